@@ -1,0 +1,32 @@
+# A thin front to CMake. BUILD names the build folder, OPTIONS goes to CMake and TESTS to pytest.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all configure daemons demo test lint bench clean
+
+all: configure
+	@cmake --build $(BUILD) -j $(JOBS)
+
+configure:
+	@scripts/packages.sh build
+	@scripts/openssl.sh
+	@cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF $(OPTIONS) >/dev/null
+
+daemons:
+	@scripts/daemons.sh
+
+test: all daemons
+	@scripts/packages.sh test
+	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
+	@PQTOLL_BUILD=$(BUILD) $(PYTHON) -m pytest $(TESTS)
+
+lint:
+	@scripts/packages.sh lint
+	@$(MAKE) all BUILD=$(BUILD) OPTIONS=-DPQTOLL_WERROR=ON
+	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
+	@scripts/lint.sh $(BUILD)
+
+clean:
+	rm -rf $(BUILD)

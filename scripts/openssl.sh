@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Makes sure of an OpenSSL 3.5 or later 3.x: the system's, else conda-forge's, else one built from the release tarball.
+# The last two go into .deps/openssl. 4.x will not do: it has another soname, which the daemons cannot load.
+#   PQTOLL_OPENSSL=system|conda|source   takes that way alone
+#   PQTOLL_OPENSSL_TARBALL=FILE          a local copy of the tarball
+set -euo pipefail
+
+version=3.5.9
+sha256=603f5602e2eef00d77fbd429d34dcd5822bb301757a1bc9cdb24c670f1eb859a
+top=$(cd "$(dirname "$0")/.." && pwd)
+prefix=$top/.deps/openssl
+
+from_system() {
+    local installed
+    installed=$(openssl version 2>/dev/null) || return 1
+    [[ $installed =~ ^OpenSSL\ 3\.([0-9]+) ]] && [ "${BASH_REMATCH[1]}" -ge 5 ] || return 1
+    "$top/scripts/packages.sh" libssl-dev || return 1
+    pkg-config --atleast-version=3.5 libssl && pkg-config --max-version=3.99 libssl
+}
+
+from_conda() {
+    local conda
+    conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    echo "pqtoll: fetching OpenSSL 3.5 from conda-forge into .deps/openssl" >&2
+    rm -rf "$prefix"
+    # Without its dependencies: their libgcc would be forced on the daemons along with libssl.
+    "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge --no-deps 'openssl>=3.5,<3.6' >/dev/null &&
+        touch "$prefix/.complete"
+}
+
+from_source() {
+    "$top/scripts/packages.sh" openssl
+    local work=$top/.deps/openssl-build
+    local tarball=${PQTOLL_OPENSSL_TARBALL:-$work/openssl.tar.gz}
+    rm -rf "$work" "$prefix"
+    mkdir -p "$work"
+    if [ -z "${PQTOLL_OPENSSL_TARBALL:-}" ] &&
+        ! curl -fsSL -o "$tarball" "https://github.com/openssl/openssl/releases/download/openssl-$version/openssl-$version.tar.gz"; then
+        echo "pqtoll: cannot download openssl-$version.tar.gz. Set PQTOLL_OPENSSL_TARBALL to a copy of it." >&2
+        exit 1
+    fi
+    if [ "$(sha256sum <"$tarball")" != "$sha256  -" ]; then
+        echo "pqtoll: $tarball is not OpenSSL $version: its SHA-256 is not $sha256" >&2
+        exit 1
+    fi
+    echo "pqtoll: building OpenSSL $version into .deps/openssl; this takes some minutes" >&2
+    tar -xf "$tarball" -C "$work" --strip-components=1
+    # Staged, because OpenSSL's makefile cannot take a prefix with a space in it.
+    if ! (cd "$work" && ./Configure --prefix=/openssl --libdir=lib --openssldir=/usr/lib/ssl no-tests no-docs &&
+        make -j"$(nproc)" build_sw && make DESTDIR=stage install_sw) >"$work/log" 2>&1; then
+        echo "pqtoll: OpenSSL did not build; see $work/log" >&2
+        exit 1
+    fi
+    mv "$work/stage/openssl" "$prefix"
+    rm -rf "$work"
+    touch "$prefix/.complete"
+}
+
+[ ! -e "$prefix/.complete" ] || exit 0
+mkdir -p "$top/.deps"
+case "${PQTOLL_OPENSSL:-any}" in
+any) from_system || from_conda || from_source ;;
+system) from_system || { echo "pqtoll: the system's OpenSSL is not 3.5 or a later 3.x" >&2 && exit 1; } ;;
+conda) from_conda || { echo "pqtoll: no micromamba, mamba or conda could fetch OpenSSL" >&2 && exit 1; } ;;
+source) from_source ;;
+*) echo "pqtoll: PQTOLL_OPENSSL is system, conda or source, not $PQTOLL_OPENSSL" >&2 && exit 2 ;;
+esac

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs the distribution's packages that a purpose needs and the machine lacks.
+# Usage: packages.sh build|openssl|test|lint, or packages.sh PACKAGE...
+set -euo pipefail
+
+case "${1:-}" in
+build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev) ;;
+openssl) wanted=(perl curl ca-certificates) ;;
+test) wanted=(python3-pytest tshark iproute2) ;;
+lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
+*) wanted=("$@") ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+    echo "pqtoll: this system has no apt. If a step fails, install what Debian calls: ${wanted[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=()
+if [ "$(id -u)" -eq 0 ]; then
+    echo "pqtoll: installing ${missing[*]}" >&2
+elif command -v sudo >/dev/null; then
+    echo "pqtoll: installing ${missing[*]} through sudo" >&2
+    as_root=(sudo)
+else
+    echo "pqtoll: packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+fi
+"${as_root[@]}" apt-get update -qq || echo "pqtoll: apt-get update failed; trying the package lists at hand" >&2
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
