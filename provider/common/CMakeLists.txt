@@ -1,0 +1,25 @@
+# A scheme's library, from one list of sources in three forms:
+#   scheme_NAME            goes into the provider, which stock daemons load, so it is never sanitized
+#   scheme_NAME_sanitized  for unit tests; sanitized in a sanitized build
+#   scheme_NAME_marked     tells Valgrind which bytes are secret (see secret.h)
+function(add_scheme_library name)
+    foreach(form "" _sanitized _marked)
+        set(target scheme_${name}${form})
+        add_library(${target} STATIC ${ARGN})
+        set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+        target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/provider)
+        # Kernels rely on the vectoriser. Without fused operations every path rounds alike, and without errno a
+        # square root does not branch on its argument.
+        target_compile_options(${target} PRIVATE -O3 -ffp-contract=off -fno-math-errno)
+        if(NOT name STREQUAL common)
+            target_link_libraries(${target} PUBLIC scheme_common${form} m)
+        endif()
+        if(form)
+            set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+        endif()
+    endforeach()
+    target_link_libraries(scheme_${name}_sanitized PUBLIC sanitizers)
+    target_compile_definitions(scheme_${name}_marked PUBLIC PQTOLL_MARK_SECRETS)
+endfunction()
+
+add_scheme_library(common chacha.c cpu.c keccak.c secret.c)

@@ -1,0 +1,24 @@
+/* SHAKE and SHA-3 (FIPS 202). Start, absorb any number of times, finish, then squeeze any number of times. A state that
+ * has absorbed a secret is itself secret, and its owner wipes it. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each value is the function's rate: the bytes that one permutation takes in or gives out. */
+enum { KECCAK_SHAKE128_RATE = 168, KECCAK_SHAKE256_RATE = 136, KECCAK_SHA3_256_RATE = 136, KECCAK_SHA3_512_RATE = 72 };
+
+/* The function's suffix, followed by the first bit of padding. */
+typedef enum { KECCAK_SHA3 = 0x06, KECCAK_SHAKE = 0x1f } KeccakDomain;
+
+typedef struct {
+    uint64_t lanes[25];
+    size_t rate;
+    size_t position;
+} Keccak;
+
+void keccak_start(Keccak *keccak, size_t rate);
+void keccak_absorb(Keccak *keccak, const uint8_t *in, size_t size);
+void keccak_finish(Keccak *keccak, KeccakDomain domain);
+void keccak_squeeze(Keccak *keccak, uint8_t *out, size_t size);
+void keccak_permute(uint64_t lanes[25]);

@@ -1,0 +1,25 @@
+#include "common/secret.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE_BYTES = 64 };
+
+void *secret_allocate(size_t size)
+{
+    void *memory;
+    return posix_memalign(&memory, CACHE_LINE_BYTES, size) == 0 ? memory : NULL;
+}
+
+void secret_free(void *memory, size_t size)
+{
+    if (memory)
+        explicit_bzero(memory, size);
+    free(memory);
+}
+
+__attribute__((noinline)) void secret_wipe_stack(void)
+{
+    uint8_t below[SECRET_STACK_BYTES];
+    explicit_bzero(below, sizeof below);
+}
