@@ -1,0 +1,106 @@
+#include "algorithms.h"
+
+#include "falcon/falcon.h"
+
+/* clang-format off */
+
+/* OpenSSL's primitives, with the bytes of public key, secret key, signature or ciphertext, and shared secret. */
+#define NATIVE(name, ...) static const Part name = {&native_operations, NULL, __VA_ARGS__}
+NATIVE(ml_dsa_44,   FAMILY_ML_DSA,  "ML-DSA-44",   {1312, 2560, 2420});
+NATIVE(ml_dsa_65,   FAMILY_ML_DSA,  "ML-DSA-65",   {1952, 4032, 3309});
+NATIVE(ml_dsa_87,   FAMILY_ML_DSA,  "ML-DSA-87",   {2592, 4896, 4627});
+NATIVE(ml_kem_512,  FAMILY_ML_KEM,  "ML-KEM-512",  {800, 1632, 768, 32});
+NATIVE(ml_kem_768,  FAMILY_ML_KEM,  "ML-KEM-768",  {1184, 2400, 1088, 32});
+NATIVE(ml_kem_1024, FAMILY_ML_KEM,  "ML-KEM-1024", {1568, 3168, 1568, 32});
+NATIVE(ed25519,     FAMILY_RAW,     "ED25519",     {32, 32, 64});
+NATIVE(ed448,       FAMILY_RAW,     "ED448",       {57, 57, 114});
+NATIVE(x25519,      FAMILY_RAW,     "X25519",      {32, 32, 32, 32});
+NATIVE(x448,        FAMILY_RAW,     "X448",        {56, 56, 56, 56});
+NATIVE(ecdsa_p256,  FAMILY_EC,      "EC",          {65, 0, 72},       "SHA256", "prime256v1");
+NATIVE(ecdsa_p384,  FAMILY_EC,      "EC",          {97, 0, 104},      "SHA384", "secp384r1");
+NATIVE(ecdsa_p521,  FAMILY_EC,      "EC",          {133, 0, 139},     "SHA512", "secp521r1");
+NATIVE(ecdsa_bp256, FAMILY_EC,      "EC",          {65, 0, 72},       "SHA256", "brainpoolP256r1");
+NATIVE(ecdsa_bp384, FAMILY_EC,      "EC",          {97, 0, 104},      "SHA384", "brainpoolP384r1");
+NATIVE(ecdh_p256,   FAMILY_EC,      "EC",          {65, 0, 65, 32},   NULL,     "prime256v1");
+NATIVE(ecdh_p384,   FAMILY_EC,      "EC",          {97, 0, 97, 48},   NULL,     "secp384r1");
+NATIVE(ecdh_p521,   FAMILY_EC,      "EC",          {133, 0, 133, 66}, NULL,     "secp521r1");
+NATIVE(rsa2048,     FAMILY_RSA,     "RSA",         {270, 0, 256},     "SHA256");
+NATIVE(rsa3072,     FAMILY_RSA,     "RSA",         {398, 0, 384},     "SHA256");
+NATIVE(rsa4096,     FAMILY_RSA,     "RSA",         {526, 0, 512},     "SHA384");
+NATIVE(pss2048,     FAMILY_RSA_PSS, "RSA",         {270, 0, 256},     "SHA256");
+NATIVE(pss3072,     FAMILY_RSA_PSS, "RSA",         {398, 0, 384},     "SHA256");
+NATIVE(pss4096,     FAMILY_RSA_PSS, "RSA",         {526, 0, 512},     "SHA384");
+
+#define OWN(scheme) (&(const Part){&scheme_operations, &(scheme)})
+
+/* The draft gives no TLS code points: ours are 0xFFA0 and up, in the range for private use, in the order of the OIDs. */
+#define LABELLED_COMPOSITE(name, label, prehash, arc, level, quantum, classical)                                      \
+    {name, name "-" prehash ":id-" name "-" prehash, "1.3.6.1.5.5.7.6." #arc, 0xFFA0 + (arc) - 37, level,             \
+     quantum, classical, LAYOUT_COMPOSITE, "COMPSIG-" label "-" prehash, prehash}
+#define COMPOSITE(name, ...) LABELLED_COMPOSITE(name, name, __VA_ARGS__)
+
+/* Name, aliases, OID, code point, level, post-quantum part, classical part, layout. docs/provider.md says whose each
+ * identifier is, and which are set aside. */
+const Algorithm algorithms[] = {
+    /* Falcon */
+    {"falcon512",               "Falcon-512",         "1.3.9999.3.11", 0xFED7, 1, OWN(falcon_512)},
+    {"p256_falcon512",          NULL,                 "1.3.9999.3.12", 0xFED8, 1, OWN(falcon_512), &ecdsa_p256},
+    {"rsa3072_falcon512",       NULL,                 "1.3.9999.3.13", 0xFED9, 1, OWN(falcon_512), &rsa3072},
+    {"falcon1024",              "Falcon-1024",        "1.3.9999.3.14", 0xFEDA, 5, OWN(falcon_1024)},
+    {"p521_falcon1024",         NULL,                 "1.3.9999.3.15", 0xFEDB, 5, OWN(falcon_1024), &ecdsa_p521},
+    {"falconpadded512",         "Falcon-padded-512",  "1.3.9999.3.16", 0xFEDC, 1, OWN(falcon_padded_512)},
+    {"p256_falconpadded512",    NULL,                 "1.3.9999.3.17", 0xFEDD, 1, OWN(falcon_padded_512), &ecdsa_p256},
+    {"rsa3072_falconpadded512", NULL,                 "1.3.9999.3.18", 0xFEDE, 1, OWN(falcon_padded_512), &rsa3072},
+    {"falconpadded1024",        "Falcon-padded-1024", "1.3.9999.3.19", 0xFEDF, 5, OWN(falcon_padded_1024)},
+    {"p521_falconpadded1024",   NULL,                 "1.3.9999.3.20", 0xFEE0, 5, OWN(falcon_padded_1024), &ecdsa_p521},
+
+    /* ML-DSA hybrids */
+    {"p256_mldsa44",    NULL, "1.3.9999.7.5", 0xFF06, 2, &ml_dsa_44, &ecdsa_p256},
+    {"rsa3072_mldsa44", NULL, "1.3.9999.7.6", 0xFF07, 2, &ml_dsa_44, &rsa3072},
+    {"p384_mldsa65",    NULL, "1.3.9999.7.7", 0xFF08, 3, &ml_dsa_65, &ecdsa_p384},
+    {"p521_mldsa87",    NULL, "1.3.9999.7.8", 0xFF09, 5, &ml_dsa_87, &ecdsa_p521},
+
+    /* HAETAE */
+
+    /* AIMer */
+
+    /* Composite ML-DSA */
+    COMPOSITE("MLDSA44-RSA2048-PSS",    "SHA256",   37, 2, &ml_dsa_44, &pss2048),
+    COMPOSITE("MLDSA44-RSA2048-PKCS15", "SHA256",   38, 2, &ml_dsa_44, &rsa2048),
+    COMPOSITE("MLDSA44-Ed25519",        "SHA512",   39, 2, &ml_dsa_44, &ed25519),
+    COMPOSITE("MLDSA44-ECDSA-P256",     "SHA256",   40, 2, &ml_dsa_44, &ecdsa_p256),
+    COMPOSITE("MLDSA65-RSA3072-PSS",    "SHA512",   41, 3, &ml_dsa_65, &pss3072),
+    COMPOSITE("MLDSA65-RSA3072-PKCS15", "SHA512",   42, 3, &ml_dsa_65, &rsa3072),
+    COMPOSITE("MLDSA65-RSA4096-PSS",    "SHA512",   43, 3, &ml_dsa_65, &pss4096),
+    COMPOSITE("MLDSA65-RSA4096-PKCS15", "SHA512",   44, 3, &ml_dsa_65, &rsa4096),
+    COMPOSITE("MLDSA65-ECDSA-P256",     "SHA512",   45, 3, &ml_dsa_65, &ecdsa_p256),
+    COMPOSITE("MLDSA65-ECDSA-P384",     "SHA512",   46, 3, &ml_dsa_65, &ecdsa_p384),
+    LABELLED_COMPOSITE("MLDSA65-ECDSA-brainpoolP256r1", "MLDSA65-ECDSA-BP256",
+                                        "SHA512",   47, 3, &ml_dsa_65, &ecdsa_bp256),
+    COMPOSITE("MLDSA65-Ed25519",        "SHA512",   48, 3, &ml_dsa_65, &ed25519),
+    COMPOSITE("MLDSA87-ECDSA-P384",     "SHA512",   49, 5, &ml_dsa_87, &ecdsa_p384),
+    LABELLED_COMPOSITE("MLDSA87-ECDSA-brainpoolP384r1", "MLDSA87-ECDSA-BP384",
+                                        "SHA512",   50, 5, &ml_dsa_87, &ecdsa_bp384),
+    COMPOSITE("MLDSA87-Ed448",          "SHAKE256", 51, 5, &ml_dsa_87, &ed448),
+    COMPOSITE("MLDSA87-RSA3072-PSS",    "SHA512",   52, 5, &ml_dsa_87, &pss3072),
+    COMPOSITE("MLDSA87-RSA4096-PSS",    "SHA512",   53, 5, &ml_dsa_87, &pss4096),
+    COMPOSITE("MLDSA87-ECDSA-P521",     "SHA512",   54, 5, &ml_dsa_87, &ecdsa_p521),
+
+    /* ML-KEM hybrids */
+    {"p256_mlkem512",   NULL, "1.3.6.1.4.1.22554.5.7.1", 0x2F4B, 1, &ml_kem_512,  &ecdh_p256},
+    {"x25519_mlkem512", NULL, "1.3.6.1.4.1.22554.5.8.1", 0x2FB6, 1, &ml_kem_512,  &x25519, LAYOUT_QUANTUM_FIRST},
+    {"p384_mlkem768",   NULL, NULL,                      0x2F4C, 3, &ml_kem_768,  &ecdh_p384},
+    {"x448_mlkem768",   NULL, NULL,                      0x2FB7, 3, &ml_kem_768,  &x448,   LAYOUT_QUANTUM_FIRST},
+    {"p521_mlkem1024",  NULL, NULL,                      0x2F4D, 5, &ml_kem_1024, &ecdh_p521},
+
+    /* HQC */
+
+    /* NTRU+ */
+
+    /* SMAUG-T */
+};
+
+/* clang-format on */
+
+const size_t algorithm_count = COUNT(algorithms);
+_Static_assert(COUNT(algorithms) <= MAX_ALGORITHMS, "raise MAX_ALGORITHMS, and add slots to slots.c");

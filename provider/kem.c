@@ -1,0 +1,99 @@
+/* Key encapsulation: provider-kem(7). A hybrid's ciphertext and shared secret are those of its halves, end to end. */
+#include "key.h"
+
+bool key_encapsulate(Key *key, uint8_t *ciphertext, uint8_t *shared_secret)
+{
+    uint8_t *secret = shared_secret;
+    for (Half *half = key->halves; half < key->halves + key->half_count; half++) {
+        if (!half->part->operations->encapsulate(half, ciphertext, secret)) {
+            OPENSSL_cleanse(shared_secret, key->sizes.shared_secret);
+            return FAIL(INVALID_KEY, "%s: cannot encapsulate to this key", key->algorithm->name);
+        }
+        ciphertext += half_sizes(half).output;
+        secret += half_sizes(half).shared_secret;
+    }
+    return true;
+}
+
+bool key_decapsulate(Key *key, const uint8_t *ciphertext, uint8_t *shared_secret)
+{
+    uint8_t *secret = shared_secret;
+    for (Half *half = key->halves; half < key->halves + key->half_count; half++) {
+        if (!half->part->operations->decapsulate(half, ciphertext, secret)) {
+            OPENSSL_cleanse(shared_secret, key->sizes.shared_secret);
+            return FAIL(BAD_ENCODING, "%s: the ciphertext is not valid", key->algorithm->name);
+        }
+        ciphertext += half_sizes(half).output;
+        secret += half_sizes(half).shared_secret;
+    }
+    return true;
+}
+
+typedef struct {
+    Key *key; /* borrowed: the EVP_PKEY_CTX holds a reference */
+} Operation;
+
+static void *new_operation(void *provider)
+{
+    (void)provider;
+    return OPENSSL_zalloc(sizeof(Operation));
+}
+
+static void free_operation(void *operation)
+{
+    OPENSSL_free(operation);
+}
+
+static void *duplicate(void *operation)
+{
+    return OPENSSL_memdup(operation, sizeof(Operation));
+}
+
+static int begin_encapsulate(void *operation, void *data, const OSSL_PARAM parameters[])
+{
+    (void)parameters;
+    Key *key = ((Operation *)operation)->key = data;
+    return key->has_public || FAIL(MISSING_KEY, "%s", key->algorithm->name);
+}
+
+static int begin_decapsulate(void *operation, void *data, const OSSL_PARAM parameters[])
+{
+    const Key *key = data;
+    return begin_encapsulate(operation, data, parameters) &&
+           (key->has_secret || FAIL(NOT_A_PRIVATE_KEY, "%s", key->algorithm->name));
+}
+
+/* Reports the size of an output, and checks the room for it if there is a buffer. */
+static bool reserve(const Key *key, const uint8_t *buffer, size_t *room, size_t size)
+{
+    if (buffer && room && *room < size)
+        return FAIL(OUTPUT_BUFFER_TOO_SMALL, "%s needs %zu bytes", key->algorithm->name, size);
+    if (room)
+        *room = size;
+    return true;
+}
+
+static int encapsulate(void *operation, uint8_t *ciphertext, size_t *size, uint8_t *secret, size_t *secret_size)
+{
+    Key *key = ((Operation *)operation)->key;
+    return reserve(key, ciphertext, size, key->sizes.output) &&
+           reserve(key, ciphertext ? secret : NULL, secret_size, key->sizes.shared_secret) &&
+           (!ciphertext || (secret && key_encapsulate(key, ciphertext, secret)));
+}
+
+static int decapsulate(void *operation, uint8_t *secret, size_t *secret_size, const uint8_t *ciphertext, size_t size)
+{
+    Key *key = ((Operation *)operation)->key;
+    if (secret && size != key->sizes.output)
+        return FAIL(BAD_LENGTH, "%s: the ciphertext has %zu bytes, not %zu", key->algorithm->name, size,
+                    key->sizes.output);
+    return reserve(key, secret, secret_size, key->sizes.shared_secret) &&
+           (!secret || key_decapsulate(key, ciphertext, secret));
+}
+
+const OSSL_DISPATCH kem_functions[] = {
+    FUNCTION(KEM_NEWCTX, new_operation),    FUNCTION(KEM_FREECTX, free_operation),
+    FUNCTION(KEM_DUPCTX, duplicate),        FUNCTION(KEM_ENCAPSULATE_INIT, begin_encapsulate),
+    FUNCTION(KEM_ENCAPSULATE, encapsulate), FUNCTION(KEM_DECAPSULATE_INIT, begin_decapsulate),
+    FUNCTION(KEM_DECAPSULATE, decapsulate), OSSL_DISPATCH_END,
+};

@@ -1,0 +1,70 @@
+/* A part is one primitive that an algorithm is made of: a scheme of ours, or one of OpenSSL's. A half is a key of one
+ * part. Both kinds stand behind one table of operations, so the rest of the provider never asks which it has.
+ */
+#pragma once
+
+#include <openssl/buffer.h>
+#include <openssl/types.h>
+
+#include "bytes.h"
+#include "scheme.h"
+
+typedef struct PartOperations PartOperations;
+
+typedef struct {
+    size_t public_key;
+    size_t secret_key;    /* 0 where it is DER, whose size varies */
+    size_t output;        /* the longest signature, or the ciphertext */
+    size_t shared_secret; /* 0 where the part only signs */
+} PartSizes;
+
+typedef enum { FAMILY_RAW, FAMILY_ML_DSA, FAMILY_ML_KEM, FAMILY_EC, FAMILY_RSA, FAMILY_RSA_PSS } Family;
+
+typedef struct {
+    const PartOperations *operations;
+    const Scheme *scheme; /* for a scheme of ours; the other fields describe one of OpenSSL's */
+    Family family;
+    const char *type;
+    PartSizes sizes;
+    const char *digest; /* what Composite ML-DSA has ECDSA or RSA sign with */
+    const char *curve;
+} Part;
+
+/* Immutable once filled, but for the two opened keys, which a scheme's half makes at first use. */
+typedef struct {
+    const Part *part;
+    OSSL_LIB_CTX *library;
+    bool compact;        /* the secret key is written as Composite ML-DSA has it: a seed, an EC key without its point */
+    uint8_t *public_key; /* room that the owner provides; generate and read_secret fill it */
+    EVP_PKEY *native;
+    uint8_t *secret_key;
+    void *_Atomic opened_public;
+    void *_Atomic opened_secret;
+} Half;
+
+typedef struct {
+    const char *digest;  /* for ECDSA and RSA */
+    const char *context; /* for ML-DSA */
+} SignOptions;
+
+struct PartOperations {
+    PartSizes (*sizes)(const Part *part, bool compact);
+    bool (*generate)(Half *half);
+    bool (*read_public)(Half *half); /* checks and opens half->public_key */
+    bool (*read_secret)(Half *half, Bytes secret_key);
+    bool (*write_secret)(const Half *half, BUF_MEM *out);
+    void (*clear)(Half *half);
+
+    bool (*sign)(Half *half, SignOptions options, Bytes message, uint8_t *signature, size_t *signature_size);
+    bool (*verify)(Half *half, SignOptions options, Bytes message, Bytes signature);
+    bool (*encapsulate)(Half *half, uint8_t *ciphertext, uint8_t *shared_secret);
+    bool (*decapsulate)(Half *half, const uint8_t *ciphertext, uint8_t *shared_secret);
+};
+
+extern const PartOperations scheme_operations;
+extern const PartOperations native_operations;
+
+static inline PartSizes half_sizes(const Half *half)
+{
+    return half->part->operations->sizes(half->part, half->compact);
+}

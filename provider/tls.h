@@ -1,0 +1,14 @@
+/* What the provider tells libssl: its groups and signature schemes, and OpenSSL's own SLH-DSA as more of the latter. */
+#pragma once
+
+#include "provider.h"
+
+enum { SLH_DSA_COUNT = 12 };
+
+/* Fills SLH_DSA_COUNT entries of the list of key managers. */
+void tls_list_stand_ins(OSSL_ALGORITHM *list);
+
+/* Reads the tls_signatures setting, which may be NULL, into the provider. */
+MUST_USE bool tls_choose_signatures(Provider *provider, const char *setting);
+
+OSSL_FUNC_provider_get_capabilities_fn tls_get_capabilities;
