@@ -43,3 +43,5 @@ endfunction()
 add_custom_target(test_programs)
 
 add_subdirectory(provider)
+add_subdirectory(tests/schemes)
+add_subdirectory(tests/falcon)

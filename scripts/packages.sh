@@ -6,7 +6,7 @@ set -euo pipefail
 case "${1:-}" in
 build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
-test) wanted=(python3-pytest tshark iproute2) ;;
+test) wanted=(python3-pytest tshark iproute2 valgrind) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
 *) wanted=("$@") ;;
 esac

@@ -3,15 +3,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool cpu_use_avx2;
+bool cpu_use_avx2, cpu_use_avx512;
 
+static CpuLevel processor_level(void)
+{
 #ifdef CPU_HAS_AVX2_CODE
+#define HAS __builtin_cpu_supports
+    __builtin_cpu_init();
+    if (!(HAS("avx2") && HAS("bmi") && HAS("bmi2") && HAS("popcnt") && HAS("pclmul")))
+        return CPU_LEVEL_PORTABLE;
+    if (!(HAS("avx512f") && HAS("avx512vl") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vbmi") &&
+          HAS("avx512vbmi2") && HAS("avx512ifma") && HAS("gfni") && HAS("vpclmulqdq")))
+        return CPU_LEVEL_AVX2;
+    return CPU_LEVEL_AVX512;
+#else
+    return CPU_LEVEL_PORTABLE;
+#endif
+}
+
+const char *cpu_level_name(CpuLevel level)
+{
+    static const char *const names[] = {"portable", "avx2", "avx512"};
+    return names[level];
+}
+
+CpuLevel cpu_best_level(void)
+{
+    const char *cap = getenv("PQTOLL_CPU");
+    CpuLevel best = processor_level();
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; cap && level < best; level++)
+        if (strcmp(cap, cpu_level_name(level)) == 0)
+            return level;
+    return best;
+}
+
+void cpu_set_level(CpuLevel level)
+{
+    cpu_use_avx2 = level >= CPU_LEVEL_AVX2;
+    cpu_use_avx512 = level >= CPU_LEVEL_AVX512;
+}
+
 __attribute__((constructor)) static void detect(void)
 {
-    const char *choice = getenv("PQTOLL_CPU");
-    if (choice && strcmp(choice, "portable") == 0)
-        return;
-    __builtin_cpu_init();
-    cpu_use_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    cpu_set_level(cpu_best_level());
 }
-#endif

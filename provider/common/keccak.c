@@ -1,75 +1,19 @@
 #include "common/keccak.h"
 
-#include "common/cpu.h"
-
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "lanes are read and written as bytes");
 
-enum { ROUNDS = 24 };
-
-/* FIPS 202 algorithm 6 (iota) and algorithm 2 (rho). Lane (x, y) has index x + 5y. */
-static const uint64_t round_constants[ROUNDS] = {
-    0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000, 0x000000000000808b,
-    0x0000000080000001, 0x8000000080008081, 0x8000000000008009, 0x000000000000008a, 0x0000000000000088,
-    0x0000000080008009, 0x000000008000000a, 0x000000008000808b, 0x800000000000008b, 0x8000000000008089,
-    0x8000000000008003, 0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
-    0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
-};
-static const uint8_t rotations[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
-                                      25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
-
-CPU_INLINE uint64_t rotate(uint64_t lane, unsigned count)
-{
-    return lane << count | lane >> (-count & 63);
-}
-
-/* One row of output at a time, so that few values are alive at once. parity is that of each column, before and after.
- */
-CPU_INLINE void run_round(uint64_t *out, const uint64_t *in, uint64_t parity[5], uint64_t constant)
-{
-    uint64_t theta[5];
-#pragma GCC unroll 5
-    for (int x = 0; x < 5; x++)
-        theta[x] = parity[(x + 4) % 5] ^ rotate(parity[(x + 1) % 5], 1);
-#pragma GCC unroll 5
-    for (int y = 0; y < 5; y++) {
-        uint64_t row[5];
-#pragma GCC unroll 5
-        for (int x = 0; x < 5; x++) {
-            int column = (x + 3 * y) % 5;
-            row[x] = rotate(in[column + 5 * x] ^ theta[column], rotations[column + 5 * x]);
-        }
-#pragma GCC unroll 5
-        for (int x = 0; x < 5; x++) {
-            uint64_t lane = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]) ^ (x + y == 0 ? constant : 0);
-            out[x + 5 * y] = lane;
-            parity[x] = y == 0 ? lane : parity[x] ^ lane;
-        }
-    }
-}
-
-CPU_INLINE void permute(uint64_t lanes[25])
-{
-    uint64_t other[25], parity[5];
-    for (int x = 0; x < 5; x++)
-        parity[x] = lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20];
-    for (int round = 0; round < ROUNDS; round += 2) {
-        run_round(other, lanes, parity, round_constants[round]);
-        run_round(lanes, other, parity, round_constants[round + 1]);
-    }
-}
-CPU_KERNEL(keccak_permute, permute, (uint64_t lanes[25]), (lanes))
+enum { WORD = sizeof(uint64_t) };
 
 void keccak_start(Keccak *keccak, size_t rate)
 {
     *keccak = (Keccak){.rate = rate};
 }
 
-static size_t room(const Keccak *keccak, size_t wanted)
+static size_t least(size_t a, size_t b)
 {
-    size_t left = keccak->rate - keccak->position;
-    return wanted < left ? wanted : left;
+    return a < b ? a : b;
 }
 
 static void turn_if_full(Keccak *keccak)
@@ -83,7 +27,7 @@ static void turn_if_full(Keccak *keccak)
 void keccak_absorb(Keccak *keccak, const uint8_t *in, size_t size)
 {
     while (size > 0) {
-        size_t part = room(keccak, size);
+        size_t part = least(size, keccak->rate - keccak->position);
         uint8_t *state = (uint8_t *)keccak->lanes + keccak->position;
         for (size_t i = 0; i < part; i++)
             state[i] ^= in[i];
@@ -106,10 +50,84 @@ void keccak_squeeze(Keccak *keccak, uint8_t *out, size_t size)
 {
     while (size > 0) {
         turn_if_full(keccak);
-        size_t part = room(keccak, size);
+        size_t part = least(size, keccak->rate - keccak->position);
         memcpy(out, (uint8_t *)keccak->lanes + keccak->position, part);
         keccak->position += part;
         out += part;
         size -= part;
+    }
+}
+
+void keccak_batch_start(KeccakBatch *batch, size_t ways, size_t rate)
+{
+    memset(batch->lanes, 0, 25 * ways * sizeof *batch->lanes);
+    batch->ways = ways;
+    batch->rate = rate;
+    batch->position = 0;
+}
+
+static void turn_batch_if_full(KeccakBatch *batch)
+{
+    if (batch->position == batch->rate) {
+        keccak_permute_batch(batch->lanes, batch->ways);
+        batch->position = 0;
+    }
+}
+
+/* Where a byte of the first state lies; that of each further state lies a word further on. */
+static uint8_t *batch_byte(KeccakBatch *batch, size_t position)
+{
+    return (uint8_t *)(batch->lanes + position / WORD * batch->ways) + position % WORD;
+}
+
+void keccak_batch_absorb(KeccakBatch *batch, const uint8_t *const in[], size_t size)
+{
+    size_t ways = batch->ways;
+    for (size_t done = 0; done < size;) {
+        size_t part = batch->position % WORD == 0 && size - done >= WORD ? WORD : 1;
+        if (part == WORD) {
+            uint64_t word, *lanes = batch->lanes + batch->position / WORD * ways;
+            for (size_t way = 0; way < ways; way++) {
+                memcpy(&word, in[way] + done, WORD);
+                lanes[way] ^= word;
+            }
+        } else {
+            uint8_t *bytes = batch_byte(batch, batch->position);
+            for (size_t way = 0; way < ways; way++)
+                bytes[way * WORD] ^= in[way][done];
+        }
+        done += part;
+        batch->position += part;
+        turn_batch_if_full(batch);
+    }
+}
+
+void keccak_batch_finish(KeccakBatch *batch, KeccakDomain domain)
+{
+    uint8_t *first = batch_byte(batch, batch->position), *last = batch_byte(batch, batch->rate - 1);
+    for (size_t way = 0, ways = batch->ways; way < ways; way++) {
+        first[way * WORD] ^= domain;
+        last[way * WORD] ^= 0x80;
+    }
+    batch->position = batch->rate;
+}
+
+void keccak_batch_squeeze(KeccakBatch *batch, uint8_t *const out[], size_t size)
+{
+    size_t ways = batch->ways;
+    for (size_t done = 0; done < size;) {
+        turn_batch_if_full(batch);
+        size_t words = batch->position % WORD == 0 ? least(size - done, batch->rate - batch->position) / WORD : 0;
+        const uint8_t *state = batch_byte(batch, batch->position);
+        for (size_t way = 0; way < ways; way++) {
+            uint8_t *next = out[way] + done;
+            if (words == 0)
+                *next = state[way * WORD];
+            for (size_t i = 0; i < words; i++)
+                memcpy(next + i * WORD, state + (i * ways + way) * WORD, WORD);
+        }
+        size_t part = words > 0 ? words * WORD : 1;
+        done += part;
+        batch->position += part;
     }
 }

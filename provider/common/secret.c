@@ -1,5 +1,6 @@
 #include "common/secret.h"
 
+#include <alloca.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,12 @@ void secret_free(void *memory, size_t size)
     free(memory);
 }
 
-__attribute__((noinline)) void secret_wipe_stack(void)
+__attribute__((noinline)) void secret_wipe_stack_bytes(size_t size)
 {
-    uint8_t below[SECRET_STACK_BYTES];
-    explicit_bzero(below, sizeof below);
+    explicit_bzero(alloca(size), size);
+}
+
+void secret_wipe_stack(void)
+{
+    secret_wipe_stack_bytes(SECRET_STACK_BYTES);
 }

@@ -46,3 +46,5 @@ void secret_free(void *memory, size_t size);
 enum { SECRET_STACK_BYTES = 64 * 1024 };
 #define SECRET_FRAME __attribute__((noinline))
 void secret_wipe_stack(void);
+/* The same to a chosen depth, for operations so short that the usual depth would show in their time. */
+void secret_wipe_stack_bytes(size_t size);

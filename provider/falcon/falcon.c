@@ -109,6 +109,7 @@ static SECRET_FRAME bool sign_and_encode(const SecretKey *key, Random *random, c
     FalconSampler sampler = {0};
     if (!random->fill(random, values.nonce, sizeof values.nonce) || !draw_seed(random, &sampler.stream))
         return false;
+    secret_publish(values.nonce, sizeof values.nonce);
     falcon_sign(scheme->parameters, &key->expanded, &sampler, message, message_size, scheme->output_bytes, &values);
     *signature_size = falcon_write_signature(scheme->parameters, signature, &values, is_padded(scheme));
     return true;

@@ -1,0 +1,16 @@
+/* What a scheme tells the shared tests about itself: one row a parameter set. */
+#pragma once
+
+#include "scheme.h"
+
+typedef struct {
+    const char *name; /* letters, digits and hyphens */
+    const Scheme *scheme;
+    /* Bytes at either end of a secret key that are public, such as a header or a copy of the public key. */
+    size_t public_head_bytes;
+    size_t public_tail_bytes;
+    bool slow; /* runs under Valgrind only with PQTOLL_SLOW_TESTS=1 */
+} SchemeCase;
+
+/* Each scheme's tests define this. The last row has no name. */
+extern const SchemeCase scheme_cases[];
