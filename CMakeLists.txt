@@ -44,4 +44,5 @@ add_custom_target(test_programs)
 
 add_subdirectory(provider)
 add_subdirectory(tests/schemes)
+add_subdirectory(tests/aimer)
 add_subdirectory(tests/falcon)

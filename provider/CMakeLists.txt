@@ -1,5 +1,6 @@
 # The folders of the schemes, one a line.
 set(schemes
+    aimer
     falcon
 )
 

@@ -1,5 +1,6 @@
 #include "algorithms.h"
 
+#include "aimer/aimer.h"
 #include "falcon/falcon.h"
 
 /* clang-format off */
@@ -63,6 +64,18 @@ const Algorithm algorithms[] = {
     /* HAETAE */
 
     /* AIMer */
+    {"aimer128f",      "AIMer-128f", "1.3.6.1.4.1.22554.2.20.1", 0xFFD0, 1, OWN(aimer_128f)},
+    {"p256_aimer128f", NULL,         "1.3.9999.100.20.1",        0xFFD1, 1, OWN(aimer_128f), &ecdsa_p256},
+    {"aimer128s",      "AIMer-128s", "1.3.6.1.4.1.22554.2.20.2", 0xFFD2, 1, OWN(aimer_128s)},
+    {"p256_aimer128s", NULL,         "1.3.9999.100.20.2",        0xFFD3, 1, OWN(aimer_128s), &ecdsa_p256},
+    {"aimer192f",      "AIMer-192f", "1.3.6.1.4.1.22554.2.20.3", 0xFFD4, 3, OWN(aimer_192f)},
+    {"p384_aimer192f", NULL,         "1.3.9999.100.20.3",        0xFFD5, 3, OWN(aimer_192f), &ecdsa_p384},
+    {"aimer192s",      "AIMer-192s", "1.3.6.1.4.1.22554.2.20.4", 0xFFD6, 3, OWN(aimer_192s)},
+    {"p384_aimer192s", NULL,         "1.3.9999.100.20.4",        0xFFD7, 3, OWN(aimer_192s), &ecdsa_p384},
+    {"aimer256f",      "AIMer-256f", "1.3.6.1.4.1.22554.2.20.5", 0xFFD8, 5, OWN(aimer_256f)},
+    {"p521_aimer256f", NULL,         "1.3.9999.100.20.5",        0xFFD9, 5, OWN(aimer_256f), &ecdsa_p521},
+    {"aimer256s",      "AIMer-256s", "1.3.6.1.4.1.22554.2.20.6", 0xFFDA, 5, OWN(aimer_256s)},
+    {"p521_aimer256s", NULL,         "1.3.9999.100.20.6",        0xFFDB, 5, OWN(aimer_256s), &ecdsa_p521},
 
     /* Composite ML-DSA */
     COMPOSITE("MLDSA44-RSA2048-PSS",    "SHA256",   37, 2, &ml_dsa_44, &pss2048),
