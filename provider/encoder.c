@@ -83,6 +83,18 @@ static bool fill_secret(PKCS8_PRIV_KEY_INFO *info, const Key *key)
     return true;
 }
 
+/* i2d_PKCS8_PRIV_KEY_INFO_bio would free its copy of the key without wiping it. */
+static bool write_plain(BIO *out, const PKCS8_PRIV_KEY_INFO *info, bool pem)
+{
+    uint8_t *der = NULL;
+    int size = i2d_PKCS8_PRIV_KEY_INFO(info, &der);
+    if (size <= 0)
+        return false;
+    bool written = pem ? PEM_write_bio(out, PEM_STRING_PKCS8INF, "", der, size) > 0 : BIO_write(out, der, size) == size;
+    OPENSSL_clear_free(der, size);
+    return written;
+}
+
 static bool write_encrypted(BIO *out, const Encoder *encoder, PKCS8_PRIV_KEY_INFO *info, bool pem, Passphrase source)
 {
     char passphrase[PEM_BUFSIZE];
@@ -132,7 +144,7 @@ static bool encode(const Encoder *encoder, OSSL_CORE_BIO *core, const Key *key, 
         return false;
     if (structure == ENCRYPTED || encoder->encrypts)
         return write_encrypted(out, encoder, info, pem, passphrase);
-    return pem ? PEM_write_bio_PKCS8_PRIV_KEY_INFO(out, info) : i2d_PKCS8_PRIV_KEY_INFO_bio(out, info);
+    return write_plain(out, info, pem);
 }
 
 static int selects_either(void *provider, int selection)
