@@ -1,5 +1,6 @@
 """EAP-TLS on loopback between the stock daemons, which take the provider from OPENSSL_CONF alone."""
 import os
+import re
 import socket
 
 import pytest
@@ -69,6 +70,7 @@ SERVERS = {
     "hostapd": ("hostapd.conf", b"AP-ENABLED"),
     "freeradius": (f"-d . -D {DAEMONS}/usr/share/freeradius -f -l stdout", b"Ready to process requests"),
 }
+GROUPS = {"p256_mlkem512": "2f4b", "x25519_mlkem512": "2fb6", "p384_mlkem768": "2f4c", "p521_mlkem1024": "2f4d"}
 
 
 def free_port():
@@ -100,3 +102,5 @@ def test_authentication(tmp_path, server, signature, group):
                                  program=DAEMONS / "usr/bin/eapol_test")
     assert result.returncode == 0, result.stdout[-3000:]
     assert "Using TLS version TLSv1.3" in result.stdout and "MPPE keys OK: 1" in result.stdout
+    # The ServerHello's supported_versions and key_share, in a dumped EAP-Message.
+    assert re.search(r"002b000203040033....(....)", result.stdout)[1] == GROUPS[group]
