@@ -58,14 +58,16 @@ static const OSSL_PARAM *settable_parameters(void *provider)
 static bool write_public(BIO *out, const Key *key, bool pem)
 {
     AUTO(X509_PUBKEY) info = X509_PUBKEY_new();
-    uint8_t *copy = OPENSSL_memdup(key->public_key, key->sizes.public_key);
+    AUTO(BUF_MEM) certified = BUF_MEM_new();
+    if (!info || !certified || !key_write_certified(key, certified))
+        return false;
     ASN1_OBJECT *oid = OBJ_txt2obj(key->algorithm->oid, 1);
-    if (!info || !copy || !oid ||
-        !X509_PUBKEY_set0_param(info, oid, V_ASN1_UNDEF, NULL, copy, (int)key->sizes.public_key)) {
-        OPENSSL_free(copy);
+    uint8_t *data = (uint8_t *)certified->data;
+    if (!oid || !X509_PUBKEY_set0_param(info, oid, V_ASN1_UNDEF, NULL, data, (int)certified->length)) {
         ASN1_OBJECT_free(oid);
         return false;
     }
+    *certified = (BUF_MEM){0};
     return pem ? PEM_write_bio_X509_PUBKEY(out, info) : i2d_X509_PUBKEY_bio(out, info);
 }
 

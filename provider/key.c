@@ -185,6 +185,15 @@ bool key_read_certified(Key *key, Bytes certified)
     return key_read_public(key, wrapped ? inner : certified);
 }
 
+/* Bouncy Castle reads no bare key. */
+bool key_write_certified(const Key *key, BUF_MEM *out)
+{
+    uint8_t room[MAX_HEADER_BYTES];
+    return (!algorithm_is_bouncy_castles(key->algorithm) ||
+            buffer_append(out, octet_string_header(room, key->sizes.public_key))) &&
+           buffer_append(out, key_public(key));
+}
+
 /* A stored key is an OCTET STRING of the secret key and then the post-quantum public key, as oqs-provider has it.
  * Bouncy Castle leaves the public key out, as oqs-provider does in some builds. */
 bool key_read_stored(Key *key, Bytes stored)

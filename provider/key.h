@@ -33,12 +33,13 @@ MUST_USE bool key_write_secret(const Key *key, BUF_MEM *out);
 
 /* The contents of SubjectPublicKeyInfo's subjectPublicKey. */
 MUST_USE bool key_read_certified(Key *key, Bytes certified);
+MUST_USE bool key_write_certified(const Key *key, BUF_MEM *out);
 
 /* The contents of PKCS#8's privateKey. */
 MUST_USE bool key_read_stored(Key *key, Bytes stored);
 MUST_USE bool key_write_stored(const Key *key, BUF_MEM *out);
 
-/* The public key as in a certificate. */
+/* The raw public key. */
 static inline Bytes key_public(const Key *key)
 {
     return (Bytes){key->public_key, key->sizes.public_key};

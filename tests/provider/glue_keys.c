@@ -82,10 +82,13 @@ static void check_certified_forms(const Row *row)
     ASN1_put_object(&end, 0, (int)raw->len, V_ASN1_OCTET_STRING, V_ASN1_UNIVERSAL);
     g_byte_array_prepend(raw, header, end - header);
     AUTO(EVP_PKEY) wrapped = read_certified(row, raw, V_ASN1_UNDEF);
-    if (g_regex_match_simple("^(haetae|aimer|ntruplus|smaugt|timer)", row->algorithm->name, 0, 0))
+    if (g_regex_match_simple("^(haetae|aimer|ntruplus|smaugt|timer)", row->algorithm->name, 0, 0)) {
         assert_same_key(wrapped, row->pair, EVP_PKEY_PUBLIC_KEY);
-    else
+        g_autoptr(GByteArray) file = encode(row->pair, public_der);
+        g_assert_cmpmem(file->data + file->len - raw->len, raw->len, raw->data, raw->len);
+    } else {
         g_assert_null(wrapped);
+    }
     g_autoptr(GByteArray) longer = resized(raw, raw->len + 1);
     g_assert_null(read_certified(row, longer, V_ASN1_UNDEF));
 }
