@@ -2,6 +2,8 @@
 set(schemes
     aimer
     falcon
+    hqc
+    ntruplus
 )
 
 add_subdirectory(common)

@@ -2,6 +2,8 @@
 
 #include "aimer/aimer.h"
 #include "falcon/falcon.h"
+#include "hqc/hqc.h"
+#include "ntruplus/ntruplus.h"
 
 /* clang-format off */
 
@@ -107,8 +109,24 @@ const Algorithm algorithms[] = {
     {"p521_mlkem1024",  NULL, NULL,                      0x2F4D, 5, &ml_kem_1024, &ecdh_p521},
 
     /* HQC */
+    {"hqc1",        "HQC-1", NULL, 0xFE33, 1, OWN(hqc_1)},
+    {"p256_hqc1",   NULL,    NULL, 0xFE34, 1, OWN(hqc_1), &ecdh_p256},
+    {"x25519_hqc1", NULL,    NULL, 0xFE35, 1, OWN(hqc_1), &x25519},
+    {"hqc3",        "HQC-3", NULL, 0xFE36, 3, OWN(hqc_3)},
+    {"p384_hqc3",   NULL,    NULL, 0xFE37, 3, OWN(hqc_3), &ecdh_p384},
+    {"x448_hqc3",   NULL,    NULL, 0xFE38, 3, OWN(hqc_3), &x448},
+    {"hqc5",        "HQC-5", NULL, 0xFE39, 5, OWN(hqc_5)},
+    {"p521_hqc5",   NULL,    NULL, 0xFE3A, 5, OWN(hqc_5), &ecdh_p521},
 
     /* NTRU+ */
+    {"ntruplus768",        "NTRU+768",  "1.3.6.1.4.1.22554.5.10.1", 0xFE60, 1, OWN(ntruplus_768)},
+    {"p256_ntruplus768",   NULL,        NULL,                       0xFE61, 1, OWN(ntruplus_768),  &ecdh_p256},
+    {"x25519_ntruplus768", NULL,        NULL,                       0xFE62, 1, OWN(ntruplus_768),  &x25519},
+    {"ntruplus864",        "NTRU+864",  "1.3.6.1.4.1.22554.5.10.2", 0xFE63, 3, OWN(ntruplus_864)},
+    {"p384_ntruplus864",   NULL,        NULL,                       0xFE64, 3, OWN(ntruplus_864),  &ecdh_p384},
+    {"x448_ntruplus864",   NULL,        NULL,                       0xFE65, 3, OWN(ntruplus_864),  &x448},
+    {"ntruplus1152",       "NTRU+1152", "1.3.6.1.4.1.22554.5.10.3", 0xFE66, 5, OWN(ntruplus_1152)},
+    {"p521_ntruplus1152",  NULL,        NULL,                       0xFE67, 5, OWN(ntruplus_1152), &ecdh_p521},
 
     /* SMAUG-T */
 };

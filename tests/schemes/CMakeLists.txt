@@ -1,4 +1,4 @@
-add_library(scheme_testing STATIC EXCLUDE_FROM_ALL answers.c keys.c properties.c random.c rsp.c wiping.c)
+add_library(scheme_testing STATIC EXCLUDE_FROM_ALL answers.c keys.c levels.c properties.c random.c rsp.c wiping.c)
 target_include_directories(scheme_testing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(scheme_testing PUBLIC scheme_common_sanitized OpenSSL::Crypto PkgConfig::GLIB)
 target_compile_definitions(scheme_testing PRIVATE SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")

@@ -1,0 +1,1 @@
+add_scheme_library(ntruplus codec.c ntruplus.c ring.c transform.c)
