@@ -2,8 +2,10 @@
 set(schemes
     aimer
     falcon
+    haetae
     hqc
     ntruplus
+    smaugt
 )
 
 add_subdirectory(common)

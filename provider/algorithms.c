@@ -2,8 +2,10 @@
 
 #include "aimer/aimer.h"
 #include "falcon/falcon.h"
+#include "haetae/haetae.h"
 #include "hqc/hqc.h"
 #include "ntruplus/ntruplus.h"
+#include "smaugt/smaugt.h"
 
 /* clang-format off */
 
@@ -64,6 +66,12 @@ const Algorithm algorithms[] = {
     {"p521_mldsa87",    NULL, "1.3.9999.7.8", 0xFF09, 5, &ml_dsa_87, &ecdsa_p521},
 
     /* HAETAE */
+    {"haetae2",      "HAETAE-2", "1.3.6.1.4.1.22554.2.18.1", 0xFFC0, 2, OWN(haetae_2)},
+    {"p256_haetae2", NULL,       "1.3.9999.100.18.1",        0xFFC1, 2, OWN(haetae_2), &ecdsa_p256},
+    {"haetae3",      "HAETAE-3", "1.3.6.1.4.1.22554.2.18.2", 0xFFC2, 3, OWN(haetae_3)},
+    {"p384_haetae3", NULL,       "1.3.9999.100.18.2",        0xFFC3, 3, OWN(haetae_3), &ecdsa_p384},
+    {"haetae5",      "HAETAE-5", "1.3.6.1.4.1.22554.2.18.3", 0xFFC4, 5, OWN(haetae_5)},
+    {"p521_haetae5", NULL,       "1.3.9999.100.18.3",        0xFFC5, 5, OWN(haetae_5), &ecdsa_p521},
 
     /* AIMer */
     {"aimer128f",      "AIMer-128f", "1.3.6.1.4.1.22554.2.20.1", 0xFFD0, 1, OWN(aimer_128f)},
@@ -129,6 +137,17 @@ const Algorithm algorithms[] = {
     {"p521_ntruplus1152",  NULL,        NULL,                       0xFE67, 5, OWN(ntruplus_1152), &ecdh_p521},
 
     /* SMAUG-T */
+    {"smaugt1",        "SMAUG-T1",    "1.3.6.1.4.1.22554.5.11.1", 0xFE70, 1, OWN(smaugt_1)},
+    {"p256_smaugt1",   NULL,          NULL,                       0xFE71, 1, OWN(smaugt_1), &ecdh_p256},
+    {"x25519_smaugt1", NULL,          NULL,                       0xFE72, 1, OWN(smaugt_1), &x25519},
+    {"smaugt3",        "SMAUG-T3",    "1.3.6.1.4.1.22554.5.11.2", 0xFE73, 3, OWN(smaugt_3)},
+    {"p384_smaugt3",   NULL,          NULL,                       0xFE74, 3, OWN(smaugt_3), &ecdh_p384},
+    {"x448_smaugt3",   NULL,          NULL,                       0xFE75, 3, OWN(smaugt_3), &x448},
+    {"smaugt5",        "SMAUG-T5",    "1.3.6.1.4.1.22554.5.11.3", 0xFE76, 5, OWN(smaugt_5)},
+    {"p521_smaugt5",   NULL,          NULL,                       0xFE77, 5, OWN(smaugt_5), &ecdh_p521},
+    {"timer",          "SMAUG-TiMER", "1.3.6.1.4.1.22554.5.11.4", 0xFE78, 1, OWN(smaugt_timer)},
+    {"p256_timer",     NULL,          NULL,                       0xFE79, 1, OWN(smaugt_timer), &ecdh_p256},
+    {"x25519_timer",   NULL,          NULL,                       0xFE7A, 1, OWN(smaugt_timer), &x25519},
 };
 
 /* clang-format on */

@@ -1,0 +1,1 @@
+add_scheme_library(smaugt pke.c ring.c sample.c smaugt.c)

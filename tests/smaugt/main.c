@@ -1,0 +1,161 @@
+#include "common/cpu.h"
+#include "common/packing.h"
+#include "schemes/properties.h"
+#include "schemes/rsp.h"
+#include "schemes/sets.h"
+#include "smaugt/ring.h"
+#include "smaugt/smaugt.h"
+
+#include <openssl/evp.h>
+
+enum { SHARED_BYTES = 32 };
+
+/* In the order of scheme_cases. */
+static const KnownAnswers answers[] = {
+    {&smaugt_1, "smaugt_mode1", "eaa19060fed221b98ec04c204706ba3362141188cb336309768eca969bb6e5ff"},
+    {&smaugt_3, "smaugt_mode3", "2bcec82347ba297fd70a035f3eeebdf1d7ed461161b5b2b6bda6df9ef5385099"},
+    {&smaugt_5, "smaugt_mode5", "0ff3723b1aa2c216d45af27b9051f8bdd2d7ccd46fab16ae0337b4d05d192e9e"},
+    {&smaugt_timer, "smaugt_modet", "d2586f7a71925060f86bef72ff87990d33c1c3c4feb78fa1aa1f55a5826a5993"},
+};
+
+static void test_rejection_vectors(const void *data)
+{
+    const KnownAnswers *set = data;
+    g_autofree char *name = g_strdelimit(g_strdup_printf("smaugt/%s.reject.rsp", set->title), "_", '-');
+    g_autoptr(GPtrArray) records = rsp_read(name);
+    for (size_t i = 0; records && i < records->len; i++) {
+        g_autoptr(GByteArray) bytes = rsp_bytes(records->pdata[i], "sk");
+        g_autoptr(GByteArray) ciphertext = rsp_bytes(records->pdata[i], "ct");
+        g_autoptr(GByteArray) expected = rsp_bytes(records->pdata[i], "ss");
+        uint8_t shared[SHARED_BYTES];
+        void *key = set->scheme->open_secret(set->scheme, bytes->data, bytes->len);
+        g_assert_nonnull(key);
+        g_assert_true(set->scheme->decapsulate(key, ciphertext->data, shared));
+        g_assert_cmpmem(shared, sizeof shared, expected->data, expected->len);
+        set->scheme->close_secret(key);
+    }
+}
+
+/* The second half of SHAKE256(d || SHA3-256(ciphertext)), by OpenSSL. */
+static void find_rejection(const Keys *keys, const GByteArray *ciphertext, uint8_t shared[SHARED_BYTES])
+{
+    const Scheme *scheme = keys->scheme;
+    uint8_t input[2 * SHARED_BYTES], output[2 * SHARED_BYTES];
+    memcpy(input, keys->secret_bytes + scheme->secret_key_bytes - scheme->public_key_bytes - 32, 32);
+    g_assert_true(EVP_Digest(ciphertext->data, ciphertext->len, input + 32, NULL, EVP_sha3_256(), NULL));
+    EVP_MD_CTX *shake = EVP_MD_CTX_new();
+    g_assert_true(EVP_DigestInit(shake, EVP_shake256()) && EVP_DigestUpdate(shake, input, sizeof input) &&
+                  EVP_DigestFinalXOF(shake, output, sizeof output));
+    EVP_MD_CTX_free(shake);
+    memcpy(shared, output + SHARED_BYTES, SHARED_BYTES);
+}
+
+static void test_damage_in_each_byte(const void *data)
+{
+    const Scheme *scheme = data;
+    TestRandom source = random_from_number(21);
+    g_autoptr(Keys) keys = keys_generate(scheme, &source);
+    uint8_t shared[SHARED_BYTES], expected[SHARED_BYTES];
+    g_autoptr(GByteArray) ciphertext = keys_encapsulate(keys, &source, shared);
+    for (size_t i = 0; i < ciphertext->len; i++) {
+        uint8_t bit = 1 << random_below(&source, 8);
+        ciphertext->data[i] ^= bit;
+        find_rejection(keys, ciphertext, expected);
+        g_assert_true(scheme->decapsulate(keys->secret_key, ciphertext->data, shared));
+        g_assert_cmpmem(shared, sizeof shared, expected, sizeof expected);
+        ciphertext->data[i] ^= bit;
+    }
+}
+
+/* The codes of 1, 0 and -1 are 0, 1 and 2. Only a change of sign keeps a secret ternary and of its weight. */
+static void test_secret_codes(const void *data)
+{
+    const Scheme *scheme = data;
+    const SmaugtParameters *parameters = scheme->parameters;
+    TestRandom source = random_from_number(22);
+    g_autoptr(Keys) keys = keys_generate(scheme, &source);
+    for (unsigned trial = 0; trial < 200; trial++) {
+        size_t index = random_below(&source, parameters->rank * SMAUGT_DEGREE), shift = index % 4 * 2;
+        uint8_t *byte = &keys->secret_bytes[index / 4], original = *byte, change = 1 + random_below(&source, 3);
+        *byte ^= change << shift;
+        void *key = scheme->open_secret(scheme, keys->secret_bytes, scheme->secret_key_bytes);
+        g_assert_cmpint(key != NULL, ==, change == 2 && (original >> shift & 1) == 0);
+        scheme->close_secret(key);
+        *byte = original;
+    }
+}
+
+static void check_product(const SmaugtPolynomial *wide, const SmaugtPolynomial *ternary)
+{
+    SmaugtSpectrum a[SMAUGT_MAX_RANK], b[SMAUGT_MAX_RANK];
+    SmaugtPolynomial product, expected = {0};
+    for (size_t i = 0; i < SMAUGT_DEGREE; i++) {
+        for (size_t j = 0; j < SMAUGT_DEGREE; j++) {
+            int term = SMAUGT_MAX_RANK * wide->at[i] * ternary->at[j];
+            int16_t *sum = &expected.at[(i + j) % SMAUGT_DEGREE];
+            *sum = (int16_t)(*sum + (i + j < SMAUGT_DEGREE ? term : -term));
+        }
+    }
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
+        cpu_set_level(level);
+        for (size_t i = 0; i < SMAUGT_MAX_RANK; i++) {
+            smaugt_transform(&a[i], wide);
+            smaugt_transform(&b[i], ternary);
+        }
+        smaugt_dot(&product, a, 1, b, SMAUGT_MAX_RANK);
+        g_assert_cmpmem(product.at, sizeof product.at, expected.at, sizeof expected.at);
+    }
+}
+
+/* A peer chooses the wide factor, so the extremes must work too. Equal terms make the largest sums. */
+static void test_products(void)
+{
+    TestRandom source = random_from_number(23);
+    for (unsigned trial = 0; trial < 100; trial++) {
+        SmaugtPolynomial wide, ternary;
+        for (size_t i = 0; i < SMAUGT_DEGREE; i++) {
+            wide.at[i] = trial < 2 ? 2047 : trial % 2 ? 2047 * random_below(&source, 2) : random_below(&source, 2048);
+            ternary.at[i] = trial < 2 ? 1 - 2 * (int)trial : (int)random_below(&source, 3) - 1;
+        }
+        check_product(&wide, &ternary);
+    }
+}
+
+static void check_packing(unsigned width, TestRandom *source)
+{
+    int16_t values[PACKING_COUNT], again[PACKING_COUNT];
+    g_autofree uint8_t *bytes = g_malloc(packing_bytes(width));
+    random_bytes(source, values, sizeof values);
+    packing_write(bytes, values, width);
+    packing_read(again, bytes, width);
+    for (size_t bit = 0; bit < PACKING_COUNT * width; bit++)
+        g_assert_cmpint(bytes[bit / 8] >> bit % 8 & 1, ==, values[bit / width] >> bit % width & 1);
+    for (size_t i = 0; i < PACKING_COUNT; i++)
+        g_assert_cmpuint((uint16_t)again[i], ==, values[i] & ((1U << width) - 1));
+}
+
+static void test_packing(void)
+{
+    TestRandom source = random_from_number(24);
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
+        cpu_set_level(level);
+        for (unsigned width = 1; width <= 16; width++)
+            check_packing(width, &source);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    scheme_add_tests(scheme_cases);
+    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
+        const char *set = scheme_cases[i].name;
+        set_add_test(set, "answers", &answers[i], set_check_answers);
+        set_add_test(set, "rejection-vectors", &answers[i], test_rejection_vectors);
+        set_add_test(set, "damage-in-each-byte", answers[i].scheme, test_damage_in_each_byte);
+        set_add_test(set, "secret-codes", answers[i].scheme, test_secret_codes);
+    }
+    g_test_add_func("/parts/products", test_products);
+    g_test_add_func("/parts/packing", test_packing);
+    return g_test_run();
+}
