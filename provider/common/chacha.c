@@ -4,53 +4,52 @@
 
 #include <string.h>
 
-typedef uint32_t Lanes __attribute__((vector_size(CHACHA_LANES * sizeof(uint32_t))));
+enum { KEY = 4, COUNTER = 12 }; /* where they begin in the state */
 
-CPU_INLINE void mix(Lanes *sum, const Lanes *term, Lanes *target, int rotation)
+static const uint32_t lane_numbers[CHACHA_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+#define BY_SHIFTS(words, count) ((words) << (count) | (words) >> (32 - (count)))
+
+#define WIDTH 4
+#define TARGET
+#define NAMED(name) name##_portable
+#define ROTATE BY_SHIFTS
+#include "common/chacha_blocks.h"
+
+#ifdef CPU_HAS_AVX2_CODE
+#include <immintrin.h>
+
+/* AVX2 has no rotation, but moves whole bytes in one step. */
+CPU_INLINE CPU_AVX2 __m256i by_bytes(__m256i words, int count)
 {
-    *sum += *term;
-    Lanes mixed = *target ^ *sum;
-    *target = mixed << rotation | mixed >> (32 - rotation);
+    __m256i within_word = _mm256_set1_epi32(count == 8 ? 0x02010003 : 0x01000302);
+    __m256i word_starts = _mm256_broadcastsi128_si256(_mm_setr_epi32(0, 0x04040404, 0x08080808, 0x0c0c0c0c));
+    return _mm256_shuffle_epi8(words, within_word | word_starts);
 }
 
-/* RFC 8439 section 2.1. */
-CPU_INLINE void quarter_round(Lanes *state, int a, int b, int c, int d)
-{
-    mix(&state[a], &state[b], &state[d], 16);
-    mix(&state[c], &state[d], &state[b], 12);
-    mix(&state[a], &state[b], &state[d], 8);
-    mix(&state[c], &state[d], &state[b], 7);
-}
+#define WIDTH 8
+#define TARGET CPU_AVX2
+#define NAMED(name) name##_avx2
+#define ROTATE(words, count)                                                                                           \
+    ((count) % 8 == 0 ? (Words_avx2)by_bytes((__m256i)(words), count) : BY_SHIFTS(words, count))
+#include "common/chacha_blocks.h" // NOLINT(readability-duplicate-include)
 
-CPU_INLINE void fill(ChaCha *chacha, uint32_t *words, size_t count)
-{
-    uint32_t head[12];
-    memcpy(head, "expand 32-byte k", 16); // NOLINT(bugprone-not-null-terminated-result)
-    memcpy(head + 4, chacha->key, sizeof chacha->key);
-    Lanes start[16] = {0}, state[16];
-    for (int i = 0; i < 12; i++)
-        start[i] += head[i];
+#define WIDTH 16
+#define TARGET CPU_AVX512
+#define NAMED(name) name##_avx512
+#define ROTATE BY_SHIFTS
+#include "common/chacha_blocks.h" // NOLINT(readability-duplicate-include)
+#endif
 
+void chacha_fill(ChaCha *chacha, uint32_t *words, size_t count)
+{
+    uint32_t first[16] = {0};
+    memcpy(first, "expand 32-byte k", 16); // NOLINT(bugprone-not-null-terminated-result)
+    memcpy(first + KEY, chacha->key, sizeof chacha->key);
     for (size_t done = 0; done < count; done += CHACHA_BATCH_WORDS) {
-        start[12] = (Lanes){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t)chacha->counter;
-        start[13] = (Lanes){0} + (uint32_t)(chacha->counter >> 32);
+        first[COUNTER] = (uint32_t)chacha->counter;
+        first[COUNTER + 1] = (uint32_t)(chacha->counter >> 32);
         chacha->counter += CHACHA_LANES;
-#pragma GCC unroll 16
-        for (int i = 0; i < 16; i++)
-            state[i] = start[i];
-        for (int round = 0; round < 20; round += 2) {
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++)
-                quarter_round(state, i, 4 + i, 8 + i, 12 + i);
-#pragma GCC unroll 4
-            for (int i = 0; i < 4; i++)
-                quarter_round(state, i, 4 + (i + 1) % 4, 8 + (i + 2) % 4, 12 + (i + 3) % 4);
-        }
-#pragma GCC unroll 16
-        for (int i = 0; i < 16; i++) {
-            Lanes word = state[i] + start[i];
-            memcpy(words + done + i * CHACHA_LANES, &word, sizeof word);
-        }
+        CPU_CHOOSE_WIDE(batch_portable, batch_avx2, batch_avx512)(words + done, first);
     }
 }
-CPU_KERNEL(chacha_fill, fill, (ChaCha * chacha, uint32_t *words, size_t count), (chacha, words, count))

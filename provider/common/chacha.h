@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CHACHA_LANES = 8, CHACHA_BATCH_WORDS = 16 * CHACHA_LANES };
+enum { CHACHA_LANES = 16, CHACHA_BATCH_WORDS = 16 * CHACHA_LANES };
 
 typedef struct {
     uint32_t key[8];

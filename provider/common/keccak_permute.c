@@ -24,15 +24,32 @@ static const uint8_t rotations[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,
 CPU_VARIANT(single_portable, , permute_1, (uint64_t * words, size_t stride), (words, stride))
 
 #ifdef CPU_HAS_AVX2_CODE
+typedef uint64_t Lanes2 __attribute__((vector_size(16)));
 typedef uint64_t Lanes4 __attribute__((vector_size(32)));
 typedef uint64_t Lanes8 __attribute__((vector_size(64)));
 
+#define LANE Lanes2
+#define NAMED(name) name##_2
+#include "common/keccak_rounds.h" // NOLINT(readability-duplicate-include)
 #define LANE Lanes4
 #define NAMED(name) name##_4
 #include "common/keccak_rounds.h" // NOLINT(readability-duplicate-include)
 #define LANE Lanes8
 #define NAMED(name) name##_8
 #include "common/keccak_rounds.h" // NOLINT(readability-duplicate-include)
+
+/* One state still gains from the vector unit's 32 registers and three-input logic. */
+static CPU_AVX512 void single_avx512(uint64_t *words)
+{
+    Lanes2 lanes[25];
+#pragma GCC unroll 25
+    for (int i = 0; i < 25; i++)
+        lanes[i] = (Lanes2){words[i]};
+    permute_2((uint64_t *)lanes, 2);
+#pragma GCC unroll 25
+    for (int i = 0; i < 25; i++)
+        words[i] = lanes[i][0];
+}
 
 CPU_VARIANT(single_avx2, CPU_AVX2, permute_1, (uint64_t * words), (words, 1))
 CPU_VARIANT(four_avx2, CPU_AVX2, permute_4, (uint64_t * words, size_t stride), (words, stride))
@@ -44,7 +61,7 @@ void keccak_permute(uint64_t lanes[25])
 {
 #ifdef CPU_HAS_AVX2_CODE
     if (cpu_use_avx2) {
-        single_avx2(lanes);
+        (cpu_use_avx512 ? single_avx512 : single_avx2)(lanes);
         return;
     }
 #endif

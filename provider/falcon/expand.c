@@ -92,9 +92,9 @@ bool falcon_expand(const FalconParameters *parameters, FalconExpanded *expanded,
     }
     if (!secret_reveal(slack >= 0))
         return false;
-    double inverse_sigma = 1 / parameters->sigma;
+    double inverse_variance = 1 / (parameters->sigma * parameters->sigma), sigma_min = parameters->sigma_min;
     for (size_t i = 0; i < degree; i++)
-        expanded->leaves[i] = falcon_leaf(sqrt(diagonals[i]) * inverse_sigma, parameters->sigma_min);
+        expanded->leaves[i] = falcon_leaf(diagonals[i] * inverse_variance, sigma_min);
     secret_publish(expanded->h, degree * sizeof *expanded->h);
     return true;
 }

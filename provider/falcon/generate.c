@@ -48,8 +48,9 @@ CPU_INLINE void draw_small(const FalconParameters *parameters, ChaCha *stream, i
     else
         draw_from(tails_1024, sizeof tails_1024 / sizeof *tails_1024, stream, polynomial, 1024);
 }
-CPU_KERNEL(falcon_draw_small, draw_small, (const FalconParameters *parameters, ChaCha *stream, int16_t *polynomial),
-           (parameters, stream, polynomial))
+CPU_KERNEL_WIDE(falcon_draw_small, draw_small,
+                (const FalconParameters *parameters, ChaCha *stream, int16_t *polynomial),
+                (parameters, stream, polynomial))
 
 /* The first half of equation 3.28. Also, a resultant has the parity of the sum of coefficients, and two even ones would
  * fail only after much work. */
@@ -77,14 +78,15 @@ static bool has_short_complement(const FalconTrapdoor *trapdoor, size_t degree)
     return sum * FALCON_Q * FALCON_Q <= FALCON_MAX_SQUARED_LENGTH * (double)count;
 }
 
-/* The solver works with approximations. Expanding its result proves the equation, and that the key will open. */
-static bool complete(const FalconParameters *parameters, Workspace *work, FalconTrapdoor *trapdoor)
+void falcon_draw_candidate(const FalconParameters *parameters, ChaCha *stream, FalconTrapdoor *trapdoor)
 {
-    return secret_reveal(is_short_and_odd(trapdoor, parameters->degree)) &&
-           secret_reveal(has_short_complement(trapdoor, parameters->degree)) &&
-           secret_reveal(falcon_ring_divide(work->expanded.h, trapdoor->g, trapdoor->f, parameters->log_degree)) &&
-           falcon_solve(&work->solver, trapdoor, parameters->log_degree) == FALCON_SOLVED &&
-           falcon_expand(parameters, &work->expanded, trapdoor);
+    FALCON_ALIGNED int16_t h[FALCON_MAX_DEGREE];
+    do {
+        falcon_draw_small(parameters, stream, trapdoor->f);
+        falcon_draw_small(parameters, stream, trapdoor->g);
+    } while (!secret_reveal(is_short_and_odd(trapdoor, parameters->degree)) ||
+             !secret_reveal(has_short_complement(trapdoor, parameters->degree)) ||
+             !secret_reveal(falcon_ring_divide(h, trapdoor->g, trapdoor->f, parameters->log_degree)));
 }
 
 bool falcon_generate(const FalconParameters *parameters, ChaCha *stream, FalconTrapdoor *trapdoor, int16_t *h)
@@ -92,10 +94,11 @@ bool falcon_generate(const FalconParameters *parameters, ChaCha *stream, FalconT
     Workspace *work = secret_allocate(sizeof *work);
     if (!work)
         return false;
+    /* The solver works with approximations. Expanding its result proves the equation, and that the key will open. */
     do {
-        falcon_draw_small(parameters, stream, trapdoor->f);
-        falcon_draw_small(parameters, stream, trapdoor->g);
-    } while (!complete(parameters, work, trapdoor));
+        falcon_draw_candidate(parameters, stream, trapdoor);
+    } while (falcon_solve(&work->solver, trapdoor, parameters->log_degree) != FALCON_SOLVED ||
+             !falcon_expand(parameters, &work->expanded, trapdoor));
     memcpy(h, work->expanded.h, parameters->degree * sizeof *h);
     secret_free(work, sizeof *work);
     return true;

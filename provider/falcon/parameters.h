@@ -17,7 +17,7 @@ enum {
 /* Equation 2.11, squared: the bound on the Gram-Schmidt vectors of a secret basis. */
 #define FALCON_MAX_SQUARED_LENGTH (1.17 * 1.17 * FALCON_Q)
 
-#define FALCON_ALIGNED _Alignas(32)
+#define FALCON_ALIGNED _Alignas(64)
 
 typedef struct {
     unsigned log_degree;

@@ -12,6 +12,12 @@ static const int32_t reverse_cumulative[STEPS][3] = {
     {0x000000, 0x000000, 0x007098}, {0x000000, 0x000000, 0x0000c6}, {0x000000, 0x000000, 0x000001},
 };
 
+/* By way of a signed word, which every vector unit converts. */
+CPU_INLINE double from_word(uint32_t word)
+{
+    return (int32_t)(word ^ 0x80000000) + 0x1p31;
+}
+
 /* Algorithm 12, and lines 5 and 6 of algorithm 15. */
 CPU_INLINE void load(FalconSampler *restrict sampler, const FalconTrialWords *restrict words)
 {
@@ -27,12 +33,16 @@ CPU_INLINE void load(FalconSampler *restrict sampler, const FalconTrialWords *re
         }
         int32_t upward = (int32_t)words->base[0][i] >> 31;
         sampler->candidate[i] = -(base ^ upward);
-        sampler->base_exponent[i] = base * base * (0.5 / (FALCON_SIGMA_MAX * FALCON_SIGMA_MAX));
-        sampler->uniform[i] = (uint64_t)words->uniform[0][i] << 32 | words->uniform[1][i];
+        sampler->allowance[i] = base * base * (0.5 / (FALCON_SIGMA_MAX * FALCON_SIGMA_MAX));
+    }
+    /* U is the middle of one of 2^64 equal intervals, so never zero. */
+    for (size_t i = 0; i < FALCON_TRIALS; i++) {
+        double uniform = from_word(words->uniform[0][i]) * 0x1p-32 + (from_word(words->uniform[1][i]) + 0.5) * 0x1p-64;
+        sampler->allowance[i] -= falcon_logarithm(uniform);
     }
     sampler->left = FALCON_TRIALS;
 }
-CPU_KERNEL(falcon_sampler_load, load, (FalconSampler * sampler, const FalconTrialWords *words), (sampler, words))
+CPU_KERNEL_WIDE(falcon_sampler_load, load, (FalconSampler * sampler, const FalconTrialWords *words), (sampler, words))
 
 void falcon_sampler_refill(FalconSampler *sampler)
 {

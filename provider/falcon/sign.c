@@ -3,6 +3,7 @@
 #include "falcon/sign.h"
 
 #include "falcon/hash.h"
+#include "falcon/sampler_avx2.h"
 
 enum { STRIDE = FALCON_MAX_DEGREE };
 
@@ -12,28 +13,48 @@ typedef struct {
     FalconSampler *sampler;
 } Walk;
 
+/* The values at a root and at its negative, or those of the even and the odd part at its square. */
+typedef struct {
+    Complex low, high;
+} Two;
+
+CPU_INLINE Two load_two(const double *values, size_t distance)
+{
+    return (Two){complex_load(values, STRIDE, 0), complex_load(values, STRIDE, distance)};
+}
+
+CPU_INLINE void store_two(double *values, size_t distance, Two two)
+{
+    complex_store(values, STRIDE, 0, two.low);
+    complex_store(values, STRIDE, distance, two.high);
+}
+
+CPU_INLINE Two split_two(Two two, Complex root)
+{
+    return (Two){complex_scale(complex_add(two.low, two.high), 0.5),
+                 complex_multiply_adjoint(complex_subtract(two.low, two.high), complex_scale(root, 0.5))};
+}
+
+CPU_INLINE Two merge_two(Two two, Complex root)
+{
+    Complex turned = complex_multiply(two.high, root);
+    return (Two){complex_add(two.low, turned), complex_subtract(two.low, turned)};
+}
+
 /* Algorithm 1: 2 * count values become those of the even part, then those of the odd part. */
 CPU_INLINE void split(double *values, size_t count)
 {
     CPU_INDEPENDENT
-    for (size_t k = 0; k < count; k++) {
-        Complex a = complex_load(values, STRIDE, k), b = complex_load(values, STRIDE, count + k);
-        Complex half_root = complex_scale(falcon_root(count + k), 0.5);
-        complex_store(values, STRIDE, k, complex_scale(complex_add(a, b), 0.5));
-        complex_store(values, STRIDE, count + k, complex_multiply_adjoint(complex_subtract(a, b), half_root));
-    }
+    for (size_t k = 0; k < count; k++)
+        store_two(values + k, count, split_two(load_two(values + k, count), falcon_root(count + k)));
 }
 
 /* Algorithm 2. */
 CPU_INLINE void merge(double *values, size_t count)
 {
     CPU_INDEPENDENT
-    for (size_t k = 0; k < count; k++) {
-        Complex a = complex_load(values, STRIDE, k);
-        Complex b = complex_multiply(complex_load(values, STRIDE, count + k), falcon_root(count + k));
-        complex_store(values, STRIDE, k, complex_add(a, b));
-        complex_store(values, STRIDE, count + k, complex_subtract(a, b));
-    }
+    for (size_t k = 0; k < count; k++)
+        store_two(values + k, count, merge_two(load_two(values + k, count), falcon_root(count + k)));
 }
 
 /* Line 10 of algorithm 11, which moves t0 by (t1 - z1) L10, or its undoing. */
@@ -70,28 +91,54 @@ CPU_INLINE void sample_halves(Walk *walk, size_t start, unsigned log_count, Desc
 }
 
 /* The one value of a polynomial of degree 2 has its coefficients as real and imaginary part. */
-CPU_INLINE void sample_leaf(Walk *walk, size_t start, __attribute__((unused)) unsigned log_count)
-{
-    const FalconLeaf *leaf = &walk->key->leaves[start];
-    walk->values[start] = falcon_sample(walk->sampler, walk->values[start], leaf);
-    walk->values[STRIDE + start] = falcon_sample(walk->sampler, walk->values[STRIDE + start], leaf);
-}
+typedef Complex SampleLeaf(FalconSampler *sampler, Complex centre, const FalconLeaf *leaf);
 
-static Descend sample_polynomial;
+/* The same steps for a polynomial of two values, which stay in registers: these nodes are half of the tree. */
+CPU_INLINE void sample_two(Walk *walk, size_t start, SampleLeaf *sample_leaf)
+{
+    const FalconLeaf *leaves = walk->key->leaves + start;
+    Complex node = complex_load(walk->key->nodes[0], FALCON_NODE_STRIDE, start / 2);
+    Two parts = split_two(load_two(walk->values + start, 1), falcon_root(1));
+    parts.high = sample_leaf(walk->sampler, parts.high, &leaves[1]);
+    Complex step = complex_multiply(parts.high, node);
+    parts.low = complex_subtract(sample_leaf(walk->sampler, complex_add(parts.low, step), &leaves[0]), step);
+    store_two(walk->values + start, 1, merge_two(parts, falcon_root(1)));
+}
 
 /* Most nodes are small, and gain from a size that is known when compiling. */
-CPU_INLINE void sample_by_size(Walk *walk, size_t start, unsigned log_count)
+CPU_INLINE void sample_by_size(Walk *walk, size_t start, unsigned log_count, Descend *descend, Descend *smallest)
 {
-    if (log_count == 1)
-        sample_halves(walk, start, 1, sample_leaf);
-    else if (log_count == 2)
-        sample_halves(walk, start, 2, sample_polynomial);
+    if (log_count == 2)
+        sample_halves(walk, start, 2, smallest);
     else if (log_count == 3)
-        sample_halves(walk, start, 3, sample_polynomial);
+        sample_halves(walk, start, 3, descend);
+    else if (log_count == 4)
+        sample_halves(walk, start, 4, descend);
     else
-        sample_halves(walk, start, log_count, sample_polynomial);
+        sample_halves(walk, start, log_count, descend);
 }
-CPU_KERNEL(sample_polynomial, sample_by_size, (Walk * walk, size_t start, unsigned log_count), (walk, start, log_count))
+
+CPU_INLINE void smallest_portable(Walk *walk, size_t start, __attribute__((unused)) unsigned log_count)
+{
+    sample_two(walk, start, falcon_sample_both);
+}
+
+static void descend_portable(Walk *walk, size_t start, unsigned log_count)
+{
+    sample_by_size(walk, start, log_count, descend_portable, smallest_portable);
+}
+
+#ifdef CPU_HAS_AVX2_CODE
+static inline CPU_AVX2 void smallest_avx2(Walk *walk, size_t start, __attribute__((unused)) unsigned log_count)
+{
+    sample_two(walk, start, falcon_sample_both_avx2);
+}
+
+static CPU_AVX2 __attribute__((flatten)) void descend_avx2(Walk *walk, size_t start, unsigned log_count)
+{
+    sample_by_size(walk, start, log_count, descend_avx2, smallest_avx2);
+}
+#endif
 
 /* Line 3 of algorithm 10. */
 CPU_INLINE void set_target(Walk *walk, const double *point, size_t count)
@@ -135,10 +182,12 @@ CPU_INLINE void sign(const FalconParameters *parameters, const FalconExpanded *k
     falcon_hash_to_point(point, parameters->degree, signature->nonce, message, message_size);
     falcon_fft_of_integers(point_values, point, parameters->degree);
 
-    Walk walk = {.key = key, .sampler = sampler};
+    Walk walk;
+    walk.key = key;
+    walk.sampler = sampler;
     for (bool accepted = false; !accepted;) {
         set_target(&walk, point_values, count);
-        sample_pair(&walk, 0, parameters->log_degree - 1, sample_polynomial);
+        sample_pair(&walk, 0, parameters->log_degree - 1, CPU_CHOOSE(descend_portable, descend_avx2));
         int64_t norm = apply_column(s1, &walk, key->g, key->big_g, 1, count) +
                        apply_column(signature->s2, &walk, key->f, key->big_f, -1, count);
         bool fits = falcon_signature_fits(parameters, signature, max_size);

@@ -15,8 +15,11 @@ GStrv vector_lines(const char *name)
 GPtrArray *rsp_read(const char *name)
 {
     g_auto(GStrv) lines = vector_lines(name);
-    if (!lines)
-        return NULL;
+    return lines ? rsp_parse(lines) : NULL;
+}
+
+GPtrArray *rsp_parse(GStrv lines)
+{
     GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) parts = g_strsplit(*line, "=", 2);

@@ -10,6 +10,7 @@ GStrv vector_lines(const char *name);
 
 /* Such a file's records, at least one, or NULL as above. Each is a GHashTable that the array owns. */
 GPtrArray *rsp_read(const char *name);
+GPtrArray *rsp_parse(GStrv lines);
 
 /* A field in hexadecimal, which must be there. The caller owns the bytes. */
 GByteArray *rsp_bytes(GHashTable *record, const char *field);
