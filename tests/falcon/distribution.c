@@ -8,15 +8,16 @@
 #include "falcon/sampler.h"
 #include "schemes/properties.h"
 
-/* By the cube root, which is close to normal (Wilson and Hilferty). */
-void assert_chi_square(double statistic, size_t freedom)
+/* Within five standard deviations, by the cube root, which is close to normal (Wilson and Hilferty). */
+static void assert_chi_square(double statistic, size_t freedom)
 {
     double variance = 2 / (9 * (double)freedom);
     double deviations = (cbrt(statistic / (double)freedom) - 1 + variance) / sqrt(variance);
     g_assert_cmpfloat(fabs(deviations), <, 5);
 }
 
-void assert_gaussian(const unsigned *counts, size_t size, int lowest, double centre, double sigma)
+/* Pearson's test of counts of the integers from `lowest` on against a discrete Gaussian. */
+static void assert_gaussian(const unsigned *counts, size_t size, int lowest, double centre, double sigma)
 {
     double total = 0, statistic = 0, rare_seen = 0, rare_expected = 0;
     size_t freedom = 0;

@@ -140,8 +140,8 @@ static void test_public_keys(const Set *set)
     const Scheme *scheme = set->plain;
     int16_t h[FALCON_MAX_DEGREE] = {0};
     uint8_t bytes[ROOM_BYTES];
-    for (int16_t value = FALCON_Q - 1; value <= FALCON_Q; value++) {
-        h[set->parameters->degree - 1] = value;
+    for (int value = FALCON_Q - 1; value <= FALCON_Q; value++) {
+        h[set->parameters->degree - 1] = (int16_t)value;
         falcon_write_public(set->parameters, bytes, h);
         for (unsigned header = 0; header <= 0xff; header++) {
             bytes[0] = header;

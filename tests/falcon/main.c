@@ -53,5 +53,6 @@ int main(int argc, char **argv)
     add_distribution_tests();
     add_encoding_tests();
     add_sampling_tests();
+    add_textbook_tests();
     return g_test_run();
 }

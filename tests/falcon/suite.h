@@ -22,14 +22,10 @@ void add_arithmetic_tests(void);
 void add_distribution_tests(void);
 void add_encoding_tests(void);
 void add_sampling_tests(void);
+void add_textbook_tests(void);
 
 /* The exact product modulo x^degree + 1, term by term. */
 void schoolbook_multiply(int64_t *product, const int16_t *a, const int16_t *b, size_t degree);
 /* Modulo q, in [-q/2, q/2]. */
 int16_t centred(int64_t value);
 FalconTrapdoor trapdoor_of(const Set *set, const uint8_t *secret_key);
-
-/* Fails if a chi-square statistic lies more than five standard deviations from its mean. */
-void assert_chi_square(double statistic, size_t freedom);
-/* Pearson's test of counts of the integers from `lowest` on against a discrete Gaussian. */
-void assert_gaussian(const unsigned *counts, size_t size, int lowest, double centre, double sigma);
