@@ -40,6 +40,30 @@ CPU_INLINE uint8_t multiply(uint8_t a, uint8_t b)
     return product;
 }
 
+/* A secret factor that is the same in every lane, as a mask for each bit. Given the symbol itself, a compiler may hoist
+ * its bits out of the loop as branches. */
+typedef struct {
+    uint8_t masks[8];
+} Factor;
+
+CPU_INLINE Factor as_factor(uint8_t symbol)
+{
+    Factor factor;
+#pragma GCC unroll 8
+    for (int bit = 0; bit < 8; bit++)
+        factor.masks[bit] = (uint8_t)secret_mask(symbol >> bit & 1);
+    return factor;
+}
+
+CPU_INLINE uint8_t scale(uint8_t a, const Factor *factor)
+{
+    uint8_t product = 0;
+#pragma GCC unroll 8
+    for (int bit = 0; bit < 8; bit++, a = times_z(a))
+        product ^= a & factor->masks[bit];
+    return product;
+}
+
 /* a^254, which is 0 for 0. */
 CPU_INLINE uint8_t invert(uint8_t a)
 {
@@ -69,9 +93,9 @@ CPU_INLINE void encode(const HqcParameters *parameters, uint8_t *symbols, const 
         memcpy(generator + 1, next, sizeof next);
     }
     for (size_t i = parameters->message_bytes; i-- > 0;) {
-        uint8_t quotient = message[i] ^ remainder[0];
+        Factor quotient = as_factor(message[i] ^ remainder[0]);
         EACH_LANE(PARITY_LANES)
-        next[lane] = remainder[lane + 1] ^ multiply(generator[lane + 1], quotient);
+        next[lane] = remainder[lane + 1] ^ scale(generator[lane + 1], &quotient);
         memcpy(remainder, next, sizeof next);
     }
     for (size_t i = 0; i < parity; i++)
@@ -107,9 +131,10 @@ CPU_INLINE void solve_key_equation(uint8_t delta[SOLVER_LANES + 1], size_t t)
     for (size_t step = 0; step < 2 * t; step++) {
         uint8_t discrepancy = delta[0];
         int32_t grows = (int32_t)secret_mask((uint32_t)(-discrepancy & ~k) >> 31);
+        Factor delta_factor = as_factor(gamma), theta_factor = as_factor(discrepancy);
         EACH_LANE(lanes)
         {
-            next[lane] = multiply(gamma, delta[lane + 1]) ^ multiply(discrepancy, theta[lane]);
+            next[lane] = scale(delta[lane + 1], &delta_factor) ^ scale(theta[lane], &theta_factor);
             theta[lane] ^= (uint8_t)grows & (theta[lane] ^ delta[lane + 1]);
         }
         memcpy(delta, next, lanes);

@@ -65,13 +65,12 @@ CPU_INLINE uint64_t straddling(uint64_t low, uint64_t high, unsigned shift)
 }
 
 /* Of a barrel shifter: moves the words down by 0 to 3 steps. out may be in. */
-static void shift_stage(uint64_t *out, const uint64_t *in, size_t count, size_t step, size_t steps)
+CPU_INLINE void shift_stage(uint64_t *out, const uint64_t *in, size_t count, size_t step, size_t steps)
 {
     uint64_t masks[4];
     for (size_t i = 0; i < 4; i++)
         masks[i] = secret_mask(1U << steps >> i & 1);
 #pragma GCC unroll 2
-    CPU_INDEPENDENT
     for (size_t i = 0; i < count; i++)
         out[i] = (in[i] & masks[0]) | (in[i + step] & masks[1]) | (in[i + 2 * step] & masks[2]) |
                  (in[i + 3 * step] & masks[3]);
@@ -107,6 +106,7 @@ static SECRET_FRAME void add_rotations(const HqcParameters *parameters, HqcDense
     }
     for (size_t term = 0; term < sparse->weight; term++) {
         size_t offset = parameters->bits - sparse->positions[term];
+#pragma GCC unroll 5
         for (int bit = FIRST_STEP_BITS; bit >= 0; bit -= 2) {
             size_t step = (size_t)1 << bit;
             shift_stage(shifted, step == FIRST_STEP ? twice : shifted, count + step, step, offset / 64 >> bit & 3);
