@@ -13,11 +13,8 @@ typedef uint64_t Pairs __attribute__((vector_size(16), may_alias));
 #define firsts(a, b) ((Pairs)_mm_unpacklo_epi64((__m128i)(a), (__m128i)(b)))
 #define seconds(a, b) ((Pairs)_mm_unpackhi_epi64((__m128i)(a), (__m128i)(b)))
 
-CPU_INLINE TARGET __uint128_t multiply_words(uint64_t a, uint64_t b)
-{
-    Pairs product = multiply_first((Pairs){a}, (Pairs){b});
-    return (__uint128_t)product[1] << 64 | product[0];
-}
+typedef Pairs Word;
+#define multiply_words multiply_first
 
 #include "aimer/kernel_map.h"
 #include "aimer/kernel_multiply.h"

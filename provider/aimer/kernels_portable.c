@@ -3,9 +3,10 @@
 
 #define TARGET
 typedef uint64_t Plane __attribute__((vector_size(16), may_alias));
+typedef Plane Word;
 
 /* Integer products of every fifth bit: at most 13 ones meet in a column, so no carry reaches the next such column. */
-static inline __uint128_t multiply_words(uint64_t a, uint64_t b)
+static Word multiply_words(Word a, Word b)
 {
     const uint64_t fifths = 0x1084210842108421;
     const __uint128_t wide_fifths = (__uint128_t)fifths << 65 | fifths;
@@ -15,10 +16,10 @@ static inline __uint128_t multiply_words(uint64_t a, uint64_t b)
         __uint128_t sum = 0;
 #pragma GCC unroll 5
         for (int i = 0; i < 5; i++)
-            sum ^= (__uint128_t)(a & fifths << i) * (b & fifths << (column + 5 - i) % 5);
+            sum ^= (__uint128_t)(a[0] & fifths << i) * (b[0] & fifths << (column + 5 - i) % 5);
         product |= sum & wide_fifths << column;
     }
-    return product;
+    return (Word){(uint64_t)product, (uint64_t)(product >> 64)};
 }
 
 #include "aimer/kernel_map.h"
