@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the distribution's packages that a purpose needs and the machine lacks.
-# Usage: packages.sh build|openssl|test|lint, or packages.sh PACKAGE...
+# Usage: packages.sh build|openssl|test|lint|cross, or packages.sh PACKAGE...
 set -euo pipefail
 
 case "${1:-}" in
@@ -8,6 +8,7 @@ build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libj
 openssl) wanted=(perl curl ca-certificates) ;;
 test) wanted=(python3-pytest tshark iproute2 valgrind) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
+cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;
 *) wanted=("$@") ;;
 esac
 
