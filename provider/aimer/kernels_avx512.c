@@ -20,7 +20,10 @@ enum { GROUPS_IN_PASS = 8 };
 
 CPU_INLINE TARGET Plane apply_block(uint64_t block, Plane bytes)
 {
-    return (Plane)_mm512_gf2p8affine_epi64_epi8((__m512i)bytes, _mm512_set1_epi64((int64_t)block), 0);
+    __m512i blocks = _mm512_set1_epi64((int64_t)block);
+    /* Through a register: Clang 14 encodes a wrong address where this instruction broadcasts from memory. */
+    __asm__("" : "+v"(blocks));
+    return (Plane)_mm512_gf2p8affine_epi64_epi8((__m512i)bytes, blocks, 0);
 }
 
 /* Works on the first groups, at most GROUPS_IN_PASS. */
