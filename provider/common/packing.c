@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+#ifdef CPU_HAS_AVX2_CODE
+#include <immintrin.h>
+#endif
+
 enum { WORDS = PACKING_COUNT / 4, WORD_BYTES = 8, FULL_WIDTH = 16 };
 
 CPU_INLINE uint64_t low_bits(unsigned count)
@@ -36,12 +40,8 @@ CPU_INLINE void write_all(uint8_t *out, const int16_t *values, unsigned width)
 }
 CPU_KERNEL_WIDE(packing_write, write_all, (uint8_t * out, const int16_t *values, unsigned width), (out, values, width))
 
-CPU_INLINE void read_all(int16_t *values, const uint8_t *in, unsigned width)
+static void read_portable(int16_t *values, const uint8_t *in, unsigned width)
 {
-    if (width == FULL_WIDTH) {
-        memcpy(values, in, packing_bytes(width));
-        return;
-    }
     uint64_t words[WORDS], singles = low_bits(width) << 32 | low_bits(width), pair = low_bits(2 * width);
     size_t last = packing_bytes(width) - WORD_BYTES;
     for (size_t i = 0; i < WORDS; i++) {
@@ -55,4 +55,39 @@ CPU_INLINE void read_all(int16_t *values, const uint8_t *in, unsigned width)
         memcpy(values + 4 * i, &word, WORD_BYTES);
     }
 }
-CPU_KERNEL_WIDE(packing_read, read_all, (int16_t * values, const uint8_t *in, unsigned width), (values, in, width))
+
+#ifdef CPU_HAS_AVX2_CODE
+/* Each half of `bytes` holds eight values. Gives four of each, whose first bits are at `positions`, in 32 bits apiece.
+ */
+CPU_INLINE CPU_AVX2 __m256i pick_four(__m256i bytes, __m256i positions, unsigned width)
+{
+    __m256i first = _mm256_mullo_epi32(_mm256_srli_epi32(positions, 3), _mm256_set1_epi32(0x01010101));
+    __m256i windows = _mm256_shuffle_epi8(bytes, _mm256_add_epi32(first, _mm256_set1_epi32(0x03020100)));
+    windows = _mm256_srlv_epi32(windows, _mm256_and_si256(positions, _mm256_set1_epi32(7)));
+    return _mm256_and_si256(windows, _mm256_set1_epi32((int)low_bits(width)));
+}
+
+static CPU_AVX2 void read_avx2(int16_t *values, const uint8_t *in, unsigned width)
+{
+    /* Loads reach past the values that they are for. */
+    uint8_t padded[WORDS * WORD_BYTES + sizeof(__m128i)];
+    memcpy(padded, in, packing_bytes(width));
+    memset(padded + packing_bytes(width), 0, sizeof(__m128i));
+    __m256i early = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3), _mm256_set1_epi32((int)width));
+    __m256i late = _mm256_add_epi32(early, _mm256_set1_epi32(4 * (int)width));
+    for (size_t i = 0; i < PACKING_COUNT / 16; i++) {
+        const uint8_t *from = padded + 2 * i * width;
+        __m256i bytes = _mm256_loadu2_m128i((const __m128i_u *)(from + width), (const __m128i_u *)from);
+        __m256i sixteen = _mm256_packus_epi32(pick_four(bytes, early, width), pick_four(bytes, late, width));
+        _mm256_storeu_si256((__m256i_u *)values + i, sixteen);
+    }
+}
+#endif
+
+void packing_read(int16_t *values, const uint8_t *in, unsigned width)
+{
+    if (width == FULL_WIDTH)
+        memcpy(values, in, packing_bytes(width));
+    else
+        CPU_CHOOSE(read_portable, read_avx2)(values, in, width);
+}

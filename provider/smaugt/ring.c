@@ -1,81 +1,21 @@
-/* The transforms have Pease's constant geometry: every layer pairs entry i with entry i + 128 and leaves the results at
- * 2i and 2i + 1. That is one plain loop, which compilers turn into vectors of any width.
- *
- * Values are signed 16-bit numbers. Bounds below are in units of the larger prime, where 3.04 is the limit. A
- * Montgomery product of a and b is at most 0.5 + 0.164 |a| |b|, and factors from the tables are at most 0.5. */
+/* The portable and AVX-512 transforms have Pease's constant geometry: every layer pairs entry i with entry i + 128 and
+ * leaves the results at 2i and 2i + 1. That is one plain loop, which compilers turn into vectors. */
 #include "smaugt/ring.h"
 
 #include "common/cpu.h"
-
-#include <stdbool.h>
-
-enum { LAYERS = 8, HALF = SMAUGT_DEGREE / 2, RADIX = 1 << 16 };
-
-typedef struct {
-    int16_t value;
-    int16_t inverse; /* modulo 2^16 */
-    int16_t root;    /* of order 512 */
-} Prime;
-
-static const Prime primes[SMAUGT_PRIMES] = {{7681, -7679, 62}, {10753, -10751, 10}};
-
-/* In Montgomery's form, and that times the prime's inverse. */
-typedef struct {
-    int16_t plain, twisted;
-} Factor;
-
-typedef struct {
-    _Alignas(64) int16_t plain[HALF], twisted[HALF];
-} Layer;
+#include "smaugt/roots.h"
 
 /* Constant once the library is loaded. */
-static struct {
-    Layer forward[LAYERS], backward[LAYERS];
-    Factor scale; /* undoes the 256 of the inverse transform and the 2^-16 of a product of spectra */
-} tables[SMAUGT_PRIMES];
-static Factor first_prime_inverse; /* modulo the second */
+static Roots tables;
 
-static int power(int base, int exponent, Prime prime)
+static unsigned block_of(unsigned layer, unsigned butterfly)
 {
-    int result = 1;
-    for (; exponent > 0; exponent /= 2, base = base * base % prime.value)
-        result = exponent % 2 ? result * base % prime.value : result;
-    return result;
-}
-
-static Factor make_factor(int value, Prime prime)
-{
-    int plain = (value * RADIX + prime.value / 2) % prime.value - prime.value / 2;
-    return (Factor){(int16_t)plain, (int16_t)(plain * prime.inverse)};
-}
-
-static void fill_layer(Layer *out, int layer, int root, Prime prime)
-{
-    int blocks = 1 << layer, step = power(root, SMAUGT_DEGREE / blocks, prime);
-    int value = power(root, HALF / blocks, prime);
-    for (int i = 0; i < blocks; i++, value = value * step % prime.value) {
-        int reversed = 0;
-        for (int bit = 0; bit < layer; bit++)
-            reversed = reversed << 1 | (i >> bit & 1);
-        Factor factor = make_factor(value, prime);
-        for (int at = reversed; at < HALF; at += blocks) {
-            out->plain[at] = factor.plain;
-            out->twisted[at] = factor.twisted;
-        }
-    }
+    return butterfly % (1U << layer);
 }
 
 __attribute__((constructor)) static void compute_tables(void)
 {
-    for (size_t p = 0; p < SMAUGT_PRIMES; p++) {
-        Prime prime = primes[p];
-        for (int layer = 0; layer < LAYERS; layer++) {
-            fill_layer(&tables[p].forward[layer], layer, prime.root, prime);
-            fill_layer(&tables[p].backward[layer], layer, power(prime.root, prime.value - 2, prime), prime);
-        }
-        tables[p].scale = make_factor(RADIX / SMAUGT_DEGREE, prime);
-    }
-    first_prime_inverse = make_factor(power(primes[0].value, primes[1].value - 2, primes[1]), primes[1]);
+    smaugt_compute_roots(&tables, block_of);
 }
 
 CPU_INLINE int16_t high_half(int16_t a, int16_t b)
@@ -98,7 +38,7 @@ CPU_INLINE int16_t reduce(int16_t a, Prime prime)
 
 CPU_INLINE void forward_layer(int16_t *restrict out, const int16_t *restrict in, size_t p, int layer, bool reducing)
 {
-    const Layer *roots = &tables[p].forward[layer];
+    const Layer *roots = &tables.forward[p][layer];
     for (size_t i = 0; i < HALF; i++) {
         int16_t low = reducing ? reduce(in[i], primes[p]) : in[i];
         int16_t high = multiply(in[i + HALF], (Factor){roots->plain[i], roots->twisted[i]}, primes[p]);
@@ -109,7 +49,7 @@ CPU_INLINE void forward_layer(int16_t *restrict out, const int16_t *restrict in,
 
 CPU_INLINE void backward_layer(int16_t *restrict out, const int16_t *restrict in, size_t p, int layer, bool reducing)
 {
-    const Layer *roots = &tables[p].backward[layer];
+    const Layer *roots = &tables.backward[p][layer];
     for (size_t i = 0; i < HALF; i++) {
         int16_t sum = (int16_t)(in[2 * i] + in[2 * i + 1]), difference = (int16_t)(in[2 * i] - in[2 * i + 1]);
         out[i] = reducing ? reduce(sum, primes[p]) : sum;
@@ -133,7 +73,13 @@ CPU_INLINE void transform(SmaugtSpectrum *out, const SmaugtPolynomial *in)
     transform_modulo(out->modulo[0].at, in->at, 0);
     transform_modulo(out->modulo[1].at, in->at, 1);
 }
-CPU_KERNEL_WIDE(smaugt_transform, transform, (SmaugtSpectrum * out, const SmaugtPolynomial *in), (out, in))
+CPU_VARIANT(transform_portable, , transform, (SmaugtSpectrum * out, const SmaugtPolynomial *in), (out, in))
+CPU_VARIANT(transform_avx512, CPU_AVX512, transform, (SmaugtSpectrum * out, const SmaugtPolynomial *in), (out, in))
+
+void smaugt_transform(SmaugtSpectrum *out, const SmaugtPolynomial *in)
+{
+    CPU_CHOOSE_WIDE(transform_portable, smaugt_transform_avx2, transform_avx512)(out, in);
+}
 
 /* Four products add up to at most 2.98. Each pair of layers then starts from at most 0.75, and its sums reach 3. */
 CPU_INLINE void dot_modulo(SmaugtPolynomial *restrict sum, const SmaugtSpectrum *wide, size_t stride,
@@ -163,13 +109,23 @@ CPU_INLINE void dot(SmaugtPolynomial *restrict out, const SmaugtSpectrum *wide, 
     dot_modulo(&sum.modulo[0], wide, stride, ternary, count, 0);
     dot_modulo(&sum.modulo[1], wide, stride, ternary, count, 1);
     for (size_t i = 0; i < SMAUGT_DEGREE; i++) {
-        int16_t first = multiply(sum.modulo[0].at[i], tables[0].scale, primes[0]);
-        int16_t second = multiply(sum.modulo[1].at[i], tables[1].scale, primes[1]);
-        int16_t multiple = multiply((int16_t)(second - first), first_prime_inverse, primes[1]);
+        int16_t first = multiply(sum.modulo[0].at[i], tables.scale[0], primes[0]);
+        int16_t second = multiply(sum.modulo[1].at[i], tables.scale[1], primes[1]);
+        int16_t multiple = multiply((int16_t)(second - first), tables.first_prime_inverse, primes[1]);
         out->at[i] = (int16_t)(first + multiple * primes[0].value);
     }
 }
-CPU_KERNEL_WIDE(smaugt_dot, dot,
-                (SmaugtPolynomial * out, const SmaugtSpectrum *wide, size_t stride, const SmaugtSpectrum *ternary,
-                 size_t count),
+
+#define DOT_VARIANT(name, target)                                                                                      \
+    CPU_VARIANT(name, target, dot,                                                                                     \
+                (SmaugtPolynomial * out, const SmaugtSpectrum *wide, size_t stride, const SmaugtSpectrum *ternary,     \
+                 size_t count),                                                                                        \
                 (out, wide, stride, ternary, count))
+DOT_VARIANT(dot_portable, )
+DOT_VARIANT(dot_avx512, CPU_AVX512)
+
+void smaugt_dot(SmaugtPolynomial *out, const SmaugtSpectrum *wide, size_t stride, const SmaugtSpectrum *ternary,
+                size_t count)
+{
+    CPU_CHOOSE_WIDE(dot_portable, smaugt_dot_avx2, dot_avx512)(out, wide, stride, ternary, count);
+}
