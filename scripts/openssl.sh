@@ -5,8 +5,8 @@
 #   PQTOLL_OPENSSL_TARBALL=FILE          a local copy of the tarball
 set -euo pipefail
 
-version=3.5.9
-sha256=603f5602e2eef00d77fbd429d34dcd5822bb301757a1bc9cdb24c670f1eb859a
+version=3.5.7
+sha256=a8c0d28a529ca480f9f36cf5792e2cd21984552a3c8e4aa11a24aa31aeac98e8
 top=$(cd "$(dirname "$0")/.." && pwd)
 prefix=$top/.deps/openssl
 
