@@ -43,6 +43,7 @@ endfunction()
 add_custom_target(test_programs)
 
 add_subdirectory(provider)
+add_subdirectory(src)
 add_subdirectory(tests/schemes)
 add_subdirectory(tests/aimer)
 add_subdirectory(tests/falcon)

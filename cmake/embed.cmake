@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C file that holds each of FILES under the name at the same place in NAMES.
+set(arrays "")
+set(rows "")
+set(index 0)
+foreach(file name IN ZIP_LISTS FILES NAMES)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    string(APPEND arrays "static const unsigned char file_${index}[] = {${bytes}0};\n")
+    string(APPEND rows "    {\"${name}\", (const char *)file_${index}},\n")
+    math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"base/embedded.h\"\n${arrays}const EmbeddedFile embedded_files[] = {\n${rows}    {0}};\n")

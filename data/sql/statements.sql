@@ -1,0 +1,33 @@
+-- name: add_run
+INSERT INTO runs (plan, provenance) VALUES (?, ?);
+-- name: set_provenance
+UPDATE runs SET provenance = ? WHERE id = ?;
+-- name: add_cell
+INSERT INTO cells (run, axes, planned) VALUES (?, ?, ?);
+-- name: update_cell
+UPDATE cells SET details = coalesce(?, details), stopped_early = ? WHERE id = ?;
+-- name: forget_events
+DELETE FROM events WHERE cell = ?;
+-- name: add_event
+INSERT INTO events VALUES (?, ?, ?, ?, ?, ?);
+-- name: add_finding
+INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?);
+-- name: sample_columns
+SELECT 1 FROM pragma_table_info('samples') WHERE name = ?;
+-- name: last_run_of_plan
+SELECT id, provenance FROM runs WHERE plan = ? ORDER BY id DESC LIMIT 1;
+-- name: progress
+SELECT id, stopped_early,
+       (SELECT count(*) FROM samples WHERE cell = cells.id),
+       (SELECT count(*) FROM samples WHERE cell = cells.id AND failure IS NULL)
+FROM cells WHERE run = ? ORDER BY id;
+-- name: runs
+SELECT id, provenance FROM runs WHERE ?1 IN (0, id) ORDER BY id;
+-- name: cells
+SELECT id, axes, details, planned, stopped_early FROM cells WHERE run = ? ORDER BY id;
+-- name: samples
+SELECT * FROM samples WHERE cell = ? ORDER BY sample;
+-- name: events
+SELECT time_ns, place, direction, packet FROM events WHERE cell = ? ORDER BY rowid;
+-- name: findings
+SELECT id, severity, subject, message, fix FROM findings WHERE run = ? ORDER BY rowid;

@@ -1,0 +1,82 @@
+/* All wire bytes pass through here. A read past the end gives zeros and marks the cursor as overrun, so a parser reads
+ * a whole structure and checks once. Numbers are big-endian. A cursor borrows its bytes. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    const guint8 *data;
+    gsize size; /* what is left */
+    gboolean overrun;
+} Cursor;
+
+static inline Cursor cursor_over(const void *data, gsize size)
+{
+    return (Cursor){data, size, FALSE};
+}
+
+/* The next bytes as a cursor of their own; where fewer are left, those, and both cursors are overrun. */
+static inline Cursor cursor_take(Cursor *in, gsize size)
+{
+    in->overrun |= size > in->size;
+    Cursor part = {in->data, MIN(size, in->size), in->overrun};
+    if (part.size > 0) {
+        in->data += part.size;
+        in->size -= part.size;
+    }
+    return part;
+}
+
+static inline Cursor cursor_rest(Cursor *in)
+{
+    return cursor_take(in, in->size);
+}
+
+static inline guint32 cursor_number(Cursor *in, gsize width)
+{
+    Cursor bytes = cursor_take(in, width);
+    guint32 value = 0;
+    for (gsize i = 0; i < bytes.size && !bytes.overrun; i++)
+        value = value << 8 | bytes.data[i];
+    return value;
+}
+
+static inline guint8 cursor_u8(Cursor *in)
+{
+    return (guint8)cursor_number(in, 1);
+}
+
+static inline guint16 cursor_u16(Cursor *in)
+{
+    return (guint16)cursor_number(in, 2);
+}
+
+static inline guint32 cursor_u32(Cursor *in)
+{
+    return cursor_number(in, 4);
+}
+
+/* A field that follows its own length. */
+static inline Cursor cursor_vector(Cursor *in, gsize length_width)
+{
+    return cursor_take(in, cursor_number(in, length_width));
+}
+
+static inline void put_number(GByteArray *out, guint32 value, gsize width)
+{
+    guint8 bytes[4];
+    for (gsize i = 0; i < width; i++)
+        bytes[i] = (guint8)(value >> (8 * (width - 1 - i)));
+    g_byte_array_append(out, bytes, (guint)width);
+}
+
+static inline void put_bytes(GByteArray *out, Cursor bytes)
+{
+    if (bytes.size > 0)
+        g_byte_array_append(out, bytes.data, (guint)bytes.size);
+}
+
+static inline Cursor cursor_over_array(const GByteArray *array)
+{
+    return cursor_over(array->data, array->len);
+}

@@ -1,0 +1,106 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/units.h"
+
+GBytes *files_read(const char *path, gsize most_bytes, GError **error)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char block[16384];
+    gssize got = -1;
+    while (fd >= 0 && content->len <= most_bytes && (got = read(fd, block, sizeof block)) > 0)
+        g_string_append_len(content, block, got);
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    if (got == 0)
+        return g_string_free_to_bytes(g_steal_pointer(&content));
+    if (got < 0)
+        (void)error_input(error, "cannot read %s: %s", path, g_strerror(cause));
+    else
+        (void)error_input(error, "%s is larger than the limit of %s bytes", path, units_grouped((gint64)most_bytes));
+    return NULL;
+}
+
+char *files_decode_text(GBytes *bytes)
+{
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
+        return g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    if (size == 0)
+        return g_strdup("");
+    if (memchr(data, '\0', size))
+        return NULL;
+    gsize mark = size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (g_utf8_validate_len(data, size, NULL))
+        return g_strndup(data + mark, size - mark);
+    return g_convert_with_fallback(data, (gssize)size, "UTF-8", "ISO-8859-1", "?", NULL, NULL, NULL);
+}
+
+static gboolean write_all(int fd, const char *text)
+{
+    for (gsize left = strlen(text); left > 0;) {
+        gssize written = write(fd, text, left);
+        if (written < 0)
+            return FALSE;
+        text += written;
+        left -= (gsize)written;
+    }
+    return TRUE;
+}
+
+/* g_file_set_contents would do, but its errors name its temporary file instead of the user's. */
+gboolean files_write(const char *folder, const char *name, const char *text, int mode, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
+    gboolean written = fd >= 0 && write_all(fd, text);
+    if (fd >= 0 && close(fd) == 0 && written && rename(temporary, path) == 0)
+        return TRUE;
+    int cause = errno;
+    if (fd >= 0)
+        unlink(temporary);
+    return error_fault(error, "cannot write %s: %s. %s", path, g_strerror(cause),
+                       cause == ENOSPC || cause == EDQUOT ? "Free some space there." : "Choose another place.");
+}
+
+gboolean files_make_folder(const char *path, int mode, GError **error)
+{
+    if (g_mkdir_with_parents(path, mode) == 0)
+        return TRUE;
+    return error_fault(error, "cannot make the folder %s: %s", path, g_strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int type G_GNUC_UNUSED,
+                        struct FTW *position G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+void files_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+gboolean files_are_same(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+char *files_beside_program(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    return g_canonicalize_filename(name, folder);
+}

@@ -1,0 +1,66 @@
+#include "base/units.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+
+static const struct {
+    const char *name;
+    gint64 ns;
+} time_units[] = {
+    {"ns", 1},       {"us", NS_PER_US}, {"µs", NS_PER_US},      {"ms", NS_PER_MS},
+    {"s", NS_PER_S}, {"sec", NS_PER_S}, {"min", 60 * NS_PER_S}, {"h", 3600 * NS_PER_S},
+};
+
+/* What follows the number and any spaces, or NULL where there is no number. strtod alone would take hexadecimal. */
+static const char *read_decimal(const char *text, double *number)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    if (end == text || (gsize)(end - text) > strspn(text, " +-.0123456789eE") || !isfinite(*number))
+        return NULL;
+    *number += 0.0; /* no negative zero */
+    return end + strspn(end, " \t");
+}
+
+gboolean units_read_number(const char *text, const char *unit, double *number, GError **error)
+{
+    const char *rest = read_decimal(text, number);
+    if (rest && (*rest == '\0' || (unit && g_ascii_strcasecmp(rest, unit) == 0)))
+        return TRUE;
+    return error_input(error, "\"%s\" is not a number%s%s", text, unit ? " of " : "", unit ? unit : "");
+}
+
+gboolean units_read_duration(const char *text, gint64 bare_ns, double *duration_ns, GError **error)
+{
+    double number = 0;
+    const char *unit = read_decimal(text, &number);
+    if (unit && *unit == '\0' && (number == 0 || bare_ns > 0)) {
+        *duration_ns = round(number * (double)bare_ns);
+        return TRUE;
+    }
+    for (gsize i = 0; unit && i < G_N_ELEMENTS(time_units); i++) {
+        if (g_ascii_strcasecmp(unit, time_units[i].name) == 0) {
+            *duration_ns = round(number * (double)time_units[i].ns);
+            return TRUE;
+        }
+    }
+    return error_input(error, "\"%s\" is not a duration: give a number and us, ms, s, min or h, as 20ms", text);
+}
+
+char *units_format_duration(double duration_ns)
+{
+    gboolean seconds = duration_ns >= NS_PER_S;
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(number, sizeof number, "%.13g", duration_ns / (double)(seconds ? NS_PER_S : NS_PER_MS));
+    return g_strconcat(number, seconds ? "s" : "ms", NULL);
+}
+
+const char *units_grouped(gint64 number)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GINT64_FORMAT, number);
+    for (gssize at = (gssize)text->len - 3; at > (number < 0); at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_intern_string(text->str);
+}

@@ -1,0 +1,9 @@
+/* A command's words, and its help. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* Values are checked later, when they are read. With --help it sets `wants_help` and gives NULL. */
+Request *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);
+
+char *arguments_help(const Command *command);

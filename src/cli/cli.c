@@ -1,0 +1,79 @@
+#include "cli/cli.h"
+
+#include <signal.h>
+
+#include "base/names.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "report/text.h"
+
+static const Command commands[] = {
+    {"wifi", "", 0, 0, "Measure WPA-Enterprise authentication", command_measure},
+    {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
+    {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
+    {"report", "DB...", 0, ANY_NUMBER, "Print stored results again", command_report},
+    {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki},
+    {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},
+    {"list", "", 0, 0, "Show the algorithms, links, implementations and studies", command_list},
+    {"doctor", "", 0, 0, "Say what works on this machine, and how to mend what does not", command_doctor},
+};
+
+static char *overview(void)
+{
+    GString *out = g_string_new("pqtoll: what post-quantum cryptography does to network authentication\n\n"
+                                "Usage: pqtoll COMMAND [OPTION...]\n\n");
+    g_autoptr(Grid) grid = grid_new("ll");
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        grid_add(grid, intern_printf("  %s %s", commands[i].name, commands[i].arguments), commands[i].summary, NULL);
+    grid_print(grid, out);
+    g_string_append(out, "\nTry: pqtoll wifi --sig ML-DSA-44,ML-DSA-65 --link wifi-5,wifi-2.4\n"
+                         "\"pqtoll COMMAND --help\" shows a command's options.\n");
+    return g_string_free(out, FALSE);
+}
+
+static int print_text(char *text, GError **error)
+{
+    gboolean written = output_write(text, error);
+    g_free(text);
+    return !written;
+}
+
+static int dispatch(char **words, GError **error)
+{
+    if (!words[0]) {
+        g_autofree char *text = overview();
+        fputs(text, stderr);
+        return ERROR_INPUT;
+    }
+    gboolean wants_help = names_list_has("help --help -h", words[0]);
+    if (wants_help && !words[1])
+        return print_text(overview(), error);
+    if (names_list_has("version --version", words[0]))
+        return print_text(
+            g_strdup_printf("pqtoll %s, on OpenSSL %s\n", PQTOLL_VERSION, OpenSSL_version(OPENSSL_VERSION_STRING)),
+            error);
+    const Command *command =
+        names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands), sizeof *commands, "command", error);
+    if (!command)
+        return ERROR_INPUT;
+    g_autoptr(Request) request = wants_help ? NULL : arguments_read(command, words + 1, &wants_help, error);
+    if (wants_help)
+        return print_text(arguments_help(command), error);
+    if (!request)
+        return ERROR_INPUT;
+    request->command_line = g_strdupv(words);
+    return command->run(request, error);
+}
+
+int cli_main(int count, char **words)
+{
+    /* A file that outgrows its limit is then an error like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(words + (count > 0), &error);
+    if (!error)
+        return status;
+    g_autofree char *message = text_harmless(error->message);
+    fprintf(stderr, "pqtoll: %s\n", message);
+    return error->code;
+}

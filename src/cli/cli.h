@@ -1,0 +1,28 @@
+/* The commands. Each reads its options, calls the floors below, and prints. */
+#pragma once
+
+#include "record/results.h"
+#include "study/request.h"
+
+enum { EXIT_STRICT = 3, ANY_NUMBER = G_MAXINT };
+
+typedef struct {
+    const char *name;
+    const char *arguments; /* for help, as "STUDY" */
+    guint least_arguments;
+    guint most_arguments;
+    const char *summary;
+
+    /* Gives the exit status; that of the error where it sets one. */
+    int (*run)(Request *request, GError **error);
+} Command;
+
+int command_measure(Request *request, GError **error);
+int command_run(Request *request, GError **error);
+int command_report(Request *request, GError **error);
+int command_pki(Request *request, GError **error);
+int command_exec(Request *request, GError **error);
+int command_list(Request *request, GError **error);
+int command_doctor(Request *request, GError **error);
+
+int cli_main(int count, char **words);

@@ -1,0 +1,29 @@
+#include "cli/output.h"
+#include "report/text.h"
+#include "study/checkup.h"
+
+int command_doctor(Request *request, GError **error)
+{
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    if (!lab)
+        return ERROR_INPUT;
+    g_autoptr(GArray) checks = checkup_run(lab);
+    g_autoptr(Results) results = results_new();
+    g_autoptr(json_t) fields = json_pack("{s[]}", "checks");
+    g_autoptr(Grid) grid = grid_new("lll");
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        grid_add(grid, check->name, check->works ? "ok" : "FAILS", check->works ? check->result : "see below", NULL);
+        json_array_append_new(json_object_get(fields, "checks"),
+                              json_pack("{so sb so}", "name", json_text(check->name), "works", check->works, "result",
+                                        json_text(check->result)));
+        /* An error is its cause, a full stop, and its remedy. */
+        g_auto(GStrv) halves = g_strsplit(check->result, ". ", 2);
+        if (!check->works)
+            findings_add(results->findings, (Finding){"set-up", check->severity, check->name, halves[0],
+                                                      halves[1] ? halves[1] : "Mend that, and try again."});
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    grid_print(grid, text);
+    return output_results(request, results, (Extra){fields, "checks", text->str}, error);
+}

@@ -1,0 +1,51 @@
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "cli/cli.h"
+
+/* The file must outlast this process, so it goes into the user's cache, named by its content. */
+static char *write_configuration(const Lab *lab, GError **error)
+{
+    g_autofree char *text = library_configuration(lab->catalog->algorithms, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    g_autofree char *name = g_strdup_printf("openssl-%.16s.cnf", digest);
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "pqtoll", NULL);
+    if (files_make_folder(folder, 0700, error) && files_write(folder, name, text, 0644, error))
+        return g_build_filename(folder, name, NULL);
+    g_prefix_error(error, "exec needs a folder for its OpenSSL configuration, which XDG_CACHE_HOME names: ");
+    return NULL;
+}
+
+/* An unpacked FreeRADIUS does not find its dictionaries by itself. A later -D of the user's overrides this one. */
+static GStrv make_arguments(const Lab *lab, char **words)
+{
+    const char *dictionaries = lab->daemons->found[DAEMON_FREERADIUS].dictionaries;
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_strv_builder_add(arguments, words[0]);
+    if (dictionaries && (g_str_equal(words[0], "freeradius") || g_str_equal(words[0], "radiusd")))
+        g_strv_builder_add_many(arguments, "-D", dictionaries, NULL);
+    g_strv_builder_addv(arguments, (const char **)words + 1);
+    return g_strv_builder_end(arguments);
+}
+
+int command_exec(Request *request, GError **error)
+{
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    if (!lab)
+        return ERROR_INPUT;
+    const char *own = g_getenv("OPENSSL_CONF");
+    g_autofree char *configuration = own && *own ? g_strdup(own) : write_configuration(lab, error);
+    if (!configuration)
+        return ERROR_FAULT;
+    g_auto(GStrv) environment =
+        g_environ_setenv(daemons_environment(lab->daemons), "OPENSSL_CONF", configuration, TRUE);
+    g_auto(GStrv) arguments = make_arguments(lab, request->arguments);
+    const char *path = g_environ_getenv(environment, "PATH");
+    g_setenv("PATH", path ? path : "/usr/bin:/bin", TRUE);
+    signal(SIGXFSZ, SIG_DFL);
+    execvpe(arguments[0], arguments, environment);
+    (void)error_input(error, "cannot run %s: %s", arguments[0], g_strerror(errno));
+    return ERROR_INPUT;
+}

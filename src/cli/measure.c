@@ -1,0 +1,82 @@
+/* wifi, speed and run: one experiment from the flags, or many from a study. */
+#include "base/units.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "report/text.h"
+#include "study/study.h"
+
+static int print_plan(const Request *request, Plan *plan, GError **error)
+{
+    g_autoptr(Results) results = results_new();
+    g_autoptr(GArray) no_samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    double expected_s = 0;
+    gint64 attempts = 0;
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        const Job *job = &g_array_index(plan->jobs, Job, i);
+        Summary *summary = summary_new(&job->cell, no_samples);
+        summary->planned = job->runs;
+        g_ptr_array_add(results->summaries, summary);
+        expected_s += plan_engine(job)->estimate_s(plan->lab, job);
+        attempts += job->runs;
+    }
+    findings_add_all(results->findings, plan->lab->findings);
+
+    guint64 varying = results_varying_axes(results->summaries);
+    g_autoptr(Grid) grid = grid_new("lrll");
+    grid_add(grid, "cell", "runs", "engine", "conditions", NULL);
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        const Job *job = &g_array_index(plan->jobs, Job, i);
+        g_autofree char *name = cell_suite(&job->cell), *conditions = cell_labels(&job->cell, AXIS_CONDITION, varying);
+        grid_add(grid, name, units_grouped(job->runs), job->cell.engine, conditions, NULL);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    grid_print(grid, text);
+    g_string_append_printf(text, "\n%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(plan->jobs->len),
+                           units_grouped(attempts), progress_format_time(expected_s));
+    g_autoptr(json_t) fields = json_pack("{so}", "expected_s", json_figure((double)(gint64)(expected_s + 1)));
+    return output_results(request, results, (Extra){fields, .text = text->str}, error);
+}
+
+static int print_recording(const Request *request, const Recording *recording, GError **error)
+{
+    g_autoptr(Results) results = results_new();
+    if (!store_read_results(recording->database, recording->run, results, error))
+        return ERROR_FAULT;
+    results_finish(results);
+    return output_results(request, results, (Extra){0}, error);
+}
+
+static int carry_out(const Request *request, const GPtrArray *experiments, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(request, experiments, error);
+    if (!plan)
+        return ERROR_INPUT;
+    if (request_switch(request, "dry-run"))
+        return print_plan(request, plan, error);
+    Recording recording = {0};
+    ProgressBar bar = progress_bar_new(request);
+    g_autoptr(GError) cause = NULL;
+    gboolean ran = runner_run(plan, request, progress_bar_draw, &bar, &recording, &cause);
+    progress_bar_erase(&bar);
+    g_autoptr(Database) database = recording.database;
+    int status = recording.run ? print_recording(request, &recording, ran ? error : NULL) : ERROR_FAULT;
+    if (!ran)
+        g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
+                    recording.run ? intern_printf("%s The finished samples are in %s; add --continue to go on.",
+                                                  g_str_has_suffix(cause->message, ".") ? "" : ".", database->path)
+                                  : "");
+    return status;
+}
+
+int command_measure(Request *request, GError **error)
+{
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new();
+    g_ptr_array_add(experiments, request);
+    return carry_out(request, experiments, error);
+}
+
+int command_run(Request *request, GError **error)
+{
+    g_autoptr(GPtrArray) experiments = study_read(request->arguments[0], request, error);
+    return experiments ? carry_out(request, experiments, error) : ERROR_INPUT;
+}

@@ -1,0 +1,57 @@
+#include "cli/output.h"
+
+#include <errno.h>
+
+#include "report/csv.h"
+#include "report/document.h"
+#include "report/tables.h"
+#include "report/text.h"
+
+gboolean output_write(const char *text, GError **error)
+{
+    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+        return TRUE;
+    return error_fault(error, "cannot write to standard output: %s", g_strerror(errno));
+}
+
+void output_note(const Request *request, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments), *harmless = text_harmless(note);
+    va_end(arguments);
+    if (!request_switch(request, "quiet"))
+        fprintf(stderr, "%s\n", harmless);
+}
+
+static char *render_data(const Request *request, const Results *results, Extra extra)
+{
+    g_autoptr(json_t) document = document_new(results);
+    json_object_update(document, extra.fields);
+    if (request_switch(request, "json"))
+        return document_to_text(document);
+    GString *out = g_string_new(NULL);
+    csv_print_objects(json_object_get(document, extra.rows ? extra.rows : "cells"), out);
+    return g_string_free(out, FALSE);
+}
+
+static char *render_text(const Results *results, Extra extra)
+{
+    GString *out = g_string_new(extra.text);
+    if (!extra.text)
+        tables_print_cells(results, out);
+    tables_print_findings(results->findings, out);
+    return g_string_free(out, FALSE);
+}
+
+int output_status(const Request *request, const Results *results)
+{
+    return request_switch(request, "strict") && !results_are_clean(results) ? EXIT_STRICT : 0;
+}
+
+int output_results(const Request *request, const Results *results, Extra extra, GError **error)
+{
+    gboolean is_data = request_switch(request, "json") || request_switch(request, "csv");
+    g_autofree char *text = is_data ? render_data(request, results, extra) : render_text(results, extra);
+    return output_write(text, error) ? output_status(request, results) : ERROR_FAULT;
+}

@@ -1,0 +1,22 @@
+/* Results go to standard output in the form asked for, and notes to standard error. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* What a command prints besides its cells and findings. All may be NULL. */
+typedef struct {
+    json_t *fields;   /* more fields for the JSON object */
+    const char *rows; /* the field that CSV prints, in place of the cells */
+    const char *text; /* in place of the cells' tables */
+} Extra;
+
+/* Gives the exit status. */
+int output_results(const Request *request, const Results *results, Extra extra, GError **error);
+
+/* The exit status that the results call for. */
+int output_status(const Request *request, const Results *results);
+
+MUST_USE gboolean output_write(const char *text, GError **error);
+
+/* Unless --quiet. */
+void output_note(const Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);

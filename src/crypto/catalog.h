@@ -1,0 +1,59 @@
+/* The algorithms that can be asked for, and the providers that have them. The catalog owns both. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum { ALGORITHM_SIGNATURE, ALGORITHM_KEM } AlgorithmKind;
+
+typedef struct {
+    const char *name; /* "default", "pqtoll", or the name of a user's file */
+    const char *path; /* NULL for the default provider */
+    const char *version;
+    gboolean own; /* pqtoll's */
+} Provider;
+
+/* A row of data/algorithms.csv, or what a user's provider announces. Texts are interned; an unknown size is 0. */
+typedef struct {
+    const char *name;
+    AlgorithmKind kind;
+    const char *family; /* "classical", "pq" or "hybrid" */
+    guint level;
+    const char *key_type;
+    const char *key_parameter; /* RSA's bits or a curve; NULL for the others */
+    const char *tls_name;
+    guint16 code_point;
+    guint key_bytes;
+    guint output_bytes;
+    double typical_ns[3]; /* by Operation, on the machine that data/costs.csv names */
+    const char *specification;
+    const char *warning;
+
+    const Provider *provider;     /* whose code runs */
+    const Provider *tls_provider; /* who announces it to TLS */
+} Algorithm;
+
+typedef struct {
+    GPtrArray *providers; /* the default one, pqtoll's, then the user's */
+    GPtrArray *algorithms;
+    GArray *findings; /* what was noticed about the names asked for */
+} Catalog;
+
+/* The files are the user's providers. Where OpenSSL itself lacks an algorithm, the first of them that has it wins. */
+Catalog *catalog_new(const char *const *provider_files, GError **error);
+void catalog_free(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
+
+/* By a name as people type it, an alias too. */
+const Algorithm *catalog_choose(Catalog *catalog, AlgorithmKind kind, const char *typed, GError **error);
+
+void catalog_note_warning(const Algorithm *algorithm, GArray *findings);
+
+/* By its own name or its TLS code point; NULL where there is none. */
+const Algorithm *catalog_find(const Catalog *catalog, AlgorithmKind kind, const char *name);
+const Algorithm *catalog_find_code(const Catalog *catalog, AlgorithmKind kind, guint16 code_point);
+
+/* A group's name, or its code point as text. Interned. */
+const char *catalog_group_name(const Catalog *catalog, guint16 code_point);
+
+/* As "OpenSSL 3.5.9" or "pqtoll 0.1.0". Interned. */
+const char *catalog_implementation(const Provider *provider);

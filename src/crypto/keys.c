@@ -1,0 +1,95 @@
+#include "crypto/keys.h"
+
+#include <openssl/ec.h>
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
+
+#include "crypto/pem.h"
+
+static int rsa_bits(const Algorithm *algorithm)
+{
+    return (int)g_ascii_strtoull(algorithm->key_parameter, NULL, 10);
+}
+
+EVP_PKEY_CTX *keys_new_generator(const Library *library, const Algorithm *algorithm, const char *properties)
+{
+    g_autoptr(EVP_PKEY_CTX) generator = EVP_PKEY_CTX_new_from_name(library->context, algorithm->key_type, properties);
+    if (!generator || EVP_PKEY_keygen_init(generator) <= 0)
+        return NULL;
+    int set = 1;
+    if (g_str_equal(algorithm->key_type, "RSA"))
+        set = EVP_PKEY_CTX_set_rsa_keygen_bits(generator, rsa_bits(algorithm));
+    else if (algorithm->key_parameter)
+        set = EVP_PKEY_CTX_set_group_name(generator, algorithm->key_parameter);
+    return set > 0 ? g_steal_pointer(&generator) : NULL;
+}
+
+EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, GError **error)
+{
+    g_autoptr(EVP_PKEY_CTX) generator = keys_new_generator(library, algorithm, NULL);
+    EVP_PKEY *key = NULL;
+    if (!generator || EVP_PKEY_generate(generator, &key) <= 0)
+        (void)error_openssl(error, "cannot make a %s key", algorithm->name);
+    return key;
+}
+
+const char *keys_digest(const EVP_PKEY *key)
+{
+    if (EVP_PKEY_is_a(key, "RSA"))
+        return "SHA256";
+    if (!EVP_PKEY_is_a(key, "EC"))
+        return NULL;
+    return EVP_PKEY_get_bits(key) > 384 ? "SHA512" : EVP_PKEY_get_bits(key) > 256 ? "SHA384" : "SHA256";
+}
+
+static gboolean has_parameter(const EVP_PKEY *key, const Algorithm *algorithm)
+{
+    char curve[64] = "";
+    if (EVP_PKEY_is_a(key, "RSA"))
+        return EVP_PKEY_get_bits(key) == rsa_bits(algorithm);
+    return EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL) &&
+           OBJ_txt2nid(curve) == EC_curve_nist2nid(algorithm->key_parameter);
+}
+
+const Algorithm *keys_identify(const Catalog *catalog, const EVP_PKEY *key)
+{
+    for (guint i = 0; key && i < catalog->algorithms->len; i++) {
+        const Algorithm *known = catalog->algorithms->pdata[i];
+        if (known->kind == ALGORITHM_SIGNATURE && EVP_PKEY_is_a(key, known->key_type) &&
+            (!known->key_parameter || has_parameter(key, known)))
+            return known;
+    }
+    return NULL;
+}
+
+static int refuse_passphrase(char *buffer G_GNUC_UNUSED, int size G_GNUC_UNUSED, int writing G_GNUC_UNUSED, void *asked)
+{
+    *(gboolean *)asked = TRUE;
+    return -1;
+}
+
+EVP_PKEY *keys_read(const Library *library, GBytes *bytes, const char *path, GError **error)
+{
+    g_autofree char *text = pem_tidy(bytes);
+    gsize size = 0;
+    const guint8 *der = g_bytes_get_data(bytes, &size);
+    g_autoptr(BIO) in = text ? BIO_new_mem_buf(text, -1) : NULL;
+    gboolean encrypted = FALSE;
+    EVP_PKEY *key = text ? PEM_read_bio_PrivateKey_ex(in, NULL, refuse_passphrase, &encrypted, library->context, NULL)
+                         : d2i_AutoPrivateKey_ex(NULL, &der, (long)size, library->context, NULL);
+    ERR_clear_error();
+    if (!key && encrypted)
+        (void)error_input(error, "%s is encrypted. Make a plain copy with: openssl pkey -in FILE -out COPY", path);
+    else if (!key)
+        (void)error_input(error, "%s holds no private key that can be read, in PEM or DER", path);
+    return key;
+}
+
+char *keys_to_pem(const EVP_PKEY *key, GError **error)
+{
+    g_autoptr(BIO) out = BIO_new(BIO_s_secmem());
+    if (PEM_write_bio_PrivateKey(out, key, NULL, NULL, 0, NULL, NULL))
+        return pem_take_text(out);
+    (void)error_openssl(error, "cannot encode a %s key", EVP_PKEY_get0_type_name(key));
+    return NULL;
+}

@@ -1,0 +1,134 @@
+#include "crypto/library.h"
+
+#include <dlfcn.h>
+#include <openssl/provider.h>
+#include <openssl/ssl.h>
+
+#include "base/embedded.h"
+#include "record/finding.h"
+
+/* The user's providers come before pqtoll's, so that they win an algorithm that both have. */
+static GPtrArray *needed_providers(const GPtrArray *algorithms)
+{
+    GPtrArray *providers = g_ptr_array_new();
+    for (guint i = 0; i < algorithms->len; i++) {
+        const Provider *provider = ((const Algorithm *)algorithms->pdata[i])->tls_provider;
+        if (provider->path && !g_ptr_array_find(providers, provider, NULL))
+            g_ptr_array_insert(providers, provider->own ? -1 : 0, (gpointer)provider);
+    }
+    return providers;
+}
+
+/* The value of the pqtoll provider's tls_signatures. */
+static char *own_signatures(const GPtrArray *algorithms)
+{
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < algorithms->len; i++) {
+        const Algorithm *algorithm = algorithms->pdata[i];
+        if (algorithm->kind == ALGORITHM_SIGNATURE && algorithm->tls_provider->own)
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", algorithm->tls_name);
+    }
+    return g_string_free(names->len ? names : g_string_append(names, "none"), FALSE);
+}
+
+static gboolean load(Library *library, const Provider *provider, char *signatures, GError **error)
+{
+    OSSL_PARAM settings[] = {OSSL_PARAM_utf8_string("tls_signatures", signatures, signatures ? strlen(signatures) : 0),
+                             OSSL_PARAM_END};
+    OSSL_PROVIDER *loaded =
+        OSSL_PROVIDER_load_ex(library->context, provider->path, provider->own && signatures ? settings : NULL);
+    if (loaded) {
+        g_ptr_array_add(library->loaded, loaded);
+        return TRUE;
+    }
+    if (provider->own)
+        return error_fault(error, "cannot load %s: %s. Run make to build it.", provider->path, library_failure());
+    return error_input(error, "%s is not a provider that this OpenSSL can load: %s", provider->path, library_failure());
+}
+
+static Library *new_default(void)
+{
+    /* The machine's openssl.cnf plays no part, here as in the daemons. */
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+    Library *library = g_new(Library, 1);
+    *library = (Library){OSSL_LIB_CTX_new(), g_ptr_array_new()};
+    g_ptr_array_add(library->loaded, OSSL_PROVIDER_load(library->context, "default"));
+    return library;
+}
+
+Library *library_new(const GPtrArray *algorithms, GError **error)
+{
+    g_autoptr(Library) library = new_default();
+    g_autoptr(GPtrArray) providers = needed_providers(algorithms);
+    g_autofree char *signatures = own_signatures(algorithms);
+    for (guint i = 0; i < providers->len; i++)
+        if (!load(library, providers->pdata[i], signatures, error))
+            return NULL;
+    return g_steal_pointer(&library);
+}
+
+Library *library_new_for_provider(const Provider *provider, GError **error)
+{
+    g_autoptr(Library) library = new_default();
+    return !provider->path || load(library, provider, NULL, error) ? g_steal_pointer(&library) : NULL;
+}
+
+void library_free(Library *library)
+{
+    for (guint i = library->loaded->len; i-- > 0;)
+        OSSL_PROVIDER_unload(library->loaded->pdata[i]);
+    g_ptr_array_unref(library->loaded);
+    OSSL_LIB_CTX_free(library->context);
+    g_free(library);
+}
+
+/* config(5): outside quotes, a backslash makes any character plain, and \n is a line break. */
+static void append_escaped(GString *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("\\\"'`$# \t\n\r", *text))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *text == '\n' ? 'n' : *text == '\r' ? 'r' : *text);
+    }
+}
+
+char *library_configuration(const GPtrArray *algorithms, const Algorithm *group)
+{
+    g_autoptr(GPtrArray) providers = needed_providers(algorithms);
+    g_autofree char *signatures = own_signatures(algorithms);
+    g_autoptr(GString) names = g_string_new("default = default_provider"), sections = g_string_new(NULL);
+    for (guint i = 0; i < providers->len; i++) {
+        const Provider *provider = providers->pdata[i];
+        const char *name = provider->own ? provider->name : intern_printf("extra%u", i);
+        g_string_append_printf(names, "\n%s = %s_provider", name, name);
+        g_string_append_printf(sections, "\n\n[%s_provider]\nactivate = 1\nmodule = ", name);
+        append_escaped(sections, provider->path);
+        if (provider->own)
+            g_string_append_printf(sections, "\ntls_signatures = %s", signatures);
+    }
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(variables, "providers", names->str);
+    g_hash_table_insert(variables, "provider_sections", sections->str);
+    g_hash_table_insert(variables, "group", (gpointer)(group ? group->tls_name : NULL));
+    return embedded_expand("data/templates/openssl.cnf", variables);
+}
+
+char *library_folder(void)
+{
+    Dl_info place = {0};
+    dladdr(dlsym(RTLD_DEFAULT, "SSL_new"), &place);
+    g_autofree char *path = g_canonicalize_filename(place.dli_fname, NULL);
+    return g_path_get_dirname(path);
+}
+
+const char *library_failure(void)
+{
+    const char *detail = NULL;
+    int flags = 0;
+    const char *reason = ERR_reason_error_string(ERR_peek_error_data(&detail, &flags));
+    gboolean detailed = (flags & ERR_TXT_STRING) && *detail;
+    const char *text = intern_printf("%s%s%s%s", reason ? reason : "OpenSSL gave no reason", detailed ? " (" : "",
+                                     detailed ? detail : "", detailed ? ")" : "");
+    ERR_clear_error();
+    return text;
+}

@@ -1,0 +1,54 @@
+/* An engine runs cells. Each is a folder that fills this table of operations. */
+#pragma once
+
+#include "engine/lab.h"
+#include "record/sample.h"
+
+/* A cell to be run. */
+typedef struct {
+    Cell cell;
+    guint runs;
+    gint64 timeout_ns;
+    json_t *details; /* set by the engine, by its first sample; owned */
+} Job;
+
+/* Some consecutive attempts of one job. */
+typedef struct Batch Batch;
+struct Batch {
+    Job *job;
+    guint next; /* the index of the attempt to make; `deliver` moves it on */
+    guint end;  /* `deliver` may bring it forward */
+    guint32 seed;
+    gboolean wants_events;
+
+    /* `events` is an event log, or NULL. */
+    gboolean (*deliver)(Batch *batch, Sample *sample, const GArray *events, GError **error);
+};
+
+typedef struct {
+    const char *name;
+    const char *kind;
+    guint block_runs;  /* the attempts that a cell makes in its turn */
+    gboolean is_quick; /* an attempt costs less than a commit, so a block is committed as one */
+
+    /* Checks the cell and fills in what follows from it, its basis too. Nothing is started. */
+    gboolean (*complete)(Lab *lab, Cell *cell, GError **error);
+
+    /* A rough guess of the wall time that the job takes. */
+    double (*estimate_s)(Lab *lab, const Job *job);
+
+    gpointer (*open)(Lab *lab, GError **error);
+    gboolean (*run)(gpointer state, Batch *batch, GError **error);
+    void (*close)(gpointer state);
+} Engine;
+
+extern const Engine testbed_engine;
+
+/* Ends with NULL. A kind's first engine is its default. */
+extern const Engine *const engines[];
+
+/* By a name as people type it, or NULL for the default. */
+const Engine *engine_choose(const char *kind, const char *typed, GError **error);
+
+/* Seeds the next attempt's chance events. They depend on the run's seed, the cell and the index alone. */
+void batch_seed(const Batch *batch, GRand *random);

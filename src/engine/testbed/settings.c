@@ -1,0 +1,103 @@
+#include "engine/testbed/settings.h"
+
+#include <openssl/rand.h>
+
+#include "base/embedded.h"
+#include "base/files.h"
+
+typedef struct {
+    const char *name;
+    const char *outer;      /* for hostap; FreeRADIUS takes it in lower case */
+    const char *inner;      /* wpa_supplicant's phase2 */
+    const char *inner_user; /* in hostapd's file of users */
+} Method;
+
+static const Method methods[] = {
+    {"tls", "TLS"},
+    {"ttls-pap", "TTLS", "PAP", "TTLS-PAP"},
+    {"ttls-mschapv2", "TTLS", "MSCHAPV2", "TTLS-MSCHAPV2"},
+    {"peap", "PEAP", "MSCHAPV2", "MSCHAPV2"},
+};
+
+static const struct {
+    const char *name;
+    const char *server; /* NULL where both need it */
+} files[] = {
+    {"README"},
+    {"hostapd.conf"},
+    {"wpa_supplicant.conf"},
+    {"radiusd.conf", "freeradius"},
+    {"dictionary", "freeradius"},
+    {"server.conf", "hostapd"},
+    {"server.clients", "hostapd"},
+    {"server.users", "hostapd"},
+};
+
+static void set(GHashTable *variables, const char *name, const char *value)
+{
+    g_hash_table_insert(variables, (gpointer)name, g_strdup(value));
+}
+
+static void set_secret(GHashTable *variables, const char *name)
+{
+    guint8 bytes[16];
+    if (RAND_bytes(bytes, sizeof bytes) != 1)
+        g_error("OpenSSL has no random bytes");
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
+    g_hash_table_insert(variables, (gpointer)name, g_strndup(digest, 2 * sizeof bytes));
+}
+
+static void set_method(GHashTable *variables, const char *name)
+{
+    const Method *method = methods;
+    while (!g_str_equal(method->name, name))
+        method++;
+    g_hash_table_insert(variables, "radius_method", g_ascii_strdown(method->outer, -1));
+    set(variables, "method", method->outer);
+    set(variables, "inner", method->inner);
+    set(variables, "inner_user", method->inner_user);
+    set(variables, "if_tunnel", method->inner ? "" : NULL);
+    set(variables, "if_certificate", method->inner ? NULL : "");
+}
+
+static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Parties *parties)
+{
+    GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    gboolean resumed = wifi_is_resumed(cell), freeradius = g_str_equal(cell->server, "freeradius");
+    guint mtu = wifi_framed_mtu(cell, parties);
+    set_method(variables, cell->method);
+    set_secret(variables, "secret");
+    set_secret(variables, "password");
+    g_hash_table_insert(variables, "suite", cell_suite(cell));
+    set(variables, "user", PKI_USER_NAME);
+    set(variables, "server_name", pki->server_name);
+    set(variables, "ap_interface", SETTINGS_AP_INTERFACE);
+    set(variables, "fragment", wifi_fragment(cell) ? intern_printf("%u", wifi_fragment(cell)) : NULL);
+    set(variables, "framed_mtu", mtu > parties->roles[ROLE_AP].fragment ? intern_printf("%u", mtu) : NULL);
+    set(variables, "fast_reauth", resumed ? "1" : "0");
+    set(variables, "cache", resumed ? "yes" : "no");
+    set(variables, "if_resumed", resumed ? "" : NULL);
+    set(variables, "if_freeradius", freeradius ? "" : NULL);
+    set(variables, "if_hostapd", freeradius ? NULL : "");
+    return variables;
+}
+
+gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
+                        GError **error)
+{
+    g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
+    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autofree char *openssl = library_configuration(algorithms, algorithms->pdata[0]);
+    if (!files_make_folder(wifi_is_resumed(cell) ? sessions : folder, 0700, error) || !pki_write(pki, folder, error) ||
+        !files_write(folder, "openssl.cnf", openssl, 0644, error))
+        return FALSE;
+    g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+        if (files[i].server && !g_str_equal(files[i].server, cell->server))
+            continue;
+        g_autofree char *text = embedded_expand(intern_printf("data/templates/%s", files[i].name), variables);
+        if (!files_write(folder, files[i].name, text, 0600, error))
+            return FALSE;
+    }
+    return TRUE;
+}

@@ -1,0 +1,10 @@
+/* Writes the daemons' configuration files for a cell. Every path in them is relative to their folder. */
+#pragma once
+
+#include "engine/wifi.h"
+
+#define SETTINGS_AP_INTERFACE "ap0"
+#define SETTINGS_CLIENT_INTERFACE "client0"
+
+MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                 const char *folder, GError **error);

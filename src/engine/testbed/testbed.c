@@ -1,0 +1,273 @@
+/* The testbed engine: the real daemons, with the links emulated by the relay. */
+#include <math.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "engine/testbed/attempt.h"
+#include "engine/testbed/settings.h"
+#include "net/namespace.h"
+#include "net/scratch.h"
+
+/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh rig never gets there. */
+enum { MOST_AUTHENTICATIONS = 900 };
+enum { RIG_MEMORY_BYTES = 40 << 20, RIG_DESCRIPTORS = 12, MOST_RIGS = 160 };
+
+/* Cells that differ only in their network share one. */
+typedef struct {
+    char *folder;
+    const Pki *pki;
+    Parties parties;
+    Rig *rig; /* NULL while it is not running */
+    gboolean resumes_every_time;
+} Station;
+
+typedef struct {
+    Lab *lab;
+    Scratch *scratch;
+    Processors processors;
+    GHashTable *stations; /* by the key of their cells */
+    GQueue running;       /* of Station, the last used first */
+    guint most_running;
+    GRand *random;
+} Testbed;
+
+static gboolean find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error)
+{
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        DaemonId id = rig_daemon(cell, role);
+        const Daemon *daemon = lab_daemon(lab, id, error);
+        if (!daemon || !limits_choose(lab->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
+                                      &parties->roles[role], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    Implementation asked;
+    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, &asked, error))
+        return FALSE;
+    if (!names_equal(cell->server, asked.name))
+        return error_input(error,
+                           "the testbed runs the %s that is at hand. For %s add --engine model, or name its folder "
+                           "with --daemons and ask for %s.",
+                           asked.name, asked.label, asked.name);
+    if (g_strcmp0(cell->limits, "none") == 0)
+        return error_input(
+            error,
+            "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
+    cell->server = asked.name;
+    cell->limits = NULL;
+    cell->basis = "emulated";
+    Parties parties;
+    if (!wifi_complete(lab, cell, error) || !find_parties(lab, cell, &parties, error))
+        return FALSE;
+    const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
+    if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
+        !names_equal(cell->supplicant, supplicant->label))
+        return error_input(error, "the testbed runs %s. For %s add --engine model.", supplicant->label,
+                           cell->supplicant);
+    cell->supplicant = supplicant->label;
+    return TRUE;
+}
+
+static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+{
+    return job->runs * 0.1;
+}
+
+static void free_station(gpointer data)
+{
+    Station *station = data;
+    g_clear_pointer(&station->rig, rig_free);
+    g_free(station->folder);
+    g_free(station);
+}
+
+static guint count_affordable_rigs(void)
+{
+    struct sysinfo machine = {0};
+    struct rlimit files = {0};
+    sysinfo(&machine);
+    getrlimit(RLIMIT_NOFILE, &files);
+    guint64 by_memory = (guint64)machine.totalram * machine.mem_unit / 4 / RIG_MEMORY_BYTES;
+    return (guint)CLAMP(MIN(by_memory, files.rlim_cur / RIG_DESCRIPTORS - 4), 1, MOST_RIGS);
+}
+
+static gpointer open_testbed(Lab *lab, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!namespace_gain_right(&cause)) {
+        (void)error_fault(error, "%s. --engine model needs none.", cause->message);
+        return NULL;
+    }
+    Scratch *scratch = lab->keep_folder ? NULL : scratch_new(error);
+    if (!scratch && !lab->keep_folder)
+        return NULL;
+    Testbed *testbed = g_new(Testbed, 1);
+    *testbed = (Testbed){lab,
+                         scratch,
+                         processors_divide(),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_station),
+                         G_QUEUE_INIT,
+                         count_affordable_rigs(),
+                         g_rand_new()};
+    return testbed;
+}
+
+static void close_testbed(gpointer state)
+{
+    Testbed *testbed = state;
+    g_queue_clear(&testbed->running);
+    g_hash_table_unref(testbed->stations);
+    g_clear_pointer(&testbed->scratch, scratch_free);
+    g_rand_free(testbed->random);
+    g_free(testbed);
+}
+
+/* A folder that an earlier run left is never written to. */
+static char *name_folder(const Testbed *testbed, const Cell *cell)
+{
+    g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->method, cell->session, cell->server, NULL);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '-');
+    const char *parent = testbed->scratch ? testbed->scratch->path : testbed->lab->keep_folder;
+    char *folder = g_build_filename(parent, name, NULL);
+    for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
+        g_free(folder);
+        folder = g_strdup_printf("%s/%s_%u", parent, name, number);
+    }
+    return folder;
+}
+
+static Station *find_station(Testbed *testbed, const Cell *cell, GError **error)
+{
+    g_autofree char *key = cell_key(cell, AXIS_ANY & ~AXIS_NETWORK);
+    Station *station = g_hash_table_lookup(testbed->stations, key);
+    if (station)
+        return station;
+    station = g_new0(Station, 1);
+    g_hash_table_insert(testbed->stations, g_steal_pointer(&key), station);
+    station->folder = name_folder(testbed, cell);
+    station->pki = lab_pki(testbed->lab, cell, error);
+    gboolean made = station->pki && find_parties(testbed->lab, cell, &station->parties, error) &&
+                    settings_write(testbed->lab, cell, station->pki, &station->parties, station->folder, error);
+    return made ? station : NULL;
+}
+
+static void stop(Testbed *testbed, Station *station)
+{
+    g_queue_remove(&testbed->running, station);
+    g_clear_pointer(&station->rig, rig_free);
+}
+
+static gboolean keep_running(Testbed *testbed, Station *station, const Cell *cell, GError **error)
+{
+    if (station->rig && station->rig->authentications >= MOST_AUTHENTICATIONS)
+        stop(testbed, station);
+    g_queue_remove(&testbed->running, station);
+    if (testbed->running.length >= testbed->most_running)
+        stop(testbed, g_queue_peek_tail(&testbed->running));
+    g_queue_push_head(&testbed->running, station);
+    if (!station->rig)
+        station->rig = rig_start(testbed->lab, cell, station->folder, &testbed->processors, error);
+    return station->rig != NULL;
+}
+
+static gboolean authenticate(Testbed *testbed, Station *station, Attempt *attempt, GError **error)
+{
+    processors_use(&testbed->processors.relay);
+    gboolean ran = attempt_run(attempt, station->rig, error);
+    processors_use(&testbed->processors.all);
+    station->rig->has_ticket = attempt->succeeded && (!attempt->trace.tls.resumed || station->resumes_every_time);
+    return ran;
+}
+
+static Failure judge(const Station *station, const Job *job, const Attempt *attempt)
+{
+    const Sample *sample = &attempt->sample;
+    if (attempt->succeeded) {
+        Failure failure = diagnosis_verify(&sample->negotiated, job->cell.kem, wifi_is_resumed(&job->cell));
+        if (!failure.id && !sample->negotiated.resumed && !sample->negotiated.sig)
+            return (Failure){FAILURE_DOWNGRADE, "The supplicant did not verify the server certificate that was set up.",
+                             "Check that these builds read their configuration files unchanged."};
+        return failure;
+    }
+    Failure stall = wifi_timeout(&attempt->trace, job->timeout_ns, attempt->access.lost);
+    if (attempt->trace.outcome == OUTCOME_SUCCESS)
+        stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
+                          "--keep DIR saves the supplicant's log, which says why."};
+    Failure failure = diagnosis_explain(&attempt->trace, &station->parties, NULL, stall);
+    if (attempt->alert && !failure_is_limit(&failure))
+        return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
+                         DIAGNOSIS_ALERT_FIX};
+    return failure;
+}
+
+/* A fresh rig is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted and
+ * has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
+static gboolean prepare(Testbed *testbed, Station *station, const Job *job, Attempt *attempt, gint64 *priming_ns,
+                        GError **error)
+{
+    Rig *rig = station->rig;
+    gboolean resumed = wifi_is_resumed(&job->cell);
+    attempt->succeeded = TRUE;
+    /* The second authentication warms up the code that resumes. */
+    for (guint i = 0;
+         attempt->succeeded && i < 3 && (rig->authentications <= (guint)resumed || (resumed && !rig->has_ticket));
+         i++) {
+        gboolean had_resumed = rig->authentications > 0 && !rig->has_ticket;
+        if (!authenticate(testbed, station, attempt, error))
+            return FALSE;
+        if (attempt->succeeded)
+            *priming_ns = MAX(*priming_ns, 0) + attempt->sample.measures[MEASURE_TOTAL_NS];
+        if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
+            rig->has_ticket = station->resumes_every_time = TRUE;
+        else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
+            wifi_note_half_resumption(testbed->lab, &station->parties.roles[ROLE_SERVER]);
+    }
+    return TRUE;
+}
+
+static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError **error)
+{
+    const Job *job = batch->job;
+    g_auto(Attempt) attempt = {testbed->lab, station->pki, &station->parties, job->timeout_ns};
+    gint64 priming_ns = UNMEASURED;
+    if (!keep_running(testbed, station, &job->cell, error) ||
+        !prepare(testbed, station, job, &attempt, &priming_ns, error))
+        return FALSE;
+    if (attempt.succeeded) {
+        batch_seed(batch, testbed->random);
+        attempt.access = link_new_access(testbed->lab->links, &job->cell, testbed->random);
+        attempt.backhaul = link_new_backhaul(&job->cell);
+        if (!authenticate(testbed, station, &attempt, error))
+            return FALSE;
+    }
+    attempt.sample.measures[MEASURE_PRIMING_NS] = priming_ns;
+    attempt.sample.failure = judge(station, job, &attempt);
+    /* After a failure the supplicant and the access point would both hold off for a minute. */
+    if (!attempt.succeeded)
+        stop(testbed, station);
+    return batch->deliver(batch, &attempt.sample, attempt.events, error);
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Testbed *testbed = state;
+    Job *job = batch->job;
+    Station *station = find_station(testbed, &job->cell, error);
+    if (!station)
+        return FALSE;
+    if (!job->details)
+        job->details = wifi_describe(testbed->lab, &job->cell, station->pki, &station->parties);
+    while (batch->next < batch->end)
+        if (!run_one(testbed, station, batch, error))
+            return FALSE;
+    return TRUE;
+}
+
+const Engine testbed_engine = {"testbed", "wifi", 5, FALSE, complete, estimate_s, open_testbed, run, close_testbed};

@@ -1,0 +1,75 @@
+#include "engine/wifi.h"
+
+#include <math.h>
+
+#include "base/units.h"
+
+/* wpa_supplicant's first fragment has 10 bytes of EAP and 4 of EAPOL around its fragment size. */
+enum { MOST_FRAGMENT_AT_ETHERNET_MTU = ETHERNET_MTU - 14 };
+
+guint wifi_fragment(const Cell *cell)
+{
+    return isnan(cell->fragment) ? 0 : (guint)cell->fragment;
+}
+
+guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
+{
+    return MAX(parties->roles[ROLE_AP].fragment, wifi_fragment(cell));
+}
+
+gboolean wifi_is_resumed(const Cell *cell)
+{
+    return g_str_equal(cell->session, "resumed");
+}
+
+gboolean wifi_complete(Lab *lab, Cell *cell, GError **error)
+{
+    if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
+        findings_add(lab->findings,
+                     (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
+                               "These fragments do not fit an MTU of 1,500. The link here carries them, and the access "
+                               "point's Framed-MTU was raised to match.",
+                               intern_printf("On a real network stay at or below %d, or raise the MTU of every hop.",
+                                             MOST_FRAGMENT_AT_ETHERNET_MTU)});
+    return links_complete_cell(lab->links, cell, error);
+}
+
+Sample wifi_sample(const Lab *lab, const Trace *trace)
+{
+    Sample sample = trace_sample(trace);
+    if (trace->tls.group)
+        sample.negotiated.kem = catalog_group_name(lab->catalog, trace->tls.group);
+    return sample;
+}
+
+Failure wifi_timeout(const Trace *trace, gint64 timeout_ns, guint frames_lost)
+{
+    g_autofree char *timeout = units_format_duration((double)timeout_ns);
+    if (frames_lost > 0)
+        return (Failure){FAILURE_TIMEOUT, intern_printf("No progress for %s: frames were lost on the air.", timeout),
+                         "The access point sends again after 3, 6 and 12 s. Improve the signal, or raise --timeout."};
+    const char *silent = trace->last_place == PLACE_CLIENT   ? "supplicant"
+                         : trace->last_place == PLACE_SERVER ? "server"
+                                                             : "access point";
+    return (Failure){FAILURE_TIMEOUT,
+                     intern_printf("No progress for %s after %u round trips: the %s did not answer.", timeout,
+                                   trace->round_trips, trace->started ? silent : "access point"),
+                     "Raise --timeout for a slow algorithm or backhaul; --keep DIR saves the logs."};
+}
+
+void wifi_note_half_resumption(Lab *lab, const Implementation *server)
+{
+    findings_add(
+        lab->findings,
+        (Finding){"resumes-every-second-time", SEVERITY_INFO, server->title,
+                  "With TLS 1.3 it resumes only every second time: the ticket from a resumed handshake does not "
+                  "work. Each resumed sample here follows a full handshake that is not counted.",
+                  "Plan for half of all reconnections to be full handshakes."});
+}
+
+json_t *wifi_describe(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties)
+{
+    json_t *details = lab_describe(lab, cell, pki);
+    json_object_set_new(details, "server_version", json_text(parties->roles[ROLE_SERVER].version));
+    return details;
+}

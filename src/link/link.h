@@ -1,0 +1,64 @@
+/* Link models. They are pure: told when a packet is handed over, they say when it arrives. The testbed's relay runs
+ * them in real time. docs/links.md gives the model and its assumptions. */
+#pragma once
+
+#include "link/phy.h"
+#include "record/cell.h"
+#include "record/event.h"
+
+/* A row of data/links.csv. */
+typedef struct {
+    const char *name;
+    const char *description;
+    gboolean wireless;
+    gboolean has_dsss; /* the 2.4 GHz band */
+    double rate_mbps;
+    gint64 slot_ns;
+    gint64 sifs_ns;
+} LinkType;
+
+/* A row of data/signals.csv. */
+typedef struct {
+    const char *name;
+    const char *description;
+    double snr_db;
+} SignalLevel;
+
+typedef struct {
+    GArray *types;   /* of LinkType */
+    GArray *signals; /* of SignalLevel */
+} Links;
+
+Links *links_load(void);
+void links_free(Links *links);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Links, links_free)
+
+const LinkType *links_find(const Links *links, const char *name, GError **error);
+const SignalLevel *links_find_signal(const Links *links, const char *name, GError **error);
+
+/* Gives the cell the SNR and rate that its link and signal imply, and takes them from a link that has none. */
+MUST_USE gboolean links_complete_cell(const Links *links, Cell *cell, GError **error);
+
+/* A plain value. All zeros is a link that takes no time. */
+typedef struct {
+    gint64 delay_ns; /* one way */
+    double wire_mbps;
+
+    const LinkType *radio; /* NULL for a wire */
+    Phy phy;
+    double mean_snr;
+    GRand *random; /* borrowed */
+
+    gint64 idle_from_ns[DIRECTION_COUNT];
+    guint retries;
+    guint lost;
+} Link;
+
+#define LINK_LOST (-1)
+
+/* The cell's link between client and access point, and its backhaul. */
+Link link_new_access(const Links *links, const Cell *cell, GRand *random);
+Link link_new_backhaul(const Cell *cell);
+
+/* When the packet arrives, or LINK_LOST. `bytes` is what follows the Ethernet header. */
+gint64 link_send(Link *link, Direction direction, gsize bytes, gint64 now_ns);

@@ -1,0 +1,99 @@
+#include "link/link.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "base/table.h"
+
+Links *links_load(void)
+{
+    Links *links = g_new(Links, 1);
+    links->types = g_array_new(FALSE, FALSE, sizeof(LinkType));
+    links->signals = g_array_new(FALSE, FALSE, sizeof(SignalLevel));
+    g_autoptr(Table) types = table_load("data/links.csv");
+    for (guint row = 0; row < types->rows; row++) {
+        const char *medium = table_text(types, row, "medium");
+        LinkType type = {
+            .name = table_text(types, row, "name"),
+            .description = table_text(types, row, "description"),
+            .wireless = !g_str_equal(medium, "wire"),
+            .has_dsss = g_str_equal(medium, "2.4GHz"),
+            .rate_mbps = table_number(types, row, "rate_mbps"),
+            .slot_ns = (gint64)table_number(types, row, "slot_us") * NS_PER_US,
+            .sifs_ns = (gint64)table_number(types, row, "sifs_us") * NS_PER_US,
+        };
+        g_array_append_val(links->types, type);
+    }
+    g_autoptr(Table) signals = table_load("data/signals.csv");
+    for (guint row = 0; row < signals->rows; row++) {
+        SignalLevel level = {table_text(signals, row, "name"), table_text(signals, row, "description"),
+                             table_number(signals, row, "snr_db")};
+        g_array_append_val(links->signals, level);
+    }
+    return links;
+}
+
+void links_free(Links *links)
+{
+    g_array_unref(links->types);
+    g_array_unref(links->signals);
+    g_free(links);
+}
+
+const LinkType *links_find(const Links *links, const char *name, GError **error)
+{
+    return names_choose_row(name, links->types->data, links->types->len, sizeof(LinkType), "link", error);
+}
+
+const SignalLevel *links_find_signal(const Links *links, const char *name, GError **error)
+{
+    return names_choose_row(name, links->signals->data, links->signals->len, sizeof(SignalLevel), "signal", error);
+}
+
+static Phy choose_phy(const LinkType *type, double rate_mbps)
+{
+    Phy dsss = {PHY_DSSS, rate_mbps};
+    if (!type->has_dsss)
+        return (Phy){PHY_OFDM, rate_mbps};
+    return phy_has_rate(dsss) ? dsss : (Phy){PHY_ERP_OFDM, rate_mbps};
+}
+
+gboolean links_complete_cell(const Links *links, Cell *cell, GError **error)
+{
+    const LinkType *type = links_find(links, cell->link, error);
+    if (!type)
+        return FALSE;
+    if (!type->wireless) {
+        cell->signal = NULL;
+        cell->snr = cell->phy_rate = NAN;
+        return TRUE;
+    }
+    if (isnan(cell->phy_rate))
+        cell->phy_rate = type->rate_mbps;
+    if (!phy_has_rate(choose_phy(type, cell->phy_rate)))
+        return error_input(error, "%s has no rate of %g Mb/s. --phy-rate takes %s6, 9, 12, 18, 24, 36, 48 or 54 there.",
+                           type->name, cell->phy_rate, type->has_dsss ? "1, 2, 5.5, 11, " : "");
+    if (!isnan(cell->snr)) {
+        cell->signal = NULL;
+        return TRUE;
+    }
+    const SignalLevel *level = links_find_signal(links, cell->signal, error);
+    if (level)
+        cell->snr = level->snr_db;
+    return level != NULL;
+}
+
+Link link_new_access(const Links *links, const Cell *cell, GRand *random)
+{
+    const LinkType *type = links_find(links, cell->link, NULL);
+    if (!type->wireless)
+        return (Link){.wire_mbps = type->rate_mbps};
+    return (Link){
+        .radio = type, .phy = choose_phy(type, cell->phy_rate), .mean_snr = pow(10, cell->snr / 10), .random = random};
+}
+
+Link link_new_backhaul(const Cell *cell)
+{
+    return (Link){.delay_ns = (gint64)cell->backhaul_ns / 2};
+}

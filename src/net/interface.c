@@ -1,0 +1,74 @@
+#include "net/interface.h"
+
+#include <errno.h>
+#include <libmnl/libmnl.h>
+#include <linux/if_ether.h>
+#include <linux/if_link.h>
+#include <linux/rtnetlink.h>
+#include <linux/veth.h>
+#include <net/if.h>
+
+typedef union {
+    struct nlmsghdr header;
+    char bytes[4096];
+} Message;
+
+static struct nlmsghdr *start_message(Message *message, guint16 type, guint16 flags)
+{
+    struct nlmsghdr *header = mnl_nlmsg_put_header(message);
+    header->nlmsg_type = type;
+    header->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | flags;
+    return header;
+}
+
+/* FALSE leaves the cause in errno. */
+static gboolean ask_kernel(Message *message)
+{
+    struct mnl_socket *kernel = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+    if (!kernel)
+        return FALSE;
+    gssize size = mnl_socket_sendto(kernel, message, message->header.nlmsg_len);
+    size = size < 0 ? size : mnl_socket_recvfrom(kernel, message, sizeof *message);
+    gboolean done = size > 0 && mnl_cb_run(message, (gsize)size, 0, 0, NULL, NULL) >= 0;
+    int cause = errno;
+    mnl_socket_close(kernel);
+    errno = cause;
+    return done;
+}
+
+static struct ifinfomsg *put_link(struct nlmsghdr *header, const char *name)
+{
+    struct ifinfomsg *link = mnl_nlmsg_put_extra_header(header, sizeof *link);
+    mnl_attr_put_strz(header, IFLA_IFNAME, name);
+    return link;
+}
+
+gboolean interface_set_up(const char *name, GError **error)
+{
+    Message message = {0};
+    struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
+    link->ifi_flags = link->ifi_change = IFF_UP;
+    return ask_kernel(&message) || error_fault(error, "cannot bring %s up: %s", name, g_strerror(errno));
+}
+
+gboolean interface_add_pair(const char *name, const guint8 *mac, const char *peer, guint mtu, GError **error)
+{
+    Message message = {0};
+    struct nlmsghdr *header = start_message(&message, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL);
+    put_link(header, name);
+    mnl_attr_put(header, IFLA_ADDRESS, ETH_ALEN, mac);
+    mnl_attr_put_u32(header, IFLA_MTU, mtu);
+    struct nlattr *information = mnl_attr_nest_start(header, IFLA_LINKINFO);
+    mnl_attr_put_strz(header, IFLA_INFO_KIND, "veth");
+    struct nlattr *data = mnl_attr_nest_start(header, IFLA_INFO_DATA);
+    struct nlattr *other_end = mnl_attr_nest_start(header, VETH_INFO_PEER);
+    put_link(header, peer);
+    mnl_attr_put_u32(header, IFLA_MTU, mtu);
+    mnl_attr_nest_end(header, other_end);
+    mnl_attr_nest_end(header, data);
+    mnl_attr_nest_end(header, information);
+    if (!ask_kernel(&message))
+        return error_fault(error, "cannot make a veth pair: %s. The kernel needs the module: sudo modprobe veth",
+                           g_strerror(errno));
+    return interface_set_up(name, error) && interface_set_up(peer, error);
+}

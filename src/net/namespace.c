@@ -1,0 +1,84 @@
+#include "net/namespace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "net/interface.h"
+
+static gboolean write_setting(const char *path, const char *value)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    gboolean written = fd >= 0 && write(fd, value, strlen(value)) == (gssize)strlen(value);
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = cause;
+    return written;
+}
+
+static gboolean setting_is(const char *path, char digit)
+{
+    g_autofree char *value = NULL;
+    return g_file_get_contents(path, &value, NULL, NULL) && value[0] == digit && value[1] == '\n';
+}
+
+static const char *remedy(void)
+{
+    if (setting_is("/proc/sys/user/max_user_namespaces", '0'))
+        return "Allow them with: sudo sysctl user.max_user_namespaces=10000";
+    if (setting_is("/proc/sys/user/max_net_namespaces", '0'))
+        return "Allow them with: sudo sysctl user.max_net_namespaces=10000";
+    if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", '1'))
+        return "Allow them with: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+    if (setting_is("/proc/sys/kernel/unprivileged_userns_clone", '0'))
+        return "Allow them with: sudo sysctl kernel.unprivileged_userns_clone=1";
+    return "Run as root, or in a container give it the SYS_ADMIN and NET_ADMIN capabilities";
+}
+
+static gboolean refuse(GError **error)
+{
+    const char *cause = errno == ENOSPC ? "the limit on namespaces is reached" : g_strerror(errno);
+    return error_fault(error, "cannot make user and network namespaces: %s. %s", cause, remedy());
+}
+
+gboolean namespace_gain_right(GError **error)
+{
+    /* Ubuntu 24.04 grants the user namespace and then withholds the capabilities, so only using one tells. */
+    if (unshare(CLONE_NEWNET) == 0 && interface_set_up("lo", NULL))
+        return TRUE;
+    g_autofree char *user = g_strdup_printf("0 %u 1", geteuid()), *group = g_strdup_printf("0 %u 1", getegid());
+    gboolean gained = unshare(CLONE_NEWUSER | CLONE_NEWNET) == 0 && write_setting("/proc/self/setgroups", "deny") &&
+                      write_setting("/proc/self/uid_map", user) && write_setting("/proc/self/gid_map", group) &&
+                      interface_set_up("lo", NULL);
+    return gained || refuse(error);
+}
+
+int namespace_enter_new(GError **error)
+{
+    if (unshare(CLONE_NEWNET) != 0) {
+        refuse(error);
+        return -1;
+    }
+    /* Else every interface would send router solicitations. A kernel without IPv6 has no such file. */
+    namespace_tune("ipv6/conf/default/disable_ipv6", "1");
+    if (!interface_set_up("lo", error))
+        return -1;
+    int namespace = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
+    if (namespace < 0)
+        (void)error_fault(error, "cannot hold a network namespace: %s", g_strerror(errno));
+    return namespace;
+}
+
+gboolean namespace_enter(int namespace, GError **error)
+{
+    return setns(namespace, CLONE_NEWNET) == 0 ||
+           error_fault(error, "cannot enter a network namespace: %s", g_strerror(errno));
+}
+
+gboolean namespace_tune(const char *name, const char *value)
+{
+    g_autofree char *path = g_strconcat("/proc/sys/net/", name, NULL);
+    return write_setting(path, value);
+}

@@ -1,0 +1,94 @@
+#include "net/port.h"
+
+#include <errno.h>
+#include <linux/if_packet.h>
+#include <net/if.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+typedef int (*Attach)(int fd, const struct sockaddr *address, socklen_t size);
+
+static int attach_by_bind(int fd, const struct sockaddr *address, socklen_t size)
+{
+    return bind(fd, address, size);
+}
+
+static int attach_by_connect(int fd, const struct sockaddr *address, socklen_t size)
+{
+    return connect(fd, address, size);
+}
+
+static int open_port(const void *address, socklen_t size, Attach attach, GError **error)
+{
+    int family = ((const struct sockaddr *)address)->sa_family, on = 1;
+    int fd = socket(family, (family == AF_PACKET ? SOCK_RAW : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) == 0 && attach(fd, address, size) == 0)
+        return fd;
+    (void)error_fault(error, "cannot open the relay's %s socket: %s", family == AF_PACKET ? "packet" : "UDP",
+                      g_strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+int port_open_ethernet(const char *interface, guint16 ethertype, GError **error)
+{
+    struct sockaddr_ll address = {AF_PACKET, htons(ethertype), (int)if_nametoindex(interface)};
+    return open_port(&address, sizeof address, attach_by_bind, error);
+}
+
+static int open_udp(guint16 port, Attach attach, GError **error)
+{
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    return open_port(&address, sizeof address, attach, error);
+}
+
+int port_listen_udp(guint16 port, GError **error)
+{
+    return open_udp(port, attach_by_bind, error);
+}
+
+int port_connect_udp(guint16 port, GError **error)
+{
+    return open_udp(port, attach_by_connect, error);
+}
+
+/* The kernel stamps by the wall clock, which may be stepped: so only the packet's age is taken from it. */
+static gint64 read_stamp(struct msghdr *message)
+{
+    gint64 wall_ns = clock_read_ns(CLOCK_REALTIME), now_ns = clock_now_ns();
+    struct cmsghdr *control = CMSG_FIRSTHDR(message);
+    if (!control || control->cmsg_type != SCM_TIMESTAMPNS)
+        return now_ns;
+    struct timespec stamp;
+    memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+    gint64 age_ns = wall_ns - (stamp.tv_sec * NS_PER_S + stamp.tv_nsec);
+    return age_ns >= 0 && age_ns < NS_PER_S / 2 ? now_ns - age_ns : now_ns;
+}
+
+gssize port_receive(int port, guint8 *buffer, gsize capacity, gint64 *sent_ns)
+{
+    struct sockaddr_storage from = {0};
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(struct timespec))];
+    } control;
+    struct iovec vector = {buffer, capacity};
+    struct msghdr message = {&from, sizeof from, &vector, 1, &control, sizeof control};
+    gssize size = recvmsg(port, &message, 0);
+    if (size < 0)
+        return -1;
+    *sent_ns = read_stamp(&message);
+    struct sockaddr_in peer;
+    if (from.ss_family == AF_INET && getpeername(port, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0)
+        (void)connect(port, (struct sockaddr *)&from, message.msg_namelen);
+    return size;
+}
+
+void port_send(int port, Cursor packet)
+{
+    (void)send(port, packet.data, packet.size, 0);
+}

@@ -1,0 +1,19 @@
+/* The relay's sockets, made in the present namespace. They do not block, and the kernel stamps what they receive. Each
+ * function gives the descriptor, or -1. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+/* Whole Ethernet frames of one type. */
+int port_open_ethernet(const char *interface, guint16 ethertype, GError **error);
+
+/* UDP on the loopback address. One that listens sends to whoever wrote to it first. */
+int port_listen_udp(guint16 port, GError **error);
+int port_connect_udp(guint16 port, GError **error);
+
+/* The next packet's size and the monotonic time at which it was sent; -1 where there is none. */
+gssize port_receive(int port, guint8 *buffer, gsize capacity, gint64 *sent_ns);
+
+/* A packet that cannot be sent is lost, as on a real network. */
+void port_send(int port, Cursor packet);

@@ -1,0 +1,41 @@
+/* The relay holds each packet until its link model lets it arrive. It sleeps until shortly before that and then spins,
+ * because a sleeper wakes 40 to 170 µs late. Its owner drives it, one step at a time. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+enum { RELAY_MOST_PORTS = 8 };
+
+typedef struct {
+    guint from; /* the ports' numbers */
+    guint to;
+    gint64 sent_ns;
+    gint64 due_ns;
+    gint64 delivered_ns;
+    Cursor bytes;
+} RelayPacket;
+
+typedef enum {
+    RELAY_TAKEN,     /* a packet came in: forward it, or it is lost */
+    RELAY_DELIVERED, /* a forwarded packet has gone out */
+    RELAY_IDLE,      /* the deadline has passed, or a signal came */
+} RelayStep;
+
+typedef struct Relay Relay;
+
+/* Takes the descriptors over. A port's number is its place in the array. */
+Relay *relay_new(const int *ports, guint count);
+void relay_free(Relay *relay);
+
+/* The packet is the relay's, and lasts until the next step. */
+RelayStep relay_step(Relay *relay, gint64 deadline_ns, const RelayPacket **packet);
+void relay_forward(Relay *relay, const RelayPacket *packet, guint to, gint64 due_ns);
+
+/* Sends a packet of the owner's making, at once. */
+void relay_inject(Relay *relay, guint to, Cursor bytes);
+
+gboolean relay_is_empty(const Relay *relay);
+
+/* Drops what is held and what waits at the ports. */
+void relay_reset(Relay *relay);

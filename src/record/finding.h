@@ -1,0 +1,49 @@
+/* A finding is something that the user should know, with what to do about it. Texts are interned. */
+#pragma once
+
+#include <glib.h>
+
+/* Why an attempt failed. Findings share these ids. */
+#define FAILURE_FLIGHT_TOO_LARGE "flight-too-large"
+#define FAILURE_TOO_MANY_ROUNDS "too-many-rounds"
+#define FAILURE_PACKET_TOO_LARGE "packet-too-large"
+#define FAILURE_DOWNGRADE "downgrade"
+#define FAILURE_NOT_RESUMED "not-resumed"
+#define FAILURE_TLS_ALERT "tls-alert"
+#define FAILURE_REJECTED "rejected"
+#define FAILURE_TIMEOUT "timeout"
+#define FAILURE_INCOMPLETE "incomplete"
+
+typedef enum { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_CRITICAL } Severity;
+
+/* By Severity; ends with NULL. */
+extern const char *const severity_names[];
+
+typedef struct {
+    const char *id;
+    Severity severity;
+    const char *subject;
+    const char *message;
+    const char *fix;
+} Finding;
+
+typedef struct {
+    const char *id; /* NULL where nothing failed */
+    const char *message;
+    const char *fix;
+} Failure;
+
+/* Whether the failure comes from a fixed limit, so that trying again cannot help. */
+gboolean failure_is_limit(const Failure *failure);
+
+/* An array of Finding. */
+GArray *findings_new(void);
+
+/* Adds it unless it is there already. Texts are interned here. */
+void findings_add(GArray *findings, Finding finding);
+void findings_add_all(GArray *findings, const GArray *more);
+
+/* Most severe first; otherwise the order stays. */
+void findings_sort(GArray *findings);
+
+const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

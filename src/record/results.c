@@ -1,0 +1,123 @@
+#include "record/results.h"
+
+#include "base/clock.h"
+
+/* A relay that adds more than this share to a cell's time has spoilt it. */
+#define TOLERATED_LATENESS 0.05
+
+Results *results_new(void)
+{
+    Results *results = g_new0(Results, 1);
+    results->summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+    results->findings = findings_new();
+    results->runs = json_array();
+    return results;
+}
+
+void results_free(Results *results)
+{
+    g_ptr_array_unref(results->summaries);
+    g_array_unref(results->findings);
+    json_decref(results->runs);
+    g_free(results);
+}
+
+static char *comparison_key(const Summary *summary)
+{
+    g_autofree char *conditions = cell_key(&summary->cell, AXIS_CONDITION);
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", summary->run, conditions);
+}
+
+static void pair_with_baselines(Results *results)
+{
+    g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < results->summaries->len; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        if (summary->cell.baseline)
+            g_hash_table_insert(baselines, comparison_key(summary), summary);
+    }
+    for (guint i = 0; i < results->summaries->len; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        g_autofree char *key = comparison_key(summary);
+        summary->baseline = summary->cell.baseline ? summary : g_hash_table_lookup(baselines, key);
+    }
+}
+
+guint64 results_varying_axes(const GPtrArray *summaries)
+{
+    guint64 varying = 0;
+    for (const Axis *axis = cell_axes; axis->name; axis++) {
+        const Cell *first = NULL;
+        for (guint i = 0; i < summaries->len; i++) {
+            const Cell *cell = &((Summary *)summaries->pdata[i])->cell;
+            if (!cell_has(cell, axis))
+                continue;
+            first = first ? first : cell;
+            if (!cell_agrees(first, cell, axis))
+                varying |= G_GUINT64_CONSTANT(1) << (axis - cell_axes);
+        }
+    }
+    return varying;
+}
+
+/* A limit is met whatever the network, so cells that differ only in that share one finding. */
+static void add_failure(Results *results, const Summary *summary, guint64 varying)
+{
+    gboolean always = summary->completed == 0;
+    AxisRole roles = always && failure_is_limit(&summary->failure) ? AXIS_CHAIN | AXIS_SOFTWARE : AXIS_CONDITION;
+    g_autofree char *suite = cell_suite(&summary->cell);
+    g_autofree char *conditions = cell_labels(&summary->cell, roles, varying);
+    g_autofree char *subject =
+        g_strconcat(suite, *conditions ? ", " : "", conditions, " (", summary->cell.basis, ")", NULL);
+    const char *message = always ? summary->failure.message
+                                 : intern_printf("%u of %u attempts: %s", summary->failure_count, summary->attempts,
+                                                 summary->failure.message);
+    findings_add(results->findings, (Finding){summary->failure.id, always ? SEVERITY_HIGH : SEVERITY_MEDIUM, subject,
+                                              message, summary->failure.fix});
+}
+
+/* On a link with no delay of its own the relay's few microseconds a packet are a large share, but no disturbance. */
+static gboolean relay_was_late(const Summary *summary)
+{
+    double late_ns = summary->measures[MEASURE_RELAY_LATE_SUM_NS].median;
+    double unavoidable_ns = summary->measures[MEASURE_ROUND_TRIPS].median * 4 * 15 * NS_PER_US;
+    return late_ns > unavoidable_ns + TOLERATED_LATENESS * summary->measures[MEASURE_TOTAL_NS].median;
+}
+
+void results_finish(Results *results)
+{
+    pair_with_baselines(results);
+    guint64 varying = results_varying_axes(results->summaries);
+    guint late = 0, unfinished = 0, cells = results->summaries->len;
+    for (guint i = 0; i < cells; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        if (summary->failure.id)
+            add_failure(results, summary, varying);
+        late += relay_was_late(summary);
+        unfinished += summary->attempts < summary->planned && !summary->stopped_early;
+    }
+    if (late > 0)
+        findings_add(results->findings,
+                     (Finding){"relay-late", SEVERITY_MEDIUM, "this machine",
+                               intern_printf("The relay was late by over 5%% of the time in %u of %u cells, so their "
+                                             "times are too long.",
+                                             late, cells),
+                               "Measure on a quiet machine with at least two cores."});
+    if (unfinished > 0)
+        findings_add(results->findings,
+                     (Finding){"unfinished-run", SEVERITY_LOW, "these results",
+                               intern_printf("%u of %u cells have fewer attempts than planned.", unfinished, cells),
+                               "The run was interrupted, or is still going."});
+    findings_sort(results->findings);
+}
+
+gboolean results_are_clean(const Results *results)
+{
+    for (guint i = 0; i < results->summaries->len; i++)
+        if (((const Summary *)results->summaries->pdata[i])->failure.id)
+            return FALSE;
+    for (guint i = 0; i < results->findings->len; i++)
+        if (g_array_index(results->findings, Finding, i).severity >= SEVERITY_HIGH)
+            return FALSE;
+    return TRUE;
+}

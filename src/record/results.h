@@ -1,0 +1,23 @@
+/* Results are the summaries, findings and provenance of some runs: what every output is made from. */
+#pragma once
+
+#include "record/summary.h"
+
+typedef struct {
+    GPtrArray *summaries;
+    GArray *findings;
+    json_t *runs; /* an array with each run's provenance */
+} Results;
+
+Results *results_new(void);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* Once all summaries are in: pairs them with their baselines and adds the findings that follow from them. */
+void results_finish(Results *results);
+
+/* What --strict asks: no attempt failed, and no finding is high or critical. */
+gboolean results_are_clean(const Results *results);
+
+/* A bit for each row of cell_axes that the cells of an array of Summary disagree on. */
+guint64 results_varying_axes(const GPtrArray *summaries);

@@ -1,0 +1,59 @@
+/* A sample is what one attempt came to. It is a plain value: texts are interned. */
+#pragma once
+
+#include "record/finding.h"
+
+#define UNMEASURED (-1)
+
+typedef enum {
+    /* Times. The parts add up to the total. */
+    MEASURE_TOTAL_NS,
+    MEASURE_CLIENT_NS,
+    MEASURE_AIR_NS,
+    MEASURE_AP_NS,
+    MEASURE_BACKHAUL_NS,
+    MEASURE_SERVER_NS,
+
+    MEASURE_ROUND_TRIPS,
+    MEASURE_BYTES_UP,
+    MEASURE_BYTES_DOWN,
+    MEASURE_CLIENT_FLIGHT_BYTES, /* the largest of each side */
+    MEASURE_SERVER_FLIGHT_BYTES,
+    MEASURE_RETRANSMISSIONS, /* of EAP packets */
+    MEASURE_LINK_RETRIES,    /* of 802.11 frames */
+    MEASURE_FRAMES_LOST,     /* after the last retry */
+    MEASURE_CLIENT_CPU_NS,
+    MEASURE_AP_CPU_NS,
+    MEASURE_SERVER_CPU_NS,
+    MEASURE_RELAY_LATE_MEDIAN_NS, /* over the attempt's packets */
+    MEASURE_RELAY_LATE_SUM_NS,
+    MEASURE_PRIMING_NS, /* the authentication that gave a resumed one its session */
+    MEASURE_PEAK_MEMORY_BYTES,
+    MEASURE_COUNT,
+} Measure;
+
+#define MEASURE_TIME_COUNT (MEASURE_SERVER_NS + 1)
+
+/* By Measure: the columns of the database. */
+extern const char *const measure_names[MEASURE_COUNT];
+
+/* By Measure, for the times: "total", "client", ... */
+extern const char *const time_names[MEASURE_TIME_COUNT];
+
+typedef struct {
+    const char *tls; /* as "1.3" */
+    const char *kem;
+    const char *sig;
+    gint resumed; /* or UNMEASURED */
+} Negotiated;
+
+typedef struct {
+    guint index;            /* within its cell, from 0 */
+    gint64 started_unix_ns; /* or UNMEASURED */
+    gint64 measures[MEASURE_COUNT];
+    Negotiated negotiated;
+    Failure failure;
+} Sample;
+
+/* With nothing measured. */
+Sample sample_new(void);

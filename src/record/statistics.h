@@ -1,0 +1,19 @@
+/* The statistics of a set of values. What the set is too small for is NAN. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    double median;
+    double mean;
+    double p95;
+    double p99;    /* needs 100 values */
+    double ci_low; /* the 95% bootstrap interval of the median; needs 2 values */
+    double ci_high;
+} Distribution;
+
+/* Sorts the values. */
+Distribution statistics_describe(gint64 *values, gsize count);
+
+/* Interpolates between neighbours, as R and NumPy do by default. */
+double statistics_quantile(const gint64 *sorted, gsize count, double share);

@@ -1,0 +1,34 @@
+/* A summary is a cell with the statistics of its samples. */
+#pragma once
+
+#include "record/cell.h"
+#include "record/sample.h"
+#include "record/statistics.h"
+
+typedef struct Summary Summary;
+struct Summary {
+    Cell cell;
+    gint64 run;      /* its run's "id" in Results.runs */
+    gpointer source; /* the database that it was read from, or NULL; borrowed */
+    gint64 id;       /* in that database */
+    json_t *details; /* more fields for the cell's JSON, or NULL; owned */
+    guint planned;
+    guint attempts;
+    guint completed;
+    gboolean stopped_early;
+
+    /* Over the completed attempts. Where none completed, counts and sizes say how far the failed ones got. */
+    Distribution measures[MEASURE_COUNT];
+    Negotiated negotiated;
+    Failure failure; /* the commonest */
+    guint failure_count;
+
+    const Summary *baseline; /* of the same run and conditions, or NULL; set by results_finish */
+};
+
+/* Takes an array of Sample. */
+Summary *summary_new(const Cell *cell, const GArray *samples);
+void summary_free(Summary *summary);
+
+/* Its median time over its baseline's, or NAN. */
+double summary_over_baseline(const Summary *summary);

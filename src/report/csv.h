@@ -1,0 +1,16 @@
+/* CSV (RFC 4180). A text that a spreadsheet would take for a formula gets an apostrophe before it. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+/* A row for each object of the array. A nested field's column is named by its path, as ms_total_median; arrays are left
+ * out. */
+void csv_print_objects(const json_t *objects, GString *out);
+
+/* The object with no nesting. */
+json_t *csv_flatten(const json_t *object);
+
+/* One field, without a separator. NULL and null are empty. */
+void csv_append_text(GString *out, const char *text);
+void csv_append_value(GString *out, const json_t *value);

@@ -1,0 +1,94 @@
+#include "report/document.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+
+enum { SCHEMA = 1 };
+
+static json_t *in_ms(double ns)
+{
+    return json_figure(rint(ns) / NS_PER_MS);
+}
+
+static json_t *describe_time(const Distribution *time)
+{
+    return json_pack("{so so so so so so}", "median", in_ms(time->median), "mean", in_ms(time->mean), "p95",
+                     in_ms(time->p95), "p99", in_ms(time->p99), "ci_low", in_ms(time->ci_low), "ci_high",
+                     in_ms(time->ci_high));
+}
+
+static json_t *median_count(const Summary *summary, Measure measure)
+{
+    return json_figure(round(summary->measures[measure].median));
+}
+
+static json_t *mean_count(const Summary *summary, Measure measure)
+{
+    return json_figure(round(summary->measures[measure].mean * 1000) / 1000);
+}
+
+static json_t *describe_handshake(const Summary *summary)
+{
+    const Negotiated *used = &summary->negotiated;
+    const Distribution *measures = summary->measures;
+    return json_pack("{so so so s{so so so so} s{so so} s{so so so} so s{so so so} so so}", "round_trips",
+                     median_count(summary, MEASURE_ROUND_TRIPS), "bytes_up", median_count(summary, MEASURE_BYTES_UP),
+                     "bytes_down", median_count(summary, MEASURE_BYTES_DOWN), "negotiated", "tls", json_text(used->tls),
+                     "kem", json_text(used->kem), "sig", json_text(used->sig), "resumed",
+                     used->resumed == UNMEASURED ? json_null() : json_boolean(used->resumed), "flight_bytes", "client",
+                     median_count(summary, MEASURE_CLIENT_FLIGHT_BYTES), "server",
+                     median_count(summary, MEASURE_SERVER_FLIGHT_BYTES), "cpu_ms", "client",
+                     in_ms(measures[MEASURE_CLIENT_CPU_NS].mean), "ap", in_ms(measures[MEASURE_AP_CPU_NS].mean),
+                     "server", in_ms(measures[MEASURE_SERVER_CPU_NS].mean), "over_baseline",
+                     json_figure(round(summary_over_baseline(summary) * 1e4) / 1e4), "per_attempt", "link_retries",
+                     mean_count(summary, MEASURE_LINK_RETRIES), "frames_lost", mean_count(summary, MEASURE_FRAMES_LOST),
+                     "retransmissions", mean_count(summary, MEASURE_RETRANSMISSIONS), "relay_late_us",
+                     json_figure(rint(measures[MEASURE_RELAY_LATE_MEDIAN_NS].median) / NS_PER_US), "priming_ms",
+                     in_ms(measures[MEASURE_PRIMING_NS].mean));
+}
+
+json_t *document_cell(const Summary *summary)
+{
+    gboolean is_operation = g_str_equal(summary->cell.kind, "speed");
+    json_t *cell = cell_to_json(&summary->cell), *times = json_object();
+    json_object_update_new(
+        cell, json_pack("{so sI sI sI sb}", "run", summary->run ? json_integer(summary->run) : json_null(), "planned",
+                        (json_int_t)summary->planned, "attempts", (json_int_t)summary->attempts, "completed",
+                        (json_int_t)summary->completed, "stopped_early", summary->stopped_early));
+    json_object_update_new(
+        cell, is_operation ? json_pack("{so}", "peak_memory_bytes", median_count(summary, MEASURE_PEAK_MEMORY_BYTES))
+                           : describe_handshake(summary));
+    for (Measure measure = 0; measure < (is_operation ? MEASURE_TOTAL_NS + 1 : MEASURE_TIME_COUNT); measure++)
+        json_object_set_new(times, time_names[measure], describe_time(&summary->measures[measure]));
+    json_object_set_new(cell, "ms", times);
+    json_object_set_new(cell, "energy_mj", json_null());
+    const Failure *failure = &summary->failure;
+    json_object_set_new(cell, "failure",
+                        failure->id ? json_pack("{so so so}", "id", json_text(failure->id), "message",
+                                                json_text(failure->message), "fix", json_text(failure->fix))
+                                    : json_null());
+    json_object_update_missing(cell, summary->details);
+    return cell;
+}
+
+json_t *document_new(const Results *results)
+{
+    json_t *cells = json_array(), *findings = json_array();
+    for (guint i = 0; i < results->summaries->len; i++)
+        json_array_append_new(cells, document_cell(results->summaries->pdata[i]));
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        json_array_append_new(findings,
+                              json_pack("{so ss so so so}", "id", json_text(finding->id), "severity",
+                                        severity_names[finding->severity], "subject", json_text(finding->subject),
+                                        "message", json_text(finding->message), "fix", json_text(finding->fix)));
+    }
+    return json_pack("{si so so sO}", "schema", SCHEMA, "cells", cells, "findings", findings, "runs", results->runs);
+}
+
+char *document_to_text(const json_t *document)
+{
+    g_autofree char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    return g_strconcat(text, "\n", NULL);
+}

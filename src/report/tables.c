@@ -1,0 +1,191 @@
+#include "report/tables.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "report/text.h"
+
+/* More cells than this with one message are counted, not named. */
+enum { MOST_SUBJECTS = 6 };
+
+static const char *in_ms(double ns)
+{
+    return text_figure(ns / NS_PER_MS, 1);
+}
+
+static const char *field(const json_t *object, const char *name)
+{
+    const char *text = json_string_value(json_object_get(object, name));
+    return text ? text : "unknown";
+}
+
+static const char *explain_basis(const char *basis)
+{
+    if (g_str_equal(basis, "emulated"))
+        return "emulated (real programs, links by model)";
+    return g_str_equal(basis, "modelled") ? "modelled (computed, no daemon ran)" : basis;
+}
+
+static void add_handshake(Grid *grid, const Summary *summary)
+{
+    const Distribution *measures = summary->measures, *total = &measures[MEASURE_TOTAL_NS];
+    g_autofree char *suite = cell_suite(&summary->cell);
+    const char *done = intern_printf("%u/%u", summary->completed, summary->attempts);
+    if (summary->completed == 0) {
+        grid_add(grid, suite, done, summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run",
+                 NULL);
+        return;
+    }
+    double ratio = summary_over_baseline(summary);
+    grid_add(grid, suite, done, text_figure(measures[MEASURE_ROUND_TRIPS].median, 0),
+             text_figure((measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median) / 1000, 1),
+             in_ms(total->median),
+             isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_ms(total->ci_low), in_ms(total->ci_high)),
+             summary->cell.baseline ? "base"
+             : isnan(ratio)         ? "-"
+                                    : intern_printf("%sx", text_figure(ratio, 1)),
+             in_ms(measures[MEASURE_CLIENT_NS].mean), in_ms(measures[MEASURE_AIR_NS].mean),
+             in_ms(measures[MEASURE_AP_NS].mean), in_ms(measures[MEASURE_BACKHAUL_NS].mean),
+             in_ms(measures[MEASURE_SERVER_NS].mean), NULL);
+}
+
+/* An array of arrays, each with the cells of one set of conditions, the baseline first. */
+static GPtrArray *group_by_conditions(const GPtrArray *summaries)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < summaries->len; i++) {
+        const Summary *summary = summaries->pdata[i];
+        g_autofree char *key = cell_key(&summary->cell, AXIS_CONDITION);
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (!group) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(by_key, g_steal_pointer(&key), group);
+        }
+        g_ptr_array_insert(group, summary->cell.baseline ? 0 : -1, (gpointer)summary);
+    }
+    return groups;
+}
+
+static void print_handshakes(const GPtrArray *summaries, GString *out)
+{
+    guint64 varying = results_varying_axes(summaries);
+    const Cell *first = &((const Summary *)summaries->pdata[0])->cell;
+    g_autofree char *shared = cell_labels(first, AXIS_CONDITION, ~varying);
+    text_wrap(out, "", 0, intern_printf("Basis: %s. %s%s", explain_basis(first->basis), shared, *shared ? "." : ""));
+    text_wrap(out, "", 0,
+              "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
+    g_autoptr(GPtrArray) groups = group_by_conditions(summaries);
+    g_autoptr(Grid) grid = grid_new("lrrrrrrrrrrr");
+    for (guint i = 0; i < groups->len; i++) {
+        const GPtrArray *group = groups->pdata[i];
+        g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);
+        grid_add(grid, "", NULL);
+        if (*conditions)
+            grid_add(grid, intern_printf("== %s", conditions), NULL);
+        grid_add(grid, "signature/key exchange", "done", "trips", "kB", "median", "interval", "over", "client", "air",
+                 "ap", "backh", "server", NULL);
+        for (guint j = 0; j < group->len; j++)
+            add_handshake(grid, group->pdata[j]);
+    }
+    grid_print(grid, out);
+}
+
+static const char *in_us(double ns)
+{
+    return text_figure(ns / NS_PER_US, 1);
+}
+
+static void print_operations(const GPtrArray *summaries, GString *out)
+{
+    text_wrap(out, "", 0,
+              "Basis: measured. Times in µs; \"over\" is the median over the first provider's. Memory in KiB.");
+    g_string_append_c(out, '\n');
+    g_autoptr(Grid) grid = grid_new("lllrrrrrrr");
+    grid_add(grid, "algorithm", "operation", "provider", "runs", "median", "interval", "p95", "p99", "over", "memory",
+             NULL);
+    const Summary *first = NULL;
+    for (guint i = 0; i < summaries->len; i++) {
+        const Summary *summary = summaries->pdata[i];
+        const Cell *cell = &summary->cell;
+        const Distribution *total = &summary->measures[MEASURE_TOTAL_NS];
+        if (!first || first->cell.algorithm != cell->algorithm || first->cell.operation != cell->operation)
+            first = summary;
+        grid_add(grid, cell->algorithm, cell->operation, cell->implementation, units_grouped(summary->completed),
+                 in_us(total->median), intern_printf("%s-%s", in_us(total->ci_low), in_us(total->ci_high)),
+                 in_us(total->p95), in_us(total->p99),
+                 first == summary
+                     ? ""
+                     : intern_printf("%sx", text_figure(total->median / first->measures[MEASURE_TOTAL_NS].median, 2)),
+                 text_figure(summary->measures[MEASURE_PEAK_MEMORY_BYTES].median / 1024, 0), NULL);
+    }
+    grid_print(grid, out);
+}
+
+static void print_provenance(const json_t *run, GString *out)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "Run %" JSON_INTEGER_FORMAT ", %s, on %s: OpenSSL %s",
+                    json_integer_value(json_object_get(run, "id")), field(run, "started"), field(run, "cpu"),
+                    field(run, "openssl"));
+    const char *name = NULL;
+    json_t *daemon = NULL;
+    json_object_foreach (json_object_get(run, "daemons"), name, daemon)
+        g_string_append_printf(line, ", %s %s", name, field(daemon, "version"));
+    text_wrap(out, "", 0, g_string_append_c(line, '.')->str);
+}
+
+static gboolean share_a_table(const Summary *a, const Summary *b)
+{
+    return a->run == b->run && g_str_equal(a->cell.kind, b->cell.kind) && g_str_equal(a->cell.basis, b->cell.basis);
+}
+
+void tables_print_cells(const Results *results, GString *out)
+{
+    g_autofree const Summary **left = g_memdup2(results->summaries->pdata, results->summaries->len * sizeof(gpointer));
+    gint64 last_run = 0;
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *first = left[i];
+        if (!first)
+            continue;
+        g_autoptr(GPtrArray) table = g_ptr_array_new();
+        for (guint j = i; j < results->summaries->len && (!left[j] || left[j]->run == first->run); j++)
+            if (left[j] && share_a_table(first, left[j]))
+                g_ptr_array_add(table, (gpointer)g_steal_pointer(&left[j]));
+        g_string_append(out, i > 0 ? "\n" : "");
+        if (first->run != last_run)
+            print_provenance(json_array_get(results->runs, (gsize)first->run - 1), out);
+        last_run = first->run;
+        (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
+    }
+}
+
+static gboolean say_the_same(const Finding *a, const Finding *b)
+{
+    return a->id == b->id && a->severity == b->severity && a->message == b->message && a->fix == b->fix;
+}
+
+void tables_print_findings(const GArray *findings, GString *out)
+{
+    const Finding *all = (const Finding *)findings->data;
+    g_autofree gboolean *printed = g_new0(gboolean, findings->len);
+    for (guint i = 0; i < findings->len; i++) {
+        if (printed[i])
+            continue;
+        g_string_append(out, out->len ? "\n" : "");
+        guint count = 0;
+        for (guint j = i; j < findings->len; j++) {
+            if (!say_the_same(&all[i], &all[j]))
+                continue;
+            printed[j] = TRUE;
+            if (count++ < MOST_SUBJECTS)
+                text_wrap(out, "", 4,
+                          intern_printf("[%s] %s: %s", severity_names[all[j].severity], all[j].id, all[j].subject));
+        }
+        if (count > MOST_SUBJECTS)
+            g_string_append_printf(out, "and %u more\n", count - MOST_SUBJECTS);
+        text_wrap(out, "    ", 4, all[i].message);
+        text_wrap(out, "    Fix: ", 9, all[i].fix);
+    }
+}

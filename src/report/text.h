@@ -1,0 +1,27 @@
+/* Text for a terminal, at most 100 columns wide. Control characters in the texts are made harmless. */
+#pragma once
+
+#include <glib.h>
+
+enum { TEXT_COLUMNS = 100 };
+
+/* Appends a paragraph: `first` goes before its first line, and `indent` spaces before the others. */
+void text_wrap(GString *out, const char *first, guint indent, const char *text);
+
+/* For a line that may be as long as it likes. */
+char *text_harmless(const char *text);
+
+/* To three figures, with at most `decimals` after the point; "-" for NAN. Interned. */
+const char *text_figure(double value, int decimals);
+
+/* Rows of aligned columns. A first column that leaves too little room gets a line of its own. */
+typedef struct Grid Grid;
+
+/* A letter for each column: l or r. */
+Grid *grid_new(const char *alignment);
+void grid_free(Grid *grid);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+
+/* In a row with fewer texts than columns, the last text takes the rest of the line. */
+void grid_add(Grid *grid, const char *first, ...) G_GNUC_NULL_TERMINATED;
+void grid_print(const Grid *grid, GString *out);

@@ -1,0 +1,36 @@
+/* The SQLite file: opening it, checking its format, and running the statements of data/sql/statements.sql. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+
+/* The first failure sticks, and makes every later call do nothing, so a caller checks once. */
+typedef struct {
+    char *path;
+    sqlite3 *connection;
+    gboolean writable;
+    GHashTable *statements; /* by name or text */
+    GError *failure;
+} Database;
+
+/* For writing, a file that is absent or empty is set up. One that is not ours is left untouched. */
+Database *database_open(const char *path, gboolean writable, GError **error);
+void database_close(Database *database);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
+
+MUST_USE gboolean database_check(Database *database, GError **error);
+void database_note_damage(Database *database, const char *what);
+
+/* Takes a statement's name, or its text, and binds its parameters: i is a gint64 and t a text, which may be NULL. The
+ * statement is the database's, and is reset by the next such call. NULL after a failure. */
+sqlite3_stmt *database_bind(Database *database, const char *name, const char *types, ...);
+
+/* TRUE while there is a row. */
+gboolean database_step(Database *database, sqlite3_stmt *statement);
+
+void database_run(Database *database, const char *text);
+
+/* Changes are made between these. The first may be repeated. */
+void database_begin(Database *database);
+MUST_USE gboolean database_commit(Database *database, GError **error);

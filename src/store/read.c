@@ -1,0 +1,142 @@
+#include "store/store.h"
+
+/* The columns of samples before the measures, as data/sql/schema.sql has them. */
+enum { INDEX = 1, STARTED, TLS, KEM, SIG, RESUMED, FAILURE, FAILURE_MESSAGE, FAILURE_FIX, FIRST_MEASURE };
+
+static const char *read_text(sqlite3_stmt *row, int column)
+{
+    return g_intern_string((const char *)sqlite3_column_text(row, column));
+}
+
+static gint64 read_measured(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? UNMEASURED : sqlite3_column_int64(row, column);
+}
+
+static json_t *read_object(Database *database, sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    g_autoptr(json_t) object = text ? json_loads(text, 0, NULL) : json_object();
+    if (json_is_object(object))
+        return g_steal_pointer(&object);
+    database_note_damage(database,
+                         intern_printf("a value of %s is not a JSON object", sqlite3_column_name(row, column)));
+    return json_object();
+}
+
+gint64 store_find_run(Database *database, const char *plan_digest, json_t **provenance)
+{
+    sqlite3_stmt *row = database_bind(database, "last_run_of_plan", "t", plan_digest);
+    if (!database_step(database, row))
+        return 0;
+    gint64 run = sqlite3_column_int64(row, 0);
+    *provenance = read_object(database, row, 1);
+    sqlite3_reset(row);
+    return run;
+}
+
+GArray *store_read_progress(Database *database, gint64 run)
+{
+    GArray *cells = g_array_new(FALSE, FALSE, sizeof(CellProgress));
+    for (sqlite3_stmt *row = database_bind(database, "progress", "i", run); database_step(database, row);) {
+        CellProgress progress = {sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+                                 (guint)sqlite3_column_int(row, 2), (guint)sqlite3_column_int(row, 3)};
+        g_array_append_val(cells, progress);
+    }
+    return cells;
+}
+
+/* 0 for a measure that the database is too old to have. */
+static void find_columns(sqlite3_stmt *row, int columns[MEASURE_COUNT])
+{
+    for (int column = FIRST_MEASURE; column < sqlite3_column_count(row); column++)
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+            if (g_str_equal(sqlite3_column_name(row, column), measure_names[measure]))
+                columns[measure] = column;
+}
+
+GArray *store_read_samples(Database *database, gint64 cell)
+{
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    int columns[MEASURE_COUNT] = {0};
+    for (sqlite3_stmt *row = database_bind(database, "samples", "i", cell); database_step(database, row);) {
+        if (samples->len == 0)
+            find_columns(row, columns);
+        Sample sample = {
+            .index = (guint)sqlite3_column_int(row, INDEX),
+            .started_unix_ns = read_measured(row, STARTED),
+            .negotiated = {read_text(row, TLS), read_text(row, KEM), read_text(row, SIG),
+                           (gint)read_measured(row, RESUMED)},
+            .failure = {read_text(row, FAILURE), read_text(row, FAILURE_MESSAGE), read_text(row, FAILURE_FIX)},
+        };
+        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+            sample.measures[measure] = columns[measure] ? read_measured(row, columns[measure]) : UNMEASURED;
+        if (sample.failure.id && !(sample.failure.message && sample.failure.fix))
+            database_note_damage(database, "a failure has no message");
+        else
+            g_array_append_val(samples, sample);
+    }
+    return samples;
+}
+
+GArray *store_read_trace(Database *database, gint64 cell)
+{
+    GArray *events = event_log_new();
+    for (sqlite3_stmt *row = database_bind(database, "events", "i", cell); database_step(database, row);) {
+        const void *packet = sqlite3_column_blob(row, 3);
+        Event event = {sqlite3_column_int64(row, 0), (Place)sqlite3_column_int(row, 1),
+                       (Direction)sqlite3_column_int(row, 2), cursor_over(packet, (gsize)sqlite3_column_bytes(row, 3))};
+        if (event.place >= PLACE_COUNT || event.direction >= DIRECTION_COUNT)
+            database_note_damage(database, "an event has no known place");
+        else
+            event_log_add(events, &event);
+    }
+    return events;
+}
+
+static void read_cells(Database *database, gint64 run, gint64 number, Results *results)
+{
+    for (sqlite3_stmt *row = database_bind(database, "cells", "i", run); database_step(database, row);) {
+        Cell cell;
+        g_autoptr(json_t) axes = read_object(database, row, 1);
+        if (!cell_from_json(axes, &cell)) {
+            database_note_damage(database, "a cell's axes cannot be read");
+            return;
+        }
+        g_autoptr(GArray) samples = store_read_samples(database, sqlite3_column_int64(row, 0));
+        Summary *summary = summary_new(&cell, samples);
+        summary->run = number;
+        summary->id = sqlite3_column_int64(row, 0);
+        summary->source = database;
+        summary->details = read_object(database, row, 2);
+        summary->planned = (guint)sqlite3_column_int(row, 3);
+        summary->stopped_early = sqlite3_column_int(row, 4);
+        g_ptr_array_add(results->summaries, summary);
+    }
+}
+
+static void read_findings(Database *database, gint64 run, Results *results)
+{
+    for (sqlite3_stmt *row = database_bind(database, "findings", "i", run); database_step(database, row);) {
+        Finding finding = {read_text(row, 0), SEVERITY_INFO, read_text(row, 2), read_text(row, 3), read_text(row, 4)};
+        while (finding.severity < SEVERITY_CRITICAL &&
+               g_strcmp0(severity_names[finding.severity], read_text(row, 1)) != 0)
+            finding.severity++;
+        findings_add(results->findings, finding);
+    }
+}
+
+gboolean store_read_results(Database *database, gint64 run, Results *results, GError **error)
+{
+    for (sqlite3_stmt *row = database_bind(database, "runs", "i", run); database_step(database, row);) {
+        gint64 id = sqlite3_column_int64(row, 0), number = (gint64)json_array_size(results->runs) + 1;
+        json_t *provenance = read_object(database, row, 1);
+        json_object_set_new(provenance, "id", json_integer(number));
+        json_object_set_new(provenance, "database", json_text(database->path));
+        json_object_set_new(provenance, "id_in_database", json_integer(id));
+        json_array_append_new(results->runs, provenance);
+        read_cells(database, id, number, results);
+        read_findings(database, id, results);
+    }
+    return database_check(database, error);
+}

@@ -1,0 +1,100 @@
+#include "store/store.h"
+
+#define ANY_JSON (JSON_COMPACT | JSON_REAL_PRECISION(15))
+
+static char *encode(const json_t *value)
+{
+    return value ? json_dumps(value, ANY_JSON) : NULL;
+}
+
+static void change(Database *database, sqlite3_stmt *statement)
+{
+    database_begin(database);
+    database_step(database, statement);
+}
+
+gint64 store_add_run(Database *database, const char *plan_digest, const json_t *provenance)
+{
+    g_autofree char *text = encode(provenance);
+    change(database, database_bind(database, "add_run", "tt", plan_digest, text));
+    return sqlite3_last_insert_rowid(database->connection);
+}
+
+void store_set_provenance(Database *database, gint64 run, const json_t *provenance)
+{
+    g_autofree char *text = encode(provenance);
+    change(database, database_bind(database, "set_provenance", "ti", text, run));
+}
+
+gint64 store_add_cell(Database *database, gint64 run, const Cell *cell, guint planned)
+{
+    g_autoptr(json_t) axes = cell_to_json(cell);
+    g_autofree char *text = encode(axes);
+    change(database, database_bind(database, "add_cell", "iti", run, text, (gint64)planned));
+    return sqlite3_last_insert_rowid(database->connection);
+}
+
+void store_update_cell(Database *database, gint64 cell, const json_t *details, gboolean stopped_early)
+{
+    g_autofree char *text = encode(details);
+    change(database, database_bind(database, "update_cell", "tii", text, (gint64)stopped_early, cell));
+}
+
+static char *insert_sample_text(void)
+{
+    GString *text =
+        g_string_new("INSERT INTO samples (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, "
+                     "started_unix_ns, resumed");
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        g_string_append_printf(text, ", %s", measure_names[measure]);
+    g_string_append(text, ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        g_string_append(text, ", ?");
+    return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+static void bind_measured(sqlite3_stmt *statement, int *position, gint64 value)
+{
+    ++*position;
+    if (statement && value != UNMEASURED)
+        sqlite3_bind_int64(statement, *position, value);
+}
+
+void store_add_sample(Database *database, gint64 cell, const Sample *sample)
+{
+    static const char types[] = "iitttttt";
+    g_autofree char *text = insert_sample_text();
+    const Negotiated *used = &sample->negotiated;
+    sqlite3_stmt *insert = database_bind(database, text, types, cell, (gint64)sample->index, used->tls, used->kem,
+                                         used->sig, sample->failure.id, sample->failure.message, sample->failure.fix);
+    int position = (int)strlen(types);
+    bind_measured(insert, &position, sample->started_unix_ns);
+    bind_measured(insert, &position, used->resumed);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        bind_measured(insert, &position, sample->measures[measure]);
+    change(database, insert);
+}
+
+void store_set_trace(Database *database, gint64 cell, guint sample, const GArray *events)
+{
+    change(database, database_bind(database, "forget_events", "i", cell));
+    for (guint i = 0; i < events->len; i++) {
+        const Event *first = &g_array_index(events, Event, 0), *event = first + i;
+        sqlite3_stmt *insert =
+            database_bind(database, "add_event", "iiiii", cell, (gint64)sample, event->time_ns - first->time_ns,
+                          (gint64)event->place, (gint64)event->direction);
+        if (insert && (event->place == PLACE_AP_AIR || event->place == PLACE_AP_BACKHAUL))
+            sqlite3_bind_blob(insert, 6, event->packet.data, (int)event->packet.size, SQLITE_STATIC);
+        change(database, insert);
+    }
+}
+
+void store_add_findings(Database *database, gint64 run, const GArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = &g_array_index(findings, Finding, i);
+        change(database,
+               database_bind(database, "add_finding", "ittttt", run, finding->id, severity_names[finding->severity],
+                             finding->subject, finding->message, finding->fix));
+    }
+}

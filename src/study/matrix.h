@@ -1,0 +1,13 @@
+/* From one experiment's request to its cells: the cross product of its axes, and the baselines. */
+#pragma once
+
+#include "engine/engine.h"
+#include "study/request.h"
+
+enum { MATRIX_MOST_CELLS = 100000 };
+
+/* How many combinations the axes have, without making them. */
+MUST_USE gboolean matrix_count(const Request *request, Lab *lab, double *count, GError **error);
+
+/* An array of Cell, completed by the engine. It may hold one twice. */
+GArray *matrix_expand(const Request *request, Lab *lab, const Engine *engine, GError **error);

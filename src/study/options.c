@@ -1,0 +1,97 @@
+#include "study/options.h"
+
+#include "base/clock.h"
+#include "base/names.h"
+
+#define MEASURING "wifi speed"
+#define PRINTING MEASURING " report pki list doctor"
+#define LIST OPTION_LIST
+#define WHOLE_RUN OPTION_WHOLE_RUN
+#define FLAG_ONLY OPTION_FLAG_ONLY
+
+const char *const option_kinds[] = {"wifi", "speed", NULL};
+
+/* clang-format off */
+const Option options[] = {
+    {"sig", "wifi", OPTION_SIGNATURE, LIST, "NAMES", "ML-DSA-65", "Signature algorithms of the certificates"},
+    {"sig", "pki", OPTION_SIGNATURE, 0, "NAME", "ML-DSA-65", "Signature algorithm of the certificates"},
+    {"sig", "speed", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms (ML-DSA-65, if no algorithm is named)"},
+    {"kem", "wifi", OPTION_KEM, LIST, "NAMES", "X25519MLKEM768", "Key exchanges"},
+    {"kem", "speed", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges (X25519MLKEM768, if no algorithm is named)"},
+    {"suites", "wifi", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs, in place of every --sig with every --kem"},
+    {"ca-sig", "wifi", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms of the CAs, if not the leaves'"},
+    {"ca-sig", "pki", OPTION_SIGNATURE, 0, "NAME", NULL, "Signature algorithm of the CAs, if not the leaves'"},
+    {"intermediates", "wifi", OPTION_INTEGER, LIST, "COUNTS", "0", "Intermediate CAs in each chain", NULL, 0, 8},
+    {"intermediates", "pki", OPTION_INTEGER, 0, "COUNT", "0", "Intermediate CAs in each chain", NULL, 0, 8},
+    {"send-root", "wifi", OPTION_SWITCH, LIST, NULL, "no", "Both sides send their root; --send-root=no,yes compares"},
+    {"send-root", "pki", OPTION_SWITCH, 0, NULL, "no", "Put each root into its chain's file"},
+    {"method", "wifi", OPTION_CHOICE, LIST, "NAMES", "tls", "EAP methods", "tls ttls-pap ttls-mschapv2 peap"},
+    {"session", "wifi", OPTION_CHOICE, LIST, "NAMES", "full", "Handshakes", "full resumed"},
+    {"server", "wifi", OPTION_TEXT, LIST, "NAMES", "freeradius", "freeradius or hostapd; for the model also as freeradius-3.2.1"},
+    {"supplicant", "wifi", OPTION_TEXT, LIST, "NAMES", NULL, "For the model: wpa_supplicant, or another in \"pqtoll list\""},
+    {"link", "wifi", OPTION_LINK, LIST, "NAMES", "wifi-5", "wifi-5, wifi-2.4 or wired"},
+    {"signal", "wifi", OPTION_SIGNAL, LIST, "NAMES", "good", "good, fair or poor"},
+    {"snr", "wifi", OPTION_NUMBER, LIST, "DB", NULL, "Mean signal-to-noise ratios, in place of --signal", "dB", -20, 100},
+    {"phy-rate", "wifi", OPTION_NUMBER, LIST, "MBPS", NULL, "Rates of EAPOL frames, if not the band's lowest", "Mb/s", 1, 54},
+    {"backhaul", "wifi", OPTION_DURATION, LIST, "TIMES", "0ms", "Round-trip times from access point to server", NULL, 0, 2 * NS_PER_S},
+    {"fragment", "wifi", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
+    {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
+    {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
+    {"baseline", "wifi", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
+
+    {"pki", "wifi", OPTION_PATH, 0, "DIR", NULL, "Certificates as \"pqtoll pki\" writes them"},
+    {"server-chain", "wifi", OPTION_PATH, 0, "FILE", NULL, "Your server's certificates, as it sends them"},
+    {"server-key", "wifi", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
+    {"server-ca", "wifi", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
+    {"client-chain", "wifi", OPTION_PATH, 0, "FILE", NULL, "Your client's certificates, as it sends them"},
+    {"client-key", "wifi", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
+    {"client-ca", "wifi", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
+
+    {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
+    {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},
+    {"force", "pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
+
+    {"runs", MEASURING, OPTION_INTEGER, 0, "N", "30", "Attempts for each cell", NULL, 1, 10000000},
+    {"timeout", MEASURING, OPTION_DURATION, 0, "TIME", "10s", "An attempt fails after so long without progress", "s", NS_PER_MS, 3600 * NS_PER_S},
+    {"seed", MEASURING, OPTION_INTEGER, WHOLE_RUN, "N", NULL, "Seeds the order and the links' chance events", NULL, 0, G_MAXUINT32},
+    {"db", MEASURING, OPTION_PATH, WHOLE_RUN, "FILE", "pqtoll.db", "The database that the results are added to"},
+    {"pcap", "wifi", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write what the access point saw as a capture"},
+    {"keep", "wifi", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
+    {"daemons", "wifi doctor exec", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
+    {"provider", MEASURING " pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
+    {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
+    {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
+
+    {"json", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print JSON"},
+    {"csv", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print CSV"},
+    {"quiet", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print no progress and no notes on standard error"},
+    {"strict", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Exit with 3 if a handshake failed or a finding is high"},
+    {0},
+};
+/* clang-format on */
+
+gboolean option_belongs(const Option *option, const char *command)
+{
+    for (const char *const *kind = option_kinds; *kind && g_str_equal(command, "run"); kind++)
+        if (names_list_has(option->commands, *kind))
+            return TRUE;
+    return names_list_has(option->commands, command);
+}
+
+const Option *options_find(const char *command, const char *name)
+{
+    for (const Option *option = options; option->name; option++)
+        if (g_str_equal(option->name, name) && option_belongs(option, command))
+            return option;
+    return NULL;
+}
+
+const char **options_names(const char *command)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const Option *option = options; option->name; option++)
+        if (options_find(command, option->name) == option)
+            g_ptr_array_add(names, (gpointer)option->name);
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, FALSE);
+}

@@ -1,0 +1,65 @@
+#include "study/own_pki.h"
+
+static const char *find_file(const Request *request, Side side, const char *part, const char *name_in_folder)
+{
+    const char *named = request_path(request, intern_printf("%s-%s", side_names[side], part));
+    const char *folder = request_path(request, "pki");
+    return named || !folder ? named : intern_printf("%s/%s", folder, name_in_folder);
+}
+
+static gboolean find_files(const Request *request, PkiFiles files[SIDE_COUNT], GError **error)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const PkiFiles *names = &pki_file_names[side];
+        files[side] =
+            (PkiFiles){find_file(request, side, "chain", names->chain), find_file(request, side, "key", names->key),
+                       find_file(request, side, "ca", names->ca)};
+        if (!files[side].chain && (files[side].key || files[side].ca))
+            return error_input(error, "a %s's key or root needs its certificate too: add --%s-chain FILE",
+                               side_names[side], side_names[side]);
+    }
+    return TRUE;
+}
+
+static void note_sent_roots(Lab *lab, const Pki *pki, const char *name)
+{
+    if (pki->roots_are_shared && (pki->sides[SIDE_CLIENT].sent->len == 1 || pki->sides[SIDE_SERVER].sent->len == 1))
+        findings_add(
+            lab->findings,
+            (Finding){"root-appended", SEVERITY_LOW, name,
+                      "Server and client share a root. wpa_supplicant and hostapd's server add a root that they "
+                      "trust to a lone leaf, so they send more than these files hold.",
+                      "Give the server and the clients separate roots."});
+}
+
+gboolean own_pki_apply(const Request *request, Lab *lab, Cell *cell, GError **error)
+{
+    PkiFiles files[SIDE_COUNT];
+    if (!find_files(request, files, error))
+        return FALSE;
+    const char *server = files[SIDE_SERVER].chain, *client = files[SIDE_CLIENT].chain;
+    if (!server && !client)
+        return TRUE;
+    gboolean is_folder = !request_path(request, "server-chain") && !request_path(request, "client-chain");
+    cell->pki = is_folder          ? request_path(request, "pki")
+                : server && client ? intern_printf("%s + %s", server, client)
+                : server           ? server
+                                   : client;
+    Pki *pki = pki_load(lab->catalog, files, error);
+    if (!pki)
+        return FALSE;
+    g_hash_table_insert(lab->pkis, (gpointer)cell->pki, pki);
+    note_sent_roots(lab, pki, cell->pki);
+
+    const Credentials *credentials = &pki->sides[SIDE_SERVER];
+    const GArray *issuers = credentials->sent->len > 1 ? credentials->sent : credentials->issuers;
+    guint first_issuer = credentials->sent->len > 1;
+    cell->sig = pki_leaf(pki, SIDE_SERVER)->key_name;
+    cell->ca_sig =
+        issuers->len > first_issuer ? g_array_index(issuers, CertificateFacts, first_issuer).key_name : cell->sig;
+    cell->client_sig =
+        g_str_equal(pki_leaf(pki, SIDE_CLIENT)->key_name, cell->sig) ? NULL : pki_leaf(pki, SIDE_CLIENT)->key_name;
+    cell->intermediates = pki_count_role(pki, SIDE_SERVER, "intermediate");
+    cell->send_root = pki_count_role(pki, SIDE_SERVER, "root") > 0;
+    return TRUE;
+}

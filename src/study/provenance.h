@@ -1,0 +1,10 @@
+/* What a run records about itself and the machine. */
+#pragma once
+
+#include "study/request.h"
+
+/* Adds to the lab's provenance. */
+void provenance_record(Lab *lab, const Request *request, guint32 seed);
+
+/* Now, in ISO 8601 and UTC. */
+json_t *provenance_now(void);

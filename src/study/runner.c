@@ -1,0 +1,243 @@
+#include "study/runner.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "study/provenance.h"
+
+/* A cell that has only ever failed, and so many times in a row on one limit, stops. */
+enum { LIMIT_FAILURES_TO_STOP = 3, MOST_ENGINES = 8 };
+
+typedef struct Runner Runner;
+
+typedef struct {
+    Batch batch; /* first, so that a batch leads back to its task */
+    Runner *runner;
+    const Engine *engine;
+    CellProgress done;
+    const char *last_limit;
+    guint limit_failures;
+    double attempt_s; /* guessed, then measured */
+} Task;
+
+struct Runner {
+    Plan *plan;
+    Recording *recording;
+    guint32 seed;
+    GArray *tasks;
+    gpointer states[MOST_ENGINES]; /* by the engine's place in `engines` */
+    Progress progress;
+    ProgressReport report;
+    gpointer report_data;
+    guint findings_stored;
+};
+
+static guint attempts_left(const Task *task)
+{
+    return task->done.stopped_early ? 0 : task->batch.job->runs - MIN(task->done.attempts, task->batch.job->runs);
+}
+
+static void account(Task *task, int sign)
+{
+    Progress *progress = &task->runner->progress;
+    progress->left_s += sign * (attempts_left(task) * task->attempt_s);
+    progress->attempts += sign * (gint64)task->done.attempts;
+    progress->planned += sign * (gint64)(task->done.attempts + attempts_left(task));
+}
+
+static gboolean commit(Runner *runner, GError **error)
+{
+    const GArray *findings = runner->plan->lab->findings;
+    if (findings->len > runner->findings_stored)
+        store_add_findings(runner->recording->database, runner->recording->run, findings);
+    runner->findings_stored = findings->len;
+    return database_commit(runner->recording->database, error);
+}
+
+static void count(Task *task, const Sample *sample)
+{
+    const char *limit = failure_is_limit(&sample->failure) ? sample->failure.id : NULL;
+    account(task, -1);
+    task->limit_failures = limit && g_strcmp0(limit, task->last_limit) == 0 ? task->limit_failures + 1 : limit != NULL;
+    task->last_limit = limit;
+    task->batch.next = ++task->done.attempts;
+    task->done.completed += !sample->failure.id;
+    task->done.stopped_early =
+        task->done.completed == 0 && task->limit_failures >= LIMIT_FAILURES_TO_STOP && attempts_left(task) > 0;
+    if (task->done.stopped_early)
+        task->batch.end = task->batch.next;
+    account(task, 1);
+}
+
+/* A cell keeps the trace of its first completed attempt, and until then that of its first. */
+static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GError **error)
+{
+    Task *task = (Task *)batch;
+    Runner *runner = task->runner;
+    Database *database = runner->recording->database;
+    Dump *dump = runner->plan->lab->dump;
+    sample->index = batch->next;
+    store_add_sample(database, task->done.cell, sample);
+    if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
+        store_set_trace(database, task->done.cell, sample->index, events);
+    count(task, sample);
+    if (sample->index == 0 || task->done.stopped_early)
+        store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
+    batch->wants_events = dump || task->done.completed == 0;
+    if (!(task->engine->is_quick ? database_check(database, error) : commit(runner, error)))
+        return FALSE;
+    if (dump && events && events->len > 0 &&
+        !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
+        return FALSE;
+    runner->report(&runner->progress, runner->report_data);
+    return interrupt_check(error);
+}
+
+static gpointer *engine_state(Runner *runner, const Engine *engine)
+{
+    gsize place = 0;
+    while (engines[place] != engine)
+        place++;
+    g_assert(place < MOST_ENGINES);
+    return &runner->states[place];
+}
+
+static gboolean run_block(Runner *runner, Task *task, GError **error)
+{
+    Batch *batch = &task->batch;
+    guint first = batch->next = task->done.attempts;
+    g_autofree char *key = cell_key(&batch->job->cell, AXIS_ANY);
+    batch->end = first + MIN(attempts_left(task), task->engine->block_runs);
+    batch->seed = runner->seed ^ g_str_hash(key);
+    batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
+    gint64 began_ns = clock_now_ns();
+    gboolean ran = interrupt_check(error) && task->engine->run(*engine_state(runner, task->engine), batch, error);
+    if (batch->next > first) {
+        account(task, -1);
+        task->attempt_s = (double)(clock_now_ns() - began_ns) / NS_PER_S / (batch->next - first);
+        account(task, 1);
+    }
+    return commit(runner, ran ? error : NULL) && ran;
+}
+
+static gboolean run_rounds(Runner *runner, GError **error)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(runner->seed);
+    for (;;) {
+        g_autoptr(GPtrArray) round = g_ptr_array_new();
+        for (Task *task = (Task *)runner->tasks->data; task < (Task *)runner->tasks->data + runner->tasks->len; task++)
+            if (attempts_left(task) > 0)
+                g_ptr_array_add(round, task);
+        if (round->len == 0)
+            return TRUE;
+        while (round->len > 0)
+            if (!run_block(runner,
+                           g_ptr_array_steal_index_fast(round, (guint)g_rand_int_range(random, 0, (gint)round->len)),
+                           error))
+                return FALSE;
+    }
+}
+
+static gboolean open_engines(Runner *runner, GError **error)
+{
+    for (guint i = 0; i < runner->plan->jobs->len; i++) {
+        const Engine *engine = plan_engine(&g_array_index(runner->plan->jobs, Job, i));
+        gpointer *state = engine_state(runner, engine);
+        *state = *state ? *state : engine->open(runner->plan->lab, error);
+        if (!*state)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean take_up_run(Runner *runner, const char *digest, GError **error)
+{
+    Recording *recording = runner->recording;
+    g_autoptr(json_t) stored = NULL;
+    recording->run = store_find_run(recording->database, digest, &stored);
+    if (!recording->run)
+        return database_check(recording->database, error);
+    runner->seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
+    json_t *provenance = runner->plan->lab->provenance;
+    static const char *const conditions[] = {"cpu", "kernel", "openssl", "pqtoll", "daemons"};
+    for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        const json_t *before = json_object_get(stored, conditions[i]);
+        if (before && !json_equal(before, json_object_get(provenance, conditions[i])))
+            findings_add(runner->plan->lab->findings,
+                         (Finding){"conditions-changed", SEVERITY_MEDIUM, conditions[i],
+                                   "This differed when the run was continued, so its cells mix two set-ups.",
+                                   "Run it again without --continue."});
+    }
+    json_object_update(provenance, stored);
+    json_object_set_new(provenance, "continued", provenance_now());
+    return TRUE;
+}
+
+static gboolean start_run(Runner *runner, const Request *request, GError **error)
+{
+    Plan *plan = runner->plan;
+    Recording *recording = runner->recording;
+    g_autofree char *digest = plan_digest(plan);
+    provenance_record(plan->lab, request, runner->seed);
+    if (request_switch(request, "continue") && !take_up_run(runner, digest, error))
+        return FALSE;
+    gboolean is_new = !recording->run;
+    gint64 run = is_new ? store_add_run(recording->database, digest, plan->lab->provenance) : recording->run;
+    for (guint i = 0; is_new && i < plan->jobs->len; i++)
+        store_add_cell(recording->database, run, &g_array_index(plan->jobs, Job, i).cell,
+                       g_array_index(plan->jobs, Job, i).runs);
+    g_autoptr(GArray) stored = store_read_progress(recording->database, run);
+    if (stored->len != plan->jobs->len)
+        database_note_damage(recording->database, "a run has lost some of its cells");
+    if (!database_commit(recording->database, error))
+        return FALSE;
+    recording->run = run;
+    for (guint i = 0; i < plan->jobs->len; i++) {
+        Job *job = &g_array_index(plan->jobs, Job, i);
+        Task task = {
+            {.job = job, .deliver = deliver}, runner, plan_engine(job), g_array_index(stored, CellProgress, i)};
+        task.attempt_s = task.engine->estimate_s(plan->lab, job) / job->runs;
+        account(&task, 1);
+        g_array_append_val(runner->tasks, task);
+    }
+    return TRUE;
+}
+
+static gboolean open_outputs(Lab *lab, const Request *request, Recording *recording, GError **error)
+{
+    const char *database = request_path(request, "db"), *pcap = request_path(request, "pcap");
+    recording->database = database_open(database, TRUE, error);
+    if (!recording->database || (lab->keep_folder && !files_make_folder(lab->keep_folder, 0700, error)))
+        return FALSE;
+    if (pcap && files_are_same(pcap, database))
+        return error_input(error, "--pcap and --db name the same file, %s", pcap);
+    lab->dump = pcap ? dump_open(pcap, error) : NULL;
+    return !pcap || lab->dump;
+}
+
+gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, gpointer data, Recording *recording,
+                    GError **error)
+{
+    Value seed;
+    if (!request_value(request, NULL, "seed", &seed, error))
+        return FALSE;
+    const char *keep = request_path(request, "keep");
+    plan->lab->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    Runner runner = {plan,  recording,        isnan(seed.number) ? g_random_int() : (guint32)seed.number,
+                     tasks, .report = report, .report_data = data};
+    interrupt_catch();
+    gboolean ran = open_engines(&runner, error) && open_outputs(plan->lab, request, recording, error) &&
+                   start_run(&runner, request, error) && run_rounds(&runner, error);
+    for (gsize i = 0; engines[i]; i++)
+        if (runner.states[i])
+            engines[i]->close(runner.states[i]);
+    if (!recording->run)
+        return ran;
+    if (ran && !json_object_get(plan->lab->provenance, "finished"))
+        json_object_set_new(plan->lab->provenance, "finished", provenance_now());
+    store_set_provenance(recording->database, recording->run, plan->lab->provenance);
+    return commit(&runner, ran ? error : NULL) && ran;
+}

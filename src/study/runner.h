@@ -1,0 +1,22 @@
+/* Runs a plan into a database. Cells take turns in seeded, shuffled blocks, so that drift hits them all alike. */
+#pragma once
+
+#include "store/store.h"
+#include "study/plan.h"
+
+typedef struct {
+    guint64 attempts;
+    guint64 planned;
+    double left_s;
+} Progress;
+
+typedef struct {
+    Database *database; /* the caller's to close */
+    gint64 run;         /* 0 until the run is in the database */
+} Recording;
+
+typedef void (*ProgressReport)(const Progress *progress, gpointer data);
+
+/* After a failure the recording, if it has a run, still holds every finished sample. */
+MUST_USE gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, gpointer data,
+                             Recording *recording, GError **error);

@@ -1,0 +1,156 @@
+#include "study/study.h"
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "study/ini.h"
+
+#define SHIPPED "studies/"
+
+typedef struct {
+    const char *path;
+    const char *folder;
+    const GArray *entries;
+} Study;
+
+GStrv study_list_shipped(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (g_str_has_prefix(file->name, SHIPPED))
+            g_ptr_array_add(names,
+                            g_strndup(file->name + strlen(SHIPPED), strlen(file->name) - strlen(SHIPPED ".ini")));
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+static char *read_text(const char *name, GError **error)
+{
+    gboolean exists = g_file_test(name, G_FILE_TEST_EXISTS) && !g_file_test(name, G_FILE_TEST_IS_DIR);
+    if (!exists && !strchr(name, '/')) {
+        g_auto(GStrv) shipped = study_list_shipped();
+        g_autofree char *bare = g_strndup(name, strlen(name) - (g_str_has_suffix(name, ".ini") ? strlen(".ini") : 0));
+        const char *chosen = names_choose(bare, (const char *const *)shipped, "study", error);
+        if (!chosen)
+            g_prefix_error(error, "there is no file %s; ", name);
+        return chosen ? g_strdup(embedded_text(intern_printf(SHIPPED "%s.ini", chosen))) : NULL;
+    }
+    g_autoptr(GBytes) bytes = files_read(name, STUDY_MOST_BYTES, error);
+    char *text = bytes ? files_decode_text(bytes) : NULL;
+    if (bytes && !text)
+        (void)error_input(error, "%s is not a text file", name);
+    return text;
+}
+
+static const IniEntry *entry_at(const Study *study, guint index)
+{
+    return index < study->entries->len ? &g_array_index(study->entries, IniEntry, index) : NULL;
+}
+
+static const char *origin(const Study *study, const IniEntry *entry)
+{
+    return intern_printf("%s:%u", study->path, entry->line);
+}
+
+static gboolean add_key(const Study *study, const IniEntry *entry, Source source, Request *request, GError **error)
+{
+    g_autofree const char **names = options_names(request->command);
+    const char *name = names_choose(entry->key, names, "key", error);
+    const Option *option = name ? options_find(request->command, name) : NULL;
+    const Given *before = name ? g_hash_table_lookup(request->given, name) : NULL;
+    if (!option &&
+        names_equal(names_nearest(entry->key, (const char *const[]){"kind", names_nearest(entry->key, names), NULL}),
+                    "kind")) {
+        g_clear_error(error);
+        return error_input(error, "unknown key \"%s\". Did you mean kind?", entry->key);
+    }
+    if (!option)
+        return FALSE;
+    if (option->flags & OPTION_FLAG_ONLY)
+        return error_input(error, "%s is for the command line only", name);
+    if ((option->flags & OPTION_WHOLE_RUN) && source == SOURCE_SECTION)
+        return error_input(error, "%s holds for the whole run, so it belongs under [global]", name);
+    if (before)
+        return error_input(error, "%s is already given at %s", name, before->origin);
+    request_give(request, option, (Given){entry->value, origin(study, entry), source, study->folder});
+    return TRUE;
+}
+
+/* Both take the keys from `first` up to the next section. */
+static gboolean read_kind(const Study *study, guint first, const char **kind, GError **error)
+{
+    for (const IniEntry *entry; (entry = entry_at(study, first)) && entry->value; first++) {
+        if (!names_equal(entry->key, "kind"))
+            continue;
+        *kind = names_choose(g_strdelimit(entry->value, "\"'", ' '), option_kinds, "kind", error);
+        if (!*kind) {
+            g_prefix_error(error, "%s: ", origin(study, entry));
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_keys(const Study *study, guint first, Source source, Request *request, GError **error)
+{
+    for (const IniEntry *entry; (entry = entry_at(study, first)) && entry->value; first++) {
+        if (!names_equal(entry->key, "kind") && !add_key(study, entry, source, request, error)) {
+            g_prefix_error(error, "%s: ", origin(study, entry));
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean is_section(const IniEntry *entry, gboolean global)
+{
+    return !entry->value && names_equal(entry->key, "global") == global;
+}
+
+/* Keys before the first section count as global. */
+static gboolean read_global(const Study *study, Request *global, const char **kind, GError **error)
+{
+    for (guint i = 0; i <= study->entries->len; i++)
+        if ((i == 0 || is_section(entry_at(study, i - 1), TRUE)) &&
+            !(read_kind(study, i, kind, error) && read_keys(study, i, SOURCE_GLOBAL, global, error)))
+            return FALSE;
+    return TRUE;
+}
+
+static GPtrArray *read_experiments(const Study *study, const Request *global, const char *global_kind, GError **error)
+{
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new_with_free_func((GDestroyNotify)request_free);
+    for (guint i = 0; i < study->entries->len; i++) {
+        const char *kind = global_kind;
+        if (!is_section(entry_at(study, i), FALSE))
+            continue;
+        if (!read_kind(study, i + 1, &kind, error))
+            return NULL;
+        Request *experiment = request_new(kind);
+        g_ptr_array_add(experiments, experiment);
+        experiment->origin = origin(study, entry_at(study, i));
+        if (!read_keys(study, i + 1, SOURCE_SECTION, experiment, error))
+            return NULL;
+        request_merge(experiment, global);
+    }
+    if (experiments->len > 0)
+        return g_steal_pointer(&experiments);
+    (void)error_input(error, "%s has no experiment. Add a section with a name of your choice, as [first].",
+                      study->path);
+    return NULL;
+}
+
+GPtrArray *study_read(const char *name, Request *flags, GError **error)
+{
+    g_autofree char *text = read_text(name, error), *folder = g_path_get_dirname(name);
+    g_autoptr(GArray) entries = text ? ini_parse(text, name, error) : NULL;
+    if (!entries)
+        return NULL;
+    Study study = {name, g_intern_string(folder), entries};
+    g_autoptr(Request) global = request_new("run");
+    const char *kind = option_kinds[0];
+    if (!read_global(&study, global, &kind, error))
+        return NULL;
+    request_merge(flags, global);
+    return read_experiments(&study, flags, kind, error);
+}

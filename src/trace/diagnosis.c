@@ -1,0 +1,123 @@
+#include "trace/diagnosis.h"
+
+/* A start, or the last acknowledgement and its answer, make three at most. */
+enum { EMPTY_PACKETS_OF_A_LOOP = 8 };
+
+/* A program that stops for its count of round trips does so at the first one too many, never later. */
+static gboolean stopped_at_rounds(const Trace *trace, const Parties *parties, Limit limit)
+{
+    guint most = limits_value(parties, limit);
+    return most > 0 && trace->round_trips == most + 1;
+}
+
+static Limit find_oversized_packet(const Trace *trace, const Parties *parties, guint *least)
+{
+    const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    const struct {
+        Limit limit;
+        gboolean is_unanswered;
+        guint bytes;
+    } packets[] = {
+        {LIMIT_RADIUS_DOWN, trace->last_direction == DIRECTION_DOWN, down->last_radius_bytes},
+        {LIMIT_SUPPLICANT_FRAME, !trace->answered, down->last_eap_bytes + EAPOL_HEADER_BYTES},
+        {LIMIT_AP_FRAME, trace->answered && trace->last_place == PLACE_AP_AIR, up->last_eap_bytes + EAPOL_HEADER_BYTES},
+        {LIMIT_RADIUS_UP, trace->answered, up->last_radius_bytes},
+    };
+    for (gsize i = 0; trace->outcome == OUTCOME_OPEN && i < G_N_ELEMENTS(packets); i++) {
+        *least = packets[i].bytes;
+        if (packets[i].is_unanswered && limits_exceeded(parties, packets[i].limit, *least))
+            return packets[i].limit;
+    }
+    return LIMIT_NONE;
+}
+
+static Limit find_oversized_flight(const Trace *trace, const Parties *parties, guint *least)
+{
+    const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    if (down->seen_bytes > 0 && down->seen_bytes == limits_value(parties, LIMIT_SERVER_SENDS) && !down->unfinished) {
+        *least = MAX((guint)tls_flight_least_bytes(cursor_over_array(down->data)), down->seen_bytes + 1);
+        return LIMIT_SERVER_SENDS;
+    }
+    *least = up->stated_bytes;
+    if (up->unfinished && limits_exceeded(parties, LIMIT_SERVER_TAKES, *least))
+        return LIMIT_SERVER_TAKES;
+    *least = MAX(down->stated_bytes, down->seen_bytes);
+    if (!trace->answered && limits_exceeded(parties, LIMIT_SUPPLICANT_TAKES, down->seen_bytes))
+        return LIMIT_SUPPLICANT_TAKES;
+    return LIMIT_NONE;
+}
+
+Limit diagnosis_find_limit(const Trace *trace, const Parties *parties, guint *least)
+{
+    for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++) {
+        *least = trace->round_trips;
+        if (stopped_at_rounds(trace, parties, limit))
+            return limit;
+    }
+    Limit limit = find_oversized_packet(trace, parties, least);
+    return limit != LIMIT_NONE ? limit : find_oversized_flight(trace, parties, least);
+}
+
+static Failure explain_limit(const Parties *parties, Limit limit, guint least, const Demand *demand)
+{
+    gboolean only_a_bound = limit <= LIMIT_SERVER_SENDS;
+    guint foreseen = demand && only_a_bound ? demand->values[limit] : 0;
+    const char *qualifier = foreseen >= least ? "about " : only_a_bound ? "at least " : "";
+    Failure failure = limits_explain(parties, limit, MAX(least, foreseen), qualifier);
+    for (Limit next = 0; demand && next < LIMIT_COUNT; next++) {
+        if (next != limit && limits_exceeded(parties, next, demand->values[next])) {
+            Failure further = limits_explain(parties, next, demand->values[next], "about ");
+            failure.fix = intern_printf("%s Another limit comes after it: %c%s", failure.fix,
+                                        g_ascii_tolower(further.message[0]), further.message + 1);
+            break;
+        }
+    }
+    return failure;
+}
+
+Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall)
+{
+    guint least = 0;
+    Limit limit = diagnosis_find_limit(trace, parties, &least);
+    if (limit == LIMIT_SERVER_SENDS)
+        return explain_limit(parties, limit, least, demand);
+    if (trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP)
+        return (Failure){
+            FAILURE_TOO_MANY_ROUNDS,
+            intern_printf("An ACK loop, not a large chain: both sides traded empty acknowledgements for %u of %u "
+                          "round trips, each waiting for the other.",
+                          trace->empty_packets / 2, trace->round_trips),
+            "One side did not take the other's last flight as complete. Its log says why."};
+    if (limit != LIMIT_NONE)
+        return explain_limit(parties, limit, least, demand);
+    if (trace->tls.alert)
+        return (Failure){FAILURE_TLS_ALERT,
+                         intern_printf("The %s sent a TLS alert (%s).",
+                                       trace->tls.alert_direction == DIRECTION_UP ? "client" : "server",
+                                       tls_alert_name(trace->tls.alert_description)),
+                         DIAGNOSIS_ALERT_FIX};
+    if (trace->outcome == OUTCOME_FAILURE || trace->rejected)
+        return (Failure){FAILURE_REJECTED,
+                         intern_printf("The server rejected the client after %u round trips.", trace->round_trips),
+                         "The server's log says why."};
+    return stall;
+}
+
+Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean resumed)
+{
+    if (g_strcmp0(used->tls, "1.3") != 0)
+        return (Failure){FAILURE_DOWNGRADE,
+                         intern_printf("TLS %s was used, not 1.3.", used->tls ? used->tls : "of no known version"),
+                         "Before 1.3 there is no post-quantum key exchange. Allow TLS 1.3 on both sides."};
+    if (g_strcmp0(used->kem, group) != 0)
+        return (Failure){FAILURE_DOWNGRADE,
+                         intern_printf("The key exchange was %s, not %s.", used->kem ? used->kem : "none", group),
+                         "Check Groups in both OpenSSL configurations; FreeRADIUS also needs ecdh_curve = \"\"."};
+    if (resumed && used->resumed != TRUE)
+        return (Failure){FAILURE_NOT_RESUMED, "The session was not resumed: this was a full handshake.",
+                         "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime."};
+    if (!resumed && used->resumed == TRUE)
+        return (Failure){FAILURE_DOWNGRADE, "The session was resumed, so no certificate was checked.",
+                         "Set fast_reauth=0 in the supplicant."};
+    return (Failure){0};
+}

@@ -1,0 +1,75 @@
+#include "trace/dump.h"
+
+#include <errno.h>
+#include <pcap/pcap.h>
+
+#include "base/clock.h"
+#include "wire/radius.h"
+
+/* Locally administered MAC addresses, and RFC 5737's network for documentation. */
+const Endpoint dump_client = {{2, 0, 0, 0, 0, 1}};
+const Endpoint dump_ap = {{2, 0, 0, 0, 0, 2}};
+const Endpoint dump_ap_backhaul = {{2, 0, 0, 0, 0, 3}, 0xc0000201, 49152};
+const Endpoint dump_server = {{2, 0, 0, 0, 0, 4}, 0xc0000202, RADIUS_PORT};
+
+struct Dump {
+    char *path;
+    pcap_t *format;
+    pcap_dumper_t *file;
+};
+
+static gboolean flush(Dump *dump, GError **error)
+{
+    if (dump->file && pcap_dump_flush(dump->file) == 0 && !ferror(pcap_dump_file(dump->file)))
+        return TRUE;
+    return error_fault(error, "cannot write %s: %s. %s", dump->path, g_strerror(errno),
+                       errno == ENOSPC ? "Free some space there." : "Choose another place.");
+}
+
+Dump *dump_open(const char *path, GError **error)
+{
+    Dump *dump = g_new(Dump, 1);
+    *dump =
+        (Dump){g_strdup(path), pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
+    FILE *file = fopen(path, "wbe");
+    dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
+    if (flush(dump, error))
+        return dump;
+    dump_free(dump);
+    return NULL;
+}
+
+void dump_free(Dump *dump)
+{
+    g_clear_pointer(&dump->file, pcap_dump_close);
+    pcap_close(dump->format);
+    g_free(dump->path);
+    g_free(dump);
+}
+
+static void write_frame(GByteArray *frame, const Event *event)
+{
+    gboolean up = event->direction == DIRECTION_UP;
+    if (event->place == PLACE_AP_BACKHAUL) {
+        frame_write_udp(frame, up ? &dump_ap_backhaul : &dump_server, up ? &dump_server : &dump_ap_backhaul,
+                        event->packet);
+        return;
+    }
+    frame_write_ethernet(frame, up ? &dump_client : &dump_ap, up ? &dump_ap : &dump_client, ETHERTYPE_EAPOL);
+    put_bytes(frame, event->packet);
+}
+
+gboolean dump_write(Dump *dump, const GArray *events, gint64 to_unix_ns, GError **error)
+{
+    g_autoptr(GByteArray) frame = g_byte_array_new();
+    for (guint i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        if (event->place != PLACE_AP_AIR && event->place != PLACE_AP_BACKHAUL)
+            continue;
+        write_frame(g_byte_array_set_size(frame, 0), event);
+        gint64 unix_ns = event->time_ns + to_unix_ns;
+        struct pcap_pkthdr header = {{unix_ns / NS_PER_S, unix_ns % NS_PER_S}, frame->len, frame->len};
+        pcap_dump((guint8 *)dump->file, &header, frame->data);
+    }
+    return flush(dump, error);
+}

@@ -1,0 +1,178 @@
+#include "trace/limits.h"
+
+#include "base/names.h"
+#include "base/units.h"
+#include "wire/radius.h"
+
+static const char *const role_keys[ROLE_COUNT] = {"server", "supplicant", "ap"};
+static const char *const role_names[ROLE_COUNT] = {"server", "supplicant", "access point"};
+
+#define FIELD(name) offsetof(Implementation, name)
+#define FEWER_ROUNDS "Raise the fragment size, leave out roots and intermediates, or choose a smaller signature."
+#define SMALLER_FRAGMENTS "Lower the fragment size."
+
+const LimitKind limit_kinds[LIMIT_COUNT] = {
+    [LIMIT_SERVER_ROUNDS] = {"server_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_SERVER, FIELD(round_trips),
+                             "The exchange", "allows", FEWER_ROUNDS},
+    [LIMIT_SUPPLICANT_ROUNDS] = {"supplicant_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_SUPPLICANT, FIELD(round_trips),
+                                 "The exchange", "allows", FEWER_ROUNDS},
+    [LIMIT_AP_ROUNDS] = {"ap_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_AP, FIELD(round_trips), "The exchange",
+                         "allows", FEWER_ROUNDS},
+    [LIMIT_SERVER_SENDS] = {"server_sends", FAILURE_FLIGHT_TOO_LARGE, ROLE_SERVER, FIELD(sends_bytes),
+                            "The server's flight", "sends before it silently cuts the rest",
+                            "Shorten the server's chain, or choose a smaller signature or key exchange."},
+    [LIMIT_SERVER_TAKES] =
+        {"server_takes", FAILURE_FLIGHT_TOO_LARGE, ROLE_SERVER, FIELD(takes_bytes), "The client's flight", "takes",
+         "Leave the root and intermediates out of the client's chain, choose a smaller signature, or use "
+         "TTLS or PEAP, which send no client certificate."},
+    [LIMIT_SUPPLICANT_TAKES] = {"supplicant_takes", FAILURE_FLIGHT_TOO_LARGE, ROLE_SUPPLICANT, FIELD(takes_bytes),
+                                "The server's flight", "takes",
+                                "Shorten the server's chain, or choose a smaller signature."},
+    [LIMIT_SUPPLICANT_FRAME] = {"supplicant_frame", FAILURE_PACKET_TOO_LARGE, ROLE_SUPPLICANT, FIELD(frame_bytes),
+                                "The server's largest EAPOL packet", "reads", SMALLER_FRAGMENTS},
+    [LIMIT_AP_FRAME] = {"ap_frame", FAILURE_PACKET_TOO_LARGE, ROLE_AP, FIELD(frame_bytes),
+                        "The client's largest EAPOL packet", "reads on a wired port", SMALLER_FRAGMENTS},
+    [LIMIT_RADIUS_UP] = {"radius_request", FAILURE_PACKET_TOO_LARGE, ROLE_SERVER, FIELD(radius_bytes),
+                         "The largest Access-Request", "reads", SMALLER_FRAGMENTS},
+    [LIMIT_RADIUS_DOWN] = {"radius_challenge", FAILURE_PACKET_TOO_LARGE, ROLE_AP, FIELD(radius_bytes),
+                           "The largest Access-Challenge", "reads", SMALLER_FRAGMENTS},
+};
+
+Table *limits_load(void)
+{
+    return table_load("data/limits.csv");
+}
+
+static Implementation read_row(const Table *limits, guint row, const char *version)
+{
+    const char *name = table_text(limits, row, "name"), *title = table_text(limits, row, "title");
+    version = version ? version : table_text(limits, row, "version");
+    return (Implementation){
+        .name = name,
+        .version = *version ? g_intern_string(version) : NULL,
+        .label = *version ? intern_printf("%s-%s", name, version) : name,
+        .title = *version ? intern_printf("%s %s", title, version) : title,
+        .round_trips = (guint)table_number(limits, row, "round_trips"),
+        .stated_round_trips = (guint)table_number(limits, row, "stated"),
+        .takes_bytes = (guint)table_number(limits, row, "takes"),
+        .sends_bytes = (guint)table_number(limits, row, "sends"),
+        .frame_bytes = (guint)table_number(limits, row, "frame"),
+        .radius_bytes = (guint)table_number(limits, row, "radius"),
+        .fragment = (guint)table_number(limits, row, "fragment"),
+        .fragment_less = (guint)table_number(limits, row, "less"),
+        .follows_mtu = *table_text(limits, row, "after_mtu") != '\0',
+        .after_mtu = (guint)table_number(limits, row, "after_mtu"),
+        .first_less = (guint)table_number(limits, row, "first_less"),
+        .always_length = *table_text(limits, row, "always_length") != '\0',
+    };
+}
+
+static gboolean has_role(const Table *limits, guint row, Role role)
+{
+    return g_str_equal(table_text(limits, row, "role"), role_keys[role]);
+}
+
+static const char *choose_name(const Table *limits, Role role, const char *typed, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint row = 0; row < limits->rows; row++) {
+        gpointer name = (gpointer)table_text(limits, row, "name");
+        if (has_role(limits, row, role) && !g_ptr_array_find(names, name, NULL))
+            g_ptr_array_add(names, name);
+    }
+    g_ptr_array_add(names, NULL);
+    return names_choose(typed, (const char *const *)names->pdata, role_names[role], error);
+}
+
+gboolean limits_choose(const Table *limits, Role role, const char *typed, Implementation *found, GError **error)
+{
+    gsize name_length = strcspn(typed, G_CSET_DIGITS);
+    g_autofree char *bare = g_strndup(typed, name_length);
+    const char *version = typed[name_length] ? typed + name_length : NULL;
+    const char *name = choose_name(limits, role, bare, error);
+    if (!name)
+        return FALSE;
+    gboolean known = FALSE;
+    for (guint row = 0; row < limits->rows; row++) {
+        const char *since = table_text(limits, row, "since");
+        gboolean covers = !version || (*since && strverscmp(version, since) >= 0 && names_are_plain(version));
+        if (has_role(limits, row, role) && table_text(limits, row, "name") == name && covers) {
+            *found = read_row(limits, row, version);
+            known = TRUE;
+        }
+    }
+    return known ||
+           error_input(error, "no limits are known for version %s of %s. Leave the version out.", version, name);
+}
+
+GArray *limits_list(const Table *limits, Role role)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(Implementation));
+    for (guint row = 0; row < limits->rows; row++) {
+        Implementation implementation = read_row(limits, row, NULL);
+        if (has_role(limits, row, role))
+            g_array_append_val(list, implementation);
+    }
+    return list;
+}
+
+void limits_lift(Parties *parties)
+{
+    for (Implementation *party = parties->roles; party < parties->roles + ROLE_COUNT; party++) {
+        party->round_trips = party->takes_bytes = party->sends_bytes = party->frame_bytes = 0;
+        party->radius_bytes = party->radius_bytes ? RADIUS_MOST_BYTES : 0;
+    }
+}
+
+Fragmenter limits_fragmenter(const Implementation *implementation, guint setting, guint framed_mtu)
+{
+    guint bytes = (setting ? setting : implementation->fragment) - implementation->fragment_less;
+    if (implementation->follows_mtu)
+        bytes = MIN(bytes, framed_mtu) - implementation->after_mtu;
+    return (Fragmenter){bytes, implementation->first_less, implementation->always_length};
+}
+
+guint limits_value(const Parties *parties, Limit limit)
+{
+    return G_STRUCT_MEMBER(guint, &parties->roles[limit_kinds[limit].role], limit_kinds[limit].offset);
+}
+
+gboolean limits_exceeded(const Parties *parties, Limit limit, guint value)
+{
+    return limits_value(parties, limit) > 0 && value > limits_value(parties, limit);
+}
+
+/* Where another row of the table has the limit higher, that is a way out too. */
+static const char *roomier(const Parties *parties, Limit limit, guint needed)
+{
+    Role role = limit_kinds[limit].role;
+    g_autoptr(Table) limits = limits_load();
+    const char *other = "";
+    for (guint row = 0; role != ROLE_AP && row < limits->rows; row++) {
+        Parties changed = *parties;
+        changed.roles[role] = read_row(limits, row, table_text(limits, row, "since"));
+        if (!has_role(limits, row, role) || limits_exceeded(&changed, limit, needed))
+            continue;
+        if (changed.roles[role].name == parties->roles[role].name)
+            return intern_printf(" %s and later have room for it.", changed.roles[role].title);
+        if (role == ROLE_SERVER)
+            other = intern_printf(" The server in %s has room for it.", changed.roles[role].title);
+    }
+    return other;
+}
+
+Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier)
+{
+    const LimitKind *kind = &limit_kinds[limit];
+    const Implementation *party = &parties->roles[kind->role];
+    gboolean rounds = kind->offset == FIELD(round_trips);
+    guint value = limits_value(parties, limit);
+    const char *note = rounds && party->stated_round_trips != value
+                           ? intern_printf(" (its limit of %u, by its own count)", party->stated_round_trips)
+                           : "";
+    const char *message =
+        intern_printf("%s %s %s%s %s, %s over the %s that %s %s%s.", kind->what, rounds ? "needs" : "is", qualifier,
+                      units_grouped(needed), rounds ? "round trips" : "bytes", units_grouped(needed - value),
+                      units_grouped(value), party->title, kind->verb, note);
+    return (Failure){kind->id, message, intern_printf("%s%s", kind->fix, roomier(parties, limit, needed))};
+}

@@ -1,0 +1,86 @@
+/* The limits of servers, supplicants and access points, from data/limits.csv. */
+#pragma once
+
+#include "base/table.h"
+#include "record/finding.h"
+#include "wire/fragment.h"
+
+typedef enum { ROLE_SERVER, ROLE_SUPPLICANT, ROLE_AP, ROLE_COUNT } Role;
+
+/* A plain value with interned texts. A limit of 0 is none. */
+typedef struct {
+    const char *name;    /* as "freeradius" */
+    const char *version; /* NULL where it has none */
+    const char *label;   /* as "freeradius-3.2.1" */
+    const char *title;   /* as "FreeRADIUS 3.2.1" */
+    guint round_trips;
+    guint stated_round_trips;
+    guint takes_bytes;
+    guint sends_bytes;
+    guint frame_bytes;
+    guint radius_bytes;
+    guint fragment;
+    guint fragment_less;
+    gboolean follows_mtu;
+    guint after_mtu;
+    guint first_less;
+    gboolean always_length;
+} Implementation;
+
+/* The three programs of an authentication. */
+typedef struct {
+    Implementation roles[ROLE_COUNT];
+} Parties;
+
+Table *limits_load(void);
+
+/* By a name as people type it, with or without a version: "freeradius-3.2.1". Without one, the newest known. */
+MUST_USE gboolean limits_choose(const Table *limits, Role role, const char *typed, Implementation *found,
+                                GError **error);
+
+/* An array of Implementation, one for each row. */
+GArray *limits_list(const Table *limits, Role role);
+
+/* What patched programs would do: they fragment alike, and only the RADIUS protocol's own limit stays. */
+void limits_lift(Parties *parties);
+
+/* `setting` is its fragment size, 0 for its default; `framed_mtu` is what the access point sends. */
+Fragmenter limits_fragmenter(const Implementation *implementation, guint setting, guint framed_mtu);
+
+typedef enum {
+    LIMIT_SERVER_ROUNDS,
+    LIMIT_SUPPLICANT_ROUNDS,
+    LIMIT_AP_ROUNDS,
+    LIMIT_SERVER_SENDS,
+    LIMIT_SERVER_TAKES,
+    LIMIT_SUPPLICANT_TAKES,
+    LIMIT_SUPPLICANT_FRAME,
+    LIMIT_AP_FRAME,
+    LIMIT_RADIUS_UP,
+    LIMIT_RADIUS_DOWN,
+    LIMIT_COUNT,
+    LIMIT_NONE = LIMIT_COUNT,
+} Limit;
+
+typedef struct {
+    const char *name; /* for JSON */
+    const char *id;   /* of the failure */
+    Role role;
+    gsize offset; /* in Implementation */
+    const char *what;
+    const char *verb;
+    const char *fix;
+} LimitKind;
+
+extern const LimitKind limit_kinds[LIMIT_COUNT];
+
+/* What a whole exchange asks of each limit; 0 where that is not known. */
+typedef struct {
+    guint values[LIMIT_COUNT];
+} Demand;
+
+guint limits_value(const Parties *parties, Limit limit);
+gboolean limits_exceeded(const Parties *parties, Limit limit, guint value);
+
+/* Names the limit, the excess and the way out. `qualifier` goes before the number: "", "about " or "at least ". */
+Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier);

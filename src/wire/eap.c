@@ -1,0 +1,46 @@
+#include "wire/eap.h"
+
+enum { EAPOL_VERSION = 2 };
+
+gboolean eapol_read(Cursor in, Eapol *eapol)
+{
+    cursor_u8(&in); /* the version */
+    eapol->type = cursor_u8(&in);
+    eapol->body = cursor_vector(&in, 2);
+    return !in.overrun;
+}
+
+void eapol_write(GByteArray *out, EapolType type, Cursor body)
+{
+    put_number(out, EAPOL_VERSION, 1);
+    put_number(out, type, 1);
+    put_number(out, (guint32)body.size, 2);
+    put_bytes(out, body);
+}
+
+/* RFC 3748 section 4: bytes past the length are the link's padding. */
+gboolean eap_read(Cursor in, Eap *eap)
+{
+    eap->code = cursor_u8(&in);
+    eap->id = cursor_u8(&in);
+    eap->length = cursor_u16(&in);
+    if (eap->length < EAP_HEADER_BYTES || eap->code < EAP_REQUEST || eap->code > EAP_FAILURE)
+        return FALSE;
+    eap->data = cursor_take(&in, eap->length - EAP_HEADER_BYTES);
+    eap->type = eap->code <= EAP_RESPONSE ? cursor_u8(&eap->data) : 0;
+    return !eap->data.overrun;
+}
+
+gboolean eap_carries_tls(guint8 type)
+{
+    return type == EAP_TLS || type == EAP_TTLS || type == EAP_PEAP;
+}
+
+/* RFC 5216 section 3.1: the total length is present only where the L flag is set. */
+gboolean eap_tls_read_fragment(Cursor in, EapTlsFragment *fragment)
+{
+    fragment->flags = cursor_u8(&in);
+    fragment->total_length = (fragment->flags & EAP_TLS_HAS_LENGTH) ? cursor_u32(&in) : 0;
+    fragment->data = cursor_rest(&in);
+    return !in.overrun;
+}

@@ -1,0 +1,18 @@
+#include "wire/fragment.h"
+
+Cut fragmenter_cut(const Fragmenter *fragmenter, guint flight_bytes, guint offset)
+{
+    guint left = flight_bytes - offset;
+    guint8 length = fragmenter->always_length && left > 0 ? EAP_TLS_HAS_LENGTH : 0;
+    if (left <= fragmenter->most_bytes)
+        return (Cut){length, left};
+    if (offset > 0)
+        return (Cut){EAP_TLS_MORE | length, fragmenter->most_bytes};
+    return (Cut){EAP_TLS_MORE | EAP_TLS_HAS_LENGTH, fragmenter->most_bytes - fragmenter->first_less};
+}
+
+guint fragment_eap_bytes(Cut cut)
+{
+    enum { TYPE_AND_FLAGS_BYTES = 2, LENGTH_BYTES = 4 };
+    return EAP_HEADER_BYTES + TYPE_AND_FLAGS_BYTES + (cut.flags & EAP_TLS_HAS_LENGTH ? LENGTH_BYTES : 0) + cut.bytes;
+}

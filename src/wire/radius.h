@@ -1,0 +1,28 @@
+/* RADIUS (RFC 2865) as it carries EAP (RFC 3579). */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+enum { RADIUS_MOST_BYTES = 4096 };
+enum { RADIUS_PORT = 1812, RADIUS_HEADER_BYTES = 20, RADIUS_AUTHENTICATOR_BYTES = 16, RADIUS_MOST_VALUE_BYTES = 253 };
+
+typedef enum { RADIUS_REQUEST = 1, RADIUS_ACCEPT = 2, RADIUS_REJECT = 3, RADIUS_CHALLENGE = 11 } RadiusCode;
+typedef enum { RADIUS_EAP_MESSAGE = 79 } RadiusAttribute;
+
+typedef struct {
+    guint8 code;
+    guint8 id;
+    guint16 length;
+    Cursor authenticator;
+    Cursor attributes;
+} Radius;
+
+/* Checks that the attributes fill the packet exactly. */
+MUST_USE gboolean radius_read(Cursor in, Radius *radius);
+
+/* Steps through Radius.attributes. */
+gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value);
+
+/* Appends the EAP packet, which is the EAP-Message attributes joined. */
+void radius_join_eap(const Radius *radius, GByteArray *eap);
