@@ -1,1 +1,1 @@
-add_scheme_library(ntruplus codec.c ntruplus.c ring.c transform.c)
+add_scheme_library(ntruplus noise.c ntruplus.c ring.c transform.c values.c)

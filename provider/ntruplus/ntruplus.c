@@ -3,9 +3,10 @@
 
 #include "common/keccak.h"
 #include "common/secret.h"
-#include "ntruplus/codec.h"
+#include "ntruplus/noise.h"
 #include "ntruplus/ring.h"
 #include "ntruplus/transform.h"
+#include "ntruplus/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "schemes/levels.h"
 #include "schemes/properties.h"
 
-#include "ntruplus/codec.h"
 #include "ntruplus/field.h"
+#include "ntruplus/noise.h"
 #include "ntruplus/ntruplus.h"
 #include "ntruplus/ring.h"
 #include "ntruplus/transform.h"
