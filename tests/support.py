@@ -1,6 +1,8 @@
 """What the tests share: where things are, and how to run them."""
+import json
 import os
 import pathlib
+import subprocess
 
 import pytest
 
@@ -14,3 +16,33 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"the public test file {name} is not beside this checkout")
     return path
+
+
+PQTOLL = BUILD / "pqtoll"
+
+
+def pqtoll(*words, status=0, **options):
+    """Runs pqtoll in the test's own folder, and checks its exit status."""
+    result = subprocess.run([PQTOLL, *map(str, words)], capture_output=True, text=True, timeout=600, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def document(*words, **options):
+    """The JSON that a command prints."""
+    return json.loads(pqtoll(*words, "--json", **options).stdout)
+
+
+def refusal(*words, status=2, **options):
+    """The one line with which a command refuses to run."""
+    result = pqtoll(*words, status=status, **options)
+    assert result.stdout == "" and result.stderr.startswith("pqtoll: ") and result.stderr.count("\n") == 1, result
+    return result.stderr
+
+
+def tshark(capture, *fields, where=None):
+    """The fields of each frame, as tshark reads them."""
+    words = ["tshark", "-r", capture, "-T", "fields", *(["-Y", where] if where else [])]
+    words += [word for field in fields for word in ("-e", field)]
+    lines = subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()
+    return [line.split("\t") for line in lines]

@@ -1,6 +1,6 @@
+#include "assess/checkup.h"
 #include "cli/output.h"
 #include "report/text.h"
-#include "study/checkup.h"
 
 int command_doctor(Request *request, GError **error)
 {

@@ -22,8 +22,11 @@ gboolean wifi_is_resumed(const Cell *cell)
     return g_str_equal(cell->session, "resumed");
 }
 
-gboolean wifi_complete(Lab *lab, Cell *cell, GError **error)
+gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error)
 {
+    if (cell->fragment < server->least_fragment)
+        return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
+                           server->least_fragment);
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
         findings_add(lab->findings,
                      (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),

@@ -13,7 +13,7 @@ guint wifi_fragment(const Cell *cell);
 gboolean wifi_is_resumed(const Cell *cell);
 
 /* Completes the link, and notes what the user should know about the settings. */
-MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, GError **error);
+MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error);
 
 /* The trace's sample, with the group's name. */
 Sample wifi_sample(const Lab *lab, const Trace *trace);

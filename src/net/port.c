@@ -69,7 +69,7 @@ static gint64 read_stamp(struct msghdr *message)
     return age_ns >= 0 && age_ns < NS_PER_S / 2 ? now_ns - age_ns : now_ns;
 }
 
-gssize port_receive(int port, guint8 *buffer, gsize capacity, gint64 *sent_ns)
+gssize port_receive(int port, gboolean is_first, guint8 *buffer, gsize capacity, gint64 *sent_ns)
 {
     struct sockaddr_storage from = {0};
     union {
@@ -82,8 +82,7 @@ gssize port_receive(int port, guint8 *buffer, gsize capacity, gint64 *sent_ns)
     if (size < 0)
         return -1;
     *sent_ns = read_stamp(&message);
-    struct sockaddr_in peer;
-    if (from.ss_family == AF_INET && getpeername(port, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0)
+    if (is_first && from.ss_family == AF_INET)
         (void)connect(port, (struct sockaddr *)&from, message.msg_namelen);
     return size;
 }

@@ -13,7 +13,7 @@ int port_listen_udp(guint16 port, GError **error);
 int port_connect_udp(guint16 port, GError **error);
 
 /* The next packet's size and the monotonic time at which it was sent; -1 where there is none. */
-gssize port_receive(int port, guint8 *buffer, gsize capacity, gint64 *sent_ns);
+gssize port_receive(int port, gboolean is_first, guint8 *buffer, gsize capacity, gint64 *sent_ns);
 
 /* A packet that cannot be sent is lost, as on a real network. */
 void port_send(int port, Cursor packet);

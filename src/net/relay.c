@@ -16,6 +16,7 @@ enum { MOST_PACKET_BYTES = 65536 };
 
 struct Relay {
     struct pollfd ports[RELAY_MOST_PORTS];
+    gboolean has_received[RELAY_MOST_PORTS];
     guint count;
     GQueue held; /* of RelayPacket, by due time */
     RelayPacket *delivered;
@@ -65,7 +66,9 @@ void relay_inject(Relay *relay, guint to, Cursor bytes)
 
 static gboolean take(Relay *relay, guint port)
 {
-    gssize size = port_receive(relay->ports[port].fd, relay->buffer, sizeof relay->buffer, &relay->taken.sent_ns);
+    gssize size = port_receive(relay->ports[port].fd, !relay->has_received[port], relay->buffer, sizeof relay->buffer,
+                               &relay->taken.sent_ns);
+    relay->has_received[port] |= size >= 0;
     relay->taken.from = port;
     relay->taken.bytes = cursor_over(relay->buffer, (gsize)MAX(size, 0));
     return size >= 0;

@@ -59,6 +59,7 @@ static Implementation read_row(const Table *limits, guint row, const char *versi
         .frame_bytes = (guint)table_number(limits, row, "frame"),
         .radius_bytes = (guint)table_number(limits, row, "radius"),
         .fragment = (guint)table_number(limits, row, "fragment"),
+        .least_fragment = (guint)table_number(limits, row, "least"),
         .fragment_less = (guint)table_number(limits, row, "less"),
         .follows_mtu = *table_text(limits, row, "after_mtu") != '\0',
         .after_mtu = (guint)table_number(limits, row, "after_mtu"),

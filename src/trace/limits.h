@@ -20,6 +20,7 @@ typedef struct {
     guint frame_bytes;
     guint radius_bytes;
     guint fragment;
+    guint least_fragment;
     guint fragment_less;
     gboolean follows_mtu;
     guint after_mtu;

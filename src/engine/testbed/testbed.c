@@ -64,7 +64,7 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     cell->limits = NULL;
     cell->basis = "emulated";
     Parties parties;
-    if (!wifi_complete(lab, cell, error) || !find_parties(lab, cell, &parties, error))
+    if (!wifi_complete(lab, cell, &asked, error) || !find_parties(lab, cell, &parties, error))
         return FALSE;
     const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
     if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&

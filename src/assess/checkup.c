@@ -1,4 +1,4 @@
-#include "study/checkup.h"
+#include "assess/checkup.h"
 
 #include "base/clock.h"
 #include "net/namespace.h"
