@@ -1,9 +1,10 @@
 #include "common/packing.h"
 #include "haetae/haetae.h"
 #include "haetae/parameters.h"
+#include "schemes/answers.h"
+#include "schemes/levels.h"
 #include "schemes/properties.h"
 #include "schemes/rsp.h"
-#include "schemes/sets.h"
 
 static const uint8_t text[] = "a message";
 
@@ -128,12 +129,12 @@ int main(int argc, char **argv)
     scheme_add_tests(scheme_cases);
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
         const char *set = scheme_cases[i].name;
-        set_add_test(set, "answers", &answers[i], set_check_answers);
-        set_add_test(set, "signature-bits", answers[i].scheme, test_signature_bits);
-        set_add_test(set, "long-signature", answers[i].scheme, test_long_signature);
-        set_add_test(set, "public-range", answers[i].scheme, test_public_range);
-        set_add_test(set, "inconsistent-secret-key", answers[i].scheme, test_inconsistent_secret_key);
-        set_add_test(set, "long-secret-key", answers[i].scheme, test_long_secret_key);
+        scheme_add_at_each_level(set, "answers", &answers[i], answers_check);
+        scheme_add_at_each_level(set, "signature-bits", answers[i].scheme, test_signature_bits);
+        scheme_add_at_each_level(set, "long-signature", answers[i].scheme, test_long_signature);
+        scheme_add_at_each_level(set, "public-range", answers[i].scheme, test_public_range);
+        scheme_add_at_each_level(set, "inconsistent-secret-key", answers[i].scheme, test_inconsistent_secret_key);
+        scheme_add_at_each_level(set, "long-secret-key", answers[i].scheme, test_long_secret_key);
     }
     return g_test_run();
 }

@@ -1,8 +1,9 @@
 #include "common/cpu.h"
 #include "common/packing.h"
+#include "schemes/answers.h"
+#include "schemes/levels.h"
 #include "schemes/properties.h"
 #include "schemes/rsp.h"
-#include "schemes/sets.h"
 #include "smaugt/ring.h"
 #include "smaugt/smaugt.h"
 
@@ -150,10 +151,10 @@ int main(int argc, char **argv)
     scheme_add_tests(scheme_cases);
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
         const char *set = scheme_cases[i].name;
-        set_add_test(set, "answers", &answers[i], set_check_answers);
-        set_add_test(set, "rejection-vectors", &answers[i], test_rejection_vectors);
-        set_add_test(set, "damage-in-each-byte", answers[i].scheme, test_damage_in_each_byte);
-        set_add_test(set, "secret-codes", answers[i].scheme, test_secret_codes);
+        scheme_add_at_each_level(set, "answers", &answers[i], answers_check);
+        scheme_add_at_each_level(set, "rejection-vectors", &answers[i], test_rejection_vectors);
+        scheme_add_at_each_level(set, "damage-in-each-byte", answers[i].scheme, test_damage_in_each_byte);
+        scheme_add_at_each_level(set, "secret-codes", answers[i].scheme, test_secret_codes);
     }
     g_test_add_func("/parts/products", test_products);
     g_test_add_func("/parts/packing", test_packing);
