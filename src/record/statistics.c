@@ -51,7 +51,7 @@ static gsize lower_rank(gsize count)
 
 Distribution statistics_describe(gint64 *values, gsize count)
 {
-    Distribution described = {NAN, NAN, NAN, NAN, NAN, NAN};
+    Distribution described = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     if (count == 0)
         return described;
     qsort(values, count, sizeof *values, compare_values);
@@ -61,6 +61,10 @@ Distribution statistics_describe(gint64 *values, gsize count)
     described.mean = sum / (double)count;
     described.median = statistics_quantile(values, count, 0.5);
     described.p95 = statistics_quantile(values, count, 0.95);
+    described.least = (double)values[0];
+    described.p25 = statistics_quantile(values, count, 0.25);
+    described.p75 = statistics_quantile(values, count, 0.75);
+    described.most = (double)values[count - 1];
     if (count >= FEWEST_FOR_P99)
         described.p99 = statistics_quantile(values, count, 0.99);
     if (count >= 2) {

@@ -10,6 +10,10 @@ typedef struct {
     double p99;    /* needs 100 values */
     double ci_low; /* the 95% bootstrap interval of the median; needs 2 values */
     double ci_high;
+    double least;
+    double p25;
+    double p75;
+    double most;
 } Distribution;
 
 /* Sorts the values. */

@@ -2,53 +2,95 @@
 
 #include <math.h>
 
-static void find_commonest_failure(Summary *summary, const GArray *samples)
+/* One measure's values, in no order. Most fit 32 bits, which halves what a cell of a million samples takes. */
+typedef struct {
+    GArray *narrow;
+    GArray *wide;
+} Column;
+
+struct Tally {
+    Summary *summary;
+    Column columns[MEASURE_COUNT];
+    GHashTable *failure_counts; /* by id */
+};
+
+Tally *tally_new(const Cell *cell)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < samples->len; i++) {
-        const Failure *failure = &g_array_index(samples, Sample, i).failure;
-        if (!failure->id)
-            continue;
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, failure->id)) + 1;
-        g_hash_table_insert(counts, (gpointer)failure->id, GUINT_TO_POINTER(count));
-        if (count > summary->failure_count) {
-            summary->failure = *failure;
-            summary->failure_count = count;
-        }
+    Tally *tally = g_new(Tally, 1);
+    tally->summary = g_new0(Summary, 1);
+    tally->summary->cell = *cell;
+    tally->summary->negotiated.resumed = UNMEASURED;
+    tally->failure_counts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        tally->columns[measure] =
+            (Column){g_array_new(FALSE, FALSE, sizeof(guint32)), g_array_new(FALSE, FALSE, sizeof(gint64))};
+    return tally;
+}
+
+static void count_failure(Tally *tally, const Failure *failure)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(tally->failure_counts, failure->id)) + 1;
+    g_hash_table_insert(tally->failure_counts, (gpointer)failure->id, GUINT_TO_POINTER(count));
+    if (count > tally->summary->failure_count) {
+        tally->summary->failure = *failure;
+        tally->summary->failure_count = count;
     }
 }
 
-static gboolean counts_towards(const Summary *summary, const Sample *sample, Measure measure)
+static void add_value(Column *column, gint64 value)
 {
-    gboolean is_time = g_str_has_suffix(measure_names[measure], "_ns");
-    return sample->measures[measure] != UNMEASURED && (!sample->failure.id || (summary->completed == 0 && !is_time));
+    guint32 narrow = (guint32)value;
+    if (narrow == value)
+        g_array_append_val(column->narrow, narrow);
+    else
+        g_array_append_val(column->wide, value);
+}
+
+/* Failed attempts give counts and sizes only until one completes, and never times. */
+void tally_add(Tally *tally, const Sample *sample)
+{
+    Summary *summary = tally->summary;
+    gboolean failed = sample->failure.id != NULL, none_completed = summary->completed == 0;
+    summary->planned = ++summary->attempts;
+    summary->completed += !failed;
+    if (failed)
+        count_failure(tally, &sample->failure);
+    if (none_completed && (sample->negotiated.tls || !failed))
+        summary->negotiated = sample->negotiated;
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        Column *column = &tally->columns[measure];
+        if (none_completed && !failed) {
+            g_array_set_size(column->narrow, 0);
+            g_array_set_size(column->wide, 0);
+        }
+        if (sample->measures[measure] != UNMEASURED &&
+            (!failed || (none_completed && !g_str_has_suffix(measure_names[measure], "_ns"))))
+            add_value(column, sample->measures[measure]);
+    }
+}
+
+Summary *tally_finish(Tally *tally)
+{
+    Summary *summary = tally->summary;
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        g_autoptr(GArray) narrow = tally->columns[measure].narrow, values = tally->columns[measure].wide;
+        guint wide_count = values->len;
+        g_array_set_size(values, wide_count + narrow->len);
+        for (guint i = 0; i < narrow->len; i++)
+            g_array_index(values, gint64, wide_count + i) = g_array_index(narrow, guint32, i);
+        summary->measures[measure] = statistics_describe((gint64 *)values->data, values->len);
+    }
+    g_hash_table_unref(tally->failure_counts);
+    g_free(tally);
+    return summary;
 }
 
 Summary *summary_new(const Cell *cell, const GArray *samples)
 {
-    Summary *summary = g_new0(Summary, 1);
-    summary->cell = *cell;
-    summary->planned = summary->attempts = samples->len;
-    summary->negotiated.resumed = UNMEASURED;
-    for (guint i = 0; i < samples->len; i++) {
-        const Sample *sample = &g_array_index(samples, Sample, i);
-        if (summary->completed == 0 && (sample->negotiated.tls || !sample->failure.id))
-            summary->negotiated = sample->negotiated;
-        summary->completed += !sample->failure.id;
-    }
-    find_commonest_failure(summary, samples);
-
-    g_autofree gint64 *values = g_new(gint64, samples->len);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
-        gsize count = 0;
-        for (guint i = 0; i < samples->len; i++) {
-            const Sample *sample = &g_array_index(samples, Sample, i);
-            if (counts_towards(summary, sample, measure))
-                values[count++] = sample->measures[measure];
-        }
-        summary->measures[measure] = statistics_describe(values, count);
-    }
-    return summary;
+    Tally *tally = tally_new(cell);
+    for (guint i = 0; i < samples->len; i++)
+        tally_add(tally, &g_array_index(samples, Sample, i));
+    return tally_finish(tally);
 }
 
 void summary_free(Summary *summary)

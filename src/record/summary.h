@@ -30,5 +30,11 @@ struct Summary {
 Summary *summary_new(const Cell *cell, const GArray *samples);
 void summary_free(Summary *summary);
 
+/* The same a sample at a time, in a fraction of the memory. Finishing frees the tally. */
+typedef struct Tally Tally;
+Tally *tally_new(const Cell *cell);
+void tally_add(Tally *tally, const Sample *sample);
+Summary *tally_finish(Tally *tally);
+
 /* Its median time over its baseline's, or NAN. */
 double summary_over_baseline(const Summary *summary);

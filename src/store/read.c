@@ -55,12 +55,11 @@ static void find_columns(sqlite3_stmt *row, int columns[MEASURE_COUNT])
                 columns[measure] = column;
 }
 
-GArray *store_read_samples(Database *database, gint64 cell)
+void store_visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data)
 {
-    GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     int columns[MEASURE_COUNT] = {0};
     for (sqlite3_stmt *row = database_bind(database, "samples", "i", cell); database_step(database, row);) {
-        if (samples->len == 0)
+        if (!columns[MEASURE_TOTAL_NS])
             find_columns(row, columns);
         Sample sample = {
             .index = (guint)sqlite3_column_int(row, INDEX),
@@ -74,8 +73,19 @@ GArray *store_read_samples(Database *database, gint64 cell)
         if (sample.failure.id && !(sample.failure.message && sample.failure.fix))
             database_note_damage(database, "a failure has no message");
         else
-            g_array_append_val(samples, sample);
+            visit(&sample, data);
     }
+}
+
+static void append_sample(const Sample *sample, gpointer samples)
+{
+    g_array_append_vals(samples, sample, 1);
+}
+
+GArray *store_read_samples(Database *database, gint64 cell)
+{
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    store_visit_samples(database, cell, append_sample, samples);
     return samples;
 }
 
@@ -94,6 +104,11 @@ GArray *store_read_trace(Database *database, gint64 cell)
     return events;
 }
 
+static void tally_sample(const Sample *sample, gpointer tally)
+{
+    tally_add(tally, sample);
+}
+
 static void read_cells(Database *database, gint64 run, gint64 number, Results *results)
 {
     for (sqlite3_stmt *row = database_bind(database, "cells", "i", run); database_step(database, row);) {
@@ -103,8 +118,9 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
             database_note_damage(database, "a cell's axes cannot be read");
             return;
         }
-        g_autoptr(GArray) samples = store_read_samples(database, sqlite3_column_int64(row, 0));
-        Summary *summary = summary_new(&cell, samples);
+        Tally *tally = tally_new(&cell);
+        store_visit_samples(database, sqlite3_column_int64(row, 0), tally_sample, tally);
+        Summary *summary = tally_finish(tally);
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);
         summary->source = database;

@@ -34,5 +34,9 @@ GArray *store_read_progress(Database *database, gint64 run);
 GArray *store_read_samples(Database *database, gint64 cell);
 GArray *store_read_trace(Database *database, gint64 cell);
 
+/* The cell's samples in order, without holding them. The visitor may not read samples itself. */
+typedef void (*SampleVisitor)(const Sample *sample, gpointer data);
+void store_visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data);
+
 /* Adds one run, or all for 0, a cell at a time. The runs are numbered on from those that the results hold. */
 MUST_USE gboolean store_read_results(Database *database, gint64 run, Results *results, GError **error);
