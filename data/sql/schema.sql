@@ -40,6 +40,21 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_cell ON events (cell);
 
+-- Stretches of time with one cell's counted attempts and nothing else. One without a cell is an idle pause.
+CREATE TABLE windows (
+    run INTEGER NOT NULL REFERENCES runs,
+    cell INTEGER REFERENCES cells,
+    began_unix_ns INTEGER NOT NULL,
+    ended_unix_ns INTEGER NOT NULL,
+    busy_ns INTEGER NOT NULL,   -- with an attempt under way
+    attempts INTEGER NOT NULL,
+    completed INTEGER NOT NULL,
+    joules REAL,                -- by the meter in the run's provenance
+    celsius REAL,
+    throttled INTEGER
+);
+CREATE INDEX windows_by_cell ON windows (cell, run);
+
 CREATE TABLE findings (
     run INTEGER NOT NULL REFERENCES runs,
     id TEXT NOT NULL,

@@ -10,6 +10,11 @@ UPDATE cells SET details = coalesce(?, details), stopped_early = ? WHERE id = ?;
 DELETE FROM events WHERE cell = ?;
 -- name: add_event
 INSERT INTO events VALUES (?, ?, ?, ?, ?, ?);
+-- name: add_window
+INSERT INTO windows VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, nullif(?, -1));
+-- name: windows
+SELECT began_unix_ns, ended_unix_ns, busy_ns, attempts, completed, joules, celsius, coalesce(throttled, -1)
+FROM windows WHERE cell = ?2 OR (cell IS NULL AND run = ?1);
 -- name: add_finding
 INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?);
 -- name: sample_columns

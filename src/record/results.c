@@ -90,7 +90,9 @@ void results_finish(Results *results)
     guint64 varying = results_varying_axes(results->summaries);
     guint late = 0, unfinished = 0, cells = results->summaries->len;
     for (guint i = 0; i < cells; i++) {
-        const Summary *summary = results->summaries->pdata[i];
+        Summary *summary = results->summaries->pdata[i];
+        summary->energy =
+            energy_assess(summary, json_array_get(results->runs, (gsize)summary->run - 1), results->findings);
         if (summary->failure.id)
             add_failure(results, summary, varying);
         late += relay_was_late(summary);

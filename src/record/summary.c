@@ -96,6 +96,7 @@ Summary *summary_new(const Cell *cell, const GArray *samples)
 void summary_free(Summary *summary)
 {
     json_decref(summary->details);
+    g_clear_pointer(&summary->windows, g_array_unref);
     g_free(summary);
 }
 

@@ -1,11 +1,9 @@
 /* A summary is a cell with the statistics of its samples. */
 #pragma once
 
-#include "record/cell.h"
-#include "record/sample.h"
+#include "record/energy.h"
 #include "record/statistics.h"
 
-typedef struct Summary Summary;
 struct Summary {
     Cell cell;
     gint64 run;      /* its run's "id" in Results.runs */
@@ -22,6 +20,9 @@ struct Summary {
     Negotiated negotiated;
     Failure failure; /* the commonest */
     guint failure_count;
+
+    GArray *windows; /* of Window, its run's idle ones too, or NULL; owned */
+    Energy energy;   /* set by results_finish */
 
     const Summary *baseline; /* of the same run and conditions, or NULL; set by results_finish */
 };

@@ -62,7 +62,8 @@ json_t *document_cell(const Summary *summary)
     for (Measure measure = 0; measure < (is_operation ? MEASURE_TOTAL_NS + 1 : MEASURE_TIME_COUNT); measure++)
         json_object_set_new(times, time_names[measure], describe_time(&summary->measures[measure]));
     json_object_set_new(cell, "ms", times);
-    json_object_set_new(cell, "energy_mj", json_null());
+    json_object_set_new(cell, "energy_mj", energy_to_json(&summary->energy));
+    json_object_set_new(cell, "thermal", energy_thermal_to_json(summary->windows));
     const Failure *failure = &summary->failure;
     json_object_set_new(cell, "failure",
                         failure->id ? json_pack("{so so so}", "id", json_text(failure->id), "message",

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "report/energy_table.h"
 #include "report/text.h"
 
 /* More cells than this with one message are counted, not named. */
@@ -158,6 +159,7 @@ void tables_print_cells(const Results *results, GString *out)
             print_provenance(json_array_get(results->runs, (gsize)first->run - 1), out);
         last_run = first->run;
         (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
+        energy_table_print(table, out);
     }
 }
 

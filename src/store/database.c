@@ -70,6 +70,8 @@ sqlite3_stmt *database_bind(Database *database, const char *name, const char *ty
     for (int i = 0; types[i]; i++) {
         if (types[i] == 'i')
             sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
+        else if (types[i] == 'f')
+            sqlite3_bind_double(statement, i + 1, va_arg(values, double));
         else
             sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_TRANSIENT);
     }

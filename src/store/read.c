@@ -124,6 +124,7 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);
         summary->source = database;
+        summary->windows = store_read_windows(database, run, summary->id);
         summary->details = read_object(database, row, 2);
         summary->planned = (guint)sqlite3_column_int(row, 3);
         summary->stopped_early = sqlite3_column_int(row, 4);

@@ -14,6 +14,10 @@ void store_update_cell(Database *database, gint64 cell, const json_t *details, g
 void store_add_sample(Database *database, gint64 cell, const Sample *sample);
 void store_add_findings(Database *database, gint64 run, const GArray *findings);
 
+/* Arrays of Window. Idle ones are added for cell 0, and read with every cell of their run. */
+void store_add_windows(Database *database, gint64 run, gint64 cell, const GArray *windows);
+GArray *store_read_windows(Database *database, gint64 run, gint64 cell);
+
 /* Replaces the cell's trace with this array of Event. */
 void store_set_trace(Database *database, gint64 cell, guint sample, const GArray *events);
 

@@ -59,6 +59,8 @@ const Option options[] = {
     {"keep", "wifi", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
     {"daemons", "wifi doctor exec", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
     {"provider", MEASURING " pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
+    {"meter", MEASURING, OPTION_CHOICE, WHOLE_RUN, "NAME", "auto", "The energy sensor", "auto rapl pi5 hwmon battery bench none"},
+    {"watts", MEASURING " report", OPTION_NUMBER, WHOLE_RUN, "W", NULL, "Estimate energy from this power, in place of a meter", "W", 0, 100000},
     {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
     {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
 

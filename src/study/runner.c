@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "study/metering.h"
 #include "study/provenance.h"
 
 /* A cell that has only ever failed, and so many times in a row on one limit, stops. */
@@ -32,6 +33,7 @@ struct Runner {
     ProgressReport report;
     gpointer report_data;
     guint findings_stored;
+    Metering *metering;
 };
 
 static guint attempts_left(const Task *task)
@@ -79,6 +81,7 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Database *database = runner->recording->database;
     Dump *dump = runner->plan->lab->dump;
     sample->index = batch->next;
+    metering_note(runner->metering, sample);
     store_add_sample(database, task->done.cell, sample);
     if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
         store_set_trace(database, task->done.cell, sample->index, events);
@@ -109,7 +112,8 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     Batch *batch = &task->batch;
     guint first = batch->next = task->done.attempts;
     g_autofree char *key = cell_key(&batch->job->cell, AXIS_ANY);
-    batch->end = first + MIN(attempts_left(task), task->engine->block_runs);
+    guint metered_runs = metering_block_runs(runner->metering, batch->job, task->attempt_s, attempts_left(task));
+    batch->end = first + MIN(attempts_left(task), MAX(task->engine->block_runs, metered_runs));
     batch->seed = runner->seed ^ g_str_hash(key);
     batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
     gint64 began_ns = clock_now_ns();
@@ -119,12 +123,20 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
         task->attempt_s = (double)(clock_now_ns() - began_ns) / NS_PER_S / (batch->next - first);
         account(task, 1);
     }
+    g_autoptr(GArray) windows = metering_finish_block(runner->metering);
+    store_add_windows(runner->recording->database, runner->recording->run, task->done.cell, windows);
+    if (metered_runs > 0)
+        store_set_provenance(runner->recording->database, runner->recording->run, runner->plan->lab->provenance);
     return commit(runner, ran ? error : NULL) && ran;
 }
 
 static gboolean run_rounds(Runner *runner, GError **error)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(runner->seed);
+    g_autoptr(GArray) idle = metering_rest(runner->metering);
+    store_add_windows(runner->recording->database, runner->recording->run, 0, idle);
+    if (!commit(runner, error))
+        return FALSE;
     for (;;) {
         g_autoptr(GPtrArray) round = g_ptr_array_new();
         for (Task *task = (Task *)runner->tasks->data; task < (Task *)runner->tasks->data + runner->tasks->len; task++)
@@ -161,6 +173,12 @@ static gboolean take_up_run(Runner *runner, const char *digest, GError **error)
         return database_check(recording->database, error);
     runner->seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
     json_t *provenance = runner->plan->lab->provenance;
+    const json_t *meter = json_object_get(json_object_get(stored, "meter"), "name");
+    if (meter && json_object_get(provenance, "meter") &&
+        !json_equal(meter, json_object_get(json_object_get(provenance, "meter"), "name"))) {
+        recording->run = 0;
+        return error_input(error, "that run began with --meter %s. Continue it with the same.", json_string_value(meter));
+    }
     static const char *const conditions[] = {"cpu", "kernel", "openssl", "pqtoll", "daemons"};
     for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const json_t *before = json_object_get(stored, conditions[i]);
@@ -228,6 +246,9 @@ gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, g
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     Runner runner = {plan,  recording,        isnan(seed.number) ? g_random_int() : (guint32)seed.number,
                      tasks, .report = report, .report_data = data};
+    g_autoptr(Metering) metering = runner.metering = metering_open(plan, request, error);
+    if (!metering)
+        return FALSE;
     interrupt_catch();
     gboolean ran = open_engines(&runner, error) && open_outputs(plan->lab, request, recording, error) &&
                    start_run(&runner, request, error) && run_rounds(&runner, error);

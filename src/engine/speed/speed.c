@@ -192,7 +192,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     }
     if (subject->last_ns[operation] < MOST_WARMED_NS && !time_one(subject, operation, cell, error))
         return FALSE;
-    Sample samples[BLOCK_RUNS];
+    g_autofree Sample *samples = g_new(Sample, batch->end - batch->next);
     guint count = 0;
     for (; count < batch->end - batch->next && interrupt_check(NULL); count++) {
         samples[count] = sample_new();

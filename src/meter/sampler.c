@@ -1,0 +1,120 @@
+#include "meter/sampler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+/* The energy of the time since the reading before. */
+typedef struct {
+    gint64 from_unix_ns;
+    gint64 to_unix_ns;
+    double joules;
+} Reading;
+
+struct Sampler {
+    const SensorType *type;
+    pid_t pid;
+    int log; /* of Reading; a pipe would fill during a long block */
+    gint64 next;
+    gint64 first_unix_ns;
+    gint64 last_unix_ns;
+};
+
+/* After a failed reading a counter still knows the energy in between. Of a power nothing is known for long. */
+G_NORETURN static void keep_reading(Sensor *sensor, int log)
+{
+    const SensorType *type = sensor->type;
+    double last = NAN;
+    gint64 last_ns = 0;
+    for (gint64 due_ns = clock_now_ns();; due_ns = MAX(due_ns + type->period_ns, clock_now_ns())) {
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){due_ns / NS_PER_S, due_ns % NS_PER_S}, NULL);
+        double value = type->read(sensor);
+        gint64 now_ns = clock_read_ns(CLOCK_REALTIME), length_ns = now_ns - last_ns;
+        if (isnan(value))
+            continue;
+        Reading reading = {last_ns ? last_ns : now_ns, now_ns,
+                           type->counts_energy ? value : (last + value) / 2 * (double)length_ns / NS_PER_S};
+        if (length_ns <= 0 || length_ns > MAX(type->least_window_ns, NS_PER_S))
+            reading.joules = NAN;
+        if (write(log, &reading, sizeof reading) != sizeof reading)
+            _exit(1);
+        last = value;
+        last_ns = now_ns;
+    }
+}
+
+/* FALSE where none comes. */
+static gboolean await(const Sampler *sampler, Reading *reading)
+{
+    gint64 deadline_ns = clock_now_ns() + 3 * sampler->type->period_ns + NS_PER_S / 2;
+    while (pread(sampler->log, reading, sizeof *reading, sampler->next * (gint64)sizeof *reading) != sizeof *reading) {
+        if (clock_now_ns() > deadline_ns)
+            return FALSE;
+        g_usleep((gulong)(sampler->type->period_ns / 4 / NS_PER_US));
+    }
+    return TRUE;
+}
+
+Sampler *sampler_start(Sensor *sensor, GError **error)
+{
+    g_autoptr(Sampler) sampler = g_new(Sampler, 1);
+    *sampler = (Sampler){sensor->type, -1, memfd_create("readings", MFD_CLOEXEC)};
+    pid_t parent = getpid();
+    if (sampler->log >= 0)
+        sampler->pid = fork();
+    if (sampler->pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(1);
+        setpgid(0, 0); /* it outlasts Ctrl-C, for the window that this ends */
+        keep_reading(sensor, sampler->log);
+    }
+    Reading first;
+    if (sampler->pid < 0 || !await(sampler, &first)) {
+        (void)error_fault(error, "cannot start reading %s: %s", sensor->type->name,
+                          sampler->pid < 0 ? g_strerror(errno) : "it does not answer");
+        return NULL;
+    }
+    sampler->first_unix_ns = sampler->last_unix_ns = first.to_unix_ns;
+    return g_steal_pointer(&sampler);
+}
+
+void sampler_free(Sampler *sampler)
+{
+    if (sampler->pid > 0 && kill(sampler->pid, SIGKILL) == 0)
+        while (waitpid(sampler->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    if (sampler->log >= 0)
+        close(sampler->log);
+    g_free(sampler);
+}
+
+double sampler_joules(Sampler *sampler, const Window *window)
+{
+    double joules = 0;
+    for (Reading reading; await(sampler, &reading); sampler->next++) {
+        joules += window_share(window, reading.from_unix_ns, reading.to_unix_ns, reading.joules);
+        sampler->last_unix_ns = reading.to_unix_ns;
+        if (reading.to_unix_ns >= window->ended_unix_ns) {
+            /* What has been read need not take memory. */
+            fallocate(sampler->log, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                      sampler->next * (gint64)sizeof reading);
+            return joules;
+        }
+    }
+    return NAN;
+}
+
+double sampler_rate_hz(const Sampler *sampler)
+{
+    gint64 elapsed_ns = sampler->last_unix_ns - sampler->first_unix_ns;
+    return elapsed_ns > 0 ? (double)sampler->next * NS_PER_S / (double)elapsed_ns
+                          : (double)NS_PER_S / (double)sampler->type->period_ns;
+}

@@ -1,0 +1,189 @@
+#include "study/metering.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "meter/sampler.h"
+#include "meter/thermal.h"
+
+/* A bench meter's clock is matched to ours by hand, so its windows are long. */
+#define BENCH_WINDOW_NS (5 * NS_PER_S)
+#define SETTLING_NS (200 * NS_PER_MS)
+#define THERMAL_PERIOD_NS (100 * NS_PER_MS)
+
+/* An engine may hold a block's samples in memory. */
+enum { MOST_BLOCK_RUNS = 500000 };
+
+typedef struct {
+    gint64 began_unix_ns;
+    gint64 ended_unix_ns;
+    gboolean completed;
+    gboolean follows_priming;
+} Span;
+
+struct Metering {
+    Lab *lab;
+    Sensor *sensor; /* NULL without one, as is the sampler */
+    Sampler *sampler;
+    gint64 least_window_ns; /* 0 without any meter */
+    Thermal *thermal;
+    Window heat;
+    gint64 heat_read_ns;
+    GArray *spans;
+};
+
+static gboolean can_be_metered(const Job *job)
+{
+    return !g_str_equal(job->cell.basis, "modelled");
+}
+
+static void describe(const Metering *metering)
+{
+    const Sensor *sensor = metering->sensor;
+    const char *root = g_getenv("PQTOLL_SENSOR_ROOT");
+    json_t *meter = energy_describe_meter(sensor->type->name, sensor->covers, sampler_rate_hz(metering->sampler),
+                                          metering->least_window_ns);
+    json_object_set_new(meter, "root", json_text(root ? root : "/"));
+    json_object_set_new(metering->lab->provenance, "meter", meter);
+}
+
+static gboolean open_meter(Metering *metering, const Plan *plan, const char *name, GError **error)
+{
+    gboolean is_auto = g_str_equal(name, "auto"), has_work = FALSE;
+    for (guint i = 0; i < plan->jobs->len; i++)
+        has_work |= can_be_metered(&g_array_index(plan->jobs, Job, i));
+    if (!has_work)
+        return is_auto || error_input(error, "--meter %s cannot see a modelled handshake, and with --engine model or "
+                                             "--device all are. --watts W gives an estimate.", name);
+    if (g_str_equal(name, "bench")) {
+        metering->least_window_ns = BENCH_WINDOW_NS;
+        return TRUE;
+    }
+    metering->sensor = sensor_open(name, error);
+    if (!metering->sensor)
+        return is_auto;
+    metering->least_window_ns = metering->sensor->type->least_window_ns;
+    metering->sampler = sampler_start(metering->sensor, error);
+    if (metering->sampler)
+        describe(metering);
+    return metering->sampler != NULL;
+}
+
+Metering *metering_open(const Plan *plan, const Request *request, GError **error)
+{
+    Value meter, watts;
+    if (!request_value(request, NULL, "meter", &meter, error) || !request_value(request, NULL, "watts", &watts, error))
+        return NULL;
+    g_autoptr(Metering) metering = g_new(Metering, 1);
+    *metering = (Metering){plan->lab, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    if (!meter.text || g_str_equal(meter.text, "none") || (!isnan(watts.number) && g_str_equal(meter.text, "auto")))
+        meter.text = NULL;
+    if (meter.text && !isnan(watts.number)) {
+        (void)error_input(error, "--meter %s and --watts exclude each other: one measures, the other assumes",
+                          meter.text);
+        return NULL;
+    }
+    if (!isnan(watts.number))
+        json_object_set_new(plan->lab->provenance, "watts", json_figure(watts.number));
+    return !meter.text || open_meter(metering, plan, meter.text, error) ? g_steal_pointer(&metering) : NULL;
+}
+
+void metering_free(Metering *metering)
+{
+    g_clear_pointer(&metering->sampler, sampler_free);
+    g_clear_pointer(&metering->sensor, sensor_free);
+    thermal_free(metering->thermal);
+    g_array_unref(metering->spans);
+    g_free(metering);
+}
+
+/* The time of an attempt is a guess at first, hence the margin. No short block is left over. */
+guint metering_block_runs(const Metering *metering, const Job *job, double attempt_s, guint left)
+{
+    if (metering->least_window_ns == 0 || !can_be_metered(job))
+        return 0;
+    double runs = ceil(fmax(4.0 * (double)metering->least_window_ns / NS_PER_S, 2) / attempt_s);
+    return (guint)fmin(2 * runs > left ? left : runs, MOST_BLOCK_RUNS);
+}
+
+void metering_note(Metering *metering, const Sample *sample)
+{
+    gint64 began_ns = sample->started_unix_ns, total_ns = sample->measures[MEASURE_TOTAL_NS];
+    if (began_ns == UNMEASURED)
+        return;
+    Span span = {began_ns, total_ns == UNMEASURED ? clock_read_ns(CLOCK_REALTIME) : began_ns + total_ns,
+                 !sample->failure.id, sample->measures[MEASURE_PRIMING_NS] > 0};
+    g_array_append_val(metering->spans, span);
+}
+
+static gint compare_spans(gconstpointer a, gconstpointer b)
+{
+    gint64 x = ((const Span *)a)->began_unix_ns, y = ((const Span *)b)->began_unix_ns;
+    return (x > y) - (x < y);
+}
+
+/* A window ends where the engine starts its programs again, warms them up or fetches a ticket. */
+static GArray *join_spans(GArray *spans)
+{
+    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    Window *window = NULL;
+    g_array_sort(spans, compare_spans);
+    for (guint i = 0; i < spans->len; i++) {
+        const Span *span = &g_array_index(spans, Span, i);
+        if (!window || (span->follows_priming && span->began_unix_ns >= window->ended_unix_ns)) {
+            g_array_append_vals(windows, &(Window){span->began_unix_ns, span->began_unix_ns}, 1);
+            window = &g_array_index(windows, Window, windows->len - 1);
+        }
+        window->busy_ns += MAX(span->ended_unix_ns - MAX(span->began_unix_ns, window->ended_unix_ns), 0);
+        window->ended_unix_ns = MAX(window->ended_unix_ns, span->ended_unix_ns);
+        window->attempts++;
+        window->completed += span->completed;
+    }
+    return windows;
+}
+
+static void read_energy(Metering *metering, Window *window)
+{
+    window->joules = NAN;
+    if (!metering->sampler || window_length_ns(window) < metering->least_window_ns)
+        return;
+    window->joules = sampler_joules(metering->sampler, window);
+    describe(metering);
+}
+
+GArray *metering_finish_block(Metering *metering)
+{
+    GArray *windows = join_spans(metering->spans);
+    g_array_set_size(metering->spans, 0);
+    if (windows->len > 0 && clock_now_ns() - metering->heat_read_ns >= THERMAL_PERIOD_NS) {
+        thermal_read(metering->thermal, &metering->heat);
+        metering->heat_read_ns = clock_now_ns();
+    }
+    for (guint i = 0; i < windows->len; i++) {
+        Window *window = &g_array_index(windows, Window, i);
+        window->celsius = metering->heat.celsius;
+        window->throttled = metering->heat.throttled;
+        read_energy(metering, window);
+    }
+    return windows;
+}
+
+static gint64 pause_for(gint64 length_ns)
+{
+    gint64 end_ns = clock_now_ns() + length_ns;
+    while (clock_now_ns() < end_ns && interrupt_check(NULL))
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){end_ns / NS_PER_S, end_ns % NS_PER_S}, NULL);
+    return clock_read_ns(CLOCK_REALTIME);
+}
+
+GArray *metering_rest(Metering *metering)
+{
+    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    if (metering->least_window_ns == 0)
+        return windows;
+    Window idle = {pause_for(SETTLING_NS), .celsius = NAN, .throttled = UNMEASURED};
+    idle.ended_unix_ns = pause_for(MAX(metering->least_window_ns, NS_PER_S) + SETTLING_NS);
+    read_energy(metering, &idle);
+    return g_array_append_val(windows, idle);
+}
