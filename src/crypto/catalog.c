@@ -5,6 +5,7 @@
 #include <openssl/provider.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/names.h"
 #include "base/table.h"
@@ -46,6 +47,8 @@ static void add_built_in(Catalog *catalog)
             .code_point = (guint16)table_number(table, row, "code_point"),
             .key_bytes = (guint)table_number(table, row, "key_bytes"),
             .output_bytes = (guint)table_number(table, row, "output_bytes"),
+            .usual_output_bytes = (guint)table_number(
+                table, row, *table_text(table, row, "usual_bytes") ? "usual_bytes" : "output_bytes"),
             .specification = table_text(table, row, "specification"),
             .warning = text_or(table_text(table, row, "warning"), NULL),
             .provider = g_str_has_prefix(provider, "default") ? openssl : own,
@@ -63,6 +66,19 @@ static Algorithm *find_typed(const Catalog *catalog, AlgorithmKind kind, const c
             return known;
     }
     return NULL;
+}
+
+static void add_costs(Catalog *catalog)
+{
+    static const char *const columns[] = {"keygen_us", "make_us", "check_us"};
+    g_autoptr(Table) costs = table_load("data/costs.csv");
+    for (guint i = 0; i < catalog->algorithms->len; i++) {
+        Algorithm *algorithm = catalog->algorithms->pdata[i];
+        for (guint row = 0; row < costs->rows; row++)
+            for (gsize column = 0; table_text(costs, row, "name") == algorithm->name && column < G_N_ELEMENTS(columns);
+                 column++)
+                algorithm->typical_ns[column] = table_number(costs, row, columns[column]) * NS_PER_US;
+    }
 }
 
 typedef struct {
@@ -138,6 +154,7 @@ Catalog *catalog_new(const char *const *provider_files, GError **error)
     *catalog =
         (Catalog){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), findings_new()};
     add_built_in(catalog);
+    add_costs(catalog);
     for (; provider_files && *provider_files; provider_files++)
         if (!add_users_provider(catalog, *provider_files, error))
             return NULL;

@@ -24,6 +24,7 @@ typedef struct {
     guint16 code_point;
     guint key_bytes;
     guint output_bytes;
+    guint usual_output_bytes;
     double typical_ns[3]; /* by Operation, on the machine that data/costs.csv names */
     const char *specification;
     const char *warning;

@@ -200,6 +200,23 @@ static const char *key_name(X509 *certificate)
     return object_name(type);
 }
 
+/* An identifier of RSA or ECDSA does not give the key's size, but the signature's length does. */
+static const Algorithm *find_signer(const Catalog *catalog, const X509_ALGOR *signed_with, guint bytes)
+{
+    int key_type = NID_undef;
+    OBJ_find_sigid_algs(OBJ_obj2nid(signed_with->algorithm), NULL, &key_type);
+    const char *name = object_name(signed_with->algorithm);
+    if (key_type == NID_rsaEncryption || key_type == NID_rsassaPss || key_type == NID_X9_62_id_ecPublicKey)
+        name = key_type == NID_X9_62_id_ecPublicKey ? "EC" : "RSA";
+    for (guint i = 0; i < catalog->algorithms->len; i++) {
+        const Algorithm *known = catalog->algorithms->pdata[i];
+        if (known->kind == ALGORITHM_SIGNATURE && names_equal(known->key_type, name) &&
+            (!known->key_parameter || bytes <= known->output_bytes))
+            return known;
+    }
+    return NULL;
+}
+
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf)
 {
     const ASN1_BIT_STRING *signature = NULL;
@@ -222,6 +239,10 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
         .signature_bytes = (guint)ASN1_STRING_length(signature),
         .issuer_bytes = (guint)i2d_X509_NAME(X509_get_issuer_name(certificate), NULL),
     };
+    facts.signer = find_signer(catalog, signed_with, facts.signature_bytes);
+    facts.other_bytes =
+        facts.bytes - (guint)(i2d_X509_PUBKEY(X509_get_X509_PUBKEY(certificate), NULL) +
+                              2 * i2d_X509_ALGOR(signed_with, NULL) + i2d_ASN1_BIT_STRING(signature, NULL));
     ERR_clear_error();
     return facts;
 }

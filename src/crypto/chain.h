@@ -10,11 +10,13 @@ typedef struct {
     const char *role; /* "leaf", "intermediate" or "root" */
     const char *subject;
     const Algorithm *algorithm; /* of its key; NULL where the catalog lacks it */
+    const Algorithm *signer;    /* of its signature, likewise */
     const char *key_name;
     const char *signature_name;
     guint bytes;
     guint key_bytes;
     guint signature_bytes;
+    guint other_bytes; /* all but the key, the signature and their identifiers */
     guint issuer_bytes;
 } CertificateFacts;
 

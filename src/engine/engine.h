@@ -42,7 +42,7 @@ typedef struct {
     void (*close)(gpointer state);
 } Engine;
 
-extern const Engine testbed_engine;
+extern const Engine testbed_engine, model_engine;
 
 /* Ends with NULL. A kind's first engine is its default. */
 extern const Engine *const engines[];

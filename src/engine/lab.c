@@ -29,6 +29,13 @@ void lab_free(Lab *lab)
     g_free(lab);
 }
 
+PkiShape lab_shape(const Lab *lab, const Cell *cell)
+{
+    return (PkiShape){catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig),
+                      catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), (guint)cell->intermediates,
+                      cell->send_root != 0, PKI_SERVER_NAME};
+}
+
 const Pki *lab_pki(Lab *lab, const Cell *cell, GError **error)
 {
     if (cell->pki)
@@ -37,9 +44,7 @@ const Pki *lab_pki(Lab *lab, const Cell *cell, GError **error)
     Pki *pki = g_hash_table_lookup(lab->pkis, key);
     if (pki)
         return pki;
-    PkiShape shape = {catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig),
-                      catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), (guint)cell->intermediates,
-                      cell->send_root != 0, PKI_SERVER_NAME};
+    PkiShape shape = lab_shape(lab, cell);
     pki = pki_generate(lab->catalog, &shape, error);
     if (pki)
         g_hash_table_insert(lab->pkis, (gpointer)key, pki);

@@ -25,6 +25,9 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 
+/* The shape of the cell's generated certificates. An algorithm that the catalog lacks is NULL. */
+PkiShape lab_shape(const Lab *lab, const Cell *cell);
+
 /* The cell's certificates, generated on first use. */
 const Pki *lab_pki(Lab *lab, const Cell *cell, GError **error);
 

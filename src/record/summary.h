@@ -30,6 +30,7 @@ struct Summary {
 /* Takes an array of Sample. */
 Summary *summary_new(const Cell *cell, const GArray *samples);
 void summary_free(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 /* The same a sample at a time, in a fraction of the memory. Finishing frees the tally. */
 typedef struct Tally Tally;

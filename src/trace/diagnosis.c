@@ -42,7 +42,8 @@ static Limit find_oversized_flight(const Trace *trace, const Parties *parties, g
     if (up->unfinished && limits_exceeded(parties, LIMIT_SERVER_TAKES, *least))
         return LIMIT_SERVER_TAKES;
     *least = MAX(down->stated_bytes, down->seen_bytes);
-    if (!trace->answered && limits_exceeded(parties, LIMIT_SUPPLICANT_TAKES, down->seen_bytes))
+    if (up->last_eap_bytes == fragment_eap_bytes((Cut){0}) &&
+        limits_exceeded(parties, LIMIT_SUPPLICANT_TAKES, down->seen_bytes))
         return LIMIT_SUPPLICANT_TAKES;
     return LIMIT_NONE;
 }
@@ -63,10 +64,10 @@ static Failure explain_limit(const Parties *parties, Limit limit, guint least, c
     gboolean only_a_bound = limit <= LIMIT_SERVER_SENDS;
     guint foreseen = demand && only_a_bound ? demand->values[limit] : 0;
     const char *qualifier = foreseen >= least ? "about " : only_a_bound ? "at least " : "";
-    Failure failure = limits_explain(parties, limit, MAX(least, foreseen), qualifier);
+    Failure failure = limits_explain(parties, limit, MAX(least, foreseen), qualifier, demand);
     for (Limit next = 0; demand && next < LIMIT_COUNT; next++) {
         if (next != limit && limits_exceeded(parties, next, demand->values[next])) {
-            Failure further = limits_explain(parties, next, demand->values[next], "about ");
+            Failure further = limits_explain(parties, next, demand->values[next], "about ", NULL);
             failure.fix = intern_printf("%s Another limit comes after it: %c%s", failure.fix,
                                         g_ascii_tolower(further.message[0]), further.message + 1);
             break;

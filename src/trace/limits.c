@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "wire/radius.h"
 
-static const char *const role_keys[ROLE_COUNT] = {"server", "supplicant", "ap"};
+const char *const role_keys[ROLE_COUNT] = {"server", "supplicant", "ap"};
 static const char *const role_names[ROLE_COUNT] = {"server", "supplicant", "access point"};
 
 #define FIELD(name) offsetof(Implementation, name)
@@ -143,8 +143,16 @@ gboolean limits_exceeded(const Parties *parties, Limit limit, guint value)
     return limits_value(parties, limit) > 0 && value > limits_value(parties, limit);
 }
 
+Limit limits_first_exceeded(const Parties *parties, const Demand *demand)
+{
+    Limit limit = 0;
+    while (limit < LIMIT_COUNT && !limits_exceeded(parties, limit, demand->values[limit]))
+        limit++;
+    return limit;
+}
+
 /* Where another row of the table has the limit higher, that is a way out too. */
-static const char *roomier(const Parties *parties, Limit limit, guint needed)
+static const char *roomier(const Parties *parties, Limit limit, guint needed, const Demand *demand)
 {
     Role role = limit_kinds[limit].role;
     g_autoptr(Table) limits = limits_load();
@@ -156,13 +164,13 @@ static const char *roomier(const Parties *parties, Limit limit, guint needed)
             continue;
         if (changed.roles[role].name == parties->roles[role].name)
             return intern_printf(" %s and later have room for it.", changed.roles[role].title);
-        if (role == ROLE_SERVER)
+        if (role == ROLE_SERVER && (!demand || limits_first_exceeded(&changed, demand) == LIMIT_NONE))
             other = intern_printf(" The server in %s has room for it.", changed.roles[role].title);
     }
     return other;
 }
 
-Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier)
+Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier, const Demand *demand)
 {
     const LimitKind *kind = &limit_kinds[limit];
     const Implementation *party = &parties->roles[kind->role];
@@ -175,5 +183,5 @@ Failure limits_explain(const Parties *parties, Limit limit, guint needed, const 
         intern_printf("%s %s %s%s %s, %s over the %s that %s %s%s.", kind->what, rounds ? "needs" : "is", qualifier,
                       units_grouped(needed), rounds ? "round trips" : "bytes", units_grouped(needed - value),
                       units_grouped(value), party->title, kind->verb, note);
-    return (Failure){kind->id, message, intern_printf("%s%s", kind->fix, roomier(parties, limit, needed))};
+    return (Failure){kind->id, message, intern_printf("%s%s", kind->fix, roomier(parties, limit, needed, demand))};
 }

@@ -7,6 +7,9 @@
 
 typedef enum { ROLE_SERVER, ROLE_SUPPLICANT, ROLE_AP, ROLE_COUNT } Role;
 
+/* By Role, as the tables under data/ name them. */
+extern const char *const role_keys[ROLE_COUNT];
+
 /* A plain value with interned texts. A limit of 0 is none. */
 typedef struct {
     const char *name;    /* as "freeradius" */
@@ -83,5 +86,9 @@ typedef struct {
 guint limits_value(const Parties *parties, Limit limit);
 gboolean limits_exceeded(const Parties *parties, Limit limit, guint value);
 
-/* Names the limit, the excess and the way out. `qualifier` goes before the number: "", "about " or "at least ". */
-Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier);
+/* The first in the order of Limit, or LIMIT_NONE. */
+Limit limits_first_exceeded(const Parties *parties, const Demand *demand);
+
+/* Names the limit, the excess and the way out. `qualifier` goes before the number: "", "about " or "at least ".
+ * `demand` may be NULL. */
+Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier, const Demand *demand);

@@ -3,7 +3,7 @@
 Cut fragmenter_cut(const Fragmenter *fragmenter, guint flight_bytes, guint offset)
 {
     guint left = flight_bytes - offset;
-    guint8 length = fragmenter->always_length && left > 0 ? EAP_TLS_HAS_LENGTH : 0;
+    guint8 length = fragmenter->always_length ? EAP_TLS_HAS_LENGTH : 0;
     if (left <= fragmenter->most_bytes)
         return (Cut){length, left};
     if (offset > 0)

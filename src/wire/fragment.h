@@ -14,7 +14,7 @@ typedef struct {
     guint bytes;
 } Cut;
 
-/* The fragment that starts at `offset`. An empty flight gives an acknowledgement. */
+/* The fragment that starts at `offset`. */
 Cut fragmenter_cut(const Fragmenter *fragmenter, guint flight_bytes, guint offset);
 
 /* The size of the EAP packet that carries it. */

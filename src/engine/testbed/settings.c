@@ -4,20 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
-
-typedef struct {
-    const char *name;
-    const char *outer;      /* for hostap; FreeRADIUS takes it in lower case */
-    const char *inner;      /* wpa_supplicant's phase2 */
-    const char *inner_user; /* in hostapd's file of users */
-} Method;
-
-static const Method methods[] = {
-    {"tls", "TLS"},
-    {"ttls-pap", "TTLS", "PAP", "TTLS-PAP"},
-    {"ttls-mschapv2", "TTLS", "MSCHAPV2", "TTLS-MSCHAPV2"},
-    {"peap", "PEAP", "MSCHAPV2", "MSCHAPV2"},
-};
+#include "eap/method.h"
 
 static const struct {
     const char *name;
@@ -49,9 +36,7 @@ static void set_secret(GHashTable *variables, const char *name)
 
 static void set_method(GHashTable *variables, const char *name)
 {
-    const Method *method = methods;
-    while (!g_str_equal(method->name, name))
-        method++;
+    const MethodKind *method = &method_kinds[method_find(name)];
     g_hash_table_insert(variables, "radius_method", g_ascii_strdown(method->outer, -1));
     set(variables, "method", method->outer);
     set(variables, "inner", method->inner);

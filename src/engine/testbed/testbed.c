@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/names.h"
+#include "engine/model/forecast.h"
 #include "engine/testbed/attempt.h"
 #include "engine/testbed/settings.h"
 #include "net/namespace.h"
@@ -75,9 +76,29 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     return TRUE;
 }
 
-static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+/* The model's view of the cell's first authentication, or of those that count. */
+static Forecast *foresee(Lab *lab, Cell cell, gboolean first)
 {
-    return job->runs * 0.1;
+    cell.session = first ? "full" : cell.session;
+    return forecast_new(lab, &cell, NULL);
+}
+
+static double estimate_s(Lab *lab, const Job *job)
+{
+    const double start_s = 0.15, between_s = 0.002, failure_s = 0.3;
+    g_autoptr(Forecast) counted = foresee(lab, job->cell, FALSE), first = foresee(lab, job->cell, TRUE);
+    if (!counted || !first)
+        return job->runs * failure_s;
+    first->network.access = first->network.backhaul = (Link){0};
+    g_autoptr(Summary) attempt = forecast_run(counted, 3), priming = forecast_run(first, 1);
+    if (attempt->completed == 0 || priming->completed == 0)
+        return MIN(job->runs, 3) * failure_s;
+    gboolean is_primed = wifi_is_resumed(&job->cell) && !first->network.dialect->resumes_twice;
+    double primings = is_primed ? job->runs : 1;
+    return start_s + job->runs * between_s +
+           (job->runs * attempt->measures[MEASURE_TOTAL_NS].mean +
+            primings * priming->measures[MEASURE_TOTAL_NS].mean) /
+               NS_PER_S;
 }
 
 static void free_station(gpointer data)
@@ -186,7 +207,7 @@ static gboolean authenticate(Testbed *testbed, Station *station, Attempt *attemp
     return ran;
 }
 
-static Failure judge(const Station *station, const Job *job, const Attempt *attempt)
+static Failure judge(Lab *lab, const Station *station, const Job *job, const Attempt *attempt)
 {
     const Sample *sample = &attempt->sample;
     if (attempt->succeeded) {
@@ -200,7 +221,9 @@ static Failure judge(const Station *station, const Job *job, const Attempt *atte
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why."};
-    Failure failure = diagnosis_explain(&attempt->trace, &station->parties, NULL, stall);
+    g_autoptr(Forecast) forecast = foresee(lab, job->cell, !attempt->trace.tls.resumed);
+    Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
+    Failure failure = diagnosis_explain(&attempt->trace, &station->parties, &demand, stall);
     if (attempt->alert && !failure_is_limit(&failure))
         return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
                          DIAGNOSIS_ALERT_FIX};
@@ -248,7 +271,7 @@ static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError
             return FALSE;
     }
     attempt.sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt.sample.failure = judge(station, job, &attempt);
+    attempt.sample.failure = judge(testbed->lab, station, job, &attempt);
     /* After a failure the supplicant and the access point would both hold off for a minute. */
     if (!attempt.succeeded)
         stop(testbed, station);

@@ -1,0 +1,111 @@
+/* The model's engine: a few real handshakes in memory, resampled over the link models in virtual time. */
+#include "base/clock.h"
+#include "base/names.h"
+#include "engine/model/forecast.h"
+#include "engine/model/rehearsal.h"
+
+typedef struct {
+    Lab *lab;
+    GHashTable *rehearsals; /* arrays of Script, by all that they depend on */
+    GRand *random;
+    gint64 unix_ns; /* virtual: attempts follow each other in a capture */
+} Model;
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    Parties parties;
+    if (!network_find_parties(lab, cell, &parties, error))
+        return FALSE;
+    const Implementation *server = &parties.roles[ROLE_SERVER];
+    cell->server = names_equal(cell->server, server->name) ? server->name : server->label;
+    cell->supplicant = parties.roles[ROLE_SUPPLICANT].label;
+    cell->limits = cell->limits ? cell->limits : g_intern_static_string("stock");
+    cell->basis = "modelled";
+    return wifi_complete(lab, cell, server, error);
+}
+
+static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+{
+    return 0.05 + job->runs * 1e-4;
+}
+
+static gpointer open_model(Lab *lab, GError **error G_GNUC_UNUSED)
+{
+    Model *model = g_new(Model, 1);
+    *model = (Model){lab, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+                     g_rand_new(), clock_read_ns(CLOCK_REALTIME)};
+    return model;
+}
+
+static void close_model(gpointer state)
+{
+    Model *model = state;
+    g_hash_table_unref(model->rehearsals);
+    g_rand_free(model->random);
+    g_free(model);
+}
+
+static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, const Dialect *dialect,
+                                     GError **error)
+{
+    g_autofree char *suite = cell_key(cell, AXIS_SUITE | AXIS_CHAIN);
+    g_autofree char *key = g_strjoin("\n", suite, cell->method, cell->session, dialect->name, NULL);
+    GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
+    if (!scripts && (scripts = rehearsal_run(model->lab, cell, pki, dialect, error)))
+        g_hash_table_insert(model->rehearsals, g_steal_pointer(&key), scripts);
+    return scripts;
+}
+
+static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
+                        GError **error)
+{
+    const Cell *cell = &batch->job->cell;
+    g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
+    batch_seed(batch, model->random);
+    Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], network, model->random, events);
+    sample.started_unix_ns = model->unix_ns;
+    model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
+    if (!sample.failure.id) {
+        sample.negotiated.sig = sample.negotiated.resumed == TRUE ? NULL : pki_leaf(pki, SIDE_SERVER)->key_name;
+        sample.failure = diagnosis_verify(&sample.negotiated, cell->kem, wifi_is_resumed(cell));
+    }
+    return batch->deliver(batch, &sample, events, error);
+}
+
+/* A session can be resumed only if its full handshake got through. */
+static const GPtrArray *choose_scripts(Model *model, const Cell *cell, const Pki *pki, const Network *network,
+                                       GError **error)
+{
+    Cell full = *cell;
+    full.session = "full";
+    const GPtrArray *scripts = find_scripts(model, &full, pki, network->dialect, error);
+    if (!scripts || !wifi_is_resumed(cell))
+        return scripts;
+    Demand demand = walk_demand(scripts->pdata[0], network, NULL);
+    if (limits_first_exceeded(&network->parties, &demand) != LIMIT_NONE)
+        return scripts;
+    if (!network->dialect->resumes_twice)
+        wifi_note_half_resumption(model->lab, &network->parties.roles[ROLE_SERVER]);
+    return find_scripts(model, cell, pki, network->dialect, error);
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Model *model = state;
+    Job *job = batch->job;
+    Parties parties;
+    const Pki *pki = lab_pki(model->lab, &job->cell, error);
+    if (!pki || !network_find_parties(model->lab, &job->cell, &parties, error))
+        return FALSE;
+    Network network = network_new(model->lab, &job->cell, &parties);
+    network.timeout_ns = job->timeout_ns;
+    const GPtrArray *scripts = choose_scripts(model, &job->cell, pki, &network, error);
+    if (!job->details)
+        job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
+    while (scripts && batch->next < batch->end)
+        if (!run_one(model, batch, pki, scripts, &network, error))
+            return FALSE;
+    return scripts != NULL;
+}
+
+const Engine model_engine = {"model", "wifi", 2000, TRUE, complete, estimate_s, open_model, run, close_model};

@@ -1,0 +1,67 @@
+#include "engine/model/network.h"
+
+#include "base/clock.h"
+#include "base/names.h"
+
+static const char *installed_server(const Lab *lab, const Implementation *server)
+{
+    DaemonId id = g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
+    const Daemon *daemon = daemons_get(lab->daemons, id, NULL);
+    return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
+}
+
+gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
+{
+    Implementation *server = &parties->roles[ROLE_SERVER];
+    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, server, error) ||
+        (names_equal(cell->server, server->name) &&
+         !limits_choose(lab->limits, ROLE_SERVER, installed_server(lab, server), server, error)) ||
+        !limits_choose(lab->limits, ROLE_SUPPLICANT,
+                       cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT],
+                       &parties->roles[ROLE_SUPPLICANT], error) ||
+        !limits_choose(lab->limits, ROLE_AP, daemon_names[DAEMON_HOSTAPD], &parties->roles[ROLE_AP], error))
+        return FALSE;
+    if (g_strcmp0(cell->limits, "none") == 0)
+        limits_lift(parties);
+    return TRUE;
+}
+
+static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed)
+{
+    Handling handling = {0};
+    for (guint row = 0; row < table->rows; row++) {
+        gboolean fits = handling.slowdown == 0 || g_str_equal(table_text(table, row, "name"), name);
+        if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
+            handling = (Handling){(gint64)table_number(table, row, "round_us") * NS_PER_US,
+                                  (gint64)table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US,
+                                  table_number(table, row, "slowdown")};
+    }
+    return handling;
+}
+
+Fragmenter network_server_fragmenter(const Parties *parties, Method method, guint setting, guint framed_mtu)
+{
+    Implementation server = parties->roles[ROLE_SERVER];
+    /* FreeRADIUS's PEAP states the length only once, and so sets no room aside for it. */
+    if (method == METHOD_PEAP)
+        server.always_length = server.after_mtu = 0;
+    return limits_fragmenter(&server, setting, framed_mtu);
+}
+
+Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
+{
+    guint setting = wifi_fragment(cell), mtu = wifi_framed_mtu(cell, parties);
+    Network network = {
+        .parties = *parties,
+        .dialect = eap_server_dialect(parties->roles[ROLE_SERVER].name),
+        .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu),
+                        network_server_fragmenter(parties, method_find(cell->method), setting, mtu)},
+        .access = link_new_access(lab->links, cell, NULL),
+        .backhaul = link_new_backhaul(cell),
+        .timeout_ns = 10 * NS_PER_S,
+    };
+    g_autoptr(Table) handling = table_load("data/handling.csv");
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell));
+    return network;
+}

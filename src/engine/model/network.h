@@ -1,0 +1,30 @@
+/* A network is all that a script meets on its way: programs, fragment sizes, links and delays. It is a plain value,
+ * which a caller may change before a walk. */
+#pragma once
+
+#include "engine/model/script.h"
+#include "engine/wifi.h"
+
+typedef struct {
+    gint64 round_ns; /* for each round trip */
+    gint64 once_ns;  /* with its first flight */
+    double slowdown; /* of its cryptography */
+} Handling;
+
+typedef struct {
+    Parties parties;
+    const Dialect *dialect;
+    Fragmenter fragmenters[DIRECTION_COUNT]; /* up: the client's */
+    Handling handling[ROLE_COUNT];
+    Link access; /* it needs a GRand before a walk */
+    Link backhaul;
+    gint64 timeout_ns;
+} Network;
+
+/* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
+MUST_USE gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error);
+
+Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
+
+/* How the server fragments with this setting (0 for its default) and this Framed-MTU. */
+Fragmenter network_server_fragmenter(const Parties *parties, Method method, guint setting, guint framed_mtu);

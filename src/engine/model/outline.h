@@ -1,0 +1,14 @@
+/* Scripts from sizes alone, with the typical CPU times of data/costs.csv. No key is needed. Chains here are arrays of
+ * CertificateFacts, leaf first. */
+#pragma once
+
+#include "engine/model/script.h"
+
+/* The chain that pki_generate would make for this side. */
+GArray *outline_chain(const PkiShape *shape, Side side);
+
+/* The same certificates with another algorithm's keys and signatures. */
+GArray *outline_reissue(const GArray *chain, const Algorithm *sig);
+
+Script *outline_script(GArray *const chains[SIDE_COUNT], const Algorithm *kem, Method method, gboolean resumed,
+                       const Dialect *dialect);
