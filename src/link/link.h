@@ -6,15 +6,23 @@
 #include "record/cell.h"
 #include "record/event.h"
 
+typedef enum { MEDIUM_5GHZ, MEDIUM_2_4GHZ, MEDIUM_WIRE, MEDIUM_LOOPBACK, MEDIUM_CELLULAR, MEDIUM_5G } Medium;
+
 /* A row of data/links.csv. */
 typedef struct {
     const char *name;
     const char *description;
-    gboolean wireless;
+    const char *source;
+    Medium medium;
+    gboolean wireless; /* 802.11 */
     gboolean has_dsss; /* the 2.4 GHz band */
     double rate_mbps;
     gint64 slot_ns;
     gint64 sifs_ns;
+    double up_mbps; /* 0 where it is rate_mbps */
+    gint64 delay_ns;
+    gint64 jitter_ns;
+    guint mtu;
 } LinkType;
 
 /* A row of data/signals.csv. */
@@ -47,7 +55,8 @@ typedef struct {
     const LinkType *radio; /* NULL for a wire */
     Phy phy;
     double mean_snr;
-    GRand *random; /* borrowed */
+    gboolean is_best_effort; /* data, not EAPOL */
+    GRand *random;           /* borrowed */
 
     gint64 idle_from_ns[DIRECTION_COUNT];
     guint retries;
@@ -62,3 +71,6 @@ Link link_new_backhaul(const Cell *cell);
 
 /* When the packet arrives, or LINK_LOST. `bytes` is what follows the Ethernet header. */
 gint64 link_send(Link *link, Direction direction, gsize bytes, gint64 now_ns);
+
+/* What a packet takes on Ethernet, with all framing. */
+gsize link_wire_bytes(gsize bytes);

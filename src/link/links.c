@@ -6,6 +6,15 @@
 #include "base/names.h"
 #include "base/table.h"
 
+static Medium read_medium(const char *text)
+{
+    static const char *const names[] = {"5GHz", "2.4GHz", "wire", "loopback", "cellular", "5g"};
+    for (Medium medium = 0; medium < G_N_ELEMENTS(names); medium++)
+        if (g_str_equal(names[medium], text))
+            return medium;
+    g_error("data/links.csv has the unknown medium %s", text);
+}
+
 Links *links_load(void)
 {
     Links *links = g_new(Links, 1);
@@ -13,15 +22,21 @@ Links *links_load(void)
     links->signals = g_array_new(FALSE, FALSE, sizeof(SignalLevel));
     g_autoptr(Table) types = table_load("data/links.csv");
     for (guint row = 0; row < types->rows; row++) {
-        const char *medium = table_text(types, row, "medium");
+        Medium medium = read_medium(table_text(types, row, "medium"));
         LinkType type = {
             .name = table_text(types, row, "name"),
             .description = table_text(types, row, "description"),
-            .wireless = !g_str_equal(medium, "wire"),
-            .has_dsss = g_str_equal(medium, "2.4GHz"),
+            .source = table_text(types, row, "source"),
+            .medium = medium,
+            .wireless = medium == MEDIUM_5GHZ || medium == MEDIUM_2_4GHZ,
+            .has_dsss = medium == MEDIUM_2_4GHZ,
             .rate_mbps = table_number(types, row, "rate_mbps"),
             .slot_ns = (gint64)table_number(types, row, "slot_us") * NS_PER_US,
             .sifs_ns = (gint64)table_number(types, row, "sifs_us") * NS_PER_US,
+            .up_mbps = table_number(types, row, "up_mbps"),
+            .delay_ns = (gint64)table_number(types, row, "delay_us") * NS_PER_US,
+            .jitter_ns = (gint64)table_number(types, row, "jitter_us") * NS_PER_US,
+            .mtu = (guint)table_number(types, row, "mtu"),
         };
         g_array_append_val(links->types, type);
     }
@@ -64,6 +79,8 @@ gboolean links_complete_cell(const Links *links, Cell *cell, GError **error)
     const LinkType *type = links_find(links, cell->link, error);
     if (!type)
         return FALSE;
+    if (!type->wireless && (type->medium != MEDIUM_WIRE || type->delay_ns > 0))
+        return error_input(error, "the link %s is for pqtoll tls. Choose wifi-5, wifi-2.4 or wired.", type->name);
     if (!type->wireless) {
         cell->signal = NULL;
         cell->snr = cell->phy_rate = NAN;

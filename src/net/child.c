@@ -29,6 +29,19 @@ static void prepare_child(gpointer data)
         sched_setaffinity(0, sizeof(cpu_set_t), birth->plan->processors);
 }
 
+GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error)
+{
+    Birth birth = {&(ChildPlan){0}, getpid()};
+    GPid pid = fork();
+    if (pid == 0) {
+        prepare_child(&birth);
+        _exit(work(data));
+    }
+    if (pid < 0)
+        (void)error_fault(error, "cannot start a process: %s", g_strerror(errno));
+    return MAX(pid, 0);
+}
+
 Child *child_start(const ChildPlan *plan, GError **error)
 {
     int ends[2];

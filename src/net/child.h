@@ -26,6 +26,10 @@ typedef struct {
 
 Child *child_start(const ChildPlan *plan, GError **error);
 
+/* A copy of this process that does the work and exits with its result; 0 where there is none. The caller waits for it.
+ */
+GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error);
+
 /* Kills it and waits for it. */
 void child_free(Child *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)

@@ -2,11 +2,16 @@
 
 #include <errno.h>
 #include <libmnl/libmnl.h>
+#include <linux/ethtool.h>
 #include <linux/if_ether.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
+#include <linux/sockios.h>
 #include <linux/veth.h>
 #include <net/if.h>
+#include <netinet/in.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 typedef union {
     struct nlmsghdr header;
@@ -71,4 +76,58 @@ gboolean interface_add_pair(const char *name, const guint8 *mac, const char *pee
         return error_fault(error, "cannot make a veth pair: %s. The kernel needs the module: sudo modprobe veth",
                            g_strerror(errno));
     return interface_set_up(name, error) && interface_set_up(peer, error);
+}
+
+/* Segmentation offload needs checksum offload, and goes with it. */
+static gboolean stop_offloads(const char *name)
+{
+    struct ethtool_value off = {ETHTOOL_STXCSUM, 0};
+    struct ifreq request = {.ifr_data = (void *)&off};
+    g_strlcpy(request.ifr_name, name, sizeof request.ifr_name);
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    gboolean done = fd >= 0 && ioctl(fd, SIOCETHTOOL, &request) == 0;
+    if (fd >= 0)
+        close(fd);
+    return done;
+}
+
+static gboolean stop_arp(const char *name)
+{
+    Message message = {0};
+    struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
+    link->ifi_flags = link->ifi_change = IFF_NOARP;
+    return ask_kernel(&message);
+}
+
+static gboolean add_address(const char *name, guint32 address)
+{
+    Message message = {0};
+    struct nlmsghdr *header = start_message(&message, RTM_NEWADDR, NLM_F_CREATE);
+    struct ifaddrmsg *entry = mnl_nlmsg_put_extra_header(header, sizeof *entry);
+    *entry = (struct ifaddrmsg){AF_INET, .ifa_prefixlen = 32, .ifa_index = if_nametoindex(name)};
+    mnl_attr_put_u32(header, IFA_LOCAL, htonl(address));
+    return ask_kernel(&message);
+}
+
+static gboolean add_default_route(const char *name, guint initial_window)
+{
+    Message message = {0};
+    struct nlmsghdr *header = start_message(&message, RTM_NEWROUTE, NLM_F_CREATE);
+    struct rtmsg *route = mnl_nlmsg_put_extra_header(header, sizeof *route);
+    *route = (struct rtmsg){AF_INET, .rtm_table = RT_TABLE_MAIN, .rtm_protocol = RTPROT_STATIC,
+                            .rtm_scope = RT_SCOPE_LINK, .rtm_type = RTN_UNICAST};
+    mnl_attr_put_u32(header, RTA_OIF, if_nametoindex(name));
+    if (initial_window > 0) {
+        struct nlattr *metrics = mnl_attr_nest_start(header, RTA_METRICS);
+        mnl_attr_put_u32(header, RTAX_INITCWND, initial_window);
+        mnl_attr_nest_end(header, metrics);
+    }
+    return ask_kernel(&message);
+}
+
+gboolean interface_make_uplink(const char *name, guint32 address, guint initial_window, GError **error)
+{
+    return (stop_offloads(name) && stop_arp(name) && add_address(name, address) &&
+            add_default_route(name, initial_window)) ||
+           error_fault(error, "cannot set %s up for IPv4: %s", name, g_strerror(errno));
 }

@@ -7,3 +7,8 @@ MUST_USE gboolean interface_set_up(const char *name, GError **error);
 
 /* A veth pair, both ends up. `mac` has 6 bytes and is the first end's. */
 MUST_USE gboolean interface_add_pair(const char *name, const guint8 *mac, const char *peer, guint mtu, GError **error);
+
+/* Gives an interface an IPv4 address (in host order) and the default route. It uses no ARP, so frames go from and to
+ * its own MAC address, and no offloads, so they are whole. `initial_window` is in TCP segments, or 0 for the kernel's.
+ */
+MUST_USE gboolean interface_make_uplink(const char *name, guint32 address, guint initial_window, GError **error);

@@ -7,6 +7,8 @@
 
 #include "net/interface.h"
 
+static gboolean has_left_callers;
+
 static gboolean write_setting(const char *path, const char *value)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -43,8 +45,14 @@ static gboolean refuse(GError **error)
     return error_fault(error, "cannot make user and network namespaces: %s. %s", cause, remedy());
 }
 
+gboolean namespace_is_callers(void)
+{
+    return !has_left_callers;
+}
+
 gboolean namespace_gain_right(GError **error)
 {
+    has_left_callers = TRUE;
     /* Ubuntu 24.04 grants the user namespace and then withholds the capabilities, so only using one tells. */
     if (unshare(CLONE_NEWNET) == 0 && interface_set_up("lo", NULL))
         return TRUE;

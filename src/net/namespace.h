@@ -7,6 +7,9 @@
 /* Where the process may not make network namespaces, it moves into a user namespace of its own, for good. */
 MUST_USE gboolean namespace_gain_right(GError **error);
 
+/* Whether the process is still in the network that it was started in. */
+gboolean namespace_is_callers(void);
+
 /* Makes a namespace with its loopback up, and enters it. Gives its descriptor, or -1. */
 int namespace_enter_new(GError **error);
 

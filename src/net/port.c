@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/if_packet.h>
+#include <linux/sock_diag.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -25,6 +26,10 @@ static int open_port(const void *address, socklen_t size, Attach attach, GError 
 {
     int family = ((const struct sockaddr *)address)->sa_family, on = 1;
     int fd = socket(family, (family == AF_PACKET ? SOCK_RAW : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    /* Without privilege the kernel cuts the size down to net.core.rmem_max. */
+    int room = 32 << 20;
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof room) != 0)
+        setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof room);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) == 0 && attach(fd, address, size) == 0)
         return fd;
     (void)error_fault(error, "cannot open the relay's %s socket: %s", family == AF_PACKET ? "packet" : "UDP",
@@ -40,20 +45,49 @@ int port_open_ethernet(const char *interface, guint16 ethertype, GError **error)
     return open_port(&address, sizeof address, attach_by_bind, error);
 }
 
-static int open_udp(guint16 port, Attach attach, GError **error)
+static int open_udp(guint32 host, guint16 port, Attach attach, GError **error)
 {
-    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(host)}};
     return open_port(&address, sizeof address, attach, error);
 }
 
 int port_listen_udp(guint16 port, GError **error)
 {
-    return open_udp(port, attach_by_bind, error);
+    return open_udp(INADDR_LOOPBACK, port, attach_by_bind, error);
 }
 
 int port_connect_udp(guint16 port, GError **error)
 {
-    return open_udp(port, attach_by_connect, error);
+    return open_udp(INADDR_LOOPBACK, port, attach_by_connect, error);
+}
+
+int port_bind_udp(guint32 host, guint16 port, GError **error)
+{
+    return open_udp(host, port, attach_by_bind, error);
+}
+
+gboolean port_aim(int port, guint32 host, guint16 number)
+{
+    struct sockaddr_in address = {AF_INET, htons(number), {htonl(host)}};
+    return connect(port, (struct sockaddr *)&address, sizeof address) == 0;
+}
+
+guint32 port_source_for(guint32 host)
+{
+    struct sockaddr_in own = {0};
+    int fd = open_udp(host, 1, attach_by_connect, NULL);
+    if (fd >= 0) {
+        getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own});
+        close(fd);
+    }
+    return ntohl(own.sin_addr.s_addr);
+}
+
+guint port_count_overflows(int port)
+{
+    guint32 memory[SK_MEMINFO_VARS] = {0};
+    getsockopt(port, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory});
+    return memory[SK_MEMINFO_DROPS];
 }
 
 /* The kernel stamps by the wall clock, which may be stepped: so only the packet's age is taken from it. */

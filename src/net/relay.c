@@ -18,13 +18,30 @@ struct Relay {
     struct pollfd ports[RELAY_MOST_PORTS];
     gboolean has_received[RELAY_MOST_PORTS];
     guint count;
-    GQueue held; /* of RelayPacket, by due time */
+    GQueue held[RELAY_MOST_PORTS]; /* of RelayPacket, by due time; one for each way out, so that adding is quick */
+    guint next_port;
     RelayPacket *delivered;
     RelayPacket taken;
     gint64 awake_until_ns;
     gboolean has_own_processor;
     guint8 buffer[MOST_PACKET_BYTES];
 };
+
+static void drop_held(Relay *relay)
+{
+    for (guint port = 0; port < relay->count; port++)
+        g_queue_clear_full(&relay->held[port], g_free);
+}
+
+static const RelayPacket *first_due(const Relay *relay)
+{
+    const RelayPacket *first = NULL;
+    for (guint port = 0; port < relay->count; port++) {
+        const RelayPacket *head = relay->held[port].head ? relay->held[port].head->data : NULL;
+        first = head && (!first || head->due_ns < first->due_ns) ? head : first;
+    }
+    return first;
+}
 
 Relay *relay_new(const int *ports, guint count)
 {
@@ -41,7 +58,7 @@ void relay_free(Relay *relay)
     for (guint i = 0; i < relay->count; i++)
         if (relay->ports[i].fd >= 0)
             close(relay->ports[i].fd);
-    g_queue_clear_full(&relay->held, g_free);
+    drop_held(relay);
     g_free(relay->delivered);
     g_free(relay);
 }
@@ -52,10 +69,10 @@ void relay_forward(Relay *relay, const RelayPacket *packet, guint to, gint64 due
     *copy = (RelayPacket){
         packet->from, to, packet->sent_ns, due_ns,
         .bytes = cursor_over(memcpy(copy + 1, packet->bytes.data, packet->bytes.size), packet->bytes.size)};
-    GList *before = relay->held.tail;
+    GList *before = relay->held[to].tail;
     while (before && ((RelayPacket *)before->data)->due_ns > due_ns)
         before = before->prev;
-    g_queue_insert_after(&relay->held, before, copy);
+    g_queue_insert_after(&relay->held[to], before, copy);
 }
 
 void relay_inject(Relay *relay, guint to, Cursor bytes)
@@ -74,11 +91,14 @@ static gboolean take(Relay *relay, guint port)
     return size >= 0;
 }
 
+/* The ports take turns, so that a busy one starves none. */
 static gboolean take_any(Relay *relay)
 {
-    for (guint port = 0; port < relay->count; port++)
+    for (guint turn = 0; turn < relay->count; turn++) {
+        guint port = relay->next_port++ % relay->count;
         if (relay->ports[port].revents && take(relay, port))
             return TRUE;
+    }
     return FALSE;
 }
 
@@ -87,9 +107,9 @@ RelayStep relay_step(Relay *relay, gint64 deadline_ns, const RelayPacket **packe
     g_clear_pointer(&relay->delivered, g_free);
     for (;;) {
         gint64 now_ns = clock_now_ns();
-        const RelayPacket *next = g_queue_peek_head(&relay->held);
+        const RelayPacket *next = first_due(relay);
         if (next && next->due_ns <= now_ns) {
-            *packet = relay->delivered = g_queue_pop_head(&relay->held);
+            *packet = relay->delivered = g_queue_pop_head(&relay->held[next->to]);
             relay->delivered->delivered_ns = now_ns;
             relay_inject(relay, next->to, next->bytes);
             return RELAY_DELIVERED;
@@ -109,13 +129,21 @@ RelayStep relay_step(Relay *relay, gint64 deadline_ns, const RelayPacket **packe
 
 gboolean relay_is_empty(const Relay *relay)
 {
-    return relay->held.length == 0;
+    return !first_due(relay);
 }
 
 void relay_reset(Relay *relay)
 {
-    g_queue_clear_full(&relay->held, g_free);
+    drop_held(relay);
     for (guint port = 0; port < relay->count; port++)
         while (take(relay, port))
             continue;
+}
+
+guint relay_count_overflows(const Relay *relay)
+{
+    guint count = 0;
+    for (guint port = 0; port < relay->count; port++)
+        count += port_count_overflows(relay->ports[port].fd);
+    return count;
 }

@@ -31,6 +31,28 @@ typedef struct {
     double fragment;
     const char *limits;
 
+    double mutual;
+    double clients;
+    double arrivals; /* a second */
+    double workers;
+    double payload; /* bytes */
+    const char *congestion;
+    double initcwnd;
+    const char *server_link;
+    double delay_ns;
+    double jitter_ns;
+    double loss; /* percent */
+    double rate; /* Mb/s */
+    double mtu;
+    const char *upf;
+    const char *upf_client;
+    const char *upf_gateway;
+    const char *target;
+    const char *via;
+    const char *ca;
+    const char *server_name;
+    double insecure;
+
     const char *algorithm;
     const char *operation;
     const char *implementation;

@@ -5,7 +5,7 @@ const char *const severity_names[] = {"info", "low", "medium", "high", "critical
 gboolean failure_is_limit(const Failure *failure)
 {
     static const char *const limits[] = {FAILURE_FLIGHT_TOO_LARGE, FAILURE_TOO_MANY_ROUNDS, FAILURE_PACKET_TOO_LARGE,
-                                         NULL};
+                                         FAILURE_UPF, NULL};
     return failure->id && g_strv_contains(limits, failure->id);
 }
 

@@ -13,6 +13,11 @@
 #define FAILURE_REJECTED "rejected"
 #define FAILURE_TIMEOUT "timeout"
 #define FAILURE_INCOMPLETE "incomplete"
+#define FAILURE_REFUSED "refused"
+#define FAILURE_UNREACHABLE "unreachable"
+#define FAILURE_NOT_TLS "not-tls"
+#define FAILURE_UNTRUSTED "untrusted"
+#define FAILURE_UPF "upf-failed"
 
 typedef enum { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_CRITICAL } Severity;
 

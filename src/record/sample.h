@@ -19,7 +19,7 @@ typedef enum {
     MEASURE_BYTES_DOWN,
     MEASURE_CLIENT_FLIGHT_BYTES, /* the largest of each side */
     MEASURE_SERVER_FLIGHT_BYTES,
-    MEASURE_RETRANSMISSIONS, /* of EAP packets */
+    MEASURE_RETRANSMISSIONS, /* of EAP packets, or TCP segments */
     MEASURE_LINK_RETRIES,    /* of 802.11 frames */
     MEASURE_FRAMES_LOST,     /* after the last retry */
     MEASURE_CLIENT_CPU_NS,
@@ -29,6 +29,30 @@ typedef enum {
     MEASURE_RELAY_LATE_SUM_NS,
     MEASURE_PRIMING_NS, /* the authentication that gave a resumed one its session */
     MEASURE_PEAK_MEMORY_BYTES,
+
+    MEASURE_CONNECT_NS, /* like the next two, from the attempt's start */
+    MEASURE_HANDSHAKE_NS,
+    MEASURE_LAST_BYTE_NS,
+    MEASURE_RTT_NS,    /* TCP's smoothed estimate */
+    MEASURE_WINDOW_NS, /* the attempt's share of its block's wall time */
+    MEASURE_CLIENT_MEMORY_BYTES,
+    MEASURE_SERVER_MEMORY_BYTES,
+
+    /* TCP payload by TLS message. These add up to the bytes up and down. */
+    MEASURE_CLIENT_HELLO_BYTES,
+    MEASURE_SERVER_HELLO_BYTES,
+    MEASURE_ENCRYPTED_EXTENSIONS_BYTES,
+    MEASURE_CERTIFICATE_REQUEST_BYTES,
+    MEASURE_SERVER_CERTIFICATE_BYTES,
+    MEASURE_SERVER_CERTIFICATE_VERIFY_BYTES,
+    MEASURE_SERVER_FINISHED_BYTES,
+    MEASURE_CLIENT_CERTIFICATE_BYTES,
+    MEASURE_CLIENT_CERTIFICATE_VERIFY_BYTES,
+    MEASURE_CLIENT_FINISHED_BYTES,
+    MEASURE_SESSION_TICKET_BYTES,
+    MEASURE_APPLICATION_BYTES,
+    MEASURE_FRAMING_BYTES,
+
     MEASURE_COUNT,
 } Measure;
 

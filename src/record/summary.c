@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/clock.h"
+
 /* One measure's values, in no order. Most fit 32 bits, which halves what a cell of a million samples takes. */
 typedef struct {
     GArray *narrow;
@@ -21,9 +23,11 @@ Tally *tally_new(const Cell *cell)
     tally->summary->cell = *cell;
     tally->summary->negotiated.resumed = UNMEASURED;
     tally->failure_counts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        tally->summary->sums[measure] = NAN;
         tally->columns[measure] =
             (Column){g_array_new(FALSE, FALSE, sizeof(guint32)), g_array_new(FALSE, FALSE, sizeof(gint64))};
+    }
     return tally;
 }
 
@@ -59,6 +63,9 @@ void tally_add(Tally *tally, const Sample *sample)
         summary->negotiated = sample->negotiated;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         Column *column = &tally->columns[measure];
+        double *sum = &summary->sums[measure];
+        if (sample->measures[measure] != UNMEASURED)
+            *sum = (isnan(*sum) ? 0 : *sum) + (double)sample->measures[measure];
         if (none_completed && !failed) {
             g_array_set_size(column->narrow, 0);
             g_array_set_size(column->wide, 0);
@@ -105,4 +112,9 @@ double summary_over_baseline(const Summary *summary)
     if (!summary->baseline)
         return NAN;
     return summary->measures[MEASURE_TOTAL_NS].median / summary->baseline->measures[MEASURE_TOTAL_NS].median;
+}
+
+double summary_per_second(const Summary *summary)
+{
+    return summary->completed / (summary->sums[MEASURE_WINDOW_NS] / NS_PER_S);
 }

@@ -17,6 +17,7 @@ struct Summary {
 
     /* Over the completed attempts. Where none completed, counts and sizes say how far the failed ones got. */
     Distribution measures[MEASURE_COUNT];
+    double sums[MEASURE_COUNT]; /* over all attempts, the failed ones too; NAN where none has the measure */
     Negotiated negotiated;
     Failure failure; /* the commonest */
     guint failure_count;
@@ -40,3 +41,6 @@ Summary *tally_finish(Tally *tally);
 
 /* Its median time over its baseline's, or NAN. */
 double summary_over_baseline(const Summary *summary);
+
+/* Completed attempts for each second of wall time, or NAN. */
+double summary_per_second(const Summary *summary);

@@ -18,7 +18,7 @@ struct Dump {
     pcap_dumper_t *file;
 };
 
-static gboolean flush(Dump *dump, GError **error)
+gboolean dump_flush(Dump *dump, GError **error)
 {
     if (dump->file && pcap_dump_flush(dump->file) == 0 && !ferror(pcap_dump_file(dump->file)))
         return TRUE;
@@ -33,7 +33,7 @@ Dump *dump_open(const char *path, GError **error)
         (Dump){g_strdup(path), pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
     FILE *file = fopen(path, "wbe");
     dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
-    if (flush(dump, error))
+    if (dump_flush(dump, error))
         return dump;
     dump_free(dump);
     return NULL;
@@ -59,6 +59,12 @@ static void write_frame(GByteArray *frame, const Event *event)
     put_bytes(frame, event->packet);
 }
 
+void dump_add_frame(Dump *dump, Cursor frame, gint64 unix_ns)
+{
+    struct pcap_pkthdr header = {{unix_ns / NS_PER_S, unix_ns % NS_PER_S}, (guint32)frame.size, (guint32)frame.size};
+    pcap_dump((guint8 *)dump->file, &header, frame.data);
+}
+
 gboolean dump_write(Dump *dump, const GArray *events, gint64 to_unix_ns, GError **error)
 {
     g_autoptr(GByteArray) frame = g_byte_array_new();
@@ -67,9 +73,7 @@ gboolean dump_write(Dump *dump, const GArray *events, gint64 to_unix_ns, GError 
         if (event->place != PLACE_AP_AIR && event->place != PLACE_AP_BACKHAUL)
             continue;
         write_frame(g_byte_array_set_size(frame, 0), event);
-        gint64 unix_ns = event->time_ns + to_unix_ns;
-        struct pcap_pkthdr header = {{unix_ns / NS_PER_S, unix_ns % NS_PER_S}, frame->len, frame->len};
-        pcap_dump((guint8 *)dump->file, &header, frame->data);
+        dump_add_frame(dump, cursor_over_array(frame), event->time_ns + to_unix_ns);
     }
-    return flush(dump, error);
+    return dump_flush(dump, error);
 }

@@ -14,3 +14,7 @@ void dump_free(Dump *dump);
 
 /* Takes an array of Event, and what turns their times into Unix time. It is in the file when this returns. */
 MUST_USE gboolean dump_write(Dump *dump, const GArray *events, gint64 to_unix_ns, GError **error);
+
+/* One Ethernet frame, which is in the file after the next flush. */
+void dump_add_frame(Dump *dump, Cursor frame, gint64 unix_ns);
+MUST_USE gboolean dump_flush(Dump *dump, GError **error);

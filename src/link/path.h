@@ -1,0 +1,35 @@
+/* A path carries one side's IP packets: a link of data/links.csv, with what the user changed of it. It is pure, like a
+ * Link, and never reorders. */
+#pragma once
+
+#include "link/link.h"
+
+/* A plain value. All zeros is a path that takes no time. */
+typedef struct {
+    const LinkType *type;
+    Link radio;                   /* where the type is 802.11 */
+    double mbps[DIRECTION_COUNT]; /* 0 for no limit */
+    gint64 delay_ns;              /* one way */
+    gint64 jitter_ns;             /* the delay is uniform within this much either way */
+    double loss;                  /* the chance for each packet */
+    guint mtu;
+    GRand *random; /* borrowed */
+
+    gint64 idle_from_ns[DIRECTION_COUNT];
+    gint64 last_arrival_ns[DIRECTION_COUNT];
+} Path;
+
+/* Gives the cell the SNR and rate of its 802.11 links, and takes them from a cell that has none. */
+MUST_USE gboolean path_complete_cell(const Links *links, Cell *cell, GError **error);
+
+/* Whether the cell is on the loopback interface, with nothing to model. */
+gboolean path_is_direct(const Links *links, const Cell *cell);
+
+Path path_new_client(const Links *links, const Cell *cell, GRand *random);
+Path path_new_server(const Links *links, const Cell *cell, GRand *random);
+
+/* When the packet arrives, or LINK_LOST. Up is away from the side that the path belongs to. */
+gint64 path_send(Path *path, Direction direction, gsize bytes, gint64 now_ns);
+
+/* Its figures and their source; null for one that has no type. */
+json_t *path_to_json(const Path *path);

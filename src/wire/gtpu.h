@@ -1,0 +1,19 @@
+/* GTP-U (3GPP TS 29.281) with 5G's PDU session container (TS 38.415): what travels on N3. */
+#pragma once
+
+#include "record/event.h"
+
+enum { GTPU_PORT = 2152, GTPU_ECHO_REQUEST = 1, GTPU_ECHO_RESPONSE = 2, GTPU_PDU = 255 };
+
+typedef struct {
+    guint8 type;
+    guint32 teid;
+    guint16 sequence; /* 0 where there is none */
+    Cursor payload;   /* after the extension headers */
+} GtpuPacket;
+
+void gtpu_write_pdu(GByteArray *out, guint32 teid, Direction direction, guint8 qos_flow, Cursor ip_packet);
+void gtpu_write_echo_response(GByteArray *out, guint16 sequence);
+
+/* FALSE for what is not whole GTP-U of version 1. */
+gboolean gtpu_read(Cursor in, GtpuPacket *packet);
