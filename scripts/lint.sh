@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 build=$1
 shift
 paths=("$@")
-[ $# -gt 0 ] || paths=(src provider tests bench scripts .ci)
+[ $# -gt 0 ] || paths=(src data provider tests bench scripts .ci)
 
 files() {
     find "${paths[@]}" -type f \( "$@" \) -print0
@@ -14,6 +14,7 @@ files() {
 files -name '*.[ch]' | xargs -0r clang-format --dry-run --Werror
 files -name '*.sh' -o -path .ci/run | xargs -0r shellcheck
 files -name '*.py' | xargs -0r flake8
+[ -z "$(files -name '*.js' | tr -d '\0')" ] || scripts/javascript/lint.sh
 # Only what this build compiles: code for another processor has no compile command.
 files -name '*.c' | while IFS= read -rd '' file; do
     if grep -qF "/$file\"" "$build/compile_commands.json"; then printf '%s\0' "$file"; fi

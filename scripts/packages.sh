@@ -4,9 +4,9 @@
 set -euo pipefail
 
 case "${1:-}" in
-build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev) ;;
+build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev libjs-chart.js) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
-test) wanted=(python3-pytest tshark iproute2 valgrind) ;;
+test) wanted=(python3-pytest tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
 cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;
 *) wanted=("$@") ;;

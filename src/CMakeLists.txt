@@ -44,6 +44,12 @@ target_compile_definitions(engine PRIVATE UNPACKED_DAEMONS="${PROJECT_SOURCE_DIR
 file(GLOB_RECURSE embedded_names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/data/*
      ${PROJECT_SOURCE_DIR}/studies/*.ini)
 list(TRANSFORM embedded_names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_files)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_CMAKE_FIND_ROOT_PATH REQUIRED
+          DOC "Chart.js 3.9, minified")
+find_file(CHART_JS_LICENCE copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+          REQUIRED DOC "Its licence")
+list(APPEND embedded_files ${CHART_JS} ${CHART_JS_LICENCE})
+list(APPEND embedded_names chart.js "chart.js licence")
 add_custom_command(
     OUTPUT embedded_files.c
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded_files.c "-DFILES=${embedded_files}" "-DNAMES=${embedded_names}"

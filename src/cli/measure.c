@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "report/page.h"
 #include "report/text.h"
 #include "study/study.h"
 
@@ -43,13 +44,15 @@ static int print_recording(const Request *request, const Recording *recording, G
     if (!store_read_results(recording->database, recording->run, results, error))
         return ERROR_FAULT;
     results_finish(results);
-    return output_results(request, results, (Extra){0}, error);
+    int status = output_results(request, results, (Extra){0}, error);
+    return status == ERROR_FAULT || output_page(request, results, error) ? status : ERROR_FAULT;
 }
 
 static int carry_out(const Request *request, const GPtrArray *experiments, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, experiments, error);
-    if (!plan)
+    const char *page = request_path(request, "html");
+    if (!plan || (page && !page_check(page, plan->jobs->len, error)))
         return ERROR_INPUT;
     if (request_switch(request, "dry-run"))
         return print_plan(request, plan, error);

@@ -4,6 +4,7 @@
 
 #include "report/csv.h"
 #include "report/document.h"
+#include "report/page.h"
 #include "report/tables.h"
 #include "report/text.h"
 
@@ -22,6 +23,17 @@ void output_note(const Request *request, const char *format, ...)
     va_end(arguments);
     if (!request_switch(request, "quiet"))
         fprintf(stderr, "%s\n", harmless);
+}
+
+gboolean output_page(const Request *request, const Results *results, GError **error)
+{
+    const char *path = request_path(request, "html");
+    if (path && !page_write(results, path, error))
+        return FALSE;
+    g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
+    if (path)
+        output_note(request, "The report is in %s", whole);
+    return TRUE;
 }
 
 static char *render_data(const Request *request, const Results *results, Extra extra)

@@ -16,6 +16,9 @@ int output_results(const Request *request, const Results *results, Extra extra, 
 /* The exit status that the results call for. */
 int output_status(const Request *request, const Results *results);
 
+/* Writes the page, if --html asks for one, and says where. */
+MUST_USE gboolean output_page(const Request *request, const Results *results, GError **error);
+
 MUST_USE gboolean output_write(const char *text, GError **error);
 
 /* Unless --quiet. */

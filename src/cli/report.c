@@ -1,21 +1,84 @@
 #include "cli/output.h"
+#include "report/changes.h"
+#include "report/page.h"
+#include "report/samples.h"
 #include "store/store.h"
+
+static gboolean read_database(const char *path, GPtrArray *databases, Results *results, GError **error)
+{
+    Database *database = database_open(path, FALSE, error);
+    if (!database)
+        return FALSE;
+    g_ptr_array_add(databases, database);
+    return store_read_results(database, 0, results, error);
+}
+
+static gboolean check_forms(const Request *request, GError **error)
+{
+    gboolean samples = request_switch(request, "samples"), against = request_path(request, "against") != NULL;
+    const char *page = request_path(request, "html");
+    if (samples && request_switch(request, "json"))
+        return error_input(error, "--samples prints CSV. Leave out --json.");
+    if (against && (samples || page))
+        return error_input(error, "--against prints text, JSON or CSV. Leave out --%s.", page ? "html" : "samples");
+    return !page || page_check(page, 0, error);
+}
+
+static gboolean have_a_pair(const GArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++)
+        if (g_array_index(changes, Change, i).quantity != QUANTITY_NONE)
+            return TRUE;
+    return FALSE;
+}
+
+/* Of the findings only a late relay bears on a comparison, and --strict asks only whether something got worse. */
+static int print_changes(const Request *request, GPtrArray *databases, Results *results, GError **error)
+{
+    const char *old = request_path(request, "against");
+    guint new_cells = results->summaries->len;
+    Value percent;
+    if (!request_value(request, NULL, "tolerance", &percent, error) || !read_database(old, databases, results, error))
+        return ERROR_INPUT;
+    results_finish(results);
+    g_autoptr(GArray) changes = changes_find(results, new_cells, percent.number / 100, error);
+    if (!changes ||
+        (!have_a_pair(changes) &&
+         !error_input(error,
+                      "no cell of %s has the axes, engine and basis of a new one. Run the same study on both sides.",
+                      old)))
+        return ERROR_INPUT;
+    g_autoptr(Results) outcome = results_new();
+    json_array_extend(outcome->runs, results->runs);
+    for (guint i = 0; i < results->findings->len; i++)
+        if (g_strcmp0(g_array_index(results->findings, Finding, i).id, "relay-late") == 0)
+            findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
+    changes_note(changes, outcome->findings);
+    g_autoptr(GString) text = g_string_new(NULL);
+    changes_print(results, changes, percent.number / 100, text);
+    g_autoptr(json_t) fields =
+        json_pack("{so so}", "tolerance_percent", json_figure(percent.number), "changes", changes_to_json(changes));
+    return output_results(request, outcome, (Extra){fields, "changes", text->str}, error);
+}
 
 int command_report(Request *request, GError **error)
 {
-    if (!request_check(request, NULL, error))
+    if (!request_check(request, NULL, error) || !check_forms(request, error))
         return ERROR_INPUT;
     const char *fallback[] = {options_find("wifi", "db")->fallback, NULL};
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    for (const char **path = *request->arguments ? (const char **)request->arguments : fallback; *path; path++) {
-        Database *database = database_open(*path, FALSE, error);
-        if (!database)
+    for (const char **path = *request->arguments ? (const char **)request->arguments : fallback; *path; path++)
+        if (!read_database(*path, databases, results, error))
             return ERROR_INPUT;
-        g_ptr_array_add(databases, database);
-        if (!store_read_results(database, 0, results, error))
-            return ERROR_INPUT;
-    }
+    if (request_path(request, "against"))
+        return print_changes(request, databases, results, error);
     results_finish(results);
+    if (!output_page(request, results, error))
+        return ERROR_FAULT;
+    if (request_switch(request, "samples"))
+        return samples_print(results, output_write, error) ? output_status(request, results) : ERROR_FAULT;
+    if (request_path(request, "html") && !request_switch(request, "json") && !request_switch(request, "csv"))
+        return output_status(request, results);
     return output_results(request, results, (Extra){0}, error);
 }

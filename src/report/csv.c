@@ -49,7 +49,7 @@ json_t *csv_flatten(const json_t *object)
     return flat;
 }
 
-static void print_row(json_t *columns, const json_t *row, GString *out)
+void csv_append_row(GString *out, json_t *columns, const json_t *row)
 {
     for (void *column = json_object_iter(columns); column; column = json_object_iter_next(columns, column)) {
         g_string_append(out, column == json_object_iter(columns) ? "" : ",");
@@ -58,6 +58,11 @@ static void print_row(json_t *columns, const json_t *row, GString *out)
         else
             csv_append_text(out, json_object_iter_key(column));
     }
+}
+
+static void print_row(json_t *columns, const json_t *row, GString *out)
+{
+    csv_append_row(out, columns, row);
     g_string_append_c(out, '\n');
 }
 

@@ -11,11 +11,11 @@ static const char *in_mj(double joules)
 
 static void print_heading(const Energy *energy, GString *out)
 {
-    const char *source = isnan(energy->rate_hz)
-                             ? ""
-                             : intern_printf(", by %s at %s readings a second", energy->meter,
-                                             text_figure(energy->rate_hz, 1));
-    const char *idle = isnan(energy->idle_watts) ? "" : intern_printf(" Idle: %s W.", text_figure(energy->idle_watts, 6));
+    const char *source = isnan(energy->rate_hz) ? ""
+                                                : intern_printf(", by %s at %s readings a second", energy->meter,
+                                                                text_figure(energy->rate_hz, 1));
+    const char *idle =
+        isnan(energy->idle_watts) ? "" : intern_printf(" Idle: %s W.", text_figure(energy->idle_watts, 6));
     g_string_append_c(out, '\n');
     text_wrap(out, "", 0,
               intern_printf("Energy in mJ, %s%s. It covers %s.%s", energy->basis, source, energy->covers, idle));

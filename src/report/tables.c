@@ -124,7 +124,7 @@ static void print_operations(const GPtrArray *summaries, GString *out)
     grid_print(grid, out);
 }
 
-static void print_provenance(const json_t *run, GString *out)
+void tables_print_run(const json_t *run, GString *out)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "Run %" JSON_INTEGER_FORMAT ", %s, on %s: OpenSSL %s",
@@ -156,7 +156,7 @@ void tables_print_cells(const Results *results, GString *out)
                 g_ptr_array_add(table, (gpointer)g_steal_pointer(&left[j]));
         g_string_append(out, i > 0 ? "\n" : "");
         if (first->run != last_run)
-            print_provenance(json_array_get(results->runs, (gsize)first->run - 1), out);
+            tables_print_run(json_array_get(results->runs, (gsize)first->run - 1), out);
         last_run = first->run;
         (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
         energy_table_print(table, out);

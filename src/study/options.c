@@ -64,6 +64,10 @@ const Option options[] = {
     {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
     {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
 
+    {"html", MEASURING " report", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the results as one page with charts"},
+    {"samples", "report", OPTION_SWITCH, 0, NULL, "no", "Print every attempt, as CSV"},
+    {"against", "report", OPTION_PATH, 0, "DB", NULL, "Show what changed beyond noise since these older results"},
+    {"tolerance", "report", OPTION_NUMBER, 0, "PERCENT", "5", "For --against: a time may move this much", "%", 0, 1000},
     {"json", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print JSON"},
     {"csv", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print CSV"},
     {"quiet", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print no progress and no notes on standard error"},

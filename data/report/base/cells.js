@@ -1,0 +1,156 @@
+// The results, and the ways to group and name their cells.
+
+/** @type {Results} */
+const results = JSON.parse(byId("data").textContent ?? "");
+for (const cell of results.cells) Object.assign(cell, results.shared[cell.shared]);
+
+/** Each file under charts/ adds to this. @type {ChartKind[]} */
+const chartKinds = [];
+
+/** @type {Axis} */
+const SUITE = { name: "suite", label: "%", suite: true, network: false };
+
+/** @template T @param {T[]} values */
+function distinct(values) {
+  return [...new Set(values)];
+}
+
+/** @template T @param {T[]} items @param {(item: T) => unknown} keyOf */
+function grouped(items, keyOf) {
+  /** @type {Map<string, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item) ?? null);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** @template T @param {T[]} items @param {(item: T) => number} amountOf */
+function sum(items, amountOf) {
+  return items.reduce((total, item) => total + amountOf(item), 0);
+}
+
+/** @template T @param {T[]} items @param {(item: T) => number} rankOf */
+function ranked(items, rankOf) {
+  return items.map((item) => ({ item, rank: rankOf(item) })).sort((a, b) => a.rank - b.rank || 0).map(({ item }) => item);
+}
+
+/** @param {Cell} cell */
+function hasTime(cell) {
+  return cell.ms.total.median !== null;
+}
+
+/** A cell with no time comes after all others. @param {Cell} cell */
+function median(cell) {
+  return cell.ms.total.median ?? Infinity;
+}
+
+/** @param {Cell} cell @param {Axis} axis */
+function valueText(cell, axis) {
+  const value = cell[axis.name];
+  return typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "not set");
+}
+
+/** @param {Cell} cell @param {Axis[]} axes */
+function labels(cell, axes) {
+  const set = axes.filter((axis) => (cell[axis.name] ?? null) !== null && !(axis.name === "snr" && cell.signal));
+  return set.map((axis) => axis.label.replace("%", () => valueText(cell, axis))).join(", ");
+}
+
+/** @param {Axis} axis @param {string[]} across */
+function isAcross(axis, across) {
+  return across.includes(axis.name) || (axis.network && across.includes("network"));
+}
+
+/** @param {Cell[]} cells @param {Axis} axis */
+function differOn(cells, axis) {
+  return cells.some((cell) => cell[axis.name] !== cells[0][axis.name]);
+}
+
+/** Leaves out what follows from another axis, and what is the same and unremarkable everywhere. @param {Cell[]} cells */
+function notableAxes(cells) {
+  const count = (/** @type {string[]} */ ...names) => grouped(cells, (cell) => names.map((name) => cell[name])).length;
+  const causes = new Map([["snr", "signal"], ["phy_rate", "link"]]);
+  return results.axes.filter(({ name, suite }) => {
+    const cause = causes.get(name);
+    if (suite || (cause && cells.some((cell) => cell[cause]) && count(cause, name) === count(cause))) return false;
+    return count(name) > 1 || !(name === "supplicant" || [undefined, null, 0, false, "0ms", "stock"].includes(cells[0][name]));
+  });
+}
+
+/** The latest run first. @returns {Batch[]} */
+function findBatches() {
+  const groups = grouped(results.cells, (cell) => [cell.run, cell.kind, cell.basis]);
+  return ranked(groups, ([cell]) => -cell.run).map((cells) => {
+    const axes = notableAxes(cells);
+    const varying = axes.filter((axis) => differOn(cells, axis));
+    return { run: results.runs[cells[0].run - 1], kind: cells[0].kind, basis: cells[0].basis, cells, axes, varying };
+  });
+}
+
+const KIND_NAMES = new Map([["wifi", "WPA-Enterprise"], ["tls", "TLS 1.3"], ["speed", "Single operations"]]);
+
+/** @param {Batch} batch */
+function batchName(batch) {
+  const name = KIND_NAMES.get(batch.kind) ?? batch.kind;
+  return results.runs.length > 1 ? `${name}, run ${batch.run.id} on ${batch.run.host}` : name;
+}
+
+/** The axes that a picture or a sentence holds still. @param {Batch} batch @param {string[]} across */
+function heldAxes(batch, across) {
+  return [SUITE, ...batch.varying].filter((axis) => !isAcross(axis, across));
+}
+
+/** Sets of cells that differ only across these axes, the fullest and plainest first. @param {Batch} batch @param {string[]} across */
+function slices(batch, across) {
+  const held = heldAxes(batch, across);
+  return ranked(grouped(batch.cells, (cell) => held.map((axis) => cell[axis.name])), (cells) => {
+    const [first] = cells;
+    const oddities = [first.session === "resumed", first.method && first.method !== "tls", first.limits === "none",
+      !across.includes("suite") && !(nistLevel(first) && cells.some(hasTime))];
+    return oddities.filter(Boolean).length - 10 * distinct(cells.map((cell) => cell.suite)).length;
+  });
+}
+
+/** @param {Cell[]} cells @param {Batch} batch @param {string[]} across */
+function sliceConditions(cells, batch, across) {
+  return labels(cells[0], [SUITE, ...batch.axes].filter((axis) => !isAcross(axis, across)));
+}
+
+/** That of the suite's weakest part; 0 where a part is classical or unknown. @param {Cell} cell */
+function nistLevel(cell) {
+  const parts = Object.values(cell.algorithms ?? {});
+  return parts.length && !cell.client_sig ? Math.min(...parts.map((part) => part?.nist_level ?? 0)) : 0;
+}
+
+/** Groups of cells as rows: the baseline first, then by their first cell's time. @param {Cell[][]} groups @returns {Row[]} */
+function suiteRows(groups, rankOf = median) {
+  return ranked(groups, ([cell]) => (cell.baseline ? -Infinity : rankOf(cell))).map((cells) => ({
+    label: cells[0].suite + (cells[0].baseline ? " (baseline)" : ""),
+    cells,
+  }));
+}
+
+/** @param {Cell[]} cells */
+function bySuite(cells) {
+  return grouped(cells, (cell) => cell.suite);
+}
+
+/** Empty where every attempt completed. @param {Cell[]} cells */
+function failureText(cells) {
+  const failed = sum(cells, (cell) => cell.attempts - cell.completed);
+  const dead = cells.filter((cell) => cell.attempts > 0 && cell.completed === 0).length;
+  if (cells.every((cell) => cell.attempts === 0)) return "not run";
+  if (dead === cells.length) return `fails: ${distinct(cells.map((cell) => cell.failure?.id)).join(", ")}`;
+  if (dead > 0) return `${dead} of ${cells.length} cells fail`;
+  return failed > 0 ? `${figure(failed)} of ${figure(sum(cells, (cell) => cell.attempts))} failed` : "";
+}
+
+/** What identifies a cell in exported data. @param {Cell} cell */
+function cellFields(cell) {
+  const axes = results.axes.filter(({ name }) => (cell[name] ?? null) !== null).map(({ name }) => [name, cell[name]]);
+  const { run, kind, basis, attempts, completed } = cell;
+  return { run, host: results.runs[run - 1].host, kind, basis, ...Object.fromEntries(axes), attempts, completed,
+    failure_id: cell.failure?.id };
+}

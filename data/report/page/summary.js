@@ -1,0 +1,156 @@
+// The opening sentences. Each is computed within one batch, and names the conditions that it holds for.
+
+/** @typedef {(Node | string)[]} Sentence */
+
+/** @param {string} text */
+function strong(text) {
+  return element("strong", "", text);
+}
+
+/** What the failing cells of a suite share and its others do not, as " (freeradius, method tls)". @param {Cell[]} failing @param {Batch} batch */
+function failingWhere(failing, batch) {
+  const all = batch.cells.filter((cell) => cell.suite === failing[0].suite);
+  const isAlike = (/** @type {Cell} */ cell, /** @type {Axis} */ axis) => cell[axis.name] === failing[0][axis.name];
+  const shared = batch.varying.filter((axis) => failing.every((cell) => isAlike(cell, axis)));
+  const matching = (/** @type {Axis[]} */ axes) => all.filter((cell) => axes.every((axis) => isAlike(cell, axis))).length;
+  const needed = shared.reduceRight((kept, axis) => {
+    const fewer = kept.filter((other) => other !== axis);
+    return matching(fewer) === matching(shared) ? fewer : kept;
+  }, shared);
+  const share = matching(shared) > failing.length ? `${failing.length} of ${matching(shared)} cells` : "";
+  const where = [labels(failing[0], needed), share].filter(Boolean).join(": ");
+  return where && ` (${where})`;
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function failureSentences(batch) {
+  const dead = batch.cells.filter((cell) => cell.attempts > 0 && cell.completed === 0);
+  const shaky = batch.cells.filter((cell) => cell.completed > 0 && cell.completed < cell.attempts);
+  const attempts = (/** @type {Cell[]} */ cells) => sum(cells, (cell) => cell.attempts);
+  /** @type {Sentence[]} */
+  const sentences = grouped(dead, (cell) => cell.failure?.id).map((cells) => {
+    const suites = bySuite(cells).map((own) => own[0].suite + failingWhere(own, batch));
+    const example = cells.length > 1 ? "For the first: " : "";
+    return [element("strong", "bad", `${figure(cells.length)} of ${counted(batch.cells.length, "cell")} never completed (${cells[0].failure?.id}): `),
+      `${listed(suites, 6)}. ${example}${cells[0].failure?.message}`];
+  });
+  if (shaky.length > 0) {
+    const failed = sum(shaky, (cell) => cell.attempts - cell.completed);
+    const causes = listed(distinct(shaky.map((cell) => cell.failure?.id ?? "")));
+    sentences.push([element("strong", "bad", `${counted(shaky.length, "cell")} failed at times: `),
+      `${figure(failed)} of ${counted(attempts(shaky), "attempt")} there, mostly by ${causes}.`]);
+  }
+  if (attempts(batch.cells) === 0) return [["No attempt was made."]];
+  return sentences.length ? sentences : [[strong("Nothing failed: "), `${counted(attempts(batch.cells), "attempt")} in ${counted(batch.cells.length, "cell")} completed.`]];
+}
+
+/** Names the runners-up whose intervals reach the winner's. @param {Cell[]} cells by time @param {(cell: Cell) => string} nameOf */
+function closeRivals([best, ...others], nameOf) {
+  const close = others.filter((cell) => (cell.ms.total.ci_low ?? 0) <= (best.ms.total.ci_high ?? Infinity));
+  return close.length ? ` Too close to call against ${listed(close.map(nameOf), 3)}.` : "";
+}
+
+/** @param {Cell} cell @param {Cell} baseline */
+function costOver(cell, baseline) {
+  const { value, low = 0, high = 0 } = differenceMark(cell, baseline);
+  const doubt = low <= 0 && high >= 0 ? ", which is within the noise" : "";
+  return `${figure(median(cell) / median(baseline))}× the baseline (${signed(value)} ms${doubt})`;
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function levelSentences(batch) {
+  const cells = slices(batch, ["suite"]).find((slice) => slice.some((cell) => hasTime(cell) && nistLevel(cell)));
+  if (!cells) return [];
+  const baseline = cells.find((cell) => cell.baseline && hasTime(cell));
+  const contenders = ranked(cells.filter((cell) => hasTime(cell) && nistLevel(cell)), median);
+  const levels = ranked(grouped(contenders, nistLevel), ([cell]) => nistLevel(cell)).map((own) => {
+    const [best] = own;
+    const cost = baseline ? `, ${costOver(best, baseline)}` : "";
+    const failure = failureText([best]);
+    return element("li", "", `Level ${nistLevel(best)}: `, strong(best.suite),
+      `, ${timeText(best)}${cost}${failure && `; ${failure}`}.${own.length > 1 ? closeRivals(own, (cell) => cell.suite) : " It had no rival."}`);
+  });
+  const against = baseline ? ` The baseline, ${baseline.suite}, takes ${timeText(baseline)}.` : "";
+  return [[strong("The fastest post-quantum suite at each NIST level"),
+    ` (${sliceConditions(cells, batch, ["suite"])}). A suite has the level of its weakest part.${against}`, element("ul", "", ...levels)]];
+}
+
+/** The first slice in which post-quantum suites make such pairs. @param {Batch} batch @param {string[]} across @param {(cells: Cell[]) => Cell[][]} pairsOf */
+function firstPairs(batch, across, pairsOf) {
+  for (const cells of slices(batch, across)) {
+    const all = pairsOf(cells);
+    const pairs = all.filter(([cell]) => nistLevel(cell));
+    if (pairs.length > 0) return { all, pairs, where: sliceConditions(cells, batch, across) };
+  }
+  return null;
+}
+
+/** @param {number[]} values */
+function extent(values) {
+  return span(Math.min(...values), Math.max(...values));
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function resumptionSentences(batch) {
+  const found = firstPairs(batch, ["suite", "session"], resumptionPairs);
+  if (!found) return [];
+  const shares = found.pairs.map(([full, resumed]) => Math.round((100 * median(resumed)) / median(full)));
+  const [[full, resumed]] = ranked(found.pairs, ([cell]) => -median(cell));
+  const baseline = found.all.find(([cell]) => cell.baseline);
+  const toll = baseline ? `, and its cost over the baseline from ${signed(median(full) - median(baseline[0]))} to ${signed(median(resumed) - median(baseline[1]))} ms` : "";
+  return [[strong(`Resumed, a post-quantum handshake takes ${extent(shares)}% of the time of a full one`),
+    ` (${found.where}). ${found.pairs.length > 1 ? "The slowest, " : ""}${full.suite}${found.pairs.length > 1 ? "," : ""} goes from ${timeText(full)} to ${timeText(resumed)}${toll}.`]];
+}
+
+/** @param {string} axis @param {string} from @param {string} to @param {(ratio: string) => string} words @returns {(batch: Batch) => Sentence[]} */
+function ratioSentences(axis, from, to, words) {
+  return (batch) => {
+    const found = firstPairs(batch, ["suite", axis], (cells) => bySuite(cells.filter(hasTime))
+      .map((own) => [from, to].flatMap((value) => own.filter((cell) => cell[axis] === value))).filter((pair) => pair.length === 2));
+    return found ? [[strong(words(`${extent(found.pairs.map(([a, b]) => median(b) / median(a)))}×`)), ` (${found.where}).`]] : [];
+  };
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function operationSentences(batch) {
+  const nameOf = (/** @type {Cell} */ cell) => `${cell.algorithm} (${cell.implementation})`;
+  return grouped(batch.cells.filter((cell) => hasTime(cell) && cell.operation !== "keygen"), (cell) => cell.operation).map((own) => {
+    const cells = ranked(own, median);
+    const [best, worst] = [cells[0], cells[cells.length - 1]];
+    if (best === worst) return [strong(`${best.operation}: `), `${nameOf(best)} takes ${timeText(best, " µs", 1000)}.`];
+    return [strong(`Fastest ${best.operation}: ${nameOf(best)}`), `, ${timeText(best, " µs", 1000)}.${closeRivals(cells, nameOf)} ` +
+      `The slowest, ${nameOf(worst)}, takes ${figure(median(worst) / median(best))}× as long.`];
+  });
+}
+
+/** By kind of cell. @type {Map<string, ((batch: Batch) => Sentence[])[]>} */
+const SENTENCES = new Map([
+  ["wifi", [levelSentences, resumptionSentences,
+    ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`),
+    ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`)]],
+  ["tls", [levelSentences, resumptionSentences]],
+  ["speed", [operationSentences]],
+]);
+
+/** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
+function showSummary(batches, showChartsOf) {
+  const doubts = results.findings.filter(({ id }) => ["relay-late", "unfinished-run", "conditions-changed", "throttled"].includes(id));
+  const cards = batches.map((batch) => {
+    const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? [])].flatMap((write) => write(batch));
+    const jump = button("Show charts", () => {
+      showChartsOf(batch);
+      byId("charts").scrollIntoView();
+    });
+    const head = element("div", "head", element("h3", "", batchName(batch)), badge(batch.basis),
+      element("span", "quiet", BASES.get(batch.basis) ?? ""), element("div", "actions", ...(batches.length > 1 ? [jump] : [])));
+    return element("div", "card", head, element("ul", "", ...sentences.map((sentence) => element("li", "", ...sentence))));
+  });
+  byId("summary").append(...doubts.map(({ message, fix }) => element("div", "caution", strong("Read with care. "), `${message} ${fix}`)),
+    ...folded(cards, 4, "earlier results"));
+}
+
+/** The first few, and the others behind one line. @param {HTMLElement[]} items @param {number} most @param {string} what */
+function folded(items, most, what) {
+  if (items.length <= most + 1) return items;
+  return [...items.slice(0, most), element("details", "", element("summary", "", `${items.length - most} ${what}`), ...items.slice(most))];
+}

@@ -1,0 +1,87 @@
+// Every cell, in a table that sorts and filters.
+
+const FIRST_ROWS = 30;
+
+/** @typedef {{cell: Cell, conditions: string}} Entry */
+/** A column that no cell fills is left out. @typedef {{name: string, value(entry: Entry): string | Amount | undefined, text?(entry: Entry): string, style?: string}} Column */
+
+/** @type {Column[]} */
+const COLUMNS = [
+  { name: "Suite", value: ({ cell }) => cell.suite },
+  { name: "Conditions", value: ({ conditions }) => conditions || null, style: "conditions" },
+  { name: "Run", value: ({ cell }) => (results.runs.length > 1 ? `${cell.run} ${results.runs[cell.run - 1].host}` : null) },
+  { name: "Basis", value: ({ cell }) => cell.basis },
+  { name: "Done", value: ({ cell }) => cell.completed / (cell.attempts || 1), text: ({ cell }) => `${cell.completed}/${cell.attempts}` },
+  { name: "Median ms", value: ({ cell }) => cell.ms.total.median },
+  { name: "95% interval", value: ({ cell }) => cell.ms.total.ci_low, text: ({ cell }) => span(cell.ms.total.ci_low, cell.ms.total.ci_high) },
+  { name: "p95 ms", value: ({ cell }) => cell.ms.total.p95 },
+  { name: "× base", value: ({ cell }) => cell.over_baseline },
+  { name: "Trips", value: ({ cell }) => cell.round_trips },
+  { name: "kB", value: ({ cell }) => (cell.bytes_up + cell.bytes_down) / 1000 || null },
+  { name: "Failure", value: ({ cell }) => cell.failure?.id, style: "bad" },
+];
+
+/** @param {Column} column @param {Entry} entry */
+function columnText(column, entry) {
+  const value = column.value(entry) ?? null;
+  return value === null ? "" : (column.text?.(entry) ?? (typeof value === "number" ? figure(value) : value));
+}
+
+/** Empty values come last in both directions. @param {Entry[]} entries @param {Column} column @param {number} direction */
+function sortEntries(entries, column, direction) {
+  const collator = new Intl.Collator("en", { numeric: true });
+  entries.sort((first, second) => {
+    const [a, b] = [column.value(first) ?? null, column.value(second) ?? null];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return direction * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b)));
+  });
+}
+
+/** @param {Batch[]} batches */
+function showTable(batches) {
+  const bare = grouped(batches, ({ kind }) => kind).flatMap((own) => {
+    const cells = own.flatMap((batch) => batch.cells);
+    const axes = results.axes.filter((axis) => own.some((batch) => batch.axes.includes(axis)) && differOn(cells, axis));
+    return cells.map((cell) => ({ cell, conditions: labels(cell, axes) }));
+  });
+  const columns = COLUMNS.filter((column) => bare.some((entry) => columnText(column, entry)));
+  const styles = columns.map((column) => column.style ?? (bare.some((entry) => typeof column.value(entry) === "number") ? "number" : ""));
+  const entries = bare.map((entry) => ({ ...entry, texts: columns.map((column) => columnText(column, entry)) }));
+  const [body, count] = [element("tbody"), element("span", "quiet")];
+  const filter = Object.assign(element("input"), { type: "search", placeholder: "Filter, as: falcon resumed", ariaLabel: "Filter" });
+  let most = FIRST_ROWS;
+  const matching = () => {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    return entries.filter(({ texts }) => words.every((word) => texts.some((text) => text.toLowerCase().includes(word))));
+  };
+  const more = button("Show all", () => {
+    most = Infinity;
+    fill();
+  });
+  function fill(limit = most) {
+    const found = matching();
+    body.replaceChildren(...found.slice(0, limit).map(({ texts }) => element("tr", "", ...texts.map((text, index) => element("td", styles[index], text)))));
+    count.textContent = `${figure(body.rows.length)} of ${counted(entries.length, "cell")} shown`;
+    more.hidden = found.length <= limit;
+  }
+  const heads = columns.map((column, index) => {
+    const head = element("th", styles[index] === "number" ? "number" : "", button(column.name, () => {
+      const direction = head.ariaSort === "ascending" ? -1 : 1;
+      for (const other of heads) other.ariaSort = null;
+      head.ariaSort = direction > 0 ? "ascending" : "descending";
+      sortEntries(entries, column, direction);
+      fill();
+    }));
+    return head;
+  });
+  const save = button("Save data", () => downloadCsv("cells.csv", matching().map((entry) => ({
+    ...cellFields(entry.cell), ...Object.fromEntries(Object.entries(entry.cell.ms.total).map(([name, value]) => [`ms_total_${name}`, value])),
+    over_baseline: entry.cell.over_baseline, round_trips: entry.cell.round_trips, bytes_up: entry.cell.bytes_up, bytes_down: entry.cell.bytes_down,
+  }))));
+  filter.addEventListener("input", () => fill());
+  addEventListener("beforeprint", () => fill(Infinity));
+  addEventListener("afterprint", () => fill());
+  const table = element("table", "", element("thead", "", element("tr", "", ...heads)), body);
+  byId("cells").append(element("div", "card", element("div", "controls", filter, save, count, more), element("div", "scroll", table)));
+  fill();
+}

@@ -1,0 +1,82 @@
+// The shapes that the page's scripts share. They are checked by tsc, and run as they are.
+declare const Chart: typeof import("chart.js").Chart;
+type ChartInstance = import("chart.js").Chart;
+type ChartConfiguration = import("chart.js").ChartConfiguration<any, any>;
+
+type Amount = number | null;
+interface Time { median: Amount; mean: Amount; p95: Amount; p99: Amount; ci_low: Amount; ci_high: Amount }
+interface Certificate { side: string; role: string; sent: boolean; bytes: number; key_bytes: number; signature_bytes: number }
+interface AlgorithmFacts { family: string; nist_level: number | null; implementation: string }
+
+/** Direction (0 is up), name, EAP bytes, then its time in µs at each of the four places. */
+type Message = [number, string, number | null, ...Amount[]];
+
+/** A cell of the JSON document. Its axes and the figures of single kinds are reached by name. */
+interface Cell {
+  [field: string]: any;
+  kind: string;
+  basis: string;
+  run: number;
+  suite: string;
+  baseline: boolean;
+  attempts: number;
+  completed: number;
+  ms: Record<string, Time>;
+  failure: { id: string; message: string; fix: string } | null;
+  algorithms?: Record<string, AlgorithmFacts | null>;
+  certificates?: Certificate[];
+  sequence?: Message[];
+}
+
+interface Axis { name: string; label: string; suite: boolean; network: boolean }
+interface Finding { id: string; severity: string; subject: string; message: string; fix: string }
+type Run = Record<string, any>;
+interface Results { cells: Cell[]; findings: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[] }
+
+/** Cells that may be compared: of one run, and so one host, one kind and one basis. */
+interface Batch {
+  run: Run;
+  kind: string;
+  basis: string;
+  cells: Cell[];
+  axes: Axis[]; // the conditions worth naming
+  varying: Axis[]; // those of them that differ
+}
+
+/** A bar where it has `from`, else a dot. */
+interface Mark { row: number; cell: Cell; value: number; from?: number; low?: Amount; high?: Amount; tip?: string }
+interface Series { name: string; colour: number | "ink"; shape?: number; marks: Mark[] }
+interface Row { label: string; cells: Cell[]; text?: string; plain?: boolean /* not a cell's result */ }
+interface RowsPlot {
+  rows: Row[];
+  series: Series[];
+  axis: string;
+  unit: string;
+  scale?: "log" | "clipped";
+  spread?: boolean; // each series on a line of its own within the row
+  limits?: { value: number; label: string }[];
+}
+
+interface Point { x: number; y: number; cell: Cell; low?: Amount; high?: Amount; x_low?: Amount; x_high?: Amount }
+interface CurvesPlot { curves: { name: string; points: Point[] }[]; x: string; y: string; cells: Cell[]; joined: boolean; steps?: boolean }
+
+interface Theme { ink: string; quiet: string; line: string; band: string; card: string; bad: string; colours: string[] }
+interface Drawing { configuration: ChartConfiguration; height: number }
+interface Plot {
+  cells: Cell[];
+  basis?: string; // where it is not the cells'
+  note?: string;
+  draw(theme: Theme, width: number): Drawing;
+  table(): Record<string, unknown>[];
+}
+
+interface ChartKind {
+  id: string;
+  title: string;
+  note: string;
+  kinds: string[];
+  /** The axes that one picture spans; "suite" is one, and "network" stands for several. The reader picks the others. */
+  across: string[];
+  /** Null where these cells have nothing to show. */
+  plot(cells: Cell[], batch: Batch): Plot | null;
+}
