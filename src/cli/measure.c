@@ -38,13 +38,17 @@ static int print_plan(const Request *request, Plan *plan, GError **error)
     return output_results(request, results, (Extra){fields, .text = text->str}, error);
 }
 
-static int print_recording(const Request *request, const Recording *recording, GError **error)
+static int print_recording(const Request *request, const Lab *lab, const Recording *recording, GError **error)
 {
     g_autoptr(Results) results = results_new();
     if (!store_read_results(recording->database, recording->run, results, error))
         return ERROR_FAULT;
     results_finish(results);
     int status = output_results(request, results, (Extra){0}, error);
+    const char *device = request_path(request, "save-device");
+    /* There is no `error` after a run that failed, whose times are not saved. */
+    if (device && error && !*error && !device_save(lab->catalog, results, device, error))
+        return ERROR_FAULT;
     return status == ERROR_FAULT || output_page(request, results, error) ? status : ERROR_FAULT;
 }
 
@@ -62,7 +66,7 @@ static int carry_out(const Request *request, const GPtrArray *experiments, GErro
     gboolean ran = runner_run(plan, request, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
     g_autoptr(Database) database = recording.database;
-    int status = recording.run ? print_recording(request, &recording, ran ? error : NULL) : ERROR_FAULT;
+    int status = recording.run ? print_recording(request, plan->lab, &recording, ran ? error : NULL) : ERROR_FAULT;
     if (!ran)
         g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
                     recording.run ? intern_printf("%s The finished samples are in %s; add --continue to go on.",

@@ -3,6 +3,7 @@
 #include "report/page.h"
 #include "report/samples.h"
 #include "store/store.h"
+#include "study/overlay.h"
 
 static gboolean read_database(const char *path, GPtrArray *databases, Results *results, GError **error)
 {
@@ -71,6 +72,8 @@ int command_report(Request *request, GError **error)
     for (const char **path = *request->arguments ? (const char **)request->arguments : fallback; *path; path++)
         if (!read_database(*path, databases, results, error))
             return ERROR_INPUT;
+    if (!overlay_energy(request, results, error))
+        return ERROR_INPUT;
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);
     results_finish(results);

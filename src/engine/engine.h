@@ -40,6 +40,8 @@ typedef struct {
     gpointer (*open)(Lab *lab, GError **error);
     gboolean (*run)(gpointer state, Batch *batch, GError **error);
     void (*close)(gpointer state);
+
+    gboolean is_virtual; /* its samples' times are not the clock's */
 } Engine;
 
 extern const Engine testbed_engine, model_engine;

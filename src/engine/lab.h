@@ -2,6 +2,7 @@
 #pragma once
 
 #include "crypto/pki.h"
+#include "device/device.h"
 #include "engine/daemons.h"
 #include "link/link.h"
 #include "trace/dump.h"
@@ -12,7 +13,9 @@ typedef struct {
     Links *links;
     Table *limits;
     Daemons *daemons;
-    GHashTable *pkis; /* of Pki: a user's by its name, a generated one by its shape */
+    GHashTable *pkis;      /* of Pki: a user's by its name, a generated one by its shape */
+    GHashTable *devices;   /* of Device, by name */
+    GHashTable *own_times; /* of double: what an operation takes on this machine, in ns */
 
     char *keep_folder; /* or NULL */
     Dump *dump;        /* or NULL */

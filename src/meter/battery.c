@@ -28,7 +28,8 @@ static double read_battery(Sensor *sensor)
         char status[32];
         if (!sysfs_read(files[STATUS], status, sizeof status) || !g_str_equal(status, "Discharging"))
             continue;
-        double one = fabs(sysfs_number(files[FIRST]) / 1e6 * (files[SECOND] < 0 ? 1 : sysfs_number(files[SECOND]) / 1e6));
+        double one =
+            fabs(sysfs_number(files[FIRST]) / 1e6 * (files[SECOND] < 0 ? 1 : sysfs_number(files[SECOND]) / 1e6));
         if (isnan(one))
             return NAN;
         watts = fmax(watts, 0) + one;
@@ -46,7 +47,8 @@ static gboolean open_battery(Sensor *sensor, GError **error)
             return FALSE;
     sensor->covers = "the whole machine, with its screen";
     if (sensor->files->len == 0)
-        return error_fault(error, "this machine has no battery in /sys/class/power_supply. --watts W gives an estimate.");
+        return error_fault(error,
+                           "this machine has no battery in /sys/class/power_supply. --watts W gives an estimate.");
     return !isnan(read_battery(sensor)) || error_fault(error, "no battery is discharging. Unplug the charger.");
 }
 

@@ -39,8 +39,9 @@ static gboolean open_rapl(Sensor *sensor, GError **error)
         return error_fault(error, "this machine has no RAPL zone in /sys/class/powercap. --watts W gives an estimate.");
     if (!add_zones(sensor, zones, "dram", error))
         return FALSE;
-    sensor->covers = sensor->files->len > packages ? "the processor packages and the memory, not the rest of the machine"
-                                                   : "the processor packages, not the memory or the rest of the machine";
+    sensor->covers = sensor->files->len > packages
+                         ? "the processor packages and the memory, not the rest of the machine"
+                         : "the processor packages, not the memory or the rest of the machine";
     return TRUE;
 }
 

@@ -48,6 +48,7 @@ const Axis cell_axes[] = {
     {"ca", AXIS_TEXT, FIELD(ca), AXIS_SOFTWARE, "tls", "roots %"},
     {"server_name", AXIS_TEXT, FIELD(server_name), AXIS_SOFTWARE, "tls", "name %"},
     {"insecure", AXIS_SWITCH, FIELD(insecure), AXIS_SOFTWARE, "tls", "unverified: %"},
+    {"device", AXIS_TEXT, FIELD(device), AXIS_SOFTWARE, "wifi tls", "device %"},
     {"algorithm", AXIS_TEXT, FIELD(algorithm), AXIS_SUITE, "speed", "%"},
     {"operation", AXIS_TEXT, FIELD(operation), AXIS_SUITE, "speed", "%"},
     {"implementation", AXIS_TEXT, FIELD(implementation), AXIS_SUITE, "speed", "%"},

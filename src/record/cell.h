@@ -30,6 +30,7 @@ typedef struct {
     double backhaul_ns;
     double fragment;
     const char *limits;
+    const char *device; /* a built-in one's name, or a file's path */
 
     double mutual;
     double clients;

@@ -81,10 +81,9 @@ static Energy estimate(const Summary *summary, double watts, GArray *findings)
 
 static const char *name_workload(const Cell *cell)
 {
-    g_autoptr(json_t) axes = cell_to_json(cell);
     if (cell->algorithm)
         return "one core repeats the operation";
-    if (json_is_string(json_object_get(axes, "target")))
+    if (cell->target)
         return "this machine is the client alone";
     return "the client, the server and the relay, which keeps a core busy, share this machine, and no radio is on the "
            "path: this is not a client's energy";

@@ -14,8 +14,7 @@ static void print_heading(const Energy *energy, GString *out)
     const char *source = isnan(energy->rate_hz) ? ""
                                                 : intern_printf(", by %s at %s readings a second", energy->meter,
                                                                 text_figure(energy->rate_hz, 1));
-    const char *idle =
-        isnan(energy->idle_watts) ? "" : intern_printf(" Idle: %s W.", text_figure(energy->idle_watts, 6));
+    const char *idle = isnan(energy->idle_watts) ? "" : intern_printf(" Idle: %.3g W.", energy->idle_watts);
     g_string_append_c(out, '\n');
     text_wrap(out, "", 0,
               intern_printf("Energy in mJ, %s%s. It covers %s.%s", energy->basis, source, energy->covers, idle));
@@ -55,7 +54,7 @@ void energy_table_print(const GPtrArray *summaries, GString *out)
         g_autofree char *conditions = cell_labels(&summary->cell, AXIS_CONDITION, varying);
         grid_add(grid, intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions),
                  in_mj(energy->per_completed_j), in_mj(energy->above_idle_j), in_mj(energy->per_attempt_j),
-                 in_mj(energy->above_idle_per_attempt_j), text_figure(energy->watts, 6), NULL);
+                 in_mj(energy->above_idle_per_attempt_j), intern_printf("%.3g", energy->watts), NULL);
     }
     if (grid)
         grid_print(grid, out);

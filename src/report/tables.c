@@ -25,7 +25,7 @@ static const char *explain_basis(const char *basis)
 {
     if (g_str_equal(basis, "emulated"))
         return "emulated (real programs, links by model)";
-    return g_str_equal(basis, "modelled") ? "modelled (computed, no daemon ran)" : basis;
+    return g_str_equal(basis, "modelled") ? "modelled (computed, at least in part)" : basis;
 }
 
 static void add_handshake(Grid *grid, const Summary *summary)

@@ -23,7 +23,8 @@ MUST_USE gboolean database_check(Database *database, GError **error);
 void database_note_damage(Database *database, const char *what);
 
 /* Takes a statement's name, or its text, and binds its parameters: i is a gint64, f a double (NAN for NULL) and t a
- * text, which may be NULL. The statement is the database's, and is reset by the next such call. NULL after a failure. */
+ * text, which may be NULL. The statement is the database's, and is reset by the next such call. NULL after a failure.
+ */
 sqlite3_stmt *database_bind(Database *database, const char *name, const char *types, ...);
 
 /* TRUE while there is a row. */

@@ -23,9 +23,14 @@ GArray *store_read_windows(Database *database, gint64 run, gint64 cell)
 {
     GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
     for (sqlite3_stmt *row = database_bind(database, "windows", "ii", run, cell); database_step(database, row);) {
-        Window window = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
-                         (guint)sqlite3_column_int(row, 3), (guint)sqlite3_column_int(row, 4), read_figure(row, 5),
-                         read_figure(row, 6), sqlite3_column_int(row, 7)};
+        Window window = {sqlite3_column_int64(row, 0),
+                         sqlite3_column_int64(row, 1),
+                         sqlite3_column_int64(row, 2),
+                         (guint)sqlite3_column_int(row, 3),
+                         (guint)sqlite3_column_int(row, 4),
+                         read_figure(row, 5),
+                         read_figure(row, 6),
+                         sqlite3_column_int(row, 7)};
         if (window.began_unix_ns < 0 || window.ended_unix_ns < 0)
             database_note_damage(database, "a window lies before 1970");
         else

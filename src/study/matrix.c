@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/speed/speed.h"
+#include "engine/stretch.h"
 #include "study/own_pki.h"
 
 /* Options that say the same thing in another way. The one from the stronger source wins; equals are an error. */
@@ -114,6 +115,10 @@ static GArray *add_baselines(const Request *request, Lab *lab, const GArray *cel
     g_autoptr(GArray) suite = request_values(request, lab, "baseline", error);
     if (!suite)
         return NULL;
+    /* Small devices do not use RSA. */
+    for (guint i = 0; i < cells->len && request_given(request, "baseline").source == SOURCE_DEFAULT; i++)
+        if (g_array_index(cells, Cell, i).device && suite->len > 0)
+            g_array_index(suite, Value, 0).text = g_intern_static_string("ECDSA-P256");
     GArray *all = cells_new();
     for (guint i = 0; i < cells->len; i++) {
         Cell cell = g_array_index(cells, Cell, i), baseline = cell;
@@ -166,7 +171,8 @@ GArray *matrix_expand(const Request *request, Lab *lab, const Engine *engine, GE
     g_autoptr(GArray) cells =
         (engine == &speed_engine ? expand_operations : expand_handshakes)(request, lab, blank, error);
     for (guint i = 0; cells && i < cells->len; i++) {
-        if (!engine->complete(lab, &g_array_index(cells, Cell, i), error)) {
+        Cell *cell = &g_array_index(cells, Cell, i);
+        if (!engine->complete(lab, cell, error) || !stretch_complete(lab, cell, error)) {
             if (request->origin && error && (*error)->code == ERROR_INPUT)
                 g_prefix_error(error, "%s: ", request->origin);
             return NULL;

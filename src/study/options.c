@@ -37,6 +37,7 @@ const Option options[] = {
     {"fragment", "wifi", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
     {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
     {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
+    {"device", "wifi tls", OPTION_DEVICE, LIST, "NAMES", NULL, "Slow the client down to cortex-m4, a device file, or none"},
     {"baseline", "wifi", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
 
     {"pki", "wifi", OPTION_PATH, 0, "DIR", NULL, "Certificates as \"pqtoll pki\" writes them"},
@@ -61,6 +62,10 @@ const Option options[] = {
     {"provider", MEASURING " pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
     {"meter", MEASURING, OPTION_CHOICE, WHOLE_RUN, "NAME", "auto", "The energy sensor", "auto rapl pi5 hwmon battery bench none"},
     {"watts", MEASURING " report", OPTION_NUMBER, WHOLE_RUN, "W", NULL, "Estimate energy from this power, in place of a meter", "W", 0, 100000},
+    {"meter-file", "report", OPTION_PATH, 0, "FILE", NULL, "A bench meter's export, to lay over the runs by time"},
+    {"meter-start", "report", OPTION_TEXT, 0, "TIME", NULL, "When its recording began, as ISO 8601 or Unix seconds"},
+    {"volts", "report", OPTION_NUMBER, 0, "V", NULL, "The supply's voltage, where the export has none", "V", 0, 1000},
+    {"save-device", "speed", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the times as a file for --device"},
     {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
     {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
 

@@ -13,6 +13,7 @@ typedef enum {
     OPTION_SUITE, /* SIG/KEM */
     OPTION_LINK,
     OPTION_SIGNAL,
+    OPTION_DEVICE, /* a built-in one, a path, or none */
     OPTION_INTEGER,
     OPTION_NUMBER,
     OPTION_DURATION,

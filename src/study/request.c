@@ -140,6 +140,10 @@ static gboolean read_item(const Option *option, Lab *lab, const Given *given, co
     case OPTION_PATH:
         value.text = read_path(given, text);
         break;
+    case OPTION_DEVICE:
+        value.text = device_find_built_in(text);
+        value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
+        break;
     default:
         value.text = read_name(option, lab, text, error);
         read = value.text != NULL;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "engine/stretch.h"
 #include "study/metering.h"
 #include "study/provenance.h"
 
@@ -81,11 +82,15 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Database *database = runner->recording->database;
     Dump *dump = runner->plan->lab->dump;
     sample->index = batch->next;
-    metering_note(runner->metering, sample);
+    if (!task->engine->is_virtual)
+        metering_note(runner->metering, sample);
     store_add_sample(database, task->done.cell, sample);
     if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
         store_set_trace(database, task->done.cell, sample->index, events);
     count(task, sample);
+    if (batch->job->cell.device && !json_object_get(batch->job->details, "device_times"))
+        json_object_set_new(batch->job->details, "device_times",
+                            stretch_describe(runner->plan->lab, &batch->job->cell));
     if (sample->index == 0 || task->done.stopped_early)
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
     batch->wants_events = dump || task->done.completed == 0;
@@ -177,7 +182,8 @@ static gboolean take_up_run(Runner *runner, const char *digest, GError **error)
     if (meter && json_object_get(provenance, "meter") &&
         !json_equal(meter, json_object_get(json_object_get(provenance, "meter"), "name"))) {
         recording->run = 0;
-        return error_input(error, "that run began with --meter %s. Continue it with the same.", json_string_value(meter));
+        return error_input(error, "that run began with --meter %s. Continue it with the same.",
+                           json_string_value(meter));
     }
     static const char *const conditions[] = {"cpu", "kernel", "openssl", "pqtoll", "daemons"};
     for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
@@ -228,6 +234,9 @@ static gboolean open_outputs(Lab *lab, const Request *request, Recording *record
     const char *database = request_path(request, "db"), *pcap = request_path(request, "pcap");
     recording->database = database_open(database, TRUE, error);
     if (!recording->database || (lab->keep_folder && !files_make_folder(lab->keep_folder, 0700, error)))
+        return FALSE;
+    const char *device = request_path(request, "save-device");
+    if (device && !device_check_target(device, error))
         return FALSE;
     if (pcap && files_are_same(pcap, database))
         return error_input(error, "--pcap and --db name the same file, %s", pcap);

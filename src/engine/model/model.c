@@ -99,6 +99,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
         return FALSE;
     Network network = network_new(model->lab, &job->cell, &parties);
     network.timeout_ns = job->timeout_ns;
+    if (!stretch_measure(model->lab, &job->cell, &network.stretch, error))
+        return FALSE;
     const GPtrArray *scripts = choose_scripts(model, &job->cell, pki, &network, error);
     if (!job->details)
         job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
@@ -108,4 +110,5 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return scripts != NULL;
 }
 
-const Engine model_engine = {"model", "wifi", 2000, TRUE, complete, estimate_s, open_model, run, close_model};
+const Engine model_engine = {"model",    "wifi",     2000, TRUE,        complete,
+                             estimate_s, open_model, run,  close_model, .is_virtual = TRUE};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/model/script.h"
+#include "engine/stretch.h"
 #include "engine/wifi.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     Handling handling[ROLE_COUNT];
     Link access; /* it needs a GRand before a walk */
     Link backhaul;
+    Stretch stretch;
     gint64 timeout_ns;
 } Network;
 

@@ -122,6 +122,8 @@ static gboolean exchange_on_air(Walk *walk)
             if (!supplicant_answers(walk))
                 return FALSE;
             spend(walk, ROLE_SUPPLICANT);
+            walk->now_ns =
+                stretch_eap(&walk->network.stretch, &walk->trace, walk->response->data[EAP_HEADER_BYTES], walk->now_ns);
             wrap_in_eapol(walk, walk->response);
             if (cross(walk, PLACE_CLIENT, DIRECTION_UP))
                 return TRUE;

@@ -50,6 +50,10 @@ static void take(Attempt *attempt, Relay *relay, const RelayPacket *packet)
         return;
     /* The time ends when the access point sends the verdict, and the next attempt needs the supplicant to have it. */
     gboolean is_verdict = place_is_on_air(from) && eap_read(eapol.body, &eap) && eap.code >= EAP_SUCCESS;
+    RelayPacket held = *packet;
+    if (from == PLACE_CLIENT)
+        held.sent_ns = stretch_eap(&attempt->stretch, &attempt->trace, eap.type, packet->sent_ns);
+    packet = &held;
     Link *link = place_is_on_air(from) ? &attempt->access : &attempt->backhaul;
     gint64 due_ns = is_verdict ? packet->sent_ns : link_send(link, direction, bytes.size, packet->sent_ns);
     if (due_ns == LINK_LOST)
@@ -93,7 +97,9 @@ static gboolean relay_until_done(Attempt *attempt, Rig *rig, GArray *lateness, G
     guint stuck_glances = 0;
     start(rig);
     while (trace->outcome == OUTCOME_OPEN && stuck_glances < 2) {
-        gint64 now_ns = clock_now_ns(), deadline_ns = MAX(began_ns, trace->progress_ns) + attempt->timeout_ns;
+        gint64 now_ns = clock_now_ns(),
+               deadline_ns =
+                   MAX(MAX(began_ns, trace->progress_ns), attempt->stretch.busy_until_ns) + attempt->timeout_ns;
         if (now_ns >= deadline_ns)
             break;
         const RelayPacket *packet = NULL;

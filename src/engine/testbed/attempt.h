@@ -1,6 +1,7 @@
 /* One authentication on a rig: starts it, relays it, and reads off what happened. */
 #pragma once
 
+#include "engine/stretch.h"
 #include "engine/testbed/rig.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     gint64 timeout_ns;
     Link access; /* all zeros for no delay */
     Link backhaul;
+    Stretch stretch;
 
     Trace trace;
     GArray *events;

@@ -260,13 +260,16 @@ static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError
     const Job *job = batch->job;
     g_auto(Attempt) attempt = {testbed->lab, station->pki, &station->parties, job->timeout_ns};
     gint64 priming_ns = UNMEASURED;
-    if (!keep_running(testbed, station, &job->cell, error) ||
+    Stretch stretch;
+    if (!stretch_measure(testbed->lab, &job->cell, &stretch, error) ||
+        !keep_running(testbed, station, &job->cell, error) ||
         !prepare(testbed, station, job, &attempt, &priming_ns, error))
         return FALSE;
     if (attempt.succeeded) {
         batch_seed(batch, testbed->random);
         attempt.access = link_new_access(testbed->lab->links, &job->cell, testbed->random);
         attempt.backhaul = link_new_backhaul(&job->cell);
+        attempt.stretch = stretch;
         if (!authenticate(testbed, station, &attempt, error))
             return FALSE;
     }

@@ -1,0 +1,251 @@
+#include "device/device.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "base/sheet.h"
+
+#define MARK "pqtoll-device"
+#define FOLDER "data/devices/"
+#define MOST_TIME_NS (3600.0 * NS_PER_S)
+
+/* A new key or column needs no new version: a reader passes over what it does not know. */
+enum { FORMAT_VERSION = 1, MOST_LINES = 10000 };
+
+typedef struct {
+    gint algorithm, operation, microseconds, cycles, source;
+} Columns;
+
+const char *device_find_built_in(const char *typed)
+{
+    g_autofree char *wanted = g_strconcat(FOLDER, typed, ".csv", NULL);
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (names_equal(file->name, wanted))
+            return intern_printf("%.*s", (int)(strlen(file->name) - strlen(FOLDER ".csv")),
+                                 file->name + strlen(FOLDER));
+    return NULL;
+}
+
+void device_free(Device *device)
+{
+    g_array_unref(device->figures);
+    g_free(device);
+}
+
+static const DeviceFigure *find_figure(const Device *device, const Algorithm *algorithm, Operation operation)
+{
+    for (guint i = 0; i < device->figures->len; i++) {
+        const DeviceFigure *figure = &g_array_index(device->figures, DeviceFigure, i);
+        if (figure->algorithm == algorithm && figure->operation == operation)
+            return figure;
+    }
+    return NULL;
+}
+
+static gboolean next_row(Sheet *sheet, GError **error)
+{
+    while (sheet_next(sheet, error)) {
+        if (sheet->line > MOST_LINES)
+            return sheet_error(sheet, error, "a device file has at most %d lines", MOST_LINES);
+        if (*sheet_text(sheet, 0) != '#')
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean read_version(Sheet *sheet, GError **error)
+{
+    gint column = -1;
+    while (column < 0 && next_row(sheet, error))
+        column = sheet_find(sheet, MARK);
+    double version = 0;
+    if (column < 0)
+        return !*error && error_input(error, "%s is not a device file: it has no line \"" MARK ",%d\"", sheet->path,
+                                      FORMAT_VERSION);
+    if (!sheet_number(sheet, column + 1, TRUE, &version, error))
+        return FALSE;
+    return version <= FORMAT_VERSION ||
+           sheet_error(sheet, error, "format %g is a newer pqtoll's; this one reads up to %d. Upgrade pqtoll.", version,
+                       FORMAT_VERSION);
+}
+
+static gboolean read_head(Sheet *sheet, Device *device, Columns *columns, GError **error)
+{
+    while (next_row(sheet, error)) {
+        *columns =
+            (Columns){sheet_find(sheet, "algorithm"), sheet_find(sheet, "operation"), sheet_find(sheet, "microseconds"),
+                      sheet_find(sheet, "cycles"), sheet_find(sheet, "source")};
+        if (columns->algorithm >= 0 && columns->operation >= 0) {
+            sheet_take_header(sheet);
+            return columns->microseconds >= 0 || columns->cycles >= 0 ||
+                   sheet_error(sheet, error, "the header has neither microseconds nor cycles");
+        }
+        gint description = sheet_find(sheet, "description"), clock = sheet_find(sheet, "clock_mhz");
+        if (description >= 0)
+            device->description = g_intern_string(sheet_text(sheet, description + 1));
+        if (clock >= 0 && !sheet_number(sheet, clock + 1, FALSE, &device->clock_mhz, error))
+            return FALSE;
+        if (clock >= 0 && (device->clock_mhz <= 0 || device->clock_mhz > 1e4 || *sheet_text(sheet, clock + 2)))
+            return sheet_error(sheet, error, "clock_mhz takes one number, above 0 and up to 10000");
+    }
+    return !*error && error_input(error, "%s has no header with algorithm and operation", sheet->path);
+}
+
+static gboolean read_time(Sheet *sheet, const Columns *columns, double clock_mhz, double *time_ns, GError **error)
+{
+    gboolean has_cycles = *sheet_text(sheet, columns->cycles) != '\0';
+    if (has_cycles == (*sheet_text(sheet, columns->microseconds) != '\0'))
+        return sheet_error(sheet, error, "a row needs microseconds or cycles, and not both");
+    if (has_cycles && isnan(clock_mhz))
+        return sheet_error(sheet, error, "cycles need a clock. Add a line such as \"clock_mhz,64\" above the header.");
+    if (!sheet_number(sheet, has_cycles ? columns->cycles : columns->microseconds, has_cycles, time_ns, error))
+        return FALSE;
+    *time_ns *= NS_PER_US / (has_cycles ? clock_mhz : 1);
+    return (*time_ns > 0 && *time_ns <= MOST_TIME_NS) ||
+           sheet_error(sheet, error, "a time is above 0 and up to an hour");
+}
+
+/* The file may come from a pqtoll with other providers, so an unknown algorithm is passed over. */
+static gboolean read_figure(Sheet *sheet, const Columns *columns, const Catalog *catalog, Device *device,
+                            GError **error)
+{
+    DeviceFigure figure = {.source = g_intern_string(sheet_text(sheet, columns->source))};
+    for (guint i = 0; i < catalog->algorithms->len && !figure.algorithm; i++)
+        if (names_equal(((const Algorithm *)catalog->algorithms->pdata[i])->name,
+                        sheet_text(sheet, columns->algorithm)))
+            figure.algorithm = catalog->algorithms->pdata[i];
+    if (!figure.algorithm)
+        return TRUE;
+    const char *const *names = operation_names[figure.algorithm->kind], *typed = sheet_text(sheet, columns->operation);
+    while (figure.operation < OPERATION_COUNT && !names_equal(names[figure.operation], typed))
+        figure.operation++;
+    if (figure.operation == OPERATION_COUNT)
+        return sheet_error(sheet, error, "%s has the operations %s, %s and %s, not \"%.40s\"", figure.algorithm->name,
+                           names[0], names[1], names[2], typed);
+    if (!read_time(sheet, columns, device->clock_mhz, &figure.time_ns, error))
+        return FALSE;
+    const DeviceFigure *known = find_figure(device, figure.algorithm, figure.operation);
+    if (known && known->time_ns != figure.time_ns)
+        return sheet_error(sheet, error, "%s %s has another time above. Keep one.", figure.algorithm->name, typed);
+    g_array_append_val(device->figures, figure);
+    return TRUE;
+}
+
+static Sheet *open_sheet(const char *name, GError **error)
+{
+    if (g_strcmp0(device_find_built_in(name), name) == 0)
+        return sheet_open_text(name, embedded_text(intern_printf(FOLDER "%s.csv", name)));
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return sheet_open(name, error);
+    (void)error_input(error, "the device \"%s\" is neither a file nor built in, as cortex-m4 is", name);
+    return NULL;
+}
+
+Device *device_load(const Catalog *catalog, const char *name, GError **error)
+{
+    g_autoptr(Device) device = g_new(Device, 1);
+    *device = (Device){g_intern_string(name), NULL, NAN, g_array_new(FALSE, FALSE, sizeof(DeviceFigure))};
+    g_autoptr(Sheet) sheet = open_sheet(name, error);
+    Columns columns = {0};
+    gboolean read = sheet && read_version(sheet, error) && read_head(sheet, device, &columns, error);
+    while (read && next_row(sheet, error))
+        read = read_figure(sheet, &columns, catalog, device, error);
+    return read && !*error ? g_steal_pointer(&device) : NULL;
+}
+
+/* A hybrid's name is made of its parts' names, curves or names in TLS. */
+static gboolean are_parts(const Algorithm *hybrid, const Algorithm *first, const Algorithm *second)
+{
+    const char *firsts[] = {first->name, first->tls_name, first->key_parameter};
+    const char *seconds[] = {second->name, second->tls_name};
+    for (gsize i = 0; i < G_N_ELEMENTS(firsts) && firsts[i]; i++) {
+        for (gsize j = 0; j < G_N_ELEMENTS(seconds); j++) {
+            g_autofree char *joined = g_strconcat(firsts[i], seconds[j], NULL);
+            if (names_equal(hybrid->name, joined))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+gboolean device_figure(const Device *device, const Algorithm *algorithm, Operation operation, DeviceFigure *figure,
+                       GError **error)
+{
+    const DeviceFigure *own = find_figure(device, algorithm, operation);
+    if (own) {
+        *figure = *own;
+        return TRUE;
+    }
+    const DeviceFigure *all = (const DeviceFigure *)device->figures->data;
+    for (guint i = 0; g_str_equal(algorithm->family, "hybrid") && i < device->figures->len; i++) {
+        for (guint j = 0;
+             all[i].operation == operation && all[i].algorithm->kind == algorithm->kind && j < device->figures->len;
+             j++) {
+            if (all[j].operation == operation && are_parts(algorithm, all[i].algorithm, all[j].algorithm)) {
+                *figure = (DeviceFigure){
+                    algorithm, operation, all[i].time_ns + all[j].time_ns,
+                    intern_printf("the sum of %s and %s", all[i].algorithm->name, all[j].algorithm->name)};
+                return TRUE;
+            }
+        }
+    }
+    return error_input(
+        error,
+        "the device %s has no figure for %s %s. Choose another algorithm or --baseline, or measure it on "
+        "the device with \"pqtoll speed --save-device FILE\".",
+        device->name, algorithm->name, operation_names[algorithm->kind][operation]);
+}
+
+gboolean device_check_target(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(folder, W_OK | X_OK) != 0)
+        return error_input(error, "--save-device: cannot write into %s. Choose another place.", folder);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Sheet) sheet = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? sheet_open(path, &cause) : NULL;
+    return (sheet && read_version(sheet, &cause)) ||
+           error_input(error, "--save-device: %s exists, and is not a device file of this format. Choose another name.",
+                       path);
+}
+
+/* It is our own text but for a provider's or a processor's name, so dropping what CSV would quote loses little. */
+static const char *plain_field(const char *text)
+{
+    g_autofree char *plain = g_strdelimit(g_strdup(text ? text : "unknown"), ",;|\"\t\r\n", ' ');
+    return g_intern_string(plain + strspn(plain, "=+-@ "));
+}
+
+/* Two decimals, so that no spreadsheet takes the mark for one that groups thousands. */
+gboolean device_save(const Catalog *catalog, const Results *results, const char *path, GError **error)
+{
+    const json_t *run = json_array_get(results->runs, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, MARK ",%d\ndescription,%s\nmeasured,%s\nalgorithm,operation,microseconds,source\n",
+                    FORMAT_VERSION, plain_field(json_string_value(json_object_get(run, "cpu"))),
+                    plain_field(json_string_value(json_object_get(run, "started"))));
+    gsize head = text->len;
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        for (AlgorithmKind kind = ALGORITHM_SIGNATURE; summary->cell.algorithm && kind <= ALGORITHM_KEM; kind++) {
+            const Algorithm *algorithm = catalog_find(catalog, kind, summary->cell.algorithm);
+            char number[G_ASCII_DTOSTR_BUF_SIZE];
+            if (algorithm && summary->completed > 0 &&
+                g_str_equal(algorithm->provider->name, summary->cell.implementation))
+                g_string_append_printf(text, "%s,%s,%s,%s: median of %u\n", algorithm->name, summary->cell.operation,
+                                       g_ascii_formatd(number, sizeof number, "%.2f",
+                                                       summary->measures[MEASURE_TOTAL_NS].median / NS_PER_US),
+                                       plain_field(catalog_implementation(algorithm->provider)), summary->completed);
+        }
+    }
+    if (text->len == head)
+        return error_input(error,
+                           "--save-device: this run measured no single operation. It belongs to \"pqtoll speed\".");
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return files_write(folder, name, text->str, 0666, error);
+}

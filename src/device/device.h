@@ -1,0 +1,38 @@
+/* A device is a table of the times that its public-key operations take. docs/devices.md has the file's format. */
+#pragma once
+
+#include "crypto/operations.h"
+#include "record/results.h"
+
+typedef struct {
+    const Algorithm *algorithm;
+    Operation operation;
+    double time_ns;
+    const char *source; /* interned */
+} DeviceFigure;
+
+/* Texts are interned. */
+typedef struct {
+    const char *name;
+    const char *description; /* or NULL */
+    double clock_mhz;        /* or NAN */
+    GArray *figures;
+} Device;
+
+/* The name of the built-in device that was meant, or NULL. */
+const char *device_find_built_in(const char *typed);
+
+/* A built-in one by its name, else a file. It borrows the catalog's algorithms. */
+Device *device_load(const Catalog *catalog, const char *name, GError **error);
+void device_free(Device *device);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
+
+/* A hybrid without a figure of its own has the sum of its parts'. Where there is none, it is an error. */
+MUST_USE gboolean device_figure(const Device *device, const Algorithm *algorithm, Operation operation,
+                                DeviceFigure *figure, GError **error);
+
+/* Before the run: whether the file can be written, and holds nothing but a device. */
+MUST_USE gboolean device_check_target(const char *path, GError **error);
+
+/* Writes the medians of the results' operations, each by the provider that a handshake would use. */
+MUST_USE gboolean device_save(const Catalog *catalog, const Results *results, const char *path, GError **error);

@@ -1,0 +1,14 @@
+/* A bench meter's export, laid over finished runs by time. data/meter_exports.csv has the formats. */
+#pragma once
+
+#include "record/results.h"
+
+typedef struct {
+    const char *path;
+    const char *start; /* when the export's time began, as ISO 8601 or Unix seconds; or NULL */
+    double volts;      /* for a file with no voltage, or NAN */
+} Export;
+
+/* The runs that it overlaps get it as their meter, and their windows its energy. It must overlap one. Call it before
+ * results_finish. The file is read once, as a stream. */
+MUST_USE gboolean export_overlay(const Export *export, Results *results, GError **error);

@@ -1,0 +1,137 @@
+"""--device, and the files that describe devices."""
+import csv
+import pathlib
+
+import pytest
+from pytest import approx
+
+from support import ROOT, document, pqtoll, refusal, shared
+
+MODEL = ["wifi", "--engine", "model", "--runs", 3]
+CLASSICAL = ["--sig", "ECDSA-P256", "--kem", "X25519", "--baseline", "none"]
+
+# Format 1, which every later release must open. Each time can be told from any sum of the others.
+SLOW = """pqtoll-device,1
+description,A slow board
+clock_mhz,2.5
+algorithm,operation,microseconds,cycles,source
+X25519,keygen,20000.5,,a guess
+X25519,decaps,,100000,
+ECDSA-P256,sign,80000,,
+ECDSA-P256,verify,160000,,
+Not-Invented-Yet,sign,1,,
+"""
+
+
+@pytest.fixture
+def slow():
+    pathlib.Path("slow.csv").write_text(SLOW)
+
+
+def steps(cell):
+    return [(step["algorithm"], step["operation"]) for step in cell["device_times"]["operations"]]
+
+
+@pytest.mark.parametrize("engine", ["testbed", "model"])
+@pytest.mark.parametrize("words, added_ms", [([], 460), (["--method", "peap"], 380), (["--session", "resumed"], 60)])
+def test_the_client_takes_the_devices_time(slow, engine, words, added_ms):
+    words = ["wifi", "--engine", engine, "--runs", 1, *CLASSICAL, *words]
+    plain, slowed = document(*words, "--device", "none,slow.csv")["cells"]
+    assert (plain["device"], slowed["device"], slowed["basis"]) == (None, "slow.csv", "modelled")
+    assert slowed["device_times"]["ms"] == approx(added_ms, abs=0.01)
+    assert slowed["completed"] == 1 and slowed["round_trips"] == plain["round_trips"]
+    # Only the model has no noise that would forbid an upper bound.
+    assert added_ms - 2 < slowed["ms"]["client"]["mean"] < added_ms + (19 if engine == "model" else 1000)
+
+
+def test_a_device_outlasts_the_time_out_and_the_access_points_repeat():
+    pathlib.Path("slow.csv").write_text(SLOW.replace("sign,80000", "sign,2800000"))
+    [cell] = document("wifi", "--runs", 1, *CLASSICAL, "--device", "slow.csv", "--timeout", "1s")["cells"]
+    assert cell["completed"] == 1 and cell["ms"]["client"]["mean"] > 3100
+
+
+def test_each_certificate_of_the_chain_is_verified():
+    words = ["--sig", "ML-DSA-44", "--ca-sig", "Falcon-512", "--intermediates", 1]
+    baseline, cell = document(*MODEL, *words, "--device", "Cortex_M4")["cells"]
+    assert (baseline["sig"], baseline["kem"], baseline["device"]) == ("ECDSA-P256", "X25519", "cortex-m4")
+    assert steps(cell) == [("X25519MLKEM768", "keygen"), ("X25519MLKEM768", "decaps"), ("ML-DSA-44", "verify"),
+                           ("Falcon-512", "verify"), ("Falcon-512", "verify"), ("ML-DSA-44", "sign")]
+    assert cell["device_times"]["operations"][0]["ms"] == approx((548873 + 642096) / 64e3)
+    for root in ["no", "yes"]:
+        pqtoll("pki", *words, f"--send-root={root}", "--out", root)
+        assert steps(document(*MODEL, "--pki", root, "--device", "cortex-m4")["cells"][1]) == steps(cell)
+
+
+def test_a_missing_figure_is_an_error():
+    assert "no figure for HAETAE-2 verify" in refusal(*MODEL, "--sig", "HAETAE-2", "--device", "cortex-m4")
+    assert "no figure for RSA-2048 verify" in refusal(*MODEL, "--baseline", "RSA-2048/X25519", "--device", "cortex-m4")
+    assert "no figure for p384_mlkem768 keygen" in refusal(*MODEL, "--kem", "p384_mlkem768", "--device", "cortex-m4")
+    assert "neither a file nor built in" in refusal(*MODEL, "--device", "cortex-m3")
+
+
+def test_a_device_that_is_too_slow_or_too_fast_is_named():
+    result = document("wifi", "--sig", "SLH-DSA-SHA2-128s", "--device", "cortex-m4", "--engine", "model", "--dry-run")
+    assert "device-too-slow" in [finding["id"] for finding in result["findings"]]
+    pathlib.Path("fast.csv").write_text(SLOW.replace("160000", "0.1"))
+    [finding] = document(*MODEL, *CLASSICAL, "--device", "fast.csv")["findings"]
+    assert finding["id"] == "device-is-faster"
+
+
+def test_a_saved_device_has_the_medians():
+    cells = document("speed", "--sig", "ECDSA-P256", "--kem", "X25519", "--save-device", "me.csv")["cells"]
+    medians = {(cell["algorithm"], cell["operation"]): cell["ms"]["total"]["median"] for cell in cells}
+    [cell] = document(*MODEL, *CLASSICAL, "--device", "me.csv")["cells"]
+    saved = [step["ms"] for step in cell["device_times"]["operations"]]
+    assert saved == approx([medians[step] for step in steps(cell)], abs=1e-5)
+    pqtoll("speed", "--runs", 1, "--save-device", "me.csv")
+    assert "ML-DSA-65,sign," in pathlib.Path("me.csv").read_text()
+
+
+def test_saving_overwrites_nothing_else():
+    pathlib.Path("notes.txt").write_text("mine")
+    for path in ["notes.txt", "pqtoll.db", "absent/me.csv"]:
+        assert "--save-device" in refusal("speed", "--save-device", path)
+    assert pathlib.Path("notes.txt").read_text() == "mine"
+
+
+def test_a_study_finds_its_device_beside_it():
+    pathlib.Path("study").mkdir()
+    pathlib.Path("study/slow.csv").write_text(SLOW)
+    pathlib.Path("study/s.ini").write_text(
+        "[wifi]\nengine = model\nsuites = ECDSA-P256/X25519\ndevice = slow.csv, cortex-m4\n")
+    assert [cell["device_times"]["clock_mhz"] for cell in document("run", "study/s.ini")["cells"]] == [2.5, 64]
+
+
+@pytest.mark.parametrize("content", [
+    SLOW.replace(",", ";").replace(".", ",").replace("100000", "100.000").replace("\n", ";;\r\n").encode("utf-8-sig"),
+    ("Our board\n\n" + SLOW.replace("100000", '"100,000"').replace("20000.5", '"20,000.5"').upper()).encode("utf-16"),
+], ids=["german", "english"])
+def test_a_file_from_a_spreadsheet_reads_the_same(content):
+    pathlib.Path("slow.csv").write_bytes(content)
+    assert document(*MODEL, *CLASSICAL, "--device", "slow.csv")["cells"][0]["device_times"]["ms"] == approx(460.0005)
+
+
+@pytest.mark.parametrize("old, new, cause", [
+    ("device,1", "device,2", ":1: format 2 is a newer pqtoll's"),
+    ("pqtoll-device,1", "", "is not a device file"),
+    ("clock_mhz,2.5", "", ":6: cycles need a clock"),
+    ("2.5", "2,5", ":3: clock_mhz takes one number"),
+    ("80000", "-1", ":7: a time is above 0"),
+    ("80000", '"80,000"', ":7: \"80,000\" has another decimal mark"),
+    ("80000,", "80000,5", "not both"),
+    ("sign,80000", "verify,80000", ":8: ECDSA-P256 verify has another time"),
+    ("decaps", "derive", "keygen, encaps and decaps"),
+])
+def test_a_bad_file_is_refused(old, new, cause):
+    pathlib.Path("bad.csv").write_text(SLOW.replace(old, new))
+    assert cause in refusal(*MODEL, *CLASSICAL, "--device", "bad.csv")
+
+
+def test_the_built_in_counts_are_the_published_ones():
+    with shared("reference/device_cycles.csv").open() as file:
+        published = {(row["operation"].replace("derive", "decaps"), row["cycles"], row["source"].replace("@", " "))
+                     for row in csv.DictReader(file) if row["device"] == "cortex-m4"}
+    lines = (ROOT / "data/devices/cortex-m4.csv").read_text().splitlines()
+    rows = list(csv.DictReader(lines[lines.index("algorithm,operation,cycles,source"):]))
+    ours = {(row["operation"], row["cycles"], " ".join(row["source"].split()[:2])) for row in rows}
+    assert ours and ours <= published
