@@ -9,11 +9,13 @@
 
 static const Command commands[] = {
     {"wifi", "", 0, 0, "Measure WPA-Enterprise authentication", command_measure},
+    {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
     {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
     {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
     {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",
      command_report},
     {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki},
+    {"serve", "", 0, 0, "Be the server for pqtoll tls --target", command_serve},
     {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},
     {"list", "", 0, 0, "Show the algorithms, links, implementations and studies", command_list},
     {"doctor", "", 0, 0, "Say what works on this machine, and how to mend what does not", command_doctor},

@@ -48,6 +48,8 @@ SSL_CTX *tls_context_new(const Library *library, const Pki *pki, Side side, cons
     }
     SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_max_cert_list(context, MOST_CHAIN_BYTES);
+    if (!pki)
+        return g_steal_pointer(&context);
     if ((is_server || mutual) && !use_credentials(context, library, &pki->sides[side], error))
         return NULL;
     return (is_server && !mutual) || trust(context, library, pki, side, error) ? g_steal_pointer(&context) : NULL;

@@ -10,6 +10,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL_SESSION, SSL_SESSION_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL, SSL_free)
 
 /* For TLS 1.3 with this group alone. A client verifies the server's chain and name. With `mutual` it has a certificate
- * too, which the server demands. Chains are sent as they stand. */
+ * too, which the server demands. Chains are sent as they stand. A client without a PKI verifies nothing yet. */
 SSL_CTX *tls_context_new(const Library *library, const Pki *pki, Side side, const Algorithm *group, gboolean mutual,
                          GError **error);

@@ -17,7 +17,7 @@ typedef struct Batch Batch;
 struct Batch {
     Job *job;
     guint next; /* the index of the attempt to make; `deliver` moves it on */
-    guint end;  /* `deliver` may bring it forward */
+    guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
     guint32 seed;
     gboolean wants_events;
 
@@ -44,7 +44,7 @@ typedef struct {
     gboolean is_virtual; /* its samples' times are not the clock's */
 } Engine;
 
-extern const Engine testbed_engine, model_engine;
+extern const Engine testbed_engine, model_engine, tls_engine;
 
 /* Ends with NULL. A kind's first engine is its default. */
 extern const Engine *const engines[];

@@ -1,5 +1,7 @@
 #include "record/results.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 
 /* A relay that adds more than this share to a cell's time has spoilt it. */
@@ -80,7 +82,7 @@ static void add_failure(Results *results, const Summary *summary, guint64 varyin
 static gboolean relay_was_late(const Summary *summary)
 {
     double late_ns = summary->measures[MEASURE_RELAY_LATE_SUM_NS].median;
-    double unavoidable_ns = summary->measures[MEASURE_ROUND_TRIPS].median * 4 * 15 * NS_PER_US;
+    double unavoidable_ns = fmax(summary->measures[MEASURE_ROUND_TRIPS].median, 3) * 4 * 15 * NS_PER_US;
     return late_ns > unavoidable_ns + TOLERATED_LATENESS * summary->measures[MEASURE_TOTAL_NS].median;
 }
 

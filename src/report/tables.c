@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "report/energy_table.h"
 #include "report/text.h"
+#include "report/tls_table.h"
 
 /* More cells than this with one message are counted, not named. */
 enum { MOST_SUBJECTS = 6 };
@@ -39,13 +40,17 @@ static void add_handshake(Grid *grid, const Summary *summary)
         return;
     }
     double ratio = summary_over_baseline(summary);
+    const char *over = summary->cell.baseline ? "base"
+                       : isnan(ratio)         ? "-"
+                                              : intern_printf("%sx", text_figure(ratio, 1));
+    if (g_str_equal(summary->cell.kind, "tls")) {
+        tls_table_add_row(grid, summary, suite, done, over);
+        return;
+    }
     grid_add(grid, suite, done, text_figure(measures[MEASURE_ROUND_TRIPS].median, 0),
              text_figure((measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median) / 1000, 1),
              in_ms(total->median),
-             isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_ms(total->ci_low), in_ms(total->ci_high)),
-             summary->cell.baseline ? "base"
-             : isnan(ratio)         ? "-"
-                                    : intern_printf("%sx", text_figure(ratio, 1)),
+             isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_ms(total->ci_low), in_ms(total->ci_high)), over,
              in_ms(measures[MEASURE_CLIENT_NS].mean), in_ms(measures[MEASURE_AIR_NS].mean),
              in_ms(measures[MEASURE_AP_NS].mean), in_ms(measures[MEASURE_BACKHAUL_NS].mean),
              in_ms(measures[MEASURE_SERVER_NS].mean), NULL);
@@ -75,8 +80,11 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
     const Cell *first = &((const Summary *)summaries->pdata[0])->cell;
     g_autofree char *shared = cell_labels(first, AXIS_CONDITION, ~varying);
     text_wrap(out, "", 0, intern_printf("Basis: %s. %s%s", explain_basis(first->basis), shared, *shared ? "." : ""));
+    gboolean is_tls = g_str_equal(first->kind, "tls");
     text_wrap(out, "", 0,
-              "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
+              is_tls
+                  ? tls_table_legend
+                  : "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
     g_autoptr(GPtrArray) groups = group_by_conditions(summaries);
     g_autoptr(Grid) grid = grid_new("lrrrrrrrrrrr");
     for (guint i = 0; i < groups->len; i++) {
@@ -85,8 +93,11 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
         grid_add(grid, "", NULL);
         if (*conditions)
             grid_add(grid, intern_printf("== %s", conditions), NULL);
-        grid_add(grid, "signature/key exchange", "done", "trips", "kB", "median", "interval", "over", "client", "air",
-                 "ap", "backh", "server", NULL);
+        if (is_tls)
+            tls_table_add_heading(grid, &((const Summary *)group->pdata[0])->cell);
+        else
+            grid_add(grid, "signature/key exchange", "done", "trips", "kB", "median", "interval", "over", "client",
+                     "air", "ap", "backh", "server", NULL);
         for (guint j = 0; j < group->len; j++)
             add_handshake(grid, group->pdata[j]);
     }

@@ -41,6 +41,10 @@ static gboolean check_rivals(const Request *request, GError **error)
 
 static gboolean is_overruled(const Request *request, const char *name)
 {
+    /* A target has the certificate that it has. */
+    if (g_str_equal(name, "sig") && request_given(request, "target").text &&
+        request_given(request, name).source == SOURCE_DEFAULT)
+        return TRUE;
     if (g_str_equal(name, "snr"))
         return request_given(request, "signal").source > request_given(request, name).source;
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++)
@@ -126,6 +130,10 @@ static GArray *add_baselines(const Request *request, Lab *lab, const GArray *cel
             baseline.sig = baseline.ca_sig = g_array_index(suite, Value, 0).text;
             baseline.kem = g_array_index(suite, Value, 1).text;
             baseline.pki = baseline.client_sig = NULL;
+            if (cell.target) {
+                baseline = cell;
+                baseline.kem = g_array_index(suite, Value, 1).text;
+            }
             baseline.baseline = TRUE;
             g_array_append_val(all, baseline);
         }

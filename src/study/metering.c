@@ -111,7 +111,8 @@ guint metering_block_runs(const Metering *metering, const Job *job, double attem
 
 void metering_note(Metering *metering, const Sample *sample)
 {
-    gint64 began_ns = sample->started_unix_ns, total_ns = sample->measures[MEASURE_TOTAL_NS];
+    gint64 began_ns = sample->started_unix_ns,
+           total_ns = MAX(sample->measures[MEASURE_TOTAL_NS], sample->measures[MEASURE_LAST_BYTE_NS]);
     if (began_ns == UNMEASURED)
         return;
     Span span = {began_ns, total_ns == UNMEASURED ? clock_read_ns(CLOCK_REALTIME) : began_ns + total_ns,

@@ -1,0 +1,120 @@
+#include "engine/tls/samples.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "trace/diagnosis.h"
+#include "wire/tls.h"
+
+/* The client waits for six crossings before its first byte. */
+enum { CROSSINGS = 6 };
+
+/* What is known of the block as a whole. */
+typedef struct {
+    const Ledger *ledger;
+    gint64 window_ns;
+    gint64 to_unix_ns;
+} Block;
+
+static Block survey(const Ledger *ledger, const Cell *cell)
+{
+    gint64 first_ns = G_MAXINT64, last_ns = 0;
+    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++) {
+        first_ns = MIN(first_ns, entry->started_ns);
+        last_ns = MAX(last_ns, entry->ended_ns);
+    }
+    /* In an open loop the last arrival has its interval too, or the rate would come out above the offered one. */
+    gint64 offered_ns = isnan(cell->arrivals) ? 0 : (gint64)(ledger->count / cell->arrivals * NS_PER_S);
+    return (Block){ledger, MAX(last_ns - first_ns, offered_ns), clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+}
+
+static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *used)
+{
+    if (entry->failure_id)
+        return (Failure){entry->failure_id, g_intern_string(entry->message), entry->fix};
+    Failure failure = diagnosis_verify(used, cell->kem, g_str_equal(cell->session, "resumed"));
+    if (!failure.id && cell->sig && !used->resumed && g_strcmp0(used->sig, cell->sig) != 0)
+        failure = (Failure){FAILURE_DOWNGRADE, intern_printf("The server's key was %s, not %s.",
+                                                             used->sig ? used->sig : "unknown", cell->sig)};
+    if (failure.id)
+        failure.fix = g_str_equal(failure.id, FAILURE_NOT_RESUMED)
+                          ? "The server must issue TLS 1.3 tickets before its response, and accept them."
+                          : "Check the server's versions, groups and certificates.";
+    return failure;
+}
+
+/* Each side's part is its processor time, and the rest is on the way or waiting for a turn. */
+static void divide_time(gint64 *measures, const Cell *cell, const Entry *entry)
+{
+    gint64 total_ns = measures[MEASURE_TOTAL_NS];
+    gint64 client_ns = measures[MEASURE_CLIENT_NS] = MIN(measures[MEASURE_CLIENT_NS], total_ns);
+    if (cell->target)
+        return;
+    measures[MEASURE_SERVER_NS] = MIN(entry->server_ns, total_ns - client_ns);
+    measures[MEASURE_AIR_NS] = total_ns - client_ns - measures[MEASURE_SERVER_NS];
+    measures[MEASURE_AP_NS] = measures[MEASURE_BACKHAUL_NS] = 0;
+}
+
+static void share_usage(gint64 *measures, const Ledger *ledger, Side side, Measure cpu, Measure memory)
+{
+    if (ledger->memory_bytes[side] == 0)
+        return;
+    measures[cpu] = ledger->cpu_ns[side] / ledger->count;
+    measures[memory] = ledger->memory_bytes[side];
+}
+
+static Sample make_sample(const Lab *lab, const Cell *cell, const Block *block, const Entry *entry)
+{
+    const Ledger *ledger = block->ledger;
+    Sample sample = {.started_unix_ns = entry->started_ns + block->to_unix_ns};
+    gint64 *measures = memcpy(sample.measures, entry->measures, sizeof sample.measures);
+    sample.negotiated = (Negotiated){entry->version ? tls_version_name(entry->version) : NULL,
+                                     entry->group ? catalog_group_name(lab->catalog, entry->group) : NULL,
+                                     *entry->sig ? g_intern_string(entry->sig) : NULL, entry->resumed};
+    sample.failure = judge(cell, entry, &sample.negotiated);
+    if (entry->failure_id)
+        measures[MEASURE_TOTAL_NS] = entry->ended_ns - entry->started_ns;
+    else
+        divide_time(measures, cell, entry);
+    if (measures[MEASURE_RETRANSMISSIONS] != UNMEASURED)
+        measures[MEASURE_RETRANSMISSIONS] += entry->server_retransmissions;
+    measures[MEASURE_WINDOW_NS] = block->window_ns / ledger->count;
+    share_usage(measures, ledger, SIDE_CLIENT, MEASURE_CLIENT_CPU_NS, MEASURE_CLIENT_MEMORY_BYTES);
+    share_usage(measures, ledger, SIDE_SERVER, MEASURE_SERVER_CPU_NS, MEASURE_SERVER_MEMORY_BYTES);
+    if (ledger->was_relayed) {
+        measures[MEASURE_RELAY_LATE_MEDIAN_NS] = ledger->late_median_ns;
+        measures[MEASURE_RELAY_LATE_SUM_NS] = CROSSINGS * ledger->late_mean_ns;
+    }
+    return sample;
+}
+
+static void note_troubles(Lab *lab, const Job *job, const Block *block)
+{
+    if (block->ledger->overflows > 0)
+        findings_add(lab->findings,
+                     (Finding){"relay-overflow", SEVERITY_MEDIUM, "this machine",
+                               "The relay could not keep up, and packets were lost that the link would have carried.",
+                               "Lower --rate or --clients, or raise net.core.rmem_max."});
+    if (job->runs < job->cell.clients && isnan(job->cell.arrivals))
+        findings_add(lab->findings,
+                     (Finding){"few-runs", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
+                               intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.",
+                                             job->runs),
+                               "For a steady load, make --runs at least ten times --clients."});
+    if (lab->dump && !job->cell.link)
+        findings_add(lab->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
+                                              "--pcap holds only what passes pqtoll's own network.",
+                                              "Run tcpdump on the interface that leads to the target."});
+}
+
+gboolean samples_deliver(Lab *lab, const Ledger *ledger, Batch *batch, GError **error)
+{
+    Block block = survey(ledger, &batch->job->cell);
+    note_troubles(lab, batch->job, &block);
+    for (guint i = 0; i < ledger->count && batch->next < batch->end; i++) {
+        Sample sample = make_sample(lab, &batch->job->cell, &block, &ledger->entries[i]);
+        if (!batch->deliver(batch, &sample, NULL, error))
+            return FALSE;
+    }
+    return TRUE;
+}

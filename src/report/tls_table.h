@@ -1,0 +1,12 @@
+/* The table of tls cells. */
+#pragma once
+
+#include "record/summary.h"
+#include "report/text.h"
+
+extern const char *const tls_table_legend;
+
+void tls_table_add_heading(Grid *grid, const Cell *cell);
+
+/* For a cell with completed attempts. The texts are those that every table of handshakes has. */
+void tls_table_add_row(Grid *grid, const Summary *summary, const char *suite, const char *done, const char *over);
