@@ -46,3 +46,18 @@ def tshark(capture, *fields, where=None):
     words += [word for field in fields for word in ("-e", field)]
     lines = subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()
     return [line.split("\t") for line in lines]
+
+
+def wifi(*words, runs=1, **options):
+    """The cells of a short run on the wire, with no baseline. The words may override both."""
+    link = () if "--link" in words else ("--link", "wired")
+    return document("wifi", "--baseline", "none", "--runs", runs, *link, *words, **options)["cells"]
+
+
+def openssl(*words, **options):
+    """The openssl command, on pqtoll's OpenSSL and provider."""
+    return pqtoll("exec", "openssl", *words, **options).stdout
+
+
+def finding_ids(results):
+    return {finding["id"] for finding in results["findings"]}

@@ -58,7 +58,7 @@ static gsize distance(const char *typed, const char *known)
     while (alike < MIN(a_length, b_length) && a[alike] == b[alike])
         alike++;
     /* An abbreviation is as near as one slip. */
-    gsize edits = alike == a_length && alike >= 3 ? 1 : row[b_length];
+    gsize edits = alike == a_length && alike >= 3 ? MIN(row[b_length], 1) : row[b_length];
     return (edits + 1) * (LONGEST_NAME + 1) - alike;
 }
 

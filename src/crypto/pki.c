@@ -222,7 +222,7 @@ guint pki_count_role(const Pki *pki, Side side, const char *role)
     return count;
 }
 
-static void append_facts(json_t *array, Side side, const GArray *list, gboolean sent)
+void pki_append_json(json_t *array, Side side, const GArray *list, gboolean sent)
 {
     for (guint i = 0; i < list->len; i++) {
         const CertificateFacts *facts = &g_array_index(list, CertificateFacts, i);
@@ -237,8 +237,8 @@ json_t *pki_to_json(const Pki *pki)
 {
     json_t *array = json_array();
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        append_facts(array, side, pki->sides[side].sent, TRUE);
-        append_facts(array, side, pki->sides[side].issuers, FALSE);
+        pki_append_json(array, side, pki->sides[side].sent, TRUE);
+        pki_append_json(array, side, pki->sides[side].issuers, FALSE);
     }
     return array;
 }

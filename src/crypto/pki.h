@@ -64,3 +64,4 @@ guint pki_count_role(const Pki *pki, Side side, const char *role);
 
 /* An array with the sizes of each certificate. */
 json_t *pki_to_json(const Pki *pki);
+void pki_append_json(json_t *array, Side side, const GArray *list, gboolean sent);

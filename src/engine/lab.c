@@ -6,6 +6,7 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
     *lab = (Lab){
         .links = links_load(),
         .limits = limits_load(),
+        .endings = table_load("data/endings.csv"),
         .pkis = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pki_free),
         .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
         .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -27,6 +28,7 @@ void lab_free(Lab *lab)
     g_clear_pointer(&lab->dump, dump_free);
     links_free(lab->links);
     table_free(lab->limits);
+    table_free(lab->endings);
     g_free(lab->keep_folder);
     g_array_unref(lab->findings);
     json_decref(lab->provenance);

@@ -25,9 +25,17 @@ static const char *const rivals[][2] = {
     {"client-chain", "send-root"},
 };
 
+/* For check, --sig reissues the user's chains. */
+static gboolean are_rivals(const Request *request, gsize pair)
+{
+    return !g_str_equal(request->command, "check") || !g_str_equal(rivals[pair][1], "sig");
+}
+
 static gboolean check_rivals(const Request *request, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++) {
+        if (!are_rivals(request, i))
+            continue;
         Given first = request_given(request, rivals[i][0]), second = request_given(request, rivals[i][1]);
         /* The user's certificates cannot be changed in part. */
         gboolean is_whole = options_find("wifi", rivals[i][0])->type == OPTION_PATH;
@@ -48,7 +56,7 @@ static gboolean is_overruled(const Request *request, const char *name)
     if (g_str_equal(name, "snr"))
         return request_given(request, "signal").source > request_given(request, name).source;
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++)
-        if (g_str_equal(name, rivals[i][1]) &&
+        if (are_rivals(request, i) && g_str_equal(name, rivals[i][1]) &&
             request_given(request, rivals[i][0]).source > request_given(request, name).source)
             return TRUE;
     return FALSE;
@@ -143,14 +151,25 @@ static GArray *add_baselines(const Request *request, Lab *lab, const GArray *cel
     return all;
 }
 
-static GArray *expand_handshakes(const Request *request, Lab *lab, Cell blank, GError **error)
+/* Takes the cells over. */
+static GArray *multiply_by_axes(const Request *request, Lab *lab, GArray *cells, GError **error)
 {
-    g_autoptr(GArray) cells = seed_with_suites(request, lab, blank, error);
     for (const Axis *axis = cell_axes; cells && axis->name; axis++) {
         g_autoptr(GArray) values = axis_values(request, lab, axis, error);
-        g_autoptr(GArray) before = g_steal_pointer(&cells);
+        g_autoptr(GArray) before = cells;
         cells = values ? multiply(before, axis, values) : NULL;
     }
+    return cells;
+}
+
+GArray *matrix_multiply(const Request *request, Lab *lab, Cell cell, GError **error)
+{
+    return multiply_by_axes(request, lab, g_array_append_vals(cells_new(), &cell, 1), error);
+}
+
+static GArray *expand_handshakes(const Request *request, Lab *lab, Cell blank, GError **error)
+{
+    g_autoptr(GArray) cells = multiply_by_axes(request, lab, seed_with_suites(request, lab, blank, error), error);
     return cells ? add_baselines(request, lab, cells, error) : NULL;
 }
 

@@ -9,5 +9,8 @@ enum { MATRIX_MOST_CELLS = 100000 };
 /* How many combinations the axes have, without making them. */
 MUST_USE gboolean matrix_count(const Request *request, Lab *lab, double *count, GError **error);
 
+/* An array of Cell: this one with every combination of the axes, and no more. */
+GArray *matrix_multiply(const Request *request, Lab *lab, Cell cell, GError **error);
+
 /* An array of Cell, completed by the engine. It may hold one twice. */
 GArray *matrix_expand(const Request *request, Lab *lab, const Engine *engine, GError **error);

@@ -4,7 +4,7 @@
 #include "base/names.h"
 
 #define MEASURING "wifi tls speed"
-#define PRINTING MEASURING " report pki list doctor"
+#define PRINTING MEASURING " check report pki list doctor"
 #define LIST OPTION_LIST
 #define WHOLE_RUN OPTION_WHOLE_RUN
 #define FLAG_ONLY OPTION_FLAG_ONLY
@@ -16,7 +16,7 @@ const Option options[] = {
     {"sig", "wifi tls", OPTION_SIGNATURE, LIST, "NAMES", "ML-DSA-65", "Signature algorithms of the certificates"},
     {"sig", "pki serve", OPTION_SIGNATURE, 0, "NAME", "ML-DSA-65", "Signature algorithm of the certificates"},
     {"sig", "speed", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms (ML-DSA-65, if no algorithm is named)"},
-    {"kem", "wifi tls", OPTION_KEM, LIST, "NAMES", "X25519MLKEM768", "Key exchanges"},
+    {"kem", "wifi tls check", OPTION_KEM, LIST, "NAMES", "X25519MLKEM768", "Key exchanges"},
     {"kem", "speed", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges (X25519MLKEM768, if no algorithm is named)"},
     {"suites", "wifi tls", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs, in place of every --sig with every --kem"},
     {"ca-sig", "wifi tls", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms of the CAs, if not the leaves'"},
@@ -25,16 +25,16 @@ const Option options[] = {
     {"intermediates", "pki serve", OPTION_INTEGER, 0, "COUNT", "0", "Intermediate CAs in each chain", NULL, 0, 8},
     {"send-root", "wifi tls", OPTION_SWITCH, LIST, NULL, "no", "Both sides send their root; --send-root=no,yes compares"},
     {"send-root", "pki serve", OPTION_SWITCH, 0, NULL, "no", "Put each root into its chain's file"},
-    {"method", "wifi", OPTION_CHOICE, LIST, "NAMES", "tls", "EAP methods", "tls ttls-pap ttls-mschapv2 peap"},
+    {"method", "wifi check", OPTION_CHOICE, LIST, "NAMES", "tls", "EAP methods", "tls ttls-pap ttls-mschapv2 peap"},
     {"session", "wifi tls", OPTION_CHOICE, LIST, "NAMES", "full", "Handshakes", "full resumed"},
     {"server", "wifi", OPTION_TEXT, LIST, "NAMES", "freeradius", "freeradius or hostapd; for the model also as freeradius-3.2.1"},
     {"supplicant", "wifi", OPTION_TEXT, LIST, "NAMES", NULL, "For the model: wpa_supplicant, or another in \"pqtoll list\""},
-    {"link", "wifi", OPTION_LINK, LIST, "NAMES", "wifi-5", "wifi-5, wifi-2.4 or wired"},
-    {"signal", "wifi tls", OPTION_SIGNAL, LIST, "NAMES", "good", "good, fair or poor"},
-    {"snr", "wifi tls", OPTION_NUMBER, LIST, "DB", NULL, "Mean signal-to-noise ratios, in place of --signal", "dB", -20, 100},
-    {"phy-rate", "wifi", OPTION_NUMBER, LIST, "MBPS", NULL, "Rates of EAPOL frames, if not the band's lowest", "Mb/s", 1, 54},
-    {"backhaul", "wifi", OPTION_DURATION, LIST, "TIMES", "0ms", "Round-trip times from access point to server", NULL, 0, 2 * NS_PER_S},
-    {"fragment", "wifi", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
+    {"link", "wifi check", OPTION_LINK, LIST, "NAMES", "wifi-5", "wifi-5, wifi-2.4 or wired"},
+    {"signal", "wifi tls check", OPTION_SIGNAL, LIST, "NAMES", "good", "good, fair or poor"},
+    {"snr", "wifi tls check", OPTION_NUMBER, LIST, "DB", NULL, "Mean signal-to-noise ratios, in place of --signal", "dB", -20, 100},
+    {"phy-rate", "wifi check", OPTION_NUMBER, LIST, "MBPS", NULL, "Rates of EAPOL frames, if not the band's lowest", "Mb/s", 1, 54},
+    {"backhaul", "wifi check", OPTION_DURATION, LIST, "TIMES", "0ms", "Round-trip times from access point to server", NULL, 0, 2 * NS_PER_S},
+    {"fragment", "wifi check", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
     {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
     {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
     {"device", "wifi tls", OPTION_DEVICE, LIST, "NAMES", NULL, "Slow the client down to cortex-m4, a device file, or none"},
@@ -78,6 +78,16 @@ const Option options[] = {
     {"client-key", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
     {"client-ca", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
 
+    {"server-chain", "check", OPTION_PATH, 0, "FILE", NULL, "The server's certificates, as it sends them"},
+    {"client-chain", "check", OPTION_PATH, 0, "FILE", NULL, "A client's, if not as large as the server's"},
+    {"sig", "check", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Answer for the chains reissued with these algorithms"},
+    {"server", "check", OPTION_TEXT, LIST, "NAMES", NULL, "Servers, as freeradius-3.2.1, if not all that are known"},
+    {"supplicant", "check", OPTION_TEXT, LIST, "NAMES", NULL, "Supplicants, if not all that are known"},
+    {"client-fragment", "check", OPTION_INTEGER, 0, "BYTES", NULL, "TLS bytes in a fragment towards the server, if a switch cuts them", NULL, 100, 4000},
+    {"framed-mtu", "check", OPTION_INTEGER, 0, "BYTES", NULL, "The access point's Framed-MTU, if not 1400", NULL, 101, 4000},
+    {"radius-mtu", "check", OPTION_INTEGER, 0, "BYTES", "1500", "The MTU between access point and server", NULL, 576, 65535},
+    {"runs", "check", OPTION_INTEGER, 0, "N", "7", "Attempts behind each time; a poor signal needs more", NULL, 1, 100000},
+
     {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
     {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},
     {"force", "pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
@@ -90,7 +100,7 @@ const Option options[] = {
     {"pcap", "tls", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the client's packets, on 5G in their tunnel, as a capture"},
     {"keep", "wifi tls", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
     {"daemons", "wifi doctor exec", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
-    {"provider", MEASURING " serve pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
+    {"provider", MEASURING " check serve pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
     {"meter", MEASURING, OPTION_CHOICE, WHOLE_RUN, "NAME", "auto", "The energy sensor", "auto rapl pi5 hwmon battery bench none"},
     {"watts", MEASURING " report", OPTION_NUMBER, WHOLE_RUN, "W", NULL, "Estimate energy from this power, in place of a meter", "W", 0, 100000},
     {"meter-file", "report", OPTION_PATH, 0, "FILE", NULL, "A bench meter's export, to lay over the runs by time"},

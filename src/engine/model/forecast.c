@@ -66,7 +66,7 @@ void forecast_free(Forecast *forecast)
 
 Script *forecast_script(const Forecast *forecast)
 {
-    return outline_script(forecast->chains, forecast->kem, method_find(forecast->cell.method),
+    return outline_script(forecast->lab->endings, forecast->chains, forecast->kem, method_find(forecast->cell.method),
                           wifi_is_resumed(&forecast->cell), forecast->network.dialect);
 }
 

@@ -39,13 +39,13 @@ static Handling find_handling(const Table *table, Role role, const char *name, g
     return handling;
 }
 
-Fragmenter network_server_fragmenter(const Parties *parties, Method method, guint setting, guint framed_mtu)
+void network_refragment(Network *network, Method method)
 {
-    Implementation server = parties->roles[ROLE_SERVER];
+    Implementation server = network->parties.roles[ROLE_SERVER];
     /* FreeRADIUS's PEAP states the length only once, and so sets no room aside for it. */
     if (method == METHOD_PEAP)
         server.always_length = server.after_mtu = 0;
-    return limits_fragmenter(&server, setting, framed_mtu);
+    network->fragmenters[DIRECTION_DOWN] = limits_fragmenter(&server, network->server_fragment, network->framed_mtu);
 }
 
 Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
@@ -54,12 +54,14 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
     Network network = {
         .parties = *parties,
         .dialect = eap_server_dialect(parties->roles[ROLE_SERVER].name),
-        .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu),
-                        network_server_fragmenter(parties, method_find(cell->method), setting, mtu)},
+        .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu)},
+        .server_fragment = setting,
+        .framed_mtu = mtu,
         .access = link_new_access(lab->links, cell, NULL),
         .backhaul = link_new_backhaul(cell),
         .timeout_ns = 10 * NS_PER_S,
     };
+    network_refragment(&network, method_find(cell->method));
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell));

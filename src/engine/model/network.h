@@ -16,6 +16,8 @@ typedef struct {
     Parties parties;
     const Dialect *dialect;
     Fragmenter fragmenters[DIRECTION_COUNT]; /* up: the client's */
+    guint server_fragment;                   /* its setting; 0 for its default */
+    guint framed_mtu;
     Handling handling[ROLE_COUNT];
     Link access; /* it needs a GRand before a walk */
     Link backhaul;
@@ -28,5 +30,5 @@ MUST_USE gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties
 
 Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
 
-/* How the server fragments with this setting (0 for its default) and this Framed-MTU. */
-Fragmenter network_server_fragmenter(const Parties *parties, Method method, guint setting, guint framed_mtu);
+/* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
+void network_refragment(Network *network, Method method);

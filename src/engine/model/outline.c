@@ -1,6 +1,5 @@
 #include "engine/model/outline.h"
 
-#include "base/table.h"
 #include "crypto/operations.h"
 #include "wire/tls.h"
 
@@ -116,9 +115,8 @@ static Proof prove(const GArray *chain)
     return proof;
 }
 
-static void add_ending(Script *script, const Dialect *dialect, gint64 work_ns)
+static void add_ending(Script *script, const Table *endings, const Dialect *dialect, gint64 work_ns)
 {
-    g_autoptr(Table) endings = table_load("data/endings.csv");
     guint row = 0;
     while (!g_str_equal(table_text(endings, row, "server"), dialect->name) ||
            !g_str_equal(table_text(endings, row, "method"), method_kinds[script->method].name) ||
@@ -129,8 +127,8 @@ static void add_ending(Script *script, const Dialect *dialect, gint64 work_ns)
     script_add(script, (Turn){0, work_ns});
 }
 
-Script *outline_script(GArray *const chains[SIDE_COUNT], const Algorithm *kem, Method method, gboolean resumed,
-                       const Dialect *dialect)
+Script *outline_script(const Table *endings, GArray *const chains[SIDE_COUNT], const Algorithm *kem, Method method,
+                       gboolean resumed, const Dialect *dialect)
 {
     gboolean is_mutual = method == METHOD_TLS && !resumed;
     Proof server = resumed ? (Proof){0} : prove(chains[SIDE_SERVER]),
@@ -152,6 +150,6 @@ Script *outline_script(GArray *const chains[SIDE_COUNT], const Algorithm *kem, M
     script_add(script, (Turn){flight, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
     script_add(script, (Turn){client.bytes + sealed(FINISHED_BYTES),
                               cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
-    add_ending(script, dialect, client.check_ns);
+    add_ending(script, endings, dialect, client.check_ns);
     return script;
 }

@@ -2,6 +2,7 @@
  * CertificateFacts, leaf first. */
 #pragma once
 
+#include "base/table.h"
 #include "engine/model/script.h"
 
 /* The chain that pki_generate would make for this side. */
@@ -10,5 +11,6 @@ GArray *outline_chain(const PkiShape *shape, Side side);
 /* The same certificates with another algorithm's keys and signatures. */
 GArray *outline_reissue(const GArray *chain, const Algorithm *sig);
 
-Script *outline_script(GArray *const chains[SIDE_COUNT], const Algorithm *kem, Method method, gboolean resumed,
-                       const Dialect *dialect);
+/* `endings` is data/endings.csv. */
+Script *outline_script(const Table *endings, GArray *const chains[SIDE_COUNT], const Algorithm *kem, Method method,
+                       gboolean resumed, const Dialect *dialect);
