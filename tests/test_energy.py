@@ -202,9 +202,10 @@ def test_a_slow_export_is_refused(finished):
     (JOULESCOPE.replace("0.02,0.2,5.0,1.0", "0.02,0.2,5.0,n/a"), ["--meter-start", START],
      ':4: "n/a" is not a number'),
     (JOULESCOPE.replace(".", ","), ["--meter-start", START], "separate them by semicolons"),
+    (JOULESCOPE.replace("\n0.02,", "\nNaN,"), ["--meter-start", START], ':4: "NaN" is not a number'),
     ("a,b\n1,2\n", [], "has no header"),
     ("PK\3\4\0", [], "not a text table"),
-], ids=range(9))
+], ids=range(10))
 def test_a_bad_export_is_refused(finished, text, words, cause):
     pathlib.Path("export.csv").write_text(text)
     assert cause in refusal("report", "--meter-file", "export.csv", *words)

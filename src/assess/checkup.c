@@ -1,6 +1,7 @@
 #include "assess/checkup.h"
 
 #include "base/clock.h"
+#include "meter/sensor.h"
 #include "net/namespace.h"
 #include "net/processors.h"
 #include "study/matrix.h"
@@ -62,6 +63,11 @@ GArray *checkup_run(Lab *lab)
     GArray *checks = g_array_new(FALSE, FALSE, sizeof(Check));
     g_autoptr(GError) error = NULL;
     check_providers(lab, checks);
+    g_autoptr(Sensor) sensor = sensor_open("auto", NULL);
+    add(checks, "energy", SEVERITY_INFO,
+        sensor ? intern_printf("%s, for %s", sensor->type->name, sensor->covers)
+               : "no sensor in use; --meter rapl, pi5, hwmon or battery says why",
+        &error);
     gboolean ready = TRUE;
     for (DaemonId id = 0; id < DAEMON_COUNT; id++) {
         const Daemon *daemon = lab_daemon(lab, id, &error);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/names.h"
 #include "base/sheet.h"
 #include "base/table.h"
 #include "base/units.h"
@@ -171,15 +172,21 @@ static gboolean place_row(Overlay *overlay, const Sheet *sheet, double seconds, 
     return TRUE;
 }
 
-/* A row whose time has no digit is a note, a line of units or a total. A logger that is stopped cuts its last row. */
+/* A comment, a line of units, a repeated header or a total. */
+static gboolean is_note(const Sheet *sheet, const Layout *layout)
+{
+    const char *time = sheet_text(sheet, layout->time), *first = sheet_text(sheet, 0);
+    const char *value = sheet_text(sheet, layout->power >= 0 ? layout->power : layout->current);
+    return g_str_has_prefix(first, "# ") || (*first && names_list_has("total sum mean average", first)) ||
+           (!g_ascii_isdigit(*time) && !g_ascii_isdigit(value[*value == '-']));
+}
+
+/* A logger that is stopped cuts its last row short. */
 static gboolean read_rows(Overlay *overlay, Sheet *sheet, const Layout *layout, double volts, GError **error)
 {
     guint least_fields = 0;
     while (sheet_next(sheet, error)) {
-        const char *time = sheet_text(sheet, layout->time);
-        gboolean is_note = sheet->fields->len == 1 || !*sheet_text(sheet, MAX(layout->power, layout->current));
-        if (!strpbrk(time, G_CSET_DIGITS) || *sheet_text(sheet, 0) == '#' || (is_note && g_ascii_isalpha(*time)) ||
-            (sheet->is_cut && sheet->fields->len < least_fields))
+        if (is_note(sheet, layout) || (sheet->is_cut && sheet->fields->len < least_fields))
             continue;
         least_fields = sheet->fields->len;
         double count = 0, watts = 0;
