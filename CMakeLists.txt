@@ -21,7 +21,7 @@ if(PQTOLL_SANITIZE)
     target_link_options(sanitizers INTERFACE -fsanitize=address,undefined)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/openssl/.complete)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/openssl/.complete AND NOT CMAKE_CROSSCOMPILING)
     set(OPENSSL_ROOT_DIR ${PROJECT_SOURCE_DIR}/.deps/openssl)
 endif()
 find_package(OpenSSL 3.5 REQUIRED)

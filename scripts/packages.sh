@@ -1,7 +1,13 @@
 #!/usr/bin/env bash
 # Installs the distribution's packages that a purpose needs and the machine lacks.
-# Usage: packages.sh build|openssl|test|lint|cross, or packages.sh PACKAGE...
+# Usage: packages.sh [--list] build|openssl|test|lint|cross, or packages.sh PACKAGE...
 set -euo pipefail
+
+only_list=
+if [ "${1:-}" = --list ]; then
+    only_list=yes
+    shift
+fi
 
 case "${1:-}" in
 build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev libjs-chart.js) ;;
@@ -11,6 +17,7 @@ lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
 cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;
 *) wanted=("$@") ;;
 esac
+[ -z "$only_list" ] || exec printf '%s\n' "${wanted[@]}"
 
 if ! command -v apt-get >/dev/null; then
     echo "pqtoll: this system has no apt. If a step fails, install what Debian calls: ${wanted[*]}" >&2
