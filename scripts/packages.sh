@@ -10,7 +10,7 @@ if [ "${1:-}" = --list ]; then
 fi
 
 case "${1:-}" in
-build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev libjs-chart.js) ;;
+build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev libxml2-dev libplist-dev libjs-chart.js) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
 test) wanted=(python3-pytest tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;

@@ -2,6 +2,8 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(PCAP REQUIRED IMPORTED_TARGET libpcap)
 pkg_check_modules(MNL REQUIRED IMPORTED_TARGET libmnl)
+pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 
 # A folder is a library that sees its own headers and those of the folders it uses, which must be on lower floors.
 function(add_folder name floor)
@@ -35,7 +37,7 @@ add_folder(meter 3 USES record)
 add_folder(device 3 USES crypto)
 add_folder(engine 4 USES crypto device eap net trace)
 add_folder(study 5 USES engine meter store)
-add_folder(assess 6 USES study)
+add_folder(assess 6 USES study LIBRARIES PkgConfig::XML PkgConfig::PLIST)
 add_folder(report 6 USES study)
 add_folder(cli 7 USES assess report)
 

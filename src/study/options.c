@@ -4,7 +4,7 @@
 #include "base/names.h"
 
 #define MEASURING "wifi tls speed"
-#define PRINTING MEASURING " check report pki list doctor"
+#define PRINTING MEASURING " check report pki list doctor audit advise"
 #define LIST OPTION_LIST
 #define WHOLE_RUN OPTION_WHOLE_RUN
 #define FLAG_ONLY OPTION_FLAG_ONLY
@@ -88,9 +88,32 @@ const Option options[] = {
     {"radius-mtu", "check", OPTION_INTEGER, 0, "BYTES", "1500", "The MTU between access point and server", NULL, 576, 65535},
     {"runs", "check", OPTION_INTEGER, 0, "N", "7", "Attempts behind each time; a poor signal needs more", NULL, 1, 100000},
 
+    {"secrecy-years", "audit", OPTION_NUMBER, 0, "YEARS", "10", "How long traffic must stay secret; this or the next two apply Mosca's inequality", NULL, 0, 200},
+    {"quantum-year", "audit", OPTION_INTEGER, 0, "YEAR", "2035", "When you assume that Shor's algorithm can be run", NULL, 2000, 2200},
+    {"migration-years", "audit", OPTION_NUMBER, 0, "YEARS", "0", "How long a fix takes to reach every device", NULL, 0, 50},
+    {"cbom", "audit", OPTION_SWITCH, 0, NULL, "no", "Print a CycloneDX 1.6 cryptographic bill of materials"},
+
+    {"policy", "advise", OPTION_TEXT, LIST, "NAMES", "nist", "nist, hybrid, hybrid-kem, cnsa2, kpqc or any; all that are named must hold"},
+    {"level", "advise", OPTION_INTEGER, 0, "N", "3", "The least NIST level", NULL, 1, 5},
+    {"budget", "advise", OPTION_DURATION, 0, "TIME", NULL, "The longest median authentication", NULL, 1, 3600 * NS_PER_S},
+    {"link", "advise", OPTION_LINK, 0, "NAME", "wifi-5", "wifi-5, wifi-2.4 or wired"},
+    {"signal", "advise", OPTION_SIGNAL, 0, "NAME", "good", "good, fair or poor"},
+    {"backhaul", "advise", OPTION_DURATION, 0, "TIME", "0ms", "Round-trip time from access point to server", NULL, 0, 2 * NS_PER_S},
+    {"server", "advise", OPTION_TEXT, 0, "NAME", "freeradius", "freeradius or hostapd, or with a version, as freeradius-3.2.1"},
+    {"supplicant", "advise", OPTION_TEXT, LIST, "NAMES", "wpa_supplicant", "Those in use; a suite must get through on each"},
+    {"device", "advise", OPTION_DEVICE, 0, "NAME", NULL, "The client is this slow: cortex-m4, or a device file"},
+    {"method", "advise", OPTION_CHOICE, 0, "NAME", "tls", "The EAP method", "tls ttls-pap ttls-mschapv2 peap"},
+    {"intermediates", "advise", OPTION_INTEGER, 0, "COUNT", "0", "Intermediate CAs in each chain", NULL, 0, 8},
+    {"fragment", "advise", OPTION_INTEGER, 0, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
+    {"sig", "advise", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Consider only these signature algorithms"},
+    {"kem", "advise", OPTION_KEM, LIST, "NAMES", NULL, "Consider only these key exchanges"},
+    {"ca-sig", "advise", OPTION_SIGNATURE, 0, "NAME", NULL, "For the model: the CAs' algorithm, if not the leaves'"},
+    {"top", "advise", OPTION_INTEGER, 0, "N", "10", "Suites to list besides the Pareto front", NULL, 1, 100000},
+    {"out", "advise", OPTION_PATH, 0, "DIR", NULL, "Write the daemons' settings for the first suite there"},
+
     {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
     {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},
-    {"force", "pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
+    {"force", "advise pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
 
     {"runs", MEASURING, OPTION_INTEGER, 0, "N", "30", "Attempts for each cell", NULL, 1, 10000000},
     {"timeout", MEASURING " serve", OPTION_DURATION, 0, "TIME", "10s", "An attempt fails after so long without progress", "s", NS_PER_MS, 3600 * NS_PER_S},
@@ -100,7 +123,7 @@ const Option options[] = {
     {"pcap", "tls", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the client's packets, on 5G in their tunnel, as a capture"},
     {"keep", "wifi tls", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
     {"daemons", "wifi doctor exec", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
-    {"provider", MEASURING " check serve pki list doctor exec", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
+    {"provider", MEASURING " check serve pki list doctor exec audit", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
     {"meter", MEASURING, OPTION_CHOICE, WHOLE_RUN, "NAME", "auto", "The energy sensor", "auto rapl pi5 hwmon battery bench none"},
     {"watts", MEASURING " report", OPTION_NUMBER, WHOLE_RUN, "W", NULL, "Estimate energy from this power, in place of a meter", "W", 0, 100000},
     {"meter-file", "report", OPTION_PATH, 0, "FILE", NULL, "A bench meter's export, to lay over the runs by time"},

@@ -1,0 +1,257 @@
+#include "assess/audit/certificates.h"
+
+#include <openssl/x509v3.h>
+
+#include "assess/audit/settings.h"
+#include "crypto/pem.h"
+
+/* Factored in public, or within reach: the record is 829 bits. */
+enum { LEAST_RSA_BITS = 1024 };
+
+typedef struct {
+    Asset asset;
+    Asset key;
+    Asset signature;
+    gboolean is_ca;
+    gboolean is_client;
+    gboolean is_rsa;
+    gboolean is_weak;
+    gboolean has_issuer; /* in the same file, or itself */
+} Link;
+
+/* How many certificates of one file have a weakness, and the first of them. */
+typedef struct {
+    const char *id;
+    guint count;
+    const char *first;
+} Tally;
+
+static gboolean is_classical(int key_type)
+{
+    static const int types[] = {NID_rsaEncryption, NID_rsassaPss, NID_rsa,   NID_X9_62_id_ecPublicKey,
+                                NID_dsa,           NID_ED25519,   NID_ED448, NID_X25519,
+                                NID_X448,          NID_sm2};
+    for (gsize i = 0; i < G_N_ELEMENTS(types); i++)
+        if (types[i] == key_type)
+            return TRUE;
+    return FALSE;
+}
+
+/* A post-quantum key and its signatures share one identifier, by which a provider knows the algorithm. */
+static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_type, const char *name)
+{
+    Asset asset = {ASSET_SIGNATURE, name, is_classical(key_type) ? STRENGTH_CLASSICAL : STRENGTH_UNKNOWN};
+    char identifier[128] = "";
+    if (asset.strength == STRENGTH_CLASSICAL || OBJ_obj2txt(identifier, sizeof identifier, object, 1) <= 0)
+        return asset;
+    EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(audit->library->context, identifier, NULL);
+    for (guint i = 0; manager && i < audit->catalog->algorithms->len; i++) {
+        const Algorithm *known = audit->catalog->algorithms->pdata[i];
+        if (known->level > 0 && EVP_KEYMGMT_is_a(manager, known->key_type))
+            asset = (Asset){known->kind == ALGORITHM_KEM ? ASSET_GROUP : ASSET_SIGNATURE, known->name,
+                            STRENGTH_QUANTUM_SAFE, known->level};
+    }
+    EVP_KEYMGMT_free(manager);
+    return asset;
+}
+
+static const char *fingerprint(Audit *audit, X509 *certificate, GChecksumType type)
+{
+    guint8 *der = NULL;
+    int size = i2d_X509(certificate, &der);
+    char *hex = g_compute_checksum_for_data(type, der, (gsize)MAX(size, 0));
+    OPENSSL_free(der);
+    const char *interned = g_intern_string(hex);
+    g_hash_table_add(audit->fingerprints, hex);
+    return interned;
+}
+
+static const char *time_text(const ASN1_TIME *time)
+{
+    struct tm parts;
+    if (!ASN1_TIME_to_tm(time, &parts))
+        return NULL;
+    return intern_printf("%04d-%02d-%02dT%02d:%02d:%02dZ", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
+                         parts.tm_hour, parts.tm_min, parts.tm_sec);
+}
+
+static const char *issuer_name(X509 *certificate)
+{
+    g_autoptr(BIO) out = BIO_new(BIO_s_mem());
+    X509_NAME_print_ex(out, X509_get_issuer_name(certificate), 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+    g_autofree char *name = pem_take_text(out);
+    return g_intern_string(name);
+}
+
+static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
+{
+    CertificateFacts facts = chain_describe(audit->catalog, certificate, FALSE);
+    ASN1_OBJECT *key = NULL;
+    X509_PUBKEY_get0_param(&key, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
+    const X509_ALGOR *signature = NULL;
+    X509_get0_signature(NULL, &signature, certificate);
+    int digest = NID_undef, signer = NID_undef, key_type = OBJ_obj2nid(key);
+    OBJ_find_sigid_algs(OBJ_obj2nid(signature->algorithm), &digest, &signer);
+    const EVP_PKEY *decoded = X509_get0_pubkey(certificate);
+    Link link = {
+        .key = identify(audit, key, key_type, facts.key_name),
+        .signature = identify(audit, signature->algorithm, signer, facts.signature_name),
+        .is_ca = X509_check_ca(certificate) != 0,
+        .is_client = (X509_get_extended_key_usage(certificate) & (XKU_SSL_CLIENT | XKU_SSL_SERVER)) == XKU_SSL_CLIENT,
+        .is_rsa = key_type == NID_rsaEncryption,
+    };
+    link.is_weak = (link.is_rsa && decoded && EVP_PKEY_get_bits(decoded) < LEAST_RSA_BITS) ||
+                   ((digest == NID_md5 || digest == NID_md4) && !chain_issued(certificate, certificate));
+    for (guint i = 0; i < chain->len && !link.has_issuer; i++)
+        link.has_issuer = chain_issued(chain->pdata[i], certificate);
+    fingerprint(audit, certificate, G_CHECKSUM_SHA1);
+    link.asset =
+        (Asset){ASSET_CERTIFICATE, facts.subject,
+                .certificate = {fingerprint(audit, certificate, G_CHECKSUM_SHA256), issuer_name(certificate),
+                                time_text(X509_get0_notBefore(certificate)), time_text(X509_get0_notAfter(certificate)),
+                                link.key.name, link.signature.name}};
+    ERR_clear_error();
+    return link;
+}
+
+/* An array of Link, which the audit keeps: thousands of profiles name the same CA. */
+static const GArray *parse(Audit *audit, GBytes *bytes, const char *what, GError **error)
+{
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    GArray *links = g_hash_table_lookup(audit->certificates, digest);
+    g_autoptr(GPtrArray) chain = links ? NULL : chain_parse(audit->library, bytes, what, error);
+    if (!chain)
+        return links;
+    links = g_array_sized_new(FALSE, FALSE, sizeof(Link), chain->len);
+    for (guint i = 0; i < chain->len; i++) {
+        Link link = describe(audit, chain, chain->pdata[i]);
+        g_array_append_val(links, link);
+    }
+    g_hash_table_insert(audit->certificates, g_steal_pointer(&digest), links);
+    return links;
+}
+
+static void count(Tally *tally, const char *subject, const char *verb, const char *algorithm)
+{
+    if (tally->count++ == 0)
+        tally->first = intern_printf("\"%s\" %s %s", subject, verb, algorithm);
+}
+
+static Certificates judge(Audit *audit, Place place, CertificateUse use, const GArray *links)
+{
+    Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
+    Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
+    for (guint i = 0; i < links->len; i++) {
+        const Link *link = &g_array_index(links, Link, i);
+        const char *subject = link->asset.name;
+        gboolean is_leaf = use == USE_UNSTATED ? !link->is_ca : use <= USE_CLIENT && i == 0;
+        gboolean is_client = use == USE_UNSTATED ? link->is_client : use == USE_CLIENT;
+        Tally *classical = !is_leaf ? &ca : is_client ? &client : &server;
+        if (link->key.strength != STRENGTH_QUANTUM_SAFE)
+            count(link->key.strength == STRENGTH_CLASSICAL ? classical : &unknown, subject, "has a key of type",
+                  link->key.name);
+        /* Where the issuer is absent, its signature still tells the kind of its key. */
+        if (!link->has_issuer && link->signature.strength != STRENGTH_QUANTUM_SAFE)
+            count(link->signature.strength == STRENGTH_CLASSICAL ? &ca : &unknown, link->asset.certificate.issuer,
+                  "signs with", link->signature.name);
+        if (link->is_weak)
+            count(&weak, subject, "uses", intern_printf("%s and %s", link->key.name, link->signature.name));
+        audit_hold(audit, place, link->asset);
+        audit_hold(audit, place, link->key);
+        audit_hold(audit, place, link->signature);
+    }
+    const Tally *tallies[] = {&ca, &server, &client, &weak, &unknown};
+    for (gsize i = 0; i < G_N_ELEMENTS(tallies); i++) {
+        const Tally *tally = tallies[i];
+        if (tally->count > 0)
+            audit_report(audit, place, tally->id,
+                         tally->count == 1 ? intern_printf("%s.", tally->first)
+                                           : intern_printf("%s (and %u more).", tally->first, tally->count - 1));
+    }
+    return (Certificates){links->len, g_array_index(links, Link, 0).is_rsa};
+}
+
+static Certificates report_unread(Audit *audit, Place place, const char *cause)
+{
+    audit_report(audit, place, "unknown-certificate", intern_printf("Not read: %s.", cause));
+    return (Certificates){0, TRUE};
+}
+
+Certificates certificates_judge(Audit *audit, Place place, CertificateUse use, GBytes *bytes, const char *what)
+{
+    g_autoptr(GError) error = NULL;
+    const GArray *links = parse(audit, bytes, what, &error);
+    return links ? judge(audit, place, use, links) : report_unread(audit, place, error->message);
+}
+
+Certificates certificates_judge_base64(Audit *audit, Place place, CertificateUse use, const char *text)
+{
+    gsize size = 0;
+    guint8 *decoded = g_base64_decode(text, &size);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(decoded, size);
+    return certificates_judge(audit, place, use, bytes, "the embedded data");
+}
+
+/* OpenSSL looks only at names such as 5ed36f99.0. */
+static Certificates judge_folder(Audit *audit, Place place, CertificateUse use, const char *folder)
+{
+    g_autoptr(GPtrArray) paths = settings_list_folder(folder);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Link));
+    for (guint i = 0; paths && i < paths->len; i++) {
+        if (!g_regex_match_simple("/[0-9a-f]{8}\\.[0-9]+$", paths->pdata[i], G_REGEX_RAW, 0))
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GBytes) bytes = audit_open(audit, paths->pdata[i], &error);
+        const GArray *links = bytes ? parse(audit, bytes, paths->pdata[i], &error) : NULL;
+        if (links)
+            g_array_append_vals(all, links->data, links->len);
+        else
+            report_unread(audit, place, error->message);
+    }
+    if (!paths)
+        return report_unread(audit, place, intern_printf("cannot list %s", folder));
+    return all->len ? judge(audit, place, use, all) : (Certificates){0, TRUE};
+}
+
+Certificates certificates_judge_file(Audit *audit, Place place, CertificateUse use, const char *path)
+{
+    /* Such an address may hold a PIN, so it is not repeated. */
+    if (strstr(path, "://") || g_ascii_strncasecmp(path, "pkcs11:", strlen("pkcs11:")) == 0)
+        return report_unread(audit, place, "it is in a token or a key store");
+    if (strstr(path, "-----BEGIN"))
+        return report_unread(audit, place, "PEM text stands where a file's name should");
+    path = audit_locate(place, path);
+    if (audit->opens_files && g_file_test(path, G_FILE_TEST_IS_DIR) && use >= USE_SERVER_CA)
+        return judge_folder(audit, place, use, path);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
+    return bytes ? certificates_judge(audit, place, use, bytes, path) : report_unread(audit, place, error->message);
+}
+
+gboolean certificates_read(Audit *audit, Place place, GBytes *bytes, GError **error)
+{
+    const GArray *links = parse(audit, bytes, place.file, error);
+    if (links)
+        judge(audit, place, USE_UNSTATED, links);
+    return links != NULL;
+}
+
+void certificates_note_thumbprint(Audit *audit, Place place, const char *text)
+{
+    /* Windows puts spaces between the bytes, and drops their leading zeros. */
+    g_autoptr(GString) hex = g_string_new(NULL);
+    g_auto(GStrv) words = g_strsplit_set(text, " :\t\n", -1);
+    for (char **word = words; *word; word++)
+        g_string_append_printf(hex, "%s%s", strlen(*word) == 1 ? "0" : "", *word);
+    Thumbprint thumbprint = {place, g_intern_string(g_string_ascii_down(hex)->str)};
+    g_array_append_val(audit->thumbprints, thumbprint);
+}
+
+void certificates_match_thumbprints(Audit *audit)
+{
+    for (guint i = 0; i < audit->thumbprints->len; i++) {
+        const Thumbprint *thumbprint = &g_array_index(audit->thumbprints, Thumbprint, i);
+        if (!g_hash_table_contains(audit->fingerprints, thumbprint->hex))
+            report_unread(audit, thumbprint->place, "the file gives only its thumbprint");
+    }
+}

@@ -1,0 +1,36 @@
+/* Judges each link of the certificate chains that a configuration names. */
+#pragma once
+
+#include "assess/audit/ledger.h"
+
+typedef enum {
+    USE_SERVER, /* a leaf, perhaps with its issuers */
+    USE_CLIENT,
+    USE_SERVER_CA, /* what is trusted */
+    USE_CLIENT_CA,
+    USE_UNSTATED, /* given on its own: its extensions tell */
+} CertificateUse;
+
+typedef struct {
+    Place place;
+    const char *hex;
+} Thumbprint;
+
+typedef struct {
+    guint count;         /* 0 where none could be read */
+    gboolean may_be_rsa; /* the first one's key */
+} Certificates;
+
+/* What cannot be read is reported as unknown. `what` names the bytes in that finding. */
+Certificates certificates_judge(Audit *audit, Place place, CertificateUse use, GBytes *bytes, const char *what);
+Certificates certificates_judge_base64(Audit *audit, Place place, CertificateUse use, const char *text);
+
+/* A path as the configuration gives it. A folder stands for the certificates in it. */
+Certificates certificates_judge_file(Audit *audit, Place place, CertificateUse use, const char *path);
+
+/* A file of certificates, given on its own. */
+MUST_USE gboolean certificates_read(Audit *audit, Place place, GBytes *bytes, GError **error);
+
+/* A certificate named by its SHA-1 or SHA-256 digest is unknown, unless it is among the audited files. */
+void certificates_note_thumbprint(Audit *audit, Place place, const char *text);
+void certificates_match_thumbprints(Audit *audit);

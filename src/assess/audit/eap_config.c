@@ -1,0 +1,52 @@
+/* An eduroam .eap-config file (draft-winter-opsawg-eap-metadata). It says nothing of TLS, which the device picks. */
+#include "assess/audit/formats.h"
+
+#include "assess/audit/xml.h"
+
+static guint judge_certificates(Audit *audit, Place place, const Setting *parent, const char *name, CertificateUse use)
+{
+    g_autoptr(GPtrArray) elements = xml_search_all(parent, name);
+    guint count = 0;
+    for (guint i = 0; i < elements->len; i++) {
+        const Setting *element = elements->pdata[i];
+        count += *element->value != '\0';
+        if (*element->value)
+            certificates_judge_base64(audit, xml_place(place, element), use, element->value);
+    }
+    return count;
+}
+
+static void judge_method(Audit *audit, Place place, const Setting *method)
+{
+    const Setting *type = xml_search(settings_section(method, "EAPMethod"), "Type");
+    const Setting *server = settings_section(method, "ServerSideCredential"), *name = xml_search(server, "ServerID");
+    Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : method));
+    supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
+    supplicant.trust = xml_place(supplicant.place, server);
+    supplicant.validates = judge_certificates(audit, place, server, "CA", USE_SERVER_CA) > 0;
+    supplicant.checks_name = name && *name->value;
+    g_autoptr(GPtrArray) inner = xml_search_all(method, "InnerAuthenticationMethod");
+    supplicant.inner_is_certificate = inner->len > 0;
+    for (guint i = 0; i < inner->len; i++) {
+        supplicant.inner = xml_place(place, inner->pdata[i]);
+        supplicant.inner_is_certificate &= xml_is(xml_search(xml_search(inner->pdata[i], "EAPMethod"), "Type"), "13");
+    }
+    if (judge_certificates(audit, place, method, "ClientCertificate", USE_CLIENT) == 0 && xml_is(type, "13"))
+        audit_report(audit, supplicant.place, "unknown-certificate", "The user supplies the client's.");
+    rules_judge_supplicant(audit, &supplicant);
+}
+
+gboolean eap_config_read(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = xml_parse(place, text, error);
+    g_autoptr(GPtrArray) methods = xml_search_all(root, "AuthenticationMethod");
+    if (methods->len == 0)
+        return root && error_input(error, "%s has no AuthenticationMethod", place.file);
+    for (guint i = 0; i < methods->len; i++)
+        judge_method(audit, place, methods->pdata[i]);
+    /* The weakest cipher that is accepted; CCMP always is. */
+    const Setting *cipher = xml_search(root, "MinRSNProto");
+    if (cipher)
+        rules_judge_accepted_ciphers(audit, xml_place(place, cipher), "CCMP");
+    return TRUE;
+}

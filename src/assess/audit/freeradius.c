@@ -1,0 +1,174 @@
+/* What a FreeRADIUS configuration means, with the defaults of 3.2 (src/main/tls.c, client.c and mainconfig.c). */
+#include "assess/audit/formats.h"
+
+#include "assess/audit/freeradius_syntax.h"
+#include "base/names.h"
+
+#define YES "yes true on 1"
+#define REQUIRE "require_message_authenticator"
+
+/* NULL where it is unsaid, and "" where it cannot be resolved. */
+static const char *text_of(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return !setting ? NULL : setting->unresolved ? "" : setting->value;
+}
+
+static gboolean is_one_of(const Setting *section, const char *name, const char *words)
+{
+    const char *text = text_of(section, name);
+    return text && names_list_has(words, text);
+}
+
+static Choice choose(const Setting *section, const char *name, const char *fallback)
+{
+    const char *text = text_of(section, name);
+    return (Choice){settings_place(section, name), g_intern_string(text ? text : fallback), !text};
+}
+
+static gboolean is_unresolved(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return setting && setting->unresolved;
+}
+
+static Certificates judge_file(Audit *audit, const Setting *tls, const char *name, CertificateUse use)
+{
+    const char *path = text_of(tls, name);
+    if (path && *path)
+        return certificates_judge_file(audit, settings_place(tls, name), use, path);
+    if (is_unresolved(tls, name))
+        audit_report(audit, settings_place(tls, name), "unknown-certificate",
+                     "Its path needs a variable from the environment or from radiusd.conf.");
+    return (Certificates){0, TRUE};
+}
+
+static TlsVersions version_of(const Setting *tls, const char *name, Choice *choice)
+{
+    *choice = choose(tls, name, "1.2");
+    return is_unresolved(tls, name) ? 0 : *choice->text ? handshake_version(choice->text) : TLS_1_2;
+}
+
+static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
+{
+    Handshake handshake = {.on_openssl = TRUE, .insisted = TLS_ANY};
+    TlsVersions least = version_of(tls, "tls_min_version", &handshake.least);
+    handshake.versions = handshake_range(least, version_of(tls, "tls_max_version", &handshake.most));
+    handshake.groups = choose(tls, "ecdh_curve", "prime256v1");
+    if (!*handshake.groups.text && !is_unresolved(tls, "ecdh_curve"))
+        handshake.groups.text = NULL;
+    handshake.ciphers = choose(tls, "cipher_list", NULL);
+    const Setting *cache = settings_section(tls, "cache");
+    if (is_one_of(cache, "enable", YES) || is_unresolved(cache, "enable"))
+        handshake.resumption = place_at(tls->place, settings_place(cache, "enable").line);
+    Certificates own = judge_file(audit, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
+    handshake.no_rsa_key = !is_client && !own.may_be_rsa;
+    judge_file(audit, tls, "ca_file", is_client ? USE_SERVER_CA : USE_CLIENT_CA);
+    judge_file(audit, tls, "ca_path", is_client ? USE_SERVER_CA : USE_CLIENT_CA);
+    return handshake;
+}
+
+/* A method names a tls-config section; without that it takes the section "tls", as in version 2. */
+static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method)
+{
+    const char *name = text_of(method, "tls");
+    const Setting *tls = name ? freeradius_section(eap, "tls-config", name) : settings_section(eap, "tls");
+    if (!tls) {
+        audit_report(audit, method->place, "unknown-setting", "This method's TLS settings are not in the file.");
+        return;
+    }
+    Handshake handshake = read_tls(audit, tls, FALSE);
+    if (!g_str_equal(method->name, "tls"))
+        handshake.password = method->place;
+    handshake_add(audit, &handshake);
+}
+
+static void judge_eap(Audit *audit, const Setting *eap)
+{
+    gboolean has_tls = FALSE;
+    for (guint i = 0; i < eap->children->len; i++) {
+        Setting *method = eap->children->pdata[i];
+        /* Tunnels need gtc and mschapv2 to be loaded, so those count only where they are offered first. */
+        if (!method->children || names_list_has("tls-config gtc mschapv2", method->name))
+            continue;
+        method->place.name = g_intern_string(method->name);
+        rules_judge_methods(audit, method->place, method->name);
+        if (names_list_has(METHODS_WITH_TLS, method->name)) {
+            has_tls = TRUE;
+            judge_tls_method(audit, eap, method);
+        }
+    }
+    if (is_one_of(eap, "default_eap_type", "gtc mschapv2") && !(eap->value && strstr(eap->value, "inner")))
+        rules_judge_methods(audit, settings_place(eap, "default_eap_type"), text_of(eap, "default_eap_type"));
+    for (guint i = 0; !has_tls && i < eap->children->len; i++) {
+        const Setting *tls = eap->children->pdata[i];
+        if (tls->children && g_str_equal(tls->name, "tls-config")) {
+            Handshake handshake = read_tls(audit, tls, FALSE);
+            handshake_add(audit, &handshake);
+        }
+    }
+}
+
+static void judge_radsec(Audit *audit, Setting *tls, gboolean is_client)
+{
+    tls->place.name = g_intern_static_string("RadSec");
+    tls->place.part = "radius";
+    Handshake handshake = read_tls(audit, tls, is_client);
+    handshake.is_radsec = TRUE;
+    audit_hold(audit, tls->place, (Asset){ASSET_PROTOCOL, "RadSec"});
+    handshake_add(audit, &handshake);
+}
+
+/* A client or a home server. The default is "no" up to 3.2.4 and then "auto", which gives way to the first packet that
+ * lacks the attribute. */
+static void judge_peer(Audit *audit, Setting *peer, const Setting *security)
+{
+    peer->place.name = intern_printf("%s %s", peer->name, peer->value ? peer->value : "");
+    if (is_one_of(peer, "proto", "tls") || is_one_of(peer, "type", "acct coa") ||
+        (!freeradius_find(peer, "secret") && !freeradius_find(peer, "$template")))
+        return;
+    rules_judge_radius(audit, settings_place(peer, "secret"),
+                       is_unresolved(peer, "secret") ? NULL : text_of(peer, "secret"));
+    const Setting *owner = freeradius_find(peer, REQUIRE) ? peer : security;
+    if (is_unresolved(owner, REQUIRE))
+        audit_report(audit, settings_place(owner, REQUIRE), "unknown-setting", REQUIRE " needs a variable.");
+    else if (!is_one_of(owner, REQUIRE, YES))
+        audit_report(audit, settings_place(peer, REQUIRE), "no-message-authenticator",
+                     is_one_of(owner, REQUIRE, "no false off 0")
+                         ? NULL
+                         : "Nothing here requires it: the default is no, and from 3.2.5 auto, which any packet "
+                           "without it can turn off.");
+}
+
+/* Gives how many sections were judged. */
+static guint judge_sections(Audit *audit, const Setting *parent, const Setting *security)
+{
+    guint judged = 0;
+    for (guint i = 0; i < parent->children->len; i++) {
+        Setting *section = parent->children->pdata[i];
+        if (!section->children)
+            continue;
+        const char *name = section->name;
+        Setting *tls = names_list_has("listen home_server", name) ? settings_section(section, "tls") : NULL;
+        if (tls) {
+            judge_radsec(audit, tls, g_str_equal(name, "home_server"));
+        } else if (g_str_equal(name, "eap") && (!parent->parent || g_str_equal(parent->name, "modules"))) {
+            judge_eap(audit, section);
+        } else if (g_str_equal(name, "client") || g_str_equal(name, "home_server")) {
+            judge_peer(audit, section, security);
+        } else {
+            judged += names_list_has("modules server clients", name) ? judge_sections(audit, section, security) : 0;
+            continue;
+        }
+        judged++;
+    }
+    return judged;
+}
+
+gboolean freeradius_read(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = freeradius_parse(audit, place, text, error);
+    if (root && judge_sections(audit, root, settings_section(root, "security")) == 0)
+        audit_report(audit, place, "unknown-setting", "The file has no eap, client, home_server or RadSec section.");
+    return root != NULL;
+}

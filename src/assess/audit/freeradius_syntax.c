@@ -1,0 +1,262 @@
+#include "assess/audit/freeradius_syntax.h"
+
+#include "base/names.h"
+
+#define SPACE " \t\f\v"
+#define QUOTES "\"'`"
+
+/* The first is FreeRADIUS's own. */
+enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
+
+typedef struct {
+    Audit *audit;
+    Includes includes;
+    Setting *section; /* the one that is open */
+    guint nesting;
+} Parser;
+
+static const Setting *top(const Setting *section)
+{
+    while (section->parent)
+        section = section->parent;
+    return section;
+}
+
+const Setting *freeradius_section(const Setting *section, const char *name, const char *label)
+{
+    for (guint i = 0; section && i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        if (child->children && g_str_equal(child->name, name) && g_strcmp0(child->value, label) == 0)
+            return child;
+    }
+    return NULL;
+}
+
+/* "name" is here or at the top, "a.b[label].c" starts at the top, ".name" here and "..name" one section up. */
+static Setting *follow(const Setting *section, char *reference)
+{
+    if (!strchr(reference, '.'))
+        return settings_find(settings_find(section, reference) ? section : top(section), reference);
+    section = *reference == '.' ? section : top(section);
+    for (reference += *reference == '.'; *reference == '.'; reference++)
+        section = section->parent ? section->parent : section;
+    while (section && strchr(reference, '.')) {
+        gboolean has_label = reference[strcspn(reference, "[.")] == '[';
+        const char *name = strsep(&reference, "[."), *label = has_label ? strsep(&reference, "]") : NULL;
+        if (!reference)
+            return NULL;
+        reference += label && *reference == '.';
+        section = label ? freeradius_section(section, name, label) : settings_section(section, name);
+    }
+    return settings_find(section, reference);
+}
+
+/* In place, and once. While it is under way the setting counts as unresolved, which ends a loop. */
+static void expand(Setting *setting, guint depth)
+{
+    if (setting->literal || setting->unresolved || !setting->value)
+        return;
+    setting->unresolved = TRUE;
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = setting->value; *at; at++) {
+        if (g_str_has_prefix(at, "$ENV{") || depth > MOST_REFERENCES || out->len > MOST_VALUE_BYTES)
+            return;
+        if (at[0] != '$' || at[1] != '{') {
+            g_string_append_c(out, *at);
+            continue;
+        }
+        const char *close = strchr(at, '}');
+        g_autofree char *reference = close ? g_strndup(at + 2, close - at - 2) : NULL;
+        Setting *other = reference ? follow(setting->parent, reference) : NULL;
+        if (other)
+            expand(other, depth + 1);
+        if (!other || other->unresolved || !other->value)
+            return;
+        g_string_append(out, other->value);
+        at = close;
+    }
+    g_free(setting->value);
+    setting->value = g_strdup(out->str);
+    setting->literal = TRUE;
+    setting->unresolved = FALSE;
+}
+
+const Setting *freeradius_find(const Setting *section, const char *name)
+{
+    Setting *setting = settings_find(section, name);
+    const char *template = settings_text(section, "$template");
+    if (!setting && template)
+        setting = settings_find(settings_section(settings_section(top(section), "templates"), template), name);
+    if (setting)
+        expand(setting, 0);
+    return setting && setting->value ? setting : NULL;
+}
+
+/* Where the text that opens at `at` closes; NULL where it does not. */
+static char *closing(char *at)
+{
+    for (char quote = *at++; *at != quote; at++) {
+        at += at[0] == '\\' && at[1];
+        if (!*at)
+            return NULL;
+    }
+    return at;
+}
+
+/* A quoted text, or a bare one up to one of `ends`; ${...} and %{...} do not end it. NULL where a quote is left open.
+ */
+static char *take_word(char **at, const char *ends)
+{
+    char *start = *at, *end = start;
+    if (*start && strchr(QUOTES, *start)) {
+        end = closing(start);
+        if (!end)
+            return NULL;
+        *at = end + 1 + strspn(end + 1, SPACE);
+        GString *word = g_string_new(NULL);
+        for (const char *next = start + 1; next < end; next++) {
+            next += next[0] == '\\' && (next[1] == *start || next[1] == '\\');
+            g_string_append_c(word, *next);
+        }
+        return g_string_free(word, FALSE);
+    }
+    gboolean is_value = !strchr(ends, '{');
+    for (guint open = 0; *end && (open || !strchr(ends, *end)); end++) {
+        gsize prefix = g_str_has_prefix(end, "$ENV{") ? 4 : strchr("$%", *end) && end[1] == '{';
+        open += !is_value && prefix > 0;
+        end += prefix;
+        open -= open && *end == '}';
+    }
+    *at = end + strspn(end, SPACE);
+    return g_strndup(start, end - start);
+}
+
+/* Up to the brace that opens the block. Texts and regular expressions may hold braces of their own. */
+static char *skip_condition(char *at)
+{
+    char before = 0;
+    for (guint open = 0; at && *at; at += at != NULL) {
+        if (*at == '{' && open == 0 && before != '%' && before != '$')
+            return at;
+        open += *at == '(';
+        open -= open && *at == ')';
+        if (strchr(QUOTES, *at) || (*at == '/' && before == '~'))
+            at = closing(at);
+        if (at && !strchr(SPACE, *at))
+            before = *at;
+    }
+    return NULL;
+}
+
+static gboolean parse_text(Parser *parser, Place place, char *text, GError **error);
+
+static gboolean include_file(Parser *parser, Place place, const char *path, GError **error)
+{
+    g_autofree char *text = settings_include(parser->audit, &parser->includes, place, path);
+    if (!text)
+        return TRUE;
+    place.file = g_intern_string(path);
+    gboolean parsed = parse_text(parser, place, text, error);
+    parser->includes.depth--;
+    return parsed;
+}
+
+static gboolean include(Parser *parser, Setting *directive, GError **error)
+{
+    expand(directive, 0);
+    if (directive->unresolved) {
+        audit_report(parser->audit, directive->place, "unknown-setting", "The included file's name needs a variable.");
+        return TRUE;
+    }
+    const char *path = audit_locate(directive->place, directive->value);
+    gboolean opens_files = parser->audit->opens_files;
+    if (directive->name[1] == '-' && (!opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
+        return TRUE;
+    g_autoptr(GPtrArray) paths = opens_files && g_str_has_suffix(path, "/") ? settings_list_folder(path) : NULL;
+    for (guint i = 0; paths && i < paths->len; i++) {
+        const char *name = strrchr(paths->pdata[i], '/') + 1;
+        if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR) &&
+            !include_file(parser, directive->place, paths->pdata[i], error))
+            return FALSE;
+    }
+    return paths || include_file(parser, directive->place, path, error);
+}
+
+/* Gives what is left of the line, or NULL where it is malformed. */
+static char *parse_value(Parser *parser, Place place, const char *name, char *at)
+{
+    at += strspn(at, SPACE);
+    char quote = *at, *regex_end = quote == '/' && g_str_equal(parser->section->name, "update") ? closing(at) : NULL;
+    at = regex_end ? regex_end : at;
+    g_autofree char *value = quote == '#' ? g_strdup("") : take_word(&at, SPACE ",");
+    if (!value || !strchr(",}#", *at))
+        return NULL;
+    Setting *setting = settings_add(parser->section, name, value, place, FIRST_COUNTS);
+    setting->literal = quote == '\'';
+    setting->unresolved = quote == '`';
+    return at;
+}
+
+static char *parse_statement(Parser *parser, Place place, char *at, GError **error)
+{
+    const char *start = at;
+    g_autofree char *name = take_word(&at, SPACE "{}=#,("), *label = NULL;
+    if (!name || at == start)
+        return NULL;
+    if (names_list_has("$INCLUDE $-INCLUDE $template", name)) {
+        label = take_word(&at, SPACE);
+        gboolean is_template = names_list_has("$template", name);
+        Setting *directive =
+            label ? settings_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
+        return directive && (is_template || include(parser, directive, error)) ? at : NULL;
+    }
+    gsize operator_length = strspn(at, ":+-^!<>");
+    if (g_str_equal(name, "if") || g_str_equal(name, "elsif"))
+        at = skip_condition(at);
+    else if (at[operator_length] == '=')
+        return parse_value(parser, place, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
+    else if (*at == '!' || *at == '<' || *at == '>')
+        return parse_value(parser, place, name, at + strcspn(at, SPACE));
+    else if (strchr(",}#", *at))
+        return at;
+    else if (*at != '{')
+        label = take_word(&at, SPACE "{");
+    if (!at || *at != '{' || ++parser->nesting > MOST_NESTING)
+        return NULL;
+    parser->section = settings_add_section(parser->section, name, label, place);
+    return at + 1;
+}
+
+static gboolean parse_text(Parser *parser, Place place, char *text, GError **error)
+{
+    const Setting *outer = parser->section;
+    for (guint number = 0; text;) {
+        place.line = number + 1;
+        char *at = settings_next_line(&text, &number);
+        while (at && *(at += strspn(at, SPACE ",")) && *at != '#') {
+            if (*at != '}' || parser->section == outer) {
+                at = parse_statement(parser, place, at, error);
+                continue;
+            }
+            parser->section = parser->section->parent;
+            parser->nesting--;
+            at++;
+        }
+        if (!at)
+            return !*error &&
+                   error_input(error, "%s:%u: FreeRADIUS cannot read this line. Check its quotes and braces.",
+                               place.file, place.line);
+    }
+    return parser->section == outer ||
+           error_input(error, "%s:%u: this section has no closing brace", place.file, parser->section->place.line);
+}
+
+Setting *freeradius_parse(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
+    g_autofree char *path = g_canonicalize_filename(place.file, NULL), *folder = g_path_get_dirname(path);
+    settings_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
+    Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
+    return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
+}

@@ -1,0 +1,14 @@
+/* FreeRADIUS's configuration language, as 3.2 reads it (src/main/conffile.c): sections, $INCLUDE, $template and
+ * ${references}. Policies in unlang are read only far enough to find where they end. */
+#pragma once
+
+#include "assess/audit/settings.h"
+
+Setting *freeradius_parse(Audit *audit, Place place, char *text, GError **error);
+
+/* A section's setting, or its template's, with references expanded; NULL where there is none. It is `unresolved` where
+ * it needs an environment variable, a command or a file that is not there. */
+const Setting *freeradius_find(const Setting *section, const char *name);
+
+/* A subsection by its name and label. */
+const Setting *freeradius_section(const Setting *section, const char *name, const char *label);

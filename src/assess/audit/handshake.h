@@ -1,0 +1,45 @@
+/* What one end allows in a TLS handshake, whichever format said it. Texts are interned. */
+#pragma once
+
+#include "assess/audit/ledger.h"
+
+typedef enum {
+    TLS_1_0 = 1 << 0,
+    TLS_1_1 = 1 << 1,
+    TLS_1_2 = 1 << 2,
+    TLS_1_3 = 1 << 3,
+    TLS_BEFORE_1_3 = TLS_1_3 - 1,
+    TLS_ANY = TLS_1_3 | TLS_BEFORE_1_3,
+} TlsVersions;
+
+/* A setting, or the line where it would stand. */
+typedef struct {
+    Place place;
+    const char *text;   /* NULL where something else decides */
+    gboolean unsaid;    /* what holds is the program's default */
+    const char *change; /* in place of that of data/changes.csv, or NULL */
+} Choice;
+
+typedef struct {
+    TlsVersions versions; /* 0 where the file does not decide them */
+    TlsVersions insisted; /* those that OpenSSL's configuration cannot take away */
+    Choice most;
+    Choice least;
+    Choice groups; /* as OpenSSL writes them */
+    Choice ciphers;
+    gboolean on_openssl; /* whose configuration fills in what the file leaves open */
+    gboolean is_radsec;
+    gboolean no_rsa_key; /* the server's key is known, and of another kind */
+    Place password;      /* without a file where none is sent */
+    Place resumption;    /* likewise */
+} Handshake;
+
+/* With every choice unsaid, at this place. */
+Handshake handshake_new(Place place);
+
+/* By "1.2" or "TLSv1.2"; 0 for anything else. */
+TlsVersions handshake_version(const char *text);
+TlsVersions handshake_range(TlsVersions least, TlsVersions most);
+
+void handshake_add(Audit *audit, const Handshake *handshake);
+void handshakes_judge(Audit *audit);

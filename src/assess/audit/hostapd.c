@@ -1,0 +1,199 @@
+/* hostapd.conf with its files of users and RADIUS clients, as hostapd 2.10 reads them (hostapd/config_file.c). A value
+ * runs to the end of its line: there are no quotes, and no comments after it. */
+#include "assess/audit/formats.h"
+
+#include "base/names.h"
+
+static gint64 number_of(const Setting *bss, const char *name)
+{
+    return settings_any(bss, name) ? g_ascii_strtoll(settings_text(bss, name), NULL, 10) : 0;
+}
+
+/* Each bss= line starts a network afresh, from the defaults. */
+static gboolean parse(Setting *root, char *text, GError **error)
+{
+    Setting *bss = NULL;
+    for (guint number = 1; text; number++) {
+        char *value = g_strstrip(strsep(&text, "\n"));
+        if (*value == '\0' || *value == '#')
+            continue;
+        char *name = g_strchomp(strsep(&value, "="));
+        Place place = place_at(root->place, number);
+        if (!value)
+            return error_input(error, "%s:%u: hostapd expects NAME=VALUE here", place.file, number);
+        if (!bss || g_str_equal(name, "bss"))
+            bss = settings_add_section(root, "bss", NULL, place);
+        settings_add(bss, name, g_strchug(value), place, LAST_COUNTS);
+    }
+    return TRUE;
+}
+
+/* The text of the file that a setting names, and that file's place. */
+static char *open_named(Audit *audit, const Setting *bss, const char *name, const char *format, Place *place)
+{
+    Place from = settings_place(bss, name);
+    *place = (Place){format, audit_locate(from, settings_text(bss, name))};
+    return audit_open_text(audit, from, place->file);
+}
+
+static void judge_clients(Audit *audit, const Setting *bss)
+{
+    Place place;
+    g_autofree char *text = open_named(audit, bss, "radius_server_clients", "hostapd-clients", &place);
+    for (char *rest = text; rest;) {
+        char *secret = g_strstrip(strsep(&rest, "\n"));
+        place.line++;
+        if (*strsep(&secret, " \t") != '#' && secret)
+            rules_judge_radius(audit, place, g_strchug(secret));
+    }
+}
+
+/* A line is an identity, methods between commas, perhaps a password, and [2] where it is for the inside of a tunnel.
+ * Gives whether TLS may run. */
+static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handshake)
+{
+    Place place;
+    g_autofree char *text = open_named(audit, bss, "eap_user_file", "hostapd-users", &place);
+    gboolean has_tls = !text;
+    for (char *rest = text; rest;) {
+        char *line = g_strstrip(strsep(&rest, "\n"));
+        place.line++;
+        gboolean is_inner = g_str_has_suffix(line, "[2]");
+        char *after = *line == '"' ? strchr(line + 1, '"') : *line == '*' ? line : NULL;
+        if (!after)
+            continue;
+        after += 1 + strspn(after + 1, "* \t");
+        const char *methods = g_strdelimit(strsep(&after, " \t"), ",", ' ');
+        has_tls |= rules_have_any(methods, METHODS_WITH_TLS);
+        if (!is_inner)
+            rules_judge_methods(audit, place, methods);
+        else if (!handshake->password.file && !g_str_equal(methods, "TLS"))
+            handshake->password = place;
+    }
+    return has_tls;
+}
+
+static const char *change_flags(const char *flags, const char *added)
+{
+    g_autoptr(GString) kept = g_string_new(flags);
+    g_string_replace(kept, "[ENABLE-TLSv1.3]", "", 0);
+    g_string_replace(kept, "[DISABLE-TLSv1.3]", "", 0);
+    return intern_printf("tls_flags=%s%s[ENABLE-TLSv1.3]", kept->str, added);
+}
+
+static Handshake read_handshake(const Setting *bss)
+{
+    const char *flags = settings_any(bss, "tls_flags") ? settings_text(bss, "tls_flags") : "";
+    Handshake handshake = wpa_supplicant_defaults(settings_place(bss, "tls_flags"));
+    for (guint minor = 0; minor < 3; minor++) {
+        if (strstr(flags, intern_printf("[DISABLE-TLSv1.%u]", minor)))
+            handshake.versions &= ~(1U << minor);
+        if (strstr(flags, intern_printf("[ENABLE-TLSv1.%u]", minor)))
+            handshake.insisted |= handshake_range(1U << minor, TLS_1_2);
+    }
+    handshake.versions |= strstr(flags, "[ENABLE-TLSv1.3]") ? TLS_1_3 : 0;
+    handshake.most.unsaid = !strstr(flags, "TLSv1.3]") && (handshake.versions & TLS_1_2);
+    handshake.most.change = change_flags(flags, "");
+    handshake.least.change = change_flags(flags, "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]");
+    if (strstr(flags, "[SUITEB"))
+        handshake.groups = (Choice){handshake.most.place, "P-384", .change = "tls_flags=[ENABLE-TLSv1.3]"};
+    else if (settings_any(bss, "openssl_ecdh_curves"))
+        handshake.groups = (Choice){settings_place(bss, "openssl_ecdh_curves"),
+                                    g_intern_string(settings_text(bss, "openssl_ecdh_curves"))};
+    handshake.ciphers.place = bss->place;
+    if (settings_any(bss, "openssl_ciphers"))
+        handshake.ciphers =
+            (Choice){settings_place(bss, "openssl_ciphers"), g_intern_string(settings_text(bss, "openssl_ciphers"))};
+    if (number_of(bss, "tls_session_lifetime") > 0)
+        handshake.resumption = settings_place(bss, "tls_session_lifetime");
+    return handshake;
+}
+
+static gboolean may_be_rsa(Audit *audit, const Setting *bss, const char *names, CertificateUse use)
+{
+    const Setting *file = settings_any(bss, names);
+    return file && certificates_judge_file(audit, settings_place(bss, file->name), use, file->value).may_be_rsa;
+}
+
+static void judge_eap_server(Audit *audit, const Setting *bss)
+{
+    Handshake handshake = read_handshake(bss);
+    gboolean has_tls = !settings_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake);
+    if (!has_tls || !settings_any(bss, "server_cert private_key server_cert2 ca_cert"))
+        return;
+    gboolean has_rsa = may_be_rsa(audit, bss, "server_cert private_key", USE_SERVER);
+    has_rsa |= may_be_rsa(audit, bss, "server_cert2 private_key2", USE_SERVER);
+    may_be_rsa(audit, bss, "ca_cert", USE_CLIENT_CA);
+    handshake.no_rsa_key = !has_rsa;
+    handshake_add(audit, &handshake);
+}
+
+/* auth_server_type and radius_require_message_authenticator came with 2.11. */
+static void judge_radius_servers(Audit *audit, const Setting *bss)
+{
+    gboolean is_tls = FALSE;
+    const Setting *secret = NULL;
+    for (guint i = 0; i <= bss->children->len; i++) {
+        const Setting *setting = i < bss->children->len ? bss->children->pdata[i] : NULL;
+        Place place = place_at(bss->place, setting ? setting->place.line : 0);
+        place.part = "radius";
+        if (!setting || g_str_equal(setting->name, "auth_server_addr")) {
+            if (secret && !is_tls)
+                rules_judge_radius(audit, place_at(place, secret->place.line), secret->value);
+            secret = NULL;
+            is_tls = FALSE;
+        } else if (g_str_equal(setting->name, "auth_server_shared_secret")) {
+            secret = setting;
+        } else if (g_str_equal(setting->name, "auth_server_type") && g_str_equal(setting->value, "TLS")) {
+            is_tls = TRUE;
+            audit_report(audit, place, "unknown-key-exchange", "OpenSSL picks RadSec's version and groups.");
+        } else if (names_list_has("auth_server_ca_cert auth_server_client_cert", setting->name)) {
+            certificates_judge_file(audit, place, strstr(setting->name, "_ca_") ? USE_SERVER_CA : USE_CLIENT,
+                                    setting->value);
+        }
+    }
+    const char *required = "radius_require_message_authenticator";
+    if (settings_any(bss, required) && number_of(bss, required) == 0)
+        audit_report(audit, settings_place(bss, required), "no-message-authenticator", NULL);
+}
+
+/* wpa_pairwise is TKIP by default, and stands in for a missing rsn_pairwise. */
+static void judge_ciphers(Audit *audit, const Setting *bss)
+{
+    gint64 versions = number_of(bss, "wpa");
+    if (!versions && (number_of(bss, "wep_key_len_unicast") || number_of(bss, "wep_key_len_broadcast")))
+        rules_judge_ciphers(audit, settings_place(bss, "wep_key_len_unicast"), "WEP");
+    for (gint64 version = 1; version <= 2; version++) {
+        const Setting *list = settings_any(bss, version == 1 ? "wpa_pairwise" : "rsn_pairwise wpa_pairwise");
+        if (versions & version)
+            rules_judge_ciphers(audit, settings_place(bss, list ? list->name : "wpa"), list ? list->value : "TKIP");
+    }
+}
+
+static void judge_bss(Audit *audit, Setting *bss)
+{
+    const Setting *name = settings_any(bss, "ssid bss interface");
+    bss->place.name = name ? g_intern_string(name->value) : NULL;
+    gboolean serves = settings_any(bss, "radius_server_clients") != NULL;
+    /* eap_server=1 alone is also how WPS is turned on. */
+    if (!serves && !number_of(bss, "ieee8021x") && !settings_any(bss, "auth_server_addr eap_user_file server_cert")) {
+        audit_report(audit, bss->place, "not-enterprise", NULL);
+        return;
+    }
+    if (serves)
+        judge_clients(audit, bss);
+    if (serves || number_of(bss, "eap_server"))
+        judge_eap_server(audit, bss);
+    judge_radius_servers(audit, bss);
+    judge_ciphers(audit, bss);
+}
+
+gboolean hostapd_read(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    if (!parse(root, text, error))
+        return FALSE;
+    for (guint i = 0; i < root->children->len; i++)
+        judge_bss(audit, root->children->pdata[i]);
+    return TRUE;
+}

@@ -1,0 +1,208 @@
+#include "assess/audit/ledger.h"
+
+#include <sys/stat.h>
+
+#include "assess/audit/certificates.h"
+#include "assess/audit/handshake.h"
+#include "base/files.h"
+#include "base/table.h"
+#include "record/cell.h"
+
+typedef struct {
+    const Risk *risk;
+    Place place;
+    const char *detail;
+    const char *change;
+} Weakness;
+
+static void free_holding(gpointer holding)
+{
+    g_array_unref(((Holding *)holding)->places);
+    g_free(holding);
+}
+
+static GHashTable *new_index(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+static GHashTable *load_changes(void)
+{
+    GHashTable *changes = new_index(g_free);
+    g_autoptr(Table) table = table_load("data/changes.csv");
+    for (guint row = 0; row < table->rows; row++)
+        g_hash_table_insert(changes,
+                            g_strjoin(" ", table_text(table, row, "format"), table_text(table, row, "id"), NULL),
+                            g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n'));
+    return changes;
+}
+
+Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
+{
+    Library *library = library_new(catalog->algorithms, error);
+    if (!library)
+        return NULL;
+    Audit audit = {
+        .catalog = catalog,
+        .library = library,
+        .opens_files = opens_files,
+        .risks = risks_load(),
+        .changes = load_changes(),
+        .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
+        .weaknesses = g_array_new(FALSE, FALSE, sizeof(Weakness)),
+        .reported = new_index(NULL),
+        .holdings = g_ptr_array_new_with_free_func(free_holding),
+        .holdings_by_key = new_index(NULL),
+        .files = json_array(),
+        .opened = g_hash_table_new(NULL, NULL),
+        .handshakes = g_array_new(FALSE, FALSE, sizeof(Handshake)),
+        .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(Handshake)),
+        .thumbprints = g_array_new(FALSE, FALSE, sizeof(Thumbprint)),
+        .certificates = new_index((GDestroyNotify)g_array_unref),
+        .fingerprints = new_index(NULL),
+        .cipher_lists = g_hash_table_new(NULL, NULL),
+    };
+    return g_memdup2(&audit, sizeof audit);
+}
+
+void audit_free(Audit *audit)
+{
+    GArray *arrays[] = {audit->risks, audit->weaknesses, audit->handshakes, audit->openssl_defaults,
+                        audit->thumbprints};
+    GHashTable *tables[] = {audit->changes,      audit->reported,     audit->holdings_by_key, audit->opened,
+                            audit->certificates, audit->fingerprints, audit->cipher_lists};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_ptr_array_unref(audit->patterns);
+    g_ptr_array_unref(audit->holdings);
+    json_decref(audit->files);
+    library_free(audit->library);
+    g_free(audit);
+}
+
+Place place_at(Place place, guint line)
+{
+    place.line = line;
+    return place;
+}
+
+const char *audit_change(const Audit *audit, const char *format, const char *id)
+{
+    g_autofree char *key = g_strjoin(" ", format, id, NULL);
+    return g_hash_table_lookup(audit->changes, key);
+}
+
+void audit_report_change(Audit *audit, Place place, const char *id, const char *detail, const char *change)
+{
+    Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
+                         change ? g_intern_string(change) : audit_change(audit, place.format, id)};
+    char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, weakness.detail);
+    if (g_hash_table_add(audit->reported, key))
+        g_array_append_val(audit->weaknesses, weakness);
+}
+
+void audit_report(Audit *audit, Place place, const char *id, const char *detail)
+{
+    audit_report_change(audit, place, id, detail, NULL);
+}
+
+void audit_hold(Audit *audit, Place place, Asset asset)
+{
+    asset.name = g_intern_string(asset.name);
+    const char *identity = asset.kind == ASSET_CERTIFICATE ? asset.certificate.sha256 : asset.name;
+    g_autofree char *key = g_strdup_printf("%d %s", asset.kind, identity);
+    Holding *holding = g_hash_table_lookup(audit->holdings_by_key, key);
+    if (!holding) {
+        holding = g_new(Holding, 1);
+        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Place))};
+        g_ptr_array_add(audit->holdings, holding);
+        g_hash_table_insert(audit->holdings_by_key, g_steal_pointer(&key), holding);
+    }
+    if (g_hash_table_add(audit->reported, g_strdup_printf("%p %s:%u", (void *)holding, place.file, place.line)))
+        g_array_append_val(holding->places, place);
+}
+
+const char *audit_locate(Place place, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(place.file), *joined = g_build_filename(folder, path, NULL);
+    return g_intern_string(g_path_is_absolute(path) || g_str_equal(folder, ".") ? path : joined);
+}
+
+const char *audit_real_path(const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    return g_intern_string(real ? real : path);
+}
+
+GBytes *audit_open(Audit *audit, const char *path, GError **error)
+{
+    /* A pipe or a device could block, or never end. */
+    struct stat status;
+    if (!audit->opens_files || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
+        (void)error_input(error, "%s is not a regular file", path);
+        return NULL;
+    }
+    GBytes *bytes = files_read(path, AUDIT_MOST_FILE_BYTES, error);
+    if (bytes)
+        g_hash_table_add(audit->opened, (gpointer)audit_real_path(path));
+    return bytes;
+}
+
+char *audit_decode(GBytes *bytes)
+{
+    char *text = files_decode_text(bytes), *to = text;
+    for (const char *from = text; from && *from; from++)
+        if (from[0] != '\r' || from[1] != '\n')
+            *to++ = *from == '\r' ? '\n' : *from;
+    if (to)
+        *to = '\0';
+    return text;
+}
+
+char *audit_open_text(Audit *audit, Place place, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
+    char *text = bytes ? audit_decode(bytes) : NULL;
+    if (!text)
+        audit_report(audit, place, "unknown-setting",
+                     error ? intern_printf("Not read: %s.", error->message) : intern_printf("%s is not text.", path));
+    return text;
+}
+
+static gint compare_urgency(gconstpointer a, gconstpointer b, gpointer horizon)
+{
+    return risk_compare(((const Weakness *)a)->risk, ((const Weakness *)b)->risk, horizon);
+}
+
+static json_t *describe(const Weakness *weakness, const Horizon *horizon)
+{
+    const Place *place = &weakness->place;
+    const Risk *risk = weakness->risk;
+    g_autoptr(GString) subject = g_string_new(place->file);
+    if (place->line)
+        g_string_append_printf(subject, ":%u", place->line);
+    if (place->name)
+        g_string_append_printf(subject, " (%s)", place->name);
+    g_autofree char *message = weakness->detail ? g_strjoin(" ", weakness->detail, risk->message, NULL) : NULL;
+    json_t *finding = risk_to_json(risk, horizon);
+    json_object_update_new(finding, json_pack("{ss so so so so ss so}", "part", place->part ? place->part : risk->part,
+                                              "subject", json_text(subject->str), "file", json_text(place->file),
+                                              "line", place->line ? json_integer(place->line) : json_null(), "message",
+                                              json_text(message ? message : risk->message), "fix", risk->fix, "change",
+                                              json_text(weakness->change)));
+    return finding;
+}
+
+json_t *audit_finish(Audit *audit, const Horizon *horizon)
+{
+    handshakes_judge(audit);
+    certificates_match_thumbprints(audit);
+    g_array_sort_with_data(audit->weaknesses, compare_urgency, (gpointer)horizon);
+    json_t *findings = json_array();
+    for (guint i = 0; i < audit->weaknesses->len; i++)
+        json_array_append_new(findings, describe(&g_array_index(audit->weaknesses, Weakness, i), horizon));
+    return json_pack("{so sO}", "findings", findings, "files", audit->files);
+}

@@ -1,0 +1,88 @@
+/* What an audit has seen so far. The readers of the formats write to it. Texts are interned, so none may be a secret.
+ */
+#pragma once
+
+#include "assess/audit/audit.h"
+#include "crypto/chain.h"
+
+typedef struct {
+    const char *format; /* as data/changes.csv has it */
+    const char *file;
+    guint line;       /* 0 where the file has no lines */
+    const char *name; /* of the network, client or section, or NULL */
+    const char *part; /* in place of the risk's own, or NULL */
+} Place;
+
+typedef enum { STRENGTH_CLASSICAL, STRENGTH_QUANTUM_SAFE, STRENGTH_UNKNOWN } Strength;
+
+typedef enum { ASSET_SIGNATURE, ASSET_GROUP, ASSET_CIPHER, ASSET_CERTIFICATE, ASSET_TLS, ASSET_PROTOCOL } AssetKind;
+
+/* Something cryptographic that a file uses or allows. */
+typedef struct {
+    AssetKind kind;
+    const char *name; /* for TLS, the version; for a certificate, its subject */
+    Strength strength;
+    guint level;
+    struct {
+        const char *sha256;
+        const char *issuer;
+        const char *not_before;
+        const char *not_after;
+        const char *key;
+        const char *signature;
+    } certificate;
+} Asset;
+
+typedef struct {
+    Asset asset;
+    GArray *places;
+} Holding;
+
+struct Audit {
+    const Catalog *catalog;
+    Library *library;
+    gboolean opens_files;
+    GArray *risks;
+    GHashTable *changes; /* by format and id */
+    GPtrArray *patterns; /* of GRegex, by format */
+
+    GArray *weaknesses;
+    GHashTable *reported;
+    GPtrArray *holdings;
+    GHashTable *holdings_by_key;
+    json_t *files;
+    GHashTable *opened; /* the real paths of the files that were read */
+
+    GArray *handshakes;       /* of Handshake, judged at the end */
+    GArray *openssl_defaults; /* of Handshake, one for each OpenSSL configuration */
+    GArray *thumbprints;      /* of Thumbprint, looked up at the end */
+    GHashTable *certificates; /* arrays of what is known of them, by the digest of their file */
+    GHashTable *fingerprints; /* of every certificate that was read */
+    GHashTable *cipher_lists; /* whether each allows RSA key transport */
+};
+
+Place place_at(Place place, guint line);
+
+/* `detail` is a sentence that goes before the risk's own, or NULL. */
+void audit_report(Audit *audit, Place place, const char *id, const char *detail);
+
+/* With lines to change other than those of data/changes.csv, unless they are NULL. */
+void audit_report_change(Audit *audit, Place place, const char *id, const char *detail, const char *change);
+const char *audit_change(const Audit *audit, const char *format, const char *id);
+
+void audit_hold(Audit *audit, Place place, Asset asset);
+
+/* A path that a file gives, from that file's folder. Interned. */
+const char *audit_locate(Place place, const char *path);
+
+/* A regular file that a configuration names. It is then no longer audited on its own. */
+GBytes *audit_open(Audit *audit, const char *path, GError **error);
+
+/* The same as text; NULL, and a finding at `place`, where it cannot be read. */
+char *audit_open_text(Audit *audit, Place place, const char *path);
+
+/* UTF-8 with \n between its lines; NULL where it is not text. */
+char *audit_decode(GBytes *bytes);
+
+/* With links resolved where the file exists. Interned. */
+const char *audit_real_path(const char *path);

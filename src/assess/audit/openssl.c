@@ -1,0 +1,157 @@
+/* An OpenSSL configuration, by config(5) and SSL_CONF_cmd(3). OpenSSL's own reader gives no lines, and would fill in
+ * variables from this process's environment. */
+#include "assess/audit/formats.h"
+
+#define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* OpenSSL's own. */
+enum { MOST_VALUE_BYTES = 65536 };
+
+typedef struct {
+    Audit *audit;
+    Includes includes;
+    Setting *root;
+    Setting *section;
+    gsize expanded_bytes;
+} Parser;
+
+static Setting *open_section(Parser *parser, const char *name, Place place)
+{
+    Setting *known = settings_section(parser->root, name);
+    return known ? known : settings_add_section(parser->root, name, NULL, place);
+}
+
+/* $name, ${name} or $(name), perhaps as section::name. `at` is left on its last character. */
+static const Setting *take_variable(const Parser *parser, const char **at)
+{
+    gboolean braced = (*at)[1] == '{' || (*at)[1] == '(';
+    const char *start = *at + 1 + braced, *end = start + strspn(start, NAME_CHARACTERS);
+    const Setting *section = parser->section;
+    if (g_str_has_prefix(end, "::")) {
+        g_autofree char *section_name = g_strndup(start, end - start);
+        if (g_str_equal(section_name, "ENV"))
+            return NULL;
+        section = settings_section(parser->root, section_name);
+        start = end + 2;
+        end = start + strspn(start, NAME_CHARACTERS);
+    }
+    g_autofree char *name = g_strndup(start, end - start);
+    *at = braced && *end ? end : end - 1;
+    return settings_find(settings_find(section, name) ? section : settings_section(parser->root, "default"), name);
+}
+
+/* NULL where it cannot be resolved. */
+static char *read_value(Parser *parser, const char *at)
+{
+    g_autoptr(GString) value = g_string_new(NULL);
+    for (char quote = 0; *at && (quote || *at != '#'); at++) {
+        if (*at == '\\' && at[1]) {
+            g_string_append_c(value, *++at);
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quote = quote ? 0 : *at;
+        } else if (*at != '$' || quote) {
+            g_string_append_c(value, *at);
+        } else {
+            const Setting *variable = take_variable(parser, &at);
+            if (!variable || !variable->value || value->len > MOST_VALUE_BYTES ||
+                parser->expanded_bytes > AUDIT_MOST_FILE_BYTES)
+                return NULL;
+            parser->expanded_bytes += strlen(variable->value);
+            g_string_append(value, variable->value);
+        }
+    }
+    return g_strdup(g_strstrip(value->str));
+}
+
+static gboolean parse(Parser *parser, Place place, char *text, GError **error);
+
+static gboolean include(Parser *parser, Place place, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) paths = parser->audit->opens_files ? settings_list_folder(path) : NULL;
+    for (guint i = 0; i < (paths ? paths->len : 1); i++) {
+        const char *file = paths ? g_intern_string(paths->pdata[i]) : path;
+        if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
+            continue;
+        g_autofree char *text = settings_include(parser->audit, &parser->includes, place, file);
+        if (text && !parse(parser, (Place){place.format, file}, text, error))
+            return FALSE;
+        parser->includes.depth -= text != NULL;
+    }
+    return TRUE;
+}
+
+static gboolean parse(Parser *parser, Place place, char *text, GError **error)
+{
+    for (guint number = 0; text;) {
+        place.line = number + 1;
+        char *line = g_strstrip(settings_next_line(&text, &number));
+        if (*line == '\0' || *line == '#' || g_str_has_prefix(line, ".pragma"))
+            continue;
+        gboolean includes = g_str_has_prefix(line, ".include");
+        char *rest = strchr(line, *line == '[' ? ']' : '=');
+        if (includes)
+            rest = line + strlen(".include") + strspn(line + strlen(".include"), " \t=") - 1;
+        if (!rest)
+            return error_input(error, "%s:%u: OpenSSL expects NAME = VALUE or [SECTION] here", place.file, place.line);
+        *rest = '\0';
+        g_autofree char *value = read_value(parser, rest + 1);
+        if (*line == '[')
+            parser->section = open_section(parser, g_strstrip(line + 1), place);
+        else if (!includes)
+            settings_add(parser->section, g_strchomp(line), value, place, LAST_COUNTS);
+        else if (!value)
+            audit_report(parser->audit, place, "unknown-setting", "The included file's name needs a variable.");
+        else if (!include(parser, place, audit_locate(place, value), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static const Setting *named_section(const Setting *root, const Setting *section, const char *name)
+{
+    return settings_text(section, name) ? settings_section(root, settings_text(section, name)) : NULL;
+}
+
+/* A command's letter case does not count, nor does anything up to a dot. The last one holds. */
+static Choice choose(const Setting *tls, Place place, const char *commands, const char *fallback)
+{
+    Choice choice = {place, g_intern_string(fallback), TRUE};
+    for (guint i = 0; tls && i < tls->children->len; i++) {
+        const Setting *setting = tls->children->pdata[i];
+        const char *dot = strchr(setting->name, '.');
+        if (rules_have_any(commands, dot ? dot + 1 : setting->name))
+            choice = (Choice){setting->place, g_intern_string(setting->value ? setting->value : "")};
+    }
+    return choice;
+}
+
+static TlsVersions bound(const char *text, TlsVersions none)
+{
+    gboolean is_none = g_str_equal(text, "None") || g_str_equal(text, "SSLv3") || g_str_has_prefix(text, "DTLS");
+    return is_none ? none : g_str_has_prefix(text, "TLSv") ? handshake_version(text) : 0;
+}
+
+gboolean openssl_read(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
+    const Setting *start = parser.section = open_section(&parser, "default", place_at(place, 1));
+    if (!parse(&parser, place, text, error))
+        return FALSE;
+    const Setting *ssl = named_section(root, named_section(root, start, "openssl_conf"), "ssl_conf");
+    const Setting *tls = named_section(root, ssl, "system_default");
+    place = tls ? tls->place : settings_place(start, "openssl_conf");
+    Handshake defaults = {
+        .most = choose(tls, place, "MaxProtocol", "None"),
+        .least = choose(tls, place, "MinProtocol", "None"),
+        .groups = choose(tls, place, "Groups Curves", "DEFAULT"),
+        .ciphers = choose(tls, place, "CipherString", "DEFAULT"),
+        .on_openssl = TRUE,
+    };
+    defaults.versions = handshake_range(bound(defaults.least.text, TLS_1_0), bound(defaults.most.text, TLS_1_3));
+    if (!tls)
+        defaults.groups.change = "# In the section that openssl_conf names:\nssl_conf = ssl\n# At the end:\n[ssl]\n"
+                                 "system_default = tls\n[tls]\nGroups = X25519MLKEM768";
+    g_array_append_val(audit->openssl_defaults, defaults);
+    return TRUE;
+}

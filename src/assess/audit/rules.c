@@ -1,0 +1,168 @@
+#include "assess/audit/rules.h"
+
+#include "base/names.h"
+
+/* RFC 2865 section 3 prefers a secret of at least 16 octets. */
+enum { LEAST_SECRET_BYTES = 16, LEAST_DISTINCT_BYTES = 8 };
+
+static const struct {
+    const char *name;
+    guint type;
+    const char *risk; /* outside a tunnel */
+} methods[] = {
+    {"md5", 4, "eap-md5"},
+    {"otp", 5, "password-without-tunnel"},
+    {"gtc", 6, "password-without-tunnel"},
+    {"tls", 13},
+    {"leap", 17, "leap"},
+    {"sim", 18},
+    {"ttls", 21},
+    {"aka", 23},
+    {"peap", 25},
+    {"mschapv2", 26, "password-without-tunnel"},
+    {"fast", 43},
+    {"pax", 46},
+    {"psk", 47},
+    {"sake", 48},
+    {"ikev2", 49, "classical-password-exchange"},
+    {"aka'", 50},
+    {"gpsk", 51},
+    {"pwd", 52, "classical-password-exchange"},
+    {"eke", 53, "classical-password-exchange"},
+    {"teap", 55},
+};
+
+const char *rules_method_name(guint64 type)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(methods); i++)
+        if (methods[i].type == type)
+            return methods[i].name;
+    return "unknown";
+}
+
+gboolean rules_have_any(const char *list, const char *wanted)
+{
+    g_auto(GStrv) words = g_strsplit(wanted, " ", -1);
+    for (char **word = words; list && *word; word++)
+        if (names_list_has(list, *word))
+            return TRUE;
+    return FALSE;
+}
+
+void rules_judge_methods(Audit *audit, Place place, const char *list)
+{
+    g_auto(GStrv) words = g_strsplit(list, " ", -1);
+    for (char **word = words; *word; word++) {
+        gsize i = 0;
+        while (i < G_N_ELEMENTS(methods) && g_ascii_strcasecmp(methods[i].name, *word) != 0)
+            i++;
+        if (i < G_N_ELEMENTS(methods)) {
+            g_autofree char *name = g_ascii_strup(*word, -1);
+            audit_hold(audit, place, (Asset){ASSET_PROTOCOL, intern_printf("EAP-%s", name)});
+            if (methods[i].risk)
+                audit_report(audit, place, methods[i].risk, NULL);
+        } else if (**word) {
+            audit_report(audit, place, "unknown-setting", "An EAP method here is not one that pqtoll knows.");
+        }
+    }
+}
+
+Supplicant rules_new_supplicant(Place place)
+{
+    return (Supplicant){.place = place, .inner = place, .trust = place, .handshake = handshake_new(place)};
+}
+
+/* Gives whether any server can pose as the network. */
+static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
+{
+    if (supplicant->validates && supplicant->prompt.file)
+        audit_report(audit, supplicant->prompt, "trust-prompt", NULL);
+    if (!supplicant->validates || (supplicant->trusts_all && !supplicant->checks_name && !supplicant->prompt.file)) {
+        audit_report(audit, supplicant->trust, "no-server-validation",
+                     supplicant->validates ? "Every public CA is trusted, for any name."
+                                           : "The server's certificate is not checked.");
+        return TRUE;
+    }
+    if (supplicant->trusts_all && supplicant->checks_name)
+        audit_report(audit, supplicant->trust, "unknown-certificate", "Every CA of the system is trusted.");
+    if (!supplicant->checks_name && !supplicant->prompt.file)
+        audit_report(audit, supplicant->trust, "no-server-name", NULL);
+    return supplicant->prompt.file != NULL;
+}
+
+void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
+{
+    rules_judge_methods(audit, supplicant->place, *supplicant->methods ? supplicant->methods : "unknown");
+    if (!rules_have_any(supplicant->methods, METHODS_WITH_TLS))
+        return;
+    Handshake handshake = supplicant->handshake;
+    gboolean is_open = judge_trust(audit, supplicant);
+    if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL) && !supplicant->inner_is_certificate) {
+        handshake.password = supplicant->inner;
+        if (is_open)
+            audit_report_change(audit, supplicant->inner, "password-open-to-rogue", NULL,
+                                audit_change(audit, supplicant->trust.format,
+                                             supplicant->validates && supplicant->prompt.file
+                                                 ? "trust-prompt"
+                                                 : "no-server-validation"));
+    }
+    handshake_add(audit, &handshake);
+}
+
+static gboolean is_guessable(const char *secret)
+{
+    static const char *const common[] = {"testing123", "testing",    "password", "secret", "radius", "shared",
+                                         "changeme",   "1234567890", "123456",   "qwerty", "abcdef", "eduroam"};
+    g_autoptr(GString) rest = g_string_ascii_down(g_string_new_len(secret, (gssize)strnlen(secret, 1024)));
+    for (gsize i = 0; i < G_N_ELEMENTS(common); i++)
+        g_string_replace(rest, common[i], "", 0);
+    gboolean seen[256] = {0};
+    guint distinct = 0;
+    for (gsize i = 0; i < rest->len; i++) {
+        distinct += !seen[(guint8)rest->str[i]];
+        seen[(guint8)rest->str[i]] = TRUE;
+    }
+    return rest->len < LEAST_SECRET_BYTES || distinct < LEAST_DISTINCT_BYTES;
+}
+
+void rules_judge_radius(Audit *audit, Place place, const char *secret)
+{
+    place.part = "radius";
+    audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
+    if (!secret)
+        audit_report(audit, place, "unknown-setting", "The RADIUS secret is not in the file.");
+    else
+        audit_report(audit, place, is_guessable(secret) ? "guessable-secret" : "radius-key-transport", NULL);
+}
+
+static const struct {
+    const char *name;
+    const char *risk;
+    guint level;
+} ciphers[] = {
+    {"WEP", "broken-wifi-cipher"}, {"TKIP", "broken-wifi-cipher"}, {"CCMP", "wifi-cipher", 1},
+    {"GCMP", "wifi-cipher", 1},    {"CCMP-256", NULL, 5},          {"GCMP-256", NULL, 5},
+};
+
+static void judge_ciphers(Audit *audit, Place place, const char *list, guint least_level)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(ciphers); i++) {
+        if (!names_list_has(list, ciphers[i].name) || ciphers[i].level < least_level)
+            continue;
+        audit_hold(audit, place,
+                   (Asset){ASSET_CIPHER, ciphers[i].name, ciphers[i].level ? STRENGTH_QUANTUM_SAFE : STRENGTH_CLASSICAL,
+                           ciphers[i].level});
+        if (ciphers[i].risk)
+            audit_report(audit, place, ciphers[i].risk, intern_printf("%s is allowed.", ciphers[i].name));
+    }
+}
+
+void rules_judge_ciphers(Audit *audit, Place place, const char *list)
+{
+    judge_ciphers(audit, place, list, 0);
+}
+
+void rules_judge_accepted_ciphers(Audit *audit, Place place, const char *list)
+{
+    judge_ciphers(audit, place, list, rules_have_any(list, "CCMP GCMP CCMP-256 GCMP-256") ? 1 : 0);
+}

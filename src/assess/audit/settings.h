@@ -1,0 +1,56 @@
+/* A configuration file as a tree of sections and settings, each with its place. Values may be secrets: they live only
+ * as long as the tree. */
+#pragma once
+
+#include "assess/audit/ledger.h"
+
+typedef struct Setting Setting;
+struct Setting {
+    char *name;
+    char *value;      /* a section's label; may be NULL */
+    gboolean literal; /* no variable in it is expanded */
+    gboolean unresolved;
+    Place place;
+    Setting *parent;
+    GPtrArray *children; /* NULL unless it is a section */
+    GHashTable *values;  /* by name: the one that counts */
+    GHashTable *sections;
+};
+
+typedef enum { FIRST_COUNTS, LAST_COUNTS } Repeats;
+
+/* The parent, if there is one, owns it. */
+Setting *settings_add_section(Setting *parent, const char *name, const char *label, Place place);
+Setting *settings_add(Setting *section, const char *name, const char *value, Place place, Repeats repeats);
+void settings_free(Setting *setting);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setting, settings_free)
+
+/* These give NULL where there is none, and take NULL for the section. */
+Setting *settings_find(const Setting *section, const char *name);
+Setting *settings_section(const Setting *section, const char *name);
+const char *settings_text(const Setting *section, const char *name);
+
+/* The first of some names, separated by spaces, whose value is not empty. */
+Setting *settings_any(const Setting *section, const char *names);
+
+/* The setting's line, or its section's where the file leaves it unsaid; with the section's name. */
+Place settings_place(const Setting *section, const char *name);
+
+/* The paths in a folder, sorted; NULL where it cannot be listed. */
+GPtrArray *settings_list_folder(const char *folder);
+
+/* Keeps files that include each other from going on for ever. */
+typedef struct {
+    const char *open[16]; /* real paths */
+    guint depth;
+    guint files;
+    gsize bytes;
+} Includes;
+
+/* The text of an included file; NULL, and a finding at `place`, where it is missing or one too many. After reading the
+ * text, the caller takes one off `depth`. */
+char *settings_include(Audit *audit, Includes *includes, Place place, const char *path);
+
+/* The next line, joined with those that a backslash continues it on; NULL after the last. It counts them in `number`.
+ */
+char *settings_next_line(char **text, guint *number);

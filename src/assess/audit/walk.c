@@ -1,0 +1,160 @@
+/* Finds the files, tells each one's format from its content, and hands it to that format's reader. */
+#include "assess/audit/formats.h"
+
+#include "base/files.h"
+#include "record/cell.h"
+
+#define LINE "^[ \\t]*+"
+#define ELEMENT "\\A\\s*+<(?s:.*?)(?<=[<:])"
+#define CERTIFICATE "certificate"
+
+/* The first whose pattern matches. */
+static const struct {
+    const char *name;
+    const char *pattern;
+    gboolean (*read)(Audit *audit, Place place, char *text, GError **error);
+} formats[] = {
+    {"mobileconfig", ELEMENT "plist[\\s>]", apple_read},
+    {"windows", ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]", windows_read},
+    {"eap-config", ELEMENT "EAPIdentityProvider(List)?[\\s>]", eap_config_read},
+    {"wpa_supplicant", LINE "(network|cred) *= *\\{", wpa_supplicant_read},
+    {"networkmanager", LINE "\\[(connection|802-1x)\\]", network_manager_read},
+    {"openssl", LINE "openssl_conf[ \\t]*=", openssl_read},
+    {"freeradius", LINE "(\\$-?INCLUDE |(eap|client|home_server|listen|modules)\\b[^=;\\n{]*+\\{)", freeradius_read},
+    {"hostapd", LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=", hostapd_read},
+    {CERTIFICATE, "-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"},
+};
+
+typedef struct {
+    const char *path;
+    gboolean is_named;      /* on the command line, and not just found in a folder */
+    gboolean in_freeradius; /* below a radiusd.conf, which says what counts */
+} Entry;
+
+static gsize recognise(Audit *audit, const char *text)
+{
+    gsize i = 0;
+    for (; text && i < G_N_ELEMENTS(formats); i++) {
+        if (i == audit->patterns->len)
+            g_ptr_array_add(audit->patterns, g_regex_new(formats[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL));
+        if (g_regex_match(audit->patterns->pdata[i], text, 0, NULL))
+            return i;
+    }
+    return G_N_ELEMENTS(formats);
+}
+
+static void record(Audit *audit, const char *path, const char *format, const GError *error)
+{
+    json_array_append_new(audit->files, json_pack("{so so so}", "file", json_text(path), "format", json_text(format),
+                                                  "error", json_text(error ? error->message : NULL)));
+    if (error)
+        audit_report(audit, (Place){"", g_intern_string(path)}, "unreadable-file",
+                     intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
+}
+
+/* Gives FALSE where it is no configuration. */
+static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *bytes)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) unwrapped = apple_unwrap(bytes, entry->path, &error);
+    g_autofree char *text = audit_decode(unwrapped ? unwrapped : bytes);
+    gsize i = recognise(audit, text);
+    if (!error && (i == G_N_ELEMENTS(formats) || !formats[i].read))
+        return FALSE;
+    if (!error && entry->in_freeradius && formats[i].read == freeradius_read) {
+        record(audit, entry->path, NULL, NULL);
+        return TRUE;
+    }
+    gboolean read = !error && formats[i].read(audit, (Place){formats[i].name, entry->path}, text, &error);
+    record(audit, entry->path, read ? formats[i].name : NULL, error);
+    return TRUE;
+}
+
+/* In a folder, what does not even look like a certificate is passed over. */
+static void read_certificates(Audit *audit, const Entry *entry, GBytes *bytes)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = audit_decode(bytes);
+    gboolean is_pem = recognise(audit, text) < G_N_ELEMENTS(formats);
+    gboolean is_der = !text && *(const guint8 *)g_bytes_get_data(bytes, NULL) == 0x30;
+    gboolean read = certificates_read(audit, (Place){CERTIFICATE, entry->path}, bytes, &error);
+    if (!read && !is_pem && !(is_der && entry->is_named)) {
+        g_clear_error(&error);
+        if (entry->is_named)
+            (void)error_input(&error, "%s is %s. docs/risk.md lists the formats.", entry->path,
+                              g_bytes_get_size(bytes) ? "no configuration, certificate or capture" : "empty");
+    }
+    record(audit, entry->path, read ? CERTIFICATE : NULL, error);
+}
+
+void audit_bytes(Audit *audit, const char *name, GBytes *bytes)
+{
+    Entry entry = {g_intern_string(name), TRUE};
+    if (!read_configuration(audit, &entry, bytes))
+        read_certificates(audit, &entry, bytes);
+}
+
+/* Hidden files, and links to folders, are left out. */
+static void list(Audit *audit, Entry entry, GArray *entries)
+{
+    if (!g_file_test(entry.path, G_FILE_TEST_IS_DIR)) {
+        if (entry.is_named || g_file_test(entry.path, G_FILE_TEST_IS_REGULAR))
+            g_array_append_val(entries, entry);
+        return;
+    }
+    g_autoptr(GPtrArray) paths = settings_list_folder(entry.path);
+    if (!paths) {
+        g_autoptr(GError) error = g_error_new(PQTOLL_ERROR, ERROR_INPUT, "cannot list the folder %s", entry.path);
+        record(audit, entry.path, NULL, error);
+        return;
+    }
+    g_autofree char *main_path = g_build_filename(entry.path, "radiusd.conf", NULL);
+    gboolean has_main = g_file_test(main_path, G_FILE_TEST_IS_REGULAR);
+    if (has_main)
+        list(audit, (Entry){g_intern_string(main_path)}, entries);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (strrchr(path, '/')[1] != '.' &&
+            !(g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_DIR)))
+            list(audit, (Entry){g_intern_string(path), FALSE, entry.in_freeradius || has_main}, entries);
+    }
+}
+
+static GBytes *read_once(Audit *audit, const Entry *entry)
+{
+    if (g_hash_table_contains(audit->opened, audit_real_path(entry->path)))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    GBytes *bytes = files_read(entry->path, AUDIT_MOST_FILE_BYTES, &error);
+    if (!bytes)
+        record(audit, entry->path, NULL, error);
+    return bytes;
+}
+
+/* Configurations come first, so that a certificate that one of them names is judged once, in its role. */
+void audit_paths(Audit *audit, const char *const *paths)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (; *paths; paths++)
+        list(audit, (Entry){g_intern_string(*paths), TRUE}, entries);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        g_autoptr(GBytes) bytes = read_once(audit, entry);
+        if (!bytes)
+            continue;
+        if (read_configuration(audit, entry, bytes))
+            g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
+        else if (g_file_test(entry->path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(others, entry);
+        else /* a pipe cannot be read again */
+            read_certificates(audit, entry, bytes);
+    }
+    for (guint i = 0; i < others->len; i++) {
+        const Entry *entry = others->pdata[i];
+        g_autoptr(GBytes) bytes = read_once(audit, entry);
+        if (bytes)
+            read_certificates(audit, entry, bytes);
+        g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
+    }
+}

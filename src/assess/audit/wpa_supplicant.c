@@ -1,0 +1,225 @@
+/* wpa_supplicant.conf, as wpa_supplicant 2.10 reads it (src/utils/config.c, src/eap_peer/eap_tls_common.c). */
+#include "assess/audit/formats.h"
+
+#include "base/names.h"
+
+#define BLOB "blob-base64-"
+#define PINNED "hash://server/sha256/"
+
+/* Systems keep some 150 public roots in one file. */
+enum { MOST_PRIVATE_ROOTS = 20 };
+
+static char *without_comment(char *line)
+{
+    for (char *at = line; *at; at++) {
+        char *close = *at == '"' ? strchr(at + 1, '"') : NULL;
+        if (*at == '#') {
+            *at = '\0';
+            break;
+        }
+        at = close ? close : at;
+    }
+    return g_strstrip(line);
+}
+
+static void decode_hex(char *value)
+{
+    gsize length = strlen(value);
+    if (length % 2 || strspn(value, "0123456789abcdefABCDEF") != length)
+        return;
+    for (gsize i = 0; i < length; i += 2)
+        value[i / 2] = (char)(g_ascii_xdigit_value(value[i]) << 4 | g_ascii_xdigit_value(value[i + 1]));
+    value[length / 2] = '\0';
+}
+
+/* A text is "quoted", P"escaped" or hexadecimal. */
+static void add_setting(Setting *section, const char *name, char *value, Place place)
+{
+    gboolean escaped = g_str_has_prefix(value, "P\"");
+    char *open = value + escaped, *close = strrchr(value, '"');
+    if (*open == '"' && close > open) {
+        *close = '\0';
+        value = open + 1;
+    } else if (names_list_has("ssid phase1 phase2 ca_cert client_cert private_key", name)) {
+        decode_hex(value);
+    }
+    g_autofree char *plain = escaped && !g_str_has_suffix(value, "\\") ? g_strcompress(value) : NULL;
+    settings_add(section, name, plain ? plain : value, place, LAST_COUNTS);
+}
+
+static gboolean parse(Setting *root, char *text, GError **error)
+{
+    Setting *section = root;
+    g_autoptr(GString) blob = g_string_new(NULL);
+    for (guint number = 1; text; number++) {
+        char *line = without_comment(strsep(&text, "\n")), *equals = strchr(line, '=');
+        Place place = place_at(root->place, number);
+        if (section != root && g_str_equal(line, "}")) {
+            section->value = g_strdup(blob->str);
+            g_string_truncate(blob, 0);
+            section = root;
+        } else if (g_str_has_prefix(section->name, BLOB)) {
+            g_string_append(blob, line);
+        } else if (equals) {
+            *equals = '\0';
+            gboolean opens = g_str_equal(g_strchug(equals + 1), "{");
+            if (opens && section != root)
+                break;
+            if (opens)
+                section = settings_add_section(root, g_strchomp(line), NULL, place);
+            else
+                add_setting(section, g_strchomp(line), equals + 1, place);
+        } else if (*line) {
+            return error_input(error, "%s:%u: wpa_supplicant expects NAME=VALUE here", place.file, number);
+        }
+    }
+    return section == root ||
+           error_input(error, "%s:%u: this block has no closing brace", root->place.file, section->place.line);
+}
+
+Handshake wpa_supplicant_defaults(Place place)
+{
+    Handshake handshake = handshake_new(place);
+    handshake.versions = TLS_BEFORE_1_3;
+    handshake.ciphers.text = g_intern_static_string("DEFAULT:!EXP:!LOW");
+    handshake.on_openssl = TRUE;
+    return handshake;
+}
+
+/* The line with these words added, and without those that they replace or that are a secret. */
+static const char *change_phase1(const char *phase1, const char *dropped, const char *added)
+{
+    g_autoptr(GString) line = g_string_new("phase1=\"");
+    g_auto(GStrv) words = g_strsplit_set(phase1, " \t,", -1);
+    for (char **word = words; *word; word++)
+        if (**word && !g_str_has_prefix(*word, dropped) && !g_str_has_prefix(*word, "pin="))
+            g_string_append_printf(line, "%s ", *word);
+    return intern_printf("%s%s\"", line->str, added);
+}
+
+static Handshake read_handshake(const Setting *network, const char *phase1)
+{
+    Handshake handshake = wpa_supplicant_defaults(settings_place(network, "phase1"));
+    for (guint minor = 0; minor <= 3; minor++) {
+        if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=1", minor)))
+            handshake.versions &= ~(1U << minor);
+        if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=0", minor))) {
+            handshake.versions |= 1U << minor;
+            /* Naming an old version lowers OpenSSL's minimum to it. */
+            handshake.insisted |= handshake_range(1U << minor, TLS_1_2);
+        }
+    }
+    handshake.most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake.versions & TLS_1_2);
+    handshake.most.change = change_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
+    handshake.least.change =
+        change_phase1(phase1, "tls_disable_tlsv1_",
+                      "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 tls_disable_tlsv1_3=0");
+    if (strstr(phase1, "tls_suiteb=1"))
+        handshake.groups =
+            (Choice){handshake.groups.place, "P-384", .change = change_phase1(phase1, "tls_suiteb", "tls_suiteb=0")};
+    const Setting *root = network->parent, *owner = settings_find(network, "openssl_ciphers") ? network : root;
+    handshake.ciphers.place = network->place;
+    if (settings_find(owner, "openssl_ciphers"))
+        handshake.ciphers = (Choice){settings_place(owner, "openssl_ciphers"),
+                                     g_intern_string(settings_text(owner, "openssl_ciphers"))};
+    handshake.no_rsa_key = handshake.groups.text != NULL;
+    if (g_strcmp0(settings_text(root, "fast_reauth"), "0") != 0)
+        handshake.resumption = settings_place(root, "fast_reauth");
+    return handshake;
+}
+
+static guint judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use)
+{
+    const Setting *setting = settings_any(network, names);
+    if (!setting)
+        return 0;
+    Place place = settings_place(network, setting->name);
+    const char *value = setting->value;
+    const Setting *blob = g_str_has_prefix(value, "blob://")
+                              ? settings_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
+                              : NULL;
+    if (blob)
+        return certificates_judge_base64(audit, place, use, blob->value).count;
+    if (!g_str_has_prefix(value, PINNED))
+        return certificates_judge_file(audit, place, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value)
+            .count;
+    certificates_note_thumbprint(audit, place, value + strlen(PINNED));
+    return 0;
+}
+
+static void read_trust(Audit *audit, const Setting *network, Supplicant *supplicant)
+{
+    const Setting *ca = settings_any(network, "ca_cert ca_path ca_cert_id");
+    guint roots = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA) +
+                  judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
+    supplicant->trust = ca ? settings_place(network, ca->name) : network->place;
+    supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
+    supplicant->trusts_all = roots > MOST_PRIVATE_ROOTS || (ca && g_str_has_prefix(ca->value, "/etc/ssl/certs/ca-"));
+    supplicant->checks_name =
+        settings_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
+        (ca && g_str_has_prefix(ca->value, PINNED));
+    judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
+    judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA);
+    judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT);
+}
+
+/* Only TTLS heeds autheap=; with no inner method named, any is accepted. */
+static gboolean inner_is_certificate(const char *methods, const char *phase2)
+{
+    g_auto(GStrv) words = g_strsplit_set(phase2 ? phase2 : "", " \t", -1);
+    for (char **word = words; *word; word++)
+        if (g_str_has_prefix(*word, "auth") && !g_str_has_suffix(*word, "=TLS"))
+            return FALSE;
+    return g_strv_contains((const char *const *)words,
+                           rules_have_any(methods, "peap fast teap") ? "auth=TLS" : "autheap=TLS");
+}
+
+static gboolean is_enterprise(const Setting *network)
+{
+    const char *management = settings_text(network, "key_mgmt");
+    if (!management)
+        return g_str_equal(network->name, "cred") || settings_any(network, "eap identity");
+    return strstr(management, "EAP") || strstr(management, "IEEE8021X") || strstr(management, "FILS");
+}
+
+static void judge_network(Audit *audit, Setting *network)
+{
+    const Setting *name = settings_any(network, "ssid realm id_str");
+    network->place.name = name ? g_intern_string(name->value) : NULL;
+    if (!is_enterprise(network)) {
+        audit_report(audit, network->place, "not-enterprise", NULL);
+        return;
+    }
+    const char *phase1 = settings_any(network, "phase1") ? settings_text(network, "phase1") : "";
+    Supplicant supplicant = rules_new_supplicant(settings_place(network, "eap"));
+    /* With no eap line the server picks among the methods that the credentials allow. */
+    supplicant.methods = settings_any(network, "eap")                  ? settings_text(network, "eap")
+                         : settings_any(network, "password")           ? "md5 leap mschapv2 peap ttls"
+                         : settings_any(network, "private_key key_id") ? "tls"
+                                                                       : "peap ttls";
+    supplicant.inner = settings_place(network, settings_find(network, "phase2") ? "phase2" : "eap");
+    supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, settings_text(network, "phase2"));
+    supplicant.handshake = read_handshake(network, phase1);
+    if (rules_have_any(supplicant.methods, METHODS_WITH_TLS))
+        read_trust(audit, network, &supplicant);
+    if (names_list_has(supplicant.methods, "fast") &&
+        (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3")))
+        supplicant.validates = FALSE;
+    rules_judge_supplicant(audit, &supplicant);
+    if (g_strcmp0(settings_text(network, "key_mgmt"), "IEEE8021X") != 0)
+        rules_judge_accepted_ciphers(audit, settings_place(network, "pairwise"),
+                                     settings_any(network, "pairwise") ? settings_text(network, "pairwise") : "CCMP");
+}
+
+gboolean wpa_supplicant_read(Audit *audit, Place place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place_at(place, 1));
+    if (!parse(root, text, error))
+        return FALSE;
+    for (guint i = 0; i < root->children->len; i++) {
+        Setting *section = root->children->pdata[i];
+        if (section->children && names_list_has("network cred", section->name))
+            judge_network(audit, section);
+    }
+    return TRUE;
+}

@@ -1,0 +1,80 @@
+#include "assess/audit/audit.h"
+#include "base/names.h"
+#include "cli/output.h"
+#include "report/document.h"
+#include "report/risks.h"
+
+static gboolean read_horizon(const Request *request, Horizon *horizon, GError **error)
+{
+    static const char *const names[] = {"secrecy-years", "migration-years", "quantum-year"};
+    Value values[G_N_ELEMENTS(names)];
+    gboolean asked = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (!request_value(request, NULL, names[i], &values[i], error))
+            return FALSE;
+        asked |= request_given(request, names[i]).source != SOURCE_DEFAULT;
+    }
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    *horizon = (Horizon){g_date_time_get_year(now), values[0].number, values[1].number, asked ? values[2].number : 0};
+    return TRUE;
+}
+
+static gboolean check_outputs(const Request *request, GError **error)
+{
+    if (request_switch(request, "cbom") && (request_switch(request, "json") || request_switch(request, "csv")))
+        return error_input(error, "--cbom prints JSON of its own. Leave out --json and --csv.");
+    return TRUE;
+}
+
+/* Gives how many files have this field, and the first one's. */
+static gsize count_files(const json_t *fields, const char *name, const char **first)
+{
+    const json_t *files = json_object_get(fields, "files");
+    gsize count = 0;
+    for (gsize i = 0; i < json_array_size(files); i++) {
+        const char *text = json_string_value(json_object_get(json_array_get(files, i), name));
+        if (text && count++ == 0)
+            *first = text;
+    }
+    return count;
+}
+
+static int print(const Request *request, const Audit *audit, json_t *fields, GError **error)
+{
+    if (request_switch(request, "cbom")) {
+        g_autoptr(json_t) cbom = audit_cbom(audit);
+        g_autofree char *text = document_to_text(cbom);
+        return output_write(text, error) ? 0 : ERROR_FAULT;
+    }
+    g_autoptr(Results) results = results_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    risks_print(fields, text);
+    return output_results(request, results, (Extra){fields, "findings", text->str}, error);
+}
+
+int command_audit(Request *request, GError **error)
+{
+    Horizon horizon;
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    if (!lab || !read_horizon(request, &horizon, error) || !check_outputs(request, error))
+        return ERROR_INPUT;
+    g_autoptr(Audit) audit = audit_new(lab->catalog, TRUE, error);
+    if (!audit)
+        return ERROR_FAULT;
+    audit_paths(audit, (const char *const *)request->arguments);
+    g_autoptr(json_t) fields = audit_finish(audit, &horizon);
+
+    const char *format = NULL, *cause = NULL;
+    gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);
+    if (read > 0 && print(request, audit, fields, error) != 0)
+        return ERROR_FAULT;
+    if (failed > 0)
+        (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more files)", failed - 1) : "");
+    else if (read == 0)
+        (void)error_input(error, "%s holds no configuration, certificate or capture", request->arguments[0]);
+    if (failed > 0 || read == 0)
+        return ERROR_INPUT;
+    const json_t *worst = json_object_get(json_array_get(json_object_get(fields, "findings"), 0), "severity");
+    gboolean is_high = worst && names_list_has("high critical", json_string_value(worst));
+    return is_high && request_switch(request, "strict") ? EXIT_STRICT : 0;
+}
