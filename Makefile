@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure daemons demo test lint bench clean
+.PHONY: all configure daemons demo test lint fuzz bench clean
 
 all: configure
 	@cmake --build $(BUILD) -j $(JOBS)
@@ -21,6 +21,14 @@ test: all daemons
 	@scripts/packages.sh test
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
 	@PQTOLL_BUILD=$(BUILD) $(PYTHON) -m pytest $(TESTS)
+
+# FUZZ takes seconds for each target, and then names: make fuzz FUZZ="600 capture"
+fuzz:
+	@scripts/packages.sh fuzz
+	@$(MAKE) configure BUILD=$(BUILD)-fuzz \
+		OPTIONS="-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-g1 -DPQTOLL_SANITIZE=ON -DPQTOLL_FUZZ=ON"
+	@cmake --build $(BUILD)-fuzz -j $(JOBS) --target fuzzers
+	@$(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz $(FUZZ)
 
 lint:
 	@scripts/packages.sh lint

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the distribution's packages that a purpose needs and the machine lacks.
-# Usage: packages.sh [--list] build|openssl|test|lint|cross, or packages.sh PACKAGE...
+# Usage: packages.sh [--list] build|openssl|test|lint|fuzz|cross, or packages.sh PACKAGE...
 set -euo pipefail
 
 only_list=
@@ -10,10 +10,11 @@ if [ "${1:-}" = --list ]; then
 fi
 
 case "${1:-}" in
-build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev libmnl-dev libxml2-dev libplist-dev libjs-chart.js) ;;
+build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev zlib1g-dev libmnl-dev libxml2-dev libplist-dev libjs-chart.js) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
 test) wanted=(python3-pytest tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8) ;;
+fuzz) wanted=(clang libclang-rt-dev python3) ;;
 cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;
 *) wanted=("$@") ;;
 esac

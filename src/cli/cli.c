@@ -12,6 +12,7 @@ static const Command commands[] = {
     {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
     {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
     {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
+    {"analyze", "CAPTURE", 1, 1, "Say what happened to each authentication in a capture", command_analyze},
     {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",
      command_report},
     {"check", "", 0, 0, "Predict whether certificate chains get through", command_check},

@@ -20,6 +20,7 @@ typedef struct {
 int command_measure(Request *request, GError **error);
 int command_run(Request *request, GError **error);
 int command_check(Request *request, GError **error);
+int command_analyze(Request *request, GError **error);
 int command_report(Request *request, GError **error);
 int command_audit(Request *request, GError **error);
 int command_pki(Request *request, GError **error);

@@ -13,6 +13,7 @@ typedef struct {
     Place place;
     Direction direction;
     Cursor packet; /* borrowed: an EAPOL packet on the air, a RADIUS packet on the backhaul */
+    gboolean cut;  /* a capture kept only its start */
 } Event;
 
 static inline gboolean place_is_on_air(Place place)

@@ -18,6 +18,7 @@
 #define FAILURE_NOT_TLS "not-tls"
 #define FAILURE_UNTRUSTED "untrusted"
 #define FAILURE_UPF "upf-failed"
+#define FAILURE_MALFORMED "malformed"
 
 typedef enum { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_CRITICAL } Severity;
 

@@ -4,7 +4,7 @@
 #include "base/names.h"
 
 #define MEASURING "wifi tls speed"
-#define PRINTING MEASURING " check report pki list doctor audit advise"
+#define PRINTING MEASURING " analyze check report pki list doctor audit advise"
 #define LIST OPTION_LIST
 #define WHOLE_RUN OPTION_WHOLE_RUN
 #define FLAG_ONLY OPTION_FLAG_ONLY
@@ -110,6 +110,13 @@ const Option options[] = {
     {"ca-sig", "advise", OPTION_SIGNATURE, 0, "NAME", NULL, "For the model: the CAs' algorithm, if not the leaves'"},
     {"top", "advise", OPTION_INTEGER, 0, "N", "10", "Suites to list besides the Pareto front", NULL, 1, 100000},
     {"out", "advise", OPTION_PATH, 0, "DIR", NULL, "Write the daemons' settings for the first suite there"},
+
+    {"what-if", "analyze", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs to model on the captured network"},
+    {"server", "analyze", OPTION_TEXT, 0, "NAME", "freeradius", "For --what-if: whose limits apply, as freeradius-3.2.1"},
+    {"supplicant", "analyze", OPTION_TEXT, 0, "NAME", "wpa_supplicant", "For --what-if: whose limits apply"},
+    {"intermediates", "analyze", OPTION_INTEGER, 0, "COUNT", "0", "For --what-if: intermediate CAs in each chain", NULL, 0, 8},
+    {"send-root", "analyze", OPTION_SWITCH, 0, NULL, "no", "For --what-if: both sides send their root"},
+    {"identities", "analyze", OPTION_SWITCH, 0, NULL, "no", "Also print EAP identities, and MAC and IP addresses"},
 
     {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
     {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},

@@ -35,7 +35,7 @@ static Limit find_oversized_flight(const Trace *trace, const Parties *parties, g
 {
     const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
     if (down->seen_bytes > 0 && down->seen_bytes == limits_value(parties, LIMIT_SERVER_SENDS) && !down->unfinished) {
-        *least = MAX((guint)tls_flight_least_bytes(cursor_over_array(down->data)), down->seen_bytes + 1);
+        *least = down->seen_bytes + MAX(tls_reader_owed_bytes(&down->reader), 1);
         return LIMIT_SERVER_SENDS;
     }
     *least = up->stated_bytes;
@@ -76,13 +76,27 @@ static Failure explain_limit(const Parties *parties, Limit limit, guint least, c
     return failure;
 }
 
+gboolean diagnosis_is_ack_loop(const Trace *trace)
+{
+    return trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP;
+}
+
+Failure diagnosis_malformed(const Trace *trace)
+{
+    return (Failure){FAILURE_MALFORMED,
+                     intern_printf("The %s sent a malformed EAP packet: %s.",
+                                   trace->malformed_direction == DIRECTION_UP ? "client" : "server", trace->malformed),
+                     "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is 6 bytes, as 01 "
+                     "05 00 06 0d 00."};
+}
+
 Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall)
 {
     guint least = 0;
     Limit limit = diagnosis_find_limit(trace, parties, &least);
     if (limit == LIMIT_SERVER_SENDS)
         return explain_limit(parties, limit, least, demand);
-    if (trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP)
+    if (diagnosis_is_ack_loop(trace))
         return (Failure){
             FAILURE_TOO_MANY_ROUNDS,
             intern_printf("An ACK loop, not a large chain: both sides traded empty acknowledgements for %u of %u "
@@ -91,6 +105,8 @@ Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Dema
             "One side did not take the other's last flight as complete. Its log says why."};
     if (limit != LIMIT_NONE)
         return explain_limit(parties, limit, least, demand);
+    if (trace->malformed)
+        return diagnosis_malformed(trace);
     if (trace->tls.alert)
         return (Failure){FAILURE_TLS_ALERT,
                          intern_printf("The %s sent a TLS alert (%s).",

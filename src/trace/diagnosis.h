@@ -14,5 +14,10 @@ Limit diagnosis_find_limit(const Trace *trace, const Parties *parties, guint *le
 /* For a trace that did not succeed. `demand` may be NULL. `stall` is the failure where it just stopped. */
 Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall);
 
+gboolean diagnosis_is_ack_loop(const Trace *trace);
+
+/* For a trace with a malformed packet. */
+Failure diagnosis_malformed(const Trace *trace);
+
 /* For a trace that succeeded: whether it used what was asked for. An empty failure if so. */
 Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean resumed);

@@ -2,9 +2,6 @@
 
 #include "wire/radius.h"
 
-/* Enough for any hello; the rest of a flight is only counted. */
-enum { MOST_KEPT_FLIGHT_BYTES = 32768 };
-
 /* Who has the packet after an event. The wait for a lost frame's retransmission is therefore the air's. */
 static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
     [PLACE_CLIENT] = {MEASURE_AIR_NS, MEASURE_CLIENT_NS},
@@ -15,47 +12,144 @@ static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
 
 Trace trace_new(Place vantage)
 {
-    return (Trace){.vantage = vantage, .request_id = -1};
+    return (Trace){.vantage = vantage, .request_id = -1, .earlier_request_id = -1};
 }
 
 void trace_clear(Trace *trace)
 {
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        g_clear_pointer(&trace->sides[direction].data, g_byte_array_unref);
+        tls_reader_clear(&trace->sides[direction].reader);
 }
 
-static void add_fragment(Trace *trace, Direction direction, const EapTlsFragment *fragment)
+static void note_fragment_size(TraceSide *side, const EapTlsFragment *fragment, guint bytes)
+{
+    if (side->fragments > 1)
+        side->always_length = (fragment->flags & EAP_TLS_HAS_LENGTH) != 0;
+    guint *largest = side->fragments == 1 ? &side->first_fragment_bytes : &side->later_fragment_bytes;
+    if (side->unfinished)
+        *largest = MAX(*largest, bytes);
+}
+
+static void add_fragment(Trace *trace, Direction direction, const EapTlsFragment *fragment, guint missing_bytes)
 {
     TraceSide *side = &trace->sides[direction];
-    trace->empty_packets = fragment->data.size == 0 ? trace->empty_packets + 1 : 0;
-    if (fragment->data.size == 0)
+    guint bytes = (guint)fragment->data.size + missing_bytes;
+    trace->method_started |= direction == DIRECTION_DOWN && (fragment->flags & EAP_TLS_START);
+    trace->gaps |= direction == DIRECTION_DOWN && !trace->method_started ? GAP_ROUNDS : 0;
+    trace->empty_packets = bytes == 0 ? trace->empty_packets + 1 : 0;
+    /* What FAST and TEAP send with their Start is not TLS. */
+    if (bytes == 0 || (fragment->flags & EAP_TLS_START))
         return;
     if (!side->unfinished) {
-        side->data = side->data ? g_byte_array_set_size(side->data, 0) : g_byte_array_new();
+        tls_reader_clear(&side->reader);
         side->stated_bytes = fragment->total_length;
-        side->seen_bytes = 0;
+        side->seen_bytes = side->fragments = 0;
     }
-    if (side->data->len < MOST_KEPT_FLIGHT_BYTES)
-        put_bytes(side->data, fragment->data);
-    side->seen_bytes += (guint)fragment->data.size;
+    tls_reader_feed(&side->reader, &trace->tls, direction, fragment->data);
+    tls_reader_skip(&side->reader, &trace->tls, direction, missing_bytes);
+    side->seen_bytes += bytes;
+    side->fragments++;
+    side->most_fragments = MAX(side->most_fragments, side->fragments);
     side->largest_flight_bytes = MAX(side->largest_flight_bytes, MAX(side->stated_bytes, side->seen_bytes));
     side->unfinished = (fragment->flags & EAP_TLS_MORE) != 0;
-    if (!side->unfinished)
-        tls_view_read(&trace->tls, direction, cursor_over_array(side->data));
+    note_fragment_size(side, fragment, bytes);
+    if (direction == DIRECTION_UP && trace->sides[DIRECTION_DOWN].seen_bytes == 0)
+        trace->hello_fragments = side->fragments;
+}
+
+static void add_method_data(Trace *trace, Direction direction, const Eap *eap)
+{
+    EapTlsFragment fragment;
+    if (eap_tls_read_fragment(eap->data, &fragment)) {
+        add_fragment(trace, direction, &fragment, eap->missing_bytes);
+    } else if (eap->missing_bytes > 0) {
+        trace->gaps |= GAP_SIZES;
+    } else if (!trace->malformed) {
+        trace->malformed =
+            eap->data.size == 0 ? "the flags octet is missing" : "the length that its flags announce is missing";
+        trace->malformed_direction = direction;
+    }
+}
+
+/* How far its id is past the last request's, where that is near enough to be a loss; else 0. */
+static guint ids_ahead(const Trace *trace, const Eap *eap)
+{
+    guint8 step = (guint8)(eap->id - trace->request_id);
+    return trace->request_id >= 0 && step <= TRACE_MOST_MISSED_ROUNDS ? step : 0;
+}
+
+static gboolean follows_unseen_request(const Trace *trace, const Eap *eap)
+{
+    return eap->code == EAP_RESPONSE && ids_ahead(trace, eap) > 0;
 }
 
 /* RFC 3748 section 4.1: a retransmitted request keeps its id, and a response with another id is discarded. */
 static gboolean is_repeat(const Trace *trace, const Eap *eap)
 {
     if (eap->code == EAP_REQUEST)
-        return eap->id == trace->request_id;
-    return eap->code == EAP_RESPONSE && trace->started && (trace->answered || eap->id != trace->request_id);
+        return eap->id == trace->request_id || (eap->id == trace->earlier_request_id && eap->type != EAP_IDENTITY);
+    return eap->code == EAP_RESPONSE && trace->started && (trace->answered || eap->id != trace->request_id) &&
+           !follows_unseen_request(trace, eap);
+}
+
+static void miss_packet(Trace *trace, Direction direction)
+{
+    trace->gaps |= GAP_SIZES;
+    trace->round_trips += direction == DIRECTION_UP;
+    /* While the other side sends fragments, it was only an acknowledgement. */
+    if (!trace->sides[direction_opposite(direction)].unfinished)
+        tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+}
+
+/* EAP is lock-step, so a packet out of turn proves one that a capture missed. */
+static void note_missed_packets(Trace *trace, const Eap *eap)
+{
+    gboolean is_unseen_request = follows_unseen_request(trace, eap);
+    gboolean goes_on = eap->code == EAP_REQUEST || is_unseen_request || (eap->code == EAP_SUCCESS && trace->method);
+    if (!trace->answered && goes_on && trace->request_id >= 0)
+        miss_packet(trace, DIRECTION_UP);
+    if (is_unseen_request)
+        miss_packet(trace, DIRECTION_DOWN);
+    /* Ids need not count up, but where they have so far, a jump is a loss. */
+    gboolean counted_up =
+        trace->earlier_request_id >= 0 && (guint8)(trace->earlier_request_id + 1) == trace->request_id;
+    gboolean is_within_tls = eap->code == EAP_REQUEST && counted_up && trace->tls.client_hello;
+    if (ids_ahead(trace, eap) > 1 && (is_unseen_request || is_within_tls)) {
+        trace->gaps |= GAP_ROUNDS;
+        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
+            tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+    }
+}
+
+static void note_turn(Trace *trace, const Event *event)
+{
+    TraceSide *side = &trace->sides[event->direction];
+    gboolean is_within_flight = side->unfinished || trace->sides[direction_opposite(event->direction)].unfinished;
+    if (is_within_flight && trace->unanswered_repeats == 0) {
+        side->turns_ns += MAX(event->time_ns - trace->progress_ns, 0);
+        side->turns++;
+    }
+}
+
+static void start(Trace *trace, gint64 time_ns)
+{
+    trace->started = TRUE;
+    trace->started_ns = trace->last_ns = time_ns;
+}
+
+/* RADIUS begins with the Identity's response, so there the missing request is no gap. */
+static TraceGap gaps_before(const Trace *trace, const Eap *first)
+{
+    if (first->type != EAP_IDENTITY)
+        return first->length > 0 ? GAP_START | GAP_ROUNDS : 0;
+    return first->code == EAP_RESPONSE && place_is_on_air(trace->vantage) ? GAP_START | GAP_SIZES : 0;
 }
 
 static void add_eap(Trace *trace, const Event *event, const Eap *eap)
 {
     if (is_repeat(trace, eap)) {
         trace->retransmissions++;
+        trace->unanswered_repeats++;
         return;
     }
     if (eap->code == EAP_REQUEST && eap->type == EAP_IDENTITY) {
@@ -63,45 +157,74 @@ static void add_eap(Trace *trace, const Event *event, const Eap *eap)
         *trace = trace_new(trace->vantage);
     }
     if (!trace->started) {
-        trace->started = TRUE;
-        trace->started_ns = trace->last_ns = event->time_ns;
+        start(trace, event->time_ns);
+        trace->gaps |= gaps_before(trace, eap);
     }
+    note_missed_packets(trace, eap);
+    note_turn(trace, event);
     TraceSide *side = &trace->sides[event->direction];
     trace->progress_ns = event->time_ns;
+    trace->unanswered_repeats = 0;
+    if (eap->id != trace->request_id)
+        trace->earlier_request_id = trace->request_id;
     trace->request_id = eap->id;
     trace->answered = eap->code == EAP_RESPONSE;
     trace->round_trips += eap->code == EAP_RESPONSE;
+    trace->gaps |= eap->missing_bytes > 0 ? GAP_CONTENT : 0;
+    side->eap_packets += eap->code <= EAP_RESPONSE;
     side->eap_bytes += eap->length;
     side->last_eap_bytes = eap->length;
     side->largest_eap_bytes = MAX(side->largest_eap_bytes, eap->length);
     if (eap->type > EAP_NAK)
         trace->method = eap->type;
-    EapTlsFragment fragment;
-    if (eap_carries_tls(eap->type) && eap_tls_read_fragment(eap->data, &fragment))
-        add_fragment(trace, event->direction, &fragment);
+    if (eap_carries_tls(eap->type))
+        add_method_data(trace, event->direction, eap);
     if (eap->code >= EAP_SUCCESS)
         trace->outcome = eap->code == EAP_SUCCESS ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
+}
+
+static gboolean read_eap(const Event *event, Cursor bytes, Eap *eap)
+{
+    return event->cut ? eap_read_start(bytes, eap) : eap_read(bytes, eap);
 }
 
 static void add_eapol(Trace *trace, const Event *event)
 {
     Eapol eapol;
     Eap eap;
-    if (eapol_read(event->packet, &eapol) && eapol.type == EAPOL_EAP && eap_read(eapol.body, &eap))
+    if ((eapol_read(event->packet, &eapol) || event->cut) && eapol.type == EAPOL_EAP &&
+        read_eap(event, eapol.body, &eap))
         add_eap(trace, event, &eap);
+}
+
+/* A snap length hid the EAP packet, but RADIUS's own code still tells whose turn it was. */
+static void add_hidden_eap(Trace *trace, const Event *event, const Radius *radius)
+{
+    gboolean is_up = radius->code == RADIUS_REQUEST;
+    gboolean is_new_request = !is_up && trace->answered;
+    Eap eap = {is_up ? EAP_RESPONSE : EAP_REQUEST, (guint8)(trace->request_id + is_new_request)};
+    if (is_up || radius->code == RADIUS_CHALLENGE)
+        add_eap(trace, event, &eap);
+    /* The guessed id must not make the next real one look like a repeat. */
+    if (trace->round_trips == 1 && is_up)
+        trace->request_id = -1;
+    trace->gaps |= GAP_CONTENT | GAP_SIZES;
+    trace->tls.partial[event->direction] = TRUE;
 }
 
 static void add_radius(Trace *trace, const Event *event)
 {
     Radius radius;
     Eap eap;
-    if (!radius_read(event->packet, &radius))
+    if (!(event->cut ? radius_read_start(event->packet, &radius) : radius_read(event->packet, &radius)))
         return;
     if (event->place == trace->vantage) {
-        g_autoptr(GByteArray) joined = g_byte_array_new();
+        g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius.length);
         radius_join_eap(&radius, joined);
-        if (eap_read(cursor_over_array(joined), &eap))
+        if (read_eap(event, cursor_over_array(joined), &eap))
             add_eap(trace, event, &eap);
+        else if (event->cut)
+            add_hidden_eap(trace, event, &radius);
         /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
         if (radius.code == RADIUS_ACCEPT || radius.code == RADIUS_REJECT)
             trace->outcome = radius.code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
@@ -112,16 +235,8 @@ static void add_radius(Trace *trace, const Event *event)
     trace->rejected |= radius.code == RADIUS_REJECT;
 }
 
-void trace_add(Trace *trace, const Event *event)
+static void pass_time(Trace *trace, const Event *event)
 {
-    if (trace->outcome != OUTCOME_OPEN)
-        return;
-    if (!place_is_on_air(event->place))
-        add_radius(trace, event);
-    else if (event->place == trace->vantage)
-        add_eapol(trace, event);
-    if (!trace->started)
-        return;
     gint64 elapsed_ns = MAX(event->time_ns - trace->last_ns, 0);
     trace->times_ns[MEASURE_TOTAL_NS] += elapsed_ns;
     trace->times_ns[holders[trace->last_place][trace->last_direction]] += elapsed_ns;
@@ -131,22 +246,90 @@ void trace_add(Trace *trace, const Event *event)
     trace->places |= 1U << event->place;
 }
 
+void trace_add(Trace *trace, const Event *event)
+{
+    if (trace->outcome != OUTCOME_OPEN)
+        return;
+    if (!place_is_on_air(event->place))
+        add_radius(trace, event);
+    else if (event->place == trace->vantage)
+        add_eapol(trace, event);
+    if (trace->started)
+        pass_time(trace, event);
+}
+
+gboolean trace_stream_finished(const Trace *trace)
+{
+    const TlsView *tls = &trace->tls;
+    if (tls->version == TLS_1_3)
+        return tls->data_records[DIRECTION_UP] > 0;
+    return tls->encrypted[DIRECTION_UP] && tls->encrypted[DIRECTION_DOWN];
+}
+
+void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes)
+{
+    if (trace->outcome != OUTCOME_OPEN)
+        return;
+    if (!trace->started) {
+        start(trace, time_ns);
+        trace->gaps |= bytes.size > 0 ? GAP_START : 0;
+    }
+    TraceSide *side = &trace->sides[direction];
+    TlsView *tls = &trace->tls;
+    gboolean was_finished = trace_stream_finished(trace);
+    guint records = tls->data_records[direction];
+    tls_reader_feed(&side->reader, tls, direction, bytes);
+    tls_reader_skip(&side->reader, tls, direction, missing_bytes);
+    trace->gaps |= missing_bytes > 0 ? GAP_CONTENT : 0;
+    side->eap_bytes += (guint)(bytes.size + missing_bytes);
+    trace->progress_ns = time_ns;
+    pass_time(trace, &(Event){time_ns, trace->vantage, direction});
+
+    /* An alert may stand where the client's Finished should be, or the server's answer to it. */
+    gboolean is_answer = direction == DIRECTION_DOWN && tls->data_records[direction] > records &&
+                         (was_finished || tls->encrypted[DIRECTION_UP]);
+    if (tls->data_records[direction] == records + 1 && (is_answer || records == 0))
+        trace_infer_alert(trace, direction);
+    if (tls->alert && (!was_finished || is_answer))
+        trace->outcome = OUTCOME_FAILURE;
+    else if (is_answer)
+        trace->outcome = OUTCOME_SUCCESS;
+}
+
+void trace_infer_alert(Trace *trace, Direction direction)
+{
+    enum { ALERT_BYTES = 2 };
+    if (trace->tls.alert || !tls_view_ends_with(&trace->tls, direction, ALERT_BYTES))
+        return;
+    trace->tls.alert = TRUE;
+    trace->tls.alert_direction = direction;
+    trace->tls.alert_description = -1;
+}
+
 Sample trace_sample(const Trace *trace)
 {
     Sample sample = sample_new();
     gint64 *measures = sample.measures;
     Measure times = trace->places == (1U << PLACE_COUNT) - 1 ? MEASURE_TIME_COUNT : MEASURE_TOTAL_NS + 1;
-    for (Measure measure = 0; trace->outcome == OUTCOME_SUCCESS && measure < times; measure++)
+    gboolean is_timed = trace->outcome == OUTCOME_SUCCESS && !(trace->gaps & (GAP_START | GAP_MIXED));
+    for (Measure measure = 0; is_timed && measure < times; measure++)
         measures[measure] = trace->times_ns[measure];
-    measures[MEASURE_ROUND_TRIPS] = trace->round_trips;
-    measures[MEASURE_BYTES_UP] = trace->sides[DIRECTION_UP].eap_bytes;
-    measures[MEASURE_BYTES_DOWN] = trace->sides[DIRECTION_DOWN].eap_bytes;
-    measures[MEASURE_CLIENT_FLIGHT_BYTES] = trace->sides[DIRECTION_UP].largest_flight_bytes;
-    measures[MEASURE_SERVER_FLIGHT_BYTES] = trace->sides[DIRECTION_DOWN].largest_flight_bytes;
-    measures[MEASURE_RETRANSMISSIONS] = trace->retransmissions;
-    if (trace->tls.version) {
-        sample.negotiated.tls = tls_version_name(trace->tls.version);
-        sample.negotiated.resumed = trace->tls.resumed;
+    if (!(trace->gaps & (GAP_ROUNDS | GAP_MIXED))) {
+        measures[MEASURE_ROUND_TRIPS] = trace->round_trips;
+        measures[MEASURE_RETRANSMISSIONS] = trace->retransmissions;
+    }
+    if (!(trace->gaps & (GAP_SIZES | GAP_ROUNDS | GAP_MIXED))) {
+        measures[MEASURE_BYTES_UP] = trace->sides[DIRECTION_UP].eap_bytes;
+        measures[MEASURE_BYTES_DOWN] = trace->sides[DIRECTION_DOWN].eap_bytes;
+        measures[MEASURE_CLIENT_FLIGHT_BYTES] = trace->sides[DIRECTION_UP].largest_flight_bytes;
+        measures[MEASURE_SERVER_FLIGHT_BYTES] = trace->sides[DIRECTION_DOWN].largest_flight_bytes;
+    }
+    const TlsView *tls = &trace->tls;
+    if (tls->version) {
+        gboolean is_hidden =
+            tls->partial[DIRECTION_DOWN] && !tls->certificate && !(tls->resumed && tls->version == TLS_1_3);
+        sample.negotiated.tls = tls_version_name(tls->version);
+        sample.negotiated.resumed = is_hidden ? UNMEASURED : tls->resumed;
     }
     return sample;
 }

@@ -10,17 +10,39 @@ typedef enum { OUTCOME_OPEN, OUTCOME_SUCCESS, OUTCOME_FAILURE } Outcome;
 
 /* One side's latest TLS flight, and the extremes of all its packets. */
 typedef struct {
-    GByteArray *data; /* its start */
+    TlsReader reader;
     guint stated_bytes;
     guint seen_bytes;
     gboolean unfinished;
+    guint fragments;
     guint largest_flight_bytes;
+    guint most_fragments;       /* of one flight */
+    guint first_fragment_bytes; /* of TLS, in the first of several; 0 where no flight was split */
+    guint later_fragment_bytes; /* in a later one that is not the last; 0 where there was none */
+    gboolean always_length;     /* a later one stated the total */
+    guint eap_packets;
     guint eap_bytes;
     guint largest_eap_bytes;
     guint last_eap_bytes;
     guint last_radius_bytes;
     guint largest_radius_bytes;
+
+    /* The waits for its acknowledgements and later fragments, which take no cryptography. */
+    gint64 turns_ns;
+    guint turns;
 } TraceSide;
+
+/* An EAP id that is further ahead is not taken for the same exchange. */
+enum { TRACE_MOST_MISSED_ROUNDS = 8 };
+
+/* What a capture may lack. */
+typedef enum {
+    GAP_START = 1 << 0,   /* the first packet */
+    GAP_CONTENT = 1 << 1, /* the ends of packets */
+    GAP_SIZES = 1 << 2,   /* whole packets, or their headers; the round trips can still be counted */
+    GAP_ROUNDS = 1 << 3,  /* whole round trips */
+    GAP_MIXED = 1 << 4,   /* what would tell this client from another */
+} TraceGap;
 
 typedef struct {
     Place vantage; /* where packets are counted, and the total is taken */
@@ -36,12 +58,19 @@ typedef struct {
     gint64 times_ns[MEASURE_TIME_COUNT];
 
     gint request_id; /* of the last request; -1 before any */
+    gint earlier_request_id;
     gboolean answered;
     guint round_trips;
     guint retransmissions;
-    guint empty_packets; /* in a row, with no TLS data in either direction */
-    gboolean rejected;   /* by RADIUS */
+    guint unanswered_repeats; /* since the last progress */
+    guint empty_packets;      /* in a row, with no TLS data in either direction */
+    gboolean rejected;        /* by RADIUS */
     guint8 method;
+    gboolean method_started; /* its Start flag was seen */
+    guint hello_fragments;
+    const char *malformed; /* how the first such packet was, or NULL */
+    Direction malformed_direction;
+    TraceGap gaps;
     TraceSide sides[DIRECTION_COUNT];
     TlsView tls;
 } Trace;
@@ -54,6 +83,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
  */
 void trace_add(Trace *trace, const Event *event);
 
+/* For TLS over TCP, in place of events: a side's next bytes, and how many after them were not seen. Without any, it
+ * starts the time. It succeeds at the server's first record after the client's Finished. */
+void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes);
+
+/* For an onlooker without keys: takes a side's last TLS 1.3 record for an alert if it has an alert's size. */
+void trace_infer_alert(Trace *trace, Direction direction);
+
+/* Whether such a stream got as far as the last Finished. */
+gboolean trace_stream_finished(const Trace *trace);
+
 /* The figures. The negotiated group's name and the failure are the caller's to add. The total has parts only where the
- * packets were seen at every place. */
+ * packets were seen at every place. What a gap hides is not measured. */
 Sample trace_sample(const Trace *trace);

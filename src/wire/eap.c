@@ -1,5 +1,7 @@
 #include "wire/eap.h"
 
+#include "record/finding.h"
+
 enum { EAPOL_VERSION = 2 };
 
 gboolean eapol_read(Cursor in, Eapol *eapol)
@@ -19,21 +21,39 @@ void eapol_write(GByteArray *out, EapolType type, Cursor body)
 }
 
 /* RFC 3748 section 4: bytes past the length are the link's padding. */
-gboolean eap_read(Cursor in, Eap *eap)
+gboolean eap_read_start(Cursor in, Eap *eap)
 {
+    in.overrun = FALSE;
     eap->code = cursor_u8(&in);
     eap->id = cursor_u8(&in);
     eap->length = cursor_u16(&in);
     if (eap->length < EAP_HEADER_BYTES || eap->code < EAP_REQUEST || eap->code > EAP_FAILURE)
         return FALSE;
-    eap->data = cursor_take(&in, eap->length - EAP_HEADER_BYTES);
+    eap->data = cursor_take(&in, MIN(in.size, (gsize)eap->length - EAP_HEADER_BYTES));
+    eap->missing_bytes = (guint16)(eap->length - EAP_HEADER_BYTES - eap->data.size);
     eap->type = eap->code <= EAP_RESPONSE ? cursor_u8(&eap->data) : 0;
     return !eap->data.overrun;
 }
 
+gboolean eap_read(Cursor in, Eap *eap)
+{
+    return !in.overrun && eap_read_start(in, eap) && eap->missing_bytes == 0;
+}
+
+const char *eap_method_name(guint8 type)
+{
+    static const char *const names[] = {
+        [4] = "md5",         [6] = "gtc",  [EAP_TLS] = "tls",   [17] = "leap",     [18] = "sim",
+        [EAP_TTLS] = "ttls", [23] = "aka", [EAP_PEAP] = "peap", [26] = "mschapv2", [EAP_FAST] = "fast",
+        [50] = "aka-prime",  [52] = "pwd", [EAP_TEAP] = "teap",
+    };
+    return type < G_N_ELEMENTS(names) && names[type] ? g_intern_static_string(names[type])
+                                                     : intern_printf("type-%u", type);
+}
+
 gboolean eap_carries_tls(guint8 type)
 {
-    return type == EAP_TLS || type == EAP_TTLS || type == EAP_PEAP;
+    return type == EAP_TLS || type == EAP_TTLS || type == EAP_PEAP || type == EAP_FAST || type == EAP_TEAP;
 }
 
 /* RFC 5216 section 3.1: the total length is present only where the L flag is set. */

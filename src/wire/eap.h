@@ -8,7 +8,15 @@ enum { EAPOL_HEADER_BYTES = 4, EAP_HEADER_BYTES = 4 };
 
 typedef enum { EAPOL_EAP = 0, EAPOL_START = 1, EAPOL_LOGOFF = 2, EAPOL_KEY = 3 } EapolType;
 typedef enum { EAP_REQUEST = 1, EAP_RESPONSE = 2, EAP_SUCCESS = 3, EAP_FAILURE = 4 } EapCode;
-typedef enum { EAP_IDENTITY = 1, EAP_NAK = 3, EAP_TLS = 13, EAP_TTLS = 21, EAP_PEAP = 25 } EapType;
+typedef enum {
+    EAP_IDENTITY = 1,
+    EAP_NAK = 3,
+    EAP_TLS = 13,
+    EAP_TTLS = 21,
+    EAP_PEAP = 25,
+    EAP_FAST = 43,
+    EAP_TEAP = 55
+} EapType;
 enum { EAP_TLS_HAS_LENGTH = 0x80, EAP_TLS_MORE = 0x40, EAP_TLS_START = 0x20 };
 
 typedef struct {
@@ -22,6 +30,7 @@ typedef struct {
     guint16 length; /* with the header */
     guint8 type;    /* 0 for Success and Failure */
     Cursor data;
+    guint16 missing_bytes; /* of the data, where only the start was read */
 } Eap;
 
 typedef struct {
@@ -33,5 +42,12 @@ typedef struct {
 MUST_USE gboolean eapol_read(Cursor in, Eapol *eapol);
 void eapol_write(GByteArray *out, EapolType type, Cursor body);
 MUST_USE gboolean eap_read(Cursor in, Eap *eap);
+
+/* For a packet that may be cut short: its header and type are enough. */
+MUST_USE gboolean eap_read_start(Cursor in, Eap *eap);
+
+/* As "tls" or "md5", interned. */
+const char *eap_method_name(guint8 type);
+
 gboolean eap_carries_tls(guint8 type);
 MUST_USE gboolean eap_tls_read_fragment(Cursor in, EapTlsFragment *fragment);

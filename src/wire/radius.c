@@ -10,27 +10,47 @@ gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value)
     return !attributes->overrun;
 }
 
-gboolean radius_read(Cursor in, Radius *radius)
+static gboolean read_header(Cursor in, Radius *radius)
 {
     radius->code = cursor_u8(&in);
     radius->id = cursor_u8(&in);
     radius->length = cursor_u16(&in);
     radius->authenticator = cursor_take(&in, RADIUS_AUTHENTICATOR_BYTES);
-    if (radius->length < RADIUS_HEADER_BYTES)
+    if (in.overrun || radius->length < RADIUS_HEADER_BYTES)
         return FALSE;
-    radius->attributes = cursor_take(&in, radius->length - RADIUS_HEADER_BYTES);
-    Cursor attributes = radius->attributes, value;
-    guint8 type = 0;
-    while (radius_next_attribute(&attributes, &type, &value))
-        continue;
-    return !attributes.overrun;
+    radius->attributes = cursor_take(&in, MIN(in.size, (gsize)radius->length - RADIUS_HEADER_BYTES));
+    return TRUE;
+}
+
+gboolean radius_read_start(Cursor in, Radius *radius)
+{
+    if (!read_header(in, radius))
+        return FALSE;
+    Cursor attributes = radius->attributes;
+    gsize left = radius->length - RADIUS_HEADER_BYTES;
+    while (attributes.size >= 2) {
+        cursor_u8(&attributes);
+        guint8 length = cursor_u8(&attributes);
+        if (length < 2 || length > left)
+            return FALSE;
+        cursor_take(&attributes, length - 2U);
+        left -= length;
+    }
+    return left != 1;
+}
+
+gboolean radius_read(Cursor in, Radius *radius)
+{
+    return radius_read_start(in, radius) && radius->length <= in.size;
 }
 
 void radius_join_eap(const Radius *radius, GByteArray *eap)
 {
-    Cursor attributes = radius->attributes, value;
+    Cursor attributes = radius->attributes, value = {0};
     guint8 type = 0;
     while (radius_next_attribute(&attributes, &type, &value))
         if (type == RADIUS_EAP_MESSAGE)
             put_bytes(eap, value);
+    if (attributes.overrun && type == RADIUS_EAP_MESSAGE)
+        put_bytes(eap, value);
 }

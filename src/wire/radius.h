@@ -8,7 +8,14 @@ enum { RADIUS_MOST_BYTES = 4096 };
 enum { RADIUS_PORT = 1812, RADIUS_HEADER_BYTES = 20, RADIUS_AUTHENTICATOR_BYTES = 16, RADIUS_MOST_VALUE_BYTES = 253 };
 
 typedef enum { RADIUS_REQUEST = 1, RADIUS_ACCEPT = 2, RADIUS_REJECT = 3, RADIUS_CHALLENGE = 11 } RadiusCode;
-typedef enum { RADIUS_EAP_MESSAGE = 79 } RadiusAttribute;
+typedef enum {
+    RADIUS_USER_NAME = 1,
+    RADIUS_FRAMED_MTU = 12,
+    RADIUS_STATE = 24,
+    RADIUS_CALLING_STATION_ID = 31,
+    RADIUS_EAP_MESSAGE = 79,
+    RADIUS_MESSAGE_AUTHENTICATOR = 80,
+} RadiusAttribute;
 
 typedef struct {
     guint8 code;
@@ -21,8 +28,11 @@ typedef struct {
 /* Checks that the attributes fill the packet exactly. */
 MUST_USE gboolean radius_read(Cursor in, Radius *radius);
 
+/* For a packet that may be cut short: checks the attributes as far as they go. */
+MUST_USE gboolean radius_read_start(Cursor in, Radius *radius);
+
 /* Steps through Radius.attributes. */
 gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value);
 
-/* Appends the EAP packet, which is the EAP-Message attributes joined. */
+/* Appends the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. */
 void radius_join_eap(const Radius *radius, GByteArray *eap);

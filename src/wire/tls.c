@@ -3,8 +3,8 @@
 #include "record/finding.h"
 
 enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12 };
-enum { PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
-enum { RANDOM_BYTES = 32, NAMED_CURVE = 3 };
+enum { SUPPORTED_GROUPS = 10, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
+enum { RANDOM_BYTES = 32, NAMED_CURVE = 3, HEARTBEAT = 24, MESSAGE_HEADER_BYTES = 4, MOST_HELLO_BYTES = 65536 };
 
 /* RFC 8446 section 4.1.3: the SHA-256 of "HelloRetryRequest" stands in place of the random. */
 static const guint8 retry_random[RANDOM_BYTES] = {0xcf, 0x21, 0xad, 0x74, 0xe5, 0x9a, 0x61, 0x11, 0xbe, 0x1d, 0x8c,
@@ -40,52 +40,120 @@ static Cursor find_extension(Cursor extensions, guint16 wanted)
     return (Cursor){.overrun = TRUE};
 }
 
+static void add_group(TlsGroups *groups, guint16 code)
+{
+    gboolean is_grease = (code & 0x0f0f) == 0x0a0a && code >> 8 == (code & 0xff);
+    if (!is_grease && groups->count < TLS_MOST_LISTED_GROUPS)
+        groups->codes[groups->count++] = code;
+}
+
 static void read_client_hello(TlsView *view, Cursor hello)
 {
+    gboolean is_first = !view->client_hello;
+    guint bytes = MESSAGE_HEADER_BYTES + (guint)hello.size;
+    view->client_hello = TRUE;
+    if (hello.overrun)
+        return;
     cursor_take(&hello, 2 + RANDOM_BYTES);
     cursor_vector(&hello, 1); /* session id */
     cursor_vector(&hello, 2); /* cipher suites */
     cursor_vector(&hello, 1); /* compression methods */
     Cursor extensions = cursor_vector(&hello, 2);
-    view->client_hello = TRUE;
     view->resumption_offered = !find_extension(extensions, PRE_SHARED_KEY).overrun;
+    if (!is_first)
+        return;
+    view->client_hello_bytes = bytes;
+    Cursor groups = find_extension(extensions, SUPPORTED_GROUPS), shares = find_extension(extensions, KEY_SHARE);
+    for (groups = cursor_vector(&groups, 2); groups.size >= 2 && !groups.overrun;)
+        add_group(&view->supported_groups, cursor_u16(&groups));
+    for (shares = cursor_vector(&shares, 2); shares.size >= 2 && !shares.overrun; cursor_vector(&shares, 2))
+        add_group(&view->key_shares, cursor_u16(&shares));
 }
 
 static void read_server_hello(TlsView *view, Cursor hello)
 {
+    gboolean is_cut = hello.overrun;
+    hello.overrun = FALSE;
     guint16 legacy_version = cursor_u16(&hello);
     Cursor random = cursor_take(&hello, RANDOM_BYTES);
     cursor_vector(&hello, 1); /* session id */
-    cursor_take(&hello, 3);   /* cipher suite and compression method */
+    guint16 cipher = cursor_u16(&hello);
+    cursor_u8(&hello); /* compression method */
     if (hello.overrun)
         return;
     if (memcmp(random.data, retry_random, RANDOM_BYTES) == 0) {
         view->hello_retry = TRUE;
         return;
     }
-    Cursor extensions = cursor_vector(&hello, 2);
-    Cursor version = find_extension(extensions, SUPPORTED_VERSIONS);
-    Cursor key_share = find_extension(extensions, KEY_SHARE);
-    view->version = version.overrun ? legacy_version : cursor_u16(&version);
+    cursor_u16(&hello); /* the extensions fill the rest */
+    Cursor version = find_extension(hello, SUPPORTED_VERSIONS), key_share = find_extension(hello, KEY_SHARE);
+    /* RFC 8446 appendix B.4: its cipher suites serve no other version. */
+    guint16 implied = is_cut && cipher >> 8 == 0x13 ? TLS_1_3 : legacy_version;
+    view->version = version.overrun ? implied : cursor_u16(&version);
+    view->cipher = cipher;
+    key_share.overrun = FALSE; /* a cut share still names its group */
     view->group = cursor_u16(&key_share);
-    view->resumed = !find_extension(extensions, PRE_SHARED_KEY).overrun;
+    view->resumed = !find_extension(hello, PRE_SHARED_KEY).overrun;
 }
 
-static void read_messages(TlsView *view, Direction direction, Cursor messages)
+/* RFC 8422 section 5.4. */
+static void read_key_exchange(TlsView *view, Cursor body)
 {
-    while (messages.size > 0) {
-        guint8 type = cursor_u8(&messages);
-        Cursor body = cursor_vector(&messages, 3);
-        if (type == CERTIFICATE && direction == DIRECTION_DOWN)
-            view->certificate = TRUE;
-        if (body.overrun)
+    if (cursor_u8(&body) != NAMED_CURVE)
+        return;
+    view->group = cursor_u16(&body);
+    cursor_vector(&body, 1); /* the public point */
+    if (view->version == TLS_1_2) {
+        view->signature_scheme = cursor_u16(&body);
+        view->signature_bytes = cursor_u16(&body);
+    }
+}
+
+static gboolean is_kept(guint8 type, Direction direction)
+{
+    return direction == DIRECTION_UP ? type == CLIENT_HELLO : type == SERVER_HELLO || type == SERVER_KEY_EXCHANGE;
+}
+
+/* It may be cut short. */
+static void read_message(TlsView *view, Direction direction, Cursor message)
+{
+    guint8 type = cursor_u8(&message);
+    Cursor body = cursor_vector(&message, 3);
+    if (!is_kept(type, direction))
+        return;
+    if (type == CLIENT_HELLO)
+        read_client_hello(view, body);
+    else if (type == SERVER_HELLO)
+        read_server_hello(view, body);
+    else
+        read_key_exchange(view, body);
+}
+
+/* A handshake message may span records. */
+static void feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
+{
+    while (!reader->blind) {
+        reader->skipped -= (guint32)cursor_take(&bytes, MIN(bytes.size, reader->skipped)).size;
+        if (bytes.size == 0)
             return;
-        if (type == CLIENT_HELLO && direction == DIRECTION_UP)
-            read_client_hello(view, body);
-        else if (type == SERVER_HELLO && direction == DIRECTION_DOWN)
-            read_server_hello(view, body);
-        else if (type == SERVER_KEY_EXCHANGE && cursor_u8(&body) == NAMED_CURVE)
-            view->group = cursor_u16(&body);
+        GByteArray *message = reader->message = reader->message ? reader->message : g_byte_array_sized_new(256);
+        if (message->len < MESSAGE_HEADER_BYTES)
+            put_bytes(message, cursor_take(&bytes, MESSAGE_HEADER_BYTES - message->len));
+        Cursor header = cursor_over_array(message);
+        guint8 type = cursor_u8(&header);
+        guint32 length = cursor_number(&header, 3);
+        if (header.overrun)
+            return;
+        view->certificate |= type == CERTIFICATE && direction == DIRECTION_DOWN;
+        if (is_kept(type, direction) && length <= MOST_HELLO_BYTES) {
+            put_bytes(message, cursor_take(&bytes, length - header.size));
+            if (message->len < MESSAGE_HEADER_BYTES + length)
+                return;
+            read_message(view, direction, cursor_over_array(message));
+        } else {
+            reader->skipped = length;
+        }
+        g_clear_pointer(&reader->message, g_byte_array_unref);
     }
 }
 
@@ -94,35 +162,109 @@ static gboolean is_before_tls_1_3(const TlsView *view)
     return view->version != 0 && view->version < TLS_1_3;
 }
 
-static void read_other_record(TlsView *view, Direction direction, Record *record)
+static void start_record(TlsReader *reader, TlsView *view, Direction direction)
 {
-    if (record->type == TLS_CHANGE_CIPHER_SPEC && is_before_tls_1_3(view)) {
+    Cursor header = cursor_over(reader->header, sizeof reader->header);
+    reader->type = cursor_u8(&header);
+    guint16 legacy_version = cursor_u16(&header);
+    reader->left = reader->length = cursor_u16(&header);
+    reader->header_bytes = 0;
+    if (reader->type < TLS_CHANGE_CIPHER_SPEC || reader->type > HEARTBEAT || legacy_version >> 8 != 3) {
+        reader->left = 0;
+        tls_reader_skip(reader, view, direction, G_MAXSIZE);
+    } else if (reader->type == TLS_CHANGE_CIPHER_SPEC && is_before_tls_1_3(view)) {
         /* RFC 5246 section 7.3: only in an abbreviated handshake does the server finish first. */
         view->resumed |= direction == DIRECTION_DOWN && !view->certificate && !view->encrypted[DIRECTION_UP];
         view->encrypted[direction] = TRUE;
-    } else if (record->type == TLS_ALERT && !view->alert) {
-        cursor_u8(&record->body); /* the level */
-        view->alert = TRUE;
-        view->alert_direction = direction;
-        view->alert_description = record->length == 2 ? cursor_u8(&record->body) : -1;
+    } else if (reader->type == TLS_APPLICATION_DATA && view->version) {
+        view->data_records[direction]++;
+        view->last_data_bytes[direction] = reader->length;
     }
+}
+
+static gboolean is_in_the_clear(const TlsReader *reader, const TlsView *view, Direction direction)
+{
+    return reader->type == TLS_HANDSHAKE && !view->encrypted[direction];
+}
+
+/* RFC 8446 section 6: an alert in the clear is its level and its description. */
+static void end_alert(const TlsReader *reader, TlsView *view, Direction direction, Cursor end)
+{
+    gboolean is_clear = reader->length == 2;
+    cursor_take(&end, end.size - 1);
+    view->alert = TRUE;
+    view->alert_direction = direction;
+    view->alert_description = is_clear ? cursor_u8(&end) : -1;
+}
+
+void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
+{
+    bytes.overrun = FALSE;
+    while (bytes.size > 0 && !reader->lost) {
+        if (reader->left == 0) {
+            reader->header[reader->header_bytes++] = cursor_u8(&bytes);
+            if (reader->header_bytes == TLS_RECORD_HEADER_BYTES)
+                start_record(reader, view, direction);
+            continue;
+        }
+        Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->left));
+        reader->left -= (guint16)part.size;
+        if (is_in_the_clear(reader, view, direction))
+            feed_messages(reader, view, direction, part);
+        else if (reader->type == TLS_ALERT && reader->left == 0 && !view->alert)
+            end_alert(reader, view, direction, part);
+    }
+}
+
+void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsize count)
+{
+    if (count == 0 || reader->lost)
+        return;
+    gboolean is_clear = is_in_the_clear(reader, view, direction);
+    reader->lost = count > reader->left;
+    reader->left -= (guint16)MIN(count, reader->left);
+    if (!reader->lost && (!is_clear || count <= reader->skipped)) {
+        reader->skipped -= is_clear ? (guint32)count : 0;
+        return;
+    }
+    view->partial[direction] |= view->data_records[direction] == 0 && !view->encrypted[direction];
+    if (reader->message)
+        read_message(view, direction, cursor_over_array(reader->message));
+    g_clear_pointer(&reader->message, g_byte_array_unref);
+    reader->blind = TRUE;
+}
+
+guint tls_reader_owed_bytes(const TlsReader *reader)
+{
+    return reader->header_bytes ? TLS_RECORD_HEADER_BYTES - reader->header_bytes : reader->left;
+}
+
+void tls_reader_clear(TlsReader *reader)
+{
+    g_clear_pointer(&reader->message, g_byte_array_unref);
+    *reader = (TlsReader){0};
 }
 
 void tls_view_read(TlsView *view, Direction direction, Cursor flight)
 {
-    /* A handshake message may span records. */
-    g_autoptr(GByteArray) messages = g_byte_array_new();
-    Record record;
-    while (next_record(&flight, &record)) {
-        if (record.type == TLS_HANDSHAKE && !view->encrypted[direction]) {
-            put_bytes(messages, record.body);
-            continue;
-        }
-        read_messages(view, direction, cursor_over_array(messages));
-        g_byte_array_set_size(messages, 0);
-        read_other_record(view, direction, &record);
-    }
-    read_messages(view, direction, cursor_over_array(messages));
+    TlsReader reader = {0};
+    tls_reader_feed(&reader, view, direction, flight);
+    tls_reader_clear(&reader);
+}
+
+gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint content_bytes)
+{
+    enum { AES_128_CCM_8 = 0x1305, TYPE_BYTES = 1 };
+    guint tag_bytes = view->cipher == AES_128_CCM_8 ? 8 : 16;
+    return view->version == TLS_1_3 && view->last_data_bytes[direction] == content_bytes + TYPE_BYTES + tag_bytes;
+}
+
+gboolean tls_starts_handshake(Cursor bytes)
+{
+    bytes.overrun = FALSE;
+    guint16 type_and_major = cursor_u16(&bytes);
+    cursor_take(&bytes, 3); /* the minor version and the length */
+    return type_and_major == (TLS_HANDSHAKE << 8 | 3) && cursor_u8(&bytes) == CLIENT_HELLO;
 }
 
 gsize tls_encrypted_record_offset(Cursor flight, guint index)
@@ -132,15 +274,6 @@ gsize tls_encrypted_record_offset(Cursor flight, guint index)
         if (record.type == TLS_APPLICATION_DATA && index-- == 0)
             return offset;
     return 0;
-}
-
-gsize tls_flight_least_bytes(Cursor flight)
-{
-    gsize seen = flight.size, declared = 0;
-    Record record;
-    while (next_record(&flight, &record))
-        declared += TLS_RECORD_HEADER_BYTES + record.length;
-    return declared < seen ? declared + TLS_RECORD_HEADER_BYTES : declared;
 }
 
 const char *tls_version_name(guint16 version)

@@ -6,15 +6,32 @@
 enum { TLS_1_2 = 0x0303, TLS_1_3 = 0x0304, TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384 };
 enum { TLS_CHANGE_CIPHER_SPEC = 20, TLS_ALERT = 21, TLS_HANDSHAKE = 22, TLS_APPLICATION_DATA = 23 };
 
+enum { TLS_MOST_LISTED_GROUPS = 24 };
+
+/* Without GREASE values (RFC 8701). A longer list keeps its first. */
+typedef struct {
+    guint16 codes[TLS_MOST_LISTED_GROUPS];
+    guint8 count;
+} TlsGroups;
+
 /* Starts as zeros. */
 typedef struct {
     gboolean client_hello;
     gboolean resumption_offered; /* a TLS 1.3 ticket */
 
+    /* Of the first ClientHello, where all of it was seen. */
+    guint client_hello_bytes; /* with its handshake header */
+    TlsGroups supported_groups;
+    TlsGroups key_shares;
+
     gboolean hello_retry;
     guint16 version; /* 0 until the ServerHello */
-    guint16 group;   /* 0 where there is no ephemeral key exchange */
+    guint16 cipher;
+    guint16 group; /* 0 where there is no ephemeral key exchange */
     gboolean resumed;
+    guint16 signature_scheme; /* only TLS 1.2 shows it */
+    guint16 signature_bytes;
+    gboolean partial[DIRECTION_COUNT]; /* some of what went in the clear was not seen */
 
     gboolean alert;
     Direction alert_direction;
@@ -22,16 +39,47 @@ typedef struct {
 
     gboolean certificate;                /* the server sent one in the clear */
     gboolean encrypted[DIRECTION_COUNT]; /* before TLS 1.3: past ChangeCipherSpec */
+
+    guint data_records[DIRECTION_COUNT];      /* of type application_data, after the ServerHello */
+    guint16 last_data_bytes[DIRECTION_COUNT]; /* the last one's length */
 } TlsView;
+
+/* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. Starts as zeros.
+ */
+typedef struct {
+    guint8 header[TLS_RECORD_HEADER_BYTES];
+    guint8 header_bytes;
+    guint8 type;
+    guint16 length;
+    guint16 left;        /* of the record */
+    GByteArray *message; /* the start of a handshake message, or NULL */
+    guint32 skipped;     /* what is left of a message that is not kept */
+    gboolean blind;      /* where handshake messages start is no longer known */
+    gboolean lost;       /* nor where records do */
+} TlsReader;
+
+void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
+
+/* For bytes that were sent but not seen. G_MAXSIZE where their number is not known. */
+void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsize count);
+
+/* How many more bytes the last record needs at least. */
+guint tls_reader_owed_bytes(const TlsReader *reader);
+
+/* Frees what it holds, and makes it new. */
+void tls_reader_clear(TlsReader *reader);
 
 /* Adds what one side's flight shows. A flight that is cut short gives what it holds. */
 void tls_view_read(TlsView *view, Direction direction, Cursor flight);
 
+/* TLS 1.3 hides a record's type but not its size: whether a side's last one holds so many bytes, unpadded. */
+gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint content_bytes);
+
+/* Whether a stream starts with a ClientHello. */
+gboolean tls_starts_handshake(Cursor bytes);
+
 /* Where a flight's n-th encrypted record starts, counting from 0; 0 where it has no such record. */
 gsize tls_encrypted_record_offset(Cursor flight, guint index);
-
-/* The size that the flight's record headers add up to: more than its own if it was cut within a record. */
-gsize tls_flight_least_bytes(Cursor flight);
 
 /* As "1.3", interned. */
 const char *tls_version_name(guint16 version);

@@ -4,11 +4,9 @@
 #include <openssl/x509.h>
 #include <stdlib.h>
 
+#include "fuzz.h"
 #include "native_key.h"
 #include "provider.h"
-
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static OSSL_PROVIDER *loaded;
 

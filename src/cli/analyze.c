@@ -1,0 +1,143 @@
+#include "base/units.h"
+#include "cli/analyze_cells.h"
+#include "cli/output.h"
+#include "engine/model/forecast.h"
+#include "report/document.h"
+#include "report/tables.h"
+
+enum { BATCH_BYTES = 1 << 16 };
+
+#define EMPTY_CELLS "\"cells\": ["
+
+typedef struct {
+    CellPrinter *printer;
+    GString *out;
+} Stream;
+
+static gboolean flush(Stream *stream, GError **error)
+{
+    gboolean written = output_write(stream->out->str, error);
+    g_string_truncate(stream->out, 0);
+    return written;
+}
+
+static gboolean print_cell(const Observation *observation, gpointer data, GError **error)
+{
+    Stream *stream = data;
+    cell_printer_add(stream->printer, observation, stream->out);
+    return stream->out->len < BATCH_BYTES || flush(stream, error);
+}
+
+static json_t *describe_totals(const AnalysisTotals *totals)
+{
+    const CaptureTotals *capture = &totals->capture;
+    const struct {
+        const char *name;
+        guint64 count;
+    } counts[] = {
+        {"frames", capture->frames},
+        {"cut_frames", capture->cut_frames},
+        {"authentications", totals->authentications},
+        {"completed", totals->completed},
+        {"access_requests", capture->access_requests},
+        {"requests_without_eap", capture->requests_without_eap},
+        {"requests_without_message_authenticator", capture->unauthenticated[DIRECTION_UP]},
+        {"replies_without_message_authenticator", capture->unauthenticated[DIRECTION_DOWN]},
+        {"unanswered_identity_requests", capture->unanswered_identities},
+        {"keys_without_eap", capture->keyed_without_eap},
+        {"incomplete_datagrams", capture->incomplete_datagrams},
+    };
+    json_t *object = json_object();
+    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
+        json_object_set_new(object, counts[i].name, json_integer((json_int_t)counts[i].count));
+    return object;
+}
+
+/* The document without cells, as it goes before their place or after it. */
+static void append_document(GString *out, const GArray *findings, const AnalysisTotals *totals)
+{
+    g_autoptr(Results) results = results_new();
+    if (findings)
+        findings_add_all(results->findings, findings);
+    g_autoptr(json_t) document = document_new(results);
+    if (totals)
+        json_object_set_new(document, "capture", describe_totals(totals));
+    g_autofree char *text = document_to_text(document);
+    const char *place = strstr(text, EMPTY_CELLS) + strlen(EMPTY_CELLS);
+    g_string_append_len(out, totals ? place : text, totals ? -1 : place - text);
+}
+
+static void append_ending(Stream *stream, Form form, const Results *results, const AnalysisTotals *totals)
+{
+    for (guint i = 0; form != FORM_TEXT && i < results->summaries->len; i++)
+        cell_printer_add_summary(stream->printer, results->summaries->pdata[i], stream->out);
+    if (form == FORM_JSON)
+        append_document(g_string_append(stream->out, "\n "), results->findings, totals);
+    if (form != FORM_TEXT)
+        return;
+    if (totals->authentications > 0)
+        g_string_append_printf(stream->out, "\n%s of %s authentications completed, in %s frames.\n%s",
+                               units_grouped((gint64)totals->completed), units_grouped((gint64)totals->authentications),
+                               units_grouped((gint64)totals->capture.frames), results->summaries->len ? "\n" : "");
+    tables_print_cells(results, stream->out);
+    tables_print_findings(results->findings, stream->out);
+}
+
+/* An array of Cell, each checked, so that a mistake is refused before anything is printed. */
+static GArray *read_what_ifs(const Request *request, Lab *lab, GError **error)
+{
+    g_autoptr(GArray) suites = request_values(request, lab, "what-if", error);
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    Value server, supplicant, intermediates;
+    if (!suites || !request_value(request, lab, "server", &server, error) ||
+        !request_value(request, lab, "supplicant", &supplicant, error) ||
+        !request_value(request, lab, "intermediates", &intermediates, error))
+        return NULL;
+    for (guint i = 0; i + 1 < suites->len; i += 2) {
+        Cell cell = forecast_cell(g_array_index(suites, Value, i).text, g_array_index(suites, Value, i + 1).text);
+        cell.server = server.text;
+        cell.supplicant = supplicant.text;
+        cell.intermediates = intermediates.number;
+        cell.send_root = request_switch(request, "send-root");
+        g_autoptr(Forecast) forecast = forecast_new(lab, &cell, error);
+        if (!forecast)
+            return NULL;
+        g_array_append_val(cells, cell);
+    }
+    return g_steal_pointer(&cells);
+}
+
+int command_analyze(Request *request, GError **error)
+{
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    g_autoptr(GArray) what_ifs = lab ? read_what_ifs(request, lab, error) : NULL;
+    if (!what_ifs)
+        return ERROR_INPUT;
+    Form form = request_switch(request, "json") ? FORM_JSON : request_switch(request, "csv") ? FORM_CSV : FORM_TEXT;
+    g_autoptr(CellPrinter) printer = cell_printer_new(form, request_switch(request, "identities"));
+    g_autoptr(GString) out = g_string_new(NULL);
+    Stream stream = {printer, out};
+    if (form == FORM_JSON)
+        append_document(out, NULL, NULL);
+    g_autoptr(Analysis) analysis = analyze_capture(lab, request->arguments[0], print_cell, &stream, error);
+    if (!analysis)
+        return ERROR_INPUT;
+    g_autoptr(Results) results = results_new();
+    const AnalysisTotals *totals = analysis_totals(analysis);
+    analysis_add_findings(analysis, results->findings);
+    findings_add_all(results->findings, lab->catalog->findings);
+    for (guint i = 0; i < what_ifs->len; i++)
+        if (!analysis_what_if(analysis, g_array_index(what_ifs, Cell, i), results, error))
+            return ERROR_FAULT;
+    results_finish(results);
+    append_ending(&stream, form, results, totals);
+    if (!flush(&stream, error))
+        return ERROR_FAULT;
+    /* CSV has no place for findings. */
+    for (guint i = 0; form == FORM_CSV && i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        output_note(request, "%s: %s: %s", finding->id, finding->subject, finding->message);
+    }
+    gboolean has_failures = totals->completed < totals->authentications;
+    return has_failures && request_switch(request, "strict") ? EXIT_STRICT : output_status(request, results);
+}

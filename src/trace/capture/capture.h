@@ -1,0 +1,70 @@
+/* Finds the authentications in a capture and makes a trace of each. It streams: memory follows the open sessions. */
+#pragma once
+
+#include "trace/trace.h"
+#include "wire/packet.h"
+
+/* Past a cap, the session that has been silent longest is given up. */
+enum { CAPTURE_MOST_SESSIONS = 20000, CAPTURE_MOST_HELD_BYTES = 16 << 20, CAPTURE_IDLE_S = 120 };
+
+typedef enum { TRANSPORT_ETHERNET, TRANSPORT_RADIO, TRANSPORT_RADIUS, TRANSPORT_TCP } Transport;
+
+/* Why no more packets were waited for. */
+typedef enum {
+    ENDING_VERDICT,
+    ENDING_CAPTURE,
+    ENDING_SILENCE,
+    ENDING_RESTART,
+    ENDING_CLOSED,
+    ENDING_KEYS,
+    ENDING_CAP,
+} Ending;
+
+/* Where a capture holds both sides of an access point, one authentication has its EAPOL and its RADIUS. */
+typedef struct {
+    Trace trace;
+    Transport transport;
+    Ending ending;
+    guint64 first_frame; /* counted from 1 */
+    guint64 last_frame;
+    guint link_retries;
+
+    guint8 ip_version;     /* 0 where no IP was seen */
+    guint access_requests; /* with their retransmissions */
+    guint radius_retransmissions;
+    guint unauthenticated; /* RADIUS packets without Message-Authenticator */
+    guint fragmented;      /* RADIUS packets that came as IP fragments */
+    guint reordered;       /* those among them whose fragments were out of order */
+    guint framed_mtu;
+    guint lost_bytes; /* of the last RADIUS packet, where only its first IP fragment came */
+    Direction lost_direction;
+
+    /* These name people and machines: print them only when asked. */
+    char *identity; /* or NULL */
+    guint64 client_mac;
+    guint8 client_address[IP_ADDRESS_BYTES]; /* of RADIUS's client or TCP's */
+    guint8 server_address[IP_ADDRESS_BYTES];
+} Authentication;
+
+typedef struct {
+    guint64 frames;
+    guint64 cut_frames;
+    guint snap_bytes;        /* the longest cut frame */
+    guint64 unknown_frames;  /* of a link type that cannot be read */
+    guint unknown_link_type; /* the last such */
+    const char *damage;      /* why the file could not be read to its end, or NULL */
+
+    guint64 access_requests;
+    guint64 requests_without_eap;
+    guint64 unauthenticated[DIRECTION_COUNT]; /* RADIUS packets without Message-Authenticator */
+    guint64 unanswered_identities;            /* Identity requests that began nothing */
+    guint64 keyed_without_eap;                /* 4-way handshakes: a cached PMK, a passphrase, or new keys */
+    guint64 incomplete_datagrams;             /* of UDP, that lack an IP fragment */
+} CaptureTotals;
+
+/* Gets each authentication once, as it ends; it is borrowed. To stop the reading, it sets the error and gives FALSE. */
+typedef gboolean (*CaptureSink)(Authentication *authentication, gpointer data, GError **error);
+
+/* A file that is cut off or damaged after its header is no error: `totals` tells of it. */
+MUST_USE gboolean capture_read(const char *path, CaptureSink sink, gpointer data, CaptureTotals *totals,
+                               GError **error);

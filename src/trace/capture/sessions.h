@@ -1,0 +1,113 @@
+/* The sessions of a capture that is being read, and the readers of each transport. For this folder only. */
+#pragma once
+
+#include "trace/capture/capture.h"
+
+typedef enum {
+    KEY_STATION,  /* the client's MAC address */
+    KEY_SEGMENT,  /* the last client on a link whose frames do not name it */
+    KEY_IDENTITY, /* the Identity response that an access point is about to pass on */
+    KEY_REQUEST,  /* the last Access-Request */
+    KEY_HEAD,     /* an Access-Request of which only the first IP fragment has come */
+    KEY_STATE,    /* the last Access-Challenge's State */
+    KEY_CALLER,   /* User-Name and Calling-Station-Id, for a request whose State is not seen */
+    KEY_CONNECTION,
+    KEY_COUNT,
+} KeyKind;
+
+/* A digest of what identifies a session. Two of 128 bits do not meet by chance. */
+typedef struct {
+    guint64 words[2];
+} Key;
+
+Key key_new(KeyKind kind, guint64 number);
+Key key_with(Key key, Cursor bytes);
+
+/* With the two hosts of a packet that goes in this direction, the client first. */
+Key key_between(KeyKind kind, guint64 number, const IpPacket *ip, Direction direction);
+
+/* For a GHashTable. */
+guint key_hash(gconstpointer key);
+gboolean key_equal(gconstpointer a, gconstpointer b);
+
+/* The two ports as one number, the client's first. */
+guint32 key_ports(const Segment *segment, Direction direction);
+
+/* Bytes that came before their turn. */
+typedef struct {
+    gint64 time_ns;
+    guint32 offset;
+    guint length; /* as sent */
+    guint size;   /* as captured */
+    guint8 bytes[];
+} Piece;
+
+Piece *piece_new(gint64 time_ns, guint32 offset, guint length, Cursor bytes);
+
+typedef struct {
+    Authentication authentication;
+    Key keys[KEY_COUNT];
+    GList link;       /* in its queue */
+    gboolean is_open; /* else it is only remembered: it has ended, or is not known to be an authentication */
+    gboolean has_ended;
+    gint64 seen_ns;
+    gsize counted_bytes;
+
+    gint radio_sequences[DIRECTION_COUNT];
+    guint64 key_nonce; /* of the 4-way handshake; 0 before it */
+    Key last_request;  /* its authenticator */
+    guint32 ports;
+    gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
+
+    /* For RADIUS, the first IP fragment of the last packet; for TCP, segments after a gap, in order. */
+    GSList *pieces[DIRECTION_COUNT];
+    gsize piece_bytes;
+    guint32 first_sequence;
+    guint32 next_sequences[DIRECTION_COUNT];
+    gboolean is_foreign; /* it does not start with TLS */
+    gboolean is_synchronised[DIRECTION_COUNT];
+    gboolean has_closed[DIRECTION_COUNT];
+} Session;
+
+typedef struct {
+    GHashTable *by_key;
+    GQueue open; /* the longest silent first */
+    GQueue remembered;
+    gsize held_bytes;
+    gint64 now_ns;
+    CaptureTotals *totals;
+    CaptureSink sink;
+    gpointer data;
+    GError *error; /* the sink's */
+} Sessions;
+
+Session *sessions_start(Sessions *sessions, Transport transport);
+Session *sessions_find(const Sessions *sessions, Key key);
+
+/* The key leads to this session from now on, and its earlier one of that kind no longer does. */
+void sessions_name(Sessions *sessions, Session *session, KeyKind kind, Key key);
+
+/* After each of its packets. It ends the session if its trace has an outcome. */
+void sessions_touch(Sessions *sessions, Session *session);
+
+/* Hands over its authentication, once. It stays remembered, so that late copies of its packets start no new one. */
+void sessions_end(Sessions *sessions, Session *session, Ending ending);
+void sessions_forget(Sessions *sessions, Session *session);
+
+/* Between frames: gives up what is idle or over a cap. */
+void sessions_tidy(Sessions *sessions);
+void sessions_finish(Sessions *sessions);
+
+void session_drop_pieces(Session *session, Direction direction);
+void session_note_hosts(Session *session, const IpPacket *from_client);
+void session_note_identity(Session *session, const Eap *eap);
+
+/* How a datagram came. */
+typedef enum { ARRIVAL_WHOLE, ARRIVAL_FIRST_FRAGMENT, ARRIVAL_REASSEMBLED, ARRIVAL_REORDERED } Arrival;
+
+void eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut);
+void radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival);
+void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp);
+
+/* Gives the trace what waits behind gaps that will not be filled. */
+void tcp_session_flush(Session *session);

@@ -1,0 +1,56 @@
+/* The layers of a captured frame, from the link up to UDP and TCP. A snap length may have cut any of them. */
+#pragma once
+
+#include "base/error.h"
+#include "wire/frame.h"
+
+enum { IP_ADDRESS_BYTES = 16, ETHERTYPE_IPV6 = 0x86dd, IPV6_HEADER_BYTES = 40 };
+enum { TCP_FIN = 0x01, TCP_SYN = 0x02, TCP_RST = 0x04, TCP_ACK = 0x10 };
+
+/* An address is a number of 48 bits; 0 where the link type does not give it, or it is a group's. */
+typedef struct {
+    guint16 ethertype; /* 0 where the frame carries nothing that can be read */
+    guint64 from;
+    guint64 to;
+    guint32 segment; /* the VLAN or interface */
+    gboolean is_radio;
+    gboolean is_retry;
+    guint16 sequence;
+    Cursor payload;
+} LinkFrame;
+
+/* IPv4 addresses are mapped into IPv6 (RFC 4291 section 2.5.5.2). */
+typedef struct {
+    guint8 from[IP_ADDRESS_BYTES];
+    guint8 to[IP_ADDRESS_BYTES];
+    guint8 version;
+    guint8 protocol;
+    guint32 id;
+    guint offset;
+    gboolean more_fragments;
+    guint length; /* of the payload as sent */
+    Cursor payload;
+} IpPacket;
+
+typedef struct {
+    guint16 from_port;
+    guint16 to_port;
+    guint32 sequence;
+    guint8 flags;
+    guint length; /* of the payload as sent; for UDP, over all fragments */
+    Cursor payload;
+} Segment;
+
+/* By its LINKTYPE number. */
+gboolean packet_knows_link(guint link_type);
+LinkFrame packet_read_link(guint link_type, Cursor in);
+
+MUST_USE gboolean packet_read_ip(Cursor in, IpPacket *ip);
+MUST_USE gboolean packet_read_udp(const IpPacket *ip, Segment *udp);
+MUST_USE gboolean packet_read_tcp(const IpPacket *ip, Segment *tcp);
+
+/* The user's packet in a whole GTP-U datagram. */
+MUST_USE gboolean packet_read_tunnel(const Segment *udp, IpPacket *inner);
+
+/* As "192.0.2.1" or "2001:db8::1". */
+char *packet_address_text(const guint8 *address);

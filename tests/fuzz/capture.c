@@ -1,0 +1,49 @@
+/* Gives analyze a capture file. Each cell that it prints must be JSON, with parts that add up. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/analyze_cells.h"
+#include "fuzz.h"
+
+static Catalog catalog;
+static Lab lab = {&catalog};
+static CellPrinter *printer;
+static int file;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    catalog.algorithms = g_ptr_array_new();
+    lab.limits = limits_load();
+    printer = cell_printer_new(FORM_JSON, TRUE);
+    file = memfd_create("capture", 0);
+    return 0;
+}
+
+static gboolean check(const Observation *observation, gpointer data, GError **error)
+{
+    (void)data, (void)error;
+    g_autoptr(GString) out = g_string_new(NULL);
+    cell_printer_add(printer, observation, out);
+    g_autoptr(json_t) cell = json_loads(strchr(out->str, '{'), 0, NULL);
+    g_assert_nonnull(cell);
+    const gint64 *times_ns = observation->seen->trace.times_ns;
+    gint64 sum_ns = 0;
+    for (Measure measure = MEASURE_CLIENT_NS; measure < MEASURE_TIME_COUNT; measure++)
+        sum_ns += times_ns[measure];
+    g_assert_cmpint(sum_ns, ==, times_ns[MEASURE_TOTAL_NS]);
+    return TRUE;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_assert_true(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Analysis) analysis = analyze_capture(&lab, path, check, NULL, &error);
+    g_autoptr(GArray) findings = findings_new();
+    g_assert_true(!analysis != !error);
+    if (analysis)
+        analysis_add_findings(analysis, findings);
+    return 0;
+}

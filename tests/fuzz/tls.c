@@ -1,0 +1,23 @@
+/* Reads a TLS flight whole and in pieces: both must show the same. */
+#include "wire/tls.h"
+
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        TlsView whole = {0}, pieced = {0};
+        TlsReader reader = {0};
+        Cursor in = cursor_over(data, size);
+        tls_view_read(&whole, direction, in);
+        g_assert_cmpuint(tls_encrypted_record_offset(in, 1), <=, size);
+        for (gsize step = 1; in.size > 0; step++)
+            tls_reader_feed(&reader, &pieced, direction, cursor_take(&in, step));
+        tls_reader_clear(&reader);
+        g_assert_true(whole.version == pieced.version && whole.group == pieced.group &&
+                      whole.resumed == pieced.resumed && whole.alert_description == pieced.alert_description &&
+                      whole.client_hello_bytes == pieced.client_hello_bytes &&
+                      whole.data_records[direction] == pieced.data_records[direction]);
+    }
+    return 0;
+}
