@@ -35,7 +35,9 @@ enum { ACCESS = 0, CORE = 1, N3 = 11, N6 = 17, UPLINK_RULE = 1, DOWNLINK_RULE = 
 enum { TEID_IPV4 = 1, TEID_CHOOSE = 4, ADDRESS_IPV4 = 2, ADDRESS_IS_DESTINATION = 4, SEID_IPV4 = 2, NODE_IPV4 = 0 };
 enum { FORWARD = 0x0200, CREATE_GTPU_IPV4 = 0x0100, REMOVE_GTPU_IPV4 = 0, GATES_OPEN = 0, ANY_PRECEDENCE = 255 };
 
-#define NTP_TO_UNIX_S G_GINT64_CONSTANT(2208988800)
+/* 2025-01-01 in NTP seconds. It never changes, since we keep nothing to recover: Open5GS takes a later one for a
+ * restart, and at its next heartbeat deletes the session that has just been set up. */
+#define RECOVERY_TIME 3944678400U
 
 /* A message starts like an element: two bytes, then the length of the rest, which `end` fills in. */
 static guint begin(GByteArray *out, guint type)
@@ -145,7 +147,7 @@ void pfcp_write(GByteArray *out, PfcpType type, guint32 sequence, const PfcpSess
     if (type == PFCP_SESSION_ESTABLISHMENT)
         put_session(out, session);
     if (!is_of_session)
-        put_element(out, RECOVERY_TIME_STAMP, (guint32)(session->started_unix_s + NTP_TO_UNIX_S), 4);
+        put_element(out, RECOVERY_TIME_STAMP, RECOVERY_TIME, 4);
     end(out, start);
 }
 

@@ -16,7 +16,6 @@ typedef enum {
 
 typedef struct {
     guint32 own_address; /* the SMF's and the gNB's */
-    gint64 started_unix_s;
     guint32 client_address;
     guint32 downlink_teid; /* also our SEID */
     guint8 qos_flow;

@@ -16,7 +16,6 @@ enum { LEAST_BLOCK_RUNS = 10, TURNS = 10, ROUNDS_OF_CLIENTS = 10, OPEN_LOOP_S = 
 typedef struct {
     Lab *lab;
     GRand *random;
-    gint64 started_unix_s;
 } Tls;
 
 static guint count_block_runs(const Job *job, guint left)
@@ -50,7 +49,7 @@ static double estimate_s(Lab *lab, const Job *job)
 
 static gpointer open_tls(Lab *lab, GError **error G_GNUC_UNUSED)
 {
-    return g_memdup2(&(Tls){lab, g_rand_new(), clock_read_ns(CLOCK_REALTIME) / NS_PER_S}, sizeof(Tls));
+    return g_memdup2(&(Tls){lab, g_rand_new()}, sizeof(Tls));
 }
 
 static void close_tls(gpointer state)
@@ -109,7 +108,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     batch_seed(batch, tls->random);
     g_autofree char *request = write_request(cell, contexts->server_name);
     Stage stage = {
-        .transit = {lab, cell, ledger, tls->random, job->timeout_ns, tls->started_unix_s},
+        .transit = {lab, cell, ledger, tls->random, job->timeout_ns},
         .client = {.caller = {contexts->sides[SIDE_CLIENT], lab->catalog, contexts->server_name, (gsize)cell->payload,
                               request, g_str_equal(cell->session, "resumed")},
                    .ledger = ledger,

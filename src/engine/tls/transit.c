@@ -143,13 +143,12 @@ gboolean transit_reach_upf(Transit *transit, GError **error)
     /* Packets of the block before must not be taken for this one's. */
     transit->teids[DIRECTION_DOWN] = (guint32)getpid();
     Smf *smf = &transit->smf;
-    *smf =
-        (Smf){transit->gnb,
-              transit->upf,
-              {transit->gnb.ipv4, plan->started_unix_s, transit->client.ipv4, transit->teids[DIRECTION_DOWN], QOS_FLOW},
-              plan->timeout_ns,
-              capture_udp,
-              transit};
+    *smf = (Smf){transit->gnb,
+                 transit->upf,
+                 {transit->gnb.ipv4, transit->client.ipv4, transit->teids[DIRECTION_DOWN], QOS_FLOW},
+                 plan->timeout_ns,
+                 capture_udp,
+                 transit};
     smf->upf.port = PFCP_PORT;
     g_autoptr(GError) cause = NULL;
     Entry *first = plan->ledger->entries;
@@ -172,7 +171,7 @@ gboolean transit_reach_upf(Transit *transit, GError **error)
 static gboolean enter_host(GError **error)
 {
     static const char *const settings[][2] = {{"ipv4/tcp_no_metrics_save", "1"},
-                                              {"ipv4/tcp_max_tw_buckets", "0"},
+                                              {"ipv4/tcp_tw_reuse", "1"},
                                               {"ipv4/ip_local_port_range", "1024 65535"},
                                               {"ipv4/tcp_max_syn_backlog", "65535"},
                                               {"core/somaxconn", "65535"}};

@@ -17,7 +17,6 @@ typedef struct {
     Ledger *ledger;
     GRand *random;
     gint64 timeout_ns;
-    gint64 started_unix_s; /* of the run */
 } TransitPlan;
 
 /* Whether the cell's packets pass the relay. */

@@ -1,0 +1,113 @@
+"""pqtoll tls --target and pqtoll serve on the loopback address: with each other, with OpenSSL's tools, and with servers
+that misbehave."""
+import contextlib
+import re
+import socket
+import subprocess
+import threading
+
+import pytest
+
+from support import PQTOLL, document, pqtoll, refusal
+
+SERVER = ["-cert", "certs/server.pem", "-key", "certs/server.key"]
+CA = ["--ca", "certs/server-ca.pem"]
+
+
+@pytest.fixture(autouse=True)
+def certificates(own_folder):
+    pqtoll("pki", "--sig", "ML-DSA-44", "--out", "certs")
+
+
+@contextlib.contextmanager
+def listening(*words):
+    """The address that a pqtoll command says it listens on."""
+    with subprocess.Popen([PQTOLL, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True) as server:
+        try:
+            yield next(found[0] for line in server.stdout if (found := re.search(r"127\.0\.0\.1:\d+", line)))
+        finally:
+            server.terminate()
+
+
+def s_server(*words):
+    return listening("exec", "openssl", "s_server", "-accept", "127.0.0.1:0", *SERVER, *words)
+
+
+def measure(target, *words):
+    [cell] = document("tls", "--target", target, "--baseline", "none", "--runs", 2, *words)["cells"]
+    assert cell["attempts"] == 2 and cell["completed"] == (0 if cell["failure"] else 2)
+    return cell
+
+
+def test_our_client_against_s_server():
+    with s_server("-www", "-Verify", "1", "-CAfile", "certs/client-ca.pem", "-verify_return_error") as target:
+        full, resumed = (measure(target, "--pki", "certs", "--mutual", "--session", s) for s in ("full", "resumed"))
+        assert "certificate_required" in measure(target, *CA)["failure"]["message"]
+    assert full["negotiated"] == {"tls": "1.3", "kem": "X25519MLKEM768", "sig": "ML-DSA-44", "resumed": False}
+    assert resumed["negotiated"]["resumed"] and not full["failure"] and not resumed["failure"]
+    assert (full["basis"], full["link"], full["cpu_ms"]["server"]) == ("measured", None, None)
+
+
+def test_s_client_against_our_server():
+    with listening("serve", "--pki", "certs", "--listen", "0") as target:
+        first, second = (
+            pqtoll("exec", "openssl", "s_client", "-connect", target, "-CAfile", "certs/server-ca.pem", "-ign_eof",
+                   "-verify_return_error", "-groups", "MLKEM1024", session, "ticket", input="GET /7 HTTP/1.0\r\n\r\n")
+            for session in ("-sess_out", "-sess_in"))
+    assert "group: MLKEM1024" in first.stdout and "Verification: OK" in first.stdout
+    assert "Content-Length: 7\n\n" + "\0" * 7 in first.stdout and "Reused, TLSv1.3" in second.stdout
+
+
+def test_our_client_against_our_server_by_an_interface():
+    with listening("serve", "--sig", "Falcon-512", "--listen", "0", "--workers", "2") as target:
+        cells = document("tls", "--target", target, "--via", "lo", "--insecure", "--kem", "HQC-1", "--payload", 99999,
+                         "--clients", 4, "--runs", 8)["cells"]
+        assert "cannot listen" in refusal("serve", "--listen", target, status=1)
+    assert [(c["negotiated"]["kem"], c["negotiated"]["sig"], c["completed"]) for c in cells] == [
+        ("X25519", "Falcon-512", 8), ("HQC-1", "Falcon-512", 8)]
+
+
+@pytest.mark.parametrize("server, client, failure", [
+    ("-www", "", "untrusted"),
+    ("-www", "--ca certs/client-ca.pem", "untrusted"),
+    ("-www", "--ca certs/server-ca.pem --server-name other.test", "untrusted"),
+    ("-www", "--ca certs/server-ca.pem --server-name radius.test", None),
+    ("-www", "--insecure --sig ML-DSA-87", "downgrade"),
+    ("-www", "--insecure --payload 100000", "incomplete"),
+    ("-www -groups X25519", "--insecure", "tls-alert"),
+    ("-www -tls1_2", "--insecure", "tls-alert"),
+    ("-www -num_tickets 0", "--insecure --session resumed", "not-resumed"),
+    ("", "--insecure --timeout 200ms", "timeout")])
+def test_what_a_server_does_not_give_is_named(server, client, failure):
+    with s_server(*server.split()) as target:
+        assert (measure(target, *client.split())["failure"] or {}).get("id") == failure
+
+
+def answer_twice(listener, answer):
+    for _ in range(2):
+        with listener.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(answer)
+
+
+@pytest.mark.parametrize("answer, failure", [
+    (b"HTTP/1.1 400 Bad Request\r\n\r\n", "not-tls"), (b"", "incomplete"), ("stall", "timeout"), ("shut", "refused")])
+def test_a_server_that_is_none_is_named(answer, failure):
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        if answer != "shut":
+            listener.listen()
+        if isinstance(answer, bytes):
+            threading.Thread(target=answer_twice, args=(listener, answer), daemon=True).start()
+        cell = measure("127.0.0.1:%d" % listener.getsockname()[1], "--insecure", "--timeout", "300ms")
+    assert cell["failure"]["id"] == failure and cell["wall_s"] < 2 * 0.3 + 0.5
+
+
+def test_the_server_outlasts_bad_and_silent_clients():
+    with listening("serve", "--pki", "certs", "--listen", "0", "--timeout", "300ms") as target:
+        address = ("127.0.0.1", int(target.split(":")[1]))
+        with socket.create_connection(address, 5) as silent, socket.create_connection(address, 5) as plain:
+            plain.sendall(b"GET / HTTP/1.0\r\n\r\n")
+            assert measure(target, *CA)["completed"] == 2
+            assert silent.recv(1) == b""
