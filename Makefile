@@ -17,6 +17,14 @@ configure:
 daemons:
 	@scripts/daemons.sh
 
+demo: all daemons
+	@scripts/demo.sh $(BUILD)
+
+bench: all daemons
+	@scripts/packages.sh test
+	@for script in $(filter-out bench/harness.py,$(wildcard bench/*.py)); do \
+		echo "== $$script"; PQTOLL_BUILD=$(BUILD) $(PYTHON) $$script || exit 1; done
+
 test: all daemons
 	@scripts/packages.sh test
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs

@@ -14,6 +14,7 @@ files() {
 files -name '*.[ch]' | xargs -0r clang-format --dry-run --Werror
 files -name '*.sh' -o -path .ci/run | xargs -0r shellcheck
 files -name '*.py' | xargs -0r flake8
+files -name '*.py' -not -path 'tests/*' | xargs -0r mypy --strict --no-error-summary --cache-dir "$build/mypy"
 [ -z "$(files -name '*.js' | tr -d '\0')" ] || scripts/javascript/lint.sh
 # Only what this build compiles: code for another processor has no compile command.
 files -name '*.c' | while IFS= read -rd '' file; do

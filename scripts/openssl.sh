@@ -39,6 +39,10 @@ from_source() {
         echo "pqtoll: cannot download openssl-$version.tar.gz. Set PQTOLL_OPENSSL_TARBALL to a copy of it." >&2
         exit 1
     fi
+    if [ ! -r "$tarball" ]; then
+        echo "pqtoll: cannot read $tarball, which PQTOLL_OPENSSL_TARBALL names" >&2
+        exit 1
+    fi
     if [ "$(sha256sum <"$tarball")" != "$sha256  -" ]; then
         echo "pqtoll: $tarball is not OpenSSL $version: its SHA-256 is not $sha256" >&2
         exit 1

@@ -27,7 +27,7 @@ typedef enum {
     MEASURE_SERVER_CPU_NS,
     MEASURE_RELAY_LATE_MEDIAN_NS, /* over the attempt's packets */
     MEASURE_RELAY_LATE_SUM_NS,
-    MEASURE_PRIMING_NS, /* the authentication that gave a resumed one its session */
+    MEASURE_PRIMING_NS, /* the uncounted authentications before it: a warm-up, or one for a ticket */
     MEASURE_PEAK_MEMORY_BYTES,
 
     MEASURE_CONNECT_NS, /* like the next two, from the attempt's start */

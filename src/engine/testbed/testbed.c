@@ -246,7 +246,7 @@ static gboolean prepare(Testbed *testbed, Station *station, const Job *job, Atte
         if (!authenticate(testbed, station, attempt, error))
             return FALSE;
         if (attempt->succeeded)
-            *priming_ns = MAX(*priming_ns, 0) + attempt->sample.measures[MEASURE_TOTAL_NS];
+            *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
             rig->has_ticket = station->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
@@ -259,7 +259,7 @@ static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError
 {
     const Job *job = batch->job;
     g_auto(Attempt) attempt = {testbed->lab, station->pki, &station->parties, job->timeout_ns};
-    gint64 priming_ns = UNMEASURED;
+    gint64 priming_ns = 0;
     Stretch stretch;
     if (!stretch_measure(testbed->lab, &job->cell, &stretch, error) ||
         !keep_running(testbed, station, &job->cell, error) ||
