@@ -34,7 +34,7 @@ static Handling find_handling(const Table *table, Role role, const char *name, g
         if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
             handling = (Handling){(gint64)table_number(table, row, "round_us") * NS_PER_US,
                                   (gint64)table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US,
-                                  table_number(table, row, "slowdown")};
+                                  (gint64)table_number(table, row, "byte_ns"), table_number(table, row, "slowdown")};
     }
     return handling;
 }

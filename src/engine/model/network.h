@@ -9,6 +9,7 @@
 typedef struct {
     gint64 round_ns; /* for each round trip */
     gint64 once_ns;  /* with its first flight */
+    gint64 byte_ns;  /* for each byte of a flight that it receives */
     double slowdown; /* of its cryptography */
 } Handling;
 

@@ -244,7 +244,8 @@ static void play(Walk *walk)
         const Turn *turn = &g_array_index(turns, Turn, i);
         Role role = direction_of(i) == DIRECTION_UP ? ROLE_SUPPLICANT : ROLE_SERVER;
         const Handling *handling = &walk->network.handling[role];
-        walk->work_ns[role] = (gint64)((double)turn->work_ns * handling->slowdown) + (i < 2 ? handling->once_ns : 0);
+        walk->work_ns[role] = (gint64)((double)turn->work_ns * handling->slowdown) + (i < 2 ? handling->once_ns : 0) +
+                              (i > 0 ? turn[-1].bytes * handling->byte_ns : 0);
         if (i + 1 == turns->len)
             conclude(walk, !exceeds(walk, LIMIT_SERVER_ROUNDS, walk->round_trips));
         else
