@@ -44,6 +44,15 @@ def test_the_client_takes_the_devices_time(slow, engine, words, added_ms):
     assert added_ms - 2 < slowed["ms"]["client"]["mean"] < added_ms + (19 if engine == "model" else 1000)
 
 
+@pytest.mark.parametrize("words, added_ms", [([], 380), (["--mutual"], 460), (["--session", "resumed"], 60)])
+def test_tls_clients_each_take_the_devices_time(slow, words, added_ms):
+    [cell] = document("tls", *CLASSICAL, *words, "--clients", 8, "--runs", 8, "--device", "slow.csv")["cells"]
+    assert (cell["completed"], cell["basis"]) == (8, "modelled")
+    assert added_ms - 2 < cell["ms"]["client"]["mean"] < added_ms + 19
+    # One after another, they would take eight times as long.
+    assert cell["ms"]["client"]["mean"] <= cell["ms"]["total"]["mean"] and cell["per_second"] > 2000 / added_ms
+
+
 def test_a_device_outlasts_the_time_out_and_the_access_points_repeat():
     pathlib.Path("slow.csv").write_text(SLOW.replace("sign,80000", "sign,2800000"))
     [cell] = document("wifi", "--runs", 1, *CLASSICAL, "--device", "slow.csv", "--timeout", "1s")["cells"]
@@ -66,6 +75,7 @@ def test_a_missing_figure_is_an_error():
     assert "no figure for HAETAE-2 verify" in refusal(*MODEL, "--sig", "HAETAE-2", "--device", "cortex-m4")
     assert "no figure for RSA-2048 verify" in refusal(*MODEL, "--baseline", "RSA-2048/X25519", "--device", "cortex-m4")
     assert "no figure for p384_mlkem768 keygen" in refusal(*MODEL, "--kem", "p384_mlkem768", "--device", "cortex-m4")
+    assert "excludes --target" in refusal("tls", "--target", "127.0.0.1:4433", "--device", "cortex-m4", "--dry-run")
     assert "neither a file nor built in" in refusal(*MODEL, "--device", "cortex-m3")
 
 

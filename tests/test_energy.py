@@ -77,6 +77,11 @@ def test_an_assumed_power_gives_a_modelled_figure(engine):
     assert doubled["energy_mj"]["per_attempt"] == approx(2 * energy["per_attempt"], rel=1e-4)
 
 
+def test_concurrent_handshakes_share_the_energy_of_their_time():
+    [cell] = document("tls", *ONE_CELL[1:], "--delay", "20ms", "--clients", 10, "--runs", 20, "--watts", 2)["cells"]
+    assert cell["energy_mj"]["per_completed"] == approx(2000 / cell["per_second"], rel=0.2)
+
+
 def test_failed_attempts_cost_energy_and_complete_nothing():
     [cell] = document("wifi", "--sig", "SLH-DSA-SHA2-128f", "--baseline", "none", "--runs", 1, "--watts", 1)["cells"]
     assert cell["completed"] == 0

@@ -41,6 +41,7 @@ static Total add_up(const GArray *windows, gboolean idle, double least_s, gboole
 static Energy share_out(Total total, double idle_watts)
 {
     double above_idle = total.joules - idle_watts * total.seconds;
+    above_idle = fabs(above_idle) < 1e-9 * total.joules ? 0 : above_idle; /* the sums' rounding */
     double completed = total.completed ? (double)total.completed : NAN;
     return (Energy){.per_completed_j = total.joules / completed,
                     .per_attempt_j = total.joules / total.attempts,

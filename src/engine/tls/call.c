@@ -122,6 +122,7 @@ static gboolean start_tls(Caller *caller, Call *call)
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++)
         call->entry->measures[measure] = 0;
     SSL_set_fd(tls, call->connection.fd);
+    hold_attach(&call->hold);
     SSL_set_msg_callback(tls, note_message);
     SSL_set_msg_callback_arg(tls, call->entry);
     if (caller->server_name)
@@ -195,7 +196,7 @@ static gboolean proceed(Caller *caller, Call *call, gint64 cpu_before_ns)
                                                : read_response(caller, call);
         if (awaits_first_byte && result > 0)
             call->entry->measures[MEASURE_CLIENT_NS] =
-                call->cpu_ns + clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+                call->hold.held_ns + call->cpu_ns + clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
         if (has_all(call) && (!call->is_http || call->body_bytes > caller->payload_bytes + MOST_SURPLUS_BYTES))
             return FALSE;
     }

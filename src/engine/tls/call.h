@@ -1,8 +1,8 @@
 /* A call is one attempt of a client: it connects, shakes hands, sends a request and reads the response. */
 #pragma once
 
+#include "engine/tls/hold.h"
 #include "engine/tls/ledger.h"
-#include "engine/tls/pool.h"
 
 /* What the calls of one process share. */
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     gint64 cpu_ns;
     gsize body_bytes;
     gboolean is_http; /* so the server will close */
+    Hold hold;
 } Call;
 
 /* Goes as far as it can. FALSE once the call has completed or failed. */

@@ -27,25 +27,33 @@ static void start(ClientPlan *plan, Pool *pool, Entry *entry, guint number, gint
     Call *call = g_new0(Call, 1);
     pool_add(pool, &call->connection, fd);
     call->entry = entry;
+    call->hold = (Hold){&plan->holds, &call->connection, number ? plan->stretch : (Stretch){0}};
     call->cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
 }
 
 static void end(ClientPlan *plan, Pool *pool, Call *call)
 {
     call_finish(&plan->caller, call);
+    hold_cancel(&call->hold);
     pool_drop(pool, &call->connection);
+}
+
+static void advance(ClientPlan *plan, Pool *pool, Call *call)
+{
+    if (call_advance(&plan->caller, call))
+        pool_touch(pool, &call->connection);
+    else
+        end(plan, pool, call);
 }
 
 static void turn(ClientPlan *plan, Pool *pool, gint64 longest_ns)
 {
-    int count = pool_wait(pool, MIN(longest_ns, TIMEOUT_CHECK_NS));
-    for (int i = 0; i < count; i++) {
-        Call *call = pool->ready[i].data.ptr;
-        if (call_advance(&plan->caller, call))
-            pool_touch(pool, &call->connection);
-        else
-            end(plan, pool, call);
-    }
+    gint64 held_ns = holds_wait_ns(&plan->holds);
+    int count = pool_wait(pool, MIN(MIN(longest_ns, held_ns), TIMEOUT_CHECK_NS));
+    for (int i = 0; i < count; i++)
+        advance(plan, pool, pool->ready[i].data.ptr);
+    for (Connection *released; (released = holds_release(&plan->holds));)
+        advance(plan, pool, (Call *)released);
     /* A full list may have left out a connection that has just been established. */
     for (Call *call; count < POOL_MOST_EVENTS && (call = (Call *)pool_find_stalled(pool, plan->timeout_ns));) {
         call_time_out(call, plan->timeout_ns);

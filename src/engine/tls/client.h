@@ -13,6 +13,8 @@ typedef struct {
     gint64 timeout_ns;
     guint workers;
     guint worker; /* from 0 */
+    Stretch stretch;
+    Holds holds;
 } ClientPlan;
 
 /* For a process that exits after it. */

@@ -105,16 +105,21 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     if (!ledger || (!job->details && !keep_certificates(lab, cell, contexts->pki, error)))
         return FALSE;
     job->details = job->details ? job->details : describe(lab, cell, contexts->pki);
+    Stretch stretch;
+    if (!stretch_measure(lab, cell, &stretch, error))
+        return FALSE;
+    gint64 timeout_ns = job->timeout_ns + stretch.hello_ns + stretch.finish_ns;
     batch_seed(batch, tls->random);
     g_autofree char *request = write_request(cell, contexts->server_name);
     Stage stage = {
-        .transit = {lab, cell, ledger, tls->random, job->timeout_ns},
+        .transit = {lab, cell, ledger, tls->random, timeout_ns},
         .client = {.caller = {contexts->sides[SIDE_CLIENT], lab->catalog, contexts->server_name, (gsize)cell->payload,
                               request, g_str_equal(cell->session, "resumed")},
                    .ledger = ledger,
                    .clients = (guint)cell->clients,
                    .arrivals = cell->arrivals,
-                   .timeout_ns = job->timeout_ns,
+                   .timeout_ns = timeout_ns,
+                   .stretch = stretch,
                    .workers = MIN((guint)fmin(cell->workers, cell->clients), ledger->count)},
         .server = contexts->sides[SIDE_SERVER],
     };
