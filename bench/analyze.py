@@ -1,7 +1,7 @@
 """pqtoll analyze against tshark, on 100,000 EAP-TLS authentications over RADIUS.
 
-tshark would take minutes, so it reads the first 2,000, and its time beyond starting up is scaled. That favours it, since
-it slows as its tables grow. With PQTOLL_BENCH_WHOLE=1 it reads all of them.
+tshark would take minutes, so it reads the first 2,000, and its time beyond starting up is scaled. That favours it,
+since it slows as its tables grow. With PQTOLL_BENCH_WHOLE=1 it reads all of them.
 """
 import importlib
 import os

@@ -150,6 +150,14 @@ def test_an_alert_is_named():
     assert failure["id"] == "tls-alert" and "server sent a TLS alert (handshake_failure)" in failure["message"]
 
 
+def test_findings_count_each_cause_apart():
+    talks = [c.conversation([c.client_hello(), c.record(21, bytes([2, code])), b""], verdict=4)
+             for code in (40, 48, 40)]
+    told = [(finding["subject"][:6], finding["message"]) for finding in analyze(c.wired(c.flat(talks)))["findings"]]
+    assert told == [("2 of 3", "The server sent a TLS alert (handshake_failure)."),
+                    ("1 of 3", "The server sent a TLS alert (unknown_ca).")]
+
+
 def test_tls_over_tcp_in_any_order():
     turns = c.flights()[:3] + [c.encrypted(300)]
     flights = c.connection(turns)
@@ -236,8 +244,9 @@ def test_no_authentication_is_said():
 
 
 @pytest.mark.parametrize("content, cause", [
-    (b"", "is empty"), (b"No. Time Source Destination\n" * 3, "not a pcap or pcapng"), (b"\x28\xb5\x2f\xfd" * 9, "zstd"),
-    (c.pcap([])[:10], "not a pcap"), (c.pcapng([])[:20], "cut off"), (c.pcap([b"x"], kind=9), "link type 9")], ids=len)
+    (b"", "is empty"), (b"No. Time Source Destination\n" * 3, "not a pcap or pcapng"),
+    (b"\x28\xb5\x2f\xfd" * 9, "zstd"), (c.pcap([])[:10], "not a pcap"),
+    (c.pcapng([])[:20], "cut off"), (c.pcap([b"x"], kind=9), "link type 9")], ids=len)
 def test_what_is_no_capture_is_refused(content, cause):
     assert cause in refusal("analyze", save(content), "--json")
 
@@ -274,7 +283,8 @@ def leaves(value, path=""):
 
 
 def test_csv_says_what_json_says():
-    words = ["analyze", save(c.pcap(c.backhaul(PACKETS) + c.flat(c.connection(c.flights()[:4])) + c.wired(PACKETS[:5], 9)))]
+    frames = c.backhaul(PACKETS) + c.flat(c.connection(c.flights()[:4])) + c.wired(PACKETS[:5], 9)
+    words = ["analyze", save(c.pcap(frames))]
     rows = list(csv.DictReader(io.StringIO(pqtoll(*words, "--csv").stdout)))
     cells = document(*words)["cells"]
     assert len(rows) == len(cells) == 3

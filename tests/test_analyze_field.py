@@ -8,9 +8,7 @@ SIDES = pytest.mark.parametrize("side", [c.wired, c.backhaul])
 
 
 def of_rounds(count):
-    packets = c.conversation(c.flights(server=100 * (count - 4), client=100, group=c.X25519), (1398, 100))
-    packets = c.conversation(c.flights(server=100 * (2 * count - 4 - sum(map(c.is_up, packets))), client=100,
-                                       group=c.X25519), (1398, 100))
+    packets = c.conversation(c.flights(server=100 * (count - 3), client=100, group=c.X25519), (1398, 100))
     assert sum(map(c.is_up, packets)) == count
     return packets
 
@@ -32,8 +30,9 @@ def test_sixty_rounds_pass_here_but_not_on_an_old_supplicant(side):
 
 
 @SIDES
-@pytest.mark.parametrize("rounds, verdict, program", [(50, None, "wpa_supplicant 2.9"), (100, None, "wpa_supplicant 2.10"),
-                                                      (52, 4, "FreeRADIUS"), (50, 4, None), (51, None, None)])
+@pytest.mark.parametrize("rounds, verdict, program", [
+    (50, None, "wpa_supplicant 2.9"), (100, None, "wpa_supplicant 2.10"), (52, 4, "FreeRADIUS"),
+    (50, 4, None), (51, None, None)])
 def test_a_round_limit_is_inferred_only_where_it_fits(side, rounds, verdict, program):
     packets = of_rounds(101)[:2 * rounds + 1]
     failure = only(side(packets[:-1] + [c.eap(verdict, rounds)] if verdict else packets))["failure"]
@@ -46,7 +45,8 @@ def test_a_round_limit_is_inferred_only_where_it_fits(side, rounds, verdict, pro
 def test_a_large_client_flight_is_blamed_only_when_refused_at_once():
     packets = c.conversation(c.flights(client=20000))
     first = next(i for i, packet in enumerate(packets) if c.is_up(packet) and packet[5] == 0xC0)
-    failures = [only(c.backhaul(packets[:end + 1] + [c.eap(4, packets[end][1])]))["failure"] for end in (first, first + 4)]
+    failures = [only(c.backhaul(packets[:end + 1] + [c.eap(4, packets[end][1])]))["failure"]
+                for end in (first, first + 4)]
     assert [failure["id"] for failure in failures] == ["flight-too-large", "rejected"]
     assert "20,000 bytes" in failures[0]["message"] and "inferred" in failures[0]["message"]
 
@@ -58,8 +58,8 @@ def test_a_switch_that_fragments_anew():
 
 @SIDES
 def test_an_acknowledgement_without_its_flags(side):
-    start = c.conversation([c.client_hello(padding=3500)], verdict=None, first_id=2)[:8]
-    wrong, right = (only(side(start + [bytes.fromhex(ack)]))["failure"] for ack in ("010600050d", "010600060d00"))
+    start = c.conversation([c.client_hello(padding=3500)], verdict=None)[:8]
+    wrong, right = (only(side(start + [bytes.fromhex(ack)]))["failure"] for ack in ("010500050d", "010500060d00"))
     assert wrong["id"] == "malformed" and "server" in wrong["message"] and "flags octet is missing" in wrong["message"]
     assert right["id"] == "incomplete"
 
@@ -80,7 +80,8 @@ def test_a_lost_ip_fragment_is_the_cause(hosts, sizes, name, tries):
     lost = next(i for i, frames in enumerate(datagrams) if len(frames) > 1)
     asked = datagrams[lost - 1] if lost % 2 else []
     failure = only(c.flat(datagrams[:lost - lost % 2]) + (asked + datagrams[lost][:1]) * tries)["failure"]
-    assert failure["id"] == "packet-too-large" and "lost IP fragment" in failure["message"] and name in failure["message"]
+    assert failure["id"] == "packet-too-large" and "lost IP fragment" in failure["message"]
+    assert name in failure["message"]
 
 
 def test_framed_mtu_binds_only_the_server():

@@ -6,9 +6,13 @@
 #define WHOLE_FRAMES                                                                                                   \
     "Capture whole frames (tcpdump -s 0), and filter on hosts, since a filter on ports drops IP fragments."
 
+/* Past this, cases with one id are counted together. */
+enum { MOST_KINDS = 64 };
+
 typedef struct {
     GArray *tallies;
     const Observation *observation;
+    const char *message; /* where set, cases with another are of another kind */
 } Counter;
 
 /* Counts the case. For the first of its kind, gives the finding to fill in. */
@@ -16,7 +20,8 @@ static Finding *count(Counter counter, const char *id, Severity severity, const 
 {
     for (guint i = 0; i < counter.tallies->len; i++) {
         Occurrence *tally = &g_array_index(counter.tallies, Occurrence, i);
-        if (g_str_equal(tally->first.id, id) && (tally->first.fix == fix || counter.tallies->len >= 64)) {
+        gboolean is_alike = tally->first.fix == fix && (!counter.message || tally->first.message == counter.message);
+        if (g_str_equal(tally->first.id, id) && (is_alike || counter.tallies->len >= MOST_KINDS)) {
             tally->count++;
             return NULL;
         }
@@ -120,13 +125,16 @@ void analyze_tally(GArray *tallies, const Suspects *suspects, const Observation 
 {
     Counter counter = {tallies, observation};
     const Failure *failure = &observation->sample.failure;
+    /* The others' messages differ only in their numbers. */
+    gboolean has_one_cause = failure_is_limit(failure) || g_strcmp0(failure->id, FAILURE_REJECTED) == 0;
+    Counter by_cause = {tallies, observation, has_one_cause ? NULL : failure->message};
     if (observation->seen->ending == ENDING_CAP)
         NOTE(counter, "too-many-sessions", SEVERITY_MEDIUM, "Split the capture by access point or by client.",
              "More than %s sessions, or %d MiB of their unfinished hellos and segments, were open at once. The longest "
              "silent were given up.",
              units_grouped(CAPTURE_MOST_SESSIONS), CAPTURE_MOST_HELD_BYTES >> 20);
     else if (failure->id)
-        NOTE(counter, failure->id, g_str_equal(failure->id, FAILURE_INCOMPLETE) ? SEVERITY_MEDIUM : SEVERITY_HIGH,
+        NOTE(by_cause, failure->id, g_str_equal(failure->id, FAILURE_INCOMPLETE) ? SEVERITY_MEDIUM : SEVERITY_HIGH,
              failure->fix, "%s", failure->message);
     else
         note_success(counter, suspects);

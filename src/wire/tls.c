@@ -236,6 +236,8 @@ void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsiz
 
 guint tls_reader_owed_bytes(const TlsReader *reader)
 {
+    if (reader->lost)
+        return 0;
     return reader->header_bytes ? TLS_RECORD_HEADER_BYTES - reader->header_bytes : reader->left;
 }
 

@@ -1,14 +1,10 @@
 /* Gives analyze a capture file. Each cell that it prints must be JSON, with parts that add up. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "cli/analyze_cells.h"
 #include "fuzz.h"
 
 static Catalog catalog;
 static Lab lab = {&catalog};
 static CellPrinter *printer;
-static int file;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
@@ -16,7 +12,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     catalog.algorithms = g_ptr_array_new();
     lab.limits = limits_load();
     printer = cell_printer_new(FORM_JSON, TRUE);
-    file = memfd_create("capture", 0);
     return 0;
 }
 
@@ -37,10 +32,8 @@ static gboolean check(const Observation *observation, gpointer data, GError **er
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_assert_true(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Analysis) analysis = analyze_capture(&lab, path, check, NULL, &error);
+    g_autoptr(Analysis) analysis = analyze_capture(&lab, fuzz_file(data, size), check, NULL, &error);
     g_autoptr(GArray) findings = findings_new();
     g_assert_true(!analysis != !error);
     if (analysis)

@@ -1,6 +1,7 @@
 """Runs each fuzzer of a build briefly, from a fixed seed. Usage: run.py BUILD [SECONDS [NAME...]]
 
-A target starts from the files in seeds/NAME/, and from what the function of its name in seeds.py gives. It needs neither.
+A target starts from the files in seeds/NAME/, and from what the function of its name in seeds.py gives.
+It needs neither.
 """
 import concurrent.futures
 import os

@@ -12,7 +12,8 @@ c = importlib.import_module("captures")
 FLIGHTS = c.flights(server=300, client=150, group=c.X25519)
 PACKETS = c.conversation(FLIGHTS, (120, 120))
 RADIO = [c.radio(message, index) for index, message in enumerate(PACKETS)]
-TUNNEL = c.ip(b"\x08\x68\x08\x68\0\x40\0\0\x34\xff\0\x30\0\0\0\1\0\0\0\x85\1\0\1\0" + c.segment(True, 1, 2)[14:], 17, True)
+TUNNEL = c.ip(b"\x08\x68\x08\x68\0\x40\0\0\x34\xff\0\x30\0\0\0\1\0\0\0\x85\1\0\1\0"
+              + c.segment(True, 1, 2)[14:], 17, True)
 
 
 def capture():
@@ -34,7 +35,8 @@ def trace():
 
 
 def tls():
-    older = b"\2" + c.vector(b"\3\3" + bytes(33) + b"\xc0\x30\0", 3) + b"\x0b\0\0\0\x0c" + c.vector(b"\3\0\x1d\1x\4\1\0\0", 3)
+    older = b"\2" + c.vector(b"\3\3" + bytes(33) + b"\xc0\x30\0", 3)
+    older += b"\x0b\0\0\0\x0c" + c.vector(b"\3\0\x1d\1x\4\1\0\0", 3)
     return FLIGHTS[:2] + [c.record(22, older) + c.record(20, b"\1") + c.record(21, b"\2\x28")]
 
 
@@ -57,15 +59,18 @@ def certificate(issuer, subject):
 
 def chain():
     both = [certificate(b"root", b"root"), certificate(b"root", b"radius.test")]
-    pem = b"".join(b"-----BEGIN CERTIFICATE-----\n" + base64.encodebytes(one) + b"-----END CERTIFICATE-----\n" for one in both)
-    content = der(0x30, der(2, b"\1"), der(0x31), der(0x30, der(6, bytes.fromhex("2a864886f70d010701"))), der(0xA0, *both), der(0x31))
+    pem = b"".join(b"-----BEGIN CERTIFICATE-----\n" + base64.encodebytes(one) + b"-----END CERTIFICATE-----\n"
+                   for one in both)
+    content = der(0x30, der(2, b"\1"), der(0x31), der(0x30, der(6, bytes.fromhex("2a864886f70d010701"))),
+                  der(0xA0, *both), der(0x31))
     return [pem, b"".join(both), der(0x30, der(6, bytes.fromhex("2a864886f70d010702")), der(0xA0, content))]
 
 
 def provider_keys():
     """Falcon-512, as a public key and as PKCS#8."""
     falcon = "2bce0f030b"
-    private = der(0x30, der(2, b"\0"), der(0x30, der(6, bytes.fromhex(falcon))), der(4, der(4, b"\x59" + bytes(1280) + b"\x09" + bytes(896))))
+    private = der(0x30, der(2, b"\0"), der(0x30, der(6, bytes.fromhex(falcon))),
+                  der(4, der(4, b"\x59" + bytes(1280) + b"\x09" + bytes(896))))
     return [public_key(falcon, b"\x09" + bytes(896)), private]
 
 
@@ -82,3 +87,12 @@ def mobile():
     tunnel = c.extension(8, c.extension(21, b"\1" + bytes(8)))
     return [b"\x34\xff\0\x09\0\0\0\1\0\0\0\x85\1\0\1\0x",
             b"\x21\x33" + c.vector(bytes(12) + c.extension(19, b"\1") + c.extension(57, b"\2" + bytes(12)) + tunnel, 2)]
+
+
+def sheet():
+    text = 'time;current;cycles\r\n0,5;"1,25";1.000\r\n'
+    return [text.encode(), text.encode("utf-16"), b"# time,power\n1e-3,2.5\n", b"a\tb\n1\t2"]
+
+
+def inner():
+    return [b"\0\0\0\x1a\xc0\0\0\x0d\0\0\1\x37x\0\0\0", c.eap(1, 1, b"\x21\x80\3\0\2\0\1")]
