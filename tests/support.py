@@ -1,7 +1,9 @@
 """What the tests share: where things are, and how to run them."""
+import contextlib
 import json
 import os
 import pathlib
+import sqlite3
 import subprocess
 
 import pytest
@@ -61,3 +63,8 @@ def openssl(*words, **options):
 
 def finding_ids(results):
     return {finding["id"] for finding in results["findings"]}
+
+
+def change_database(path, statement, *values):
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement, values)

@@ -1,0 +1,180 @@
+"""pqtoll report: raw samples, comparisons, and what it refuses."""
+import csv
+import io
+import random
+import shutil
+import sqlite3
+import statistics
+
+import pytest
+from scipy import stats
+
+from support import change_database, document, pqtoll, refusal
+
+MODEL = ["wifi", "--engine", "model", "--sig", "ML-DSA-44", "--seed", 1]
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """Two cells of 30 attempts: the baseline, then ML-DSA-44."""
+    path = tmp_path_factory.mktemp("report") / "stored.db"
+    pqtoll(*MODEL, "--db", path)
+    return path
+
+
+def rows(*words):
+    return list(csv.DictReader(io.StringIO(pqtoll("report", *words).stdout)))
+
+
+def with_times(stored, path, *cells):
+    """A copy with a cell for each list of times, in which None is a failed attempt."""
+    shutil.copy(stored, path)
+    with sqlite3.connect(path) as database:
+        axes, = database.execute("SELECT axes FROM cells WHERE id = 2").fetchone()
+        database.executescript("DELETE FROM samples; DELETE FROM cells; DELETE FROM events")
+        for cell, times in enumerate(cells, 1):
+            database.execute("INSERT INTO cells (id, run, axes, planned) VALUES (?, 1, json_set(?, '$.fragment', ?), ?)",
+                             (cell, axes, 100 + cell, len(times)))
+            database.executemany(
+                "INSERT INTO samples (cell, sample, total_ns, failure, failure_message, failure_fix) "
+                "VALUES (?, ?, ?, ?, 'Late.', 'Wait.')",
+                [(cell, index, time, None if time else "timeout") for index, time in enumerate(times)])
+    return path
+
+
+def changes(stored, old, new, *words):
+    return document("report", with_times(stored, "new.db", *new), "--against", with_times(stored, "old.db", *old),
+                    *words)["changes"]
+
+
+def noisy(generator, count, factor=1.0):
+    return [round(2e7 * factor * generator.lognormvariate(0, 0.1)) for _ in range(count)]
+
+
+def test_samples_give_the_cells_figures(stored):
+    samples = rows(stored, "--csv", "--samples")
+    assert len(samples) == 60 and {row["basis"] for row in samples} == {"modelled"}
+    for cell in document("report", stored)["cells"]:
+        own = [row for row in samples if row["sig"] == cell["sig"]]
+        assert [int(row["sample"]) for row in own] == list(range(30))
+        assert statistics.median(int(row["total_ns"]) for row in own) / 1e6 == pytest.approx(cell["ms"]["total"]["median"])
+        assert {(row["completed"], row["negotiated_kem"], row["frames_lost"]) for row in own} == {("true", cell["kem"], "0")}
+
+
+def test_samples_keep_failures_and_text(stored):
+    with_times(stored, "a.db", [5_000_000_000, None])
+    change_database("a.db", "UPDATE samples SET failure_message = ?", '=1+1,"x"\ny')
+    first, second = rows("a.db", "--samples")
+    assert (first["total_ns"], second["total_ns"], second["completed"]) == ("5000000000", "", "false")
+    assert second["failure_message"] == '\'=1+1,"x"\ny'
+
+
+def test_samples_of_several_kinds_and_databases_share_one_header(stored):
+    pqtoll("speed", "--kem", "X25519", "--runs", 2)
+    samples = rows(stored, "pqtoll.db", "--samples")
+    assert [(row["run"], row["cell"], row["operation"], row["sig"]) for row in (samples[0], samples[-1])] == [
+        ("1", "1", "", "RSA-2048"), ("2", "5", "decaps", "")]
+
+
+def test_a_time_beyond_32_bits_keeps_its_place(stored):
+    cell, = document("report", with_times(stored, "a.db", [9_000_000_000, 1_000_000, 5_000_000_000]))["cells"]
+    assert cell["ms"]["total"]["median"] == 5000
+
+
+@pytest.mark.parametrize("old_count, new_count", [(4, 7), (30, 30), (50, 50), (200, 120)])
+@pytest.mark.parametrize("tolerance", [0, 5])
+def test_p_values_are_scipys(stored, old_count, new_count, tolerance):
+    generator = random.Random(old_count)
+    old = [noisy(generator, old_count) for _ in range(6)]
+    new = [noisy(generator, new_count, factor) for factor in (0.7, 0.9, 1, 1.04, 1.1, 1.2)]
+    found = changes(stored, old, new, "--tolerance", tolerance)
+    method = "exact" if old_count * new_count <= 2500 else "asymptotic"
+
+    def above(high, low):
+        raised = [time * (1 + tolerance / 100) for time in low]
+        return stats.mannwhitneyu(high, raised, alternative="greater", method=method).pvalue
+
+    expected = [min(1, 2 * above(a, b), 2 * above(b, a)) for a, b in zip(old, new)]
+    assert [change["p"] for change in found] == pytest.approx(expected, rel=1e-6, abs=0)
+    ordered = sorted(expected)
+    holm = [min(1, max(p * (6 - rank) for rank, p in enumerate(ordered[:count]))) for count in range(1, 7)]
+    assert sorted(change["p_adjusted"] for change in found) == pytest.approx(holm, rel=1e-6, abs=0)
+
+
+def test_among_many_cells_only_the_changed_are_named(stored):
+    generator = random.Random(1)
+    factors = [1.5, 0.6] + [1] * 298
+    found = changes(stored, [noisy(generator, 30) for _ in factors], [noisy(generator, 30, f) for f in factors],
+                    "--tolerance", 0)
+    assert sum(change["p"] < 0.05 for change in found[2:]) > 5, "uncorrected, noise would be reported"
+    assert [change["verdict"] for change in found] == ["worse", "better"] + ["no-change-shown"] * 298
+    text = pqtoll("report", "new.db", "--against", "old.db", "--strict", status=3).stdout
+    assert "fragment 101" in text.split("== Better")[0] and "1 worse, 1 better, 298 with no change" in text
+    assert [row["verdict"] for row in rows("new.db", "--against", "old.db", "--csv")[:2]] == ["worse", "better"]
+
+
+def test_a_drift_within_the_tolerance_is_no_change(stored):
+    old, new = [range(1000000, 1000500)], [range(1030000, 1030500)]
+    assert changes(stored, old, new)[0]["verdict"] == "no-change-shown"
+    assert changes(stored, old, new, "--tolerance", "1%")[0]["verdict"] == "worse"
+
+
+def test_too_few_attempts_are_not_called_unchanged(stored):
+    assert changes(stored, [[10, 11, 12]], [[100, 110, 120]])[0]["verdict"] == "too-few-attempts"
+
+
+def test_more_failures_are_worse(stored):
+    _, failures = changes(stored, [[10] * 39 + [None]], [[10] * 18 + [None] * 12])
+    assert (failures["quantity"], failures["verdict"], failures["new"]["value"]) == ("failed_share", "worse", 0.4)
+    assert failures["p"] == pytest.approx(2 * stats.fisher_exact([[12, 18], [1, 39]], alternative="greater")[1])
+
+
+def test_meeting_a_limit_is_worse_however_few_the_attempts(stored):
+    with_times(stored, "old.db", [10, 11])
+    change_database(with_times(stored, "new.db", [None] * 3), "UPDATE samples SET failure = 'too-many-rounds'")
+    assert [change["verdict"] for change in document("report", "new.db", "--against", "old.db")["changes"]] == ["worse"]
+
+
+def test_the_latest_run_stands_and_lone_cells_are_listed(stored):
+    shutil.copy(stored, "new.db")
+    pqtoll(*MODEL, "--sig", "Falcon-512", "--baseline", "none", "--db", "new.db")
+    found = document("report", "new.db", "--against", stored)["changes"]
+    assert [(change["sig"], change["new"]["run"]) for change in found if change["quantity"] != "round_trips"] == [
+        ("RSA-2048", 1), ("ML-DSA-44", 2), ("Falcon-512", 2)]
+    assert found[-1]["verdict"] == "only-new"
+
+
+def test_bases_are_never_compared(stored):
+    shutil.copy(stored, "new.db")
+    change_database("new.db", "UPDATE cells SET axes = json_set(axes, '$.basis', 'emulated')")
+    assert "basis" in refusal("report", "new.db", "--against", stored)
+
+
+@pytest.mark.parametrize("words", [["--html", "out.html"], ["--samples"], ["--against", "bad.db"]])
+@pytest.mark.parametrize("spoil, cause", [
+    (lambda data: b"sig,kem\n" * 100, "not a pqtoll database"),
+    (lambda data: data[:60] + (99).to_bytes(4, "big") + data[64:], "newer pqtoll"),
+    (lambda data: data[:len(data) // 2], "damaged"),
+])
+def test_a_bad_database_is_refused_and_untouched(stored, tmp_path, words, spoil, cause):
+    bad, data = tmp_path / "bad.db", spoil(stored.read_bytes())
+    bad.write_bytes(data)
+    assert cause in refusal("report", stored if "--against" in words else bad, *words)
+    assert bad.read_bytes() == data and [path.name for path in tmp_path.iterdir()] == ["bad.db"]
+
+
+def test_a_page_replaces_no_database(stored, tmp_path):
+    shutil.copy(stored, "a.db")
+    assert "would replace the database" in refusal("report", "--html", "a.db")
+    assert (tmp_path / "a.db").read_bytes() == stored.read_bytes()
+
+
+def test_a_place_that_cannot_take_the_page_is_refused_before_the_run(tmp_path):
+    assert "cannot write absent/a.html" in refusal(*MODEL, "--html", "absent/a.html")
+    assert "name of a file" in refusal(*MODEL, "--html", ".")
+    assert not (tmp_path / "pqtoll.db").exists()
+
+
+def test_forms_that_do_not_go_together(stored):
+    assert "--json" in refusal("report", stored, "--samples", "--json")
+    assert "--html" in refusal("report", stored, "--against", stored, "--html", "a.html")
