@@ -54,7 +54,12 @@ Distribution statistics_describe(gint64 *values, gsize count)
     Distribution described = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     if (count == 0)
         return described;
-    qsort(values, count, sizeof *values, compare_values);
+    /* Counts and sizes are mostly the same in every attempt. */
+    gsize in_order = 1;
+    while (in_order < count && values[in_order - 1] <= values[in_order])
+        in_order++;
+    if (in_order < count)
+        qsort(values, count, sizeof *values, compare_values);
     double sum = 0;
     for (gsize i = 0; i < count; i++)
         sum += (double)values[i];

@@ -37,8 +37,12 @@ static void add_text(GString *out, const char *text)
 /* By hand, since printf would take most of the time. */
 static void add_count(GString *out, gint64 count)
 {
+    if (count < 0) {
+        g_string_append_c(out, ',');
+        return;
+    }
     char digits[24], *end = digits + sizeof digits, *first = end;
-    for (gint64 left = count; left > 0 || (count == 0 && first == end); left /= 10)
+    for (gint64 left = count; left > 0 || first == end; left /= 10)
         *--first = (char)('0' + left % 10);
     *--first = ',';
     g_string_append_len(out, first, end - first);

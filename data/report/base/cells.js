@@ -68,15 +68,22 @@ function differOn(cells, axis) {
   return cells.some((cell) => cell[axis.name] !== cells[0][axis.name]);
 }
 
-/** Leaves out what follows from another axis, and what is the same and unremarkable everywhere. @param {Cell[]} cells */
+/** Leaves out what is the same everywhere and goes without saying. @param {Cell[]} cells */
 function notableAxes(cells) {
-  const count = (/** @type {string[]} */ ...names) => grouped(cells, (cell) => names.map((name) => cell[name])).length;
-  const causes = new Map([["snr", "signal"], ["phy_rate", "link"]]);
-  return results.axes.filter(({ name, suite }) => {
-    const cause = causes.get(name);
-    if (suite || (cause && cells.some((cell) => cell[cause]) && count(cause, name) === count(cause))) return false;
-    return count(name) > 1 || !(name === "supplicant" || [undefined, null, 0, false, "0ms", "stock"].includes(cells[0][name]));
+  const usual = new Map(Object.entries({ limits: "stock", backhaul: "0ms", workers: 1, congestion: "reno" }));
+  return results.axes.filter((axis) => {
+    const value = cells[0][axis.name];
+    const isUsual = axis.name === "supplicant" || value === usual.get(axis.name) || (!value && !axis.network);
+    return !axis.suite && (differOn(cells, axis) || !isUsual);
   });
+}
+
+/** The signal sets the SNR and the link the rate, unless the user did. @param {Cell[]} cells @param {Axis} axis */
+function followsFromOthers(cells, { name }) {
+  const causes = new Map([["snr", ["signal"]], ["phy_rate", ["link", "signal"]]]).get(name);
+  const set = cells.filter((cell) => cell[name] !== null);
+  return causes !== undefined && set.every((cell) => cell[causes[0]]) &&
+    grouped(set, (cell) => causes.map((cause) => cell[cause])).every((own) => distinct(own.map((cell) => cell[name])).length === 1);
 }
 
 /** The latest run first. @returns {Batch[]} */
@@ -84,7 +91,7 @@ function findBatches() {
   const groups = grouped(results.cells, (cell) => [cell.run, cell.kind, cell.basis]);
   return ranked(groups, ([cell]) => -cell.run).map((cells) => {
     const axes = notableAxes(cells);
-    const varying = axes.filter((axis) => differOn(cells, axis));
+    const varying = axes.filter((axis) => differOn(cells, axis) && !followsFromOthers(cells, axis));
     return { run: results.runs[cells[0].run - 1], kind: cells[0].kind, basis: cells[0].basis, cells, axes, varying };
   });
 }
@@ -107,7 +114,7 @@ function slices(batch, across) {
   const held = heldAxes(batch, across);
   return ranked(grouped(batch.cells, (cell) => held.map((axis) => cell[axis.name])), (cells) => {
     const [first] = cells;
-    const oddities = [first.session === "resumed", first.method && first.method !== "tls", first.limits === "none",
+    const oddities = [first.session === "resumed", first.method && first.method !== "tls", first.limits === "none", first.device,
       !across.includes("suite") && !(nistLevel(first) && cells.some(hasTime))];
     return oddities.filter(Boolean).length - 10 * distinct(cells.map((cell) => cell.suite)).length;
   });
@@ -115,7 +122,7 @@ function slices(batch, across) {
 
 /** @param {Cell[]} cells @param {Batch} batch @param {string[]} across */
 function sliceConditions(cells, batch, across) {
-  return labels(cells[0], [SUITE, ...batch.axes].filter((axis) => !isAcross(axis, across)));
+  return labels(cells[0], [SUITE, ...batch.axes].filter((axis) => !isAcross(axis, across) && !differOn(cells, axis)));
 }
 
 /** That of the suite's weakest part; 0 where a part is classical or unknown. @param {Cell} cell */

@@ -10,6 +10,11 @@ function figure(value) {
   return (Math.abs(value) >= 100 || Number.isInteger(value) ? WHOLE : THREE_FIGURES).format(value).replace("-", "−");
 }
 
+/** For a factor, of which two decimals are enough. @param {number} value */
+function factor(value) {
+  return value >= 0.1 && value < 1 ? value.toFixed(2) : figure(value);
+}
+
 /** @param {number} value */
 function signed(value) {
   return (value > 0 ? "+" : "") + figure(value);
@@ -26,11 +31,11 @@ function span(low, high) {
 }
 
 /** The median with its interval, as "41.2 ms (39–44.1)". @param {Cell} cell */
-function timeText(cell, unit = " ms", factor = 1) {
+function timeText(cell, unit = " ms", scale = 1) {
   const { median, ci_low: low, ci_high: high } = cell.ms.total;
   if (median === null) return "–";
-  const interval = low === null || high === null ? "one attempt" : span(low * factor, high * factor);
-  return `${figure(median * factor)}${unit} (${interval})`;
+  const interval = low === null || high === null ? "one attempt" : span(low * scale, high * scale);
+  return `${figure(median * scale)}${unit} (${interval})`;
 }
 
 /** As "a, b and 3 more". @param {string[]} names */

@@ -9,9 +9,9 @@ function marksOf(rows, markOf) {
 }
 
 /** @param {Cell} cell */
-function medianMark(cell, factor = 1) {
+function medianMark(cell, scale = 1) {
   const { ci_low: low, ci_high: high } = cell.ms.total;
-  return { value: median(cell) * factor, low: low && low * factor, high: high && high * factor };
+  return { value: median(cell) * scale, low: low && low * scale, high: high && high * scale };
 }
 
 /** Bars end to end, leaving out a part that no row has. @param {Row[]} rows @param {[string, (cell: Cell) => Amount][]} parts @returns {Series[]} */
@@ -94,20 +94,20 @@ function paintWords(chart, plot, theme) {
   const { ctx: pen, chartArea: area, scales } = chart;
   const isNarrow = chart.width < NARROW;
   pen.font = `${isNarrow ? 11 : 12}px ${FONT}`;
-  pen.textBaseline = "middle";
+  Object.assign(pen, { textAlign: "left", textBaseline: "middle" });
   plot.rows.forEach((row, index) => {
     const y = scales.y.getPixelForValue(index - (isNarrow ? 0.5 : 0)) + (isNarrow ? 10 : 0);
     const { text, failure } = rowWords(row);
-    let right = chart.width - 4;
-    pen.textAlign = "right";
+    const put = (/** @type {string} */ words, /** @type {string} */ colour, /** @type {number} */ x) => {
+      Object.assign(pen, { fillStyle: index % 2 ? theme.card : theme.band }).fillRect(x - 2, y - 7, pen.measureText(words).width + 4, 14);
+      Object.assign(pen, { fillStyle: colour }).fillText(words, x, y);
+    };
+    let right = chart.width + 4;
     for (const [words, colour] of [[text, theme.quiet], [failure, theme.bad]].filter(([some]) => some)) {
-      pen.fillStyle = colour;
-      pen.fillText(words, right, y);
       right -= pen.measureText(words).width + 8;
+      put(words, colour, right);
     }
-    pen.textAlign = "left";
-    pen.fillStyle = theme.ink;
-    pen.fillText(shortened(pen, row.label, isNarrow ? right - 4 : area.left - 12), 4, y);
+    put(shortened(pen, row.label, (isNarrow ? right : area.left) - 12), theme.ink, 4);
   });
 }
 

@@ -1,6 +1,6 @@
 chartKinds.push({
   id: "networks",
-  title: "Each suite by band and signal",
+  title: "Each suite by link and signal",
   note: "Medians with their 95% intervals. Colour is the link, and shape the signal.",
   kinds: ["wifi", "tls"],
   across: ["suite", ...RADIO],
@@ -17,7 +17,7 @@ chartKinds.push({
   },
 }, {
   id: "parties-by-network",
-  title: "Where one suite's time goes, by band and signal",
+  title: "Where one suite's time goes, by link and signal",
   note: PARTIES_NOTE,
   kinds: ["wifi"],
   across: ["network"],

@@ -1,7 +1,12 @@
+/** @param {Cell} cell */
+function algorithmName(cell) {
+  return `${cell.algorithm} (${cell.implementation === "default" ? "OpenSSL" : cell.implementation})`;
+}
+
 /** @param {Cell[]} cells @param {(cell: Cell) => Omit<Mark, "row" | "cell">} markOf */
 function operationRows(cells, markOf) {
   const rows = grouped(cells, (cell) => [cell.algorithm, cell.implementation]).map((own) => ({
-    label: `${own[0].algorithm} (${own[0].implementation})`, cells: own, text: own.map((cell) => figure(markOf(cell).value)).join(" / "),
+    label: algorithmName(own[0]), cells: own, text: own.map((cell) => figure(markOf(cell).value)).join(" / "),
   }));
   const series = distinct(cells.map((cell) => cell.operation)).map((name, index) => ({
     name, colour: index, shape: index, marks: marksOf(rows, (cell) => (cell.operation === name ? markOf(cell) : null)),

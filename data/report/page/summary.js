@@ -54,7 +54,7 @@ function closeRivals([best, ...others], nameOf) {
 function costOver(cell, baseline) {
   const { value, low = 0, high = 0 } = differenceMark(cell, baseline);
   const doubt = low <= 0 && high >= 0 ? ", which is within the noise" : "";
-  return `${figure(median(cell) / median(baseline))}× the baseline (${signed(value)} ms${doubt})`;
+  return `${factor(median(cell) / median(baseline))}× the baseline (${signed(value)} ms${doubt})`;
 }
 
 /** @param {Batch} batch @returns {Sentence[]} */
@@ -87,7 +87,7 @@ function firstPairs(batch, across, pairsOf) {
 
 /** @param {number[]} values */
 function extent(values) {
-  return span(Math.min(...values), Math.max(...values));
+  return distinct([Math.min(...values), Math.max(...values)].map(factor)).join("–");
 }
 
 /** @param {Batch} batch @returns {Sentence[]} */
@@ -113,22 +113,61 @@ function ratioSentences(axis, from, to, words) {
 
 /** @param {Batch} batch @returns {Sentence[]} */
 function operationSentences(batch) {
-  const nameOf = (/** @type {Cell} */ cell) => `${cell.algorithm} (${cell.implementation})`;
   return grouped(batch.cells.filter((cell) => hasTime(cell) && cell.operation !== "keygen"), (cell) => cell.operation).map((own) => {
     const cells = ranked(own, median);
     const [best, worst] = [cells[0], cells[cells.length - 1]];
-    if (best === worst) return [strong(`${best.operation}: `), `${nameOf(best)} takes ${timeText(best, " µs", 1000)}.`];
-    return [strong(`Fastest ${best.operation}: ${nameOf(best)}`), `, ${timeText(best, " µs", 1000)}.${closeRivals(cells, nameOf)} ` +
-      `The slowest, ${nameOf(worst)}, takes ${figure(median(worst) / median(best))}× as long.`];
+    if (best === worst) return [strong(`${best.operation}: `), `${algorithmName(best)} takes ${timeText(best, " µs", 1000)}.`];
+    return [strong(`Fastest ${best.operation}: ${algorithmName(best)}`), `, ${timeText(best, " µs", 1000)}.${closeRivals(cells, algorithmName)} ` +
+      `The slowest, ${algorithmName(worst)}, takes ${figure(median(worst) / median(best))}× as long.`];
   });
+}
+
+/** At the most clients of the fullest series. @param {Batch} batch @returns {Sentence[]} */
+function loadSentences(batch) {
+  const across = ["suite", "clients"];
+  const all = slices(batch, across).map((cells) => cells.filter((cell) => hasTime(cell) && cell.clients && !cell.arrivals));
+  const cells = all.find((own) => own.some((cell) => cell.clients > 1));
+  if (!cells) return [];
+  const most = Math.max(...cells.map((cell) => cell.clients));
+  const loaded = ranked(cells.filter((cell) => cell.clients === most), (cell) => -cell.per_second);
+  const quantum = loaded.filter(nistLevel);
+  const named = distinct([...loaded.filter((cell) => cell.baseline), ...quantum.slice(0, 1), ...quantum.slice(-1)]);
+  const items = named.map((cell) => {
+    const [lightest] = ranked(cells.filter((other) => other.suite === cell.suite), (other) => other.clients);
+    const role = cell.baseline ? "The baseline, " : quantum.length < 2 ? "" : cell === quantum[0] ? "The best post-quantum suite, " : "The worst, ";
+    const before = lightest === cell ? "" : `, against ${timeText(lightest)} with ${counted(lightest.clients, "client")}`;
+    return element("li", "", role, strong(cell.suite), `: ${figure(cell.per_second)} handshakes a second, each in ${timeText(cell)}${before}.`);
+  });
+  return items.length ? [[strong(`With ${counted(most, "client")} at once`), ` (${sliceConditions(cells, batch, across)}):`, element("ul", "", ...items)]] : [];
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function retransmissionSentences(batch) {
+  const cells = ranked(batch.cells.filter((cell) => cell.retransmits > 0), (cell) => -cell.retransmits / cell.attempts);
+  if (cells.length === 0) return [];
+  const [worst] = cells;
+  return [[strong(`TCP sent segments again in ${figure(cells.length)} of ${counted(batch.cells.length, "cell")}`),
+    `, most often for ${labels(worst, [SUITE, ...batch.varying])}: ${factor(worst.retransmits / worst.attempts)} for each attempt.`]];
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function energySentences(batch) {
+  const cells = slices(batch, ["suite"]).find((own) => own.some(hasEnergy));
+  if (!cells) return [];
+  const metered = ranked(cells.filter(hasEnergy), (cell) => cell.energy_mj.per_completed);
+  const ends = distinct([metered[0], metered[metered.length - 1]]);
+  const { basis, covers } = metered[0].energy_mj;
+  return [[strong(`A handshake takes ${ends.map((cell) => `${figure(cell.energy_mj.per_completed)} mJ with ${cell.suite}`).join(", and up to ")}`),
+    ` (${sliceConditions(cells, batch, ["suite"])}). This energy is ${basis}: ${covers}.`]];
 }
 
 /** By kind of cell. @type {Map<string, ((batch: Batch) => Sentence[])[]>} */
 const SENTENCES = new Map([
   ["wifi", [levelSentences, resumptionSentences,
     ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`),
-    ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`)]],
-  ["tls", [levelSentences, resumptionSentences]],
+    ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`),
+    energySentences]],
+  ["tls", [levelSentences, resumptionSentences, loadSentences, retransmissionSentences, energySentences]],
   ["speed", [operationSentences]],
 ]);
 

@@ -18,6 +18,9 @@ const COLUMNS = [
   { name: "× base", value: ({ cell }) => cell.over_baseline },
   { name: "Trips", value: ({ cell }) => cell.round_trips },
   { name: "kB", value: ({ cell }) => (cell.bytes_up + cell.bytes_down) / 1000 || null },
+  { name: "Per second", value: ({ cell }) => cell.per_second },
+  { name: "mJ", value: ({ cell }) => cell.energy_mj?.per_completed,
+    text: ({ cell }) => figure(cell.energy_mj.per_completed) + (cell.energy_mj.basis === cell.basis ? "" : ` (${cell.energy_mj.basis})`) },
   { name: "Failure", value: ({ cell }) => cell.failure?.id, style: "bad" },
 ];
 
@@ -41,7 +44,8 @@ function sortEntries(entries, column, direction) {
 function showTable(batches) {
   const bare = grouped(batches, ({ kind }) => kind).flatMap((own) => {
     const cells = own.flatMap((batch) => batch.cells);
-    const axes = results.axes.filter((axis) => own.some((batch) => batch.axes.includes(axis)) && differOn(cells, axis));
+    const axes = results.axes.filter((axis) => differOn(cells, axis) && !followsFromOthers(cells, axis) &&
+      own.some((batch) => batch.axes.includes(axis)));
     return cells.map((cell) => ({ cell, conditions: labels(cell, axes) }));
   });
   const columns = COLUMNS.filter((column) => bare.some((entry) => columnText(column, entry)));
@@ -77,6 +81,7 @@ function showTable(batches) {
   const save = button("Save data", () => downloadCsv("cells.csv", matching().map((entry) => ({
     ...cellFields(entry.cell), ...Object.fromEntries(Object.entries(entry.cell.ms.total).map(([name, value]) => [`ms_total_${name}`, value])),
     over_baseline: entry.cell.over_baseline, round_trips: entry.cell.round_trips, bytes_up: entry.cell.bytes_up, bytes_down: entry.cell.bytes_down,
+    per_second: entry.cell.per_second, energy_mj_per_completed: entry.cell.energy_mj?.per_completed, energy_mj_basis: entry.cell.energy_mj?.basis,
   }))));
   filter.addEventListener("input", () => fill());
   addEventListener("beforeprint", () => fill(Infinity));

@@ -1,0 +1,19 @@
+for (const [axis, words] of [["clients", "clients at once"], ["arrivals", "arrivals a second"]])
+  chartKinds.push({
+    id: `latency-${axis}`,
+    title: `Latency against ${axis}`,
+    note: "Medians with their 95% intervals.",
+    kinds: ["tls"],
+    across: ["suite", axis],
+    plot: (cells) => curvesPlot({ cells, x: words, y: "median time (ms)", joined: true, steps: true }, (cell) => {
+      const { value, low, high } = medianMark(cell);
+      return { x: cell[axis], y: value, low, high };
+    }),
+  }, {
+    id: `throughput-${axis}`,
+    title: `Throughput against ${axis}`,
+    note: "Completed handshakes over the cell's wall-clock time: one figure a cell, so it has no interval.",
+    kinds: ["tls"],
+    across: ["suite", axis],
+    plot: (cells) => curvesPlot({ cells, x: words, y: "handshakes a second", joined: true, steps: true }, (cell) => ({ x: cell[axis], y: cell.per_second })),
+  });

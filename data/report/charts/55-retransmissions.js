@@ -1,0 +1,18 @@
+chartKinds.push({
+  id: "retransmissions",
+  title: "TCP retransmissions",
+  note: "Segments sent again, over all attempts, the failed ones too.",
+  kinds: ["tls"],
+  across: ["suite", "clients"],
+  plot(cells) {
+    if (!cells.some((cell) => cell.retransmits > 0)) return null;
+    const rows = suiteRows(bySuite(cells)).map((row) => ({
+      ...row, text: `${figure(sum(row.cells, (cell) => cell.retransmits ?? 0))} in ${counted(sum(row.cells, (cell) => cell.attempts), "attempt")}`,
+    }));
+    const series = distinct(cells.map((cell) => cell.clients)).map((clients, index) => ({
+      name: clients ? counted(clients, "client") : "as many as arrive", colour: index, shape: index,
+      marks: marksOf(rows, (cell) => (cell.clients === clients ? { value: (cell.retransmits ?? NaN) / cell.attempts } : null)),
+    }));
+    return rowsPlot({ rows, series, axis: "segments for each attempt", unit: "segments", spread: true });
+  },
+});

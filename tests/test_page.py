@@ -1,0 +1,239 @@
+"""The report's page, in headless Chromium."""
+import base64
+import csv
+import io
+import math
+import re
+import shutil
+import struct
+import sys
+
+import pytest
+
+from support import ROOT, change_database, document, pqtoll
+
+sys.path.insert(0, str(ROOT / "scripts"))
+if not shutil.which("chromedriver"):
+    pytest.skip("Chromium and its driver are not installed", allow_module_level=True)
+browser = pytest.importorskip("browser", reason="Selenium is not installed").browser
+
+STUDY = """
+[global]
+runs = 6
+seed = 1
+watts = 2
+[wifi]
+kind = wifi
+engine = model
+suites = ML-DSA-44/ML-KEM-512, p256_mldsa44/p256_mlkem512, Falcon-512/ML-KEM-512, ML-DSA-65/ML-KEM-768
+link = wifi-5, wifi-2.4
+method = tls, ttls-pap
+session = full, resumed
+[too large]
+kind = wifi
+engine = model
+suites = ML-DSA-87/ML-KEM-1024
+intermediates = 1
+[speed]
+kind = speed
+sig = ML-DSA-44, Ed25519
+kem = X25519
+"""
+WIFI_CHARTS = ["parties", "networks", "parties-by-network", "resumption", "methods", "hybrids", "round-trips",
+               "certificates", "distributions", "sequence", "energy"]
+
+# For each chart, whether its plotting area has pixels in the colour of each of its series.
+DRAWN = """
+return Object.fromEntries([...document.querySelectorAll("figure")].map((card) => {
+  const chart = Chart.getChart(card.querySelector("canvas")), { left, top, width, height } = chart.chartArea;
+  const pixels = new Set(new Uint32Array(chart.ctx.getImageData(left - 4, top - 4, width + 8, height + 8).data.buffer));
+  const code = (colour) => parseInt("ff" + colour.match(/\\w\\w/g).reverse().join(""), 16);
+  const seen = chart.data.datasets.filter((set) => pixels.has(code(set.backgroundColor)));
+  return [card.id.slice(6), seen.length >= chart.data.datasets.length / 2];
+}));
+"""
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser() as opened:
+        yield opened
+
+
+@pytest.fixture
+def window(chromium):
+    yield chromium
+    assert chromium.console() == []
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    (folder / "study.ini").write_text(STUDY)
+    cells = document("run", "study.ini", "--html", "page.html", cwd=folder)["cells"]
+    return folder / "page.html", folder / "pqtoll.db", cells
+
+
+def pick(cells, sig, **axes):
+    wanted = {"sig": sig, "link": "wifi-5", "method": "tls", "session": "full", "intermediates": 0, **axes}
+    cell, = [cell for cell in cells if wanted.items() <= cell.items()]
+    return cell
+
+
+def median(cell):
+    return cell["ms"]["total"]["median"]
+
+
+def saved_rows(window, chart):
+    return list(csv.DictReader(io.StringIO(window.save(chart, "csv").decode())))
+
+
+def text(window, selector):
+    return window.run("return document.querySelector(arguments[0]).textContent", selector)
+
+
+def column(window, name):
+    return window.run("""
+        const index = [...document.querySelectorAll("th")].findIndex((head) => head.textContent === arguments[0]);
+        return [...document.querySelectorAll("tbody tr")].map((row) => row.cells[index].textContent)""", name)
+
+
+@pytest.mark.parametrize("width, dark", [(1200, False), (360, True)])
+def test_every_chart_is_drawn_with_no_request(window, study, width, dark):
+    window.open(study[0], width, dark)
+    assert window.run(DRAWN) == dict.fromkeys(WIFI_CHARTS, True)
+    assert window.run("return document.documentElement.scrollWidth") == width
+    assert window.run("return getComputedStyle(document.body).backgroundColor").startswith("rgb(17," if dark else "rgb(245")
+    assert all("modelled" in head.text for head in window.find("figure .head"))
+    window.click(".batches button", "Single operations")
+    assert window.run(DRAWN) == dict.fromkeys(["signatures", "key-exchanges", "memory", "energy"], True)
+    assert window.requests() == [study[0].as_uri()]
+    assert "Permission is hereby granted" in text(window, "footer")
+
+
+def test_the_sentences_follow_from_the_data(window, study):
+    page, _, cells = study
+    window.open(page)
+    summary = text(window, "#summary")
+    assert "(flight-too-large): ML-DSA-87/ML-KEM-1024. The server's flight" in summary
+    fastest = min((pick(cells, sig) for sig in ("ML-DSA-44", "p256_mldsa44", "Falcon-512")), key=median)
+    for level, cell in ((1, fastest), (3, pick(cells, "ML-DSA-65"))):
+        time, ratio = re.search(rf"Level {level}: {cell['sig']}/{cell['kem']}, (\S+) ms \S+, (\S+)×", summary).groups()
+        assert (float(time), float(ratio)) == pytest.approx((median(cell), cell["over_baseline"]), rel=0.01)
+    shares = [100 * median(pick(cells, sig, session="resumed")) / median(pick(cells, sig))
+              for sig in ("ML-DSA-44", "p256_mldsa44", "Falcon-512", "ML-DSA-65")]
+    assert f"takes {min(shares):.0f}–{max(shares):.0f}% of the time" in summary
+
+
+def test_a_menu_changes_the_chart_and_its_data(window, study):
+    page, _, cells = study
+    window.open(page)
+    window.choose("parties", "link", "wifi-2.4")
+    rows = {row["series"]: row for row in saved_rows(window, "parties") if row["sig"] == "ML-DSA-65"}
+    times = pick(cells, "ML-DSA-65", link="wifi-2.4")["ms"]
+    assert float(rows["air"]["value"]) == pytest.approx(times["air"]["mean"])
+    assert [float(rows["median, 95% interval"][name]) for name in ("value", "low", "high")] == pytest.approx(
+        [times["total"][name] for name in ("median", "ci_low", "ci_high")])
+    window.choose("parties", "intermediates", "1")
+    assert "wifi-5" in text(window, "#chart-parties .conditions")
+    assert saved_rows(window, "parties")[-1]["failure_id"] == "flight-too-large"
+
+
+def test_differences_are_taken_from_the_right_cells(window, study):
+    page, _, cells = study
+    window.open(page)
+    hybrid, pure = pick(cells, "p256_mldsa44")["ms"]["total"], pick(cells, "ML-DSA-44")["ms"]["total"]
+    row, = saved_rows(window, "hybrids")
+    difference = hybrid["median"] - pure["median"]
+    below = math.hypot(hybrid["median"] - hybrid["ci_low"], pure["ci_high"] - pure["median"])
+    assert (float(row["value"]), float(row["low"])) == pytest.approx((difference, difference - below))
+    row, = [row for row in saved_rows(window, "methods") if row["sig"] == "ML-DSA-65"]
+    assert float(row["value"]) == pytest.approx(
+        median(pick(cells, "ML-DSA-65", method="ttls-pap")) - median(pick(cells, "ML-DSA-65")))
+
+
+@pytest.mark.parametrize("engine", ["model", "testbed"])
+def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
+    cell, = document("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--baseline", "none", "--runs", 1,
+                     "--backhaul", "1ms", "--html", "page.html")["cells"]
+    window.open(tmp_path / "page.html")
+    assert list(window.run(DRAWN)) == ["parties", "round-trips", "certificates", "sequence"]
+    rows = saved_rows(window, "sequence")
+    assert {"→ to server: ClientHello", "← to client: ServerHello flight", "← to client: Success"} <= {
+        row["row"] for row in rows}
+    for party in ("client", "air", "backhaul", "server"):
+        drawn = sum(float(row["value"]) for row in rows if row["series"] == party)
+        assert drawn == pytest.approx(cell["ms"][party]["mean"], abs=0.05), party
+
+
+def test_an_image_is_fit_for_print_and_a_mark_has_a_tooltip(window, study):
+    window.open(study[0], 360, dark=True)
+    image = window.save("round-trips", "png")
+    assert image.startswith(b"\x89PNG") and struct.unpack(">I", image[16:20])[0] > 3000
+    x, y = window.run("""
+        const canvas = document.querySelector("#chart-round-trips canvas");
+        canvas.scrollIntoView({ block: "center" });
+        const { x, y } = Chart.getChart(canvas).getDatasetMeta(0).data[2].getCenterPoint();
+        return [canvas.getBoundingClientRect().left + x, canvas.getBoundingClientRect().top + y]""")
+    window.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y})
+    tip = window.driver.execute_async_script("""
+        const { tooltip } = Chart.getChart(document.querySelector("#chart-round-trips canvas"));
+        const look = () => (tooltip.body ? arguments[0]([...tooltip.body[0].lines, ...tooltip.footer]) : setTimeout(look, 20));
+        look()""")
+    assert re.fullmatch(r"completed: \d+ round trips", tip[0]) and tip[1] == "6 of 6 completed · modelled"
+
+
+def test_the_table_sorts_and_filters(window, study):
+    page, _, cells = study
+    window.open(page)
+    window.click("#cells button", "Show all")
+    window.click("th button", "Trips")
+    window.click("th button", "Trips")
+    trips = sorted((cell["round_trips"] for cell in cells if cell["kind"] == "wifi"), reverse=True)
+    assert column(window, "Trips") == [*map(str, trips), *[""] * (len(cells) - len(trips))]
+    window.find("#cells input")[0].send_keys("FALCON resumed")
+    assert column(window, "Suite") == ["Falcon-512/ML-KEM-512"] * 4
+
+
+def test_it_prints(window, study):
+    window.open(study[0], dark=True)
+    window.run("addEventListener('beforeprint', () => { window.printed = document.querySelectorAll('tbody tr').length })")
+    printed = base64.b64decode(window.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    assert printed.count(b"/Subtype /Image") >= len(WIFI_CHARTS) and window.run("return printed") == len(study[2])
+
+
+def test_hosts_are_kept_apart_and_a_run_writes_only_its_own(window, study, tmp_path):
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.host', 'elsewhere')")
+    pqtoll("wifi", "--engine", "model", "--sig", "Falcon-1024", "--runs", 3, "--html", "own.html")
+    assert "elsewhere" not in (tmp_path / "own.html").read_text()
+    assert pqtoll("report", "--html", "all.html").stdout == ""
+    window.open(tmp_path / "all.html")
+    assert {(row["run"], row["sig"]) for row in saved_rows(window, "parties")} == {("2", "RSA-2048"), ("2", "Falcon-1024")}
+    window.click(".batches button", "WPA-Enterprise, run 1 on elsewhere")
+    assert {row["host"] for row in saved_rows(window, "parties")} == {"elsewhere"}
+
+
+def test_hostile_text_stays_text(window, study, tmp_path):
+    hostile = "=1+1</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>\"'&lt; {{data}} $& \u2028é"
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.host', ?1, '$.command', ?1)", hostile)
+    change_database("pqtoll.db", "UPDATE cells SET axes = replace(axes, '\"Falcon-512\"', json_quote(?))", hostile)
+    change_database("pqtoll.db", "UPDATE cells SET axes = replace(axes, '\"wifi-2.4\"', json_quote(?))", hostile)
+    change_database("pqtoll.db", "UPDATE samples SET failure_message = ?1, failure_fix = ?1 WHERE failure > ''", hostile)
+    pqtoll("report", "--html", "page.html")
+    window.open(tmp_path / "page.html")
+    assert window.run("return [window.ran, document.images.length, document.scripts.length]") == [None, 0, 3]
+    for part in ("header", "#summary", "#chart-parties select[name=link]", "#findings", "#cells", "#provenance"):
+        assert hostile in text(window, part), part
+    assert all(window.run(DRAWN).values()) and len(window.requests()) == 1
+    assert {row["host"] for row in saved_rows(window, "parties")} == {"'" + hostile}
+
+
+@pytest.mark.parametrize("table, words", [("samples", "No attempt was made"), ("cells", "no cells")])
+def test_results_with_nothing_in_them(window, study, tmp_path, table, words):
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", f"DELETE FROM {table}")
+    pqtoll("report", "--html", "page.html")
+    window.open(tmp_path / "page.html")
+    assert words in text(window, "#summary") and "NaN" not in text(window, "main")
