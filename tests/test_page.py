@@ -157,7 +157,7 @@ def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
     cell, = document("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--baseline", "none", "--runs", 1,
                      "--backhaul", "1ms", "--html", "page.html")["cells"]
     window.open(tmp_path / "page.html")
-    assert list(window.run(DRAWN)) == ["parties", "round-trips", "certificates", "sequence"]
+    assert window.run(DRAWN) == dict.fromkeys(["parties", "round-trips", "certificates", "sequence"], True)
     rows = saved_rows(window, "sequence")
     assert {"→ to server: ClientHello", "← to client: ServerHello flight", "← to client: Success"} <= {
         row["row"] for row in rows}

@@ -24,21 +24,37 @@ function stack(rows, parts) {
   return series.filter(({ marks }) => marks.length > 0);
 }
 
-/** A few huge rows would flatten all others, so a clipped scale ends before them. @param {RowsPlot} plot @param {number} length */
+/** Every value that the marks reach. @param {Mark[]} marks */
+function reached(marks) {
+  return marks.flatMap((mark) => [mark.value, mark.low ?? mark.value, mark.high ?? mark.value]);
+}
+
+/** A few huge rows would flatten all others, so a clipped scale ends before them. Infinity where none does. @param {RowsPlot} plot */
+function clipEdge(plot) {
+  if (plot.scale !== "clipped") return Infinity;
+  const marks = plot.series.flatMap((series) => series.marks);
+  const floor = Math.max(0, ...(plot.limits ?? []).map(({ value }) => value * 1.08));
+  const ends = ranked(grouped(marks, (mark) => mark.row).map((row) => Math.max(...row.map((mark) => mark.value))), Number);
+  const reach = Math.max(floor, 8 * ends[Math.floor(ends.length / 2)]);
+  return Math.max(...reached(marks)) > reach ? Math.max(floor, 1.25 * Math.max(...ends.filter((end) => end <= reach))) : Infinity;
+}
+
+/** By row: what a stack that passes the edge is shrunk by, so that its shares still show. @param {RowsPlot} plot */
+function shrinkage(plot) {
+  const edge = plot.spread ? Infinity : clipEdge(plot);
+  const bars = plot.series.flatMap((series) => series.marks).filter((mark) => mark.from !== undefined);
+  return plot.rows.map((_, row) => Math.min(1, edge / Math.max(0, ...bars.filter((mark) => mark.row === row).map((mark) => mark.value))));
+}
+
+/** @param {RowsPlot} plot @param {number} length */
 function rowsRange(plot, length) {
   const marks = plot.series.flatMap((series) => series.marks);
-  const values = marks.flatMap((mark) => [mark.value, mark.low ?? mark.value, mark.high ?? mark.value]);
+  const values = reached(marks);
   if (plot.scale === "log") return logScale([...values, ...marks.map((mark) => mark.from ?? 0)], length);
-  const floor = Math.max(0, ...(plot.limits ?? []).map(({ value }) => value * 1.08));
-  const ends = ranked(grouped(marks, (mark) => mark.row).map((row) => Math.max(...row.map((mark) => Math.abs(mark.value)))), Number);
-  const reach = Math.max(floor, 6 * ends[Math.floor(ends.length / 2)]);
-  if (plot.scale === "clipped" && values.some((value) => Math.abs(value) > reach)) {
-    const edge = Math.max(floor, 1.15 * Math.max(...ends.filter((end) => end <= reach)));
-    const kept = values.map((value) => Math.max(-edge, Math.min(edge, value)));
-    if (edge > 0) return { type: "linear", min: Math.min(0, ...kept), max: Math.max(0, floor, ...kept) };
-  }
-  if (plot.limits && values.every((value) => value < floor)) return { type: "linear", min: 0, max: floor };
-  return { type: "linear", beginAtZero: true, suggestedMin: Math.min(0, ...values), suggestedMax: Math.max(floor, ...values) };
+  const edge = clipEdge(plot);
+  if (edge < Infinity) return { type: "linear", min: 0, max: edge };
+  if (plot.limits) return { type: "linear", min: 0, max: 1.08 * Math.max(...values, ...plot.limits.map(({ value }) => value)) };
+  return { type: "linear", beginAtZero: true, suggestedMin: Math.min(0, ...values), suggestedMax: Math.max(0, ...values) };
 }
 
 /** @param {Mark} mark @param {Series} series @param {string} unit */
@@ -59,11 +75,12 @@ function seriesColour(series, theme) {
 
 /** @param {RowsPlot} plot @param {Theme} theme @param {number} shift of the marks within their rows */
 function rowsDatasets(plot, theme, shift) {
+  const shrink = shrinkage(plot);
   return plot.series.map((series, index) => {
     const isBar = series.marks[0]?.from !== undefined;
     const colour = seriesColour(series, theme);
     const data = series.marks.map((mark) => ({
-      x: isBar ? [mark.from, mark.value] : mark.value,
+      x: isBar ? [(mark.from ?? 0) * shrink[mark.row], mark.value * shrink[mark.row]] : shrink[mark.row] < 1 ? NaN : mark.value,
       y: mark.row + shift + seriesOffset(plot, index) * (1 - 2 * shift),
       title: plot.rows[mark.row].label,
       tip: markTip(mark, series, plot.unit),
@@ -115,15 +132,16 @@ function paintWords(chart, plot, theme) {
 function paintWhiskers(chart, plot, theme) {
   const { ctx: pen, chartArea: area, scales } = chart;
   const at = (/** @type {number} */ value) => Math.max(area.left, Math.min(area.right, scales.x.getPixelForValue(value)));
+  const shrink = shrinkage(plot);
   plot.series.forEach((series, index) => series.marks.forEach((mark, place) => {
     if (!chart.isDatasetVisible(index)) return;
-    const { y } = chart.getDatasetMeta(index).data[place];
-    if (typeof mark.low === "number" && typeof mark.high === "number" && at(mark.low) < at(mark.high))
+    const y = scales.y.getPixelForValue(/** @type {{y: number}} */ (chart.data.datasets[index].data[place]).y);
+    if (shrink[mark.row] === 1 && typeof mark.low === "number" && typeof mark.high === "number" && at(mark.low) < at(mark.high))
       whisker(pen, mark.from === undefined ? seriesColour(series, theme) : theme.ink, at(mark.low), y, at(mark.high), y);
-    if (mark.value <= scales.x.max && mark.value >= scales.x.min) return;
-    const cut = at(mark.value) - Math.sign(mark.value) * 12;
-    pen.lineWidth = 4;
-    stroke(pen, theme.card, cut - 3, y + 9, cut + 3, y - 9);
+    if (mark.from === undefined || mark.value <= scales.x.max) return;
+    const reach = plot.spread ? 4.5 : 8;
+    pen.lineWidth = 3;
+    for (const cut of [area.right - 18, area.right - 11]) stroke(pen, theme.card, cut - 2, y + reach, cut + 2, y - reach);
   }));
 }
 
@@ -193,6 +211,7 @@ function rowsPlot(given) {
   const describe = (/** @type {Row} */ row, /** @type {Cell} */ cell) => ({ row: row.label, ...cellFields(cell) });
   return {
     cells: distinct(plot.rows.flatMap((row) => row.cells)),
+    note: clipEdge(plot) < Infinity ? "The scale ends early: a broken bar is longer than drawn, though its parts keep their shares." : undefined,
     draw: (theme, width) => drawRows(plot, theme, width),
     table: () => [
       ...plot.series.flatMap(({ name, marks }) => marks.map(({ row, cell, from, value, low, high }) => ({

@@ -4,18 +4,13 @@ const PARTIES = [["client", "client"], ["air", "air"], ["ap", "access point"], [
 /** @param {Row[]} bare */
 function partiesPlot(bare) {
   const rows = bare.map((row) => ({ ...row, text: timeText(row.cells[0]) }));
-  const parts = stack(rows, PARTIES.map(([key, name]) => [name, (cell) => cell.ms[key]?.mean ?? null]));
+  const isRest = (/** @type {string} */ key) => key === "air" && rows[0].cells[0].kind === "tls";
+  const parts = stack(rows, PARTIES.map(([key, name]) => [isRest(key) ? "network and waiting" : name, (cell) => cell.ms[key]?.mean ?? null]));
   /** @type {Series} */
   const medians = { name: "median, 95% interval", colour: "ink", marks: marksOf(rows, (cell) => medianMark(cell)) };
   return rowsPlot({ rows, series: [...parts, medians], axis: "time", unit: "ms", scale: "clipped" });
 }
 
-/** @param {Cell} cell @param {Batch} batch */
-function networkName(cell, batch) {
-  return labels(cell, batch.varying.filter((axis) => isAcross(axis, RADIO)));
-}
-
-const RADIO = ["link", "signal", "snr", "phy_rate"];
 const PARTIES_NOTE = "Bars stack each party's mean. The dot, the whisker and the figures are the median with its 95% interval.";
 
 chartKinds.push({

@@ -1,3 +1,10 @@
+const RADIO = ["link", "signal", "snr", "phy_rate"];
+
+/** @param {Cell} cell @param {Batch} batch */
+function networkName(cell, batch) {
+  return labels(cell, batch.varying.filter((axis) => isAcross(axis, RADIO)));
+}
+
 chartKinds.push({
   id: "networks",
   title: "Each suite by link and signal",
