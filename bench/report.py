@@ -8,7 +8,8 @@ import sys
 import tempfile
 import time
 
-PQTOLL = pathlib.Path(__file__).resolve().parent.parent / "build" / "pqtoll"
+from harness import PQTOLL, show
+
 SAMPLES = 1_000_000
 MOST_SECONDS, MOST_MEMORY_MB, MOST_PAGE_MB = 10, 200, 5
 STUDY = ["--sig", "ECDSA-P256,ML-DSA-44,ML-DSA-65,Falcon-512", "--link", "wifi-5,wifi-2.4", "--signal", "good,poor",
@@ -31,7 +32,7 @@ def make_database(path: pathlib.Path, words: list[str]) -> int:
     return cells
 
 
-def measure(name: str, *words: str | pathlib.Path) -> bool:
+def measure(name: str, *words: str | pathlib.Path) -> None:
     began = time.monotonic()
     child = subprocess.Popen([PQTOLL, "report", "--quiet", *words], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -39,24 +40,21 @@ def measure(name: str, *words: str | pathlib.Path) -> bool:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         sys.exit(f"{name}: pqtoll exited with {child.returncode}")
-    print(f"  {name}: {seconds:.1f} s (target under {MOST_SECONDS}), {memory_mb:.0f} MB (under {MOST_MEMORY_MB})")
-    return seconds < MOST_SECONDS and memory_mb < MOST_MEMORY_MB
+    show(f"{name}: time", seconds, "s", most=MOST_SECONDS)
+    show(f"{name}: peak memory", memory_mb, "MB", most=MOST_MEMORY_MB)
 
 
-def main() -> int:
-    met = []
+def main() -> None:
     for words in (STUDY, ["--baseline", "none"]):
         with tempfile.TemporaryDirectory() as folder:
             database, page = pathlib.Path(folder, "a.db"), pathlib.Path(folder, "a.html")
-            print(f"{SAMPLES:,} samples; cells: {make_database(database, words)}")
-            met.append(measure("--html", database, "--html", page))
-            page_mb = page.stat().st_size / 1e6
-            print(f"  the page: {page_mb:.2f} MB (target under {MOST_PAGE_MB})")
-            met.append(page_mb < MOST_PAGE_MB)
+            cells = make_database(database, words)
+            name = f"a million samples in {cells} cell{'s' * (cells > 1)}"
+            measure(f"{name}, --html", database, "--html", page)
+            show(f"{name}, --html: the page", page.stat().st_size / 1e6, "MB", most=MOST_PAGE_MB)
             if words is STUDY:
-                met.append(measure("--samples", database, "--csv", "--samples"))
-    return 0 if all(met) else 1
+                measure(f"{name}, --samples", database, "--csv", "--samples")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -4,6 +4,8 @@
 Usage: browser.py PAGE CHART OUT.png [AXIS=VALUE...], as in: browser.py report.html parties chart.png link=wifi-2.4
 Needs Debian's chromium, chromium-driver and python3-selenium.
 """
+# Selenium has annotations only in part.
+# mypy: allow-untyped-calls
 import contextlib
 import json
 import pathlib

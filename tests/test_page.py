@@ -3,6 +3,7 @@ import base64
 import csv
 import io
 import math
+import os
 import re
 import shutil
 import struct
@@ -16,6 +17,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 if not shutil.which("chromedriver"):
     pytest.skip("Chromium and its driver are not installed", allow_module_level=True)
 browser = pytest.importorskip("browser", reason="Selenium is not installed").browser
+slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow; set PQTOLL_SLOW_TESTS=1")
 
 STUDY = """
 [global]
@@ -46,9 +48,10 @@ WIFI_CHARTS = ["parties", "networks", "parties-by-network", "resumption", "metho
 DRAWN = """
 return Object.fromEntries([...document.querySelectorAll("figure")].map((card) => {
   const chart = Chart.getChart(card.querySelector("canvas")), { left, top, width, height } = chart.chartArea;
-  const pixels = new Set(new Uint32Array(chart.ctx.getImageData(left - 4, top - 4, width + 8, height + 8).data.buffer));
+  const box = [left - 4, top - 4, width + 8, height + 8].map((length) => length * chart.currentDevicePixelRatio);
+  const pixels = new Uint32Array(chart.ctx.getImageData(...box).data.buffer);
   const code = (colour) => parseInt("ff" + colour.match(/\\w\\w/g).reverse().join(""), 16);
-  const seen = chart.data.datasets.filter((set) => pixels.has(code(set.backgroundColor)));
+  const seen = chart.data.datasets.filter((set) => pixels.includes(code(set.backgroundColor)));
   return [card.id.slice(6), seen.length >= chart.data.datasets.length / 2];
 }));
 """
@@ -103,7 +106,8 @@ def test_every_chart_is_drawn_with_no_request(window, study, width, dark):
     window.open(study[0], width, dark)
     assert window.run(DRAWN) == dict.fromkeys(WIFI_CHARTS, True)
     assert window.run("return document.documentElement.scrollWidth") == width
-    assert window.run("return getComputedStyle(document.body).backgroundColor").startswith("rgb(17," if dark else "rgb(245")
+    background = window.run("return getComputedStyle(document.body).backgroundColor")
+    assert background == ("rgb(17, 21, 28)" if dark else "rgb(245, 246, 248)")
     assert all("modelled" in head.text for head in window.find("figure .head"))
     window.click(".batches button", "Single operations")
     assert window.run(DRAWN) == dict.fromkeys(["signatures", "key-exchanges", "memory", "energy"], True)
@@ -152,6 +156,7 @@ def test_differences_are_taken_from_the_right_cells(window, study):
         median(pick(cells, "ML-DSA-65", method="ttls-pap")) - median(pick(cells, "ML-DSA-65")))
 
 
+@slow
 @pytest.mark.parametrize("engine", ["model", "testbed"])
 def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
     cell, = document("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--baseline", "none", "--runs", 1,
@@ -166,6 +171,39 @@ def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
         assert drawn == pytest.approx(cell["ms"][party]["mean"], abs=0.05), party
 
 
+def test_tls_under_load(window, tmp_path):
+    cells = document("tls", "--sig", "ML-DSA-44", "--clients", "1,3", "--runs", 6, "--watts", 2)["cells"]
+    change_database("pqtoll.db", "UPDATE samples SET retransmissions = (sample < 3)")
+    pqtoll("report", "--html", "page.html")
+    window.open(tmp_path / "page.html")
+    assert window.run(DRAWN) == dict.fromkeys(["parties", "latency-clients", "throughput-clients", "retransmissions",
+                                               "messages", "certificates", "distributions", "energy"], True)
+    assert {(row["sig"], row["clients"], float(row["handshakes a second"]))
+            for row in saved_rows(window, "throughput-clients")} == {
+                (cell["sig"], str(cell["clients"]), cell["per_second"]) for cell in cells}
+    assert {row["value"] for row in saved_rows(window, "retransmissions")} == {"0.5"}
+    messages = next(cell for cell in cells if (cell["sig"], cell["clients"]) == ("ML-DSA-44", 1))["bytes_by_message"]
+    drawn = {row["series"]: int(row["value"]) for row in saved_rows(window, "messages") if row["sig"] == "ML-DSA-44"}
+    assert drawn["ClientHello"] == messages["client_hello"]
+    assert sum(drawn.values()) == sum(messages.values()) - messages["application"]
+    assert "measured" in text(window, "#chart-parties .head") and "modelled" in text(window, "#chart-energy .head")
+    summary = text(window, "#summary")
+    assert "With 3 clients at once" in summary and "raise --runs" in summary and "energy is modelled" in summary
+
+
+@slow
+def test_a_huge_row_does_not_flatten_the_others(window, study, tmp_path):
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", "UPDATE samples SET server_ns = server_ns + 9e9, total_ns = total_ns + 9e9 "
+                    "WHERE cell IN (SELECT id FROM cells WHERE json_extract(axes, '$.sig') = 'ML-DSA-65')")
+    pqtoll("report", "--html", "page.html")
+    window.open(tmp_path / "page.html")
+    assert window.run("return Chart.getChart(document.querySelector('#chart-parties canvas')).scales.x.max") < 4500
+    assert "broken bar" in text(window, "#chart-parties figcaption")
+    assert max(float(row["value"]) for row in saved_rows(window, "parties")) > 9000
+
+
+@slow
 def test_an_image_is_fit_for_print_and_a_mark_has_a_tooltip(window, study):
     window.open(study[0], 360, dark=True)
     image = window.save("round-trips", "png")
@@ -178,11 +216,13 @@ def test_an_image_is_fit_for_print_and_a_mark_has_a_tooltip(window, study):
     window.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y})
     tip = window.driver.execute_async_script("""
         const { tooltip } = Chart.getChart(document.querySelector("#chart-round-trips canvas"));
-        const look = () => (tooltip.body ? arguments[0]([...tooltip.body[0].lines, ...tooltip.footer]) : setTimeout(look, 20));
+        const answer = () => arguments[0]([...tooltip.body[0].lines, ...tooltip.footer]);
+        const look = () => (tooltip.body ? answer() : setTimeout(look, 20));
         look()""")
     assert re.fullmatch(r"completed: \d+ round trips", tip[0]) and tip[1] == "6 of 6 completed · modelled"
 
 
+@slow
 def test_the_table_sorts_and_filters(window, study):
     page, _, cells = study
     window.open(page)
@@ -195,13 +235,18 @@ def test_the_table_sorts_and_filters(window, study):
     assert column(window, "Suite") == ["Falcon-512/ML-KEM-512"] * 4
 
 
-def test_it_prints(window, study):
+@slow
+def test_it_prints_on_white_with_the_whole_table(window, study):
     window.open(study[0], dark=True)
-    window.run("addEventListener('beforeprint', () => { window.printed = document.querySelectorAll('tbody tr').length })")
-    printed = base64.b64decode(window.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
-    assert printed.count(b"/Subtype /Image") >= len(WIFI_CHARTS) and window.run("return printed") == len(study[2])
+    window.run("""addEventListener("beforeprint", () => {
+        const ink = Chart.getChart(document.querySelector("canvas")).options.plugins.legend.labels.color;
+        window.printed = [document.querySelectorAll("tbody tr").length, ink, (() => {%s})()];
+    })""" % DRAWN)
+    assert base64.b64decode(window.driver.execute_cdp_cmd("Page.printToPDF", {})["data"]).startswith(b"%PDF")
+    assert window.run("return printed") == [len(study[2]), "#1b2230", dict.fromkeys(WIFI_CHARTS, True)]
 
 
+@slow
 def test_hosts_are_kept_apart_and_a_run_writes_only_its_own(window, study, tmp_path):
     shutil.copy(study[1], "pqtoll.db")
     change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.host', 'elsewhere')")
@@ -209,18 +254,21 @@ def test_hosts_are_kept_apart_and_a_run_writes_only_its_own(window, study, tmp_p
     assert "elsewhere" not in (tmp_path / "own.html").read_text()
     assert pqtoll("report", "--html", "all.html").stdout == ""
     window.open(tmp_path / "all.html")
-    assert {(row["run"], row["sig"]) for row in saved_rows(window, "parties")} == {("2", "RSA-2048"), ("2", "Falcon-1024")}
+    shown = {(row["run"], row["sig"]) for row in saved_rows(window, "parties")}
+    assert shown == {("2", "RSA-2048"), ("2", "Falcon-1024")}
     window.click(".batches button", "WPA-Enterprise, run 1 on elsewhere")
     assert {row["host"] for row in saved_rows(window, "parties")} == {"elsewhere"}
 
 
 def test_hostile_text_stays_text(window, study, tmp_path):
-    hostile = "=1+1</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>\"'&lt; {{data}} $& \u2028é"
+    hostile = "=1+1</script><!--<script>window.ran=1</script><img src=x onerror=window.ran=1>"
+    hostile += "\"'&lt; {{data}} $& \u2028é"
     shutil.copy(study[1], "pqtoll.db")
-    change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.host', ?1, '$.command', ?1)", hostile)
-    change_database("pqtoll.db", "UPDATE cells SET axes = replace(axes, '\"Falcon-512\"', json_quote(?))", hostile)
-    change_database("pqtoll.db", "UPDATE cells SET axes = replace(axes, '\"wifi-2.4\"', json_quote(?))", hostile)
-    change_database("pqtoll.db", "UPDATE samples SET failure_message = ?1, failure_fix = ?1 WHERE failure > ''", hostile)
+    for change in ("runs SET provenance = json_set(provenance, '$.host', ?1, '$.command', ?1)",
+                   "cells SET axes = replace(axes, '\"Falcon-512\"', json_quote(?))",
+                   "cells SET axes = replace(axes, '\"wifi-2.4\"', json_quote(?))",
+                   "samples SET failure_message = ?1, failure_fix = ?1 WHERE failure > ''"):
+        change_database("pqtoll.db", f"UPDATE {change}", hostile)
     pqtoll("report", "--html", "page.html")
     window.open(tmp_path / "page.html")
     assert window.run("return [window.ran, document.images.length, document.scripts.length]") == [None, 0, 3]
@@ -230,6 +278,7 @@ def test_hostile_text_stays_text(window, study, tmp_path):
     assert {row["host"] for row in saved_rows(window, "parties")} == {"'" + hostile}
 
 
+@slow
 @pytest.mark.parametrize("table, words", [("samples", "No attempt was made"), ("cells", "no cells")])
 def test_results_with_nothing_in_them(window, study, tmp_path, table, words):
     shutil.copy(study[1], "pqtoll.db")

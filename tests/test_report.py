@@ -33,8 +33,8 @@ def with_times(stored, path, *cells):
         axes, = database.execute("SELECT axes FROM cells WHERE id = 2").fetchone()
         database.executescript("DELETE FROM samples; DELETE FROM cells; DELETE FROM events")
         for cell, times in enumerate(cells, 1):
-            database.execute("INSERT INTO cells (id, run, axes, planned) VALUES (?, 1, json_set(?, '$.fragment', ?), ?)",
-                             (cell, axes, 100 + cell, len(times)))
+            database.execute("INSERT INTO cells (id, run, axes, planned) "
+                             "VALUES (?, 1, json_set(?, '$.fragment', ?), ?)", (cell, axes, 100 + cell, len(times)))
             database.executemany(
                 "INSERT INTO samples (cell, sample, total_ns, failure, failure_message, failure_fix) "
                 "VALUES (?, ?, ?, ?, 'Late.', 'Wait.')",
@@ -57,8 +57,10 @@ def test_samples_give_the_cells_figures(stored):
     for cell in document("report", stored)["cells"]:
         own = [row for row in samples if row["sig"] == cell["sig"]]
         assert [int(row["sample"]) for row in own] == list(range(30))
-        assert statistics.median(int(row["total_ns"]) for row in own) / 1e6 == pytest.approx(cell["ms"]["total"]["median"])
-        assert {(row["completed"], row["negotiated_kem"], row["frames_lost"]) for row in own} == {("true", cell["kem"], "0")}
+        median_ns = statistics.median(int(row["total_ns"]) for row in own)
+        assert median_ns / 1e6 == pytest.approx(cell["ms"]["total"]["median"])
+        facts = {(row["completed"], row["negotiated_kem"], row["frames_lost"]) for row in own}
+        assert facts == {("true", cell["kem"], "0")}
 
 
 def test_samples_keep_failures_and_text(stored):

@@ -40,15 +40,17 @@ static const char *name_packet(const Eap *eap, Lane *lane)
     return continues ? "fragment" : name_flight(fragment.data);
 }
 
-static void describe(const Event *event, Lane *lane)
+/* Gives whether this is the outcome, with which the time of an authentication ends. */
+static gboolean describe(const Event *event, Lane *lane)
 {
     Eapol eapol;
     Eap eap;
     if (!eapol_read(event->packet, &eapol))
-        return;
+        return FALSE;
     gboolean is_eap = eapol.type == EAPOL_EAP && eap_read(eapol.body, &eap);
     json_array_set_new(lane->message, NAME, json_string(is_eap ? name_packet(&eap, lane) : "EAPOL"));
     json_array_set_new(lane->message, BYTES, is_eap ? json_integer(eap.length) : json_null());
+    return is_eap && eap.code >= EAP_SUCCESS;
 }
 
 json_t *sequence_new(const GArray *events)
@@ -66,8 +68,8 @@ json_t *sequence_new(const GArray *events)
         lanes[direction_opposite(event->direction)].message = NULL;
         lane->place = event->place;
         json_array_set_new(lane->message, FIRST_TIME + event->place, json_integer(event->time_ns / NS_PER_US));
-        if (event->place == PLACE_AP_AIR)
-            describe(event, lane);
+        if (event->place == PLACE_AP_AIR && describe(event, lane))
+            break;
     }
     return messages;
 }

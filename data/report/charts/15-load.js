@@ -1,3 +1,9 @@
+/** Empty where there is none. @param {Cell[]} cells */
+function throughputDoubt(cells) {
+  return cells.some((cell) => cell.attempts < 10 * cell.clients)
+    ? "With under ten attempts for each client, the slowest few decide the rate: raise --runs." : "";
+}
+
 for (const [axis, words] of [["clients", "clients at once"], ["arrivals", "arrivals a second"]])
   chartKinds.push({
     id: `latency-${axis}`,
@@ -15,5 +21,9 @@ for (const [axis, words] of [["clients", "clients at once"], ["arrivals", "arriv
     note: "Completed handshakes over the cell's wall-clock time: one figure a cell, so it has no interval.",
     kinds: ["tls"],
     across: ["suite", axis],
-    plot: (cells) => curvesPlot({ cells, x: words, y: "handshakes a second", joined: true, steps: true }, (cell) => ({ x: cell[axis], y: cell.per_second })),
+    plot(cells) {
+      const parts = { cells, x: words, y: "handshakes a second", joined: true, steps: true };
+      const plot = curvesPlot(parts, (cell) => ({ x: cell[axis], y: cell.per_second }));
+      return plot && { ...plot, note: [plot.note, throughputDoubt(cells)].filter(Boolean).join(" ") };
+    },
   });

@@ -6,9 +6,9 @@ function hasEnergy(cell) {
 chartKinds.push({
   id: "energy",
   title: "Energy against latency",
-  note: "A point for each cell: the energy of all its attempts over the completed ones, against its median time with the 95% interval.",
+  note: "A point for each suite: the energy of all its attempts over the completed ones, against its median time with the 95% interval.",
   kinds: ["wifi", "tls", "speed"],
-  across: ["suite", "clients"],
+  across: ["suite"],
   plot(cells) {
     const metered = cells.find(hasEnergy)?.energy_mj;
     const plot = curvesPlot({ cells, x: "median time (ms)", y: "energy for each completed (mJ)", joined: false }, (cell) => {

@@ -48,6 +48,12 @@ function start() {
     distinct([days[0], days.at(-1)]).join(" to ")].join(" · ");
   showFindings();
   showProvenance();
+  addEventListener("beforeprint", () => {
+    const closed = [...document.querySelectorAll("main details:not([open])")];
+    const toggle = () => closed.forEach((details) => details.toggleAttribute("open"));
+    toggle();
+    addEventListener("afterprint", toggle, { once: true });
+  });
   if (batches.length === 0) {
     byId("summary").append(element("p", "card", "These results hold no cells."));
     return;

@@ -138,7 +138,8 @@ function loadSentences(batch) {
     const before = lightest === cell ? "" : `, against ${timeText(lightest)} with ${counted(lightest.clients, "client")}`;
     return element("li", "", role, strong(cell.suite), `: ${figure(cell.per_second)} handshakes a second, each in ${timeText(cell)}${before}.`);
   });
-  return items.length ? [[strong(`With ${counted(most, "client")} at once`), ` (${sliceConditions(cells, batch, across)}):`, element("ul", "", ...items)]] : [];
+  return items.length ? [[strong(`With ${counted(most, "client")} at once`), ` (${sliceConditions(cells, batch, across)}):`, element("ul", "", ...items),
+    element("div", "quiet", throughputDoubt(named))]] : [];
 }
 
 /** @param {Batch} batch @returns {Sentence[]} */
