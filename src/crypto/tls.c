@@ -5,6 +5,14 @@
 /* OpenSSL's own bound of 100 KiB would refuse a chain of the larger hash-based signatures. */
 enum { MOST_CHAIN_BYTES = 1 << 20 };
 
+gboolean tls_use_chain(SSL_CTX *context, const GPtrArray *chain, EVP_PKEY *key)
+{
+    gboolean used = SSL_CTX_use_certificate(context, chain->pdata[0]) && SSL_CTX_use_PrivateKey(context, key);
+    for (guint i = 1; used && i < chain->len; i++)
+        used = SSL_CTX_add1_chain_cert(context, chain->pdata[i]) > 0;
+    return used;
+}
+
 static gboolean use_credentials(SSL_CTX *context, const Library *library, const Credentials *own, GError **error)
 {
     g_autoptr(GPtrArray) chain = chain_from_pem(library, own->chain_pem, error);
@@ -12,11 +20,8 @@ static gboolean use_credentials(SSL_CTX *context, const Library *library, const 
     g_autoptr(EVP_PKEY) key = chain ? keys_read(library, key_bytes, "a key", error) : NULL;
     if (!key)
         return FALSE;
-    gboolean used = SSL_CTX_use_certificate(context, chain->pdata[0]) && SSL_CTX_use_PrivateKey(context, key);
-    for (guint i = 1; used && i < chain->len; i++)
-        used = SSL_CTX_add1_chain_cert(context, chain->pdata[i]) > 0;
-    return used || error_openssl(error, "this OpenSSL cannot use %s certificates in TLS",
-                                 g_array_index(own->sent, CertificateFacts, 0).key_name);
+    return tls_use_chain(context, chain, key) || error_openssl(error, "this OpenSSL cannot use %s certificates in TLS",
+                                                               g_array_index(own->sent, CertificateFacts, 0).key_name);
 }
 
 static gboolean trust(SSL_CTX *context, const Library *library, const Pki *pki, Side side, GError **error)

@@ -13,3 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL, SSL_free)
  * too, which the server demands. Chains are sent as they stand. A client without a PKI verifies nothing yet. */
 SSL_CTX *tls_context_new(const Library *library, const Pki *pki, Side side, const Algorithm *group, gboolean mutual,
                          GError **error);
+
+/* Makes the context send this chain. FALSE leaves the cause in OpenSSL's queue. */
+MUST_USE gboolean tls_use_chain(SSL_CTX *context, const GPtrArray *chain, EVP_PKEY *key);

@@ -141,7 +141,7 @@ Step eap_peer_step(EapPeer *peer, Cursor flight, GByteArray *answer)
     gboolean is_open = good && SSL_is_init_finished(peer->tunnel);
     /* As wpa_supplicant does, it sends its Finished alone. In TLS 1.2 that went out a flight earlier. */
     if (is_open && (was_open || BIO_pending(SSL_get_wbio(peer->tunnel)) == 0))
-        good = step_inside(peer, cursor_over_array(in), out);
+        good = SSL_get_verify_result(peer->tunnel) == X509_V_OK && step_inside(peer, cursor_over_array(in), out);
     peer->is_satisfied |= is_open && (SSL_session_reused(peer->tunnel) || (peer->account.method == METHOD_TLS &&
                                                                            SSL_version(peer->tunnel) < TLS1_3_VERSION));
     tunnel_send(peer->tunnel, good ? out : g_byte_array_set_size(out, 0), answer);

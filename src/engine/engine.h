@@ -9,7 +9,8 @@ typedef struct {
     Cell cell;
     guint runs;
     gint64 timeout_ns;
-    json_t *details; /* set by the engine, by its first sample; owned */
+    json_t *details;   /* set by the engine, by its first sample; owned */
+    gpointer settings; /* what its engine needs besides the cell, or NULL; owned, and freed with g_free */
 } Job;
 
 /* Some consecutive attempts of one job. */
@@ -20,6 +21,7 @@ struct Batch {
     guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
     guint32 seed;
     gboolean wants_events;
+    gboolean is_over; /* set by the engine: the job makes no more attempts, and its details are final */
 
     /* `events` is an event log, or NULL. */
     gboolean (*deliver)(Batch *batch, Sample *sample, const GArray *events, GError **error);
@@ -44,7 +46,7 @@ typedef struct {
     gboolean is_virtual; /* its samples' times are not the clock's */
 } Engine;
 
-extern const Engine testbed_engine, model_engine, tls_engine;
+extern const Engine testbed_engine, model_engine, tls_engine, live_engine;
 
 /* Ends with NULL. A kind's first engine is its default. */
 extern const Engine *const engines[];

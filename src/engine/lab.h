@@ -17,6 +17,7 @@ typedef struct {
     GHashTable *pkis;      /* of Pki: a user's by its name, a generated one by its shape */
     GHashTable *devices;   /* of Device, by name */
     GHashTable *own_times; /* of double: what an operation takes on this machine, in ns */
+    GHashTable *secrets;   /* what files of secrets hold, by their interned paths */
 
     char *keep_folder; /* or NULL */
     Dump *dump;        /* or NULL */

@@ -19,7 +19,7 @@ guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
 
 gboolean wifi_is_resumed(const Cell *cell)
 {
-    return g_str_equal(cell->session, "resumed");
+    return !g_str_equal(cell->session, "full");
 }
 
 gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error)

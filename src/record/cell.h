@@ -54,6 +54,11 @@ typedef struct {
     const char *server_name;
     double insecure;
 
+    const char *transport;
+    double resume; /* percent */
+    double duration_ns;
+    double p99_ns; /* set where the cell looks for the capacity that keeps it */
+
     const char *algorithm;
     const char *operation;
     const char *implementation;

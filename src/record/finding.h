@@ -17,6 +17,9 @@
 #define FAILURE_UNREACHABLE "unreachable"
 #define FAILURE_NOT_TLS "not-tls"
 #define FAILURE_UNTRUSTED "untrusted"
+#define FAILURE_MALFORMED "malformed"
+#define FAILURE_WRONG_SECRET "wrong-secret"
+#define FAILURE_WRONG_KEYS "wrong-keys"
 #define FAILURE_UPF "upf-failed"
 #define FAILURE_MALFORMED "malformed"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/names.h"
 
 enum { SCHEMA = 1 };
 
@@ -48,6 +49,13 @@ static json_t *describe_handshake(const Summary *summary)
                      in_ms(measures[MEASURE_PRIMING_NS].mean));
 }
 
+static json_t *describe_rate(const Summary *summary)
+{
+    return json_pack("{so so so}", "per_second", json_figure(round(summary_per_second(summary) * 1000) / 1000),
+                     "wall_s", json_figure(rint(summary->sums[MEASURE_WINDOW_NS] / NS_PER_US) / 1e6), "retransmits",
+                     json_figure(summary->sums[MEASURE_RETRANSMISSIONS]));
+}
+
 static void add_tls(const Summary *summary, json_t *cell, json_t *times)
 {
     const Distribution *measures = summary->measures;
@@ -56,14 +64,10 @@ static void add_tls(const Summary *summary, json_t *cell, json_t *times)
         g_autofree char *name = g_strndup(measure_names[measure], strlen(measure_names[measure]) - strlen("_bytes"));
         json_object_set_new(messages, name, median_count(summary, measure));
     }
-    json_object_update_new(cell,
-                           json_pack("{so so so so s{so so} so}", "per_second",
-                                     json_figure(round(summary_per_second(summary) * 1000) / 1000), "wall_s",
-                                     json_figure(rint(summary->sums[MEASURE_WINDOW_NS] / NS_PER_US) / 1e6),
-                                     "retransmits", json_figure(summary->sums[MEASURE_RETRANSMISSIONS]), "rtt_ms",
-                                     in_ms(measures[MEASURE_RTT_NS].median), "memory_bytes", "client",
-                                     median_count(summary, MEASURE_CLIENT_MEMORY_BYTES), "server",
-                                     median_count(summary, MEASURE_SERVER_MEMORY_BYTES), "bytes_by_message", messages));
+    json_object_update_new(cell, json_pack("{so s{so so} so}", "rtt_ms", in_ms(measures[MEASURE_RTT_NS].median),
+                                           "memory_bytes", "client", median_count(summary, MEASURE_CLIENT_MEMORY_BYTES),
+                                           "server", median_count(summary, MEASURE_SERVER_MEMORY_BYTES),
+                                           "bytes_by_message", messages));
     json_object_set_new(times, "connect", describe_time(&measures[MEASURE_CONNECT_NS]));
     json_object_set_new(times, "handshake", describe_time(&measures[MEASURE_HANDSHAKE_NS]));
     json_object_set_new(times, "last_byte", describe_time(&measures[MEASURE_LAST_BYTE_NS]));
@@ -82,6 +86,8 @@ json_t *document_cell(const Summary *summary)
                            : describe_handshake(summary));
     for (Measure measure = 0; measure < (is_operation ? MEASURE_TOTAL_NS + 1 : MEASURE_TIME_COUNT); measure++)
         json_object_set_new(times, time_names[measure], describe_time(&summary->measures[measure]));
+    if (names_list_has("tls load", summary->cell.kind))
+        json_object_update_new(cell, describe_rate(summary));
     if (g_str_equal(summary->cell.kind, "tls"))
         add_tls(summary, cell, times);
     json_object_set_new(cell, "ms", times);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "report/energy_table.h"
+#include "report/load_table.h"
 #include "report/text.h"
 #include "report/tls_table.h"
 
@@ -169,7 +170,10 @@ void tables_print_cells(const Results *results, GString *out)
         if (first->run != last_run)
             tables_print_run(json_array_get(results->runs, (gsize)first->run - 1), out);
         last_run = first->run;
-        (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
+        if (g_str_equal(first->cell.kind, "load"))
+            load_table_print(table, out);
+        else
+            (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
         energy_table_print(table, out);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/names.h"
 #include "engine/speed/speed.h"
 #include "engine/stretch.h"
 #include "study/own_pki.h"
@@ -11,6 +12,7 @@ static const char *const rivals[][2] = {
     {"suites", "sig"},
     {"suites", "kem"},
     {"snr", "signal"},
+    {"resume", "session"},
     {"pki", "sig"},
     {"pki", "ca-sig"},
     {"pki", "intermediates"},
@@ -38,7 +40,7 @@ static gboolean check_rivals(const Request *request, GError **error)
             continue;
         Given first = request_given(request, rivals[i][0]), second = request_given(request, rivals[i][1]);
         /* The user's certificates cannot be changed in part. */
-        gboolean is_whole = options_find("wifi", rivals[i][0])->type == OPTION_PATH;
+        gboolean is_whole = options_find("run", rivals[i][0])->type == OPTION_PATH;
         if (first.source != SOURCE_DEFAULT &&
             (first.source == second.source || (is_whole && second.source > first.source)))
             return error_input(error, "%s: %s and %s exclude each other. Give one of them.", second.origin,
@@ -52,6 +54,13 @@ static gboolean is_overruled(const Request *request, const char *name)
     /* A target has the certificate that it has. */
     if (g_str_equal(name, "sig") && request_given(request, "target").text &&
         request_given(request, name).source == SOURCE_DEFAULT)
+        return TRUE;
+    if (g_str_equal(name, "p99"))
+        return !request_switch(request, "find-capacity");
+    /* Likewise a RADIUS server, which picks the key exchange too unless one is asked for. */
+    if (g_str_equal(request->command, "load") && request_given(request, "target").text &&
+        (names_list_has("sig ca-sig intermediates send-root server", name) ||
+         (g_str_equal(name, "kem") && request_given(request, name).source == SOURCE_DEFAULT)))
         return TRUE;
     if (g_str_equal(name, "snr"))
         return request_given(request, "signal").source > request_given(request, name).source;
@@ -169,6 +178,8 @@ GArray *matrix_multiply(const Request *request, Lab *lab, Cell cell, GError **er
 
 static GArray *expand_handshakes(const Request *request, Lab *lab, Cell blank, GError **error)
 {
+    if (g_str_equal(blank.kind, "load") && request_given(request, "target").text)
+        return matrix_multiply(request, lab, blank, error);
     g_autoptr(GArray) cells = multiply_by_axes(request, lab, seed_with_suites(request, lab, blank, error), error);
     return cells ? add_baselines(request, lab, cells, error) : NULL;
 }

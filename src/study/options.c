@@ -3,30 +3,30 @@
 #include "base/clock.h"
 #include "base/names.h"
 
-#define MEASURING "wifi tls speed"
-#define PRINTING MEASURING " analyze check report pki list doctor audit advise"
+#define MEASURING "wifi tls speed load"
+#define PRINTING MEASURING " probe analyze check report pki list doctor audit advise"
 #define LIST OPTION_LIST
 #define WHOLE_RUN OPTION_WHOLE_RUN
 #define FLAG_ONLY OPTION_FLAG_ONLY
 
-const char *const option_kinds[] = {"wifi", "tls", "speed", NULL};
+const char *const option_kinds[] = {"wifi", "tls", "speed", "load", NULL};
 
 /* clang-format off */
 const Option options[] = {
-    {"sig", "wifi tls", OPTION_SIGNATURE, LIST, "NAMES", "ML-DSA-65", "Signature algorithms of the certificates"},
+    {"sig", "wifi tls load", OPTION_SIGNATURE, LIST, "NAMES", "ML-DSA-65", "Signature algorithms of the certificates"},
     {"sig", "pki serve", OPTION_SIGNATURE, 0, "NAME", "ML-DSA-65", "Signature algorithm of the certificates"},
     {"sig", "speed", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms (ML-DSA-65, if no algorithm is named)"},
-    {"kem", "wifi tls check", OPTION_KEM, LIST, "NAMES", "X25519MLKEM768", "Key exchanges"},
+    {"kem", "wifi tls check load", OPTION_KEM, LIST, "NAMES", "X25519MLKEM768", "Key exchanges"},
     {"kem", "speed", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges (X25519MLKEM768, if no algorithm is named)"},
-    {"suites", "wifi tls", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs, in place of every --sig with every --kem"},
-    {"ca-sig", "wifi tls", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms of the CAs, if not the leaves'"},
+    {"suites", "wifi tls load", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs, in place of every --sig with every --kem"},
+    {"ca-sig", "wifi tls load", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms of the CAs, if not the leaves'"},
     {"ca-sig", "pki serve", OPTION_SIGNATURE, 0, "NAME", NULL, "Signature algorithm of the CAs, if not the leaves'"},
-    {"intermediates", "wifi tls", OPTION_INTEGER, LIST, "COUNTS", "0", "Intermediate CAs in each chain", NULL, 0, 8},
+    {"intermediates", "wifi tls load", OPTION_INTEGER, LIST, "COUNTS", "0", "Intermediate CAs in each chain", NULL, 0, 8},
     {"intermediates", "pki serve", OPTION_INTEGER, 0, "COUNT", "0", "Intermediate CAs in each chain", NULL, 0, 8},
-    {"send-root", "wifi tls", OPTION_SWITCH, LIST, NULL, "no", "Both sides send their root; --send-root=no,yes compares"},
+    {"send-root", "wifi tls load", OPTION_SWITCH, LIST, NULL, "no", "Both sides send their root; --send-root=no,yes compares"},
     {"send-root", "pki serve", OPTION_SWITCH, 0, NULL, "no", "Put each root into its chain's file"},
-    {"method", "wifi check", OPTION_CHOICE, LIST, "NAMES", "tls", "EAP methods", "tls ttls-pap ttls-mschapv2 peap"},
-    {"session", "wifi tls", OPTION_CHOICE, LIST, "NAMES", "full", "Handshakes", "full resumed"},
+    {"method", "wifi check load", OPTION_CHOICE, LIST, "NAMES", "tls", "EAP methods", "tls ttls-pap ttls-mschapv2 peap"},
+    {"session", "wifi tls load", OPTION_CHOICE, LIST, "NAMES", "full", "Handshakes", "full resumed"},
     {"server", "wifi", OPTION_TEXT, LIST, "NAMES", "freeradius", "freeradius or hostapd; for the model also as freeradius-3.2.1"},
     {"supplicant", "wifi", OPTION_TEXT, LIST, "NAMES", NULL, "For the model: wpa_supplicant, or another in \"pqtoll list\""},
     {"link", "wifi check", OPTION_LINK, LIST, "NAMES", "wifi-5", "wifi-5, wifi-2.4 or wired"},
@@ -34,11 +34,11 @@ const Option options[] = {
     {"snr", "wifi tls check", OPTION_NUMBER, LIST, "DB", NULL, "Mean signal-to-noise ratios, in place of --signal", "dB", -20, 100},
     {"phy-rate", "wifi check", OPTION_NUMBER, LIST, "MBPS", NULL, "Rates of EAPOL frames, if not the band's lowest", "Mb/s", 1, 54},
     {"backhaul", "wifi check", OPTION_DURATION, LIST, "TIMES", "0ms", "Round-trip times from access point to server", NULL, 0, 2 * NS_PER_S},
-    {"fragment", "wifi check", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
+    {"fragment", "wifi check load", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
     {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
     {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
     {"device", "wifi tls", OPTION_DEVICE, LIST, "NAMES", NULL, "Slow the client down to cortex-m4, a device file, or none"},
-    {"baseline", "wifi", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
+    {"baseline", "wifi load", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
 
     {"link", "tls", OPTION_LINK, LIST, "NAMES", "localhost", "The client's link: localhost, lan, wifi-5, wifi-2.4, lte, 5g or nb-iot"},
     {"server-link", "tls", OPTION_LINK, LIST, "NAMES", NULL, "The server's link, if it is itself a mobile device"},
@@ -55,7 +55,7 @@ const Option options[] = {
     {"mutual", "serve", OPTION_SWITCH, 0, NULL, "no", "Demand a certificate of each client"},
     {"payload", "tls", OPTION_INTEGER, LIST, "BYTES", "0", "Sizes of the response, for the time to its last byte", NULL, 0, 1 << 30},
     {"clients", "tls", OPTION_INTEGER, LIST, "COUNTS", NULL, "Clients at once (1; with --arrivals, as many as arrive)", NULL, 1, 10000},
-    {"arrivals", "tls", OPTION_NUMBER, LIST, "RATES", NULL, "Start so many attempts a second, whether or not others have ended", "/s", 0.01, 1000000},
+    {"arrivals", "tls load", OPTION_NUMBER, LIST, "RATES", NULL, "Start so many attempts a second, whether or not others have ended", "/s", 0.01, 1000000},
     {"workers", "tls", OPTION_INTEGER, LIST, "COUNTS", "1", "Processes on each side", NULL, 1, 256},
     {"workers", "serve", OPTION_INTEGER, 0, "COUNT", "1", "Processes", NULL, 1, 256},
     {"upf", "tls", OPTION_TEXT, LIST, "ADDRS", NULL, "Go through the real UPF whose PFCP is at this IPv4 address"},
@@ -70,12 +70,12 @@ const Option options[] = {
     {"kem", "serve", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges to accept, if not all"},
     {"listen", "serve", OPTION_TEXT, 0, "[HOST:]PORT", "127.0.0.1:4433", "Where to listen"},
 
-    {"pki", "wifi tls serve", OPTION_PATH, 0, "DIR", NULL, "Certificates as \"pqtoll pki\" writes them"},
-    {"server-chain", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Your server's certificates, as it sends them"},
-    {"server-key", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
-    {"server-ca", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
-    {"client-chain", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Your client's certificates, as it sends them"},
-    {"client-key", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
+    {"pki", "wifi tls serve load probe", OPTION_PATH, 0, "DIR", NULL, "Certificates as \"pqtoll pki\" writes them"},
+    {"server-chain", "wifi tls serve load", OPTION_PATH, 0, "FILE", NULL, "Your server's certificates, as it sends them"},
+    {"server-key", "wifi tls serve load", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
+    {"server-ca", "wifi tls serve load", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
+    {"client-chain", "wifi tls serve load probe", OPTION_PATH, 0, "FILE", NULL, "Your client's certificates, as it sends them"},
+    {"client-key", "wifi tls serve load probe", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},
     {"client-ca", "wifi tls serve", OPTION_PATH, 0, "FILE", NULL, "Its root, if not in that file"},
 
     {"server-chain", "check", OPTION_PATH, 0, "FILE", NULL, "The server's certificates, as it sends them"},
@@ -118,6 +118,32 @@ const Option options[] = {
     {"send-root", "analyze", OPTION_SWITCH, 0, NULL, "no", "For --what-if: both sides send their root"},
     {"identities", "analyze", OPTION_SWITCH, 0, NULL, "no", "Also print EAP identities, and MAC and IP addresses"},
 
+    {"target", "load", OPTION_TEXT, LIST, "HOST:PORTS", NULL, "Your RADIUS server, in place of pqtoll's own"},
+    {"target", "probe", OPTION_TEXT, 0, "HOST:PORT", NULL, "Your RADIUS server"},
+    {"server", "load", OPTION_CHOICE, LIST, "NAMES", "freeradius", "pqtoll's own server", "freeradius hostapd"},
+    {"transport", "load", OPTION_CHOICE, LIST, "NAMES", "udp", "How RADIUS is carried", "udp radsec"},
+    {"transport", "probe", OPTION_CHOICE, 0, "NAME", "udp", "How RADIUS is carried", "udp radsec"},
+    {"clients", "load", OPTION_INTEGER, LIST, "COUNTS", NULL, "Clients at once (1; with --arrivals, as many as arrive)", NULL, 1, 50000},
+    {"duration", "load", OPTION_DURATION, LIST, "TIMES", NULL, "Offer load for so long, in place of --runs", "s", 10 * NS_PER_MS, 86400 * NS_PER_S},
+    {"resume", "load", OPTION_NUMBER, LIST, "PERCENTS", NULL, "The share of sessions that are resumed", "%", 0, 100},
+    {"find-capacity", "load", OPTION_SWITCH, 0, NULL, "no", "Find the highest rate that keeps --p99, in steps of --duration (6s)"},
+    {"p99", "load", OPTION_DURATION, LIST, "TIMES", "500ms", "For --find-capacity: what 99% of attempts must stay within", NULL, NS_PER_US, 3600 * NS_PER_S},
+    {"method", "probe", OPTION_CHOICE, 0, "NAME", NULL, "The EAP method, if not the first that fits", "tls ttls-pap ttls-mschapv2 peap"},
+    {"kem", "probe", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges to try, if not all"},
+    {"pace", "probe", OPTION_DURATION, 0, "TIME", "200ms", "The pause between handshakes", NULL, 0, 60 * NS_PER_S},
+    {"timeout", "probe", OPTION_DURATION, 0, "TIME", "10s", "A request is given up after so long", "s", NS_PER_MS, 3600 * NS_PER_S},
+    {"retry", "load probe", OPTION_DURATION, 0, "TIME", "2s", "A request is sent again after so long, then twice that", "s", NS_PER_MS, 16 * NS_PER_S},
+    {"secret-file", "load probe", OPTION_PATH, 0, "FILE", NULL, "The target's shared secret, if not in PQTOLL_SECRET"},
+    {"ca", "load probe", OPTION_PATH, 0, "FILE", NULL, "The root that the target's chain must lead to"},
+    {"server-name", "load probe", OPTION_TEXT, 0, "NAME", NULL, "The name that its certificate must have"},
+    {"user", "load probe", OPTION_TEXT, 0, "NAME", NULL, "The account to log in with"},
+    {"password-file", "load probe", OPTION_PATH, 0, "FILE", NULL, "Its password, if not in PQTOLL_PASSWORD"},
+    {"identity", "load probe", OPTION_TEXT, 0, "NAME", NULL, "The identity in the clear, if not the user or anonymous@realm"},
+    {"radsec-chain", "load probe", OPTION_PATH, 0, "FILE", NULL, "The certificates for RadSec, if not the client's"},
+    {"radsec-key", "load probe", OPTION_PATH, 0, "FILE", NULL, "Their key, if not in that file"},
+    {"radsec-ca", "load probe", OPTION_PATH, 0, "FILE", NULL, "The root of the target's RadSec certificate, if not --ca"},
+    {"radsec-name", "load probe", OPTION_TEXT, 0, "NAME", NULL, "Its name, if not --server-name"},
+
     {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
     {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},
     {"force", "advise pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
@@ -128,9 +154,9 @@ const Option options[] = {
     {"db", MEASURING, OPTION_PATH, WHOLE_RUN, "FILE", "pqtoll.db", "The database that the results are added to"},
     {"pcap", "wifi", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write what the access point saw as a capture"},
     {"pcap", "tls", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the client's packets, on 5G in their tunnel, as a capture"},
-    {"keep", "wifi tls", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
-    {"daemons", "wifi doctor exec", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
-    {"provider", MEASURING " check serve pki list doctor exec audit", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
+    {"keep", "wifi tls load", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Leave the configurations and logs there"},
+    {"daemons", "wifi doctor exec load", OPTION_PATH, WHOLE_RUN, "DIR", NULL, "Your own builds of the daemons"},
+    {"provider", MEASURING " check serve pki list doctor exec audit probe", OPTION_PATH, LIST | WHOLE_RUN, "FILES", NULL, "More OpenSSL providers"},
     {"meter", MEASURING, OPTION_CHOICE, WHOLE_RUN, "NAME", "auto", "The energy sensor", "auto rapl pi5 hwmon battery bench none"},
     {"watts", MEASURING " report", OPTION_NUMBER, WHOLE_RUN, "W", NULL, "Estimate energy from this power, in place of a meter", "W", 0, 100000},
     {"meter-file", "report", OPTION_PATH, 0, "FILE", NULL, "A bench meter's export, to lay over the runs by time"},

@@ -1,10 +1,12 @@
 #include "study/plan.h"
 
 #include "base/units.h"
+#include "study/target_options.h"
 
 static void clear_job(gpointer job)
 {
     json_decref(((Job *)job)->details);
+    g_free(((Job *)job)->settings);
 }
 
 static gboolean check_size(const GPtrArray *experiments, Lab *lab, GError **error)
@@ -35,6 +37,7 @@ static void add_job(Plan *plan, GHashTable *positions, Job job)
         return;
     }
     g_free(key);
+    g_free(job.settings);
     Job *known = &g_array_index(plan->jobs, Job, position - 1);
     known->cell.baseline |= job.cell.baseline;
     known->runs = MAX(known->runs, job.runs);
@@ -54,8 +57,12 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, const Request 
         return FALSE;
     }
     g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
-    for (guint i = 0; cells && i < cells->len; i++)
-        add_job(plan, positions, (Job){g_array_index(cells, Cell, i), (guint)runs.number, (gint64)timeout.number});
+    for (guint i = 0; cells && i < cells->len; i++) {
+        Job job = {g_array_index(cells, Cell, i), (guint)runs.number, (gint64)timeout.number};
+        if (engine == &live_engine && !target_options_complete_job(request, plan->lab, &job, error))
+            return FALSE;
+        add_job(plan, positions, job);
+    }
     return cells != NULL;
 }
 

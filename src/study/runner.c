@@ -128,6 +128,12 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
         task->attempt_s = (double)(clock_now_ns() - began_ns) / NS_PER_S / (batch->next - first);
         account(task, 1);
     }
+    if (batch->is_over) {
+        account(task, -1);
+        task->done.stopped_early |= attempts_left(task) > 0;
+        account(task, 1);
+        store_update_cell(runner->recording->database, task->done.cell, batch->job->details, task->done.stopped_early);
+    }
     g_autoptr(GArray) windows = metering_finish_block(runner->metering);
     store_add_windows(runner->recording->database, runner->recording->run, task->done.cell, windows);
     if (metered_runs > 0)

@@ -64,3 +64,15 @@ gboolean eap_tls_read_fragment(Cursor in, EapTlsFragment *fragment)
     fragment->data = cursor_rest(&in);
     return !in.overrun;
 }
+
+void eap_write_header(GByteArray *out, const Eap *header, guint length)
+{
+    put_number(g_byte_array_set_size(out, 0), (guint32)header->code << 24 | (guint32)header->id << 16 | length, 4);
+    put_number(out, header->type, header->code <= EAP_RESPONSE);
+}
+
+void eap_write(GByteArray *out, EapCode code, guint8 id, guint8 type, Cursor data)
+{
+    eap_write_header(out, &(Eap){code, id, .type = type}, EAP_HEADER_BYTES + (code <= EAP_RESPONSE) + (guint)data.size);
+    put_bytes(out, data);
+}

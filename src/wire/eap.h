@@ -51,3 +51,7 @@ const char *eap_method_name(guint8 type);
 
 gboolean eap_carries_tls(guint8 type);
 MUST_USE gboolean eap_tls_read_fragment(Cursor in, EapTlsFragment *fragment);
+
+/* Both replace the contents of `out`. The header is that of a packet of `length` bytes in all. */
+void eap_write_header(GByteArray *out, const Eap *header, guint length);
+void eap_write(GByteArray *out, EapCode code, guint8 id, guint8 type, Cursor data);

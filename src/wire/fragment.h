@@ -19,3 +19,7 @@ Cut fragmenter_cut(const Fragmenter *fragmenter, guint flight_bytes, guint offse
 
 /* The size of the EAP packet that carries it. */
 guint fragment_eap_bytes(Cut cut);
+
+/* Replaces the contents of `out` with that packet. `flight` is NULL where only its size is known. */
+void fragment_write(GByteArray *out, const Eap *header, Cut cut, const GByteArray *flight, guint flight_bytes,
+                    guint offset);

@@ -54,3 +54,13 @@ void radius_join_eap(const Radius *radius, GByteArray *eap)
     if (attributes.overrun && type == RADIUS_EAP_MESSAGE)
         put_bytes(eap, value);
 }
+
+Cursor radius_find(const Radius *radius, RadiusAttribute wanted)
+{
+    Cursor attributes = radius->attributes, value;
+    guint8 type = 0;
+    while (radius_next_attribute(&attributes, &type, &value))
+        if (type == wanted)
+            return value;
+    return (Cursor){.overrun = TRUE};
+}

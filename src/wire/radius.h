@@ -12,7 +12,10 @@ typedef enum {
     RADIUS_USER_NAME = 1,
     RADIUS_FRAMED_MTU = 12,
     RADIUS_STATE = 24,
+    RADIUS_VENDOR_SPECIFIC = 26,
     RADIUS_CALLING_STATION_ID = 31,
+    RADIUS_NAS_IDENTIFIER = 32,
+    RADIUS_NAS_PORT_TYPE = 61,
     RADIUS_EAP_MESSAGE = 79,
     RADIUS_MESSAGE_AUTHENTICATOR = 80,
 } RadiusAttribute;
@@ -36,3 +39,6 @@ gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value);
 
 /* Appends the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. */
 void radius_join_eap(const Radius *radius, GByteArray *eap);
+
+/* The first value of this type, which is overrun where there is none. */
+Cursor radius_find(const Radius *radius, RadiusAttribute wanted);

@@ -161,7 +161,7 @@ static gboolean reach_access_point(Walk *walk, RadiusCode code, guint8 radius_id
 
 static gboolean conclude(Walk *walk, gboolean accepted)
 {
-    packets_write_eap(walk->request, accepted ? EAP_SUCCESS : EAP_FAILURE, walk->id, 0, cursor_over(NULL, 0));
+    eap_write(walk->request, accepted ? EAP_SUCCESS : EAP_FAILURE, walk->id, 0, cursor_over(NULL, 0));
     /* The supplicant counts the verdict as a round too, and does not believe a success that comes too late. */
     if (reach_access_point(walk, accepted ? RADIUS_ACCEPT : RADIUS_REJECT, walk->id) &&
         (!accepted || supplicant_answers(walk))) {
@@ -176,8 +176,8 @@ static void write_fragment(const Walk *walk, Direction direction, Cut cut, const
     Eap header = {direction == DIRECTION_UP ? EAP_RESPONSE : EAP_REQUEST, walk->id,
                   .type = method_kinds[walk->script->method].type};
     cut.flags |= header.type == EAP_PEAP ? walk->network.dialect->peap_version : 0;
-    packets_write_fragment(direction == DIRECTION_UP ? walk->response : walk->request, &header, cut, turn->data,
-                           turn->bytes, offset);
+    fragment_write(direction == DIRECTION_UP ? walk->response : walk->request, &header, cut, turn->data, turn->bytes,
+                   offset);
 }
 
 static gboolean send_down(Walk *walk, Cut cut, const Turn *turn, guint offset)
@@ -237,8 +237,8 @@ static void play(Walk *walk)
 {
     const GArray *turns = walk->script->turns;
     const char *identity = method_identity(walk->script->method);
-    packets_write_eap(walk->request, EAP_REQUEST, walk->id, EAP_IDENTITY, cursor_over(NULL, 0));
-    packets_write_eap(walk->response, EAP_RESPONSE, walk->id, EAP_IDENTITY, cursor_over(identity, strlen(identity)));
+    eap_write(walk->request, EAP_REQUEST, walk->id, EAP_IDENTITY, cursor_over(NULL, 0));
+    eap_write(walk->response, EAP_RESPONSE, walk->id, EAP_IDENTITY, cursor_over(identity, strlen(identity)));
     gboolean goes_on = reach_server(walk) && send_down(walk, (Cut){EAP_TLS_START}, &(Turn){0}, 0);
     for (guint i = 0; goes_on && i < turns->len; i++) {
         const Turn *turn = &g_array_index(turns, Turn, i);

@@ -112,6 +112,19 @@ Rig *rig_start(Lab *lab, const Cell *cell, const char *folder, const Processors 
     return assembled && await_ready(rig, error) ? g_steal_pointer(&rig) : NULL;
 }
 
+Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error)
+{
+    Rig rig = {0};
+    if (!start_daemon(&(Assembly){lab, cell, folder, processors, &rig}, ROLE_SERVER, error))
+        return NULL;
+    g_autoptr(Child) server = rig.children[ROLE_SERVER];
+    gboolean is_ready =
+        child_await(server, ready_texts, START_TIMEOUT_NS) ||
+        (interrupt_check(error) && child_check(server, error) &&
+         error_fault(error, "%s did not get ready in a minute. --keep DIR saves its log.", server->name));
+    return is_ready ? g_steal_pointer(&server) : NULL;
+}
+
 void rig_free(Rig *rig)
 {
     for (Role role = 0; role < ROLE_COUNT; role++)

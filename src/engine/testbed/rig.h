@@ -23,3 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
 MUST_USE gboolean rig_check(Rig *rig, GError **error);
 
 DaemonId rig_daemon(const Cell *cell, Role role);
+
+/* The server alone, in the present namespace, once it is ready. */
+Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);

@@ -67,22 +67,29 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     return variables;
 }
 
-gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
-                        GError **error)
+GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                  const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
     g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
     g_autofree char *openssl = library_configuration(algorithms, algorithms->pdata[0]);
     if (!files_make_folder(wifi_is_resumed(cell) ? sessions : folder, 0700, error) || !pki_write(pki, folder, error) ||
         !files_write(folder, "openssl.cnf", openssl, 0644, error))
-        return FALSE;
+        return NULL;
     g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
         if (files[i].server && !g_str_equal(files[i].server, cell->server))
             continue;
         g_autofree char *text = embedded_expand(intern_printf("data/templates/%s", files[i].name), variables);
         if (!files_write(folder, files[i].name, text, 0600, error))
-            return FALSE;
+            return NULL;
     }
-    return TRUE;
+    return g_steal_pointer(&variables);
+}
+
+gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
+                        GError **error)
+{
+    g_autoptr(GHashTable) values = settings_write_values(lab, cell, pki, parties, folder, error);
+    return values != NULL;
 }

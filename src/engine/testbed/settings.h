@@ -8,3 +8,7 @@
 
 MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
                                  const char *folder, GError **error);
+
+/* The same. Gives the templates' values by name, "secret" and "password" among them. */
+GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                  const char *folder, GError **error);

@@ -1,0 +1,159 @@
+#include "engine/live/conversation.h"
+
+#include <openssl/rand.h>
+
+#include "base/clock.h"
+#include "crypto/keys.h"
+#include "eap/inner.h"
+#include "trace/diagnosis.h"
+#include "wire/radius_secret.h"
+#include "wire/radius_write.h"
+
+/* What hostapd says of a Wi-Fi port. */
+enum { FRAMED_MTU = 1400, PORT_TYPE_WIRELESS = 19 };
+enum { MOST_ROUND_TRIPS = 1000 };
+
+Conversation *conversation_new(const Target *target, const SupplicantPlan *plan, guint station, gint64 began_ns)
+{
+    Conversation *conversation = g_new(Conversation, 1);
+    *conversation = (Conversation){target,
+                                   supplicant_new(plan),
+                                   trace_new(PLACE_AP_BACKHAUL),
+                                   station,
+                                   g_byte_array_new(),
+                                   g_byte_array_new(),
+                                   g_byte_array_new(),
+                                   began_ns};
+    supplicant_step(&conversation->supplicant, &(Eap){EAP_REQUEST, .type = EAP_IDENTITY}, conversation->response);
+    return conversation;
+}
+
+void conversation_free(Conversation *conversation)
+{
+    supplicant_clear(&conversation->supplicant);
+    trace_clear(&conversation->trace);
+    g_byte_array_unref(conversation->response);
+    g_byte_array_unref(conversation->state);
+    g_byte_array_unref(conversation->request);
+    g_free(conversation);
+}
+
+static const guint8 *last_authenticator(const Conversation *conversation)
+{
+    return conversation->request->data + RADIUS_HEADER_BYTES - RADIUS_AUTHENTICATOR_BYTES;
+}
+
+const guint8 *conversation_ask(Conversation *conversation, guint8 id)
+{
+    GByteArray *out = conversation->request;
+    guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES];
+    if (RAND_bytes(authenticator, sizeof authenticator) != 1)
+        g_error("OpenSSL has no random bytes");
+    /* RFC 3580 section 3.21, with a locally administered address. */
+    char station[sizeof "02-00-00-00-00-00"];
+    guint number = conversation->station;
+    g_snprintf(station, sizeof station, "02-00-%02X-%02X-%02X-%02X", number >> 24, number >> 16 & 0xff,
+               number >> 8 & 0xff, number & 0xff);
+    radius_begin(out, RADIUS_REQUEST, id, authenticator);
+    radius_put(out, RADIUS_USER_NAME, cursor_over_text(conversation->supplicant.plan.identity));
+    radius_put(out, RADIUS_NAS_IDENTIFIER, cursor_over_text("pqtoll"));
+    radius_put(out, RADIUS_CALLING_STATION_ID, cursor_over_text(station));
+    radius_put_number(out, RADIUS_NAS_PORT_TYPE, PORT_TYPE_WIRELESS);
+    radius_put_number(out, RADIUS_FRAMED_MTU, MAX(FRAMED_MTU, conversation->target->settings.fragment));
+    radius_put(out, RADIUS_STATE, cursor_over_array(conversation->state));
+    radius_put(out, RADIUS_EAP_MESSAGE, cursor_over_array(conversation->response));
+    radius_sign_request(out, conversation->target->secret);
+    trace_add(&conversation->trace, &(Event){conversation->trace.started ? clock_now_ns() : conversation->began_ns,
+                                             PLACE_AP_BACKHAUL, DIRECTION_UP, cursor_over_array(out)});
+    return last_authenticator(conversation);
+}
+
+static Failure explain(const Conversation *conversation, Failure stall)
+{
+    const Supplicant *supplicant = &conversation->supplicant;
+    const Trace *trace = &conversation->trace;
+    SSL *tunnel = supplicant->peer.tunnel;
+    long verdict = tunnel && supplicant->plan.reach == REACH_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
+    if (verdict != X509_V_OK)
+        return (Failure){FAILURE_UNTRUSTED,
+                         intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
+                                       X509_verify_cert_error_string(verdict)),
+                         "Check --ca and --server-name; pqtoll probe shows the server's chain."};
+    if (trace->rejected && !tunnel && supplicant->proposed)
+        return (Failure){FAILURE_REJECTED, "The server does not offer this EAP method.",
+                         "pqtoll probe shows its methods."};
+    Failure failure = diagnosis_explain(trace, &conversation->target->parties, NULL, stall);
+    if (!supplicant->complaint || failure_is_limit(&failure) || trace->tls.alert)
+        return failure;
+    if (g_str_has_prefix(supplicant->complaint, "TLS"))
+        return (Failure){FAILURE_TLS_ALERT, intern_printf("%s.", supplicant->complaint), DIAGNOSIS_ALERT_FIX};
+    return (Failure){conversation->response->len > 0 || trace->rejected ? FAILURE_REJECTED : FAILURE_MALFORMED,
+                     intern_printf("The client gave up: %s.", supplicant->complaint), "The server's log says more."};
+}
+
+void conversation_fail(Conversation *conversation, Failure stall)
+{
+    conversation->has_ended = TRUE;
+    conversation->failure = explain(conversation, stall);
+}
+
+static Failure check_accept(const Conversation *conversation, const Radius *accept)
+{
+    guint8 own[EAP_MSK_BYTES], given[EAP_MSK_BYTES];
+    if (!supplicant_derive_key(&conversation->supplicant, own))
+        return (Failure){FAILURE_UNTRUSTED, "The server accepted the client before it had proved who it is.",
+                         "A supplicant must not believe that. Check the server's policy for this identity."};
+    if (!radius_read_keys(accept, last_authenticator(conversation), conversation->target->secret, given))
+        return (Failure){FAILURE_WRONG_KEYS, "The Access-Accept has no MS-MPPE keys that can be read.",
+                         "An access point cannot encrypt without them. Check attribute filters on the way."};
+    if (CRYPTO_memcmp(own, given, sizeof own) != 0)
+        return (Failure){FAILURE_WRONG_KEYS, "The MS-MPPE keys in the Access-Accept are not those of the handshake.",
+                         "The 4-way handshake would fail. Check the proxies, and that the server follows RFC 9427."};
+    return (Failure){0};
+}
+
+void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply)
+{
+    trace_add(&conversation->trace, &(Event){clock_now_ns(), PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
+    if (reply->code == RADIUS_REJECT || conversation->supplicant.complaint) {
+        conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", ""});
+        return;
+    }
+    if (reply->code == RADIUS_ACCEPT) {
+        conversation->has_ended = TRUE;
+        conversation->failure = check_accept(conversation, reply);
+        return;
+    }
+    put_bytes(g_byte_array_set_size(conversation->state, 0), radius_find(reply, RADIUS_STATE));
+    g_autoptr(GByteArray) joined = g_byte_array_new();
+    radius_join_eap(reply, joined);
+    Eap request;
+    if (!eap_read(cursor_over_array(joined), &request))
+        request = (Eap){0};
+    Step step = supplicant_step(&conversation->supplicant, &request, conversation->response);
+    conversation->has_ended = step == STEP_SUCCEEDED;
+    if (step != STEP_SUCCEEDED && (conversation->response->len == 0 || ++conversation->challenges >= MOST_ROUND_TRIPS))
+        conversation_fail(conversation,
+                          (Failure){FAILURE_TOO_MANY_ROUNDS, "The client gave up after 1,000 round trips.",
+                                    "Raise the fragment size; the server's log says more."});
+}
+
+Sample conversation_sample(const Conversation *conversation, const Catalog *catalog)
+{
+    Sample sample = trace_sample(&conversation->trace);
+    gint64 *measures = sample.measures;
+    SSL *tunnel = conversation->supplicant.peer.tunnel;
+    X509 *leaf = tunnel && !SSL_session_reused(tunnel) ? SSL_get0_peer_certificate(tunnel) : NULL;
+    const Algorithm *sig = leaf && X509_get0_pubkey(leaf) ? keys_identify(catalog, X509_get0_pubkey(leaf)) : NULL;
+    sample.started_unix_ns = clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - conversation->began_ns);
+    sample.failure = conversation->failure;
+    sample.negotiated.sig = sig ? sig->name : NULL;
+    if (conversation->trace.tls.group)
+        sample.negotiated.kem = catalog_group_name(catalog, conversation->trace.tls.group);
+    measures[MEASURE_RETRANSMISSIONS] = conversation->retransmissions;
+    if (measures[MEASURE_TOTAL_NS] != UNMEASURED) {
+        measures[MEASURE_SERVER_NS] = MIN(conversation->waited_ns, measures[MEASURE_TOTAL_NS]);
+        measures[MEASURE_CLIENT_NS] = measures[MEASURE_TOTAL_NS] - measures[MEASURE_SERVER_NS];
+    }
+    return sample;
+}

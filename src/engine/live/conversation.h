@@ -1,0 +1,39 @@
+/* One authentication over RADIUS, as an access point with its supplicant holds it (RFC 3579). It does no I/O. */
+#pragma once
+
+#include "engine/live/target.h"
+#include "trace/trace.h"
+#include "wire/radius.h"
+
+typedef struct {
+    const Target *target;
+    Supplicant supplicant;
+    Trace trace;
+    guint station;        /* makes its Calling-Station-Id */
+    GByteArray *response; /* the EAP packet to send next */
+    GByteArray *state;
+    GByteArray *request; /* the RADIUS packet last written */
+
+    gint64 began_ns;  /* when it was due, which may be before it was made */
+    gint64 waited_ns; /* for the server and the network */
+    guint challenges;
+    guint retransmissions;
+    gboolean has_ended;
+    Failure failure;
+} Conversation;
+
+Conversation *conversation_new(const Target *target, const SupplicantPlan *plan, guint station, gint64 began_ns);
+void conversation_free(Conversation *conversation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
+
+/* Writes the next request, and gives its authenticator. */
+const guint8 *conversation_ask(Conversation *conversation, guint8 id);
+
+/* Takes the verified reply to that request. It then has ended, or has more to ask. */
+void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply);
+
+/* Ends it. `stall` is the failure, unless the packets show a cause. */
+void conversation_fail(Conversation *conversation, Failure stall);
+
+/* Of one that has ended. The client's time is what was not spent waiting, so it includes the generator's queue. */
+Sample conversation_sample(const Conversation *conversation, const Catalog *catalog);
