@@ -53,7 +53,8 @@ static void check_providers(const Lab *lab, GArray *checks)
         &error);
     for (guint i = 1; i < lab->catalog->providers->len; i++) {
         const Provider *provider = lab->catalog->providers->pdata[i];
-        g_autoptr(Library) library = library_new_for_provider(provider, &error);
+        Library *library = library_new_for_provider(provider, &error);
+        g_clear_pointer(&library, library_free);
         add(checks, intern_printf("%s provider", provider->name), SEVERITY_MEDIUM, provider->path, &error);
     }
 }

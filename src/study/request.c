@@ -74,6 +74,7 @@ static gboolean read_number(const Option *option, const char *text, Value *value
 
 static const char *read_algorithm(Lab *lab, AlgorithmKind kind, const char *text, GError **error)
 {
+    g_assert(lab);
     const Algorithm *algorithm = catalog_choose(lab->catalog, kind, text, error);
     return algorithm ? algorithm->name : NULL;
 }
@@ -82,6 +83,7 @@ static const char *read_name(const Option *option, Lab *lab, const char *text, G
 {
     if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
         return read_algorithm(lab, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    g_assert(lab || option->type == OPTION_CHOICE);
     if (option->type == OPTION_LINK) {
         const LinkType *link = links_find(lab->links, text, error);
         return link ? link->name : NULL;
