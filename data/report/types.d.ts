@@ -31,7 +31,10 @@ interface Cell {
 interface Axis { name: string; label: string; suite: boolean; network: boolean }
 interface Finding { id: string; severity: string; subject: string; message: string; fix: string }
 type Run = Record<string, any>;
-interface Results { cells: Cell[]; findings: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[] }
+interface Results { cells: Cell[]; findings: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
+
+interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null }
+interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null }[] }
 
 /** Cells that may be compared: of one run, and so one host, one kind and one basis. */
 interface Batch {

@@ -1,7 +1,9 @@
 #include "assess/audit/audit.h"
+#include "base/files.h"
 #include "base/names.h"
 #include "cli/output.h"
 #include "report/document.h"
+#include "report/page.h"
 #include "report/risks.h"
 
 static gboolean read_horizon(const Request *request, Horizon *horizon, GError **error)
@@ -23,6 +25,13 @@ static gboolean check_outputs(const Request *request, GError **error)
 {
     if (request_switch(request, "cbom") && (request_switch(request, "json") || request_switch(request, "csv")))
         return error_input(error, "--cbom prints JSON of its own. Leave out --json and --csv.");
+    const char *page = request_path(request, "html");
+    if (!page || !page_check(page, 0, error))
+        return !page;
+    /* "audit --html a.conf b.conf" must not cost the user a.conf. */
+    g_autoptr(GBytes) old = files_read(page, G_MAXINT, NULL);
+    if (old && g_bytes_get_size(old) > 0 && !g_str_has_prefix(g_bytes_get_data(old, NULL), "<!DOCTYPE html"))
+        return error_input(error, "--html would replace %s, which is no page. Name the page: --html audit.html", page);
     return TRUE;
 }
 
@@ -41,6 +50,11 @@ static gsize count_files(const json_t *fields, const char *name, const char **fi
 
 static int print(const Request *request, const Audit *audit, json_t *fields, GError **error)
 {
+    const char *page = request_path(request, "html");
+    if (page && !page_write_audit(fields, page, error))
+        return ERROR_FAULT;
+    if (page)
+        output_note(request, "The report is in %s", page);
     if (request_switch(request, "cbom")) {
         g_autoptr(json_t) cbom = audit_cbom(audit);
         g_autofree char *text = document_to_text(cbom);

@@ -19,6 +19,8 @@ static const Command commands[] = {
     {"check", "", 0, 0, "Predict whether certificate chains get through", command_check},
     {"audit", "PATH...", 1, ANY_NUMBER, "Find the quantum risks in configurations, certificates and captures",
      command_audit},
+    {"advise", "[DB...]", 0, ANY_NUMBER, "Rank the suites that get through, and write settings for the first",
+     command_advise},
     {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki},
     {"serve", "", 0, 0, "Be the server for pqtoll tls --target", command_serve},
     {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},

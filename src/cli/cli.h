@@ -23,6 +23,7 @@ int command_check(Request *request, GError **error);
 int command_analyze(Request *request, GError **error);
 int command_report(Request *request, GError **error);
 int command_audit(Request *request, GError **error);
+int command_advise(Request *request, GError **error);
 int command_pki(Request *request, GError **error);
 int command_serve(Request *request, GError **error);
 int command_exec(Request *request, GError **error);

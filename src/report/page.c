@@ -163,3 +163,11 @@ gboolean page_write(const Results *results, const char *path, GError **error)
     g_autofree char *page = fill_template(data);
     return files_write("", path, page, 0666, error);
 }
+
+gboolean page_write_audit(json_t *audit, const char *path, GError **error)
+{
+    g_autoptr(json_t) data =
+        json_pack("{s[] s[] s[] s[] s[] sO}", "cells", "findings", "runs", "axes", "shared", "audit", audit);
+    g_autofree char *page = fill_template(data);
+    return files_write("", path, page, 0666, error);
+}

@@ -9,3 +9,6 @@ MUST_USE gboolean page_check(const char *path, guint cells, GError **error);
 
 /* The summaries' databases must still be open. */
 MUST_USE gboolean page_write(const Results *results, const char *path, GError **error);
+
+/* The page with the section of an audit alone. Takes the object that audit_finish gives. */
+MUST_USE gboolean page_write_audit(json_t *audit, const char *path, GError **error);

@@ -93,7 +93,7 @@ const Option options[] = {
     {"migration-years", "audit", OPTION_NUMBER, 0, "YEARS", "0", "How long a fix takes to reach every device", NULL, 0, 50},
     {"cbom", "audit", OPTION_SWITCH, 0, NULL, "no", "Print a CycloneDX 1.6 cryptographic bill of materials"},
 
-    {"policy", "advise", OPTION_TEXT, LIST, "NAMES", "nist", "nist, hybrid, hybrid-kem, cnsa2, kpqc or any; all that are named must hold"},
+    {"policy", "advise", OPTION_TEXT, LIST, "NAMES", "nist,hybrid-kem", "nist, hybrid, hybrid-kem, cnsa2, kpqc or any; all that are named must hold"},
     {"level", "advise", OPTION_INTEGER, 0, "N", "3", "The least NIST level", NULL, 1, 5},
     {"budget", "advise", OPTION_DURATION, 0, "TIME", NULL, "The longest median authentication", NULL, 1, 3600 * NS_PER_S},
     {"link", "advise", OPTION_LINK, 0, "NAME", "wifi-5", "wifi-5, wifi-2.4 or wired"},
@@ -166,7 +166,7 @@ const Option options[] = {
     {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
     {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
 
-    {"html", MEASURING " report", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the results as one page with charts"},
+    {"html", MEASURING " audit report", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the results as one page with charts"},
     {"samples", "report", OPTION_SWITCH, 0, NULL, "no", "Print every attempt, as CSV"},
     {"against", "report", OPTION_PATH, 0, "DB", NULL, "Show what changed beyond noise since these older results"},
     {"tolerance", "report", OPTION_NUMBER, 0, "PERCENT", "5", "For --against: a time may move this much", "%", 0, 1000},

@@ -41,6 +41,10 @@ function showProvenance() {
 
 /** Called by the page's last line. */
 function start() {
+  if (results.audit) {
+    showAudit(results.audit);
+    return;
+  }
   const batches = findBatches();
   const days = distinct(results.runs.map((run) => String(run.started).slice(0, 10))).sort();
   byId("scope").textContent = [counted(results.cells.length, "cell"), counted(sum(results.cells, (cell) => cell.attempts), "attempt"),

@@ -19,7 +19,7 @@ static guint length_of(const Setting *array)
     return array ? array->children->len : 0;
 }
 
-static void judge_payload(Audit *audit, Place place, GHashTable *contents, const Setting *uuid, CertificateUse use)
+static void judge_payload(Audit *audit, Site place, GHashTable *contents, const Setting *uuid, CertificateUse use)
 {
     const Setting *content = g_hash_table_lookup(contents, uuid->value);
     if (content && g_str_equal(content->name, "data"))
@@ -34,7 +34,7 @@ static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, S
     const Setting *anchors = look_up(eap, "PayloadCertificateAnchorUUID"),
                   *trusted = look_up(eap, "TLSTrustedCertificates");
     const Setting *exceptions = look_up(eap, "TLSAllowTrustExceptions");
-    Place place = supplicant->trust;
+    Site place = supplicant->trust;
     for (guint i = 0; i < length_of(anchors); i++)
         judge_payload(audit, place, contents, anchors->children->pdata[i], USE_SERVER_CA);
     for (guint i = 0; i < length_of(trusted); i++) {
@@ -55,7 +55,7 @@ static TlsVersions version_of(const Setting *eap, const char *key, TlsVersions f
     return version ? handshake_version(version->value) : fallback;
 }
 
-static void judge_network(Audit *audit, Place place, GHashTable *contents, const Setting *payload, const Setting *eap)
+static void judge_network(Audit *audit, Site place, GHashTable *contents, const Setting *payload, const Setting *eap)
 {
     const Setting *types = look_up(eap, "AcceptEAPTypes"), *identity = look_up(payload, "PayloadCertificateUUID");
     g_autoptr(GString) methods = g_string_new(NULL);
@@ -69,8 +69,8 @@ static void judge_network(Audit *audit, Place place, GHashTable *contents, const
     supplicant.methods = methods->str;
     read_trust(audit, contents, eap, &supplicant);
     Handshake *handshake = &supplicant.handshake;
-    handshake->versions = handshake_range(version_of(eap, "TLSMinimumVersion", TLS_1_0, &handshake->least),
-                                          version_of(eap, "TLSMaximumVersion", TLS_1_2, &handshake->most));
+    handshake->versions = handshake_range(version_of(eap, "TLSMinimumVersion", VERSION_1_0, &handshake->least),
+                                          version_of(eap, "TLSMaximumVersion", VERSION_1_2, &handshake->most));
     if (identity)
         judge_payload(audit, place, contents, identity, USE_CLIENT);
     else if (rules_have_any(methods->str, "tls"))
@@ -81,12 +81,12 @@ static void judge_network(Audit *audit, Place place, GHashTable *contents, const
         rules_judge_accepted_ciphers(audit, xml_place(place, cipher), xml_is(cipher, "WEP") ? "WEP" : "CCMP");
 }
 
-gboolean apple_read(Audit *audit, Place place, char *text, GError **error)
+gboolean apple_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = xml_parse(place, text, error);
     if (!root)
         return FALSE;
-    const Setting *profile = settings_section(root, "dict"), *payloads = look_up(profile, "PayloadContent");
+    const Setting *profile = tree_section(root, "dict"), *payloads = look_up(profile, "PayloadContent");
     if (look_up(profile, "EncryptedPayloadContent"))
         return error_input(error, "%s is encrypted for one device. Audit the profile as it was before.", place.file);
     g_autoptr(GHashTable) contents = g_hash_table_new(g_str_hash, g_str_equal);

@@ -50,7 +50,7 @@ static json_t *describe(const Holding *holding)
     const char *name = asset->kind == ASSET_TLS ? intern_printf("TLS %s", asset->name) : asset->name;
     json_t *occurrences = json_array();
     for (guint i = 0; i < holding->places->len; i++) {
-        const Place *place = &g_array_index(holding->places, Place, i);
+        const Site *place = &g_array_index(holding->places, Site, i);
         json_array_append_new(occurrences, json_pack("{so so*}", "location", json_text(place->file), "line",
                                                      place->line ? json_integer(place->line) : NULL));
     }

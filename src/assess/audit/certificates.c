@@ -2,7 +2,7 @@
 
 #include <openssl/x509v3.h>
 
-#include "assess/audit/settings.h"
+#include "assess/audit/tree.h"
 #include "crypto/pem.h"
 
 /* Factored in public, or within reach: the record is 829 bits. */
@@ -137,7 +137,7 @@ static void count(Tally *tally, const char *subject, const char *verb, const cha
         tally->first = intern_printf("\"%s\" %s %s", subject, verb, algorithm);
 }
 
-static Certificates judge(Audit *audit, Place place, CertificateUse use, const GArray *links)
+static Certificates judge(Audit *audit, Site place, CertificateUse use, const GArray *links)
 {
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
@@ -171,20 +171,20 @@ static Certificates judge(Audit *audit, Place place, CertificateUse use, const G
     return (Certificates){links->len, g_array_index(links, Link, 0).is_rsa};
 }
 
-static Certificates report_unread(Audit *audit, Place place, const char *cause)
+static Certificates report_unread(Audit *audit, Site place, const char *cause)
 {
     audit_report(audit, place, "unknown-certificate", intern_printf("Not read: %s.", cause));
     return (Certificates){0, TRUE};
 }
 
-Certificates certificates_judge(Audit *audit, Place place, CertificateUse use, GBytes *bytes, const char *what)
+Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GBytes *bytes, const char *what)
 {
     g_autoptr(GError) error = NULL;
     const GArray *links = parse(audit, bytes, what, &error);
     return links ? judge(audit, place, use, links) : report_unread(audit, place, error->message);
 }
 
-Certificates certificates_judge_base64(Audit *audit, Place place, CertificateUse use, const char *text)
+Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse use, const char *text)
 {
     gsize size = 0;
     guint8 *decoded = g_base64_decode(text, &size);
@@ -193,9 +193,9 @@ Certificates certificates_judge_base64(Audit *audit, Place place, CertificateUse
 }
 
 /* OpenSSL looks only at names such as 5ed36f99.0. */
-static Certificates judge_folder(Audit *audit, Place place, CertificateUse use, const char *folder)
+static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, const char *folder)
 {
-    g_autoptr(GPtrArray) paths = settings_list_folder(folder);
+    g_autoptr(GPtrArray) paths = tree_list_folder(folder);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Link));
     for (guint i = 0; paths && i < paths->len; i++) {
         if (!g_regex_match_simple("/[0-9a-f]{8}\\.[0-9]+$", paths->pdata[i], G_REGEX_RAW, 0))
@@ -213,7 +213,7 @@ static Certificates judge_folder(Audit *audit, Place place, CertificateUse use, 
     return all->len ? judge(audit, place, use, all) : (Certificates){0, TRUE};
 }
 
-Certificates certificates_judge_file(Audit *audit, Place place, CertificateUse use, const char *path)
+Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path)
 {
     /* Such an address may hold a PIN, so it is not repeated. */
     if (strstr(path, "://") || g_ascii_strncasecmp(path, "pkcs11:", strlen("pkcs11:")) == 0)
@@ -228,7 +228,7 @@ Certificates certificates_judge_file(Audit *audit, Place place, CertificateUse u
     return bytes ? certificates_judge(audit, place, use, bytes, path) : report_unread(audit, place, error->message);
 }
 
-gboolean certificates_read(Audit *audit, Place place, GBytes *bytes, GError **error)
+gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error)
 {
     const GArray *links = parse(audit, bytes, place.file, error);
     if (links)
@@ -236,7 +236,7 @@ gboolean certificates_read(Audit *audit, Place place, GBytes *bytes, GError **er
     return links != NULL;
 }
 
-void certificates_note_thumbprint(Audit *audit, Place place, const char *text)
+void certificates_note_thumbprint(Audit *audit, Site place, const char *text)
 {
     /* Windows puts spaces between the bytes, and drops their leading zeros. */
     g_autoptr(GString) hex = g_string_new(NULL);

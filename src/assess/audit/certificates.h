@@ -12,7 +12,7 @@ typedef enum {
 } CertificateUse;
 
 typedef struct {
-    Place place;
+    Site place;
     const char *hex;
 } Thumbprint;
 
@@ -22,15 +22,15 @@ typedef struct {
 } Certificates;
 
 /* What cannot be read is reported as unknown. `what` names the bytes in that finding. */
-Certificates certificates_judge(Audit *audit, Place place, CertificateUse use, GBytes *bytes, const char *what);
-Certificates certificates_judge_base64(Audit *audit, Place place, CertificateUse use, const char *text);
+Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GBytes *bytes, const char *what);
+Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse use, const char *text);
 
 /* A path as the configuration gives it. A folder stands for the certificates in it. */
-Certificates certificates_judge_file(Audit *audit, Place place, CertificateUse use, const char *path);
+Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path);
 
 /* A file of certificates, given on its own. */
-MUST_USE gboolean certificates_read(Audit *audit, Place place, GBytes *bytes, GError **error);
+MUST_USE gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error);
 
 /* A certificate named by its SHA-1 or SHA-256 digest is unknown, unless it is among the audited files. */
-void certificates_note_thumbprint(Audit *audit, Place place, const char *text);
+void certificates_note_thumbprint(Audit *audit, Site place, const char *text);
 void certificates_match_thumbprints(Audit *audit);

@@ -3,7 +3,7 @@
 
 #include "assess/audit/xml.h"
 
-static guint judge_certificates(Audit *audit, Place place, const Setting *parent, const char *name, CertificateUse use)
+static guint judge_certificates(Audit *audit, Site place, const Setting *parent, const char *name, CertificateUse use)
 {
     g_autoptr(GPtrArray) elements = xml_search_all(parent, name);
     guint count = 0;
@@ -16,10 +16,10 @@ static guint judge_certificates(Audit *audit, Place place, const Setting *parent
     return count;
 }
 
-static void judge_method(Audit *audit, Place place, const Setting *method)
+static void judge_method(Audit *audit, Site place, const Setting *method)
 {
-    const Setting *type = xml_search(settings_section(method, "EAPMethod"), "Type");
-    const Setting *server = settings_section(method, "ServerSideCredential"), *name = xml_search(server, "ServerID");
+    const Setting *type = xml_search(tree_section(method, "EAPMethod"), "Type");
+    const Setting *server = tree_section(method, "ServerSideCredential"), *name = xml_search(server, "ServerID");
     Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : method));
     supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
     supplicant.trust = xml_place(supplicant.place, server);
@@ -36,7 +36,7 @@ static void judge_method(Audit *audit, Place place, const Setting *method)
     rules_judge_supplicant(audit, &supplicant);
 }
 
-gboolean eap_config_read(Audit *audit, Place place, char *text, GError **error)
+gboolean eap_config_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = xml_parse(place, text, error);
     g_autoptr(GPtrArray) methods = xml_search_all(root, "AuthenticationMethod");

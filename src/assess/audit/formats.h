@@ -4,19 +4,19 @@
 
 #include "assess/audit/certificates.h"
 #include "assess/audit/rules.h"
-#include "assess/audit/settings.h"
+#include "assess/audit/tree.h"
 
-MUST_USE gboolean wpa_supplicant_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean hostapd_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean freeradius_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean openssl_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean network_manager_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean windows_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean apple_read(Audit *audit, Place place, char *text, GError **error);
-MUST_USE gboolean eap_config_read(Audit *audit, Place place, char *text, GError **error);
+MUST_USE gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean hostapd_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean openssl_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean network_manager_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean windows_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean apple_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean eap_config_read(Audit *audit, Site place, char *text, GError **error);
 
 /* The XML inside a signed or binary Apple profile. NULL without an error where the bytes are neither. */
 GBytes *apple_unwrap(GBytes *bytes, const char *path, GError **error);
 
 /* What wpa_supplicant allows by default, for those who configure it. */
-Handshake wpa_supplicant_defaults(Place place);
+Handshake wpa_supplicant_defaults(Site place);

@@ -23,7 +23,7 @@ static gboolean is_one_of(const Setting *section, const char *name, const char *
 static Choice choose(const Setting *section, const char *name, const char *fallback)
 {
     const char *text = text_of(section, name);
-    return (Choice){settings_place(section, name), g_intern_string(text ? text : fallback), !text};
+    return (Choice){tree_place(section, name), g_intern_string(text ? text : fallback), !text};
 }
 
 static gboolean is_unresolved(const Setting *section, const char *name)
@@ -36,9 +36,9 @@ static Certificates judge_file(Audit *audit, const Setting *tls, const char *nam
 {
     const char *path = text_of(tls, name);
     if (path && *path)
-        return certificates_judge_file(audit, settings_place(tls, name), use, path);
+        return certificates_judge_file(audit, tree_place(tls, name), use, path);
     if (is_unresolved(tls, name))
-        audit_report(audit, settings_place(tls, name), "unknown-certificate",
+        audit_report(audit, tree_place(tls, name), "unknown-certificate",
                      "Its path needs a variable from the environment or from radiusd.conf.");
     return (Certificates){0, TRUE};
 }
@@ -46,21 +46,21 @@ static Certificates judge_file(Audit *audit, const Setting *tls, const char *nam
 static TlsVersions version_of(const Setting *tls, const char *name, Choice *choice)
 {
     *choice = choose(tls, name, "1.2");
-    return is_unresolved(tls, name) ? 0 : *choice->text ? handshake_version(choice->text) : TLS_1_2;
+    return is_unresolved(tls, name) ? 0 : *choice->text ? handshake_version(choice->text) : VERSION_1_2;
 }
 
 static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
 {
-    Handshake handshake = {.on_openssl = TRUE, .insisted = TLS_ANY};
+    Handshake handshake = {.on_openssl = TRUE, .insisted = VERSION_ANY};
     TlsVersions least = version_of(tls, "tls_min_version", &handshake.least);
     handshake.versions = handshake_range(least, version_of(tls, "tls_max_version", &handshake.most));
     handshake.groups = choose(tls, "ecdh_curve", "prime256v1");
     if (!*handshake.groups.text && !is_unresolved(tls, "ecdh_curve"))
         handshake.groups.text = NULL;
     handshake.ciphers = choose(tls, "cipher_list", NULL);
-    const Setting *cache = settings_section(tls, "cache");
+    const Setting *cache = tree_section(tls, "cache");
     if (is_one_of(cache, "enable", YES) || is_unresolved(cache, "enable"))
-        handshake.resumption = place_at(tls->place, settings_place(cache, "enable").line);
+        handshake.resumption = place_at(tls->place, tree_place(cache, "enable").line);
     Certificates own = judge_file(audit, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
     handshake.no_rsa_key = !is_client && !own.may_be_rsa;
     judge_file(audit, tls, "ca_file", is_client ? USE_SERVER_CA : USE_CLIENT_CA);
@@ -72,7 +72,7 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
 static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method)
 {
     const char *name = text_of(method, "tls");
-    const Setting *tls = name ? freeradius_section(eap, "tls-config", name) : settings_section(eap, "tls");
+    const Setting *tls = name ? freeradius_section(eap, "tls-config", name) : tree_section(eap, "tls");
     if (!tls) {
         audit_report(audit, method->place, "unknown-setting", "This method's TLS settings are not in the file.");
         return;
@@ -99,7 +99,7 @@ static void judge_eap(Audit *audit, const Setting *eap)
         }
     }
     if (is_one_of(eap, "default_eap_type", "gtc mschapv2") && !(eap->value && strstr(eap->value, "inner")))
-        rules_judge_methods(audit, settings_place(eap, "default_eap_type"), text_of(eap, "default_eap_type"));
+        rules_judge_methods(audit, tree_place(eap, "default_eap_type"), text_of(eap, "default_eap_type"));
     for (guint i = 0; !has_tls && i < eap->children->len; i++) {
         const Setting *tls = eap->children->pdata[i];
         if (tls->children && g_str_equal(tls->name, "tls-config")) {
@@ -127,13 +127,13 @@ static void judge_peer(Audit *audit, Setting *peer, const Setting *security)
     if (is_one_of(peer, "proto", "tls") || is_one_of(peer, "type", "acct coa") ||
         (!freeradius_find(peer, "secret") && !freeradius_find(peer, "$template")))
         return;
-    rules_judge_radius(audit, settings_place(peer, "secret"),
+    rules_judge_radius(audit, tree_place(peer, "secret"),
                        is_unresolved(peer, "secret") ? NULL : text_of(peer, "secret"));
     const Setting *owner = freeradius_find(peer, REQUIRE) ? peer : security;
     if (is_unresolved(owner, REQUIRE))
-        audit_report(audit, settings_place(owner, REQUIRE), "unknown-setting", REQUIRE " needs a variable.");
+        audit_report(audit, tree_place(owner, REQUIRE), "unknown-setting", REQUIRE " needs a variable.");
     else if (!is_one_of(owner, REQUIRE, YES))
-        audit_report(audit, settings_place(peer, REQUIRE), "no-message-authenticator",
+        audit_report(audit, tree_place(peer, REQUIRE), "no-message-authenticator",
                      is_one_of(owner, REQUIRE, "no false off 0")
                          ? NULL
                          : "Nothing here requires it: the default is no, and from 3.2.5 auto, which any packet "
@@ -149,7 +149,7 @@ static guint judge_sections(Audit *audit, const Setting *parent, const Setting *
         if (!section->children)
             continue;
         const char *name = section->name;
-        Setting *tls = names_list_has("listen home_server", name) ? settings_section(section, "tls") : NULL;
+        Setting *tls = names_list_has("listen home_server", name) ? tree_section(section, "tls") : NULL;
         if (tls) {
             judge_radsec(audit, tls, g_str_equal(name, "home_server"));
         } else if (g_str_equal(name, "eap") && (!parent->parent || g_str_equal(parent->name, "modules"))) {
@@ -165,10 +165,10 @@ static guint judge_sections(Audit *audit, const Setting *parent, const Setting *
     return judged;
 }
 
-gboolean freeradius_read(Audit *audit, Place place, char *text, GError **error)
+gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = freeradius_parse(audit, place, text, error);
-    if (root && judge_sections(audit, root, settings_section(root, "security")) == 0)
+    if (root && judge_sections(audit, root, tree_section(root, "security")) == 0)
         audit_report(audit, place, "unknown-setting", "The file has no eap, client, home_server or RadSec section.");
     return root != NULL;
 }

@@ -36,7 +36,7 @@ const Setting *freeradius_section(const Setting *section, const char *name, cons
 static Setting *follow(const Setting *section, char *reference)
 {
     if (!strchr(reference, '.'))
-        return settings_find(settings_find(section, reference) ? section : top(section), reference);
+        return tree_find(tree_find(section, reference) ? section : top(section), reference);
     section = *reference == '.' ? section : top(section);
     for (reference += *reference == '.'; *reference == '.'; reference++)
         section = section->parent ? section->parent : section;
@@ -46,9 +46,9 @@ static Setting *follow(const Setting *section, char *reference)
         if (!reference)
             return NULL;
         reference += label && *reference == '.';
-        section = label ? freeradius_section(section, name, label) : settings_section(section, name);
+        section = label ? freeradius_section(section, name, label) : tree_section(section, name);
     }
-    return settings_find(section, reference);
+    return tree_find(section, reference);
 }
 
 /* In place, and once. While it is under way the setting counts as unresolved, which ends a loop. */
@@ -83,10 +83,10 @@ static void expand(Setting *setting, guint depth)
 
 const Setting *freeradius_find(const Setting *section, const char *name)
 {
-    Setting *setting = settings_find(section, name);
-    const char *template = settings_text(section, "$template");
+    Setting *setting = tree_find(section, name);
+    const char *template = tree_text(section, "$template");
     if (!setting && template)
-        setting = settings_find(settings_section(settings_section(top(section), "templates"), template), name);
+        setting = tree_find(tree_section(tree_section(top(section), "templates"), template), name);
     if (setting)
         expand(setting, 0);
     return setting && setting->value ? setting : NULL;
@@ -148,11 +148,11 @@ static char *skip_condition(char *at)
     return NULL;
 }
 
-static gboolean parse_text(Parser *parser, Place place, char *text, GError **error);
+static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
 
-static gboolean include_file(Parser *parser, Place place, const char *path, GError **error)
+static gboolean include_file(Parser *parser, Site place, const char *path, GError **error)
 {
-    g_autofree char *text = settings_include(parser->audit, &parser->includes, place, path);
+    g_autofree char *text = tree_include(parser->audit, &parser->includes, place, path);
     if (!text)
         return TRUE;
     place.file = g_intern_string(path);
@@ -172,7 +172,7 @@ static gboolean include(Parser *parser, Setting *directive, GError **error)
     gboolean opens_files = parser->audit->opens_files;
     if (directive->name[1] == '-' && (!opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return TRUE;
-    g_autoptr(GPtrArray) paths = opens_files && g_str_has_suffix(path, "/") ? settings_list_folder(path) : NULL;
+    g_autoptr(GPtrArray) paths = opens_files && g_str_has_suffix(path, "/") ? tree_list_folder(path) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
         if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR) &&
@@ -183,7 +183,7 @@ static gboolean include(Parser *parser, Setting *directive, GError **error)
 }
 
 /* Gives what is left of the line, or NULL where it is malformed. */
-static char *parse_value(Parser *parser, Place place, const char *name, char *at)
+static char *parse_value(Parser *parser, Site place, const char *name, char *at)
 {
     at += strspn(at, SPACE);
     char quote = *at, *regex_end = quote == '/' && g_str_equal(parser->section->name, "update") ? closing(at) : NULL;
@@ -191,13 +191,13 @@ static char *parse_value(Parser *parser, Place place, const char *name, char *at
     g_autofree char *value = quote == '#' ? g_strdup("") : take_word(&at, SPACE ",");
     if (!value || !strchr(",}#", *at))
         return NULL;
-    Setting *setting = settings_add(parser->section, name, value, place, FIRST_COUNTS);
+    Setting *setting = tree_add(parser->section, name, value, place, FIRST_COUNTS);
     setting->literal = quote == '\'';
     setting->unresolved = quote == '`';
     return at;
 }
 
-static char *parse_statement(Parser *parser, Place place, char *at, GError **error)
+static char *parse_statement(Parser *parser, Site place, char *at, GError **error)
 {
     const char *start = at;
     g_autofree char *name = take_word(&at, SPACE "{}=#,("), *label = NULL;
@@ -207,7 +207,7 @@ static char *parse_statement(Parser *parser, Place place, char *at, GError **err
         label = take_word(&at, SPACE);
         gboolean is_template = names_list_has("$template", name);
         Setting *directive =
-            label ? settings_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
+            label ? tree_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
         return directive && (is_template || include(parser, directive, error)) ? at : NULL;
     }
     gsize operator_length = strspn(at, ":+-^!<>");
@@ -223,16 +223,16 @@ static char *parse_statement(Parser *parser, Place place, char *at, GError **err
         label = take_word(&at, SPACE "{");
     if (!at || *at != '{' || ++parser->nesting > MOST_NESTING)
         return NULL;
-    parser->section = settings_add_section(parser->section, name, label, place);
+    parser->section = tree_add_section(parser->section, name, label, place);
     return at + 1;
 }
 
-static gboolean parse_text(Parser *parser, Place place, char *text, GError **error)
+static gboolean parse_text(Parser *parser, Site place, char *text, GError **error)
 {
     const Setting *outer = parser->section;
     for (guint number = 0; text;) {
         place.line = number + 1;
-        char *at = settings_next_line(&text, &number);
+        char *at = tree_next_line(&text, &number);
         while (at && *(at += strspn(at, SPACE ",")) && *at != '#') {
             if (*at != '}' || parser->section == outer) {
                 at = parse_statement(parser, place, at, error);
@@ -251,12 +251,12 @@ static gboolean parse_text(Parser *parser, Place place, char *text, GError **err
            error_input(error, "%s:%u: this section has no closing brace", place.file, parser->section->place.line);
 }
 
-Setting *freeradius_parse(Audit *audit, Place place, char *text, GError **error)
+Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error)
 {
-    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
     g_autofree char *path = g_canonicalize_filename(place.file, NULL), *folder = g_path_get_dirname(path);
-    settings_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
+    tree_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
     Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
     return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
 }

@@ -2,9 +2,9 @@
  * ${references}. Policies in unlang are read only far enough to find where they end. */
 #pragma once
 
-#include "assess/audit/settings.h"
+#include "assess/audit/tree.h"
 
-Setting *freeradius_parse(Audit *audit, Place place, char *text, GError **error);
+Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error);
 
 /* A section's setting, or its template's, with references expanded; NULL where there is none. It is `unresolved` where
  * it needs an environment variable, a command or a file that is not there. */

@@ -14,7 +14,7 @@ enum { MOST_GROUPS = 256 };
 
 static const char *const version_names[] = {"1.0", "1.1", "1.2", "1.3"};
 
-Handshake handshake_new(Place place)
+Handshake handshake_new(Site place)
 {
     Choice unsaid = {place, .unsaid = TRUE};
     return (Handshake){.most = unsaid, .least = unsaid, .groups = unsaid, .ciphers = unsaid};
@@ -26,7 +26,7 @@ TlsVersions handshake_version(const char *text)
     for (guint i = 0; i < G_N_ELEMENTS(version_names); i++)
         if (g_str_equal(text, version_names[i]))
             return 1U << i;
-    return g_str_equal(text, "1") ? TLS_1_0 : 0;
+    return g_str_equal(text, "1") ? VERSION_1_0 : 0;
 }
 
 TlsVersions handshake_range(TlsVersions least, TlsVersions most)
@@ -141,16 +141,16 @@ static void judge_versions(Audit *audit, const Handshake *handshake)
     for (guint i = 0; i < G_N_ELEMENTS(version_names); i++)
         if (versions & (1U << i))
             audit_hold(audit, handshake->most.place, (Asset){ASSET_TLS, version_names[i]});
-    if (!(versions & TLS_1_3))
+    if (!(versions & VERSION_1_3))
         report(audit, handshake, &handshake->most, "no-pq-key-exchange",
                handshake->most.unsaid
                    ? "With no setting, TLS 1.2 is the highest version."
                    : intern_printf("TLS %s is the highest version.", version_names[g_bit_nth_msf(versions, -1)]));
-    else if (versions & TLS_BEFORE_1_3)
+    else if (versions & VERSION_BEFORE_1_3)
         report(audit, handshake, &handshake->least, "tls12-fallback",
                intern_printf("Nothing here rules out TLS %s.", version_names[g_bit_nth_lsf(versions, -1)]));
     const Choice *ciphers = &handshake->ciphers;
-    if ((versions & TLS_BEFORE_1_3) && ciphers->text && !handshake->no_rsa_key &&
+    if ((versions & VERSION_BEFORE_1_3) && ciphers->text && !handshake->no_rsa_key &&
         allows_rsa_transport(audit, ciphers->text))
         report(audit, handshake, ciphers, "rsa-key-transport",
                ciphers->unsaid ? "The default list of ciphers applies." : NULL);
@@ -161,12 +161,12 @@ static void judge(Audit *audit, const Handshake *handshake)
     TlsVersions versions = handshake->versions;
     if (versions)
         judge_versions(audit, handshake);
-    gboolean is_safe = handshake->groups.text && judge_groups(audit, handshake) && versions == TLS_1_3;
+    gboolean is_safe = handshake->groups.text && judge_groups(audit, handshake) && versions == VERSION_1_3;
     if (!versions)
         report(audit, handshake, &handshake->most, "unknown-key-exchange",
                handshake->on_openssl ? "The TLS versions cannot be resolved."
                                      : "The operating system picks the TLS version and the groups.");
-    else if ((versions & TLS_1_3) && !handshake->groups.text)
+    else if ((versions & VERSION_1_3) && !handshake->groups.text)
         report(audit, handshake, &handshake->groups, "unknown-key-exchange",
                handshake->on_openssl ? "OpenSSL's version and configuration pick the groups."
                                      : "The operating system picks the groups.");
@@ -199,7 +199,7 @@ static const Handshake *find_defaults(const Audit *audit, GHashTable *by_folder,
 static void fill_in(Handshake *handshake, const Handshake *defaults)
 {
     TlsVersions left = handshake->versions & (defaults->versions | handshake->insisted);
-    if (handshake->versions & ~left & TLS_1_3)
+    if (handshake->versions & ~left & VERSION_1_3)
         handshake->most = defaults->most;
     handshake->versions = left;
     const char *part = handshake->groups.place.part;

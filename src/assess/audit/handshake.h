@@ -4,17 +4,17 @@
 #include "assess/audit/ledger.h"
 
 typedef enum {
-    TLS_1_0 = 1 << 0,
-    TLS_1_1 = 1 << 1,
-    TLS_1_2 = 1 << 2,
-    TLS_1_3 = 1 << 3,
-    TLS_BEFORE_1_3 = TLS_1_3 - 1,
-    TLS_ANY = TLS_1_3 | TLS_BEFORE_1_3,
+    VERSION_1_0 = 1 << 0,
+    VERSION_1_1 = 1 << 1,
+    VERSION_1_2 = 1 << 2,
+    VERSION_1_3 = 1 << 3,
+    VERSION_BEFORE_1_3 = VERSION_1_3 - 1,
+    VERSION_ANY = VERSION_1_3 | VERSION_BEFORE_1_3,
 } TlsVersions;
 
 /* A setting, or the line where it would stand. */
 typedef struct {
-    Place place;
+    Site place;
     const char *text;   /* NULL where something else decides */
     gboolean unsaid;    /* what holds is the program's default */
     const char *change; /* in place of that of data/changes.csv, or NULL */
@@ -30,12 +30,12 @@ typedef struct {
     gboolean on_openssl; /* whose configuration fills in what the file leaves open */
     gboolean is_radsec;
     gboolean no_rsa_key; /* the server's key is known, and of another kind */
-    Place password;      /* without a file where none is sent */
-    Place resumption;    /* likewise */
+    Site password;       /* without a file where none is sent */
+    Site resumption;     /* likewise */
 } Handshake;
 
 /* With every choice unsaid, at this place. */
-Handshake handshake_new(Place place);
+Handshake handshake_new(Site place);
 
 /* By "1.2" or "TLSv1.2"; 0 for anything else. */
 TlsVersions handshake_version(const char *text);

@@ -6,7 +6,7 @@
 
 static gint64 number_of(const Setting *bss, const char *name)
 {
-    return settings_any(bss, name) ? g_ascii_strtoll(settings_text(bss, name), NULL, 10) : 0;
+    return tree_any(bss, name) ? g_ascii_strtoll(tree_text(bss, name), NULL, 10) : 0;
 }
 
 /* Each bss= line starts a network afresh, from the defaults. */
@@ -18,27 +18,27 @@ static gboolean parse(Setting *root, char *text, GError **error)
         if (*value == '\0' || *value == '#')
             continue;
         char *name = g_strchomp(strsep(&value, "="));
-        Place place = place_at(root->place, number);
+        Site place = place_at(root->place, number);
         if (!value)
             return error_input(error, "%s:%u: hostapd expects NAME=VALUE here", place.file, number);
         if (!bss || g_str_equal(name, "bss"))
-            bss = settings_add_section(root, "bss", NULL, place);
-        settings_add(bss, name, g_strchug(value), place, LAST_COUNTS);
+            bss = tree_add_section(root, "bss", NULL, place);
+        tree_add(bss, name, g_strchug(value), place, LAST_COUNTS);
     }
     return TRUE;
 }
 
 /* The text of the file that a setting names, and that file's place. */
-static char *open_named(Audit *audit, const Setting *bss, const char *name, const char *format, Place *place)
+static char *open_named(Audit *audit, const Setting *bss, const char *name, const char *format, Site *place)
 {
-    Place from = settings_place(bss, name);
-    *place = (Place){format, audit_locate(from, settings_text(bss, name))};
+    Site from = tree_place(bss, name);
+    *place = (Site){format, audit_locate(from, tree_text(bss, name))};
     return audit_open_text(audit, from, place->file);
 }
 
 static void judge_clients(Audit *audit, const Setting *bss)
 {
-    Place place;
+    Site place;
     g_autofree char *text = open_named(audit, bss, "radius_server_clients", "hostapd-clients", &place);
     for (char *rest = text; rest;) {
         char *secret = g_strstrip(strsep(&rest, "\n"));
@@ -52,7 +52,7 @@ static void judge_clients(Audit *audit, const Setting *bss)
  * Gives whether TLS may run. */
 static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handshake)
 {
-    Place place;
+    Site place;
     g_autofree char *text = open_named(audit, bss, "eap_user_file", "hostapd-users", &place);
     gboolean has_tls = !text;
     for (char *rest = text; rest;) {
@@ -83,43 +83,43 @@ static const char *change_flags(const char *flags, const char *added)
 
 static Handshake read_handshake(const Setting *bss)
 {
-    const char *flags = settings_any(bss, "tls_flags") ? settings_text(bss, "tls_flags") : "";
-    Handshake handshake = wpa_supplicant_defaults(settings_place(bss, "tls_flags"));
+    const char *flags = tree_any(bss, "tls_flags") ? tree_text(bss, "tls_flags") : "";
+    Handshake handshake = wpa_supplicant_defaults(tree_place(bss, "tls_flags"));
     for (guint minor = 0; minor < 3; minor++) {
         if (strstr(flags, intern_printf("[DISABLE-TLSv1.%u]", minor)))
             handshake.versions &= ~(1U << minor);
         if (strstr(flags, intern_printf("[ENABLE-TLSv1.%u]", minor)))
-            handshake.insisted |= handshake_range(1U << minor, TLS_1_2);
+            handshake.insisted |= handshake_range(1U << minor, VERSION_1_2);
     }
-    handshake.versions |= strstr(flags, "[ENABLE-TLSv1.3]") ? TLS_1_3 : 0;
-    handshake.most.unsaid = !strstr(flags, "TLSv1.3]") && (handshake.versions & TLS_1_2);
+    handshake.versions |= strstr(flags, "[ENABLE-TLSv1.3]") ? VERSION_1_3 : 0;
+    handshake.most.unsaid = !strstr(flags, "TLSv1.3]") && (handshake.versions & VERSION_1_2);
     handshake.most.change = change_flags(flags, "");
     handshake.least.change = change_flags(flags, "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]");
     if (strstr(flags, "[SUITEB"))
         handshake.groups = (Choice){handshake.most.place, "P-384", .change = "tls_flags=[ENABLE-TLSv1.3]"};
-    else if (settings_any(bss, "openssl_ecdh_curves"))
-        handshake.groups = (Choice){settings_place(bss, "openssl_ecdh_curves"),
-                                    g_intern_string(settings_text(bss, "openssl_ecdh_curves"))};
+    else if (tree_any(bss, "openssl_ecdh_curves"))
+        handshake.groups =
+            (Choice){tree_place(bss, "openssl_ecdh_curves"), g_intern_string(tree_text(bss, "openssl_ecdh_curves"))};
     handshake.ciphers.place = bss->place;
-    if (settings_any(bss, "openssl_ciphers"))
+    if (tree_any(bss, "openssl_ciphers"))
         handshake.ciphers =
-            (Choice){settings_place(bss, "openssl_ciphers"), g_intern_string(settings_text(bss, "openssl_ciphers"))};
+            (Choice){tree_place(bss, "openssl_ciphers"), g_intern_string(tree_text(bss, "openssl_ciphers"))};
     if (number_of(bss, "tls_session_lifetime") > 0)
-        handshake.resumption = settings_place(bss, "tls_session_lifetime");
+        handshake.resumption = tree_place(bss, "tls_session_lifetime");
     return handshake;
 }
 
 static gboolean may_be_rsa(Audit *audit, const Setting *bss, const char *names, CertificateUse use)
 {
-    const Setting *file = settings_any(bss, names);
-    return file && certificates_judge_file(audit, settings_place(bss, file->name), use, file->value).may_be_rsa;
+    const Setting *file = tree_any(bss, names);
+    return file && certificates_judge_file(audit, tree_place(bss, file->name), use, file->value).may_be_rsa;
 }
 
 static void judge_eap_server(Audit *audit, const Setting *bss)
 {
     Handshake handshake = read_handshake(bss);
-    gboolean has_tls = !settings_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake);
-    if (!has_tls || !settings_any(bss, "server_cert private_key server_cert2 ca_cert"))
+    gboolean has_tls = !tree_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake);
+    if (!has_tls || !tree_any(bss, "server_cert private_key server_cert2 ca_cert"))
         return;
     gboolean has_rsa = may_be_rsa(audit, bss, "server_cert private_key", USE_SERVER);
     has_rsa |= may_be_rsa(audit, bss, "server_cert2 private_key2", USE_SERVER);
@@ -135,7 +135,7 @@ static void judge_radius_servers(Audit *audit, const Setting *bss)
     const Setting *secret = NULL;
     for (guint i = 0; i <= bss->children->len; i++) {
         const Setting *setting = i < bss->children->len ? bss->children->pdata[i] : NULL;
-        Place place = place_at(bss->place, setting ? setting->place.line : 0);
+        Site place = place_at(bss->place, setting ? setting->place.line : 0);
         place.part = "radius";
         if (!setting || g_str_equal(setting->name, "auth_server_addr")) {
             if (secret && !is_tls)
@@ -153,8 +153,8 @@ static void judge_radius_servers(Audit *audit, const Setting *bss)
         }
     }
     const char *required = "radius_require_message_authenticator";
-    if (settings_any(bss, required) && number_of(bss, required) == 0)
-        audit_report(audit, settings_place(bss, required), "no-message-authenticator", NULL);
+    if (tree_any(bss, required) && number_of(bss, required) == 0)
+        audit_report(audit, tree_place(bss, required), "no-message-authenticator", NULL);
 }
 
 /* wpa_pairwise is TKIP by default, and stands in for a missing rsn_pairwise. */
@@ -162,21 +162,21 @@ static void judge_ciphers(Audit *audit, const Setting *bss)
 {
     gint64 versions = number_of(bss, "wpa");
     if (!versions && (number_of(bss, "wep_key_len_unicast") || number_of(bss, "wep_key_len_broadcast")))
-        rules_judge_ciphers(audit, settings_place(bss, "wep_key_len_unicast"), "WEP");
+        rules_judge_ciphers(audit, tree_place(bss, "wep_key_len_unicast"), "WEP");
     for (gint64 version = 1; version <= 2; version++) {
-        const Setting *list = settings_any(bss, version == 1 ? "wpa_pairwise" : "rsn_pairwise wpa_pairwise");
+        const Setting *list = tree_any(bss, version == 1 ? "wpa_pairwise" : "rsn_pairwise wpa_pairwise");
         if (versions & version)
-            rules_judge_ciphers(audit, settings_place(bss, list ? list->name : "wpa"), list ? list->value : "TKIP");
+            rules_judge_ciphers(audit, tree_place(bss, list ? list->name : "wpa"), list ? list->value : "TKIP");
     }
 }
 
 static void judge_bss(Audit *audit, Setting *bss)
 {
-    const Setting *name = settings_any(bss, "ssid bss interface");
+    const Setting *name = tree_any(bss, "ssid bss interface");
     bss->place.name = name ? g_intern_string(name->value) : NULL;
-    gboolean serves = settings_any(bss, "radius_server_clients") != NULL;
+    gboolean serves = tree_any(bss, "radius_server_clients") != NULL;
     /* eap_server=1 alone is also how WPS is turned on. */
-    if (!serves && !number_of(bss, "ieee8021x") && !settings_any(bss, "auth_server_addr eap_user_file server_cert")) {
+    if (!serves && !number_of(bss, "ieee8021x") && !tree_any(bss, "auth_server_addr eap_user_file server_cert")) {
         audit_report(audit, bss->place, "not-enterprise", NULL);
         return;
     }
@@ -188,9 +188,9 @@ static void judge_bss(Audit *audit, Setting *bss)
     judge_ciphers(audit, bss);
 }
 
-gboolean hostapd_read(Audit *audit, Place place, char *text, GError **error)
+gboolean hostapd_read(Audit *audit, Site place, char *text, GError **error)
 {
-    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     if (!parse(root, text, error))
         return FALSE;
     for (guint i = 0; i < root->children->len; i++)

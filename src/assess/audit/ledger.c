@@ -10,7 +10,7 @@
 
 typedef struct {
     const Risk *risk;
-    Place place;
+    Site place;
     const char *detail;
     const char *change;
 } Weakness;
@@ -82,7 +82,7 @@ void audit_free(Audit *audit)
     g_free(audit);
 }
 
-Place place_at(Place place, guint line)
+Site place_at(Site place, guint line)
 {
     place.line = line;
     return place;
@@ -94,7 +94,7 @@ const char *audit_change(const Audit *audit, const char *format, const char *id)
     return g_hash_table_lookup(audit->changes, key);
 }
 
-void audit_report_change(Audit *audit, Place place, const char *id, const char *detail, const char *change)
+void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change)
 {
     Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
                          change ? g_intern_string(change) : audit_change(audit, place.format, id)};
@@ -103,12 +103,12 @@ void audit_report_change(Audit *audit, Place place, const char *id, const char *
         g_array_append_val(audit->weaknesses, weakness);
 }
 
-void audit_report(Audit *audit, Place place, const char *id, const char *detail)
+void audit_report(Audit *audit, Site place, const char *id, const char *detail)
 {
     audit_report_change(audit, place, id, detail, NULL);
 }
 
-void audit_hold(Audit *audit, Place place, Asset asset)
+void audit_hold(Audit *audit, Site place, Asset asset)
 {
     asset.name = g_intern_string(asset.name);
     const char *identity = asset.kind == ASSET_CERTIFICATE ? asset.certificate.sha256 : asset.name;
@@ -116,7 +116,7 @@ void audit_hold(Audit *audit, Place place, Asset asset)
     Holding *holding = g_hash_table_lookup(audit->holdings_by_key, key);
     if (!holding) {
         holding = g_new(Holding, 1);
-        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Place))};
+        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Site))};
         g_ptr_array_add(audit->holdings, holding);
         g_hash_table_insert(audit->holdings_by_key, g_steal_pointer(&key), holding);
     }
@@ -124,7 +124,7 @@ void audit_hold(Audit *audit, Place place, Asset asset)
         g_array_append_val(holding->places, place);
 }
 
-const char *audit_locate(Place place, const char *path)
+const char *audit_locate(Site place, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(place.file), *joined = g_build_filename(folder, path, NULL);
     return g_intern_string(g_path_is_absolute(path) || g_str_equal(folder, ".") ? path : joined);
@@ -161,7 +161,7 @@ char *audit_decode(GBytes *bytes)
     return text;
 }
 
-char *audit_open_text(Audit *audit, Place place, const char *path)
+char *audit_open_text(Audit *audit, Site place, const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
@@ -179,7 +179,7 @@ static gint compare_urgency(gconstpointer a, gconstpointer b, gpointer horizon)
 
 static json_t *describe(const Weakness *weakness, const Horizon *horizon)
 {
-    const Place *place = &weakness->place;
+    const Site *place = &weakness->place;
     const Risk *risk = weakness->risk;
     g_autoptr(GString) subject = g_string_new(place->file);
     if (place->line)

@@ -11,7 +11,7 @@ typedef struct {
     guint line;       /* 0 where the file has no lines */
     const char *name; /* of the network, client or section, or NULL */
     const char *part; /* in place of the risk's own, or NULL */
-} Place;
+} Site;
 
 typedef enum { STRENGTH_CLASSICAL, STRENGTH_QUANTUM_SAFE, STRENGTH_UNKNOWN } Strength;
 
@@ -61,25 +61,25 @@ struct Audit {
     GHashTable *cipher_lists; /* whether each allows RSA key transport */
 };
 
-Place place_at(Place place, guint line);
+Site place_at(Site place, guint line);
 
 /* `detail` is a sentence that goes before the risk's own, or NULL. */
-void audit_report(Audit *audit, Place place, const char *id, const char *detail);
+void audit_report(Audit *audit, Site place, const char *id, const char *detail);
 
 /* With lines to change other than those of data/changes.csv, unless they are NULL. */
-void audit_report_change(Audit *audit, Place place, const char *id, const char *detail, const char *change);
+void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change);
 const char *audit_change(const Audit *audit, const char *format, const char *id);
 
-void audit_hold(Audit *audit, Place place, Asset asset);
+void audit_hold(Audit *audit, Site place, Asset asset);
 
 /* A path that a file gives, from that file's folder. Interned. */
-const char *audit_locate(Place place, const char *path);
+const char *audit_locate(Site place, const char *path);
 
 /* A regular file that a configuration names. It is then no longer audited on its own. */
 GBytes *audit_open(Audit *audit, const char *path, GError **error);
 
 /* The same as text; NULL, and a finding at `place`, where it cannot be read. */
-char *audit_open_text(Audit *audit, Place place, const char *path);
+char *audit_open_text(Audit *audit, Site place, const char *path);
 
 /* UTF-8 with \n between its lines; NULL where it is not text. */
 char *audit_decode(GBytes *bytes);

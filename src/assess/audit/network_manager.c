@@ -15,37 +15,37 @@ static void index_lines(Setting *root, GKeyFile *file, char *text)
     Setting *group = NULL;
     for (guint number = 1; text; number++) {
         char *line = g_strstrip(strsep(&text, "\n"));
-        Place place = place_at(root->place, number);
+        Site place = place_at(root->place, number);
         if (*line == '[') {
             line++;
             const char *name = strsep(&line, "]");
-            group = settings_section(root, name);
-            group = group ? group : settings_add_section(root, name, NULL, place);
+            group = tree_section(root, name);
+            group = group ? group : tree_add_section(root, name, NULL, place);
         } else if (group && *line != '#' && strchr(line, '=')) {
             const char *key = g_strchomp(strsep(&line, "="));
-            Setting *known = settings_find(group, key);
+            Setting *known = tree_find(group, key);
             g_autofree char *value = known ? NULL : g_key_file_get_string(file, group->name, key, NULL);
             if (known)
                 known->place = place;
             else
-                settings_add(group, key, value ? value : line, place, LAST_COUNTS);
+                tree_add(group, key, value ? value : line, place, LAST_COUNTS);
         }
     }
 }
 
 static char *list_of(const Setting *group, const char *names)
 {
-    const Setting *list = settings_any(group, names);
+    const Setting *list = tree_any(group, names);
     return g_strstrip(g_strdelimit(g_strdup(list ? list->value : ""), ";,", ' '));
 }
 
 /* A path, base64, or in old files a list of bytes that are a path or the certificate itself. */
 static void judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use)
 {
-    const Setting *setting = settings_any(group, names);
+    const Setting *setting = tree_any(group, names);
     if (!setting)
         return;
-    Place place = settings_place(group, setting->name);
+    Site place = tree_place(group, setting->name);
     const char *value = setting->value;
     gboolean is_list = strchr(value, ';') && value[strspn(value, G_CSET_DIGITS "; ")] == '\0';
     g_autoptr(GString) decoded = g_string_new(is_list ? "" : value);
@@ -64,37 +64,36 @@ static void judge_certificate(Audit *audit, const Setting *group, const char *na
 
 static Handshake read_handshake(const Setting *group)
 {
-    const char *text = settings_text(group, "phase1-auth-flags");
+    const char *text = tree_text(group, "phase1-auth-flags");
     guint flags = text ? (guint)g_ascii_strtoull(text, NULL, 10) : 0;
-    Handshake handshake = wpa_supplicant_defaults(settings_place(group, "phase1-auth-flags"));
-    handshake.insisted = flags >> ON_SHIFT & TLS_BEFORE_1_3;
-    handshake.versions = (~flags & TLS_BEFORE_1_3) | handshake.insisted | (flags & ON_1_3 ? TLS_1_3 : 0);
-    handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & TLS_1_2);
+    Handshake handshake = wpa_supplicant_defaults(tree_place(group, "phase1-auth-flags"));
+    handshake.insisted = flags >> ON_SHIFT & VERSION_BEFORE_1_3;
+    handshake.versions = (~flags & VERSION_BEFORE_1_3) | handshake.insisted | (flags & ON_1_3 ? VERSION_1_3 : 0);
+    handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & VERSION_1_2);
     handshake.most.change = intern_printf("phase1-auth-flags=%u", (flags & ~OFF_1_3) | ON_1_3);
     handshake.least.change =
-        intern_printf("phase1-auth-flags=%u", (flags & ~(TLS_BEFORE_1_3 << ON_SHIFT)) | TLS_BEFORE_1_3);
+        intern_printf("phase1-auth-flags=%u", (flags & ~(VERSION_BEFORE_1_3 << ON_SHIFT)) | VERSION_BEFORE_1_3);
     handshake.ciphers.place = group->place;
-    if (settings_any(group, "openssl-ciphers"))
-        handshake.ciphers = (Choice){settings_place(group, "openssl-ciphers"),
-                                     g_intern_string(settings_text(group, "openssl-ciphers"))};
+    if (tree_any(group, "openssl-ciphers"))
+        handshake.ciphers =
+            (Choice){tree_place(group, "openssl-ciphers"), g_intern_string(tree_text(group, "openssl-ciphers"))};
     return handshake;
 }
 
 static void judge_8021x(Audit *audit, const Setting *group)
 {
     g_autofree char *methods = list_of(group, "eap"), *inner = list_of(group, "phase2-auth phase2-autheap");
-    const Setting *ca = settings_any(group, "ca-cert ca-path"),
-                  *phase2 = settings_any(group, "phase2-auth phase2-autheap");
-    const char *system = settings_text(group, "system-ca-certs");
-    Supplicant supplicant = rules_new_supplicant(settings_place(group, "eap"));
+    const Setting *ca = tree_any(group, "ca-cert ca-path"), *phase2 = tree_any(group, "phase2-auth phase2-autheap");
+    const char *system = tree_text(group, "system-ca-certs");
+    Supplicant supplicant = rules_new_supplicant(tree_place(group, "eap"));
     supplicant.methods = methods;
-    supplicant.inner = settings_place(group, phase2 ? phase2->name : "eap");
+    supplicant.inner = tree_place(group, phase2 ? phase2->name : "eap");
     supplicant.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
     supplicant.trusts_all = system && names_list_has("true 1", system);
-    supplicant.trust = settings_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
+    supplicant.trust = tree_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
     supplicant.validates = ca || supplicant.trusts_all;
     supplicant.checks_name =
-        settings_any(group, "domain-match domain-suffix-match altsubject-matches subject-match") != NULL;
+        tree_any(group, "domain-match domain-suffix-match altsubject-matches subject-match") != NULL;
     supplicant.handshake = read_handshake(group);
     rules_judge_supplicant(audit, &supplicant);
     judge_certificate(audit, group, "ca-cert", USE_SERVER_CA);
@@ -104,7 +103,7 @@ static void judge_8021x(Audit *audit, const Setting *group)
     judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT);
 }
 
-gboolean network_manager_read(Audit *audit, Place place, char *text, GError **error)
+gboolean network_manager_read(Audit *audit, Site place, char *text, GError **error)
 {
     /* GKeyFile's own error quotes the line, which may hold a password. */
     g_autoptr(GKeyFile) file = g_key_file_new();
@@ -112,23 +111,23 @@ gboolean network_manager_read(Audit *audit, Place place, char *text, GError **er
         return error_input(error, "%s has a line that is no [GROUP], KEY=VALUE or # comment", place.file);
     g_autofree char *name = g_key_file_get_string(file, "connection", "id", NULL);
     place.name = g_intern_string(name);
-    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     index_lines(root, file, text);
-    const Setting *group = settings_section(root, "802-1x"), *wifi = settings_section(root, "wifi-security");
-    wifi = wifi ? wifi : settings_section(root, "802-11-wireless-security");
+    const Setting *group = tree_section(root, "802-1x"), *wifi = tree_section(root, "wifi-security");
+    wifi = wifi ? wifi : tree_section(root, "802-11-wireless-security");
     if (group)
         judge_8021x(audit, group);
-    else if (g_strcmp0(settings_text(wifi, "auth-alg"), "leap") == 0)
-        rules_judge_methods(audit, settings_place(wifi, "auth-alg"), "leap");
+    else if (g_strcmp0(tree_text(wifi, "auth-alg"), "leap") == 0)
+        rules_judge_methods(audit, tree_place(wifi, "auth-alg"), "leap");
     else
         audit_report(audit, place, "not-enterprise", NULL);
     g_autofree char *ciphers = list_of(wifi, "pairwise");
-    if (g_strcmp0(settings_text(wifi, "key-mgmt"), "ieee8021x") == 0)
-        rules_judge_ciphers(audit, settings_place(wifi, "key-mgmt"), "WEP");
+    if (g_strcmp0(tree_text(wifi, "key-mgmt"), "ieee8021x") == 0)
+        rules_judge_ciphers(audit, tree_place(wifi, "key-mgmt"), "WEP");
     else if (group && wifi)
-        rules_judge_accepted_ciphers(audit, settings_place(wifi, "pairwise"),
-                                     g_strcmp0(settings_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
-                                     : *ciphers                                                             ? ciphers
-                                                                                                            : "CCMP");
+        rules_judge_accepted_ciphers(audit, tree_place(wifi, "pairwise"),
+                                     g_strcmp0(tree_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
+                                     : *ciphers                                                         ? ciphers
+                                                                                                        : "CCMP");
     return TRUE;
 }

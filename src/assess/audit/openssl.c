@@ -15,10 +15,10 @@ typedef struct {
     gsize expanded_bytes;
 } Parser;
 
-static Setting *open_section(Parser *parser, const char *name, Place place)
+static Setting *open_section(Parser *parser, const char *name, Site place)
 {
-    Setting *known = settings_section(parser->root, name);
-    return known ? known : settings_add_section(parser->root, name, NULL, place);
+    Setting *known = tree_section(parser->root, name);
+    return known ? known : tree_add_section(parser->root, name, NULL, place);
 }
 
 /* $name, ${name} or $(name), perhaps as section::name. `at` is left on its last character. */
@@ -31,13 +31,13 @@ static const Setting *take_variable(const Parser *parser, const char **at)
         g_autofree char *section_name = g_strndup(start, end - start);
         if (g_str_equal(section_name, "ENV"))
             return NULL;
-        section = settings_section(parser->root, section_name);
+        section = tree_section(parser->root, section_name);
         start = end + 2;
         end = start + strspn(start, NAME_CHARACTERS);
     }
     g_autofree char *name = g_strndup(start, end - start);
     *at = braced && *end ? end : end - 1;
-    return settings_find(settings_find(section, name) ? section : settings_section(parser->root, "default"), name);
+    return tree_find(tree_find(section, name) ? section : tree_section(parser->root, "default"), name);
 }
 
 /* NULL where it cannot be resolved. */
@@ -63,28 +63,28 @@ static char *read_value(Parser *parser, const char *at)
     return g_strdup(g_strstrip(value->str));
 }
 
-static gboolean parse(Parser *parser, Place place, char *text, GError **error);
+static gboolean parse(Parser *parser, Site place, char *text, GError **error);
 
-static gboolean include(Parser *parser, Place place, const char *path, GError **error)
+static gboolean include(Parser *parser, Site place, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) paths = parser->audit->opens_files ? settings_list_folder(path) : NULL;
+    g_autoptr(GPtrArray) paths = parser->audit->opens_files ? tree_list_folder(path) : NULL;
     for (guint i = 0; i < (paths ? paths->len : 1); i++) {
         const char *file = paths ? g_intern_string(paths->pdata[i]) : path;
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
             continue;
-        g_autofree char *text = settings_include(parser->audit, &parser->includes, place, file);
-        if (text && !parse(parser, (Place){place.format, file}, text, error))
+        g_autofree char *text = tree_include(parser->audit, &parser->includes, place, file);
+        if (text && !parse(parser, (Site){place.format, file}, text, error))
             return FALSE;
         parser->includes.depth -= text != NULL;
     }
     return TRUE;
 }
 
-static gboolean parse(Parser *parser, Place place, char *text, GError **error)
+static gboolean parse(Parser *parser, Site place, char *text, GError **error)
 {
     for (guint number = 0; text;) {
         place.line = number + 1;
-        char *line = g_strstrip(settings_next_line(&text, &number));
+        char *line = g_strstrip(tree_next_line(&text, &number));
         if (*line == '\0' || *line == '#' || g_str_has_prefix(line, ".pragma"))
             continue;
         gboolean includes = g_str_has_prefix(line, ".include");
@@ -98,7 +98,7 @@ static gboolean parse(Parser *parser, Place place, char *text, GError **error)
         if (*line == '[')
             parser->section = open_section(parser, g_strstrip(line + 1), place);
         else if (!includes)
-            settings_add(parser->section, g_strchomp(line), value, place, LAST_COUNTS);
+            tree_add(parser->section, g_strchomp(line), value, place, LAST_COUNTS);
         else if (!value)
             audit_report(parser->audit, place, "unknown-setting", "The included file's name needs a variable.");
         else if (!include(parser, place, audit_locate(place, value), error))
@@ -109,11 +109,11 @@ static gboolean parse(Parser *parser, Place place, char *text, GError **error)
 
 static const Setting *named_section(const Setting *root, const Setting *section, const char *name)
 {
-    return settings_text(section, name) ? settings_section(root, settings_text(section, name)) : NULL;
+    return tree_text(section, name) ? tree_section(root, tree_text(section, name)) : NULL;
 }
 
 /* A command's letter case does not count, nor does anything up to a dot. The last one holds. */
-static Choice choose(const Setting *tls, Place place, const char *commands, const char *fallback)
+static Choice choose(const Setting *tls, Site place, const char *commands, const char *fallback)
 {
     Choice choice = {place, g_intern_string(fallback), TRUE};
     for (guint i = 0; tls && i < tls->children->len; i++) {
@@ -131,16 +131,16 @@ static TlsVersions bound(const char *text, TlsVersions none)
     return is_none ? none : g_str_has_prefix(text, "TLSv") ? handshake_version(text) : 0;
 }
 
-gboolean openssl_read(Audit *audit, Place place, char *text, GError **error)
+gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
 {
-    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place);
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
     const Setting *start = parser.section = open_section(&parser, "default", place_at(place, 1));
     if (!parse(&parser, place, text, error))
         return FALSE;
     const Setting *ssl = named_section(root, named_section(root, start, "openssl_conf"), "ssl_conf");
     const Setting *tls = named_section(root, ssl, "system_default");
-    place = tls ? tls->place : settings_place(start, "openssl_conf");
+    place = tls ? tls->place : tree_place(start, "openssl_conf");
     Handshake defaults = {
         .most = choose(tls, place, "MaxProtocol", "None"),
         .least = choose(tls, place, "MinProtocol", "None"),
@@ -148,7 +148,8 @@ gboolean openssl_read(Audit *audit, Place place, char *text, GError **error)
         .ciphers = choose(tls, place, "CipherString", "DEFAULT"),
         .on_openssl = TRUE,
     };
-    defaults.versions = handshake_range(bound(defaults.least.text, TLS_1_0), bound(defaults.most.text, TLS_1_3));
+    defaults.versions =
+        handshake_range(bound(defaults.least.text, VERSION_1_0), bound(defaults.most.text, VERSION_1_3));
     if (!tls)
         defaults.groups.change = "# In the section that openssl_conf names:\nssl_conf = ssl\n# At the end:\n[ssl]\n"
                                  "system_default = tls\n[tls]\nGroups = X25519MLKEM768";

@@ -49,7 +49,7 @@ gboolean rules_have_any(const char *list, const char *wanted)
     return FALSE;
 }
 
-void rules_judge_methods(Audit *audit, Place place, const char *list)
+void rules_judge_methods(Audit *audit, Site place, const char *list)
 {
     g_auto(GStrv) words = g_strsplit(list, " ", -1);
     for (char **word = words; *word; word++) {
@@ -67,7 +67,7 @@ void rules_judge_methods(Audit *audit, Place place, const char *list)
     }
 }
 
-Supplicant rules_new_supplicant(Place place)
+Supplicant rules_new_supplicant(Site place)
 {
     return (Supplicant){.place = place, .inner = place, .trust = place, .handshake = handshake_new(place)};
 }
@@ -125,7 +125,7 @@ static gboolean is_guessable(const char *secret)
     return rest->len < LEAST_SECRET_BYTES || distinct < LEAST_DISTINCT_BYTES;
 }
 
-void rules_judge_radius(Audit *audit, Place place, const char *secret)
+void rules_judge_radius(Audit *audit, Site place, const char *secret)
 {
     place.part = "radius";
     audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
@@ -144,7 +144,7 @@ static const struct {
     {"GCMP", "wifi-cipher", 1},    {"CCMP-256", NULL, 5},          {"GCMP-256", NULL, 5},
 };
 
-static void judge_ciphers(Audit *audit, Place place, const char *list, guint least_level)
+static void judge_ciphers(Audit *audit, Site place, const char *list, guint least_level)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(ciphers); i++) {
         if (!names_list_has(list, ciphers[i].name) || ciphers[i].level < least_level)
@@ -157,12 +157,12 @@ static void judge_ciphers(Audit *audit, Place place, const char *list, guint lea
     }
 }
 
-void rules_judge_ciphers(Audit *audit, Place place, const char *list)
+void rules_judge_ciphers(Audit *audit, Site place, const char *list)
 {
     judge_ciphers(audit, place, list, 0);
 }
 
-void rules_judge_accepted_ciphers(Audit *audit, Place place, const char *list)
+void rules_judge_accepted_ciphers(Audit *audit, Site place, const char *list)
 {
     judge_ciphers(audit, place, list, rules_have_any(list, "CCMP GCMP CCMP-256 GCMP-256") ? 1 : 0);
 }

@@ -8,35 +8,35 @@
 #define METHODS_WITH_TLS "tls " METHODS_WITH_TUNNEL
 
 typedef struct {
-    Place place; /* of the methods */
+    Site place; /* of the methods */
     const char *methods;
-    Place inner;
+    Site inner;
     gboolean inner_is_certificate; /* else a tunnel carries a password */
 
-    Place trust;
+    Site trust;
     gboolean validates;  /* the server's certificate, at all */
     gboolean trusts_all; /* every CA of the system */
     gboolean checks_name;
-    Place prompt; /* without a file where the user is never asked */
+    Site prompt; /* without a file where the user is never asked */
     Handshake handshake;
 } Supplicant;
 
 /* With every place at this one, and nothing checked. */
-Supplicant rules_new_supplicant(Place place);
+Supplicant rules_new_supplicant(Site place);
 void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant);
 
 /* The methods that may run outside a tunnel. */
-void rules_judge_methods(Audit *audit, Place place, const char *methods);
+void rules_judge_methods(Audit *audit, Site place, const char *methods);
 gboolean rules_have_any(const char *list, const char *wanted);
 
 /* By its number in IANA's registry; "unknown" where it is not one of ours. */
 const char *rules_method_name(guint64 type);
 
 /* RADIUS without TLS. The secret is NULL where it cannot be resolved. */
-void rules_judge_radius(Audit *audit, Place place, const char *secret);
+void rules_judge_radius(Audit *audit, Site place, const char *secret);
 
 /* The ciphers in use, as hostap names them. */
-void rules_judge_ciphers(Audit *audit, Place place, const char *ciphers);
+void rules_judge_ciphers(Audit *audit, Site place, const char *ciphers);
 
 /* Those that a client accepts. The access point picks, so a broken one counts only where there is no other. */
-void rules_judge_accepted_ciphers(Audit *audit, Place place, const char *ciphers);
+void rules_judge_accepted_ciphers(Audit *audit, Site place, const char *ciphers);

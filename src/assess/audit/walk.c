@@ -12,7 +12,7 @@
 static const struct {
     const char *name;
     const char *pattern;
-    gboolean (*read)(Audit *audit, Place place, char *text, GError **error);
+    gboolean (*read)(Audit *audit, Site place, char *text, GError **error);
 } formats[] = {
     {"mobileconfig", ELEMENT "plist[\\s>]", apple_read},
     {"windows", ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]", windows_read},
@@ -48,7 +48,7 @@ static void record(Audit *audit, const char *path, const char *format, const GEr
     json_array_append_new(audit->files, json_pack("{so so so}", "file", json_text(path), "format", json_text(format),
                                                   "error", json_text(error ? error->message : NULL)));
     if (error)
-        audit_report(audit, (Place){"", g_intern_string(path)}, "unreadable-file",
+        audit_report(audit, (Site){"", g_intern_string(path)}, "unreadable-file",
                      intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
 }
 
@@ -65,7 +65,7 @@ static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *byt
         record(audit, entry->path, NULL, NULL);
         return TRUE;
     }
-    gboolean read = !error && formats[i].read(audit, (Place){formats[i].name, entry->path}, text, &error);
+    gboolean read = !error && formats[i].read(audit, (Site){formats[i].name, entry->path}, text, &error);
     record(audit, entry->path, read ? formats[i].name : NULL, error);
     return TRUE;
 }
@@ -77,7 +77,7 @@ static void read_certificates(Audit *audit, const Entry *entry, GBytes *bytes)
     g_autofree char *text = audit_decode(bytes);
     gboolean is_pem = recognise(audit, text) < G_N_ELEMENTS(formats);
     gboolean is_der = !text && *(const guint8 *)g_bytes_get_data(bytes, NULL) == 0x30;
-    gboolean read = certificates_read(audit, (Place){CERTIFICATE, entry->path}, bytes, &error);
+    gboolean read = certificates_read(audit, (Site){CERTIFICATE, entry->path}, bytes, &error);
     if (!read && !is_pem && !(is_der && entry->is_named)) {
         g_clear_error(&error);
         if (entry->is_named)
@@ -102,7 +102,7 @@ static void list(Audit *audit, Entry entry, GArray *entries)
             g_array_append_val(entries, entry);
         return;
     }
-    g_autoptr(GPtrArray) paths = settings_list_folder(entry.path);
+    g_autoptr(GPtrArray) paths = tree_list_folder(entry.path);
     if (!paths) {
         g_autoptr(GError) error = g_error_new(PQTOLL_ERROR, ERROR_INPUT, "cannot list the folder %s", entry.path);
         record(audit, entry.path, NULL, error);

@@ -10,17 +10,17 @@
 /* Among the method's own settings or PEAP's extensions, but not the inner method's, which has the same names. */
 static const Setting *own_setting(const Setting *method, const char *name)
 {
-    const Setting *setting = settings_section(method, name);
-    return setting ? setting : xml_search(settings_section(method, "PeapExtensions"), name);
+    const Setting *setting = tree_section(method, name);
+    return setting ? setting : xml_search(tree_section(method, "PeapExtensions"), name);
 }
 
 static void read_trust(Audit *audit, const Setting *method, Supplicant *supplicant)
 {
-    const Setting *validation = settings_section(method, "ServerValidation");
+    const Setting *validation = tree_section(method, "ServerValidation");
     const Setting *performs = own_setting(method, "PerformServerValidation"),
                   *names = xml_search(validation, "ServerNames");
     const Setting *no_prompt = xml_search(validation, "DisableUserPromptForServerValidation DisablePrompt");
-    Place place = xml_place(supplicant->place, validation ? validation : method);
+    Site place = xml_place(supplicant->place, validation ? validation : method);
     place.format = g_str_equal(method->name, "EapType") ? place.format : "windows-tunnel";
     supplicant->validates = !xml_is(performs, FALSE_WORDS);
     supplicant->trust = supplicant->validates ? place : xml_place(place, performs);
@@ -50,9 +50,9 @@ static void read_inner(const Setting *method, Supplicant *supplicant)
     }
 }
 
-static void judge_eap(Audit *audit, Place place, const Setting *host)
+static void judge_eap(Audit *audit, Site place, const Setting *host)
 {
-    const Setting *type = xml_search(settings_section(host, "EapMethod"), "Type");
+    const Setting *type = xml_search(tree_section(host, "EapMethod"), "Type");
     const Setting *method = xml_search(host, "EapType EapTtls EapTeap");
     Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : host));
     supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
@@ -64,7 +64,7 @@ static void judge_eap(Audit *audit, Place place, const Setting *host)
     }
     read_trust(audit, method, &supplicant);
     read_inner(method, &supplicant);
-    const Setting *reconnect = settings_section(method, "FastReconnect");
+    const Setting *reconnect = tree_section(method, "FastReconnect");
     if (xml_is(reconnect, TRUE_WORDS))
         supplicant.handshake.resumption = xml_place(place, reconnect);
     if (g_str_equal(supplicant.methods, "tls") || supplicant.inner_is_certificate)
@@ -72,9 +72,9 @@ static void judge_eap(Audit *audit, Place place, const Setting *host)
     rules_judge_supplicant(audit, &supplicant);
 }
 
-static void judge_profile(Audit *audit, Place place, const Setting *profile)
+static void judge_profile(Audit *audit, Site place, const Setting *profile)
 {
-    const Setting *name = settings_section(profile, "name"), *cipher = xml_search(profile, "encryption");
+    const Setting *name = tree_section(profile, "name"), *cipher = xml_search(profile, "encryption");
     const Setting *host = g_str_equal(profile->name, "EapHostConfig") ? profile : xml_search(profile, "EapHostConfig");
     place = xml_place(place, profile);
     place.name = name ? g_intern_string(name->value) : NULL;
@@ -94,7 +94,7 @@ static void judge_profile(Audit *audit, Place place, const Setting *profile)
                                                         : cipher->value);
 }
 
-gboolean windows_read(Audit *audit, Place place, char *text, GError **error)
+gboolean windows_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = xml_parse(place, text, error);
     /* A group policy holds several. */

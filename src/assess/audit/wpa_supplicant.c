@@ -33,7 +33,7 @@ static void decode_hex(char *value)
 }
 
 /* A text is "quoted", P"escaped" or hexadecimal. */
-static void add_setting(Setting *section, const char *name, char *value, Place place)
+static void add_setting(Setting *section, const char *name, char *value, Site place)
 {
     gboolean escaped = g_str_has_prefix(value, "P\"");
     char *open = value + escaped, *close = strrchr(value, '"');
@@ -44,7 +44,7 @@ static void add_setting(Setting *section, const char *name, char *value, Place p
         decode_hex(value);
     }
     g_autofree char *plain = escaped && !g_str_has_suffix(value, "\\") ? g_strcompress(value) : NULL;
-    settings_add(section, name, plain ? plain : value, place, LAST_COUNTS);
+    tree_add(section, name, plain ? plain : value, place, LAST_COUNTS);
 }
 
 static gboolean parse(Setting *root, char *text, GError **error)
@@ -53,7 +53,7 @@ static gboolean parse(Setting *root, char *text, GError **error)
     g_autoptr(GString) blob = g_string_new(NULL);
     for (guint number = 1; text; number++) {
         char *line = without_comment(strsep(&text, "\n")), *equals = strchr(line, '=');
-        Place place = place_at(root->place, number);
+        Site place = place_at(root->place, number);
         if (section != root && g_str_equal(line, "}")) {
             section->value = g_strdup(blob->str);
             g_string_truncate(blob, 0);
@@ -66,7 +66,7 @@ static gboolean parse(Setting *root, char *text, GError **error)
             if (opens && section != root)
                 break;
             if (opens)
-                section = settings_add_section(root, g_strchomp(line), NULL, place);
+                section = tree_add_section(root, g_strchomp(line), NULL, place);
             else
                 add_setting(section, g_strchomp(line), equals + 1, place);
         } else if (*line) {
@@ -77,10 +77,10 @@ static gboolean parse(Setting *root, char *text, GError **error)
            error_input(error, "%s:%u: this block has no closing brace", root->place.file, section->place.line);
 }
 
-Handshake wpa_supplicant_defaults(Place place)
+Handshake wpa_supplicant_defaults(Site place)
 {
     Handshake handshake = handshake_new(place);
-    handshake.versions = TLS_BEFORE_1_3;
+    handshake.versions = VERSION_BEFORE_1_3;
     handshake.ciphers.text = g_intern_static_string("DEFAULT:!EXP:!LOW");
     handshake.on_openssl = TRUE;
     return handshake;
@@ -99,17 +99,17 @@ static const char *change_phase1(const char *phase1, const char *dropped, const 
 
 static Handshake read_handshake(const Setting *network, const char *phase1)
 {
-    Handshake handshake = wpa_supplicant_defaults(settings_place(network, "phase1"));
+    Handshake handshake = wpa_supplicant_defaults(tree_place(network, "phase1"));
     for (guint minor = 0; minor <= 3; minor++) {
         if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=1", minor)))
             handshake.versions &= ~(1U << minor);
         if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=0", minor))) {
             handshake.versions |= 1U << minor;
             /* Naming an old version lowers OpenSSL's minimum to it. */
-            handshake.insisted |= handshake_range(1U << minor, TLS_1_2);
+            handshake.insisted |= handshake_range(1U << minor, VERSION_1_2);
         }
     }
-    handshake.most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake.versions & TLS_1_2);
+    handshake.most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake.versions & VERSION_1_2);
     handshake.most.change = change_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
     handshake.least.change =
         change_phase1(phase1, "tls_disable_tlsv1_",
@@ -117,26 +117,26 @@ static Handshake read_handshake(const Setting *network, const char *phase1)
     if (strstr(phase1, "tls_suiteb=1"))
         handshake.groups =
             (Choice){handshake.groups.place, "P-384", .change = change_phase1(phase1, "tls_suiteb", "tls_suiteb=0")};
-    const Setting *root = network->parent, *owner = settings_find(network, "openssl_ciphers") ? network : root;
+    const Setting *root = network->parent, *owner = tree_find(network, "openssl_ciphers") ? network : root;
     handshake.ciphers.place = network->place;
-    if (settings_find(owner, "openssl_ciphers"))
-        handshake.ciphers = (Choice){settings_place(owner, "openssl_ciphers"),
-                                     g_intern_string(settings_text(owner, "openssl_ciphers"))};
+    if (tree_find(owner, "openssl_ciphers"))
+        handshake.ciphers =
+            (Choice){tree_place(owner, "openssl_ciphers"), g_intern_string(tree_text(owner, "openssl_ciphers"))};
     handshake.no_rsa_key = handshake.groups.text != NULL;
-    if (g_strcmp0(settings_text(root, "fast_reauth"), "0") != 0)
-        handshake.resumption = settings_place(root, "fast_reauth");
+    if (g_strcmp0(tree_text(root, "fast_reauth"), "0") != 0)
+        handshake.resumption = tree_place(root, "fast_reauth");
     return handshake;
 }
 
 static guint judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use)
 {
-    const Setting *setting = settings_any(network, names);
+    const Setting *setting = tree_any(network, names);
     if (!setting)
         return 0;
-    Place place = settings_place(network, setting->name);
+    Site place = tree_place(network, setting->name);
     const char *value = setting->value;
     const Setting *blob = g_str_has_prefix(value, "blob://")
-                              ? settings_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
+                              ? tree_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
                               : NULL;
     if (blob)
         return certificates_judge_base64(audit, place, use, blob->value).count;
@@ -149,15 +149,14 @@ static guint judge_certificate(Audit *audit, const Setting *network, const char 
 
 static void read_trust(Audit *audit, const Setting *network, Supplicant *supplicant)
 {
-    const Setting *ca = settings_any(network, "ca_cert ca_path ca_cert_id");
+    const Setting *ca = tree_any(network, "ca_cert ca_path ca_cert_id");
     guint roots = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA) +
                   judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
-    supplicant->trust = ca ? settings_place(network, ca->name) : network->place;
+    supplicant->trust = ca ? tree_place(network, ca->name) : network->place;
     supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
     supplicant->trusts_all = roots > MOST_PRIVATE_ROOTS || (ca && g_str_has_prefix(ca->value, "/etc/ssl/certs/ca-"));
-    supplicant->checks_name =
-        settings_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
-        (ca && g_str_has_prefix(ca->value, PINNED));
+    supplicant->checks_name = tree_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
+                              (ca && g_str_has_prefix(ca->value, PINNED));
     judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
     judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA);
     judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT);
@@ -176,29 +175,29 @@ static gboolean inner_is_certificate(const char *methods, const char *phase2)
 
 static gboolean is_enterprise(const Setting *network)
 {
-    const char *management = settings_text(network, "key_mgmt");
+    const char *management = tree_text(network, "key_mgmt");
     if (!management)
-        return g_str_equal(network->name, "cred") || settings_any(network, "eap identity");
+        return g_str_equal(network->name, "cred") || tree_any(network, "eap identity");
     return strstr(management, "EAP") || strstr(management, "IEEE8021X") || strstr(management, "FILS");
 }
 
 static void judge_network(Audit *audit, Setting *network)
 {
-    const Setting *name = settings_any(network, "ssid realm id_str");
+    const Setting *name = tree_any(network, "ssid realm id_str");
     network->place.name = name ? g_intern_string(name->value) : NULL;
     if (!is_enterprise(network)) {
         audit_report(audit, network->place, "not-enterprise", NULL);
         return;
     }
-    const char *phase1 = settings_any(network, "phase1") ? settings_text(network, "phase1") : "";
-    Supplicant supplicant = rules_new_supplicant(settings_place(network, "eap"));
+    const char *phase1 = tree_any(network, "phase1") ? tree_text(network, "phase1") : "";
+    Supplicant supplicant = rules_new_supplicant(tree_place(network, "eap"));
     /* With no eap line the server picks among the methods that the credentials allow. */
-    supplicant.methods = settings_any(network, "eap")                  ? settings_text(network, "eap")
-                         : settings_any(network, "password")           ? "md5 leap mschapv2 peap ttls"
-                         : settings_any(network, "private_key key_id") ? "tls"
-                                                                       : "peap ttls";
-    supplicant.inner = settings_place(network, settings_find(network, "phase2") ? "phase2" : "eap");
-    supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, settings_text(network, "phase2"));
+    supplicant.methods = tree_any(network, "eap")                  ? tree_text(network, "eap")
+                         : tree_any(network, "password")           ? "md5 leap mschapv2 peap ttls"
+                         : tree_any(network, "private_key key_id") ? "tls"
+                                                                   : "peap ttls";
+    supplicant.inner = tree_place(network, tree_find(network, "phase2") ? "phase2" : "eap");
+    supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, tree_text(network, "phase2"));
     supplicant.handshake = read_handshake(network, phase1);
     if (rules_have_any(supplicant.methods, METHODS_WITH_TLS))
         read_trust(audit, network, &supplicant);
@@ -206,14 +205,14 @@ static void judge_network(Audit *audit, Setting *network)
         (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3")))
         supplicant.validates = FALSE;
     rules_judge_supplicant(audit, &supplicant);
-    if (g_strcmp0(settings_text(network, "key_mgmt"), "IEEE8021X") != 0)
-        rules_judge_accepted_ciphers(audit, settings_place(network, "pairwise"),
-                                     settings_any(network, "pairwise") ? settings_text(network, "pairwise") : "CCMP");
+    if (g_strcmp0(tree_text(network, "key_mgmt"), "IEEE8021X") != 0)
+        rules_judge_accepted_ciphers(audit, tree_place(network, "pairwise"),
+                                     tree_any(network, "pairwise") ? tree_text(network, "pairwise") : "CCMP");
 }
 
-gboolean wpa_supplicant_read(Audit *audit, Place place, char *text, GError **error)
+gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error)
 {
-    g_autoptr(Setting) root = settings_add_section(NULL, "", NULL, place_at(place, 1));
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place_at(place, 1));
     if (!parse(root, text, error))
         return FALSE;
     for (guint i = 0; i < root->children->len; i++) {

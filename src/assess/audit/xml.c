@@ -5,11 +5,11 @@
 #include "base/names.h"
 
 /* libxml2 refuses more than 256 levels, which bounds the recursion here. */
-static Setting *convert(Setting *parent, const xmlNode *node, Place start)
+static Setting *convert(Setting *parent, const xmlNode *node, Site start)
 {
     const char *name = (const char *)node->name, *colon = strrchr(name, ':');
-    Setting *element = settings_add_section(parent, colon ? colon + 1 : name, NULL,
-                                            place_at(start, start.line + (guint)MAX(xmlGetLineNo(node), 0)));
+    Setting *element = tree_add_section(parent, colon ? colon + 1 : name, NULL,
+                                        place_at(start, start.line + (guint)MAX(xmlGetLineNo(node), 0)));
     GString *text = g_string_new(NULL);
     for (const xmlNode *child = node->children; child; child = child->next) {
         if (child->type == XML_ELEMENT_NODE)
@@ -21,7 +21,7 @@ static Setting *convert(Setting *parent, const xmlNode *node, Place start)
     return element;
 }
 
-Setting *xml_parse(Place place, const char *text, GError **error)
+Setting *xml_parse(Site place, const char *text, GError **error)
 {
     for (place.line = 0; g_ascii_isspace(*text); text++)
         place.line += *text == '\n';
@@ -76,7 +76,7 @@ gboolean xml_is(const Setting *element, const char *words)
     return element && names_list_has(words, element->value);
 }
 
-Place xml_place(Place place, const Setting *element)
+Site xml_place(Site place, const Setting *element)
 {
     return element ? place_at(place, element->place.line) : place;
 }

@@ -1,10 +1,10 @@
 /* XML as a tree of settings: each element is a section, whose value is its text. Namespaces do not count. */
 #pragma once
 
-#include "assess/audit/settings.h"
+#include "assess/audit/tree.h"
 
 /* Gives the root element. A document that declares entities is refused, and nothing is fetched. */
-Setting *xml_parse(Place place, const char *text, GError **error);
+Setting *xml_parse(Site place, const char *text, GError **error);
 
 /* The first element with one of these names at any depth below; NULL where there is none, or for NULL. */
 Setting *xml_search(const Setting *element, const char *names);
@@ -16,4 +16,4 @@ GPtrArray *xml_search_all(const Setting *element, const char *names);
 gboolean xml_is(const Setting *element, const char *words);
 
 /* The element's line, or that of `place` for NULL. */
-Place xml_place(Place place, const Setting *element);
+Site xml_place(Site place, const Setting *element);

@@ -45,6 +45,15 @@ static void set_method(GHashTable *variables, const char *name)
     set(variables, "if_certificate", method->inner ? NULL : "");
 }
 
+static void set_strictness(GHashTable *variables, gboolean strict)
+{
+    set(variables, "if_strict", strict ? "" : NULL);
+    set(variables, "if_measured", strict ? NULL : "");
+    set(variables, "reject_delay", strict ? "1" : "0");
+    set(variables, "old_tls_off", strict ? "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 " : "");
+    set(variables, "old_tls_flags", strict ? "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]" : "");
+}
+
 static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Parties *parties)
 {
     GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -67,8 +76,8 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     return variables;
 }
 
-GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                                  const char *folder, GError **error)
+static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                               gboolean strict, const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
     g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
@@ -77,6 +86,7 @@ GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *p
         !files_write(folder, "openssl.cnf", openssl, 0644, error))
         return NULL;
     g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
+    set_strictness(variables, strict);
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
         if (files[i].server && !g_str_equal(files[i].server, cell->server))
             continue;
@@ -87,9 +97,22 @@ GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *p
     return g_steal_pointer(&variables);
 }
 
+GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                  const char *folder, GError **error)
+{
+    return write_files(lab, cell, pki, parties, FALSE, folder, error);
+}
+
 gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
                         GError **error)
 {
     g_autoptr(GHashTable) values = settings_write_values(lab, cell, pki, parties, folder, error);
+    return values != NULL;
+}
+
+gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                               const char *folder, GError **error)
+{
+    g_autoptr(GHashTable) values = write_files(lab, cell, pki, parties, TRUE, folder, error);
     return values != NULL;
 }

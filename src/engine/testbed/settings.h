@@ -12,3 +12,7 @@ MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pk
 /* The same. Gives the templates' values by name, "secret" and "password" among them. */
 GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
                                   const char *folder, GError **error);
+
+/* The same for deployment: they refuse any TLS before 1.3. */
+MUST_USE gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                        const char *folder, GError **error);

@@ -1,8 +1,8 @@
-#include "assess/audit/settings.h"
+#include "assess/audit/tree.h"
 
 enum { MOST_INCLUDED_FILES = 20000 };
 
-static Setting *add(Setting *parent, const char *name, const char *value, Place place)
+static Setting *add(Setting *parent, const char *name, const char *value, Site place)
 {
     Setting *setting = g_new(Setting, 1);
     *setting = (Setting){g_strdup(name), g_strdup(value), .place = place, .parent = parent};
@@ -11,26 +11,26 @@ static Setting *add(Setting *parent, const char *name, const char *value, Place 
     return setting;
 }
 
-Setting *settings_add_section(Setting *parent, const char *name, const char *label, Place place)
+Setting *tree_add_section(Setting *parent, const char *name, const char *label, Site place)
 {
     Setting *section = add(parent, name, label, place);
-    section->children = g_ptr_array_new_with_free_func((GDestroyNotify)settings_free);
+    section->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     section->values = g_hash_table_new(g_str_hash, g_str_equal);
     section->sections = g_hash_table_new(g_str_hash, g_str_equal);
-    if (parent && !settings_section(parent, name))
+    if (parent && !tree_section(parent, name))
         g_hash_table_insert(parent->sections, section->name, section);
     return section;
 }
 
-Setting *settings_add(Setting *section, const char *name, const char *value, Place place, Repeats repeats)
+Setting *tree_add(Setting *section, const char *name, const char *value, Site place, Repeats repeats)
 {
     Setting *setting = add(section, name, value, place);
-    if (repeats == LAST_COUNTS || !settings_find(section, name))
+    if (repeats == LAST_COUNTS || !tree_find(section, name))
         g_hash_table_insert(section->values, setting->name, setting);
     return setting;
 }
 
-void settings_free(Setting *setting)
+void tree_free(Setting *setting)
 {
     if (setting->children) {
         g_hash_table_unref(setting->values);
@@ -42,37 +42,37 @@ void settings_free(Setting *setting)
     g_free(setting);
 }
 
-Setting *settings_find(const Setting *section, const char *name)
+Setting *tree_find(const Setting *section, const char *name)
 {
     return section ? g_hash_table_lookup(section->values, name) : NULL;
 }
 
-Setting *settings_section(const Setting *section, const char *name)
+Setting *tree_section(const Setting *section, const char *name)
 {
     return section ? g_hash_table_lookup(section->sections, name) : NULL;
 }
 
-const char *settings_text(const Setting *section, const char *name)
+const char *tree_text(const Setting *section, const char *name)
 {
-    const Setting *setting = settings_find(section, name);
+    const Setting *setting = tree_find(section, name);
     return setting ? setting->value : NULL;
 }
 
-Setting *settings_any(const Setting *section, const char *names)
+Setting *tree_any(const Setting *section, const char *names)
 {
     g_auto(GStrv) list = g_strsplit(names, " ", -1);
     for (char **name = list; *name; name++) {
-        Setting *setting = settings_find(section, *name);
+        Setting *setting = tree_find(section, *name);
         if (setting && setting->value && *setting->value)
             return setting;
     }
     return NULL;
 }
 
-Place settings_place(const Setting *section, const char *name)
+Site tree_place(const Setting *section, const char *name)
 {
-    const Setting *setting = settings_find(section, name);
-    Place place = section->place;
+    const Setting *setting = tree_find(section, name);
+    Site place = section->place;
     if (setting) {
         place.file = setting->place.file;
         place.line = setting->place.line;
@@ -85,7 +85,7 @@ static gint compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-GPtrArray *settings_list_folder(const char *folder)
+GPtrArray *tree_list_folder(const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (!entries)
@@ -97,7 +97,7 @@ GPtrArray *settings_list_folder(const char *folder)
     return paths;
 }
 
-char *settings_include(Audit *audit, Includes *includes, Place place, const char *path)
+char *tree_include(Audit *audit, Includes *includes, Site place, const char *path)
 {
     const char *real = audit->opens_files ? audit_real_path(path) : NULL, *refusal = NULL;
     for (guint i = 0; real && i < includes->depth; i++)
@@ -118,7 +118,7 @@ char *settings_include(Audit *audit, Includes *includes, Place place, const char
     return text;
 }
 
-char *settings_next_line(char **text, guint *number)
+char *tree_next_line(char **text, guint *number)
 {
     char *line = strsep(text, "\n");
     ++*number;

@@ -10,7 +10,7 @@ struct Setting {
     char *value;      /* a section's label; may be NULL */
     gboolean literal; /* no variable in it is expanded */
     gboolean unresolved;
-    Place place;
+    Site place;
     Setting *parent;
     GPtrArray *children; /* NULL unless it is a section */
     GHashTable *values;  /* by name: the one that counts */
@@ -20,24 +20,24 @@ struct Setting {
 typedef enum { FIRST_COUNTS, LAST_COUNTS } Repeats;
 
 /* The parent, if there is one, owns it. */
-Setting *settings_add_section(Setting *parent, const char *name, const char *label, Place place);
-Setting *settings_add(Setting *section, const char *name, const char *value, Place place, Repeats repeats);
-void settings_free(Setting *setting);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setting, settings_free)
+Setting *tree_add_section(Setting *parent, const char *name, const char *label, Site place);
+Setting *tree_add(Setting *section, const char *name, const char *value, Site place, Repeats repeats);
+void tree_free(Setting *setting);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setting, tree_free)
 
 /* These give NULL where there is none, and take NULL for the section. */
-Setting *settings_find(const Setting *section, const char *name);
-Setting *settings_section(const Setting *section, const char *name);
-const char *settings_text(const Setting *section, const char *name);
+Setting *tree_find(const Setting *section, const char *name);
+Setting *tree_section(const Setting *section, const char *name);
+const char *tree_text(const Setting *section, const char *name);
 
 /* The first of some names, separated by spaces, whose value is not empty. */
-Setting *settings_any(const Setting *section, const char *names);
+Setting *tree_any(const Setting *section, const char *names);
 
 /* The setting's line, or its section's where the file leaves it unsaid; with the section's name. */
-Place settings_place(const Setting *section, const char *name);
+Site tree_place(const Setting *section, const char *name);
 
 /* The paths in a folder, sorted; NULL where it cannot be listed. */
-GPtrArray *settings_list_folder(const char *folder);
+GPtrArray *tree_list_folder(const char *folder);
 
 /* Keeps files that include each other from going on for ever. */
 typedef struct {
@@ -49,8 +49,8 @@ typedef struct {
 
 /* The text of an included file; NULL, and a finding at `place`, where it is missing or one too many. After reading the
  * text, the caller takes one off `depth`. */
-char *settings_include(Audit *audit, Includes *includes, Place place, const char *path);
+char *tree_include(Audit *audit, Includes *includes, Site place, const char *path);
 
 /* The next line, joined with those that a backslash continues it on; NULL after the last. It counts them in `number`.
  */
-char *settings_next_line(char **text, guint *number);
+char *tree_next_line(char **text, guint *number);

@@ -1,0 +1,41 @@
+// The section of "pqtoll audit": its findings by the effort that they take.
+
+const EFFORTS = new Map([
+  ["none", "Broken today, without a quantum computer."],
+  ["once", "One run of Shor's algorithm opens everything."],
+  ["per-user", "One run of Shor's algorithm for each user or device."],
+  ["per-session", "One run of Shor's algorithm for each recorded session."],
+  ["unknown", "The files do not say. This is not the same as safe."],
+  ["infeasible", "Only Grover's algorithm applies."],
+]);
+
+/** @param {Risk} risk */
+function riskTerms(risk) {
+  if (risk.recorded === null) return "Effort unknown";
+  const years = risk.years_late === null ? [] : [`${counted(Math.abs(risk.years_late), "year")} ${risk.years_late > 0 ? "late" : "to spare"}`];
+  return [`Effort ${risk.effort}`, `loses ${risk.loses.replaceAll(" ", " and ").replaceAll("-", " ")}`,
+    risk.recorded ? "recorded traffic is enough" : "needs an active attacker", ...years].join(" · ");
+}
+
+/** @param {Risk[]} risks that share an id */
+function riskCard(risks) {
+  const items = grouped(risks, ({ message, change }) => [message, change]).map((same) => {
+    const places = same.map(({ subject }) => element("div", "", strong(subject)));
+    return element("li", "", ...folded(places, 3, "more with the same"), same[0].message,
+      ...(same[0].change ? [element("pre", "", same[0].change)] : []));
+  });
+  return element("div", "card", element("div", "head", badge(risks[0].severity), element("h3", "", risks[0].id)),
+    element("p", "quiet", riskTerms(risks[0])), element("ul", "", ...folded(items, 3, "more of this kind")),
+    element("p", "", `Fix: ${risks[0].fix}`));
+}
+
+/** An audit has no cells, so its findings and their summary are the whole page. @param {Audit} audit */
+function showAudit({ findings, files }) {
+  for (const part of document.querySelectorAll("nav, #charts, #cells, #provenance")) part.remove();
+  byId("scope").textContent = [`Audit of ${counted(files.filter((file) => file.format).length, "file")}`,
+    `${files.filter((file) => file.error).length} unreadable`, counted(findings.length, "finding")].join(" · ");
+  byId("summary").append(element("div", "card", element("dl", "", ...[...EFFORTS].flatMap(([effort, meaning]) => [
+    element("dt", "", `${effort}: ${findings.filter((risk) => risk.effort === effort).length}`), element("dd", "", meaning)]))));
+  const cards = grouped(findings, ({ id }) => id).map(riskCard);
+  byId("findings").append(...(cards.length ? cards : [element("p", "card", "None.")]));
+}

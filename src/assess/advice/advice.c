@@ -1,0 +1,187 @@
+#include "assess/advice/advice.h"
+
+#include <math.h>
+
+#include "assess/risk.h"
+#include "base/clock.h"
+#include "engine/model/network.h"
+#include "engine/testbed/settings.h"
+
+static Candidate *candidate_at(const Advice *advice, guint i)
+{
+    return &g_array_index(advice->candidates, Candidate, i);
+}
+
+static gint compare_rank(gconstpointer first, gconstpointer second)
+{
+    const Candidate *a = first, *b = second;
+    if (a->out.id || b->out.id)
+        return (a->out.id != NULL) - (b->out.id != NULL);
+    double gap = candidate_median_ns(a) - candidate_median_ns(b);
+    return (gap > 0) - (gap < 0);
+}
+
+/* `a` is ranked first, so it is no slower. */
+static gboolean dominates(const Candidate *a, const Candidate *b)
+{
+    return a->level >= b->level && candidate_bytes(a) <= candidate_bytes(b) && (!a->unfit || b->unfit);
+}
+
+static void rank(Advice *advice)
+{
+    g_array_sort(advice->candidates, compare_rank);
+    for (; advice->ranked < advice->candidates->len && !candidate_at(advice, advice->ranked)->out.id;
+         advice->ranked++) {
+        Candidate *candidate = candidate_at(advice, advice->ranked);
+        candidate->is_pareto = TRUE;
+        for (guint i = 0; i < advice->ranked && candidate->is_pareto; i++)
+            candidate->is_pareto = !dominates(candidate_at(advice, i), candidate);
+    }
+}
+
+static const char *suite_of(const Candidate *candidate)
+{
+    g_autofree char *suite = cell_suite(&candidate->cell);
+    return g_intern_string(suite);
+}
+
+static void add_findings(Advice *advice)
+{
+    if (advice->ranked == 0) {
+        findings_add(advice->findings, (Finding){"no-suite", SEVERITY_HIGH, "these requirements",
+                                                 "No suite meets them all and gets through.",
+                                                 "Relax the one that puts out the suites nearest to your needs."});
+        return;
+    }
+    const Candidate *winner = candidate_at(advice, 0);
+    guint fit = 0;
+    while (fit < advice->ranked && candidate_at(advice, fit)->unfit)
+        fit++;
+    if (winner->unfit)
+        findings_add(advice->findings,
+                     (Finding){"evaluation-provider", SEVERITY_MEDIUM, suite_of(winner),
+                               intern_printf("%s needs the pqtoll provider, which has had no audit and is not fit for "
+                                             "production.",
+                                             winner->unfit),
+                               fit == advice->ranked
+                                   ? "Use it for trials only. No suite on stock OpenSSL meets these requirements."
+                                   : intern_printf("The fastest suite on stock OpenSSL is %s.",
+                                                   suite_of(candidate_at(advice, fit)))});
+    findings_add(advice->findings,
+                 (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
+                           "The ranking knows each program's limits, but not whether your builds have the algorithms.",
+                           "Try one device of each kind before you move the rest."});
+}
+
+Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error)
+{
+    GArray *candidates = candidates_gather(request, lab, results, error);
+    if (!candidates)
+        return NULL;
+    Advice *advice = g_new(Advice, 1);
+    *advice = (Advice){candidates, 0, findings_new()};
+    rank(advice);
+    add_findings(advice);
+    return advice;
+}
+
+void advice_free(Advice *advice)
+{
+    g_array_unref(advice->candidates);
+    g_array_unref(advice->findings);
+    g_free(advice);
+}
+
+static json_t *describe(const Advice *advice, guint i)
+{
+    const Candidate *candidate = candidate_at(advice, i);
+    const Summary *summary = candidate->summary;
+    gboolean has_figures = summary && summary->completed > 0;
+    const Distribution *total = has_figures ? &summary->measures[MEASURE_TOTAL_NS] : NULL;
+    return json_pack("{so so so so so so so so so so so sb sb s{so so so}}", "rank",
+                     i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)),
+                     "sig", json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
+                     json_text(candidate->cell.ca_sig), "nist_level",
+                     json_figure(candidate->level ? (double)candidate->level : NAN), "basis",
+                     json_text(summary ? summary->cell.basis : NULL), "median_ms",
+                     json_figure(total ? rint(total->median) / NS_PER_MS : NAN), "p95_ms",
+                     json_figure(total ? rint(total->p95) / NS_PER_MS : NAN), "round_trips",
+                     json_figure(total ? round(summary->measures[MEASURE_ROUND_TRIPS].median) : NAN), "bytes",
+                     json_figure(total ? round(candidate_bytes(candidate)) : NAN), "pareto", candidate->is_pareto,
+                     "needs_provider", candidate->unfit != NULL, "out", "id", json_text(candidate->out.id), "algorithm",
+                     json_text(candidate->culprit), "message", json_text(candidate->out.message));
+}
+
+typedef struct {
+    const Risk *risk;
+    const char *action;
+} Stage;
+
+static gint compare_steps(gconstpointer a, gconstpointer b)
+{
+    return risk_compare(((const Stage *)a)->risk, ((const Stage *)b)->risk, &(Horizon){0});
+}
+
+/* The names of algorithms hold the words themselves, so each word of the text is looked at once. */
+static char *fill_in(const char *action, const Cell *cell)
+{
+    GString *text = g_string_new(NULL);
+    while (*action) {
+        gsize length = MAX(strcspn(action, " ,."), 1);
+        g_autofree char *word = g_strndup(action, length);
+        g_string_append(text, g_str_equal(word, "KEM")      ? cell->kem
+                              : g_str_equal(word, "SIG")    ? cell->sig
+                              : g_str_equal(word, "CA-SIG") ? cell->ca_sig
+                                                            : word);
+        action += length;
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *plan_migration(const Cell *winner)
+{
+    g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(Stage));
+    g_autoptr(Table) table = table_load("data/migration.csv");
+    for (guint row = 0; row < table->rows; row++) {
+        Stage step = {risks_find(risks, table_text(table, row, "risk")), table_text(table, row, "action")};
+        if (step.risk->id != g_intern_string("classical-client-key") || g_str_equal(winner->method, "tls"))
+            g_array_append_val(steps, step);
+    }
+    g_array_sort(steps, compare_steps);
+    json_t *plan = json_array();
+    for (guint i = 0; i < steps->len; i++) {
+        const Stage *step = &g_array_index(steps, Stage, i);
+        g_autofree char *action = fill_in(step->action, winner);
+        json_t *object = risk_to_json(step->risk, &(Horizon){0});
+        json_object_set_new(object, "action", json_text(action));
+        json_array_append_new(plan, object);
+    }
+    return plan;
+}
+
+json_t *advice_to_json(const Advice *advice)
+{
+    json_t *suites = json_array();
+    for (guint i = 0; i < advice->candidates->len; i++)
+        json_array_append_new(suites, describe(advice, i));
+    Cell first = candidate_at(advice, 0)->cell;
+    first.supplicant = NULL;
+    g_autofree char *conditions = cell_labels(&first, AXIS_CONDITION, G_MAXUINT64);
+    return json_pack("{so sO? so so}", "conditions", json_text(conditions), "winner",
+                     advice->ranked ? json_array_get(suites, 0) : NULL, "suites", suites, "migration",
+                     advice->ranked ? plan_migration(&first) : json_array());
+}
+
+gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error)
+{
+    if (advice->ranked == 0)
+        return error_fault(error, "no suite gets through, so nothing was written to %s", folder);
+    Cell cell = candidate_at(advice, 0)->cell;
+    cell.pki = cell.client_sig = NULL;
+    Parties parties;
+    const Pki *pki = network_find_parties(lab, &cell, &parties, error) ? lab_pki(lab, &cell, error) : NULL;
+    if (!pki)
+        return FALSE;
+    cell.server = parties.roles[ROLE_SERVER].name;
+    return settings_write_strict(lab, &cell, pki, &parties, folder, error);
+}

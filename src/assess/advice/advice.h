@@ -1,0 +1,21 @@
+/* Advice ranks the suites that get through, and lays out the migration to the first. */
+#pragma once
+
+#include "assess/advice/candidates.h"
+
+typedef struct {
+    GArray *candidates; /* those that get through, the fastest first, then the others */
+    guint ranked;
+    GArray *findings;
+} Advice;
+
+/* `results` has what the request's databases hold, and must outlive the advice. */
+Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error);
+void advice_free(Advice *advice);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
+
+/* An object with "conditions", "winner", "suites" and "migration". */
+json_t *advice_to_json(const Advice *advice);
+
+/* The daemons' settings for the winner, with certificates to try them. */
+MUST_USE gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error);

@@ -1,0 +1,23 @@
+/* The suites that advice chooses among, each with its figures or the reason why it is out. */
+#pragma once
+
+#include "assess/advice/policy.h"
+#include "record/results.h"
+#include "study/request.h"
+
+typedef struct {
+    Cell cell;
+    const Summary *summary; /* with the slowest supplicant; NULL where it was out before it had figures */
+    guint level;            /* of its weakest algorithm */
+    const char *unfit;      /* the first of its algorithms that needs pqtoll's provider, or NULL */
+    Failure out;            /* without an id where it gets through */
+    const char *culprit;    /* the algorithm that puts it out, where one alone does */
+    gboolean is_pareto;
+} Candidate;
+
+/* An array of Candidate. The figures are those of `results` if the request names databases, else the model's.
+ * The model's summaries are added to `results`, which owns them all. */
+GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GError **error);
+
+double candidate_median_ns(const Candidate *candidate);
+double candidate_bytes(const Candidate *candidate);

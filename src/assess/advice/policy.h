@@ -1,0 +1,20 @@
+/* Which algorithms may be advised: those of data/policies.csv, at a NIST level. */
+#pragma once
+
+#include "base/table.h"
+#include "crypto/catalog.h"
+#include "record/finding.h"
+
+typedef struct {
+    Table *table;
+    guint chosen; /* a bit for each row; all of them must hold */
+    guint level;
+} Policy;
+
+/* Takes an array of Value with the policies' names. */
+Policy *policy_new(const GArray *names, guint level, GError **error);
+void policy_free(Policy *policy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
+
+/* Why the algorithm, which may be NULL, is out; without an id where it is allowed. */
+Failure policy_judge(const Policy *policy, const Algorithm *algorithm);

@@ -1,0 +1,62 @@
+#include "assess/advice/advice.h"
+#include "cli/output.h"
+#include "report/ranking.h"
+#include "store/store.h"
+
+static gboolean check_folder(const Request *request, const char *folder, GError **error)
+{
+    g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    if (entries && g_dir_read_name(entries) && !request_switch(request, "force"))
+        return error_input(error, "%s is not empty. Choose another folder, or add --force to overwrite its files.",
+                           folder);
+    return TRUE;
+}
+
+static gboolean read_databases(char **paths, GPtrArray *databases, Results *results, GError **error)
+{
+    for (; *paths; paths++) {
+        Database *database = database_open(*paths, FALSE, error);
+        if (!database)
+            return FALSE;
+        g_ptr_array_add(databases, database);
+        if (!store_read_results(database, 0, results, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The cells that are printed are those that get through, in their order. */
+static int print(const Request *request, const Advice *advice, const Results *all, GError **error)
+{
+    Value top;
+    if (!request_value(request, NULL, "top", &top, error))
+        return ERROR_INPUT;
+    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    for (guint i = 0; i < advice->ranked; i++)
+        g_ptr_array_add(ranked, (gpointer)g_array_index(advice->candidates, Candidate, i).summary);
+    g_autoptr(json_t) fields = advice_to_json(advice);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ranking_print(fields, (guint)top.number, text);
+    Results shown = {.summaries = ranked, .findings = advice->findings, .runs = all->runs};
+    return output_results(request, &shown, (Extra){fields, "suites", text->str}, error);
+}
+
+int command_advise(Request *request, GError **error)
+{
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
+    g_autoptr(Results) results = results_new();
+    const char *folder = lab ? request_path(request, "out") : NULL;
+    if (!lab || !check_folder(request, folder, error) || !read_databases(request->arguments, databases, results, error))
+        return ERROR_INPUT;
+    g_autoptr(Advice) advice = advice_new(request, lab, results, error);
+    if (!advice)
+        return ERROR_INPUT;
+    int status = print(request, advice, results, error);
+    if (*error || !folder)
+        return status;
+    if (!advice_write(advice, lab, folder, error))
+        return ERROR_FAULT;
+    output_note(request, "Wrote the settings to %s; its README says how to use them.", folder);
+    return status;
+}

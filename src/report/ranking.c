@@ -1,0 +1,99 @@
+#include "report/ranking.h"
+
+#include "base/units.h"
+#include "record/finding.h"
+#include "report/text.h"
+
+static const char *text_in(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
+static const char *figure_in(const json_t *object, const char *name, double scale, int decimals)
+{
+    const json_t *value = json_object_get(object, name);
+    return json_is_number(value) ? text_figure(json_number_value(value) * scale, decimals) : "-";
+}
+
+static void print_ranked(const json_t *suites, guint top, GString *out)
+{
+    g_autoptr(Grid) grid = grid_new("lrrrrrrll");
+    grid_add(grid, "signature/key exchange", "rank", "level", "trips", "kB", "median", "p95", "basis", "", NULL);
+    guint hidden = 0;
+    for (gsize i = 0; json_is_integer(json_object_get(json_array_get(suites, i), "rank")); i++) {
+        const json_t *suite = json_array_get(suites, i);
+        gboolean is_pareto = json_is_true(json_object_get(suite, "pareto"));
+        hidden += i >= top && !is_pareto;
+        if (i < top || is_pareto)
+            grid_add(grid, text_in(suite, "suite"), figure_in(suite, "rank", 1, 0),
+                     figure_in(suite, "nist_level", 1, 0), figure_in(suite, "round_trips", 1, 0),
+                     figure_in(suite, "bytes", 1e-3, 1), figure_in(suite, "median_ms", 1, 1),
+                     figure_in(suite, "p95_ms", 1, 1), text_in(suite, "basis"),
+                     intern_printf("%s%s", is_pareto ? "*" : " ",
+                                   json_is_true(json_object_get(suite, "needs_provider")) ? "!" : ""),
+                     NULL);
+    }
+    grid_print(grid, out);
+    text_wrap(out, "", 0,
+              "Times in ms. * Pareto front of time, bytes, level and stock OpenSSL. ! Needs the pqtoll provider.");
+    if (hidden > 0)
+        g_string_append_printf(out, "%s more get through; --top or --csv shows them.\n", units_grouped(hidden));
+}
+
+/* An algorithm that is out is named once under its reason. Other suites are gathered by signature and cause. */
+static void print_out(const json_t *suites, GString *out)
+{
+    json_t *reasons = json_object();
+    for (gsize i = 0; i < json_array_size(suites); i++) {
+        const json_t *suite = json_array_get(suites, i), *why = json_object_get(suite, "out");
+        const char *algorithm = text_in(why, "algorithm"), *id = text_in(why, "id");
+        if (!id)
+            continue;
+        const char *key = algorithm ? text_in(why, "message") : intern_printf("%s %s", text_in(suite, "sig"), id);
+        if (!json_object_get(reasons, key))
+            json_object_set_new(reasons, key, json_pack("{sO s{}}", "first", suite, "names"));
+        json_object_set_new(json_object_get(json_object_get(reasons, key), "names"),
+                            algorithm ? algorithm : text_in(suite, "kem"), json_null());
+    }
+    g_string_append(out, json_object_size(reasons) ? "\nOut (--csv gives each suite's own reason):\n" : "");
+    for (void *at = json_object_iter(reasons); at; at = json_object_iter_next(reasons, at)) {
+        const json_t *first = json_object_get(json_object_iter_value(at), "first"),
+                     *why = json_object_get(first, "out");
+        json_t *names = json_object_get(json_object_iter_value(at), "names");
+        g_autoptr(GString) line = g_string_new(NULL);
+        if (text_in(why, "algorithm"))
+            for (void *name = json_object_iter(names); name; name = json_object_iter_next(names, name))
+                g_string_append_printf(line, "%s%s", line->len ? ", " : "", json_object_iter_key(name));
+        else if (json_object_size(names) > 1)
+            g_string_printf(line, "%s with %zu key exchanges, such as %s", text_in(first, "sig"),
+                            json_object_size(names), text_in(first, "kem"));
+        else
+            g_string_assign(line, text_in(first, "suite"));
+        text_wrap(out, "  ", 6, intern_printf("%s: %s: %s", text_in(why, "id"), line->str, text_in(why, "message")));
+    }
+    json_decref(reasons);
+}
+
+void ranking_print(const json_t *advice, guint top, GString *out)
+{
+    const json_t *winner = json_object_get(advice, "winner"), *steps = json_object_get(advice, "migration");
+    text_wrap(out, "", 0, intern_printf("For %s.", text_in(advice, "conditions")));
+    if (json_is_object(winner)) {
+        text_wrap(out, "", 0,
+                  intern_printf("First choice: %s, %s ms and %s round trips (%s).", text_in(winner, "suite"),
+                                figure_in(winner, "median_ms", 1, 1), figure_in(winner, "round_trips", 1, 0),
+                                text_in(winner, "basis")));
+        g_string_append_c(out, '\n');
+        print_ranked(json_object_get(advice, "suites"), top, out);
+    }
+    print_out(json_object_get(advice, "suites"), out);
+    if (json_array_size(steps) > 0)
+        g_string_append(out,
+                        "\nMigration, the most urgent first (\"pqtoll audit\" says which steps you still need):\n");
+    for (gsize i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        text_wrap(out, intern_printf("%4zu. ", i + 1), 6,
+                  intern_printf("[%s, effort %s] %s", text_in(step, "severity"), text_in(step, "effort"),
+                                text_in(step, "action")));
+    }
+}

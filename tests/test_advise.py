@@ -1,0 +1,115 @@
+"""advise: its ranking against the model and a database, and its settings on the real daemons."""
+import shlex
+import subprocess
+
+import pytest
+
+from audits import findings
+from support import PQTOLL, ROOT, document, pqtoll, refusal
+
+needs_daemons = pytest.mark.skipif(not (ROOT / ".deps/daemons/.complete").exists(),
+                                   reason="no daemons: run make daemons")
+SOME = ["--sig", "ECDSA-P256,ML-DSA-44,ML-DSA-65,ML-DSA-87,Falcon-1024,HAETAE-3,AIMer-192s,p384_mldsa65",
+        "--kem", "X25519,X25519MLKEM768,ML-KEM-1024,SMAUG-T3"]
+
+
+def ranked(advice):
+    return [suite for suite in advice["suites"] if suite["rank"]]
+
+
+def reasons(*words):
+    return {suite["suite"]: suite["out"]["id"] for suite in document("advise", *words)["suites"]}
+
+
+@pytest.mark.parametrize("policy, suites", [
+    ("cnsa2", {"ML-DSA-87/ML-KEM-1024"}), ("CNSA-2.0", {"ML-DSA-87/ML-KEM-1024"}), ("kpqc", {"HAETAE-3/SMAUG-T3"}),
+    ("hybrid", {"p384_mldsa65/X25519MLKEM768"}),
+    ("nist,hybrid-kem", {f"{sig}/X25519MLKEM768" for sig in ["ML-DSA-65", "ML-DSA-87", "p384_mldsa65"]})])
+def test_policies(policy, suites):
+    advice = document("advise", *SOME, "--policy", policy)
+    assert {suite["suite"] for suite in ranked(advice)} == suites and len(advice["suites"]) == 32
+    assert all(bool(suite["rank"]) != bool(suite["out"]["message"]) for suite in advice["suites"])
+
+
+def test_each_suite_is_out_for_its_own_reason():
+    out = reasons(*SOME, "--policy", "any", "--intermediates", 1, "--backhaul", "10ms", "--budget", "300ms")
+    assert [out[f"{sig}/X25519MLKEM768"] for sig in SOME[1].split(",")[:5] + ["AIMer-192s"]] == [
+        "classical", "level", "over-budget", "flight-too-large", None, "superseded"]
+
+
+def test_the_ranking_and_its_pareto_front():
+    advice = document("advise", *SOME, "--policy", "any", "--level", 1)
+    suites = ranked(advice)
+    costs = [(suite["median_ms"], suite["bytes"], -suite["nist_level"], suite["needs_provider"]) for suite in suites]
+    assert [cost[0] for cost in costs] == sorted(cost[0] for cost in costs) and advice["winner"] == suites[0]
+    front = [not any(other != cost and all(a <= b for a, b in zip(other, cost)) for other in costs) for cost in costs]
+    assert [suite["pareto"] for suite in suites] == front and 1 < sum(front) < len(front)
+    warning = advice["findings"][0]
+    assert warning["id"] == "evaluation-provider" and "ML-DSA-44/" in warning["fix"]
+    order = ["critical", "high", "medium", "low"]
+    steps = [order.index(step["severity"]) for step in advice["migration"]]
+    assert steps == sorted(steps) and suites[0]["kem"] in str(advice["migration"])
+
+
+def test_a_suite_must_get_through_on_every_supplicant():
+    words = ["--sig", "ML-DSA-65", "--kem", "X25519MLKEM768", "--server", "hostapd", "--fragment", 300]
+    assert list(reasons(*words).values()) == [None]
+    assert list(reasons(*words, "--supplicant", "android,wpa_supplicant-2.9").values()) == ["too-many-rounds"]
+
+
+@pytest.mark.parametrize("conditions", [["--backhaul", "20ms"], ["--device", "cortex-m4"]])
+def test_the_figures_are_those_of_the_model(tmp_path, conditions):
+    words = ["--sig", "ML-DSA-65", "--kem", "ML-KEM-768", *conditions]
+    winner = document("advise", "--policy", "nist", *words)["winner"]
+    [cell] = document("wifi", "--engine", "model", "--baseline", "none", "--runs", 21, *words, cwd=tmp_path)["cells"]
+    assert winner["round_trips"] == cell["round_trips"] and winner["basis"] == "modelled"
+    assert winner["median_ms"] == pytest.approx(cell["ms"]["total"]["median"], rel=0.1)
+
+
+def test_a_database_is_ranked_under_one_set_of_conditions(tmp_path):
+    database = tmp_path / "a.db"
+    cells = document("wifi", "--engine", "model", "--sig", "ML-DSA-65,ML-DSA-87", "--backhaul", "5ms,50ms", "--runs", 3,
+                     "--db", database)["cells"]
+    assert "differ in --backhaul" in refusal("advise", database)
+    assert "no cell with --link wired" in refusal("advise", database, "--link", "wired")
+    advice = document("advise", database, "--backhaul", "50ms")
+    slow = max(cell["ms"]["total"]["median"] for cell in cells if cell["sig"] == "ML-DSA-65")
+    assert advice["winner"]["median_ms"] == slow
+    assert [suite["out"]["id"] for suite in advice["suites"]] == [None, None, "classical"]
+
+
+def test_refusals(tmp_path):
+    assert "Did you mean kpqc" in refusal("advise", "--policy", "kpq")
+    assert "absent" in refusal("advise", "--device", tmp_path / "absent")
+    assert "no-suite" in pqtoll("advise", *SOME, "--budget", "1ms", "--strict", status=3).stdout
+    assert "nothing was written" in pqtoll("advise", *SOME, "--budget", "1ms", "--out", tmp_path, status=1).stderr
+    (tmp_path / "hostapd.conf").write_text("mine")
+    assert "--force" in refusal("advise", "--out", tmp_path) and (tmp_path / "hostapd.conf").read_text() == "mine"
+
+
+# As the folder's README has it, in namespaces that end with the shell.
+AUTHENTICATE = """
+export OPENSSL_CONF=openssl.cnf
+ip link set lo up && ip link add ap0 type veth peer name client0 && ip link set ap0 up && ip link set client0 up
+wait_for() {{ for _ in $(seq 600); do grep -qE "$1" "../$2" && return; sleep 0.05; done; exit 1; }}
+{run} {server} > ../server.log 2>&1 &
+{run} hostapd hostapd.conf > ../ap.log 2>&1 &
+wait_for 'Ready to process|AP-ENABLED' server.log
+{run} wpa_supplicant -d -Dwired -i client0 -c wpa_supplicant.conf > ../client.log 2>&1 &
+wait_for 'CTRL-EVENT-EAP-(SUCCESS|FAILURE)' client.log
+"""
+
+
+@needs_daemons
+@pytest.mark.parametrize("server, words", [
+    ("freeradius -f -d . -l stdout", ["--server", "freeradius-3.2.1"]),
+    ("hostapd server.conf", ["--server", "hostapd", "--policy", "kpqc", "--method", "peap"])])
+def test_the_settings_authenticate_and_pass_the_audit(tmp_path, server, words):
+    folder = tmp_path / "out"
+    winner = document("advise", *SOME, *words, "--out", folder)["winner"]
+    assert winner["suite"] in (folder / "README").read_text()
+    script = AUTHENTICATE.format(run=f"{shlex.quote(str(PQTOLL))} exec", server=server)
+    subprocess.run(["unshare", "-Urnpf", "--kill-child", "sh", "-c", script], cwd=folder, timeout=90)
+    log = (tmp_path / "client.log").read_text()
+    assert "CTRL-EVENT-EAP-SUCCESS" in log and "Using TLS version TLSv1.3" in log
+    assert {finding["id"] for finding in findings(folder)} == {"radius-key-transport"}
