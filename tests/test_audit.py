@@ -10,6 +10,7 @@ import struct
 
 import pytest
 
+import captures as c
 from audits import (PASSWORD, SECRET, TLS13_ONLY, der, eap_config, eap_module, findings, ids, keyfile, mobileconfig,
                     network, openssl_cnf, the, wlan_profile, write)
 from support import ROOT, document, pqtoll, refusal, shared
@@ -224,6 +225,34 @@ def test_public_configurations_are_all_read():
     files = {str(path) for path in shared("configs").glob("*/*")}
     assert {file["file"] for file in result["files"] if file["format"]} == files
     assert {finding["file"] for finding in result["findings"]} == files and "PLACEHOLDER" not in str(result)
+
+
+@pytest.mark.parametrize("group, offered, method, expected", [
+    (c.HYBRID, [c.HYBRID], 25, set()), (c.HYBRID, [c.HYBRID, c.X25519], 13, {"classical-fallback"}),
+    (c.X25519, [c.HYBRID, c.X25519], 25, {"classical-key-exchange", TUNNEL}),
+    (0x7777, [0x7777], 13, {"unknown-key-exchange"})])
+def test_a_capture_shows_what_was_negotiated(tmp_path, group, offered, method, expected):
+    packets = c.conversation(c.flights(group=group, hello=c.client_hello([group], offered)), method=method)
+    assert ids(write(tmp_path, "a", c.pcap(c.wired(packets)))) == expected | {"unknown-certificate"}
+
+
+@pytest.mark.parametrize("authenticated", [False, True])
+def test_a_capture_without_message_authenticator(tmp_path, authenticated):
+    frames = c.flat(c.datagrams(c.radius(c.conversation(), authenticated=authenticated)))
+    found = ids(write(tmp_path, "a", c.pcapng(frames)))
+    assert ("no-message-authenticator" in found) != authenticated and "radius-key-transport" in found
+
+
+@pytest.mark.parametrize("name, expected", [("lab/hrr_silent_downgrade_p256.pcap", "classical-key-exchange"),
+                                            ("public/wireshark-wpa2-ft-eap.pcapng", "no-pq-key-exchange"),
+                                            ("public/zeek-radius_localhost.pcap", "no-message-authenticator")])
+def test_public_captures(name, expected):
+    assert expected in ids(shared(f"captures/{name}"))
+
+
+def test_the_page_replaces_no_configuration(tmp_path):
+    path = write(tmp_path, "a", network("eap=LEAP"))
+    assert "no page" in refusal("audit", "--html", path, path) and path.read_text() == network("eap=LEAP")
 
 
 def test_moscas_inequality(tmp_path, pki):

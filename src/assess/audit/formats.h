@@ -15,6 +15,10 @@ MUST_USE gboolean windows_read(Audit *audit, Site place, char *text, GError **er
 MUST_USE gboolean apple_read(Audit *audit, Site place, char *text, GError **error);
 MUST_USE gboolean eap_config_read(Audit *audit, Site place, char *text, GError **error);
 
+/* A capture is streamed from its file, so it may have any size. */
+gboolean capture_is_one(const char *path);
+MUST_USE gboolean capture_audit(Audit *audit, Site place, GError **error);
+
 /* The XML inside a signed or binary Apple profile. NULL without an error where the bytes are neither. */
 GBytes *apple_unwrap(GBytes *bytes, const char *path, GError **error);
 

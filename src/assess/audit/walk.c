@@ -120,11 +120,18 @@ static void list(Audit *audit, Entry entry, GArray *entries)
     }
 }
 
+/* NULL where nothing is left to do: it was read before, cannot be read, or is a capture. */
 static GBytes *read_once(Audit *audit, const Entry *entry)
 {
     if (g_hash_table_contains(audit->opened, audit_real_path(entry->path)))
         return NULL;
     g_autoptr(GError) error = NULL;
+    if (capture_is_one(entry->path)) {
+        gboolean read = capture_audit(audit, (Site){"capture", entry->path}, &error);
+        record(audit, entry->path, read ? "capture" : NULL, error);
+        g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
+        return NULL;
+    }
     GBytes *bytes = files_read(entry->path, AUDIT_MOST_FILE_BYTES, &error);
     if (!bytes)
         record(audit, entry->path, NULL, error);
