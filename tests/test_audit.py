@@ -65,6 +65,7 @@ def test_the_lines_to_change_mend_a_supplicant(tmp_path, pki):
     (["eap=TLS", f'client_cert="pkcs11:pin-value={PASSWORD}"'], {"unknown-certificate"}, set()),
     (["eap=TLS", 'openssl_ciphers="ECDHE"'], set(), {"rsa-key-transport"}),
     (["eap=TLS", "phase1=" + TLS13_ONLY.encode().hex()], set(), {"no-pq-key-exchange", "tls12-fallback"}),
+    (["eap=TLS", "pairwise=CMCP"], {"unknown-setting"}, {"wifi-cipher"}),
     ([f'psk="{PASSWORD}"'], {"not-enterprise"}, {"no-server-validation"}),
 ])
 def test_supplicant_settings(tmp_path, lines, present, absent):
@@ -144,6 +145,26 @@ def test_a_freeradius_folder_is_read_from_radiusd_conf(tmp_path, pki):
     assert "includes itself" in the(found, "unknown-setting")["message"]
 
 
+def test_public_cas_vouch_for_anyone(tmp_path):
+    bundle = "/etc/pki/tls/certs/ca-bundle.crt"
+    assert "no-server-validation" in ids(write(tmp_path, "a", network("eap=TLS", f'ca_cert="{bundle}"')))
+    assert "public-client-ca" in ids(write(tmp_path, "a", eap_module(f"ca_file = {bundle}")))
+    assert "public-client-ca" not in ids(write(tmp_path, "a", eap_module(f"ca_file = {bundle}", methods=["peap"])))
+
+
+def test_a_folder_of_cas_and_a_sections_own_name(tmp_path, pki):
+    write(tmp_path, "common/0123abcd.0", (pki / "ec/client-ca.pem").read_text())
+    write(tmp_path, "common/unhashed.pem", (pki / "rsa/client-ca.pem").read_text())
+    found = findings(write(tmp_path, "a", eap_module("ca_path = ${.:instance}", methods=["tls", "ttls"])))
+    assert "ECDSA-P256." in the(found, "classical-ca")["message"]
+
+
+def test_a_certificate_that_is_weak_today(tmp_path):
+    pqtoll("exec", "openssl", "req", "-x509", "-newkey", "rsa:768", "-noenc", "-subj", "/CN=a", "-keyout", "key",
+           "-out", "a", cwd=tmp_path)
+    assert ids(tmp_path) == {"weak-certificate", "classical-server-key"}
+
+
 def test_hostapd_networks_start_afresh(tmp_path):
     start = f"ieee8021x=1\nauth_server_addr=::1\nauth_server_shared_secret={SECRET}\nwpa=2\n"
     found = findings(write(tmp_path, "a", f"interface=a\n{start}rsn_pairwise=GCMP-256\nbss=b\n{start}"))
@@ -204,7 +225,8 @@ def test_apple(tmp_path, pki, form, signed):
 def test_eap_config(tmp_path, pki):
     ca = der(pki / "pq/server-ca.pem")
     for text, more in [(eap_config(ca), set()), (eap_config(ca, ""), {"no-server-name"}),
-                       (eap_config(ca[:99]), {"unknown-certificate"}), (eap_config(b""), {"no-server-validation", ROGUE})]:
+                       (eap_config(ca[:99]), {"unknown-certificate"}),
+                       (eap_config(b""), {"no-server-validation", ROGUE})]:
         assert ids(write(tmp_path, "a", text)) == {TUNNEL, "unknown-key-exchange"} | more
 
 
@@ -229,8 +251,7 @@ def test_public_configurations_are_all_read():
 
 @pytest.mark.parametrize("group, offered, method, expected", [
     (c.HYBRID, [c.HYBRID], 25, set()), (c.HYBRID, [c.HYBRID, c.X25519], 13, {"classical-fallback"}),
-    (c.X25519, [c.HYBRID, c.X25519], 25, {"classical-key-exchange", TUNNEL}),
-    (0x7777, [0x7777], 13, {"unknown-key-exchange"})])
+    (c.X25519, [c.HYBRID, c.X25519], 25, {"classical-key-exchange", TUNNEL})])
 def test_a_capture_shows_what_was_negotiated(tmp_path, group, offered, method, expected):
     packets = c.conversation(c.flights(group=group, hello=c.client_hello([group], offered)), method=method)
     assert ids(write(tmp_path, "a", c.pcap(c.wired(packets)))) == expected | {"unknown-certificate"}
@@ -245,6 +266,7 @@ def test_a_capture_without_message_authenticator(tmp_path, authenticated):
 
 @pytest.mark.parametrize("name, expected", [("lab/hrr_silent_downgrade_p256.pcap", "classical-key-exchange"),
                                             ("public/wireshark-wpa2-ft-eap.pcapng", "no-pq-key-exchange"),
+                                            ("public/zeek-chrome-1250-tls-x25519-kyber.pcap", "unknown-key-exchange"),
                                             ("public/zeek-radius_localhost.pcap", "no-message-authenticator")])
 def test_public_captures(name, expected):
     assert expected in ids(shared(f"captures/{name}"))

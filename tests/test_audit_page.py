@@ -16,8 +16,9 @@ def test_the_page_shows_every_finding_as_text(tmp_path):
     page = tmp_path / "audit.html"
     found = findings(write(tmp_path, "a", network('ssid="</script><img src=x>"', "eap=PEAP", f'password="{PASSWORD}"')),
                      "--html", page)
-    with browser() as driver:
-        driver.get(page.as_uri())
+    with browser() as chromium:
+        chromium.open(page)
+        driver = chromium.driver
         text = driver.execute_script("return document.getElementById('findings').textContent")
         assert driver.execute_script("return document.images.length") == 0 and driver.get_log("browser") == []
     assert all(finding[field] in text for finding in found for field in ["id", "subject", "change"] if finding[field])

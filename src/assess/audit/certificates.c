@@ -3,6 +3,7 @@
 #include <openssl/x509v3.h>
 
 #include "assess/audit/tree.h"
+#include "base/names.h"
 #include "crypto/pem.h"
 
 /* Factored in public, or within reach: the record is 829 bits. */
@@ -141,6 +142,9 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
 {
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
+    /* The bill of materials gives a large bundle one place, and not that of every profile. */
+    gboolean is_held = links->len <= CERTIFICATES_MOST_PRIVATE ||
+                       g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
     for (guint i = 0; i < links->len; i++) {
         const Link *link = &g_array_index(links, Link, i);
         const char *subject = link->asset.name;
@@ -156,6 +160,8 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                   "signs with", link->signature.name);
         if (link->is_weak)
             count(&weak, subject, "uses", intern_printf("%s and %s", link->key.name, link->signature.name));
+        if (!is_held)
+            continue;
         audit_hold(audit, place, link->asset);
         audit_hold(audit, place, link->key);
         audit_hold(audit, place, link->signature);
@@ -192,6 +198,11 @@ Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse 
     return certificates_judge(audit, place, use, bytes, "the embedded data");
 }
 
+static void remember(Audit *audit, const char *path, const GArray *links)
+{
+    g_hash_table_insert(audit->certificates, g_strconcat("at ", path, NULL), g_array_ref((GArray *)links));
+}
+
 /* OpenSSL looks only at names such as 5ed36f99.0. */
 static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, const char *folder)
 {
@@ -210,6 +221,8 @@ static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, c
     }
     if (!paths)
         return report_unread(audit, place, intern_printf("cannot list %s", folder));
+    if (all->len)
+        remember(audit, folder, all);
     return all->len ? judge(audit, place, use, all) : (Certificates){0, TRUE};
 }
 
@@ -221,11 +234,26 @@ Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse us
     if (strstr(path, "-----BEGIN"))
         return report_unread(audit, place, "PEM text stands where a file's name should");
     path = audit_locate(place, path);
+    g_autofree char *key = g_strconcat("at ", path, NULL);
+    const GArray *links = g_hash_table_lookup(audit->certificates, key);
+    if (links)
+        return judge(audit, place, use, links);
     if (audit->opens_files && g_file_test(path, G_FILE_TEST_IS_DIR) && use >= USE_SERVER_CA)
         return judge_folder(audit, place, use, path);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
-    return bytes ? certificates_judge(audit, place, use, bytes, path) : report_unread(audit, place, error->message);
+    links = bytes ? parse(audit, bytes, path, &error) : NULL;
+    if (!links)
+        return report_unread(audit, place, error->message);
+    remember(audit, path, links);
+    return judge(audit, place, use, links);
+}
+
+gboolean certificates_are_public(const char *path)
+{
+    return path && names_list_has("/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem "
+                                  "/etc/ssl/ca-bundle.pem /etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem",
+                                  path);
 }
 
 gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error)

@@ -72,7 +72,7 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
 static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method)
 {
     const char *name = text_of(method, "tls");
-    const Setting *tls = name ? freeradius_section(eap, "tls-config", name) : tree_section(eap, "tls");
+    const Setting *tls = name ? tree_labelled(eap, "tls-config", name) : tree_section(eap, "tls");
     if (!tls) {
         audit_report(audit, method->place, "unknown-setting", "This method's TLS settings are not in the file.");
         return;
@@ -80,6 +80,9 @@ static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *me
     Handshake handshake = read_tls(audit, tls, FALSE);
     if (!g_str_equal(method->name, "tls"))
         handshake.password = method->place;
+    else if (certificates_are_public(text_of(tls, "ca_file")) && !freeradius_find(method, "virtual_server") &&
+             !freeradius_find(tls, "check_cert_issuer") && !freeradius_find(tree_section(tls, "verify"), "client"))
+        audit_report(audit, tree_place(tls, "ca_file"), "public-client-ca", NULL);
     handshake_add(audit, &handshake);
 }
 

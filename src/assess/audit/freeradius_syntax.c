@@ -22,14 +22,16 @@ static const Setting *top(const Setting *section)
     return section;
 }
 
-const Setting *freeradius_section(const Setting *section, const char *name, const char *label)
+/* ".:name" and ".:instance" are this section's own; each further dot is one section up. NULL for anything else. */
+static const char *property(const Setting *section, const char *reference)
 {
-    for (guint i = 0; section && i < section->children->len; i++) {
-        const Setting *child = section->children->pdata[i];
-        if (child->children && g_str_equal(child->name, name) && g_strcmp0(child->value, label) == 0)
-            return child;
-    }
-    return NULL;
+    if (*reference != '.')
+        return NULL;
+    for (reference++; *reference == '.'; reference++)
+        section = section->parent ? section->parent : section;
+    if (g_str_equal(reference, ":instance") && section->value)
+        return section->value;
+    return names_list_has(":name :instance", reference) ? section->name : NULL;
 }
 
 /* "name" is here or at the top, "a.b[label].c" starts at the top, ".name" here and "..name" one section up. */
@@ -46,7 +48,7 @@ static Setting *follow(const Setting *section, char *reference)
         if (!reference)
             return NULL;
         reference += label && *reference == '.';
-        section = label ? freeradius_section(section, name, label) : tree_section(section, name);
+        section = label ? tree_labelled(section, name, label) : tree_section(section, name);
     }
     return tree_find(section, reference);
 }
@@ -67,12 +69,14 @@ static void expand(Setting *setting, guint depth)
         }
         const char *close = strchr(at, '}');
         g_autofree char *reference = close ? g_strndup(at + 2, close - at - 2) : NULL;
-        Setting *other = reference ? follow(setting->parent, reference) : NULL;
+        const char *text = reference ? property(setting->parent, reference) : NULL;
+        Setting *other = reference && !text ? follow(setting->parent, reference) : NULL;
         if (other)
             expand(other, depth + 1);
-        if (!other || other->unresolved || !other->value)
+        text = other && !other->unresolved ? other->value : text;
+        if (!text)
             return;
-        g_string_append(out, other->value);
+        g_string_append(out, text);
         at = close;
     }
     g_free(setting->value);

@@ -9,6 +9,3 @@ Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error);
 /* A section's setting, or its template's, with references expanded; NULL where there is none. It is `unresolved` where
  * it needs an environment variable, a command or a file that is not there. */
 const Setting *freeradius_find(const Setting *section, const char *name);
-
-/* A subsection by its name and label. */
-const Setting *freeradius_section(const Setting *section, const char *name, const char *label);

@@ -91,6 +91,7 @@ static void judge_8021x(Audit *audit, const Setting *group)
     supplicant.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
     supplicant.trusts_all = system && names_list_has("true 1", system);
     supplicant.trust = tree_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
+    supplicant.trusts_all |= ca && certificates_are_public(ca->value);
     supplicant.validates = ca || supplicant.trusts_all;
     supplicant.checks_name =
         tree_any(group, "domain-match domain-suffix-match altsubject-matches subject-match") != NULL;

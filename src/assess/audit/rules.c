@@ -146,6 +146,8 @@ static const struct {
 
 static void judge_ciphers(Audit *audit, Site place, const char *list, guint least_level)
 {
+    if (!rules_have_any(list, "WEP TKIP CCMP GCMP CCMP-256 GCMP-256"))
+        audit_report(audit, place, "unknown-setting", "No Wi-Fi cipher that pqtoll knows is named here.");
     for (gsize i = 0; i < G_N_ELEMENTS(ciphers); i++) {
         if (!names_list_has(list, ciphers[i].name) || ciphers[i].level < least_level)
             continue;

@@ -16,9 +16,11 @@ Setting *tree_add_section(Setting *parent, const char *name, const char *label, 
     Setting *section = add(parent, name, label, place);
     section->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     section->values = g_hash_table_new(g_str_hash, g_str_equal);
-    section->sections = g_hash_table_new(g_str_hash, g_str_equal);
+    section->sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (parent && !tree_section(parent, name))
-        g_hash_table_insert(parent->sections, section->name, section);
+        g_hash_table_insert(parent->sections, g_strdup(name), section);
+    if (parent && label && !tree_labelled(parent, name, label))
+        g_hash_table_insert(parent->sections, g_strjoin("\n", name, label, NULL), section);
     return section;
 }
 
@@ -50,6 +52,12 @@ Setting *tree_find(const Setting *section, const char *name)
 Setting *tree_section(const Setting *section, const char *name)
 {
     return section ? g_hash_table_lookup(section->sections, name) : NULL;
+}
+
+Setting *tree_labelled(const Setting *section, const char *name, const char *label)
+{
+    g_autofree char *key = g_strjoin("\n", name, label, NULL);
+    return tree_section(section, key);
 }
 
 const char *tree_text(const Setting *section, const char *name)

@@ -28,6 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setting, tree_free)
 /* These give NULL where there is none, and take NULL for the section. */
 Setting *tree_find(const Setting *section, const char *name);
 Setting *tree_section(const Setting *section, const char *name);
+Setting *tree_labelled(const Setting *section, const char *name, const char *label);
 const char *tree_text(const Setting *section, const char *name);
 
 /* The first of some names, separated by spaces, whose value is not empty. */

@@ -6,9 +6,6 @@
 #define BLOB "blob-base64-"
 #define PINNED "hash://server/sha256/"
 
-/* Systems keep some 150 public roots in one file. */
-enum { MOST_PRIVATE_ROOTS = 20 };
-
 static char *without_comment(char *line)
 {
     for (char *at = line; *at; at++) {
@@ -154,7 +151,7 @@ static void read_trust(Audit *audit, const Setting *network, Supplicant *supplic
                   judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
     supplicant->trust = ca ? tree_place(network, ca->name) : network->place;
     supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
-    supplicant->trusts_all = roots > MOST_PRIVATE_ROOTS || (ca && g_str_has_prefix(ca->value, "/etc/ssl/certs/ca-"));
+    supplicant->trusts_all = roots > CERTIFICATES_MOST_PRIVATE || (ca && certificates_are_public(ca->value));
     supplicant->checks_name = tree_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
                               (ca && g_str_has_prefix(ca->value, PINNED));
     judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
