@@ -70,7 +70,7 @@ GArray *checkup_run(Lab *lab)
                : "no sensor in use; --meter rapl, pi5, hwmon or battery says why",
         &error);
     gboolean ready = TRUE;
-    for (DaemonId id = 0; id < DAEMON_COUNT; id++) {
+    for (DaemonId id = 0; id <= DAEMON_SUPPLICANT; id++) {
         const Daemon *daemon = lab_daemon(lab, id, &error);
         ready &= add(checks, daemon_names[id], SEVERITY_HIGH,
                      daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);

@@ -6,7 +6,7 @@
 #include "crypto/library.h"
 #include "net/child.h"
 
-const char *const daemon_names[DAEMON_COUNT] = {"freeradius", "hostapd", "wpa_supplicant"};
+const char *const daemon_names[DAEMON_COUNT] = {"freeradius", "hostapd", "wpa_supplicant", "radsecproxy"};
 
 /* Under a root, which may be a prefix, unpacked packages, or hostap's source tree. */
 static const char *const program_folders[] = {
@@ -146,8 +146,8 @@ static gboolean ask_version(Daemon *daemon, const char *name, GError **error)
     if (!child)
         return FALSE;
     child_await(child, (const char *const[]){"Copyright", NULL}, 10 * NS_PER_S);
-    g_autoptr(GRegex) pattern =
-        g_regex_new("(?:Version |hostapd v|wpa_supplicant v)(\\d+(?:\\.\\d+)+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "(?:Version |hostapd v|wpa_supplicant v|radsecproxy revision )(\\d+(?:\\.\\d+)+)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, child->output->str, 0, &match)) {
         g_autofree char *complaint = child_complaint(child);

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 
-typedef enum { DAEMON_FREERADIUS, DAEMON_HOSTAPD, DAEMON_SUPPLICANT, DAEMON_COUNT } DaemonId;
+typedef enum { DAEMON_FREERADIUS, DAEMON_HOSTAPD, DAEMON_SUPPLICANT, DAEMON_PROXY, DAEMON_COUNT } DaemonId;
 
-/* By DaemonId: "freeradius", "hostapd", "wpa_supplicant". */
+/* By DaemonId: "freeradius", "hostapd", "wpa_supplicant", "radsecproxy". */
 extern const char *const daemon_names[DAEMON_COUNT];
 
 typedef struct {

@@ -22,8 +22,16 @@ gboolean wifi_is_resumed(const Cell *cell)
     return !g_str_equal(cell->session, "full");
 }
 
+gboolean wifi_uses_radsec(const Cell *cell)
+{
+    return g_strcmp0(cell->transport, "radsec") == 0;
+}
+
 gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error)
 {
+    if (g_str_equal(cell->session, "pmksa"))
+        return error_input(error, "--session pmksa skips EAP, so only a real radio has anything to time. Add --via "
+                                  "INTERFACE and --ssid NAME.");
     if (cell->fragment < server->least_fragment)
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
                            server->least_fragment);

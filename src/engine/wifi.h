@@ -11,6 +11,7 @@ guint wifi_framed_mtu(const Cell *cell, const Parties *parties);
 guint wifi_fragment(const Cell *cell);
 
 gboolean wifi_is_resumed(const Cell *cell);
+gboolean wifi_uses_radsec(const Cell *cell);
 
 /* Completes the link, and notes what the user should know about the settings. */
 MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error);

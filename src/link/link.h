@@ -74,3 +74,29 @@ gint64 link_send(Link *link, Direction direction, gsize bytes, gint64 now_ns);
 
 /* What a packet takes on Ethernet, with all framing. */
 gsize link_wire_bytes(gsize bytes);
+
+/* dot11ShortRetryLimit, which counts the first try too and holds for every frame sent without RTS. */
+enum { LINK_MOST_TRIES = 7 };
+
+/* An 802.11 access category. */
+typedef struct {
+    gint least_window;
+    gint most_window;
+    gint aifsn[DIRECTION_COUNT];
+} Category;
+
+const Category *link_category(const Link *link);
+
+/* One transmission of a frame on a radio link. */
+typedef struct {
+    gint64 airtime_ns;
+    gint64 wait_ns; /* after it: for the ACK, or until that is given up */
+    gboolean received;
+    gboolean acknowledged;
+} Try;
+
+/* Rayleigh fading: the power is exponential, drawn anew for each try and the same for its ACK. */
+double link_draw_snr(Link *link);
+
+/* `snr` counts other frames as noise, and is 0 where the receiver does not listen. */
+Try link_try(Link *link, gsize bytes, double snr);

@@ -83,7 +83,7 @@ gboolean links_complete_cell(const Links *links, Cell *cell, GError **error)
         return error_input(error, "the link %s is for pqtoll tls. Choose wifi-5, wifi-2.4 or wired.", type->name);
     if (!type->wireless) {
         cell->signal = NULL;
-        cell->snr = cell->phy_rate = NAN;
+        cell->snr = cell->phy_rate = cell->busy = NAN;
         return TRUE;
     }
     if (isnan(cell->phy_rate))

@@ -5,7 +5,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-enum { RELAY_MOST_PORTS = 8 };
+enum { RELAY_MOST_PORTS = 136 };
 
 typedef struct {
     guint from; /* the ports' numbers */

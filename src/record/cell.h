@@ -28,6 +28,9 @@ typedef struct {
     double snr;
     double phy_rate;
     double backhaul_ns;
+    double busy; /* percent */
+    double access_points;
+    const char *ssid;
     double fragment;
     const char *limits;
     const char *device; /* a built-in one's name, or a file's path */

@@ -30,6 +30,13 @@ typedef enum {
     MEASURE_PRIMING_NS, /* the uncounted authentications before it: a warm-up, or one for a ticket */
     MEASURE_PEAK_MEMORY_BYTES,
 
+    MEASURE_COLLISIONS, /* the tries of its frames that met another's */
+    MEASURE_ASSOCIATION_NS,
+    MEASURE_FOUR_WAY_NS,
+    MEASURE_JOIN_NS, /* from the start of association to the end of the 4-way handshake */
+    MEASURE_FREQUENCY_MHZ,
+    MEASURE_SIGNAL_DBM,
+
     MEASURE_CONNECT_NS, /* like the next two, from the attempt's start */
     MEASURE_HANDSHAKE_NS,
     MEASURE_LAST_BYTE_NS,

@@ -90,6 +90,9 @@ json_t *document_cell(const Summary *summary)
         json_object_update_new(cell, describe_rate(summary));
     if (g_str_equal(summary->cell.kind, "tls"))
         add_tls(summary, cell, times);
+    json_t *per_attempt = json_object_get(cell, "per_attempt");
+    if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))
+        json_object_set_new(per_attempt, "collisions", mean_count(summary, MEASURE_COLLISIONS));
     json_object_set_new(cell, "ms", times);
     json_object_set_new(cell, "energy_mj", energy_to_json(&summary->energy));
     json_object_set_new(cell, "thermal", energy_thermal_to_json(summary->windows));

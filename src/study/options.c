@@ -70,6 +70,12 @@ const Option options[] = {
     {"kem", "serve", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges to accept, if not all"},
     {"listen", "serve", OPTION_TEXT, 0, "[HOST:]PORT", "127.0.0.1:4433", "Where to listen"},
 
+    {"transport", "wifi", OPTION_CHOICE, LIST, "NAMES", NULL, "RADIUS on the backhaul, if not over UDP", "udp radsec"},
+    {"clients", "wifi", OPTION_INTEGER, LIST, "COUNTS", NULL, "Clients that start together, if more than one", NULL, 1, 10000},
+    {"busy", "wifi", OPTION_NUMBER, LIST, "PERCENTS", NULL, "Airtime that other traffic takes", "%", 0, 90},
+    {"access-points", "wifi", OPTION_INTEGER, LIST, "COUNTS", NULL, "For the model: access points, each on its own channel", NULL, 1, 10000},
+    {"workers", "wifi", OPTION_INTEGER, LIST, "COUNTS", NULL, "For the model: the server's cores, if more than one", NULL, 1, 256},
+
     {"pki", "wifi tls serve load probe", OPTION_PATH, 0, "DIR", NULL, "Certificates as \"pqtoll pki\" writes them"},
     {"server-chain", "wifi tls serve load", OPTION_PATH, 0, "FILE", NULL, "Your server's certificates, as it sends them"},
     {"server-key", "wifi tls serve load", OPTION_PATH, 0, "FILE", NULL, "Its key, if not in that file"},

@@ -59,6 +59,10 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, const Request 
     g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
         Job job = {g_array_index(cells, Cell, i), (guint)runs.number, (gint64)timeout.number};
+        /* Unless told otherwise, a whole wave of clients counts. */
+        if (g_str_equal(engine->kind, "wifi") && request_given(request, "runs").source == SOURCE_DEFAULT &&
+            job.cell.clients > job.runs)
+            job.runs = (guint)job.cell.clients;
         if (engine == &live_engine && !target_options_complete_job(request, plan->lab, &job, error))
             return FALSE;
         add_job(plan, positions, job);

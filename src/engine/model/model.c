@@ -1,8 +1,13 @@
 /* The model's engine: a few real handshakes in memory, resampled over the link models in virtual time. */
 #include "base/clock.h"
 #include "base/names.h"
+#include "engine/crowd.h"
 #include "engine/model/forecast.h"
 #include "engine/model/rehearsal.h"
+#include "engine/model/rush.h"
+
+/* 802.11 has so many association ids. */
+enum { MOST_STATIONS = 2007 };
 
 typedef struct {
     Lab *lab;
@@ -21,6 +26,11 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     cell->supplicant = parties.roles[ROLE_SUPPLICANT].label;
     cell->limits = cell->limits ? cell->limits : g_intern_static_string("stock");
     cell->basis = "modelled";
+    if (cell->clients > MOST_STATIONS * (cell->access_points > 1 ? cell->access_points : 1))
+        findings_add(lab->findings,
+                     (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", crowd_size(cell)),
+                               "A real access point takes 2,007 stations at most; the model's takes them all.",
+                               "Spread them with --access-points."});
     return wifi_complete(lab, cell, server, error);
 }
 
@@ -56,20 +66,46 @@ static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *
     return scripts;
 }
 
+static gboolean deliver(Batch *batch, const Pki *pki, Sample *sample, const GArray *events, GError **error)
+{
+    const Cell *cell = &batch->job->cell;
+    if (!sample->failure.id) {
+        sample->negotiated.sig = sample->negotiated.resumed == TRUE ? NULL : pki_leaf(pki, SIDE_SERVER)->key_name;
+        sample->failure = diagnosis_verify(&sample->negotiated, cell->kem, wifi_is_resumed(cell));
+    }
+    return batch->deliver(batch, sample, events, error);
+}
+
 static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
                         GError **error)
 {
-    const Cell *cell = &batch->job->cell;
     g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
     batch_seed(batch, model->random);
     Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], network, model->random, events);
     sample.started_unix_ns = model->unix_ns;
     model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
-    if (!sample.failure.id) {
-        sample.negotiated.sig = sample.negotiated.resumed == TRUE ? NULL : pki_leaf(pki, SIDE_SERVER)->key_name;
-        sample.failure = diagnosis_verify(&sample.negotiated, cell->kem, wifi_is_resumed(cell));
+    return deliver(batch, pki, &sample, events, error);
+}
+
+static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
+                          GError **error)
+{
+    /* Enough to find a completed attempt for the cell's trace. A capture needs them all. */
+    enum { LOGGED_CLIENTS = 50 };
+    g_autoptr(Rush) rush = rush_new(model->lab, &batch->job->cell, scripts, network);
+    while (batch->next < batch->end) {
+        guint count = crowd_count_wave(batch), logged = batch->wants_events ? LOGGED_CLIENTS : 0;
+        batch_seed(batch, model->random);
+        gint64 began_unix_ns = model->unix_ns;
+        model->unix_ns += NS_PER_MS + rush_run(rush, model->random, model->lab->dump ? count : logged);
+        for (guint i = 0; i < count && batch->next < batch->end; i++) {
+            Sample sample = rush_sample(rush, i);
+            sample.started_unix_ns += began_unix_ns;
+            if (!deliver(batch, pki, &sample, rush_events(rush, i), error))
+                return FALSE;
+        }
     }
-    return batch->deliver(batch, &sample, events, error);
+    return TRUE;
 }
 
 /* A session can be resumed only if its full handshake got through. */
@@ -104,6 +140,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     const GPtrArray *scripts = choose_scripts(model, &job->cell, pki, &network, error);
     if (!job->details)
         job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
+    if (scripts && crowd_is_present(&job->cell))
+        return run_waves(model, batch, pki, scripts, &network, error);
     while (scripts && batch->next < batch->end)
         if (!run_one(model, batch, pki, scripts, &network, error))
             return FALSE;

@@ -65,5 +65,7 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell));
+    if (wifi_uses_radsec(cell))
+        network.backhaul.delay_ns += find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE).round_ns / 2;
     return network;
 }

@@ -21,6 +21,11 @@ typedef struct {
     GByteArray *packet;
 } Walk;
 
+gint64 walk_retransmission_ns(guint repeats)
+{
+    return repeats < G_N_ELEMENTS(retransmission_s) ? retransmission_s[repeats] * NS_PER_S : 0;
+}
+
 static Direction direction_of(guint turn)
 {
     return turn % 2 == 0 ? DIRECTION_UP : DIRECTION_DOWN;

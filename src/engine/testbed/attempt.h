@@ -1,20 +1,27 @@
-/* One authentication on a rig: starts it, relays it, and reads off what happened. */
+/* One supplicant's authentication on a rig: what is seen of it, and what it came to. A wave runs it. */
 #pragma once
 
 #include "engine/stretch.h"
 #include "engine/testbed/rig.h"
+#include "link/channel.h"
 
 typedef struct {
     const Lab *lab;
     const Pki *pki;
     const Parties *parties;
     gint64 timeout_ns;
+    RigClient *supplicant;
     Link access; /* all zeros for no delay */
     Link backhaul;
     Stretch stretch;
 
     Trace trace;
     GArray *events;
+    GArray *lateness_ns; /* of the relay, for each packet */
+    gint64 cpu_before_ns[ROLE_COUNT];
+    guint stuck_glances;
+    gboolean has_ended;
+    ChannelCounts counts;
     Sample sample;      /* without a failure: that is the caller's to find */
     gboolean succeeded; /* in the supplicant's view too */
     const char *alert;  /* what the supplicant says of a TLS alert, or NULL */
@@ -23,5 +30,13 @@ typedef struct {
 void attempt_clear(Attempt *attempt);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
-/* Fills the second half of the attempt. FALSE only where the rig broke or the user interrupted. */
-MUST_USE gboolean attempt_run(Attempt *attempt, Rig *rig, GError **error);
+/* These fill the second half of the attempt. `company` attempts share the access point's and the server's CPU time. */
+void attempt_begin(Attempt *attempt, const Rig *rig);
+void attempt_record(Attempt *attempt, const Event *event);
+void attempt_finish(Attempt *attempt, const Rig *rig, guint company);
+
+/* Whether it stands at a limit, where a daemon just falls silent, or has been rejected. */
+gboolean attempt_is_stuck(const Attempt *attempt);
+
+/* Whether the access point dropped the server's answer, having forgotten the request among too many. */
+gboolean attempt_was_forgotten(const Attempt *attempt, const Rig *rig);

@@ -1,5 +1,5 @@
-/* A rig is a supplicant, an access point and a server, running, with the relay between them. The first two share one
- * network namespace and the server has another, so that both configurations can say 127.0.0.1:1812. */
+/* A rig is supplicants, an access point and a server, running, with the relay between them. The server has a network
+ * namespace of its own, and so have the two RadSec proxies, so that every configuration can say 127.0.0.1:1812. */
 #pragma once
 
 #include "engine/wifi.h"
@@ -7,11 +7,27 @@
 #include "net/processors.h"
 #include "net/relay.h"
 
+enum { RIG_MOST_CLIENTS = 128, RIG_NUMBER_BYTE = 4 /* of a supplicant's MAC address */ };
+
+/* The relay's ports: one for each Place, then these. A packet taken at one was sent by the program there. */
+enum { RIG_PORT_AP_PROXY = PLACE_COUNT, RIG_PORT_SERVER_PROXY, RIG_PORT_SECOND_CLIENT };
+
 typedef struct {
-    Child *children[ROLE_COUNT];
-    Relay *relay; /* a port for each Place; a packet taken at one was sent by the program there */
+    Child *child;
+    Endpoint address;
+    guint port;
     guint authentications;
     gboolean has_ticket; /* one that the server is expected to take */
+} RigClient;
+
+typedef struct {
+    GPtrArray *processes;        /* every Child; owns them */
+    Child *children[ROLE_COUNT]; /* with the first supplicant */
+    RigClient *supplicants;
+    guint size;
+    gboolean has_proxies;
+    Relay *relay;
+    guint authentications;
 } Rig;
 
 /* Runs the daemons on the settings in the folder, and waits until they are ready. */

@@ -8,7 +8,7 @@
 
 static const struct {
     const char *name;
-    const char *server; /* NULL where both need it */
+    const char *needed_by; /* a server or a transport; NULL where all need it */
 } files[] = {
     {"README"},
     {"hostapd.conf"},
@@ -18,6 +18,8 @@ static const struct {
     {"server.conf", "hostapd"},
     {"server.clients", "hostapd"},
     {"server.users", "hostapd"},
+    {"proxy-ap.conf", "radsec"},
+    {"proxy-server.conf", "radsec"},
 };
 
 static void set(GHashTable *variables, const char *name, const char *value)
@@ -66,6 +68,7 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     set(variables, "user", PKI_USER_NAME);
     set(variables, "server_name", pki->server_name);
     set(variables, "ap_interface", SETTINGS_AP_INTERFACE);
+    set(variables, "proxied_port", intern_printf("%d", SETTINGS_PROXIED_PORT));
     set(variables, "fragment", wifi_fragment(cell) ? intern_printf("%u", wifi_fragment(cell)) : NULL);
     set(variables, "framed_mtu", mtu > parties->roles[ROLE_AP].fragment ? intern_printf("%u", mtu) : NULL);
     set(variables, "fast_reauth", resumed ? "1" : "0");
@@ -88,7 +91,8 @@ static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki,
     g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
     set_strictness(variables, strict);
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
-        if (files[i].server && !g_str_equal(files[i].server, cell->server))
+        const char *needed_by = files[i].needed_by;
+        if (needed_by && !g_str_equal(needed_by, cell->server) && g_strcmp0(needed_by, cell->transport) != 0)
             continue;
         g_autofree char *text = embedded_expand(intern_printf("data/templates/%s", files[i].name), variables);
         if (!files_write(folder, files[i].name, text, 0600, error))

@@ -4,7 +4,9 @@
 #include "engine/wifi.h"
 
 #define SETTINGS_AP_INTERFACE "ap0"
-#define SETTINGS_CLIENT_INTERFACE "client0"
+
+/* Where proxy-server.conf passes requests on to. */
+enum { SETTINGS_PROXIED_PORT = 1813 };
 
 MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
                                  const char *folder, GError **error);

@@ -6,9 +6,10 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/names.h"
+#include "engine/crowd.h"
 #include "engine/model/forecast.h"
-#include "engine/testbed/attempt.h"
 #include "engine/testbed/settings.h"
+#include "engine/testbed/wave.h"
 #include "net/namespace.h"
 #include "net/scratch.h"
 
@@ -61,6 +62,14 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
         return error_input(
             error,
             "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
+    if (crowd_size(cell) > RIG_MOST_CLIENTS)
+        return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
+                           RIG_MOST_CLIENTS);
+    if (cell->access_points > 1 || !isnan(cell->workers))
+        return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
+                                  "and --workers, add --engine model.");
+    if (wifi_uses_radsec(cell) && !lab_daemon(lab, DAEMON_PROXY, error))
+        return FALSE;
     cell->server = asked.name;
     cell->limits = NULL;
     cell->basis = "emulated";
@@ -185,12 +194,30 @@ static void stop(Testbed *testbed, Station *station)
     g_clear_pointer(&station->rig, rig_free);
 }
 
+/* In rigs with one supplicant. */
+static guint weigh(guint supplicants, gboolean has_proxies)
+{
+    return 1 + (supplicants + 2) / 4 + (guint)has_proxies;
+}
+
+static guint weigh_running(const Testbed *testbed)
+{
+    guint weight = 0;
+    for (const GList *link = testbed->running.head; link; link = link->next) {
+        const Rig *rig = ((const Station *)link->data)->rig;
+        weight += rig ? weigh(rig->size, rig->has_proxies) : 0;
+    }
+    return weight;
+}
+
 static gboolean keep_running(Testbed *testbed, Station *station, const Cell *cell, GError **error)
 {
-    if (station->rig && station->rig->authentications >= MOST_AUTHENTICATIONS)
+    guint size = crowd_size(cell);
+    if (station->rig && station->rig->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
         stop(testbed, station);
     g_queue_remove(&testbed->running, station);
-    if (testbed->running.length >= testbed->most_running)
+    while (testbed->running.length > 0 &&
+           weigh_running(testbed) + weigh(size, wifi_uses_radsec(cell)) > testbed->most_running)
         stop(testbed, g_queue_peek_tail(&testbed->running));
     g_queue_push_head(&testbed->running, station);
     if (!station->rig)
@@ -198,12 +225,14 @@ static gboolean keep_running(Testbed *testbed, Station *station, const Cell *cel
     return station->rig != NULL;
 }
 
-static gboolean authenticate(Testbed *testbed, Station *station, Attempt *attempt, GError **error)
+static gboolean authenticate(Testbed *testbed, Station *station, const WavePlan *wave, GError **error)
 {
     processors_use(&testbed->processors.relay);
-    gboolean ran = attempt_run(attempt, station->rig, error);
+    gboolean ran = wave_run(wave, station->rig, error);
     processors_use(&testbed->processors.all);
-    station->rig->has_ticket = attempt->succeeded && (!attempt->trace.tls.resumed || station->resumes_every_time);
+    for (const Attempt *attempt = wave->attempts; attempt < wave->attempts + wave->count; attempt++)
+        attempt->supplicant->has_ticket =
+            attempt->succeeded && (!attempt->trace.tls.resumed || station->resumes_every_time);
     return ran;
 }
 
@@ -217,7 +246,8 @@ static Failure judge(Lab *lab, const Station *station, const Job *job, const Att
                              "Check that these builds read their configuration files unchanged."};
         return failure;
     }
-    Failure stall = wifi_timeout(&attempt->trace, job->timeout_ns, attempt->access.lost);
+    Failure stall =
+        crowd_timeout(&attempt->trace, job->timeout_ns, attempt->counts, attempt_was_forgotten(attempt, station->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why."};
@@ -235,50 +265,108 @@ static Failure judge(Lab *lab, const Station *station, const Job *job, const Att
 static gboolean prepare(Testbed *testbed, Station *station, const Job *job, Attempt *attempt, gint64 *priming_ns,
                         GError **error)
 {
-    Rig *rig = station->rig;
+    RigClient *supplicant = attempt->supplicant;
     gboolean resumed = wifi_is_resumed(&job->cell);
     attempt->succeeded = TRUE;
     /* The second authentication warms up the code that resumes. */
-    for (guint i = 0;
-         attempt->succeeded && i < 3 && (rig->authentications <= (guint)resumed || (resumed && !rig->has_ticket));
+    for (guint i = 0; attempt->succeeded && i < 3 &&
+                      (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
          i++) {
-        gboolean had_resumed = rig->authentications > 0 && !rig->has_ticket;
-        if (!authenticate(testbed, station, attempt, error))
+        gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
+        if (!authenticate(testbed, station, &(WavePlan){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
             *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
-            rig->has_ticket = station->resumes_every_time = TRUE;
+            supplicant->has_ticket = station->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
             wifi_note_half_resumption(testbed->lab, &station->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
 
-static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError **error)
+/* Real clients have a processor each. */
+static void note_shortage(Lab *lab, const Cell *cell, const Attempt *attempts)
+{
+    gint64 waited_ns = 0, total_ns = 0;
+    for (const Attempt *attempt = attempts; attempt < attempts + crowd_size(cell); attempt++) {
+        const gint64 *measures = attempt->sample.measures;
+        waited_ns += attempt->succeeded ? measures[MEASURE_CLIENT_NS] - measures[MEASURE_CLIENT_CPU_NS] : 0;
+        total_ns += attempt->succeeded ? measures[MEASURE_TOTAL_NS] : 0;
+    }
+    g_autofree char *suite = cell_suite(cell);
+    if (crowd_size(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
+        findings_add(lab->findings,
+                     (Finding){"testbed-overloaded", SEVERITY_MEDIUM,
+                               intern_printf("%s, %u clients", suite, crowd_size(cell)),
+                               "The supplicants spent over a tenth of the time waiting for this machine's processors, "
+                               "which they share with the access point and the server. The times are too long.",
+                               "Use a machine with more cores, or --engine model, where each client has its own."});
+}
+
+static gboolean run_together(Testbed *testbed, Station *station, const Batch *batch, Attempt *attempts, GError **error)
+{
+    const Cell *cell = &batch->job->cell;
+    Stretch stretch;
+    if (!stretch_measure(testbed->lab, cell, &stretch, error))
+        return FALSE;
+    batch_seed(batch, testbed->random);
+    WavePlan wave = {attempts, crowd_size(cell), crowd_busy(cell), testbed->random};
+    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++) {
+        attempt->access = link_new_access(testbed->lab->links, cell, testbed->random);
+        attempt->backhaul = link_new_backhaul(cell);
+        attempt->stretch = stretch;
+    }
+    if (!authenticate(testbed, station, &wave, error))
+        return FALSE;
+    for (Attempt *attempt = attempts; crowd_is_present(cell) && attempt < attempts + wave.count; attempt++)
+        crowd_add_counts(&attempt->sample, attempt->counts);
+    note_shortage(testbed->lab, cell, attempts);
+    return TRUE;
+}
+
+static gboolean deliver(Testbed *testbed, const Station *station, Batch *batch, Attempt *attempt, gint64 priming_ns,
+                        GError **error)
+{
+    attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
+    attempt->sample.failure = judge(testbed->lab, station, batch->job, attempt);
+    return batch->deliver(batch, &attempt->sample, attempt->events, error);
+}
+
+static gboolean run_wave(Testbed *testbed, Station *station, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
-    g_auto(Attempt) attempt = {testbed->lab, station->pki, &station->parties, job->timeout_ns};
-    gint64 priming_ns = 0;
-    Stretch stretch;
-    if (!stretch_measure(testbed->lab, &job->cell, &stretch, error) ||
-        !keep_running(testbed, station, &job->cell, error) ||
-        !prepare(testbed, station, job, &attempt, &priming_ns, error))
-        return FALSE;
-    if (attempt.succeeded) {
-        batch_seed(batch, testbed->random);
-        attempt.access = link_new_access(testbed->lab->links, &job->cell, testbed->random);
-        attempt.backhaul = link_new_backhaul(&job->cell);
-        attempt.stretch = stretch;
-        if (!authenticate(testbed, station, &attempt, error))
+    guint size = crowd_size(&job->cell);
+    gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
+    for (guint i = 0; i < size; i++) {
+        attempts[i] =
+            (Attempt){testbed->lab, station->pki, &station->parties, job->timeout_ns, &station->rig->supplicants[i]};
+        if (!prepare(testbed, station, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
+        if (!attempts[i].succeeded)
+            return deliver(testbed, station, batch, &attempts[i], priming_ns[i], error);
     }
-    attempt.sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt.sample.failure = judge(testbed->lab, station, job, &attempt);
+    gboolean ran = run_together(testbed, station, batch, attempts, error);
+    for (guint i = 0, count = crowd_count_wave(batch); ran && i < count && batch->next < batch->end; i++)
+        ran = deliver(testbed, station, batch, &attempts[i], priming_ns[i], error);
+    return ran;
+}
+
+static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError **error)
+{
+    guint size = crowd_size(&batch->job->cell);
+    g_autofree Attempt *attempts = g_new0(Attempt, size);
+    gboolean ran =
+        keep_running(testbed, station, &batch->job->cell, error) && run_wave(testbed, station, batch, attempts, error);
+    gboolean all_succeeded = TRUE;
+    for (guint i = 0; i < size; i++) {
+        all_succeeded &= attempts[i].succeeded;
+        attempt_clear(&attempts[i]);
+    }
     /* After a failure the supplicant and the access point would both hold off for a minute. */
-    if (!attempt.succeeded)
+    if (!all_succeeded)
         stop(testbed, station);
-    return batch->deliver(batch, &attempt.sample, attempt.events, error);
+    return ran;
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
