@@ -209,9 +209,10 @@ static const char *format_time(gint64 unix_ns)
 static json_t *describe(const Export *export, const Layout *layout, const Overlay *overlay)
 {
     gint64 length_ns = overlay->last_ns - overlay->first_ns;
-    json_t *meter = energy_describe_meter(
-        layout->meter, "whatever the bench meter supplies", (double)overlay->steps * NS_PER_S / (double)length_ns,
-        MAX(length_ns / (gint64)overlay->steps * LEAST_ROWS_IN_WINDOW, LEAST_WINDOW_NS));
+    gint64 step_ns = MIN(length_ns / (gint64)overlay->steps, G_MAXINT64 / LEAST_ROWS_IN_WINDOW);
+    json_t *meter = energy_describe_meter(layout->meter, "whatever the bench meter supplies",
+                                          (double)overlay->steps * NS_PER_S / (double)length_ns,
+                                          MAX(step_ns * LEAST_ROWS_IN_WINDOW, LEAST_WINDOW_NS));
     json_object_update_new(meter, json_pack("{so so so}", "file", json_text(export->path), "file_joules",
                                             json_figure(overlay->joules), "file_s",
                                             json_figure((double)length_ns / NS_PER_S)));

@@ -9,7 +9,7 @@
 
 #define RAPL "sys/class/powercap/intel-rapl"
 
-static const char *firmware_command, *firmware_answer;
+static const char *scratch, *firmware_command, *firmware_answer;
 
 /* Takes the C library's place, and answers as the Raspberry Pi's firmware does. */
 int ioctl(int fd G_GNUC_UNUSED, unsigned long request, ...)
@@ -33,8 +33,9 @@ int ioctl(int fd G_GNUC_UNUSED, unsigned long request, ...)
 /* Takes names and contents. A file is changed in place, as the kernel's are. */
 G_GNUC_NULL_TERMINATED static void put(const char *folder, ...)
 {
-    g_setenv("PQTOLL_SENSOR_ROOT", g_get_user_data_dir(), TRUE);
-    g_autofree char *whole = g_build_filename(g_get_user_data_dir(), folder, NULL);
+    g_autofree char *root = g_build_filename(scratch, g_test_get_path(), NULL);
+    g_autofree char *whole = g_build_filename(root, folder, NULL);
+    g_setenv("PQTOLL_SENSOR_ROOT", root, TRUE);
     g_assert_true(files_make_folder(whole, 0700, NULL));
     va_list arguments;
     va_start(arguments, folder);
@@ -204,7 +205,7 @@ static void test_heat_of_a_pc(void)
 
 int main(int count, char **words)
 {
-    g_test_init(&count, &words, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&count, &words, NULL);
     g_test_add_func("/meter/pi5/samples", test_pi5_samples);
     g_test_add_func("/meter/pi5/pairs-by-name", test_pi5_pairs_by_name);
     g_test_add_func("/meter/rapl", test_rapl);
@@ -212,5 +213,9 @@ int main(int count, char **words)
     g_test_add_func("/meter/battery", test_battery);
     g_test_add_func("/meter/heat/pi", test_heat_of_a_pi);
     g_test_add_func("/meter/heat/pc", test_heat_of_a_pc);
-    return g_test_run();
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    scratch = folder;
+    int status = g_test_run();
+    files_remove_tree(folder);
+    return status;
 }
