@@ -11,7 +11,7 @@ import tempfile
 from typing import Any
 
 PQTOLL = pathlib.Path(__file__).resolve().parent.parent / "build" / "pqtoll"
-PAIRS = 3
+PAIRS = 5
 
 
 def run(*words: object) -> str:
@@ -52,7 +52,7 @@ def client_cpu(sig: str, group: str) -> None:
             assert server.stderr
             target = re.findall(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]
             ratios = sorted(measure("--target", target, "--ca", "certs/server-ca.pem", "--sig", sig, "--kem", group,
-                                    "--runs", 600)["cpu_ms"]["client"] / s_time_ms(target, group) for _ in range(PAIRS))
+                                    "--runs", 1500)["cpu_ms"]["client"] / s_time_ms(target, group) for _ in range(PAIRS))
         finally:
             server.terminate()
     print(f"client CPU over s_time's, {sig}/{group}: {statistics.median(ratios):.2f} "

@@ -175,6 +175,11 @@ int tcp_connect(const TcpRoute *route)
     return close_keeping_errno(fd);
 }
 
+void tcp_gather(int fd, gboolean is_on)
+{
+    setsockopt(fd, IPPROTO_TCP, TCP_CORK, &is_on, sizeof is_on);
+}
+
 guint16 tcp_own_port(int fd)
 {
     Address own = {0};

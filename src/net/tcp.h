@@ -48,6 +48,9 @@ typedef struct {
 /* Starts to connect. Gives the descriptor, or -1 with the cause in errno. */
 int tcp_connect(const TcpRoute *route);
 
+/* While it is on, writes are gathered into full segments. Closing sends the rest, with the FIN. */
+void tcp_gather(int fd, gboolean is_on);
+
 guint16 tcp_own_port(int fd);
 
 typedef struct {

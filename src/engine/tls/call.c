@@ -210,10 +210,15 @@ static gboolean proceed(Caller *caller, Call *call, gint64 cpu_before_ns)
 gboolean call_advance(Caller *caller, Call *call)
 {
     gint64 before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (!proceed(caller, call, before_ns))
-        return FALSE;
+    /* The request travels with the client's Finished. */
+    gboolean gathers = call->phase == CALL_HANDSHAKE;
+    if (gathers)
+        tcp_gather(call->connection.fd, TRUE);
+    gboolean goes_on = proceed(caller, call, before_ns);
+    if (gathers)
+        tcp_gather(call->connection.fd, FALSE);
     call->cpu_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
-    return TRUE;
+    return goes_on;
 }
 
 void call_time_out(Call *call, gint64 timeout_ns)
@@ -269,6 +274,7 @@ void call_finish(Caller *caller, Call *call)
     if (!entry->failure_id) {
         if (caller->resumes)
             keep_ticket(caller, tls);
+        tcp_gather(call->connection.fd, TRUE);
         SSL_shutdown(tls);
         SSL_set_shutdown(tls, SSL_SENT_SHUTDOWN);
     }

@@ -1,6 +1,11 @@
 #include "engine/tls/contexts.h"
 
+#include <math.h>
+
 #include "net/tcp.h"
+
+/* Among more, a connection that waits gives its 34 kB of buffers back, which costs a little time. */
+enum { MOST_CLIENTS_WITH_BUFFERS = 1000 };
 
 /* Where distributions keep their roots: an OpenSSL that we built or unpacked does not look there by itself. */
 static const char *const system_roots[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"};
@@ -20,7 +25,9 @@ static gboolean open_side(Contexts *contexts, Side side, const Cell *cell, const
         tls_context_new(contexts->library, contexts->pki, side, group, cell->mutual == 1, error);
     if (!context)
         return FALSE;
-    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_read_ahead(context, 1);
+    if (isnan(cell->clients) || cell->clients > MOST_CLIENTS_WITH_BUFFERS)
+        SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 1);
     /* Sizes must not depend on the compression libraries that this OpenSSL was built with. */
