@@ -1,4 +1,4 @@
-"""pqtoll tls: the client's CPU time beside openssl s_time's, the memory of 10,000 clients, and the relay's throughput."""
+"""pqtoll tls: client CPU time beside openssl s_time's, the memory of 10,000 clients, and the relay's throughput."""
 import json
 import os
 import pathlib
@@ -44,15 +44,15 @@ def s_time_ms(target: str, group: str) -> float:
     return (cpu_ms - start_ms) / int(re.findall(r"(\d+) connections in", output)[0])
 
 
-def client_cpu(sig: str, group: str) -> None:
+def client_cpu(sig: str, group: str, runs: int) -> None:
     run("pki", "--sig", sig, "--out", "certs", "--force")
     with subprocess.Popen([PQTOLL, "serve", "--pki", "certs", "--listen", "0"], stderr=subprocess.PIPE,
                           text=True) as server:
         try:
             assert server.stderr
             target = re.findall(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]
-            ratios = sorted(measure("--target", target, "--ca", "certs/server-ca.pem", "--sig", sig, "--kem", group,
-                                    "--runs", 1500)["cpu_ms"]["client"] / s_time_ms(target, group) for _ in range(PAIRS))
+            words = ["--target", target, "--ca", "certs/server-ca.pem", "--sig", sig, "--kem", group, "--runs", runs]
+            ratios = sorted(measure(*words)["cpu_ms"]["client"] / s_time_ms(target, group) for _ in range(PAIRS))
         finally:
             server.terminate()
     print(f"client CPU over s_time's, {sig}/{group}: {statistics.median(ratios):.2f} "
@@ -78,8 +78,8 @@ def relay(link: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        client_cpu("ECDSA-P256", "X25519")
-        client_cpu("ML-DSA-65", "X25519MLKEM768")
+        client_cpu("ECDSA-P256", "X25519", 1500)
+        client_cpu("ML-DSA-65", "X25519MLKEM768", 500)
         many_clients()
         relay("lan")
         relay("5g")

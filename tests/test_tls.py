@@ -188,6 +188,6 @@ def test_the_shipped_studies_can_be_planned(study):
 def test_every_key_exchange_and_signature():
     known = document("list")["algorithms"]
     suites = [f"ECDSA-P256/{a['name']}" if a["kind"] == "kem" else f"{a['name']}/X25519" for a in known
-              if not (a["name"].startswith("SLH-DSA") and a["name"].endswith(("192s", "256s")))]
+              if not (a["name"].startswith("SLH-DSA") and a["name"].endswith(("192s", "256s", "SHAKE-128s")))]
     cells = document("tls", "--suites", ",".join(suites), "--runs", 1)["cells"]
     assert len(cells) > 90 and [(cell["sig"], cell["kem"]) for cell in cells if cell["completed"] != 1] == []

@@ -52,8 +52,9 @@ Connection *pool_find_stalled(Pool *pool, gint64 timeout_ns)
     for (Connection *first; (first = g_queue_peek_head(&pool->open)) && now_ns - first->active_ns >= timeout_ns;) {
         TcpFacts facts = tcp_facts(first->fd);
         /* What has come in while this process was busy is progress too. */
-        if (poll(&(struct pollfd){first->fd, POLLIN}, 1, 0) == 0 &&
-            (!first->tls || !facts.is_sending || facts.since_ack_ns >= timeout_ns * 9 / 10))
+        gboolean has_input =
+            (!first->tls || !SSL_want_write(first->tls)) && poll(&(struct pollfd){first->fd, POLLIN}, 1, 0) > 0;
+        if (!has_input && (!first->tls || !facts.is_sending || facts.since_ack_ns >= timeout_ns * 9 / 10))
             return first;
         pool_touch(pool, first);
     }
