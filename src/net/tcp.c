@@ -47,7 +47,7 @@ gboolean address_resolve(const char *text, Address *address, GError **error)
     if (!address_split(text, &host, &port, error))
         return FALSE;
     int status = getaddrinfo(host, intern_printf("%u", port), &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (status != 0)
+    if (status != 0 || !found)
         return error_input(error, "cannot look %s up: %s", host, gai_strerror(status));
     const struct addrinfo *chosen = found;
     while (chosen && chosen->ai_family != AF_INET)

@@ -324,7 +324,8 @@ gboolean transit_close(Transit *transit, GError **error)
     gint64 bin = 0;
     for (gint64 seen = transit->lateness[0]; 2 * seen < transit->deliveries;)
         seen += transit->lateness[++bin];
-    ledger->late_median_ns = bin * LATENESS_BIN_NS + LATENESS_BIN_NS / 2;
+    /* The last bin has no upper end. The mean still tells of so late a relay. */
+    ledger->late_median_ns = bin < LATENESS_BINS - 1 ? bin * LATENESS_BIN_NS + LATENESS_BIN_NS / 2 : UNMEASURED;
     if (transit->relay) {
         ledger->overflows = relay_count_overflows(transit->relay);
         relay_free(transit->relay);
