@@ -12,6 +12,7 @@ static const Command commands[] = {
     {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
     {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
     {"load", "", 0, 0, "Measure the capacity of a RADIUS server", command_measure},
+    {"probe", "", 0, 0, "Ask a live RADIUS server what it negotiates", command_probe},
     {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
     {"analyze", "CAPTURE", 1, 1, "Say what happened to each authentication in a capture", command_analyze},
     {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",

@@ -18,6 +18,7 @@ typedef struct {
 } Command;
 
 int command_measure(Request *request, GError **error);
+int command_probe(Request *request, GError **error);
 int command_run(Request *request, GError **error);
 int command_check(Request *request, GError **error);
 int command_analyze(Request *request, GError **error);

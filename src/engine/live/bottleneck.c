@@ -68,6 +68,11 @@ void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
                                          "pqtoll was the bottleneck: it was busy over 90% of the time, and sessions "
                                          "waited longer for it than for the server. The server can do more.",
                                          "Run several at once, on faster or other machines, and add up their rates."});
+    if ((double)trial->starved_ns > (1 - SATURATED) * (double)trial->wall_ns && trial->wall_ns > 0)
+        findings_add(findings, (Finding){"machine-busy", SEVERITY_MEDIUM, subject,
+                                         "pqtoll waited for a processor for over 10% of the time, so rates are too "
+                                         "low and times too long.",
+                                         "Measure on a quiet machine with at least two cores."});
     if (trial->server_drops > 0)
         findings_add(findings,
                      (Finding){"datagrams-dropped", SEVERITY_MEDIUM, subject,

@@ -29,7 +29,8 @@ typedef struct {
 
     gint64 wall_ns;
     gint64 idle_ns;
-    gint64 client_ns; /* the sums of the completed attempts' parts */
+    gint64 starved_ns; /* the generator was ready to run, and had no processor */
+    gint64 client_ns;  /* the sums of the completed attempts' parts */
     gint64 server_ns;
 
     /* Only of a host. */

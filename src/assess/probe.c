@@ -1,0 +1,239 @@
+#include "assess/probe.h"
+
+#include "assess/check.h"
+#include "assess/probe_trial.h"
+#include "base/interrupt.h"
+#include "study/target_options.h"
+
+/* By IANA's registry of EAP types. */
+static const struct {
+    const char *name;
+    guint8 type;
+} known_methods[] = {{"TLS", EAP_TLS}, {"TTLS", EAP_TTLS},         {"PEAP", EAP_PEAP}, {"FAST", 43}, {"TEAP", 55},
+                     {"MD5", 4},       {"MSCHAPv2", EAP_MSCHAPV2}, {"GTC", 6},         {"LEAP", 17}, {"pwd", 52}};
+
+static gboolean fail(const Probe *probe, const Failure *failure, GError **error)
+{
+    return error_fault(error, "%s: %s: %s %s", probe->target->settings.address, failure->id, failure->message,
+                       failure->fix);
+}
+
+/* Each is asked for with a Nak, and left at the server's first request. `taken` gets those that it has. */
+static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
+        SupplicantPlan plan = target_plan(probe->target, probe->method, NULL);
+        plan.reach = REACH_METHOD;
+        plan.type = known_methods[i].type;
+        g_autoptr(Conversation) trial = probe_converse(probe, &plan, error);
+        if (!trial)
+            return FALSE;
+        guint8 proposed = trial->supplicant.proposed;
+        if (i == 0 && !proposed && trial->trace.rejected)
+            return error_fault(error, "%s rejects the identity \"%s\" at once. Name one that it knows with --identity.",
+                               probe->target->settings.address, plan.identity);
+        if (i == 0 && !proposed)
+            return fail(probe, &trial->failure, error);
+        taken[plan.type] = !trial->failure.id;
+        gboolean said_no = proposed && (trial->trace.rejected || trial->supplicant.complaint);
+        probe_answer(probe, "method", known_methods[i].name, NULL,
+                     taken[plan.type] ? (proposed == plan.type ? ANSWER_SELECTED : ANSWER_ACCEPTED)
+                     : said_no        ? ANSWER_REFUSED
+                                      : ANSWER_NOT_TESTED);
+    }
+    return TRUE;
+}
+
+/* One that the credentials fit comes first, and one that keeps a password hashed before one that does not. */
+static gboolean choose_method(Probe *probe, const gboolean *taken)
+{
+    static const Method order[] = {METHOD_TLS, METHOD_PEAP, METHOD_TTLS_MSCHAPV2};
+    for (int needs_fit = 1; needs_fit >= 0; needs_fit--) {
+        for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
+            probe->method = order[i];
+            if (taken[method_kinds[order[i]].type] &&
+                (!needs_fit || target_check_credentials(probe->target, order[i], NULL)))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* X25519MLKEM768 goes first, as with OpenSSL 3.5's default. */
+static GPtrArray *list_groups(Lab *lab, const Request *request, GError **error)
+{
+    g_autoptr(GArray) named = request_values(request, lab, "kem", error);
+    GPtrArray *groups = named ? g_ptr_array_new() : NULL;
+    for (guint i = 0; named && i < (named->len ? named->len : lab->catalog->algorithms->len); i++) {
+        const Algorithm *group = named->len
+                                     ? catalog_find(lab->catalog, ALGORITHM_KEM, g_array_index(named, Value, i).text)
+                                     : lab->catalog->algorithms->pdata[i];
+        if (group->kind == ALGORITHM_KEM && !g_ptr_array_find(groups, group, NULL))
+            g_ptr_array_insert(groups, !named->len && g_str_equal(group->name, "X25519MLKEM768") ? 0 : -1,
+                               (gpointer)group);
+    }
+    return groups;
+}
+
+static GPtrArray *copy_chain(STACK_OF(X509) * sent)
+{
+    GPtrArray *chain = chain_new();
+    for (int i = 0; i < sk_X509_num(sent); i++)
+        if (X509_up_ref(sk_X509_value(sent, i)))
+            g_ptr_array_add(chain, sk_X509_value(sent, i));
+    return chain;
+}
+
+static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
+{
+    GArray *facts = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    for (guint i = 0; i < chain->len; i++) {
+        CertificateFacts certificate = chain_describe(catalog, chain->pdata[i], i == 0);
+        g_array_append_val(facts, certificate);
+    }
+    return facts;
+}
+
+static void describe_handshake(Probe *probe, const Conversation *first)
+{
+    const TraceSide *down = &first->trace.sides[DIRECTION_DOWN];
+    const char *address = probe->target->settings.address;
+    Negotiated used = conversation_sample(first, probe->lab->catalog).negotiated;
+    long verdict = SSL_get_verify_result(first->supplicant.peer.tunnel);
+    gboolean was_checked = probe->target->settings.eap.ca && !first->failure.id;
+    /* A flight that fits one packet says nothing of the fragment size. */
+    gboolean was_cut = down->largest_flight_bytes > down->largest_eap_bytes;
+    json_object_update_new(probe->facts,
+                           json_pack("{s{so so so} so si so}", "negotiated", "tls", json_text(used.tls), "kem",
+                                     json_text(used.kem), "sig", json_text(used.sig), "verified",
+                                     was_checked ? json_boolean(verdict == X509_V_OK) : json_null(),
+                                     "server_flight_bytes", (int)down->largest_flight_bytes, "fragment_bytes",
+                                     was_cut ? json_integer(down->largest_eap_bytes) : json_null()));
+    if (was_checked && verdict != X509_V_OK)
+        findings_add(probe->findings,
+                     (Finding){FAILURE_UNTRUSTED, SEVERITY_HIGH, address,
+                               intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
+                                             X509_verify_cert_error_string(verdict)),
+                               "Check --ca and --server-name against the chain above."});
+    if (first->failure.id)
+        findings_add(probe->findings,
+                     (Finding){first->failure.id, SEVERITY_HIGH, address,
+                               intern_printf("The server's certificate did not arrive. %s", first->failure.message),
+                               first->failure.fix});
+}
+
+static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
+{
+    g_autoptr(Request) request = request_new("check");
+    const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
+    const char *const given[][2] = {
+        {"method", method_kinds[probe->method].name},
+        {"kem", group && catalog_find(probe->lab->catalog, ALGORITHM_KEM, group) ? group : NULL}};
+    for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1])
+            request_give(request, options_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
+    return check_chains(probe->lab, request, chains, results, error);
+}
+
+static gboolean judge(Probe *probe, const Conversation *first, Results *results, json_t *certificates, GError **error)
+{
+    if (first->failure.id)
+        return probe_note_risks(probe, NULL, error);
+    const char *own_path = probe->method == METHOD_TLS ? probe->target->settings.eap.chain : NULL;
+    g_autoptr(GPtrArray) chain = copy_chain(SSL_get_peer_cert_chain(first->supplicant.peer.tunnel));
+    g_autoptr(GPtrArray) own = own_path ? chain_read(probe->target->library, own_path, error) : NULL;
+    if (own_path && !own)
+        return FALSE;
+    g_autoptr(GArray) server = describe_chain(probe->lab->catalog, chain);
+    g_autoptr(GArray) client = own ? describe_chain(probe->lab->catalog, own) : NULL;
+    pki_append_json(certificates, SIDE_SERVER, server, TRUE);
+    if (client)
+        pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
+    return probe_note_risks(probe, chain, error) &&
+           give_verdict(probe, (GArray *const[]){server, client}, results, error);
+}
+
+static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
+{
+    g_autoptr(GPtrArray) groups = list_groups(probe->lab, request, error);
+    g_autoptr(SSL_CTX) offer = groups ? probe_new_offer(probe, groups, error) : NULL;
+    g_autoptr(Conversation) first = offer ? probe_glance(probe, offer, error) : NULL;
+    if (!first)
+        return FALSE;
+    if (!first->trace.tls.version)
+        return fail(probe, &first->failure, error);
+    json_object_set_new(probe->facts, "method", json_string(method_kinds[probe->method].name));
+    describe_handshake(probe, first);
+    if (!probe_offers(probe, groups, first, error))
+        return FALSE;
+    if (json_is_true(json_object_get(probe->facts, "verified")) &&
+        target_check_credentials(probe->target, probe->method, NULL) &&
+        json_object_set_new(probe->facts, "login", probe_log_in(probe, groups, error)) != 0)
+        return FALSE;
+    return judge(probe, first, results, certificates, error);
+}
+
+static Target *open_target(Lab *lab, const Request *request, GError **error)
+{
+    TargetSettings settings;
+    Value target, transport;
+    if (!request_value(request, NULL, "target", &target, error) ||
+        !request_value(request, NULL, "transport", &transport, error) ||
+        !(target.text || error_input(error, "probe needs the address of your server: --target HOST:PORT")) ||
+        !target_options_read(request, lab, &settings, error))
+        return NULL;
+    settings.address = target.text;
+    settings.is_radsec = g_str_equal(transport.text, "radsec");
+    return target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
+}
+
+/* Credentials that could not be used are refused before anything is sent. */
+static gboolean check_credentials(const Target *target, const char *named, GError **error)
+{
+    const TargetSettings *settings = &target->settings;
+    gboolean has_password = settings->password_file || (settings->user && target->password);
+    if (!has_password && !settings->eap.chain)
+        return TRUE;
+    Method method = has_password ? METHOD_PEAP : METHOD_TLS;
+    if (named && (method_find(named) == METHOD_TLS ? settings->eap.chain != NULL : has_password))
+        method = method_find(named);
+    g_autoptr(SSL_CTX) context = target_new_context(target, method, TRUE, error);
+    return context != NULL;
+}
+
+json_t *probe_run(Lab *lab, const Request *request, Results *results, GError **error)
+{
+    Value pace, named;
+    g_autoptr(Target) target = open_target(lab, request, error);
+    if (!target || !request_value(request, NULL, "pace", &pace, error) ||
+        !request_value(request, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
+        return NULL;
+    g_autoptr(json_t) fields =
+        json_pack("{s{so ss ss sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
+                  "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated",
+                  "verified", "server_flight_bytes", "fragment_bytes", "login", "answers", "certificates");
+    g_autoptr(Client) client = client_new(target);
+    Probe probe = {lab,
+                   target,
+                   client,
+                   (gint64)pace.number,
+                   .method = named.text         ? method_find(named.text)
+                             : target->password ? METHOD_PEAP
+                                                : METHOD_TLS,
+                   json_object_get(fields, "probe"),
+                   json_object_get(fields, "answers"),
+                   results->findings};
+    gboolean taken[G_MAXUINT8 + 1] = {0};
+    interrupt_catch();
+    if (!try_methods(&probe, taken, error))
+        return NULL;
+    gboolean has_tls = named.text || choose_method(&probe, taken);
+    if (has_tls ? !examine(&probe, request, results, json_object_get(fields, "certificates"), error)
+                : !probe_note_risks(&probe, NULL, error))
+        return NULL;
+    client_note_faults(client->counts, target->settings.address, results->findings);
+    json_object_update_new(probe.facts,
+                           json_pack("{si so so}", "handshakes", (int)probe.handshakes, "radsec_kem",
+                                     json_text(client->radsec_group), "radius", client_counts_to_json(client->counts)));
+    return g_steal_pointer(&fields);
+}

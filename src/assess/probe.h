@@ -1,0 +1,8 @@
+/* What a live RADIUS server negotiates, the risks in that, and whether its chain gets through. */
+#pragma once
+
+#include "record/results.h"
+#include "study/request.h"
+
+/* Gives an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
+json_t *probe_run(Lab *lab, const Request *request, Results *results, GError **error);

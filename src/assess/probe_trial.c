@@ -1,0 +1,81 @@
+#include "assess/probe_trial.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "record/cell.h"
+
+static const char *const answer_names[] = {"not tested", "refused", "accepted", "selected"};
+
+Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error)
+{
+    if (probe->handshakes++ == PROBE_MOST_HANDSHAKES) {
+        (void)error_fault(error, "the probe stops after %d handshakes. Name fewer key exchanges with --kem.",
+                          PROBE_MOST_HANDSHAKES);
+        return NULL;
+    }
+    gint64 until_ns = clock_now_ns() + (probe->handshakes > 1 ? probe->pace_ns : 0);
+    while (clock_now_ns() < until_ns && interrupt_check(NULL))
+        client_turn(probe->client, until_ns);
+    return client_converse(probe->client, plan, error);
+}
+
+Conversation *probe_glance(Probe *probe, SSL_CTX *context, GError **error)
+{
+    SupplicantPlan plan = target_plan(probe->target, probe->method, context);
+    plan.reach = REACH_CERTIFICATE;
+    plan.account.password = "";
+    return probe_converse(probe, &plan, error);
+}
+
+Answer probe_judge_failure(const Conversation *conversation)
+{
+    const Trace *trace = &conversation->trace;
+    if (trace->tls.alert)
+        return trace->tls.alert_direction == DIRECTION_DOWN ? ANSWER_REFUSED : ANSWER_NOT_TESTED;
+    /* A reject after the server's hello has another cause, such as a flight that is too large. */
+    return trace->rejected && trace->tls.client_hello && !trace->tls.version ? ANSWER_REFUSED : ANSWER_NOT_TESTED;
+}
+
+void probe_answer(Probe *probe, const char *part, const char *name, const char *family, Answer answer)
+{
+    json_array_append_new(probe->answers, json_pack("{ss so so ss}", "part", part, "name", json_text(name), "family",
+                                                    json_text(family), "answer", answer_names[answer]));
+}
+
+static gboolean has_text(const json_t *object, const char *field, const char *value)
+{
+    return g_strcmp0(json_string_value(json_object_get(object, field)), value) == 0;
+}
+
+gboolean probe_takes(const Probe *probe, const char *part, const char *field, const char *value)
+{
+    for (gsize i = 0; i < json_array_size(probe->answers); i++) {
+        const json_t *answer = json_array_get(probe->answers, i);
+        if (has_text(answer, "part", part) && has_text(answer, field, value) &&
+            (has_text(answer, "answer", answer_names[ANSWER_ACCEPTED]) ||
+             has_text(answer, "answer", answer_names[ANSWER_SELECTED])))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **error)
+{
+    g_autoptr(SSL_CTX) context = target_new_context(probe->target, probe->method, FALSE, error);
+    if (!context)
+        return NULL;
+    SSL_CTX_set_security_level(context, 0);
+    SSL_CTX_set_min_proto_version(context, TLS1_VERSION);
+    return probe_set_groups(context, groups, error) ? g_steal_pointer(&context) : NULL;
+}
+
+gboolean probe_set_groups(SSL_CTX *context, const GPtrArray *groups, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        const Algorithm *group = groups->pdata[i];
+        gboolean has_share = i == 0 || g_str_equal(group->name, "X25519");
+        g_string_append_printf(list, "%s%s%s", i ? ":" : "", has_share ? "*" : "", group->tls_name);
+    }
+    return SSL_CTX_set1_groups_list(context, list->str) || error_openssl(error, "cannot offer these key exchanges");
+}

@@ -1,0 +1,56 @@
+/* What the parts of a probe share: the target, the paced handshakes with it, and the answers so far. */
+#pragma once
+
+#include "engine/live/client.h"
+
+/* Whatever the server does, a probe makes no more. */
+enum { PROBE_MOST_HANDSHAKES = 200 };
+
+typedef enum {
+    ANSWER_NOT_TESTED,
+    ANSWER_REFUSED,
+    ANSWER_ACCEPTED, /* when the client offers nothing that the server likes better */
+    ANSWER_SELECTED, /* from an offer of everything */
+} Answer;
+
+typedef struct {
+    Lab *lab;
+    const Target *target;
+    Client *client;
+    gint64 pace_ns;
+    guint handshakes;
+    Method method;
+    json_t *facts;
+    json_t *answers;
+    GArray *findings;
+} Probe;
+
+/* One conversation, after the pause. The caller owns it. */
+Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error);
+
+/* The same as far as the server's certificate, with this context. */
+Conversation *probe_glance(Probe *probe, SSL_CTX *context, GError **error);
+
+/* For a conversation that did not get what it offered: refused only where the server said so. */
+Answer probe_judge_failure(const Conversation *conversation);
+
+/* `part` is "method", "tls", "kem", "sig" or "cipher". `family` may be NULL. */
+void probe_answer(Probe *probe, const char *part, const char *name, const char *family, Answer answer);
+
+/* Whether a selected or accepted answer of this part has that value in that field. */
+gboolean probe_takes(const Probe *probe, const char *part, const char *field, const char *value);
+
+/* A context that offers every version and group, with the key shares of OpenSSL 3.5's default. `groups` is an array of
+ * Algorithm. */
+SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **error);
+
+MUST_USE gboolean probe_set_groups(SSL_CTX *context, const GPtrArray *groups, GError **error);
+
+/* `first` is a glance with that offer. */
+MUST_USE gboolean probe_offers(Probe *probe, const GPtrArray *groups, const Conversation *first, GError **error);
+
+/* With credentials. Gives the object for "login". */
+json_t *probe_log_in(Probe *probe, const GPtrArray *groups, GError **error);
+
+/* `chain` is the server's, or NULL. */
+MUST_USE gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error);

@@ -1,0 +1,19 @@
+#include "assess/probe.h"
+#include "cli/output.h"
+#include "report/headroom.h"
+#include "report/probe_table.h"
+
+int command_probe(Request *request, GError **error)
+{
+    g_autoptr(Lab) lab = request_open_lab(request, error);
+    g_autoptr(Results) results = results_new();
+    g_autoptr(json_t) fields = lab ? probe_run(lab, request, results, error) : NULL;
+    if (!fields)
+        return ERROR_FAULT;
+    results_finish(results);
+    g_autoptr(GString) text = g_string_new(NULL);
+    probe_table_print(fields, text);
+    if (results->summaries->len > 0)
+        headroom_print(results, json_object_get(fields, "certificates"), g_string_append_c(text, '\n'));
+    return output_results(request, results, (Extra){fields, "answers", text->str}, error);
+}
