@@ -96,7 +96,7 @@ function findBatches() {
   });
 }
 
-const KIND_NAMES = new Map([["wifi", "WPA-Enterprise"], ["tls", "TLS 1.3"], ["speed", "Single operations"]]);
+const KIND_NAMES = new Map([["wifi", "WPA-Enterprise"], ["tls", "TLS 1.3"], ["load", "RADIUS under load"], ["speed", "Single operations"]]);
 
 /** @param {Batch} batch */
 function batchName(batch) {

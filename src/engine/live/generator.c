@@ -8,7 +8,7 @@
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
 
-enum { WARM_UP_RUNS = 4, STARTS_A_TURN = 16, SILENT_TIMEOUTS = 2 };
+enum { WARM_UP_RUNS = 4, STARTS_A_TURN = 64, SILENT_TIMEOUTS = 2 };
 
 void generator_clear(Generator *generator)
 {

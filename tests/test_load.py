@@ -1,0 +1,245 @@
+"""pqtoll load, against the real servers and against a path that spoils their replies."""
+import os
+import pathlib
+import random
+import socket
+import sqlite3
+import threading
+import time
+
+import pytest
+
+from radius_servers import Server, attributes, closed_port, relay, reply
+from support import document, pqtoll, refusal
+
+LIGHT = ["--sig", "ECDSA-P256", "--kem", "X25519"]
+slow = pytest.mark.skipif(not os.environ.get("PQTOLL_SLOW_TESTS"), reason="slow: set PQTOLL_SLOW_TESTS=1")
+
+
+def own(*words):
+    return document("load", "--baseline", "none", "--meter", "none", *words)
+
+
+def ids(result):
+    return {finding["id"] for finding in result["findings"]}
+
+
+@pytest.fixture
+def server():
+    with Server(*LIGHT) as running:
+        yield running
+
+
+def against(server, address, *words):
+    result = document("load", "--target", address, "--secret-file", "secret", "--pki", server.folder, "--meter", "none",
+                      *words)
+    return result["cells"][0], ids(result)
+
+
+@pytest.mark.parametrize("name", ["freeradius", "hostapd"])
+def test_every_method_passes_full_and_resumed(name):
+    cells = own("--server", name, "--method", "tls,ttls-pap,ttls-mschapv2,peap", "--session", "full,resumed",
+                "--clients", 3, "--runs", 6)["cells"]
+    assert len(cells) == 8
+    for cell in cells:
+        resumed = cell["session"] == "resumed"
+        assert (cell["completed"], cell["failure"], cell["basis"]) == (6, None, "measured")
+        assert cell["negotiated"] == {"tls": "1.3", "kem": "X25519MLKEM768", "sig": None if resumed else "ML-DSA-65",
+                                      "resumed": resumed}
+        assert cell["cpu_ms"]["server"] > 0 and cell["load"]["most_open"] == 3
+        parts = cell["ms"]["client"]["mean"] + cell["ms"]["server"]["mean"]
+        assert parts == pytest.approx(cell["ms"]["total"]["mean"], 1e-4)
+
+
+def test_the_client_puts_on_the_wire_what_wpa_supplicant_does():
+    real = document("wifi", "--link", "wired", "--runs", 1, "--baseline", "none", "--meter", "none")["cells"][0]
+    ours = own("--runs", 1)["cells"][0]
+    assert ours["round_trips"] == real["round_trips"]
+    assert ours["bytes_up"] == pytest.approx(real["bytes_up"], abs=30)
+
+
+def test_radsec_opens_the_connections_that_the_identifiers_need():
+    cell = own(*LIGHT, "--transport", "radsec", "--clients", 70, "--runs", 70)["cells"][0]
+    assert (cell["completed"], cell["load"]["radius"]["source_ports"]) == (70, 2)
+
+
+def test_tls_1_2_with_every_method():
+    with Server(*LIGHT, edits=[('"1.3"', '"1.2"')], groups="X25519:P-256") as old:
+        for method in ["tls", "ttls-pap", "ttls-mschapv2", "peap"]:
+            cell, _ = against(old, old.address, "--method", method, "--password-file", "password", "--runs", 2)
+            assert (cell["completed"], cell["negotiated"]["tls"]) == (2, "1.2")
+        assert against(old, old.address, "--kem", "P-256")[0]["failure"]["id"] == "downgrade"
+
+
+def test_a_share_is_resumed():
+    assert own(*LIGHT, "--resume", "25%", "--runs", 20)["cells"][0]["session"] == "mixed"
+    assert sqlite3.connect("pqtoll.db").execute("SELECT sum(resumed), count(failure) FROM samples").fetchone() == (5, 0)
+
+
+def test_field_report_13_rates_are_per_second_of_wall_time():
+    cell = own(*LIGHT, "--arrivals", "20/s", "--duration", "1s")["cells"][0]
+    assert cell["attempts"] == cell["completed"] == 20 and cell["wall_s"] >= 1
+    assert cell["per_second"] == pytest.approx(20 / cell["wall_s"], 1e-3)
+    assert cell["per_second"] < 0.5 * 1000 / (cell["cpu_ms"]["client"] + cell["cpu_ms"]["server"])
+
+
+def test_a_closed_loop_ends_with_its_duration():
+    result = own(*LIGHT, "--clients", 2, "--duration", "300ms")
+    assert 0.29 < result["cells"][0]["wall_s"] < 5 and "unfinished-run" not in ids(result)
+    assert "2 at once" in pqtoll("report").stdout
+
+
+def test_the_servers_limit_on_a_flight_is_named_and_no_load_follows():
+    cell = own("--sig", "ML-DSA-87", "--intermediates", 1, "--runs", 1000)["cells"][0]
+    assert (cell["attempts"], cell["failure"]["id"]) == (1, "flight-too-large")
+
+
+def test_a_full_table_of_sessions_is_told_from_cryptography():
+    with Server(*LIGHT, edits=[("max_sessions = 65536", "max_sessions = 4")]) as small:
+        cell, found = against(small, small.address, "--clients", 16, "--runs", 32)
+    assert cell["load"]["bottleneck"] == "server-limit" and "server-limit" in found
+    assert cell["load"]["failures"]["rejected"] == 32 - cell["completed"] > 0
+
+
+@slow
+def test_hostapds_thousand_sessions():
+    result = own(*LIGHT, "--server", "hostapd", "--clients", 1200, "--runs", 1200, "--retry", "300ms", "--timeout", 30)
+    assert {"server-limit", "datagrams-dropped"} <= ids(result)
+
+
+@slow
+def test_the_capacity_is_the_fastest_step_that_kept_the_percentile():
+    cell = own(*LIGHT, "--find-capacity", "--p99", "2s", "--duration", "1s")["cells"][0]
+    capacity = cell["capacity"]
+    kept = [step["arrivals"] for step in capacity["steps"] if step["arrivals"] and step["passed"]]
+    assert capacity["per_second"] == max(kept) <= capacity["saturated_per_second"]
+    assert cell["ms"]["total"]["p99"] <= 2000 and cell["attempts"] >= 100
+    result = own(*LIGHT, "--find-capacity", "--p99", "1us", "--duration", "100ms")
+    assert result["cells"][0]["capacity"]["per_second"] is None and "no-capacity" in ids(result)
+
+
+def test_over_ipv6(server):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine's loopback has no IPv6")
+    with relay(server, host="::1") as address:
+        assert against(server, address, "--runs", 3)[0]["completed"] == 3
+
+
+def test_five_percent_loss_is_mended_by_identical_retransmissions(server):
+    chance, requests = random.Random(9), []
+    with relay(server, lambda request: requests.append(request) or chance.random() > 0.05,
+               lambda _, answer: [answer] * (chance.random() > 0.05)) as address:
+        cell, found = against(server, address, "--clients", 4, "--runs", 40, "--retry", "50ms")
+    assert cell["completed"] == 40 and "retransmissions" in found
+    assert 0 < cell["retransmits"] == cell["load"]["radius"]["retransmits"] <= len(requests) - len(set(requests))
+
+
+def test_bad_replies_are_counted_and_the_good_one_is_still_taken(server):
+    def spoil(request, answer):
+        pairs = attributes(answer)
+        return [reply(2, request, [], "another secret"), answer[:19], answer[:-1],
+                reply(answer[0], request, pairs, server.secret, signed=False), answer, answer]
+
+    with relay(server, down=spoil) as address:
+        cell, found = against(server, address, "--runs", 3, "--retry", 10)
+    counts = cell["load"]["radius"]
+    assert cell["completed"] == 3
+    assert counts["forged"] == counts["unsigned"] == counts["malformed"] / 2 == counts["requests"]
+    assert counts["requests"] - 1 <= counts["duplicate"] <= counts["requests"]
+    assert {"forged-replies", "unsigned-replies", "malformed-replies", "duplicate-replies"} <= found
+
+
+def test_a_reply_after_the_timeout_is_late(server):
+    accepts, held = [], []
+
+    def delay(_, answer):
+        """Holds back the first Access-Accept after the warm-up's four, until the next reply."""
+        accepts.extend([answer] if answer[0] == 2 else [])
+        if answer[0] == 2 and len(accepts) == 5:
+            held.append(answer)
+            return []
+        return [held.pop(), answer] if held else [answer]
+
+    with relay(server, down=delay) as address:
+        cell, found = against(server, address, "--runs", 2, "--timeout", "700ms")
+    assert cell["load"]["failures"] == {"timeout": 1} and cell["load"]["radius"]["late"] == 1 and "late-replies" in found
+
+
+def flip_keys(pairs):
+    return [(kind, value[:12] + bytes([value[12] ^ 1]) + value[13:] if kind == 26 else value) for kind, value in pairs]
+
+
+@pytest.mark.parametrize("change", [flip_keys, lambda pairs: [pair for pair in pairs if pair[0] != 26]])
+def test_wrong_or_missing_keys_fail(server, change):
+    def spoil(request, answer):
+        return [reply(answer[0], request, change(attributes(answer)), server.secret)]
+
+    with relay(server, down=spoil) as address:
+        assert against(server, address)[0]["failure"]["id"] == "wrong-keys"
+
+
+def test_faults_that_stop_the_load_at_its_first_attempt(server):
+    def fail(address, *words):
+        cell, _ = against(server, address, "--timeout", "300ms", "--runs", 1000, *words)
+        assert (cell["attempts"], cell["completed"]) == (1, 0)
+        return cell["failure"]
+
+    def mock(code, eap, secret=server.secret):
+        with relay(None, down=lambda request, _: [reply(code, request, [(79, bytes.fromhex(eap))], secret)]) as address:
+            return fail(address)["id"]
+
+    assert mock(2, "03000004") == "untrusted"
+    assert mock(3, "04000004", "another secret") == "wrong-secret"
+    assert mock(11, "010500050d") == "malformed"
+    assert mock(11, "0105000501") in ("too-many-rounds", "timeout")
+    with closed_port() as address:
+        assert fail(address)["id"] == "refused"
+    assert fail(server.address, "--server-name", "other.test", "--timeout", 5)["id"] == "untrusted"
+    pathlib.Path("password").write_text("wrong")
+    assert fail(server.address, "--method", "peap", "--password-file", "password", "--timeout", 5)["id"] == "rejected"
+    pathlib.Path("secret").write_text("wrong")
+    assert "shared secret" in fail(server.address)["message"]
+
+
+@pytest.mark.parametrize("returns", [True, False])
+def test_a_server_that_ends_in_mid_run(returns):
+    server = Server(*LIGHT).__enter__()
+
+    def interfere():
+        while len(seen) < 100 and time.monotonic() < deadline:
+            time.sleep(0.005)
+        server.__exit__()
+        if returns:
+            server.__enter__()
+
+    seen, deadline = [], time.monotonic() + 60
+    thread = threading.Thread(target=interfere)
+    thread.start()
+    try:
+        with relay(server, lambda request: not seen.append(request)) as address:
+            cell, found = against(server, address, "--clients", 8, "--runs", 60 if returns else 100000,
+                                  "--retry", "100ms", "--timeout", "20s" if returns else "500ms")
+    finally:
+        thread.join()
+        server.__exit__()
+    assert sum(cell["load"]["failures"].values()) == cell["attempts"] - cell["completed"] > 0
+    assert ("server-silent" in found, cell["attempts"] == 60) == (not returns, returns)
+
+
+@pytest.mark.parametrize("words, message", [
+    (["--target", "127.0.0.1:9"], "shared secret"),
+    (["--target", "127.0.0.1:9", "--secret-file", "secret"], "can verify"),
+    (["--target", "127.0.0.1:9", "--secret-file", "two"], "one line"),
+    (["--target", "127.0.0.1:9", "--sig", "ML-DSA-44"], "own server"),
+    (["--secret-file", "secret"], "add --target"),
+    (["--find-capacity", "--arrivals", "5/s"], "chooses the arrivals"),
+    (["--p99", "1s"], "--find-capacity"),
+    (["--server", "hostapd", "--transport", "radsec"], "no RadSec"),
+    (["--arrivals", "1000000/s", "--duration", "1h"], "10,000,000"),
+])
+def test_refusals(words, message):
+    pathlib.Path("secret").write_text("s\r\n")
+    pathlib.Path("two").write_text("a\nb\n")
+    assert message in refusal("load", "--dry-run", *words)

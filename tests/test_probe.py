@@ -1,0 +1,124 @@
+"""pqtoll probe, against real servers whose configurations say what the answers must be."""
+import json
+import pathlib
+import subprocess
+
+from radius_servers import Server, attributes, closed_port, relay
+from support import PQTOLL, pqtoll, refusal
+
+QUICK = ["--secret-file", "secret", "--pace", "0"]
+
+
+def probe(server, *words, address=None):
+    result = subprocess.run([*server.beside(), PQTOLL, "probe", "--target", address or server.address, "--json",
+                             *([] if "radsec" in words else QUICK), *map(str, words)],
+                            capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def taken(result, part):
+    return {row["name"]: row["answer"] for row in result["answers"]
+            if row["part"] == part and row["answer"] in ("selected", "accepted")}
+
+
+def names(result, part, answer):
+    return {row["name"] for row in result["answers"] if (row["part"], row["answer"]) == (part, answer)}
+
+
+def ids(result):
+    return {finding["id"] for finding in result["findings"]}
+
+
+def test_a_post_quantum_freeradius_with_credentials():
+    with Server("--sig", "ML-DSA-44", "--session", "resumed") as server:
+        result = probe(server, "--pki", server.folder)
+    assert taken(result, "method") == {"TLS": "selected", "TTLS": "accepted", "PEAP": "accepted",
+                                       "MSCHAPv2": "accepted"}
+    assert taken(result, "tls") == {"1.3": "selected"}
+    assert taken(result, "kem") == {"X25519MLKEM768": "selected"}
+    assert taken(result, "sig") == {"mldsa44": "selected"}
+    assert not [row for row in result["answers"] if row["answer"] == "not tested"]
+    facts, login = result["probe"], result["probe"]["login"]
+    assert facts["verified"] and facts["fragment_bytes"] in (1000, 1004)
+    assert (login["accepted"], login["resumes"], login["resumes_again"]) == (True, True, False)
+    flight = login["client_flight_bytes"]
+    assert 16384 - 70 < flight["taken"] <= 16384 < flight["refused"] < 16384 + 70
+    assert not {name for name in ids(result) if name.startswith("classical")}
+    assert result["cells"] and {cell["sig"] for cell in result["cells"]} == {"ML-DSA-44"}
+
+
+def test_field_report_15_selected_accepted_and_not_tested_are_three_answers():
+    with Server("--sig", "ECDSA-P256", groups="X25519/X25519MLKEM768:MLKEM1024") as server:
+        result = probe(server, "--kem", "X25519MLKEM768,X25519,P-384")
+        text = pqtoll("probe", "--target", server.address, *QUICK, "--kem", "X25519MLKEM768,X25519,P-384").stdout
+    assert taken(result, "kem") == {"X25519": "selected", "X25519MLKEM768": "accepted"}
+    assert names(result, "kem", "refused") == {"P-384"} and "ML-KEM-1024" in names(result, "kem", "not tested")
+    assert result["probe"]["verified"] is None and result["probe"]["login"] is None
+    assert {"classical-key-exchange", "classical-server-key", "classical-ca"} <= ids(result)
+    assert "selected: X25519\n" in text and "but selects X25519" in " ".join(text.split())
+
+
+def test_a_server_that_stops_at_tls_1_2():
+    edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', 'ecdh_curve = "secp384r1"'), ("mschapv2 {", "md5 {\n}\nmschapv2 {")]
+    with Server("--sig", "RSA-2048", "--method", "peap", "--fragment", 500, edits=edits) as server:
+        result = probe(server, "--pki", server.folder, "--password-file", "password", "--method", "peap")
+    assert taken(result, "tls") == {"1.2": "selected"} and "1.3" in names(result, "tls", "refused")
+    assert taken(result, "kem") == {"P-384": "selected"} and "X25519MLKEM768" in names(result, "kem", "refused")
+    assert {"rsa_pkcs1_sha256", "rsa_pss_rsae_sha256"} <= set(taken(result, "sig"))
+    assert all(name.startswith("rsa_p") for name in taken(result, "sig"))
+    assert taken(result, "method")["PEAP"] == "selected" and 470 < result["probe"]["fragment_bytes"] <= 500
+    assert (result["probe"]["login"]["accepted"], result["probe"]["login"]["resumes"]) == (True, False)
+    assert {"no-pq-key-exchange", "eap-md5", "rsa-key-transport", "password-in-classical-tunnel"} <= ids(result)
+
+
+def test_freeradius_without_an_ecdh_curve_line_has_only_p256():
+    with Server("--sig", "ECDSA-P256", edits=[('ecdh_curve = ""', "")]) as server:
+        result = probe(server)
+    assert taken(result, "kem") == {"P-256": "selected"}
+    assert taken(result, "tls") == {"1.3": "selected", "1.2": "accepted"} and "tls12-fallback" in ids(result)
+
+
+def test_hostapd_with_algorithms_of_the_provider():
+    with Server("--server", "hostapd", "--sig", "Falcon-512", "--kem", "HQC-1", "--session", "resumed") as server:
+        result = probe(server, "--pki", server.folder)
+    assert taken(result, "method") == {"TLS": "selected"}
+    assert (taken(result, "kem"), taken(result, "sig")) == ({"HQC-1": "selected"}, {"falcon512": "selected"})
+    login = result["probe"]["login"]
+    assert result["probe"]["fragment_bytes"] == 1403 and login["resumes_again"]
+    assert 65536 - 70 < login["client_flight_bytes"]["taken"] <= 65536 < login["client_flight_bytes"]["refused"]
+
+
+def test_over_radsec():
+    with Server("--sig", "ECDSA-P256", "--transport", "radsec") as server:
+        address = f"127.0.0.1:{server.radsec_port}"
+        words = ["--transport", "radsec", "--pace", "0", "--pki", server.folder, "--method", "peap"]
+        result = probe(server, *words, address=address)
+        assert "does not verify" in refusal("probe", "--target", address, *words, "--radsec-name", "other.test", status=1)
+    assert result["probe"]["radsec_kem"] == "X25519MLKEM768"
+    assert not {"radius-key-transport", "radsec-classical"} & ids(result)
+
+
+def test_a_server_that_does_not_verify_gets_nothing_after_the_client_hello():
+    requests = []
+    with Server("--sig", "ECDSA-P256", "--kem", "X25519") as server:
+        with relay(server, lambda request: not requests.append(request)) as address:
+            words = ["--method", "ttls-pap", "--user", "someone@example.org", "--password-file", "password"]
+            result = probe(server, *words, "--ca", server.folder / "client-ca.pem", "--server-name", "radius.test",
+                           "--kem", "X25519", address=address)
+            sent = len(requests)
+            assert "can verify" in refusal("probe", "--target", address, *QUICK, *words) and len(requests) == sent
+    assert result["probe"]["verified"] is False and result["probe"]["login"] is None and "untrusted" in ids(result)
+    assert {dict(attributes(request))[1] for request in requests} == {b"anonymous@example.org"}
+    packets = [b"".join(value for kind, value in attributes(request) if kind == 79) for request in requests]
+    flights = [packet[6:] for packet in packets if packet[4] == 21 and len(packet) > 6]
+    assert flights and all((flight[0], flight[5]) == (22, 1) or flight[0] == 21 for flight in flights)
+
+
+def test_no_server():
+    pathlib.Path("secret").write_text("secret")
+    assert "--target" in refusal("probe")
+    with closed_port() as address:
+        assert "refused" in refusal("probe", "--target", address, *QUICK, "--timeout", "200ms", status=1)
+    with relay(None, down=lambda *_: []) as address:
+        assert "shared secret" in refusal("probe", "--target", address, *QUICK, "--timeout", "200ms", status=1)
