@@ -55,8 +55,9 @@ def client_cpu(suite: str) -> None:
         port, folder = holder.getsockname()[1], pathlib.Path(kept) / "load_1"
         holder.close()
         (folder / "radiusd.conf").write_text((folder / "radiusd.conf").read_text().replace("= 1812", f"= {port}"))
-        with subprocess.Popen([PQTOLL, "exec", "freeradius", "-f", "-d.", "-nradiusd", "-lstdout"], cwd=folder, text=True,
-                              env={**os.environ, "OPENSSL_CONF": "openssl.cnf"}, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen([PQTOLL, "exec", "freeradius", "-f", "-d.", "-nradiusd", "-lstdout"], cwd=folder,
+                              env={**os.environ, "OPENSSL_CONF": "openssl.cnf"}, text=True,
+                              stdout=subprocess.PIPE) as server:
             try:
                 next(line for line in server.stdout or [] if "Ready to process" in line)
                 compare(suite, folder, port)
@@ -68,16 +69,16 @@ def saturation() -> None:
     processors = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(processors)[:2])
     for cell in run(*LOAD, "--suites", ",".join(SUITES), "--clients", "32", "--duration", "1500ms").cells:
-        show(f"{cell['sig']}: one-core FreeRADIUS busy, at {cell['per_second']:.0f}/s", 100 * cell["load"]["server_busy"],
-             "%", least=90)
+        show(f"{cell['sig']}: one-core FreeRADIUS busy, at {cell['per_second']:.0f}/s",
+             100 * cell["load"]["server_busy"], "%", least=90)
     os.sched_setaffinity(0, processors)
 
 
 def open_sessions() -> None:
     result = run(*LOAD, "--suites", SUITES[IS_LONG], "--clients", "10000", "--runs", "11000", "--timeout", "60s")
     cell = result.cells[0]
-    show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed", cell["load"]["most_open"] / 1000, "k",
-         least=10)
+    show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed",
+         cell["load"]["most_open"] / 1000, "k", least=10)
     show("  peak memory", result.peak_mb, "MB", most=2000)
 
 

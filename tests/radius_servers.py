@@ -15,7 +15,8 @@ from support import PQTOLL, pqtoll
 
 # hostapd listens on every address, so it gets a network of its own. The request is SIOCSIFFLAGS.
 APART = ["unshare", "-Urn", sys.executable, "-c",
-         "import fcntl, os, socket, struct, sys; fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1));"
+         "import fcntl, os, socket, struct, sys;"
+         "fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1));"
          "os.execv(sys.argv[1], sys.argv[1:])"]
 
 

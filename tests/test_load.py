@@ -164,7 +164,8 @@ def test_a_reply_after_the_timeout_is_late(server):
 
     with relay(server, down=delay) as address:
         cell, found = against(server, address, "--runs", 2, "--timeout", "700ms")
-    assert cell["load"]["failures"] == {"timeout": 1} and cell["load"]["radius"]["late"] == 1 and "late-replies" in found
+    assert cell["load"]["failures"] == {"timeout": 1} and cell["load"]["radius"]["late"] == 1
+    assert "late-replies" in found
 
 
 def flip_keys(pairs):

@@ -60,7 +60,8 @@ def test_field_report_15_selected_accepted_and_not_tested_are_three_answers():
 
 
 def test_a_server_that_stops_at_tls_1_2():
-    edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', 'ecdh_curve = "secp384r1"'), ("mschapv2 {", "md5 {\n}\nmschapv2 {")]
+    edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', 'ecdh_curve = "secp384r1"'),
+             ("mschapv2 {", "md5 {\n}\nmschapv2 {")]
     with Server("--sig", "RSA-2048", "--method", "peap", "--fragment", 500, edits=edits) as server:
         result = probe(server, "--pki", server.folder, "--password-file", "password", "--method", "peap")
     assert taken(result, "tls") == {"1.2": "selected"} and "1.3" in names(result, "tls", "refused")
@@ -94,7 +95,8 @@ def test_over_radsec():
         address = f"127.0.0.1:{server.radsec_port}"
         words = ["--transport", "radsec", "--pace", "0", "--pki", server.folder, "--method", "peap"]
         result = probe(server, *words, address=address)
-        assert "does not verify" in refusal("probe", "--target", address, *words, "--radsec-name", "other.test", status=1)
+        wrong_name = refusal("probe", "--target", address, *words, "--radsec-name", "other.test", status=1)
+    assert "does not verify" in wrong_name
     assert result["probe"]["radsec_kem"] == "X25519MLKEM768"
     assert not {"radius-key-transport", "radsec-classical"} & ids(result)
 

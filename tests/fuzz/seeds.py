@@ -120,3 +120,14 @@ def meter():
     export = 'Title\r\n#time;"power"\r\n0;1,5\r\n0,5;1.234,5\r\n2;-1e-3\r\n'
     return [export.encode(), export.encode("utf-16"), b"timestamp voltage_V current_A\n1700000000.1 5 1\n1700000001 5 2",
             b'pqtoll-device,1\nclock_mhz,64\nalgorithm,operation,microseconds,cycles\nX25519,keygen,,"548,873"\n']
+
+
+def supplicant():
+    def challenge(number, eap):
+        packet = c.eap(1, number, eap)
+        body = bytes([79, 2 + len(packet)]) + packet
+        return c.vector(bytes([11, number, 0, 20 + len(body)]) + bytes(16) + body, 2)
+
+    return [bytes([method]) + challenge(1, b"\4") + challenge(2, bytes([kind, 0x20]))
+            + challenge(3, bytes([kind]) + b"\xc0\0\0\0\7\x15\3\3") + challenge(4, bytes([kind]) + b"\0\0\2\2\x28")
+            for method, kind in enumerate([13, 21, 21, 25])]
