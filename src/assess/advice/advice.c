@@ -4,6 +4,7 @@
 
 #include "assess/risk.h"
 #include "base/clock.h"
+#include "base/names.h"
 #include "engine/model/network.h"
 #include "engine/testbed/settings.h"
 
@@ -75,6 +76,7 @@ static void add_findings(Advice *advice)
 
 Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error)
 {
+    results_finish(results);
     GArray *candidates = candidates_gather(request, lab, results, error);
     if (!candidates)
         return NULL;
@@ -82,6 +84,11 @@ Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **
     *advice = (Advice){candidates, 0, findings_new()};
     rank(advice);
     add_findings(advice);
+    /* What spoils stored times spoils their ranking too. */
+    for (guint i = 0; i < results->findings->len; i++)
+        if (names_list_has("relay-late unfinished-run", g_array_index(results->findings, Finding, i).id))
+            findings_add(advice->findings, g_array_index(results->findings, Finding, i));
+    findings_sort(advice->findings);
     return advice;
 }
 

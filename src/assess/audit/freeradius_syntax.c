@@ -139,14 +139,16 @@ static char *take_word(char **at, const char *ends)
 static char *skip_condition(char *at)
 {
     char before = 0;
-    for (guint open = 0; at && *at; at += at != NULL) {
+    for (guint open = 0; *at; at++) {
         if (*at == '{' && open == 0 && before != '%' && before != '$')
             return at;
         open += *at == '(';
         open -= open && *at == ')';
         if (strchr(QUOTES, *at) || (*at == '/' && before == '~'))
             at = closing(at);
-        if (at && !strchr(SPACE, *at))
+        if (!at)
+            return NULL;
+        if (!strchr(SPACE, *at))
             before = *at;
     }
     return NULL;
