@@ -173,3 +173,34 @@ def test_a_hybrid_hello_takes_two_fragments_and_overfills_a_datagram():
     assert [results["cells"][0]["fragments"]["client"] for results in (classical, hybrid)] == [1, 2]
     assert ["ip-fragmentation" in finding_ids(results) for results in (classical, hybrid)] == [False, True]
     assert "ip-fragmentation" not in finding_ids(document(*words, "--fragment", "1250"))
+
+
+def test_a_shared_root_that_the_daemons_would_add_is_a_high_finding():
+    openssl("req", "-x509", "-newkey", "ML-DSA-87", "-noenc", "-keyout", "ca.key", "-out", "ca.pem", "-subj", "/CN=CA",
+            "-addext", "basicConstraints=critical,CA:TRUE")
+    own = []
+    for side in "server", "client":
+        openssl("req", "-x509", "-newkey", "ML-DSA-87", "-noenc", "-keyout", f"{side}.key", "-out", f"{side}.pem",
+                "-subj", f"/CN={side}", "-CA", "ca.pem", "-CAkey", "ca.key")
+        own += [f"--{side}-chain", f"{side}.pem", f"--{side}-key", f"{side}.key", f"--{side}-ca", "ca.pem"]
+    assert wifi(*own)[0]["failure"]["id"] == "flight-too-large"
+    chains = ("check", "--server-chain", "server.pem", "--client-chain", "client.pem", *ONE)
+    finding = document(*chains, "--strict", status=3)["findings"][0]
+    assert (finding["id"], finding["severity"]) == ("root-appended", "high")
+    real, modelled = (wifi(*own, "--method", "peap", "--server", "hostapd", "--engine", engine)[0]["round_trips"]
+                      for engine in ("testbed", "model"))
+    assert real == modelled
+    pathlib.Path("client.pem").write_text(blocks("client.pem")[0] + blocks("ca.pem")[0])
+    assert "separate roots" in document(*chains)["cells"][0]["failure"]["fix"]
+    assert "no-leaf" in finding_ids(document("check", "--server-chain", "ca.pem", *ONE))
+
+
+def test_smaller_fragments_are_not_advised_where_they_would_fail():
+    findings = document("check", *make("ML-DSA-87"), *ONE, "--radius-mtu", "576")["findings"]
+    fixes = [finding["fix"] for finding in findings if finding["id"] == "ip-fragmentation"]
+    assert len(fixes) == 2 and "too many round trips" in fixes[0]
+
+
+@pytest.mark.parametrize("server", ["freeradius-3.2", "freeradius-3.2.x", "freeradius-32", "freeradius-4.0"])
+def test_a_version_without_known_limits_is_refused(server):
+    assert "limits" in refusal("check", *make("Ed25519"), "--server", server)

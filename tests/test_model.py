@@ -94,3 +94,9 @@ def test_sizes_alone_give_what_real_handshakes_do(sig, kem):
         assert abs(cell["round_trips"] - forecast["round_trips"]) <= (sig in ("Falcon-512", "p256_haetae2"))
         for field in "bytes_up", "bytes_down":
             assert forecast[field] == pytest.approx(cell[field], abs=16)
+
+
+@pytest.mark.parametrize("engine", ["testbed", "model"])
+def test_a_backhaul_slower_than_the_timeout_fails(engine):
+    [cell] = wifi("--engine", engine, "--sig", "Ed25519", "--backhaul", "900ms", "--timeout", "600ms")
+    assert (cell["failure"]["id"], cell["round_trips"]) == ("timeout", 1)

@@ -75,11 +75,14 @@ def test_every_way_of_saving_a_study_reads_the_same(form):
     ("runs = 5", "runs = 5\nruns = 6", "study.ini:14: runs is already given at study.ini:13"),
     ("[second]", "[second", "study.ini:11: a section's name must end with ]"),
     ("runs = 5", "server = apache", "study.ini:11: unknown server"),
+    ("[global]", "[globl]", "study.ini:1: [globl] is nearly [global]"),
+    ("send-root = yes", "kind = tls", "study.ini:9: kind is already given"),
+    ("send-root = yes", "baseline = Ed25519/P-256", "study.ini:11: the baseline is RSA-2048/X25519 here"),
     (CLEAN, "[global]\nruns = 3", "has no experiment"),
     (CLEAN, "\0\1\2", "not a text file"),
     ("[second]", "#" * (1 << 20), "larger than the limit of 1,048,576 bytes"),
     ("runs = 5", "snr = " + "1," * 400 + "\nfragment = " + "500," * 400, "over the limit of 100,000"),
-], ids=range(13))
+], ids=range(16))
 def test_a_bad_study_names_its_line(before, after, text):
     pathlib.Path("study.ini").write_text(CLEAN.replace(before, after))
     assert text in refusal("run", "study.ini")
@@ -180,3 +183,22 @@ def test_csv_has_the_json_and_keeps_text_as_text():
     assert row["pki"] == "'" + cell["pki"] and cell["pki"] == name.replace("/", "")
     assert float(row["ms_total_median"]) == cell["ms"]["total"]["median"]
     assert (row["basis"], row["failure_id"]) == ("modelled", "")
+
+
+def test_continuing_keeps_the_capture_and_notices_other_certificates():
+    pqtoll("pki", "--sig", "Ed25519", "--out", "pki")
+    words = ("--pki", "pki", "--pcap", "out.pcap", "--seed", "1", "--continue")
+    run(*words)
+    capture = pathlib.Path("out.pcap").read_bytes()
+    assert run(*words)["runs"][0]["id_in_database"] == 1 and pathlib.Path("out.pcap").read_bytes() == capture
+    assert "began with --seed 1" in refusal("wifi", "--engine", "model", "--runs", "4", *words, "--seed", "2")
+    pqtoll("pki", "--sig", "Ed25519", "--out", "pki", "--force")
+    assert run(*words)["runs"][0]["id_in_database"] == 2
+    assert pathlib.Path("out.pcap").read_bytes()[:-1].startswith(capture)
+
+
+def test_a_capture_never_replaces_another_file():
+    run()
+    before = pathlib.Path("pqtoll.db").read_bytes()
+    assert "is not a capture" in refusal("wifi", "--engine", "model", "--db", "other.db", "--pcap", "pqtoll.db")
+    assert pathlib.Path("pqtoll.db").read_bytes() == before

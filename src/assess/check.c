@@ -21,6 +21,11 @@ static void note_oddities(const GPtrArray *chain, const GArray *facts, const cha
                               i == 0 && !certificate->algorithm ? ", and the size of its handshake signature is a guess"
                                                                 : ""),
                           "Keep some headroom."});
+        if (i == 0 && certificate->is_ca)
+            findings_add(findings, (Finding){"no-leaf", SEVERITY_MEDIUM, path,
+                                             intern_printf("%s is a CA's certificate, yet it is counted as the leaf.",
+                                                           certificate->subject),
+                                             "Name the file that holds the server's or the client's own certificate."});
         if (i > 0 && (!chain_issued(chain->pdata[i], chain->pdata[i - 1]) ||
                       X509_cmp(chain->pdata[i], chain->pdata[i - 1]) == 0))
             findings_add(
@@ -69,11 +74,23 @@ static guint count_role(const GArray *chain, const char *role)
     return count;
 }
 
+static gboolean share_a_ca(GArray *const chains[SIDE_COUNT])
+{
+    for (guint i = 0; i < chains[SIDE_SERVER]->len; i++)
+        for (guint j = 0; j < chains[SIDE_CLIENT]->len; j++)
+            if (g_array_index(chains[SIDE_SERVER], CertificateFacts, i).issuer ==
+                g_array_index(chains[SIDE_CLIENT], CertificateFacts, j).issuer)
+                return TRUE;
+    return FALSE;
+}
+
 typedef struct {
     Value client_fragment;
     Value framed_mtu;
     Value path_mtu;
     Value runs;
+    Value timeout;
+    gboolean roots_are_shared;
 } Settings;
 
 static Forecast *foresee(Lab *lab, Cell cell, GArray *const chains[SIDE_COUNT], const Settings *settings,
@@ -93,6 +110,8 @@ static Forecast *foresee(Lab *lab, Cell cell, GArray *const chains[SIDE_COUNT], 
     for (Side side = 0; side < SIDE_COUNT; side++)
         forecast_set_chain(forecast, side, sig ? outline_reissue(chains[side], sig) : g_array_copy(chains[side]));
     Network *network = &forecast->network;
+    network->timeout_ns = isnan(settings->timeout.number) ? network->timeout_ns : (gint64)settings->timeout.number;
+    forecast->roots_are_shared = settings->roots_are_shared;
     if (!isnan(settings->client_fragment.number))
         network->fragmenters[DIRECTION_UP] = (Fragmenter){(guint)settings->client_fragment.number};
     if (!isnan(settings->framed_mtu.number))
@@ -118,12 +137,13 @@ gboolean check_chains(Lab *lab, const Request *request, GArray *const given[SIDE
 {
     GArray *const chains[SIDE_COUNT] = {given[SIDE_SERVER],
                                         given[SIDE_CLIENT] ? given[SIDE_CLIENT] : given[SIDE_SERVER]};
-    Settings settings;
+    Settings settings = {.roots_are_shared = given[SIDE_CLIENT] && share_a_ca(chains)};
     g_autoptr(GArray) cells = make_cells(lab, request, error);
     if (!cells || !request_value(request, NULL, "client-fragment", &settings.client_fragment, error) ||
         !request_value(request, NULL, "framed-mtu", &settings.framed_mtu, error) ||
         !request_value(request, NULL, "radius-mtu", &settings.path_mtu, error) ||
-        !request_value(request, NULL, "runs", &settings.runs, error))
+        !request_value(request, NULL, "runs", &settings.runs, error) ||
+        !request_value(request, NULL, "timeout", &settings.timeout, error))
         return FALSE;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++) {

@@ -22,8 +22,9 @@ static guint drop_role(Forecast *forecast, Side side, const char *role)
 
 static const char *drop_root(Forecast *forecast, int side)
 {
-    return drop_role(forecast, side, "root") ? intern_printf("leave the root out of the %s's chain", side_names[side])
-                                             : NULL;
+    if (!drop_role(forecast, side, "root"))
+        return NULL;
+    return intern_printf("leave the root out of the %s's chain", side_names[side]);
 }
 
 static const char *drop_intermediates(Forecast *forecast, int side)
@@ -56,7 +57,9 @@ static const char *restore_client_fragment(Forecast *forecast, int argument G_GN
     if (own.most_bytes <= network->fragmenters[DIRECTION_UP].most_bytes)
         return NULL;
     network->fragmenters[DIRECTION_UP] = own;
-    return intern_printf("let the client send fragments of its default %u bytes", supplicant->fragment);
+    return intern_printf("raise the fragments towards the server to the supplicant's default of %u bytes, on the "
+                         "client or on the switch that cuts them",
+                         supplicant->fragment);
 }
 
 static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UNUSED)
@@ -187,5 +190,15 @@ const char *mend_find(const Forecast *forecast)
     g_autoptr(Summary) result = mended ? forecast_run(mended, 1) : NULL;
     if (!result || result->completed == 0)
         return "No change of settings, programs or signature gets this through. Shorten the chains.";
-    return intern_printf("%c%s. Checked: it then completes.", g_ascii_toupper(*steps), steps + 1);
+    gboolean gets_root_back = FALSE;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        gets_root_back |= mended->roots_are_shared && is_sent(mended, side) && mended->chains[side]->len == 1;
+    return intern_printf(
+        "%c%s%s. Checked: it then completes%s.", g_ascii_toupper(*steps), steps + 1,
+        gets_root_back
+            ? ", and give server and clients separate roots, or the daemons add the shared one to a lone leaf"
+            : "",
+        result->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS
+            ? ", but in more round trips than some access points allow"
+            : "");
 }

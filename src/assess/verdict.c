@@ -3,9 +3,6 @@
 #include "assess/mend.h"
 #include "base/units.h"
 
-/* RFC 9191 section 1: many access points drop a session after so many round trips. */
-enum { AP_LEAST_ROUND_TRIPS = 40, AP_MOST_ROUND_TRIPS = 50 };
-
 static json_t *describe_room(const char *name, const char *id, const char *party, guint most, guint needed)
 {
     return json_pack("{ss ss so sI sI sI}", "limit", name, "id", id, "party", json_text(party), "most",
@@ -56,6 +53,40 @@ static const char *name_cell(const Forecast *forecast)
                          forecast->cell.supplicant);
 }
 
+static Limit find_breach(const Forecast *forecast)
+{
+    Demand demand = forecast_demand(forecast, NULL);
+    return limits_first_exceeded(&forecast->network.parties, &demand);
+}
+
+/* The verdict is for the files as they stand, but the daemons may send more. The root is taken to be as large as the
+ * leaf would be with its issuer's kind of key. */
+static void note_appended_roots(const Forecast *forecast, GArray *findings)
+{
+    g_autoptr(Forecast) longer = forecast_copy(forecast);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        CertificateFacts root = g_array_index(longer->chains[side], CertificateFacts, 0);
+        root.role = "root";
+        root.bytes += root.signer ? root.signer->key_bytes - root.key_bytes : 0;
+        if (longer->chains[side]->len == 1 && (!root.issuer || root.issuer != root.subject))
+            g_array_append_val(longer->chains[side], root);
+    }
+    Limit limit = find_breach(longer);
+    if (limit == LIMIT_NONE)
+        return;
+    Failure failure =
+        limits_explain(&longer->network.parties, limit, forecast_demand(longer, NULL).values[limit], "about ", NULL);
+    findings_add(findings,
+                 (Finding){"root-appended", forecast->roots_are_shared ? SEVERITY_HIGH : SEVERITY_LOW,
+                           name_cell(forecast),
+                           intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the root to a lone leaf if they "
+                                         "trust it, as they %s. Then it FAILS: %c%s",
+                                         forecast->roots_are_shared ? "do here, where server and client share a root"
+                                                                    : "do where server and clients share a root",
+                                         g_ascii_tolower(*failure.message), failure.message + 1),
+                           "Give the server and the clients separate roots, and set auto_chain = no in FreeRADIUS."});
+}
+
 static void note_access_points(const Forecast *forecast, guint round_trips, GArray *findings)
 {
     if (round_trips <= AP_LEAST_ROUND_TRIPS)
@@ -90,6 +121,11 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, gui
     const Implementation *sender =
         &forecast->network.parties.roles[direction == DIRECTION_UP ? ROLE_SUPPLICANT : ROLE_SERVER];
     guint setting = (*fragment + sender->fragment_less + sender->after_mtu) / 50 * 50;
+    *fragment = setting - sender->fragment_less - sender->after_mtu;
+    const char *advice =
+        find_breach(smaller) == LIMIT_NONE || find_breach(forecast) != LIMIT_NONE
+            ? intern_printf("Or lower this side's fragment size to %u, and check again: it adds round trips.", setting)
+            : "Fragments small enough to fit would take too many round trips.";
     findings_add(
         findings,
         (Finding){
@@ -98,10 +134,7 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, gui
                           "fragments. Some clouds and firewalls drop those.",
                           direction == DIRECTION_UP ? "Request" : "Challenge", units_grouped(most),
                           units_grouped(path_mtu)),
-            intern_printf(
-                "Make sure that the RADIUS path passes IP fragments, use RadSec, or lower this side's fragment "
-                "size to %u, which can add round trips.",
-                setting)});
+            intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice)});
 }
 
 void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *results)
@@ -111,10 +144,12 @@ void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *
     Summary *summary = forecast_run(forecast, runs);
     summary->details = describe(forecast, &demand, fragments, path_mtu);
     g_ptr_array_add(results->summaries, summary);
-    if (failure_is_limit(&summary->failure))
+    if (failure_is_limit(&summary->failure)) {
         summary->failure.fix = mend_find(forecast);
-    else
+    } else {
+        note_appended_roots(forecast, results->findings);
         note_access_points(forecast, demand.values[LIMIT_AP_ROUNDS], results->findings);
+    }
     note_ip_fragments(forecast, DIRECTION_UP, demand.values[LIMIT_RADIUS_UP], path_mtu, results->findings);
     note_ip_fragments(forecast, DIRECTION_DOWN, demand.values[LIMIT_RADIUS_DOWN], path_mtu, results->findings);
 }

@@ -38,8 +38,7 @@ gboolean names_are_plain(const char *name)
     return *name && name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+-")] == '\0';
 }
 
-/* Levenshtein's distance; among equals, the name that starts alike for longer is the nearer. */
-static gsize distance(const char *typed, const char *known)
+gsize names_count_edits(const char *typed, const char *known)
 {
     char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
     gsize a_length = fold(typed, a), b_length = fold(known, b);
@@ -54,12 +53,17 @@ static gsize distance(const char *typed, const char *known)
             row[j + 1] = MIN(replaced, MIN(row[j], row[j + 1]) + 1);
         }
     }
-    gsize alike = 0;
+    return row[b_length];
+}
+
+/* An abbreviation is as near as one slip. Among equals, the name that starts alike for longer is the nearer. */
+static gsize distance(const char *typed, const char *known)
+{
+    char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
+    gsize a_length = fold(typed, a), b_length = fold(known, b), alike = 0, edits = names_count_edits(typed, known);
     while (alike < MIN(a_length, b_length) && a[alike] == b[alike])
         alike++;
-    /* An abbreviation is as near as one slip. */
-    gsize edits = alike == a_length && alike >= 3 ? MIN(row[b_length], 1) : row[b_length];
-    return (edits + 1) * (LONGEST_NAME + 1) - alike;
+    return ((alike == a_length && alike >= 3 ? MIN(edits, 1) : edits) + 1) * (LONGEST_NAME + 1) - alike;
 }
 
 const char *names_nearest(const char *typed, const char *const *known)

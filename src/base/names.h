@@ -11,6 +11,9 @@ gboolean names_list_has(const char *list, const char *word);
 /* Whether it has only letters, digits and . _ + -, and so needs no quoting in any configuration file. */
 gboolean names_are_plain(const char *name);
 
+/* Levenshtein's distance. */
+gsize names_count_edits(const char *typed, const char *known);
+
 /* The entry of a NULL-terminated list that is fewest edits away. */
 const char *names_nearest(const char *typed, const char *const *known);
 

@@ -217,20 +217,27 @@ static const Algorithm *find_signer(const Catalog *catalog, const X509_ALGOR *si
     return NULL;
 }
 
+static const char *print_name(const X509_NAME *name)
+{
+    g_autoptr(BIO) out = BIO_new(BIO_s_mem());
+    X509_NAME_print_ex(out, name, 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+    g_autofree char *text = pem_take_text(out);
+    return g_intern_string(text);
+}
+
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf)
 {
     const ASN1_BIT_STRING *signature = NULL;
     const X509_ALGOR *signed_with = NULL;
     X509_get0_signature(&signature, &signed_with, certificate);
-    g_autoptr(BIO) name = BIO_new(BIO_s_mem());
-    X509_NAME_print_ex(name, X509_get_subject_name(certificate), 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-    g_autofree char *subject = pem_take_text(name);
     const Algorithm *algorithm = keys_identify(catalog, X509_get0_pubkey(certificate));
     CertificateFacts facts = {
         .role = is_leaf                                  ? "leaf"
                 : chain_issued(certificate, certificate) ? "root"
                                                          : "intermediate",
-        .subject = g_intern_string(subject),
+        .subject = print_name(X509_get_subject_name(certificate)),
+        .issuer = print_name(X509_get_issuer_name(certificate)),
+        .is_ca = (X509_get_extension_flags(certificate) & EXFLAG_CA) != 0,
         .algorithm = algorithm,
         .key_name = algorithm ? algorithm->name : key_name(certificate),
         .signature_name = object_name(signed_with->algorithm),

@@ -9,6 +9,8 @@ enum { CHAIN_MOST_FILE_BYTES = 4 << 20, CHAIN_MOST_CERTIFICATES = 500 };
 typedef struct {
     const char *role; /* "leaf", "intermediate" or "root" */
     const char *subject;
+    const char *issuer;
+    gboolean is_ca;
     const Algorithm *algorithm; /* of its key; NULL where the catalog lacks it */
     const Algorithm *signer;    /* of its signature, likewise */
     const char *key_name;

@@ -141,6 +141,7 @@ static gboolean load_side(Pki *pki, const Catalog *catalog, const Library *libra
                           GError **error)
 {
     g_auto(Issued) own = {0};
+    pki->sides[side].is_users = TRUE;
     g_autoptr(GBytes) chain_bytes = files_read(files->chain, CHAIN_MOST_FILE_BYTES, error);
     own.chain = chain_bytes ? chain_parse(library, chain_bytes, files->chain, error) : NULL;
     if (!own.chain)
@@ -168,7 +169,9 @@ static gboolean generate_counterpart(Pki *pki, const Catalog *catalog, const Lib
     if (!leaf->algorithm)
         return error_input(error, "cannot make a %s certificate with %s. Give one with --%s-chain FILE.",
                            side_names[side], leaf->key_name, side_names[side]);
-    PkiShape shape = {leaf->algorithm, leaf->algorithm, .server_name = PKI_SERVER_NAME};
+    PkiShape shape = {leaf->algorithm, leaf->signer ? leaf->signer : leaf->algorithm,
+                      pki_count_role(pki, !side, "intermediate"), pki_count_role(pki, !side, "root") > 0,
+                      PKI_SERVER_NAME};
     return generate_side(pki, catalog, library, &shape, side, error);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     GArray *sent;    /* of CertificateFacts, leaf first */
     GArray *issuers; /* of CertificateFacts: the trusted certificate that the chain ends in, where that is not sent */
     char *leaf_sha256;
+    gboolean is_users; /* read from files, not generated */
 } Credentials;
 
 typedef struct {
@@ -48,7 +49,7 @@ typedef struct {
 /* Server and client get separate roots, since the daemons send a root that they also trust. */
 Pki *pki_generate(const Catalog *catalog, const PkiShape *shape, GError **error);
 
-/* Checks keys and chains. A side without files is generated, with the other's algorithm. */
+/* Checks keys and chains. A side without files is generated, in the other's algorithms and shape. */
 Pki *pki_load(const Catalog *catalog, const PkiFiles files[SIDE_COUNT], GError **error);
 
 void pki_free(Pki *pki);

@@ -24,7 +24,8 @@ static gboolean use_credentials(SSL_CTX *context, const Library *library, const 
                                                                g_array_index(own->sent, CertificateFacts, 0).key_name);
 }
 
-static gboolean trust(SSL_CTX *context, const Library *library, const Pki *pki, Side side, GError **error)
+static gboolean trust(SSL_CTX *context, const Library *library, const Pki *pki, Side side, gboolean mutual,
+                      GError **error)
 {
     g_autoptr(GPtrArray) roots = chain_from_pem(library, pki->sides[!side].ca_pem, error);
     for (guint i = 0; roots && i < roots->len; i++) {
@@ -32,7 +33,8 @@ static gboolean trust(SSL_CTX *context, const Library *library, const Pki *pki, 
         if (side == SIDE_SERVER)
             SSL_CTX_add_client_CA(context, roots->pdata[i]);
     }
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    if (side == SIDE_CLIENT || mutual)
+        SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
     if (side == SIDE_CLIENT && pki->server_name)
         X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(context), pki->server_name, 0);
     return roots != NULL;
@@ -57,5 +59,5 @@ SSL_CTX *tls_context_new(const Library *library, const Pki *pki, Side side, cons
         return g_steal_pointer(&context);
     if ((is_server || mutual) && !use_credentials(context, library, &pki->sides[side], error))
         return NULL;
-    return (is_server && !mutual) || trust(context, library, pki, side, error) ? g_steal_pointer(&context) : NULL;
+    return trust(context, library, pki, side, mutual, error) ? g_steal_pointer(&context) : NULL;
 }

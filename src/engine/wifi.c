@@ -38,9 +38,9 @@ gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GErro
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
         findings_add(lab->findings,
                      (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
-                               "These fragments do not fit an MTU of 1,500. The link here carries them, and the access "
-                               "point's Framed-MTU was raised to match.",
-                               intern_printf("On a real network stay at or below %d, or raise the MTU of every hop.",
+                               "These fragments do not fit an MTU of 1,500, though the link here carries them.",
+                               intern_printf("On a real network stay at or below %d, or raise the MTU of every hop and "
+                                             "the access point's Framed-MTU.",
                                              MOST_FRAGMENT_AT_ETHERNET_MTU)});
     return links_complete_cell(lab->links, cell, error);
 }

@@ -42,7 +42,10 @@ static const char *room(const Summary *summary, const char *limit, const char *o
 static void add_cell(Grid *grid, const Summary *summary)
 {
     const json_t *needs = json_object_get(summary->details, "needs");
-    grid_add(grid, summary->cell.server, summary->cell.supplicant, summary->completed > 0 ? "ok" : "FAILS",
+    grid_add(grid, summary->cell.server, summary->cell.supplicant,
+             summary->completed == 0                   ? "FAILS"
+             : summary->completed == summary->attempts ? "ok"
+                                                       : intern_printf("%u/%u", summary->completed, summary->attempts),
              text_figure(summary->measures[MEASURE_TOTAL_NS].median / NS_PER_MS, 1),
              units_grouped(integer(needs, "round_trips")),
              room(summary, "server_round_trips", "supplicant_round_trips"),

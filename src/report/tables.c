@@ -126,7 +126,8 @@ static void print_operations(const GPtrArray *summaries, GString *out)
         if (!first || first->cell.algorithm != cell->algorithm || first->cell.operation != cell->operation)
             first = summary;
         grid_add(grid, cell->algorithm, cell->operation, cell->implementation, units_grouped(summary->completed),
-                 in_us(total->median), intern_printf("%s-%s", in_us(total->ci_low), in_us(total->ci_high)),
+                 in_us(total->median),
+                 isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_us(total->ci_low), in_us(total->ci_high)),
                  in_us(total->p95), in_us(total->p99),
                  first == summary
                      ? ""
@@ -139,9 +140,9 @@ static void print_operations(const GPtrArray *summaries, GString *out)
 void tables_print_run(const json_t *run, GString *out)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Run %" JSON_INTEGER_FORMAT ", %s, on %s: OpenSSL %s",
-                    json_integer_value(json_object_get(run, "id")), field(run, "started"), field(run, "cpu"),
-                    field(run, "openssl"));
+    g_string_printf(line, "Run %" JSON_INTEGER_FORMAT " of %s, %s, on %s: OpenSSL %s",
+                    json_integer_value(json_object_get(run, "id_in_database")), field(run, "database"),
+                    field(run, "started"), field(run, "cpu"), field(run, "openssl"));
     const char *name = NULL;
     json_t *daemon = NULL;
     json_object_foreach (json_object_get(run, "daemons"), name, daemon)

@@ -14,6 +14,10 @@ static gboolean find_files(const Request *request, PkiFiles files[SIDE_COUNT], G
         files[side] =
             (PkiFiles){find_file(request, side, "chain", names->chain), find_file(request, side, "key", names->key),
                        find_file(request, side, "ca", names->ca)};
+        /* A folder for TTLS or PEAP needs no client. */
+        if (side == SIDE_CLIENT && files[side].chain && !request_path(request, "client-chain") &&
+            !request_path(request, "client-key") && !g_file_test(files[side].chain, G_FILE_TEST_EXISTS))
+            files[side] = (PkiFiles){0};
         if (!files[side].chain && (files[side].key || files[side].ca))
             return error_input(error, "a %s's key or root needs its certificate too: add --%s-chain FILE",
                                side_names[side], side_names[side]);
@@ -50,6 +54,12 @@ gboolean own_pki_apply(const Request *request, Lab *lab, Cell *cell, GError **er
         return FALSE;
     g_hash_table_insert(lab->pkis, (gpointer)cell->pki, pki);
     note_sent_roots(lab, pki, cell->pki);
+    if (!server || !client)
+        findings_add(lab->findings, (Finding){"certificates-generated", SEVERITY_INFO, cell->pki,
+                                              intern_printf("There is no %s certificate, so one like the other side's "
+                                                            "was generated, for the cells that need it.",
+                                                            side_names[server ? SIDE_CLIENT : SIDE_SERVER]),
+                                              "Name your own with its --server-chain or --client-chain."});
 
     const Credentials *credentials = &pki->sides[SIDE_SERVER];
     const GArray *issuers = credentials->sent->len > 1 ? credentials->sent : credentials->issuers;

@@ -44,7 +44,29 @@ static void add_job(Plan *plan, GHashTable *positions, Job job)
     known->timeout_ns = MAX(known->timeout_ns, job.timeout_ns);
 }
 
-static gboolean add_experiment(Plan *plan, GHashTable *positions, const Request *request, GError **error)
+/* A cell is compared with the baseline that has its conditions, so two experiments cannot have different ones there. */
+static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const Request *request, GError **error)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (const Cell *cell = (Cell *)cells->data; cell < (Cell *)cells->data + cells->len; cell++) {
+            if (!cell->baseline)
+                continue;
+            g_autofree char *conditions = cell_key(cell, AXIS_CONDITION), *suite = cell_suite(cell);
+            const char *other = g_hash_table_lookup(earlier, conditions);
+            if (pass == 0 && other && !g_str_equal(other, suite))
+                return error_input(error,
+                                   "%s: the baseline is %s here and %s in an earlier section with the same conditions. "
+                                   "Give both the same, or run them apart.",
+                                   request->origin, suite, other);
+            if (pass == 1)
+                g_hash_table_insert(earlier, g_steal_pointer(&conditions), g_steal_pointer(&suite));
+        }
+    }
+    return TRUE;
+}
+
+static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *baselines, const Request *request,
+                               GError **error)
 {
     Value runs, timeout, name;
     if (!request_check(request, plan->lab, error) || !request_value(request, NULL, "runs", &runs, error) ||
@@ -67,7 +89,7 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, const Request 
             return FALSE;
         add_job(plan, positions, job);
     }
-    return cells != NULL;
+    return cells && check_baselines(baselines, cells, request, error);
 }
 
 Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **error)
@@ -78,8 +100,9 @@ Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **erro
     if (!plan->lab || !check_size(experiments, plan->lab, error))
         return NULL;
     g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < experiments->len; i++)
-        if (!add_experiment(plan, positions, experiments->pdata[i], error))
+        if (!add_experiment(plan, positions, baselines, experiments->pdata[i], error))
             return NULL;
     findings_add_all(plan->lab->findings, plan->lab->catalog->findings);
     return g_steal_pointer(&plan);
@@ -99,6 +122,10 @@ char *plan_digest(const Plan *plan)
         const Job *job = &g_array_index(plan->jobs, Job, i);
         g_autofree char *key = cell_key(&job->cell, AXIS_ANY), *line = g_strdup_printf("%s\n%u\n\n", key, job->runs);
         g_checksum_update(digest, (const guint8 *)line, -1);
+        const Pki *own = job->cell.pki ? g_hash_table_lookup(plan->lab->pkis, job->cell.pki) : NULL;
+        for (Side side = 0; own && side < SIDE_COUNT; side++)
+            if (own->sides[side].is_users)
+                g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
     return g_strdup(g_checksum_get_string(digest));
 }

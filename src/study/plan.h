@@ -13,7 +13,7 @@ Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **erro
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/* Equal for plans of the same cells and counts. */
+/* Equal for plans of the same cells, counts and user's certificates. */
 char *plan_digest(const Plan *plan);
 
 const Engine *plan_engine(const Job *job);

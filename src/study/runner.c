@@ -175,14 +175,19 @@ static gboolean open_engines(Runner *runner, GError **error)
     return TRUE;
 }
 
-static gboolean take_up_run(Runner *runner, const char *digest, GError **error)
+static gboolean take_up_run(Runner *runner, const Request *request, const char *digest, GError **error)
 {
     Recording *recording = runner->recording;
     g_autoptr(json_t) stored = NULL;
     recording->run = store_find_run(recording->database, digest, &stored);
     if (!recording->run)
         return database_check(recording->database, error);
-    runner->seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
+    guint32 seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
+    if (request_given(request, "seed").text && seed != runner->seed) {
+        recording->run = 0;
+        return error_input(error, "that run began with --seed %u. Continue it with the same, or with none.", seed);
+    }
+    runner->seed = seed;
     json_t *provenance = runner->plan->lab->provenance;
     const json_t *meter = json_object_get(json_object_get(stored, "meter"), "name");
     if (meter && json_object_get(provenance, "meter") &&
@@ -211,7 +216,7 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
     Recording *recording = runner->recording;
     g_autofree char *digest = plan_digest(plan);
     provenance_record(plan->lab, request, runner->seed);
-    if (request_switch(request, "continue") && !take_up_run(runner, digest, error))
+    if (request_switch(request, "continue") && !take_up_run(runner, request, digest, error))
         return FALSE;
     gboolean is_new = !recording->run;
     gint64 run = is_new ? store_add_run(recording->database, digest, plan->lab->provenance) : recording->run;
@@ -244,9 +249,7 @@ static gboolean open_outputs(Lab *lab, const Request *request, Recording *record
     const char *device = request_path(request, "save-device");
     if (device && !device_check_target(device, error))
         return FALSE;
-    if (pcap && files_are_same(pcap, database))
-        return error_input(error, "--pcap and --db name the same file, %s", pcap);
-    lab->dump = pcap ? dump_open(pcap, error) : NULL;
+    lab->dump = pcap ? dump_open(pcap, request_switch(request, "continue"), error) : NULL;
     return !pcap || lab->dump;
 }
 

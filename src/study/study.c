@@ -79,9 +79,13 @@ static gboolean add_key(const Study *study, const IniEntry *entry, Source source
 /* Both take the keys from `first` up to the next section. */
 static gboolean read_kind(const Study *study, guint first, const char **kind, GError **error)
 {
+    const IniEntry *before = NULL;
     for (const IniEntry *entry; (entry = entry_at(study, first)) && entry->value; first++) {
         if (!names_equal(entry->key, "kind"))
             continue;
+        if (before)
+            return error_input(error, "%s: kind is already given at %s", origin(study, entry), origin(study, before));
+        before = entry;
         *kind = names_choose(g_strdelimit(entry->value, "\"'", ' '), option_kinds, "kind", error);
         if (!*kind) {
             g_prefix_error(error, "%s: ", origin(study, entry));
@@ -117,6 +121,14 @@ static gboolean read_global(const Study *study, Request *global, const char **ki
     return TRUE;
 }
 
+/* A misspelt [global] would otherwise run as an experiment, and its keys would not reach the others. */
+static gboolean check_name(const Study *study, const IniEntry *section, GError **error)
+{
+    return names_count_edits(section->key, "global") > 1 ||
+           error_input(error, "%s: [%s] is nearly [global]. Spell it so, or give the experiment another name.",
+                       origin(study, section), section->key);
+}
+
 static GPtrArray *read_experiments(const Study *study, const Request *global, const char *global_kind, GError **error)
 {
     g_autoptr(GPtrArray) experiments = g_ptr_array_new_with_free_func((GDestroyNotify)request_free);
@@ -124,7 +136,7 @@ static GPtrArray *read_experiments(const Study *study, const Request *global, co
         const char *kind = global_kind;
         if (!is_section(entry_at(study, i), FALSE))
             continue;
-        if (!read_kind(study, i + 1, &kind, error))
+        if (!check_name(study, entry_at(study, i), error) || !read_kind(study, i + 1, &kind, error))
             return NULL;
         Request *experiment = request_new(kind);
         g_ptr_array_add(experiments, experiment);

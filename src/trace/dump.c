@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pcap/pcap.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "wire/radius.h"
@@ -26,13 +27,40 @@ gboolean dump_flush(Dump *dump, GError **error)
                        errno == ENOSPC ? "Free some space there." : "Choose another place.");
 }
 
-Dump *dump_open(const char *path, GError **error)
+/* A device or a pipe counts as empty. */
+static gboolean has_content(const char *path)
 {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+static gboolean is_capture(const char *path)
+{
+    char message[PCAP_ERRBUF_SIZE];
+    pcap_t *capture = pcap_open_offline(path, message);
+    if (capture)
+        pcap_close(capture);
+    return capture != NULL;
+}
+
+Dump *dump_open(const char *path, gboolean appends, GError **error)
+{
+    gboolean exists = has_content(path);
+    if (exists && !is_capture(path)) {
+        (void)error_input(error, "%s exists and is not a capture. Name another file with --pcap.", path);
+        return NULL;
+    }
     Dump *dump = g_new(Dump, 1);
     *dump =
         (Dump){g_strdup(path), pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
-    FILE *file = fopen(path, "wbe");
+    FILE *file = exists && appends ? NULL : fopen(path, "wbe");
     dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
+    if (exists && appends && !(dump->file = pcap_dump_open_append(dump->format, path))) {
+        (void)error_input(error, "cannot add to the capture %s. Name another file with --pcap.",
+                          pcap_geterr(dump->format));
+        dump_free(dump);
+        return NULL;
+    }
     if (dump_flush(dump, error))
         return dump;
     dump_free(dump);

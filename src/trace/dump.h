@@ -9,7 +9,8 @@ extern const Endpoint dump_client, dump_ap, dump_ap_backhaul, dump_server;
 
 typedef struct Dump Dump;
 
-Dump *dump_open(const char *path, GError **error);
+/* It replaces a capture, or adds to it, but touches no other file. */
+Dump *dump_open(const char *path, gboolean appends, GError **error);
 void dump_free(Dump *dump);
 
 /* Takes an array of Event, and what turns their times into Unix time. It is in the file when this returns. */

@@ -85,6 +85,13 @@ static const char *choose_name(const Table *limits, Role role, const char *typed
     return names_choose(typed, (const char *const *)names->pdata, role_names[role], error);
 }
 
+/* Whether it is a version number, with the other's major number. */
+static gboolean is_same_series(const char *version, const char *known)
+{
+    return version[strspn(version, G_CSET_DIGITS ".")] == '\0' &&
+           g_ascii_strtoull(version, NULL, 10) == g_ascii_strtoull(known, NULL, 10);
+}
+
 gboolean limits_choose(const Table *limits, Role role, const char *typed, Implementation *found, GError **error)
 {
     gsize name_length = strcspn(typed, G_CSET_DIGITS);
@@ -96,8 +103,12 @@ gboolean limits_choose(const Table *limits, Role role, const char *typed, Implem
     gboolean known = FALSE;
     for (guint row = 0; row < limits->rows; row++) {
         const char *since = table_text(limits, row, "since");
-        gboolean covers = !version || (*since && strverscmp(version, since) >= 0 && names_are_plain(version));
-        if (has_role(limits, row, role) && table_text(limits, row, "name") == name && covers) {
+        gboolean is_its_row = has_role(limits, row, role) && table_text(limits, row, "name") == name;
+        if (is_its_row && version && g_str_has_prefix(since, version) && since[strlen(version)] == '.')
+            return error_input(error, "the releases of %s %s differ in their limits. Name one, as %s-%s.", name,
+                               version, name, since);
+        gboolean covers = !version || (*since && is_same_series(version, since) && strverscmp(version, since) >= 0);
+        if (is_its_row && covers) {
             *found = read_row(limits, row, version);
             known = TRUE;
         }

@@ -37,6 +37,7 @@ Forecast *forecast_new(Lab *lab, const Cell *cell, GError **error)
     *forecast = (Forecast){lab,
                            completed,
                            {0},
+                           FALSE,
                            catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem),
                            network_new(lab, &completed, &parties)};
     find_chains(forecast);

@@ -10,6 +10,7 @@ typedef struct {
     const Lab *lab;
     Cell cell;
     GArray *chains[SIDE_COUNT]; /* of CertificateFacts, as sent; owned */
+    gboolean roots_are_shared;  /* known to be, so that the daemons add the root to a lone leaf */
     const Algorithm *kem;
     Network network;
 } Forecast;

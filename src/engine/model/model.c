@@ -41,6 +41,10 @@ static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
 
 static gpointer open_model(Lab *lab, GError **error G_GNUC_UNUSED)
 {
+    if (lab->keep_folder)
+        findings_add(lab->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
+                                              "The model runs no daemon, so its cells leave no configuration.",
+                                              "Run them on the testbed."});
     Model *model = g_new(Model, 1);
     *model = (Model){lab, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
                      g_rand_new(), clock_read_ns(CLOCK_REALTIME)};

@@ -77,8 +77,15 @@ static gboolean exceeds(const Walk *walk, Limit limit, guint value)
     return limits_exceeded(&walk->network.parties, limit, value);
 }
 
+static gboolean has_timed_out(const Walk *walk)
+{
+    return walk->trace.started && walk->now_ns - walk->trace.progress_ns >= walk->network.timeout_ns;
+}
+
 static void emit(Walk *walk, Place place, Direction direction)
 {
+    if (has_timed_out(walk))
+        return;
     Event event = {walk->now_ns, place, direction, cursor_over_array(walk->packet)};
     trace_add(&walk->trace, &event);
     if (walk->events)
@@ -95,7 +102,7 @@ static gboolean cross(Walk *walk, Place from, Direction direction)
         return FALSE;
     walk->now_ns = arrival_ns;
     emit(walk, direction == DIRECTION_UP ? from + 1 : from - 1, direction);
-    return TRUE;
+    return !has_timed_out(walk);
 }
 
 static void wrap_in_eapol(Walk *walk, const GByteArray *eap)
