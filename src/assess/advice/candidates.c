@@ -249,9 +249,9 @@ static GPtrArray *choose_stored(const Question *question, GError **error)
     /* A cell of the real daemons has no supplicant and no limits, so this comes before those axes. */
     gboolean has_real = FALSE;
     for (guint i = 0; i < summaries->len; i++)
-        has_real |= !g_str_equal(cell_at(summaries, i)->engine, question->wanted.engine);
+        has_real |= !g_str_equal(cell_at(summaries, i)->engine, model_engine.name);
     for (guint i = summaries->len; has_real && i-- > 0;)
-        if (g_str_equal(cell_at(summaries, i)->engine, question->wanted.engine))
+        if (g_str_equal(cell_at(summaries, i)->engine, model_engine.name))
             g_ptr_array_remove_index(summaries, i);
     for (const Axis *axis = cell_axes; axis->name; axis++)
         if ((axis->role & AXIS_CONDITION) && cell_has(&question->wanted, axis) &&
