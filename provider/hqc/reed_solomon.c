@@ -160,7 +160,7 @@ CPU_INLINE void decode(const HqcParameters *parameters, uint8_t *message, const 
         points[lane] = powers[exponent];
         factors[lane] = powers[exponent * (parity + 1) % FIELD_ORDER];
     }
-    for (size_t i = 0; i <= t; i++)
+    for (size_t i = 0; i <= t && i < sizeof odd_terms; i++)
         odd_terms[i] = i % 2 ? delta[t + i] : 0;
     evaluate(evaluator, points, MESSAGE_LANES, delta, t);
     evaluate(locator, points, MESSAGE_LANES, delta + t, t + 1);
