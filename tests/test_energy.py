@@ -82,6 +82,11 @@ def test_concurrent_handshakes_share_the_energy_of_their_time():
     assert cell["energy_mj"]["per_completed"] == approx(2000 / cell["per_second"], rel=0.2)
 
 
+def test_concurrent_devices_each_draw_the_assumed_power():
+    [cell] = document("tls", *ONE_CELL[1:], "--device", "cortex-m4", "--clients", 5, "--runs", 5, "--watts", 2)["cells"]
+    assert cell["energy_mj"]["per_completed"] == approx(2 * cell["ms"]["last_byte"]["mean"], rel=1e-3)
+
+
 def test_failed_attempts_cost_energy_and_complete_nothing():
     [cell] = document("wifi", "--sig", "SLH-DSA-SHA2-128f", "--baseline", "none", "--runs", 1, "--watts", 1)["cells"]
     assert cell["completed"] == 0

@@ -71,6 +71,10 @@ static Energy estimate(const Summary *summary, double watts, GArray *findings)
         total = (Total){.busy_s = summary->measures[MEASURE_TOTAL_NS].mean * summary->attempts / NS_PER_S,
                         .attempts = summary->attempts,
                         .completed = summary->completed};
+    /* Each client is then a device of its own, so attempts that overlap share no energy. */
+    if (summary->cell.device)
+        total.busy_s =
+            fmax(total.busy_s, fmax(summary->sums[MEASURE_TOTAL_NS], summary->sums[MEASURE_LAST_BYTE_NS]) / NS_PER_S);
     total.seconds = total.busy_s;
     total.joules = watts * total.seconds;
     Energy energy = share_out(total, NAN);
