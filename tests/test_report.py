@@ -171,6 +171,15 @@ def test_a_page_replaces_no_database(stored, tmp_path):
     assert (tmp_path / "a.db").read_bytes() == stored.read_bytes()
 
 
+def test_a_page_replaces_only_a_page(stored, tmp_path):
+    (tmp_path / "study.ini").write_text("[global]\n")
+    assert "no page" in refusal("report", stored, "--html", "study.ini")
+    assert (tmp_path / "study.ini").read_text() == "[global]\n"
+    (tmp_path / "a.html").write_text("<!DOCTYPE html>")
+    pqtoll("report", stored, "--html", "a.html")
+    assert "</html>" in (tmp_path / "a.html").read_text()
+
+
 def test_a_place_that_cannot_take_the_page_is_refused_before_the_run(tmp_path):
     assert "cannot write absent/a.html" in refusal(*MODEL, "--html", "absent/a.html")
     assert "name of a file" in refusal(*MODEL, "--html", ".")

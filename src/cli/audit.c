@@ -26,13 +26,7 @@ static gboolean check_outputs(const Request *request, GError **error)
     if (request_switch(request, "cbom") && (request_switch(request, "json") || request_switch(request, "csv")))
         return error_input(error, "--cbom prints JSON of its own. Leave out --json and --csv.");
     const char *page = request_path(request, "html");
-    if (!page || !page_check(page, 0, error))
-        return !page;
-    /* "audit --html a.conf b.conf" must not cost the user a.conf. */
-    g_autoptr(GBytes) old = files_read(page, G_MAXINT, NULL);
-    if (old && g_bytes_get_size(old) > 0 && !g_str_has_prefix(g_bytes_get_data(old, NULL), "<!DOCTYPE html"))
-        return error_input(error, "--html would replace %s, which is no page. Name the page: --html audit.html", page);
-    return TRUE;
+    return !page || page_check(page, 0, error);
 }
 
 /* Gives how many files have this field, and the first one's. */

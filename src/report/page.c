@@ -17,15 +17,18 @@ enum { MOST_CELLS = 20000, MOST_MESSAGES = 30000 };
 
 #define FOLDER "data/report/"
 
-static gboolean is_database(const char *path)
+/* "--html a.conf b.conf" must not cost the user a.conf. */
+static gboolean may_replace(const char *path, GError **error)
 {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic] = "";
+    char start[32] = "";
     FILE *file = fopen(path, "rbe");
-    gboolean found = file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    gsize size = file ? fread(start, 1, sizeof start - 1, file) : 0;
     if (file)
         fclose(file);
-    return found;
+    if (g_str_equal(start, "SQLite format 3"))
+        return error_input(error, "--html would replace the database %s. Name the page: --html report.html", path);
+    return size == 0 || g_str_has_prefix(start, "<!DOCTYPE html") ||
+           error_input(error, "--html would replace %s, which is no page. Name the page: --html report.html", path);
 }
 
 gboolean page_check(const char *path, guint cells, GError **error)
@@ -36,8 +39,8 @@ gboolean page_check(const char *path, guint cells, GError **error)
                            units_grouped(MOST_CELLS), units_grouped(cells));
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_input(error, "--html needs the name of a file, and %s is something else", path);
-    if (is_database(path))
-        return error_input(error, "--html would replace the database %s. Name the page: --html report.html", path);
+    if (!may_replace(path, error))
+        return FALSE;
     if (access(folder, W_OK | X_OK) != 0)
         return error_input(error, "cannot write %s: %s. Choose another place.", path, g_strerror(errno));
     return TRUE;
