@@ -137,6 +137,14 @@ def test_fewer_runs_than_clients_is_said():
     assert "few-runs" in [f["id"] for f in document("tls", *CLASSICAL, "--clients", 40, "--runs", 5)["findings"]]
 
 
+@pytest.mark.parametrize("load, runs, is_short", [
+    (["--clients", 4], 5, True), (["--clients", 1], 2, False),
+    (["--arrivals", "100/s"], 5, True), (["--arrivals", "2/s"], 2, False)])
+def test_a_rate_that_the_last_attempts_lower_is_said(load, runs, is_short):
+    result = document("tls", *CLASSICAL, "--delay", "20ms", *load, "--runs", runs)
+    assert ("rate-understated" in [f["id"] for f in result["findings"]]) == is_short
+
+
 def test_too_few_descriptors_are_said_before_the_run():
     message = refusal("tls", "--clients", 1000, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99)))
     assert "file descriptors for 1,000 clients" in message and not os.path.exists("pqtoll.db")

@@ -1,6 +1,6 @@
 /** Empty where there is none. @param {Cell[]} cells */
 function throughputDoubt(cells) {
-  return cells.some((cell) => cell.attempts < 10 * cell.clients)
+  return cells.some((cell) => !cell.arrivals && cell.attempts < 10 * cell.clients)
     ? "With under ten attempts for each client, the slowest few decide the rate: raise --runs." : "";
 }
 

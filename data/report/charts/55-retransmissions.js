@@ -1,7 +1,7 @@
 chartKinds.push({
   id: "retransmissions",
   title: "TCP retransmissions",
-  note: "Segments sent again, over all attempts, the failed ones too.",
+  note: "Segments sent again, over all attempts, the failed ones too. TCP also probes a peer that is only busy, so they need not mean loss.",
   kinds: ["tls"],
   across: ["suite", "clients"],
   plot(cells) {

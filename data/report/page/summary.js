@@ -148,7 +148,7 @@ function retransmissionSentences(batch) {
   if (cells.length === 0) return [];
   const [worst] = cells;
   return [[strong(`TCP sent segments again in ${figure(cells.length)} of ${counted(batch.cells.length, "cell")}`),
-    `, most often for ${labels(worst, [SUITE, ...batch.varying])}: ${factor(worst.retransmits / worst.attempts)} for each attempt.`]];
+    `, most often for ${labels(worst, [SUITE, ...batch.varying])}: ${factor(worst.retransmits / worst.attempts)} for each attempt. A busy peer causes this too, without any loss.`]];
 }
 
 /** @param {Batch} batch @returns {Sentence[]} */
@@ -174,7 +174,7 @@ const SENTENCES = new Map([
 
 /** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
 function showSummary(batches, showChartsOf) {
-  const doubts = results.findings.filter(({ id }) => ["relay-late", "unfinished-run", "conditions-changed", "throttled"].includes(id));
+  const doubts = results.findings.filter(({ id }) => ["relay-late", "rate-understated", "unfinished-run", "conditions-changed", "throttled"].includes(id));
   const cards = batches.map((batch) => {
     const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? [])].flatMap((write) => write(batch));
     const jump = button("Show charts", () => {

@@ -9,23 +9,44 @@
 /* The client waits for six crossings before its first byte. */
 enum { CROSSINGS = 6 };
 
+/* A rate that may be short by more than this share brings a finding. */
+#define MOST_RUN_OUT 0.1
+
 /* What is known of the block as a whole. */
 typedef struct {
     const Ledger *ledger;
     gint64 window_ns;
+    gint64 run_out_ns; /* what the window would not have if the load went on */
     gint64 to_unix_ns;
 } Block;
 
+/* How long the mean client of a closed loop has nothing to do at the end. */
+static gint64 wait_for_stragglers_ns(const Ledger *ledger, double clients, gint64 last_start_ns, gint64 last_ns)
+{
+    double busy_ns = 0;
+    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++)
+        busy_ns += (double)MAX(entry->ended_ns - last_start_ns, 0);
+    return last_ns - last_start_ns - (gint64)(busy_ns / clients);
+}
+
 static Block survey(const Ledger *ledger, const Cell *cell)
 {
-    gint64 first_ns = G_MAXINT64, last_ns = 0;
+    gint64 first_ns = G_MAXINT64, last_ns = 0, last_start_ns = 0, quickest_ns = G_MAXINT64;
     for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++) {
         first_ns = MIN(first_ns, entry->started_ns);
         last_ns = MAX(last_ns, entry->ended_ns);
+        last_start_ns = MAX(last_start_ns, entry->started_ns);
+        if (!entry->failure_id)
+            quickest_ns = MIN(quickest_ns, entry->ended_ns - entry->started_ns);
     }
     /* In an open loop the last arrival has its interval too, or the rate would come out above the offered one. */
     gint64 offered_ns = isnan(cell->arrivals) ? 0 : (gint64)(ledger->count / cell->arrivals * NS_PER_S);
-    return (Block){ledger, MAX(last_ns - first_ns, offered_ns), clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+    Block block = {ledger, MAX(last_ns - first_ns, offered_ns), 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+    /* What an open loop takes beyond the quickest attempt is a backlog, which rightly lowers the rate. */
+    if (quickest_ns < G_MAXINT64)
+        block.run_out_ns = isnan(cell->arrivals) ? wait_for_stragglers_ns(ledger, cell->clients, last_start_ns, last_ns)
+                                                 : MIN(block.window_ns - offered_ns, quickest_ns);
+    return block;
 }
 
 static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *used)
@@ -101,6 +122,14 @@ static void note_troubles(Lab *lab, const Job *job, const Block *block)
                                intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.",
                                              job->runs),
                                "For a steady load, make --runs at least ten times --clients."});
+    else if ((double)block->run_out_ns > MOST_RUN_OUT * (double)block->window_ns)
+        findings_add(lab->findings,
+                     (Finding){"rate-understated", SEVERITY_MEDIUM,
+                               isnan(job->cell.arrivals) ? intern_printf("--clients %.0f", job->cell.clients)
+                                                         : intern_printf("--arrivals %g/s", job->cell.arrivals),
+                               "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
+                               "load may complete more handshakes a second than shown.",
+                               "Raise --runs."});
     if (lab->dump && !job->cell.link)
         findings_add(lab->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
                                               "--pcap holds only what passes pqtoll's own network.",
