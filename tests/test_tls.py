@@ -133,6 +133,11 @@ def test_an_open_loop_counts_from_the_planned_start():
     assert rows[-1][1] > (10 * 60 - 90) * 10 ** 6
 
 
+def test_waiting_for_a_slow_link_is_no_cpu_time():
+    cell = one_cell(*CLASSICAL, "--delay", "300ms", "--runs", 1)
+    assert cell["cpu_ms"]["client"] < 2.5 * cell["ms"]["client"]["mean"]
+
+
 def test_fewer_runs_than_clients_is_said():
     assert "few-runs" in [f["id"] for f in document("tls", *CLASSICAL, "--clients", 40, "--runs", 5)["findings"]]
 

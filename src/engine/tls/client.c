@@ -6,8 +6,6 @@
 
 #include "base/clock.h"
 
-#define TIMEOUT_CHECK_NS (10 * NS_PER_MS)
-
 /* For the warm-up's last packets to pass. */
 enum { SETTLING_US = 2000 };
 
@@ -49,7 +47,7 @@ static void advance(ClientPlan *plan, Pool *pool, Call *call)
 static void turn(ClientPlan *plan, Pool *pool, gint64 longest_ns)
 {
     gint64 held_ns = holds_wait_ns(&plan->holds);
-    int count = pool_wait(pool, MIN(MIN(longest_ns, held_ns), TIMEOUT_CHECK_NS));
+    int count = pool_wait(pool, MIN(longest_ns, held_ns), plan->timeout_ns);
     for (int i = 0; i < count; i++)
         advance(plan, pool, pool->ready[i].data.ptr);
     for (Connection *released; (released = holds_release(&plan->holds));)

@@ -37,8 +37,14 @@ void pool_drop(Pool *pool, Connection *connection)
     g_free(connection);
 }
 
-int pool_wait(Pool *pool, gint64 longest_ns)
+/* A needless waking would count as the handshakes' CPU time. */
+int pool_wait(Pool *pool, gint64 longest_ns, gint64 timeout_ns)
 {
+    const Connection *first = g_queue_peek_head(&pool->open);
+    if (first)
+        longest_ns = MIN(longest_ns, timeout_ns - (clock_now_ns() - first->active_ns));
+    /* The kernel may oversleep by a two-hundredth, and a signal may come just before the wait. */
+    longest_ns = MIN(longest_ns - longest_ns / 128, NS_PER_S);
     /* epoll_wait counts whole milliseconds. */
     if (longest_ns > 0 && longest_ns < NS_PER_MS)
         ppoll(&(struct pollfd){pool->poller, POLLIN}, 1, &(struct timespec){0, longest_ns}, NULL);

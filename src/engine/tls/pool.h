@@ -31,8 +31,8 @@ void pool_touch(Pool *pool, Connection *connection);
 /* Closes and frees it. */
 void pool_drop(Pool *pool, Connection *connection);
 
-/* Fills `ready`, and gives their count. */
-int pool_wait(Pool *pool, gint64 longest_ns);
+/* Fills `ready`, and gives their count. Returns in time for the next connection that may have stalled. */
+int pool_wait(Pool *pool, gint64 longest_ns, gint64 timeout_ns);
 
 /* One that has been still for so long, or NULL. A peer that acknowledges what is being sent to it is not still. */
 Connection *pool_find_stalled(Pool *pool, gint64 timeout_ns);

@@ -146,7 +146,7 @@ gboolean server_run(const ServerPlan *plan, GError **error)
     watch_listener(server, TRUE);
     gint64 cpu_before_ns = 0;
     while (interrupt_check(NULL)) {
-        int count = pool_wait(&server->pool, 100 * NS_PER_MS);
+        int count = pool_wait(&server->pool, G_MAXINT64, plan->timeout_ns);
         if (plan->ledger && plan->ledger->began_ns && !cpu_before_ns)
             cpu_before_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         for (int i = 0; i < count; i++) {
