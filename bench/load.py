@@ -75,7 +75,7 @@ def saturation() -> None:
 
 
 def open_sessions() -> None:
-    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--clients", "10000", "--runs", "11000", "--timeout", "60s")
+    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--clients", "10000", "--runs", "12000", "--timeout", "60s")
     cell = result.cells[0]
     show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed",
          cell["load"]["most_open"] / 1000, "k", least=10)

@@ -59,7 +59,7 @@ def test_the_client_puts_on_the_wire_what_wpa_supplicant_does():
 
 
 def test_radsec_opens_the_connections_that_the_identifiers_need():
-    cell = own(*LIGHT, "--transport", "radsec", "--clients", 70, "--runs", 70)["cells"][0]
+    cell = own(*LIGHT, "--transport", "radsec", "--arrivals", "1000000/s", "--runs", 70)["cells"][0]
     assert (cell["completed"], cell["load"]["radius"]["source_ports"]) == (70, 2)
 
 
@@ -103,7 +103,8 @@ def test_a_full_table_of_sessions_is_told_from_cryptography():
 
 @slow
 def test_hostapds_thousand_sessions():
-    result = own(*LIGHT, "--server", "hostapd", "--clients", 1200, "--runs", 1200, "--retry", "300ms", "--timeout", 30)
+    result = own(*LIGHT, "--server", "hostapd", "--arrivals", "1000000/s", "--runs", 1500, "--retry", "300ms",
+                 "--timeout", 30)
     assert {"server-limit", "datagrams-dropped"} <= ids(result)
 
 

@@ -63,6 +63,7 @@ gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, G
         *sample = conclude(generator, conversation, FALSE, trial);
         memcpy(trial->counts, client->counts, sizeof trial->counts);
         trial->turned_away = 0;
+        generator->round_trips = conversation->trace.round_trips;
         if (sample->failure.id)
             break;
     }
@@ -126,14 +127,23 @@ static gboolean resumes(const Generator *generator, guint number)
     return floor((number + 1) * share) > floor(number * share);
 }
 
+/* Clients that start together stay in step, so that server and generator take turns to stand idle. A closed loop
+ * therefore lets its N clients in evenly over the R round trips of the first: after g of those, N g / R are open, and
+ * N g^2 / 2R requests have been made. */
+static gboolean is_full(const Pace *pace)
+{
+    double clients = pace->offer.clients, requests = (double)pace->client->counts[COUNT_REQUESTS];
+    double admitted = 1 + sqrt(2 * clients * requests / MAX(pace->generator->round_trips, 1));
+    return pace->client->open >= (isnan(pace->offer.arrivals) ? fmin(clients, admitted) : clients);
+}
+
 static gboolean start_those_due(Pace *pace, GError **error)
 {
     Generator *generator = pace->generator;
     for (guint i = 0; i < STARTS_A_TURN; i++) {
         gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
-        gboolean is_full = pace->client->open >= pace->offer.clients;
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
-        if (late_ns < 0 || (is_full && !is_hopeless))
+        if (late_ns < 0 || (is_full(pace) && !is_hopeless))
             break;
         SupplicantPlan plan = generator->plan;
         guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);
@@ -150,7 +160,7 @@ static gboolean start_those_due(Pace *pace, GError **error)
             return FALSE;
         }
     }
-    pace->full_ns = pace->client->open >= pace->offer.clients ? clock_now_ns() : pace->full_ns;
+    pace->full_ns = is_full(pace) ? clock_now_ns() : pace->full_ns;
     pace->trial->most_open = MAX(pace->trial->most_open, pace->client->open);
     return TRUE;
 }
@@ -182,7 +192,7 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
     while (client->open > 0 || next_start_ns(pace) < G_MAXINT64) {
         if (!start_those_due(pace, error))
             return FALSE;
-        gint64 start_ns = client->open < pace->offer.clients ? next_start_ns(pace) : G_MAXINT64;
+        gint64 start_ns = is_full(pace) ? G_MAXINT64 : next_start_ns(pace);
         gboolean was_waiting = client->open > 0;
         client_turn(client, g_queue_is_empty(&client->ended) ? MIN(start_ns, check_ns) : 0);
         if (!hand_over(pace, sink, data, error))

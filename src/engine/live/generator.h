@@ -52,6 +52,7 @@ typedef struct {
     SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */
     guint tickets_kept;
     guint started;
+    guint round_trips; /* of the warm-up */
 } Generator;
 
 void generator_clear(Generator *generator);
