@@ -68,14 +68,16 @@ def client_cpu(suite: str) -> None:
 def saturation() -> None:
     processors = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(processors)[:2])
-    for cell in run(*LOAD, "--suites", ",".join(SUITES), "--clients", "32", "--duration", "1500ms").cells:
+    for cell in run(*LOAD, "--suites", ",".join(SUITES), "--clients", "64", "--duration", "3s").cells:
         show(f"{cell['sig']}: one-core FreeRADIUS busy, at {cell['per_second']:.0f}/s",
              100 * cell["load"]["server_busy"], "%", least=90)
     os.sched_setaffinity(0, processors)
 
 
 def open_sessions() -> None:
-    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--clients", "10000", "--runs", "12000", "--timeout", "60s")
+    """Over RadSec, where the server loses no request of such a burst."""
+    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--transport", "radsec", "--arrivals", "1000000/s", "--runs",
+                 "10000", "--timeout", "60s")
     cell = result.cells[0]
     show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed",
          cell["load"]["most_open"] / 1000, "k", least=10)

@@ -286,3 +286,15 @@ def test_results_with_nothing_in_them(window, study, tmp_path, table, words):
     pqtoll("report", "--html", "page.html")
     window.open(tmp_path / "page.html")
     assert words in text(window, "#summary") and "NaN" not in text(window, "main")
+
+
+@slow
+def test_the_charts_of_load(window, tmp_path):
+    (tmp_path / "rush.ini").write_text("kind = load\nsuites = ECDSA-P256/X25519\nbaseline = none\nmeter = none\n"
+                                       "[a]\nfind-capacity = yes\np99 = 10s\nduration = 1s\n"
+                                       "[b]\narrivals = 200, 400\nruns = 100\n[c]\nclients = 1, 4\n")
+    cells = document("run", "rush.ini", "--html", "page.html")["cells"]
+    window.open(tmp_path / "page.html")
+    assert window.run(DRAWN) == {"capacity": True, "latency-by-load": True, "throughput-by-clients": True}
+    drawn = [float(row["99th percentile, ms"]) for row in saved_rows(window, "latency-by-load")]
+    assert drawn == [cell["ms"]["total"]["p99"] for cell in cells if cell["arrivals"]]

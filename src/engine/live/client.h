@@ -30,9 +30,9 @@ typedef struct {
     GByteArray *packet;
     guint open;
     guint64 counts[COUNT_KINDS];
-    gint64 turn_ns;  /* when the present turn stopped waiting */
-    gint64 idle_ns;  /* spent waiting for packets */
-    gint64 heard_ns; /* when the last reply verified; 0 before any */
+    gint64 turn_ns;           /* when the present turn stopped waiting */
+    gint64 idle_ns;           /* spent waiting for packets */
+    gint64 heard_ns;          /* when the last reply verified; 0 before any */
     const char *radsec_group; /* of the connection that it came by, as OpenSSL names it; interned */
 } Client;
 
