@@ -75,9 +75,9 @@ def saturation() -> None:
 
 
 def open_sessions() -> None:
-    """Over RadSec, where the server loses no request of such a burst."""
-    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--transport", "radsec", "--arrivals", "1000000/s", "--runs",
-                 "10000", "--timeout", "60s")
+    """In one burst, of which the server's socket drops a part."""
+    result = run(*LOAD, "--suites", SUITES[IS_LONG], "--arrivals", "1000000/s", "--runs", "10000", "--retry", "300ms",
+                 "--timeout", "30s" if IS_LONG else "5s")
     cell = result.cells[0]
     show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed",
          cell["load"]["most_open"] / 1000, "k", least=10)
