@@ -171,6 +171,15 @@ def test_tls_over_tcp_in_any_order():
     assert only(c.flat(c.connection(turns[:3] + [c.encrypted(5 + 19)])))["failure"]["id"] == "tls-alert"
 
 
+def test_a_download_after_a_cut_handshake_is_not_counted_as_its_bytes():
+    turns = c.flights()[:3] + [c.encrypted(300), c.encrypted(100), c.encrypted(15000)]
+    turns[1] += c.encrypted(200) + c.encrypted(200)
+    frames = c.flat(c.connection(turns))
+    whole, cut = only(frames), only(frames, snap=200)
+    assert whole["bytes_down"] == len(turns[1]) + 300
+    assert (cut["bytes_up"], cut["bytes_down"], cut["gaps"]) == (None, None, ["content"])
+
+
 def test_every_file_form_reads_the_same():
     frames = c.backhaul(PACKETS)
     plain = c.pcap(frames)

@@ -82,6 +82,10 @@ static gboolean observe(Authentication *seen, gpointer data, GError **error)
     if (seen->transport == TRANSPORT_TCP)
         sample->measures[MEASURE_ROUND_TRIPS] = sample->measures[MEASURE_CLIENT_FLIGHT_BYTES] =
             sample->measures[MEASURE_SERVER_FLIGHT_BYTES] = UNMEASURED;
+    /* Where a gap hides the handshake's end, the counts have run on through the connection's data. */
+    if (seen->transport == TRANSPORT_TCP && trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
+        sample->measures[MEASURE_BYTES_UP] = sample->measures[MEASURE_BYTES_DOWN] =
+            sample->measures[MEASURE_RETRANSMISSIONS] = UNMEASURED;
     analysis->totals.authentications++;
     analysis->totals.completed += !sample->failure.id;
     analyze_profile(analysis->profiles, trace);
