@@ -3,7 +3,8 @@
 #include "base/names.h"
 #include "engine/speed/speed.h"
 
-const Engine *const engines[] = {&testbed_engine, &model_engine, &tls_engine, &speed_engine, &live_engine, NULL};
+const Engine *const engines[] = {&testbed_engine, &model_engine, &radio_engine, &tls_engine,
+                                 &speed_engine,   &live_engine,  NULL};
 
 const Engine *engine_choose(const char *kind, const char *typed, GError **error)
 {

@@ -46,7 +46,7 @@ typedef struct {
     gboolean is_virtual; /* its samples' times are not the clock's */
 } Engine;
 
-extern const Engine testbed_engine, model_engine, tls_engine, live_engine;
+extern const Engine testbed_engine, model_engine, radio_engine, tls_engine, live_engine;
 
 /* Ends with NULL. A kind's first engine is its default. */
 extern const Engine *const engines[];

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "report/radio_table.h"
 
 enum { SCHEMA = 1 };
 
@@ -73,6 +74,16 @@ static void add_tls(const Summary *summary, json_t *cell, json_t *times)
     json_object_set_new(times, "last_byte", describe_time(&measures[MEASURE_LAST_BYTE_NS]));
 }
 
+static void add_radio(const Summary *summary, json_t *cell, json_t *times)
+{
+    json_object_update_new(cell, json_pack("{so so so}", "band", json_text(radio_table_band(summary)), "frequency_mhz",
+                                           median_count(summary, MEASURE_FREQUENCY_MHZ), "signal_dbm",
+                                           median_count(summary, MEASURE_SIGNAL_DBM)));
+    json_object_set_new(times, "association", describe_time(&summary->measures[MEASURE_ASSOCIATION_NS]));
+    json_object_set_new(times, "four_way", describe_time(&summary->measures[MEASURE_FOUR_WAY_NS]));
+    json_object_set_new(times, "join", describe_time(&summary->measures[MEASURE_JOIN_NS]));
+}
+
 json_t *document_cell(const Summary *summary)
 {
     gboolean is_operation = g_str_equal(summary->cell.kind, "speed");
@@ -90,6 +101,8 @@ json_t *document_cell(const Summary *summary)
         json_object_update_new(cell, describe_rate(summary));
     if (g_str_equal(summary->cell.kind, "tls"))
         add_tls(summary, cell, times);
+    if (summary->cell.ssid)
+        add_radio(summary, cell, times);
     json_t *per_attempt = json_object_get(cell, "per_attempt");
     if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))
         json_object_set_new(per_attempt, "collisions", mean_count(summary, MEASURE_COLLISIONS));

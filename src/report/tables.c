@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "report/energy_table.h"
 #include "report/load_table.h"
+#include "report/radio_table.h"
 #include "report/text.h"
 #include "report/tls_table.h"
 
@@ -173,6 +174,8 @@ void tables_print_cells(const Results *results, GString *out)
         last_run = first->run;
         if (g_str_equal(first->cell.kind, "load"))
             load_table_print(table, out);
+        else if (first->cell.ssid)
+            radio_table_print(table, out);
         else
             (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);
         energy_table_print(table, out);

@@ -6,6 +6,7 @@
 #include "engine/speed/speed.h"
 #include "engine/stretch.h"
 #include "study/own_pki.h"
+#include "study/radio_options.h"
 
 /* Options that say the same thing in another way. The one from the stronger source wins; equals are an error. */
 static const char *const rivals[][2] = {
@@ -57,6 +58,8 @@ static gboolean is_overruled(const Request *request, const char *name)
     /* A target has the certificate that it has. */
     if (g_str_equal(name, "sig") && request_given(request, "target").text &&
         request_given(request, name).source == SOURCE_DEFAULT)
+        return TRUE;
+    if (radio_options_are_given(request) && !radio_options_include(name))
         return TRUE;
     if (g_str_equal(name, "p99"))
         return !request_switch(request, "find-capacity");
@@ -181,6 +184,13 @@ GArray *matrix_multiply(const Request *request, Lab *lab, Cell cell, GError **er
 
 static GArray *expand_handshakes(const Request *request, Lab *lab, Cell blank, GError **error)
 {
+    if (radio_options_are_given(request)) {
+        blank.via = request_path(request, "via");
+        /* A network's name may hold anything, spaces and quotes at its ends too. */
+        Given ssid = request_given(request, "ssid");
+        blank.ssid = ssid.source == SOURCE_FLAG ? ssid.text : request_path(request, "ssid");
+        return matrix_multiply(request, lab, blank, error);
+    }
     if (g_str_equal(blank.kind, "load") && request_given(request, "target").text)
         return matrix_multiply(request, lab, blank, error);
     g_autoptr(GArray) cells = multiply_by_axes(request, lab, seed_with_suites(request, lab, blank, error), error);

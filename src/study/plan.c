@@ -1,6 +1,7 @@
 #include "study/plan.h"
 
 #include "base/units.h"
+#include "study/radio_options.h"
 #include "study/target_options.h"
 
 static void clear_job(gpointer job)
@@ -73,11 +74,15 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *ba
         !request_value(request, NULL, "timeout", &timeout, error) ||
         !request_value(request, NULL, "engine", &name, error))
         return FALSE;
+    if (radio_options_are_given(request) && request_given(request, "engine").source == SOURCE_DEFAULT)
+        name.text = radio_engine.name;
     const Engine *engine = engine_choose(request->command, name.text, error);
     if (!engine) {
         g_prefix_error(error, "%s: ", request_given(request, "engine").origin);
         return FALSE;
     }
+    if (!radio_options_check(request, engine, error))
+        return FALSE;
     g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
         Job job = {g_array_index(cells, Cell, i), (guint)runs.number, (gint64)timeout.number};
@@ -86,6 +91,8 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *ba
             job.cell.clients > job.runs)
             job.runs = (guint)job.cell.clients;
         if (engine == &live_engine && !target_options_complete_job(request, plan->lab, &job, error))
+            return FALSE;
+        if (engine == &radio_engine && !radio_options_complete_job(request, plan->lab, &job, error))
             return FALSE;
         add_job(plan, positions, job);
     }

@@ -53,7 +53,7 @@ gboolean target_options_read(const Request *request, const Lab *lab, TargetSetti
                    request_path(request, "radsec-ca")},
         .radsec_name = request_path(request, "radsec-name"),
         .timeout_ns = (gint64)timeout.number,
-        .retry_ns = (gint64)retry.number,
+        .retry_ns = isnan(retry.number) ? 0 : (gint64)retry.number,
     };
     if (!settings->user && request_path(request, "pki"))
         settings->user = PKI_USER_NAME;
@@ -61,7 +61,8 @@ gboolean target_options_read(const Request *request, const Lab *lab, TargetSetti
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (names[i] && strlen(names[i]) > RADIUS_MOST_VALUE_BYTES - strlen("anonymous"))
             return error_input(error, "--user and --identity take at most 244 bytes");
-    return !request_given(request, "target").text || name_server_by_folder(request, lab, settings, error);
+    return !(request_given(request, "target").text || request_given(request, "via").text) ||
+           name_server_by_folder(request, lab, settings, error);
 }
 
 static gboolean is_given(const Request *request, const char *name)

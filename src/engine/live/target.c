@@ -91,18 +91,18 @@ Target *target_new(Lab *lab, const TargetSettings *settings, const GPtrArray *al
     g_autoptr(Target) target = g_new(Target, 1);
     *target = (Target){*settings, .secret = g_strdup(secret), .password = g_strdup(password)};
     /* A secret in the environment is meant for UDP. */
-    gboolean reads_secret = !settings->is_radsec || settings->secret_file;
+    gboolean reads_secret = settings->address && (!settings->is_radsec || settings->secret_file);
     if ((reads_secret && !read_secret(lab, settings->secret_file, TARGET_SECRET_VARIABLE, &target->secret, error)) ||
         !read_secret(lab, settings->password_file, TARGET_PASSWORD_VARIABLE, &target->password, error))
         return NULL;
-    if (!target->secret && !settings->is_radsec) {
+    if (reads_secret && !target->secret) {
         (void)error_input(error, "--target needs the shared secret: give --secret-file FILE, or set %s.",
                           TARGET_SECRET_VARIABLE);
         return NULL;
     }
     target->library = library_new(algorithms, error);
     gboolean ready = target->library && (!settings->is_radsec || prepare_radsec(target, error)) &&
-                     address_resolve(settings->address, &target->address, error);
+                     (!settings->address || address_resolve(settings->address, &target->address, error));
     return ready ? g_steal_pointer(&target) : NULL;
 }
 

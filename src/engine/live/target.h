@@ -10,7 +10,7 @@
 
 /* What the options say. Texts are interned, and NULL where not given. No secret is among them. */
 typedef struct {
-    const char *address; /* as HOST:PORT */
+    const char *address; /* as HOST:PORT; NULL for a server behind an access point */
     gboolean is_radsec;
     const char *secret_file;
     const char *password_file;

@@ -1,0 +1,15 @@
+/* Takes a wireless interface that nobody else uses, and gives it back as it was. */
+#pragma once
+
+#include "base/error.h"
+#include "wire/frame.h"
+
+typedef struct {
+    const char *name; /* NULL where nothing is claimed */
+    gboolean was_up;
+    guint8 mac[MAC_BYTES];
+} Claim;
+
+/* Only looks: the interface is not changed. */
+MUST_USE gboolean claim_take(const char *name, Claim *claim, GError **error);
+void claim_release(Claim *claim);
