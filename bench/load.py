@@ -77,7 +77,7 @@ def saturation() -> None:
 def open_sessions() -> None:
     """In one burst, of which the server's socket drops a part."""
     result = run(*LOAD, "--suites", SUITES[IS_LONG], "--arrivals", "1000000/s", "--runs", "10000", "--retry", "300ms",
-                 "--timeout", "30s" if IS_LONG else "5s")
+                 "--timeout", "30s" if IS_LONG else "10s")
     cell = result.cells[0]
     show(f"{cell['sig']}: sessions open at once, {cell['completed']:,} completed",
          cell["load"]["most_open"] / 1000, "k", least=10)

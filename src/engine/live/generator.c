@@ -140,7 +140,8 @@ static gboolean is_full(const Pace *pace)
 static gboolean start_those_due(Pace *pace, GError **error)
 {
     Generator *generator = pace->generator;
-    for (guint i = 0; i < STARTS_A_TURN; i++) {
+    /* An open loop starts all that are due: a turn may be long, and arrivals wait for nobody. */
+    for (guint most = isnan(pace->offer.arrivals) ? STARTS_A_TURN : G_MAXUINT; most > 0; most--) {
         gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
         if (late_ns < 0 || (is_full(pace) && !is_hopeless))
