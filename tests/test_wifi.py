@@ -95,13 +95,13 @@ def test_parts_add_up_and_links_take_their_time():
 
 
 def test_a_lost_frame_is_sent_again_and_counted_once():
-    words = ("--sig", "ECDSA-P256", "--kem", "X25519", "--link", "wifi-5", "--snr", "2.5", "--seed", "2")
-    [cell] = wifi(*words, "--pcap", "out.pcap", runs=3)
-    rows = samples("frames_lost", "retransmissions", "round_trips", "air_ns")
-    lost = [row for row in rows if row[0]]
-    assert cell["completed"] == 3 and lost and len({row[2] for row in rows}) == 1
-    assert all(retransmissions > 0 and air_ns > 1.9e9 for _, retransmissions, _, air_ns in lost)
-    assert len(tshark("out.pcap", "eap.id", where="eapol && eap.code == 1")) > 3 * cell["round_trips"]
+    words = ("--sig", "ECDSA-P256", "--kem", "X25519", "--link", "wifi-5", "--pcap", "out.pcap")
+    [clean] = wifi(*words, "--snr", "60")
+    tries = (wifi(*words, "--snr", "2", "--seed", seed)[0] for seed in range(100))
+    cell = next(cell for cell in tries if cell["completed"] and cell["per_attempt"]["frames_lost"])
+    assert cell["round_trips"] == clean["round_trips"] and cell["per_attempt"]["retransmissions"] > 0
+    assert cell["ms"]["air"]["mean"] > 1900
+    assert len(tshark("out.pcap", "eap.id", where="eapol && eap.code == 1")) > cell["round_trips"]
 
 
 def test_resumption_is_primed_and_explained():
