@@ -174,7 +174,7 @@ def test_the_limit_on_the_clients_flight_is_named(server, sig, most):
     assert cell["client_sig"] == sig
 
 
-@pytest.mark.parametrize("server,most,fragments", [("freeradius", 51, range(380, 440)),
+@pytest.mark.parametrize("server,most,fragments", [("freeradius", 51, range(425, 470)),
                                                    ("hostapd", 99, range(195, 230))])
 def test_the_round_trip_limits_are_exact(server, most, fragments):
     needs = wifi("--engine", "model", "--limits", "none", "--server", server, "--fragment",
