@@ -65,8 +65,7 @@ static gboolean read_number(const Option *option, const char *text, Value *value
         return error_input(error, "\"%s\" is not a whole number", text);
     if (value->number >= option->least && value->number <= option->most)
         return TRUE;
-    g_autofree char *least =
-        is_duration ? units_format_duration(option->least) : g_strdup(units_grouped((gint64)option->least));
+    g_autofree char *least = is_duration ? units_format_duration(option->least) : g_strdup_printf("%g", option->least);
     g_autofree char *most =
         is_duration ? units_format_duration(option->most) : g_strdup(units_grouped((gint64)option->most));
     return error_input(error, "\"%s\" is out of range: %s takes %s to %s", text, option->name, least, most);
