@@ -37,6 +37,15 @@ static Envelope envelope_for(const Script *script, const Network *network, Radiu
                       has_state ? network->dialect->state_bytes : 0};
 }
 
+/* In PEAP version 0 wpa_supplicant states the length in each fragment of its hello, for the sake of Microsoft's server.
+ */
+static Cut cut_turn(const Script *script, const Network *network, guint turn, guint offset)
+{
+    Fragmenter fragmenter = network->fragmenters[direction_of(turn)];
+    fragmenter.always_length |= turn == 0 && script->method == METHOD_PEAP && network->dialect->peap_version == 0;
+    return fragmenter_cut(&fragmenter, g_array_index(script->turns, Turn, turn).bytes, offset);
+}
+
 Demand walk_demand(const Script *script, const Network *network, guint *fragments)
 {
     guint round_trips = 1, flights[DIRECTION_COUNT] = {0}, packets[DIRECTION_COUNT] = {0},
@@ -45,7 +54,7 @@ Demand walk_demand(const Script *script, const Network *network, guint *fragment
         Direction direction = direction_of(turn);
         guint bytes = g_array_index(script->turns, Turn, turn).bytes, count = 0;
         for (guint offset = 0; count == 0 || offset < bytes; count++) {
-            Cut cut = fragmenter_cut(&network->fragmenters[direction], bytes, offset);
+            Cut cut = cut_turn(script, network, turn, offset);
             packets[direction] = MAX(packets[direction], fragment_eap_bytes(cut));
             offset += cut.bytes;
         }
@@ -207,10 +216,11 @@ static gboolean send_up(Walk *walk, Cut cut, const Turn *turn, guint offset)
     return reach_server(walk);
 }
 
-static gboolean play_client(Walk *walk, const Turn *turn)
+static gboolean play_client(Walk *walk, guint index)
 {
+    const Turn *turn = &g_array_index(walk->script->turns, Turn, index);
     for (guint offset = 0;;) {
-        Cut cut = fragmenter_cut(&walk->network.fragmenters[DIRECTION_UP], turn->bytes, offset);
+        Cut cut = cut_turn(walk->script, &walk->network, index, offset);
         if (!send_up(walk, cut, turn, offset))
             return FALSE;
         if (exceeds(walk, LIMIT_SERVER_TAKES, turn->bytes))
@@ -261,7 +271,7 @@ static void play(Walk *walk)
         if (i + 1 == turns->len)
             conclude(walk, !exceeds(walk, LIMIT_SERVER_ROUNDS, walk->round_trips));
         else
-            goes_on = role == ROLE_SUPPLICANT ? play_client(walk, turn) : play_server(walk, turn);
+            goes_on = role == ROLE_SUPPLICANT ? play_client(walk, i) : play_server(walk, turn);
     }
 }
 
