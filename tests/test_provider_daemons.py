@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from provider.command import MODULE, OpenSSL
+from provider.command import LIBRARIES, MODULE, OpenSSL
 from support import ROOT
 
 DAEMONS = ROOT / ".deps/daemons"
@@ -35,7 +35,7 @@ radius_server_clients=clients
 radius_server_auth_port={port}
 """
 FREERADIUS = """\
-libdir = {daemons}/usr/lib/freeradius
+libdir = daemons/usr/lib/freeradius
 client test {{
     ipaddr = 127.0.0.1
     secret = secret
@@ -68,7 +68,7 @@ server test {{
 """
 SERVERS = {
     "hostapd": ("hostapd.conf", b"AP-ENABLED"),
-    "freeradius": (f"-d . -D {DAEMONS}/usr/share/freeradius -f -l stdout", b"Ready to process requests"),
+    "freeradius": ("-d . -D daemons/usr/share/freeradius -f -l stdout", b"Ready to process requests"),
 }
 GROUPS = {"p256_mlkem512": "2f4b", "x25519_mlkem512": "2fb6", "p384_mlkem768": "2f4c", "p521_mlkem1024": "2f4d"}
 
@@ -90,13 +90,16 @@ def test_authentication(tmp_path, server, signature, group):
     openssl = OpenSSL(tmp_path, MODULE, f"tls_signatures = {signature}", group)
     libraries = [*DAEMONS.glob("lib/*-linux-*"), *DAEMONS.glob("usr/lib/*")]
     openssl.environment["LD_LIBRARY_PATH"] += "".join(os.pathsep + str(folder) for folder in libraries)
+    # FreeRADIUS loads the legacy provider, which an OpenSSL that was moved after its build does not find.
+    openssl.environment["OPENSSL_MODULES"] = str(LIBRARIES / "ossl-modules")
     openssl.certify("server", signature)
     openssl.certify("client", signature)
+    (tmp_path / "daemons").symlink_to(DAEMONS)  # the checkout's path may have spaces
     port = free_port()
     files = {"supplicant.conf": SUPPLICANT, "hostapd.conf": HOSTAPD, "radiusd.conf": FREERADIUS, "dictionary": "",
              "users": "* TLS\n", "clients": "127.0.0.1 secret\n"}
     for name, text in files.items():
-        openssl.write(name, text.format(port=port, daemons=DAEMONS).encode())
+        openssl.write(name, text.format(port=port).encode())
     with openssl.serving(*SERVERS[server], program=DAEMONS / "usr/sbin" / server):
         result = openssl.attempt(f"-c supplicant.conf -a 127.0.0.1 -p {port} -s secret -t 10",
                                  program=DAEMONS / "usr/bin/eapol_test")

@@ -1,4 +1,5 @@
 """Runs each case of each GLib test program as a test of its own."""
+import os
 import subprocess
 
 import pytest
@@ -18,7 +19,8 @@ def cases():
 
 @pytest.mark.parametrize("program,case", cases())
 def test_unit(program, case):
-    result = subprocess.run([program, "-p", case], capture_output=True, text=True, timeout=600)
+    result = subprocess.run([program, "-p", case], capture_output=True, text=True, timeout=600,
+                            env={**os.environ, "OPENSSL_CONF": os.devnull})
     assert result.returncode == 0, result.stdout + result.stderr
     if "# SKIP" in result.stdout:
         pytest.skip(result.stdout.split("# SKIP")[1].splitlines()[0].strip())
