@@ -11,7 +11,7 @@ import tempfile
 from typing import Any
 
 PQTOLL = pathlib.Path(__file__).resolve().parent.parent / "build" / "pqtoll"
-PAIRS = 5
+PAIRS = 15
 
 
 def run(*words: object) -> str:
