@@ -137,6 +137,7 @@ const Option options[] = {
     {"resume", "load", OPTION_NUMBER, LIST, "PERCENTS", NULL, "The share of sessions that are resumed", "%", 0, 100},
     {"find-capacity", "load", OPTION_SWITCH, 0, NULL, "no", "Find the highest rate that keeps --p99, in steps of --duration (6s)"},
     {"p99", "load", OPTION_DURATION, LIST, "TIMES", "500ms", "For --find-capacity: what 99% of attempts must stay within", NULL, NS_PER_US, 3600 * NS_PER_S},
+    {"start-at", "load", OPTION_TEXT, WHOLE_RUN, "TIME", NULL, "Begin then (ISO 8601 or Unix seconds), with other generators as one"},
     {"method", "probe", OPTION_CHOICE, 0, "NAME", NULL, "The EAP method, if not the first that fits", "tls ttls-pap ttls-mschapv2 peap"},
     {"kem", "probe", OPTION_KEM, LIST, "NAMES", NULL, "Key exchanges to try, if not all"},
     {"pace", "probe", OPTION_DURATION, 0, "TIME", "200ms", "The pause between handshakes", NULL, 0, 60 * NS_PER_S},
@@ -174,6 +175,8 @@ const Option options[] = {
     {"save-device", "speed", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the times as a file for --device"},
     {"dry-run", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "List the cells and the expected time, and run nothing"},
     {"continue", MEASURING, OPTION_SWITCH, FLAG_ONLY, NULL, "no", "Finish the database's last run of these cells"},
+    {"shard", "run", OPTION_TEXT, FLAG_ONLY, "I/N", NULL, "Run only this share of the cells, as 1/4 to 4/4"},
+    {"fetch-daemons", "doctor", OPTION_SWITCH, 0, NULL, "no", "First unpack the distribution's daemons for this user; no service is installed"},
 
     {"html", MEASURING " audit report", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the results as one page with charts"},
     {"samples", "report", OPTION_SWITCH, 0, NULL, "no", "Print every attempt, as CSV"},
