@@ -1,41 +1,29 @@
 #include "base/table.h"
 
 #include "base/embedded.h"
-
-static void split_line(const char *line, GPtrArray *fields)
-{
-    g_autoptr(GString) field = g_string_new(NULL);
-    gboolean quoted = FALSE;
-    for (const char *at = line;; at++) {
-        if (*at == '\0' || (*at == ',' && !quoted)) {
-            g_ptr_array_add(fields, (gpointer)g_intern_string(field->str));
-            g_string_truncate(field, 0);
-        } else if (*at != '"') {
-            g_string_append_c(field, *at);
-        } else if (quoted && at[1] == '"') {
-            g_string_append_c(field, *++at);
-        } else {
-            quoted = !quoted;
-        }
-        if (*at == '\0')
-            return;
-    }
-}
+#include "base/sheet.h"
 
 Table *table_load(const char *name)
 {
     Table *table = g_new0(Table, 1);
     table->fields = g_ptr_array_new();
-    g_auto(GStrv) lines = g_strsplit(embedded_text(name), "\n", -1);
-    for (char **line = lines; *line; line++) {
-        if (**line == '\0' || **line == '#')
+    g_autoptr(Sheet) sheet = sheet_open_text(name, embedded_text(name));
+    GError *error = NULL;
+    while (sheet_next(sheet, &error)) {
+        if (*sheet_text(sheet, 0) == '#')
             continue;
-        split_line(*line, table->fields);
-        if (table->columns == 0)
-            table->columns = table->fields->len;
-        else if (table->fields->len != (++table->rows + 1) * table->columns)
-            g_error("%s: wrong number of fields in: %s", name, *line);
+        if (table->columns == 0) {
+            sheet_take_header(sheet);
+            table->columns = sheet->columns;
+        } else {
+            table->rows++;
+        }
+        if (sheet->fields->len != table->columns)
+            g_error("%s:%" G_GUINT64_FORMAT ": wrong number of fields", name, sheet->line);
+        for (guint i = 0; i < table->columns; i++)
+            g_ptr_array_add(table->fields, (gpointer)g_intern_string(sheet->fields->pdata[i]));
     }
+    g_assert_no_error(error);
     return table;
 }
 
