@@ -9,7 +9,8 @@ import sys
 import tempfile
 import time
 
-PQTOLL = pathlib.Path(__file__).resolve().parent.parent / "build/pqtoll"
+from harness import PQTOLL
+
 PROFILES = 10000
 TARGET_S = 10
 

@@ -10,7 +10,8 @@ import subprocess
 import tempfile
 from typing import Any
 
-PQTOLL = pathlib.Path(__file__).resolve().parent.parent / "build" / "pqtoll"
+from harness import PQTOLL
+
 PAIRS = 15
 
 
@@ -46,15 +47,20 @@ def s_time_ms(target: str, group: str) -> float:
 
 def client_cpu(sig: str, group: str, runs: int) -> None:
     run("pki", "--sig", sig, "--out", "certs", "--force")
+    cores = os.sched_getaffinity(0)
     with subprocess.Popen([PQTOLL, "serve", "--pki", "certs", "--listen", "0"], stderr=subprocess.PIPE,
                           text=True) as server:
         try:
             assert server.stderr
+            # Left to the scheduler, a client's cost swings by a third with the core that it shares or wakes.
+            os.sched_setaffinity(server.pid, {min(cores)})
+            os.sched_setaffinity(0, {max(cores)})
             target = re.findall(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]
             words = ["--target", target, "--ca", "certs/server-ca.pem", "--sig", sig, "--kem", group, "--runs", runs]
             ratios = sorted(measure(*words)["cpu_ms"]["client"] / s_time_ms(target, group) for _ in range(PAIRS))
         finally:
             server.terminate()
+            os.sched_setaffinity(0, cores)
     print(f"client CPU over s_time's, {sig}/{group}: {statistics.median(ratios):.2f} "
           f"({ratios[0]:.2f} to {ratios[-1]:.2f}; target at most 1)")
 

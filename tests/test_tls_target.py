@@ -84,6 +84,15 @@ def test_what_a_server_does_not_give_is_named(server, client, failure):
         assert (measure(target, *client.split())["failure"] or {}).get("id") == failure
 
 
+def test_with_the_systems_roots_the_host_must_be_the_certificates_name(monkeypatch):
+    pqtoll("pki", "--sig", "ML-DSA-44", "--out", "certs", "--server-name", "localhost", "--force")
+    monkeypatch.setenv("SSL_CERT_FILE", "certs/server-ca.pem")
+    with s_server("-www") as target:
+        assert not measure(target.replace("127.0.0.1", "localhost"))["failure"]
+        assert "IP address mismatch" in measure(target)["failure"]["message"]
+        assert not measure(target, "--server-name", "localhost")["failure"]
+
+
 def answer_twice(listener, answer):
     for _ in range(2):
         with listener.accept()[0] as connection:

@@ -84,7 +84,8 @@ static void fail_in_tls(const Caller *caller, Call *call)
     int reason = ERR_GET_LIB(ERR_peek_error()) == ERR_LIB_SSL ? ERR_GET_REASON(ERR_peek_error()) : 0;
     long verdict = SSL_get_verify_result(call->connection.tls);
     if (verdict != X509_V_OK && SSL_CTX_get_verify_mode(caller->context) != SSL_VERIFY_NONE)
-        entry_fail(entry, FAILURE_UNTRUSTED, "Name the server's root with --ca FILE, or add --insecure.",
+        entry_fail(entry, FAILURE_UNTRUSTED,
+                   "Name the server's root with --ca FILE and its name with --server-name, or add --insecure.",
                    "The server's certificate was not accepted: %s.", X509_verify_cert_error_string(verdict));
     else if (reason >= SSL_AD_REASON_OFFSET && reason <= SSL_AD_REASON_OFFSET + G_MAXUINT8)
         entry_fail(entry, FAILURE_TLS_ALERT, DIAGNOSIS_ALERT_FIX, "The server sent the alert %s.",
@@ -109,6 +110,16 @@ static void stamp(Call *call, Measure measure)
     call->entry->measures[measure] = clock_now_ns() - call->entry->started_ns;
 }
 
+/* OpenSSL reads ahead only after the handshake, and until then makes two system calls a record. The socket
+ * counts the bytes of both directions. */
+static void attach_socket(SSL *tls, int fd)
+{
+    BIO *socket = BIO_new_socket(fd, BIO_NOCLOSE);
+    BIO_up_ref(socket);
+    SSL_set_bio(tls, BIO_push(BIO_new(BIO_f_buffer()), socket), socket);
+    SSL_set_read_ahead(tls, 0);
+}
+
 static gboolean start_tls(Caller *caller, Call *call)
 {
     int cause = 0;
@@ -121,7 +132,7 @@ static gboolean start_tls(Caller *caller, Call *call)
     stamp(call, MEASURE_CONNECT_NS);
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++)
         call->entry->measures[measure] = 0;
-    SSL_set_fd(tls, call->connection.fd);
+    attach_socket(tls, call->connection.fd);
     hold_attach(&call->hold);
     SSL_set_msg_callback(tls, note_message);
     SSL_set_msg_callback_arg(tls, call->entry);
@@ -256,8 +267,8 @@ static void keep_ticket(Caller *caller, SSL *tls)
 
 static void count_bytes(gint64 *measures, const SSL *tls)
 {
-    measures[MEASURE_BYTES_UP] = (gint64)BIO_number_written(SSL_get_rbio(tls));
-    measures[MEASURE_BYTES_DOWN] = (gint64)BIO_number_read(SSL_get_rbio(tls));
+    measures[MEASURE_BYTES_UP] = (gint64)BIO_number_written(SSL_get_wbio(tls));
+    measures[MEASURE_BYTES_DOWN] = (gint64)BIO_number_read(SSL_get_wbio(tls));
     gint64 rest = measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN];
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure < MEASURE_FRAMING_BYTES; measure++)
         rest -= measures[measure];

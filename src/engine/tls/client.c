@@ -63,6 +63,9 @@ static void turn(ClientPlan *plan, Pool *pool, gint64 longest_ns)
  * no time-out goes uncounted. Gives whether they completed. */
 static gboolean warm_up(ClientPlan *plan, Pool *pool)
 {
+    /* The first write to each page of the ledger costs a fault, which is no part of a handshake. */
+    for (guint i = plan->worker; i < plan->ledger->count; i += plan->workers)
+        entry_start(&plan->ledger->entries[i], 0);
     Entry *entry = &plan->ledger->entries[plan->worker];
     for (int i = 0; i <= plan->caller.resumes && !entry->failure_id; i++)
         for (start(plan, pool, entry, 0, 0); pool->open.length > 0;)

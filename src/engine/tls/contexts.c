@@ -60,6 +60,10 @@ static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **err
         return trust_file(contexts, cell->ca, error);
     if (contexts->pki || cell->insecure == 1)
         return TRUE;
+    /* Anyone can have a chain to one of the system's roots, so there the name is what counts. */
+    const char *name = cell->server_name ? cell->server_name : host;
+    if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_CTX_get0_param(client), name))
+        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), name, 0);
     SSL_CTX_set_default_verify_paths(client);
     for (gsize i = 0; i < G_N_ELEMENTS(system_roots); i++)
         SSL_CTX_load_verify_file(client, system_roots[i]);

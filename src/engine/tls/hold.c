@@ -29,7 +29,7 @@ void hold_attach(Hold *hold)
 {
     if (hold->stretch.hello_ns + hold->stretch.finish_ns == 0)
         return;
-    BIO *socket = SSL_get_rbio(hold->connection->tls);
+    BIO *socket = SSL_get_wbio(hold->connection->tls);
     BIO_set_callback_arg(socket, (char *)hold);
     BIO_set_callback_ex(socket, watch_writes);
 }
