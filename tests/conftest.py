@@ -1,3 +1,6 @@
+import fcntl
+import os
+
 import pytest
 
 
@@ -8,7 +11,24 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    """Tests run side by side, except those marked `alone`. The gate holds new tests back while such a one waits."""
+    with open(__file__) as room, open(item.config.inipath) as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        fcntl.flock(room, fcntl.LOCK_EX if item.get_closest_marker("alone") else fcntl.LOCK_SH)
+        fcntl.flock(gate, fcntl.LOCK_UN)
+        yield
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and os.environ.get("PQTOLL_SLOW_TESTS") != "1":
+        pytest.skip("slow: set PQTOLL_SLOW_TESTS=1")
+
+
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     passed, failed, errors, skipped = (len(reporter.stats.get(k, [])) for k in ("passed", "failed", "error", "skipped"))
     print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))
