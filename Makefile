@@ -1,10 +1,12 @@
 # A thin front to CMake. BUILD names the build folder, OPTIONS goes to CMake and TESTS to pytest.
+# docs/install.md has PREFIX and DESTDIR.
 BUILD ?= build
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure daemons demo test lint fuzz bench clean
+.PHONY: all configure daemons demo test lint fuzz bench install uninstall package clean
 
 all: configure
 	@cmake --build $(BUILD) -j $(JOBS)
@@ -43,6 +45,24 @@ lint:
 	@$(MAKE) all BUILD=$(BUILD) OPTIONS=-DPQTOLL_WERROR=ON
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
 	@scripts/lint.sh $(BUILD)
+
+# Root builds as the build's owner, so that "sudo make install" leaves nothing there that the owner cannot replace.
+OWNER = $(shell [ "$$(id -u)" = 0 ] && find $(firstword $(wildcard $(BUILD)/) .) -maxdepth 0 ! -uid 0 ! -nouser -printf %u)
+AS_OWNER = $(if $(OWNER),/sbin/runuser -u $(OWNER) --)
+
+install:
+	@scripts/packages.sh build
+	@$(AS_OWNER) $(MAKE) all
+	@$(AS_OWNER) touch $(BUILD)/install_manifest.txt
+	@umask 022 && DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/pqtoll libexec/pqtoll share/pqtoll share/doc/pqtoll \
+		share/man/man1/pqtoll.1.gz share/bash-completion/completions/pqtoll
+
+package: all
+	@scripts/packages.sh dpkg-dev file
+	@umask 022 && cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean:
 	rm -rf $(BUILD)

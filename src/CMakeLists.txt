@@ -43,7 +43,6 @@ add_folder(report 6 USES study)
 add_folder(cli 7 USES assess report)
 
 target_compile_definitions(base PUBLIC PQTOLL_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(engine PRIVATE UNPACKED_DAEMONS="${PROJECT_SOURCE_DIR}/.deps/daemons")
 
 file(GLOB_RECURSE embedded_names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/data/*
      ${PROJECT_SOURCE_DIR}/studies/*.ini)

@@ -3,8 +3,9 @@
 #include "base/names.h"
 #include "report/text.h"
 
-/* GOption and getopt both fall short here: the first lets a switch with an optional list swallow the next word, and the
- * second takes abbreviations, which a later option would break. */
+/* GOption and getopt both fall short here. In GOption a switch with an optional list swallows the next word, as in
+ * "report --json old.db"; names match only letter for letter; and an unknown one gets no nearest name. getopt takes
+ * abbreviations, which a later option would break. */
 static gboolean read_flag(Request *request, char ***word, GError **error)
 {
     const char *flag = **word, *equals = strchr(flag, '=');
@@ -55,7 +56,7 @@ Request *arguments_read(const Command *command, char **words, gboolean *wants_he
     return check_count(command, request->arguments, error) ? g_steal_pointer(&request) : NULL;
 }
 
-static char *describe(const Option *option)
+char *arguments_describe(const Option *option)
 {
     GString *text = g_string_new(option->help);
     if (option->type == OPTION_CHOICE) {
@@ -79,7 +80,7 @@ char *arguments_help(const Command *command)
     gboolean has_lists = FALSE;
     for (const char **name = names; *name; name++) {
         const Option *option = options_find(command->name, *name);
-        g_autofree char *description = describe(option);
+        g_autofree char *description = arguments_describe(option);
         grid_add(grid, intern_printf("  --%s %s", *name, option->placeholder ? option->placeholder : ""), description,
                  NULL);
         has_lists |= (option->flags & OPTION_LIST) && option->type != OPTION_PATH;

@@ -6,4 +6,7 @@
 /* Values are checked later, when they are read. With --help it sets `wants_help` and gives NULL. */
 Request *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);
 
+/* An option's help, with its choices and its default. */
+char *arguments_describe(const Option *option);
+
 char *arguments_help(const Command *command);

@@ -4,10 +4,12 @@
 
 #include "base/names.h"
 #include "cli/arguments.h"
+#include "cli/completion.h"
+#include "cli/manual.h"
 #include "cli/output.h"
 #include "report/text.h"
 
-static const Command commands[] = {
+const Command commands[] = {
     {"wifi", "", 0, 0, "Measure WPA-Enterprise authentication", command_measure},
     {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
     {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
@@ -27,6 +29,7 @@ static const Command commands[] = {
     {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},
     {"list", "", 0, 0, "Show the algorithms, links, implementations and studies", command_list},
     {"doctor", "", 0, 0, "Say what works on this machine, and how to mend what does not", command_doctor},
+    {0},
 };
 
 static char *overview(void)
@@ -34,8 +37,8 @@ static char *overview(void)
     GString *out = g_string_new("pqtoll: what post-quantum cryptography does to network authentication\n\n"
                                 "Usage: pqtoll COMMAND [OPTION...]\n\n");
     g_autoptr(Grid) grid = grid_new("ll");
-    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        grid_add(grid, intern_printf("  %s %s", commands[i].name, commands[i].arguments), commands[i].summary, NULL);
+    for (const Command *command = commands; command->name; command++)
+        grid_add(grid, intern_printf("  %s %s", command->name, command->arguments), command->summary, NULL);
     grid_print(grid, out);
     g_string_append(out, "\nTry: pqtoll wifi --sig ML-DSA-44,ML-DSA-65 --link wifi-5,wifi-2.4\n"
                          "\"pqtoll COMMAND --help\" shows a command's options.\n");
@@ -63,8 +66,12 @@ static int dispatch(char **words, GError **error)
         return print_text(
             g_strdup_printf("pqtoll %s, on OpenSSL %s\n", PQTOLL_VERSION, OpenSSL_version(OPENSSL_VERSION_STRING)),
             error);
+    if (g_str_equal(words[0], "--manual"))
+        return print_text(manual_render(), error);
+    if (g_str_equal(words[0], "--complete") && words[1])
+        return print_text(completion_offer(words[1]), error);
     const Command *command =
-        names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands), sizeof *commands, "command", error);
+        names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands) - 1, sizeof *commands, "command", error);
     if (!command)
         return ERROR_INPUT;
     g_autoptr(Request) request = wants_help ? NULL : arguments_read(command, words + 1, &wants_help, error);
@@ -80,6 +87,7 @@ int cli_main(int count, char **words)
 {
     /* A file that outgrows its limit is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    library_prepare();
     g_autoptr(GError) error = NULL;
     int status = dispatch(words + (count > 0), &error);
     if (!error)

@@ -17,6 +17,9 @@ typedef struct {
     int (*run)(Request *request, GError **error);
 } Command;
 
+/* Ends with an empty row. */
+extern const Command commands[];
+
 int command_measure(Request *request, GError **error);
 int command_probe(Request *request, GError **error);
 int command_run(Request *request, GError **error);

@@ -2,8 +2,19 @@
 #include "cli/output.h"
 #include "report/text.h"
 
+static gboolean fetch_daemons(const Request *request, GError **error)
+{
+    g_autofree char *folder = daemons_unpacked_folder();
+    output_note(request, "Unpacking the distribution's daemons into %s", folder);
+    return daemons_fetch(folder, error);
+}
+
 int command_doctor(Request *request, GError **error)
 {
+    if (!request_check(request, NULL, error))
+        return ERROR_INPUT;
+    if (request_switch(request, "fetch-daemons") && !fetch_daemons(request, error))
+        return ERROR_FAULT;
     g_autoptr(Lab) lab = request_open_lab(request, error);
     if (!lab)
         return ERROR_INPUT;

@@ -5,6 +5,7 @@
 #include <openssl/ssl.h>
 
 #include "base/embedded.h"
+#include "base/files.h"
 #include "record/finding.h"
 
 /* The user's providers come before pqtoll's, so that they win an algorithm that both have. */
@@ -42,14 +43,20 @@ static gboolean load(Library *library, const Provider *provider, char *signature
         return TRUE;
     }
     if (provider->own)
-        return error_fault(error, "cannot load %s: %s. Run make to build it.", provider->path, library_failure());
+        return error_fault(error, "cannot load %s: %s. Build or install pqtoll again.", provider->path,
+                           library_failure());
     return error_input(error, "%s is not a provider that this OpenSSL can load: %s", provider->path, library_failure());
+}
+
+/* The machine's openssl.cnf plays no part, here as in the daemons. */
+static void ignore_configuration(void)
+{
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
 }
 
 static Library *new_default(void)
 {
-    /* The machine's openssl.cnf plays no part, here as in the daemons. */
-    OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+    ignore_configuration();
     Library *library = g_new(Library, 1);
     *library = (Library){OSSL_LIB_CTX_new(), g_ptr_array_new()};
     g_ptr_array_add(library->loaded, OSSL_PROVIDER_load(library->context, "default"));
@@ -119,6 +126,34 @@ char *library_folder(void)
     dladdr(dlsym(RTLD_DEFAULT, "SSL_new"), &place);
     g_autofree char *path = g_canonicalize_filename(place.dli_fname, NULL);
     return g_path_get_dirname(path);
+}
+
+char *library_private_prefix(void)
+{
+    g_autofree char *folder = library_folder(), *program = g_build_filename(folder, "../bin/openssl", NULL);
+    gboolean is_private = g_file_test(program, G_FILE_TEST_EXISTS) && !files_are_same(program, "/usr/bin/openssl");
+    return is_private ? g_path_get_dirname(folder) : NULL;
+}
+
+/* openssl-env(7) lists the variables. */
+void library_prepare(void)
+{
+    /* Where distributions keep their roots: Debian and Arch, Fedora, SUSE. */
+    static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                          "/etc/ssl/ca-bundle.pem"};
+    ignore_configuration();
+    g_autofree char *prefix = library_private_prefix(), *folder = library_folder();
+    /* Whatever the user has set, since FreeRADIUS loads the legacy provider from there. */
+    g_setenv("OPENSSL_MODULES", intern_printf("%s/ossl-modules", folder), TRUE);
+    if (!prefix)
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(bundles); i++)
+        if (g_file_test(bundles[i], G_FILE_TEST_EXISTS))
+            g_setenv("SSL_CERT_FILE", bundles[i], FALSE);
+    g_setenv("SSL_CERT_FILE", "/etc/ssl/cert.pem", FALSE);
+    g_setenv("SSL_CERT_DIR", "/etc/ssl/certs", FALSE);
+    g_setenv("CTLOG_FILE", "/etc/ssl/ct_log_list.cnf", FALSE);
+    g_setenv("OPENSSL_ENGINES", intern_printf("%s/engines-3", folder), FALSE);
 }
 
 const char *library_failure(void)

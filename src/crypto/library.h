@@ -31,6 +31,14 @@ char *library_configuration(const GPtrArray *algorithms, const Algorithm *group)
 /* The folder of the libssl that this process runs on. */
 char *library_folder(void);
 
+/* What holds that folder and the openssl command's bin; NULL where this is the system's OpenSSL. */
+char *library_private_prefix(void);
+
+/* Call it first, before any thread. A private OpenSSL has the folders of its build compiled in, which may be gone or
+ * someone else's by now. This points it, here and in children, at its own modules and at the system's roots, unless the
+ * environment names others. */
+void library_prepare(void);
+
 /* OpenSSL's reason for its last failure. It empties OpenSSL's queue of errors. */
 const char *library_failure(void);
 

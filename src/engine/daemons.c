@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "crypto/library.h"
 #include "net/child.h"
 
@@ -62,7 +63,7 @@ static GStrv prepend_variable(GStrv environment, const char *name, GString *list
 
 static GStrv make_environment(const char *const *roots)
 {
-    g_autofree char *openssl = library_folder(), *modules = g_build_filename(openssl, "ossl-modules", NULL);
+    g_autofree char *openssl = library_folder();
     g_autoptr(GString) libraries = g_string_new(openssl), programs = g_string_new(NULL);
     g_autofree char *radius_modules = NULL;
     for (const char *const *root = roots; *root; root++) {
@@ -75,19 +76,48 @@ static GStrv make_environment(const char *const *roots)
         prepend_variable(prepend_variable(g_get_environ(), "LD_LIBRARY_PATH", libraries), "PATH", programs);
     if (radius_modules)
         environment = g_environ_setenv(environment, "FR_LIBRARY_PATH", radius_modules, TRUE);
-    /* FreeRADIUS loads the legacy provider, and an OpenSSL that was moved after its build looks for it in vain. */
-    if (g_file_test(modules, G_FILE_TEST_IS_DIR))
-        environment = g_environ_setenv(environment, "OPENSSL_MODULES", modules, TRUE);
-    return g_environ_unsetenv(environment, "OPENSSL_CONF");
+    return g_environ_setenv(environment, "OPENSSL_CONF", "/dev/null", TRUE);
 }
 
 GStrv daemons_environment(const Daemons *daemons)
 {
-    g_autofree char *openssl = library_folder();
+    g_autofree char *openssl = library_private_prefix();
     g_autoptr(GString) programs = g_string_new(NULL);
-    if (!g_str_has_prefix(openssl, "/usr/") && !g_str_has_prefix(openssl, "/lib"))
-        append_folders(programs, openssl, (const char *const[]){"../bin", NULL});
+    if (openssl)
+        append_folders(programs, openssl, (const char *const[]){"bin", NULL});
     return prepend_variable(make_environment((const char *const *)daemons->roots), "PATH", programs);
+}
+
+/* A build has a link to the checkout's daemons beside its program. NULL for an installed pqtoll. */
+static char *checkouts_folder(void)
+{
+    g_autofree char *link = files_beside_program("daemons");
+    return g_file_read_link(link, NULL);
+}
+
+static const char *fetch_command(void)
+{
+    g_autofree char *checkouts = checkouts_folder();
+    return checkouts ? "make daemons" : "\"pqtoll doctor --fetch-daemons\"";
+}
+
+char *daemons_unpacked_folder(void)
+{
+    const char *named = g_getenv("PQTOLL_DAEMONS");
+    char *folder = named && *named ? g_canonicalize_filename(named, NULL) : checkouts_folder();
+    return folder ? folder : g_build_filename(g_get_user_data_dir(), "pqtoll", "daemons", NULL);
+}
+
+gboolean daemons_fetch(const char *folder, GError **error)
+{
+    g_autofree char *script = files_beside_program("scripts/daemons.sh");
+    g_autoptr(GError) cause = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char *[]){script, (char *)folder, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                      NULL, NULL, &status, &cause))
+        return error_fault(error, "cannot fetch the daemons: %s. Build or install pqtoll again.", cause->message);
+    return g_spawn_check_wait_status(status, NULL) ||
+           error_fault(error, "no daemons were unpacked into %s, for the reason above", folder);
 }
 
 /* Gives the root's index. A daemon never sees the libraries of an earlier root, which belong to another build. */
@@ -113,8 +143,8 @@ Daemons *daemons_new(const char *own_folder, GError **error)
 {
     g_autoptr(Daemons) daemons = g_new0(Daemons, 1);
     g_autofree char *own = own_folder ? g_canonicalize_filename(own_folder, NULL) : NULL;
-    const char *unpacked = g_getenv("PQTOLL_DAEMONS");
-    const char *roots[] = {own, unpacked ? unpacked : UNPACKED_DAEMONS, "/", NULL};
+    g_autofree char *unpacked = daemons_unpacked_folder();
+    const char *roots[] = {own, unpacked, "/", NULL};
     daemons->roots = g_strdupv((GStrv)roots + !own);
     gboolean has_own = FALSE;
     for (DaemonId id = 0; id < DAEMON_COUNT; id++)
@@ -151,7 +181,7 @@ static gboolean ask_version(Daemon *daemon, const char *name, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, child->output->str, 0, &match)) {
         g_autofree char *complaint = child_complaint(child);
-        return error_fault(error, "%s does not run: %s. Delete .deps/daemons and run make daemons, or check --daemons.",
+        return error_fault(error, "%s does not run: %s. Run \"pqtoll doctor --fetch-daemons\", or check --daemons.",
                            daemon->path, complaint);
     }
     g_autofree char *version = g_match_info_fetch(match, 1);
@@ -163,8 +193,15 @@ const Daemon *daemons_get(Daemons *daemons, DaemonId id, GError **error)
 {
     Daemon *daemon = &daemons->found[id];
     if (!daemon->path) {
-        (void)error_fault(error, "%s was not found. Run make daemons to unpack it, or name its folder with --daemons.",
-                          daemon_names[id]);
+        (void)error_fault(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.",
+                          daemon_names[id], fetch_command());
+        return NULL;
+    }
+    /* ld.so(8): both separate the folders of LD_LIBRARY_PATH, and nothing escapes them. */
+    g_autofree char *openssl = library_folder();
+    if (strpbrk(openssl, ":;")) {
+        (void)error_fault(error, "%s cannot load OpenSSL from %s. Move pqtoll to a path without : and ;.",
+                          daemon_names[id], openssl);
         return NULL;
     }
     return daemon->version || ask_version(daemon, daemon_names[id], error) ? daemon : NULL;

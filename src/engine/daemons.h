@@ -10,7 +10,7 @@ extern const char *const daemon_names[DAEMON_COUNT];
 
 typedef struct {
     char *path;         /* NULL where it was not found */
-    GStrv environment;  /* without OPENSSL_CONF */
+    GStrv environment;  /* its OPENSSL_CONF is empty */
     char *dictionaries; /* FreeRADIUS's; NULL for its built-in place */
     const char *version;
 } Daemon;
@@ -24,6 +24,12 @@ typedef struct {
 Daemons *daemons_new(const char *own_folder, GError **error);
 void daemons_free(Daemons *daemons);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemons, daemons_free)
+
+/* Where the unpacked packages are looked for: PQTOLL_DAEMONS, else a checkout's .deps, else the user's data folder. */
+char *daemons_unpacked_folder(void);
+
+/* Replaces that folder with the distribution's current packages. What goes wrong is told on standard error. */
+MUST_USE gboolean daemons_fetch(const char *folder, GError **error);
 
 /* The first call for a daemon runs it, to learn its version. */
 const Daemon *daemons_get(Daemons *daemons, DaemonId id, GError **error);

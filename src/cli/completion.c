@@ -1,0 +1,272 @@
+#include "cli/completion.h"
+
+#include <net/if.h>
+
+#include "base/embedded.h"
+#include "base/names.h"
+#include "cli/cli.h"
+#include "engine/engine.h"
+#include "study/study.h"
+
+typedef struct {
+    GPtrArray *words;  /* interned */
+    const char *kept;  /* what stays before the word: a list's earlier items, a pair's first half */
+    const char *typed; /* the word so far */
+    const char *also;  /* what the shell adds */
+} Offer;
+
+static void add(Offer *offer, const char *word)
+{
+    word = g_intern_string(word);
+    if (!g_ptr_array_find(offer->words, word, NULL))
+        g_ptr_array_add(offer->words, (gpointer)word);
+}
+
+static void add_spaced(Offer *offer, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++)
+        add(offer, *word);
+}
+
+/* What is typed up to the last separator stays as it is. Gives whether there is one. */
+static gboolean keep_through(Offer *offer, char separator)
+{
+    const char *last = strrchr(offer->typed, separator);
+    if (last) {
+        offer->kept = intern_printf("%s%.*s", offer->kept, (int)(last + 1 - offer->typed), offer->typed);
+        offer->typed = last + 1;
+    }
+    return last != NULL;
+}
+
+static void add_algorithms(Offer *offer, const Lab *lab, AlgorithmKind kind, const char *suffix)
+{
+    for (guint i = 0; i < lab->catalog->algorithms->len; i++) {
+        const Algorithm *algorithm = lab->catalog->algorithms->pdata[i];
+        if (algorithm->kind == kind)
+            add(offer, intern_printf("%s%s", algorithm->name, suffix));
+    }
+}
+
+static void add_suites(Offer *offer, const Lab *lab, const Option *option)
+{
+    if (keep_through(offer, '/')) {
+        add_algorithms(offer, lab, ALGORITHM_KEM, "");
+        return;
+    }
+    add_algorithms(offer, lab, ALGORITHM_SIGNATURE, "/");
+    if (!(option->flags & OPTION_LIST))
+        add(offer, "none");
+}
+
+static void add_links(Offer *offer, const Links *links, const char *command)
+{
+    for (guint i = 0; i < links->types->len; i++) {
+        const LinkType *type = &g_array_index(links->types, LinkType, i);
+        if (names_list_has("tls run", command) || type->wireless || (type->medium == MEDIUM_WIRE && !type->delay_ns))
+            add(offer, type->name);
+    }
+}
+
+static void add_devices(Offer *offer)
+{
+    for (const EmbeddedFile *file = embedded_files; file->name; file++) {
+        g_autofree char *name = g_path_get_basename(file->name);
+        name[strcspn(name, ".")] = '\0';
+        if (device_find_built_in(name))
+            add(offer, name);
+    }
+    add(offer, "none");
+}
+
+static void add_implementations(Offer *offer, const Table *limits, Role role)
+{
+    g_autoptr(GArray) list = limits_list(limits, role);
+    for (guint i = 0; i < list->len; i++) {
+        add(offer, g_array_index(list, Implementation, i).name);
+        add(offer, g_array_index(list, Implementation, i).label);
+    }
+}
+
+static void add_policies(Offer *offer)
+{
+    g_autoptr(Table) policies = table_load("data/policies.csv");
+    for (guint row = 0; row < policies->rows; row++)
+        add(offer, table_text(policies, row, "name"));
+}
+
+static void add_interfaces(Offer *offer)
+{
+    struct if_nameindex *interfaces = if_nameindex();
+    for (const struct if_nameindex *interface = interfaces; interface && interface->if_name; interface++)
+        add(offer, interface->if_name);
+    g_clear_pointer(&interfaces, if_freenameindex);
+}
+
+/* Texts whose values a table other than the options' knows. */
+static void add_texts(Offer *offer, const Lab *lab, const Option *option)
+{
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)
+        if (g_str_equal(option->name, role_keys[role]))
+            add_implementations(offer, lab->limits, role);
+    for (const Engine *const *engine = engines; *engine && g_str_equal(option->name, "engine"); engine++)
+        if (names_list_has(option->commands, (*engine)->kind))
+            add(offer, (*engine)->name);
+    if (g_str_equal(option->name, "policy"))
+        add_policies(offer);
+    if (g_str_equal(option->name, "via"))
+        add_interfaces(offer);
+}
+
+static void add_values(Offer *offer, const char *command, const Option *option)
+{
+    g_autoptr(Lab) lab = lab_new(NULL, NULL, NULL);
+    const char *files = option->flags & OPTION_LIST ? "file-list" : "files";
+    if (option->flags & OPTION_LIST)
+        keep_through(offer, ',');
+    switch (option->type) {
+    case OPTION_SWITCH:
+        add_spaced(offer, "no yes");
+        break;
+    case OPTION_CHOICE:
+        add_spaced(offer, option->words);
+        break;
+    case OPTION_SIGNATURE:
+    case OPTION_KEM:
+        add_algorithms(offer, lab, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, "");
+        break;
+    case OPTION_SUITE:
+        add_suites(offer, lab, option);
+        break;
+    case OPTION_LINK:
+        add_links(offer, lab->links, command);
+        break;
+    case OPTION_SIGNAL:
+        for (guint i = 0; i < lab->links->signals->len; i++)
+            add(offer, g_array_index(lab->links->signals, SignalLevel, i).name);
+        break;
+    case OPTION_DEVICE:
+        add_devices(offer);
+        offer->also = files;
+        break;
+    case OPTION_PATH:
+        offer->also = g_str_equal(option->placeholder, "DIR") ? "folders" : files;
+        break;
+    case OPTION_TEXT:
+        add_texts(offer, lab, option);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_options(Offer *offer, const Command *command)
+{
+    g_autofree const char **names = options_names(command->name);
+    for (const char **name = names; *name; name++)
+        add(offer, intern_printf("--%s", *name));
+    add(offer, "--help");
+}
+
+static void add_arguments(Offer *offer, const Command *command, guint given)
+{
+    if (given >= command->most_arguments) {
+        add_options(offer, command);
+        return;
+    }
+    gboolean is_program = command->run == command_exec && given == 0;
+    offer->also = is_program ? "programs" : "files";
+    for (DaemonId id = 0; is_program && id < DAEMON_COUNT; id++)
+        add(offer, daemon_names[id]);
+    g_auto(GStrv) studies = study_list_shipped();
+    for (char **study = studies; command->run == command_run && *study; study++)
+        add(offer, *study);
+}
+
+/* The option that a word such as --sig or --sig=Falcon-512 names, or NULL. */
+static const Option *find_option(const Command *command, const char *word)
+{
+    g_autofree char *flag = g_ascii_strdown(word, (gssize)strcspn(word, "="));
+    return g_str_has_prefix(flag, "--") ? options_find(command->name, flag + 2) : NULL;
+}
+
+/* `words` are those between the command's name and the one that is being typed. */
+static void add_for_command(Offer *offer, const Command *command, char **words)
+{
+    const Option *awaited = NULL;
+    gboolean flags_ended = FALSE;
+    guint arguments = 0;
+    for (; *words; words++) {
+        if (awaited) {
+            awaited = NULL;
+        } else if (flags_ended || **words != '-') {
+            arguments++;
+            flags_ended |= command->run == command_exec;
+        } else {
+            const Option *option = find_option(command, *words);
+            awaited = option && option->type != OPTION_SWITCH && !strchr(*words, '=') ? option : NULL;
+            flags_ended = g_str_equal(*words, "--");
+        }
+    }
+    const char *equals = strchr(offer->typed, '=');
+    if (!awaited && !flags_ended && equals && (awaited = find_option(command, offer->typed)))
+        offer->typed = equals + 1;
+    if (awaited)
+        add_values(offer, command->name, awaited);
+    else if (!flags_ended && *offer->typed == '-')
+        add_options(offer, command);
+    else
+        add_arguments(offer, command, arguments);
+}
+
+/* The words before the one at the cursor, which goes into `typed`; NULL where the line has none. An x stands in for the
+ * rest of that word, since it may be empty, and its quote may still be open. */
+static GStrv split_line(const char *line, char **typed)
+{
+    static const char *const endings[] = {"x", "x\"", "x'"};
+    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *closed = g_strconcat(line, endings[i], NULL);
+        GStrv words = NULL;
+        int count = 0;
+        if (g_shell_parse_argv(closed, &count, &words, NULL)) {
+            g_autofree char *last = g_steal_pointer(&words[count - 1]);
+            *typed = g_strndup(last, MAX(strlen(last), 1) - 1);
+            return words;
+        }
+    }
+    return NULL;
+}
+
+static gboolean print_matches(const Offer *offer, int (*compare)(const char *, const char *, gsize), GString *out)
+{
+    gsize length = out->len;
+    g_autofree char *listed = g_strdelimit(g_strdup(offer->kept), ",", ' ');
+    for (guint i = 0; i < offer->words->len; i++) {
+        const char *word = offer->words->pdata[i];
+        if (compare(word, offer->typed, strlen(offer->typed)) == 0 && !names_list_has(listed, word))
+            g_string_append_printf(out, "%s%s\n", offer->kept, word);
+    }
+    return out->len > length;
+}
+
+char *completion_offer(const char *line)
+{
+    g_autofree char *typed = NULL;
+    g_auto(GStrv) words = split_line(line, &typed);
+    g_autoptr(GPtrArray) offered = g_ptr_array_new();
+    Offer offer = {offered, "", typed ? typed : "", "nothing"};
+    for (const Command *command = commands; words && words[0] && command->name; command++) {
+        if (!words[1] || (g_str_equal(words[1], "help") && !words[2]))
+            add(&offer, command->name);
+        else if (names_equal(words[1], command->name))
+            add_for_command(&offer, command, words + 2);
+    }
+    if (words && words[0] && !words[1])
+        add_spaced(&offer, *offer.typed == '-' ? "--help --version" : "help");
+    GString *out = g_string_new(offer.also);
+    /* The shell puts in what all matches share, so matches that differ in case would take letters away. */
+    if (!print_matches(&offer, strncmp, g_string_append_c(out, '\n')))
+        print_matches(&offer, g_ascii_strncasecmp, out);
+    return g_string_free(out, FALSE);
+}
