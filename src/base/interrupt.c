@@ -2,18 +2,28 @@
 
 #include <signal.h>
 
-static volatile sig_atomic_t interrupted;
+#include "base/clock.h"
 
-static void note_signal(int number G_GNUC_UNUSED)
+/* timeout(1) signals the process and then its group, which is one request. */
+#define SAME_REQUEST_NS (200 * NS_PER_MS)
+
+static _Atomic gint64 interrupted_ns;
+
+static void note_signal(int number)
 {
-    interrupted = 1;
+    if (!interrupted_ns) {
+        interrupted_ns = clock_now_ns();
+    } else if (clock_now_ns() - interrupted_ns > SAME_REQUEST_NS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 void interrupt_catch(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (gsize i = 0; i < G_N_ELEMENTS(signals); i++) {
-        struct sigaction before, action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND};
+        struct sigaction before, action = {.sa_handler = note_signal};
         /* nohup has ignored SIGHUP on purpose. */
         if (sigaction(signals[i], NULL, &before) == 0 && (before.sa_handler != SIG_IGN || signals[i] != SIGHUP))
             sigaction(signals[i], &action, NULL);
@@ -22,5 +32,5 @@ void interrupt_catch(void)
 
 gboolean interrupt_check(GError **error)
 {
-    return !interrupted || error_fault(error, "interrupted");
+    return !interrupted_ns || error_fault(error, "interrupted");
 }
