@@ -9,6 +9,10 @@
 
 /* clang-format off */
 
+#define PRIME_25519 "7FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFED"
+#define PRIME_448 "FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFE" \
+                  "FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF"
+
 /* OpenSSL's primitives, with the bytes of public key, secret key, signature or ciphertext, and shared secret. */
 #define NATIVE(name, ...) static const Part name = {&native_operations, NULL, __VA_ARGS__}
 NATIVE(ml_dsa_44,   FAMILY_ML_DSA,  "ML-DSA-44",   {1312, 2560, 2420});
@@ -17,8 +21,8 @@ NATIVE(ml_dsa_87,   FAMILY_ML_DSA,  "ML-DSA-87",   {2592, 4896, 4627});
 NATIVE(ml_kem_512,  FAMILY_ML_KEM,  "ML-KEM-512",  {800, 1632, 768, 32});
 NATIVE(ml_kem_768,  FAMILY_ML_KEM,  "ML-KEM-768",  {1184, 2400, 1088, 32});
 NATIVE(ml_kem_1024, FAMILY_ML_KEM,  "ML-KEM-1024", {1568, 3168, 1568, 32});
-NATIVE(ed25519,     FAMILY_RAW,     "ED25519",     {32, 32, 64});
-NATIVE(ed448,       FAMILY_RAW,     "ED448",       {57, 57, 114});
+NATIVE(ed25519,     FAMILY_EDWARDS, "ED25519",     {32, 32, 64},      NULL,     PRIME_25519);
+NATIVE(ed448,       FAMILY_EDWARDS, "ED448",       {57, 57, 114},     NULL,     PRIME_448);
 NATIVE(x25519,      FAMILY_RAW,     "X25519",      {32, 32, 32, 32});
 NATIVE(x448,        FAMILY_RAW,     "X448",        {56, 56, 56, 56});
 NATIVE(ecdsa_p256,  FAMILY_EC,      "EC",          {65, 0, 72},       "SHA256", "prime256v1");

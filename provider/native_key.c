@@ -5,7 +5,8 @@
 #include <openssl/ec.h>
 #include <openssl/rsa.h>
 
-DEFINE_AUTO(BIGNUM, BN_free)
+DEFINE_AUTO(BIGNUM, BN_clear_free)
+DEFINE_AUTO(BN_CTX, BN_CTX_free)
 
 /* With the exponent fixed at 65537, an RSAPublicKey (RFC 8017 appendix A.1.1) is the modulus between these. */
 enum { RSA_HEAD_BYTES = 9, RSA_MAX_MODULUS_BYTES = 512 };
@@ -70,14 +71,21 @@ EVP_PKEY *native_key_generate(const Half *half)
     return key;
 }
 
+static BIGNUM *number_of(const EVP_PKEY *key, const char *name)
+{
+    BIGNUM *number = NULL;
+    if (EVP_PKEY_get_bn_param(key, name, &number))
+        BN_set_flags(number, BN_FLG_CONSTTIME);
+    return number;
+}
+
 static bool write_rsa_public(const Part *part, const EVP_PKEY *key, uint8_t *out)
 {
-    AUTO(BIGNUM) modulus = NULL;
-    AUTO(BIGNUM) exponent = NULL;
+    AUTO(BIGNUM) modulus = number_of(key, OSSL_PKEY_PARAM_RSA_N);
+    AUTO(BIGNUM) exponent = number_of(key, OSSL_PKEY_PARAM_RSA_E);
     int size = (int)part->sizes.output;
-    if (!EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_RSA_N, &modulus) ||
-        !EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_RSA_E, &exponent) || BN_num_bits(modulus) != 8 * size ||
-        !BN_is_odd(modulus) || !BN_is_word(exponent, RSA_F4))
+    if (!modulus || !exponent || BN_num_bits(modulus) != 8 * size || !BN_is_odd(modulus) ||
+        !BN_is_word(exponent, RSA_F4))
         return false;
     ASN1_put_object(&out, 1, (int)part->sizes.public_key - 4, V_ASN1_SEQUENCE, V_ASN1_UNIVERSAL);
     ASN1_put_object(&out, 0, size + 1, V_ASN1_INTEGER, V_ASN1_UNIVERSAL);
@@ -116,11 +124,27 @@ static EVP_PKEY *read_rsa_public(const Half *half, const uint8_t *public_key)
     return NULL;
 }
 
+/* RFC 8032 sections 5.1.3 and 5.2.3, of which OpenSSL checks nothing until it verifies, and then not all: y is below
+ * the prime, and where it is 1 or -1, x is zero and has no sign. */
+static bool is_canonical_edwards(const Part *part, const uint8_t *point)
+{
+    int size = (int)part->sizes.public_key, sign_bit = 8 * size - 1;
+    AUTO(BIGNUM) y = BN_lebin2bn(point, size, NULL);
+    AUTO(BIGNUM) prime = NULL;
+    if (!y || !BN_hex2bn(&prime, part->curve))
+        return false;
+    if (!BN_is_bit_set(y, sign_bit))
+        return BN_cmp(y, prime) < 0;
+    return BN_clear_bit(y, sign_bit) && !BN_is_one(y) && BN_add_word(y, 1) && BN_cmp(y, prime) < 0;
+}
+
 EVP_PKEY *native_key_read_public(const Half *half, const uint8_t *public_key)
 {
     const Part *part = half->part;
     if (is_rsa(part))
         return read_rsa_public(half, public_key);
+    if (part->family == FAMILY_EDWARDS && !is_canonical_edwards(part, public_key))
+        return NULL;
     OSSL_PARAM parameters[] = {
         bytes_parameter(OSSL_PKEY_PARAM_PUB_KEY, (Bytes){public_key, part->sizes.public_key}),
         OSSL_PARAM_END,
@@ -162,6 +186,34 @@ static bool is_sound_ec_key(const Half *half, EVP_PKEY *key)
     return context && EVP_PKEY_pairwise_check(context) == 1 && settle_ec_encoding(half, key);
 }
 
+static bool are_inverses(const EVP_PKEY *key, const char *one, const char *other, const BIGNUM *modulus, BN_CTX *work)
+{
+    AUTO(BIGNUM) first = number_of(key, one);
+    AUTO(BIGNUM) second = number_of(key, other);
+    return first && second && BN_mod_mul(first, first, second, modulus, work) && BN_is_one(first);
+}
+
+static bool has_exponents(const EVP_PKEY *key, const char *factor, const char *exponent, BN_CTX *work)
+{
+    AUTO(BIGNUM) order = number_of(key, factor);
+    return order && BN_sub_word(order, 1) && are_inverses(key, OSSL_PKEY_PARAM_RSA_E, exponent, order, work) &&
+           are_inverses(key, OSSL_PKEY_PARAM_RSA_E, OSSL_PKEY_PARAM_RSA_D, order, work);
+}
+
+/* The relations of RFC 8017 section 3.2, for two factors. EVP_PKEY_pairwise_check would also test that they are prime,
+ * which takes longer than a handshake, and a supplicant reads its key for each. */
+static bool is_sound_rsa_key(const Half *half, const EVP_PKEY *key)
+{
+    AUTO(BN_CTX) work = BN_CTX_secure_new_ex(half->library);
+    AUTO(BIGNUM) modulus = number_of(key, OSSL_PKEY_PARAM_RSA_N);
+    AUTO(BIGNUM) p = number_of(key, OSSL_PKEY_PARAM_RSA_FACTOR1);
+    AUTO(BIGNUM) product = number_of(key, OSSL_PKEY_PARAM_RSA_FACTOR2);
+    return work && modulus && p && product && BN_mul(product, product, p, work) && BN_cmp(product, modulus) == 0 &&
+           are_inverses(key, OSSL_PKEY_PARAM_RSA_FACTOR2, OSSL_PKEY_PARAM_RSA_COEFFICIENT1, p, work) &&
+           has_exponents(key, OSSL_PKEY_PARAM_RSA_FACTOR1, OSSL_PKEY_PARAM_RSA_EXPONENT1, work) &&
+           has_exponents(key, OSSL_PKEY_PARAM_RSA_FACTOR2, OSSL_PKEY_PARAM_RSA_EXPONENT2, work);
+}
+
 static bool is_written_as(const Half *half, const EVP_PKEY *key, Bytes secret_key)
 {
     AUTO(BUF_MEM) written = BUF_MEM_new();
@@ -179,7 +231,7 @@ EVP_PKEY *native_key_read_secret(const Half *half, Bytes secret_key)
     const uint8_t *cursor = secret_key.data;
     EVP_PKEY *key =
         d2i_PrivateKey_ex(rsa ? EVP_PKEY_RSA : EVP_PKEY_EC, NULL, &cursor, (long)secret_key.size, half->library, NULL);
-    if (key && (rsa || is_sound_ec_key(half, key)) && is_written_as(half, key, secret_key))
+    if (key && (rsa ? is_sound_rsa_key(half, key) : is_sound_ec_key(half, key)) && is_written_as(half, key, secret_key))
         return key;
     EVP_PKEY_free(key);
     return NULL;

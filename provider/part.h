@@ -18,7 +18,7 @@ typedef struct {
     size_t shared_secret; /* 0 where the part only signs */
 } PartSizes;
 
-typedef enum { FAMILY_RAW, FAMILY_ML_DSA, FAMILY_ML_KEM, FAMILY_EC, FAMILY_RSA, FAMILY_RSA_PSS } Family;
+typedef enum { FAMILY_RAW, FAMILY_ML_DSA, FAMILY_ML_KEM, FAMILY_EC, FAMILY_EDWARDS, FAMILY_RSA, FAMILY_RSA_PSS } Family;
 
 typedef struct {
     const PartOperations *operations;
@@ -27,7 +27,7 @@ typedef struct {
     const char *type;
     PartSizes sizes;
     const char *digest; /* what Composite ML-DSA has ECDSA or RSA sign with */
-    const char *curve;
+    const char *curve;  /* its name, or for EdDSA its field's prime in hexadecimal */
 } Part;
 
 /* Immutable once filled, but for the two opened keys, which a scheme's half makes at first use. */

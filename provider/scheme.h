@@ -30,6 +30,7 @@ struct Scheme {
     void *(*open_secret)(const Scheme *scheme, const uint8_t *key, size_t size);
     void (*close_public)(void *public_key);
     void (*close_secret)(void *secret_key);
+    /* Fails where the pieces of the secret key do not belong together, if opening it did not. */
     bool (*derive_public)(const void *secret_key, uint8_t *public_key);
 
     /* Signature schemes. signature has room for output_bytes. */

@@ -121,16 +121,17 @@ static void *new_operation(void *provider, const char *properties)
     return OPENSSL_zalloc(sizeof(Operation));
 }
 
-static void reset(Operation *operation, Key *key)
+static void forget(BUF_MEM **buffer)
 {
-    BUF_MEM_free(operation->message);
-    BUF_MEM_free(operation->signature);
-    *operation = (Operation){.key = key};
+    BUF_MEM_free(*buffer);
+    *buffer = NULL;
 }
 
-static void free_operation(void *operation)
+static void free_operation(void *data)
 {
-    reset(operation, NULL);
+    Operation *operation = data;
+    forget(&operation->message);
+    forget(&operation->signature);
     OPENSSL_free(operation);
 }
 
@@ -176,8 +177,7 @@ static int set_parameters(void *data, const OSSL_PARAM parameters[])
     const OSSL_PARAM *signature = OSSL_PARAM_locate_const(parameters, OSSL_SIGNATURE_PARAM_SIGNATURE);
     if (!signature)
         return true;
-    BUF_MEM_free(operation->signature);
-    operation->signature = NULL;
+    forget(&operation->signature);
     return OSSL_PARAM_get_octet_string_ptr(signature, (const void **)&given.data, &given.size) &&
            collect(&operation->signature, given);
 }
@@ -211,7 +211,7 @@ static const OSSL_PARAM *gettable_parameters(void *operation, void *provider)
     return gettable;
 }
 
-/* Without a key, the operation starts again with the one that it has. */
+/* Without a key, the operation starts again with the key and context string that it has, as OpenSSL's ML-DSA does. */
 static bool begin(Operation *operation, Key *given, bool signing, const char *digest, const OSSL_PARAM parameters[])
 {
     Key *key = given ? given : operation->key;
@@ -221,7 +221,11 @@ static bool begin(Operation *operation, Key *given, bool signing, const char *di
         return FAIL(NOT_A_PRIVATE_KEY, "%s", key->algorithm->name);
     if (digest && *digest)
         return FAIL(INVALID_DIGEST, "%s signs the message itself: name no digest", key->algorithm->name);
-    reset(operation, key);
+    operation->key = key;
+    if (given)
+        operation->context_size = 0;
+    forget(&operation->message);
+    forget(&operation->signature);
     return set_parameters(operation, parameters);
 }
 

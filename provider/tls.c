@@ -69,7 +69,7 @@ static bool choose(Provider *provider, const char *name, size_t length)
             return provider->offers[i].announced = true;
     }
     for (size_t i = 0; i < SLH_DSA_COUNT; i++) {
-        if (names_include(slh_dsa[i].name, name, length)) {
+        if (names_include(slh_dsa[i].name, name, length) || names_include(slh_dsa[i].oid, name, length)) {
             provider->announced_slh_dsa |= 1U << i;
             return true;
         }

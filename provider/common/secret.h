@@ -37,6 +37,21 @@ static inline int64_t secret_select(int64_t mask, int64_t if_set, int64_t if_cle
     return if_clear ^ (mask & (if_set ^ if_clear));
 }
 
+/* All ones where two strings differ, zero where they are equal. */
+static inline int64_t secret_differ(const uint8_t *first, const uint8_t *second, size_t size)
+{
+    uint8_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits |= first[i] ^ second[i];
+    return secret_mask((bits + 255U) >> 8);
+}
+
+static inline void secret_copy_if(int64_t mask, uint8_t *to, const uint8_t *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        to[i] = (uint8_t)secret_select(mask, from[i], to[i]);
+}
+
 /* Uninitialised memory on a cache line's boundary, or NULL. secret_free wipes it, and accepts NULL. */
 void *secret_allocate(size_t size);
 void secret_free(void *memory, size_t size);

@@ -37,15 +37,6 @@ typedef struct {
     uint8_t shared_secret[SHARED_SECRET_BYTES], theta[HQC_SEED_BYTES];
 } Derived;
 
-/* Zero only where the two are equal. */
-static uint8_t difference(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    uint8_t bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits |= a[i] ^ b[i];
-    return bits;
-}
-
 static void derive_seeds(const HqcParameters *parameters, Seeds *seeds, const uint8_t *first_seed)
 {
     Keccak xof;
@@ -117,9 +108,9 @@ static SECRET_FRAME bool read_secret(const Scheme *scheme, SecretKey *key, const
     const HqcParameters *parameters = scheme->parameters;
     const uint8_t *secret_seed = bytes + scheme->public_key_bytes, *sigma = secret_seed + HQC_SEED_BYTES;
     derive_seeds(parameters, &key->seeds, sigma + parameters->message_bytes);
-    uint8_t mismatch = difference(key->seeds.public, bytes, HQC_SEED_BYTES) |
-                       difference(key->seeds.secret, secret_seed, HQC_SEED_BYTES) |
-                       difference(key->seeds.sigma, sigma, parameters->message_bytes);
+    int64_t mismatch = secret_differ(key->seeds.public, bytes, HQC_SEED_BYTES) |
+                       secret_differ(key->seeds.secret, secret_seed, HQC_SEED_BYTES) |
+                       secret_differ(key->seeds.sigma, sigma, parameters->message_bytes);
     if (secret_reveal(mismatch != 0))
         return false;
     hqc_pke_open_secret(parameters, &key->y, key->seeds.secret);
@@ -192,17 +183,16 @@ static SECRET_FRAME void encrypt_again(const SecretKey *key, const uint8_t *mess
     HqcCiphertext again;
     Derived derived;
     derive_and_encrypt(&key->public_key, &again, &derived, message, ciphertext + u_bytes + v_bytes);
-    uint8_t mismatch =
-        difference(again.u.bytes, ciphertext, u_bytes) | difference(again.v.bytes, ciphertext + u_bytes, v_bytes);
+    int64_t rejected =
+        secret_differ(again.u.bytes, ciphertext, u_bytes) | secret_differ(again.v.bytes, ciphertext + u_bytes, v_bytes);
 
     uint8_t rejection[SHARED_SECRET_BYTES];
     const HqcInput inputs[] = {{key->public_key.digest, DIGEST_BYTES},
                                {key->seeds.sigma, parameters->message_bytes},
                                {ciphertext, scheme->output_bytes}};
     hqc_hash(HQC_J, rejection, inputs, 3);
-    int64_t rejected = secret_mask(-(uint64_t)mismatch >> 63);
-    for (size_t i = 0; i < SHARED_SECRET_BYTES; i++)
-        shared_secret[i] = (uint8_t)secret_select(rejected, rejection[i], derived.shared_secret[i]);
+    memcpy(shared_secret, derived.shared_secret, SHARED_SECRET_BYTES);
+    secret_copy_if(rejected, shared_secret, rejection, SHARED_SECRET_BYTES);
 }
 
 static SECRET_FRAME void decrypt_and_check(const SecretKey *key, const uint8_t *ciphertext, uint8_t *shared_secret)

@@ -146,19 +146,31 @@ static void *open_secret(const Scheme *scheme, const uint8_t *bytes, size_t size
     return valid ? key : NULL;
 }
 
-/* Fails for a damaged key: one whose f is not 1 modulo 3, or whose digest is not that of its public key. */
+/* Whether a transformed polynomial is a constant plus 3 times another. The verdict is secret. */
+static bool is_constant_modulo_3(const NtruplusParameters *parameters, NtruplusPolynomial *f, int16_t constant)
+{
+    static const NtruplusPolynomial zero;
+    bool equal;
+    ntruplus_transform_back(parameters, f);
+    ntruplus_modulo_3(parameters, f);
+    f->at[0] -= constant;
+    ntruplus_compare(parameters, f, &zero, &equal);
+    return equal;
+}
+
+/* Fails for a damaged key. In a sound one f is 1 and g = h f is 0 modulo 3, and the digest is that of h. */
 static SECRET_FRAME bool derive_and_check(const SecretKey *key, uint8_t *public_key)
 {
-    static const NtruplusPolynomial one = {{1}};
-    NtruplusPolynomial h, f = key->f;
+    const NtruplusParameters *parameters = key->parameters;
+    NtruplusPolynomial h, g, f = key->f;
     uint8_t digest[DIGEST_BYTES];
-    bool invertible, well_formed;
-    ntruplus_transform_back(key->parameters, &f);
-    ntruplus_modulo_3(key->parameters, &f);
-    ntruplus_compare(key->parameters, &f, &one, &well_formed);
-    ntruplus_invert(key->parameters, &h, &key->h_inverse, &invertible);
-    write_public(key->parameters, public_key, digest, &h);
-    return secret_reveal(invertible & well_formed) && memcmp(digest, key->digest, sizeof digest) == 0;
+    bool sound;
+    ntruplus_invert(parameters, &h, &key->h_inverse, &sound);
+    ntruplus_multiply(parameters, &g, &h, &f);
+    sound &= is_constant_modulo_3(parameters, &f, 1);
+    sound &= is_constant_modulo_3(parameters, &g, 0);
+    write_public(parameters, public_key, digest, &h);
+    return secret_reveal(sound) && memcmp(digest, key->digest, sizeof digest) == 0;
 }
 
 static bool derive_public(const void *secret_key, uint8_t *public_key)

@@ -71,6 +71,22 @@ bool smaugt_read_secret(const SmaugtParameters *parameters, SmaugtSpectrum *secr
     return secret_reveal(wrong == 0);
 }
 
+bool smaugt_is_pair(const SmaugtParameters *parameters, const SmaugtSpectrum *key, const SmaugtSpectrum *secret,
+                    const uint8_t *bytes)
+{
+    size_t rank = parameters->rank;
+    unsigned width = parameters->key_bits;
+    int slack = 0;
+    for (size_t row = 0; row < rank; row++) {
+        SmaugtPolynomial product, b;
+        smaugt_dot(&product, &key[row * rank], 1, secret, rank);
+        packing_read(b.at, bytes + SMAUGT_SEED_BYTES + row * packing_bytes(width), width);
+        for (size_t i = 0; i < SMAUGT_DEGREE; i++)
+            slack |= 2 * SMAUGT_MAX_ERROR - ((b.at[i] + product.at[i] + SMAUGT_MAX_ERROR) & ((1 << width) - 1));
+    }
+    return secret_reveal(slack >= 0);
+}
+
 /* Keeps the top `width` bits of each coefficient modulo q, rounded. */
 CPU_INLINE void write_rounded(const SmaugtParameters *parameters, uint8_t *out, SmaugtPolynomial *values,
                               unsigned width)

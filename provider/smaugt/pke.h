@@ -19,6 +19,9 @@ void smaugt_generate(const SmaugtParameters *parameters, const uint8_t *seeds, u
 void smaugt_read_public(const SmaugtParameters *parameters, SmaugtSpectrum *key, const uint8_t *bytes);
 /* Fails unless each polynomial is ternary and of the set's weight. */
 bool smaugt_read_secret(const SmaugtParameters *parameters, SmaugtSpectrum *secret, const uint8_t *bytes);
+/* Whether b + A s is no larger than an error can be. `bytes` is the public key that was opened into `key`. */
+bool smaugt_is_pair(const SmaugtParameters *parameters, const SmaugtSpectrum *key, const SmaugtSpectrum *secret,
+                    const uint8_t *bytes);
 
 void smaugt_encrypt(const SmaugtParameters *parameters, const SmaugtSpectrum *key, const uint8_t *message,
                     const uint8_t *seed, uint8_t *ciphertext);

@@ -125,11 +125,16 @@ static void *open_secret(const Scheme *scheme, const uint8_t *bytes, size_t size
     return key;
 }
 
+/* Fails unless s belongs to the public key beside it. */
 static bool derive_public(const void *secret_key, uint8_t *public_key)
 {
     const Key *key = secret_key;
+    const SmaugtParameters *parameters = key->scheme->parameters;
     memcpy(public_key, key->public_bytes, key->scheme->public_key_bytes);
-    return true;
+    bool belongs =
+        smaugt_is_pair(parameters, key->spectra, key->spectra + smaugt_public_spectra(parameters), public_key);
+    secret_wipe_stack_bytes(OTHER_STACK_BYTES);
+    return belongs;
 }
 
 static void seal(const Key *key, const uint8_t *message, uint8_t *ciphertext, uint8_t *shared_secret)
@@ -162,19 +167,14 @@ static SECRET_FRAME void unseal(const Key *key, const uint8_t *ciphertext, uint8
 {
     const SmaugtParameters *parameters = key->scheme->parameters;
     size_t size = key->scheme->output_bytes;
-    uint8_t message[SMAUGT_DEGREE / 8], again[MAX_CIPHERTEXT_BYTES], shared[SHARED_BYTES], hash[HASH_BYTES];
+    uint8_t message[SMAUGT_DEGREE / 8], again[MAX_CIPHERTEXT_BYTES], hash[HASH_BYTES];
     smaugt_decrypt(parameters, key->spectra + smaugt_public_spectra(parameters), ciphertext, message);
-    seal(key, message, again, shared);
+    seal(key, message, again, shared_secret);
 
     Derived rejection;
     hash_sha3(hash, sizeof hash, KECCAK_SHA3_256_RATE, ciphertext, size);
     derive(&rejection, key->rejection_seed, SMAUGT_SEED_BYTES, hash);
-    uint8_t difference = 0;
-    for (size_t i = 0; i < size; i++)
-        difference |= again[i] ^ ciphertext[i];
-    int64_t rejected = secret_mask((difference + 255U) >> 8);
-    for (size_t i = 0; i < SHARED_BYTES; i++)
-        shared_secret[i] = (uint8_t)secret_select(rejected, rejection.shared[i], shared[i]);
+    secret_copy_if(secret_differ(again, ciphertext, size), shared_secret, rejection.shared, SHARED_BYTES);
 }
 
 static bool decapsulate(const void *secret_key, const uint8_t *ciphertext, uint8_t *shared_secret)
