@@ -3,6 +3,7 @@
 
 #include "falcon/solve.h"
 #include "schemes/rsp.h"
+#include "schemes/sets.h"
 
 #include <glib/gstdio.h>
 
@@ -107,7 +108,7 @@ static void test_all_official(const Set *set)
         return;
     g_autofree char *text = run_peer(set, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    g_assert_cmpstr(hash, ==, set->answers_sha256);
+    g_assert_cmpstr(hash, ==, scheme_case_of(set->plain)->sha256);
     g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
     g_autoptr(GPtrArray) records = rsp_parse(lines);
     TestRandom source = random_from_number(2);

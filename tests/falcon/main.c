@@ -22,10 +22,8 @@ static void run(const void *data)
 static void add(const char *name, SetTest *test, bool each_level)
 {
     const Set sets[] = {
-        {&falcon_512, &falcon_padded_512, falcon_512.parameters,
-         "dd75c946fdedef4ec46a2bee7e10c65c9126f1a839b9ced6921fd45f7354b5cd"},
-        {&falcon_1024, &falcon_padded_1024, falcon_1024.parameters,
-         "036a0bf5260573cec44977284dfef756cd1143db9961b981bd1fb55828acb20d"},
+        {&falcon_512, &falcon_padded_512, falcon_512.parameters},
+        {&falcon_1024, &falcon_padded_1024, falcon_1024.parameters},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
         g_autofree char *path = g_strdup_printf("/falcon-%zu/%s", sets[i].parameters->degree, name);
@@ -47,7 +45,7 @@ void suite_add_for_levels(const char *name, SetTest *test)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    scheme_add_tests(scheme_cases);
+    scheme_add_properties();
     add_answer_tests();
     add_arithmetic_tests();
     add_distribution_tests();

@@ -8,7 +8,6 @@
 typedef struct {
     const Scheme *plain, *padded;
     const FalconParameters *parameters;
-    const char *answers_sha256; /* of the official file of 100 records */
 } Set;
 
 typedef void SetTest(const Set *set);

@@ -2,7 +2,6 @@
 #include "haetae/haetae.h"
 #include "haetae/parameters.h"
 #include "schemes/answers.h"
-#include "schemes/levels.h"
 #include "schemes/properties.h"
 #include "schemes/rsp.h"
 
@@ -26,15 +25,10 @@ static void append_signature(GString *out, const Keys *keys, TestRandom *source,
     rsp_append(out, "sig", signature, signature_size);
 }
 
-/* In the order of scheme_cases. */
-static const KnownAnswers answers[] = {
-    {&haetae_2, "haetae_mode2", "8414c29dc5d24b548b748dfc4208796619877a7e2e7605da978a8875fa36951b",
-     .append_signature = append_signature},
-    {&haetae_3, "haetae_mode3", "7417b971ab5b28875479c8df3c70aca9d9d85e435b4473ace8347cac44081053",
-     .append_signature = append_signature},
-    {&haetae_5, "haetae_mode5", "f5e882ce59939281a6ae11a1a3fc4421356f2baf22c68e056bb4d3d1dba67cdd",
-     .append_signature = append_signature},
-};
+static void test_answers(const Scheme *scheme)
+{
+    answers_check(scheme, random_nist, append_signature);
+}
 
 static bool verifies(const Keys *keys, const GByteArray *signature)
 {
@@ -42,10 +36,10 @@ static bool verifies(const Keys *keys, const GByteArray *signature)
 }
 
 /* A step of 7 still reaches every byte. */
-static void test_signature_bits(const void *data)
+static void test_signature_bits(const Scheme *scheme)
 {
     TestRandom source = random_from_number(31);
-    g_autoptr(Keys) keys = keys_generate(data, &source);
+    g_autoptr(Keys) keys = keys_generate(scheme, &source);
     g_autoptr(GByteArray) signature = keys_sign(keys, &source, text, sizeof text);
     for (size_t bit = 0; bit < 8 * (size_t)signature->len; bit += scheme_slow_tests() ? 1 : 7) {
         signature->data[bit / 8] ^= 1 << bit % 8;
@@ -56,9 +50,9 @@ static void test_signature_bits(const void *data)
 }
 
 /* Nobody can make a long signature with the right challenge, so the bound is lowered under an honest one. */
-static void test_long_signature(const void *data)
+static void test_long_signature(const Scheme *original)
 {
-    Scheme scheme = *(const Scheme *)data;
+    Scheme scheme = *original;
     HaetaeParameters parameters = *(const HaetaeParameters *)scheme.parameters;
     scheme.parameters = &parameters;
     TestRandom source = random_from_number(32);
@@ -69,9 +63,8 @@ static void test_long_signature(const void *data)
     g_assert_false(verifies(keys, signature));
 }
 
-static void test_public_range(const void *data)
+static void test_public_range(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     const HaetaeParameters *parameters = scheme->parameters;
     TestRandom source = random_from_number(33);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
@@ -91,9 +84,8 @@ static void test_public_range(const void *data)
 }
 
 /* All but the signing seed at the end is bound together. */
-static void test_inconsistent_secret_key(const void *data)
+static void test_inconsistent_secret_key(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(34);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     for (size_t i = 0; i < scheme->secret_key_bytes - HAETAE_SEED_BYTES; i += 5) {
@@ -105,9 +97,8 @@ static void test_inconsistent_secret_key(const void *data)
 }
 
 /* Most keys made under a lax gamma are consistent but too long. Signing with one would leak it. */
-static void test_long_secret_key(const void *data)
+static void test_long_secret_key(const Scheme *strict)
 {
-    const Scheme *strict = data;
     Scheme lax = *strict;
     HaetaeParameters parameters = *(const HaetaeParameters *)strict->parameters;
     parameters.gamma *= 2;
@@ -126,15 +117,12 @@ static void test_long_secret_key(const void *data)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    scheme_add_tests(scheme_cases);
-    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
-        const char *set = scheme_cases[i].name;
-        scheme_add_at_each_level(set, "answers", &answers[i], answers_check);
-        scheme_add_at_each_level(set, "signature-bits", answers[i].scheme, test_signature_bits);
-        scheme_add_at_each_level(set, "long-signature", answers[i].scheme, test_long_signature);
-        scheme_add_at_each_level(set, "public-range", answers[i].scheme, test_public_range);
-        scheme_add_at_each_level(set, "inconsistent-secret-key", answers[i].scheme, test_inconsistent_secret_key);
-        scheme_add_at_each_level(set, "long-secret-key", answers[i].scheme, test_long_secret_key);
-    }
+    scheme_add_properties();
+    scheme_add_at_each_level("answers", test_answers);
+    scheme_add_at_each_level("signature-bits", test_signature_bits);
+    scheme_add_at_each_level("long-signature", test_long_signature);
+    scheme_add_at_each_level("public-range", test_public_range);
+    scheme_add_at_each_level("inconsistent-secret-key", test_inconsistent_secret_key);
+    scheme_add_at_each_level("long-secret-key", test_long_secret_key);
     return g_test_run();
 }

@@ -1,5 +1,4 @@
 #include "schemes/answers.h"
-#include "schemes/levels.h"
 #include "schemes/properties.h"
 
 #include "hqc/hash.h"
@@ -13,11 +12,10 @@
 
 enum { DIGEST_BYTES = 32, SALT_BYTES = 16 };
 
-static const KnownAnswers answers[] = {
-    {&hqc_1, "HQC-1", "f4135530c7c6bab0d2a49eca78118310c06721518d8df3774cc5201e66ae9cd2", random_shake},
-    {&hqc_3, "HQC-3", "edbb4725ddc4e882fea460c9d04ca6499266be3d6cacd2909c05c744fc45901b", random_shake},
-    {&hqc_5, "HQC-5", "68d45adf1528f09554c452a5cde29929f73369b1d5374835252118c55541af5a", random_shake},
-};
+static void test_answers(const Scheme *scheme)
+{
+    answers_check(scheme, random_shake, NULL);
+}
 
 static void flip(uint8_t *bytes, size_t bit)
 {
@@ -38,9 +36,9 @@ static void choose_distinct(TestRandom *source, uint32_t *chosen, size_t have, s
     }
 }
 
-static void test_product(const void *data)
+static void test_product(const Scheme *scheme)
 {
-    const HqcParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const HqcParameters *parameters = scheme->parameters;
     uint32_t n = parameters->bits;
     TestRandom source = random_from_number(10);
     HqcFactor factor = {.sparse = {{0, 1, 63, 64, 1023, 1024, n % 64, n / 64 * 64, n - 64, n - 1}, .weight = 15}};
@@ -62,9 +60,9 @@ static void test_product(const void *data)
 }
 
 /* Both samplers beside their plain definitions, in a ring so small that positions often coincide. */
-static void test_samplers(const void *data)
+static void test_samplers(const Scheme *scheme)
 {
-    HqcParameters parameters = *(const HqcParameters *)((const KnownAnswers *)data)->scheme->parameters;
+    HqcParameters parameters = *(const HqcParameters *)scheme->parameters;
     for (uint32_t n = parameters.noise_weight; n < 400; n += 7) {
         parameters.bits = n;
         Keccak xof, plain;
@@ -93,9 +91,9 @@ static void test_samplers(const void *data)
 }
 
 /* Honest ciphertexts seldom have a wrong symbol at all, so the known answers say little of the decoders. */
-static void test_reed_solomon(const void *data)
+static void test_reed_solomon(const Scheme *scheme)
 {
-    const HqcParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const HqcParameters *parameters = scheme->parameters;
     size_t size = parameters->message_bytes, most = (parameters->symbols - size) / 2;
     TestRandom source = random_from_number(11);
     for (size_t trial = 0; trial < 1000; trial++) {
@@ -113,9 +111,9 @@ static void test_reed_solomon(const void *data)
     }
 }
 
-static void test_reed_muller(const void *data)
+static void test_reed_muller(const Scheme *scheme)
 {
-    const HqcParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const HqcParameters *parameters = scheme->parameters;
     size_t length = parameters->copies * 128, most = length / 4 - 1;
     TestRandom source = random_from_number(12);
     for (size_t first = 0; first < 256; first += parameters->symbols) {
@@ -155,9 +153,8 @@ static GByteArray *rejection_secret(const Keys *keys, const GByteArray *cipherte
     return secret;
 }
 
-static void test_rejection(const void *data)
+static void test_rejection(const Scheme *scheme)
 {
-    const Scheme *scheme = ((const KnownAnswers *)data)->scheme;
     const HqcParameters *parameters = scheme->parameters;
     TestRandom source = random_from_number(13);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
@@ -175,9 +172,8 @@ static void test_rejection(const void *data)
     }
 }
 
-static void test_bad_keys(const void *data)
+static void test_bad_keys(const Scheme *scheme)
 {
-    const Scheme *scheme = ((const KnownAnswers *)data)->scheme;
     const HqcParameters *parameters = scheme->parameters;
     TestRandom source = random_from_number(14);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
@@ -203,16 +199,13 @@ static void test_bad_keys(const void *data)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    scheme_add_tests(scheme_cases);
-    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
-        const char *name = scheme_cases[i].name;
-        scheme_add_at_each_level(name, "known-answers", &answers[i], answers_check);
-        scheme_add_at_each_level(name, "product", &answers[i], test_product);
-        scheme_add_at_each_level(name, "samplers", &answers[i], test_samplers);
-        scheme_add_at_each_level(name, "reed-solomon", &answers[i], test_reed_solomon);
-        scheme_add_at_each_level(name, "reed-muller", &answers[i], test_reed_muller);
-        scheme_add_at_each_level(name, "rejection", &answers[i], test_rejection);
-        scheme_add_at_each_level(name, "bad-keys", &answers[i], test_bad_keys);
-    }
+    scheme_add_properties();
+    scheme_add_at_each_level("answers", test_answers);
+    scheme_add_at_each_level("product", test_product);
+    scheme_add_at_each_level("samplers", test_samplers);
+    scheme_add_at_each_level("reed-solomon", test_reed_solomon);
+    scheme_add_at_each_level("reed-muller", test_reed_muller);
+    scheme_add_at_each_level("rejection", test_rejection);
+    scheme_add_at_each_level("bad-keys", test_bad_keys);
     return g_test_run();
 }

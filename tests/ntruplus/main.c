@@ -1,5 +1,4 @@
 #include "schemes/answers.h"
-#include "schemes/levels.h"
 #include "schemes/properties.h"
 
 #include "ntruplus/field.h"
@@ -10,11 +9,10 @@
 
 enum { Q = NTRUPLUS_Q, SHARED_BYTES = 32 };
 
-static const KnownAnswers answers[] = {
-    {&ntruplus_768, "NTRU+768", "22c72039845361ff142273150a59785bada5146c04018ce0a8b67b99a647eaa8"},
-    {&ntruplus_864, "NTRU+864", "0c91227497480095a43403852b3a46e423356cdd00242d654001c3c1566de61c"},
-    {&ntruplus_1152, "NTRU+1152", "2ddfc810c44f63f8d24086da7c33faf17d66c393f519a5b9cb76b0b7509464c3"},
-};
+static void test_answers(const Scheme *scheme)
+{
+    answers_check(scheme, random_nist, NULL);
+}
 
 static int residue(int value)
 {
@@ -41,9 +39,9 @@ static void test_field(void)
 }
 
 /* Against the schoolbook product modulo x^n - x^(n/2) + 1, with the largest coefficients that the transform takes. */
-static void test_product(const void *data)
+static void test_product(const Scheme *scheme)
 {
-    const NtruplusParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const NtruplusParameters *parameters = scheme->parameters;
     size_t n = parameters->degree;
     TestRandom source = random_from_number(10);
     NtruplusPolynomial f, g;
@@ -70,9 +68,9 @@ static void test_product(const void *data)
         g_assert_cmpint(f.at[i], ==, (centred(expected[i]) + 3 * Q + 1) % 3 - 1);
 }
 
-static void test_no_inverse(const void *data)
+static void test_no_inverse(const Scheme *scheme)
 {
-    const NtruplusParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const NtruplusParameters *parameters = scheme->parameters;
     NtruplusPolynomial f = {{1}}, inverse;
     bool invertible;
     ntruplus_transform(parameters, &f);
@@ -89,9 +87,9 @@ static void test_no_inverse(const void *data)
 }
 
 /* Line 4 of algorithm 5, for each coefficient and each bit of the pad. */
-static void test_unpad(const void *data)
+static void test_unpad(const Scheme *scheme)
 {
-    const NtruplusParameters *parameters = ((const KnownAnswers *)data)->scheme->parameters;
+    const NtruplusParameters *parameters = scheme->parameters;
     size_t n = parameters->degree;
     for (size_t trial = 0; trial < 6 * n; trial += 5) {
         size_t i = trial / 6;
@@ -120,9 +118,8 @@ static uint8_t *respelt(const uint8_t *bytes, size_t size, size_t offset)
     return copy;
 }
 
-static void test_not_canonical(const void *data)
+static void test_not_canonical(const Scheme *scheme)
 {
-    const Scheme *scheme = ((const KnownAnswers *)data)->scheme;
     TestRandom source = random_from_number(11);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     uint8_t shared[SHARED_BYTES];
@@ -146,9 +143,8 @@ static void test_not_canonical(const void *data)
     g_assert_null(scheme->open_public(scheme, keys->public_bytes, size));
 }
 
-static void test_rejection(const void *data)
+static void test_rejection(const Scheme *scheme)
 {
-    const Scheme *scheme = ((const KnownAnswers *)data)->scheme;
     TestRandom source = random_from_number(12);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     uint8_t shared[SHARED_BYTES], zeros[SHARED_BYTES] = {0};
@@ -165,9 +161,8 @@ static void test_rejection(const void *data)
 }
 
 /* In f, in the inverse of h and in the digest. */
-static void test_damaged_secret_key(const void *data)
+static void test_damaged_secret_key(const Scheme *scheme)
 {
-    const Scheme *scheme = ((const KnownAnswers *)data)->scheme;
     TestRandom source = random_from_number(13);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     for (size_t offset = 0; offset < scheme->secret_key_bytes; offset += scheme->public_key_bytes) {
@@ -182,17 +177,14 @@ static void test_damaged_secret_key(const void *data)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    scheme_add_tests(scheme_cases);
+    scheme_add_properties();
     g_test_add_func("/field", test_field);
-    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
-        const char *name = scheme_cases[i].name;
-        scheme_add_at_each_level(name, "known-answers", &answers[i], answers_check);
-        scheme_add_at_each_level(name, "product", &answers[i], test_product);
-        scheme_add_at_each_level(name, "no-inverse", &answers[i], test_no_inverse);
-        scheme_add_at_each_level(name, "unpad", &answers[i], test_unpad);
-        scheme_add_at_each_level(name, "not-canonical", &answers[i], test_not_canonical);
-        scheme_add_at_each_level(name, "rejection", &answers[i], test_rejection);
-        scheme_add_at_each_level(name, "damaged-secret-key", &answers[i], test_damaged_secret_key);
-    }
+    scheme_add_at_each_level("answers", test_answers);
+    scheme_add_at_each_level("product", test_product);
+    scheme_add_at_each_level("no-inverse", test_no_inverse);
+    scheme_add_at_each_level("unpad", test_unpad);
+    scheme_add_at_each_level("not-canonical", test_not_canonical);
+    scheme_add_at_each_level("rejection", test_rejection);
+    scheme_add_at_each_level("damaged-secret-key", test_damaged_secret_key);
     return g_test_run();
 }

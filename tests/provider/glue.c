@@ -82,6 +82,7 @@ int main(int argc, char **argv)
     }
     add_key_tests();
     add_loading_tests();
+    add_operation_tests();
     add_tls_tests();
     return g_test_run();
 }

@@ -46,4 +46,5 @@ void check_encapsulation(const Row *row);
 void check_handshake(const Row *row);
 void add_key_tests(void);
 void add_loading_tests(void);
+void add_operation_tests(void);
 void add_tls_tests(void);

@@ -147,10 +147,28 @@ static void check_sizes(const Row *row, const char *parameter, __typeof__(EVP_PK
     }
 }
 
+/* Evenly from the first byte to the last, a changed private key is refused, or works. */
+static void check_changed_secrets(const Row *row)
+{
+    enum { PLACES = 4 };
+    g_autoptr(GByteArray) raw = key_bytes(row->pair, OSSL_PKEY_PARAM_PRIV_KEY);
+    for (size_t i = 0; i <= PLACES; i++) {
+        g_autoptr(GByteArray) changed = resized(raw, raw->len);
+        changed->data[(raw->len - 1) * i / PLACES] ^= 2;
+        AUTO(EVP_PKEY)
+        key = EVP_PKEY_new_raw_private_key_ex(row->context, row->algorithm->name, NULL, changed->data, changed->len);
+        if (!key)
+            continue;
+        AUTO(EVP_PKEY_CTX) checker = EVP_PKEY_CTX_new_from_pkey(row->context, key, NULL);
+        g_assert_cmpint(EVP_PKEY_check(checker), ==, 1);
+    }
+}
+
 void check_damaged_keys(const Row *row)
 {
     check_sizes(row, OSSL_PKEY_PARAM_PUB_KEY, EVP_PKEY_new_raw_public_key_ex);
     check_sizes(row, OSSL_PKEY_PARAM_PRIV_KEY, EVP_PKEY_new_raw_private_key_ex);
+    check_changed_secrets(row);
     AUTO(EVP_PKEY) copy = EVP_PKEY_dup(row->pair);
     assert_same_key(copy, row->pair, EVP_PKEY_KEYPAIR);
     AUTO(EVP_PKEY_CTX) checker = EVP_PKEY_CTX_new_from_pkey(row->context, copy, NULL);
@@ -175,8 +193,12 @@ static void test_non_canonical_public_keys(void)
         {"MLDSA44-RSA2048-PSS", -270, 49}, /* a SET for the SEQUENCE */
     };
     g_auto(Library) library = library_open(NULL);
+    AUTO(EVP_PKEY) pair = NULL;
     for (size_t i = 0; i < COUNT(cases); i++) {
-        AUTO(EVP_PKEY) pair = EVP_PKEY_Q_keygen(library.context, NULL, cases[i].name);
+        if (!EVP_PKEY_is_a(pair, cases[i].name)) {
+            EVP_PKEY_free(pair);
+            pair = EVP_PKEY_Q_keygen(library.context, NULL, cases[i].name);
+        }
         g_autoptr(GByteArray) raw = key_bytes(pair, OSSL_PKEY_PARAM_PUB_KEY);
         raw->data[(raw->len + cases[i].place) % raw->len] = cases[i].value;
         ERR_clear_error();
@@ -185,6 +207,48 @@ static void test_non_canonical_public_keys(void)
         while (!strstr(message, cases[i].name))
             g_assert_cmpuint(ERR_get_error_all(NULL, NULL, NULL, &message, NULL), !=, 0);
         g_assert_nonnull(strstr(message, "public key is not well formed"));
+    }
+}
+
+/* Each point is little-endian: a first byte, a filler, and a last byte that holds the sign of x. */
+static void test_edwards_points(void)
+{
+    static const struct {
+        const char *name;
+        size_t size;
+        uint8_t first, filler, last;
+        bool canonical;
+    } cases[] = {
+        {"MLDSA44-Ed25519", 32, 0xEC, 0xFF, 0x7F, true},  /* y = p - 1 */
+        {"MLDSA44-Ed25519", 32, 0xEC, 0xFF, 0xFF, false}, /* the same, and x = -0 */
+        {"MLDSA44-Ed25519", 32, 0xEE, 0xFF, 0x7F, false}, /* y = p + 1 */
+        {"MLDSA44-Ed25519", 32, 0x01, 0x00, 0x80, false}, /* y = 1, x = -0 */
+        {"MLDSA44-Ed25519", 32, 0x03, 0x00, 0x80, true},  {"MLDSA87-Ed448", 57, 0x00, 0x00, 0x80, true},
+        {"MLDSA87-Ed448", 57, 0x00, 0x00, 0x01, false},   {"MLDSA87-Ed448", 57, 0x00, 0xFF, 0x00, false},
+    };
+    g_auto(Library) library = library_open(NULL);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        AUTO(EVP_PKEY) pair = EVP_PKEY_Q_keygen(library.context, NULL, cases[i].name);
+        g_autoptr(GByteArray) raw = key_bytes(pair, OSSL_PKEY_PARAM_PUB_KEY);
+        uint8_t *point = memset(raw->data + raw->len - cases[i].size, cases[i].filler, cases[i].size);
+        point[0] = cases[i].first;
+        point[cases[i].size - 1] = cases[i].last;
+        AUTO(EVP_PKEY) key = EVP_PKEY_new_raw_public_key_ex(library.context, cases[i].name, NULL, raw->data, raw->len);
+        g_assert_cmpint(key != NULL, ==, cases[i].canonical);
+    }
+}
+
+/* The numbers of an RSA key determine each other, and the shortest but e has 128 bytes. */
+static void test_inconsistent_rsa_key(void)
+{
+    static const char name[] = "MLDSA44-RSA2048-PSS";
+    g_auto(Library) library = library_open(NULL);
+    AUTO(EVP_PKEY) pair = EVP_PKEY_Q_keygen(library.context, NULL, name);
+    g_autoptr(GByteArray) raw = key_bytes(pair, OSSL_PKEY_PARAM_PRIV_KEY);
+    for (size_t place = 64; place < raw->len; place += 64) {
+        raw->data[place] ^= 2;
+        g_assert_null(EVP_PKEY_new_raw_private_key_ex(library.context, name, NULL, raw->data, raw->len));
+        raw->data[place] ^= 2;
     }
 }
 
@@ -250,5 +314,7 @@ static void test_secrets_are_wiped(void)
 void add_key_tests(void)
 {
     g_test_add_func("/keys/non-canonical", test_non_canonical_public_keys);
+    g_test_add_func("/keys/edwards-points", test_edwards_points);
+    g_test_add_func("/keys/inconsistent-rsa", test_inconsistent_rsa_key);
     g_test_add_func("/keys/wiped", test_secrets_are_wiped);
 }

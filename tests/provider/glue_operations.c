@@ -53,6 +53,13 @@ static void check_halves(const Row *row, const GByteArray *good, const GByteArra
     g_assert_false(verifies(row, "message", first_alone));
 }
 
+/* One byte more, unless that makes a Falcon signature the padded one, which a plain verifier must take too. */
+static size_t overlong_size(const Algorithm *algorithm, const GByteArray *signature)
+{
+    size_t longer = signature->len + 1, start = algorithm->classical ? second_half_start(algorithm, signature) : 0;
+    return longer + (strstr(algorithm->name, "falcon") && (longer - start == 666 || longer - start == 1280));
+}
+
 void check_signatures(const Row *row)
 {
     g_autoptr(GByteArray) good = sign(row, "message");
@@ -63,7 +70,7 @@ void check_signatures(const Row *row)
     if (row->algorithm->classical)
         check_halves(row, good, of_nothing);
 
-    const size_t sizes[] = {0, 3, 4, good->len / 2, good->len - 1, good->len + 1, 1 << 20};
+    const size_t sizes[] = {0, 3, 4, good->len / 2, good->len - 1, overlong_size(row->algorithm, good), 1 << 20};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         g_autoptr(GByteArray) wrong = resized(good, sizes[i]);
         g_assert_false(verifies(row, "message", wrong));
@@ -137,4 +144,64 @@ void check_encapsulation(const Row *row)
         memset(good->data + (row->algorithm->layout == LAYOUT_QUANTUM_FIRST ? size - point_size : 0), 0, point_size);
         g_assert_cmpuint(decapsulate(row, row->pair, good, received), ==, 0);
     }
+}
+
+static bool set_context(EVP_MD_CTX *operation, size_t size)
+{
+    static uint8_t context[256];
+    OSSL_PARAM parameters[] = {OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_CONTEXT_STRING, context, size),
+                               OSSL_PARAM_END};
+    return EVP_PKEY_CTX_set_params(EVP_MD_CTX_get_pkey_ctx(operation), parameters) == 1;
+}
+
+/* Starting again keeps the context string, and so does a copy. OpenSSL's ML-DSA shows that this is usual. */
+static void test_starting_again(const void *name)
+{
+    static const uint8_t message[] = "message";
+    g_auto(Library) library = library_open(NULL);
+    AUTO(EVP_PKEY) pair = EVP_PKEY_Q_keygen(library.context, NULL, name);
+    AUTO(EVP_MD_CTX) signer = EVP_MD_CTX_new();
+    g_assert_cmpint(EVP_DigestSignInit_ex(signer, NULL, NULL, library.context, NULL, pair, NULL), ==, 1);
+    g_assert_false(set_context(signer, 256));
+    g_assert_true(set_context(signer, 255));
+    g_assert_cmpint(EVP_DigestSignInit_ex(signer, NULL, NULL, library.context, NULL, NULL, NULL), ==, 1);
+    AUTO(EVP_MD_CTX) copy = EVP_MD_CTX_dup(signer);
+    size_t size = EVP_PKEY_get_size(pair);
+    g_autofree uint8_t *signature = g_malloc(size);
+    g_assert_cmpint(EVP_DigestSign(copy, signature, &size, message, sizeof message), ==, 1);
+    for (size_t context_size = 0; context_size <= 255; context_size += 255) {
+        AUTO(EVP_MD_CTX) verifier = EVP_MD_CTX_new();
+        g_assert_cmpint(EVP_DigestVerifyInit_ex(verifier, NULL, NULL, library.context, NULL, pair, NULL), ==, 1);
+        g_assert_true(set_context(verifier, context_size));
+        g_assert_cmpint(EVP_DigestVerify(verifier, signature, size, message, sizeof message), ==, context_size > 0);
+    }
+}
+
+static void test_long_message_after_an_abandoned_one(void)
+{
+    enum { PIECE_BYTES = 1 << 16, PIECES = 48 };
+    g_auto(Library) library = library_open(NULL);
+    AUTO(EVP_PKEY) pair = EVP_PKEY_Q_keygen(library.context, NULL, "p256_falcon512");
+    g_autofree char *message = g_strnfill(PIECES * PIECE_BYTES, 'm');
+    AUTO(EVP_MD_CTX) signer = EVP_MD_CTX_new();
+    g_assert_cmpint(EVP_DigestSignInit_ex(signer, NULL, NULL, library.context, NULL, pair, NULL), ==, 1);
+    g_assert_cmpint(EVP_DigestSignUpdate(signer, "abandoned", 9), ==, 1);
+    g_assert_cmpint(EVP_DigestSignInit_ex(signer, NULL, NULL, library.context, NULL, NULL, NULL), ==, 1);
+    for (int piece = 0; piece < PIECES; piece++)
+        g_assert_cmpint(EVP_DigestSignUpdate(signer, message, PIECE_BYTES), ==, 1);
+    uint8_t signature[1024];
+    size_t size = sizeof signature;
+    g_assert_cmpint(EVP_DigestSignFinal(signer, signature, &size), ==, 1);
+    g_assert_true(verifies(&(Row){library.context, .public_key = pair}, message, &(GByteArray){signature, size}));
+
+    /* Only a composite takes a context string, and no other may ignore one. */
+    g_assert_true(set_context(signer, 1));
+    g_assert_cmpint(EVP_DigestSignFinal(signer, signature, &(size_t){sizeof signature}), !=, 1);
+}
+
+void add_operation_tests(void)
+{
+    g_test_add_data_func("/signing/again/composite", "MLDSA44-Ed25519", test_starting_again);
+    g_test_add_data_func("/signing/again/ML-DSA", "ML-DSA-44", test_starting_again);
+    g_test_add_func("/signing/long-message", test_long_message_after_an_abandoned_one);
 }

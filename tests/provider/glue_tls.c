@@ -9,12 +9,16 @@ DEFINE_AUTO(X509, X509_free)
 
 static X509 *certify(OSSL_LIB_CTX *library, EVP_PKEY *key)
 {
+    /* An s set of SLH-DSA takes up to seconds for a signature, and one in a certificate is wholly OpenSSL's work. */
+    bool dear = g_pattern_match_simple("SLH-DSA-*s", EVP_PKEY_get0_type_name(key));
+    AUTO(EVP_PKEY) other = dear ? EVP_PKEY_Q_keygen(library, NULL, "ML-DSA-87") : NULL;
     X509 *certificate = X509_new_ex(library, NULL);
     X509_NAME *name = X509_get_subject_name(certificate);
     g_assert_true(X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, (const uint8_t *)"test", -1, -1, 0) &&
                   X509_set_issuer_name(certificate, name) && X509_set_pubkey(certificate, key) &&
                   X509_gmtime_adj(X509_getm_notBefore(certificate), -60) &&
-                  X509_gmtime_adj(X509_getm_notAfter(certificate), 3600) && X509_sign(certificate, key, NULL));
+                  X509_gmtime_adj(X509_getm_notAfter(certificate), 3600) &&
+                  X509_sign(certificate, dear ? other : key, NULL));
     return certificate;
 }
 
@@ -26,7 +30,7 @@ static SSL_CTX *new_context(OSSL_LIB_CTX *library, EVP_PKEY *key, const char *gr
                   X509_STORE_add_cert(SSL_CTX_get_cert_store(context), certificate) &&
                   SSL_CTX_set1_groups_list(context, group));
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
-    X509_STORE_set_flags(SSL_CTX_get_cert_store(context), X509_V_FLAG_CHECK_SS_SIGNATURE);
+    X509_STORE_set_flags(SSL_CTX_get_cert_store(context), X509_V_FLAG_CHECK_SS_SIGNATURE | X509_V_FLAG_PARTIAL_CHAIN);
     return context;
 }
 
@@ -136,10 +140,11 @@ static void test_announcing_fewer(void)
         schemes += !algorithm_is_kem(&algorithms[i]);
     g_auto(Library) all = library_open(NULL);
     g_auto(Library) none = library_open("none");
-    g_auto(Library) some = library_open("Falcon-512, slh-dsa-sha2-128f:1.3.6.1.5.5.7.6.39 falcon512");
+    g_auto(Library) some =
+        library_open("Falcon-512, slh-dsa-sha2-128f:1.3.6.1.5.5.7.6.39 falcon512 2.16.840.1.101.3.4.3.27");
     long without_provider = hello_size(NULL);
     g_assert_cmpint(hello_size(none.context), ==, without_provider);
-    g_assert_cmpint(hello_size(some.context), ==, without_provider + 2 * 3);
+    g_assert_cmpint(hello_size(some.context), ==, without_provider + 2 * 4);
     g_assert_cmpint(hello_size(all.context), ==, without_provider + 2 * schemes);
     AUTO(EVP_PKEY) key = EVP_PKEY_Q_keygen(some.context, NULL, "MLDSA44-Ed25519");
     check_scheme(some.context, key, "MLDSA44-Ed25519", 0xFFA2);
@@ -152,6 +157,11 @@ static int check_announced_bits(const OSSL_PARAM parameters[], void *library)
     if (!name) {
         name = OSSL_PARAM_locate_const(parameters, OSSL_CAPABILITY_TLS_GROUP_ALG);
         bits = OSSL_PARAM_locate_const(parameters, OSSL_CAPABILITY_TLS_GROUP_SECURITY_BITS);
+    }
+    /* OpenSSL makes no empty key of these, whose names end in their bits and a letter. */
+    if (g_str_has_prefix(name->data, "SLH-DSA")) {
+        g_assert_cmpint(*(const int *)bits->data, ==, strtol(strrchr(name->data, '-') + 1, NULL, 10));
+        return true;
     }
     AUTO(EVP_PKEY_CTX) context = EVP_PKEY_CTX_new_from_name(library, name->data, NULL);
     AUTO(EVP_PKEY) empty = NULL;

@@ -1,4 +1,4 @@
-add_library(scheme_testing STATIC EXCLUDE_FROM_ALL answers.c keys.c levels.c properties.c random.c rsp.c wiping.c)
+add_library(scheme_testing STATIC EXCLUDE_FROM_ALL answers.c keys.c properties.c random.c rsp.c sets.c wiping.c)
 target_include_directories(scheme_testing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(scheme_testing PUBLIC scheme_common_sanitized OpenSSL::Crypto PkgConfig::GLIB)
 target_compile_definitions(scheme_testing PRIVATE SHARED_FOLDER="${PROJECT_SOURCE_DIR}/../shared")
@@ -6,7 +6,7 @@ target_compile_definitions(scheme_testing PRIVATE SHARED_FOLDER="${PROJECT_SOURC
 target_link_options(scheme_testing INTERFACE -Wl,--wrap=free)
 
 # The tests of scheme_NAME. CASES defines scheme_cases (see cases.h), and SOURCES has a main that calls
-# scheme_add_tests. Makes a unit test, and the program in <build>/secrets that test_schemes.py runs under Valgrind.
+# scheme_add_properties. Makes a unit test, and the program in <build>/secrets that test_schemes.py runs under Valgrind.
 function(add_scheme_tests name)
     cmake_parse_arguments(SCHEME "" "CASES" "SOURCES" ${ARGN})
     add_unit_test(${name} SOURCES ${SCHEME_CASES} ${SCHEME_SOURCES} USES scheme_${name}_sanitized scheme_testing)

@@ -1,8 +1,9 @@
 #include "schemes/answers.h"
 
 #include "schemes/rsp.h"
+#include "schemes/sets.h"
 
-enum { RECORDS = 100, MESSAGE_STEP_BYTES = 33 };
+enum { RECORDS = 100 };
 
 static void append_exchange(GString *text, const Keys *keys, TestRandom *source)
 {
@@ -15,18 +16,17 @@ static void append_exchange(GString *text, const Keys *keys, TestRandom *source)
     rsp_append(text, "ss", sent, size);
 }
 
-void answers_check(const void *data)
+void answers_check(const Scheme *scheme, TestRandom (*start)(const uint8_t seed[NIST_SEED_BYTES]),
+                   AppendSignature *append_signature)
 {
-    const KnownAnswers *answers = data;
-    const Scheme *scheme = answers->scheme;
-    TestRandom (*start)(const uint8_t *) = answers->start ? answers->start : random_nist;
+    const SchemeCase *row = scheme_case_of(scheme);
     uint8_t seed[NIST_SEED_BYTES], message[RECORDS * MESSAGE_STEP_BYTES];
     for (size_t i = 0; i < sizeof seed; i++)
         seed[i] = i;
     TestRandom requests = start(seed);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "# %s\n\n", answers->title);
+    g_string_printf(text, "# %s\n\n", row->title);
     for (size_t count = 0; count < RECORDS; count++) {
         size_t message_size = MESSAGE_STEP_BYTES * (count + 1);
         random_bytes(&requests, seed, sizeof seed);
@@ -42,11 +42,11 @@ void answers_check(const void *data)
         rsp_append(text, "pk", keys->public_bytes, scheme->public_key_bytes);
         rsp_append(text, "sk", keys->secret_bytes, scheme->secret_key_bytes);
         if (scheme->sign)
-            answers->append_signature(text, keys, &source, message, message_size);
+            append_signature(text, keys, &source, message, message_size);
         else
             append_exchange(text, keys, &source);
         g_string_append_c(text, '\n');
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
-    g_assert_cmpstr(hash, ==, answers->sha256);
+    g_assert_cmpstr(hash, ==, row->sha256);
 }

@@ -3,14 +3,12 @@
 
 #include "schemes/keys.h"
 
-typedef struct {
-    const Scheme *scheme;
-    const char *title;                                        /* the first line, without "# " */
-    const char *sha256;                                       /* of the file of 100 records */
-    TestRandom (*start)(const uint8_t seed[NIST_SEED_BYTES]); /* random_nist if NULL */
-    /* For signature schemes: signs, and appends the lines after sk. */
-    void (*append_signature)(GString *text, const Keys *keys, TestRandom *source, const uint8_t *message, size_t size);
-} KnownAnswers;
+/* Each record's message is this much longer than the one before. */
+enum { MESSAGE_STEP_BYTES = 33 };
 
-/* Takes a KnownAnswers, and suits g_test_add_data_func. */
-void answers_check(const void *answers);
+/* Signs, and appends the lines after sk. */
+typedef void AppendSignature(GString *text, const Keys *keys, TestRandom *source, const uint8_t *message, size_t size);
+
+/* append_signature is NULL for a KEM. */
+void answers_check(const Scheme *scheme, TestRandom (*start)(const uint8_t seed[NIST_SEED_BYTES]),
+                   AppendSignature *append_signature);

@@ -6,6 +6,8 @@
 typedef struct {
     const char *name; /* letters, digits and hyphens */
     const Scheme *scheme;
+    /* Of the official file of 100 known answers: its first line, without "# ", and its hash. */
+    const char *title, *sha256;
     /* Bytes at either end of a secret key that are public, such as a header or a copy of the public key. */
     size_t public_head_bytes;
     size_t public_tail_bytes;

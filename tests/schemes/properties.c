@@ -1,6 +1,5 @@
 #include "schemes/properties.h"
 
-#include "common/cpu.h"
 #include "schemes/keys.h"
 #include "schemes/wiping.h"
 
@@ -59,9 +58,8 @@ static void flip_a_bit(uint8_t *bytes, size_t size, unsigned trial, TestRandom *
     bytes[index] ^= 1 << random_below(source, 8);
 }
 
-static void test_round_trip(const void *data)
+static void test_round_trip(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(1);
     g_autoptr(Keys) stranger = keys_generate(scheme, &source);
     for (unsigned i = 0; i < repeats(3); i++) {
@@ -86,9 +84,8 @@ static void check_key_sizes(const Scheme *scheme, void *(*open)(const Scheme *, 
     }
 }
 
-static void test_wrong_sizes(const void *data)
+static void test_wrong_sizes(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(2);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     check_key_sizes(scheme, scheme->open_public, keys->public_bytes, scheme->public_key_bytes);
@@ -105,9 +102,8 @@ static void test_wrong_sizes(const void *data)
     }
 }
 
-static void test_changed_output(const void *data)
+static void test_changed_output(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(3);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     g_auto(Use) use = use_keys(keys, &source, 32);
@@ -133,10 +129,37 @@ static void test_changed_output(const void *data)
     }
 }
 
-/* A changed public key is refused, or is another key. A changed secret key may be one that works as well. */
-static void test_changed_keys(const void *data)
+/* A secret key is refused, as the provider reads one, or else works with the public key that it gives. */
+static void check_secret_key(const Scheme *scheme, const uint8_t *bytes, TestRandom *source)
 {
-    const Scheme *scheme = data;
+    Keys keys = {scheme, .secret_key = scheme->open_secret(scheme, bytes, scheme->secret_key_bytes)};
+    if (!keys.secret_key)
+        return;
+    g_autofree uint8_t *derived = g_malloc(scheme->public_key_bytes);
+    if (scheme->derive_public(keys.secret_key, derived)) {
+        keys.public_key = scheme->open_public(scheme, derived, scheme->public_key_bytes);
+        g_assert_nonnull(keys.public_key);
+        g_auto(Use) use = use_keys(&keys, source, 32);
+        g_assert_true(accepts(&keys, &use));
+        scheme->close_public(keys.public_key);
+    }
+    scheme->close_secret(keys.secret_key);
+}
+
+/* Each piece of such a key is well formed where the cut falls between two. */
+static void test_mixed_secret_keys(const Scheme *scheme)
+{
+    TestRandom source = random_from_number(8);
+    g_autoptr(Keys) first = keys_generate(scheme, &source), second = keys_generate(scheme, &source);
+    for (size_t cut = 16; cut < scheme->secret_key_bytes; cut += 16) {
+        memcpy(second->secret_bytes, first->secret_bytes, cut);
+        check_secret_key(scheme, second->secret_bytes, &source);
+    }
+}
+
+/* A changed public key is refused, or is another key. */
+static void test_changed_keys(const Scheme *scheme)
+{
     TestRandom source = random_from_number(4);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     g_auto(Use) use = use_keys(keys, &source, 32);
@@ -156,15 +179,12 @@ static void test_changed_keys(const void *data)
 
         g_autofree uint8_t *secret = g_memdup2(keys->secret_bytes, scheme->secret_key_bytes);
         flip_a_bit(secret, scheme->secret_key_bytes, trial, &source);
-        void *opened = scheme->open_secret(scheme, secret, scheme->secret_key_bytes);
-        if (opened)
-            scheme->close_secret(opened);
+        check_secret_key(scheme, secret, &source);
     }
 }
 
-static void test_failing_random(const void *data)
+static void test_failing_random(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(5);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     g_autofree uint8_t *output = g_malloc(scheme->output_bytes);
@@ -198,7 +218,7 @@ static char *transcript(const Scheme *scheme, CpuLevel level, uint64_t seed)
     return g_strdup(g_checksum_get_string(hash));
 }
 
-static void test_paths_agree(const void *data)
+static void test_paths_agree(const Scheme *scheme)
 {
     CpuLevel best = cpu_best_level();
     if (best == CPU_LEVEL_PORTABLE) {
@@ -206,29 +226,23 @@ static void test_paths_agree(const void *data)
         return;
     }
     for (unsigned seed = 0; seed < repeats(2); seed++) {
-        g_autofree char *portable = transcript(data, CPU_LEVEL_PORTABLE, seed);
+        g_autofree char *portable = transcript(scheme, CPU_LEVEL_PORTABLE, seed);
         for (CpuLevel level = CPU_LEVEL_AVX2; level <= best; level++) {
-            g_autofree char *vector = transcript(data, level, seed);
+            g_autofree char *vector = transcript(scheme, level, seed);
             g_assert_cmpstr(vector, ==, portable);
         }
     }
 }
 
-void scheme_add_tests(const SchemeCase *cases)
+void scheme_add_properties(void)
 {
-    static const struct {
-        const char *name;
-        GTestDataFunc run;
-    } tests[] = {
-        {"round-trip", test_round_trip},         {"wrong-sizes", test_wrong_sizes},
-        {"changed-output", test_changed_output}, {"changed-keys", test_changed_keys},
-        {"failing-random", test_failing_random}, {"paths-agree", test_paths_agree},
-        {"wipes-stack", wiping_check_stack},     {"wipes-heap", wiping_check_heap},
-    };
-    for (const SchemeCase *row = cases; row->name; row++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
-            g_autofree char *path = g_strdup_printf("/%s/%s", row->name, tests[i].name);
-            g_test_add_data_func(path, row->scheme, tests[i].run);
-        }
-    }
+    scheme_add("round-trip", test_round_trip);
+    scheme_add("wrong-sizes", test_wrong_sizes);
+    scheme_add("changed-output", test_changed_output);
+    scheme_add("changed-keys", test_changed_keys);
+    scheme_add("mixed-secret-keys", test_mixed_secret_keys);
+    scheme_add("failing-random", test_failing_random);
+    scheme_add("paths-agree", test_paths_agree);
+    scheme_add_at_each_level("wipes-stack", wiping_check_stack);
+    scheme_add("wipes-heap", wiping_check_heap);
 }

@@ -1,10 +1,9 @@
 /* What must hold for every scheme, checked with fixed seeds. */
 #pragma once
 
-#include "schemes/cases.h"
+#include "schemes/sets.h"
 
-/* Adds the tests /NAME/... for each row, between g_test_init and g_test_run. */
-void scheme_add_tests(const SchemeCase *cases);
+void scheme_add_properties(void);
 
 /* Whether the environment asks for the slow tests too. */
 bool scheme_slow_tests(void);

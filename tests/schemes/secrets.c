@@ -1,8 +1,8 @@
 /* Runs each operation of a scheme with its secrets marked, for Valgrind to watch (see common/secret.h). All random
  * bytes count as secret, so a scheme publishes those that its specification makes public.
  *
- * Usage: PROGRAM lists the cases; PROGRAM CASE runs one and prints the processor level; PROGRAM CASE leak also
- * branches on a byte of the secret key, which Valgrind must report. */
+ * Usage: PROGRAM quick|all runs the cases at each processor level, and prints a line before each. PROGRAM leak branches
+ * on a secret, which Valgrind must report. Valgrind takes longer to start than most cases to run. */
 #include "common/cpu.h"
 #include "common/keccak.h"
 #include "common/secret.h"
@@ -59,6 +59,12 @@ static void exchange(const Scheme *scheme, Random *random, const void *public_ke
     free(shared);
 }
 
+static bool is_marked(const uint8_t *byte)
+{
+    uint8_t unknown_bits = 0;
+    return VALGRIND_GET_VBITS(byte, &unknown_bits, 1) == 1 && unknown_bits != 0;
+}
+
 static void run(const SchemeCase *row, bool leak)
 {
     const Scheme *scheme = row->scheme;
@@ -69,6 +75,7 @@ static void run(const SchemeCase *row, bool leak)
     uint8_t *output = malloc(scheme->output_bytes);
 
     require(scheme->generate(scheme, &source.random, public_bytes, secret_bytes), "generate");
+    require(is_marked(&secret_bytes[row->public_head_bytes]), "marks last through key generation");
     if (leak && secret_bytes[row->public_head_bytes] == 1)
         puts("the first secret byte is one");
     secret_publish(public_bytes, scheme->public_key_bytes);
@@ -87,16 +94,23 @@ static void run(const SchemeCase *row, bool leak)
     free(public_bytes);
     free(secret_bytes);
     free(output);
-    puts(cpu_level_name(cpu_best_level()));
 }
 
 int main(int argc, char **argv)
 {
-    for (const SchemeCase *row = scheme_cases; row->name; row++) {
-        if (argc == 1)
-            printf("%s %s\n", row->name, row->slow ? "slow" : "quick");
-        else if (strcmp(argv[1], row->name) == 0)
-            run(row, argc > 2);
+    require(argc == 2, "one argument");
+    if (strcmp(argv[1], "leak") == 0) {
+        run(scheme_cases, true);
+        return EXIT_SUCCESS;
+    }
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
+        cpu_set_level(level);
+        for (const SchemeCase *row = scheme_cases; row->name; row++) {
+            if (row->slow && strcmp(argv[1], "all") != 0)
+                continue;
+            fprintf(stderr, "%s %s\n", row->name, cpu_level_name(level));
+            run(row, false);
+        }
     }
     return EXIT_SUCCESS;
 }

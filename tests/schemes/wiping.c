@@ -1,20 +1,20 @@
 #include "schemes/wiping.h"
 
-#include "common/cpu.h"
 #include "schemes/keys.h"
 
 #include <malloc.h>
 #include <ucontext.h>
 
 enum {
-    STACK_BYTES = 2 << 20,
+    STACK_BYTES = 256 << 10,
+    DEEPEST_BYTES = 72 << 10, /* docs/provider.md promises it */
     /* Return addresses, saved registers and the like, of the operation's entry and of the wiping itself. */
     ALLOWED_STACK_BYTES = 256,
     /* The allocator rounds a block's size up, and may have left its own data there. */
     ALLOWED_HEAP_BYTES = 32,
 };
 
-typedef enum { GENERATE, OPEN_SECRET, SIGN_OR_ENCAPSULATE, DECAPSULATE, STEPS } Step;
+typedef enum { GENERATE, OPEN_SECRET, DERIVE_PUBLIC, SIGN_OR_ENCAPSULATE, VERIFY_OR_DECAPSULATE, STEPS } Step;
 
 /* makecontext passes no pointer, and free has no room for one. */
 static struct {
@@ -49,6 +49,10 @@ static void run_step(void)
         scheme->close_secret(keys->secret_key);
         keys->secret_key = scheme->open_secret(scheme, keys->secret_bytes, scheme->secret_key_bytes);
         job.done = keys->secret_key != NULL;
+    } else if (job.step == DERIVE_PUBLIC) {
+        job.done = scheme->derive_public(keys->secret_key, keys->public_bytes);
+    } else if (scheme->sign && job.step == VERIFY_OR_DECAPSULATE) {
+        job.done = scheme->verify(keys->public_key, (const uint8_t *)"m", 1, job.output, job.output_size);
     } else if (scheme->sign) {
         job.done = scheme->sign(keys->secret_key, random, (const uint8_t *)"m", 1, job.output, &job.output_size);
     } else if (job.step == SIGN_OR_ENCAPSULATE) {
@@ -73,6 +77,7 @@ static size_t left_on_stack(Step step)
     makecontext(&callee, run_step, 0);
     g_assert_cmpint(swapcontext(&caller, &callee), ==, 0);
     g_assert_true(job.done);
+    g_assert_cmpuint(count_nonzero(stack, STACK_BYTES - DEEPEST_BYTES), ==, 0);
     return count_nonzero(stack, STACK_BYTES);
 }
 
@@ -84,26 +89,22 @@ static bool skipped_for_sanitizer(void)
     return g_test_failed();
 }
 
-void wiping_check_stack(const void *data)
+void wiping_check_stack(const Scheme *scheme)
 {
-    static const char *const names[] = {"generating", "opening a secret key", "signing or encapsulating",
-                                        "decapsulating"};
-    const Scheme *scheme = data;
+    static const char *const names[] = {"generating", "opening a secret key", "deriving the public key",
+                                        "signing or encapsulating", "verifying or decapsulating"};
     if (skipped_for_sanitizer())
         return;
     g_autofree uint8_t *output = g_malloc(scheme->output_bytes), *shared = g_malloc(scheme->shared_secret_bytes);
-    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
-        cpu_set_level(level);
-        job.source = random_from_number(6);
-        g_autoptr(Keys) keys = keys_generate(scheme, &job.source);
-        job.keys = keys;
-        job.output = output;
-        job.shared = shared;
-        for (Step step = GENERATE; step < (scheme->sign ? DECAPSULATE : STEPS); step++) {
-            size_t left = left_on_stack(step);
-            if (left > ALLOWED_STACK_BYTES)
-                g_test_fail_printf("%s leaves %zu bytes on the stack (%s)", names[step], left, cpu_level_name(level));
-        }
+    job.source = random_from_number(6);
+    g_autoptr(Keys) keys = keys_generate(scheme, &job.source);
+    job.keys = keys;
+    job.output = output;
+    job.shared = shared;
+    for (Step step = GENERATE; step < STEPS; step++) {
+        size_t left = left_on_stack(step);
+        if (left > ALLOWED_STACK_BYTES && !(scheme->sign && step == VERIFY_OR_DECAPSULATE))
+            g_test_fail_printf("%s leaves %zu bytes on the stack", names[step], left);
     }
 }
 
@@ -119,9 +120,8 @@ void __wrap_free(void *memory)
     __real_free(memory);
 }
 
-void wiping_check_heap(const void *data)
+void wiping_check_heap(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(7);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     void *key = scheme->open_secret(scheme, keys->secret_bytes, scheme->secret_key_bytes);

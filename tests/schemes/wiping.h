@@ -1,8 +1,10 @@
-/* Checks that operations on secrets leave nothing behind. Both take a Scheme. */
+/* Checks that operations on secrets leave nothing behind. */
 #pragma once
 
-/* At each processor level, each runs on a stack of its own, where no more than the outermost frames may stay unwiped.
+#include "scheme.h"
+
+/* Each runs on a stack of its own, where it may not reach far, and no more than the outermost frames may stay unwiped.
  */
-void wiping_check_stack(const void *scheme);
+void wiping_check_stack(const Scheme *scheme);
 /* Each block that closing a secret key frees is all zeros. */
-void wiping_check_heap(const void *scheme);
+void wiping_check_heap(const Scheme *scheme);

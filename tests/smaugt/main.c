@@ -1,7 +1,5 @@
-#include "common/cpu.h"
 #include "common/packing.h"
 #include "schemes/answers.h"
-#include "schemes/levels.h"
 #include "schemes/properties.h"
 #include "schemes/rsp.h"
 #include "smaugt/ring.h"
@@ -11,29 +9,26 @@
 
 enum { SHARED_BYTES = 32 };
 
-/* In the order of scheme_cases. */
-static const KnownAnswers answers[] = {
-    {&smaugt_1, "smaugt_mode1", "eaa19060fed221b98ec04c204706ba3362141188cb336309768eca969bb6e5ff"},
-    {&smaugt_3, "smaugt_mode3", "2bcec82347ba297fd70a035f3eeebdf1d7ed461161b5b2b6bda6df9ef5385099"},
-    {&smaugt_5, "smaugt_mode5", "0ff3723b1aa2c216d45af27b9051f8bdd2d7ccd46fab16ae0337b4d05d192e9e"},
-    {&smaugt_timer, "smaugt_modet", "d2586f7a71925060f86bef72ff87990d33c1c3c4feb78fa1aa1f55a5826a5993"},
-};
-
-static void test_rejection_vectors(const void *data)
+static void test_answers(const Scheme *scheme)
 {
-    const KnownAnswers *set = data;
-    g_autofree char *name = g_strdelimit(g_strdup_printf("smaugt/%s.reject.rsp", set->title), "_", '-');
+    answers_check(scheme, random_nist, NULL);
+}
+
+static void test_rejection_vectors(const Scheme *scheme)
+{
+    const char *title = scheme_case_of(scheme)->title;
+    g_autofree char *name = g_strdelimit(g_strdup_printf("smaugt/%s.reject.rsp", title), "_", '-');
     g_autoptr(GPtrArray) records = rsp_read(name);
     for (size_t i = 0; records && i < records->len; i++) {
         g_autoptr(GByteArray) bytes = rsp_bytes(records->pdata[i], "sk");
         g_autoptr(GByteArray) ciphertext = rsp_bytes(records->pdata[i], "ct");
         g_autoptr(GByteArray) expected = rsp_bytes(records->pdata[i], "ss");
         uint8_t shared[SHARED_BYTES];
-        void *key = set->scheme->open_secret(set->scheme, bytes->data, bytes->len);
+        void *key = scheme->open_secret(scheme, bytes->data, bytes->len);
         g_assert_nonnull(key);
-        g_assert_true(set->scheme->decapsulate(key, ciphertext->data, shared));
+        g_assert_true(scheme->decapsulate(key, ciphertext->data, shared));
         g_assert_cmpmem(shared, sizeof shared, expected->data, expected->len);
-        set->scheme->close_secret(key);
+        scheme->close_secret(key);
     }
 }
 
@@ -51,9 +46,8 @@ static void find_rejection(const Keys *keys, const GByteArray *ciphertext, uint8
     memcpy(shared, output + SHARED_BYTES, SHARED_BYTES);
 }
 
-static void test_damage_in_each_byte(const void *data)
+static void test_damage_in_each_byte(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     TestRandom source = random_from_number(21);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
     uint8_t shared[SHARED_BYTES], expected[SHARED_BYTES];
@@ -69,9 +63,8 @@ static void test_damage_in_each_byte(const void *data)
 }
 
 /* The codes of 1, 0 and -1 are 0, 1 and 2. Only a change of sign keeps a secret ternary and of its weight. */
-static void test_secret_codes(const void *data)
+static void test_secret_codes(const Scheme *scheme)
 {
-    const Scheme *scheme = data;
     const SmaugtParameters *parameters = scheme->parameters;
     TestRandom source = random_from_number(22);
     g_autoptr(Keys) keys = keys_generate(scheme, &source);
@@ -148,14 +141,11 @@ static void test_packing(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    scheme_add_tests(scheme_cases);
-    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
-        const char *set = scheme_cases[i].name;
-        scheme_add_at_each_level(set, "answers", &answers[i], answers_check);
-        scheme_add_at_each_level(set, "rejection-vectors", &answers[i], test_rejection_vectors);
-        scheme_add_at_each_level(set, "damage-in-each-byte", answers[i].scheme, test_damage_in_each_byte);
-        scheme_add_at_each_level(set, "secret-codes", answers[i].scheme, test_secret_codes);
-    }
+    scheme_add_properties();
+    scheme_add_at_each_level("answers", test_answers);
+    scheme_add_at_each_level("rejection-vectors", test_rejection_vectors);
+    scheme_add_at_each_level("damage-in-each-byte", test_damage_in_each_byte);
+    scheme_add_at_each_level("secret-codes", test_secret_codes);
     g_test_add_func("/parts/products", test_products);
     g_test_add_func("/parts/packing", test_packing);
     return g_test_run();
