@@ -1,5 +1,4 @@
 """Many clients, other traffic and RadSec: on the real daemons, in the model, and one against the other."""
-import os
 import pathlib
 import sqlite3
 
@@ -9,7 +8,6 @@ from support import document, refusal, tshark
 
 ECDSA = ("--suites", "ECDSA-P256/X25519")
 MODEL = ("--engine", "model")
-slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow: set PQTOLL_SLOW_TESTS=1")
 
 
 def cells(*words):
@@ -67,7 +65,7 @@ def test_a_limit_stops_a_crowd_as_it_stops_one(engine):
     assert (cell["completed"], cell["failure"]["id"], cell["stopped_early"]) == (0, "flight-too-large", True)
 
 
-@slow
+@pytest.mark.slow
 def test_hostapd_forgets_all_but_30_requests_and_so_does_the_model():
     words = (*ECDSA, "--clients", 34, "--runs", 34, "--link", "wired", "--backhaul", "400ms", "--timeout", "2s")
     for cell in cells(*words) + cells(*words, *MODEL):
@@ -106,7 +104,7 @@ def test_thousands_queue_at_the_server():
     assert (hostapd["completed"], hostapd["failure"]["id"]) == (1000, "rejected")
 
 
-@slow
+@pytest.mark.slow
 def test_the_model_agrees_with_the_testbed():
     """At 1 Mb/s the air outweighs whatever else this machine is doing."""
     words = (*ECDSA, "--link", "wifi-2.4", "--clients", "1,3", "--busy", "0,50", "--runs", 45)

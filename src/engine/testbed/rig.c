@@ -9,6 +9,7 @@
 #include "net/interface.h"
 #include "net/namespace.h"
 #include "net/port.h"
+#include "net/tcp.h"
 #include "wire/radius.h"
 
 #define START_TIMEOUT_NS (60 * NS_PER_S)
@@ -25,6 +26,27 @@ DaemonId rig_daemon(const Cell *cell, Role role)
     if (role == ROLE_SUPPLICANT)
         return DAEMON_SUPPLICANT;
     return role == ROLE_SERVER && g_str_equal(cell->server, "freeradius") ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
+}
+
+gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error)
+{
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        DaemonId id = rig_daemon(cell, role);
+        const Daemon *daemon = lab_daemon(lab, id, error);
+        if (!daemon || !limits_choose(lab->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
+                                      &parties->roles[role], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean rig_check_room(const Cell *cell, GError **error)
+{
+    guint files = RIG_FILES * (1 + (guint)wifi_uses_radsec(cell)) + RIG_CLIENT_FILES * (crowd_size(cell) - 1);
+    guint room = tcp_make_room();
+    return files <= room ||
+           error_input(error, "the testbed needs %u more open files than it may have. Raise ulimit -n%s.", files - room,
+                       crowd_size(cell) > 1 ? ", lower --clients or add --engine model" : "");
 }
 
 typedef struct {

@@ -9,6 +9,9 @@
 
 enum { RIG_MOST_CLIENTS = 128, RIG_NUMBER_BYTE = 4 /* of a supplicant's MAC address */ };
 
+/* The files that pqtoll holds open for a rig, and for each further supplicant: its port, output and log. */
+enum { RIG_FILES = 12, RIG_CLIENT_FILES = 3 };
+
 /* The relay's ports: one for each Place, then these. A packet taken at one was sent by the program there. */
 enum { RIG_PORT_AP_PROXY = PLACE_COUNT, RIG_PORT_SERVER_PROXY, RIG_PORT_SECOND_CLIENT };
 
@@ -39,6 +42,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
 MUST_USE gboolean rig_check(Rig *rig, GError **error);
 
 DaemonId rig_daemon(const Cell *cell, Role role);
+
+/* The limits of the daemons that are at hand. */
+MUST_USE gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error);
+
+/* Whether the limit on open files allows the cell's rig. */
+MUST_USE gboolean rig_check_room(const Cell *cell, GError **error);
 
 /* The server alone, in the present namespace, once it is ready. */
 Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);

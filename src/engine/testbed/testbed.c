@@ -1,52 +1,19 @@
 /* The testbed engine: the real daemons, with the links emulated by the relay. */
 #include <math.h>
-#include <sys/resource.h>
-#include <sys/sysinfo.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/names.h"
 #include "engine/crowd.h"
 #include "engine/model/forecast.h"
-#include "engine/testbed/settings.h"
+#include "engine/testbed/fleet.h"
 #include "engine/testbed/wave.h"
 #include "net/namespace.h"
-#include "net/scratch.h"
-
-/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh rig never gets there. */
-enum { MOST_AUTHENTICATIONS = 900 };
-enum { RIG_MEMORY_BYTES = 40 << 20, RIG_DESCRIPTORS = 12, MOST_RIGS = 160 };
-
-/* Cells that differ only in their network share one. */
-typedef struct {
-    char *folder;
-    const Pki *pki;
-    Parties parties;
-    Rig *rig; /* NULL while it is not running */
-    gboolean resumes_every_time;
-} Station;
 
 typedef struct {
     Lab *lab;
-    Scratch *scratch;
-    Processors processors;
-    GHashTable *stations; /* by the key of their cells */
-    GQueue running;       /* of Station, the last used first */
-    guint most_running;
+    Fleet *fleet;
     GRand *random;
 } Testbed;
-
-static gboolean find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error)
-{
-    for (Role role = 0; role < ROLE_COUNT; role++) {
-        DaemonId id = rig_daemon(cell, role);
-        const Daemon *daemon = lab_daemon(lab, id, error);
-        if (!daemon || !limits_choose(lab->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
-                                      &parties->roles[role], error))
-            return FALSE;
-    }
-    return TRUE;
-}
 
 static gboolean complete(Lab *lab, Cell *cell, GError **error)
 {
@@ -65,6 +32,8 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     if (crowd_size(cell) > RIG_MOST_CLIENTS)
         return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
                            RIG_MOST_CLIENTS);
+    if (!rig_check_room(cell, error))
+        return FALSE;
     if (cell->access_points > 1 || !isnan(cell->workers))
         return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
                                   "and --workers, add --engine model.");
@@ -74,7 +43,7 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     cell->limits = NULL;
     cell->basis = "emulated";
     Parties parties;
-    if (!wifi_complete(lab, cell, &asked, error) || !find_parties(lab, cell, &parties, error))
+    if (!wifi_complete(lab, cell, &asked, error) || !rig_find_parties(lab, cell, &parties, error))
         return FALSE;
     const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
     if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
@@ -110,24 +79,6 @@ static double estimate_s(Lab *lab, const Job *job)
                NS_PER_S;
 }
 
-static void free_station(gpointer data)
-{
-    Station *station = data;
-    g_clear_pointer(&station->rig, rig_free);
-    g_free(station->folder);
-    g_free(station);
-}
-
-static guint count_affordable_rigs(void)
-{
-    struct sysinfo machine = {0};
-    struct rlimit files = {0};
-    sysinfo(&machine);
-    getrlimit(RLIMIT_NOFILE, &files);
-    guint64 by_memory = (guint64)machine.totalram * machine.mem_unit / 4 / RIG_MEMORY_BYTES;
-    return (guint)CLAMP(MIN(by_memory, files.rlim_cur / RIG_DESCRIPTORS - 4), 1, MOST_RIGS);
-}
-
 static gpointer open_testbed(Lab *lab, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -135,108 +86,30 @@ static gpointer open_testbed(Lab *lab, GError **error)
         (void)error_fault(error, "%s. --engine model needs none.", cause->message);
         return NULL;
     }
-    Scratch *scratch = lab->keep_folder ? NULL : scratch_new(error);
-    if (!scratch && !lab->keep_folder)
-        return NULL;
-    Testbed *testbed = g_new(Testbed, 1);
-    *testbed = (Testbed){lab,
-                         scratch,
-                         processors_divide(),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_station),
-                         G_QUEUE_INIT,
-                         count_affordable_rigs(),
-                         g_rand_new()};
-    return testbed;
+    Fleet *fleet = fleet_new(lab, error);
+    return fleet ? g_memdup2(&(Testbed){lab, fleet, g_rand_new()}, sizeof(Testbed)) : NULL;
 }
 
 static void close_testbed(gpointer state)
 {
     Testbed *testbed = state;
-    g_queue_clear(&testbed->running);
-    g_hash_table_unref(testbed->stations);
-    g_clear_pointer(&testbed->scratch, scratch_free);
+    fleet_free(testbed->fleet);
     g_rand_free(testbed->random);
     g_free(testbed);
 }
 
-/* A folder that an earlier run left is never written to. */
-static char *name_folder(const Testbed *testbed, const Cell *cell)
+static gboolean authenticate(Testbed *testbed, Berth *berth, const WavePlan *wave, GError **error)
 {
-    g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->method, cell->session, cell->server, NULL);
-    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '-');
-    const char *parent = testbed->scratch ? testbed->scratch->path : testbed->lab->keep_folder;
-    char *folder = g_build_filename(parent, name, NULL);
-    for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
-        g_free(folder);
-        folder = g_strdup_printf("%s/%s_%u", parent, name, number);
-    }
-    return folder;
-}
-
-static Station *find_station(Testbed *testbed, const Cell *cell, GError **error)
-{
-    g_autofree char *key = cell_key(cell, AXIS_ANY & ~AXIS_NETWORK);
-    Station *station = g_hash_table_lookup(testbed->stations, key);
-    if (station)
-        return station;
-    station = g_new0(Station, 1);
-    g_hash_table_insert(testbed->stations, g_steal_pointer(&key), station);
-    station->folder = name_folder(testbed, cell);
-    station->pki = lab_pki(testbed->lab, cell, error);
-    gboolean made = station->pki && find_parties(testbed->lab, cell, &station->parties, error) &&
-                    settings_write(testbed->lab, cell, station->pki, &station->parties, station->folder, error);
-    return made ? station : NULL;
-}
-
-static void stop(Testbed *testbed, Station *station)
-{
-    g_queue_remove(&testbed->running, station);
-    g_clear_pointer(&station->rig, rig_free);
-}
-
-/* In rigs with one supplicant. */
-static guint weigh(guint supplicants, gboolean has_proxies)
-{
-    return 1 + (supplicants + 2) / 4 + (guint)has_proxies;
-}
-
-static guint weigh_running(const Testbed *testbed)
-{
-    guint weight = 0;
-    for (const GList *link = testbed->running.head; link; link = link->next) {
-        const Rig *rig = ((const Station *)link->data)->rig;
-        weight += rig ? weigh(rig->size, rig->has_proxies) : 0;
-    }
-    return weight;
-}
-
-static gboolean keep_running(Testbed *testbed, Station *station, const Cell *cell, GError **error)
-{
-    guint size = crowd_size(cell);
-    if (station->rig && station->rig->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
-        stop(testbed, station);
-    g_queue_remove(&testbed->running, station);
-    while (testbed->running.length > 0 &&
-           weigh_running(testbed) + weigh(size, wifi_uses_radsec(cell)) > testbed->most_running)
-        stop(testbed, g_queue_peek_tail(&testbed->running));
-    g_queue_push_head(&testbed->running, station);
-    if (!station->rig)
-        station->rig = rig_start(testbed->lab, cell, station->folder, &testbed->processors, error);
-    return station->rig != NULL;
-}
-
-static gboolean authenticate(Testbed *testbed, Station *station, const WavePlan *wave, GError **error)
-{
-    processors_use(&testbed->processors.relay);
-    gboolean ran = wave_run(wave, station->rig, error);
-    processors_use(&testbed->processors.all);
+    processors_use(&testbed->fleet->processors.relay);
+    gboolean ran = wave_run(wave, berth->rig, error);
+    processors_use(&testbed->fleet->processors.all);
     for (const Attempt *attempt = wave->attempts; attempt < wave->attempts + wave->count; attempt++)
         attempt->supplicant->has_ticket =
-            attempt->succeeded && (!attempt->trace.tls.resumed || station->resumes_every_time);
+            attempt->succeeded && (!attempt->trace.tls.resumed || berth->resumes_every_time);
     return ran;
 }
 
-static Failure judge(Lab *lab, const Station *station, const Job *job, const Attempt *attempt)
+static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt *attempt)
 {
     const Sample *sample = &attempt->sample;
     if (attempt->succeeded) {
@@ -247,13 +120,13 @@ static Failure judge(Lab *lab, const Station *station, const Job *job, const Att
         return failure;
     }
     Failure stall =
-        crowd_timeout(&attempt->trace, job->timeout_ns, attempt->counts, attempt_was_forgotten(attempt, station->rig));
+        crowd_timeout(&attempt->trace, job->timeout_ns, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why."};
     g_autoptr(Forecast) forecast = foresee(lab, job->cell, !attempt->trace.tls.resumed);
     Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
-    Failure failure = diagnosis_explain(&attempt->trace, &station->parties, &demand, stall);
+    Failure failure = diagnosis_explain(&attempt->trace, &berth->parties, &demand, stall);
     if (attempt->alert && !failure_is_limit(&failure))
         return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
                          DIAGNOSIS_ALERT_FIX};
@@ -262,7 +135,7 @@ static Failure judge(Lab *lab, const Station *station, const Job *job, const Att
 
 /* A fresh rig is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted and
  * has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
-static gboolean prepare(Testbed *testbed, Station *station, const Job *job, Attempt *attempt, gint64 *priming_ns,
+static gboolean prepare(Testbed *testbed, Berth *berth, const Job *job, Attempt *attempt, gint64 *priming_ns,
                         GError **error)
 {
     RigClient *supplicant = attempt->supplicant;
@@ -273,14 +146,14 @@ static gboolean prepare(Testbed *testbed, Station *station, const Job *job, Atte
                       (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
          i++) {
         gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
-        if (!authenticate(testbed, station, &(WavePlan){attempt, 1}, error))
+        if (!authenticate(testbed, berth, &(WavePlan){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
             *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
-            supplicant->has_ticket = station->resumes_every_time = TRUE;
+            supplicant->has_ticket = berth->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
-            wifi_note_half_resumption(testbed->lab, &station->parties.roles[ROLE_SERVER]);
+            wifi_note_half_resumption(testbed->lab, &berth->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
@@ -304,7 +177,7 @@ static void note_shortage(Lab *lab, const Cell *cell, const Attempt *attempts)
                                "Use a machine with more cores, or --engine model, where each client has its own."});
 }
 
-static gboolean run_together(Testbed *testbed, Station *station, const Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch, Attempt *attempts, GError **error)
 {
     const Cell *cell = &batch->job->cell;
     Stretch stretch;
@@ -317,7 +190,7 @@ static gboolean run_together(Testbed *testbed, Station *station, const Batch *ba
         attempt->backhaul = link_new_backhaul(cell);
         attempt->stretch = stretch;
     }
-    if (!authenticate(testbed, station, &wave, error))
+    if (!authenticate(testbed, berth, &wave, error))
         return FALSE;
     for (Attempt *attempt = attempts; crowd_is_present(cell) && attempt < attempts + wave.count; attempt++)
         crowd_add_counts(&attempt->sample, attempt->counts);
@@ -325,39 +198,39 @@ static gboolean run_together(Testbed *testbed, Station *station, const Batch *ba
     return TRUE;
 }
 
-static gboolean deliver(Testbed *testbed, const Station *station, Batch *batch, Attempt *attempt, gint64 priming_ns,
+static gboolean deliver(Testbed *testbed, const Berth *berth, Batch *batch, Attempt *attempt, gint64 priming_ns,
                         GError **error)
 {
     attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt->sample.failure = judge(testbed->lab, station, batch->job, attempt);
+    attempt->sample.failure = judge(testbed->lab, berth, batch->job, attempt);
     return batch->deliver(batch, &attempt->sample, attempt->events, error);
 }
 
-static gboolean run_wave(Testbed *testbed, Station *station, Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
     guint size = crowd_size(&job->cell);
     gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
         attempts[i] =
-            (Attempt){testbed->lab, station->pki, &station->parties, job->timeout_ns, &station->rig->supplicants[i]};
-        if (!prepare(testbed, station, job, &attempts[i], &priming_ns[i], error))
+            (Attempt){testbed->lab, berth->pki, &berth->parties, job->timeout_ns, &berth->rig->supplicants[i]};
+        if (!prepare(testbed, berth, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
-            return deliver(testbed, station, batch, &attempts[i], priming_ns[i], error);
+            return deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
     }
-    gboolean ran = run_together(testbed, station, batch, attempts, error);
+    gboolean ran = run_together(testbed, berth, batch, attempts, error);
     for (guint i = 0, count = crowd_count_wave(batch); ran && i < count && batch->next < batch->end; i++)
-        ran = deliver(testbed, station, batch, &attempts[i], priming_ns[i], error);
+        ran = deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
     return ran;
 }
 
-static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError **error)
+static gboolean run_one(Testbed *testbed, Berth *berth, Batch *batch, GError **error)
 {
     guint size = crowd_size(&batch->job->cell);
     g_autofree Attempt *attempts = g_new0(Attempt, size);
-    gboolean ran =
-        keep_running(testbed, station, &batch->job->cell, error) && run_wave(testbed, station, batch, attempts, error);
+    gboolean ran = fleet_keep_running(testbed->fleet, berth, &batch->job->cell, error) &&
+                   run_wave(testbed, berth, batch, attempts, error);
     gboolean all_succeeded = TRUE;
     for (guint i = 0; i < size; i++) {
         all_succeeded &= attempts[i].succeeded;
@@ -365,7 +238,7 @@ static gboolean run_one(Testbed *testbed, Station *station, Batch *batch, GError
     }
     /* After a failure the supplicant and the access point would both hold off for a minute. */
     if (!all_succeeded)
-        stop(testbed, station);
+        fleet_stop(testbed->fleet, berth);
     return ran;
 }
 
@@ -373,13 +246,13 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Testbed *testbed = state;
     Job *job = batch->job;
-    Station *station = find_station(testbed, &job->cell, error);
-    if (!station)
+    Berth *berth = fleet_find(testbed->fleet, &job->cell, error);
+    if (!berth)
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(testbed->lab, &job->cell, station->pki, &station->parties);
+        job->details = wifi_describe(testbed->lab, &job->cell, berth->pki, &berth->parties);
     while (batch->next < batch->end)
-        if (!run_one(testbed, station, batch, error))
+        if (!run_one(testbed, berth, batch, error))
             return FALSE;
     return TRUE;
 }

@@ -11,8 +11,6 @@
 /* A sleeper wakes late, so the channel's next transmission is awaited awake. */
 #define AWAKE_BEFORE_NS (300 * NS_PER_US)
 
-enum { ATTRIBUTE_CALLING_STATION_ID = 31 };
-
 typedef struct {
     const WavePlan *plan;
     Rig *rig;
@@ -76,7 +74,7 @@ static Attempt *find_asker(const Wave *wave, Cursor attributes)
     for (Cursor value; radius_next_attribute(&attributes, &type, &value);) {
         cursor_take(&value, strlen("00-") * RIG_NUMBER_BYTE);
         int high = g_ascii_xdigit_value((char)cursor_u8(&value)), low = g_ascii_xdigit_value((char)cursor_u8(&value));
-        if (type == ATTRIBUTE_CALLING_STATION_ID && high >= 0 && low >= 0)
+        if (type == RADIUS_CALLING_STATION_ID && high >= 0 && low >= 0)
             return find_by_number(wave, (guint)(16 * high + low));
     }
     return NULL;
