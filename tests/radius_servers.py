@@ -98,6 +98,20 @@ def attributes(packet):
     return found
 
 
+def eap_of(packet):
+    return b"".join(value for kind, value in attributes(packet) if kind == 79)
+
+
+def client_flights(requests):
+    """The TLS flights in these requests, put together again (RFC 5216 section 3.1)."""
+    flights = [b""]
+    for eap in map(eap_of, dict.fromkeys(requests)):
+        if eap[4] in (13, 21, 25):
+            flights[-1] += eap[10 if eap[5] & 0x80 else 6:]
+            flights += [] if eap[5] & 0x40 else [b""]
+    return [flight for flight in flights if flight]
+
+
 def reply(code, request, pairs, secret, signed=True):
     """RFC 2865 section 3 and RFC 3579 section 3.2."""
     body = b"".join(bytes([kind, 2 + len(value)]) + value for kind, value in pairs if kind != 80)

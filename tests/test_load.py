@@ -4,24 +4,21 @@ import pathlib
 import random
 import socket
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 
 import pytest
 
-from radius_servers import Server, attributes, closed_port, relay, reply
-from support import document, pqtoll, refusal
+from radius_servers import Server, attributes, client_flights, closed_port, eap_of, relay, reply
+from support import PQTOLL, document, finding_ids, pqtoll, refusal
 
 LIGHT = ["--sig", "ECDSA-P256", "--kem", "X25519"]
-slow = pytest.mark.skipif(not os.environ.get("PQTOLL_SLOW_TESTS"), reason="slow: set PQTOLL_SLOW_TESTS=1")
 
 
 def own(*words):
     return document("load", "--baseline", "none", "--meter", "none", *words)
-
-
-def ids(result):
-    return {finding["id"] for finding in result["findings"]}
 
 
 @pytest.fixture
@@ -33,7 +30,7 @@ def server():
 def against(server, address, *words):
     result = document("load", "--target", address, "--secret-file", "secret", "--pki", server.folder, "--meter", "none",
                       *words)
-    return result["cells"][0], ids(result)
+    return result["cells"][0], finding_ids(result)
 
 
 @pytest.mark.parametrize("name", ["freeradius", "hostapd"])
@@ -85,7 +82,7 @@ def test_field_report_13_rates_are_per_second_of_wall_time():
 
 def test_a_closed_loop_ends_with_its_duration():
     result = own(*LIGHT, "--clients", 2, "--duration", "300ms")
-    assert 0.29 < result["cells"][0]["wall_s"] < 5 and "unfinished-run" not in ids(result)
+    assert 0.29 < result["cells"][0]["wall_s"] < 5 and "unfinished-run" not in finding_ids(result)
     assert "2 at once" in pqtoll("report").stdout
 
 
@@ -101,14 +98,60 @@ def test_a_full_table_of_sessions_is_told_from_cryptography():
     assert cell["load"]["failures"]["rejected"] == 32 - cell["completed"] > 0
 
 
-@slow
+def test_max_requests_is_told_from_cryptography():
+    real = pqtoll("exec", "sh", "-c", "command -v freeradius").stdout.strip()
+    script = pathlib.Path("own/freeradius")
+    script.parent.mkdir()
+    script.write_text(f"""#!/bin/sh
+[ -f radiusd.conf ] && sed -i 's/^max_requests.*/max_requests = 64/' radiusd.conf
+exec '{PQTOLL}' exec '{real}' "$@"
+""")
+    script.chmod(0o755)
+    result = own(*LIGHT, "--daemons", "own", "--clients", 16, "--runs", 32, "--timeout", "1s")
+    assert result["cells"][0]["load"]["bottleneck"] == "server-limit"
+    assert "Raise max_requests." in [finding["fix"] for finding in result["findings"]]
+
+
+@pytest.mark.alone
+def test_a_slow_generator_says_so():
+    """The client's signature costs tens of times what the server spends on it."""
+    pqtoll("pki", "--sig", "ECDSA-P256", "--out", "server")
+    pqtoll("pki", "--sig", "SLH-DSA-SHA2-128f", "--ca-sig", "ECDSA-P256", "--out", "pki")
+    for name in "server.pem", "server.key", "server-ca.pem":
+        os.replace(f"server/{name}", f"pki/{name}")
+    result = own("--pki", "pki", "--server", "hostapd", "--clients", 40, "--runs", 40)
+    cell, = result["cells"]
+    assert (cell["completed"], cell["load"]["bottleneck"]) == (40, "generator")
+    assert "generator-bound" in finding_ids(result)
+
+
+def test_a_busy_machine_is_named():
+    def confine():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"], preexec_fn=confine) as rival:
+        try:
+            result = document("load", *LIGHT, "--baseline", "none", "--clients", 8, "--runs", 80, preexec_fn=confine)
+        finally:
+            rival.kill()
+    assert "machine-busy" in finding_ids(result)
+
+
+def test_a_capacity_that_the_clients_bound_is_a_lower_bound(server):
+    with relay(server) as address:
+        cell, found = against(server, address, "--find-capacity", "--p99", "60s", "--clients", 1, "--runs", 100,
+                              "--duration", "30s")
+    assert cell["capacity"]["per_second"] > 0 and "not-saturated" in found
+
+
+@pytest.mark.slow
 def test_hostapds_thousand_sessions():
     result = own(*LIGHT, "--server", "hostapd", "--arrivals", "1000000/s", "--runs", 1500, "--retry", "300ms",
                  "--timeout", 30)
-    assert {"server-limit", "datagrams-dropped"} <= ids(result)
+    assert {"server-limit", "datagrams-dropped"} <= finding_ids(result)
 
 
-@slow
+@pytest.mark.slow
 def test_the_capacity_is_the_fastest_step_that_kept_the_percentile():
     cell = own(*LIGHT, "--find-capacity", "--p99", "2s", "--duration", "1s")["cells"][0]
     capacity = cell["capacity"]
@@ -116,7 +159,7 @@ def test_the_capacity_is_the_fastest_step_that_kept_the_percentile():
     assert capacity["per_second"] == max(kept) <= capacity["saturated_per_second"]
     assert cell["ms"]["total"]["p99"] <= 2000 and cell["attempts"] >= 100
     result = own(*LIGHT, "--find-capacity", "--p99", "1us", "--duration", "100ms")
-    assert result["cells"][0]["capacity"]["per_second"] is None and "no-capacity" in ids(result)
+    assert result["cells"][0]["capacity"]["per_second"] is None and "no-capacity" in finding_ids(result)
 
 
 def test_over_ipv6(server):
@@ -167,6 +210,88 @@ def test_a_reply_after_the_timeout_is_late(server):
         cell, found = against(server, address, "--runs", 2, "--timeout", "700ms")
     assert cell["load"]["failures"] == {"timeout": 1} and cell["load"]["radius"]["late"] == 1
     assert "late-replies" in found
+
+
+@pytest.mark.slow
+def test_a_reply_that_outlives_many_uses_of_its_identifier_is_late_and_not_forged(server):
+    answers, held = [], []
+
+    def delay(_, answer):
+        answers.append(answer)
+        held.extend([answer] * (len(answers) == 30))
+        return [] if len(answers) == 30 else [*held, answer] if len(answers) == 600 else [answer]
+
+    with relay(server, down=delay) as address:
+        counts = against(server, address, "--runs", 160, "--timeout", "700ms")[0]["load"]["radius"]
+    assert (counts["late"], counts["forged"]) == (1, 0)
+
+
+def test_time_runs_on_when_the_server_asks_for_the_identity_again(server):
+    def ask_again(request, answer):
+        if eap_of(request)[:2] != b"\x02\x00" or eap_of(request)[4] != 1:
+            return [answer]
+        time.sleep(0.1)
+        return [reply(11, request, [(79, bytes.fromhex("0107000501"))], server.secret)]
+
+    with relay(server, down=ask_again) as address:
+        cell, _ = against(server, address, "--runs", 1)
+    assert cell["completed"] == 1 and cell["ms"]["total"]["median"] > 100
+
+
+def test_an_accept_that_tells_the_supplicant_of_failure_is_no_success(server):
+    def spoil(request, answer):
+        pairs = [(kind, b"\x04" + value[1:] if kind == 79 else value) for kind, value in attributes(answer)]
+        return [reply(2, request, pairs, server.secret) if answer[0] == 2 else answer]
+
+    with relay(server, down=spoil) as address:
+        assert against(server, address)[0]["failure"]["id"] == "malformed"
+
+
+@pytest.mark.parametrize("method", ["tls", "ttls-mschapv2", "peap"])
+def test_an_accept_in_place_of_any_challenge_is_not_believed(server, method):
+    def accept_early(request, answer):
+        seen.append(answer)
+        return [reply(2, request, [(79, b"\x03\x00\x00\x04")], server.secret) if len(seen) == place else answer]
+
+    words = ["--method", method, "--password-file", "password", "--runs", 1]
+    verdicts = []
+    with relay(server, down=accept_early) as address:
+        for place in range(1, int(against(server, server.address, *words)[0]["round_trips"])):
+            seen = []
+            verdicts.append(against(server, address, *words)[0]["failure"]["id"])
+    # In PEAP the server has proved itself one challenge before the end.
+    assert verdicts == ["untrusted"] * (len(verdicts) - (method == "peap")) + ["wrong-keys"] * (method == "peap")
+
+
+@pytest.mark.parametrize("version", ["1.2", "1.3"])
+def test_no_credentials_go_to_a_wrong_name_or_root_and_no_secret_is_stored(version):
+    requests = []
+    with Server(*LIGHT, edits=[('"1.3"', f'"{version}"')], groups="X25519:P-256") as server:
+        secrets = {"PQTOLL_SECRET": server.secret, "PQTOLL_PASSWORD": pathlib.Path("password").read_text()}
+        words = ["--pki", server.folder, "--method", "tls,ttls-pap,ttls-mschapv2,peap", "--runs", 1, "--html", "page"]
+        with relay(server, lambda request: not requests.append(request)) as address:
+            for wrong in ("--server-name", "adius.test"), ("--ca", server.folder / "client-ca.pem"):
+                cells = document("load", "--target", address, *words, *wrong, env=os.environ | secrets)["cells"]
+                assert [cell["failure"]["id"] for cell in cells] == ["untrusted"] * 4
+        result = pqtoll("load", "--target", server.address, *words, "--strict", "--json", env=os.environ | secrets)
+    # A hello, and then an alert, which is 24 bytes where it is encrypted.
+    flights = client_flights(requests)
+    assert [(hello[0], hello[5]) for hello in flights[::2]] == [(22, 1)] * 8 and max(map(len, flights[1::2])) <= 24
+    left = b"".join(path.read_bytes() for path in [*pathlib.Path().glob("pqtoll.db*"), pathlib.Path("page")])
+    assert not [secret for secret in secrets.values() if secret.encode() in left or secret in result.stdout]
+
+
+def test_a_request_over_4096_bytes_is_not_sent():
+    requests = []
+    with Server("--sig", "ML-DSA-44") as server, relay(server, lambda request: not requests.append(request)) as address:
+        cell, _ = against(server, address, "--fragment", 4000)
+    assert cell["failure"]["id"] == "packet-too-large" and max(map(len, requests)) <= 4096
+
+
+def test_a_target_that_rejects_a_flight_is_said_to(server):
+    pqtoll("pki", "--sig", "ML-DSA-87", "--intermediates", 1, "--out", "large")
+    cell, _ = against(server, server.address, "--client-chain", "large/client.pem", "--client-key", "large/client.key")
+    assert "in the middle of its flight" in cell["failure"]["message"]
 
 
 def flip_keys(pairs):

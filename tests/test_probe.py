@@ -3,8 +3,8 @@ import json
 import pathlib
 import subprocess
 
-from radius_servers import Server, attributes, closed_port, relay
-from support import PQTOLL, pqtoll, refusal
+from radius_servers import Server, attributes, client_flights, closed_port, eap_of, relay, reply
+from support import PQTOLL, finding_ids, pqtoll, refusal
 
 QUICK = ["--secret-file", "secret", "--pace", "0"]
 
@@ -26,10 +26,6 @@ def names(result, part, answer):
     return {row["name"] for row in result["answers"] if (row["part"], row["answer"]) == (part, answer)}
 
 
-def ids(result):
-    return {finding["id"] for finding in result["findings"]}
-
-
 def test_a_post_quantum_freeradius_with_credentials():
     with Server("--sig", "ML-DSA-44", "--session", "resumed") as server:
         result = probe(server, "--pki", server.folder)
@@ -44,7 +40,7 @@ def test_a_post_quantum_freeradius_with_credentials():
     assert (login["accepted"], login["resumes"], login["resumes_again"]) == (True, True, False)
     flight = login["client_flight_bytes"]
     assert 16384 - 70 < flight["taken"] <= 16384 < flight["refused"] < 16384 + 70
-    assert not {name for name in ids(result) if name.startswith("classical")}
+    assert not {name for name in finding_ids(result) if name.startswith("classical")}
     assert result["cells"] and {cell["sig"] for cell in result["cells"]} == {"ML-DSA-44"}
 
 
@@ -55,7 +51,7 @@ def test_field_report_15_selected_accepted_and_not_tested_are_three_answers():
     assert taken(result, "kem") == {"X25519": "selected", "X25519MLKEM768": "accepted"}
     assert names(result, "kem", "refused") == {"P-384"} and "ML-KEM-1024" in names(result, "kem", "not tested")
     assert result["probe"]["verified"] is None and result["probe"]["login"] is None
-    assert {"classical-key-exchange", "classical-server-key", "classical-ca"} <= ids(result)
+    assert {"classical-key-exchange", "classical-server-key", "classical-ca"} <= finding_ids(result)
     assert "selected: X25519\n" in text and "but selects X25519" in " ".join(text.split())
 
 
@@ -70,14 +66,14 @@ def test_a_server_that_stops_at_tls_1_2():
     assert all(name.startswith("rsa_p") for name in taken(result, "sig"))
     assert taken(result, "method")["PEAP"] == "selected" and 470 < result["probe"]["fragment_bytes"] <= 500
     assert (result["probe"]["login"]["accepted"], result["probe"]["login"]["resumes"]) == (True, False)
-    assert {"no-pq-key-exchange", "eap-md5", "rsa-key-transport", "password-in-classical-tunnel"} <= ids(result)
+    assert {"no-pq-key-exchange", "eap-md5", "rsa-key-transport", "password-in-classical-tunnel"} <= finding_ids(result)
 
 
 def test_freeradius_without_an_ecdh_curve_line_has_only_p256():
     with Server("--sig", "ECDSA-P256", edits=[('ecdh_curve = ""', "")]) as server:
         result = probe(server)
     assert taken(result, "kem") == {"P-256": "selected"}
-    assert taken(result, "tls") == {"1.3": "selected", "1.2": "accepted"} and "tls12-fallback" in ids(result)
+    assert taken(result, "tls") == {"1.3": "selected", "1.2": "accepted"} and "tls12-fallback" in finding_ids(result)
 
 
 def test_hostapd_with_algorithms_of_the_provider():
@@ -98,7 +94,7 @@ def test_over_radsec():
         wrong_name = refusal("probe", "--target", address, *words, "--radsec-name", "other.test", status=1)
     assert "does not verify" in wrong_name
     assert result["probe"]["radsec_kem"] == "X25519MLKEM768"
-    assert not {"radius-key-transport", "radsec-classical"} & ids(result)
+    assert not {"radius-key-transport", "radsec-classical"} & finding_ids(result)
 
 
 def test_a_server_that_does_not_verify_gets_nothing_after_the_client_hello():
@@ -110,11 +106,78 @@ def test_a_server_that_does_not_verify_gets_nothing_after_the_client_hello():
                            "--kem", "X25519", address=address)
             sent = len(requests)
             assert "can verify" in refusal("probe", "--target", address, *QUICK, *words) and len(requests) == sent
-    assert result["probe"]["verified"] is False and result["probe"]["login"] is None and "untrusted" in ids(result)
+    assert result["probe"]["verified"] is False and result["probe"]["login"] is None and "untrusted" in finding_ids(result)
     assert {dict(attributes(request))[1] for request in requests} == {b"anonymous@example.org"}
-    packets = [b"".join(value for kind, value in attributes(request) if kind == 79) for request in requests]
-    flights = [packet[6:] for packet in packets if packet[4] == 21 and len(packet) > 6]
+    flights = client_flights(requests)
     assert flights and all((flight[0], flight[5]) == (22, 1) or flight[0] == 21 for flight in flights)
+
+
+def test_naming_groups_changes_no_other_answer():
+    """TLS 1.2 cannot be had with a post-quantum group alone, and a classical one alone says nothing of the others."""
+    with Server("--sig", "ECDSA-P256", groups="X25519MLKEM768/P-256") as server:
+        hybrid, classical, lacking = (probe(server, "--kem", kem) for kem in ("X25519MLKEM768", "P-256", "HQC-1"))
+    for result in hybrid, classical, lacking:
+        assert taken(result, "tls") == {"1.3": "selected", "1.2": "accepted"}
+        assert taken(result, "kem")["X25519MLKEM768"] == "selected" and "classical-key-exchange" not in finding_ids(result)
+    assert taken(classical, "kem")["P-256"] == "accepted" and "P-256" in names(hybrid, "kem", "not tested")
+    assert names(lacking, "kem", "refused") == {"HQC-1"}
+
+
+def test_a_server_that_prefers_rsa_key_transport_still_shows_its_groups_and_schemes():
+    ciphers = 'cipher_list = "kRSA:ECDHE"\ncipher_server_preference = yes'
+    edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', f'ecdh_curve = "secp384r1"\n{ciphers}'),
+             ("default_eap_type = tls", "default_eap_type = md5\nmd5 {\n}")]
+    with Server("--sig", "RSA-2048", edits=edits) as server:
+        result = probe(server)
+        text = pqtoll("probe", "--target", server.address, *QUICK, "--ca", server.folder / "server-ca.pem").stdout
+    assert (taken(result, "method")["MD5"], taken(result, "method")["TLS"]) == ("selected", "accepted")
+    assert taken(result, "kem") == {"P-384": "accepted"} and "rsa_pss_rsae_sha256" in taken(result, "sig")
+    assert not [row for row in result["answers"] if row["answer"] == "not tested"]
+    assert "refused: all " in text and "its name was not checked" in text
+
+
+def test_a_path_that_drops_ip_fragments_is_named():
+    with Server("--sig", "ECDSA-P256", groups="X25519MLKEM768/X25519") as server:
+        with relay(server, lambda request: len(request) <= 1472) as address:
+            result = probe(server, "--timeout", "1s", address=address)
+    assert "pq-hello-fails" in finding_ids(result) and taken(result, "kem") == {"X25519": "selected"}
+    assert "X25519MLKEM768" in names(result, "kem", "not tested")
+
+
+def test_the_verdict_goes_by_a_fragment_size_that_was_set_lower():
+    with Server("--sig", "ML-DSA-44", "--fragment", 200) as server:
+        result = probe(server, "--pki", server.folder, "--kem", "X25519MLKEM768")
+    assert result["probe"]["login"]["round_trips"] > 50 and not result["probe"]["login"]["accepted"]
+    verdicts = [cell["failure"] for cell in result["cells"] if cell["server"].startswith("freeradius")]
+    assert verdicts and all(failure and failure["id"] == "too-many-rounds" for failure in verdicts)
+
+
+def test_a_server_that_locks_the_account_is_not_said_to_limit_the_flight():
+    accepts = []
+
+    def lock(request, answer):
+        accepts.extend([answer] * (answer[0] == 2))
+        return [reply(3, request, [], server.secret) if answer[0] == 2 and len(accepts) > allowed else answer]
+
+    with Server("--sig", "ECDSA-P256") as server, relay(server, down=lock) as address:
+        allowed = 3
+        login = probe(server, "--pki", server.folder, address=address)["probe"]["login"]
+        assert login["client_flight_bytes"]["refused"] is None and login["client_flight_bytes"]["how"]
+        allowed = len(accepts) + 1
+        result = probe(server, "--pki", server.folder, address=address)
+    assert result["probe"]["login"]["resumes"] is None and "resumption-fails" in finding_ids(result)
+
+
+def test_a_server_that_falls_silent_leaves_answers_open_and_says_so():
+    hellos = []
+
+    def lets_through(request):
+        hellos.extend([request] * (eap_of(request)[4:6] == b"\x0d\xc0"))
+        return len(hellos) < 2
+
+    with Server("--sig", "ECDSA-P256") as server, relay(server, lets_through) as address:
+        result = probe(server, "--timeout", "400ms", address=address)
+    assert "probe-unanswered" in finding_ids(result) and not names(result, "sig", "refused")
 
 
 def test_no_server():

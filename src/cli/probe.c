@@ -1,5 +1,6 @@
-#include "assess/probe.h"
+#include "assess/probe/probe.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "report/headroom.h"
 #include "report/probe_table.h"
 
@@ -7,7 +8,9 @@ int command_probe(Request *request, GError **error)
 {
     g_autoptr(Lab) lab = request_open_lab(request, error);
     g_autoptr(Results) results = results_new();
-    g_autoptr(json_t) fields = lab ? probe_run(lab, request, results, error) : NULL;
+    ProgressBar bar = progress_bar_new(request);
+    g_autoptr(json_t) fields = lab ? probe_run(lab, request, results, progress_bar_draw, &bar, error) : NULL;
+    progress_bar_erase(&bar);
     if (!fields)
         return ERROR_FAULT;
     results_finish(results);

@@ -28,6 +28,13 @@ static gboolean is_generator_bound(const Trial *trial)
     return trial->most_open > 1 && generator_busy(trial) > SATURATED && trial->client_ns > trial->server_ns;
 }
 
+/* The client's time beyond the generator's work was spent in its queue, unless --clients held arrivals back. */
+static gboolean is_queued_at_generator(const Trial *trial)
+{
+    return trial->most_open > 1 && trial->held_back == 0 &&
+           trial->client_ns - (trial->wall_ns - trial->idle_ns) > trial->server_ns;
+}
+
 const char *bottleneck_name(const Trial *trial)
 {
     if (trial->complaints || trial->turned_away > 0)
@@ -62,12 +69,17 @@ static void note_limits(const Trial *trial, const char *subject, GArray *finding
 void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
 {
     note_limits(trial, subject, findings);
-    client_note_faults(trial->counts, subject, findings);
+    counts_note_faults(trial->counts, subject, findings);
     if (is_generator_bound(trial))
         findings_add(findings, (Finding){"generator-bound", SEVERITY_MEDIUM, subject,
                                          "pqtoll was the bottleneck: it was busy over 90% of the time, and sessions "
                                          "waited longer for it than for the server. The server can do more.",
                                          "Run several at once, on faster or other machines, and add up their rates."});
+    else if (is_queued_at_generator(trial))
+        findings_add(findings, (Finding){"generator-queue", SEVERITY_MEDIUM, subject,
+                                         "Sessions waited longer in pqtoll's own queue than for the server, so the "
+                                         "times say little about the server.",
+                                         "Read ms.server, or share the load among several machines."});
     if ((double)trial->starved_ns > (1 - SATURATED) * (double)trial->wall_ns && trial->wall_ns > 0)
         findings_add(findings, (Finding){"machine-busy", SEVERITY_MEDIUM, subject,
                                          "pqtoll waited for a processor for over 10% of the time, so rates are too "
@@ -114,5 +126,5 @@ json_t *bottleneck_describe(const Trial *trial)
                      rounded(server_busy(trial)), "server_cores",
                      json_figure(trial->server_cores ? (double)trial->server_cores : NAN), "server_drops",
                      json_figure(trial->server_cores ? (double)trial->server_drops : NAN), "failures", failures,
-                     "radius", client_counts_to_json(trial->counts));
+                     "radius", counts_to_json(trial->counts));
 }

@@ -9,6 +9,10 @@
 
 enum { FIRST_CLIENTS = 16, CLIENTS_FACTOR = 4, MOST_CLIENTS = 4096, BISECTIONS = 5, PERCENTILE_RUNS = 100 };
 
+/* More clients follow while the rate grows so much, and failures are as rare as a lossy path makes them. */
+#define LEAST_GROWTH 1.1
+enum { COMPLETED_A_FAILURE = 100 };
+
 /* hostapd's server forgets a session 5 s after its end. */
 enum { COOLING_MS = 6000 };
 
@@ -20,6 +24,10 @@ typedef struct {
     guint runs;
     Capacity *capacity;
     json_t *steps;
+    double ceiling;        /* the best rate of a closed loop */
+    double kept;           /* the best rate of arrivals that passed; 0 for none */
+    gboolean is_saturated; /* the result is not for want of clients */
+    Trial limiting;        /* the step that shows what holds the rate back */
 
     /* Of the latest step. */
     Trial trial;
@@ -82,20 +90,48 @@ static void keep_step(Search *search)
     search->capacity->trial = search->trial;
 }
 
-/* A short burst above this rate may keep the percentile, but its queue would grow without end. */
-static gboolean find_ceiling(Search *search, guint most_clients, Trial *ceiling, GError **error)
+static gboolean met_a_limit(const Trial *trial)
 {
+    return bottleneck_name(trial) || trial->went_silent;
+}
+
+/* A short burst above this rate may keep the percentile, but its queue would grow without end. */
+static gboolean find_ceiling(Search *search, guint most_clients, GError **error)
+{
+    const Trial *trial = &search->trial;
     Offer offer = {MIN(FIRST_CLIENTS, most_clients), NAN, search->runs, (gint64)search->generator->cell->duration_ns};
-    for (double best = 0;; offer.clients = MIN(offer.clients * CLIENTS_FACTOR, most_clients)) {
+    for (;; offer.clients = MIN(offer.clients * CLIENTS_FACTOR, most_clients)) {
         if (!take_step(search, offer, error))
             return FALSE;
-        double rate = trial_per_second(&search->trial);
-        *ceiling = rate >= best ? search->trial : *ceiling;
-        if (rate < 1.1 * best || bottleneck_name(&search->trial) || search->trial.went_silent ||
-            search->trial.completed < search->trial.attempts || offer.clients >= MIN(most_clients, MOST_CLIENTS))
+        double rate = trial_per_second(trial), before = search->ceiling;
+        search->ceiling = fmax(before, rate);
+        search->limiting = rate >= before || met_a_limit(trial) ? *trial : search->limiting;
+        search->is_saturated = rate < LEAST_GROWTH * before || met_a_limit(trial);
+        if (search->is_saturated || trial->completed < COMPLETED_A_FAILURE * (trial->attempts - trial->completed) ||
+            offer.clients >= MIN(most_clients, MOST_CLIENTS))
             return TRUE;
-        best = rate;
     }
+}
+
+static gboolean bisect(Search *search, guint clients, GError **error)
+{
+    double duration_s = search->generator->cell->duration_ns / NS_PER_S, high = floor(search->ceiling * 10) / 10;
+    for (guint i = 0; i <= BISECTIONS && search->kept < high && !search->trial.went_silent; i++) {
+        double rate = i == 0 ? high : floor((search->kept + high) * 5) / 10;
+        if (rate * duration_s * MOST_DURATIONS < PERCENTILE_RUNS)
+            break;
+        if (!take_step(search, (Offer){clients, rate, (guint)CLAMP(rate * duration_s, PERCENTILE_RUNS, search->runs)},
+                       error))
+            return FALSE;
+        *(search->passed ? &search->kept : &high) = rate;
+        if (search->passed)
+            keep_step(search);
+        else if (met_a_limit(&search->trial))
+            search->limiting = search->trial;
+    }
+    /* Only a search that ends at its ceiling is bound by it. */
+    search->is_saturated |= search->kept < floor(search->ceiling * 10) / 10;
+    return TRUE;
 }
 
 gboolean capacity_find(Generator *generator, guint runs, const char *subject, GArray *findings, Capacity *capacity,
@@ -104,35 +140,25 @@ gboolean capacity_find(Generator *generator, guint runs, const char *subject, GA
     const Cell *cell = generator->cell;
     g_autoptr(json_t) steps = json_array();
     Search search = {generator, runs, capacity, steps};
-    guint clients = isnan(cell->clients) ? GENERATOR_MOST_OPEN : (guint)cell->clients;
-    Trial ceiling = {0};
-    gboolean ran = find_ceiling(&search, clients, &ceiling, error);
-    Trial limiting = ceiling;
-    double duration_s = cell->duration_ns / NS_PER_S, low = 0, high = floor(trial_per_second(&ceiling) * 10) / 10;
-    for (guint i = 0; ran && i <= BISECTIONS && low < high && !search.trial.went_silent; i++) {
-        double rate = i == 0 ? high : floor((low + high) * 5) / 10;
-        if (rate * duration_s * MOST_DURATIONS < PERCENTILE_RUNS)
-            break;
-        Offer offer = {clients, rate, (guint)CLAMP(rate * duration_s, PERCENTILE_RUNS, runs)};
-        ran = take_step(&search, offer, error);
-        *(search.passed ? &low : &high) = rate;
-        if (search.passed)
-            keep_step(&search);
-        else if (bottleneck_name(&search.trial))
-            limiting = search.trial;
-    }
-    if (low == 0)
+    guint clients = isnan(cell->clients) ? client_count_room() : (guint)cell->clients;
+    gboolean ran = find_ceiling(&search, clients, error) && bisect(&search, clients, error);
+    if (search.kept == 0)
         keep_step(&search);
     g_array_unref(search.samples);
     if (!ran)
         return FALSE;
-    bottleneck_note(&limiting, subject, findings);
-    if (low == 0)
+    bottleneck_note(&search.limiting, subject, findings);
+    if (search.kept == 0)
         findings_add(findings, (Finding){"no-capacity", SEVERITY_HIGH, subject,
                                          "No rate that was tried kept the 99th percentile without a failure.",
                                          "Raise --p99, or --duration so that lower rates are tried."});
-    capacity->account = json_pack("{so so so sO}", "per_second", json_figure(low > 0 ? low : NAN),
-                                  "saturated_per_second", tenths(trial_per_second(&ceiling)), "bottleneck",
-                                  json_text(bottleneck_name(&limiting)), "steps", steps);
+    else if (!search.is_saturated)
+        findings_add(findings, (Finding){"not-saturated", SEVERITY_MEDIUM, subject,
+                                         "The search ended before more clients stopped raising the rate, so the "
+                                         "capacity is a lower bound.",
+                                         "Raise --clients or leave it out; or try higher rates with --arrivals."});
+    capacity->account = json_pack("{so so so sO}", "per_second", json_figure(search.kept > 0 ? search.kept : NAN),
+                                  "saturated_per_second", tenths(search.ceiling), "bottleneck",
+                                  json_text(bottleneck_name(&search.limiting)), "steps", steps);
     return TRUE;
 }

@@ -1,5 +1,8 @@
 #include "engine/live/client.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
@@ -10,15 +13,14 @@
  * use fit Linux's default socket buffer. */
 enum { IDENTIFIERS = 256, CONVERSATIONS_A_PORT = 64 };
 
+/* What an open conversation may hold: half as much again as make bench finds for ML-DSA-65. */
+enum { CONVERSATION_BYTES = 128 << 10 };
+
 /* RFC 5080 section 2.2.1: MRC and MRT. --retry is IRT, and --timeout is MRD. */
 enum { MOST_TRANSMISSIONS = 5, LONGEST_WAIT_S = 16 };
 
 /* A server that answers, but never ends, gets so many times --timeout. */
 enum { TIMEOUTS_A_CONVERSATION = 12 };
-
-const char *const count_names[COUNT_KINDS] = {"requests",         "retransmits",  "forged",      "unsigned",
-                                              "malformed",        "duplicate",    "late",        "refused",
-                                              "connections_lost", "dropped_here", "source_ports"};
 
 typedef struct Port Port;
 
@@ -38,8 +40,9 @@ typedef struct {
 typedef struct {
     Exchange *exchange; /* NULL while the identifier is free */
     guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES];
-    guint8 former[RADIUS_AUTHENTICATOR_BYTES]; /* of the last request that is over */
-    gboolean was_answered;
+    /* Of earlier requests. One that was given up may be answered many uses of its identifier later. */
+    guint8 answered[RADIUS_AUTHENTICATOR_BYTES];
+    guint8 given_up[RADIUS_AUTHENTICATOR_BYTES];
 } Slot;
 
 struct Port {
@@ -59,22 +62,41 @@ static void free_port(gpointer data)
     g_free(port);
 }
 
+static guint64 count_spare_bytes(void)
+{
+    struct rlimit space = {0};
+    g_autofree char *sizes = NULL;
+    getrlimit(RLIMIT_AS, &space);
+    /* proc(5): the first figure is the pages that are mapped. */
+    guint64 page_bytes = (guint64)sysconf(_SC_PAGESIZE);
+    guint64 mapped_bytes = g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL)
+                               ? g_ascii_strtoull(sizes, NULL, 10) * page_bytes
+                               : 0;
+    return MIN(space.rlim_cur - MIN(mapped_bytes, space.rlim_cur), (guint64)sysconf(_SC_PHYS_PAGES) * page_bytes);
+}
+
+guint client_count_room(void)
+{
+    guint64 by_files = (guint64)tcp_make_room() * CONVERSATIONS_A_PORT;
+    return (guint)CLAMP(MIN(by_files, count_spare_bytes() / CONVERSATION_BYTES), 1, CLIENT_MOST_OPEN);
+}
+
+gboolean client_check_room(guint conversations, GError **error)
+{
+    guint room = client_count_room();
+    return conversations <= room ||
+           error_input(error,
+                       "--clients: there is room for %s at once, with %d KiB each and an open file for every %d. "
+                       "Lower --clients, or raise ulimit -n and ulimit -v.",
+                       units_grouped(room), CONVERSATION_BYTES >> 10, CONVERSATIONS_A_PORT);
+}
+
 Client *client_new(const Target *target)
 {
     Client *client = g_new(Client, 1);
     *client = (Client){target, g_ptr_array_new_with_free_func(free_port), g_sequence_new(NULL), G_QUEUE_INIT,
                        g_byte_array_new()};
     return client;
-}
-
-void client_free(Client *client)
-{
-    client_abandon(client, (Failure){FAILURE_INCOMPLETE});
-    g_queue_clear_full(&client->ended, (GDestroyNotify)conversation_free);
-    g_ptr_array_unref(client->ports);
-    g_sequence_free(client->waiting);
-    g_byte_array_unref(client->packet);
-    g_free(client);
 }
 
 static gint compare_due(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
@@ -101,25 +123,10 @@ static void transmit(Client *client, Exchange *exchange)
     line_send(exchange->port->line, cursor_over_array(exchange->conversation->request));
 }
 
-static void ask(Client *client, Exchange *exchange)
-{
-    Port *port = exchange->port;
-    while (port->slots[port->next_id].exchange)
-        port->next_id++;
-    *exchange = (Exchange){exchange->conversation, port, port->next_id++};
-    Slot *slot = &port->slots[exchange->id];
-    slot->exchange = exchange;
-    memcpy(slot->authenticator, conversation_ask(exchange->conversation, exchange->id), sizeof slot->authenticator);
-    exchange->asked_ns = clock_now_ns();
-    client->counts[COUNT_REQUESTS]++;
-    transmit(client, exchange);
-}
-
 static void release(Exchange *exchange, gboolean was_answered)
 {
     Slot *slot = &exchange->port->slots[exchange->id];
-    memcpy(slot->former, slot->authenticator, sizeof slot->former);
-    slot->was_answered = was_answered;
+    memcpy(was_answered ? slot->answered : slot->given_up, slot->authenticator, sizeof slot->authenticator);
     slot->exchange = NULL;
     g_sequence_remove(exchange->timer);
 }
@@ -130,6 +137,23 @@ static void finish(Client *client, Exchange *exchange)
     exchange->port->open--;
     client->open--;
     g_free(exchange);
+}
+
+static void ask(Client *client, Exchange *exchange)
+{
+    Port *port = exchange->port;
+    while (port->slots[port->next_id].exchange)
+        port->next_id++;
+    *exchange = (Exchange){exchange->conversation, port, port->next_id++};
+    Slot *slot = &port->slots[exchange->id];
+    if (!conversation_ask(exchange->conversation, exchange->id, slot->authenticator)) {
+        finish(client, exchange);
+        return;
+    }
+    slot->exchange = exchange;
+    exchange->asked_ns = clock_now_ns();
+    client->counts[COUNT_REQUESTS]++;
+    transmit(client, exchange);
 }
 
 static void give_up(Client *client, Exchange *exchange, Failure failure)
@@ -146,10 +170,15 @@ static void abandon_port(Client *client, Port *port, Failure failure)
             give_up(client, slot->exchange, failure);
 }
 
-void client_abandon(Client *client, Failure failure)
+void client_free(Client *client)
 {
     for (guint i = 0; i < client->ports->len; i++)
-        abandon_port(client, client->ports->pdata[i], failure);
+        abandon_port(client, client->ports->pdata[i], (Failure){FAILURE_INCOMPLETE});
+    g_queue_clear_full(&client->ended, (GDestroyNotify)conversation_free);
+    g_ptr_array_unref(client->ports);
+    g_sequence_free(client->waiting);
+    g_byte_array_unref(client->packet);
+    g_free(client);
 }
 
 static Port *find_port(Client *client, GError **error)
@@ -189,10 +218,10 @@ static Count judge(const Client *client, const Slot *slot, const Radius *reply)
 {
     const char *secret = client->target->secret;
     ReplyProof proof = slot->exchange ? radius_verify_reply(reply, slot->authenticator, secret) : REPLY_FORGED;
-    if (proof == REPLY_FORGED && radius_verify_reply(reply, slot->former, secret) == REPLY_FORGED)
-        return COUNT_FORGED;
+    if (proof == REPLY_FORGED && radius_verify_reply(reply, slot->answered, secret) != REPLY_FORGED)
+        return COUNT_DUPLICATE;
     if (proof == REPLY_FORGED)
-        return slot->was_answered ? COUNT_DUPLICATE : COUNT_LATE;
+        return radius_verify_reply(reply, slot->given_up, secret) == REPLY_FORGED ? COUNT_FORGED : COUNT_LATE;
     if (reply->code != RADIUS_ACCEPT && reply->code != RADIUS_REJECT && reply->code != RADIUS_CHALLENGE)
         return COUNT_MALFORMED;
     /* RFC 3579 section 3.2. Servers from before 2024 leave it out of a reject that holds no EAP. */
@@ -308,6 +337,9 @@ void client_turn(Client *client, gint64 until_ns)
     g_autofree struct pollfd *interests = g_new0(struct pollfd, client->ports->len + 1);
     wait_for_packets(client, interests, until_ns);
     for (guint i = client->ports->len; i-- > 0;) {
+        /* With thousands of sessions a turn takes many seconds. */
+        if (!interrupt_check(NULL))
+            return;
         Port *port = client->ports->pdata[i];
         guint open = port->open;
         if (interests[i].revents || port->has_more)
@@ -337,45 +369,4 @@ Conversation *client_converse(Client *client, const SupplicantPlan *plan, GError
         client_turn(client, clock_now_ns() + NS_PER_S);
     }
     return g_queue_pop_head(&client->ended);
-}
-
-void client_note_faults(const guint64 counts[COUNT_KINDS], const char *subject, GArray *findings)
-{
-    static const Finding kinds[COUNT_KINDS] = {
-        [COUNT_FORGED] = {"forged-replies", SEVERITY_MEDIUM, NULL, "Replies discarded for a wrong authenticator",
-                          "Check the shared secret, and who else can send to this machine."},
-        [COUNT_UNSIGNED] = {"unsigned-replies", SEVERITY_HIGH, NULL,
-                            "Replies discarded for lack of a Message-Authenticator",
-                            "Update the server: such replies can be forged (BlastRADIUS, CVE-2024-3596)."},
-        [COUNT_MALFORMED] = {"malformed-replies", SEVERITY_MEDIUM, NULL, "Replies discarded as malformed",
-                             "Capture the traffic to see who sends them."},
-        [COUNT_DUPLICATE] = {"duplicate-replies", SEVERITY_INFO, NULL, "Replies that came twice",
-                             "A slow server answers a request and its retransmission; otherwise the path copies them."},
-        [COUNT_LATE] = {"late-replies", SEVERITY_LOW, NULL, "Replies that came after the client had given up",
-                        "Raise --timeout to see how long they take."},
-        [COUNT_REFUSED] = {"server-down", SEVERITY_MEDIUM, NULL, "Requests that met a closed port",
-                           "The server was down or restarting. A restart forgets open sessions, which are rejected."},
-        [COUNT_CONNECTIONS_LOST] = {"connections-lost", SEVERITY_MEDIUM, NULL,
-                                    "RadSec connections that ended with sessions on them",
-                                    "The server restarted, refused them, or limits its connections."},
-        [COUNT_DROPPED_HERE] = {"generator-dropped", SEVERITY_MEDIUM, NULL,
-                                "Replies dropped because pqtoll's own socket buffers were full",
-                                "Raise net.core.rmem_max on this machine."},
-    };
-    for (Count count = 0; count < COUNT_KINDS; count++) {
-        Finding finding = kinds[count];
-        if (!finding.id || counts[count] == 0)
-            continue;
-        finding.subject = subject;
-        finding.message = intern_printf("%s: %s.", finding.message, units_grouped((gint64)counts[count]));
-        findings_add(findings, finding);
-    }
-}
-
-json_t *client_counts_to_json(const guint64 counts[COUNT_KINDS])
-{
-    json_t *object = json_object();
-    for (Count count = 0; count < COUNT_KINDS; count++)
-        json_object_set_new(object, count_names[count], json_integer((json_int_t)counts[count]));
-    return object;
 }

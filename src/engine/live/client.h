@@ -3,24 +3,9 @@
 #pragma once
 
 #include "engine/live/conversation.h"
+#include "engine/live/counts.h"
 
-typedef enum {
-    COUNT_REQUESTS, /* without retransmissions */
-    COUNT_RETRANSMITS,
-    COUNT_FORGED, /* replies whose authenticators are wrong */
-    COUNT_UNSIGNED,
-    COUNT_MALFORMED,
-    COUNT_DUPLICATE,
-    COUNT_LATE, /* replies to a request that was given up */
-    COUNT_REFUSED,
-    COUNT_CONNECTIONS_LOST,
-    COUNT_DROPPED_HERE,
-    COUNT_SOURCE_PORTS,
-    COUNT_KINDS,
-} Count;
-
-/* By Count, for JSON. */
-extern const char *const count_names[COUNT_KINDS];
+enum { CLIENT_MOST_OPEN = 50000 };
 
 typedef struct {
     const Target *target;
@@ -36,6 +21,10 @@ typedef struct {
     const char *radsec_group; /* of the connection that it came by, as OpenSSL names it; interned */
 } Client;
 
+/* The conversations that this process's memory and limit on open files allow at once. */
+guint client_count_room(void);
+MUST_USE gboolean client_check_room(guint conversations, GError **error);
+
 Client *client_new(const Target *target);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
@@ -46,13 +35,5 @@ MUST_USE gboolean client_start(Client *client, Conversation *conversation, GErro
 /* Handles what has come or is due, waiting for that until the given time at most. */
 void client_turn(Client *client, gint64 until_ns);
 
-/* Ends every open conversation with this failure. */
-void client_abandon(Client *client, Failure failure);
-
 /* Holds one conversation to its end, on a client that has no other. The caller owns it. */
 Conversation *client_converse(Client *client, const SupplicantPlan *plan, GError **error);
-
-/* Names each kind of reply that was discarded. */
-void client_note_faults(const guint64 counts[COUNT_KINDS], const char *subject, GArray *findings);
-
-json_t *client_counts_to_json(const guint64 counts[COUNT_KINDS]);

@@ -3,6 +3,7 @@
 #include <openssl/rand.h>
 
 #include "base/clock.h"
+#include "base/units.h"
 #include "crypto/keys.h"
 #include "eap/inner.h"
 #include "trace/diagnosis.h"
@@ -43,11 +44,10 @@ static const guint8 *last_authenticator(const Conversation *conversation)
     return conversation->request->data + RADIUS_HEADER_BYTES - RADIUS_AUTHENTICATOR_BYTES;
 }
 
-const guint8 *conversation_ask(Conversation *conversation, guint8 id)
+gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES])
 {
     GByteArray *out = conversation->request;
-    guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES];
-    if (RAND_bytes(authenticator, sizeof authenticator) != 1)
+    if (RAND_bytes(authenticator, RADIUS_AUTHENTICATOR_BYTES) != 1)
         g_error("OpenSSL has no random bytes");
     /* RFC 3580 section 3.21, with a locally administered address. */
     char station[sizeof "02-00-00-00-00-00"];
@@ -62,10 +62,19 @@ const guint8 *conversation_ask(Conversation *conversation, guint8 id)
     radius_put_number(out, RADIUS_FRAMED_MTU, MAX(FRAMED_MTU, conversation->target->settings.fragment));
     radius_put(out, RADIUS_STATE, cursor_over_array(conversation->state));
     radius_put(out, RADIUS_EAP_MESSAGE, cursor_over_array(conversation->response));
+    /* RFC 2865 section 3. */
+    if (out->len > RADIUS_MOST_BYTES) {
+        conversation->has_ended = TRUE;
+        conversation->failure =
+            (Failure){FAILURE_PACKET_TOO_LARGE,
+                      intern_printf("A request would be %s bytes, and RADIUS allows 4,096.", units_grouped(out->len)),
+                      "Lower --fragment."};
+        return FALSE;
+    }
     radius_sign_request(out, conversation->target->secret);
     trace_add(&conversation->trace, &(Event){conversation->trace.started ? clock_now_ns() : conversation->began_ns,
                                              PLACE_AP_BACKHAUL, DIRECTION_UP, cursor_over_array(out)});
-    return last_authenticator(conversation);
+    return TRUE;
 }
 
 static Failure explain(const Conversation *conversation, Failure stall)
@@ -83,6 +92,14 @@ static Failure explain(const Conversation *conversation, Failure stall)
         return (Failure){FAILURE_REJECTED, "The server does not offer this EAP method.",
                          "pqtoll probe shows its methods."};
     Failure failure = diagnosis_explain(trace, &conversation->target->parties, NULL, stall);
+    const TraceSide *up = &trace->sides[DIRECTION_UP];
+    /* A target's limits are not known, but it has not read what it rejects. */
+    if (trace->rejected && up->unfinished && g_str_equal(failure.id, FAILURE_REJECTED))
+        return (Failure){FAILURE_REJECTED,
+                         intern_printf("The server rejected the client in the middle of its flight of %s bytes, after "
+                                       "%u round trips.",
+                                       units_grouped(up->stated_bytes), trace->round_trips),
+                         "One of the two is probably over the server's limit: pqtoll check shows which."};
     if (!supplicant->complaint || failure_is_limit(&failure) || trace->tls.alert)
         return failure;
     if (g_str_has_prefix(supplicant->complaint, "TLS"))
@@ -97,12 +114,16 @@ void conversation_fail(Conversation *conversation, Failure stall)
     conversation->failure = explain(conversation, stall);
 }
 
-static Failure check_accept(const Conversation *conversation, const Radius *accept)
+static Failure check_accept(const Conversation *conversation, const Radius *accept, const Eap *verdict)
 {
     guint8 own[EAP_MSK_BYTES], given[EAP_MSK_BYTES];
     if (!supplicant_derive_key(&conversation->supplicant, own))
         return (Failure){FAILURE_UNTRUSTED, "The server accepted the client before it had proved who it is.",
                          "A supplicant must not believe that. Check the server's policy for this identity."};
+    /* RFC 3579 section 2.6.3: the access point goes by the RADIUS code, and the supplicant by the EAP packet. */
+    if (verdict->code && verdict->code != EAP_SUCCESS)
+        return (Failure){FAILURE_MALFORMED, "The Access-Accept holds another EAP packet than Success.",
+                         "The access point would let in a client that has given up. Check the server's policy."};
     if (!radius_read_keys(accept, last_authenticator(conversation), conversation->target->secret, given))
         return (Failure){FAILURE_WRONG_KEYS, "The Access-Accept has no MS-MPPE keys that can be read.",
                          "An access point cannot encrypt without them. Check attribute filters on the way."};
@@ -114,23 +135,24 @@ static Failure check_accept(const Conversation *conversation, const Radius *acce
 
 void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply)
 {
-    trace_add(&conversation->trace, &(Event){clock_now_ns(), PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
+    conversation->heard_ns = clock_now_ns();
+    trace_add(&conversation->trace, &(Event){conversation->heard_ns, PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
     if (reply->code == RADIUS_REJECT || conversation->supplicant.complaint) {
         conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", ""});
         return;
     }
+    g_autoptr(GByteArray) joined = g_byte_array_new();
+    radius_join_eap(reply, joined);
+    Eap eap;
+    if (!eap_read(cursor_over_array(joined), &eap))
+        eap = (Eap){0};
     if (reply->code == RADIUS_ACCEPT) {
         conversation->has_ended = TRUE;
-        conversation->failure = check_accept(conversation, reply);
+        conversation->failure = check_accept(conversation, reply, &eap);
         return;
     }
     put_bytes(g_byte_array_set_size(conversation->state, 0), radius_find(reply, RADIUS_STATE));
-    g_autoptr(GByteArray) joined = g_byte_array_new();
-    radius_join_eap(reply, joined);
-    Eap request;
-    if (!eap_read(cursor_over_array(joined), &request))
-        request = (Eap){0};
-    Step step = supplicant_step(&conversation->supplicant, &request, conversation->response);
+    Step step = supplicant_step(&conversation->supplicant, &eap, conversation->response);
     conversation->has_ended = step == STEP_SUCCEEDED;
     if (step != STEP_SUCCEEDED && (conversation->response->len == 0 || ++conversation->challenges >= MOST_ROUND_TRIPS))
         conversation_fail(conversation,
@@ -152,6 +174,8 @@ Sample conversation_sample(const Conversation *conversation, const Catalog *cata
         sample.negotiated.kem = catalog_group_name(catalog, conversation->trace.tls.group);
     measures[MEASURE_RETRANSMISSIONS] = conversation->retransmissions;
     if (measures[MEASURE_TOTAL_NS] != UNMEASURED) {
+        /* The trace starts afresh where the server asks for the identity again, but the client has waited. */
+        measures[MEASURE_TOTAL_NS] = conversation->heard_ns - conversation->began_ns;
         measures[MEASURE_SERVER_NS] = MIN(conversation->waited_ns, measures[MEASURE_TOTAL_NS]);
         measures[MEASURE_CLIENT_NS] = measures[MEASURE_TOTAL_NS] - measures[MEASURE_SERVER_NS];
     }

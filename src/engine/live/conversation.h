@@ -15,6 +15,7 @@ typedef struct {
     GByteArray *request; /* the RADIUS packet last written */
 
     gint64 began_ns;  /* when it was due, which may be before it was made */
+    gint64 heard_ns;  /* when the last reply was taken */
     gint64 waited_ns; /* for the server and the network */
     guint challenges;
     guint retransmissions;
@@ -26,8 +27,9 @@ Conversation *conversation_new(const Target *target, const SupplicantPlan *plan,
 void conversation_free(Conversation *conversation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
 
-/* Writes the next request, and gives its authenticator. */
-const guint8 *conversation_ask(Conversation *conversation, guint8 id);
+/* Writes the next request, and gives its authenticator. FALSE where that cannot be sent, which ends it. */
+MUST_USE gboolean conversation_ask(Conversation *conversation, guint8 id,
+                                   guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES]);
 
 /* Takes the verified reply to that request. It then has ended, or has more to ask. */
 void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply);

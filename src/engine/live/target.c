@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "crypto/keys.h"
 
-enum { MOST_SECRET_BYTES = 1024, SUPPLICANT_FRAGMENT = 1398 };
+enum { MOST_SECRET_BYTES = 1024 };
 
 /* One line, whose spaces count and whose line ending does not. The lab keeps it, since a pipe is read only once. */
 static const char *read_secret_file(Lab *lab, const char *path, GError **error)
@@ -158,5 +158,5 @@ SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *context
     return (SupplicantPlan){context,
                             {method, user, target->password ? target->password : ""},
                             settings->identity ? settings->identity : identity,
-                            {settings->fragment ? settings->fragment : SUPPLICANT_FRAGMENT}};
+                            {settings->fragment ? settings->fragment : TARGET_SUPPLICANT_FRAGMENT}};
 }

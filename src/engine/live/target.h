@@ -8,6 +8,9 @@
 #define TARGET_SECRET_VARIABLE "PQTOLL_SECRET"
 #define TARGET_PASSWORD_VARIABLE "PQTOLL_PASSWORD"
 
+/* wpa_supplicant's default. */
+#define TARGET_SUPPLICANT_FRAGMENT 1398
+
 /* What the options say. Texts are interned, and NULL where not given. No secret is among them. */
 typedef struct {
     const char *address; /* as HOST:PORT; NULL for a server behind an access point */

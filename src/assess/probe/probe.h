@@ -2,7 +2,8 @@
 #pragma once
 
 #include "record/results.h"
-#include "study/request.h"
+#include "study/runner.h"
 
 /* Gives an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
-json_t *probe_run(Lab *lab, const Request *request, Results *results, GError **error);
+json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressReport report, gpointer data,
+                  GError **error);

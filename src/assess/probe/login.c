@@ -2,7 +2,7 @@
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
-#include "assess/probe_trial.h"
+#include "assess/probe/trial.h"
 #include "record/cell.h"
 
 /* The search ends just past the largest limit that is known, and when it is this close. */
@@ -15,8 +15,14 @@ static Conversation *log_in(Probe *probe, SSL_CTX *context, const Conversation *
     return probe_converse(probe, &plan, error);
 }
 
-static json_t *describe_resumption(const Conversation *conversation)
+/* A server that lets a client in once, and fails it when it comes back, is worse than one that never resumes. */
+static json_t *describe_resumption(Probe *probe, const Conversation *conversation)
 {
+    if (conversation && conversation->failure.id)
+        findings_add(probe->findings, (Finding){"resumption-fails", SEVERITY_HIGH, probe->target->settings.address,
+                                                intern_printf("A log-in that offers to resume its session fails. %s",
+                                                              conversation->failure.message),
+                                                "Mend the server's session cache, or switch it off."});
     if (!conversation || conversation->failure.id)
         return json_null();
     return json_boolean(SSL_session_reused(conversation->supplicant.peer.tunnel));
@@ -27,10 +33,10 @@ static gboolean try_resumption(Probe *probe, SSL_CTX *context, const Conversatio
     g_autoptr(Conversation) second = log_in(probe, context, full, error);
     if (!second)
         return FALSE;
-    json_object_set_new(login, "resumes", describe_resumption(second));
+    json_object_set_new(login, "resumes", describe_resumption(probe, second));
     gboolean resumes = json_is_true(json_object_get(login, "resumes"));
     g_autoptr(Conversation) third = resumes ? log_in(probe, context, second, error) : NULL;
-    json_object_set_new(login, "resumes_again", describe_resumption(third));
+    json_object_set_new(login, "resumes_again", describe_resumption(probe, third));
     return !resumes || third;
 }
 
@@ -53,15 +59,15 @@ static X509 *make_ballast(X509 *leaf, guint bytes)
     return ballast;
 }
 
-static SSL_CTX *new_context(const Probe *probe, const GPtrArray *groups, GError **error)
+static SSL_CTX *new_context(const Probe *probe, GError **error)
 {
     g_autoptr(SSL_CTX) context = target_new_context(probe->target, probe->method, TRUE, error);
-    return context && probe_set_groups(context, groups, error) ? g_steal_pointer(&context) : NULL;
+    return context && probe_set_groups(context, probe->groups, error) ? g_steal_pointer(&context) : NULL;
 }
 
-static Conversation *log_in_with_ballast(Probe *probe, const GPtrArray *groups, guint bytes, GError **error)
+static Conversation *log_in_with_ballast(Probe *probe, guint bytes, GError **error)
 {
-    g_autoptr(SSL_CTX) context = new_context(probe, groups, error);
+    g_autoptr(SSL_CTX) context = new_context(probe, error);
     if (!context)
         return NULL;
     g_autoptr(X509) ballast = make_ballast(SSL_CTX_get0_certificate(context), bytes);
@@ -77,30 +83,35 @@ static guint flight_bytes(const Conversation *conversation)
 }
 
 /* It starts with no filling, so that a server that minds the extra certificate is not said to mind its size. */
-static gboolean find_largest_flight(Probe *probe, const GPtrArray *groups, guint taken, json_t *login, GError **error)
+static gboolean find_largest_flight(Probe *probe, guint taken, json_t *login, GError **error)
 {
     guint refused = 0, low = 0, high = 0;
     const char *how = NULL;
     for (guint filling = 0, trials = 0; trials < 2 || (refused > 0 && high - low > CLOSE_BYTES); trials++) {
-        g_autoptr(Conversation) trial = log_in_with_ballast(probe, groups, filling, error);
+        g_autoptr(Conversation) trial = log_in_with_ballast(probe, filling, error);
         if (!trial)
             return FALSE;
+        how = trial->failure.id ? trial->failure.message : how;
         if (trial->failure.id && trials == 0)
             break;
         *(trial->failure.id ? &high : &low) = filling;
         *(trial->failure.id ? &refused : &taken) = flight_bytes(trial);
-        how = trial->failure.id ? trial->failure.message : how;
         filling = trials == 0 ? MOST_FLIGHT_BYTES - MIN(taken, MOST_FLIGHT_BYTES) : (low + high) / 2;
     }
+    /* A server that has gone down or locked the account refuses every size, so one that it took must still pass. */
+    g_autoptr(Conversation) control = refused > 0 ? log_in_with_ballast(probe, low, error) : NULL;
+    if (refused > 0 && !control)
+        return FALSE;
+    refused = control && control->failure.id ? 0 : refused;
     json_object_set_new(login, "client_flight_bytes",
                         json_pack("{si so so}", "taken", (int)taken, "refused",
                                   refused ? json_integer(refused) : json_null(), "how", json_text(how)));
     return TRUE;
 }
 
-json_t *probe_log_in(Probe *probe, const GPtrArray *groups, GError **error)
+json_t *probe_log_in(Probe *probe, GError **error)
 {
-    g_autoptr(SSL_CTX) context = new_context(probe, groups, error);
+    g_autoptr(SSL_CTX) context = new_context(probe, error);
     g_autoptr(Conversation) full = context ? log_in(probe, context, NULL, error) : NULL;
     if (!full)
         return NULL;
@@ -113,7 +124,7 @@ json_t *probe_log_in(Probe *probe, const GPtrArray *groups, GError **error)
         findings_add(probe->findings, (Finding){failure->id, SEVERITY_HIGH, probe->target->settings.address,
                                                 failure->message, failure->fix});
     else if (!try_resumption(probe, context, full, login, error) ||
-             (probe->method == METHOD_TLS && !find_largest_flight(probe, groups, flight_bytes(full), login, error)))
+             (probe->method == METHOD_TLS && !find_largest_flight(probe, flight_bytes(full), login, error)))
         return NULL;
     return g_steal_pointer(&login);
 }

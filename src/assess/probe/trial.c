@@ -1,10 +1,18 @@
-#include "assess/probe_trial.h"
+#include "assess/probe/trial.h"
 
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "record/cell.h"
 
 static const char *const answer_names[] = {"not tested", "refused", "accepted", "selected"};
+
+static void report_progress(const Probe *probe)
+{
+    enum { USUAL_HANDSHAKES = 45, FEWEST_LEFT = 3 };
+    guint done = probe->handshakes, planned = MAX(USUAL_HANDSHAKES, done + FEWEST_LEFT);
+    double each_s = (double)(clock_now_ns() - probe->began_ns) / NS_PER_S / done;
+    probe->report(&(Progress){done, planned, each_s * (planned - done)}, probe->report_data);
+}
 
 Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error)
 {
@@ -16,7 +24,13 @@ Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **
     gint64 until_ns = clock_now_ns() + (probe->handshakes > 1 ? probe->pace_ns : 0);
     while (clock_now_ns() < until_ns && interrupt_check(NULL))
         client_turn(probe->client, until_ns);
-    return client_converse(probe->client, plan, error);
+    Conversation *conversation = client_converse(probe->client, plan, error);
+    if (!conversation)
+        return NULL;
+    probe->unanswered += plan->reach != REACH_VERDICT && conversation->failure.id && !conversation->trace.rejected &&
+                         !conversation->trace.tls.alert && !conversation->supplicant.complaint;
+    report_progress(probe);
+    return conversation;
 }
 
 Conversation *probe_glance(Probe *probe, SSL_CTX *context, GError **error)

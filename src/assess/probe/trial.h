@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/live/client.h"
+#include "study/runner.h"
 
 /* Whatever the server does, a probe makes no more. */
 enum { PROBE_MOST_HANDSHAKES = 200 };
@@ -23,6 +24,11 @@ typedef struct {
     json_t *facts;
     json_t *answers;
     GArray *findings;
+    ProgressReport report;
+    gpointer report_data;
+    gint64 began_ns;
+    GPtrArray *groups; /* of Algorithm: what an offer of everything holds */
+    guint unanswered;  /* handshakes without credentials that ended in silence */
 } Probe;
 
 /* One conversation, after the pause. The caller owns it. */
@@ -46,11 +52,11 @@ SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **e
 
 MUST_USE gboolean probe_set_groups(SSL_CTX *context, const GPtrArray *groups, GError **error);
 
-/* `first` is a glance with that offer. */
-MUST_USE gboolean probe_offers(Probe *probe, const GPtrArray *groups, const Conversation *first, GError **error);
+/* `first` is a glance with an offer of everything, and `named` the groups to ask about. */
+MUST_USE gboolean probe_offers(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error);
 
 /* With credentials. Gives the object for "login". */
-json_t *probe_log_in(Probe *probe, const GPtrArray *groups, GError **error);
+json_t *probe_log_in(Probe *probe, GError **error);
 
 /* `chain` is the server's, or NULL. */
 MUST_USE gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error);

@@ -1,6 +1,6 @@
 /* The risk model's findings for a probe's answers. */
 #include "assess/audit/audit.h"
-#include "assess/probe_trial.h"
+#include "assess/probe/trial.h"
 #include "base/names.h"
 
 static const char *text_at(const json_t *object, const char *field)

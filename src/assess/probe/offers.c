@@ -1,18 +1,18 @@
 /* Versions, groups and signature schemes. A list is offered, what the server picks is taken out, and the rest is
  * offered again: so one refusal answers for all that are left. */
-#include "assess/probe_trial.h"
+#include "assess/probe/trial.h"
 
 #include "crypto/keys.h"
 
 /* OpenSSL bounds the length of a list of signature schemes that it is given. */
 enum { SCHEMES_AN_OFFER = 40 };
 
-static gboolean try_versions(Probe *probe, const GPtrArray *groups, guint16 selected, GError **error)
+static gboolean try_versions(Probe *probe, guint16 selected, GError **error)
 {
     for (int version = TLS1_3_VERSION; version >= TLS1_VERSION; version--) {
         Answer answer = ANSWER_SELECTED;
         if (version != selected) {
-            g_autoptr(SSL_CTX) context = probe_new_offer(probe, groups, error);
+            g_autoptr(SSL_CTX) context = probe_new_offer(probe, probe->groups, error);
             if (!context)
                 return FALSE;
             /* Lower ones stay allowed, since a server may answer with its best in place of an alert. */
@@ -28,9 +28,9 @@ static gboolean try_versions(Probe *probe, const GPtrArray *groups, guint16 sele
     return TRUE;
 }
 
-static gboolean try_key_transport(Probe *probe, const GPtrArray *groups, GError **error)
+static gboolean try_key_transport(Probe *probe, GError **error)
 {
-    g_autoptr(SSL_CTX) context = probe_new_offer(probe, groups, error);
+    g_autoptr(SSL_CTX) context = probe_new_offer(probe, probe->groups, error);
     if (!context)
         return FALSE;
     Answer answer = ANSWER_NOT_TESTED;
@@ -53,37 +53,47 @@ static const Algorithm *find_needed_curve(const Probe *probe, const Conversation
     return sig && sig->key_parameter ? catalog_find(probe->lab->catalog, ALGORITHM_KEM, sig->key_parameter) : NULL;
 }
 
-/* Leaves in `left` the groups that the server did not pick, and in `rest` the answer for them. */
-static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Conversation *first, Answer *rest, GError **error)
+/* Before TLS 1.3 a server may prefer a cipher suite that needs no group, or no signature. */
+static SSL_CTX *new_offer_with_ciphers(const Probe *probe, const GPtrArray *groups, const char *ciphers, GError **error)
 {
-    const Algorithm *curve = find_needed_curve(probe, first);
-    guint16 picked = first->trace.tls.group;
-    for (Answer answer = ANSWER_SELECTED;; answer = ANSWER_ACCEPTED) {
-        const Algorithm *group = catalog_find_code(probe->lab->catalog, ALGORITHM_KEM, picked);
-        if (!group || !g_ptr_array_remove(left, (gpointer)group))
-            return TRUE;
-        probe_answer(probe, "kem", group->name, group->family, answer);
-        if (left->len == 0)
-            return TRUE;
+    g_autoptr(SSL_CTX) context = probe_new_offer(probe, groups, error);
+    return context && (SSL_CTX_set_cipher_list(context, ciphers) || error_openssl(error, "cannot offer %s", ciphers))
+               ? g_steal_pointer(&context)
+               : NULL;
+}
+
+/* Leaves in `left` the groups that the server did not pick, and in `rest` the answer for them. */
+static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Algorithm *curve, Answer *rest, GError **error)
+{
+    while (left->len > 0) {
         g_autoptr(GPtrArray) offer = g_ptr_array_copy(left, NULL, NULL);
         if (curve && !g_ptr_array_find(offer, curve, NULL))
             g_ptr_array_add(offer, (gpointer)curve);
-        g_autoptr(SSL_CTX) context = probe_new_offer(probe, offer, error);
+        g_autoptr(SSL_CTX) context = new_offer_with_ciphers(probe, offer, "ECDHE:!eNULL", error);
         g_autoptr(Conversation) trial = context ? probe_glance(probe, context, error) : NULL;
         if (!trial)
             return FALSE;
-        picked = trial->trace.tls.group;
-        *rest = picked ? ANSWER_NOT_TESTED : trial->trace.tls.version ? ANSWER_REFUSED : probe_judge_failure(trial);
+        const Algorithm *group = catalog_find_code(probe->lab->catalog, ALGORITHM_KEM, trial->trace.tls.group);
+        if (!group || !g_ptr_array_remove(left, (gpointer)group)) {
+            *rest = probe_judge_failure(trial);
+            break;
+        }
+        probe_answer(probe, "kem", group->name, group->family, ANSWER_ACCEPTED);
     }
+    return TRUE;
 }
 
-static gboolean try_groups(Probe *probe, const GPtrArray *groups, const Conversation *first, GError **error)
+static gboolean try_groups(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error)
 {
-    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)groups, NULL, NULL);
+    const Algorithm *selected = catalog_find_code(probe->lab->catalog, ALGORITHM_KEM, first->trace.tls.group);
+    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)named, NULL, NULL);
+    g_ptr_array_remove(left, (gpointer)selected);
+    if (selected)
+        probe_answer(probe, "kem", selected->name, selected->family, ANSWER_SELECTED);
     Answer rest = ANSWER_NOT_TESTED;
-    if (!eliminate_groups(probe, left, first, &rest, error))
+    if (!eliminate_groups(probe, left, find_needed_curve(probe, first), &rest, error))
         return FALSE;
-    /* It was offered TLS 1.3 with these groups, and chose a version that has none but classical ones. */
+    /* It was offered TLS 1.3, and chose a version that has none but classical groups. */
     gboolean is_old = first->trace.tls.version < TLS_1_3;
     const GPtrArray *known = probe->lab->catalog->algorithms;
     for (guint i = 0; i < known->len; i++) {
@@ -91,7 +101,8 @@ static gboolean try_groups(Probe *probe, const GPtrArray *groups, const Conversa
         if (g_ptr_array_find(left, group, NULL))
             probe_answer(probe, "kem", group->name, group->family,
                          is_old && !g_str_equal(group->family, "classical") ? ANSWER_REFUSED : rest);
-        else if (group->kind == ALGORITHM_KEM && !g_ptr_array_find((GPtrArray *)groups, group, NULL))
+        else if (group->kind == ALGORITHM_KEM && group != selected &&
+                 !g_ptr_array_find((GPtrArray *)named, group, NULL))
             probe_answer(probe, "kem", group->name, group->family, ANSWER_NOT_TESTED);
     }
     return TRUE;
@@ -147,9 +158,9 @@ static gboolean take_scheme(Probe *probe, GArray *left, const Conversation *tria
     return TRUE;
 }
 
-static gboolean try_schemes(Probe *probe, const GPtrArray *groups, const Conversation *first, GError **error)
+static gboolean try_schemes(Probe *probe, const Conversation *first, GError **error)
 {
-    g_autoptr(SSL_CTX) context = probe_new_offer(probe, groups, error);
+    g_autoptr(SSL_CTX) context = new_offer_with_ciphers(probe, probe->groups, "ECDHE:DHE:!eNULL", error);
     if (!context)
         return FALSE;
     g_autoptr(GArray) left = list_schemes(probe, context);
@@ -174,8 +185,8 @@ static gboolean try_schemes(Probe *probe, const GPtrArray *groups, const Convers
     return TRUE;
 }
 
-gboolean probe_offers(Probe *probe, const GPtrArray *groups, const Conversation *first, GError **error)
+gboolean probe_offers(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error)
 {
-    return try_versions(probe, groups, first->trace.tls.version, error) && try_groups(probe, groups, first, error) &&
-           try_schemes(probe, groups, first, error) && try_key_transport(probe, groups, error);
+    return try_versions(probe, first->trace.tls.version, error) && try_groups(probe, named, first, error) &&
+           try_schemes(probe, first, error) && try_key_transport(probe, error);
 }

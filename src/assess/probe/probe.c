@@ -1,7 +1,8 @@
-#include "assess/probe.h"
+#include "assess/probe/probe.h"
 
 #include "assess/check.h"
-#include "assess/probe_trial.h"
+#include "assess/probe/trial.h"
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "study/target_options.h"
 
@@ -11,6 +12,10 @@ static const struct {
     guint8 type;
 } known_methods[] = {{"TLS", EAP_TLS}, {"TTLS", EAP_TTLS},         {"PEAP", EAP_PEAP}, {"FAST", 43}, {"TEAP", 55},
                      {"MD5", 4},       {"MSCHAPv2", EAP_MSCHAPV2}, {"GTC", 6},         {"LEAP", 17}, {"pwd", 52}};
+
+/* FreeRADIUS's EAP packets are 20 bytes under its fragment_size, which is at least 120. No server's default gives
+ * smaller ones than its. */
+enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET_BYTES = 1000 };
 
 static gboolean fail(const Probe *probe, const Failure *failure, GError **error)
 {
@@ -59,20 +64,55 @@ static gboolean choose_method(Probe *probe, const gboolean *taken)
     return FALSE;
 }
 
-/* X25519MLKEM768 goes first, as with OpenSSL 3.5's default. */
-static GPtrArray *list_groups(Lab *lab, const Request *request, GError **error)
+/* X25519MLKEM768 goes first, as with OpenSSL 3.5's default. `family` is NULL for all. */
+static GPtrArray *list_groups(const Catalog *catalog, const char *family)
 {
-    g_autoptr(GArray) named = request_values(request, lab, "kem", error);
-    GPtrArray *groups = named ? g_ptr_array_new() : NULL;
-    for (guint i = 0; named && i < (named->len ? named->len : lab->catalog->algorithms->len); i++) {
-        const Algorithm *group = named->len
-                                     ? catalog_find(lab->catalog, ALGORITHM_KEM, g_array_index(named, Value, i).text)
-                                     : lab->catalog->algorithms->pdata[i];
-        if (group->kind == ALGORITHM_KEM && !g_ptr_array_find(groups, group, NULL))
-            g_ptr_array_insert(groups, !named->len && g_str_equal(group->name, "X25519MLKEM768") ? 0 : -1,
-                               (gpointer)group);
+    GPtrArray *groups = g_ptr_array_new();
+    for (guint i = 0; i < catalog->algorithms->len; i++) {
+        const Algorithm *group = catalog->algorithms->pdata[i];
+        if (group->kind == ALGORITHM_KEM && (!family || g_str_equal(group->family, family)))
+            g_ptr_array_insert(groups, g_str_equal(group->name, "X25519MLKEM768") ? 0 : -1, (gpointer)group);
     }
     return groups;
+}
+
+/* Those that --kem names; without it, all that are offered. */
+static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
+{
+    GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
+    for (guint i = 0; i < names->len; i++) {
+        const Algorithm *group = catalog_find(probe->lab->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
+        if (!g_ptr_array_find(groups, group, NULL))
+            g_ptr_array_add(groups, (gpointer)group);
+    }
+    return groups;
+}
+
+static Conversation *offer_groups(Probe *probe, const char *family, GError **error)
+{
+    g_clear_pointer(&probe->groups, g_ptr_array_unref);
+    probe->groups = list_groups(probe->lab->catalog, family);
+    g_autoptr(SSL_CTX) offer = probe_new_offer(probe, probe->groups, error);
+    return offer ? probe_glance(probe, offer, error) : NULL;
+}
+
+/* A hello with a post-quantum key share fills a packet that IP must fragment, and some paths and servers fail that. */
+static Conversation *shake_hands_first(Probe *probe, GError **error)
+{
+    g_autoptr(Conversation) large = offer_groups(probe, NULL, error);
+    if (!large || large->trace.tls.version)
+        return g_steal_pointer(&large);
+    g_autoptr(Conversation) small = offer_groups(probe, "classical", error);
+    if (!small || (!small->trace.tls.version && !fail(probe, &large->failure, error)))
+        return NULL;
+    findings_add(probe->findings,
+                 (Finding){"pq-hello-fails", SEVERITY_HIGH, probe->target->settings.address,
+                           intern_printf("A ClientHello with a post-quantum key share fails, and a classical one "
+                                         "works, so the probe went on with that. %s",
+                                         large->failure.message),
+                           "Clients on OpenSSL 3.5 send one by default. Let IP fragments through to the server, or "
+                           "lower the clients' fragment size."});
+    return g_steal_pointer(&small);
 }
 
 static GPtrArray *copy_chain(STACK_OF(X509) * sent)
@@ -104,10 +144,11 @@ static void describe_handshake(Probe *probe, const Conversation *first)
     /* A flight that fits one packet says nothing of the fragment size. */
     gboolean was_cut = down->largest_flight_bytes > down->largest_eap_bytes;
     json_object_update_new(probe->facts,
-                           json_pack("{s{so so so} so si so}", "negotiated", "tls", json_text(used.tls), "kem",
+                           json_pack("{s{so so so} so sb si so}", "negotiated", "tls", json_text(used.tls), "kem",
                                      json_text(used.kem), "sig", json_text(used.sig), "verified",
-                                     was_checked ? json_boolean(verdict == X509_V_OK) : json_null(),
-                                     "server_flight_bytes", (int)down->largest_flight_bytes, "fragment_bytes",
+                                     was_checked ? json_boolean(verdict == X509_V_OK) : json_null(), "name_checked",
+                                     was_checked && probe->target->settings.server_name, "server_flight_bytes",
+                                     (int)down->largest_flight_bytes, "fragment_bytes",
                                      was_cut ? json_integer(down->largest_eap_bytes) : json_null()));
     if (was_checked && verdict != X509_V_OK)
         findings_add(probe->findings,
@@ -126,9 +167,14 @@ static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Res
 {
     g_autoptr(Request) request = request_new("check");
     const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
+    json_int_t packet_bytes = json_integer_value(json_object_get(probe->facts, "fragment_bytes"));
+    gboolean is_set_lower = packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES;
     const char *const given[][2] = {
         {"method", method_kinds[probe->method].name},
-        {"kem", group && catalog_find(probe->lab->catalog, ALGORITHM_KEM, group) ? group : NULL}};
+        {"kem", group && catalog_find(probe->lab->catalog, ALGORITHM_KEM, group) ? group : NULL},
+        {"fragment",
+         is_set_lower ? intern_printf("%d", (int)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET) : NULL},
+        {"client-fragment", is_set_lower ? G_STRINGIFY(TARGET_SUPPLICANT_FRAGMENT) : NULL}};
     for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
             request_give(request, options_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
@@ -155,20 +201,18 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
 
 static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
 {
-    g_autoptr(GPtrArray) groups = list_groups(probe->lab, request, error);
-    g_autoptr(SSL_CTX) offer = groups ? probe_new_offer(probe, groups, error) : NULL;
-    g_autoptr(Conversation) first = offer ? probe_glance(probe, offer, error) : NULL;
+    g_autoptr(GArray) names = request_values(request, probe->lab, "kem", error);
+    g_autoptr(Conversation) first = names ? shake_hands_first(probe, error) : NULL;
     if (!first)
         return FALSE;
-    if (!first->trace.tls.version)
-        return fail(probe, &first->failure, error);
+    g_autoptr(GPtrArray) named = list_named_groups(probe, names);
     json_object_set_new(probe->facts, "method", json_string(method_kinds[probe->method].name));
     describe_handshake(probe, first);
-    if (!probe_offers(probe, groups, first, error))
+    if (!probe_offers(probe, named, first, error))
         return FALSE;
     if (json_is_true(json_object_get(probe->facts, "verified")) &&
         target_check_credentials(probe->target, probe->method, NULL) &&
-        json_object_set_new(probe->facts, "login", probe_log_in(probe, groups, error)) != 0)
+        json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)
         return FALSE;
     return judge(probe, first, results, certificates, error);
 }
@@ -201,17 +245,18 @@ static gboolean check_credentials(const Target *target, const char *named, GErro
     return context != NULL;
 }
 
-json_t *probe_run(Lab *lab, const Request *request, Results *results, GError **error)
+json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressReport report, gpointer data,
+                  GError **error)
 {
     Value pace, named;
     g_autoptr(Target) target = open_target(lab, request, error);
     if (!target || !request_value(request, NULL, "pace", &pace, error) ||
         !request_value(request, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
         return NULL;
-    g_autoptr(json_t) fields =
-        json_pack("{s{so ss ss sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
-                  "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated",
-                  "verified", "server_flight_bytes", "fragment_bytes", "login", "answers", "certificates");
+    g_autoptr(json_t) fields = json_pack(
+        "{s{so ss ss sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address), "basis",
+        "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified", "name_checked",
+        "server_flight_bytes", "fragment_bytes", "login", "answers", "certificates");
     g_autoptr(Client) client = client_new(target);
     Probe probe = {lab,
                    target,
@@ -222,18 +267,30 @@ json_t *probe_run(Lab *lab, const Request *request, Results *results, GError **e
                                                 : METHOD_TLS,
                    json_object_get(fields, "probe"),
                    json_object_get(fields, "answers"),
-                   results->findings};
+                   results->findings,
+                   report,
+                   data,
+                   clock_now_ns()};
     gboolean taken[G_MAXUINT8 + 1] = {0};
     interrupt_catch();
     if (!try_methods(&probe, taken, error))
         return NULL;
     gboolean has_tls = named.text || choose_method(&probe, taken);
-    if (has_tls ? !examine(&probe, request, results, json_object_get(fields, "certificates"), error)
-                : !probe_note_risks(&probe, NULL, error))
+    gboolean examined = has_tls ? examine(&probe, request, results, json_object_get(fields, "certificates"), error)
+                                : probe_note_risks(&probe, NULL, error);
+    g_clear_pointer(&probe.groups, g_ptr_array_unref);
+    if (!examined)
         return NULL;
-    client_note_faults(client->counts, target->settings.address, results->findings);
+    if (probe.unanswered > 0)
+        findings_add(results->findings,
+                     (Finding){"probe-unanswered", SEVERITY_MEDIUM, target->settings.address,
+                               intern_printf("%u of %u handshakes got no answer. What they asked stands as not tested, "
+                                             "so risks may be missing here.",
+                                             probe.unanswered, probe.handshakes),
+                               "See whether the server still runs; then raise --pace or --timeout."});
+    counts_note_faults(client->counts, target->settings.address, results->findings);
     json_object_update_new(probe.facts,
                            json_pack("{si so so}", "handshakes", (int)probe.handshakes, "radsec_kem",
-                                     json_text(client->radsec_group), "radius", client_counts_to_json(client->counts)));
+                                     json_text(client->radsec_group), "radius", counts_to_json(client->counts)));
     return g_steal_pointer(&fields);
 }
