@@ -94,7 +94,9 @@ def test_a_private_openssl_trusts_the_systems_roots_and_not_those_where_it_was_b
     if os.path.isdir(built):
         plant = 'mount -t tmpfs none "$BUILT"; cp server-ca.pem "$BUILT/cert.pem"'
         environment = {**os.environ, "BUILT": built}
-        after_mounts(plant, tree / "libexec/pqtoll/openssl/bin/openssl", "verify", "server.pem", env=environment)
+        private = tree / "libexec/pqtoll/openssl"
+        bare = ["env", f"LD_LIBRARY_PATH={private}/lib", private / "bin/openssl"]
+        after_mounts(plant, *bare, "verify", "server.pem", env=environment)
         after_mounts(plant, *openssl, "verify", "server.pem", env=environment, status=2)
 
 

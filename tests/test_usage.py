@@ -1,10 +1,11 @@
 """The command line: names, numbers, help and the small commands."""
 import os
 import pathlib
+import subprocess
 
 import pytest
 
-from support import document, finding_ids, openssl, pqtoll, refusal
+from support import PQTOLL, document, finding_ids, openssl, pqtoll, refusal
 
 
 @pytest.mark.parametrize("words,text", [
@@ -87,3 +88,13 @@ def test_doctor_tries_both_servers():
     checks = {check["name"]: check["works"] for check in document("doctor", "--strict")["checks"]}
     assert checks["testbed on freeradius"] and checks["testbed on hostapd"] and checks["namespaces"]
     assert os.listdir(".") == []
+
+
+def test_doctor_names_the_setting_by_which_ubuntu_withholds_namespaces():
+    # The limit of the outer namespace makes them fail, unseen from the inner one, whose setting is Ubuntu's.
+    outer = 'echo 0 >/proc/sys/user/max_net_namespaces; exec unshare -Urm sh -ec "$@"'
+    inner = """mount -t tmpfs none /proc/sys/kernel; echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+               exec "$0" doctor --strict"""
+    result = subprocess.run(["unshare", "-Ur", "sh", "-ec", outer, "sh", inner, PQTOLL], capture_output=True, text=True)
+    assert result.returncode == 3, result.stderr
+    assert "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0" in result.stdout
