@@ -84,6 +84,11 @@ def test_exec_gives_the_provider_and_the_daemons():
     assert pqtoll("exec", "sh", "-c", 'printf %s "$1"; exit 5', "sh", "$(two words)", status=5).stdout == "$(two words)"
 
 
+def test_exec_reaches_the_folders_of_the_systems_daemons(monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    assert pqtoll("exec", "ldconfig", "--version").stdout.startswith("ldconfig")
+
+
 def test_doctor_tries_both_servers():
     checks = {check["name"]: check["works"] for check in document("doctor", "--strict")["checks"]}
     assert checks["testbed on freeradius"] and checks["testbed on hostapd"] and checks["namespaces"]

@@ -42,8 +42,8 @@ int command_exec(Request *request, GError **error)
     g_auto(GStrv) environment =
         g_environ_setenv(daemons_environment(lab->daemons), "OPENSSL_CONF", configuration, TRUE);
     g_auto(GStrv) arguments = make_arguments(lab, request->arguments);
-    const char *path = g_environ_getenv(environment, "PATH");
-    g_setenv("PATH", path ? path : "/usr/bin:/bin", TRUE);
+    /* execvpe searches this process's PATH. */
+    g_setenv("PATH", g_environ_getenv(environment, "PATH"), TRUE);
     signal(SIGXFSZ, SIG_DFL);
     execvpe(arguments[0], arguments, environment);
     (void)error_input(error, "cannot run %s: %s", arguments[0], g_strerror(errno));

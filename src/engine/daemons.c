@@ -85,7 +85,11 @@ GStrv daemons_environment(const Daemons *daemons)
     g_autoptr(GString) programs = g_string_new(NULL);
     if (openssl)
         append_folders(programs, openssl, (const char *const[]){"bin", NULL});
-    return prepend_variable(make_environment((const char *const *)daemons->roots), "PATH", programs);
+    GStrv environment = prepend_variable(make_environment((const char *const *)daemons->roots), "PATH", programs);
+    /* The system's daemons are in folders that an ordinary user's PATH lacks. */
+    g_autoptr(GString) path = g_string_new(g_environ_getenv(environment, "PATH"));
+    g_string_append_printf(path, "%s/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin", path->len ? ":" : "");
+    return g_environ_setenv(environment, "PATH", path->str, TRUE);
 }
 
 /* A build has a link to the checkout's daemons beside its program. NULL for an installed pqtoll. */
