@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import pathlib
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -10,8 +11,9 @@ import time
 
 import pytest
 
-from support import PQTOLL, document, finding_ids, refusal
+from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal, tshark
 
+slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow: set PQTOLL_SLOW_TESTS=1")
 RUN = ("wifi", "--sig", "Ed25519,ML-DSA-44", "--baseline", "none", "--runs", "60", "--json")
 
 
@@ -103,11 +105,117 @@ def test_without_namespaces_the_remedy_is_given_and_the_model_works():
     assert confined(NO_NAMESPACES, "wifi", "--engine", "model", "--strict").returncode == 0
 
 
-@pytest.mark.parametrize("words", [("--db", "small/results.db"), ("--pcap", "small/out.pcap"), ("--keep", "small/k")])
-def test_a_full_disk_is_named(words):
-    size = "16k" if "--keep" in words else "200k"
-    result = confined(f"mkdir small; mount -t tmpfs -o size={size} none small", "wifi", "--link", "wired", *words)
-    assert result.returncode == 1 and "small/" in result.stderr and "Free some space" in result.stderr
+MODEL = ("wifi", "--engine", "model", "--sig", "Ed25519", "--baseline", "none")
+
+
+def on_a_small_disk(size, *words, output="/dev/null"):
+    """Runs pqtoll while the folder `small` has so much room. What it holds is there before and afterwards."""
+    pathlib.Path("small").mkdir(exist_ok=True)
+    script = f"""mv small kept; mkdir small; mount -t tmpfs -o size={size} none small; cp -a kept/. small
+                 status=0; "$0" "$@" >{output} || status=$?
+                 rm -r kept; cp -a small kept; umount small; rmdir small; mv kept small; exit $status"""
+    result = confined(script, *words)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
+
+
+def attempts(*paths):
+    return [cell["attempts"] for cell in document("report", *paths)["cells"]]
+
+
+@pytest.mark.parametrize("words", [
+    pytest.param(("wifi", "--link", "wired", "--runs", "40"), id="testbed"),
+    pytest.param(("wifi", "--engine", "model", "--runs", "3000"), id="model"),
+    pytest.param(("load", "--runs", "1200", "--clients", "4"), id="load", marks=slow)])
+def test_a_full_disk_keeps_the_database_and_the_run_continues(words):
+    words += ("--sig", "Ed25519", "--kem", "X25519", "--baseline", "none", "--db", "small/results.db")
+    pathlib.Path("small").mkdir()
+    earlier = document(*MODEL, "--db", "small/results.db")["cells"]
+    assert "small/results.db: the disk is full. Free some space" in on_a_small_disk("200k", *words)
+    planned = int(words[words.index("--runs") + 1])
+    assert document("report", "small/results.db")["cells"][0] == earlier[0]
+    assert attempts("small/results.db")[1] < planned
+    if words[0] != "load":
+        pqtoll(*words, "--continue")
+        assert attempts("small/results.db") == [30, planned]
+
+
+def test_a_capture_that_filled_the_disk_is_whole_after_continuing():
+    words = (*MODEL, "--pcap", "small/out.pcap")
+    errors = on_a_small_disk("100k", *words)
+    assert "small/out.pcap: No space left on device. Free some space" in errors and 0 < attempts()[0] < 30
+    pqtoll(*words, "--continue")
+    assert attempts() == [30] and len(tshark("small/out.pcap", "eap.id", where="eapol && eap.code == 3")) == 30
+
+
+def test_a_full_disk_keeps_the_old_page_and_the_results():
+    pathlib.Path("small").mkdir()
+    pathlib.Path("small/page.html").write_text("<!DOCTYPE html>old")
+    for words in (MODEL, ["report"]):
+        errors = on_a_small_disk("100k", *words, "--html", "small/page.html")
+        assert "small/page.html: No space left on device. Free some space" in errors and attempts() == [30]
+        assert [path.read_text() for path in pathlib.Path("small").iterdir()] == ["<!DOCTYPE html>old"]
+
+
+def test_a_full_disk_under_the_output_or_the_logs_is_named():
+    for words in ((*MODEL, "--json"), ("report", "--samples")):
+        assert "standard output: No space left" in on_a_small_disk("4k", *words, "--quiet", output="small/out")
+    assert attempts() == [30]
+    errors = on_a_small_disk("16k", "wifi", "--link", "wired", "--keep", "small/logs")
+    assert "small/logs" in errors and "Free some space" in errors
+
+
+READ_ONLY = "mount --bind fixed fixed; mount -o remount,bind,ro fixed"
+
+
+@pytest.mark.parametrize("option,name,status", [("--db", "old.db", 1), ("--db", "new.db", 1), ("--pcap", "a.pcap", 1),
+                                                ("--keep", "logs", 1), ("--html", "a.html", 2)])
+def test_a_read_only_folder_is_named_before_anything_runs(option, name, status):
+    pathlib.Path("fixed").mkdir()
+    pqtoll(*MODEL, "--db", "fixed/old.db")
+    result = confined(READ_ONLY, *MODEL, option, f"fixed/{name}")
+    assert (result.returncode, result.stdout) == (status, "")
+    assert f"fixed/{name}: Read-only file system" in result.stderr
+    assert json.loads(confined(READ_ONLY, "report", "fixed/old.db", "--json").stdout)["cells"][0]["attempts"] == 30
+
+
+def test_a_killed_run_is_read_in_a_read_only_folder(running):
+    process, _ = running
+    process.kill()
+    process.wait()
+    pathlib.Path("fixed").mkdir()
+    for path in pathlib.Path().glob("pqtoll.db*"):
+        shutil.copy(path, "fixed")
+    result = confined(READ_ONLY, "report", "fixed/pqtoll.db", "--json")
+    assert sum(cell["attempts"] for cell in json.loads(result.stdout)["cells"]) == len(stored()) >= 12
+
+
+def test_a_database_that_was_killed_in_a_commit_is_read():
+    pqtoll(*MODEL, "--runs", "3000")
+    with contextlib.closing(sqlite3.connect("pqtoll.db")) as database:
+        database.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE samples SET failure = 'uncommitted'")
+        for ending in ("", "-journal"):
+            shutil.copy(f"pqtoll.db{ending}", f"killed.db{ending}")
+    assert document("report", "killed.db")["cells"] == document("report")["cells"]
+
+
+@pytest.mark.parametrize("words", [(*MODEL, "--html", "page.html"), ("report", "--samples")], ids=["run", "report"])
+def test_a_closed_pipe_is_named_and_costs_no_file(words):
+    pqtoll(*MODEL)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as closed:
+        result = subprocess.run([PQTOLL, *words, "--quiet"], stdout=closed, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (1, "pqtoll: cannot write to standard output: Broken pipe\n")
+    is_run = "--html" in words
+    assert sorted(os.listdir()) == ["page.html"] * is_run + ["pqtoll.db"] and attempts() == [30] * (1 + is_run)
+
+
+def test_an_interrupted_closed_loop_continues_for_the_time_that_is_left():
+    words = ("load", "--sig", "Ed25519", "--baseline", "none", "--meter", "none", "--duration", "200ms")
+    [before] = document(*words)["cells"]
+    change_database("pqtoll.db", "UPDATE cells SET stopped_early = 0")
+    assert document(*words, "--continue")["cells"][0]["attempts"] == before["attempts"]
 
 
 def test_a_missing_daemon_is_named(monkeypatch):

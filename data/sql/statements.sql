@@ -24,10 +24,16 @@ SELECT id, provenance FROM runs WHERE plan = ? ORDER BY id DESC LIMIT 1;
 -- name: progress
 SELECT id, stopped_early,
        (SELECT count(*) FROM samples WHERE cell = cells.id),
-       (SELECT count(*) FROM samples WHERE cell = cells.id AND failure IS NULL)
+       (SELECT count(*) FROM samples WHERE cell = cells.id AND failure IS NULL),
+       (SELECT sum(window_ns) FROM samples WHERE cell = cells.id)
 FROM cells WHERE run = ? ORDER BY id;
 -- name: runs
-SELECT id, provenance FROM runs WHERE ?1 IN (0, id) ORDER BY id;
+SELECT runs.id, provenance, total(attempts), total(attempts < planned AND NOT stopped_early) = 0
+FROM runs LEFT JOIN (SELECT run, planned, stopped_early, (SELECT count(*) FROM samples WHERE cell = cells.id) AS attempts
+                     FROM cells) ON run = runs.id
+GROUP BY runs.id ORDER BY runs.id;
+-- name: run
+SELECT provenance, id FROM runs WHERE ?1 IN (0, id) ORDER BY id;
 -- name: cells
 SELECT id, axes, details, planned, stopped_early FROM cells WHERE run = ? ORDER BY id;
 -- name: samples

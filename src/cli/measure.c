@@ -1,4 +1,5 @@
-/* wifi, speed and run: one experiment from the flags, or many from a study. */
+/* wifi, tls, speed, load and run: one experiment from the flags, or many from a study. */
+#include "base/clock.h"
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -17,6 +18,8 @@ static int print_plan(const Request *request, Plan *plan, GError **error)
         Summary *summary = summary_new(&job->cell, no_samples);
         summary->planned = job->runs;
         g_ptr_array_add(results->summaries, summary);
+        if (job->start_unix_ns)
+            expected_s = (double)(job->start_unix_ns - clock_read_ns(CLOCK_REALTIME)) / NS_PER_S;
         expected_s += plan_engine(job)->estimate_s(plan->lab, job);
         attempts += job->runs;
     }
@@ -44,12 +47,26 @@ static int print_recording(const Request *request, const Lab *lab, const Recordi
     if (!store_read_results(recording->database, recording->run, results, error))
         return ERROR_FAULT;
     results_finish(results);
-    int status = output_results(request, results, (Extra){0}, error);
+    /* The files are written even where nobody reads the output any more. */
+    g_autoptr(GError) unprinted = NULL;
+    int status = output_results(request, results, (Extra){0}, &unprinted);
     const char *device = request_path(request, "save-device");
     /* There is no `error` after a run that failed, whose times are not saved. */
-    if (device && error && !*error && !device_save(lab->catalog, results, device, error))
+    if ((device && error && !device_save(lab->catalog, results, device, error)) ||
+        !output_page(request, results, error))
         return ERROR_FAULT;
-    return status == ERROR_FAULT || output_page(request, results, error) ? status : ERROR_FAULT;
+    if (unprinted)
+        g_propagate_error(error, g_steal_pointer(&unprinted));
+    return status;
+}
+
+static const char *explain_what_is_kept(const Request *request, const Recording *recording, const GError *cause)
+{
+    if (!recording->run)
+        return "";
+    return intern_printf("%s The finished samples are in %s%s.", g_str_has_suffix(cause->message, ".") ? "" : ".",
+                         recording->database->path,
+                         request_path(request, "start-at") ? "" : "; add --continue to go on");
 }
 
 static int carry_out(const Request *request, const GPtrArray *experiments, GError **error)
@@ -60,6 +77,8 @@ static int carry_out(const Request *request, const GPtrArray *experiments, GErro
         return ERROR_INPUT;
     if (request_switch(request, "dry-run"))
         return print_plan(request, plan, error);
+    if (request_path(request, "start-at"))
+        output_note(request, "The load begins at %s.", results_run_text(plan->lab->provenance, "start_at"));
     Recording recording = {0};
     ProgressBar bar = progress_bar_new(request);
     g_autoptr(GError) cause = NULL;
@@ -69,9 +88,7 @@ static int carry_out(const Request *request, const GPtrArray *experiments, GErro
     int status = recording.run ? print_recording(request, plan->lab, &recording, ran ? error : NULL) : ERROR_FAULT;
     if (!ran)
         g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
-                    recording.run ? intern_printf("%s The finished samples are in %s; add --continue to go on.",
-                                                  g_str_has_suffix(cause->message, ".") ? "" : ".", database->path)
-                                  : "");
+                    explain_what_is_kept(request, &recording, cause));
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #include "report/csv.h"
 #include "report/document.h"
@@ -10,6 +11,8 @@
 
 gboolean output_write(const char *text, GError **error)
 {
+    /* A closed pipe would end the process unannounced, before its files are written and closed. */
+    signal(SIGPIPE, SIG_IGN);
     if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
         return TRUE;
     return error_fault(error, "cannot write to standard output: %s", g_strerror(errno));

@@ -1,18 +1,11 @@
+#include "base/names.h"
 #include "cli/output.h"
 #include "report/changes.h"
 #include "report/page.h"
 #include "report/samples.h"
-#include "store/store.h"
+#include "store/collection.h"
+#include "store/generators.h"
 #include "study/overlay.h"
-
-static gboolean read_database(const char *path, GPtrArray *databases, Results *results, GError **error)
-{
-    Database *database = database_open(path, FALSE, error);
-    if (!database)
-        return FALSE;
-    g_ptr_array_add(databases, database);
-    return store_read_results(database, 0, results, error);
-}
 
 static gboolean check_forms(const Request *request, GError **error)
 {
@@ -33,13 +26,17 @@ static gboolean have_a_pair(const GArray *changes)
     return FALSE;
 }
 
-/* Of the findings only a late relay bears on a comparison, and --strict asks only whether something got worse. */
+/* Few findings bear on a comparison, and --strict asks only whether something got worse or was not compared. */
+#define BEARING "relay-late missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
+
 static int print_changes(const Request *request, GPtrArray *databases, Results *results, GError **error)
 {
     const char *old = request_path(request, "against");
     guint new_cells = results->summaries->len;
     Value percent;
-    if (!request_value(request, NULL, "tolerance", &percent, error) || !read_database(old, databases, results, error))
+    if (!request_value(request, NULL, "tolerance", &percent, error) ||
+        !collection_read((const char *const[]){old, NULL}, databases, results, error) ||
+        !generators_merge(results, new_cells, error))
         return ERROR_INPUT;
     results_finish(results);
     g_autoptr(GArray) changes = changes_find(results, new_cells, percent.number / 100, error);
@@ -52,7 +49,7 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
     g_autoptr(Results) outcome = results_new();
     json_array_extend(outcome->runs, results->runs);
     for (guint i = 0; i < results->findings->len; i++)
-        if (g_strcmp0(g_array_index(results->findings, Finding, i).id, "relay-late") == 0)
+        if (names_list_has(BEARING, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
     changes_note(changes, outcome->findings);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -69,10 +66,9 @@ int command_report(Request *request, GError **error)
     const char *fallback[] = {options_find("wifi", "db")->fallback, NULL};
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    for (const char **path = *request->arguments ? (const char **)request->arguments : fallback; *path; path++)
-        if (!read_database(*path, databases, results, error))
-            return ERROR_INPUT;
-    if (!overlay_energy(request, results, error))
+    const char *const *paths = *request->arguments ? (const char *const *)request->arguments : fallback;
+    if (!collection_read(paths, databases, results, error) || !overlay_energy(request, results, error) ||
+        (!request_switch(request, "samples") && !generators_merge(results, 0, error)))
         return ERROR_INPUT;
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);

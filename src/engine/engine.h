@@ -9,8 +9,9 @@ typedef struct {
     Cell cell;
     guint runs;
     gint64 timeout_ns;
-    json_t *details;   /* set by the engine, by its first sample; owned */
-    gpointer settings; /* what its engine needs besides the cell, or NULL; owned, and freed with g_free */
+    json_t *details;      /* set by the engine, by its first sample; owned */
+    gpointer settings;    /* what its engine needs besides the cell, or NULL; owned, and freed with g_free */
+    gint64 start_unix_ns; /* when its first counted attempt is to begin, or 0 */
 } Job;
 
 /* Some consecutive attempts of one job. */
@@ -20,6 +21,7 @@ struct Batch {
     guint next; /* the index of the attempt to make; `deliver` moves it on */
     guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
     guint32 seed;
+    gint64 spent_ns; /* the wall time of the attempts that an earlier process made */
     gboolean wants_events;
     gboolean is_over; /* set by the engine: the job makes no more attempts, and its details are final */
 
@@ -44,6 +46,7 @@ typedef struct {
     void (*close)(gpointer state);
 
     gboolean is_virtual; /* its samples' times are not the clock's */
+    gboolean is_paced;   /* it delivers while others' attempts are being timed, so nothing may wait for the database */
 } Engine;
 
 extern const Engine testbed_engine, model_engine, radio_engine, tls_engine, live_engine;

@@ -21,7 +21,6 @@
 #define FAILURE_WRONG_SECRET "wrong-secret"
 #define FAILURE_WRONG_KEYS "wrong-keys"
 #define FAILURE_UPF "upf-failed"
-#define FAILURE_MALFORMED "malformed"
 
 typedef enum { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_CRITICAL } Severity;
 

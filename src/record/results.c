@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "record/groups.h"
 
 /* A relay that adds more than this share to a cell's time has spoilt it. */
 #define TOLERATED_LATENESS 0.05
@@ -22,6 +23,27 @@ void results_free(Results *results)
     g_array_unref(results->findings);
     json_decref(results->runs);
     g_free(results);
+}
+
+const json_t *results_run(const Results *results, const Summary *summary)
+{
+    return json_array_get(results->runs, (gsize)summary->run - 1);
+}
+
+const char *results_run_text(const json_t *run, const char *name)
+{
+    const char *text = json_string_value(json_object_get(run, name));
+    return g_intern_string(text ? text : "unknown");
+}
+
+void results_note(Results *results, const json_t *run, Finding finding)
+{
+    if (results->has_many_hosts && run) {
+        const char *host = results_run_text(run, "host");
+        finding.subject =
+            g_strcmp0(finding.subject, "this machine") == 0 ? host : intern_printf("%s, on %s", finding.subject, host);
+    }
+    findings_add(results->findings, finding);
 }
 
 static char *comparison_key(const Summary *summary)
@@ -74,8 +96,9 @@ static void add_failure(Results *results, const Summary *summary, guint64 varyin
     const char *message = always ? summary->failure.message
                                  : intern_printf("%u of %u attempts: %s", summary->failure_count, summary->attempts,
                                                  summary->failure.message);
-    findings_add(results->findings, (Finding){summary->failure.id, always ? SEVERITY_HIGH : SEVERITY_MEDIUM, subject,
-                                              message, summary->failure.fix});
+    results_note(results, results_run(results, summary),
+                 (Finding){summary->failure.id, always ? SEVERITY_HIGH : SEVERITY_MEDIUM, subject, message,
+                           summary->failure.fix});
 }
 
 /* On a link with no delay of its own the relay's few microseconds a packet are a large share, but no disturbance. */
@@ -86,27 +109,45 @@ static gboolean relay_was_late(const Summary *summary)
     return late_ns > unavoidable_ns + TOLERATED_LATENESS * summary->measures[MEASURE_TOTAL_NS].median;
 }
 
+/* Takes the summaries of one host. */
+static void add_lateness(Results *results, const GPtrArray *summaries)
+{
+    guint late = 0;
+    for (guint i = 0; i < summaries->len; i++)
+        late += relay_was_late(summaries->pdata[i]);
+    if (late > 0)
+        results_note(results, results_run(results, summaries->pdata[0]),
+                     (Finding){"relay-late", SEVERITY_MEDIUM, "this machine",
+                               intern_printf("The relay was late by over 5%% of the time in %u of %u cells, so their "
+                                             "times are too long.",
+                                             late, summaries->len),
+                               "Measure on a quiet machine with at least two cores."});
+}
+
+static void add_energy(Results *results, Summary *summary)
+{
+    g_autoptr(GArray) findings = findings_new();
+    summary->energy = energy_assess(summary, results_run(results, summary), findings);
+    for (guint i = 0; i < findings->len; i++)
+        results_note(results, results_run(results, summary), g_array_index(findings, Finding, i));
+}
+
 void results_finish(Results *results)
 {
     pair_with_baselines(results);
     guint64 varying = results_varying_axes(results->summaries);
-    guint late = 0, unfinished = 0, cells = results->summaries->len;
+    guint unfinished = 0, cells = results->summaries->len;
+    g_autoptr(Groups) hosts = groups_new();
     for (guint i = 0; i < cells; i++) {
         Summary *summary = results->summaries->pdata[i];
-        summary->energy =
-            energy_assess(summary, json_array_get(results->runs, (gsize)summary->run - 1), results->findings);
+        add_energy(results, summary);
         if (summary->failure.id)
             add_failure(results, summary, varying);
-        late += relay_was_late(summary);
+        groups_add(hosts, g_strdup(results_run_text(results_run(results, summary), "host")), summary);
         unfinished += summary->attempts < summary->planned && !summary->stopped_early;
     }
-    if (late > 0)
-        findings_add(results->findings,
-                     (Finding){"relay-late", SEVERITY_MEDIUM, "this machine",
-                               intern_printf("The relay was late by over 5%% of the time in %u of %u cells, so their "
-                                             "times are too long.",
-                                             late, cells),
-                               "Measure on a quiet machine with at least two cores."});
+    for (guint i = 0; i < hosts->all->len; i++)
+        add_lateness(results, hosts->all->pdata[i]);
     if (unfinished > 0)
         findings_add(results->findings,
                      (Finding){"unfinished-run", SEVERITY_LOW, "these results",

@@ -3,15 +3,27 @@
 
 #include "record/summary.h"
 
+enum { RESULTS_MOST_SHARDS = 10000 };
+
 typedef struct {
     GPtrArray *summaries;
     GArray *findings;
     json_t *runs; /* an array with each run's provenance */
+    gboolean has_many_hosts;
 } Results;
 
 Results *results_new(void);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* The provenance of the summary's run, or NULL. */
+const json_t *results_run(const Results *results, const Summary *summary);
+
+/* A text of a provenance, or "unknown". Interned. */
+const char *results_run_text(const json_t *run, const char *name);
+
+/* Adds a finding about that run. Where there are several hosts, its subject names the run's. */
+void results_note(Results *results, const json_t *run, Finding finding);
 
 /* Once all summaries are in: pairs them with their baselines and adds the findings that follow from them. */
 void results_finish(Results *results);

@@ -104,6 +104,7 @@ void summary_free(Summary *summary)
 {
     json_decref(summary->details);
     g_clear_pointer(&summary->windows, g_array_unref);
+    g_clear_pointer(&summary->parts, g_ptr_array_unref);
     g_free(summary);
 }
 
@@ -116,5 +117,6 @@ double summary_over_baseline(const Summary *summary)
 
 double summary_per_second(const Summary *summary)
 {
-    return summary->completed / (summary->sums[MEASURE_WINDOW_NS] / NS_PER_S);
+    guint completed = summary->parts ? summary->completed_in_common : summary->completed;
+    return completed / (summary->sums[MEASURE_WINDOW_NS] / NS_PER_S);
 }

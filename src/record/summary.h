@@ -4,6 +4,16 @@
 #include "record/energy.h"
 #include "record/statistics.h"
 
+typedef struct {
+    gint64 from_unix_ns;
+    gint64 until_unix_ns;
+} Period;
+
+static inline gboolean period_has(Period period, gint64 unix_ns)
+{
+    return unix_ns >= period.from_unix_ns && unix_ns <= period.until_unix_ns;
+}
+
 struct Summary {
     Cell cell;
     gint64 run;      /* its run's "id" in Results.runs */
@@ -26,6 +36,11 @@ struct Summary {
     Energy energy;   /* set by results_finish */
 
     const Summary *baseline; /* of the same run and conditions, or NULL; set by results_finish */
+
+    /* Only where the cells of several generators were merged. */
+    GPtrArray *parts;          /* of Summary; owned */
+    guint completed_in_common; /* while all of them were at work */
+    Period counted;            /* of a part: the attempts that were due in it count */
 };
 
 /* Takes an array of Sample. */

@@ -42,11 +42,13 @@ static void collect(const Sample *sample, gpointer data)
             g_array_append_val(values[i], sample->measures[measures[i]]);
 }
 
-static void read_sorted(const Summary *summary, GArray *values[MEASURED])
+/* The arrays are the caller's, also after a failure. */
+static void read_sorted(const Summary *summary, GArray *values[MEASURED], GError **failure)
 {
     for (guint i = 0; i < MEASURED; i++)
         values[i] = g_array_new(FALSE, FALSE, sizeof(gint64));
-    store_visit_samples(summary->source, summary->id, collect, values);
+    if (*failure || !store_visit_summary(summary, collect, values, failure))
+        return;
     for (guint i = 0; i < MEASURED; i++)
         statistics_describe((gint64 *)values[i]->data, values[i]->len);
 }
@@ -85,19 +87,25 @@ static Change change_new(const Summary *before, const Summary *after, Verdict ve
     return (Change){before, after, QUANTITY_NONE, NAN, NAN, NAN, NAN, NAN, verdict};
 }
 
-static void compare_cells(const Summary *before, const Summary *after, double tolerance, GArray *changes)
+static gboolean compare_cells(const Summary *before, const Summary *after, double tolerance, GArray *changes,
+                              GError **error)
 {
     GArray *old_values[MEASURED], *new_values[MEASURED];
-    read_sorted(before, old_values);
-    read_sorted(after, new_values);
+    GError *failure = NULL;
+    read_sorted(before, old_values, &failure);
+    read_sorted(after, new_values, &failure);
     Change change = change_new(before, after, VERDICT_NOT_SHOWN);
     for (guint i = 0; i < MEASURED; i++) {
         change.quantity = (Quantity)i;
-        compare_measure(change, old_values[i], new_values[i], tolerance, changes);
+        if (!failure)
+            compare_measure(change, old_values[i], new_values[i], tolerance, changes);
         g_array_unref(old_values[i]);
         g_array_unref(new_values[i]);
     }
     compare_failures(change, changes);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }
 
 /* A fixed limit is not chance, and a cell that meets one stops after too few attempts for any test. */
@@ -150,8 +158,7 @@ GArray *changes_find(const Results *results, guint new_cells, double tolerance, 
             g_array_append_val(changes, alone);
             continue;
         }
-        compare_cells(before, after, tolerance, changes);
-        if (!database_check(before->source, error) || !database_check(after->source, error))
+        if (!compare_cells(before, after, tolerance, changes, error))
             return NULL;
     }
     judge_all(changes, tolerance);

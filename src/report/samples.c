@@ -15,7 +15,7 @@ typedef struct {
 static json_t *describe_cell(const Results *results, guint index)
 {
     const Summary *summary = results->summaries->pdata[index];
-    json_t *host = json_object_get(json_array_get(results->runs, (gsize)summary->run - 1), "host");
+    json_t *host = json_object_get(results_run(results, summary), "host");
     json_t *fields =
         json_pack("{sI sO? sI}", "run", (json_int_t)summary->run, "host", host, "cell", (json_int_t)index + 1);
     json_object_update_new(fields, cell_to_json(&summary->cell));
@@ -87,9 +87,9 @@ gboolean samples_print(const Results *results, TextWriter writer, GError **error
         const Summary *summary = results->summaries->pdata[i];
         g_autoptr(json_t) fields = describe_cell(results, i);
         csv_append_row(g_string_truncate(cell_fields, 0), columns, fields);
-        store_visit_samples(summary->source, summary->id, print_sample, &printer);
-        if (!printer.failure && !database_check(summary->source, &printer.failure))
-            break;
+        g_autoptr(GError) cause = NULL;
+        if (!store_visit_summary(summary, print_sample, &printer, &cause) && !printer.failure)
+            printer.failure = g_steal_pointer(&cause);
     }
     flush(&printer);
     if (printer.failure)

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "record/groups.h"
 #include "report/energy_table.h"
 #include "report/load_table.h"
 #include "report/radio_table.h"
@@ -16,12 +17,6 @@ enum { MOST_SUBJECTS = 6 };
 static const char *in_ms(double ns)
 {
     return text_figure(ns / NS_PER_MS, 1);
-}
-
-static const char *field(const json_t *object, const char *name)
-{
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : "unknown";
 }
 
 static const char *explain_basis(const char *basis)
@@ -58,22 +53,9 @@ static void add_handshake(Grid *grid, const Summary *summary)
              in_ms(measures[MEASURE_SERVER_NS].mean), NULL);
 }
 
-/* An array of arrays, each with the cells of one set of conditions, the baseline first. */
-static GPtrArray *group_by_conditions(const GPtrArray *summaries)
+static gint compare_baseline_first(gconstpointer a, gconstpointer b)
 {
-    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < summaries->len; i++) {
-        const Summary *summary = summaries->pdata[i];
-        g_autofree char *key = cell_key(&summary->cell, AXIS_CONDITION);
-        GPtrArray *group = g_hash_table_lookup(by_key, key);
-        if (!group) {
-            g_ptr_array_add(groups, group = g_ptr_array_new());
-            g_hash_table_insert(by_key, g_steal_pointer(&key), group);
-        }
-        g_ptr_array_insert(group, summary->cell.baseline ? 0 : -1, (gpointer)summary);
-    }
-    return groups;
+    return (*(const Summary *const *)b)->cell.baseline - (*(const Summary *const *)a)->cell.baseline;
 }
 
 static void print_handshakes(const GPtrArray *summaries, GString *out)
@@ -87,10 +69,14 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
               is_tls
                   ? tls_table_legend
                   : "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
-    g_autoptr(GPtrArray) groups = group_by_conditions(summaries);
+    g_autoptr(Groups) groups = groups_new();
+    for (guint i = 0; i < summaries->len; i++)
+        groups_add(groups, cell_key(&((const Summary *)summaries->pdata[i])->cell, AXIS_CONDITION),
+                   summaries->pdata[i]);
     g_autoptr(Grid) grid = grid_new("lrrrrrrrrrrr");
-    for (guint i = 0; i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
+    for (guint i = 0; i < groups->all->len; i++) {
+        GPtrArray *group = groups->all->pdata[i];
+        g_ptr_array_sort(group, compare_baseline_first);
         g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);
         grid_add(grid, "", NULL);
         if (*conditions)
@@ -138,39 +124,49 @@ static void print_operations(const GPtrArray *summaries, GString *out)
     grid_print(grid, out);
 }
 
+static int run_number(const json_t *run, const char *name)
+{
+    return (int)json_integer_value(json_object_get(run, name));
+}
+
 void tables_print_run(const json_t *run, GString *out)
 {
+    const json_t *generators = json_object_get(run, "generators");
+    const char *started = results_run_text(run, "started"), *host = results_run_text(run, "host");
+    if (generators) {
+        text_wrap(out, "", 0,
+                  intern_printf("%zu generators as one, %s, on %s.", json_array_size(generators), started, host));
+        return;
+    }
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Run %" JSON_INTEGER_FORMAT " of %s, %s, on %s: OpenSSL %s",
-                    json_integer_value(json_object_get(run, "id_in_database")), field(run, "database"),
-                    field(run, "started"), field(run, "cpu"), field(run, "openssl"));
+    g_string_printf(line, "Run %d of %s, ", run_number(run, "id_in_database"), results_run_text(run, "database"));
+    if (run_number(run, "shard"))
+        g_string_append_printf(line, "shard %d/%d, ", run_number(run, "shard"), run_number(run, "shards"));
+    g_string_append_printf(line, "%s, on %s (%s): OpenSSL %s", started, host, results_run_text(run, "cpu"),
+                           results_run_text(run, "openssl"));
     const char *name = NULL;
     json_t *daemon = NULL;
     json_object_foreach (json_object_get(run, "daemons"), name, daemon)
-        g_string_append_printf(line, ", %s %s", name, field(daemon, "version"));
+        g_string_append_printf(line, ", %s %s", name, results_run_text(daemon, "version"));
     text_wrap(out, "", 0, g_string_append_c(line, '.')->str);
-}
-
-static gboolean share_a_table(const Summary *a, const Summary *b)
-{
-    return a->run == b->run && g_str_equal(a->cell.kind, b->cell.kind) && g_str_equal(a->cell.basis, b->cell.basis);
 }
 
 void tables_print_cells(const Results *results, GString *out)
 {
-    g_autofree const Summary **left = g_memdup2(results->summaries->pdata, results->summaries->len * sizeof(gpointer));
-    gint64 last_run = 0;
+    g_autoptr(Groups) tables = groups_new();
     for (guint i = 0; i < results->summaries->len; i++) {
-        const Summary *first = left[i];
-        if (!first)
-            continue;
-        g_autoptr(GPtrArray) table = g_ptr_array_new();
-        for (guint j = i; j < results->summaries->len && (!left[j] || left[j]->run == first->run); j++)
-            if (left[j] && share_a_table(first, left[j]))
-                g_ptr_array_add(table, (gpointer)g_steal_pointer(&left[j]));
+        Summary *summary = results->summaries->pdata[i];
+        groups_add(tables,
+                   g_strdup_printf("%" G_GINT64_FORMAT " %s %s", summary->run, summary->cell.kind, summary->cell.basis),
+                   summary);
+    }
+    gint64 last_run = 0;
+    for (guint i = 0; i < tables->all->len; i++) {
+        const GPtrArray *table = tables->all->pdata[i];
+        const Summary *first = table->pdata[0];
         g_string_append(out, i > 0 ? "\n" : "");
         if (first->run != last_run)
-            tables_print_run(json_array_get(results->runs, (gsize)first->run - 1), out);
+            tables_print_run(results_run(results, first), out);
         last_run = first->run;
         if (g_str_equal(first->cell.kind, "load"))
             load_table_print(table, out);

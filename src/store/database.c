@@ -21,6 +21,13 @@ static void note_failure(Database *database)
         database_note_damage(database, message);
     else if (code == SQLITE_CONSTRAINT)
         (void)error_fault(&database->failure, "another pqtoll is continuing the same run in %s", database->path);
+    else if (sqlite3_extended_errcode(database->connection) == SQLITE_READONLY_ROLLBACK)
+        (void)error_fault(&database->failure,
+                          "%s was left in mid-commit. Copy it with its -journal file to where you may write.",
+                          database->path);
+    else if (database->is_holding)
+        (void)error_fault(&database->failure, "cannot write a temporary file for %s: %s. Name another place in TMPDIR.",
+                          database->path, message);
     else if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
         (void)error_fault(&database->failure,
                           "cannot write %s: the disk is full. Free some space, or name another place with --db.",
@@ -136,6 +143,14 @@ static gboolean check_header(const char *path, gboolean writable, GError **error
     return TRUE;
 }
 
+/* SQLite would try to read instead, and then give the cause of that failure. Its journal goes into the folder. */
+static gboolean check_place(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return (access(folder, W_OK | X_OK) == 0 && (access(path, W_OK) == 0 || errno == ENOENT)) ||
+           error_fault(error, "cannot write %s: %s. Name another place with --db.", path, g_strerror(errno));
+}
+
 static gboolean has_sample_column(Database *database, const char *name)
 {
     sqlite3_stmt *column = database_bind(database, "sample_columns", "t", name);
@@ -177,14 +192,17 @@ static void finalize(gpointer statement)
 
 Database *database_open(const char *path, gboolean writable, GError **error)
 {
-    if (!check_header(path, writable, error))
+    if (!check_header(path, writable, error) || (writable && !check_place(path, error)))
         return NULL;
     g_autoptr(Database) database = g_new(Database, 1);
     *database =
         (Database){g_strdup(path), NULL, writable, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize)};
     /* SQLite gives names such as ":memory:" and "file:x" a meaning. */
     g_autofree char *plain = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
-    int flags = SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY);
+    /* A writer that was killed in a commit has left its journal, and the next reader must undo that commit. */
+    g_autofree char *journal = g_strconcat(path, "-journal", NULL);
+    int flags = SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_CREATE : 0) |
+                (writable || g_file_test(journal, G_FILE_TEST_EXISTS) ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     if (sqlite3_open_v2(plain, &database->connection, flags, NULL) != SQLITE_OK)
         note_failure(database);
     sqlite3_busy_timeout(database->connection, BUSY_TIMEOUT_MS);
@@ -200,8 +218,10 @@ void database_close(Database *database)
     g_hash_table_unref(database->statements);
     /* The last writer leaves one plain file, which opens in a read-only folder too. */
     sqlite3_busy_timeout(database->connection, 0);
-    if (database->writable && !database->failure)
+    if (database->writable && !g_error_matches(database->failure, PQTOLL_ERROR, ERROR_INPUT)) {
+        sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
         sqlite3_exec(database->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
     sqlite3_close(database->connection);
     g_clear_error(&database->failure);
     g_free(database->path);

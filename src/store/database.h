@@ -12,6 +12,7 @@ typedef struct {
     gboolean writable;
     GHashTable *statements; /* by name or text */
     GError *failure;
+    gboolean is_holding; /* what is written goes to a temporary file */
 } Database;
 
 /* For writing, a file that is absent or empty is set up. One that is not ours is left untouched. */

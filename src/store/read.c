@@ -40,7 +40,8 @@ GArray *store_read_progress(Database *database, gint64 run)
     GArray *cells = g_array_new(FALSE, FALSE, sizeof(CellProgress));
     for (sqlite3_stmt *row = database_bind(database, "progress", "i", run); database_step(database, row);) {
         CellProgress progress = {sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-                                 (guint)sqlite3_column_int(row, 2), (guint)sqlite3_column_int(row, 3)};
+                                 (guint)sqlite3_column_int(row, 2), (guint)sqlite3_column_int(row, 3),
+                                 sqlite3_column_int64(row, 4)};
         g_array_append_val(cells, progress);
     }
     return cells;
@@ -55,7 +56,7 @@ static void find_columns(sqlite3_stmt *row, int columns[MEASURE_COUNT])
                 columns[measure] = column;
 }
 
-void store_visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data)
+static void visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data)
 {
     int columns[MEASURE_COUNT] = {0};
     for (sqlite3_stmt *row = database_bind(database, "samples", "i", cell); database_step(database, row);) {
@@ -77,16 +78,32 @@ void store_visit_samples(Database *database, gint64 cell, SampleVisitor visit, g
     }
 }
 
-static void append_sample(const Sample *sample, gpointer samples)
+typedef struct {
+    Period period;
+    SampleVisitor visit;
+    gpointer data;
+} Filter;
+
+static void visit_if_due(const Sample *sample, gpointer data)
 {
-    g_array_append_vals(samples, sample, 1);
+    const Filter *filter = data;
+    if (period_has(filter->period, sample->started_unix_ns))
+        filter->visit(sample, filter->data);
 }
 
-GArray *store_read_samples(Database *database, gint64 cell)
+gboolean store_visit_summary(const Summary *summary, SampleVisitor visit, gpointer data, GError **error)
 {
-    GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
-    store_visit_samples(database, cell, append_sample, samples);
-    return samples;
+    if (!summary->parts) {
+        visit_samples(summary->source, summary->id, visit, data);
+        return database_check(summary->source, error);
+    }
+    for (guint i = 0; i < summary->parts->len; i++) {
+        const Summary *part = summary->parts->pdata[i];
+        visit_samples(part->source, part->id, visit_if_due, &(Filter){part->counted, visit, data});
+        if (!database_check(part->source, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 GArray *store_read_trace(Database *database, gint64 cell)
@@ -119,7 +136,7 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
             return;
         }
         Tally *tally = tally_new(&cell);
-        store_visit_samples(database, sqlite3_column_int64(row, 0), tally_sample, tally);
+        visit_samples(database, sqlite3_column_int64(row, 0), tally_sample, tally);
         Summary *summary = tally_finish(tally);
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);
@@ -132,28 +149,43 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
     }
 }
 
-static void read_findings(Database *database, gint64 run, Results *results)
+static void read_findings(Database *database, gint64 run, const json_t *provenance, Results *results)
 {
     for (sqlite3_stmt *row = database_bind(database, "findings", "i", run); database_step(database, row);) {
         Finding finding = {read_text(row, 0), SEVERITY_INFO, read_text(row, 2), read_text(row, 3), read_text(row, 4)};
         while (finding.severity < SEVERITY_CRITICAL &&
                g_strcmp0(severity_names[finding.severity], read_text(row, 1)) != 0)
             finding.severity++;
-        findings_add(results->findings, finding);
+        results_note(results, provenance, finding);
     }
+}
+
+void store_list_runs(Database *database, GPtrArray *runs)
+{
+    for (sqlite3_stmt *row = database_bind(database, "runs", ""); database_step(database, row);) {
+        StoredRun run = {database, sqlite3_column_int64(row, 0), read_object(database, row, 1),
+                         sqlite3_column_int64(row, 2), sqlite3_column_int(row, 3)};
+        g_ptr_array_add(runs, g_memdup2(&run, sizeof run));
+    }
+}
+
+void stored_run_free(StoredRun *run)
+{
+    json_decref(run->provenance);
+    g_free(run);
 }
 
 gboolean store_read_results(Database *database, gint64 run, Results *results, GError **error)
 {
-    for (sqlite3_stmt *row = database_bind(database, "runs", "i", run); database_step(database, row);) {
-        gint64 id = sqlite3_column_int64(row, 0), number = (gint64)json_array_size(results->runs) + 1;
-        json_t *provenance = read_object(database, row, 1);
+    for (sqlite3_stmt *row = database_bind(database, "run", "i", run); database_step(database, row);) {
+        gint64 id = sqlite3_column_int64(row, 1), number = (gint64)json_array_size(results->runs) + 1;
+        json_t *provenance = read_object(database, row, 0);
         json_object_set_new(provenance, "id", json_integer(number));
         json_object_set_new(provenance, "database", json_text(database->path));
         json_object_set_new(provenance, "id_in_database", json_integer(id));
         json_array_append_new(results->runs, provenance);
         read_cells(database, id, number, results);
-        read_findings(database, id, results);
+        read_findings(database, id, provenance, results);
     }
     return database_check(database, error);
 }

@@ -14,6 +14,11 @@ void store_update_cell(Database *database, gint64 cell, const json_t *details, g
 void store_add_sample(Database *database, gint64 cell, const Sample *sample);
 void store_add_findings(Database *database, gint64 run, const GArray *findings);
 
+/* Samples that are held, in a temporary file, neither wait for another writer nor make one wait. Holding begins after
+ * a commit, and nothing else is written until they are added. */
+void store_hold_sample(Database *database, gint64 cell, const Sample *sample);
+void store_add_held_samples(Database *database);
+
 /* Arrays of Window. Idle ones are added for cell 0, and read with every cell of their run. */
 void store_add_windows(Database *database, gint64 run, gint64 cell, const GArray *windows);
 GArray *store_read_windows(Database *database, gint64 run, gint64 cell);
@@ -26,6 +31,7 @@ typedef struct {
     gboolean stopped_early;
     guint attempts;
     guint completed;
+    gint64 spent_ns;
 } CellProgress;
 
 /* The latest run of this plan, or 0. The caller owns the provenance. */
@@ -34,13 +40,25 @@ gint64 store_find_run(Database *database, const char *plan_digest, json_t **prov
 /* An array of CellProgress, in the order that the cells were added. */
 GArray *store_read_progress(Database *database, gint64 run);
 
-/* An array of Sample, and an event log whose packets are empty away from the access point. */
-GArray *store_read_samples(Database *database, gint64 cell);
+/* An event log whose packets are empty away from the access point. */
 GArray *store_read_trace(Database *database, gint64 cell);
 
-/* The cell's samples in order, without holding them. The visitor may not read samples itself. */
+/* The samples behind a stored or merged summary, without holding them. The visitor may not read samples itself. */
 typedef void (*SampleVisitor)(const Sample *sample, gpointer data);
-void store_visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data);
+MUST_USE gboolean store_visit_summary(const Summary *summary, SampleVisitor visit, gpointer data, GError **error);
+
+typedef struct {
+    Database *database; /* borrowed */
+    gint64 id;
+    json_t *provenance;
+    gint64 attempts;
+    gboolean is_finished;
+    gboolean is_left_out; /* for the reader to set */
+} StoredRun;
+
+/* Adds each to an array of StoredRun. */
+void store_list_runs(Database *database, GPtrArray *runs);
+void stored_run_free(StoredRun *run);
 
 /* Adds one run, or all for 0, a cell at a time. The runs are numbered on from those that the results hold. */
 MUST_USE gboolean store_read_results(Database *database, gint64 run, Results *results, GError **error);

@@ -40,11 +40,12 @@ void store_update_cell(Database *database, gint64 cell, const json_t *details, g
     change(database, database_bind(database, "update_cell", "tii", text, (gint64)stopped_early, cell));
 }
 
-static char *insert_sample_text(void)
+static char *insert_sample_text(const char *table)
 {
-    GString *text =
-        g_string_new("INSERT INTO samples (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, "
-                     "started_unix_ns, resumed");
+    GString *text = g_string_new("INSERT INTO ");
+    g_string_append(text, table);
+    g_string_append(text,
+                    " (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, started_unix_ns, resumed");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_string_append_printf(text, ", %s", measure_names[measure]);
     g_string_append(text, ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
@@ -60,10 +61,10 @@ static void bind_measured(sqlite3_stmt *statement, int *position, gint64 value)
         sqlite3_bind_int64(statement, *position, value);
 }
 
-void store_add_sample(Database *database, gint64 cell, const Sample *sample)
+static sqlite3_stmt *bind_sample(Database *database, const char *table, gint64 cell, const Sample *sample)
 {
     static const char types[] = "iitttttt";
-    g_autofree char *text = insert_sample_text();
+    g_autofree char *text = insert_sample_text(table);
     const Negotiated *used = &sample->negotiated;
     sqlite3_stmt *insert = database_bind(database, text, types, cell, (gint64)sample->index, used->tls, used->kem,
                                          used->sig, sample->failure.id, sample->failure.message, sample->failure.fix);
@@ -72,7 +73,29 @@ void store_add_sample(Database *database, gint64 cell, const Sample *sample)
     bind_measured(insert, &position, used->resumed);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         bind_measured(insert, &position, sample->measures[measure]);
-    change(database, insert);
+    return insert;
+}
+
+void store_add_sample(Database *database, gint64 cell, const Sample *sample)
+{
+    change(database, bind_sample(database, "samples", cell, sample));
+}
+
+void store_hold_sample(Database *database, gint64 cell, const Sample *sample)
+{
+    if (!database->is_holding)
+        database_run(database, "CREATE TEMP TABLE held AS SELECT * FROM samples LIMIT 0; BEGIN");
+    database->is_holding = TRUE;
+    database_step(database, bind_sample(database, "temp.held", cell, sample));
+}
+
+void store_add_held_samples(Database *database)
+{
+    if (!database->is_holding)
+        return;
+    database_run(database, "COMMIT");
+    database->is_holding = FALSE;
+    database_run(database, "BEGIN IMMEDIATE; INSERT INTO samples SELECT * FROM temp.held; DROP TABLE temp.held");
 }
 
 void store_set_trace(Database *database, gint64 cell, guint sample, const GArray *events)

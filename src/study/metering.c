@@ -53,11 +53,13 @@ static gboolean open_meter(Metering *metering, const Plan *plan, const char *nam
     gboolean is_auto = g_str_equal(name, "auto"), has_work = FALSE;
     for (guint i = 0; i < plan->jobs->len; i++)
         has_work |= can_be_metered(&g_array_index(plan->jobs, Job, i));
+    /* Other shards may have something to meter. */
     if (!has_work)
-        return is_auto || error_input(error,
-                                      "--meter %s cannot see a modelled handshake, and with --engine model or "
-                                      "--device all are. --watts W gives an estimate.",
-                                      name);
+        return is_auto || plan->part ||
+               error_input(error,
+                           "--meter %s cannot see a modelled handshake, and with --engine model or "
+                           "--device all are. --watts W gives an estimate.",
+                           name);
     if (g_str_equal(name, "bench")) {
         metering->least_window_ns = BENCH_WINDOW_NS;
         return TRUE;

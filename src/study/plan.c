@@ -2,7 +2,9 @@
 
 #include "base/units.h"
 #include "study/radio_options.h"
+#include "study/shard.h"
 #include "study/target_options.h"
+#include "study/timetable.h"
 
 static void clear_job(gpointer job)
 {
@@ -111,6 +113,8 @@ Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **erro
     for (guint i = 0; i < experiments->len; i++)
         if (!add_experiment(plan, positions, baselines, experiments->pdata[i], error))
             return NULL;
+    if (!timetable_apply(plan, whole, error) || !shard_apply(plan, whole, experiments, error))
+        return NULL;
     findings_add_all(plan->lab->findings, plan->lab->catalog->findings);
     return g_steal_pointer(&plan);
 }
@@ -134,6 +138,8 @@ char *plan_digest(const Plan *plan)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
+    if (plan->part)
+        g_checksum_update(digest, (const guint8 *)plan->part, -1);
     return g_strdup(g_checksum_get_string(digest));
 }
 

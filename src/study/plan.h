@@ -5,7 +5,8 @@
 
 typedef struct {
     Lab *lab;
-    GArray *jobs; /* of Job */
+    GArray *jobs;     /* of Job */
+    const char *part; /* what tells a shard or a generator from a whole run of its cells, or NULL; interned */
 } Plan;
 
 /* `whole` has the options of the whole run, and `experiments` is an array of Request. */
@@ -13,7 +14,8 @@ Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **erro
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/* Equal for plans of the same cells, counts and user's certificates. */
+/* Equal for plans of the same cells, counts, user's certificates and part. Databases hold it, so it may never change
+ * for a plan that an earlier release could make. */
 char *plan_digest(const Plan *plan);
 
 const Engine *plan_engine(const Job *job);

@@ -51,4 +51,6 @@ void provenance_record(Lab *lab, const Request *request, guint32 seed)
                                      g_get_num_processors(), "architecture", json_text(system.machine), "kernel",
                                      json_text(system.release), "system", json_text(distribution), "openssl",
                                      OpenSSL_version(OPENSSL_VERSION_STRING), "providers", providers));
+    g_autofree char *uuid = g_uuid_string_random();
+    json_object_set_new(lab->provenance, "uuid", json_string(uuid));
 }

@@ -1,6 +1,7 @@
 #include "study/runner.h"
 
 #include <math.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/files.h"
@@ -8,6 +9,7 @@
 #include "engine/stretch.h"
 #include "study/metering.h"
 #include "study/provenance.h"
+#include "trace/torn.h"
 
 /* A cell that has only ever failed, and so many times in a row on one limit, stops. */
 enum { LIMIT_FAILURES_TO_STOP = 3, MOST_ENGINES = 8 };
@@ -81,23 +83,24 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Runner *runner = task->runner;
     Database *database = runner->recording->database;
     Dump *dump = runner->plan->lab->dump;
+    /* The capture comes first, so that it has every stored attempt however the run ends. */
+    if (dump && events && events->len > 0 &&
+        !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
+        return FALSE;
     sample->index = batch->next;
     if (!task->engine->is_virtual)
         metering_note(runner->metering, sample);
-    store_add_sample(database, task->done.cell, sample);
+    (task->engine->is_paced ? store_hold_sample : store_add_sample)(database, task->done.cell, sample);
     if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
         store_set_trace(database, task->done.cell, sample->index, events);
     count(task, sample);
     if (batch->job->cell.device && !json_object_get(batch->job->details, "device_times"))
         json_object_set_new(batch->job->details, "device_times",
                             stretch_describe(runner->plan->lab, &batch->job->cell));
-    if (sample->index == 0 || task->done.stopped_early)
+    if (!task->engine->is_paced && (sample->index == 0 || task->done.stopped_early))
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
     batch->wants_events = dump || task->done.completed == 0;
     if (!(task->engine->is_quick ? database_check(database, error) : commit(runner, error)))
-        return FALSE;
-    if (dump && events && events->len > 0 &&
-        !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
         return FALSE;
     runner->report(&runner->progress, runner->report_data);
     return interrupt_check(error);
@@ -119,6 +122,7 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     g_autofree char *key = cell_key(&batch->job->cell, AXIS_ANY);
     guint metered_runs = metering_block_runs(runner->metering, batch->job, task->attempt_s, attempts_left(task));
     batch->end = first + MIN(attempts_left(task), MAX(task->engine->block_runs, metered_runs));
+    batch->spent_ns = task->done.spent_ns;
     batch->seed = runner->seed ^ g_str_hash(key);
     batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
     gint64 began_ns = clock_now_ns();
@@ -132,13 +136,24 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
         account(task, -1);
         task->done.stopped_early |= attempts_left(task) > 0;
         account(task, 1);
-        store_update_cell(runner->recording->database, task->done.cell, batch->job->details, task->done.stopped_early);
     }
+    if (task->engine->is_paced)
+        store_add_held_samples(runner->recording->database);
+    if (batch->is_over || (task->engine->is_paced && batch->next > first))
+        store_update_cell(runner->recording->database, task->done.cell, batch->job->details, task->done.stopped_early);
     g_autoptr(GArray) windows = metering_finish_block(runner->metering);
     store_add_windows(runner->recording->database, runner->recording->run, task->done.cell, windows);
     if (metered_runs > 0)
         store_set_provenance(runner->recording->database, runner->recording->run, runner->plan->lab->provenance);
     return commit(runner, ran ? error : NULL) && ran;
+}
+
+/* Jobs with a time to start at keep their order. */
+static Task *draw_task(GPtrArray *round, GRand *random)
+{
+    if (((Task *)round->pdata[0])->batch.job->start_unix_ns)
+        return g_ptr_array_steal_index(round, 0);
+    return g_ptr_array_steal_index_fast(round, (guint)g_rand_int_range(random, 0, (gint)round->len));
 }
 
 static gboolean run_rounds(Runner *runner, GError **error)
@@ -156,9 +171,7 @@ static gboolean run_rounds(Runner *runner, GError **error)
         if (round->len == 0)
             return TRUE;
         while (round->len > 0)
-            if (!run_block(runner,
-                           g_ptr_array_steal_index_fast(round, (guint)g_rand_int_range(random, 0, (gint)round->len)),
-                           error))
+            if (!run_block(runner, draw_task(round, random), error))
                 return FALSE;
     }
 }
@@ -196,7 +209,7 @@ static gboolean take_up_run(Runner *runner, const Request *request, const char *
         return error_input(error, "that run began with --meter %s. Continue it with the same.",
                            json_string_value(meter));
     }
-    static const char *const conditions[] = {"cpu", "kernel", "openssl", "pqtoll", "daemons"};
+    static const char *const conditions[] = {"host", "cpu", "kernel", "openssl", "pqtoll", "daemons"};
     for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const json_t *before = json_object_get(stored, conditions[i]);
         if (before && !json_equal(before, json_object_get(provenance, conditions[i])))
@@ -249,7 +262,8 @@ static gboolean open_outputs(Lab *lab, const Request *request, Recording *record
     const char *device = request_path(request, "save-device");
     if (device && !device_check_target(device, error))
         return FALSE;
-    lab->dump = pcap ? dump_open(pcap, request_switch(request, "continue"), error) : NULL;
+    gboolean appends = request_switch(request, "continue");
+    lab->dump = pcap && (!appends || torn_cut_off(pcap, error)) ? dump_open(pcap, appends, error) : NULL;
     return !pcap || lab->dump;
 }
 
@@ -268,6 +282,8 @@ gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, g
     if (!metering)
         return FALSE;
     interrupt_catch();
+    /* --pcap may name a pipe, and its reader may go. */
+    signal(SIGPIPE, SIG_IGN);
     gboolean ran = open_engines(&runner, error) && open_outputs(plan->lab, request, recording, error) &&
                    start_run(&runner, request, error) && run_rounds(&runner, error);
     for (gsize i = 0; engines[i]; i++)

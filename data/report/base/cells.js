@@ -101,7 +101,9 @@ const KIND_NAMES = new Map([["wifi", "WPA-Enterprise"], ["tls", "TLS 1.3"], ["lo
 /** @param {Batch} batch */
 function batchName(batch) {
   const name = KIND_NAMES.get(batch.kind) ?? batch.kind;
-  return results.runs.length > 1 ? `${name}, run ${batch.run.id} on ${batch.run.host}` : name;
+  const { id, host, shard, shards, generators } = batch.run;
+  if (generators) return `${name}, run ${id}: ${generators.length} generators as one on ${host}`;
+  return results.runs.length > 1 || shard ? `${name}, run ${id} on ${host}${shard ? `, shard ${shard}/${shards}` : ""}` : name;
 }
 
 /** The axes that a picture or a sentence holds still. @param {Batch} batch @param {string[]} across */

@@ -83,7 +83,7 @@ function addFigure(parent, kind, batch) {
     const { cells, basis: own = batch.basis, note: more } = view.plot;
     const [completed, attempts] = [sum(cells, (cell) => cell.completed), sum(cells, (cell) => cell.attempts)];
     const parts = [sliceConditions(view.cells, batch, kind.across), `${figure(completed)} of ${counted(attempts, "attempt")} completed`,
-      `${own} on ${batch.run.host} (${batch.run.cpu ?? batch.run.architecture})`];
+      `${own} on ${batch.run.host} (${batch.run.cpu ?? batch.run.architecture ?? "generators as one"})`];
     return [parts.filter(Boolean).join(" · "), [kind.note, more].filter(Boolean).join(" ")];
   };
   const redraw = (printing = false) => {

@@ -46,10 +46,12 @@ function start() {
     return;
   }
   const batches = findBatches();
+  const made = results.runs.filter((run) => !run.generators);
   const days = distinct(results.runs.map((run) => String(run.started).slice(0, 10))).sort();
   byId("scope").textContent = [counted(results.cells.length, "cell"), counted(sum(results.cells, (cell) => cell.attempts), "attempt"),
-    `${counted(results.runs.length, "run")} on ${listed(distinct(results.runs.map((run) => String(run.host))))}`,
+    `${counted(made.length, "run")} on ${listed(distinct(made.map((run) => String(run.host))))}`,
     distinct([days[0], days.at(-1)]).join(" to ")].join(" · ");
+  showDoubts();
   showFindings();
   showProvenance();
   addEventListener("beforeprint", () => {

@@ -172,9 +172,17 @@ const SENTENCES = new Map([
   ["speed", [operationSentences]],
 ]);
 
+/** The findings that bear on every figure below them. */
+const DOUBTS = ["missing-shards", "unfinished-shard", "absent-generator", "lone-generator", "no-overlap", "partial-overlap",
+  "relay-late", "rate-understated", "unfinished-run", "conditions-changed", "throttled"];
+
+function showDoubts() {
+  const doubts = distinct(results.findings.filter(({ id }) => DOUBTS.includes(id)).map(({ message, fix }) => `${message} ${fix}`));
+  byId("summary").append(...folded(doubts.map((doubt) => element("div", "caution", strong("Read with care. "), doubt)), 5, "more cautions"));
+}
+
 /** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
 function showSummary(batches, showChartsOf) {
-  const doubts = results.findings.filter(({ id }) => ["relay-late", "rate-understated", "unfinished-run", "conditions-changed", "throttled"].includes(id));
   const cards = batches.map((batch) => {
     const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? [])].flatMap((write) => write(batch));
     const jump = button("Show charts", () => {
@@ -185,8 +193,7 @@ function showSummary(batches, showChartsOf) {
       element("span", "quiet", BASES.get(batch.basis) ?? ""), element("div", "actions", ...(batches.length > 1 ? [jump] : [])));
     return element("div", "card", head, element("ul", "", ...sentences.map((sentence) => element("li", "", ...sentence))));
   });
-  byId("summary").append(...doubts.map(({ message, fix }) => element("div", "caution", strong("Read with care. "), `${message} ${fix}`)),
-    ...folded(cards, 4, "earlier results"));
+  byId("summary").append(...folded(cards, 4, "more results"));
 }
 
 /** The first few, and the others behind one line. @param {HTMLElement[]} items @param {number} most @param {string} what */

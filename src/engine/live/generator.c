@@ -231,6 +231,8 @@ gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpo
     Pace pace = {generator, offer, trial, client};
     for (guint mark = 0; mark < G_N_ELEMENTS(pace.marks_ns); mark++)
         since_mark(&pace, mark);
+    if (offer.due_unix_ns)
+        pace.marks_ns[MARK_WALL] -= clock_read_ns(CLOCK_REALTIME) - offer.due_unix_ns;
     pace.began_ns = pace.marks_ns[MARK_WALL];
     gint64 cpu_before_ns = pace.marks_ns[MARK_SERVER_CPU];
     draw_arrival(&pace);

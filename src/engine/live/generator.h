@@ -11,6 +11,7 @@ typedef struct {
     double arrivals; /* a second; NAN for a closed loop */
     guint runs;
     gint64 duration_ns; /* after which a closed loop starts no more; 0 for no bound */
+    gint64 due_unix_ns; /* a time just past, from which the offer counts; 0 for now */
 } Offer;
 
 /* What one offer came to. A plain value. */

@@ -1,7 +1,9 @@
 /* The live engine: pqtoll's RADIUS client against a target, or against the testbed's server on its own. */
+#include <errno.h>
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/names.h"
 #include "engine/engine.h"
 #include "engine/live/bottleneck.h"
@@ -82,6 +84,22 @@ static gboolean find_capacity(Lab *lab, Generator *generator, Batch *batch, Tria
     return TRUE;
 }
 
+/* A generator that began late would still be at work when the others measure their next cell. */
+static gboolean await_start(const Job *job, GError **error)
+{
+    gint64 start_ns = job->start_unix_ns, late_ns = clock_read_ns(CLOCK_REALTIME) - start_ns;
+    if (late_ns > 0)
+        return error_fault(error,
+                           "the start of %s was missed by %.3g s, so it got no load. Give a later --start-at, or for "
+                           "a longer pause between cells a higher --timeout.",
+                           name_subject(&job->cell), (double)late_ns / NS_PER_S);
+    struct timespec start = {start_ns / NS_PER_S, start_ns % NS_PER_S};
+    while (interrupt_check(NULL) && clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &start, NULL) == EINTR)
+        continue;
+    json_object_set_new(job->details, "start_unix_ns", json_integer(start_ns));
+    return interrupt_check(error);
+}
+
 static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **error)
 {
     const Cell *cell = generator->cell;
@@ -89,8 +107,11 @@ static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **
     Trial trial;
     if (!generator_warm_up(generator, &first, &trial, error))
         return FALSE;
-    Offer offer = {isnan(cell->clients) ? GENERATOR_MOST_OPEN : (guint)cell->clients, cell->arrivals,
-                   batch->end - batch->next, isnan(cell->duration_ns) ? 0 : (gint64)cell->duration_ns};
+    if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
+        return FALSE;
+    Offer offer = {
+        isnan(cell->clients) ? GENERATOR_MOST_OPEN : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
+        isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1), batch->job->start_unix_ns};
     gboolean ran = first.failure.id      ? deliver(&first, batch, error)
                    : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
                                          : find_capacity(lab, generator, batch, &trial, error);
@@ -146,4 +167,5 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 }
 
 /* A queue needs time to build up, so a cell has one turn. */
-const Engine live_engine = {"live", "load", G_MAXUINT, TRUE, complete, estimate_s, open_live, run, close_live};
+const Engine live_engine = {"live",     "load",    G_MAXUINT, TRUE,       complete,
+                            estimate_s, open_live, run,       close_live, .is_paced = TRUE};

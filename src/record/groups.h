@@ -1,0 +1,16 @@
+/* Things gathered by a key, in the order of first sight. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GPtrArray *all; /* of GPtrArray, whose members are borrowed */
+    GHashTable *by_key;
+} Groups;
+
+Groups *groups_new(void);
+void groups_free(Groups *groups);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Groups, groups_free)
+
+/* Takes the key over. */
+void groups_add(Groups *groups, char *key, gpointer member);

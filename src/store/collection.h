@@ -1,0 +1,7 @@
+/* The results of several databases as one: each run once, and a word on the shards that are not there. */
+#pragma once
+
+#include "store/store.h"
+
+/* Adds their runs to the results, and the open databases, which the summaries borrow, to an array of Database. */
+MUST_USE gboolean collection_read(const char *const *paths, GPtrArray *databases, Results *results, GError **error);

@@ -1,0 +1,8 @@
+/* The cells of load generators that began together, as the cell of one. docs/machines.md has the method. */
+#pragma once
+
+#include "store/store.h"
+
+/* Replaces such summaries, from index `first` on, with merged ones at the end, in runs of their own. Where cells could
+ * not be merged, or only in part, a finding says so. Call it before results_finish. */
+MUST_USE gboolean generators_merge(Results *results, guint first, GError **error);

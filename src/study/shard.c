@@ -1,0 +1,144 @@
+#include "study/shard.h"
+
+#include "base/units.h"
+#include "record/results.h"
+
+/* A cell to be dealt. Only places and counts decide where it goes: names hold paths and installed versions. */
+typedef struct {
+    guint job;
+    guint stratum;   /* cells of one engine and count, which cost alike */
+    guint condition; /* cells that are compared with each other */
+} Card;
+
+static gboolean read_shard(const char *text, guint64 *index, guint64 *count, GError **error)
+{
+    g_auto(GStrv) halves = g_strsplit(text, "/", -1);
+    if (g_strv_length(halves) == 2 && g_ascii_string_to_unsigned(halves[1], 10, 1, RESULTS_MOST_SHARDS, count, NULL) &&
+        g_ascii_string_to_unsigned(halves[0], 10, 1, *count, index, NULL))
+        return TRUE;
+    return error_input(error, "--shard: \"%s\" is not a share. Give I/N, as 2/4, with I from 1 to N and N up to %s.",
+                       text, units_grouped(RESULTS_MOST_SHARDS));
+}
+
+/* From 1, in the order of first sight. Takes the key over. */
+static guint number_key(GHashTable *numbers, char *key)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+    number = number ? number : g_hash_table_size(numbers) + 1;
+    g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
+    return number;
+}
+
+/* An array of Card, by job. */
+static GArray *make_cards(const GArray *jobs)
+{
+    g_autoptr(GHashTable) strata = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) conditions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GArray *cards = g_array_new(FALSE, FALSE, sizeof(Card));
+    for (guint i = 0; i < jobs->len; i++) {
+        const Job *job = &g_array_index(jobs, Job, i);
+        Card card = {i, number_key(strata, g_strdup_printf("%s %u", job->cell.engine, job->runs)),
+                     number_key(conditions, cell_key(&job->cell, AXIS_CONDITION))};
+        g_array_append_val(cards, card);
+    }
+    return cards;
+}
+
+/* Multiplying by the golden ratio scatters the conditions, so that no shard gets all those of the slowest link. */
+static gint compare_cards(gconstpointer a, gconstpointer b)
+{
+    const Card *x = a, *y = b;
+    guint64 first = (guint64)x->stratum << 32 | (guint32)(x->condition * 0x9e3779b9U);
+    guint64 second = (guint64)y->stratum << 32 | (guint32)(y->condition * 0x9e3779b9U);
+    return (first > second) - (first < second);
+}
+
+/* A baseline is not dealt: it follows its cells, if it has any. */
+static GArray *make_deck(const GArray *jobs, const GArray *cards)
+{
+    g_autofree gboolean *has_cells = g_new0(gboolean, cards->len + 1);
+    for (guint i = 0; i < cards->len; i++)
+        has_cells[g_array_index(cards, Card, i).condition] |= !g_array_index(jobs, Job, i).cell.baseline;
+    GArray *deck = g_array_new(FALSE, FALSE, sizeof(Card));
+    for (guint i = 0; i < cards->len; i++)
+        if (!g_array_index(jobs, Job, i).cell.baseline || !has_cells[g_array_index(cards, Card, i).condition])
+            g_array_append_val(deck, g_array_index(cards, Card, i));
+    g_array_sort(deck, compare_cards);
+    return deck;
+}
+
+/* By job: its shard, or 0. Of each stratum a shard gets as many cards as dealing in turn would give it, but in one
+ * stretch, which keeps comparisons together and baselines few. */
+static guint *deal(const GArray *deck, guint jobs, guint count)
+{
+    guint *shards = g_new0(guint, jobs);
+    const Card *cards = (const Card *)deck->data;
+    for (guint first = 0, end = 0; first < deck->len; first = end) {
+        while (end < deck->len && cards[end].stratum == cards[first].stratum)
+            end++;
+        for (guint turn = 0, next = first; next < end; turn++)
+            for (guint place = first + turn; place < end; place += count)
+                shards[cards[next++].job] = (first + turn) % count + 1;
+    }
+    return shards;
+}
+
+/* Equal where machines were asked for the same and dealt it alike. */
+static char *digest_study(const GPtrArray *experiments, const guint *shards, guint jobs)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < experiments->len; i++) {
+        const Request *experiment = experiments->pdata[i];
+        g_autofree const char **names = options_names(experiment->command);
+        g_string_append_printf(text, "[%s]", experiment->command);
+        for (const char **name = names; *name; name++) {
+            Given given = request_given(experiment, *name);
+            if (given.source != SOURCE_DEFAULT &&
+                !(options_find(experiment->command, *name)->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
+                g_string_append_printf(text, "%s=%s\n", *name, given.text);
+        }
+    }
+    g_string_replace(text, " ", "", 0);
+    for (guint i = 0; i < jobs; i++)
+        g_string_append_printf(text, "%u,", shards[i]);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
+static void keep_share(GArray *jobs, const GArray *cards, const guint *shards, guint index)
+{
+    g_autofree gboolean *is_compared = g_new0(gboolean, cards->len + 1);
+    for (guint i = 0; i < cards->len; i++)
+        is_compared[g_array_index(cards, Card, i).condition] |= shards[i] == index;
+    guint kept = 0;
+    for (guint i = 0; i < cards->len; i++) {
+        Job job = g_array_index(jobs, Job, i);
+        if (shards[i] == index || (shards[i] == 0 && is_compared[g_array_index(cards, Card, i).condition])) {
+            g_array_index(jobs, Job, i) = g_array_index(jobs, Job, kept);
+            g_array_index(jobs, Job, kept++) = job;
+        }
+    }
+    g_array_set_size(jobs, kept);
+}
+
+gboolean shard_apply(Plan *plan, const Request *whole, const GPtrArray *experiments, GError **error)
+{
+    const char *text = request_path(whole, "shard");
+    guint64 index = 0, count = 0;
+    if (!text || !read_shard(text, &index, &count, error))
+        return !text;
+    g_autoptr(GArray) cards = make_cards(plan->jobs), deck = make_deck(plan->jobs, cards);
+    g_autofree guint *shards = deal(deck, cards->len, (guint)count);
+    g_autofree char *digest = digest_study(experiments, shards, cards->len);
+    g_autofree char *name = g_path_get_basename(whole->arguments[0]);
+    keep_share(plan->jobs, cards, shards, (guint)index);
+    json_object_update_new(plan->lab->provenance, json_pack("{so ss si si}", "study", json_text(name), "study_digest",
+                                                            digest, "shard", (int)index, "shards", (int)count));
+    /* Machines may share a home folder, and one must not add its samples to another's cells. */
+    plan->part = intern_printf("%s %u/%u on %s", digest, (guint)index, (guint)count, g_get_host_name());
+    if (plan->jobs->len == 0)
+        findings_add(plan->lab->findings,
+                     (Finding){"empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),
+                               intern_printf("This share is empty: the cells end with shard %u.", deck->len),
+                               "Nothing is missing. Fewer shards would do."});
+    return TRUE;
+}

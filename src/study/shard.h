@@ -1,0 +1,8 @@
+/* --shard I/N: one machine's share of a plan. The shares follow from the study alone, so no machine needs to know of
+ * the others. docs/machines.md has the rule. */
+#pragma once
+
+#include "study/plan.h"
+
+/* Where the request asks for a shard: leaves only its jobs in the plan, and names it in the provenance. */
+MUST_USE gboolean shard_apply(Plan *plan, const Request *whole, const GPtrArray *experiments, GError **error);

@@ -1,0 +1,8 @@
+/* --start-at TIME: when each cell's load begins. Generators that are given the same time and cells work out the same
+ * timetable, and so act as one without a word between them. */
+#pragma once
+
+#include "study/plan.h"
+
+/* Where the request has a start: gives each job its own, and puts the first into the provenance. */
+MUST_USE gboolean timetable_apply(Plan *plan, const Request *whole, GError **error);
