@@ -66,6 +66,22 @@ def test_the_figures_are_those_of_the_model(tmp_path, conditions):
     assert winner["median_ms"] == pytest.approx(cell["ms"]["total"]["median"], rel=0.1)
 
 
+def test_all_of_a_slow_devices_time_counts_and_none_times_out(tmp_path):
+    (tmp_path / "slow").write_text("pqtoll-device,1\nalgorithm,operation,microseconds\nML-KEM-768,keygen,11000000\n"
+                                   "ML-KEM-768,decaps,12000000\nML-DSA-65,verify,1000000\nML-DSA-65,sign,5000000\n")
+    winner = document("advise", "--policy", "nist", "--sig", "ML-DSA-65", "--kem", "ML-KEM-768", "--device",
+                      tmp_path / "slow")["winner"]
+    assert winner["median_ms"] == pytest.approx(11000 + 12000 + 2 * 1000 + 5000, rel=0.02)
+
+
+@pytest.mark.parametrize("words, warnings", [
+    ([], set()), (["--intermediates", 1], {"little-headroom"}),
+    (["--server", "hostapd", "--fragment", 400], {"too-many-rounds"})])
+def test_a_winner_that_only_just_gets_through(words, warnings):
+    advice = document("advise", "--sig", "ML-DSA-65", "--kem", "X25519MLKEM768", *words)
+    assert advice["winner"] and {finding["id"] for finding in advice["findings"]} - {"support-not-checked"} == warnings
+
+
 def test_a_database_is_ranked_under_one_set_of_conditions(tmp_path):
     database = tmp_path / "a.db"
     cells = document("wifi", "--engine", "model", "--sig", "ML-DSA-65,ML-DSA-87", "--backhaul", "5ms,50ms", "--runs", 3,

@@ -1,6 +1,7 @@
 #include "report/ranking.h"
 
 #include "base/units.h"
+#include "record/cell.h"
 #include "record/finding.h"
 #include "report/text.h"
 
@@ -40,38 +41,52 @@ static void print_ranked(const json_t *suites, guint top, GString *out)
         g_string_append_printf(out, "%s more get through; --top or --csv shows them.\n", units_grouped(hidden));
 }
 
-/* An algorithm that is out is named once under its reason. Other suites are gathered by signature and cause. */
-static void print_out(const json_t *suites, GString *out)
+/* An algorithm that is out is named once under its reason. Other suites are gathered by cause, and by signature. */
+static json_t *gather_reasons(const json_t *suites)
 {
     json_t *reasons = json_object();
     for (gsize i = 0; i < json_array_size(suites); i++) {
         const json_t *suite = json_array_get(suites, i), *why = json_object_get(suite, "out");
-        const char *algorithm = text_in(why, "algorithm"), *id = text_in(why, "id");
-        if (!id)
+        const char *algorithm = text_in(why, "algorithm"), *key = text_in(why, algorithm ? "message" : "id");
+        if (!key)
             continue;
-        const char *key = algorithm ? text_in(why, "message") : intern_printf("%s %s", text_in(suite, "sig"), id);
         if (!json_object_get(reasons, key))
             json_object_set_new(reasons, key, json_pack("{sO s{}}", "first", suite, "names"));
-        json_object_set_new(json_object_get(json_object_get(reasons, key), "names"),
-                            algorithm ? algorithm : text_in(suite, "kem"), json_null());
+        json_t *names = json_object_get(json_object_get(reasons, key), "names");
+        const char *name = algorithm ? algorithm : text_in(suite, "sig");
+        if (!json_object_get(names, name))
+            json_object_set_new(names, name, json_array());
+        json_array_append(json_object_get(names, name), json_object_get(suite, "kem"));
     }
+    return reasons;
+}
+
+static void print_reason(const json_t *reason, GString *out)
+{
+    const json_t *first = json_object_get(reason, "first"), *why = json_object_get(first, "out"), *kems = NULL;
+    gboolean is_of_algorithm = text_in(why, "algorithm") != NULL;
+    g_autoptr(GString) line = g_string_new(NULL);
+    const char *name = NULL;
+    gsize count = 0;
+    json_object_foreach (json_object_get(reason, "names"), name, kems) {
+        g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
+        count += json_array_size(kems);
+        if (!is_of_algorithm && json_array_size(kems) == 1)
+            g_string_append_printf(line, "/%s", json_string_value(json_array_get(kems, 0)));
+        else if (!is_of_algorithm)
+            g_string_append_printf(line, " (%zu suites)", json_array_size(kems));
+    }
+    if (!is_of_algorithm && count > 1)
+        g_string_append_printf(line, ". For example %s", text_in(first, "suite"));
+    text_wrap(out, "  ", 6, intern_printf("%s: %s: %s", text_in(why, "id"), line->str, text_in(why, "message")));
+}
+
+static void print_out(const json_t *suites, GString *out)
+{
+    g_autoptr(json_t) reasons = gather_reasons(suites);
     g_string_append(out, json_object_size(reasons) ? "\nOut (--csv gives each suite's own reason):\n" : "");
-    for (void *at = json_object_iter(reasons); at; at = json_object_iter_next(reasons, at)) {
-        const json_t *first = json_object_get(json_object_iter_value(at), "first"),
-                     *why = json_object_get(first, "out");
-        json_t *names = json_object_get(json_object_iter_value(at), "names");
-        g_autoptr(GString) line = g_string_new(NULL);
-        if (text_in(why, "algorithm"))
-            for (void *name = json_object_iter(names); name; name = json_object_iter_next(names, name))
-                g_string_append_printf(line, "%s%s", line->len ? ", " : "", json_object_iter_key(name));
-        else if (json_object_size(names) > 1)
-            g_string_printf(line, "%s with %zu key exchanges, such as %s", text_in(first, "sig"),
-                            json_object_size(names), text_in(first, "kem"));
-        else
-            g_string_assign(line, text_in(first, "suite"));
-        text_wrap(out, "  ", 6, intern_printf("%s: %s: %s", text_in(why, "id"), line->str, text_in(why, "message")));
-    }
-    json_decref(reasons);
+    for (void *at = json_object_iter(reasons); at; at = json_object_iter_next(reasons, at))
+        print_reason(json_object_iter_value(at), out);
 }
 
 void ranking_print(const json_t *advice, guint top, GString *out)

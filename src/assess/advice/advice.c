@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "assess/mend.h"
 #include "assess/risk.h"
 #include "base/clock.h"
 #include "base/names.h"
@@ -55,6 +56,7 @@ static void add_findings(Advice *advice)
         return;
     }
     const Candidate *winner = candidate_at(advice, 0);
+    double round_trips = winner->summary->measures[MEASURE_ROUND_TRIPS].median;
     guint fit = 0;
     while (fit < advice->ranked && candidate_at(advice, fit)->unfit)
         fit++;
@@ -68,6 +70,20 @@ static void add_findings(Advice *advice)
                                    ? "Use it for trials only. No suite on stock OpenSSL meets these requirements."
                                    : intern_printf("The fastest suite on stock OpenSSL is %s.",
                                                    suite_of(candidate_at(advice, fit)))});
+    if (winner->narrow_limit)
+        findings_add(advice->findings,
+                     (Finding){"little-headroom", SEVERITY_MEDIUM, suite_of(winner),
+                               intern_printf("It gets through with bare certificates, but FAILS if names and "
+                                             "extensions add %d bytes to each. %s",
+                                             CANDIDATE_SPARE_BYTES, winner->narrow_limit),
+                               "Run pqtoll check --sig on your own chains before you issue new ones."});
+    if (round_trips > AP_LEAST_ROUND_TRIPS)
+        findings_add(
+            advice->findings,
+            (Finding){FAILURE_TOO_MANY_ROUNDS, SEVERITY_MEDIUM, suite_of(winner),
+                      intern_printf("It takes %.0f round trips, and many access points stop at %d to %d (RFC 9191).",
+                                    round_trips, AP_LEAST_ROUND_TRIPS, AP_MOST_ROUND_TRIPS),
+                      "Try your access points, or use larger fragments or fewer intermediates."});
     findings_add(advice->findings,
                  (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
                            "The ranking knows each program's limits, but not whether your builds have the algorithms.",

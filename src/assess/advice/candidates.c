@@ -149,6 +149,20 @@ static Failure judge_device(Lab *lab, Cell *cell)
     return last ? (Failure){last->id, "The device computes for longer than the access point waits."} : (Failure){0};
 }
 
+/* What would stop the suite with certificates as CAs issue them, or NULL. */
+static const char *try_larger_certificates(const Forecast *forecast)
+{
+    g_autoptr(Forecast) larger = forecast_copy(forecast);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        for (guint i = 0; i < larger->chains[side]->len; i++)
+            g_array_index(larger->chains[side], CertificateFacts, i).bytes += CANDIDATE_SPARE_BYTES;
+    Demand demand = forecast_demand(larger, NULL);
+    Limit limit = limits_first_exceeded(&larger->network.parties, &demand);
+    return limit == LIMIT_NONE
+               ? NULL
+               : limits_explain(&larger->network.parties, limit, demand.values[limit], "about ", NULL).message;
+}
+
 /* With `limits_only`, the candidate has figures already, and the model says only whether it meets a fixed limit. */
 static gboolean forecast_each(const Question *question, Candidate *candidate, gboolean limits_only, GError **error)
 {
@@ -162,12 +176,9 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
         candidate->out = limits_only ? candidate->out : judge_device(question->lab, &cell);
         if (candidate->out.id)
             break;
-        Stretch *stretch = &forecast->network.stretch;
-        if (!limits_only && !stretch_measure(question->lab, &cell, stretch, error))
+        if (!limits_only && !stretch_measure(question->lab, &cell, &forecast->network.stretch, error))
             return FALSE;
-        /* A forecast's flights have sizes but no content, so only the first can be told apart. The total is the same.
-         */
-        *stretch = (Stretch){.hello_ns = stretch->hello_ns + stretch->finish_ns};
+        candidate->narrow_limit = candidate->narrow_limit ? candidate->narrow_limit : try_larger_certificates(forecast);
         Summary *summary = forecast_run(forecast, limits_only ? 1 : RUNS);
         summary->planned = summary->attempts;
         g_ptr_array_add(question->results->summaries, summary);

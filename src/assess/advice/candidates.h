@@ -5,13 +5,17 @@
 #include "record/results.h"
 #include "study/request.h"
 
+/* The model's certificates are bare. Names, policies and addresses of revocation lists are taken to add so much. */
+enum { CANDIDATE_SPARE_BYTES = 600 };
+
 typedef struct {
     Cell cell;
-    const Summary *summary; /* with the slowest supplicant; NULL where it was out before it had figures */
-    guint level;            /* of its weakest algorithm */
-    const char *unfit;      /* the first of its algorithms that needs pqtoll's provider, or NULL */
-    Failure out;            /* without an id where it gets through */
-    const char *culprit;    /* the algorithm that puts it out, where one alone does */
+    const Summary *summary;   /* with the slowest supplicant; NULL where it was out before it had figures */
+    guint level;              /* of its weakest algorithm */
+    const char *unfit;        /* the first of its algorithms that needs pqtoll's provider, or NULL */
+    Failure out;              /* without an id where it gets through */
+    const char *culprit;      /* the algorithm that puts it out, where one alone does */
+    const char *narrow_limit; /* what larger certificates would run into, or NULL */
     gboolean is_pareto;
 } Candidate;
 

@@ -16,7 +16,9 @@ typedef struct {
     guint8 id;
     gboolean supplicant_gave_up;
     gint64 work_ns[ROLE_COUNT];
-    GByteArray *request; /* the EAP packets of this round */
+    gint64 device_ns;      /* what a slow device adds to the client's work */
+    gint64 device_done_ns; /* the time-out does not count that */
+    GByteArray *request;   /* the EAP packets of this round */
     GByteArray *response;
     GByteArray *packet;
 } Walk;
@@ -88,7 +90,8 @@ static gboolean exceeds(const Walk *walk, Limit limit, guint value)
 
 static gboolean has_timed_out(const Walk *walk)
 {
-    return walk->trace.started && walk->now_ns - walk->trace.progress_ns >= walk->network.timeout_ns;
+    return walk->trace.started &&
+           walk->now_ns - MAX(walk->trace.progress_ns, walk->device_done_ns) >= walk->network.timeout_ns;
 }
 
 static void emit(Walk *walk, Place place, Direction direction)
@@ -126,6 +129,15 @@ static void spend(Walk *walk, Role role)
     walk->work_ns[role] = 0;
 }
 
+static void wait_for_device(Walk *walk)
+{
+    if (walk->device_ns == 0)
+        return;
+    walk->now_ns += walk->device_ns;
+    walk->device_done_ns = walk->now_ns;
+    walk->device_ns = 0;
+}
+
 static gboolean supplicant_answers(const Walk *walk)
 {
     return !walk->supplicant_gave_up && !exceeds(walk, LIMIT_SUPPLICANT_ROUNDS, walk->round_trips) &&
@@ -143,8 +155,7 @@ static gboolean exchange_on_air(Walk *walk)
             if (!supplicant_answers(walk))
                 return FALSE;
             spend(walk, ROLE_SUPPLICANT);
-            walk->now_ns =
-                stretch_eap(&walk->network.stretch, &walk->trace, walk->response->data[EAP_HEADER_BYTES], walk->now_ns);
+            wait_for_device(walk);
             wrap_in_eapol(walk, walk->response);
             if (cross(walk, PLACE_CLIENT, DIRECTION_UP))
                 return TRUE;
@@ -268,6 +279,7 @@ static void play(Walk *walk)
         const Handling *handling = &walk->network.handling[role];
         walk->work_ns[role] = (gint64)((double)turn->work_ns * handling->slowdown) + (i < 2 ? handling->once_ns : 0) +
                               (i > 0 ? turn[-1].bytes * handling->byte_ns : 0);
+        walk->device_ns = i == 0 ? walk->network.stretch.hello_ns : i == 2 ? walk->network.stretch.finish_ns : 0;
         if (i + 1 == turns->len)
             conclude(walk, !exceeds(walk, LIMIT_SERVER_ROUNDS, walk->round_trips));
         else
