@@ -166,6 +166,7 @@ def test_tls_over_tcp_in_any_order():
         assert (cell["kind"], cell["completed"], cell["negotiated"]["kem"]) == ("tls", 1, "X25519MLKEM768")
         assert (cell["bytes_up"], cell["bytes_down"]) == (len(turns[0]) + 2000, 3300)
     assert only(c.flat(flights))["ms"]["total"]["median"] == len(c.flat(flights)) - 1
+    assert cell["retransmits"] == cell["per_attempt"]["retransmissions"] > only(c.flat(flights))["retransmits"] == 0
     assert only(c.flat(flights[2:]))["ms"]["total"]["median"] is None
     assert only(c.flat(flights[:4]))["failure"]["id"] == "incomplete"
     assert only(c.flat(c.connection(turns[:3] + [c.encrypted(5 + 19)])))["failure"]["id"] == "tls-alert"

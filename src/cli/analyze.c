@@ -1,8 +1,9 @@
+#include "assess/analysis/analysis.h"
 #include "base/units.h"
-#include "cli/analyze_cells.h"
 #include "cli/output.h"
 #include "engine/model/forecast.h"
 #include "report/document.h"
+#include "report/observations.h"
 #include "report/tables.h"
 
 enum { BATCH_BYTES = 1 << 16 };

@@ -1,7 +1,8 @@
 /* A capture's cells, printed one at a time, so that memory does not grow with them. */
 #pragma once
 
-#include "assess/analyze.h"
+#include "record/summary.h"
+#include "trace/capture/observation.h"
 
 typedef enum { FORM_TEXT, FORM_JSON, FORM_CSV } Form;
 

@@ -1,0 +1,144 @@
+/* A forecast on the captured network: its fragment sizes and delays, with another suite's flights and CPU times. */
+#include <math.h>
+
+#include "assess/analysis/parts.h"
+#include "base/clock.h"
+#include "base/units.h"
+#include "engine/model/forecast.h"
+
+enum { MOST_PROFILES = 10000 };
+
+static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
+
+void analyze_profile(GArray *profiles, const Trace *trace)
+{
+    gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
+    if (!is_modelled || (trace->gaps & ~(GAP_CONTENT | GAP_START)) || trace->round_trips < 2 ||
+        profiles->len >= MOST_PROFILES)
+        return;
+    Profile profile = {trace->method};
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        const TraceSide *side = &trace->sides[direction];
+        guint bytes = MAX(side->first_fragment_bytes, side->later_fragment_bytes);
+        profile.fragmenters[direction] = (Fragmenter){bytes, bytes - side->first_fragment_bytes, side->always_length};
+        profile.turns_ns[direction] = side->turns > 0 ? side->turns_ns / side->turns : UNMEASURED;
+    }
+    g_array_append_val(profiles, profile);
+}
+
+static const Profile *profile_at(const GArray *profiles, guint index)
+{
+    return &g_array_index(profiles, Profile, index);
+}
+
+static guint8 commonest_method(const GArray *profiles)
+{
+    guint counts[G_MAXUINT8 + 1] = {0};
+    guint8 commonest = 0;
+    for (guint i = 0; i < profiles->len; i++)
+        if (++counts[profile_at(profiles, i)->method] > counts[commonest])
+            commonest = profile_at(profiles, i)->method;
+    return commonest;
+}
+
+static gint compare_fragmenters(gconstpointer a, gconstpointer b)
+{
+    return (gint)((const Fragmenter *)a)->most_bytes - (gint)((const Fragmenter *)b)->most_bytes;
+}
+
+/* Leaves it as it is where that side never split a flight. */
+static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction direction, Fragmenter *median)
+{
+    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Fragmenter));
+    for (guint i = 0; i < profiles->len; i++) {
+        Fragmenter fragmenter = profile_at(profiles, i)->fragmenters[direction];
+        if (profile_at(profiles, i)->method == method && fragmenter.most_bytes > fragmenter.first_less)
+            g_array_append_val(seen, fragmenter);
+    }
+    g_array_sort(seen, compare_fragmenters);
+    if (seen->len > 0)
+        *median = g_array_index(seen, Fragmenter, seen->len / 2);
+    return seen->len > 0;
+}
+
+static double median_turn_ns(const GArray *profiles, Direction direction)
+{
+    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint i = 0; i < profiles->len; i++)
+        if (profile_at(profiles, i)->turns_ns[direction] != UNMEASURED)
+            g_array_append_val(seen, profile_at(profiles, i)->turns_ns[direction]);
+    return statistics_describe((gint64 *)seen->data, seen->len).median;
+}
+
+/* A capture cannot part a link's delay from the handling behind it, so each side's whole turn goes to its program. */
+static json_t *adopt_network(const GArray *profiles, guint8 method, Network *network, GString *account)
+{
+    static const Role roles[DIRECTION_COUNT] = {ROLE_SUPPLICANT, ROLE_SERVER};
+    json_t *described = json_object();
+    network->access = network->backhaul = (Link){0};
+    network->handling[ROLE_AP].round_ns = 0;
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        gboolean is_seen = find_fragmenter(profiles, method, direction, &network->fragmenters[direction]);
+        guint bytes = network->fragmenters[direction].most_bytes;
+        double turn_ms = rint(median_turn_ns(profiles, direction) / NS_PER_US) / 1000;
+        network->handling[roles[direction]].round_ns = isnan(turn_ms) ? 0 : (gint64)(turn_ms * NS_PER_MS);
+        json_object_set_new(described, sender_names[direction],
+                            json_pack("{si sb so}", "fragment_bytes", (int)bytes, "fragment_seen", is_seen, "turn_ms",
+                                      json_figure(turn_ms)));
+        g_string_append_printf(account, "The %s's side: fragments of %s bytes%s, %s. ", sender_names[direction],
+                               units_grouped(bytes), is_seen ? "" : " (its default: it split no flight here)",
+                               isnan(turn_ms) ? "no delay known" : intern_printf("%.3f ms a round trip", turn_ms));
+    }
+    return described;
+}
+
+static void forget_parts(Summary *summary, gboolean has_delays)
+{
+    const Distribution *measures = summary->measures;
+    if (has_delays)
+        json_object_set_new(summary->details, "split_ms",
+                            json_pack("{so sn so}", "client_side",
+                                      json_figure(rint(measures[MEASURE_CLIENT_NS].mean) / NS_PER_MS), "ap",
+                                      "server_side", json_figure(rint(measures[MEASURE_SERVER_NS].mean) / NS_PER_MS)));
+    for (Measure measure = has_delays ? MEASURE_CLIENT_NS : MEASURE_TOTAL_NS; measure < MEASURE_TIME_COUNT; measure++)
+        summary->measures[measure] = statistics_describe(NULL, 0);
+    summary->measures[MEASURE_LINK_RETRIES] = summary->measures[MEASURE_FRAMES_LOST] = statistics_describe(NULL, 0);
+    summary->cell.link = summary->cell.signal = NULL;
+    summary->cell.snr = summary->cell.phy_rate = summary->cell.backhaul_ns = NAN;
+}
+
+gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results, GError **error)
+{
+    const GArray *profiles = analysis->profiles;
+    if (profiles->len == 0) {
+        findings_add(
+            results->findings,
+            (Finding){"no-what-if", SEVERITY_MEDIUM, "the capture",
+                      "It has no exchange by EAP-TLS, TTLS or PEAP whose sizes are known, so nothing was modelled.",
+                      "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
+        return TRUE;
+    }
+    guint8 method = commonest_method(profiles);
+    cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
+    g_autoptr(Forecast) forecast = forecast_new(analysis->lab, &cell, error);
+    if (!forecast)
+        return FALSE;
+    g_autoptr(GString) account = g_string_new(NULL);
+    json_t *network = adopt_network(profiles, method, &forecast->network, account);
+    Summary *summary = forecast_run(forecast, 1);
+    summary->details = summary->details ? summary->details : json_object();
+    json_object_set_new(summary->details, "network", network);
+    forget_parts(summary,
+                 !isnan(median_turn_ns(profiles, DIRECTION_UP)) && !isnan(median_turn_ns(profiles, DIRECTION_DOWN)));
+    g_ptr_array_add(results->summaries, summary);
+
+    const Implementation *roles = forecast->network.parties.roles;
+    g_string_append_printf(
+        account, "Assumed: the limits of %s and %s, method %s, %.0f intermediates, %s, and typical CPU times.",
+        roles[ROLE_SERVER].title, roles[ROLE_SUPPLICANT].title, cell.method, cell.intermediates,
+        cell.send_root ? "roots sent" : "no root sent");
+    findings_add(results->findings,
+                 (Finding){"what-if", SEVERITY_INFO, "the modelled cells", account->str,
+                           "--server, --supplicant, --intermediates and --send-root change the assumptions."});
+    return TRUE;
+}
