@@ -140,7 +140,8 @@ def test_a_freeradius_folder_is_read_from_radiusd_conf(tmp_path, pki):
     found = findings(tmp_path)
     assert {finding["id"] for finding in found} == {
         "eap-md5", "rsa-key-transport", TUNNEL, "classical-ca", "classical-server-key", "no-pq-key-exchange",
-        "classical-key-exchange", "classical-resumption", "radsec-classical", "unknown-certificate", "unknown-setting"}
+        "classical-key-exchange", "classical-resumption", "radsec-classical", "radsec-open-peer",
+        "unknown-certificate", "unknown-setting"}
     assert the(found, "classical-server-key")["subject"] == f"{tmp_path}/mods-enabled/eap:3"
     assert "includes itself" in the(found, "unknown-setting")["message"]
 
@@ -189,7 +190,7 @@ def test_network_manager(tmp_path, pki):
                   "".join(f"{byte};" for byte in f"file://{ca}\0".encode()), "".join(f"{byte};" for byte in der(ca))]:
         found = findings(write(tmp_path, "a", keyfile("eap=peap;", f"ca-cert={value}", f"password={PASSWORD}")))
         assert the(found, "classical-ca")["line"] == 7
-        assert the(found, "no-pq-key-exchange")["change"] == "phase1-auth-flags=256"
+        assert the(found, "no-pq-key-exchange")["change"].endswith("\nphase1-auth-flags=256")
     found = ids(write(tmp_path, "a", keyfile("eap=ttls;", "system-ca-certs=true", "phase1-auth-flags=263")))
     assert found == {"no-server-validation", ROGUE, TUNNEL, "unknown-key-exchange", "wifi-cipher"}
 

@@ -1,10 +1,12 @@
 #include "report/risks.h"
 
 #include "base/units.h"
+#include "record/cell.h"
 #include "record/finding.h"
 #include "report/text.h"
 
-enum { MOST_PLACES = 12 };
+/* For each risk; and for each of its cases. */
+enum { MOST_CASES = 6, MOST_PLACES = 6 };
 
 static const char *field(const json_t *object, const char *name)
 {
@@ -12,12 +14,13 @@ static const char *field(const json_t *object, const char *name)
     return text ? text : "";
 }
 
-const char *risks_describe(const json_t *finding)
+static const char *describe_risk(const json_t *finding)
 {
     const json_t *recorded = json_object_get(finding, "recorded"), *late = json_object_get(finding, "years_late");
     if (!json_is_boolean(recorded))
         return "effort unknown";
     g_autoptr(GString) text = g_string_new(field(finding, "loses"));
+    g_string_replace(text, "network-identity device-identity", "identities", 0);
     g_string_replace(text, " ", " and ", 0);
     g_string_replace(text, "-", " ", 0);
     g_string_append(text, json_is_true(recorded) ? "; recorded traffic is enough" : "; needs an active attacker");
@@ -34,21 +37,50 @@ static void print_line(GString *out, const char *first, const char *line)
     g_string_append_printf(out, "%s%s\n", first, harmless);
 }
 
-static void print_group(const json_t *group, GString *out)
+/* An object of arrays of findings, in the order of their first members. */
+static json_t *gather(const json_t *findings, const char *name, const char *other_name)
 {
-    const json_t *first = json_array_get(group, 0);
-    text_wrap(out, "", 4,
-              intern_printf("[%s] %s: %s", field(first, "severity"), field(first, "id"), risks_describe(first)));
-    for (gsize i = 0; i < MIN(json_array_size(group), MOST_PLACES); i++)
-        print_line(out, "    ", field(json_array_get(group, i), "subject"));
-    if (json_array_size(group) > MOST_PLACES)
-        g_string_append_printf(out, "    and %s more; --csv lists them all\n",
-                               units_grouped((gint64)json_array_size(group) - MOST_PLACES));
-    text_wrap(out, "    ", 4, field(first, "message"));
-    text_wrap(out, "    Fix: ", 9, field(first, "fix"));
+    json_t *groups = json_object();
+    for (gsize i = 0; i < json_array_size(findings); i++) {
+        json_t *finding = json_array_get(findings, i);
+        g_autofree char *key = g_strjoin("\n", field(finding, name), field(finding, other_name), NULL);
+        if (!json_object_get(groups, key))
+            json_object_set_new(groups, key, json_array());
+        json_array_append(json_object_get(groups, key), finding);
+    }
+    return groups;
+}
+
+/* Findings that differ only in their place. Gives how many places it printed. */
+static gsize print_case(const json_t *findings, GString *out)
+{
+    const json_t *first = json_array_get(findings, 0);
+    gsize count = MIN(json_array_size(findings), MOST_PLACES);
+    for (gsize i = 0; i < count; i++)
+        print_line(out, "    at ", field(json_array_get(findings, i), "subject"));
+    if (*field(first, "detail"))
+        text_wrap(out, "       ", 7, field(first, "detail"));
     g_auto(GStrv) lines = g_strsplit(field(first, "change"), "\n", -1);
     for (char **line = lines; *line; line++)
-        print_line(out, "         | ", *line);
+        print_line(out, "       | ", *line);
+    return count;
+}
+
+static void print_risk(const json_t *findings, GString *out)
+{
+    const json_t *first = json_array_get(findings, 0);
+    const char *message = field(first, "message"), *detail = field(first, "detail");
+    text_wrap(out, "", 4,
+              intern_printf("[%s] %s: %s", field(first, "severity"), field(first, "id"), describe_risk(first)));
+    text_wrap(out, "    ", 4, *detail && g_str_has_prefix(message, detail) ? message + strlen(detail) + 1 : message);
+    text_wrap(out, "    Fix: ", 9, field(first, "fix"));
+    g_autoptr(json_t) cases = gather(findings, "detail", "change");
+    gsize left = json_array_size(findings);
+    void *at = json_object_iter(cases);
+    for (guint i = 0; at && i < MOST_CASES; i++, at = json_object_iter_next(cases, at))
+        left -= print_case(json_object_iter_value(at), out);
+    if (left > 0)
+        g_string_append_printf(out, "    and %s more; --csv lists them all\n", units_grouped((gint64)left));
     g_string_append_c(out, '\n');
 }
 
@@ -76,18 +108,11 @@ static void print_totals(const json_t *audit, GString *out)
 
 void risks_print(const json_t *audit, GString *out)
 {
-    const json_t *findings = json_object_get(audit, "findings");
-    json_t *groups = json_object();
-    for (gsize i = 0; i < json_array_size(findings); i++) {
-        json_t *finding = json_array_get(findings, i);
-        g_autofree char *key =
-            g_strjoin("\n", field(finding, "id"), field(finding, "message"), field(finding, "change"), NULL);
-        if (!json_object_get(groups, key))
-            json_object_set_new(groups, key, json_array());
-        json_array_append(json_object_get(groups, key), finding);
-    }
-    for (void *group = json_object_iter(groups); group; group = json_object_iter_next(groups, group))
-        print_group(json_object_iter_value(group), out);
-    json_decref(groups);
+    g_autoptr(json_t) risks = gather(json_object_get(audit, "findings"), "id", "severity");
+    for (void *risk = json_object_iter(risks); risk; risk = json_object_iter_next(risks, risk))
+        print_risk(json_object_iter_value(risk), out);
+    const json_t *assumptions = json_object_get(audit, "assumptions");
+    for (gsize i = 0; i < MIN(json_array_size(assumptions), MOST_CASES); i++)
+        text_wrap(out, "Assumed: ", 4, json_string_value(json_array_get(assumptions, i)));
     print_totals(audit, out);
 }

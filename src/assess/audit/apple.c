@@ -46,6 +46,9 @@ static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, S
     supplicant->checks_name = length_of(look_up(eap, "TLSTrustedServerNames")) > 0;
     if ((exceptions && g_str_equal(exceptions->name, "true")) || (supplicant->trusts_all && !supplicant->checks_name))
         supplicant->prompt = xml_place(place, exceptions);
+    const Setting *anonymous = look_up(eap, "EAPFASTProvisionPACAnonymously");
+    if (anonymous && g_str_equal(anonymous->name, "true"))
+        supplicant->anonymous = xml_place(place, anonymous);
 }
 
 static TlsVersions version_of(const Setting *eap, const char *key, TlsVersions fallback, Choice *choice)

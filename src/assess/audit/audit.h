@@ -19,7 +19,7 @@ void audit_paths(Audit *audit, const char *const *paths);
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes);
 
 /* Once all files are in, since one may settle what another leaves open. An object with "findings", the most urgent
- * first, and "files", each with its "format" or its "error"; one with neither was passed over. */
+ * first; "files", each with its "format" or its "error", or neither if it was passed over; and "assumptions". */
 json_t *audit_finish(Audit *audit, const Horizon *horizon);
 
 /* After audit_finish: what was seen, as a CycloneDX 1.6 cryptographic bill of materials. */

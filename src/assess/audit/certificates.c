@@ -1,5 +1,6 @@
 #include "assess/audit/certificates.h"
 
+#include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
 #include "assess/audit/tree.h"
@@ -8,6 +9,12 @@
 
 /* Factored in public, or within reach: the record is 829 bits. */
 enum { LEAST_RSA_BITS = 1024 };
+
+/* More than this in one place are a system's public roots, which are some 150. */
+enum { MOST_PRIVATE_CAS = 50 };
+#define PUBLIC_PATHS                                                                                                   \
+    "/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem "      \
+    "/etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"
 
 typedef struct {
     Asset asset;
@@ -115,11 +122,26 @@ static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
     return link;
 }
 
+static gboolean is_pkcs12(GBytes *bytes)
+{
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    PKCS12 *bundle = size > 0 ? d2i_PKCS12(NULL, &data, (long)size) : NULL;
+    gboolean is_one = bundle != NULL;
+    PKCS12_free(bundle);
+    ERR_clear_error();
+    return is_one;
+}
+
 /* An array of Link, which the audit keeps: thousands of profiles name the same CA. */
 static const GArray *parse(Audit *audit, GBytes *bytes, const char *what, GError **error)
 {
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     GArray *links = g_hash_table_lookup(audit->certificates, digest);
+    if (!links && is_pkcs12(bytes)) {
+        (void)error_input(error, "%s is PKCS#12. \"openssl pkcs12 -nokeys\" gives its certificates", what);
+        return NULL;
+    }
     g_autoptr(GPtrArray) chain = links ? NULL : chain_parse(audit->library, bytes, what, error);
     if (!chain)
         return links;
@@ -143,8 +165,8 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
     /* The bill of materials gives a large bundle one place, and not that of every profile. */
-    gboolean is_held = links->len <= CERTIFICATES_MOST_PRIVATE ||
-                       g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
+    gboolean is_held =
+        links->len <= MOST_PRIVATE_CAS || g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
     for (guint i = 0; i < links->len; i++) {
         const Link *link = &g_array_index(links, Link, i);
         const char *subject = link->asset.name;
@@ -174,13 +196,14 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                          tally->count == 1 ? intern_printf("%s.", tally->first)
                                            : intern_printf("%s (and %u more).", tally->first, tally->count - 1));
     }
-    return (Certificates){links->len, g_array_index(links, Link, 0).is_rsa};
+    return (Certificates){g_array_index(links, Link, 0).is_rsa, links->len > MOST_PRIVATE_CAS};
 }
 
 static Certificates report_unread(Audit *audit, Site place, const char *cause)
 {
-    audit_report(audit, place, "unknown-certificate", intern_printf("Not read: %s.", cause));
-    return (Certificates){0, TRUE};
+    audit_report(audit, place, "unknown-certificate",
+                 intern_printf("Not read: %s%s", cause, g_str_has_suffix(cause, ".") ? "" : "."));
+    return (Certificates){.may_be_rsa = TRUE};
 }
 
 Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GBytes *bytes, const char *what)
@@ -223,10 +246,10 @@ static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, c
         return report_unread(audit, place, intern_printf("cannot list %s", folder));
     if (all->len)
         remember(audit, folder, all);
-    return all->len ? judge(audit, place, use, all) : (Certificates){0, TRUE};
+    return all->len ? judge(audit, place, use, all) : (Certificates){.may_be_rsa = TRUE};
 }
 
-Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path)
+static Certificates judge_path(Audit *audit, Site place, CertificateUse use, const char *path)
 {
     /* Such an address may hold a PIN, so it is not repeated. */
     if (strstr(path, "://") || g_ascii_strncasecmp(path, "pkcs11:", strlen("pkcs11:")) == 0)
@@ -249,15 +272,19 @@ Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse us
     return judge(audit, place, use, links);
 }
 
-gboolean certificates_are_public(const char *path)
+Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path)
 {
-    return path && names_list_has("/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem "
-                                  "/etc/ssl/ca-bundle.pem /etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem",
-                                  path);
+    Certificates certificates = judge_path(audit, place, use, path);
+    certificates.are_public |= names_list_has(PUBLIC_PATHS, path);
+    return certificates;
 }
 
 gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error)
 {
+    if (is_pkcs12(bytes)) {
+        certificates_judge(audit, place, USE_UNSTATED, bytes, "it");
+        return TRUE;
+    }
     const GArray *links = parse(audit, bytes, place.file, error);
     if (links)
         judge(audit, place, USE_UNSTATED, links);

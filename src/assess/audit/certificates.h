@@ -3,9 +3,6 @@
 
 #include "assess/audit/ledger.h"
 
-/* More than this in one place are a system's public roots, which are some 150. */
-enum { CERTIFICATES_MOST_PRIVATE = 20 };
-
 typedef enum {
     USE_SERVER, /* a leaf, perhaps with its issuers */
     USE_CLIENT,
@@ -20,8 +17,8 @@ typedef struct {
 } Thumbprint;
 
 typedef struct {
-    guint count;         /* 0 where none could be read */
     gboolean may_be_rsa; /* the first one's key */
+    gboolean are_public; /* a system's bundle of public CAs, by its path or its size */
 } Certificates;
 
 /* What cannot be read is reported as unknown. `what` names the bytes in that finding. */
@@ -30,9 +27,6 @@ Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse 
 
 /* A path as the configuration gives it. A folder stands for the certificates in it. */
 Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path);
-
-/* Whether the path, which may be NULL, is where a distribution keeps the public CAs. */
-gboolean certificates_are_public(const char *path);
 
 /* A file of certificates, given on its own. */
 MUST_USE gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error);

@@ -85,12 +85,20 @@ static void expand(Setting *setting, guint depth)
     setting->unresolved = FALSE;
 }
 
+static const Setting *template_of(const Setting *section)
+{
+    const char *name = tree_text(section, "$template");
+    return name ? tree_section(tree_section(top(section), "templates"), name) : NULL;
+}
+
+Setting *freeradius_section(const Setting *section, const char *name)
+{
+    return tree_section(tree_section(section, name) ? section : template_of(section), name);
+}
+
 const Setting *freeradius_find(const Setting *section, const char *name)
 {
-    Setting *setting = tree_find(section, name);
-    const char *template = tree_text(section, "$template");
-    if (!setting && template)
-        setting = tree_find(tree_section(tree_section(top(section), "templates"), template), name);
+    Setting *setting = tree_find(tree_find(section, name) ? section : template_of(section), name);
     if (setting)
         expand(setting, 0);
     return setting && setting->value ? setting : NULL;
@@ -156,36 +164,41 @@ static char *skip_condition(char *at)
 
 static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
 
-static gboolean include_file(Parser *parser, Site place, const char *path, GError **error)
+/* A malformed file is reported, and the others go on. What it left open lacks settings, so that is not judged. */
+static void include_file(Parser *parser, Site place, const char *path)
 {
     g_autofree char *text = tree_include(parser->audit, &parser->includes, place, path);
+    g_autoptr(GError) error = NULL;
+    const Setting *outer = parser->section;
     if (!text)
-        return TRUE;
+        return;
     place.file = g_intern_string(path);
-    gboolean parsed = parse_text(parser, place, text, error);
+    if (!parse_text(parser, place, text, &error))
+        audit_record(parser->audit, path, NULL, error);
+    for (; parser->section != outer; parser->section = parser->section->parent, parser->nesting--)
+        parser->section->unresolved = TRUE;
     parser->includes.depth--;
-    return parsed;
 }
 
-static gboolean include(Parser *parser, Setting *directive, GError **error)
+static void include(Parser *parser, Setting *directive)
 {
     expand(directive, 0);
     if (directive->unresolved) {
         audit_report(parser->audit, directive->place, "unknown-setting", "The included file's name needs a variable.");
-        return TRUE;
+        return;
     }
     const char *path = audit_locate(directive->place, directive->value);
     gboolean opens_files = parser->audit->opens_files;
     if (directive->name[1] == '-' && (!opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
-        return TRUE;
+        return;
     g_autoptr(GPtrArray) paths = opens_files && g_str_has_suffix(path, "/") ? tree_list_folder(path) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
-        if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR) &&
-            !include_file(parser, directive->place, paths->pdata[i], error))
-            return FALSE;
+        if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
+            include_file(parser, directive->place, paths->pdata[i]);
     }
-    return paths || include_file(parser, directive->place, path, error);
+    if (!paths)
+        include_file(parser, directive->place, path);
 }
 
 /* Gives what is left of the line, or NULL where it is malformed. */
@@ -203,7 +216,7 @@ static char *parse_value(Parser *parser, Site place, const char *name, char *at)
     return at;
 }
 
-static char *parse_statement(Parser *parser, Site place, char *at, GError **error)
+static char *parse_statement(Parser *parser, Site place, char *at)
 {
     const char *start = at;
     g_autofree char *name = take_word(&at, SPACE "{}=#,("), *label = NULL;
@@ -214,7 +227,13 @@ static char *parse_statement(Parser *parser, Site place, char *at, GError **erro
         gboolean is_template = names_list_has("$template", name);
         Setting *directive =
             label ? tree_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
-        return directive && (is_template || include(parser, directive, error)) ? at : NULL;
+        if (directive && !is_template)
+            include(parser, directive);
+        return directive ? at : NULL;
+    }
+    if (strchr(",}#", *at)) { /* a call of a module */
+        tree_add(parser->section, name, NULL, place, FIRST_COUNTS);
+        return at;
     }
     gsize operator_length = strspn(at, ":+-^!<>");
     if (g_str_equal(name, "if") || g_str_equal(name, "elsif"))
@@ -223,8 +242,6 @@ static char *parse_statement(Parser *parser, Site place, char *at, GError **erro
         return parse_value(parser, place, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
     else if (*at == '!' || *at == '<' || *at == '>')
         return parse_value(parser, place, name, at + strcspn(at, SPACE));
-    else if (strchr(",}#", *at))
-        return at;
     else if (*at != '{')
         label = take_word(&at, SPACE "{");
     if (!at || *at != '{' || ++parser->nesting > MOST_NESTING)
@@ -241,7 +258,7 @@ static gboolean parse_text(Parser *parser, Site place, char *text, GError **erro
         char *at = tree_next_line(&text, &number);
         while (at && *(at += strspn(at, SPACE ",")) && *at != '#') {
             if (*at != '}' || parser->section == outer) {
-                at = parse_statement(parser, place, at, error);
+                at = parse_statement(parser, place, at);
                 continue;
             }
             parser->section = parser->section->parent;
@@ -249,8 +266,7 @@ static gboolean parse_text(Parser *parser, Site place, char *text, GError **erro
             at++;
         }
         if (!at)
-            return !*error &&
-                   error_input(error, "%s:%u: FreeRADIUS cannot read this line. Check its quotes and braces.",
+            return error_input(error, "%s:%u: FreeRADIUS cannot read this line. Check its quotes and braces.",
                                place.file, place.line);
     }
     return parser->section == outer ||

@@ -1,10 +1,14 @@
 /* FreeRADIUS's configuration language, as 3.2 reads it (src/main/conffile.c): sections, $INCLUDE, $template and
- * ${references}. Policies in unlang are read only far enough to find where they end. */
+ * ${references}. Policies in unlang are read only far enough to find where they end, and which modules they call. */
 #pragma once
 
 #include "assess/audit/tree.h"
 
+/* A section that a malformed included file left open is `unresolved`. */
 Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error);
+
+/* A section's subsection, or its template's; NULL where there is none. */
+Setting *freeradius_section(const Setting *section, const char *name);
 
 /* A section's setting, or its template's, with references expanded; NULL where there is none. It is `unresolved` where
  * it needs an environment variable, a command or a file that is not there. */

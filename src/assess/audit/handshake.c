@@ -3,6 +3,7 @@
 #include <openssl/ssl.h>
 
 #include "base/names.h"
+#include "record/cell.h"
 
 /* TLS_DEFAULT_GROUP_LIST of OpenSSL 3.5. Earlier versions have only its classical groups. */
 #define DEFAULT_GROUPS "X25519MLKEM768:X25519:secp256r1:X448:secp384r1:secp521r1:ffdhe2048:ffdhe3072"
@@ -39,12 +40,22 @@ void handshake_add(Audit *audit, const Handshake *handshake)
     g_array_append_vals(audit->handshakes, handshake, 1);
 }
 
-static void report(Audit *audit, const Handshake *handshake, const Choice *choice, const char *id, const char *detail)
+/* `value` takes the place of {} in the lines to change. */
+static void report_value(Audit *audit, const Handshake *handshake, const Choice *choice, const char *id,
+                         const char *detail, const char *value)
 {
-    const char *change = choice->change ? choice->change : audit_change(audit, choice->place.format, id);
+    const char *lines = choice->change ? choice->change : audit_change(audit, choice->place.format, id);
+    g_autoptr(GString) change = g_string_new(lines);
+    if (value)
+        g_string_replace(change, "{}", value, 1);
     gboolean is_classical = risks_find(audit->risks, id)->effort == EFFORT_PER_SESSION;
     audit_report_change(audit, choice->place, handshake->is_radsec && is_classical ? "radsec-classical" : id, detail,
-                        change);
+                        lines ? change->str : NULL);
+}
+
+static void report(Audit *audit, const Handshake *handshake, const Choice *choice, const char *id, const char *detail)
+{
+    report_value(audit, handshake, choice, id, detail, NULL);
 }
 
 static Asset identify_group(const Catalog *catalog, const char *name)
@@ -83,6 +94,21 @@ static void list_groups(const Catalog *catalog, const char *list, GArray *groups
     }
 }
 
+/* As OpenSSL's list would name them. */
+static const char *join_groups(const Catalog *catalog, const GArray *groups, Strength strength)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        const Asset *group = &g_array_index(groups, Asset, i);
+        if (group->strength == strength)
+            g_string_append_printf(list, "%s%s", list->len ? ":" : "",
+                                   strength == STRENGTH_CLASSICAL
+                                       ? group->name
+                                       : catalog_find(catalog, ALGORITHM_KEM, group->name)->tls_name);
+    }
+    return g_intern_string(list->str);
+}
+
 /* Gives whether every group is quantum-safe. */
 static gboolean judge_groups(Audit *audit, const Handshake *handshake)
 {
@@ -103,15 +129,19 @@ static gboolean judge_groups(Audit *audit, const Handshake *handshake)
                              first[STRENGTH_UNKNOWN]));
     else if (groups->len == 0)
         report(audit, handshake, choice, "unknown-key-exchange", "The list of groups is empty or cannot be resolved.");
-    if (classical && safe)
-        report(audit, handshake, choice, "classical-fallback",
-               choice->unsaid ? "OpenSSL's default groups apply: X25519MLKEM768 from 3.5 on, and classical ones."
-                              : intern_printf("%s is allowed beside %s.", classical, safe));
-    else if (classical)
-        report(audit, handshake, choice, "classical-key-exchange",
-               intern_printf(choice->unsaid ? "With no setting the group is %s, whatever OpenSSL's configuration says."
-                                            : "The groups start with %s, and none is post-quantum.",
-                             classical));
+    /* Without TLS 1.3 the classical groups are all that work. */
+    if (classical && safe && (!handshake->versions || (handshake->versions & VERSION_1_3)))
+        report_value(audit, handshake, choice, "classical-fallback",
+                     choice->unsaid ? "OpenSSL's default groups apply: X25519MLKEM768 from 3.5 on, and classical ones."
+                                    : intern_printf("%s is allowed beside %s.", classical, safe),
+                     join_groups(audit->catalog, groups, STRENGTH_QUANTUM_SAFE));
+    else if (classical && !safe)
+        report_value(audit, handshake, choice, "classical-key-exchange",
+                     intern_printf(choice->unsaid
+                                       ? "With no setting the group is %s, whatever OpenSSL's configuration says."
+                                       : "The groups start with %s, and none is post-quantum.",
+                                   classical),
+                     intern_printf("X25519MLKEM768:%s", join_groups(audit->catalog, groups, STRENGTH_CLASSICAL)));
     return safe && !classical && !first[STRENGTH_UNKNOWN];
 }
 
@@ -152,8 +182,9 @@ static void judge_versions(Audit *audit, const Handshake *handshake)
     const Choice *ciphers = &handshake->ciphers;
     if ((versions & VERSION_BEFORE_1_3) && ciphers->text && !handshake->no_rsa_key &&
         allows_rsa_transport(audit, ciphers->text))
-        report(audit, handshake, ciphers, "rsa-key-transport",
-               ciphers->unsaid ? "The default list of ciphers applies." : NULL);
+        report_value(audit, handshake, ciphers, "rsa-key-transport",
+                     ciphers->unsaid ? "The default list of ciphers applies." : NULL,
+                     intern_printf("%s:!kRSA", *ciphers->text ? ciphers->text : "DEFAULT"));
 }
 
 static void judge(Audit *audit, const Handshake *handshake)
@@ -196,16 +227,26 @@ static const Handshake *find_defaults(const Audit *audit, GHashTable *by_folder,
     return found;
 }
 
-static void fill_in(Handshake *handshake, const Handshake *defaults)
+/* Where neither file sets it, the place to do so is the program's own, if it has a setting that mends the risk `id`. */
+static void inherit(const Audit *audit, Choice *own, const Choice *inherited, const char *id)
+{
+    if (own->text)
+        return;
+    Site place = own->place;
+    *own = *inherited;
+    own->place.part = place.part;
+    if (inherited->unsaid && audit_change(audit, place.format, id))
+        own->place = place;
+}
+
+static void fill_in(const Audit *audit, Handshake *handshake, const Handshake *defaults)
 {
     TlsVersions left = handshake->versions & (defaults->versions | handshake->insisted);
     if (handshake->versions & ~left & VERSION_1_3)
         handshake->most = defaults->most;
     handshake->versions = left;
-    const char *part = handshake->groups.place.part;
-    handshake->groups = handshake->groups.text ? handshake->groups : defaults->groups;
-    handshake->ciphers = handshake->ciphers.text ? handshake->ciphers : defaults->ciphers;
-    handshake->groups.place.part = handshake->ciphers.place.part = part;
+    inherit(audit, &handshake->groups, &defaults->groups, "classical-fallback");
+    inherit(audit, &handshake->ciphers, &defaults->ciphers, "rsa-key-transport");
 }
 
 void handshakes_judge(Audit *audit)
@@ -215,12 +256,18 @@ void handshakes_judge(Audit *audit)
         Handshake *defaults = &g_array_index(audit->openssl_defaults, Handshake, i);
         gpointer folder = (gpointer)folder_of(defaults);
         g_hash_table_insert(by_folder, folder, g_hash_table_contains(by_folder, folder) ? NULL : defaults);
+        if (!defaults->groups.unsaid)
+            json_array_append_new(
+                audit->assumptions,
+                json_text(intern_printf("The programs read %s, and run on OpenSSL 3.5 or later. An older one ignores a "
+                                        "list with a post-quantum group, and uses classical ones.",
+                                        defaults->groups.place.file)));
     }
     for (guint i = 0; i < audit->handshakes->len; i++) {
         Handshake handshake = g_array_index(audit->handshakes, Handshake, i);
         const Handshake *defaults = find_defaults(audit, by_folder, &handshake);
         if (defaults) {
-            fill_in(&handshake, defaults);
+            fill_in(audit, &handshake, defaults);
             g_hash_table_add(used, (gpointer)defaults);
         }
         if (handshake.on_openssl && !handshake.ciphers.text)

@@ -50,7 +50,7 @@ static void judge_clients(Audit *audit, const Setting *bss)
 
 /* A line is an identity, methods between commas, perhaps a password, and [2] where it is for the inside of a tunnel.
  * Gives whether TLS may run. */
-static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handshake)
+static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handshake, gboolean *takes_certificates)
 {
     Site place;
     g_autofree char *text = open_named(audit, bss, "eap_user_file", "hostapd-users", &place);
@@ -58,13 +58,14 @@ static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handsha
     for (char *rest = text; rest;) {
         char *line = g_strstrip(strsep(&rest, "\n"));
         place.line++;
-        gboolean is_inner = g_str_has_suffix(line, "[2]");
+        gboolean is_inner = strstr(strrchr(line, '"') ? strrchr(line, '"') : line, "[2]") != NULL;
         char *after = *line == '"' ? strchr(line + 1, '"') : *line == '*' ? line : NULL;
         if (!after)
             continue;
         after += 1 + strspn(after + 1, "* \t");
         const char *methods = g_strdelimit(strsep(&after, " \t"), ",", ' ');
         has_tls |= rules_have_any(methods, METHODS_WITH_TLS);
+        *takes_certificates |= rules_have_any(methods, "tls");
         if (!is_inner)
             rules_judge_methods(audit, place, methods);
         else if (!handshake->password.file && !g_str_equal(methods, "TLS"))
@@ -109,21 +110,24 @@ static Handshake read_handshake(const Setting *bss)
     return handshake;
 }
 
-static gboolean may_be_rsa(Audit *audit, const Setting *bss, const char *names, CertificateUse use)
+static Certificates judge_file(Audit *audit, const Setting *bss, const char *names, CertificateUse use)
 {
     const Setting *file = tree_any(bss, names);
-    return file && certificates_judge_file(audit, tree_place(bss, file->name), use, file->value).may_be_rsa;
+    return file ? certificates_judge_file(audit, tree_place(bss, file->name), use, file->value) : (Certificates){0};
 }
 
 static void judge_eap_server(Audit *audit, const Setting *bss)
 {
     Handshake handshake = read_handshake(bss);
-    gboolean has_tls = !tree_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake);
+    gboolean takes_certificates = FALSE;
+    gboolean has_tls = !tree_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake, &takes_certificates);
     if (!has_tls || !tree_any(bss, "server_cert private_key server_cert2 ca_cert"))
         return;
-    gboolean has_rsa = may_be_rsa(audit, bss, "server_cert private_key", USE_SERVER);
-    has_rsa |= may_be_rsa(audit, bss, "server_cert2 private_key2", USE_SERVER);
-    may_be_rsa(audit, bss, "ca_cert", USE_CLIENT_CA);
+    gboolean has_rsa = judge_file(audit, bss, "server_cert private_key", USE_SERVER).may_be_rsa;
+    has_rsa |= judge_file(audit, bss, "server_cert2 private_key2", USE_SERVER).may_be_rsa;
+    if (judge_file(audit, bss, "ca_cert", USE_CLIENT_CA).are_public && takes_certificates)
+        rules_judge_public_cas(audit, tree_place(bss, "ca_cert"), "public-client-ca",
+                               tree_any(bss, "check_cert_subject") != NULL);
     handshake.no_rsa_key = !has_rsa;
     handshake_add(audit, &handshake);
 }
@@ -155,6 +159,9 @@ static void judge_radius_servers(Audit *audit, const Setting *bss)
     const char *required = "radius_require_message_authenticator";
     if (tree_any(bss, required) && number_of(bss, required) == 0)
         audit_report(audit, tree_place(bss, required), "no-message-authenticator", NULL);
+    else if (!tree_any(bss, required) && number_of(bss, "macaddr_acl") == 2)
+        audit_report(audit, tree_place(bss, "macaddr_acl"), "no-message-authenticator",
+                     "Before 2.11, hostapd takes answers about MAC addresses without it.");
 }
 
 /* wpa_pairwise is TKIP by default, and stands in for a missing rsn_pairwise. */
@@ -163,6 +170,8 @@ static void judge_ciphers(Audit *audit, const Setting *bss)
     gint64 versions = number_of(bss, "wpa");
     if (!versions && (number_of(bss, "wep_key_len_unicast") || number_of(bss, "wep_key_len_broadcast")))
         rules_judge_ciphers(audit, tree_place(bss, "wep_key_len_unicast"), "WEP");
+    if (versions && tree_any(bss, "group_cipher"))
+        rules_judge_ciphers(audit, tree_place(bss, "group_cipher"), tree_text(bss, "group_cipher"));
     for (gint64 version = 1; version <= 2; version++) {
         const Setting *list = tree_any(bss, version == 1 ? "wpa_pairwise" : "rsn_pairwise wpa_pairwise");
         if (versions & version)

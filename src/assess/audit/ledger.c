@@ -54,7 +54,8 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
         .holdings = g_ptr_array_new_with_free_func(free_holding),
         .holdings_by_key = new_index(NULL),
         .files = json_array(),
-        .opened = g_hash_table_new(NULL, NULL),
+        .records = g_hash_table_new(NULL, NULL),
+        .assumptions = json_array(),
         .handshakes = g_array_new(FALSE, FALSE, sizeof(Handshake)),
         .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(Handshake)),
         .thumbprints = g_array_new(FALSE, FALSE, sizeof(Thumbprint)),
@@ -69,7 +70,7 @@ void audit_free(Audit *audit)
 {
     GArray *arrays[] = {audit->risks, audit->weaknesses, audit->handshakes, audit->openssl_defaults,
                         audit->thumbprints};
-    GHashTable *tables[] = {audit->changes,      audit->reported,     audit->holdings_by_key, audit->opened,
+    GHashTable *tables[] = {audit->changes,      audit->reported,     audit->holdings_by_key, audit->records,
                             audit->certificates, audit->fingerprints, audit->cipher_lists};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
@@ -78,6 +79,7 @@ void audit_free(Audit *audit)
     g_ptr_array_unref(audit->patterns);
     g_ptr_array_unref(audit->holdings);
     json_decref(audit->files);
+    json_decref(audit->assumptions);
     library_free(audit->library);
     g_free(audit);
 }
@@ -136,6 +138,31 @@ const char *audit_real_path(const char *path)
     return g_intern_string(real ? real : path);
 }
 
+void audit_record(Audit *audit, const char *path, const char *format, const GError *error)
+{
+    gpointer real = (gpointer)audit_real_path(path);
+    json_t *record = g_hash_table_lookup(audit->records, real);
+    if (!record) {
+        json_array_append_new(audit->files, record = json_object());
+        g_hash_table_insert(audit->records, real, record);
+    }
+    json_object_update_new(record, json_pack("{so so so}", "file", json_text(path), "format", json_text(format),
+                                             "error", json_text(error ? error->message : NULL)));
+    if (error)
+        audit_report(audit, (Site){"", g_intern_string(path)}, "unreadable-file",
+                     intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
+}
+
+FileState audit_file_state(const Audit *audit, const char *path)
+{
+    const json_t *record = g_hash_table_lookup(audit->records, audit_real_path(path));
+    if (!record)
+        return FILE_UNSEEN;
+    gboolean is_done =
+        json_is_string(json_object_get(record, "format")) || json_is_string(json_object_get(record, "error"));
+    return is_done ? FILE_DONE : FILE_PASSED_OVER;
+}
+
 GBytes *audit_open(Audit *audit, const char *path, GError **error)
 {
     /* A pipe or a device could block, or never end. */
@@ -145,8 +172,8 @@ GBytes *audit_open(Audit *audit, const char *path, GError **error)
         return NULL;
     }
     GBytes *bytes = files_read(path, AUDIT_MOST_FILE_BYTES, error);
-    if (bytes)
-        g_hash_table_add(audit->opened, (gpointer)audit_real_path(path));
+    if (bytes && audit_file_state(audit, path) != FILE_DONE)
+        audit_record(audit, path, "included", NULL);
     return bytes;
 }
 
@@ -188,11 +215,12 @@ static json_t *describe(const Weakness *weakness, const Horizon *horizon)
         g_string_append_printf(subject, " (%s)", place->name);
     g_autofree char *message = weakness->detail ? g_strjoin(" ", weakness->detail, risk->message, NULL) : NULL;
     json_t *finding = risk_to_json(risk, horizon);
-    json_object_update_new(finding, json_pack("{ss so so so so ss so}", "part", place->part ? place->part : risk->part,
-                                              "subject", json_text(subject->str), "file", json_text(place->file),
-                                              "line", place->line ? json_integer(place->line) : json_null(), "message",
-                                              json_text(message ? message : risk->message), "fix", risk->fix, "change",
-                                              json_text(weakness->change)));
+    json_object_update_new(finding,
+                           json_pack("{ss so so so so ss so so}", "part", place->part ? place->part : risk->part,
+                                     "subject", json_text(subject->str), "file", json_text(place->file), "line",
+                                     place->line ? json_integer(place->line) : json_null(), "message",
+                                     json_text(message ? message : risk->message), "fix", risk->fix, "change",
+                                     json_text(weakness->change), "detail", json_text(weakness->detail)));
     return finding;
 }
 
@@ -204,5 +232,5 @@ json_t *audit_finish(Audit *audit, const Horizon *horizon)
     json_t *findings = json_array();
     for (guint i = 0; i < audit->weaknesses->len; i++)
         json_array_append_new(findings, describe(&g_array_index(audit->weaknesses, Weakness, i), horizon));
-    return json_pack("{so sO}", "findings", findings, "files", audit->files);
+    return json_pack("{so sO sO}", "findings", findings, "files", audit->files, "assumptions", audit->assumptions);
 }

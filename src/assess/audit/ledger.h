@@ -51,7 +51,8 @@ struct Audit {
     GPtrArray *holdings;
     GHashTable *holdings_by_key;
     json_t *files;
-    GHashTable *opened; /* the real paths of the files that were read */
+    GHashTable *records; /* the members of `files`, by real path */
+    json_t *assumptions;
 
     GArray *handshakes;       /* of Handshake, judged at the end */
     GArray *openssl_defaults; /* of Handshake, one for each OpenSSL configuration */
@@ -74,6 +75,12 @@ void audit_hold(Audit *audit, Site place, Asset asset);
 
 /* A path that a file gives, from that file's folder. Interned. */
 const char *audit_locate(Site place, const char *path);
+
+/* What became of a file: it has a format, or an error, which is also a finding, or was passed over. */
+void audit_record(Audit *audit, const char *path, const char *format, const GError *error);
+
+typedef enum { FILE_UNSEEN, FILE_PASSED_OVER, FILE_DONE } FileState;
+FileState audit_file_state(const Audit *audit, const char *path);
 
 /* A regular file that a configuration names. It is then no longer audited on its own. */
 GBytes *audit_open(Audit *audit, const char *path, GError **error);

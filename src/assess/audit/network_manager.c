@@ -39,12 +39,13 @@ static char *list_of(const Setting *group, const char *names)
     return g_strstrip(g_strdelimit(g_strdup(list ? list->value : ""), ";,", ' '));
 }
 
-/* A path, base64, or in old files a list of bytes that are a path or the certificate itself. */
-static void judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use)
+/* A path, base64, or in old files a list of bytes that are a path or the certificate itself. Gives whether they are the
+ * public CAs. */
+static gboolean judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use)
 {
     const Setting *setting = tree_any(group, names);
     if (!setting)
-        return;
+        return FALSE;
     Site place = tree_place(group, setting->name);
     const char *value = setting->value;
     gboolean is_list = strchr(value, ';') && value[strspn(value, G_CSET_DIGITS "; ")] == '\0';
@@ -53,13 +54,12 @@ static void judge_certificate(Audit *audit, const Setting *group, const char *na
         g_string_append_c(decoded, (char)g_ascii_strtoull(at, NULL, 10));
     g_autoptr(GBytes) bytes = g_bytes_new(decoded->str, decoded->len);
     if (g_str_has_prefix(value, EMBEDDED))
-        certificates_judge_base64(audit, place, use, value + strlen(EMBEDDED));
-    else if (g_str_has_prefix(decoded->str, "file://"))
-        certificates_judge_file(audit, place, use, decoded->str + strlen("file://"));
-    else if (is_list && *decoded->str != '/')
-        certificates_judge(audit, place, use, bytes, "the embedded data");
-    else
-        certificates_judge_file(audit, place, use, decoded->str);
+        return certificates_judge_base64(audit, place, use, value + strlen(EMBEDDED)).are_public;
+    if (g_str_has_prefix(decoded->str, "file://"))
+        return certificates_judge_file(audit, place, use, decoded->str + strlen("file://")).are_public;
+    if (is_list && *decoded->str != '/')
+        return certificates_judge(audit, place, use, bytes, "the embedded data").are_public;
+    return certificates_judge_file(audit, place, use, decoded->str).are_public;
 }
 
 static Handshake read_handshake(const Setting *group)
@@ -70,7 +70,8 @@ static Handshake read_handshake(const Setting *group)
     handshake.insisted = flags >> ON_SHIFT & VERSION_BEFORE_1_3;
     handshake.versions = (~flags & VERSION_BEFORE_1_3) | handshake.insisted | (flags & ON_1_3 ? VERSION_1_3 : 0);
     handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & VERSION_1_2);
-    handshake.most.change = intern_printf("phase1-auth-flags=%u", (flags & ~OFF_1_3) | ON_1_3);
+    handshake.most.change =
+        intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u", (flags & ~OFF_1_3) | ON_1_3);
     handshake.least.change =
         intern_printf("phase1-auth-flags=%u", (flags & ~(VERSION_BEFORE_1_3 << ON_SHIFT)) | VERSION_BEFORE_1_3);
     handshake.ciphers.place = group->place;
@@ -91,14 +92,15 @@ static void judge_8021x(Audit *audit, const Setting *group)
     supplicant.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
     supplicant.trusts_all = system && names_list_has("true 1", system);
     supplicant.trust = tree_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
-    supplicant.trusts_all |= ca && certificates_are_public(ca->value);
+    supplicant.trusts_all |= judge_certificate(audit, group, "ca-cert", USE_SERVER_CA);
+    supplicant.trusts_all |= judge_certificate(audit, group, "ca-path", USE_SERVER_CA);
+    if (rules_have_any(tree_text(group, "phase1-fast-provisioning"), "1 3"))
+        supplicant.anonymous = tree_place(group, "phase1-fast-provisioning");
     supplicant.validates = ca || supplicant.trusts_all;
     supplicant.checks_name =
         tree_any(group, "domain-match domain-suffix-match altsubject-matches subject-match") != NULL;
     supplicant.handshake = read_handshake(group);
     rules_judge_supplicant(audit, &supplicant);
-    judge_certificate(audit, group, "ca-cert", USE_SERVER_CA);
-    judge_certificate(audit, group, "ca-path", USE_SERVER_CA);
     judge_certificate(audit, group, "client-cert private-key", USE_CLIENT);
     judge_certificate(audit, group, "phase2-ca-cert phase2-ca-path", USE_SERVER_CA);
     judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT);

@@ -112,14 +112,16 @@ static const Setting *named_section(const Setting *root, const Setting *section,
     return tree_text(section, name) ? tree_section(root, tree_text(section, name)) : NULL;
 }
 
-/* A command's letter case does not count, nor does anything up to a dot. The last one holds. */
+/* A command's letter case does not count, nor does anything up to a dot. The last one holds, but DTLS's versions are
+ * not TLS's. */
 static Choice choose(const Setting *tls, Site place, const char *commands, const char *fallback)
 {
     Choice choice = {place, g_intern_string(fallback), TRUE};
     for (guint i = 0; tls && i < tls->children->len; i++) {
         const Setting *setting = tls->children->pdata[i];
         const char *dot = strchr(setting->name, '.');
-        if (rules_have_any(commands, dot ? dot + 1 : setting->name))
+        gboolean is_dtls = setting->value && g_str_has_prefix(setting->value, "DTLS");
+        if (!is_dtls && rules_have_any(commands, dot ? dot + 1 : setting->name))
             choice = (Choice){setting->place, g_intern_string(setting->value ? setting->value : "")};
     }
     return choice;
@@ -127,7 +129,7 @@ static Choice choose(const Setting *tls, Site place, const char *commands, const
 
 static TlsVersions bound(const char *text, TlsVersions none)
 {
-    gboolean is_none = g_str_equal(text, "None") || g_str_equal(text, "SSLv3") || g_str_has_prefix(text, "DTLS");
+    gboolean is_none = g_str_equal(text, "None") || g_str_equal(text, "SSLv3");
     return is_none ? none : g_str_has_prefix(text, "TLSv") ? handshake_version(text) : 0;
 }
 
@@ -141,6 +143,7 @@ gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
     const Setting *ssl = named_section(root, named_section(root, start, "openssl_conf"), "ssl_conf");
     const Setting *tls = named_section(root, ssl, "system_default");
     place = tls ? tls->place : tree_place(start, "openssl_conf");
+    place.format = tls ? place.format : "openssl-bare";
     Handshake defaults = {
         .most = choose(tls, place, "MaxProtocol", "None"),
         .least = choose(tls, place, "MinProtocol", "None"),
@@ -150,9 +153,6 @@ gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
     };
     defaults.versions =
         handshake_range(bound(defaults.least.text, VERSION_1_0), bound(defaults.most.text, VERSION_1_3));
-    if (!tls)
-        defaults.groups.change = "# In the section that openssl_conf names:\nssl_conf = ssl\n# At the end:\n[ssl]\n"
-                                 "system_default = tls\n[tls]\nGroups = X25519MLKEM768";
     g_array_append_val(audit->openssl_defaults, defaults);
     return TRUE;
 }

@@ -72,9 +72,25 @@ Supplicant rules_new_supplicant(Site place)
     return (Supplicant){.place = place, .inner = place, .trust = place, .handshake = handshake_new(place)};
 }
 
+/* The lines that keep a rogue server out. */
+static const char *trust_change(const Audit *audit, const Supplicant *supplicant)
+{
+    const char *key = supplicant->anonymous.file && names_list_has(supplicant->methods, "fast")
+                          ? "anonymous-provisioning"
+                      : supplicant->validates && supplicant->prompt.file ? "trust-prompt"
+                                                                         : "no-server-validation";
+    return audit_change(audit, supplicant->trust.format, key);
+}
+
 /* Gives whether any server can pose as the network. */
 static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
 {
+    if (supplicant->anonymous.file && names_list_has(supplicant->methods, "fast")) {
+        audit_report_change(audit, supplicant->anonymous, "no-server-validation",
+                            "EAP-FAST takes its first credential from an anonymous server.",
+                            trust_change(audit, supplicant));
+        return TRUE;
+    }
     if (supplicant->validates && supplicant->prompt.file)
         audit_report(audit, supplicant->prompt, "trust-prompt", NULL);
     if (!supplicant->validates || (supplicant->trusts_all && !supplicant->checks_name && !supplicant->prompt.file)) {
@@ -101,12 +117,16 @@ void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
         handshake.password = supplicant->inner;
         if (is_open)
             audit_report_change(audit, supplicant->inner, "password-open-to-rogue", NULL,
-                                audit_change(audit, supplicant->trust.format,
-                                             supplicant->validates && supplicant->prompt.file
-                                                 ? "trust-prompt"
-                                                 : "no-server-validation"));
+                                trust_change(audit, supplicant));
     }
     handshake_add(audit, &handshake);
+}
+
+void rules_judge_public_cas(Audit *audit, Site place, const char *id, gboolean is_narrowed)
+{
+    audit_report(audit, place, is_narrowed ? "unknown-setting" : id,
+                 is_narrowed ? "Every public CA is trusted, so all rests on a further check of the certificate."
+                             : NULL);
 }
 
 static gboolean is_guessable(const char *secret)
@@ -117,12 +137,31 @@ static gboolean is_guessable(const char *secret)
     for (gsize i = 0; i < G_N_ELEMENTS(common); i++)
         g_string_replace(rest, common[i], "", 0);
     gboolean seen[256] = {0};
-    guint distinct = 0;
-    for (gsize i = 0; i < rest->len; i++) {
+    guint distinct = 0, length = 0;
+    for (gsize i = 0, run = 0; i < rest->len; i++) {
+        /* A run through the alphabet or the digits counts for three at most. */
+        run = i > 0 && rest->str[i] == rest->str[i - 1] + 1 ? run + 1 : 0;
+        length += run < 3;
         distinct += !seen[(guint8)rest->str[i]];
         seen[(guint8)rest->str[i]] = TRUE;
     }
-    return rest->len < LEAST_SECRET_BYTES || distinct < LEAST_DISTINCT_BYTES;
+    return length < LEAST_SECRET_BYTES || distinct < LEAST_DISTINCT_BYTES;
+}
+
+/* Two thirds of it are runs of four or more letters, small after the first, a quarter of which are vowels. */
+static gboolean is_wordlike(const char *secret)
+{
+    gsize length = strlen(secret), in_words = 0;
+    if (secret[strspn(secret, G_CSET_DIGITS "abcdefABCDEF")] == '\0')
+        return FALSE;
+    for (gsize run = 1; *secret; secret += run) {
+        gsize vowels = 0;
+        run = 1 + (g_ascii_isalpha(*secret) ? strspn(secret + 1, G_CSET_a_2_z) : 0);
+        for (gsize i = 0; i < run; i++)
+            vowels += strchr("aeiouy", g_ascii_tolower(secret[i])) != NULL;
+        in_words += run >= 4 && 4 * vowels >= run ? run : 0;
+    }
+    return 3 * in_words >= 2 * length;
 }
 
 void rules_judge_radius(Audit *audit, Site place, const char *secret)
@@ -131,8 +170,13 @@ void rules_judge_radius(Audit *audit, Site place, const char *secret)
     audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
     if (!secret)
         audit_report(audit, place, "unknown-setting", "The RADIUS secret is not in the file.");
+    else if (is_guessable(secret))
+        audit_report(audit, place, "guessable-secret", NULL);
+    else if (is_wordlike(secret))
+        audit_report_change(audit, place, "wordlike-secret", NULL,
+                            audit_change(audit, place.format, "guessable-secret"));
     else
-        audit_report(audit, place, is_guessable(secret) ? "guessable-secret" : "radius-key-transport", NULL);
+        audit_report(audit, place, "radius-key-transport", NULL);
 }
 
 static const struct {

@@ -17,7 +17,8 @@ typedef struct {
     gboolean validates;  /* the server's certificate, at all */
     gboolean trusts_all; /* every CA of the system */
     gboolean checks_name;
-    Site prompt; /* without a file where the user is never asked */
+    Site prompt;    /* without a file where the user is never asked */
+    Site anonymous; /* likewise where EAP-FAST may not be provisioned by an anonymous server */
     Handshake handshake;
 } Supplicant;
 
@@ -31,6 +32,9 @@ gboolean rules_have_any(const char *list, const char *wanted);
 
 /* By its number in IANA's registry; "unknown" where it is not one of ours. */
 const char *rules_method_name(guint64 type);
+
+/* Every public CA is trusted. That is the risk `id`, unless a further check, which is not assessed, narrows it. */
+void rules_judge_public_cas(Audit *audit, Site place, const char *id, gboolean is_narrowed);
 
 /* RADIUS without TLS. The secret is NULL where it cannot be resolved. */
 void rules_judge_radius(Audit *audit, Site place, const char *secret);

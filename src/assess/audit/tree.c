@@ -1,6 +1,6 @@
 #include "assess/audit/tree.h"
 
-enum { MOST_INCLUDED_FILES = 20000 };
+enum { MOST_INCLUDED_FILES = 20000, MOST_ITEMS = 500000 };
 
 static Setting *add(Setting *parent, const char *name, const char *value, Site place)
 {
@@ -105,6 +105,14 @@ GPtrArray *tree_list_folder(const char *folder)
     return paths;
 }
 
+gboolean tree_count_items(const char *text, const char *path, gsize *items, GError **error)
+{
+    for (; (text = strpbrk(text, "\n,{<")); text++)
+        ++*items;
+    return *items <= MOST_ITEMS ||
+           error_input(error, "%s passes the limit of 500,000 lines, sections and elements", path);
+}
+
 char *tree_include(Audit *audit, Includes *includes, Site place, const char *path)
 {
     const char *real = audit->opens_files ? audit_real_path(path) : NULL, *refusal = NULL;
@@ -118,12 +126,17 @@ char *tree_include(Audit *audit, Includes *includes, Site place, const char *pat
         audit_report(audit, place, "unknown-setting", refusal);
         return NULL;
     }
-    char *text = audit_open_text(audit, place, path);
-    if (text) {
-        includes->bytes += strlen(text);
-        includes->open[includes->depth++] = real;
+    g_autofree char *text = audit_open_text(audit, place, path);
+    g_autoptr(GError) error = NULL;
+    if (!text)
+        return NULL;
+    includes->bytes += strlen(text);
+    if (!tree_count_items(text, path, &includes->items, &error)) {
+        audit_record(audit, path, NULL, error);
+        return NULL;
     }
-    return text;
+    includes->open[includes->depth++] = real;
+    return g_steal_pointer(&text);
 }
 
 char *tree_next_line(char **text, guint *number)

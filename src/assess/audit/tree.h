@@ -40,12 +40,17 @@ Site tree_place(const Setting *section, const char *name);
 /* The paths in a folder, sorted; NULL where it cannot be listed. */
 GPtrArray *tree_list_folder(const char *folder);
 
+/* A setting takes far more memory than its text. This adds to `items` the most that the text can hold, and fails where
+ * they pass the limit. */
+MUST_USE gboolean tree_count_items(const char *text, const char *path, gsize *items, GError **error);
+
 /* Keeps files that include each other from going on for ever. */
 typedef struct {
     const char *open[16]; /* real paths */
     guint depth;
     guint files;
     gsize bytes;
+    gsize items;
 } Includes;
 
 /* The text of an included file; NULL, and a finding at `place`, where it is missing or one too many. After reading the

@@ -20,7 +20,8 @@ static const struct {
     {"wpa_supplicant", LINE "(network|cred) *= *\\{", wpa_supplicant_read},
     {"networkmanager", LINE "\\[(connection|802-1x)\\]", network_manager_read},
     {"openssl", LINE "openssl_conf[ \\t]*=", openssl_read},
-    {"freeradius", LINE "(\\$-?INCLUDE |(eap|client|home_server|listen|modules)\\b[^=;\\n{]*+\\{)", freeradius_read},
+    {"freeradius", LINE "(\\$-?INCLUDE |(eap|client|home_server|realm|listen|modules)\\b[^=;\\n{]*+\\{)",
+     freeradius_read},
     {"hostapd", LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=", hostapd_read},
     {CERTIFICATE, "-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"},
 };
@@ -43,15 +44,6 @@ static gsize recognise(Audit *audit, const char *text)
     return G_N_ELEMENTS(formats);
 }
 
-static void record(Audit *audit, const char *path, const char *format, const GError *error)
-{
-    json_array_append_new(audit->files, json_pack("{so so so}", "file", json_text(path), "format", json_text(format),
-                                                  "error", json_text(error ? error->message : NULL)));
-    if (error)
-        audit_report(audit, (Site){"", g_intern_string(path)}, "unreadable-file",
-                     intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
-}
-
 /* Gives FALSE where it is no configuration. */
 static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *bytes)
 {
@@ -62,11 +54,13 @@ static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *byt
     if (!error && (i == G_N_ELEMENTS(formats) || !formats[i].read))
         return FALSE;
     if (!error && entry->in_freeradius && formats[i].read == freeradius_read) {
-        record(audit, entry->path, NULL, NULL);
+        audit_record(audit, entry->path, NULL, NULL);
         return TRUE;
     }
-    gboolean read = !error && formats[i].read(audit, (Site){formats[i].name, entry->path}, text, &error);
-    record(audit, entry->path, read ? formats[i].name : NULL, error);
+    gsize items = 0;
+    gboolean read = !error && tree_count_items(text, entry->path, &items, &error) &&
+                    formats[i].read(audit, (Site){formats[i].name, entry->path}, text, &error);
+    audit_record(audit, entry->path, read ? formats[i].name : NULL, error);
     return TRUE;
 }
 
@@ -84,7 +78,7 @@ static void read_certificates(Audit *audit, const Entry *entry, GBytes *bytes)
             (void)error_input(&error, "%s is %s. docs/risk.md lists the formats.", entry->path,
                               g_bytes_get_size(bytes) ? "no configuration, certificate or capture" : "empty");
     }
-    record(audit, entry->path, read ? CERTIFICATE : NULL, error);
+    audit_record(audit, entry->path, read ? CERTIFICATE : NULL, error);
 }
 
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes)
@@ -100,12 +94,14 @@ static void list(Audit *audit, Entry entry, GArray *entries)
     if (!g_file_test(entry.path, G_FILE_TEST_IS_DIR)) {
         if (entry.is_named || g_file_test(entry.path, G_FILE_TEST_IS_REGULAR))
             g_array_append_val(entries, entry);
+        else
+            audit_record(audit, entry.path, NULL, NULL);
         return;
     }
     g_autoptr(GPtrArray) paths = tree_list_folder(entry.path);
     if (!paths) {
         g_autoptr(GError) error = g_error_new(PQTOLL_ERROR, ERROR_INPUT, "cannot list the folder %s", entry.path);
-        record(audit, entry.path, NULL, error);
+        audit_record(audit, entry.path, NULL, error);
         return;
     }
     g_autofree char *main_path = g_build_filename(entry.path, "radiusd.conf", NULL);
@@ -123,18 +119,17 @@ static void list(Audit *audit, Entry entry, GArray *entries)
 /* NULL where nothing is left to do: it was read before, cannot be read, or is a capture. */
 static GBytes *read_once(Audit *audit, const Entry *entry)
 {
-    if (g_hash_table_contains(audit->opened, audit_real_path(entry->path)))
+    if (audit_file_state(audit, entry->path) >= (entry->is_named ? FILE_DONE : FILE_PASSED_OVER))
         return NULL;
     g_autoptr(GError) error = NULL;
     if (capture_is_one(entry->path)) {
         gboolean read = capture_audit(audit, (Site){"capture", entry->path}, &error);
-        record(audit, entry->path, read ? "capture" : NULL, error);
-        g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
+        audit_record(audit, entry->path, read ? "capture" : NULL, error);
         return NULL;
     }
     GBytes *bytes = files_read(entry->path, AUDIT_MOST_FILE_BYTES, &error);
     if (!bytes)
-        record(audit, entry->path, NULL, error);
+        audit_record(audit, entry->path, NULL, error);
     return bytes;
 }
 
@@ -148,11 +143,9 @@ void audit_paths(Audit *audit, const char *const *paths)
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
         g_autoptr(GBytes) bytes = read_once(audit, entry);
-        if (!bytes)
+        if (!bytes || read_configuration(audit, entry, bytes))
             continue;
-        if (read_configuration(audit, entry, bytes))
-            g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
-        else if (g_file_test(entry->path, G_FILE_TEST_IS_REGULAR))
+        if (g_file_test(entry->path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(others, entry);
         else /* a pipe cannot be read again */
             read_certificates(audit, entry, bytes);
@@ -162,6 +155,5 @@ void audit_paths(Audit *audit, const char *const *paths)
         g_autoptr(GBytes) bytes = read_once(audit, entry);
         if (bytes)
             read_certificates(audit, entry, bytes);
-        g_hash_table_add(audit->opened, (gpointer)audit_real_path(entry->path));
     }
 }

@@ -29,12 +29,13 @@ static void decode_hex(char *value)
     value[length / 2] = '\0';
 }
 
-/* A text is "quoted", P"escaped" or hexadecimal. */
+/* A text is "quoted", P"escaped" or hexadecimal. wpa_supplicant reads up to the last quote, but where two settings
+ * share a line that would take a password for a name, and print it. */
 static void add_setting(Setting *section, const char *name, char *value, Site place)
 {
     gboolean escaped = g_str_has_prefix(value, "P\"");
-    char *open = value + escaped, *close = strrchr(value, '"');
-    if (*open == '"' && close > open) {
+    char *open = value + escaped, *close = *open ? strchr(open + 1, '"') : NULL;
+    if (*open == '"' && close) {
         *close = '\0';
         value = open + 1;
     } else if (names_list_has("ssid phase1 phase2 ca_cert client_cert private_key", name)) {
@@ -60,6 +61,9 @@ static gboolean parse(Setting *root, char *text, GError **error)
         } else if (equals) {
             *equals = '\0';
             gboolean opens = g_str_equal(g_strchug(equals + 1), "{");
+            if (!opens && names_list_has("network cred", g_strchomp(line)))
+                return error_input(error, "%s:%u: wpa_supplicant takes nothing after the brace of a block", place.file,
+                                   number);
             if (opens && section != root)
                 break;
             if (opens)
@@ -125,33 +129,35 @@ static Handshake read_handshake(const Setting *network, const char *phase1)
     return handshake;
 }
 
-static guint judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use)
+/* Gives whether they are the public CAs. */
+static gboolean judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use)
 {
     const Setting *setting = tree_any(network, names);
     if (!setting)
-        return 0;
+        return FALSE;
     Site place = tree_place(network, setting->name);
     const char *value = setting->value;
     const Setting *blob = g_str_has_prefix(value, "blob://")
                               ? tree_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
                               : NULL;
     if (blob)
-        return certificates_judge_base64(audit, place, use, blob->value).count;
+        return certificates_judge_base64(audit, place, use, blob->value).are_public;
     if (!g_str_has_prefix(value, PINNED))
         return certificates_judge_file(audit, place, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value)
-            .count;
+            .are_public;
     certificates_note_thumbprint(audit, place, value + strlen(PINNED));
-    return 0;
+    return FALSE;
 }
 
 static void read_trust(Audit *audit, const Setting *network, Supplicant *supplicant)
 {
     const Setting *ca = tree_any(network, "ca_cert ca_path ca_cert_id");
-    guint roots = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA) +
-                  judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
+    supplicant->trusts_all = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA);
+    supplicant->trusts_all |= judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
     supplicant->trust = ca ? tree_place(network, ca->name) : network->place;
+    if (g_str_equal(network->name, "cred"))
+        supplicant->trust.format = "wpa_supplicant-cred";
     supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
-    supplicant->trusts_all = roots > CERTIFICATES_MOST_PRIVATE || (ca && certificates_are_public(ca->value));
     supplicant->checks_name = tree_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
                               (ca && g_str_has_prefix(ca->value, PINNED));
     judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
@@ -178,6 +184,17 @@ static gboolean is_enterprise(const Setting *network)
     return strstr(management, "EAP") || strstr(management, "IEEE8021X") || strstr(management, "FILS");
 }
 
+/* With no eap line the server picks among the methods that the credentials allow. For a cred block wpa_supplicant
+ * picks, and takes a password only into a tunnel (interworking.c). */
+static const char *methods_of(const Setting *network)
+{
+    if (tree_any(network, "eap"))
+        return tree_text(network, "eap");
+    if (tree_any(network, "password"))
+        return g_str_equal(network->name, "cred") ? "peap ttls" : "md5 leap mschapv2 peap ttls";
+    return tree_any(network, "private_key key_id") ? "tls" : tree_any(network, "imsi pcsc") ? "sim aka" : "peap ttls";
+}
+
 static void judge_network(Audit *audit, Setting *network)
 {
     const Setting *name = tree_any(network, "ssid realm id_str");
@@ -188,19 +205,14 @@ static void judge_network(Audit *audit, Setting *network)
     }
     const char *phase1 = tree_any(network, "phase1") ? tree_text(network, "phase1") : "";
     Supplicant supplicant = rules_new_supplicant(tree_place(network, "eap"));
-    /* With no eap line the server picks among the methods that the credentials allow. */
-    supplicant.methods = tree_any(network, "eap")                  ? tree_text(network, "eap")
-                         : tree_any(network, "password")           ? "md5 leap mschapv2 peap ttls"
-                         : tree_any(network, "private_key key_id") ? "tls"
-                                                                   : "peap ttls";
+    supplicant.methods = methods_of(network);
     supplicant.inner = tree_place(network, tree_find(network, "phase2") ? "phase2" : "eap");
     supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, tree_text(network, "phase2"));
     supplicant.handshake = read_handshake(network, phase1);
     if (rules_have_any(supplicant.methods, METHODS_WITH_TLS))
         read_trust(audit, network, &supplicant);
-    if (names_list_has(supplicant.methods, "fast") &&
-        (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3")))
-        supplicant.validates = FALSE;
+    if (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3"))
+        supplicant.anonymous = tree_place(network, "phase1");
     rules_judge_supplicant(audit, &supplicant);
     if (g_strcmp0(tree_text(network, "key_mgmt"), "IEEE8021X") != 0)
         rules_judge_accepted_ciphers(audit, tree_place(network, "pairwise"),
