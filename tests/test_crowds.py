@@ -85,6 +85,11 @@ def test_other_traffic_costs_air_time_alone():
     assert cells(*MODEL, "--busy", 30, "--link", "wired")[0]["busy"] is None
 
 
+def test_a_frame_that_waits_for_the_channel_is_not_blamed_on_the_access_point():
+    cell, = cells(*MODEL, "--clients", 50, "--link", "wifi-2.4", "--timeout", "20ms")
+    assert "crowded channel" in cell["failure"]["message"]
+
+
 def test_clients_with_an_access_point_and_a_core_each_are_as_if_alone():
     alone, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms")
     apart, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms", "--clients", 20, "--access-points", 20, "--workers", 20)

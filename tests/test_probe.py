@@ -118,7 +118,8 @@ def test_naming_groups_changes_no_other_answer():
         hybrid, classical, lacking = (probe(server, "--kem", kem) for kem in ("X25519MLKEM768", "P-256", "HQC-1"))
     for result in hybrid, classical, lacking:
         assert taken(result, "tls") == {"1.3": "selected", "1.2": "accepted"}
-        assert taken(result, "kem")["X25519MLKEM768"] == "selected" and "classical-key-exchange" not in finding_ids(result)
+        assert taken(result, "kem")["X25519MLKEM768"] == "selected"
+        assert "classical-key-exchange" not in finding_ids(result)
     assert taken(classical, "kem")["P-256"] == "accepted" and "P-256" in names(hybrid, "kem", "not tested")
     assert names(lacking, "kem", "refused") == {"HQC-1"}
 
@@ -130,7 +131,7 @@ def test_a_server_that_prefers_rsa_key_transport_still_shows_its_groups_and_sche
     with Server("--sig", "RSA-2048", edits=edits) as server:
         result = probe(server)
         text = pqtoll("probe", "--target", server.address, *QUICK, "--ca", server.folder / "server-ca.pem").stdout
-    assert (taken(result, "method")["MD5"], taken(result, "method")["TLS"]) == ("selected", "accepted")
+    assert {"MD5": "selected", "TLS": "accepted"}.items() <= taken(result, "method").items()
     assert taken(result, "kem") == {"P-384": "accepted"} and "rsa_pss_rsae_sha256" in taken(result, "sig")
     assert not [row for row in result["answers"] if row["answer"] == "not tested"]
     assert "refused: all " in text and "its name was not checked" in text

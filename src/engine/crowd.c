@@ -51,7 +51,11 @@ Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts count
                                        "open, and forgets the oldest when more clients wait for the server.",
                                        CROWD_MOST_OPEN_REQUESTS),
                          "Spread the clients over more access points, or shorten the backhaul and the server's queue."};
-    if (counts.collisions > 0 && !trace->answered)
+    /* The testbed's trace gets a frame when it arrives, and the model's when it is sent. */
+    gboolean is_on_air = counts.waiting > 0 ||
+                         (trace->started && place_is_on_air(trace->last_place) &&
+                          trace->last_direction == (trace->last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN));
+    if (is_on_air && (counts.collisions > 0 || counts.lost == 0))
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("No progress for %s on a crowded channel: frames %s.", timeout,
                                        counts.lost > 0 ? "collided until they were given up" : "waited too long"),

@@ -103,6 +103,7 @@ void channel_send(Channel *channel, guint station, Direction direction, gsize by
     Sender *sender = direction == DIRECTION_UP ? &channel->stations[station] : &channel->access_point;
     g_queue_push_tail(&sender->frames, g_memdup2(&(Frame){frame, station, bytes, ready_ns}, sizeof(Frame)));
     channel->frames++;
+    channel->counts[station].waiting++;
     if (sender->frames.length == 1) {
         g_ptr_array_add(channel->contenders, sender);
         take_up_next(channel, sender);
@@ -135,6 +136,7 @@ static void settle_frame(Channel *channel, Frame *frame, const Try *try, gint64 
     if (frame->has_arrived || !(try->received || is_last))
         return;
     frame->has_arrived = try->received;
+    channel->counts[frame->station].waiting--;
     channel->counts[frame->station].lost += !try->received;
     channel->plan.report(channel->plan.owner, frame->data, try->received ? end_ns : LINK_LOST);
 }

@@ -9,6 +9,7 @@ typedef struct {
     guint retries;
     guint collisions;
     guint lost;
+    guint waiting; /* neither arrived nor lost yet */
 } ChannelCounts;
 
 /* Tells once for each frame when it arrives, or LINK_LOST: as the try that decides this starts. */
