@@ -1,7 +1,7 @@
 /* Kernels for AVX-512, with VPCLMULQDQ and GFNI. A vector is a whole row. */
 #include "aimer/kernels.h"
 
-#ifdef CPU_HAS_AVX512_CODE
+#ifdef CPU_HAS_AVX2_CODE
 #include <immintrin.h>
 
 #define TARGET CPU_AVX512

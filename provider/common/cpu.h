@@ -31,7 +31,6 @@ const char *cpu_level_name(CpuLevel level);
 
 #ifdef __x86_64__
 #define CPU_HAS_AVX2_CODE 1
-#define CPU_HAS_AVX512_CODE 1
 #define CPU_AVX2_FEATURES "avx2,bmi,bmi2,popcnt,pclmul"
 #define CPU_AVX512_FEATURES "avx512f,avx512vl,avx512bw,avx512dq,avx512vbmi,avx512vbmi2,avx512ifma,gfni,vpclmulqdq"
 #define CPU_AVX2 __attribute__((target(CPU_AVX2_FEATURES)))

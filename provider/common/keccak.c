@@ -4,8 +4,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "lanes are read and written as bytes");
 
-enum { WORD = sizeof(uint64_t) };
-
 void keccak_start(Keccak *keccak, size_t rate)
 {
     *keccak = (Keccak){.rate = rate};
@@ -58,76 +56,11 @@ void keccak_squeeze(Keccak *keccak, uint8_t *out, size_t size)
     }
 }
 
-void keccak_batch_start(KeccakBatch *batch, size_t ways, size_t rate)
+void keccak_hash(size_t rate, KeccakDomain domain, uint8_t *out, size_t out_size, const uint8_t *in, size_t size)
 {
-    memset(batch->lanes, 0, 25 * ways * sizeof *batch->lanes);
-    batch->ways = ways;
-    batch->rate = rate;
-    batch->position = 0;
-}
-
-static void turn_batch_if_full(KeccakBatch *batch)
-{
-    if (batch->position == batch->rate) {
-        keccak_permute_batch(batch->lanes, batch->ways);
-        batch->position = 0;
-    }
-}
-
-/* Where a byte of the first state lies; that of each further state lies a word further on. */
-static uint8_t *batch_byte(KeccakBatch *batch, size_t position)
-{
-    return (uint8_t *)(batch->lanes + position / WORD * batch->ways) + position % WORD;
-}
-
-void keccak_batch_absorb(KeccakBatch *batch, const uint8_t *const in[], size_t size)
-{
-    size_t ways = batch->ways;
-    for (size_t done = 0; done < size;) {
-        size_t part = batch->position % WORD == 0 && size - done >= WORD ? WORD : 1;
-        if (part == WORD) {
-            uint64_t word, *lanes = batch->lanes + batch->position / WORD * ways;
-            for (size_t way = 0; way < ways; way++) {
-                memcpy(&word, in[way] + done, WORD);
-                lanes[way] ^= word;
-            }
-        } else {
-            uint8_t *bytes = batch_byte(batch, batch->position);
-            for (size_t way = 0; way < ways; way++)
-                bytes[way * WORD] ^= in[way][done];
-        }
-        done += part;
-        batch->position += part;
-        turn_batch_if_full(batch);
-    }
-}
-
-void keccak_batch_finish(KeccakBatch *batch, KeccakDomain domain)
-{
-    uint8_t *first = batch_byte(batch, batch->position), *last = batch_byte(batch, batch->rate - 1);
-    for (size_t way = 0, ways = batch->ways; way < ways; way++) {
-        first[way * WORD] ^= domain;
-        last[way * WORD] ^= 0x80;
-    }
-    batch->position = batch->rate;
-}
-
-void keccak_batch_squeeze(KeccakBatch *batch, uint8_t *const out[], size_t size)
-{
-    size_t ways = batch->ways;
-    for (size_t done = 0; done < size;) {
-        turn_batch_if_full(batch);
-        size_t words = batch->position % WORD == 0 ? least(size - done, batch->rate - batch->position) / WORD : 0;
-        const uint8_t *state = batch_byte(batch, batch->position);
-        for (size_t way = 0; way < ways; way++) {
-            uint8_t *next = out[way] + done;
-            if (words == 0)
-                *next = state[way * WORD];
-            for (size_t i = 0; i < words; i++)
-                memcpy(next + i * WORD, state + (i * ways + way) * WORD, WORD);
-        }
-        size_t part = words > 0 ? words * WORD : 1;
-        done += part;
-        batch->position += part;
-    }
+    Keccak keccak;
+    keccak_start(&keccak, rate);
+    keccak_absorb(&keccak, in, size);
+    keccak_finish(&keccak, domain);
+    keccak_squeeze(&keccak, out, out_size);
 }

@@ -21,21 +21,12 @@ void keccak_start(Keccak *keccak, size_t rate);
 void keccak_absorb(Keccak *keccak, const uint8_t *in, size_t size);
 void keccak_finish(Keccak *keccak, KeccakDomain domain);
 void keccak_squeeze(Keccak *keccak, uint8_t *out, size_t size);
+/* All four steps. The state stays on the stack. */
+void keccak_hash(size_t rate, KeccakDomain domain, uint8_t *out, size_t out_size, const uint8_t *in, size_t size);
+
 void keccak_permute(uint64_t lanes[25]);
 
-/* Four or eight sponges in step, which vector units run for little more than the price of one. Each takes and gives the
- * same number of bytes; in and out have a pointer for each. */
+/* Four or eight states in step, which vector units run for little more than the price of one. Lane i of state w is at
+ * i * ways + w. */
 enum { KECCAK_MAX_WAYS = 8 };
-
-typedef struct {
-    _Alignas(64) uint64_t lanes[25 * KECCAK_MAX_WAYS]; /* lane i of sponge w is at i * ways + w */
-    size_t ways;
-    size_t rate;
-    size_t position;
-} KeccakBatch;
-
-void keccak_batch_start(KeccakBatch *batch, size_t ways, size_t rate);
-void keccak_batch_absorb(KeccakBatch *batch, const uint8_t *const in[], size_t size);
-void keccak_batch_finish(KeccakBatch *batch, KeccakDomain domain);
-void keccak_batch_squeeze(KeccakBatch *batch, uint8_t *const out[], size_t size);
 void keccak_permute_batch(uint64_t *lanes, size_t ways);

@@ -106,12 +106,8 @@ CPU_KERNEL_WIDE(search_secret, search,
 bool haetae_generate(const HaetaeParameters *parameters, const uint8_t seed[HAETAE_SEED_BYTES], uint8_t *public_key,
                      uint8_t *secret_key)
 {
-    Keccak keccak;
     Seeds seeds;
-    keccak_start(&keccak, KECCAK_SHAKE256_RATE);
-    keccak_absorb(&keccak, seed, HAETAE_SEED_BYTES);
-    keccak_finish(&keccak, KECCAK_SHAKE);
-    keccak_squeeze(&keccak, (uint8_t *)&seeds, sizeof seeds);
+    keccak_hash(KECCAK_SHAKE256_RATE, KECCAK_SHAKE, (uint8_t *)&seeds, sizeof seeds, seed, HAETAE_SEED_BYTES);
     secret_publish(seeds.matrix, sizeof seeds.matrix);
 
     HaetaePolynomial secret[HAETAE_MAX_LENGTH - 1] = {0}, b[HAETAE_MAX_ROWS];

@@ -56,11 +56,7 @@ static bool draw_invertible(const NtruplusParameters *parameters, Random *random
     uint8_t seed[SEED_BYTES], noise[MAX_NOISE_BYTES];
     for (int attempt = 0; attempt < MAX_ATTEMPTS && random->fill(random, seed, sizeof seed); attempt++) {
         secret_mark(seed, sizeof seed);
-        Keccak keccak;
-        keccak_start(&keccak, KECCAK_SHAKE256_RATE);
-        keccak_absorb(&keccak, seed, sizeof seed);
-        keccak_finish(&keccak, KECCAK_SHAKE);
-        keccak_squeeze(&keccak, noise, parameters->degree / 4);
+        keccak_hash(KECCAK_SHAKE256_RATE, KECCAK_SHAKE, noise, parameters->degree / 4, seed, sizeof seed);
         ntruplus_sample(parameters, f, noise, 3);
         f->at[0] += constant;
         ntruplus_transform(parameters, f);

@@ -33,15 +33,6 @@ typedef struct {
     uint8_t shared[SHARED_BYTES];
 } Derived;
 
-static void hash_sha3(uint8_t *out, size_t out_size, size_t rate, const uint8_t *in, size_t size)
-{
-    Keccak keccak;
-    keccak_start(&keccak, rate);
-    keccak_absorb(&keccak, in, size);
-    keccak_finish(&keccak, KECCAK_SHA3);
-    keccak_squeeze(&keccak, out, out_size);
-}
-
 static void derive(Derived *out, const uint8_t *secret, size_t size, const uint8_t hash[HASH_BYTES])
 {
     Keccak keccak;
@@ -63,7 +54,7 @@ static SECRET_FRAME bool draw_keys(const Scheme *scheme, Random *random, uint8_t
     uint8_t *copy = secret_key + public_offset(scheme), seed[SMAUGT_SEED_BYTES], seeds[2 * SMAUGT_SEED_BYTES];
     if (!random->fill(random, copy - SMAUGT_SEED_BYTES, SMAUGT_SEED_BYTES) || !random->fill(random, seed, sizeof seed))
         return false;
-    hash_sha3(seeds, sizeof seeds, KECCAK_SHA3_512_RATE, seed, sizeof seed);
+    keccak_hash(KECCAK_SHA3_512_RATE, KECCAK_SHA3, seeds, sizeof seeds, seed, sizeof seed);
     smaugt_generate(scheme->parameters, seeds, public_key, secret_key);
     memcpy(copy, public_key, scheme->public_key_bytes);
     return true;
@@ -88,7 +79,8 @@ static Key *open_key(const Scheme *scheme, const uint8_t *public_bytes, bool sec
         return NULL;
     key->scheme = scheme;
     memcpy(key->public_bytes, public_bytes, scheme->public_key_bytes);
-    hash_sha3(key->public_hash, HASH_BYTES, KECCAK_SHA3_256_RATE, public_bytes, scheme->public_key_bytes);
+    keccak_hash(KECCAK_SHA3_256_RATE, KECCAK_SHA3, key->public_hash, HASH_BYTES, public_bytes,
+                scheme->public_key_bytes);
     smaugt_read_public(scheme->parameters, key->spectra, public_bytes);
     return key;
 }
@@ -172,7 +164,7 @@ static SECRET_FRAME void unseal(const Key *key, const uint8_t *ciphertext, uint8
     seal(key, message, again, shared_secret);
 
     Derived rejection;
-    hash_sha3(hash, sizeof hash, KECCAK_SHA3_256_RATE, ciphertext, size);
+    keccak_hash(KECCAK_SHA3_256_RATE, KECCAK_SHA3, hash, sizeof hash, ciphertext, size);
     derive(&rejection, key->rejection_seed, SMAUGT_SEED_BYTES, hash);
     secret_copy_if(secret_differ(again, ciphertext, size), shared_secret, rejection.shared, SHARED_BYTES);
 }

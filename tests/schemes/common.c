@@ -2,6 +2,8 @@
 #include "common/bits.h"
 #include "common/chacha.h"
 #include "common/cpu.h"
+#include "common/packing.h"
+#include "common/streams.h"
 #include "schemes/random.h"
 #include "schemes/rsp.h"
 
@@ -35,49 +37,61 @@ static void check_hash(size_t hash, const uint8_t *in, size_t size, const uint8_
 }
 
 /* Input and output each go in two parts. */
-static void check_sponges(size_t hash, size_t ways, size_t size, TestRandom *source)
+static void check_sponge(size_t hash, size_t size, TestRandom *source)
 {
-    uint8_t in[KECCAK_MAX_WAYS][LONGEST], out[KECCAK_MAX_WAYS][LONGEST];
+    uint8_t in[LONGEST], out[LONGEST];
     size_t wanted = hashes[hash].output_bytes;
     size_t in_split = random_below(source, size + 1), out_split = random_below(source, wanted);
-    const uint8_t *in_parts[2][KECCAK_MAX_WAYS];
-    uint8_t *out_parts[2][KECCAK_MAX_WAYS];
-    for (size_t way = 0; way < ways; way++) {
-        random_bytes(source, in[way], size);
-        in_parts[0][way] = in[way];
-        in_parts[1][way] = in[way] + in_split;
-        out_parts[0][way] = out[way];
-        out_parts[1][way] = out[way] + out_split;
-    }
-    if (ways == 1) {
-        Keccak keccak;
-        keccak_start(&keccak, hashes[hash].rate);
-        keccak_absorb(&keccak, in[0], in_split);
-        keccak_absorb(&keccak, in[0] + in_split, size - in_split);
-        keccak_finish(&keccak, hashes[hash].domain);
-        keccak_squeeze(&keccak, out[0], out_split);
-        keccak_squeeze(&keccak, out[0] + out_split, wanted - out_split);
-    } else {
-        KeccakBatch batch;
-        keccak_batch_start(&batch, ways, hashes[hash].rate);
-        keccak_batch_absorb(&batch, in_parts[0], in_split);
-        keccak_batch_absorb(&batch, in_parts[1], size - in_split);
-        keccak_batch_finish(&batch, hashes[hash].domain);
-        keccak_batch_squeeze(&batch, out_parts[0], out_split);
-        keccak_batch_squeeze(&batch, out_parts[1], wanted - out_split);
-    }
-    for (size_t way = 0; way < ways; way++)
-        check_hash(hash, in[way], size, out[way]);
+    random_bytes(source, in, size);
+    Keccak keccak;
+    keccak_start(&keccak, hashes[hash].rate);
+    keccak_absorb(&keccak, in, in_split);
+    keccak_absorb(&keccak, in + in_split, size - in_split);
+    keccak_finish(&keccak, hashes[hash].domain);
+    keccak_squeeze(&keccak, out, out_split);
+    keccak_squeeze(&keccak, out + out_split, wanted - out_split);
+    check_hash(hash, in, size, out);
 }
 
-static void test_keccak(const void *ways)
+static void test_keccak(void)
 {
     TestRandom source = random_from_number(1);
     for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
         cpu_set_level(level);
         for (size_t hash = 0; hash < G_N_ELEMENTS(hashes); hash++)
             for (size_t size = 0; size <= 2 * hashes[hash].rate + 1; size++)
-                check_sponges(hash, GPOINTER_TO_SIZE(ways), size, &source);
+                check_sponge(hash, size, &source);
+    }
+}
+
+/* Every count up to more than two batches, so one, four and eight states at a time. */
+static void check_streams(size_t hash, size_t number_bytes, TestRandom *source)
+{
+    enum { SEED_BYTES = 32, MOST = 2 * KECCAK_MAX_WAYS + 1 };
+    uint8_t in[SEED_BYTES + 2], out[MOST][LONGEST];
+    uint16_t numbers[MOST];
+    for (size_t count = 1; count <= MOST; count++) {
+        random_bytes(source, in, SEED_BYTES);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = (uint16_t)random_below(source, 1U << 8 * number_bytes);
+        streams_read(&(Streams){hashes[hash].rate, in, SEED_BYTES, number_bytes}, (uint8_t *)out, LONGEST, numbers,
+                     count);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(in + SEED_BYTES, &numbers[i], number_bytes);
+            check_hash(hash, in, SEED_BYTES + number_bytes, out[i]);
+        }
+    }
+}
+
+static void test_streams(void)
+{
+    TestRandom source = random_from_number(4);
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
+        cpu_set_level(level);
+        for (size_t hash = 0; hashes[hash].domain == KECCAK_SHAKE; hash++) {
+            check_streams(hash, 1, &source);
+            check_streams(hash, 2, &source);
+        }
     }
 }
 
@@ -125,6 +139,29 @@ static void test_bits(void)
     }
 }
 
+static void check_packing(unsigned width, TestRandom *source)
+{
+    int16_t values[PACKING_COUNT], again[PACKING_COUNT];
+    g_autofree uint8_t *bytes = g_malloc(packing_bytes(width));
+    random_bytes(source, values, sizeof values);
+    packing_write(bytes, values, width);
+    packing_read(again, bytes, width);
+    for (size_t bit = 0; bit < PACKING_COUNT * width; bit++)
+        g_assert_cmpint(bytes[bit / 8] >> bit % 8 & 1, ==, values[bit / width] >> bit % width & 1);
+    for (size_t i = 0; i < PACKING_COUNT; i++)
+        g_assert_cmpuint((uint16_t)again[i], ==, values[i] & ((1U << width) - 1));
+}
+
+static void test_packing(void)
+{
+    TestRandom source = random_from_number(24);
+    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
+        cpu_set_level(level);
+        for (unsigned width = 1; width <= 16; width++)
+            check_packing(width, &source);
+    }
+}
+
 static void test_level_cap(void)
 {
     g_unsetenv("PQTOLL_CPU");
@@ -164,11 +201,11 @@ static void test_generators(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_data_func("/keccak/single", GSIZE_TO_POINTER(1), test_keccak);
-    g_test_add_data_func("/keccak/four", GSIZE_TO_POINTER(4), test_keccak);
-    g_test_add_data_func("/keccak/eight", GSIZE_TO_POINTER(8), test_keccak);
+    g_test_add_func("/keccak", test_keccak);
+    g_test_add_func("/streams", test_streams);
     g_test_add_func("/chacha", test_chacha);
     g_test_add_func("/bits", test_bits);
+    g_test_add_func("/packing", test_packing);
     g_test_add_func("/generators", test_generators);
     g_test_add_func("/level-cap", test_level_cap);
     return g_test_run();

@@ -1,4 +1,3 @@
-#include "common/packing.h"
 #include "schemes/answers.h"
 #include "schemes/properties.h"
 #include "schemes/rsp.h"
@@ -115,29 +114,6 @@ static void test_products(void)
     }
 }
 
-static void check_packing(unsigned width, TestRandom *source)
-{
-    int16_t values[PACKING_COUNT], again[PACKING_COUNT];
-    g_autofree uint8_t *bytes = g_malloc(packing_bytes(width));
-    random_bytes(source, values, sizeof values);
-    packing_write(bytes, values, width);
-    packing_read(again, bytes, width);
-    for (size_t bit = 0; bit < PACKING_COUNT * width; bit++)
-        g_assert_cmpint(bytes[bit / 8] >> bit % 8 & 1, ==, values[bit / width] >> bit % width & 1);
-    for (size_t i = 0; i < PACKING_COUNT; i++)
-        g_assert_cmpuint((uint16_t)again[i], ==, values[i] & ((1U << width) - 1));
-}
-
-static void test_packing(void)
-{
-    TestRandom source = random_from_number(24);
-    for (CpuLevel level = CPU_LEVEL_PORTABLE; level <= cpu_best_level(); level++) {
-        cpu_set_level(level);
-        for (unsigned width = 1; width <= 16; width++)
-            check_packing(width, &source);
-    }
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -147,6 +123,5 @@ int main(int argc, char **argv)
     scheme_add_at_each_level("damage-in-each-byte", test_damage_in_each_byte);
     scheme_add_at_each_level("secret-codes", test_secret_codes);
     g_test_add_func("/parts/products", test_products);
-    g_test_add_func("/parts/packing", test_packing);
     return g_test_run();
 }
