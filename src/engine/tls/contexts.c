@@ -7,9 +7,6 @@
 /* Among more, a connection that waits gives its 34 kB of buffers back, which costs a little time. */
 enum { MOST_CLIENTS_WITH_BUFFERS = 1000 };
 
-/* Where distributions keep their roots: an OpenSSL that we built or unpacked does not look there by itself. */
-static const char *const system_roots[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"};
-
 GPtrArray *contexts_all_algorithms(const Lab *lab, AlgorithmKind kind)
 {
     GPtrArray *all = g_ptr_array_new();
@@ -65,8 +62,6 @@ static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **err
     if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_CTX_get0_param(client), name))
         X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), name, 0);
     SSL_CTX_set_default_verify_paths(client);
-    for (gsize i = 0; i < G_N_ELEMENTS(system_roots); i++)
-        SSL_CTX_load_verify_file(client, system_roots[i]);
     ERR_clear_error();
     return TRUE;
 }
