@@ -61,9 +61,10 @@ def test_radsec_opens_the_connections_that_the_identifiers_need():
 
 
 def test_tls_1_2_with_every_method():
-    with Server(*LIGHT, edits=[('"1.3"', '"1.2"')], groups="X25519:P-256") as old:
+    with Server(*LIGHT, "--session", "resumed", edits=[('"1.3"', '"1.2"')], groups="X25519:P-256") as old:
         for method in ["tls", "ttls-pap", "ttls-mschapv2", "peap"]:
-            cell, _ = against(old, old.address, "--method", method, "--password-file", "password", "--runs", 2)
+            cell, _ = against(old, old.address, "--method", method, "--password-file", "password", "--runs", 2,
+                              "--resume", "50%")
             assert (cell["completed"], cell["negotiated"]["tls"]) == (2, "1.2")
         assert against(old, old.address, "--kem", "P-256")[0]["failure"]["id"] == "downgrade"
 

@@ -86,6 +86,13 @@ def test_hostapd_with_algorithms_of_the_provider():
     assert 65536 - 70 < login["client_flight_bytes"]["taken"] <= 65536 < login["client_flight_bytes"]["refused"]
 
 
+def test_hostapds_limit_is_found_where_the_hello_is_the_clients_largest_flight():
+    with Server("--server", "hostapd", "--sig", "ECDSA-P256", edits=[("tls_flags=.*", "")], groups="P-256") as server:
+        result = probe(server, "--pki", server.folder)
+    flight = result["probe"]["login"]["client_flight_bytes"]
+    assert taken(result, "tls") == {"1.2": "selected"} and flight["taken"] <= 65536 < flight["refused"]
+
+
 def test_over_radsec():
     with Server("--sig", "ECDSA-P256", "--transport", "radsec") as server:
         address = f"127.0.0.1:{server.radsec_port}"
@@ -106,7 +113,8 @@ def test_a_server_that_does_not_verify_gets_nothing_after_the_client_hello():
                            "--kem", "X25519", address=address)
             sent = len(requests)
             assert "can verify" in refusal("probe", "--target", address, *QUICK, *words) and len(requests) == sent
-    assert result["probe"]["verified"] is False and result["probe"]["login"] is None and "untrusted" in finding_ids(result)
+    assert result["probe"]["verified"] is False and result["probe"]["login"] is None
+    assert "untrusted" in finding_ids(result)
     assert {dict(attributes(request))[1] for request in requests} == {b"anonymous@example.org"}
     flights = client_flights(requests)
     assert flights and all((flight[0], flight[5]) == (22, 1) or flight[0] == 21 for flight in flights)

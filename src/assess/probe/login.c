@@ -5,8 +5,8 @@
 #include "assess/probe/trial.h"
 #include "record/cell.h"
 
-/* The search ends just past the largest limit that is known, and when it is this close. */
-enum { MOST_FLIGHT_BYTES = 66000, CLOSE_BYTES = 64 };
+/* The search starts just past the largest limit that is known, and ends when it is this close. */
+enum { MOST_FILLING_BYTES = 66000, CLOSE_BYTES = 64 };
 
 static Conversation *log_in(Probe *probe, SSL_CTX *context, const Conversation *before, GError **error)
 {
@@ -96,7 +96,7 @@ static gboolean find_largest_flight(Probe *probe, guint taken, json_t *login, GE
             break;
         *(trial->failure.id ? &high : &low) = filling;
         *(trial->failure.id ? &refused : &taken) = flight_bytes(trial);
-        filling = trials == 0 ? MOST_FLIGHT_BYTES - MIN(taken, MOST_FLIGHT_BYTES) : (low + high) / 2;
+        filling = trials == 0 ? MOST_FILLING_BYTES : (low + high) / 2;
     }
     /* A server that has gone down or locked the account refuses every size, so one that it took must still pass. */
     g_autoptr(Conversation) control = refused > 0 ? log_in_with_ballast(probe, low, error) : NULL;
