@@ -356,6 +356,30 @@ def test_a_server_that_ends_in_mid_run(returns):
     assert ("server-silent" in found, cell["attempts"] == 60) == (not returns, returns)
 
 
+def test_a_radsec_server_that_is_mute_or_killed():
+    words = ["--transport", "radsec", "--meter", "none", "--timeout", "500ms", "--retry", "200ms", "--clients", 4,
+             "--duration", "10min"]
+    with Server(*LIGHT, "--transport", "radsec") as server, socket.create_server(("127.0.0.1", 0)) as mute:
+        words += ["--pki", server.folder, "--target"]
+        cell, = document("load", *words, f"127.0.0.1:{mute.getsockname()[1]}")["cells"]
+        assert "RadSec connection did not open" in cell["failure"]["message"]
+
+        def kill_under_load():
+            deadline = time.monotonic() + 60
+            while sum("adding new socket" in line for line in server.log) < 2 and time.monotonic() < deadline:
+                time.sleep(0.005)
+            server.process.kill()
+
+        thread = threading.Thread(target=kill_under_load)
+        thread.start()
+        result = document("load", *words, f"127.0.0.1:{server.radsec_port}")
+        thread.join()
+    cell, = result["cells"]
+    assert 0 < cell["load"]["failures"]["refused"] < 100, "each client is refused once for each --retry"
+    assert sum(cell["load"]["failures"].values()) == cell["attempts"] - cell["completed"] > 0
+    assert {"connections-lost", "server-silent"} <= finding_ids(result)
+
+
 @pytest.mark.parametrize("words, message", [
     (["--target", "127.0.0.1:9"], "shared secret"),
     (["--target", "127.0.0.1:9", "--secret-file", "secret"], "can verify"),

@@ -52,6 +52,7 @@ struct Port {
     guint open;
     guint drops;
     gint64 refused_ns;
+    gint64 closes_ns;  /* of a connection that has broken; else 0 */
     gboolean has_more; /* in OpenSSL's buffer, where poll does not see it */
 };
 
@@ -259,6 +260,8 @@ static void take_reply(Client *client, Port *port, gint64 arrived_ns)
 static Failure explain_silence(const Client *client, const Exchange *exchange)
 {
     g_autofree char *timeout = units_format_duration((double)client->target->settings.timeout_ns);
+    if (exchange->port->line->broken.id)
+        return exchange->port->line->broken;
     if (exchange->discarded == COUNT_FORGED)
         return (Failure){FAILURE_WRONG_SECRET, "Replies came, but their authenticators do not verify.",
                          "The shared secret is wrong, or something else answers in the server's name."};
@@ -270,6 +273,9 @@ static Failure explain_silence(const Client *client, const Exchange *exchange)
     if (exchange->port->refused_ns >= exchange->asked_ns)
         return (Failure){FAILURE_REFUSED, "The server's port is closed or cannot be reached: ICMP says so.",
                          "Check the address and port, and that the server runs."};
+    if (exchange->port->line->tls && !SSL_is_init_finished(exchange->port->line->tls))
+        return (Failure){FAILURE_TIMEOUT, intern_printf("The RadSec connection did not open in %s.", timeout),
+                         "Check the address and port, which is usually 2083, and firewalls."};
     if (!client->heard_ns)
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("No reply at all in %s. A server is silent when the shared secret is wrong, or "
@@ -324,12 +330,22 @@ static void wait_for_packets(Client *client, struct pollfd *interests, gint64 un
     for (guint i = 0; i < client->ports->len; i++) {
         const Port *port = client->ports->pdata[i];
         interests[i] = line_interest(port->line);
-        until_ns = port->has_more || port->line->broken.id ? 0 : until_ns;
+        until_ns = port->line->broken.id ? MIN(until_ns, port->closes_ns) : port->has_more ? 0 : until_ns;
     }
     gint64 began_ns = clock_now_ns(), wait_ns = MAX(until_ns - began_ns, 0);
     ppoll(interests, client->ports->len, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
     client->turn_ns = clock_now_ns();
     client->idle_ns += client->turn_ns - began_ns;
+}
+
+/* A refused connection stands for --retry, or a server that restarts would use up a run's attempts in a moment. */
+static gboolean is_over(const Client *client, Port *port)
+{
+    const char *cause = port->line->broken.id;
+    if (cause && !port->closes_ns)
+        port->closes_ns =
+            client->turn_ns + (g_str_equal(cause, FAILURE_REFUSED) ? client->target->settings.retry_ns : 0);
+    return cause && client->turn_ns >= port->closes_ns;
 }
 
 void client_turn(Client *client, gint64 until_ns)
@@ -349,7 +365,7 @@ void client_turn(Client *client, gint64 until_ns)
         client->counts[COUNT_REFUSED] += port->line->refusals;
         port->refused_ns = port->line->refusals ? clock_now_ns() : port->refused_ns;
         port->line->refusals = 0;
-        if (port->line->broken.id) {
+        if (is_over(client, port)) {
             client->counts[COUNT_CONNECTIONS_LOST] += port->open > 0;
             abandon_port(client, port, port->line->broken);
             g_ptr_array_remove_index(client->ports, i);

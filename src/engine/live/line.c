@@ -77,7 +77,7 @@ void line_close(Line *line)
 
 struct pollfd line_interest(const Line *line)
 {
-    return (struct pollfd){line->fd, (short)(POLLIN | (line->wants_to_write ? POLLOUT : 0))};
+    return (struct pollfd){line->broken.id ? -1 : line->fd, (short)(POLLIN | (line->wants_to_write ? POLLOUT : 0))};
 }
 
 static void note_stall(Line *line, int result)
