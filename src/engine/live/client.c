@@ -1,20 +1,12 @@
 #include "engine/live/client.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "engine/live/line.h"
 #include "wire/radius_secret.h"
 
-/* With a quarter of the identifiers in use, one rests long before it comes again, and the replies to all that are in
- * use fit Linux's default socket buffer. */
-enum { IDENTIFIERS = 256, CONVERSATIONS_A_PORT = 64 };
-
-/* What an open conversation may hold: half as much again as make bench finds for ML-DSA-65. */
-enum { CONVERSATION_BYTES = 128 << 10 };
+enum { IDENTIFIERS = 256 };
 
 /* RFC 5080 section 2.2.1: MRC and MRT. --retry is IRT, and --timeout is MRD. */
 enum { MOST_TRANSMISSIONS = 5, LONGEST_WAIT_S = 16 };
@@ -61,35 +53,6 @@ static void free_port(gpointer data)
     Port *port = data;
     line_close(port->line);
     g_free(port);
-}
-
-static guint64 count_spare_bytes(void)
-{
-    struct rlimit space = {0};
-    g_autofree char *sizes = NULL;
-    getrlimit(RLIMIT_AS, &space);
-    /* proc(5): the first figure is the pages that are mapped. */
-    guint64 page_bytes = (guint64)sysconf(_SC_PAGESIZE);
-    guint64 mapped_bytes = g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL)
-                               ? g_ascii_strtoull(sizes, NULL, 10) * page_bytes
-                               : 0;
-    return MIN(space.rlim_cur - MIN(mapped_bytes, space.rlim_cur), (guint64)sysconf(_SC_PHYS_PAGES) * page_bytes);
-}
-
-guint client_count_room(void)
-{
-    guint64 by_files = (guint64)tcp_make_room() * CONVERSATIONS_A_PORT;
-    return (guint)CLAMP(MIN(by_files, count_spare_bytes() / CONVERSATION_BYTES), 1, CLIENT_MOST_OPEN);
-}
-
-gboolean client_check_room(guint conversations, GError **error)
-{
-    guint room = client_count_room();
-    return conversations <= room ||
-           error_input(error,
-                       "--clients: there is room for %s at once, with %d KiB each and an open file for every %d. "
-                       "Lower --clients, or raise ulimit -n and ulimit -v.",
-                       units_grouped(room), CONVERSATION_BYTES >> 10, CONVERSATIONS_A_PORT);
 }
 
 Client *client_new(const Target *target)
@@ -186,7 +149,7 @@ static Port *find_port(Client *client, GError **error)
 {
     for (guint i = 0; i < client->ports->len; i++) {
         Port *port = client->ports->pdata[i];
-        if (port->open < CONVERSATIONS_A_PORT)
+        if (port->open < CLIENT_CONVERSATIONS_A_PORT)
             return port;
     }
     Line *line = line_open(client->target, error);

@@ -5,7 +5,9 @@
 #include "engine/live/conversation.h"
 #include "engine/live/counts.h"
 
-enum { CLIENT_MOST_OPEN = 50000 };
+/* With a quarter of the identifiers in use, one rests long before it comes again, and the replies to all that are in
+ * use fit Linux's default socket buffer. */
+enum { CLIENT_CONVERSATIONS_A_PORT = 64 };
 
 typedef struct {
     const Target *target;
@@ -20,10 +22,6 @@ typedef struct {
     gint64 heard_ns;          /* when the last reply verified; 0 before any */
     const char *radsec_group; /* of the connection that it came by, as OpenSSL names it; interned */
 } Client;
-
-/* The conversations that this process's memory and limit on open files allow at once. */
-guint client_count_room(void);
-MUST_USE gboolean client_check_room(guint conversations, GError **error);
 
 Client *client_new(const Target *target);
 void client_free(Client *client);
