@@ -74,7 +74,7 @@ void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
         findings_add(findings, (Finding){"generator-bound", SEVERITY_MEDIUM, subject,
                                          "pqtoll was the bottleneck: it was busy over 90% of the time, and sessions "
                                          "waited longer for it than for the server. The server can do more.",
-                                         "Run several at once, on faster or other machines, and add up their rates."});
+                                         "Use a faster machine, or several as one with --start-at."});
     else if (is_queued_at_generator(trial))
         findings_add(findings, (Finding){"generator-queue", SEVERITY_MEDIUM, subject,
                                          "Sessions waited longer in pqtoll's own queue than for the server, so the "
