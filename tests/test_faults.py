@@ -13,7 +13,6 @@ import pytest
 
 from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal, tshark
 
-slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow: set PQTOLL_SLOW_TESTS=1")
 RUN = ("wifi", "--sig", "Ed25519,ML-DSA-44", "--baseline", "none", "--runs", "60", "--json")
 
 
@@ -126,7 +125,7 @@ def attempts(*paths):
 @pytest.mark.parametrize("words", [
     pytest.param(("wifi", "--link", "wired", "--runs", "40"), id="testbed"),
     pytest.param(("wifi", "--engine", "model", "--runs", "3000"), id="model"),
-    pytest.param(("load", "--runs", "1200", "--clients", "4"), id="load", marks=slow)])
+    pytest.param(("load", "--runs", "1200", "--clients", "4"), id="load", marks=pytest.mark.slow)])
 def test_a_full_disk_keeps_the_database_and_the_run_continues(words):
     words += ("--sig", "Ed25519", "--kem", "X25519", "--baseline", "none", "--db", "small/results.db")
     pathlib.Path("small").mkdir()

@@ -32,8 +32,8 @@ def together(tmp_path_factory):
         with Server(*LIGHT) as server:
             start = round(time.time() + LEAD_S, 3)
             zoned = datetime.datetime.fromtimestamp(start, datetime.timezone(datetime.timedelta(hours=9))).isoformat()
-            processes = [subprocess.Popen([PQTOLL, *aimed(server), "--start-at", when, "--arrivals", rates, "--duration",
-                                           "500ms", "--timeout", "1s"], stdout=subprocess.DEVNULL)
+            words = [PQTOLL, *aimed(server), "--duration", "500ms", "--timeout", "1s"]
+            processes = [subprocess.Popen([*words, "--start-at", when, "--arrivals", rates], stdout=subprocess.DEVNULL)
                          for when, rates in [(str(start), "20,120"), (zoned, "40,100")]]
             assert [process.wait(timeout=60) for process in processes] == [0, 0]
         return round(start * 1000) * 10**6, pathlib.Path("pqtoll.db").resolve()
@@ -56,7 +56,8 @@ def test_generators_keep_one_timetable_and_are_reported_as_one(start_ns):
         (60, 30, start_ns), (220, 110, start_ns + 2_500_000_000)]
     for cell, ids in zip(results["cells"], ["1, 3", "2, 4"]):
         due, times = zip(*query(f"SELECT started_unix_ns, total_ns FROM samples WHERE cell IN ({ids})"))
-        assert min(due) > cell["start_unix_ns"] - 20e6 and max(due) == pytest.approx(cell["start_unix_ns"] + 5e8, abs=2e7)
+        assert min(due) > cell["start_unix_ns"] - 2e7
+        assert max(due) == pytest.approx(cell["start_unix_ns"] + 5e8, abs=2e7)
         assert cell["ms"]["total"]["median"] == pytest.approx(statistics.median(times) / 1e6)
         assert sum(own["attempts"] for own in cell["generators"]) == cell["attempts"]
         assert results["runs"][cell["run"] - 1]["generators"] == [1, 2]
@@ -100,7 +101,8 @@ def test_only_the_common_window_counts_and_a_queue_does_not_raise_the_rate(start
 def test_generators_that_did_not_overlap_stay_apart(start_ns):
     pace(cells_by_count()[20], start_ns + 3600 * 10**9, 25, 1)
     results = document("report", "--strict", status=3)
-    assert sorted(cell["arrivals"] for cell in results["cells"]) == [20, 40, 220] and "no-overlap" in finding_ids(results)
+    assert sorted(cell["arrivals"] for cell in results["cells"]) == [20, 40, 220]
+    assert "no-overlap" in finding_ids(results)
 
 
 def test_a_generator_without_samples_is_named(start_ns):

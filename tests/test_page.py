@@ -1,11 +1,13 @@
 """The report's page, in headless Chromium."""
 import base64
+import contextlib
 import csv
 import io
 import math
 import os
 import re
 import shutil
+import sqlite3
 import struct
 import sys
 
@@ -258,6 +260,17 @@ def test_hosts_are_kept_apart_and_a_run_writes_only_its_own(window, study, tmp_p
     assert shown == {("2", "RSA-2048"), ("2", "Falcon-1024")}
     window.click(".batches button", "WPA-Enterprise, run 1 on elsewhere")
     assert {row["host"] for row in saved_rows(window, "parties")} == {"elsewhere"}
+
+
+def test_shards_and_generators_are_named(window, tmp_path):
+    with contextlib.closing(sqlite3.connect("pqtoll.db")) as database:
+        database.executescript((ROOT / "tests" / "frozen" / "1" / "database.sql").read_text())
+    pqtoll("report", "--html", "page.html")
+    window.open(tmp_path / "page.html")
+    summary = text(window, "#summary")
+    assert "Read with care. These shards of study.ini are missing: 2/8 to 8/8." in summary
+    assert "on alpha, shard 1/8" in summary and "2 generators as one on alpha + alpha" in summary
+    assert "7 runs on alpha ·" in text(window, "#scope")
 
 
 def test_hostile_text_stays_text(window, study, tmp_path):

@@ -100,9 +100,11 @@ def test_hosts_stay_apart_and_missing_shards_are_named():
     assert all(0.1 < cell["over_baseline"] < 30 for cell in results["cells"] if cell["kind"] == "wifi")
     assert [(own["host"], own["shard"], own["shards"]) for own in results["runs"]] == [
         ("alpha", 1, 5), ("beta", 2, 5), ("alpha", 4, 5)]
-    assert [finding["message"] for finding in results["findings"]] == ["These shards of study.ini are missing: 3/5, 5/5."]
+    assert [finding["message"] for finding in results["findings"]] == [
+        "These shards of study.ini are missing: 3/5, 5/5."]
     text = " ".join(pqtoll("report", "1.db", "2.db", "4.db").stdout.split())
     assert "missing: 3/5, 5/5" in text and "of 2.db, shard 2/5" in text and "on beta" in text
+    assert "missing: 2/5 to 5/5" in pqtoll("report", "1.db", "--csv").stderr
     assert "missing-shards" in finding_ids(document("report", "1.db", "--against", "1.db"))
 
 

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import PQTOLL, document, pqtoll, refusal
+from support import PQTOLL, change_database, document, pqtoll, refusal
 
 CLEAN = """[global]
 engine = model
@@ -143,8 +143,7 @@ def test_two_runs_may_write_one_database():
 
 
 def spoil_with_sql(statement):
-    with contextlib.closing(sqlite3.connect("pqtoll.db")) as database, database:
-        database.execute(statement)
+    change_database("pqtoll.db", statement)
 
 
 def overwrite_pages():

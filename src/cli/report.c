@@ -7,6 +7,19 @@
 #include "store/generators.h"
 #include "study/overlay.h"
 
+/* The findings which say that a part of the results is not there. */
+#define GAPS "missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
+
+/* For the forms that print no findings. */
+static void note_gaps(const Request *request, const Results *results)
+{
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        if (names_list_has(GAPS, finding->id))
+            output_note(request, "%s", finding->message);
+    }
+}
+
 static gboolean check_forms(const Request *request, GError **error)
 {
     gboolean samples = request_switch(request, "samples"), against = request_path(request, "against") != NULL;
@@ -26,9 +39,8 @@ static gboolean have_a_pair(const GArray *changes)
     return FALSE;
 }
 
-/* Few findings bear on a comparison, and --strict asks only whether something got worse or was not compared. */
-#define BEARING "relay-late missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
-
+/* Of the findings only gaps and a late relay bear on a comparison, so --strict asks whether something got worse or is
+ * not there. */
 static int print_changes(const Request *request, GPtrArray *databases, Results *results, GError **error)
 {
     const char *old = request_path(request, "against");
@@ -49,7 +61,7 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
     g_autoptr(Results) outcome = results_new();
     json_array_extend(outcome->runs, results->runs);
     for (guint i = 0; i < results->findings->len; i++)
-        if (names_list_has(BEARING, g_array_index(results->findings, Finding, i).id))
+        if (names_list_has("relay-late " GAPS, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
     changes_note(changes, outcome->findings);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -73,6 +85,8 @@ int command_report(Request *request, GError **error)
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);
     results_finish(results);
+    if (request_switch(request, "csv") || request_switch(request, "samples") || request_path(request, "html"))
+        note_gaps(request, results);
     if (!output_page(request, results, error))
         return ERROR_FAULT;
     if (request_switch(request, "samples"))

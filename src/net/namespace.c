@@ -79,12 +79,6 @@ int namespace_enter_new(GError **error)
     return namespace;
 }
 
-gboolean namespace_enter(int namespace, GError **error)
-{
-    return setns(namespace, CLONE_NEWNET) == 0 ||
-           error_fault(error, "cannot enter a network namespace: %s", g_strerror(errno));
-}
-
 gboolean namespace_tune(const char *name, const char *value)
 {
     g_autofree char *path = g_strconcat("/proc/sys/net/", name, NULL);

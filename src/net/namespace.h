@@ -10,11 +10,9 @@ MUST_USE gboolean namespace_gain_right(GError **error);
 /* Whether the process is still in the network that it was started in. */
 gboolean namespace_is_callers(void);
 
-/* Makes a namespace with its loopback up, and enters it. Gives its descriptor, or -1. */
+/* Makes a namespace with its loopback up, and enters it. Gives its descriptor, or -1. Sockets and
+ * children belong to the namespace in which they were made. */
 int namespace_enter_new(GError **error);
-
-/* Sockets and children belong to the namespace in which they were made. */
-MUST_USE gboolean namespace_enter(int namespace, GError **error);
 
 /* Sets a file under /proc/sys/net for the present namespace. */
 gboolean namespace_tune(const char *name, const char *value);

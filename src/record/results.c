@@ -89,7 +89,10 @@ static void add_failure(Results *results, const Summary *summary, guint64 varyin
 {
     gboolean always = summary->completed == 0;
     AxisRole roles = always && failure_is_limit(&summary->failure) ? AXIS_CHAIN | AXIS_SOFTWARE : AXIS_CONDITION;
-    g_autofree char *suite = cell_suite(&summary->cell);
+    const Cell *cell = &summary->cell;
+    /* A target chooses what it was not asked for. */
+    g_autofree char *suite =
+        cell->target && !cell->sig && !cell->kem ? g_strconcat("the suite of ", cell->target, NULL) : cell_suite(cell);
     g_autofree char *conditions = cell_labels(&summary->cell, roles, varying);
     g_autofree char *subject =
         g_strconcat(suite, *conditions ? ", " : "", conditions, " (", summary->cell.basis, ")", NULL);

@@ -51,8 +51,9 @@ static void add_value(Column *column, gint64 value)
 }
 
 /* Failed attempts give counts and sizes only until one completes, and never times. */
-void tally_add(Tally *tally, const Sample *sample)
+void tally_add(const Sample *sample, gpointer data)
 {
+    Tally *tally = data;
     Summary *summary = tally->summary;
     gboolean failed = sample->failure.id != NULL, none_completed = summary->completed == 0;
     summary->planned = ++summary->attempts;
@@ -96,7 +97,7 @@ Summary *summary_new(const Cell *cell, const GArray *samples)
 {
     Tally *tally = tally_new(cell);
     for (guint i = 0; i < samples->len; i++)
-        tally_add(tally, &g_array_index(samples, Sample, i));
+        tally_add(&g_array_index(samples, Sample, i), tally);
     return tally_finish(tally);
 }
 

@@ -51,7 +51,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 /* The same a sample at a time, in a fraction of the memory. Finishing frees the tally. */
 typedef struct Tally Tally;
 Tally *tally_new(const Cell *cell);
-void tally_add(Tally *tally, const Sample *sample);
+void tally_add(const Sample *sample, gpointer tally);
 Summary *tally_finish(Tally *tally);
 
 /* Its median time over its baseline's, or NAN. */

@@ -15,7 +15,7 @@ void csv_append_text(GString *out, const char *text)
     g_string_append(out, quoted ? "\"" : "");
 }
 
-void csv_append_value(GString *out, const json_t *value)
+static void append_value(GString *out, const json_t *value)
 {
     if (json_is_string(value))
         csv_append_text(out, json_string_value(value));
@@ -54,7 +54,7 @@ void csv_append_row(GString *out, json_t *columns, const json_t *row)
     for (void *column = json_object_iter(columns); column; column = json_object_iter_next(columns, column)) {
         g_string_append(out, column == json_object_iter(columns) ? "" : ",");
         if (row)
-            csv_append_value(out, json_object_get(row, json_object_iter_key(column)));
+            append_value(out, json_object_get(row, json_object_iter_key(column)));
         else
             csv_append_text(out, json_object_iter_key(column));
     }

@@ -11,9 +11,8 @@ void csv_print_objects(const json_t *objects, GString *out);
 /* The object with no nesting. */
 json_t *csv_flatten(const json_t *object);
 
-/* One field, without a separator. NULL and null are empty. */
+/* One field, without a separator. NULL is empty. */
 void csv_append_text(GString *out, const char *text);
-void csv_append_value(GString *out, const json_t *value);
 
 /* The row's fields that `columns` has keys for, or with no row those keys. No line break follows. */
 void csv_append_row(GString *out, json_t *columns, const json_t *row);

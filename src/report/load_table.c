@@ -7,11 +7,6 @@
 #include "record/results.h"
 #include "report/text.h"
 
-static const char *in_ms(double ns)
-{
-    return text_figure(ns / NS_PER_MS, 1);
-}
-
 static const char *name_suite(const Summary *summary)
 {
     const Negotiated *used = &summary->negotiated;
@@ -41,7 +36,7 @@ static void add_row(Grid *grid, const Summary *summary)
                  summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run", NULL);
     else
         grid_add(grid, name_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
-                 in_ms(total->median), in_ms(total->p99), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
+                 text_ms(total->median), text_ms(total->p99), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
                  text_figure(measures[MEASURE_SERVER_CPU_NS].mean / NS_PER_MS, 2), bottleneck ? bottleneck : "-", NULL);
 }
 

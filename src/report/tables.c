@@ -14,11 +14,6 @@
 /* More cells than this with one message are counted, not named. */
 enum { MOST_SUBJECTS = 6 };
 
-static const char *in_ms(double ns)
-{
-    return text_figure(ns / NS_PER_MS, 1);
-}
-
 static const char *explain_basis(const char *basis)
 {
     if (g_str_equal(basis, "emulated"))
@@ -46,11 +41,11 @@ static void add_handshake(Grid *grid, const Summary *summary)
     }
     grid_add(grid, suite, done, text_figure(measures[MEASURE_ROUND_TRIPS].median, 0),
              text_figure((measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median) / 1000, 1),
-             in_ms(total->median),
-             isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_ms(total->ci_low), in_ms(total->ci_high)), over,
-             in_ms(measures[MEASURE_CLIENT_NS].mean), in_ms(measures[MEASURE_AIR_NS].mean),
-             in_ms(measures[MEASURE_AP_NS].mean), in_ms(measures[MEASURE_BACKHAUL_NS].mean),
-             in_ms(measures[MEASURE_SERVER_NS].mean), NULL);
+             text_ms(total->median),
+             isnan(total->ci_low) ? "-" : intern_printf("%s-%s", text_ms(total->ci_low), text_ms(total->ci_high)), over,
+             text_ms(measures[MEASURE_CLIENT_NS].mean), text_ms(measures[MEASURE_AIR_NS].mean),
+             text_ms(measures[MEASURE_AP_NS].mean), text_ms(measures[MEASURE_BACKHAUL_NS].mean),
+             text_ms(measures[MEASURE_SERVER_NS].mean), NULL);
 }
 
 static gint compare_baseline_first(gconstpointer a, gconstpointer b)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/units.h"
 
 enum { MOST_GRID_COLUMNS = 16, GAP = 2, LEAST_FIRST_WIDTH = 4 };
@@ -53,6 +54,11 @@ const char *text_figure(double value, int decimals)
                                                      : decimals),
                value);
     return g_intern_string(text);
+}
+
+const char *text_ms(double ns)
+{
+    return text_figure(ns / NS_PER_MS, 1);
 }
 
 Grid *grid_new(const char *alignment)

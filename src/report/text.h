@@ -14,6 +14,9 @@ char *text_harmless(const char *text);
 /* To three figures, with at most `decimals` after the point; "-" for NAN. Interned. */
 const char *text_figure(double value, int decimals);
 
+/* Likewise a time, in ms with at most one decimal. */
+const char *text_ms(double ns);
+
 /* Rows of aligned columns. A first column that leaves too little room gets a line of its own. */
 typedef struct Grid Grid;
 

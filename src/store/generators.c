@@ -90,11 +90,6 @@ static void count_completion(const Sample *sample, gpointer data)
     count->completed += !sample->failure.id && period_has(count->common, count->now_unix_ns);
 }
 
-static void tally_sample(const Sample *sample, gpointer tally)
-{
-    tally_add(tally, sample);
-}
-
 /* Times are those of the attempts that were due in the period, however late they ended. The rate counts those that
  * ended in it, or an overloaded server would seem to keep up. */
 static Summary *merge(Results *results, GPtrArray *parts, Period common, GError **error)
@@ -115,7 +110,7 @@ static Summary *merge(Results *results, GPtrArray *parts, Period common, GError 
             return NULL;
     }
     Tally *tally = tally_new(&cell);
-    gboolean read = store_visit_summary(&(Summary){.parts = parts}, tally_sample, tally, error);
+    gboolean read = store_visit_summary(&(Summary){.parts = parts}, tally_add, tally, error);
     g_autoptr(Summary) merged = tally_finish(tally);
     if (!read)
         return NULL;

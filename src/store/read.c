@@ -121,11 +121,6 @@ GArray *store_read_trace(Database *database, gint64 cell)
     return events;
 }
 
-static void tally_sample(const Sample *sample, gpointer tally)
-{
-    tally_add(tally, sample);
-}
-
 static void read_cells(Database *database, gint64 run, gint64 number, Results *results)
 {
     for (sqlite3_stmt *row = database_bind(database, "cells", "i", run); database_step(database, row);) {
@@ -136,7 +131,7 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
             return;
         }
         Tally *tally = tally_new(&cell);
-        visit_samples(database, sqlite3_column_int64(row, 0), tally_sample, tally);
+        visit_samples(database, sqlite3_column_int64(row, 0), tally_add, tally);
         Summary *summary = tally_finish(tally);
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);

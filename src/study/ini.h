@@ -1,5 +1,6 @@
-/* INI text as people save it. inih would cut a line at 200 bytes, take an indented key for a continuation, and not tell
- * of an empty section. */
+/* INI text as people save it. This is not inih, which as it is built by default cuts a line at 200 bytes, takes an
+ * indented key for a continuation, ends a quoted value at " ;", and tells its caller of no line number, empty section
+ * or key without a value. */
 #pragma once
 
 #include "base/error.h"

@@ -190,7 +190,7 @@ const Option options[] = {
 };
 /* clang-format on */
 
-gboolean option_belongs(const Option *option, const char *command)
+static gboolean option_belongs(const Option *option, const char *command)
 {
     for (const char *const *kind = option_kinds; *kind && g_str_equal(command, "run"); kind++)
         if (names_list_has(option->commands, *kind))

@@ -44,8 +44,6 @@ extern const Option options[];
 /* The commands that measure, which are a study's kinds. Ends with NULL. */
 extern const char *const option_kinds[];
 
-gboolean option_belongs(const Option *option, const char *command);
-
 /* By its exact name; NULL where the command has none. */
 const Option *options_find(const char *command, const char *name);
 
