@@ -27,8 +27,8 @@ if(PRIVATE_OPENSSL)
     if(EXISTS ${PRIVATE_OPENSSL}/lib/ossl-modules/legacy.so)
         install(FILES ${PRIVATE_OPENSSL}/lib/ossl-modules/legacy.so DESTINATION ${home}/openssl/lib/ossl-modules)
     endif()
-    # For dpkg-shlibdeps: an openssl command that was built from source does not say where its libraries are.
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PRIVATE_OPENSSL}/lib)
+    # Where dpkg-shlibdeps finds them in the .deb, since an OpenSSL that was built from source has no RPATH.
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS /usr/${home}/openssl/lib)
     file(READ openssl.notice OPENSSL_NOTICE)
     string(CONFIGURE "${OPENSSL_NOTICE}" OPENSSL_NOTICE @ONLY)
 else()
