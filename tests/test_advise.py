@@ -29,6 +29,7 @@ def test_policies(policy, suites):
     advice = document("advise", *SOME, "--policy", policy)
     assert {suite["suite"] for suite in ranked(advice)} == suites and len(advice["suites"]) == 32
     assert all(bool(suite["rank"]) != bool(suite["out"]["message"]) for suite in advice["suites"])
+    assert ("GCMP-256" in str(advice["findings"])) == policy.lower().startswith("cnsa")
 
 
 def test_each_suite_is_out_for_its_own_reason():

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from audits import (PASSWORD, SECRET, TLS13_ONLY, eap_module, findings, ids, keyfile, mobileconfig, network,
-                    openssl_cnf, the, write)
+from audits import (PASSWORD, SECRET, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf, the,
+                    write)
 from support import PQTOLL, document, pqtoll, refusal
 
 PUBLIC = "/etc/pki/tls/certs/ca-bundle.crt"
@@ -54,7 +54,7 @@ eap {{\ntls {{\n}}\npeap {{\nvirtual_server = "within"\n}}\n}}
 eap {name} {{\ndefault_eap_type = mschapv2\nmd5 {{\n}}\nmschapv2 {{\n}}\n}}\n}}
 server default {{\nauthenticate {{\neap\n{outer_calls}\n}}\n}}
 server within {{\nauthorize {{\n{name} {{\nok = return\n}}\n}}\n}}\n"""))
-    assert found & {"eap-md5", "password-without-tunnel"} == ({"eap-md5", "password-without-tunnel"} if is_open else set())
+    assert ("eap-md5" in found) == ("password-without-tunnel" in found) == is_open
 
 
 def test_public_cas_for_clients_wherever_they_are_named(tmp_path):
@@ -127,8 +127,7 @@ def test_a_credential_has_its_own_settings(tmp_path):
 
 def test_lines_run_together(tmp_path):
     after = f' password="{PASSWORD}"'
-    path = write(tmp_path, "a", network('ssid="a"' + after, 'ca_cert="a"' + after, f'phase1="{TLS13_ONLY[:21]}"' + after,
-                                        "eap=PEAP"))
+    path = write(tmp_path, "a", network("eap=PEAP", *(f'{name}="a"{after}' for name in ["ssid", "ca_cert", "phase1"])))
     assert the(findings(path), "no-pq-key-exchange")["subject"].endswith("(a)")
     assert "a:1" in refusal("audit", write(tmp_path, "a", 'network={ ssid="a" eap=LEAP }\n'))
 
@@ -142,7 +141,8 @@ def test_anonymous_provisioning_checks_no_server(tmp_path):
 
 
 @pytest.mark.parametrize("line, expected", [("group_cipher=TKIP", "broken-wifi-cipher"),
-                                            ("macaddr_acl=2", "no-message-authenticator")])
+                                            ("macaddr_acl=2", "no-message-authenticator"),
+                                            ("ssid=a\nwpa=0", "broken-wifi-cipher")])
 def test_more_of_an_access_point(tmp_path, line, expected):
     start = f"ieee8021x=1\nauth_server_addr=::1\nauth_server_shared_secret={SECRET}\nwpa=2\nrsn_pairwise=CCMP\n"
     assert ids(write(tmp_path, "a", start + line)) - ids(write(tmp_path, "a", start)) == {expected}
@@ -175,6 +175,18 @@ def test_pipes_and_loops_of_links_in_a_folder(tmp_path):
         (tmp_path / name).symlink_to(target)
     write(tmp_path, "radiusd.conf", client() + "$INCLUDE ./\n$INCLUDE up/up/radiusd.conf\n")
     assert ids(tmp_path) == {"radius-key-transport", "unknown-setting"}
+
+
+def test_files_that_all_include_each_other(tmp_path):
+    for name in range(12):
+        write(tmp_path, f"d/{name}", "$INCLUDE ./\n")
+    assert "20,000 files" in str(findings(write(tmp_path, "a", "$INCLUDE d/\n")))
+
+
+def test_findings_past_the_limit_are_left_out_with_a_notice(tmp_path):
+    write(tmp_path, "users", "* MD5\n" * 20500)
+    text = pqtoll("audit", write(tmp_path, "a", "eap_server=1\neap_user_file=users\n")).stdout
+    assert "20,000 critical" in text and "are left out" in text
 
 
 DOUBLING = "".join(f"a{i + 1} = ${{a{i}}}${{a{i}}}\n" for i in range(60))

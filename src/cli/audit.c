@@ -77,7 +77,7 @@ int command_audit(Request *request, GError **error)
     if (read > 0 && print(request, audit, fields, error) != 0)
         return ERROR_FAULT;
     if (failed > 0)
-        (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more files)", failed - 1) : "");
+        (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more)", failed - 1) : "");
     else if (read == 0)
         (void)error_input(error, "%s holds no configuration, certificate or capture", request->arguments[0]);
     if (failed > 0 || read == 0)

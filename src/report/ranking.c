@@ -71,13 +71,11 @@ static void print_reason(const json_t *reason, GString *out)
     json_object_foreach (json_object_get(reason, "names"), name, kems) {
         g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
         count += json_array_size(kems);
-        if (!is_of_algorithm && json_array_size(kems) == 1)
-            g_string_append_printf(line, "/%s", json_string_value(json_array_get(kems, 0)));
-        else if (!is_of_algorithm)
-            g_string_append_printf(line, " (%zu suites)", json_array_size(kems));
     }
-    if (!is_of_algorithm && count > 1)
-        g_string_append_printf(line, ". For example %s", text_in(first, "suite"));
+    if (!is_of_algorithm && count == 1)
+        g_string_assign(line, text_in(first, "suite"));
+    else if (!is_of_algorithm)
+        g_string_append_printf(line, ", in %zu suites such as %s", count, text_in(first, "suite"));
     text_wrap(out, "  ", 6, intern_printf("%s: %s: %s", text_in(why, "id"), line->str, text_in(why, "message")));
 }
 

@@ -100,9 +100,10 @@ Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **
     *advice = (Advice){candidates, 0, findings_new()};
     rank(advice);
     add_findings(advice);
-    /* What spoils stored times spoils their ranking too. */
+    /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
     for (guint i = 0; i < results->findings->len; i++)
-        if (names_list_has("relay-late unfinished-run", g_array_index(results->findings, Finding, i).id))
+        if (names_list_has("relay-late unfinished-run policy-asks-more",
+                           g_array_index(results->findings, Finding, i).id))
             findings_add(advice->findings, g_array_index(results->findings, Finding, i));
     findings_sort(advice->findings);
     return advice;

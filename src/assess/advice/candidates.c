@@ -302,5 +302,7 @@ GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GE
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     gboolean gathered = read_question(&question, error) &&
                         (*request->arguments ? gather_stored : gather_from_model)(&question, candidates, error);
+    if (gathered)
+        policy_add_findings(question.policy, results->findings);
     return gathered ? g_steal_pointer(&candidates) : NULL;
 }

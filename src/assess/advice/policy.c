@@ -55,3 +55,12 @@ Failure policy_judge(const Policy *policy, const Algorithm *algorithm)
         return (Failure){"level", intern_printf("Its NIST level is below %u.", policy->level)};
     return (Failure){0};
 }
+
+void policy_add_findings(const Policy *policy, GArray *findings)
+{
+    for (guint row = 0; row < policy->table->rows; row++)
+        if ((policy->chosen >> row & 1) && *table_text(policy->table, row, "also"))
+            findings_add(findings, (Finding){"policy-asks-more", SEVERITY_LOW, table_text(policy->table, row, "name"),
+                                             "The suite alone does not meet the policy, nor do the settings of --out.",
+                                             table_text(policy->table, row, "also")});
+}

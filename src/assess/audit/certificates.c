@@ -202,7 +202,7 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
 static Certificates report_unread(Audit *audit, Site place, const char *cause)
 {
     audit_report(audit, place, "unknown-certificate",
-                 intern_printf("Not read: %s%s", cause, g_str_has_suffix(cause, ".") ? "" : "."));
+                 intern_printf("Not assessed: %s%s", cause, g_str_has_suffix(cause, ".") ? "" : "."));
     return (Certificates){.may_be_rsa = TRUE};
 }
 

@@ -188,10 +188,10 @@ static void include(Parser *parser, Setting *directive)
         return;
     }
     const char *path = audit_locate(directive->place, directive->value);
-    gboolean opens_files = parser->audit->opens_files;
-    if (directive->name[1] == '-' && (!opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
+    if (directive->name[1] == '-' && (!parser->audit->opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return;
-    g_autoptr(GPtrArray) paths = opens_files && g_str_has_suffix(path, "/") ? tree_list_folder(path) : NULL;
+    g_autoptr(GPtrArray) paths =
+        g_str_has_suffix(path, "/") ? tree_list_included(parser->audit, &parser->includes, path) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
         if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))

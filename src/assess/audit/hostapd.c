@@ -33,7 +33,7 @@ static char *open_named(Audit *audit, const Setting *bss, const char *name, cons
 {
     Site from = tree_place(bss, name);
     *place = (Site){format, audit_locate(from, tree_text(bss, name))};
-    return audit_open_text(audit, from, place->file);
+    return tree_include(audit, &(Includes){0}, from, place->file);
 }
 
 static void judge_clients(Audit *audit, const Setting *bss)
@@ -170,6 +170,10 @@ static void judge_ciphers(Audit *audit, const Setting *bss)
     gint64 versions = number_of(bss, "wpa");
     if (!versions && (number_of(bss, "wep_key_len_unicast") || number_of(bss, "wep_key_len_broadcast")))
         rules_judge_ciphers(audit, tree_place(bss, "wep_key_len_unicast"), "WEP");
+    else if (!versions && number_of(bss, "ieee8021x") && tree_any(bss, "ssid ssid2") &&
+             !rules_have_any(tree_text(bss, "driver"), "wired none"))
+        audit_report(audit, tree_place(bss, "wpa"), "broken-wifi-cipher",
+                     "Without wpa, the air is not encrypted at all.");
     if (versions && tree_any(bss, "group_cipher"))
         rules_judge_ciphers(audit, tree_place(bss, "group_cipher"), tree_text(bss, "group_cipher"));
     for (gint64 version = 1; version <= 2; version++) {

@@ -8,6 +8,9 @@
 #include "base/table.h"
 #include "record/cell.h"
 
+/* Of one kind in one file. */
+enum { MOST_WEAKNESSES = 20000 };
+
 typedef struct {
     const Risk *risk;
     Site place;
@@ -51,6 +54,7 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
         .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
         .weaknesses = g_array_new(FALSE, FALSE, sizeof(Weakness)),
         .reported = new_index(NULL),
+        .counts = new_index(NULL),
         .holdings = g_ptr_array_new_with_free_func(free_holding),
         .holdings_by_key = new_index(NULL),
         .files = json_array(),
@@ -71,7 +75,7 @@ void audit_free(Audit *audit)
     GArray *arrays[] = {audit->risks, audit->weaknesses, audit->handshakes, audit->openssl_defaults,
                         audit->thumbprints};
     GHashTable *tables[] = {audit->changes,      audit->reported,     audit->holdings_by_key, audit->records,
-                            audit->certificates, audit->fingerprints, audit->cipher_lists};
+                            audit->certificates, audit->fingerprints, audit->cipher_lists,    audit->counts};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -101,7 +105,14 @@ void audit_report_change(Audit *audit, Site place, const char *id, const char *d
     Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
                          change ? g_intern_string(change) : audit_change(audit, place.format, id)};
     char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, weakness.detail);
-    if (g_hash_table_add(audit->reported, key))
+    if (!g_hash_table_add(audit->reported, key))
+        return;
+    char *kind = g_strjoin(" ", id, place.file, NULL);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(audit->counts, kind)) + 1;
+    g_hash_table_insert(audit->counts, kind, GUINT_TO_POINTER(count));
+    if (count == MOST_WEAKNESSES)
+        weakness.detail = "This file's further findings of this kind, past the limit of 20,000, are left out.";
+    if (count <= MOST_WEAKNESSES)
         g_array_append_val(audit->weaknesses, weakness);
 }
 
@@ -195,7 +206,8 @@ char *audit_open_text(Audit *audit, Site place, const char *path)
     char *text = bytes ? audit_decode(bytes) : NULL;
     if (!text)
         audit_report(audit, place, "unknown-setting",
-                     error ? intern_printf("Not read: %s.", error->message) : intern_printf("%s is not text.", path));
+                     error ? intern_printf("Not assessed: %s.", error->message)
+                           : intern_printf("%s is not text.", path));
     return text;
 }
 

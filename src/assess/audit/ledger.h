@@ -48,6 +48,7 @@ struct Audit {
 
     GArray *weaknesses;
     GHashTable *reported;
+    GHashTable *counts; /* of weaknesses, by file and id */
     GPtrArray *holdings;
     GHashTable *holdings_by_key;
     json_t *files;

@@ -67,7 +67,7 @@ static gboolean parse(Parser *parser, Site place, char *text, GError **error);
 
 static gboolean include(Parser *parser, Site place, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) paths = parser->audit->opens_files ? tree_list_folder(path) : NULL;
+    g_autoptr(GPtrArray) paths = tree_list_included(parser->audit, &parser->includes, path);
     for (guint i = 0; i < (paths ? paths->len : 1); i++) {
         const char *file = paths ? g_intern_string(paths->pdata[i]) : path;
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))

@@ -113,13 +113,20 @@ gboolean tree_count_items(const char *text, const char *path, gsize *items, GErr
            error_input(error, "%s passes the limit of 500,000 lines, sections and elements", path);
 }
 
+GPtrArray *tree_list_included(const Audit *audit, Includes *includes, const char *folder)
+{
+    GPtrArray *paths = audit->opens_files && includes->files <= MOST_INCLUDED_FILES ? tree_list_folder(folder) : NULL;
+    includes->files += paths != NULL;
+    return paths;
+}
+
 char *tree_include(Audit *audit, Includes *includes, Site place, const char *path)
 {
     const char *real = audit->opens_files ? audit_real_path(path) : NULL, *refusal = NULL;
     for (guint i = 0; real && i < includes->depth; i++)
         if (includes->open[i] == real)
             refusal = intern_printf("%s includes itself.", path);
-    if (includes->depth == G_N_ELEMENTS(includes->open) || ++includes->files > MOST_INCLUDED_FILES ||
+    if (++includes->files > MOST_INCLUDED_FILES || includes->depth == G_N_ELEMENTS(includes->open) ||
         includes->bytes > AUDIT_MOST_FILE_BYTES)
         refusal = "The includes pass the limit of 16 levels, 20,000 files or 16 MiB.";
     if (refusal) {

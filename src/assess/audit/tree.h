@@ -53,6 +53,9 @@ typedef struct {
     gsize items;
 } Includes;
 
+/* As tree_list_folder; NULL too once the limit is passed. */
+GPtrArray *tree_list_included(const Audit *audit, Includes *includes, const char *folder);
+
 /* The text of an included file; NULL, and a finding at `place`, where it is missing or one too many. After reading the
  * text, the caller takes one off `depth`. */
 char *tree_include(Audit *audit, Includes *includes, Site place, const char *path);
