@@ -204,3 +204,8 @@ def test_smaller_fragments_are_not_advised_where_they_would_fail():
 @pytest.mark.parametrize("server", ["freeradius-3.2", "freeradius-3.2.x", "freeradius-32", "freeradius-4.0"])
 def test_a_version_without_known_limits_is_refused(server):
     assert "limits" in refusal("check", *make("Ed25519"), "--server", server)
+
+
+def test_a_key_that_cannot_sign():
+    result = document("check", "--server-chain", shared("certs/ossl35-ml-kem-768.der"), "--server", "hostapd")
+    assert (result["findings"][0]["id"], result["findings"][0]["severity"]) == ("cannot-sign", "high")

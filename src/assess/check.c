@@ -48,6 +48,14 @@ static GArray *read_chain(const Lab *lab, const Library *library, const char *pa
         CertificateFacts certificate = chain_describe(lab->catalog, chain->pdata[i], i == 0);
         g_array_append_val(facts, certificate);
     }
+    const char *key = g_array_index(facts, CertificateFacts, 0).key_name;
+    if (catalog_find(lab->catalog, ALGORITHM_KEM, key))
+        findings_add(
+            findings,
+            (Finding){"cannot-sign", SEVERITY_HIGH, path,
+                      intern_printf(
+                          "The leaf's key is %s, which cannot sign. TLS FAILS with it, whatever the sizes say.", key),
+                      "Issue the certificate for a signature key, or try one with --sig."});
     note_oddities(chain, facts, path, findings);
     return facts;
 }

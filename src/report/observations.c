@@ -112,7 +112,7 @@ static void begin_cell(CellPrinter *printer, GString *out)
         g_string_append(out, printer->header);
     else if (printer->printed == 0)
         g_string_append_printf(out,
-                               "Basis: measured. Times in ms: the total, then the client's and the server's side of "
+                               "Basis: measured. Times in ms: in all, then on the client's and server's side of "
                                "the capture point.\n\n" LINE,
                                "frame", "method", "TLS", "key exchange", "trips", "bytes", "total", "client", "server",
                                "result");
