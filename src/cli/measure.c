@@ -84,11 +84,11 @@ static int carry_out(const Request *request, const GPtrArray *experiments, GErro
     g_autoptr(GError) cause = NULL;
     gboolean ran = runner_run(plan, request, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
-    g_autoptr(Database) database = recording.database;
     int status = recording.run ? print_recording(request, plan->lab, &recording, ran ? error : NULL) : ERROR_FAULT;
     if (!ran)
         g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
                     explain_what_is_kept(request, &recording, cause));
+    g_clear_pointer(&recording.database, database_close);
     return status;
 }
 
