@@ -2,7 +2,9 @@
 import contextlib
 import csv
 import io
+import os
 import pathlib
+import re
 import sqlite3
 import subprocess
 
@@ -201,3 +203,19 @@ def test_a_capture_never_replaces_another_file():
     before = pathlib.Path("pqtoll.db").read_bytes()
     assert "is not a capture" in refusal("wifi", "--engine", "model", "--db", "other.db", "--pcap", "pqtoll.db")
     assert pathlib.Path("pqtoll.db").read_bytes() == before
+
+
+def test_a_mix_of_sessions_shows_the_algorithms_of_its_full_handshakes():
+    [cell] = document("load", "--suites", "Ed25519/X25519", "--baseline", "none", "--resume", "90%", "--clients", 4,
+                      "--runs", 12)["cells"]
+    assert cell["negotiated"] == {"tls": "1.3", "kem": "X25519", "sig": "Ed25519", "resumed": None}
+
+
+def test_the_progress_of_a_closed_loop_goes_by_the_clock():
+    near, far = os.openpty()
+    subprocess.run([PQTOLL, "load", "--suites", "Ed25519/X25519", "--baseline", "none", "--meter", "none", "--duration",
+                    "1s"], stdout=subprocess.DEVNULL, stderr=far, check=True)
+    drawn = re.findall(r"\[(#*) *\] \d+ attempts, about (\d+) s left", os.read(near, 4096).decode())
+    os.close(near)
+    os.close(far)
+    assert len(drawn[0][0]) < len(drawn[-1][0]) and int(drawn[0][1]) >= int(drawn[-1][1])

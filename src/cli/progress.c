@@ -9,7 +9,7 @@ enum { BAR_WIDTH = 30, LINE_WIDTH = 78 };
 
 ProgressBar progress_bar_new(const Request *request)
 {
-    return (ProgressBar){isatty(STDERR_FILENO) && !request_switch(request, "quiet")};
+    return (ProgressBar){isatty(STDERR_FILENO) && !request_switch(request, "quiet"), clock_now_ns()};
 }
 
 const char *progress_format_time(double seconds)
@@ -27,10 +27,14 @@ void progress_bar_draw(const Progress *progress, gpointer data)
     if (!bar->shown || clock_now_ns() - bar->drawn_ns < NS_PER_S / 5)
         return;
     bar->drawn_ns = clock_now_ns();
-    g_autofree char *filled = g_strnfill(BAR_WIDTH * progress->attempts / MAX(progress->planned, 1), '#');
-    g_autofree char *line =
-        g_strdup_printf("[%-*s] %" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT ", about %s left", BAR_WIDTH, filled,
-                        progress->attempts, progress->planned, progress_format_time(progress->left_s));
+    double spent_s = (double)(bar->drawn_ns - bar->began_ns) / NS_PER_S;
+    double share = progress->clocked ? spent_s / (spent_s + fmax(progress->left_s, 0))
+                                     : (double)progress->attempts / (double)MAX(progress->planned, 1);
+    g_autofree char *filled = g_strnfill((gsize)(BAR_WIDTH * share), '#');
+    g_autofree char *of =
+        progress->clocked ? g_strdup(" attempts") : g_strdup_printf("/%" G_GUINT64_FORMAT, progress->planned);
+    g_autofree char *line = g_strdup_printf("[%-*s] %" G_GUINT64_FORMAT "%s, about %s left", BAR_WIDTH, filled,
+                                            progress->attempts, of, progress_format_time(progress->left_s));
     fprintf(stderr, "\r%-*s", LINE_WIDTH, line);
 }
 

@@ -5,6 +5,7 @@
 
 typedef struct {
     gboolean shown;
+    gint64 began_ns;
     gint64 drawn_ns;
 } ProgressBar;
 

@@ -21,7 +21,7 @@ struct Batch {
     guint next; /* the index of the attempt to make; `deliver` moves it on */
     guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
     guint32 seed;
-    gint64 spent_ns; /* the wall time of the attempts that an earlier process made */
+    gint64 spent_ns; /* the wall time of the job's attempts before this batch */
     gboolean wants_events;
     gboolean is_over; /* set by the engine: the job makes no more attempts, and its details are final */
 

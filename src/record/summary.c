@@ -14,6 +14,7 @@ struct Tally {
     Summary *summary;
     Column columns[MEASURE_COUNT];
     GHashTable *failure_counts; /* by id */
+    gboolean is_mixed;
 };
 
 Tally *tally_new(const Cell *cell)
@@ -22,6 +23,7 @@ Tally *tally_new(const Cell *cell)
     tally->summary = g_new0(Summary, 1);
     tally->summary->cell = *cell;
     tally->summary->negotiated.resumed = UNMEASURED;
+    tally->is_mixed = g_strcmp0(cell->session, "mixed") == 0;
     tally->failure_counts = g_hash_table_new(g_str_hash, g_str_equal);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         tally->summary->sums[measure] = NAN;
@@ -62,6 +64,11 @@ void tally_add(const Sample *sample, gpointer data)
         count_failure(tally, &sample->failure);
     if (none_completed && (sample->negotiated.tls || !failed))
         summary->negotiated = sample->negotiated;
+    /* Of a mix only the full handshakes show the algorithms, and `resumed` has no one value. */
+    if (tally->is_mixed && !failed && !sample->negotiated.resumed)
+        summary->negotiated = sample->negotiated;
+    if (tally->is_mixed)
+        summary->negotiated.resumed = UNMEASURED;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         Column *column = &tally->columns[measure];
         double *sum = &summary->sums[measure];

@@ -23,6 +23,7 @@ typedef struct {
     CellProgress done;
     const char *last_limit;
     guint limit_failures;
+    double expected_s;
     double attempt_s; /* guessed, then measured */
 } Task;
 
@@ -47,7 +48,11 @@ static guint attempts_left(const Task *task)
 static void account(Task *task, int sign)
 {
     Progress *progress = &task->runner->progress;
-    progress->left_s += sign * (attempts_left(task) * task->attempt_s);
+    const Job *job = task->batch.job;
+    gboolean is_clocked = !isnan(job->cell.duration_ns) && isnan(job->cell.arrivals) && attempts_left(task) > 0;
+    progress->left_s += sign * (is_clocked ? fmax(task->expected_s - (double)task->done.spent_ns / NS_PER_S, 0)
+                                           : attempts_left(task) * task->attempt_s);
+    progress->clocked += sign * is_clocked;
     progress->attempts += sign * (gint64)task->done.attempts;
     progress->planned += sign * (gint64)(task->done.attempts + attempts_left(task));
 }
@@ -68,6 +73,7 @@ static void count(Task *task, const Sample *sample)
     task->limit_failures = limit && g_strcmp0(limit, task->last_limit) == 0 ? task->limit_failures + 1 : limit != NULL;
     task->last_limit = limit;
     task->batch.next = ++task->done.attempts;
+    task->done.spent_ns += MAX(sample->measures[MEASURE_WINDOW_NS], 0);
     task->done.completed += !sample->failure.id;
     task->done.stopped_early =
         task->done.completed == 0 && task->limit_failures >= LIMIT_FAILURES_TO_STOP && attempts_left(task) > 0;
@@ -246,7 +252,8 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
         Job *job = &g_array_index(plan->jobs, Job, i);
         Task task = {
             {.job = job, .deliver = deliver}, runner, plan_engine(job), g_array_index(stored, CellProgress, i)};
-        task.attempt_s = task.engine->estimate_s(plan->lab, job) / job->runs;
+        task.expected_s = task.engine->estimate_s(plan->lab, job);
+        task.attempt_s = task.expected_s / job->runs;
         account(&task, 1);
         g_array_append_val(runner->tasks, task);
     }
