@@ -78,3 +78,18 @@ def test_a_crowd_without_files_for_it_is_refused_and_one_that_just_fits_runs():
     cells = document("wifi", *LIGHT, "--link", "wired", "--clients", "7,8", "--runs", 8, "--keep", "kept",
                      **limited(files=65))["cells"]
     assert [cell["completed"] for cell in cells] == [8, 8]
+
+
+def test_clients_without_room_are_refused_and_arrivals_wait_for_it():
+    assert "ulimit" in refusal("load", "--clients", 50000, **limited(files=64))
+    assert "ulimit" in refusal("load", "--clients", 50000, **limited(memory=1 << 30))
+    cell, = document("load", *LIGHT, "--arrivals", "1000000/s", "--runs", 80, "--transport", "radsec",
+                     **limited(files=33))["cells"]
+    assert (cell["completed"], cell["load"]["most_open"]) == (80, 64)
+
+
+@pytest.mark.slow
+def test_arrivals_that_can_never_start_take_no_memory():
+    cell, = document("load", *LIGHT, "--arrivals", "1000000/s", "--runs", 200000, "--clients", 1, "--timeout", "200ms",
+                     **limited(memory=400 << 20))["cells"]
+    assert cell["attempts"] == 200000 and cell["load"]["failures"]["timeout"] > 190000

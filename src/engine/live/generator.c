@@ -8,7 +8,7 @@
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
 
-enum { WARM_UP_RUNS = 4, STARTS_A_TURN = 64, SILENT_TIMEOUTS = 2 };
+enum { WARM_UP_RUNS = 4, STARTS_A_TURN = 64, HOPELESS_A_TURN = 1024, SILENT_TIMEOUTS = 2 };
 
 void generator_clear(Generator *generator)
 {
@@ -144,7 +144,7 @@ static gboolean start_those_due(Pace *pace, GError **error)
     for (guint most = isnan(pace->offer.arrivals) ? STARTS_A_TURN : G_MAXUINT; most > 0; most--) {
         gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
-        if (late_ns < 0 || (is_full(pace) && !is_hopeless))
+        if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_A_TURN : is_full(pace)))
             break;
         SupplicantPlan plan = generator->plan;
         guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);

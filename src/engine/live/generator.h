@@ -4,7 +4,7 @@
 #include "engine/live/client.h"
 #include "engine/live/host.h"
 
-enum { GENERATOR_MOST_OPEN = 50000, GENERATOR_TICKETS = 64 };
+enum { GENERATOR_TICKETS = 64 };
 
 typedef struct {
     guint clients;   /* at most so many are open */

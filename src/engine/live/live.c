@@ -8,6 +8,7 @@
 #include "engine/engine.h"
 #include "engine/live/bottleneck.h"
 #include "engine/live/capacity.h"
+#include "engine/live/room.h"
 #include "engine/testbed/rig.h"
 #include "net/namespace.h"
 
@@ -33,6 +34,8 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
     if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->p99_ns))
         cell->clients = 1;
+    if (!isnan(cell->clients) && !room_check((guint)cell->clients, error))
+        return FALSE;
     return cell->target || complete_own_server(lab, cell, error);
 }
 
@@ -109,9 +112,9 @@ static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **
         return FALSE;
     if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
         return FALSE;
-    Offer offer = {
-        isnan(cell->clients) ? GENERATOR_MOST_OPEN : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
-        isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1), batch->job->start_unix_ns};
+    Offer offer = {isnan(cell->clients) ? room_count() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
+                   isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1),
+                   batch->job->start_unix_ns};
     gboolean ran = first.failure.id      ? deliver(&first, batch, error)
                    : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
                                          : find_capacity(lab, generator, batch, &trial, error);
