@@ -90,6 +90,12 @@ def test_a_frame_that_waits_for_the_channel_is_not_blamed_on_the_access_point():
     assert "crowded channel" in cell["failure"]["message"]
 
 
+def test_the_wait_after_a_repeated_response_is_not_the_access_points():
+    cell, = cells(*MODEL, "--clients", 300, "--link", "wifi-2.4")
+    assert cell["per_attempt"]["retransmissions"] > 10
+    assert mean(cell, "air") > 0.999 * mean(cell, "total")
+
+
 def test_clients_with_an_access_point_and_a_core_each_are_as_if_alone():
     alone, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms")
     apart, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms", "--clients", 20, "--access-points", 20, "--workers", 20)

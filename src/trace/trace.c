@@ -12,7 +12,7 @@ static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
 
 Trace trace_new(Place vantage)
 {
-    return (Trace){.vantage = vantage, .request_id = -1, .earlier_request_id = -1};
+    return (Trace){.vantage = vantage, .holder = MEASURE_AIR_NS, .request_id = -1, .earlier_request_id = -1};
 }
 
 void trace_clear(Trace *trace)
@@ -235,12 +235,14 @@ static void add_radius(Trace *trace, const Event *event)
     trace->rejected |= radius.code == RADIUS_REJECT;
 }
 
-static void pass_time(Trace *trace, const Event *event)
+/* A stray packet moves nothing on, so the time goes on to the party that had the exchange. */
+static void pass_time(Trace *trace, const Event *event, gboolean is_stray)
 {
     gint64 elapsed_ns = MAX(event->time_ns - trace->last_ns, 0);
     trace->times_ns[MEASURE_TOTAL_NS] += elapsed_ns;
-    trace->times_ns[holders[trace->last_place][trace->last_direction]] += elapsed_ns;
+    trace->times_ns[trace->holder] += elapsed_ns;
     trace->last_ns += elapsed_ns;
+    trace->holder = is_stray ? trace->holder : holders[event->place][event->direction];
     trace->last_place = event->place;
     trace->last_direction = event->direction;
     trace->places |= 1U << event->place;
@@ -250,12 +252,17 @@ void trace_add(Trace *trace, const Event *event)
 {
     if (trace->outcome != OUTCOME_OPEN)
         return;
+    gboolean was_answered = trace->answered;
+    guint retransmissions = trace->retransmissions;
     if (!place_is_on_air(event->place))
         add_radius(trace, event);
     else if (event->place == trace->vantage)
         add_eapol(trace, event);
+    /* A response that the access point discards, or any frame of a round that it has already passed on. */
+    gboolean is_stray = (event->direction == DIRECTION_UP && trace->retransmissions > retransmissions) ||
+                        (was_answered && trace->answered);
     if (trace->started)
-        pass_time(trace, event);
+        pass_time(trace, event, is_stray && place_is_on_air(event->place));
 }
 
 gboolean trace_stream_finished(const Trace *trace)
@@ -283,7 +290,7 @@ void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor 
     trace->gaps |= missing_bytes > 0 ? GAP_CONTENT : 0;
     side->eap_bytes += (guint)(bytes.size + missing_bytes);
     trace->progress_ns = time_ns;
-    pass_time(trace, &(Event){time_ns, trace->vantage, direction});
+    pass_time(trace, &(Event){time_ns, trace->vantage, direction}, FALSE);
 
     /* An alert may stand where the client's Finished should be, or the server's answer to it. */
     gboolean is_answer = direction == DIRECTION_DOWN && tls->data_records[direction] > records &&

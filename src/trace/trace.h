@@ -55,6 +55,7 @@ typedef struct {
     gint64 last_ns;
     Place last_place;
     Direction last_direction;
+    Measure holder; /* the party that the time since then goes to */
     gint64 times_ns[MEASURE_TIME_COUNT];
 
     gint request_id; /* of the last request; -1 before any */
