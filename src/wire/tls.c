@@ -11,23 +11,6 @@ static const guint8 retry_random[RANDOM_BYTES] = {0xcf, 0x21, 0xad, 0x74, 0xe5, 
                                                   0x02, 0x1e, 0x65, 0xb8, 0x91, 0xc2, 0xa2, 0x11, 0x16, 0x7a, 0xbb,
                                                   0x8c, 0x5e, 0x07, 0x9e, 0x09, 0xe2, 0xc8, 0xa8, 0x33, 0x9c};
 
-typedef struct {
-    guint8 type;
-    guint16 length;
-    Cursor body; /* overrun where the record is cut short */
-} Record;
-
-static gboolean next_record(Cursor *flight, Record *record)
-{
-    record->type = cursor_u8(flight);
-    cursor_u16(flight); /* the legacy version */
-    record->length = cursor_u16(flight);
-    if (flight->overrun)
-        return FALSE;
-    record->body = cursor_take(flight, record->length);
-    return TRUE;
-}
-
 /* The extension's body, which is overrun where it is absent. */
 static Cursor find_extension(Cursor extensions, guint16 wanted)
 {
@@ -267,15 +250,6 @@ gboolean tls_starts_handshake(Cursor bytes)
     guint16 type_and_major = cursor_u16(&bytes);
     cursor_take(&bytes, 3); /* the minor version and the length */
     return type_and_major == (TLS_HANDSHAKE << 8 | 3) && cursor_u8(&bytes) == CLIENT_HELLO;
-}
-
-gsize tls_encrypted_record_offset(Cursor flight, guint index)
-{
-    Record record;
-    for (gsize offset = 0; next_record(&flight, &record); offset += TLS_RECORD_HEADER_BYTES + record.length)
-        if (record.type == TLS_APPLICATION_DATA && index-- == 0)
-            return offset;
-    return 0;
 }
 
 const char *tls_version_name(guint16 version)

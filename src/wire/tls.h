@@ -78,9 +78,6 @@ gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint cont
 /* Whether a stream starts with a ClientHello. */
 gboolean tls_starts_handshake(Cursor bytes);
 
-/* Where a flight's n-th encrypted record starts, counting from 0; 0 where it has no such record. */
-gsize tls_encrypted_record_offset(Cursor flight, guint index);
-
 /* As "1.3", interned. */
 const char *tls_version_name(guint16 version);
 

@@ -15,8 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Conversation) conversation = conversation_new(&target, &plan, 0, 0);
     Radius reply;
     while (!conversation->has_ended && radius_read(packet = cursor_vector(&in, 2), &reply)) {
-        const guint8 *asked = conversation_ask(conversation, reply.id);
-        guint8 keys[2 * RADIUS_MPPE_KEY_BYTES];
+        guint8 asked[RADIUS_AUTHENTICATOR_BYTES], keys[2 * RADIUS_MPPE_KEY_BYTES];
+        if (!conversation_ask(conversation, reply.id, asked))
+            break;
         g_assert_cmpint(radius_verify_reply(&reply, asked, target.secret), ==, REPLY_FORGED);
         if (radius_read_keys(&reply, asked, target.secret, keys))
             g_assert_cmpuint(reply.length, >, sizeof keys);

@@ -10,7 +10,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         TlsReader reader = {0};
         Cursor in = cursor_over(data, size);
         tls_view_read(&whole, direction, in);
-        g_assert_cmpuint(tls_encrypted_record_offset(in, 1), <=, size);
         for (gsize step = 1; in.size > 0; step++)
             tls_reader_feed(&reader, &pieced, direction, cursor_take(&in, step));
         tls_reader_clear(&reader);
