@@ -48,6 +48,15 @@ gboolean units_read_duration(const char *text, gint64 bare_ns, double *duration_
     return error_input(error, "\"%s\" is not a duration: give a number and us, ms, s, min or h, as 20ms", text);
 }
 
+gboolean units_read_moment(const char *text, double *unix_s, GError **error)
+{
+    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, local);
+    *unix_s = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : 0;
+    return date || units_read_number(text, NULL, unix_s, NULL) ||
+           error_input(error, "\"%s\" is not a time. Give 2026-03-01T14:05:00Z, or Unix seconds.", text);
+}
+
 char *units_format_duration(double duration_ns)
 {
     gboolean seconds = duration_ns >= NS_PER_S;

@@ -47,13 +47,11 @@ typedef struct {
 
 static gboolean read_start(const char *text, gint64 *start_ns, GError **error)
 {
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    g_autoptr(GDateTime) date = text ? g_date_time_new_from_iso8601(text, local) : NULL;
-    double seconds = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : 0;
+    double seconds = 0;
     *start_ns = UNMEASURED;
     if (!text)
         return TRUE;
-    if ((!date && !units_read_number(text, NULL, &seconds, NULL)) || seconds < LEAST_UNIX_S || seconds > MOST_UNIX_S)
+    if (!units_read_moment(text, &seconds, NULL) || seconds < LEAST_UNIX_S || seconds > MOST_UNIX_S)
         return error_input(error, "--meter-start: \"%s\" is not a time. Give 2026-03-01T14:05:09.5Z, or Unix seconds.",
                            text);
     *start_ns = llround(seconds * 1e6) * NS_PER_US;

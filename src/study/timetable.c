@@ -12,11 +12,9 @@ enum { PAUSE_TIMEOUTS = 2 };
 
 static gboolean read_start(const char *text, gint64 *start_unix_ns, GError **error)
 {
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, local);
-    double seconds = date ? (double)g_date_time_to_unix(date) + g_date_time_get_microsecond(date) / 1e6 : 0;
-    if (!date && !units_read_number(text, NULL, &seconds, NULL))
-        return error_input(error, "\"%s\" is not a time. Give 2026-03-01T14:05:00Z, or Unix seconds.", text);
+    double seconds = 0;
+    if (!units_read_moment(text, &seconds, error))
+        return FALSE;
     double ahead_s = seconds - (double)clock_read_ns(CLOCK_REALTIME) / NS_PER_S;
     if (ahead_s <= 0)
         return error_input(error, "%s is past, by %.1f s on this machine's clock. Give a later time.", text, -ahead_s);
