@@ -20,6 +20,11 @@ const gchar *g_intern_string(const gchar *string)
     return string ? g_string_chunk_insert_const(texts, string) : NULL;
 }
 
+const gchar *g_intern_static_string(const gchar *string)
+{
+    return g_intern_string(string);
+}
+
 /* For a parser that takes a path: that of a file in memory, which holds the input until the next call. */
 static inline const char *fuzz_file(const uint8_t *data, size_t size)
 {
