@@ -1,4 +1,5 @@
 """advise: its ranking against the model and a database, and its settings on the real daemons."""
+import re
 import shlex
 import subprocess
 
@@ -42,14 +43,33 @@ def test_the_ranking_and_its_pareto_front():
     advice = document("advise", *SOME, "--policy", "any", "--level", 1)
     suites = ranked(advice)
     costs = [(suite["median_ms"], suite["bytes"], -suite["nist_level"], suite["needs_provider"]) for suite in suites]
-    assert [cost[0] for cost in costs] == sorted(cost[0] for cost in costs) and advice["winner"] == suites[0]
+    assert [cost[0] for cost in costs] == sorted(cost[0] for cost in costs)
     front = [not any(other != cost and all(a <= b for a, b in zip(other, cost)) for other in costs) for cost in costs]
     assert [suite["pareto"] for suite in suites] == front and 1 < sum(front) < len(front)
-    warning = advice["findings"][0]
-    assert warning["id"] == "evaluation-provider" and "ML-DSA-44/" in warning["fix"]
     order = ["critical", "high", "medium", "low"]
     steps = [order.index(step["severity"]) for step in advice["migration"]]
-    assert steps == sorted(steps) and suites[0]["kem"] in str(advice["migration"])
+    assert steps == sorted(steps) and advice["winner"]["kem"] in str(advice["migration"])
+
+
+def test_the_first_choice_needs_the_provider_only_where_nothing_else_will_do(tmp_path):
+    words = ["--policy", "any", "--level", 1]
+    advice = document("advise", *SOME, *words, "--out", tmp_path / "out")
+    winner, fastest = advice["winner"], ranked(advice)[0]
+    assert fastest["needs_provider"] and winner == next(s for s in ranked(advice) if not s["needs_provider"])
+    assert winner["suite"] in (tmp_path / "out/README").read_text() and fastest["sig"] not in str(advice["migration"])
+    assert "module" not in (tmp_path / "out/openssl.cnf").read_text()
+    [note] = [finding for finding in advice["findings"] if "provider" in finding["id"]]
+    assert f" {1 - fastest['median_ms'] / winner['median_ms']:.0%} less" in note["message"]
+    trial = document("advise", *words, *note["fix"].rstrip(".").partition("add ")[2].split())
+    assert trial["winner"]["suite"] == fastest["suite"] and trial["findings"][0]["id"] == "evaluation-provider"
+
+
+def test_the_text_says_what_was_required_and_blames_the_algorithm_that_a_device_lacks():
+    text = " ".join(pqtoll("advise", "--device", "cortex-m4", "--sig", "ML-DSA-65,MLDSA65-Ed25519").stdout.split())
+    assert "Required: --policy nist,hybrid-kem --level 3 " in text
+    untimed = re.search("no-device-figure: (.*?): ", text)[1].split(", ")
+    assert {"SecP384r1MLKEM1024", "MLDSA65-Ed25519"} <= set(untimed) and "ML-DSA-65" not in untimed
+    assert re.search(r"policy: (\S+, ){7}\S+ and \d\d more: The policy takes only what FIPS", text)
 
 
 def test_a_suite_must_get_through_on_every_supplicant():
@@ -112,21 +132,43 @@ wait_for() {{ for _ in $(seq 600); do grep -qE "$1" "../$2" && return; sleep 0.0
 {run} {server} > ../server.log 2>&1 &
 {run} hostapd hostapd.conf > ../ap.log 2>&1 &
 wait_for 'Ready to process|AP-ENABLED' server.log
-{run} wpa_supplicant -d -Dwired -i client0 -c wpa_supplicant.conf > ../client.log 2>&1 &
+{client} {run} wpa_supplicant -d -Dwired -i client0 -c wpa_supplicant.conf > ../client.log 2>&1 &
 wait_for 'CTRL-EVENT-EAP-(SUCCESS|FAILURE)' client.log
 """
 
 
+FREERADIUS = "freeradius -f -d . -l stdout"
+
+
+def authenticate(folder, server, client=""):
+    """The supplicant's log."""
+    (folder.parent / "server.log").unlink(missing_ok=True)
+    (folder.parent / "client.log").unlink(missing_ok=True)
+    script = AUTHENTICATE.format(run=f"{shlex.quote(str(PQTOLL))} exec", server=server, client=client)
+    subprocess.run(["unshare", "-Urnpf", "--kill-child", "sh", "-c", script], cwd=folder, timeout=90)
+    return (folder.parent / "client.log").read_text()
+
+
 @needs_daemons
 @pytest.mark.parametrize("server, words", [
-    ("freeradius -f -d . -l stdout", ["--server", "freeradius-3.2.1"]),
+    (FREERADIUS, ["--server", "freeradius-3.2.1"]),
     ("hostapd server.conf", ["--server", "hostapd", "--policy", "kpqc", "--method", "peap"])])
 def test_the_settings_authenticate_and_pass_the_audit(tmp_path, server, words):
     folder = tmp_path / "out"
     winner = document("advise", *SOME, *words, "--out", folder)["winner"]
     assert winner["suite"] in (folder / "README").read_text()
-    script = AUTHENTICATE.format(run=f"{shlex.quote(str(PQTOLL))} exec", server=server)
-    subprocess.run(["unshare", "-Urnpf", "--kill-child", "sh", "-c", script], cwd=folder, timeout=90)
-    log = (tmp_path / "client.log").read_text()
+    log = authenticate(folder, server)
     assert "CTRL-EVENT-EAP-SUCCESS" in log and "Using TLS version TLSv1.3" in log
     assert {finding["id"] for finding in findings(folder)} == {"radius-key-transport"}
+
+
+@needs_daemons
+@pytest.mark.parametrize("policy, cipher, outcome", [
+    ("cnsa2", "TLS_AES_256_GCM_SHA384", "SUCCESS"), ("cnsa2", "TLS_AES_128_GCM_SHA256", "FAILURE"),
+    ("nist", "TLS_AES_128_GCM_SHA256", "SUCCESS")])
+def test_the_server_of_cnsa2_takes_aes_256_alone(tmp_path, policy, cipher, outcome):
+    folder = tmp_path / "out"
+    pqtoll("advise", "--sig", "ML-DSA-87", "--kem", "ML-KEM-1024", "--policy", policy, "--out", folder)
+    assert ("GCMP-256" in (folder / "hostapd.conf").read_text()) == (policy == "cnsa2")
+    (folder / "client.cnf").write_text((folder / "openssl.cnf").read_text() + f"Ciphersuites = {cipher}\n")
+    assert f"CTRL-EVENT-EAP-{outcome}" in authenticate(folder, FREERADIUS, "OPENSSL_CONF=client.cnf")

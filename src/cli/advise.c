@@ -1,7 +1,7 @@
 #include "assess/advice/advice.h"
 #include "cli/output.h"
 #include "report/ranking.h"
-#include "store/store.h"
+#include "store/collection.h"
 
 static gboolean check_folder(const Request *request, const char *folder, GError **error)
 {
@@ -9,19 +9,6 @@ static gboolean check_folder(const Request *request, const char *folder, GError 
     if (entries && g_dir_read_name(entries) && !request_switch(request, "force"))
         return error_input(error, "%s is not empty. Choose another folder, or add --force to overwrite its files.",
                            folder);
-    return TRUE;
-}
-
-static gboolean read_databases(char **paths, GPtrArray *databases, Results *results, GError **error)
-{
-    for (; *paths; paths++) {
-        Database *database = database_open(*paths, FALSE, error);
-        if (!database)
-            return FALSE;
-        g_ptr_array_add(databases, database);
-        if (!store_read_results(database, 0, results, error))
-            return FALSE;
-    }
     return TRUE;
 }
 
@@ -47,7 +34,8 @@ int command_advise(Request *request, GError **error)
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
     const char *folder = lab ? request_path(request, "out") : NULL;
-    if (!lab || !check_folder(request, folder, error) || !read_databases(request->arguments, databases, results, error))
+    if (!lab || !check_folder(request, folder, error) ||
+        !collection_read((const char *const *)request->arguments, databases, results, error))
         return ERROR_INPUT;
     g_autoptr(Advice) advice = advice_new(request, lab, results, error);
     if (!advice)

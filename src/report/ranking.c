@@ -5,6 +5,9 @@
 #include "record/finding.h"
 #include "report/text.h"
 
+/* More names than this under one reason are counted. */
+enum { MOST_NAMES = 8 };
+
 static const char *text_in(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));
@@ -67,11 +70,14 @@ static void print_reason(const json_t *reason, GString *out)
     gboolean is_of_algorithm = text_in(why, "algorithm") != NULL;
     g_autoptr(GString) line = g_string_new(NULL);
     const char *name = NULL;
-    gsize count = 0;
+    gsize count = 0, names = 0;
     json_object_foreach (json_object_get(reason, "names"), name, kems) {
-        g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
+        if (names++ < MOST_NAMES)
+            g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
         count += json_array_size(kems);
     }
+    if (names > MOST_NAMES)
+        g_string_append_printf(line, " and %zu more", names - MOST_NAMES);
     if (!is_of_algorithm && count == 1)
         g_string_assign(line, text_in(first, "suite"));
     else if (!is_of_algorithm)
@@ -91,11 +97,15 @@ void ranking_print(const json_t *advice, guint top, GString *out)
 {
     const json_t *winner = json_object_get(advice, "winner"), *steps = json_object_get(advice, "migration");
     text_wrap(out, "", 0, intern_printf("For %s.", text_in(advice, "conditions")));
+    text_wrap(out, "", 0, intern_printf("Required: %s.", text_in(advice, "requirements")));
     if (json_is_object(winner)) {
         text_wrap(out, "", 0,
-                  intern_printf("First choice: %s, %s ms and %s round trips (%s).", text_in(winner, "suite"),
+                  intern_printf("First choice: %s, %s ms and %s round trips (%s)%s.", text_in(winner, "suite"),
                                 figure_in(winner, "median_ms", 1, 1), figure_in(winner, "round_trips", 1, 0),
-                                text_in(winner, "basis")));
+                                text_in(winner, "basis"),
+                                json_is_true(json_object_get(winner, "needs_provider"))
+                                    ? ", for trials only"
+                                    : ", the fastest on stock OpenSSL"));
         g_string_append_c(out, '\n');
         print_ranked(json_object_get(advice, "suites"), top, out);
     }

@@ -118,7 +118,7 @@ const Option options[] = {
     {"kem", "advise", OPTION_KEM, LIST, "NAMES", NULL, "Consider only these key exchanges"},
     {"ca-sig", "advise", OPTION_SIGNATURE, 0, "NAME", NULL, "For the model: the CAs' algorithm, if not the leaves'"},
     {"top", "advise", OPTION_INTEGER, 0, "N", "10", "Suites to list besides the Pareto front", NULL, 1, 100000},
-    {"out", "advise", OPTION_PATH, 0, "DIR", NULL, "Write the daemons' settings for the first suite there"},
+    {"out", "advise", OPTION_PATH, 0, "DIR", NULL, "Write the daemons' settings for the first choice there"},
 
     {"what-if", "analyze", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs to model on the captured network"},
     {"server", "analyze", OPTION_TEXT, 0, "NAME", "freeradius", "For --what-if: whose limits apply, as freeradius-3.2.1"},

@@ -38,6 +38,8 @@ static void rank(Advice *advice)
         candidate->is_pareto = TRUE;
         for (guint i = 0; i < advice->ranked && candidate->is_pareto; i++)
             candidate->is_pareto = !dominates(candidate_at(advice, i), candidate);
+        if (!advice->winner || (advice->winner->unfit && !candidate->unfit))
+            advice->winner = candidate;
     }
 }
 
@@ -49,27 +51,30 @@ static const char *suite_of(const Candidate *candidate)
 
 static void add_findings(Advice *advice)
 {
-    if (advice->ranked == 0) {
+    const Candidate *winner = advice->winner, *fastest = candidate_at(advice, 0);
+    if (!winner) {
         findings_add(advice->findings, (Finding){"no-suite", SEVERITY_HIGH, "these requirements",
                                                  "No suite meets them all and gets through.",
                                                  "Relax the one that puts out the suites nearest to your needs."});
         return;
     }
-    const Candidate *winner = candidate_at(advice, 0);
     double round_trips = winner->summary->measures[MEASURE_ROUND_TRIPS].median;
-    guint fit = 0;
-    while (fit < advice->ranked && candidate_at(advice, fit)->unfit)
-        fit++;
     if (winner->unfit)
         findings_add(advice->findings,
                      (Finding){"evaluation-provider", SEVERITY_MEDIUM, suite_of(winner),
                                intern_printf("%s needs the pqtoll provider, which has had no audit and is not fit for "
                                              "production.",
                                              winner->unfit),
-                               fit == advice->ranked
-                                   ? "Use it for trials only. No suite on stock OpenSSL meets these requirements."
-                                   : intern_printf("The fastest suite on stock OpenSSL is %s.",
-                                                   suite_of(candidate_at(advice, fit)))});
+                               "Use it for trials only. No suite on stock OpenSSL meets these requirements."});
+    if (winner != fastest)
+        findings_add(advice->findings,
+                     (Finding){"faster-with-provider", SEVERITY_INFO, suite_of(fastest),
+                               intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
+                                             "provider, which is not fit for production.",
+                                             100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)),
+                                             fastest->unfit),
+                               intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig,
+                                             fastest->cell.kem)});
     if (winner->narrow_limit)
         findings_add(advice->findings,
                      (Finding){"little-headroom", SEVERITY_MEDIUM, suite_of(winner),
@@ -90,6 +95,17 @@ static void add_findings(Advice *advice)
                            "Try one device of each kind before you move the rest."});
 }
 
+static const char *list_requirements(const Request *request)
+{
+    static const char *const names[] = {"policy", "level", "budget", "supplicant"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (request_given(request, names[i]).text)
+            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", names[i],
+                                   request_given(request, names[i]).text);
+    return g_intern_string(text->str);
+}
+
 Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error)
 {
     results_finish(results);
@@ -97,7 +113,7 @@ Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **
     if (!candidates)
         return NULL;
     Advice *advice = g_new(Advice, 1);
-    *advice = (Advice){candidates, 0, findings_new()};
+    *advice = (Advice){candidates, .requirements = list_requirements(request), .findings = findings_new()};
     rank(advice);
     add_findings(advice);
     /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
@@ -191,21 +207,23 @@ json_t *advice_to_json(const Advice *advice)
     Cell first = candidate_at(advice, 0)->cell;
     first.supplicant = NULL;
     g_autofree char *conditions = cell_labels(&first, AXIS_CONDITION, G_MAXUINT64);
-    return json_pack("{so sO? so so}", "conditions", json_text(conditions), "winner",
-                     advice->ranked ? json_array_get(suites, 0) : NULL, "suites", suites, "migration",
-                     advice->ranked ? plan_migration(&first) : json_array());
+    const Candidate *winner = advice->winner;
+    return json_pack("{so so sO? so so}", "conditions", json_text(conditions), "requirements",
+                     json_text(advice->requirements), "winner",
+                     winner ? json_array_get(suites, (gsize)(winner - candidate_at(advice, 0))) : NULL, "suites",
+                     suites, "migration", winner ? plan_migration(&winner->cell) : json_array());
 }
 
 gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error)
 {
-    if (advice->ranked == 0)
+    if (!advice->winner)
         return error_fault(error, "no suite gets through, so nothing was written to %s", folder);
-    Cell cell = candidate_at(advice, 0)->cell;
+    Cell cell = advice->winner->cell;
     cell.pki = cell.client_sig = NULL;
     Parties parties;
     const Pki *pki = network_find_parties(lab, &cell, &parties, error) ? lab_pki(lab, &cell, error) : NULL;
     if (!pki)
         return FALSE;
     cell.server = parties.roles[ROLE_SERVER].name;
-    return settings_write_strict(lab, &cell, pki, &parties, folder, error);
+    return settings_write_strict(lab, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     Lab *lab;
     Results *results;
     Policy *policy;
+    Device *device;      /* or NULL */
     Cell wanted;         /* the conditions, with a suite that means nothing */
     GArray *supplicants; /* of Value */
     GArray *names[2];    /* of Value, by AlgorithmKind; empty for all */
@@ -23,6 +24,7 @@ typedef struct {
 static void question_clear(Question *question)
 {
     g_clear_pointer(&question->policy, policy_free);
+    g_clear_pointer(&question->device, device_free);
     g_clear_pointer(&question->supplicants, g_array_unref);
     g_clear_pointer(&question->names[ALGORITHM_SIGNATURE], g_array_unref);
     g_clear_pointer(&question->names[ALGORITHM_KEM], g_array_unref);
@@ -59,8 +61,8 @@ static gboolean read_conditions(Question *question, GError **error)
         if (name)
             cell_set(&cell, axis, value);
     }
-    g_autoptr(Device) device = cell.device ? device_load(question->lab->catalog, cell.device, error) : NULL;
-    if (cell.device && !device)
+    question->device = cell.device ? device_load(question->lab->catalog, cell.device, error) : NULL;
+    if (cell.device && !question->device)
         return FALSE;
     /* The model checks the names, and spells them as stored cells do. */
     for (guint i = 0; i < question->supplicants->len; i++) {
@@ -103,7 +105,7 @@ static gboolean is_among(const GArray *values, const char *name)
 
 static Candidate new_candidate(const Question *question, const Cell *cell)
 {
-    Candidate candidate = {*cell, .level = G_MAXUINT};
+    Candidate candidate = {*cell, .level = G_MAXUINT, .needs_aes_256 = policy_needs_aes_256(question->policy)};
     const char *names[] = {cell->kem, cell->sig, cell->ca_sig, cell->client_sig};
     for (gsize i = G_N_ELEMENTS(names); i-- > 0;) {
         if (!names[i])
@@ -138,13 +140,33 @@ static void weigh(const Question *question, Candidate *candidate, const Summary 
                                                    median_ns / NS_PER_MS, question->budget_ns / NS_PER_MS)};
 }
 
-/* A device may lack a figure for the suite, or need longer than the access point waits. */
-static Failure judge_device(Lab *lab, Cell *cell)
+/* The algorithm whose decapsulation or verification the device has no figure for, or NULL. */
+static const char *find_untimed(const Question *question, const Cell *cell)
 {
+    const char *names[] = {cell->kem, cell->sig, cell->ca_sig};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Algorithm *algorithm =
+            catalog_find(question->lab->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
+        DeviceFigure figure;
+        g_autoptr(GError) cause = NULL;
+        if (!device_figure(question->device, algorithm, OPERATION_CHECK, &figure, &cause))
+            return names[i];
+    }
+    return NULL;
+}
+
+/* A device may lack a figure for the suite, or need longer than the access point waits. */
+static Failure judge_device(const Question *question, Cell *cell, const char **culprit)
+{
+    Lab *lab = question->lab;
     g_autoptr(GError) cause = NULL;
     guint noted = lab->findings->len;
-    if (!stretch_complete(lab, cell, &cause))
-        return (Failure){"no-device-figure", g_intern_string(cause->message)};
+    if (!stretch_complete(lab, cell, &cause)) {
+        *culprit = find_untimed(question, cell);
+        return (Failure){"no-device-figure",
+                         *culprit ? "The device has no figure for it; \"pqtoll speed --save-device\" measures one."
+                                  : g_intern_string(cause->message)};
+    }
     const Finding *last = lab->findings->len > noted ? &g_array_index(lab->findings, Finding, noted) : NULL;
     return last ? (Failure){last->id, "The device computes for longer than the access point waits."} : (Failure){0};
 }
@@ -173,7 +195,7 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
         g_autoptr(Forecast) forecast = forecast_new(question->lab, &cell, error);
         if (!forecast)
             return FALSE;
-        candidate->out = limits_only ? candidate->out : judge_device(question->lab, &cell);
+        candidate->out = limits_only ? candidate->out : judge_device(question, &cell, &candidate->culprit);
         if (candidate->out.id)
             break;
         if (!limits_only && !stretch_measure(question->lab, &cell, &forecast->network.stretch, error))

@@ -16,6 +16,7 @@ typedef struct {
     Failure out;              /* without an id where it gets through */
     const char *culprit;      /* the algorithm that puts it out, where one alone does */
     const char *narrow_limit; /* what larger certificates would run into, or NULL */
+    gboolean needs_aes_256;   /* to meet the policy */
     gboolean is_pareto;
 } Candidate;
 

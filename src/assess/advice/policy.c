@@ -56,11 +56,19 @@ Failure policy_judge(const Policy *policy, const Algorithm *algorithm)
     return (Failure){0};
 }
 
+gboolean policy_needs_aes_256(const Policy *policy)
+{
+    for (guint row = 0; row < policy->table->rows; row++)
+        if ((policy->chosen >> row & 1) && *table_text(policy->table, row, "aes_256"))
+            return TRUE;
+    return FALSE;
+}
+
 void policy_add_findings(const Policy *policy, GArray *findings)
 {
     for (guint row = 0; row < policy->table->rows; row++)
         if ((policy->chosen >> row & 1) && *table_text(policy->table, row, "also"))
             findings_add(findings, (Finding){"policy-asks-more", SEVERITY_LOW, table_text(policy->table, row, "name"),
-                                             "The suite alone does not meet the policy, nor do the settings of --out.",
+                                             "The suite alone does not meet the policy.",
                                              table_text(policy->table, row, "also")});
 }

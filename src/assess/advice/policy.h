@@ -19,5 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
 /* Why the algorithm, which may be NULL, is out; without an id where it is allowed. */
 Failure policy_judge(const Policy *policy, const Algorithm *algorithm);
 
+gboolean policy_needs_aes_256(const Policy *policy);
+
 /* Adds a finding for each chosen policy that asks for more than a suite. */
 void policy_add_findings(const Policy *policy, GArray *findings);

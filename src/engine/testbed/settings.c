@@ -6,6 +6,8 @@
 #include "base/files.h"
 #include "eap/method.h"
 
+typedef enum { USE_MEASURING, USE_DEPLOYING, USE_DEPLOYING_AES_256 } Use;
+
 static const struct {
     const char *name;
     const char *needed_by; /* a server or a transport; NULL where all need it */
@@ -47,8 +49,11 @@ static void set_method(GHashTable *variables, const char *name)
     set(variables, "if_certificate", method->inner ? NULL : "");
 }
 
-static void set_strictness(GHashTable *variables, gboolean strict)
+static void set_strictness(GHashTable *variables, Use use)
 {
+    gboolean strict = use != USE_MEASURING, aes_256 = use == USE_DEPLOYING_AES_256;
+    set(variables, "if_aes_256", aes_256 ? "" : NULL);
+    set(variables, "radio_cipher", aes_256 ? "GCMP-256" : "CCMP");
     set(variables, "if_strict", strict ? "" : NULL);
     set(variables, "if_measured", strict ? NULL : "");
     set(variables, "reject_delay", strict ? "1" : "0");
@@ -80,16 +85,19 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
 }
 
 static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                               gboolean strict, const char *folder, GError **error)
+                               Use use, const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
     g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
-    g_autofree char *openssl = library_configuration(algorithms, algorithms->pdata[0]);
+    g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
+    set_strictness(variables, use);
+    g_autofree char *library = library_configuration(algorithms, algorithms->pdata[0]);
+    g_autofree char *ciphers = embedded_expand("data/templates/ciphers.cnf", variables);
+    /* That text ends in its section for TLS. */
+    g_autofree char *openssl = g_strconcat(library, ciphers, NULL);
     if (!files_make_folder(wifi_is_resumed(cell) ? sessions : folder, 0700, error) || !pki_write(pki, folder, error) ||
         !files_write(folder, "openssl.cnf", openssl, 0644, error))
         return NULL;
-    g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
-    set_strictness(variables, strict);
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
         const char *needed_by = files[i].needed_by;
         if (needed_by && !g_str_equal(needed_by, cell->server) && g_strcmp0(needed_by, cell->transport) != 0)
@@ -104,7 +112,7 @@ static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki,
 GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
                                   const char *folder, GError **error)
 {
-    return write_files(lab, cell, pki, parties, FALSE, folder, error);
+    return write_files(lab, cell, pki, parties, USE_MEASURING, folder, error);
 }
 
 gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
@@ -115,8 +123,9 @@ gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const 
 }
 
 gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                               const char *folder, GError **error)
+                               gboolean aes_256, const char *folder, GError **error)
 {
-    g_autoptr(GHashTable) values = write_files(lab, cell, pki, parties, TRUE, folder, error);
+    g_autoptr(GHashTable) values =
+        write_files(lab, cell, pki, parties, aes_256 ? USE_DEPLOYING_AES_256 : USE_DEPLOYING, folder, error);
     return values != NULL;
 }

@@ -15,6 +15,6 @@ MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pk
 GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
                                   const char *folder, GError **error);
 
-/* The same for deployment: they refuse any TLS before 1.3. */
+/* The same for deployment: they refuse any TLS before 1.3, and with `aes_256` any other cipher. */
 MUST_USE gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                                        const char *folder, GError **error);
+                                        gboolean aes_256, const char *folder, GError **error);
