@@ -332,6 +332,27 @@ def test_what_if_takes_the_networks_fragments_and_delays():
     assert small["round_trips"] == 1 + 3 + -(-sizes["server"] // 600) - 1 + -(-sizes["client"] // 700) + 1
 
 
+def test_what_if_stands_beside_the_capture_and_doubts_too_short_a_chain():
+    today = document("wifi", "--engine", "model", "--sig", "RSA-2048", "--kem", "X25519", "--intermediates", 2,
+                     "--runs", 1, "--baseline", "none", "--pcap", "today.pcap")["cells"][0]
+    words = ("analyze", "today.pcap", "--what-if", "ML-DSA-44/X25519MLKEM768")
+    results = document(*words)
+    assert results["cells"][1]["captured"] == {
+        "round_trips": today["round_trips"], "server_flight_bytes": today["flight_bytes"]["server"],
+        "ms": pytest.approx(today["ms"]["total"]["median"], abs=0.01)}
+    assert "--intermediates" in findings(results)["what-if-longer-chain"]["fix"]
+    assert "what-if-longer-chain" not in findings(document(*words, "--intermediates", 2))
+    rows = [line for line in pqtoll(*words).stdout.splitlines() if line.endswith(" ok") or "  m" in line]
+    assert [row.split()[0] for row in rows] == ["1", "full", "as", "ML-DSA-44/X25519MLKEM768"]
+    assert max(map(len, rows)) <= 80
+
+
+def test_what_if_warns_of_access_points_as_check_does():
+    results = what_if((500, 500), (10, 10), "--server", "hostapd-2.10")
+    assert results["cells"][1]["completed"] == 1 and 40 < results["cells"][1]["round_trips"] <= 50
+    assert "RFC 9191" in findings(results)["too-many-rounds"]["message"]
+
+
 def test_what_if_meets_the_limits_of_the_server_named():
     stock, other = (what_if((300, 300), (10, 10), *words) for words in ([], ["--server", "hostapd-2.10"]))
     assert stock["cells"][1]["failure"]["id"] == "too-many-rounds" and other["cells"][1]["completed"] == 1

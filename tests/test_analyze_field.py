@@ -123,7 +123,7 @@ def test_requests_without_message_authenticator():
     pap = c.radius_packet(1, 9, [c.attribute(1, b"bob"), c.attribute(2, bytes(16))])
     for packets in ([pap], c.radius(PACKETS, authenticated=False)):
         finding = findings(analyze(c.flat(c.datagrams(packets))))["no-message-authenticator"]
-        assert finding["severity"] == "high" and "BlastRADIUS" in finding["message"]
+        assert finding["severity"] == "critical" and "BlastRADIUS" in finding["message"]
         assert "without any quantum computer" in finding["message"]
     assert "no-message-authenticator" not in findings(analyze(c.backhaul(PACKETS), snap=200))
 

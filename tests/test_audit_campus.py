@@ -206,3 +206,12 @@ def test_a_file_that_unfolds_takes_bounded_memory(tmp_path, text, said):
     result = subprocess.run([PQTOLL, "audit", write(tmp_path, "bad", text)], capture_output=True, text=True, timeout=60,
                             preexec_fn=None if b"__asan_init" in PQTOLL.read_bytes() else limit)
     assert result.returncode in (0, 2) and said in " ".join((result.stdout + result.stderr).split())
+
+
+def test_the_text_closes_with_what_is_urgent_in_plain_words(tmp_path):
+    network = 'network={\nkey_mgmt=WPA-EAP\neap=PEAP\nidentity="a"\npassword="b"\n}\n'
+    text = " ".join(pqtoll("audit", write(tmp_path, "a", network)).stdout.split())
+    today, recorded = (text.split(start)[1].split(".")[0] for start in (
+        "Broken today, without a quantum computer: ", "A quantum computer opens traffic that is recorded today: "))
+    assert "no-server-validation" in today and "no-server-validation" not in recorded
+    assert "no-pq-key-exchange" in recorded and "no-pq-key-exchange" not in today

@@ -97,6 +97,30 @@ def test_every_known_program_is_checked_and_the_table_fits():
     assert max(map(len, pqtoll("check", *chains).stdout.splitlines())) <= 100
 
 
+def test_the_text_opens_with_the_verdict_and_joins_supplicants_that_fare_alike():
+    words = ("check", *make("ML-DSA-65", "--intermediates", "1"), "--fragment", "600", "--server", "hostapd-2.10")
+    cells, text = document(*words)["cells"], pqtoll(*words).stdout
+    (failing,), passing = ([cell for cell in cells if bool(cell["failure"]) == fails] for fails in (True, False))
+    first, second = (line.split() for line in text.splitlines() if line.startswith("hostapd-2.10 "))
+    assert f"FAILS with 1 of {len(cells)} pairs" in text and first[1:3] == [failing["supplicant"], "FAILS"]
+    assert second[1:5] == ["the", "other", str(len(passing)), "ok"]
+    assert float(second[5]) == pytest.approx(max(cell["ms"]["total"]["median"] for cell in passing), abs=0.051)
+    assert int(second[6]) == max(cell["round_trips"] for cell in passing)
+    named = pqtoll(*words, "--supplicant", "apple,android").stdout
+    assert "Fits all 2 pairs" in named and named.count("\nhostapd-2.10 ") == 2
+
+
+def test_a_flight_that_only_just_fits_is_a_finding():
+    chains = make("ML-DSA-65", "--intermediates", "1")
+    results = document("check", *chains, *ONE, "--kem", "X25519")
+    room = 16384 - results["cells"][0]["needs"]["server_flight_bytes"]
+    assert room >= 600 and "little-headroom" not in finding_ids(results)
+    results = document("check", *chains, *ONE)
+    room = 16384 - results["cells"][0]["needs"]["server_flight_bytes"]
+    message, = (finding["message"] for finding in results["findings"] if finding["id"] == "little-headroom")
+    assert f"server's flight leaves only {room} of the 16,384 bytes that FreeRADIUS 3.2.1" in message
+
+
 def test_a_reissued_chain_is_sized_as_a_real_one():
     forecast = document("check", *make("RSA-2048", "--intermediates", "1"), "--sig", "ML-DSA-44", *ONE)["cells"]
     real = document("check", *make("ML-DSA-44", "--intermediates", "1"), *ONE)["cells"]

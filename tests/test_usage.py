@@ -42,6 +42,16 @@ from support import PQTOLL, document, finding_ids, openssl, pqtoll, refusal
     (("wifi", "--provider", "nothing.so"), "cannot read the provider nothing.so"),
     (("wifi", "--provider", "/etc/passwd"), "is not a provider"),
     (("wifi", "--sig", "\x1b[31m\n"), "unknown signature"),
+    (("--json", "check"), "the command comes first: pqtoll check --json"),
+    (("check", "server.pem"), "Did you mean --server-chain server.pem?"),
+    (("probe", "127.0.0.1"), "Did you mean --target 127.0.0.1?"),
+    (("check", "--server-chain", "a.pem", "/etc/passwd"), "Each file needs its option"),
+    (("check", "--server-chain", "leaf.pem", "--server-chain", "ca.pem"), "Put the whole chain into one file"),
+    (("analyze", "a.pcap", "/etc/passwd"), "analyze takes one CAPTURE at a time"),
+    (("analyze", "--what-if", "a.pcap"), "CAPTURE is missing"),
+    (("analyze", "a.pcap", "--cbom"), 'no option --cbom, which is for audit. "pqtoll analyze --help"'),
+    (("wifi", "--verbose"), 'no option --verbose. "pqtoll wifi --help"'),
+    (("probe", "--secret", "x"), "Did you mean --secret-file?"),
     (("exec",), "Usage: pqtoll exec"),
     (("exec", "no-such-program"), "cannot run no-such-program"),
 ])
@@ -49,6 +59,16 @@ def test_bad_usage_is_one_line_and_starts_nothing(words, text):
     message = refusal(*words)
     assert text in message and "\x1b" not in message
     assert not pathlib.Path("pqtoll.db").exists()
+
+
+@pytest.mark.parametrize("words", [("audit", "closed"), ("audit", "closed/eap"), ("analyze", "closed/today.pcap"),
+                                   ("check", "--server-chain", "closed/server.pem")])
+def test_what_only_root_can_read_gets_a_way_out(words):
+    pathlib.Path("closed").mkdir(0)
+    # In a user namespace with no mapping, not even root passes the mode.
+    result = subprocess.run(["unshare", "-U", PQTOLL, *words], capture_output=True, text=True)
+    pathlib.Path("closed").rmdir()
+    assert result.returncode == 2 and f"{words[-1]}: Permission denied. Run this through sudo" in result.stderr
 
 
 def test_names_are_forgiving():

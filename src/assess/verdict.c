@@ -3,6 +3,9 @@
 #include "assess/mend.h"
 #include "base/units.h"
 
+/* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
+enum { LITTLE_ROOM_BYTES = 600 };
+
 static json_t *describe_room(const char *name, const char *id, const char *party, guint most, guint needed)
 {
     return json_pack("{ss ss so sI sI sI}", "limit", name, "id", id, "party", json_text(party), "most",
@@ -87,21 +90,45 @@ static void note_appended_roots(const Forecast *forecast, GArray *findings)
                            "Give the server and the clients separate roots, and set auto_chain = no in FreeRADIUS."});
 }
 
+static void note_little_room(const Forecast *forecast, const Demand *demand, GArray *findings)
+{
+    const Parties *parties = &forecast->network.parties;
+    g_autofree char *suite = cell_suite(&forecast->cell);
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        guint most = limits_value(parties, limit), needed = demand->values[limit];
+        if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
+            most - needed >= LITTLE_ROOM_BYTES)
+            continue;
+        findings_add(findings,
+                     (Finding){"little-headroom", SEVERITY_MEDIUM,
+                               intern_printf("%s, %s (modelled)", suite, forecast->cell.method),
+                               intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
+                                             "if new names or extensions add more.",
+                                             limit == LIMIT_SERVER_TAKES ? "client" : "server", most - needed,
+                                             units_grouped(most), parties->roles[limit_kinds[limit].role].title),
+                               "Check the real certificates before you deploy them, or leave an intermediate out of "
+                               "that side's chain."});
+    }
+}
+
+Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *mend)
+{
+    gboolean is_over_all = round_trips > AP_MOST_ROUND_TRIPS;
+    return (Finding){
+        FAILURE_TOO_MANY_ROUNDS, is_over_all ? SEVERITY_HIGH : SEVERITY_MEDIUM, subject,
+        intern_printf("It takes more than %d round trips, and many access points stop at %d to %d (RFC 9191).",
+                      is_over_all ? AP_MOST_ROUND_TRIPS : AP_LEAST_ROUND_TRIPS, AP_LEAST_ROUND_TRIPS,
+                      AP_MOST_ROUND_TRIPS),
+        intern_printf("Try your access points. To stay within %d: %s", AP_LEAST_ROUND_TRIPS, mend)};
+}
+
 static void note_access_points(const Forecast *forecast, guint round_trips, GArray *findings)
 {
     if (round_trips <= AP_LEAST_ROUND_TRIPS)
         return;
     g_autoptr(Forecast) strict = forecast_copy(forecast);
     strict->network.parties.roles[ROLE_AP].round_trips = AP_LEAST_ROUND_TRIPS;
-    gboolean is_over_all = round_trips > AP_MOST_ROUND_TRIPS;
-    findings_add(
-        findings,
-        (Finding){
-            FAILURE_TOO_MANY_ROUNDS, is_over_all ? SEVERITY_HIGH : SEVERITY_MEDIUM, name_cell(forecast),
-            intern_printf("It takes more than %d round trips, and many access points stop at %d to %d (RFC 9191).",
-                          is_over_all ? AP_MOST_ROUND_TRIPS : AP_LEAST_ROUND_TRIPS, AP_LEAST_ROUND_TRIPS,
-                          AP_MOST_ROUND_TRIPS),
-            intern_printf("Try your access points. To stay within %d: %s", AP_LEAST_ROUND_TRIPS, mend_find(strict))});
+    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, mend_find(strict)));
 }
 
 static void note_ip_fragments(const Forecast *forecast, Direction direction, guint bytes, guint path_mtu,
@@ -148,6 +175,7 @@ void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *
         summary->failure.fix = mend_find(forecast);
     } else {
         note_appended_roots(forecast, results->findings);
+        note_little_room(forecast, &demand, results->findings);
         note_access_points(forecast, demand.values[LIMIT_AP_ROUNDS], results->findings);
     }
     note_ip_fragments(forecast, DIRECTION_UP, demand.values[LIMIT_RADIUS_UP], path_mtu, results->findings);

@@ -6,3 +6,6 @@
 
 /* Adds the cell, over so many attempts, and its findings. `path_mtu` is that between access point and server. */
 void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *results);
+
+/* The warning for an exchange of more than AP_LEAST_ROUND_TRIPS. */
+Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *mend);

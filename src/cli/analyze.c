@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "engine/model/forecast.h"
 #include "report/document.h"
+#include "report/observation_forecasts.h"
 #include "report/observations.h"
 #include "report/tables.h"
 
@@ -80,7 +81,7 @@ static void append_ending(Stream *stream, Form form, const Results *results, con
         g_string_append_printf(stream->out, "\n%s of %s authentications completed, in %s frames.\n%s",
                                units_grouped((gint64)totals->completed), units_grouped((gint64)totals->authentications),
                                units_grouped((gint64)totals->capture.frames), results->summaries->len ? "\n" : "");
-    tables_print_cells(results, stream->out);
+    observation_forecasts_print(results, stream->out);
     tables_print_findings(results->findings, stream->out);
 }
 

@@ -3,6 +3,33 @@
 #include "base/names.h"
 #include "report/text.h"
 
+/* Whether `known` is worth suggesting: what was typed starts it, or is at most a third wrong. */
+static gboolean is_near(const char *typed, const char *known)
+{
+    typed += strspn(typed, "-");
+    return (*typed && g_str_has_prefix(known, typed)) || 3 * names_count_edits(typed, known) <= strlen(known) + 2;
+}
+
+static gboolean refuse_option(const char *command, const char *typed, const char *nearest, GError **error)
+{
+    g_autoptr(GString) owners = g_string_new(NULL);
+    for (const Command *other = commands; other->name && g_str_has_prefix(typed, "--"); other++)
+        if (options_find(other->name, typed + 2))
+            g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", other->name);
+    const char *hint = is_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
+    return error_input(error, "%s has no option %s%s.%s \"pqtoll %s --help\" shows its own.", command, typed,
+                       owners->len ? intern_printf(", which is for %s", owners->str) : "", hint, command);
+}
+
+/* A later value replaces an earlier one, which would silently drop the leaf of a chain that is given in pieces. */
+static gboolean check_chain_is_whole(const Request *request, const char *name, const char *path, GError **error)
+{
+    const char *earlier = g_str_has_suffix(name, "-chain") ? request_given(request, name).text : NULL;
+    return !earlier || g_str_equal(earlier, path) ||
+           error_input(error, "--%s is given twice, as %s and %s. Put the whole chain into one file.", name, earlier,
+                       path);
+}
+
 /* GOption and getopt both fall short here. In GOption a switch with an optional list swallows the next word, as in
  * "report --json old.db"; names match only letter for letter; and an unknown one gets no nearest name. getopt takes
  * abbreviations, which a later option would break. */
@@ -13,27 +40,40 @@ static gboolean read_flag(Request *request, char ***word, GError **error)
     g_autofree const char **names = options_names(request->command);
     const char *name = names_nearest(typed, names);
     if (!g_str_has_prefix(flag, "--") || !names_equal(typed, name))
-        return error_input(error, "%s has no option %s. Did you mean --%s? \"pqtoll %s --help\" shows them all.",
-                           request->command, typed, name, request->command);
+        return refuse_option(request->command, typed, name, error);
     const Option *option = options_find(request->command, name);
     const char *value = equals ? equals + 1 : option->type == OPTION_SWITCH ? "yes" : *++*word;
     if (!value || (!equals && g_str_has_prefix(value, "--")))
         return error_input(error, "--%s needs a value: --%s %s", name, name, option->placeholder);
+    if (!check_chain_is_whole(request, name, value, error))
+        return FALSE;
     request_give(request, option, (Given){value, intern_printf("--%s", name), SOURCE_FLAG});
     return TRUE;
 }
 
-static gboolean check_count(const Command *command, GStrv arguments, GError **error)
+/* The way out, for a word that is one too many. */
+static const char *explain_surplus(const Command *command, const Request *request, const char *word)
 {
-    guint count = g_strv_length(arguments);
+    if (command->most_arguments > 0 && g_file_test(word, G_FILE_TEST_EXISTS))
+        return intern_printf("%s takes one %s at a time.", command->name, command->arguments);
+    if (command->main_option && !request_given(request, command->main_option).text)
+        return intern_printf("Did you mean --%s %s?", command->main_option, word);
+    if (g_file_test(word, G_FILE_TEST_EXISTS))
+        return intern_printf("Each file needs its option; \"pqtoll %s --help\" shows them.", command->name);
+    return "A list has commas and no spaces, and a switch takes its list after =.";
+}
+
+static gboolean check_count(const Command *command, const Request *request, GError **error)
+{
+    guint count = g_strv_length(request->arguments);
     if (count < command->least_arguments)
-        return error_input(error, "something is missing. Usage: pqtoll %s [OPTION...] %s", command->name,
+        return error_input(error, "%.*s is missing. Usage: pqtoll %s [OPTION...] %s",
+                           (int)strcspn(command->arguments, "."), command->arguments, command->name,
                            command->arguments);
-    if (count > command->most_arguments)
-        return error_input(error,
-                           "unexpected \"%s\". A list has commas and no spaces, and a switch takes its list after =.",
-                           arguments[command->most_arguments]);
-    return TRUE;
+    if (count <= command->most_arguments)
+        return TRUE;
+    const char *word = request->arguments[command->most_arguments];
+    return error_input(error, "unexpected \"%s\". %s", word, explain_surplus(command, request, word));
 }
 
 Request *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error)
@@ -53,7 +93,7 @@ Request *arguments_read(const Command *command, char **words, gboolean *wants_he
     }
     g_strfreev(request->arguments);
     request->arguments = g_strv_builder_end(arguments);
-    return check_count(command, request->arguments, error) ? g_steal_pointer(&request) : NULL;
+    return check_count(command, request, error) ? g_steal_pointer(&request) : NULL;
 }
 
 char *arguments_describe(const Option *option)

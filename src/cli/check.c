@@ -11,6 +11,7 @@ int command_check(Request *request, GError **error)
         return ERROR_INPUT;
     results_finish(results);
     g_autoptr(GString) text = g_string_new(NULL);
-    headroom_print(results, json_object_get(fields, "certificates"), text);
+    headroom_print(results, json_object_get(fields, "certificates"),
+                   request_given(request, "supplicant").source == SOURCE_DEFAULT, text);
     return output_results(request, results, (Extra){fields, .text = text->str}, error);
 }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <signal.h>
 
 #include "base/names.h"
@@ -14,17 +15,17 @@ const Command commands[] = {
     {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
     {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
     {"load", "", 0, 0, "Measure the capacity of a RADIUS server", command_measure},
-    {"probe", "", 0, 0, "Ask a live RADIUS server what it negotiates", command_probe},
+    {"probe", "", 0, 0, "Ask a live RADIUS server what it negotiates", command_probe, "target"},
     {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
     {"analyze", "CAPTURE", 1, 1, "Say what happened to each authentication in a capture", command_analyze},
     {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",
      command_report},
-    {"check", "", 0, 0, "Predict whether certificate chains get through", command_check},
+    {"check", "", 0, 0, "Predict whether certificate chains get through", command_check, "server-chain"},
     {"audit", "PATH...", 1, ANY_NUMBER, "Find the quantum risks in configurations, certificates and captures",
      command_audit},
     {"advise", "[DB...]", 0, ANY_NUMBER, "Rank the suites that get through, and write settings for the first",
      command_advise},
-    {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki},
+    {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki, "out"},
     {"serve", "", 0, 0, "Be the server for pqtoll tls --target", command_serve},
     {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},
     {"list", "", 0, 0, "Show the algorithms, links, implementations and studies", command_list},
@@ -52,6 +53,17 @@ static int print_text(char *text, GError **error)
     return !written;
 }
 
+/* Gives FALSE where a command stands further on, as in "pqtoll --json check". */
+static gboolean check_command_is_first(char **words, GError **error)
+{
+    for (char **word = words; *word; word++)
+        for (const Command *command = commands; command->name; command++)
+            if (names_equal(*word, command->name))
+                return word == words ||
+                       error_input(error, "the command comes first: pqtoll %s %s ...", command->name, words[0]);
+    return TRUE;
+}
+
 static int dispatch(char **words, GError **error)
 {
     if (!words[0]) {
@@ -70,6 +82,8 @@ static int dispatch(char **words, GError **error)
         return print_text(manual_render(), error);
     if (g_str_equal(words[0], "--complete") && words[1])
         return print_text(completion_offer(words[1]), error);
+    if (!check_command_is_first(words + wants_help, error))
+        return ERROR_INPUT;
     const Command *command =
         names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands) - 1, sizeof *commands, "command", error);
     if (!command)
@@ -83,6 +97,15 @@ static int dispatch(char **words, GError **error)
     return command->run(request, error);
 }
 
+/* A server's configuration, keys and captures are mostly root's. Messages that go on to a new sentence have their own
+ * way out. */
+static const char *advise_on_access(const char *message)
+{
+    const char *cause = strstr(message, g_strerror(EACCES));
+    gboolean ends_there = cause && !strchr(cause, '.');
+    return ends_there && strstr(message, "cannot read ") ? ". Run this through sudo, or on a copy that you own." : "";
+}
+
 int cli_main(int count, char **words)
 {
     /* A file that outgrows its limit is then an error like a full disk. */
@@ -93,6 +116,6 @@ int cli_main(int count, char **words)
     if (!error)
         return status;
     g_autofree char *message = text_harmless(error->message);
-    fprintf(stderr, "pqtoll: %s\n", message);
+    fprintf(stderr, "pqtoll: %s%s\n", message, advise_on_access(message));
     return error->code;
 }

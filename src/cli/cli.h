@@ -15,6 +15,8 @@ typedef struct {
 
     /* Gives the exit status; that of the error where it sets one. */
     int (*run)(Request *request, GError **error);
+
+    const char *main_option; /* the one that a stray word was probably meant for, or NULL */
 } Command;
 
 /* Ends with an empty row. */

@@ -17,6 +17,6 @@ int command_probe(Request *request, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     probe_table_print(fields, text);
     if (results->summaries->len > 0)
-        headroom_print(results, json_object_get(fields, "certificates"), g_string_append_c(text, '\n'));
+        headroom_print(results, json_object_get(fields, "certificates"), TRUE, g_string_append_c(text, '\n'));
     return output_results(request, results, (Extra){fields, "answers", text->str}, error);
 }

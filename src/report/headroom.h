@@ -3,4 +3,5 @@
 
 #include "record/results.h"
 
-void headroom_print(const Results *results, const json_t *certificates, GString *out);
+/* With `joins_supplicants`, those that fare alike on a server share a row. */
+void headroom_print(const Results *results, const json_t *certificates, gboolean joins_supplicants, GString *out);

@@ -102,7 +102,9 @@ void cell_printer_free(CellPrinter *printer)
     g_free(printer);
 }
 
-#define LINE "%8s %-6s %-4s %-22s %5s %7s %8s %8s %8s  %s\n"
+/* Fits 80 columns. A failure has no times, so its id takes their place. */
+#define LINE_START "%7s %-6s %-3s %-18s %5s %6s "
+#define LINE_END "%7s %7s %7s %s\n"
 
 static void begin_cell(CellPrinter *printer, GString *out)
 {
@@ -111,11 +113,10 @@ static void begin_cell(CellPrinter *printer, GString *out)
     else if (printer->printed == 0 && printer->form == FORM_CSV)
         g_string_append(out, printer->header);
     else if (printer->printed == 0)
-        g_string_append_printf(out,
-                               "Basis: measured. Times in ms: in all, then on the client's and server's side of "
-                               "the capture point.\n\n" LINE,
-                               "frame", "method", "TLS", "key exchange", "trips", "bytes", "total", "client", "server",
-                               "result");
+        g_string_append_printf(
+            out,
+            "Basis: measured. Times in ms: in all, then on each side of the capture point.\n\n" LINE_START LINE_END,
+            "frame", "method", "TLS", "key exchange", "trips", "bytes", "total", "client", "server", "result");
     printer->printed++;
 }
 
@@ -147,16 +148,19 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
     observation_split_time(observation, &client_side_ns, &ap_ns, &server_side_ns);
     Figure texts[6];
     char line[256];
-    g_snprintf(line, sizeof line, LINE, figure(texts[0], (gint64)observation->seen->first_frame, FALSE),
-               observation->seen->transport == TRANSPORT_TCP ? "(TCP)" : or_dash(observation->method),
-               or_dash(sample->negotiated.tls), or_dash(sample->negotiated.kem),
-               figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
-               figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE),
-               figure(texts[3], measures[MEASURE_TOTAL_NS], TRUE), figure(texts[4], client_side_ns, TRUE),
-               figure(texts[5], server_side_ns, TRUE),
-               sample->failure.id                   ? sample->failure.id
-               : sample->negotiated.resumed == TRUE ? "ok, resumed"
-                                                    : "ok");
+    int used =
+        g_snprintf(line, sizeof line, LINE_START, figure(texts[0], (gint64)observation->seen->first_frame, FALSE),
+                   observation->seen->transport == TRANSPORT_TCP ? "(TCP)" : or_dash(observation->method),
+                   or_dash(sample->negotiated.tls), or_dash(sample->negotiated.kem),
+                   figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
+                   figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
+    used = MIN(used, (int)sizeof line - 1);
+    if (sample->failure.id)
+        g_snprintf(line + used, sizeof line - (gsize)used, "FAILS: %s\n", sample->failure.id);
+    else
+        g_snprintf(line + used, sizeof line - (gsize)used, LINE_END, figure(texts[3], measures[MEASURE_TOTAL_NS], TRUE),
+                   figure(texts[4], client_side_ns, TRUE), figure(texts[5], server_side_ns, TRUE),
+                   sample->negotiated.resumed == TRUE ? "resumed" : "ok");
     g_string_append(out, line);
     const ObservationFields *fields = &printer->fields;
     for (guint i = 0; i < fields->count; i++)

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "record/cell.h"
 #include "record/finding.h"
+#include "record/groups.h"
 #include "report/text.h"
 
 /* For each risk; and for each of its cases. */
@@ -84,6 +85,38 @@ static void print_risk(const json_t *findings, GString *out)
     g_string_append_c(out, '\n');
 }
 
+static const char *name_urgency(const json_t *finding)
+{
+    const char *effort = field(finding, "effort");
+    if (g_str_equal(field(finding, "severity"), severity_names[SEVERITY_INFO]))
+        return NULL;
+    if (g_str_equal(effort, "none"))
+        return "Broken today, without a quantum computer";
+    if (g_str_equal(effort, "unknown"))
+        return "Not known, which is not the same as safe";
+    return json_is_true(json_object_get(finding, "recorded"))
+               ? "A quantum computer opens traffic that is recorded today"
+               : "Open to attack once a quantum computer exists";
+}
+
+/* The answer to "am I at risk?", in words that need no manual. */
+static void print_urgencies(json_t *risks, GString *out)
+{
+    g_autoptr(Groups) urgencies = groups_new();
+    for (void *risk = json_object_iter(risks); risk; risk = json_object_iter_next(risks, risk)) {
+        json_t *first = json_array_get(json_object_iter_value(risk), 0);
+        if (name_urgency(first))
+            groups_add(urgencies, g_strdup(name_urgency(first)), first);
+    }
+    for (guint i = 0; i < urgencies->all->len; i++) {
+        const GPtrArray *alike = urgencies->all->pdata[i];
+        g_autoptr(GString) line = g_string_new(name_urgency(alike->pdata[0]));
+        for (guint j = 0; j < alike->len; j++)
+            g_string_append_printf(line, "%s %s", j > 0 ? "," : ":", field(alike->pdata[j], "id"));
+        text_wrap(out, "", 4, g_string_append_c(line, '.')->str);
+    }
+}
+
 static void print_totals(const json_t *audit, GString *out)
 {
     const json_t *files = json_object_get(audit, "files"), *findings = json_object_get(audit, "findings");
@@ -114,5 +147,6 @@ void risks_print(const json_t *audit, GString *out)
     const json_t *assumptions = json_object_get(audit, "assumptions");
     for (gsize i = 0; i < MIN(json_array_size(assumptions), MOST_CASES); i++)
         text_wrap(out, "Assumed: ", 4, json_string_value(json_array_get(assumptions, i)));
+    print_urgencies(risks, out);
     print_totals(audit, out);
 }

@@ -88,7 +88,7 @@ static gboolean observe(Authentication *seen, gpointer data, GError **error)
             sample->measures[MEASURE_RETRANSMISSIONS] = UNMEASURED;
     analysis->totals.authentications++;
     analysis->totals.completed += !sample->failure.id;
-    analyze_profile(analysis->profiles, trace);
+    analyze_profile(analysis->profiles, trace, sample);
     analyze_tally(analysis->tallies, &analysis->suspects, &observation);
     return !analysis->sink || analysis->sink(&observation, analysis->data, error);
 }

@@ -181,7 +181,7 @@ static void report_traffic(const AnalysisTotals *analysis, GArray *findings)
 {
     const CaptureTotals *totals = &analysis->capture;
     if (totals->unauthenticated[DIRECTION_UP] + totals->unauthenticated[DIRECTION_DOWN] > 0)
-        add(findings, "no-message-authenticator", SEVERITY_HIGH,
+        add(findings, "no-message-authenticator", SEVERITY_CRITICAL,
             intern_printf(
                 "%s of %s Access-Requests and %s replies have no Message-Authenticator. Someone on the path can "
                 "then forge an Access-Accept (BlastRADIUS, CVE-2024-3596), without any quantum computer.",

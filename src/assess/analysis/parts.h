@@ -33,10 +33,16 @@ typedef struct {
     guint8 method;
     Fragmenter fragmenters[DIRECTION_COUNT];
     gint64 turns_ns[DIRECTION_COUNT];
+
+    /* Of a full handshake that completed; else UNMEASURED. */
+    gint64 round_trips;
+    gint64 total_ns;
+    gint64 server_flight_bytes;
+    guint16 group;
 } Profile;
 
 /* Adds the trace's Profile to the array, if it has one and the array has room. */
-void analyze_profile(GArray *profiles, const Trace *trace);
+void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample);
 
 struct Analysis {
     Lab *lab;

@@ -2,21 +2,33 @@
 #include <math.h>
 
 #include "assess/analysis/parts.h"
+#include "assess/mend.h"
+#include "assess/verdict.h"
 #include "base/clock.h"
 #include "base/units.h"
 #include "engine/model/forecast.h"
 
 enum { MOST_PROFILES = 10000 };
 
+/* Past so many intermediates with RSA-4096, a flight is as large as one with a lone ML-DSA certificate. */
+enum { MOST_GUESSED_INTERMEDIATES = 3 };
+
+/* What real names and extensions add to a generated certificate. */
+enum { SPARE_BYTES = 300 };
+
 static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
 
-void analyze_profile(GArray *profiles, const Trace *trace)
+void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample)
 {
     gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
     if (!is_modelled || (trace->gaps & ~(GAP_CONTENT | GAP_START)) || trace->round_trips < 2 ||
         profiles->len >= MOST_PROFILES)
         return;
-    Profile profile = {trace->method};
+    gboolean is_full = !sample->failure.id && sample->negotiated.resumed == FALSE && !(trace->gaps & GAP_START);
+    Profile profile = {trace->method, .round_trips = is_full ? sample->measures[MEASURE_ROUND_TRIPS] : UNMEASURED,
+                       .total_ns = is_full ? sample->measures[MEASURE_TOTAL_NS] : UNMEASURED,
+                       .server_flight_bytes = is_full ? sample->measures[MEASURE_SERVER_FLIGHT_BYTES] : UNMEASURED,
+                       .group = trace->tls.group};
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         const TraceSide *side = &trace->sides[direction];
         guint bytes = MAX(side->first_fragment_bytes, side->later_fragment_bytes);
@@ -68,6 +80,66 @@ static double median_turn_ns(const GArray *profiles, Direction direction)
         if (profile_at(profiles, i)->turns_ns[direction] != UNMEASURED)
             g_array_append_val(seen, profile_at(profiles, i)->turns_ns[direction]);
     return statistics_describe((gint64 *)seen->data, seen->len).median;
+}
+
+/* `offset` is that of a figure in Profile. */
+static double median_figure(const GArray *profiles, guint8 method, gsize offset)
+{
+    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint i = 0; i < profiles->len; i++) {
+        gint64 figure = G_STRUCT_MEMBER(gint64, profile_at(profiles, i), offset);
+        if (profile_at(profiles, i)->method == method && figure != UNMEASURED)
+            g_array_append_val(seen, figure);
+    }
+    return statistics_describe((gint64 *)seen->data, seen->len).median;
+}
+
+static json_t *describe_captured(const GArray *profiles, guint8 method)
+{
+    return json_pack(
+        "{so so so}", "round_trips", json_figure(median_figure(profiles, method, offsetof(Profile, round_trips))), "ms",
+        json_figure(median_figure(profiles, method, offsetof(Profile, total_ns)) / NS_PER_MS), "server_flight_bytes",
+        json_figure(median_figure(profiles, method, offsetof(Profile, server_flight_bytes))));
+}
+
+/* Of the captured key exchanges, the one that adds most to the server's flight. */
+static const char *largest_kem(const Analysis *analysis)
+{
+    const Algorithm *largest = catalog_find(analysis->lab->catalog, ALGORITHM_KEM, "X25519");
+    for (guint i = 0; i < analysis->profiles->len; i++) {
+        const Algorithm *kem =
+            catalog_find_code(analysis->lab->catalog, ALGORITHM_KEM, profile_at(analysis->profiles, i)->group);
+        largest = kem && kem->output_bytes > largest->output_bytes ? kem : largest;
+    }
+    return largest->name;
+}
+
+/* TLS 1.3 hides the chain, but not its size. Each certificate that is left out of a forecast is thousands of bytes. */
+static gboolean note_longer_chain(const Analysis *analysis, const Cell *assumed, double flight_bytes, GArray *findings,
+                                  GError **error)
+{
+    Cell cell = *assumed;
+    cell.sig = cell.ca_sig = g_intern_static_string("RSA-4096");
+    cell.kem = largest_kem(analysis);
+    for (guint count = (guint)assumed->intermediates; count <= MOST_GUESSED_INTERMEDIATES; count++) {
+        cell.intermediates = count;
+        g_autoptr(Forecast) forecast = forecast_new(analysis->lab, &cell, error);
+        if (!forecast)
+            return FALSE;
+        if (!(flight_bytes <= forecast_demand(forecast, NULL).values[LIMIT_SERVER_SENDS] + SPARE_BYTES * (count + 1)))
+            continue;
+        if (count > assumed->intermediates)
+            findings_add(
+                findings,
+                (Finding){
+                    "what-if-longer-chain", SEVERITY_MEDIUM, "the modelled cells",
+                    intern_printf("The captured server's flight is %s bytes. With classical keys that "
+                                  "is more, or larger, certificates than were assumed, so these figures are too low.",
+                                  units_grouped((gint64)flight_bytes)),
+                    intern_printf("Add --intermediates %u, or give the chain itself to \"pqtoll check\".", count)});
+        break;
+    }
+    return TRUE;
 }
 
 /* A capture cannot part a link's delay from the handling behind it, so each side's whole turn goes to its program. */
@@ -128,6 +200,7 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
     Summary *summary = forecast_run(forecast, 1);
     summary->details = summary->details ? summary->details : json_object();
     json_object_set_new(summary->details, "network", network);
+    json_object_set_new(summary->details, "captured", describe_captured(profiles, method));
     forget_parts(summary,
                  !isnan(median_turn_ns(profiles, DIRECTION_UP)) && !isnan(median_turn_ns(profiles, DIRECTION_DOWN)));
     g_ptr_array_add(results->summaries, summary);
@@ -140,5 +213,12 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
     findings_add(results->findings,
                  (Finding){"what-if", SEVERITY_INFO, "the modelled cells", account->str,
                            "--server, --supplicant, --intermediates and --send-root change the assumptions."});
-    return TRUE;
+    if (summary->completed > 0 && summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS) {
+        g_autofree char *suite = cell_suite(&cell);
+        findings_add(results->findings, verdict_on_round_trips(intern_printf("%s (modelled)", suite),
+                                                               (guint)summary->measures[MEASURE_ROUND_TRIPS].median,
+                                                               "\"pqtoll check\" finds the smallest change."));
+    }
+    return note_longer_chain(analysis, &cell, median_figure(profiles, method, offsetof(Profile, server_flight_bytes)),
+                             results->findings, error);
 }

@@ -1,6 +1,9 @@
 /* Finds the files, tells each one's format from its content, and hands it to that format's reader. */
 #include "assess/audit/formats.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/files.h"
 #include "record/cell.h"
 
@@ -100,7 +103,9 @@ static void list(Audit *audit, Entry entry, GArray *entries)
     }
     g_autoptr(GPtrArray) paths = tree_list_folder(entry.path);
     if (!paths) {
-        g_autoptr(GError) error = g_error_new(PQTOLL_ERROR, ERROR_INPUT, "cannot list the folder %s", entry.path);
+        g_autoptr(GError) error = NULL;
+        (void)error_input(&error, "cannot read the folder %s%s", entry.path,
+                          access(entry.path, R_OK) != 0 ? intern_printf(": %s", g_strerror(errno)) : "");
         audit_record(audit, entry.path, NULL, error);
         return;
     }

@@ -72,18 +72,20 @@ static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
 
 gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error)
 {
-    static const char *const rules[][3] = {
+    static const char *const rules[][4] = {
         {"method", "MD5", "eap-md5"},
         {"method", "LEAP", "leap"},
-        {"method", "GTC", "password-without-tunnel"},
-        {"method", "MSCHAPv2", "password-without-tunnel"},
+        {"method", "GTC", "password-without-tunnel",
+         "The server starts EAP-GTC, a password method, without a TLS tunnel."},
+        {"method", "MSCHAPv2", "password-without-tunnel",
+         "The server starts EAP-MSCHAPv2, a password method, without a TLS tunnel."},
         {"method", "pwd", "classical-password-exchange"},
         {"cipher", "RSA key transport", "rsa-key-transport"},
     };
     g_autoptr(GArray) risks = risks_load();
     for (gsize i = 0; i < G_N_ELEMENTS(rules); i++)
         if (probe_takes(probe, rules[i][0], "name", rules[i][1]))
-            note(probe, risks, rules[i][2], NULL);
+            note(probe, risks, rules[i][2], rules[i][3]);
     note_key_exchange(probe, risks);
     if (!probe->target->radsec)
         note(probe, risks, "radius-key-transport", NULL);
