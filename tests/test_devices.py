@@ -51,6 +51,8 @@ def test_tls_clients_each_take_the_devices_time(slow, words, added_ms):
     assert added_ms - 2 < cell["ms"]["client"]["mean"] < added_ms + 19
     # One after another, they would take eight times as long.
     assert cell["ms"]["client"]["mean"] <= cell["ms"]["total"]["mean"] and cell["per_second"] > 2000 / added_ms
+    *_, client_ms, _, memory = next(line for line in pqtoll("report").stdout.splitlines() if " 8/8 " in line).split()
+    assert float(client_ms) == pytest.approx(cell["ms"]["client"]["mean"], rel=0.01) and memory.startswith("-+")
 
 
 def test_a_device_outlasts_the_time_out_and_the_access_points_repeat():

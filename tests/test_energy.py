@@ -10,7 +10,7 @@ import time
 import pytest
 from pytest import approx
 
-from support import document, pqtoll, refusal, shared
+from support import change_database, document, finding_ids, pqtoll, refusal, shared
 
 ONE_CELL = ["wifi", "--sig", "ECDSA-P256", "--kem", "X25519", "--baseline", "none"]
 START = 1_700_000_000
@@ -236,7 +236,21 @@ def test_real_exports_add_up(finished, name, words, joules):
 @pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow; set PQTOLL_SLOW_TESTS=1")
 def test_a_run_for_a_bench_meter_has_a_pause_and_long_blocks():
     began = time.time()
-    pqtoll(*ONE_CELL, "--backhaul", "40ms", "--runs", 12, "--meter", "bench")
+    notes = finding_ids(document(*ONE_CELL, "--backhaul", "40ms", "--runs", 12, "--meter", "bench"))
+    assert "awaits-export" in notes
     text = recording("time(s),power(W)", lambda t, _: f"{began + t},3", seconds=int(time.time() - began) + 1)
     energy = overlay(text.encode())["cells"][0]["energy_mj"]
     assert (energy["attempts"], energy["watts"], energy["idle_watts"]) == (12, 3, 3)
+
+
+def test_a_sensor_that_was_asked_for_and_is_not_there_is_said():
+    words = ["speed", "--kem", "X25519", "--runs", 1]
+    assert [finding_ids(document(*words, *meter)) for meter in ([], ["--meter", "auto"])] == [set(), {"no-energy"}]
+
+
+def test_turns_too_short_for_a_bench_meter_are_said_before_there_is_an_export():
+    pqtoll("speed", "--kem", "X25519", "--runs", 2)
+    change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.bench_window_s', 5)")
+    assert finding_ids(document("report")) == {"awaits-export", "window-too-short"}
+    change_database("pqtoll.db", "UPDATE windows SET ended_unix_ns = began_unix_ns + 6000000000")
+    assert finding_ids(document("report")) == {"awaits-export"}

@@ -67,6 +67,7 @@ def test_tls_1_2_with_every_method():
                               "--resume", "50%")
             assert (cell["completed"], cell["negotiated"]["tls"]) == (2, "1.2")
         assert against(old, old.address, "--kem", "P-256")[0]["failure"]["id"] == "downgrade"
+    assert " on TLS 1.2 " in pqtoll("report").stdout
 
 
 def test_a_share_is_resumed():

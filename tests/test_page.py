@@ -5,6 +5,7 @@ import csv
 import io
 import math
 import os
+import pathlib
 import re
 import shutil
 import sqlite3
@@ -311,3 +312,21 @@ def test_the_charts_of_load(window, tmp_path):
     assert window.run(DRAWN) == {"capacity": True, "latency-by-load": True, "throughput-by-clients": True}
     drawn = [float(row["99th percentile, ms"]) for row in saved_rows(window, "latency-by-load")]
     assert drawn == [cell["ms"]["total"]["p99"] for cell in cells if cell["arrivals"]]
+
+
+def test_what_is_saved_says_where_it_came_from_and_what_spoils_it(window, study):
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", "UPDATE samples SET relay_late_sum_ns = total_ns / 2")
+    [run] = document("report", "--html", "page.html")["runs"]
+    window.open(pathlib.Path("page.html"))
+    row = next(row for row in saved_rows(window, "parties") if row["sig"] == "Falcon-512")
+    assert (row["seed"], row["started"], row["cautions"]) == ("1", run["started"], "relay-late")
+    assert row["sig_implementation"].startswith("pqtoll") and run["openssl"] in row["kem_implementation"]
+    window.run("""
+        const { prototype } = CanvasRenderingContext2D, { fillText } = prototype;
+        window.painted = [];
+        prototype.fillText = function (...words) { painted.push(words[0]); fillText.apply(this, words); }""")
+    window.save("parties", "png")
+    painted = " ".join(window.run("return painted"))
+    assert f"OpenSSL {run['openssl']}, seed 1, begun {run['started']}" in painted
+    assert re.search(r"run by pqtoll \S+: [^·]*Falcon-512", painted) and "The relay was late" in painted

@@ -189,3 +189,22 @@ def test_a_place_that_cannot_take_the_page_is_refused_before_the_run(tmp_path):
 def test_forms_that_do_not_go_together(stored):
     assert "--json" in refusal("report", stored, "--samples", "--json")
     assert "--html" in refusal("report", stored, "--against", stored, "--html", "a.html")
+
+
+def test_rows_bring_their_provenance_and_a_word_on_what_spoils_them(stored):
+    [run] = document("report", stored)["runs"]
+    names = ["host", "cpu", "started", "seed", "pqtoll", "openssl"]
+    assert [[row[name] for name in names] for row in rows(stored, "--csv")] == [[str(run[name]) for name in names]] * 2
+    assert pqtoll("report", stored, "--csv").stderr == ""
+    shutil.copy(stored, "late.db")
+    change_database("late.db", "UPDATE samples SET relay_late_sum_ns = total_ns / 2")
+    for form in (["--csv"], ["--samples"], ["--html", "page.html"]):
+        assert pqtoll("report", "late.db", *form).stderr.count("relay-late: The relay was late") == 1
+
+
+def test_a_table_says_where_an_interval_is_only_the_range():
+    assert "only their range" in pqtoll(*MODEL, "--signal", "poor", "--runs", 5).stdout
+    times = [int(row["total_ns"]) / 1e6 for row in rows("--samples") if row["cell"] == "1"]
+    interval = document("report")["cells"][0]["ms"]["total"]
+    assert (interval["ci_low"], interval["ci_high"]) == (min(times), max(times))
+    assert "only their range" not in pqtoll(*MODEL, "--runs", 6).stdout

@@ -219,3 +219,11 @@ def test_the_progress_of_a_closed_loop_goes_by_the_clock():
     os.close(near)
     os.close(far)
     assert len(drawn[0][0]) < len(drawn[-1][0]) and int(drawn[0][1]) >= int(drawn[-1][1])
+
+
+def test_a_dry_run_states_each_condition_once():
+    text = pqtoll("run", "5g-energy", "--clients", "1,4", "--runs", 7, "--dry-run").stdout
+    shared, *groups = text.split("\n== ")
+    assert " 5g, " in shared and [group.splitlines()[0] for group in groups] == ["clients 1", "clients 4"]
+    for group in groups:
+        assert group.splitlines()[1].split() == ["ECDSA-P256/X25519", "7", "emulated"] and group.count("emulated") == 7

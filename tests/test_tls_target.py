@@ -59,6 +59,14 @@ def test_s_client_against_our_server():
     assert "Content-Length: 7\n\n" + "\0" * 7 in first.stdout and "Reused, TLSv1.3" in second.stdout
 
 
+def test_the_tables_name_the_signature_that_the_target_chose():
+    with listening("serve", "--pki", "certs", "--listen", "0") as target:
+        words = ["tls", "--target", target, *CA, "--baseline", "none", "--runs", 1, "--watts", 1, "--session"]
+        both, resumed = (pqtoll(*words, sessions).stdout for sessions in ("full,resumed", "resumed"))
+    assert re.findall(r"^(\S+)/X25519MLKEM768", both, re.M) == ["ML-DSA-44"] * 4
+    assert re.findall(r"^(\S+)/X25519MLKEM768", resumed, re.M) == ["resumed"] * 2
+
+
 def test_our_client_against_our_server_by_an_interface():
     with listening("serve", "--sig", "Falcon-512", "--listen", "0", "--workers", "2") as target:
         cells = document("tls", "--target", target, "--via", "lo", "--insecure", "--kem", "HQC-1", "--payload", 99999,

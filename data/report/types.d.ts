@@ -31,7 +31,7 @@ interface Cell {
 interface Axis { name: string; label: string; suite: boolean; network: boolean }
 interface Finding { id: string; severity: string; subject: string; message: string; fix: string }
 type Run = Record<string, any>;
-interface Results { cells: Cell[]; findings: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
+interface Results { cells: Cell[]; findings: Finding[]; doubts: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
 
 interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null }
 interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null }[] }

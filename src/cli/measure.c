@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "report/page.h"
-#include "report/text.h"
+#include "report/plan_table.h"
 #include "study/study.h"
 
 static int print_plan(const Request *request, Plan *plan, GError **error)
@@ -25,17 +25,9 @@ static int print_plan(const Request *request, Plan *plan, GError **error)
     }
     findings_add_all(results->findings, plan->lab->findings);
 
-    guint64 varying = results_varying_axes(results->summaries);
-    g_autoptr(Grid) grid = grid_new("lrll");
-    grid_add(grid, "cell", "runs", "engine", "conditions", NULL);
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        const Job *job = &g_array_index(plan->jobs, Job, i);
-        g_autofree char *name = cell_suite(&job->cell), *conditions = cell_labels(&job->cell, AXIS_CONDITION, varying);
-        grid_add(grid, name, units_grouped(job->runs), job->cell.engine, conditions, NULL);
-    }
     g_autoptr(GString) text = g_string_new(NULL);
-    grid_print(grid, text);
-    g_string_append_printf(text, "\n%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(plan->jobs->len),
+    plan_table_print(results, text);
+    g_string_append_printf(text, "%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(plan->jobs->len),
                            units_grouped(attempts), progress_format_time(expected_s));
     g_autoptr(json_t) fields = json_pack("{so}", "expected_s", json_figure((double)(gint64)(expected_s + 1)));
     return output_results(request, results, (Extra){fields, .text = text->str}, error);

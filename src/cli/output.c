@@ -28,6 +28,16 @@ void output_note(const Request *request, const char *format, ...)
         fprintf(stderr, "%s\n", harmless);
 }
 
+void output_doubts(const Request *request, const Results *results)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        if (results_are_doubted_by(finding) && g_hash_table_add(said, (gpointer)finding->message))
+            output_note(request, "%s: %s", finding->id, finding->message);
+    }
+}
+
 gboolean output_page(const Request *request, const Results *results, GError **error)
 {
     const char *path = request_path(request, "html");
@@ -45,6 +55,8 @@ static char *render_data(const Request *request, const Results *results, Extra e
     json_object_update(document, extra.fields);
     if (request_switch(request, "json"))
         return document_to_text(document);
+    output_doubts(request, results);
+    document_spread_provenance(document);
     GString *out = g_string_new(NULL);
     csv_print_objects(json_object_get(document, extra.rows ? extra.rows : "cells"), out);
     return g_string_free(out, FALSE);

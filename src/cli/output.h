@@ -23,3 +23,6 @@ MUST_USE gboolean output_write(const char *text, GError **error);
 
 /* Unless --quiet. */
 void output_note(const Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For the forms that print no findings: notes those that bear on the figures. */
+void output_doubts(const Request *request, const Results *results);

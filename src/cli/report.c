@@ -7,19 +7,6 @@
 #include "store/generators.h"
 #include "study/overlay.h"
 
-/* The findings which say that a part of the results is not there. */
-#define GAPS "missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
-
-/* For the forms that print no findings. */
-static void note_gaps(const Request *request, const Results *results)
-{
-    for (guint i = 0; i < results->findings->len; i++) {
-        const Finding *finding = &g_array_index(results->findings, Finding, i);
-        if (names_list_has(GAPS, finding->id))
-            output_note(request, "%s", finding->message);
-    }
-}
-
 static gboolean check_forms(const Request *request, GError **error)
 {
     gboolean samples = request_switch(request, "samples"), against = request_path(request, "against") != NULL;
@@ -61,7 +48,7 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
     g_autoptr(Results) outcome = results_new();
     json_array_extend(outcome->runs, results->runs);
     for (guint i = 0; i < results->findings->len; i++)
-        if (names_list_has("relay-late " GAPS, g_array_index(results->findings, Finding, i).id))
+        if (names_list_has("relay-late " RESULTS_GAPS, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
     changes_note(changes, outcome->findings);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -85,13 +72,13 @@ int command_report(Request *request, GError **error)
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);
     results_finish(results);
-    if (request_switch(request, "csv") || request_switch(request, "samples") || request_path(request, "html"))
-        note_gaps(request, results);
     if (!output_page(request, results, error))
         return ERROR_FAULT;
+    gboolean page_alone =
+        request_path(request, "html") && !request_switch(request, "json") && !request_switch(request, "csv");
+    if (page_alone || request_switch(request, "samples"))
+        output_doubts(request, results);
     if (request_switch(request, "samples"))
         return samples_print(results, output_write, error) ? output_status(request, results) : ERROR_FAULT;
-    if (request_path(request, "html") && !request_switch(request, "json") && !request_switch(request, "csv"))
-        return output_status(request, results);
-    return output_results(request, results, (Extra){0}, error);
+    return page_alone ? output_status(request, results) : output_results(request, results, (Extra){0}, error);
 }

@@ -141,7 +141,10 @@ static Sheet *open_sheet(const char *name, GError **error)
         return sheet_open_text(name, embedded_text(intern_printf(FOLDER "%s.csv", name)));
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return sheet_open(name, error);
-    (void)error_input(error, "the device \"%s\" is neither a file nor built in, as cortex-m4 is", name);
+    (void)error_input(error,
+                      "the device \"%s\" is neither a file nor built in, as cortex-m4 is. On a board with Linux, "
+                      "\"pqtoll speed --save-device FILE\" makes one.",
+                      name);
     return NULL;
 }
 

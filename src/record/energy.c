@@ -56,8 +56,7 @@ static Energy share_out(Total total, double idle_watts)
 
 static Energy refuse(const Summary *summary, GArray *findings, const char *id, const char *message, const char *fix)
 {
-    g_autofree char *suite = cell_suite(&summary->cell);
-    findings_add(findings, (Finding){id, SEVERITY_LOW, suite, message, fix});
+    findings_add(findings, (Finding){id, SEVERITY_LOW, summary_suite(summary), message, fix});
     return (Energy){0};
 }
 
@@ -94,7 +93,13 @@ static const char *name_workload(const Cell *cell)
            "path: this is not a client's energy";
 }
 
-static Energy refuse_as_short(const Summary *summary, const char *meter, double least_s, GArray *findings)
+/* Short windows are left out. Where they hold most attempts, the rest would be a poor sample: the slow ones. */
+static gboolean is_too_short(const Summary *summary, double least_s)
+{
+    return 2 * add_up(summary->windows, FALSE, least_s, FALSE).attempts < summary->attempts;
+}
+
+static Energy refuse_as_short(const Summary *summary, const char *message, double least_s, GArray *findings)
 {
     Total all = add_up(summary->windows, FALSE, 0, FALSE);
     double runs = 2 * least_s * all.attempts / all.seconds, scale = pow(10, floor(log10(runs)));
@@ -103,17 +108,32 @@ static Energy refuse_as_short(const Summary *summary, const char *meter, double 
         fix = "The full handshakes that give tickets cut this cell's windows short. Use a faster meter.";
     else if (isfinite(runs) && runs > summary->attempts)
         fix = intern_printf("Give --runs %.0f or more.", ceil(runs / scale) * scale);
-    return refuse(summary, findings, "window-too-short",
-                  intern_printf("No energy figure: %s needs %.3g s of attempts without a break.", meter, least_s), fix);
+    return refuse(summary, findings, "window-too-short", message, fix);
 }
 
-/* Short windows are left out. Where they hold most attempts, the rest would be a poor sample: the slow ones. */
+/* Said at once, while the meter is still wired up. */
+static Energy await_export(const Summary *summary, double least_s, GArray *findings)
+{
+    findings_add(findings, (Finding){"awaits-export", SEVERITY_INFO, "--meter bench",
+                                     "The energy is in the bench meter's recording.",
+                                     "Export it, and run pqtoll report --meter-file FILE --meter-start TIME."});
+    if (!is_too_short(summary, least_s))
+        return (Energy){0};
+    return refuse_as_short(
+        summary,
+        intern_printf("Its turns lasted under %.3g s: too little for a slow meter, or an inexact --meter-start.",
+                      least_s),
+        least_s, findings);
+}
+
 static Energy measure(const Summary *summary, const json_t *meter, GArray *findings)
 {
     const char *name = g_intern_string(json_string_value(json_object_get(meter, "name")));
     double least_s = json_number_value(json_object_get(meter, "least_window_s"));
-    if (2 * add_up(summary->windows, FALSE, least_s, FALSE).attempts < summary->attempts)
-        return refuse_as_short(summary, name, least_s, findings);
+    if (is_too_short(summary, least_s))
+        return refuse_as_short(
+            summary, intern_printf("No energy figure: %s needs %.3g s of attempts without a break.", name, least_s),
+            least_s, findings);
     Total total = add_up(summary->windows, FALSE, least_s, TRUE), idle = add_up(summary->windows, TRUE, least_s, TRUE);
     if (2 * total.attempts < summary->attempts)
         return refuse(summary, findings, "no-energy",
@@ -144,12 +164,15 @@ Energy energy_assess(const Summary *summary, const json_t *provenance, GArray *f
         return (Energy){0};
     if (json_is_number(watts))
         return estimate(summary, json_number_value(watts), findings);
-    if (!json_is_string(json_object_get(meter, "name")))
+    const json_t *bench_window_s = json_object_get(provenance, "bench_window_s");
+    gboolean has_meter = json_is_string(json_object_get(meter, "name"));
+    if (!has_meter && !json_is_number(bench_window_s))
         return (Energy){0};
     if (g_str_equal(summary->cell.basis, "modelled"))
         return refuse(summary, findings, "no-energy", "No energy figure: a meter cannot see a modelled handshake.",
                       "--watts W gives an estimate.");
-    return measure(summary, meter, findings);
+    return has_meter ? measure(summary, meter, findings)
+                     : await_export(summary, json_number_value(bench_window_s), findings);
 }
 
 /* To six figures. */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "record/groups.h"
+#include "base/names.h"
 
 /* A relay that adds more than this share to a cell's time has spoilt it. */
 #define TOLERATED_LATENESS 0.05
@@ -67,6 +67,31 @@ static void pair_with_baselines(Results *results)
     }
 }
 
+static char *session_key(const Summary *summary)
+{
+    Cell cell = summary->cell;
+    cell.session = NULL;
+    cell.resume = NAN;
+    g_autofree char *others = cell_key(&cell, AXIS_ANY);
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", summary->run, others);
+}
+
+/* A resumed handshake shows no signature, so a target's is known only from a full one. */
+static void pair_with_full_handshakes(Results *results)
+{
+    g_autoptr(GHashTable) full = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < results->summaries->len; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        if (summary->cell.target && summary->negotiated.sig)
+            g_hash_table_insert(full, session_key(summary), summary);
+    }
+    for (guint i = 0; g_hash_table_size(full) > 0 && i < results->summaries->len; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        g_autofree char *key = session_key(summary);
+        summary->full = summary->negotiated.resumed == TRUE ? g_hash_table_lookup(full, key) : NULL;
+    }
+}
+
 guint64 results_varying_axes(const GPtrArray *summaries)
 {
     guint64 varying = 0;
@@ -84,6 +109,22 @@ guint64 results_varying_axes(const GPtrArray *summaries)
     return varying;
 }
 
+static gint compare_baseline_first(gconstpointer a, gconstpointer b)
+{
+    return (*(const Summary *const *)b)->cell.baseline - (*(const Summary *const *)a)->cell.baseline;
+}
+
+Groups *results_by_conditions(const GPtrArray *summaries)
+{
+    Groups *groups = groups_new();
+    for (guint i = 0; i < summaries->len; i++)
+        groups_add(groups, cell_key(&((const Summary *)summaries->pdata[i])->cell, AXIS_CONDITION),
+                   summaries->pdata[i]);
+    for (guint i = 0; i < groups->all->len; i++)
+        g_ptr_array_sort(groups->all->pdata[i], compare_baseline_first);
+    return groups;
+}
+
 /* A limit is met whatever the network, so cells that differ only in that share one finding. */
 static void add_failure(Results *results, const Summary *summary, guint64 varying)
 {
@@ -91,8 +132,8 @@ static void add_failure(Results *results, const Summary *summary, guint64 varyin
     AxisRole roles = always && failure_is_limit(&summary->failure) ? AXIS_CHAIN | AXIS_SOFTWARE : AXIS_CONDITION;
     const Cell *cell = &summary->cell;
     /* A target chooses what it was not asked for. */
-    g_autofree char *suite =
-        cell->target && !cell->sig && !cell->kem ? g_strconcat("the suite of ", cell->target, NULL) : cell_suite(cell);
+    const char *suite = cell->target && !cell->sig && !cell->kem ? intern_printf("the suite of %s", cell->target)
+                                                                 : summary_suite(summary);
     g_autofree char *conditions = cell_labels(&summary->cell, roles, varying);
     g_autofree char *subject =
         g_strconcat(suite, *conditions ? ", " : "", conditions, " (", summary->cell.basis, ")", NULL);
@@ -138,6 +179,7 @@ static void add_energy(Results *results, Summary *summary)
 void results_finish(Results *results)
 {
     pair_with_baselines(results);
+    pair_with_full_handshakes(results);
     guint64 varying = results_varying_axes(results->summaries);
     guint unfinished = 0, cells = results->summaries->len;
     g_autoptr(Groups) hosts = groups_new();
@@ -157,6 +199,13 @@ void results_finish(Results *results)
                                intern_printf("%u of %u cells have fewer attempts than planned.", unfinished, cells),
                                "The run was interrupted, or is still going."});
     findings_sort(results->findings);
+}
+
+gboolean results_are_doubted_by(const Finding *finding)
+{
+    return names_list_has(RESULTS_GAPS " relay-late relay-overflow rate-understated few-runs unfinished-run "
+                                       "conditions-changed throttled device-is-faster",
+                          finding->id);
 }
 
 gboolean results_are_clean(const Results *results)

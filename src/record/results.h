@@ -1,6 +1,7 @@
 /* Results are the summaries, findings and provenance of some runs: what every output is made from. */
 #pragma once
 
+#include "record/groups.h"
 #include "record/summary.h"
 
 enum { RESULTS_MOST_SHARDS = 10000 };
@@ -33,3 +34,12 @@ gboolean results_are_clean(const Results *results);
 
 /* A bit for each row of cell_axes that the cells of an array of Summary disagree on. */
 guint64 results_varying_axes(const GPtrArray *summaries);
+
+/* The summaries that differ only in their suite, each group with its baseline first. */
+Groups *results_by_conditions(const GPtrArray *summaries);
+
+/* The findings which say that a part of the results is not there. */
+#define RESULTS_GAPS "missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
+
+/* Whether the finding is such a gap or spoils figures, and so must go wherever they go. */
+gboolean results_are_doubted_by(const Finding *finding);

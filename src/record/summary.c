@@ -116,6 +116,19 @@ void summary_free(Summary *summary)
     g_free(summary);
 }
 
+const char *summary_suite(const Summary *summary)
+{
+    const Negotiated *used = &(summary->full ? summary->full : summary)->negotiated;
+    Cell cell = summary->cell;
+    gboolean is_old = cell.target && !cell.kem && used->tls && !g_str_equal(used->tls, "1.3");
+    if (cell.target) {
+        cell.sig = cell.sig ? cell.sig : used->sig ? used->sig : used->resumed == TRUE ? "resumed" : NULL;
+        cell.kem = cell.kem ? cell.kem : used->kem;
+    }
+    g_autofree char *suite = cell_suite(&cell);
+    return is_old ? intern_printf("%s on TLS %s", suite, used->tls) : g_intern_string(suite);
+}
+
 double summary_over_baseline(const Summary *summary)
 {
     if (!summary->baseline)

@@ -36,6 +36,7 @@ struct Summary {
     Energy energy;   /* set by results_finish */
 
     const Summary *baseline; /* of the same run and conditions, or NULL; set by results_finish */
+    const Summary *full;     /* likewise: of a target's resumed cell, the one with full handshakes */
 
     /* Only where the cells of several generators were merged. */
     GPtrArray *parts;          /* of Summary; owned */
@@ -53,6 +54,9 @@ typedef struct Tally Tally;
 Tally *tally_new(const Cell *cell);
 void tally_add(const Sample *sample, gpointer tally);
 Summary *tally_finish(Tally *tally);
+
+/* As cell_suite, with what a target chose where the cell left that open. Interned. */
+const char *summary_suite(const Summary *summary);
 
 /* Its median time over its baseline's, or NAN. */
 double summary_over_baseline(const Summary *summary);

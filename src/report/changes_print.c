@@ -57,7 +57,8 @@ json_t *changes_to_json(const GArray *changes)
 static void add_change(Grid *grid, const Change *change, guint64 varying)
 {
     const Cell *cell = &change->after->cell;
-    g_autofree char *suite = cell_suite(cell), *conditions = cell_labels(cell, AXIS_CONDITION, varying);
+    const char *suite = summary_suite(change->after);
+    g_autofree char *conditions = cell_labels(cell, AXIS_CONDITION, varying);
     double scale = quantities[change->quantity].scale, ratio = change->new_value / change->old_value;
     int decimals = change->quantity == QUANTITY_TIME ? 4 : 0;
     grid_add(grid, intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions), cell->basis,

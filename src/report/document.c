@@ -133,6 +133,19 @@ json_t *document_new(const Results *results)
     return json_pack("{si so so sO}", "schema", SCHEMA, "cells", cells, "findings", findings, "runs", results->runs);
 }
 
+void document_spread_provenance(json_t *document)
+{
+    static const char *const names[] = {"host", "cpu", "started", "seed", "pqtoll", "openssl"};
+    const json_t *cells = json_object_get(document, "cells"), *runs = json_object_get(document, "runs");
+    for (gsize i = 0; i < json_array_size(cells); i++) {
+        json_t *cell = json_array_get(cells, i);
+        const json_t *run = json_array_get(runs, (gsize)json_integer_value(json_object_get(cell, "run")) - 1);
+        for (gsize j = 0; j < G_N_ELEMENTS(names); j++)
+            if (json_object_get(run, names[j]))
+                json_object_set(cell, names[j], json_object_get(run, names[j]));
+    }
+}
+
 char *document_to_text(const json_t *document)
 {
     g_autofree char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(15));

@@ -36,27 +36,47 @@ static void print_heat(const GPtrArray *summaries, GString *out)
                                                             : ", and was not throttled");
 }
 
+static void add_row(Grid *grid, const Summary *summary, gboolean has_idle)
+{
+    const Energy *energy = &summary->energy;
+    const char *watts = intern_printf("%.3g", energy->watts);
+    if (has_idle)
+        grid_add(grid, summary_suite(summary), in_mj(energy->per_completed_j), in_mj(energy->above_idle_j),
+                 in_mj(energy->per_attempt_j), in_mj(energy->above_idle_per_attempt_j), watts, NULL);
+    else
+        grid_add(grid, summary_suite(summary), in_mj(energy->per_completed_j), in_mj(energy->per_attempt_j), watts,
+                 NULL);
+}
+
+static void print_metered(const GPtrArray *metered, guint64 varying, GString *out)
+{
+    const Energy *first = &((const Summary *)metered->pdata[0])->energy;
+    gboolean has_idle = !isnan(first->idle_watts);
+    print_heading(first, out);
+    g_autoptr(Groups) groups = results_by_conditions(metered);
+    g_autoptr(Grid) grid = grid_new(has_idle ? "lrrrrr" : "lrrr");
+    if (has_idle)
+        grid_add(grid, "cell", "per completed", "above idle", "per attempt", "above idle", "watts", NULL);
+    else
+        grid_add(grid, "cell", "per completed", "per attempt", "watts", NULL);
+    for (guint i = 0; i < groups->all->len; i++) {
+        const GPtrArray *group = groups->all->pdata[i];
+        g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);
+        if (*conditions)
+            grid_add(grid, intern_printf("== %s", conditions), NULL);
+        for (guint j = 0; j < group->len; j++)
+            add_row(grid, group->pdata[j], has_idle);
+    }
+    grid_print(grid, out);
+}
+
 void energy_table_print(const GPtrArray *summaries, GString *out)
 {
-    guint64 varying = results_varying_axes(summaries);
-    g_autoptr(Grid) grid = NULL;
-    for (guint i = 0; i < summaries->len; i++) {
-        const Summary *summary = summaries->pdata[i];
-        const Energy *energy = &summary->energy;
-        if (!energy->meter)
-            continue;
-        if (!grid) {
-            print_heading(energy, out);
-            grid = grid_new("lrrrrr");
-            grid_add(grid, "cell", "per completed", "above idle", "per attempt", "above idle", "watts", NULL);
-        }
-        g_autofree char *suite = cell_suite(&summary->cell);
-        g_autofree char *conditions = cell_labels(&summary->cell, AXIS_CONDITION, varying);
-        grid_add(grid, intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions),
-                 in_mj(energy->per_completed_j), in_mj(energy->above_idle_j), in_mj(energy->per_attempt_j),
-                 in_mj(energy->above_idle_per_attempt_j), intern_printf("%.3g", energy->watts), NULL);
-    }
-    if (grid)
-        grid_print(grid, out);
+    g_autoptr(GPtrArray) metered = g_ptr_array_new();
+    for (guint i = 0; i < summaries->len; i++)
+        if (((const Summary *)summaries->pdata[i])->energy.meter)
+            g_ptr_array_add(metered, summaries->pdata[i]);
+    if (metered->len > 0)
+        print_metered(metered, results_varying_axes(summaries), out);
     print_heat(summaries, out);
 }

@@ -7,15 +7,6 @@
 #include "record/results.h"
 #include "report/text.h"
 
-static const char *name_suite(const Summary *summary)
-{
-    const Negotiated *used = &summary->negotiated;
-    g_autofree char *suite = cell_suite(&summary->cell);
-    if (!summary->cell.target)
-        return g_intern_string(suite);
-    return intern_printf("%s/%s", used->sig ? used->sig : "?", used->kem ? used->kem : "?");
-}
-
 static const char *name_offer(const Summary *summary)
 {
     const Cell *cell = &summary->cell;
@@ -32,10 +23,10 @@ static void add_row(Grid *grid, const Summary *summary)
     const json_t *account = json_object_get(summary->details, isnan(summary->cell.p99_ns) ? "load" : "capacity");
     const char *bottleneck = json_string_value(json_object_get(account, "bottleneck"));
     if (summary->completed == 0)
-        grid_add(grid, name_suite(summary), name_offer(summary), done,
+        grid_add(grid, summary_suite(summary), name_offer(summary), done,
                  summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run", NULL);
     else
-        grid_add(grid, name_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
+        grid_add(grid, summary_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
                  text_ms(total->median), text_ms(total->p99), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
                  text_figure(measures[MEASURE_SERVER_CPU_NS].mean / NS_PER_MS, 2), bottleneck ? bottleneck : "-", NULL);
 }

@@ -55,6 +55,15 @@ static json_t *describe_axes(void)
     return axes;
 }
 
+static json_t *list_doubts(const Results *results, const json_t *findings)
+{
+    json_t *doubts = json_array();
+    for (guint i = 0; i < results->findings->len; i++)
+        if (results_are_doubted_by(&g_array_index(results->findings, Finding, i)))
+            json_array_append(doubts, json_array_get(findings, i));
+    return doubts;
+}
+
 static json_t *describe_spread(const Distribution *time)
 {
     return json_pack("{so so so so}", "least", json_figure(time->least / NS_PER_MS), "p25",
@@ -93,8 +102,7 @@ static gboolean add_to_cells(const Results *results, json_t *cells, GError **err
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         json_t *cell = json_array_get(cells, i);
-        g_autofree char *suite = cell_suite(&summary->cell);
-        json_object_set_new(cell, "suite", json_text(suite));
+        json_object_set_new(cell, "suite", json_text(summary_suite(summary)));
         json_object_set_new(cell, "spread", describe_spread(&summary->measures[MEASURE_TOTAL_NS]));
         json_object_del(cell, "sequence");
         if (!summary->source || !g_str_equal(summary->cell.kind, "wifi") || messages >= MOST_MESSAGES)
@@ -160,6 +168,7 @@ gboolean page_write(const Results *results, const char *path, GError **error)
         return FALSE;
     g_autoptr(json_t) data = document_new(results);
     json_object_set_new(data, "axes", describe_axes());
+    json_object_set_new(data, "doubts", list_doubts(results, json_object_get(data, "findings")));
     if (!add_to_cells(results, json_object_get(data, "cells"), error))
         return FALSE;
     json_object_set_new(data, "shared", share_out(json_object_get(data, "cells")));

@@ -14,6 +14,8 @@
 /* More cells than this with one message are counted, not named. */
 enum { MOST_SUBJECTS = 6 };
 
+enum { LEAST_FOR_INTERVAL = 6 };
+
 static const char *explain_basis(const char *basis)
 {
     if (g_str_equal(basis, "emulated"))
@@ -24,7 +26,7 @@ static const char *explain_basis(const char *basis)
 static void add_handshake(Grid *grid, const Summary *summary)
 {
     const Distribution *measures = summary->measures, *total = &measures[MEASURE_TOTAL_NS];
-    g_autofree char *suite = cell_suite(&summary->cell);
+    const char *suite = summary_suite(summary);
     const char *done = intern_printf("%u/%u", summary->completed, summary->attempts);
     if (summary->completed == 0) {
         grid_add(grid, suite, done, summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run",
@@ -48,9 +50,16 @@ static void add_handshake(Grid *grid, const Summary *summary)
              text_ms(measures[MEASURE_SERVER_NS].mean), NULL);
 }
 
-static gint compare_baseline_first(gconstpointer a, gconstpointer b)
+/* No interval is wider than the range, which holds the true median with a chance of 1 - 2^(1-n). */
+static void note_short_intervals(const GPtrArray *summaries, GString *out)
 {
-    return (*(const Summary *const *)b)->cell.baseline - (*(const Summary *const *)a)->cell.baseline;
+    gboolean any = FALSE;
+    for (guint i = 0; i < summaries->len; i++) {
+        guint completed = ((const Summary *)summaries->pdata[i])->completed;
+        any |= completed > 1 && completed < LEAST_FOR_INTERVAL;
+    }
+    if (any)
+        g_string_append(out, "With fewer than six attempts an interval is only their range, and less sure than 95%.\n");
 }
 
 static void print_handshakes(const GPtrArray *summaries, GString *out)
@@ -64,14 +73,14 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
               is_tls
                   ? tls_table_legend
                   : "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
-    g_autoptr(Groups) groups = groups_new();
-    for (guint i = 0; i < summaries->len; i++)
-        groups_add(groups, cell_key(&((const Summary *)summaries->pdata[i])->cell, AXIS_CONDITION),
-                   summaries->pdata[i]);
+    if (is_tls)
+        tls_table_note_devices(summaries, out);
+    else
+        note_short_intervals(summaries, out);
+    g_autoptr(Groups) groups = results_by_conditions(summaries);
     g_autoptr(Grid) grid = grid_new("lrrrrrrrrrrr");
     for (guint i = 0; i < groups->all->len; i++) {
-        GPtrArray *group = groups->all->pdata[i];
-        g_ptr_array_sort(group, compare_baseline_first);
+        const GPtrArray *group = groups->all->pdata[i];
         g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);
         grid_add(grid, "", NULL);
         if (*conditions)
@@ -96,6 +105,7 @@ static void print_operations(const GPtrArray *summaries, GString *out)
 {
     text_wrap(out, "", 0,
               "Basis: measured. Times in µs; \"over\" is the median over the first provider's. Memory in KiB.");
+    note_short_intervals(summaries, out);
     g_string_append_c(out, '\n');
     g_autoptr(Grid) grid = grid_new("lllrrrrrrr");
     grid_add(grid, "algorithm", "operation", "provider", "runs", "median", "interval", "p95", "p99", "over", "memory",

@@ -62,6 +62,7 @@ static gboolean open_meter(Metering *metering, const Plan *plan, const char *nam
                            name);
     if (g_str_equal(name, "bench")) {
         metering->least_window_ns = BENCH_WINDOW_NS;
+        json_object_set_new(metering->lab->provenance, "bench_window_s", json_integer(BENCH_WINDOW_NS / NS_PER_S));
         return TRUE;
     }
     metering->sensor = sensor_open(name, error);
@@ -90,7 +91,15 @@ Metering *metering_open(const Plan *plan, const Request *request, GError **error
     }
     if (!isnan(watts.number))
         json_object_set_new(plan->lab->provenance, "watts", json_figure(watts.number));
-    return !meter.text || open_meter(metering, plan, meter.text, error) ? g_steal_pointer(&metering) : NULL;
+    if (meter.text && !open_meter(metering, plan, meter.text, error))
+        return NULL;
+    if (meter.text && metering->least_window_ns == 0 && request_given(request, "meter").source != SOURCE_DEFAULT)
+        findings_add(plan->lab->findings,
+                     (Finding){"no-energy", SEVERITY_LOW, "this machine",
+                               "No sensor could see these cells, so there is no figure for energy.",
+                               "\"pqtoll doctor\" says which sensors work. Use --meter bench with a bench meter, or "
+                               "--watts W for an estimate."});
+    return g_steal_pointer(&metering);
 }
 
 void metering_free(Metering *metering)

@@ -156,10 +156,25 @@ function failureText(cells) {
   return failed > 0 ? `${figure(failed)} of ${figure(sum(cells, (cell) => cell.attempts))} failed` : "";
 }
 
-/** What identifies a cell in exported data. @param {Cell} cell */
+/** Each of the cell's algorithms, as its axis and the code that ran it. @param {Cell} cell @returns {string[][]} */
+function codeOf(cell) {
+  if (cell.algorithm) return [["algorithm", `${cell.implementation} ${cell.implementation_version ?? ""}`]];
+  return Object.entries(cell.algorithms ?? {}).flatMap(([part, facts]) => (facts ? [[part, facts.implementation]] : []));
+}
+
+/** Which code ran each algorithm: a time means little without it. @param {Cell[]} cells */
+function implementations(cells) {
+  const pairs = cells.flatMap((cell) => codeOf(cell).map(([part, code]) => [code, cell[part]]));
+  return grouped(pairs, ([code]) => code).map((own) => [`run by ${own[0][0]}`, distinct(own.map(([, name]) => name)).join(", ")]);
+}
+
+/** What identifies a cell in exported data, and where it came from. @param {Cell} cell */
 function cellFields(cell) {
   const axes = results.axes.filter(({ name }) => (cell[name] ?? null) !== null).map(({ name }) => [name, cell[name]]);
   const { run, kind, basis, attempts, completed } = cell;
-  return { run, host: results.runs[run - 1].host, kind, basis, ...Object.fromEntries(axes), attempts, completed,
-    failure_id: cell.failure?.id };
+  const { host, cpu, started, seed, pqtoll, openssl } = results.runs[run - 1];
+  const code = codeOf(cell).map(([part, name]) => [`${part}_implementation`, name]);
+  return { run, host, kind, basis, ...Object.fromEntries(axes), attempts, completed,
+    failure_id: cell.failure?.id, cpu, started, seed, pqtoll, openssl, ...Object.fromEntries(code),
+    cautions: distinct(results.doubts.map(({ id }) => id)).join(" ") };
 }

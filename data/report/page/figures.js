@@ -25,6 +25,15 @@ function wrapped(pen, text, room) {
   return lines;
 }
 
+/** What an image must say for itself, once it has left the page. @param {Cell[]} cells @param {Run} run */
+function origins(cells, run) {
+  const daemons = Object.entries(run.daemons ?? {}).map(([name, { version }]) => [name, version]);
+  const facts = [["pqtoll", run.pqtoll], ["OpenSSL", run.openssl], ...daemons, ["seed", run.seed], ["begun", run.started]];
+  const made = facts.filter(([, value]) => value !== undefined).map((fact) => fact.join(" ")).join(", ");
+  const doubts = distinct(results.doubts.map(({ message }) => `Read with care. ${message}`));
+  return [[made, ...implementations(cells).map(([code, names]) => `${code}: ${names}`)].join(" · "), ...doubts.slice(0, 3)];
+}
+
 /** The chart on white with its words, at three times the screen's density. @param {Plot} plot @param {string} title @param {string[]} captions */
 function plotImage(plot, title, captions) {
   const [margin, density, leading] = [20, 3, 18];
@@ -84,7 +93,9 @@ function addFigure(parent, kind, batch) {
     const [completed, attempts] = [sum(cells, (cell) => cell.completed), sum(cells, (cell) => cell.attempts)];
     const parts = [sliceConditions(view.cells, batch, kind.across), `${figure(completed)} of ${counted(attempts, "attempt")} completed`,
       `${own} on ${batch.run.host} (${batch.run.cpu ?? batch.run.architecture ?? "generators as one"})`];
-    return [parts.filter(Boolean).join(" · "), [kind.note, more].filter(Boolean).join(" ")];
+    const isShort = kind.note.includes("95%") && cells.some((cell) => cell.completed > 1 && cell.completed < 6);
+    const short = isShort && "With fewer than six attempts an interval is only their range, and less sure than 95%.";
+    return [parts.filter(Boolean).join(" · "), [kind.note, short, more].filter(Boolean).join(" ")];
   };
   const redraw = (printing = false) => {
     const canvas = element("canvas");
@@ -97,7 +108,7 @@ function addFigure(parent, kind, batch) {
     chart = drawPlot(canvas, view.plot, theme, printing ? 900 : holder.clientWidth, printing ? 3 : devicePixelRatio);
   };
   const actions = element("div", "actions",
-    button("Save image", () => download(`${kind.id}.png`, plotImage(view.plot, kind.title, captions()))),
+    button("Save image", () => download(`${kind.id}.png`, plotImage(view.plot, kind.title, [...captions(), ...origins(view.plot.cells, batch.run)]))),
     button("Save data", () => downloadCsv(`${kind.id}.csv`, view.plot.table())));
   const menus = viewMenus(views.map(({ cells }) => cells[0]), heldAxes(batch, kind.across), (index) => {
     view = views[index];

@@ -21,18 +21,10 @@ function plainText(value) {
   return Object.entries(value).map(([name, part]) => (part && typeof part === "object" ? `${name} ${plainText(part)};` : plainText(part))).join(" ").replace(/;$/, "");
 }
 
-/** Which code ran each algorithm: a time means little without it. @param {Run} run */
-function implementations(run) {
-  const pairs = results.cells.filter((cell) => cell.run === run.id).flatMap((cell) => (cell.algorithm
-    ? [[`${cell.implementation} ${cell.implementation_version ?? ""}`, cell.algorithm]]
-    : Object.entries(cell.algorithms ?? {}).flatMap(([part, facts]) => (facts ? [[facts.implementation, cell[part]]] : []))));
-  return grouped(pairs, ([code]) => code).map((own) => [`run by ${own[0][0]}`, distinct(own.map(([, name]) => name)).join(", ")]);
-}
-
 function showProvenance() {
   const cards = [...results.runs].reverse().map((run) => {
     const { id, command, ...others } = run;
-    const facts = [["command", command], ...Object.entries(others), ...implementations(run)];
+    const facts = [["command", command], ...Object.entries(others), ...implementations(results.cells.filter((cell) => cell.run === id))];
     return element("div", "card", element("h3", "", `Run ${id} on ${run.host}`),
       element("dl", "", ...facts.flatMap(([name, value]) => [element("dt", "", name.replaceAll("_", " ")), element("dd", "", plainText(value))])));
   });

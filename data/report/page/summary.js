@@ -172,12 +172,8 @@ const SENTENCES = new Map([
   ["speed", [operationSentences]],
 ]);
 
-/** The findings that bear on every figure below them. */
-const DOUBTS = ["missing-shards", "unfinished-shard", "absent-generator", "lone-generator", "no-overlap", "partial-overlap",
-  "relay-late", "rate-understated", "unfinished-run", "conditions-changed", "throttled"];
-
 function showDoubts() {
-  const doubts = distinct(results.findings.filter(({ id }) => DOUBTS.includes(id)).map(({ message, fix }) => `${message} ${fix}`));
+  const doubts = distinct(results.doubts.map(({ message, fix }) => `${message} ${fix}`));
   byId("summary").append(...folded(doubts.map((doubt) => element("div", "caution", strong("Read with care. "), doubt)), 5, "more cautions"));
 }
 

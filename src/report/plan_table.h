@@ -1,0 +1,6 @@
+/* The cells of a run that has not begun, as text. */
+#pragma once
+
+#include "record/results.h"
+
+void plan_table_print(const Results *results, GString *out);
