@@ -347,6 +347,19 @@ def test_what_if_stands_beside_the_capture_and_doubts_too_short_a_chain():
     assert max(map(len, rows)) <= 80
 
 
+@pytest.mark.parametrize("method", ["tls", "peap"])
+def test_what_if_on_a_slow_radio_agrees_with_the_model_of_that_radio(method):
+    words = ("wifi", "--engine", "model", "--method", method, "--intermediates", 1, "--link", "wifi-2.4", "--runs", 5,
+             "--baseline", "none", "--seed", 1)
+    pqtoll(*words, "--sig", "RSA-2048", "--kem", "X25519", "--pcap", "today.pcap")
+    later, = document(*words, "--sig", "ML-DSA-65")["cells"]
+    forecast = document("analyze", "today.pcap", "--what-if", "ML-DSA-65/X25519MLKEM768", "--intermediates", 1)
+    assert forecast["cells"][-1]["network"]["client"]["us_per_byte"] == pytest.approx(8, rel=0.1)  # 1 Mb/s
+    # The model times its cryptography on this machine, so that is left out of the lower bound and allowed for above.
+    air = later["ms"]["air"]["mean"]
+    assert air < forecast["cells"][-1]["ms"]["total"]["median"] < air * 1.15
+
+
 def test_what_if_warns_of_access_points_as_check_does():
     results = what_if((500, 500), (10, 10), "--server", "hostapd-2.10")
     assert results["cells"][1]["completed"] == 1 and 40 < results["cells"][1]["round_trips"] <= 50

@@ -121,14 +121,19 @@ static void note_missed_packets(Trace *trace, const Eap *eap)
     }
 }
 
-static void note_turn(Trace *trace, const Event *event)
+static void note_turn(Trace *trace, const Event *event, const Eap *eap)
 {
-    TraceSide *side = &trace->sides[event->direction];
-    gboolean is_within_flight = side->unfinished || trace->sides[direction_opposite(event->direction)].unfinished;
-    if (is_within_flight && trace->unanswered_repeats == 0) {
-        side->turns_ns += MAX(event->time_ns - trace->progress_ns, 0);
-        side->turns++;
-    }
+    enum { MOST_SHORT_BYTES = 128 };
+    TraceSide *side = &trace->sides[event->direction], *other = &trace->sides[direction_opposite(event->direction)];
+    guint bytes = eap->length + other->last_eap_bytes;
+    gboolean is_within_flight = side->unfinished || other->unfinished;
+    gboolean is_short = bytes <= MOST_SHORT_BYTES && eap->type > EAP_IDENTITY && other->eap_packets > 0;
+    if (trace->unanswered_repeats > 0 || !(is_within_flight || is_short))
+        return;
+    TraceTurns *turns = is_within_flight ? &side->turns : &side->short_turns;
+    turns->wait_ns += MAX(event->time_ns - trace->progress_ns, 0);
+    turns->eap_bytes += bytes;
+    turns->count++;
 }
 
 static void start(Trace *trace, gint64 time_ns)
@@ -161,7 +166,7 @@ static void add_eap(Trace *trace, const Event *event, const Eap *eap)
         trace->gaps |= gaps_before(trace, eap);
     }
     note_missed_packets(trace, eap);
-    note_turn(trace, event);
+    note_turn(trace, event, eap);
     TraceSide *side = &trace->sides[event->direction];
     trace->progress_ns = event->time_ns;
     trace->unanswered_repeats = 0;

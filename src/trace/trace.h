@@ -8,6 +8,13 @@
 
 typedef enum { OUTCOME_OPEN, OUTCOME_SUCCESS, OUTCOME_FAILURE } Outcome;
 
+/* Waits for one side's packets, summed. */
+typedef struct {
+    gint64 wait_ns;
+    guint eap_bytes; /* of the packets and of those that they answer */
+    guint count;
+} TraceTurns;
+
 /* One side's latest TLS flight, and the extremes of all its packets. */
 typedef struct {
     TlsReader reader;
@@ -27,9 +34,9 @@ typedef struct {
     guint last_radius_bytes;
     guint largest_radius_bytes;
 
-    /* The waits for its acknowledgements and later fragments, which take no cryptography. */
-    gint64 turns_ns;
-    guint turns;
+    /* Both take next to no cryptography. */
+    TraceTurns turns;       /* for its acknowledgements and later fragments */
+    TraceTurns short_turns; /* for its other short answers to short packets */
 } TraceSide;
 
 /* An EAP id that is further ahead is not taken for the same exchange. */

@@ -34,6 +34,10 @@ typedef struct {
     Fragmenter fragmenters[DIRECTION_COUNT];
     gint64 turns_ns[DIRECTION_COUNT];
 
+    /* The client's turn as a fixed time and the time of its bytes, which on a slow radio is most of it. */
+    gint64 fixed_ns;
+    gint64 byte_ns;
+
     /* Of a full handshake that completed; else UNMEASURED. */
     gint64 round_trips;
     gint64 total_ns;

@@ -18,6 +18,29 @@ enum { SPARE_BYTES = 300 };
 
 static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
 
+/* In the mean turn, as link_send counts them. One of its two packets is an acknowledgement, or about as short. */
+static double wire_bytes(const TraceTurns *turns)
+{
+    enum { ACK_BYTES = 6 };
+    guint other_bytes = MAX(turns->eap_bytes / turns->count, ACK_BYTES) - ACK_BYTES;
+    return (double)(link_wire_bytes(EAPOL_HEADER_BYTES + ACK_BYTES) +
+                    link_wire_bytes(EAPOL_HEADER_BYTES + other_bytes));
+}
+
+/* The line through the long turns and the short ones, held to where neither part is negative. */
+static void part_client_turn(const TraceSide *side, Profile *profile)
+{
+    const TraceTurns *longer = &side->turns, *shorter = &side->short_turns;
+    profile->fixed_ns = profile->turns_ns[DIRECTION_UP];
+    profile->byte_ns = longer->count > 0 ? 0 : UNMEASURED;
+    if (longer->count == 0 || shorter->count == 0 || wire_bytes(longer) < 2 * wire_bytes(shorter))
+        return;
+    double wait_ns = (double)profile->fixed_ns;
+    double byte_ns = (wait_ns - (double)shorter->wait_ns / shorter->count) / (wire_bytes(longer) - wire_bytes(shorter));
+    profile->byte_ns = (gint64)CLAMP(byte_ns, 0, wait_ns / wire_bytes(longer));
+    profile->fixed_ns -= (gint64)((double)profile->byte_ns * wire_bytes(longer));
+}
+
 void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample)
 {
     gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
@@ -33,8 +56,9 @@ void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample)
         const TraceSide *side = &trace->sides[direction];
         guint bytes = MAX(side->first_fragment_bytes, side->later_fragment_bytes);
         profile.fragmenters[direction] = (Fragmenter){bytes, bytes - side->first_fragment_bytes, side->always_length};
-        profile.turns_ns[direction] = side->turns > 0 ? side->turns_ns / side->turns : UNMEASURED;
+        profile.turns_ns[direction] = side->turns.count > 0 ? side->turns.wait_ns / side->turns.count : UNMEASURED;
     }
+    part_client_turn(&trace->sides[DIRECTION_UP], &profile);
     g_array_append_val(profiles, profile);
 }
 
@@ -142,7 +166,19 @@ static gboolean note_longer_chain(const Analysis *analysis, const Cell *assumed,
     return TRUE;
 }
 
-/* A capture cannot part a link's delay from the handling behind it, so each side's whole turn goes to its program. */
+/* The part of the client's turn that grows with its bytes becomes a wire of that rate. */
+static void adopt_rate(const GArray *profiles, guint8 method, Network *network, json_t *client, GString *account)
+{
+    double byte_ns = median_figure(profiles, method, offsetof(Profile, byte_ns));
+    json_object_set_new(client, "us_per_byte", json_figure(byte_ns / NS_PER_US));
+    if (!(byte_ns > 0))
+        return;
+    network->access.wire_mbps = 8 * NS_PER_US / byte_ns;
+    network->handling[ROLE_SUPPLICANT].round_ns = (gint64)median_figure(profiles, method, offsetof(Profile, fixed_ns));
+    g_string_append_printf(account, "The client's wait grows by %.2f µs a byte. ", byte_ns / NS_PER_US);
+}
+
+/* A capture cannot part a link's delay from the handling behind it, so each side's fixed wait goes to its program. */
 static json_t *adopt_network(const GArray *profiles, guint8 method, Network *network, GString *account)
 {
     static const Role roles[DIRECTION_COUNT] = {ROLE_SUPPLICANT, ROLE_SERVER};
@@ -161,6 +197,7 @@ static json_t *adopt_network(const GArray *profiles, guint8 method, Network *net
                                units_grouped(bytes), is_seen ? "" : " (its default: it split no flight here)",
                                isnan(turn_ms) ? "no delay known" : intern_printf("%.3f ms a round trip", turn_ms));
     }
+    adopt_rate(profiles, method, network, json_object_get(described, sender_names[DIRECTION_UP]), account);
     return described;
 }
 
@@ -168,10 +205,11 @@ static void forget_parts(Summary *summary, gboolean has_delays)
 {
     const Distribution *measures = summary->measures;
     if (has_delays)
-        json_object_set_new(summary->details, "split_ms",
-                            json_pack("{so sn so}", "client_side",
-                                      json_figure(rint(measures[MEASURE_CLIENT_NS].mean) / NS_PER_MS), "ap",
-                                      "server_side", json_figure(rint(measures[MEASURE_SERVER_NS].mean) / NS_PER_MS)));
+        json_object_set_new(
+            summary->details, "split_ms",
+            json_pack("{so sn so}", "client_side",
+                      json_figure(rint(measures[MEASURE_CLIENT_NS].mean + measures[MEASURE_AIR_NS].mean) / NS_PER_MS),
+                      "ap", "server_side", json_figure(rint(measures[MEASURE_SERVER_NS].mean) / NS_PER_MS)));
     for (Measure measure = has_delays ? MEASURE_CLIENT_NS : MEASURE_TOTAL_NS; measure < MEASURE_TIME_COUNT; measure++)
         summary->measures[measure] = statistics_describe(NULL, 0);
     summary->measures[MEASURE_LINK_RETRIES] = summary->measures[MEASURE_FRAMES_LOST] = statistics_describe(NULL, 0);
