@@ -11,5 +11,3 @@ if ! checkup=$("$build/pqtoll" doctor --strict); then
 fi
 rm -f "$build"/demo.db*
 "$build/pqtoll" run "$(dirname "$0")/../studies/demo.ini" --engine "$engine" --db "$build/demo.db" --html "$build/demo.html"
-echo
-echo "The page, with charts: $build/demo.html"

@@ -245,7 +245,7 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
 
     const Implementation *roles = forecast->network.parties.roles;
     g_string_append_printf(
-        account, "Assumed: the limits of %s and %s, method %s, %.0f intermediates, %s, and typical CPU times.",
+        account, "Assumed: the limits of %s and %s, method %s, intermediates %.0f, %s, and typical CPU times.",
         roles[ROLE_SERVER].title, roles[ROLE_SUPPLICANT].title, cell.method, cell.intermediates,
         cell.send_root ? "roots sent" : "no root sent");
     findings_add(results->findings,
