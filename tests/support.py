@@ -61,6 +61,11 @@ def openssl(*words, **options):
     return pqtoll("exec", "openssl", *words, **options).stdout
 
 
+def compresses_certificates():
+    """Whether a client's chain is compressed (RFC 8879), as on Debian 13. Its size then depends on its keys."""
+    return "ZLIB" not in openssl("list", "-disabled")
+
+
 def finding_ids(results):
     return {finding["id"] for finding in results["findings"]}
 

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from support import document, refusal, tshark
+from support import document, pqtoll, refusal, tshark
 
 ECDSA = ("--suites", "ECDSA-P256/X25519")
 MODEL = ("--engine", "model")
@@ -97,8 +97,10 @@ def test_the_wait_after_a_repeated_response_is_not_the_access_points():
 
 
 def test_clients_with_an_access_point_and_a_core_each_are_as_if_alone():
-    alone, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms")
-    apart, = cells(*MODEL, "--runs", 400, "--backhaul", "10ms", "--clients", 20, "--access-points", 20, "--workers", 20)
+    pqtoll("pki", "--out", "pki")
+    words = (*MODEL, "--pki", "pki", "--runs", 400, "--backhaul", "10ms")
+    alone, = cells(*words)
+    apart, = cells(*words, "--clients", 20, "--access-points", 20, "--workers", 20)
     assert sizes(apart) == sizes(alone) and apart["per_attempt"]["collisions"] == 0
     for part in "air", "ap", "backhaul":
         assert mean(apart, part) == pytest.approx(mean(alone, part), rel=0.02)

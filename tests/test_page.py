@@ -29,6 +29,7 @@ seed = 1
 watts = 2
 [wifi]
 kind = wifi
+server = freeradius-3.2.1
 engine = model
 suites = ML-DSA-44/ML-KEM-512, p256_mldsa44/p256_mlkem512, Falcon-512/ML-KEM-512, ML-DSA-65/ML-KEM-768
 link = wifi-5, wifi-2.4
@@ -36,6 +37,7 @@ method = tls, ttls-pap
 session = full, resumed
 [too large]
 kind = wifi
+server = freeradius-3.2.1
 engine = model
 suites = ML-DSA-87/ML-KEM-1024
 intermediates = 1

@@ -42,6 +42,8 @@ CPU_INLINE void expand(const HqcParameters *parameters, HqcDense *out, const Hqc
             bool present = first + t < sparse->weight;
             uint64_t position = present ? sparse->positions[first + t] : 0;
             uint64_t word_mark = (uint64_t)1 << position / 64 % ROW_WORDS, bit = (uint64_t)1 << position % 64;
+            /* Or GCC 14 shifts vectors by the secret count: constant in time, but Valgrind reports it. */
+            __asm__("" : "+r"(bit));
             row_marks[t] = (uint64_t)present << position / ROW_BITS;
 #pragma GCC unroll 1
             for (uint64_t word = 0; word < ROW_WORDS; word++)
