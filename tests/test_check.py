@@ -233,3 +233,16 @@ def test_a_version_without_known_limits_is_refused(server):
 def test_a_key_that_cannot_sign():
     result = document("check", "--server-chain", shared("certs/ossl35-ml-kem-768.der"), "--server", "hostapd")
     assert (result["findings"][0]["id"], result["findings"][0]["severity"]) == ("cannot-sign", "high")
+
+
+def test_a_key_or_a_request_in_place_of_a_chain_is_named():
+    make("ECDSA-P256")
+    openssl("req", "-new", "-key", "pki/server.key", "-subj", "/CN=a", "-out", "server.csr")
+    assert "only a private key" in refusal("check", "--server-chain", "pki/server.key")
+    assert "only a request" in refusal("check", "--server-chain", "server.csr")
+
+
+def test_findings_that_say_the_same_share_a_heading():
+    text = pqtoll("check", *make("ML-DSA-87", "--intermediates", "1"), "--server", "freeradius-3.2.3",
+                  "--supplicant", "apple,android").stdout
+    assert text.count("[high]") == 1 and "apple | android (modelled)" in " ".join(text.split())

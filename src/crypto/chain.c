@@ -144,12 +144,23 @@ static gboolean parse(const Library *library, GPtrArray *chain, GBytes *bytes, c
     return parse_der(library, chain, der, size, path, error);
 }
 
+/* What people pass in place of a certificate. */
+static const char *name_mistake(GBytes *bytes)
+{
+    g_autofree char *text = pem_tidy(bytes);
+    if (text && strstr(text, "PRIVATE KEY-----"))
+        return ", only a private key. Give the certificate that was issued for it";
+    if (text && strstr(text, "CERTIFICATE REQUEST-----"))
+        return ", only a request for one. Give the certificate that the CA sent back";
+    return "";
+}
+
 GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) chain = chain_new();
     gboolean parsed = parse(library, chain, bytes, path, error);
     if (parsed && chain->len == 0)
-        parsed = error_input(error, "%s holds no certificate in PEM, DER or PKCS#7", path);
+        parsed = error_input(error, "%s holds no certificate in PEM, DER or PKCS#7%s", path, name_mistake(bytes));
     if (parsed && chain->len > CHAIN_MOST_CERTIFICATES)
         parsed = error_input(error, "%s holds more than the limit of %d certificates", path, CHAIN_MOST_CERTIFICATES);
     if (parsed)
