@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from audits import findings
-from support import PQTOLL, ROOT, compresses_certificates, document, pqtoll, refusal
+from support import PQTOLL, ROOT, document, pqtoll, refusal
 
 needs_daemons = pytest.mark.skipif(not (ROOT / ".deps/daemons/.complete").exists(),
                                    reason="no daemons: run make daemons")
@@ -80,8 +80,8 @@ def test_a_suite_must_get_through_on_every_supplicant():
 
 @pytest.mark.parametrize("conditions", [["--backhaul", "20ms"], ["--device", "cortex-m4"]])
 def test_the_figures_are_those_of_the_model(tmp_path, conditions):
-    method = "ttls-pap" if compresses_certificates() else "tls"
-    words = ["--sig", "ML-DSA-65", "--kem", "ML-KEM-768", "--method", method, *conditions]
+    # Not ML-KEM-768: where OpenSSL offers to compress certificates, that hello is just too long for one fragment.
+    words = ["--sig", "ML-DSA-65", "--kem", "X25519MLKEM768", *conditions]
     winner = document("advise", "--policy", "nist", *words)["winner"]
     [cell] = document("wifi", "--engine", "model", "--baseline", "none", "--runs", 21, *words, cwd=tmp_path)["cells"]
     assert winner["round_trips"] == cell["round_trips"] and winner["basis"] == "modelled"

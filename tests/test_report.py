@@ -1,15 +1,19 @@
 """pqtoll report: raw samples, comparisons, and what it refuses."""
 import csv
 import io
+import os
+import pty
 import random
 import shutil
 import sqlite3
 import statistics
+import subprocess
+import termios
 
 import pytest
 from scipy import stats
 
-from support import change_database, document, pqtoll, refusal
+from support import PQTOLL, change_database, document, pqtoll, refusal
 
 MODEL = ["wifi", "--engine", "model", "--sig", "ML-DSA-44", "--seed", 1]
 
@@ -208,3 +212,17 @@ def test_a_table_says_where_an_interval_is_only_the_range():
     interval = document("report")["cells"][0]["ms"]["total"]
     assert (interval["ci_low"], interval["ci_high"]) == (min(times), max(times))
     assert "only their range" not in pqtoll(*MODEL, "--runs", 6).stdout
+
+
+def test_text_fits_the_terminal(stored):
+    reader, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with open(reader, "rb", buffering=0) as screen, open(terminal, "wb") as output:
+        subprocess.run([PQTOLL, "report", stored], stdout=output, check=True, timeout=60)
+        os.write(terminal, b"END")
+        shown = b""
+        while not shown.endswith(b"END"):
+            shown += screen.read(4096)
+    narrow, wide = shown.decode().removesuffix("END"), pqtoll("report", stored).stdout
+    assert narrow.split() == wide.split()
+    assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, wide.splitlines()))

@@ -78,7 +78,7 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
     else
         note_short_intervals(summaries, out);
     g_autoptr(Groups) groups = results_by_conditions(summaries);
-    g_autoptr(Grid) grid = grid_new("lrrrrrrrrrrr");
+    g_autoptr(Grid) grid = grid_new(is_tls ? "lrrrrrrrrrr" : "lrrrrrrrrrrr");
     for (guint i = 0; i < groups->all->len; i++) {
         const GPtrArray *group = groups->all->pdata[i];
         g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);

@@ -1,11 +1,13 @@
 #include "report/text.h"
 
 #include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/units.h"
 
-enum { MOST_GRID_COLUMNS = 16, GAP = 2, LEAST_FIRST_WIDTH = 4 };
+enum { MOST_GRID_COLUMNS = 16, GAP = 2, LEAST_FIRST_WIDTH = 4, LEAST_COLUMNS = 40, MOST_COLUMNS = 100 };
 
 struct Grid {
     const char *alignment;
@@ -22,6 +24,13 @@ char *text_harmless(const char *text)
     return g_string_free(harmless, FALSE);
 }
 
+static guint line_width(void)
+{
+    struct winsize size = {0};
+    gboolean is_known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return is_known ? CLAMP(size.ws_col, LEAST_COLUMNS, MOST_COLUMNS) : MOST_COLUMNS;
+}
+
 static guint width_of(const char *text)
 {
     return (guint)g_utf8_strlen(text, -1);
@@ -31,10 +40,10 @@ void text_wrap(GString *out, const char *first, guint indent, const char *text)
 {
     g_autofree char *harmless = text_harmless(text);
     g_auto(GStrv) words = g_strsplit(harmless, " ", -1);
-    guint column = width_of(first);
+    guint column = width_of(first), room = line_width();
     g_string_append(out, first);
     for (char **word = words; *word; word++) {
-        gboolean breaks = word > words && column + 1 + width_of(*word) > TEXT_COLUMNS;
+        gboolean breaks = word > words && column + 1 + width_of(*word) > room;
         g_string_append_printf(out, "%s%*s%s", breaks ? "\n" : "", breaks ? (int)indent : word > words, "", *word);
         column = (breaks ? indent : column + (word > words)) + width_of(*word);
     }
@@ -95,7 +104,7 @@ static gboolean spans(const Grid *grid, const char *const *row, guint column)
 /* Gives the gap between columns, which shrinks before the first column does. */
 static guint measure(const Grid *grid, guint *widths)
 {
-    guint rest = 0;
+    guint rest = 0, room = line_width();
     for (guint column = 0; column < grid->columns; column++) {
         for (guint i = 0; i < grid->rows->len; i++) {
             const char *const *row = grid->rows->pdata[i];
@@ -104,9 +113,9 @@ static guint measure(const Grid *grid, guint *widths)
         }
         rest += column > 0 ? widths[column] : 0;
     }
-    guint gap = widths[0] + rest + GAP * (grid->columns - 1) <= TEXT_COLUMNS ? GAP : 1;
+    guint gap = widths[0] + rest + GAP * (grid->columns - 1) <= room ? GAP : 1;
     widths[0] =
-        (guint)MIN((gint)widths[0], MAX(TEXT_COLUMNS - (gint)(rest + gap * (grid->columns - 1)), LEAST_FIRST_WIDTH));
+        (guint)MIN((gint)widths[0], MAX((gint)room - (gint)(rest + gap * (grid->columns - 1)), LEAST_FIRST_WIDTH));
     return gap;
 }
 

@@ -1,9 +1,8 @@
-/* Text for a terminal, at most 100 columns wide. Control characters in the texts are made harmless. */
+/* Text for a terminal, at most 100 columns wide and no wider than standard output's.
+ * Control characters in the texts are made harmless. */
 #pragma once
 
 #include <glib.h>
-
-enum { TEXT_COLUMNS = 100 };
 
 /* Appends a paragraph: `first` goes before its first line, and `indent` spaces before the others. */
 void text_wrap(GString *out, const char *first, guint indent, const char *text);

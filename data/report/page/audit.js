@@ -1,13 +1,11 @@
-// The section of "pqtoll audit": its findings by the effort that they take.
+// The section of "pqtoll audit": its findings by how urgent they are.
 
-const EFFORTS = new Map([
-  ["none", "Broken today, without a quantum computer."],
-  ["once", "One run of Shor's algorithm opens everything."],
-  ["per-user", "One run of Shor's algorithm for each user or device."],
-  ["per-session", "One run of Shor's algorithm for each recorded session."],
-  ["unknown", "The files do not say. This is not the same as safe."],
-  ["infeasible", "Only Grover's algorithm applies."],
-]);
+/** In the words of the text's opening. @param {Risk} risk */
+function urgency({ effort, recorded }) {
+  if (effort === "none") return "Broken today, without a quantum computer";
+  if (effort === "unknown") return "Not known, which is not the same as safe";
+  return recorded ? "A quantum computer opens traffic that is recorded today" : "Open to attack once a quantum computer exists";
+}
 
 /** @param {Risk} risk */
 function riskTerms(risk) {
@@ -34,8 +32,9 @@ function showAudit({ findings, files }) {
   for (const part of document.querySelectorAll("nav, #charts, #cells, #provenance")) part.remove();
   byId("scope").textContent = [`Audit of ${counted(files.filter((file) => file.format).length, "file")}`,
     `${files.filter((file) => file.error).length} unreadable`, counted(findings.length, "finding")].join(" · ");
-  byId("summary").append(element("div", "card", element("dl", "", ...[...EFFORTS].flatMap(([effort, meaning]) => [
-    element("dt", "", `${effort}: ${findings.filter((risk) => risk.effort === effort).length}`), element("dd", "", meaning)]))));
+  const lines = grouped(findings.filter(({ severity }) => severity !== "info"), urgency).map((alike) =>
+    element("li", "", strong(`${urgency(alike[0])}: `), `${distinct(alike.map(({ id }) => id)).join(", ")}.`));
+  byId("summary").append(element("div", "card", lines.length ? element("ul", "", ...lines) : "No weakness was found in these files."));
   const cards = grouped(findings, ({ id }) => id).map(riskCard);
   byId("findings").append(...(cards.length ? cards : [element("p", "card", "None.")]));
 }

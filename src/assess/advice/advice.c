@@ -92,7 +92,8 @@ static void add_findings(Advice *advice)
     findings_add(advice->findings,
                  (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
                            "The ranking knows each program's limits, but not whether your builds have the algorithms.",
-                           "Try one device of each kind before you move the rest."});
+                           "Run pqtoll check on your own chains, which are larger, and try one device of each kind "
+                           "before you move the rest."});
 }
 
 static const char *list_requirements(const Request *request)
