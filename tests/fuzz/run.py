@@ -1,8 +1,8 @@
 """Runs the fuzzers of a build from a fixed seed. Usage: run.py BUILD [SECONDS|keep [NAME...]]
 
-A target starts from the inputs in found/NAME.tar.xz, and from what the function of its name in seeds.py gives. With 0
-seconds it only replays those. `keep` rewrites the archive from the last run: the inputs that crashed, now or before,
-and the fewest others that reach the same code.
+A target starts from the inputs in found/NAME.tar.xz, and from what the function of its name in seeds.py gives. `keep`
+rewrites the archive from the last run: the inputs that crashed, now or before, and the fewest others that reach the
+same code.
 """
 import concurrent.futures
 import io
@@ -18,13 +18,14 @@ import tempfile
 import seeds
 
 HERE = pathlib.Path(__file__).resolve().parent
+TARGETS = sorted(path.stem for path in HERE.glob("*.c"))
+ENVIRONMENT = {**os.environ, "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals", "OPENSSL_CONF": os.devnull}
 FAULTS = ("crash-", "leak-", "timeout-", "oom-")
 
 
 def run(program, *words):
     return subprocess.run([program, "-seed=1", "-timeout=60", f"-artifact_prefix={program}.corpus/", *words],
-                          capture_output=True, errors="replace",
-                          env={**os.environ, "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals"})
+                          capture_output=True, errors="replace", env=ENVIRONMENT)
 
 
 def found(name):
@@ -35,15 +36,19 @@ def found(name):
         return {member.name: archive.extractfile(member).read() for member in archive}
 
 
+def lay_out_inputs(name, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    inputs = found(name) | {f"seed-{index}": seed for index, seed in enumerate(getattr(seeds, name, list)())}
+    for file, content in inputs.items():
+        (folder / file).write_bytes(content)
+    return [folder / file for file in inputs]
+
+
 def fuzz(program, seconds):
     corpus = program.with_suffix(".corpus")
-    shutil.rmtree(corpus, ignore_errors=True)
-    corpus.mkdir()
-    made = {f"seed-{index}": seed for index, seed in enumerate(getattr(seeds, program.name, list)())}
-    for name, content in {**found(program.name), **made}.items():
-        (corpus / name).write_bytes(content)
-    result = run(program, f"-max_total_time={seconds}" if int(seconds) else "-runs=0",
-                 "-entropic_scale_per_exec_time=1", corpus)
+    lay_out_inputs(program.name, corpus)
+    result = run(program, f"-max_total_time={seconds}", "-entropic_scale_per_exec_time=1", corpus)
     done = re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", result.stderr)
     passed = result.returncode == 0 and done is not None
     print(f"{program.name}: {done[1]} inputs, {done[2]} edges" if passed else
@@ -65,10 +70,9 @@ def keep(program, _):
 
 
 def main(build, seconds=4, *names):
-    programs = [pathlib.Path(build, "fuzz", name) for name in names or sorted(path.stem for path in HERE.glob("*.c"))]
+    programs = [pathlib.Path(build, "fuzz", name) for name in names or TARGETS]
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(lambda program: (keep if seconds == "keep" else fuzz)(program, seconds), programs))
-    print(f"{outcomes.count(True)} passed, {outcomes.count(False)} failed")
     return 0 if all(outcomes) else 1
 
 
