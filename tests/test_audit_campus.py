@@ -215,3 +215,12 @@ def test_the_text_closes_with_what_is_urgent_in_plain_words(tmp_path):
         "Broken today, without a quantum computer: ", "A quantum computer opens traffic that is recorded today: "))
     assert "no-server-validation" in today and "no-server-validation" not in recorded
     assert "no-pq-key-exchange" in recorded and "no-pq-key-exchange" not in today
+
+
+def test_an_included_folder_that_may_not_be_read_says_so(tmp_path):
+    (tmp_path / "mods").mkdir(0)
+    path = write(tmp_path, "radiusd.conf", "modules {\n$INCLUDE mods/\n}\n")
+    # In a user namespace with no mapping, not even root passes the mode.
+    result = subprocess.run(["unshare", "-U", PQTOLL, "audit", path, "--json"], capture_output=True, text=True)
+    (tmp_path / "mods").rmdir()
+    assert "mods/: Permission denied" in result.stdout

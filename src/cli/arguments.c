@@ -127,7 +127,7 @@ char *arguments_help(const Command *command)
     }
     grid_print(grid, out);
     if (has_lists)
-        g_string_append(out,
-                        "\nA plural takes a comma list, and every combination is a cell. Defaults are in brackets.\n");
+        text_wrap(g_string_append_c(out, '\n'), "", 0,
+                  "A plural takes a comma list, and every combination is a cell. Defaults are in brackets.");
     return g_string_free(out, FALSE);
 }

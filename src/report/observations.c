@@ -103,8 +103,8 @@ void cell_printer_free(CellPrinter *printer)
 }
 
 /* Fits 80 columns. A failure has no times, so its id takes their place. */
-#define LINE_START "%7s %-6s %-3s %-18s %5s %6s "
-#define LINE_END "%7s %7s %7s %s\n"
+#define LINE_START "%6s %-6s %-3s %-18s %5s %6s "
+#define LINE_END "%7s %6s %6s %s\n"
 
 static void begin_cell(CellPrinter *printer, GString *out)
 {

@@ -125,18 +125,19 @@ static void print_totals(const json_t *audit, GString *out)
         read += *field(json_array_get(files, i), "format") != '\0';
         failed += *field(json_array_get(files, i), "error") != '\0';
     }
-    g_string_append_printf(out, "Files: %s audited, %s unreadable, %s passed over. Findings:", units_grouped(read),
-                           units_grouped(failed), units_grouped((gint64)json_array_size(files) - read - failed));
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "Files: %s audited, %s unreadable, %s passed over. Findings:", units_grouped(read),
+                    units_grouped(failed), units_grouped((gint64)json_array_size(files) - read - failed));
     const char *separator = " ";
     for (int severity = SEVERITY_CRITICAL; severity >= SEVERITY_INFO; severity--) {
         gint64 count = 0;
         for (gsize i = 0; i < json_array_size(findings); i++)
             count += g_str_equal(field(json_array_get(findings, i), "severity"), severity_names[severity]);
         if (count > 0)
-            g_string_append_printf(out, "%s%s %s", separator, units_grouped(count), severity_names[severity]);
+            g_string_append_printf(line, "%s%s %s", separator, units_grouped(count), severity_names[severity]);
         separator = count > 0 ? ", " : separator;
     }
-    g_string_append(out, json_array_size(findings) ? ".\n" : " none.\n");
+    text_wrap(out, "", 4, g_string_append(line, json_array_size(findings) ? "." : " none.")->str);
 }
 
 void risks_print(const json_t *audit, GString *out)

@@ -1,6 +1,8 @@
 #include "assess/audit/ledger.h"
 
+#include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "assess/audit/certificates.h"
 #include "assess/audit/handshake.h"
@@ -179,7 +181,10 @@ GBytes *audit_open(Audit *audit, const char *path, GError **error)
     /* A pipe or a device could block, or never end. */
     struct stat status;
     if (!audit->opens_files || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-        (void)error_input(error, "%s is not a regular file", path);
+        if (audit->opens_files && access(path, R_OK) != 0)
+            (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+        else
+            (void)error_input(error, "%s is not a regular file", path);
         return NULL;
     }
     GBytes *bytes = files_read(path, AUDIT_MOST_FILE_BYTES, error);
