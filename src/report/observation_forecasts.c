@@ -40,4 +40,5 @@ void observation_forecasts_print(const Results *results, GString *out)
     for (guint i = 0; i < results->summaries->len; i++)
         add_forecast(grid, results->summaries->pdata[i]);
     grid_print(grid, out);
+    text_wrap(out, "", 0, "Modelled times leave out slow clients and directory look-ups; captured ones include them.");
 }
