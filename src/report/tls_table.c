@@ -35,7 +35,8 @@ void tls_table_add_row(Grid *grid, const Summary *summary, const char *suite, co
              text_figure(summary_per_second(summary), 2), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
              in_ms(measures[is_device ? MEASURE_CLIENT_NS : MEASURE_CLIENT_CPU_NS].mean),
              in_ms(measures[MEASURE_SERVER_CPU_NS].mean),
-             intern_printf("%s+%s", is_device ? "-" : text_figure(measures[MEASURE_CLIENT_MEMORY_BYTES].median / 1e6, 0),
+             intern_printf("%s+%s",
+                           is_device ? "-" : text_figure(measures[MEASURE_CLIENT_MEMORY_BYTES].median / 1e6, 0),
                            text_figure(measures[MEASURE_SERVER_MEMORY_BYTES].median / 1e6, 0)),
              NULL);
 }

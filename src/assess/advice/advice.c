@@ -67,14 +67,14 @@ static void add_findings(Advice *advice)
                                              winner->unfit),
                                "Use it for trials only. No suite on stock OpenSSL meets these requirements."});
     if (winner != fastest)
-        findings_add(advice->findings,
-                     (Finding){"faster-with-provider", SEVERITY_INFO, suite_of(fastest),
-                               intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
-                                             "provider, which is not fit for production.",
-                                             100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)),
-                                             fastest->unfit),
-                               intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig,
-                                             fastest->cell.kem)});
+        findings_add(
+            advice->findings,
+            (Finding){
+                "faster-with-provider", SEVERITY_INFO, suite_of(fastest),
+                intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
+                              "provider, which is not fit for production.",
+                              100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)), fastest->unfit),
+                intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig, fastest->cell.kem)});
     if (winner->narrow_limit)
         findings_add(advice->findings,
                      (Finding){"little-headroom", SEVERITY_MEDIUM, suite_of(winner),

@@ -84,8 +84,8 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     return variables;
 }
 
-static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                               Use use, const char *folder, GError **error)
+static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, Use use,
+                               const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
     g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
