@@ -72,12 +72,12 @@ int command_report(Request *request, GError **error)
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);
     results_finish(results);
-    if (!output_page(request, results, error))
-        return ERROR_FAULT;
     gboolean page_alone =
         request_path(request, "html") && !request_switch(request, "json") && !request_switch(request, "csv");
     if (page_alone || request_switch(request, "samples"))
         output_doubts(request, results);
+    if (!output_page(request, results, error))
+        return ERROR_FAULT;
     if (request_switch(request, "samples"))
         return samples_print(results, output_write, error) ? output_status(request, results) : ERROR_FAULT;
     return page_alone ? output_status(request, results) : output_results(request, results, (Extra){0}, error);
