@@ -20,7 +20,7 @@ SCHEMES = sorted(path.parent.name for path in ROOT.glob("provider/*/CMakeLists.t
 PREPARED = (LIBRARIES / ".complete").exists() and all(map(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64"]))
 JOBS = len(os.sched_getaffinity(0))
 
-pytestmark = [pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow; set PQTOLL_SLOW_TESTS=1"),
+pytestmark = [pytest.mark.slow,
               pytest.mark.skipif(not PREPARED, reason="no aarch64 compiler and libraries; run scripts/aarch64.sh")]
 
 

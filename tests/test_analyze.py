@@ -4,7 +4,6 @@ import gzip
 import io
 import itertools
 import json
-import os
 import pathlib
 import random
 import subprocess
@@ -374,7 +373,7 @@ def test_what_if_meets_the_limits_of_the_server_named():
     assert "no-what-if" in findings(analyze([], "--what-if", "ML-DSA-65/X25519"))
 
 
-@pytest.mark.skipif(not os.environ.get("PQTOLL_SLOW_TESTS"), reason="slow: set PQTOLL_SLOW_TESTS=1")
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["tls", "peap"])
 def test_a_capture_of_the_testbed_agrees_with_the_testbed(method):
     def measure(sig, kem, *words):

@@ -45,6 +45,7 @@ def test_the_client_takes_the_devices_time(slow, engine, words, added_ms):
 
 
 @pytest.mark.parametrize("words, added_ms", [([], 380), (["--mutual"], 460), (["--session", "resumed"], 60)])
+@pytest.mark.alone
 def test_tls_clients_each_take_the_devices_time(slow, words, added_ms):
     [cell] = document("tls", *CLASSICAL, *words, "--clients", 8, "--runs", 8, "--device", "slow.csv")["cells"]
     assert (cell["completed"], cell["basis"]) == (8, "modelled")

@@ -233,7 +233,7 @@ def test_real_exports_add_up(finished, name, words, joules):
     assert run["meter"]["file_joules"] == joules
 
 
-@pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow; set PQTOLL_SLOW_TESTS=1")
+@pytest.mark.slow
 def test_a_run_for_a_bench_meter_has_a_pause_and_long_blocks():
     began = time.time()
     notes = finding_ids(document(*ONE_CELL, "--backhaul", "40ms", "--runs", 12, "--meter", "bench"))

@@ -4,7 +4,6 @@ import contextlib
 import csv
 import io
 import math
-import os
 import pathlib
 import re
 import shutil
@@ -20,7 +19,6 @@ sys.path.insert(0, str(ROOT / "scripts"))
 if not shutil.which("chromedriver"):
     pytest.skip("Chromium and its driver are not installed", allow_module_level=True)
 browser = pytest.importorskip("browser", reason="Selenium is not installed").browser
-slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1", reason="slow; set PQTOLL_SLOW_TESTS=1")
 
 STUDY = """
 [global]
@@ -161,7 +159,7 @@ def test_differences_are_taken_from_the_right_cells(window, study):
         median(pick(cells, "ML-DSA-65", method="ttls-pap")) - median(pick(cells, "ML-DSA-65")))
 
 
-@slow
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["model", "testbed"])
 def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
     cell, = document("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--baseline", "none", "--runs", 1,
@@ -196,7 +194,7 @@ def test_tls_under_load(window, tmp_path):
     assert "With 3 clients at once" in summary and "raise --runs" in summary and "energy is modelled" in summary
 
 
-@slow
+@pytest.mark.slow
 def test_a_huge_row_does_not_flatten_the_others(window, study, tmp_path):
     shutil.copy(study[1], "pqtoll.db")
     change_database("pqtoll.db", "UPDATE samples SET server_ns = server_ns + 9e9, total_ns = total_ns + 9e9 "
@@ -208,7 +206,7 @@ def test_a_huge_row_does_not_flatten_the_others(window, study, tmp_path):
     assert max(float(row["value"]) for row in saved_rows(window, "parties")) > 9000
 
 
-@slow
+@pytest.mark.slow
 def test_an_image_is_fit_for_print_and_a_mark_has_a_tooltip(window, study):
     window.open(study[0], 360, dark=True)
     image = window.save("round-trips", "png")
@@ -227,7 +225,7 @@ def test_an_image_is_fit_for_print_and_a_mark_has_a_tooltip(window, study):
     assert re.fullmatch(r"completed: \d+ round trips", tip[0]) and tip[1] == "6 of 6 completed · modelled"
 
 
-@slow
+@pytest.mark.slow
 def test_the_table_sorts_and_filters(window, study):
     page, _, cells = study
     window.open(page)
@@ -240,7 +238,7 @@ def test_the_table_sorts_and_filters(window, study):
     assert column(window, "Suite") == ["Falcon-512/ML-KEM-512"] * 4
 
 
-@slow
+@pytest.mark.slow
 def test_it_prints_on_white_with_the_whole_table(window, study):
     window.open(study[0], dark=True)
     window.run("""addEventListener("beforeprint", () => {
@@ -251,7 +249,7 @@ def test_it_prints_on_white_with_the_whole_table(window, study):
     assert window.run("return printed") == [len(study[2]), "#1b2230", dict.fromkeys(WIFI_CHARTS, True)]
 
 
-@slow
+@pytest.mark.slow
 def test_hosts_are_kept_apart_and_a_run_writes_only_its_own(window, study, tmp_path):
     shutil.copy(study[1], "pqtoll.db")
     change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.host', 'elsewhere')")
@@ -294,7 +292,7 @@ def test_hostile_text_stays_text(window, study, tmp_path):
     assert {row["host"] for row in saved_rows(window, "parties")} == {"'" + hostile}
 
 
-@slow
+@pytest.mark.slow
 @pytest.mark.parametrize("table, words", [("samples", "No attempt was made"), ("cells", "no cells")])
 def test_results_with_nothing_in_them(window, study, tmp_path, table, words):
     shutil.copy(study[1], "pqtoll.db")
@@ -304,7 +302,7 @@ def test_results_with_nothing_in_them(window, study, tmp_path, table, words):
     assert words in text(window, "#summary") and "NaN" not in text(window, "main")
 
 
-@slow
+@pytest.mark.slow
 def test_the_charts_of_load(window, tmp_path):
     (tmp_path / "rush.ini").write_text("kind = load\nsuites = ECDSA-P256/X25519\nbaseline = none\nmeter = none\n"
                                        "[a]\nfind-capacity = yes\np99 = 10s\nduration = 1s\n"

@@ -15,7 +15,6 @@ import pytest
 from support import PQTOLL, ROOT, document, pqtoll, refusal, tshark
 
 CLASSICAL = ["--suites", "ECDSA-P256/X25519"]
-slow = pytest.mark.skipif(not os.environ.get("PQTOLL_SLOW_TESTS"), reason="slow: set PQTOLL_SLOW_TESTS=1")
 
 
 def one_cell(*words):
@@ -92,6 +91,7 @@ def test_a_upf_that_gives_no_session_is_a_named_failure(mode, words):
     assert cell["failure"]["id"] == "upf-failed" and words in cell["failure"]["message"]
 
 
+@pytest.mark.alone
 def test_a_large_flight_waits_for_the_congestion_window():
     """The server's flight needs two rounds from a window of 10 segments, and one from 40."""
     cells = document("tls", "--sig", "ML-DSA-87", "--intermediates", 1, "--baseline", "none", "--delay", "100ms",
@@ -116,6 +116,7 @@ def test_loss_is_retransmitted_or_counted():
 
 
 @pytest.mark.parametrize("workers", [1, 3])
+@pytest.mark.alone
 def test_rates_are_per_second_of_wall_time(workers):
     """A field report: connections that mostly wait, divided by CPU time, seem many times faster than they are."""
     cell = one_cell(*CLASSICAL, "--delay", "10ms", "--clients", 10, "--runs", 50, "--workers", workers)
@@ -133,6 +134,7 @@ def test_an_open_loop_counts_from_the_planned_start():
     assert rows[-1][1] > (10 * 60 - 90) * 10 ** 6
 
 
+@pytest.mark.alone
 def test_waiting_for_a_slow_link_is_no_cpu_time():
     cell = one_cell(*CLASSICAL, "--delay", "300ms", "--runs", 1)
     assert cell["cpu_ms"]["client"] < 2.5 * cell["ms"]["client"]["mean"]
@@ -197,7 +199,7 @@ def test_the_shipped_studies_can_be_planned(study):
     assert sum(cell["kind"] == "tls" for cell in document("run", study, "--dry-run")["cells"]) > 10
 
 
-@slow
+@pytest.mark.slow
 def test_every_key_exchange_and_signature():
     known = document("list")["algorithms"]
     suites = [f"ECDSA-P256/{a['name']}" if a["kind"] == "kem" else f"{a['name']}/X25519" for a in known
