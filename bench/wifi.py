@@ -22,12 +22,24 @@ def show_testbed(testbed: Run) -> None:
     show("peak memory at ten times the runs, over that before", many / few, "x", most=1.05)
 
 
-def show_model(testbed: Run, model: Run) -> None:
+def errors_percent(testbed: Run, model: Run) -> list[float]:
+    return [abs(modelled["ms"]["total"]["median"] / real["ms"]["total"]["median"] - 1) * 100
+            for real, modelled in zip(testbed.cells, model.cells) if real["completed"]]
+
+
+def show_model(testbed: Run) -> None:
+    words = ("run", "demo", "--runs", "100", "--engine", "model")
+    model = run(*words)
     show("testbed's wall time over the model's", testbed.wall_s / model.wall_s, "x", least=50)
-    errors = [abs(modelled["ms"]["total"]["median"] / real["ms"]["total"]["median"] - 1) * 100
-              for real, modelled in zip(testbed.cells, model.cells) if real["completed"]]
-    show("model's error in a cell's median time, median", statistics.median(errors), "%")
-    show(f"model's error in a cell's median time, worst of {len(errors)}", max(errors), "%", most=10)
+    with tempfile.TemporaryDirectory() as folder:
+        # None of these cells is the demo's.
+        run("wifi", "--sig", "ECDSA-P256", "--method", "ttls-pap,peap", "--link", "wifi-5,wifi-2.4", "--baseline",
+            "none", "--db", f"{folder}/here.db")
+        calibrated = run(*words, "--calibration", f"{folder}/here.db")
+    for name, result, most in ("as it comes", model, None), ("calibrated here", calibrated, 10):
+        errors = errors_percent(testbed, result)
+        show(f"model {name}: error in a cell's time, median", statistics.median(errors), "%")
+        show(f"  worst of {len(errors)}", max(errors), "%", most=most)
 
 
 def show_check() -> None:
@@ -40,9 +52,9 @@ def show_check() -> None:
 
 
 def main() -> None:
-    testbed, model = (run("run", "demo", "--runs", "100", "--engine", engine) for engine in ("testbed", "model"))
+    testbed = run("run", "demo", "--runs", "100")
     show_testbed(testbed)
-    show_model(testbed, model)
+    show_model(testbed)
     show_check()
 
 

@@ -3,7 +3,7 @@ import collections
 
 import pytest
 
-from support import compresses_certificates, document, pqtoll, tshark, wifi
+from support import change_database, compresses_certificates, document, pqtoll, refusal, tshark, wifi
 
 METHODS = "tls,ttls-pap,ttls-mschapv2,peap"
 STUDY = f"""
@@ -102,3 +102,16 @@ def test_sizes_alone_give_what_real_handshakes_do(sig, kem):
 def test_a_backhaul_slower_than_the_timeout_fails(engine):
     [cell] = wifi("--engine", engine, "--sig", "Ed25519", "--backhaul", "900ms", "--timeout", "600ms")
     assert (cell["failure"]["id"], cell["round_trips"]) == ("timeout", 1)
+
+
+def test_a_calibration_gives_the_model_the_testbeds_access_point():
+    words = ("wifi", "--engine", "model", "--baseline", "none", "--runs", 3)
+    usual, = document(*words)["cells"]
+    assert "on the testbed" in refusal(*words, "--calibration", "pqtoll.db")
+    wifi("--sig", "Ed25519", "--db", "here.db", runs=3)
+    change_database("here.db", "UPDATE samples SET ap_ns = round_trips * ?", 1_100_000)
+    result = document(*words, "--calibration", "here.db")
+    slowed, = result["cells"]
+    assert slowed["ms"]["ap"]["median"] == pytest.approx(1.1 * slowed["round_trips"])
+    assert result["runs"][0]["handling_scale"] == pytest.approx(slowed["ms"]["ap"]["mean"] / usual["ms"]["ap"]["mean"])
+    assert slowed["ms"]["server"]["median"] > usual["ms"]["server"]["median"] + 10

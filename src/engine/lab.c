@@ -11,6 +11,7 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
         .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
         .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .secrets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .handling_scale = 1,
         .findings = findings_new(),
         .provenance = json_object(),
     };

@@ -19,6 +19,8 @@ typedef struct {
     GHashTable *own_times; /* of double: what an operation takes on this machine, in ns */
     GHashTable *secrets;   /* what files of secrets hold, by their interned paths */
 
+    double handling_scale; /* what the model's daemons take, over data/handling.csv's times */
+
     char *keep_folder; /* or NULL */
     Dump *dump;        /* or NULL */
     GArray *findings;

@@ -38,6 +38,7 @@ const Option options[] = {
     {"fragment", "wifi check load", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
     {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
     {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
+    {"calibration", "wifi", OPTION_PATH, WHOLE_RUN, "DB", NULL, "For the model: fit the daemons' speed to these testbed results"},
     {"device", "wifi tls", OPTION_DEVICE, LIST, "NAMES", NULL, "Slow the client down to cortex-m4, a device file, or none"},
     {"baseline", "wifi load", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
 

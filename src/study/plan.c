@@ -1,6 +1,7 @@
 #include "study/plan.h"
 
 #include "base/units.h"
+#include "study/calibration.h"
 #include "study/radio_options.h"
 #include "study/shard.h"
 #include "study/target_options.h"
@@ -106,7 +107,7 @@ Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **erro
     g_autoptr(Plan) plan = g_new(Plan, 1);
     *plan = (Plan){request_open_lab(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
     g_array_set_clear_func(plan->jobs, clear_job);
-    if (!plan->lab || !check_size(experiments, plan->lab, error))
+    if (!plan->lab || !calibration_apply(whole, plan->lab, error) || !check_size(experiments, plan->lab, error))
         return NULL;
     g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -138,6 +139,8 @@ char *plan_digest(const Plan *plan)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
+    if (plan->lab->handling_scale != 1)
+        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", plan->lab->handling_scale), -1);
     if (plan->part)
         g_checksum_update(digest, (const guint8 *)plan->part, -1);
     return g_strdup(g_checksum_get_string(digest));

@@ -26,17 +26,25 @@ gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties
     return TRUE;
 }
 
-static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed)
+static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed, double scale)
 {
     Handling handling = {0};
     for (guint row = 0; row < table->rows; row++) {
         gboolean fits = handling.slowdown == 0 || g_str_equal(table_text(table, row, "name"), name);
         if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
-            handling = (Handling){(gint64)table_number(table, row, "round_us") * NS_PER_US,
-                                  (gint64)table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US,
-                                  (gint64)table_number(table, row, "byte_ns"), table_number(table, row, "slowdown")};
+            handling =
+                (Handling){(gint64)(scale * table_number(table, row, "round_us") * NS_PER_US),
+                           (gint64)(scale * table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US),
+                           (gint64)(scale * table_number(table, row, "byte_ns")),
+                           1 + scale * (table_number(table, row, "slowdown") - 1)};
     }
     return handling;
+}
+
+gint64 network_usual_ap_round_ns(void)
+{
+    g_autoptr(Table) table = table_load("data/handling.csv");
+    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, 1).round_ns;
 }
 
 void network_refragment(Network *network, Method method)
@@ -64,8 +72,10 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
     network_refragment(&network, method_find(cell->method));
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
-        network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell));
+        network.handling[role] =
+            find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), lab->handling_scale);
     if (wifi_uses_radsec(cell))
-        network.backhaul.delay_ns += find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE).round_ns / 2;
+        network.backhaul.delay_ns +=
+            find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE, lab->handling_scale).round_ns / 2;
     return network;
 }

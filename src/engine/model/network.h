@@ -33,3 +33,6 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
 
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
 void network_refragment(Network *network, Method method);
+
+/* The access point's time for a round trip at a handling_scale of 1. */
+gint64 network_usual_ap_round_ns(void);

@@ -1,0 +1,42 @@
+#include "study/calibration.h"
+
+#include <math.h>
+
+#include "engine/crowd.h"
+#include "engine/model/network.h"
+#include "store/collection.h"
+
+/* The access point does no public-key work, so its time shows what waking a daemon costs on that machine. */
+static GArray *list_rounds_ns(const Results *results)
+{
+    GArray *rounds_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;
+        if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !crowd_is_present(&summary->cell) &&
+            summary->completed > 0 && round_ns > 0)
+            g_array_append_vals(rounds_ns, &(gint64){llround(round_ns)}, 1);
+    }
+    return rounds_ns;
+}
+
+gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
+{
+    const char *path = request_path(whole, "calibration");
+    if (!path)
+        return TRUE;
+    g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
+    g_autoptr(Results) results = results_new();
+    if (!collection_read((const char *[]){path, NULL}, databases, results, error))
+        return FALSE;
+    g_autoptr(GArray) rounds_ns = list_rounds_ns(results);
+    if (rounds_ns->len == 0)
+        return error_input(error,
+                           "--calibration: %s has no completed authentication of a lone client on the testbed. Make "
+                           "some with: pqtoll wifi --db FILE",
+                           path);
+    lab->handling_scale =
+        statistics_describe((gint64 *)rounds_ns->data, rounds_ns->len).median / (double)network_usual_ap_round_ns();
+    json_object_set_new(lab->provenance, "handling_scale", json_figure(lab->handling_scale));
+    return TRUE;
+}

@@ -1,0 +1,7 @@
+/* --calibration: fits the model's daemons to the machine that a database's testbed runs came from. */
+#pragma once
+
+#include "study/request.h"
+
+/* Sets the lab's handling_scale, if the request asks, and records it in the provenance. */
+MUST_USE gboolean calibration_apply(const Request *whole, Lab *lab, GError **error);
