@@ -21,6 +21,8 @@ def shared(name):
 
 
 PQTOLL = BUILD / "pqtoll"
+SANITIZED = "PQTOLL_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+caps_memory = pytest.mark.skipif(SANITIZED, reason="the sanitizer cannot start under a cap on memory")
 
 
 def pqtoll(*words, status=0, **options):

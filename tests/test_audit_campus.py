@@ -8,7 +8,7 @@ import pytest
 
 from audits import (PASSWORD, SECRET, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf, the,
                     write)
-from support import PQTOLL, document, pqtoll, refusal
+from support import PQTOLL, SANITIZED, document, pqtoll, refusal
 
 PUBLIC = "/etc/pki/tls/certs/ca-bundle.crt"
 TLS13 = ["tls_min_version = 1.3", "tls_max_version = 1.3"]
@@ -204,7 +204,7 @@ def test_a_file_that_unfolds_takes_bounded_memory(tmp_path, text, said):
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
     # A sanitizer reserves terabytes.
     result = subprocess.run([PQTOLL, "audit", write(tmp_path, "bad", text)], capture_output=True, text=True, timeout=60,
-                            preexec_fn=None if b"__asan_init" in PQTOLL.read_bytes() else limit)
+                            preexec_fn=None if SANITIZED else limit)
     assert result.returncode in (0, 2) and said in " ".join((result.stdout + result.stderr).split())
 
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import PQTOLL, document, refusal
+from support import PQTOLL, caps_memory, document, refusal
 
 LIGHT = ["--suites", "ECDSA-P256/X25519", "--baseline", "none", "--meter", "none"]
 ENDLESS = [*LIGHT, "--runs", 1000000]
@@ -82,12 +82,17 @@ def test_a_crowd_without_files_for_it_is_refused_and_one_that_just_fits_runs():
 
 def test_clients_without_room_are_refused_and_arrivals_wait_for_it():
     assert "ulimit" in refusal("load", "--clients", 50000, **limited(files=64))
-    assert "ulimit" in refusal("load", "--clients", 50000, **limited(memory=1 << 30))
     cell, = document("load", *LIGHT, "--arrivals", "1000000/s", "--runs", 80, "--transport", "radsec",
                      **limited(files=33))["cells"]
     assert (cell["completed"], cell["load"]["most_open"]) == (80, 64)
 
 
+@caps_memory
+def test_clients_without_memory_are_refused():
+    assert "ulimit" in refusal("load", "--clients", 50000, **limited(memory=1 << 30))
+
+
+@caps_memory
 @pytest.mark.slow
 def test_arrivals_that_can_never_start_take_no_memory():
     cell, = document("load", *LIGHT, "--arrivals", "1000000/s", "--runs", 200000, "--clients", 1, "--timeout", "200ms",

@@ -9,11 +9,10 @@ import subprocess
 
 import pytest
 
-from support import BUILD, ROOT, document, pqtoll
+from support import BUILD, ROOT, SANITIZED, document, pqtoll
 
 DAEMONS = ROOT / ".deps/daemons"
 PRIVATE_OPENSSL = (BUILD / "openssl").exists()
-SANITIZED = "PQTOLL_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 slow = pytest.mark.skipif(os.environ.get("PQTOLL_SLOW_TESTS") != "1" or SANITIZED,
                           reason="slow, and not for a sanitized build; set PQTOLL_SLOW_TESTS=1")

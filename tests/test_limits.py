@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import PQTOLL, pqtoll, refusal
+from support import PQTOLL, caps_memory, pqtoll, refusal
 
 MOST_BYTES = 2 << 30
 PLACEHOLDERS = "N|COUNTS?|BYTES|TIMES?|PERCENTS?|MBPS|DB|RATES|SEGMENTS|YEARS?|W"
@@ -56,6 +56,7 @@ def trouble_with(words):
     return None if named and not re.search("GLib|signal|ssertion", errors) else f"{process.returncode}: {errors}"
 
 
+@caps_memory
 @pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_both_ends_of_each_range_hold_under_a_cap(name):
