@@ -13,7 +13,7 @@ import time
 
 from harness import PQTOLL, peak_kb, run, show
 
-PAIRS, REPEATS, PROCESSES = 3, 6, 8
+PAIRS, REPEATS, PROCESSES = 7, 6, 8
 LOAD = ["load", "--baseline", "none", "--meter", "none"]
 SUITES = ["ECDSA-P256/X25519", "ML-DSA-65/X25519MLKEM768"]
 IS_LONG = bool(os.environ.get("PQTOLL_SLOW_TESTS"))
@@ -36,7 +36,7 @@ def compare(suite: str, folder: pathlib.Path, port: int) -> None:
     figures = []
     for _ in range(PAIRS):
         cell = run("load", "--meter", "none", "--target", f"127.0.0.1:{port}", "--secret-file", f"{folder}/secret",
-                   "--pki", str(folder), "--kem", suite.split("/")[1], "--clients", "16", "--runs", "160").cells[0]
+                   "--pki", str(folder), "--kem", suite.split("/")[1], "--clients", "16", "--runs", "960").cells[0]
         if cell["failure"]:
             raise SystemExit(cell["failure"]["message"])
         each = statistics.mean(cpu_ms(peer, folder, environment) for _ in range(PROCESSES))
