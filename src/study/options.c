@@ -38,7 +38,7 @@ const Option options[] = {
     {"fragment", "wifi check load", OPTION_INTEGER, LIST, "BYTES", NULL, "fragment_size on both ends, if not each daemon's own", NULL, 100, 4000},
     {"engine", "wifi", OPTION_TEXT, 0, "NAME", "testbed", "testbed runs the real daemons; model computes"},
     {"limits", "wifi", OPTION_CHOICE, LIST, "NAMES", "stock", "For the model: the daemons' limits", "stock none"},
-    {"calibration", "wifi", OPTION_PATH, WHOLE_RUN, "DB", NULL, "For the model: fit the daemons' speed to these testbed results"},
+    {"calibration", "wifi", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "For the model: fit the daemons' speed to this database's testbed runs"},
     {"device", "wifi tls", OPTION_DEVICE, LIST, "NAMES", NULL, "Slow the client down to cortex-m4, a device file, or none"},
     {"baseline", "wifi load", OPTION_SUITE, 0, "PAIR", "RSA-2048/X25519", "The classical SIG/KEM to compare with, or none"},
 
@@ -181,7 +181,7 @@ const Option options[] = {
 
     {"html", MEASURING " audit report", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write the results as one page with charts"},
     {"samples", "report", OPTION_SWITCH, 0, NULL, "no", "Print every attempt, as CSV"},
-    {"against", "report", OPTION_PATH, 0, "DB", NULL, "Show what changed beyond noise since these older results"},
+    {"against", "report", OPTION_PATH, 0, "FILE", NULL, "Show what changed beyond noise since this older database"},
     {"tolerance", "report", OPTION_NUMBER, 0, "PERCENT", "5", "For --against: a time may move this much", "%", 0, 1000},
     {"json", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print JSON"},
     {"csv", PRINTING, OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Print CSV"},
