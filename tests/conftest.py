@@ -1,7 +1,13 @@
 import fcntl
 import os
+import signal
 
 import pytest
+
+
+def pytest_configure():
+    """A shell starts a background job with SIGINT ignored, which the programs that tests interrupt would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
