@@ -36,10 +36,10 @@ def show_model(testbed: Run) -> None:
         run("wifi", "--sig", "ECDSA-P256", "--method", "ttls-pap,peap", "--link", "wifi-5,wifi-2.4", "--baseline",
             "none", "--db", f"{folder}/here.db")
         calibrated = run(*words, "--calibration", f"{folder}/here.db")
-    for name, result, most in ("as it comes", model, None), ("calibrated here", calibrated, 10):
+    for name, result in ("as it comes", model), ("calibrated here", calibrated):
         errors = errors_percent(testbed, result)
         show(f"model {name}: error in a cell's time, median", statistics.median(errors), "%")
-        show(f"  worst of {len(errors)}", max(errors), "%", most=most)
+        show(f"  worst of {len(errors)}", max(errors), "%", most=10)
 
 
 def show_check() -> None:
