@@ -38,7 +38,7 @@ fuzz:
 	@$(MAKE) configure BUILD=$(BUILD)-fuzz \
 		OPTIONS="-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-g1 -DPQTOLL_SANITIZE=ON -DPQTOLL_FUZZ=ON"
 	@cmake --build $(BUILD)-fuzz -j $(JOBS) --target fuzzers
-	@$(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz $(FUZZ)
+	@PQTOLL_BUILD=$(BUILD)-fuzz $(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz $(FUZZ)
 
 lint:
 	@scripts/packages.sh lint

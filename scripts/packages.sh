@@ -15,7 +15,7 @@ openssl) wanted=(perl curl ca-certificates) ;;
 test) wanted=(python3-pytest python3-pytest-xdist tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy
     man-db groff-base dpkg-dev file) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8 mypy) ;;
-fuzz) wanted=(clang libclang-rt-dev python3) ;;
+fuzz) wanted=(clang libclang-rt-dev python3-pytest) ;;
 cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;
 *) wanted=("$@") ;;
 esac
