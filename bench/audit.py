@@ -50,7 +50,7 @@ def main() -> int:
             (folder / f"profiles/{number}").write_bytes(profile(number, ca_path, ca))
         audit_s, output = timed("audit", str(folder / "profiles"), "--json")
     result = json.loads(output)
-    read = sum(file["format"] is not None for file in result["files"])
+    read = sum(file["format"] not in (None, "included") for file in result["files"])
     found = len(result["findings"])
     print(f"audit: {read:,} profiles, {found:,} findings: {audit_s:.1f} s (target: under {TARGET_S} s)")
     advise_s, output = timed("advise", "--policy", "any", "--level", "1", "--json")
