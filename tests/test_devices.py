@@ -124,6 +124,28 @@ def test_a_file_from_a_spreadsheet_reads_the_same(content):
     assert document(*MODEL, *CLASSICAL, "--device", "slow.csv")["cells"][0]["device_times"]["ms"] == approx(460.0005)
 
 
+def write_times(separator, first, last):
+    rows = [("pqtoll-device", "1"), ("algorithm", "operation", "microseconds"), ("X25519", "keygen", first),
+            ("X25519", "decaps", "1000"), ("ECDSA-P256", "verify", "1000"), ("ECDSA-P256", "sign", last)]
+    with open("times.csv", "w", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+
+
+@pytest.mark.parametrize("separator, time", [(",", "9,000"), (";", "9.000"), ("\t", "9,000"), ("\t", "9.000")])
+def test_a_mark_that_may_group_thousands_is_not_guessed(separator, time):
+    write_times(separator, time, time)
+    message = refusal(*MODEL, *CLASSICAL, "--device", "times.csv")
+    assert f':3: "{time[1]}" before three digits may mark decimals or thousands' in message
+
+
+@pytest.mark.parametrize("separator, first, last", [
+    (",", "9.125", "1000"), (";", "9,125", "1000"), (",", "9,125", "0,5"), ("\t", "9.125", "9.1250")])
+def test_the_separator_or_another_number_settles_the_mark(separator, first, last):
+    write_times(separator, first, last)
+    [cell] = document(*MODEL, *CLASSICAL, "--device", "times.csv")["cells"]
+    assert cell["device_times"]["operations"][0]["ms"] == approx(0.009125)
+
+
 @pytest.mark.parametrize("old, new, cause", [
     ("device,1", "device,2", ":1: format 2 is a newer pqtoll's"),
     ("pqtoll-device,1", "", "is not a device file"),

@@ -136,6 +136,11 @@ gboolean sheet_next(Sheet *sheet, GError **error)
         if (filled > 0)
             return TRUE;
     }
+    if (sheet->doubted_line && !sheet->is_mark_sure && !(error && *error))
+        return error_input(error,
+                           "%s:%" G_GUINT64_FORMAT ": \"%c\" before three digits may mark decimals or thousands. Save "
+                           "the file without thousands separators, or write one number with four decimals.",
+                           sheet->path, sheet->doubted_line, sheet->decimal_mark);
     return FALSE;
 }
 
@@ -180,6 +185,16 @@ static const char *find_decimal_mark(const char *text, gboolean is_count)
     return !mark || ((is_count || strchr(text, *mark) != mark) && is_grouped(text, end)) ? end : mark;
 }
 
+/* Spreadsheets pair commas with decimal points, and semicolons with decimal commas. */
+static void note_decimal_mark(Sheet *sheet, const char *text, char mark)
+{
+    sheet->decimal_mark = mark;
+    if (sheet->separator == (mark == '.' ? ',' : ';') || !is_grouped(text, text + strlen(text)))
+        sheet->is_mark_sure = TRUE;
+    else if (!sheet->doubted_line)
+        sheet->doubted_line = sheet->line;
+}
+
 gboolean sheet_number(Sheet *sheet, gint column, gboolean is_count, double *number, GError **error)
 {
     const char *text = sheet_text(sheet, column), *mark = find_decimal_mark(text, is_count);
@@ -196,6 +211,7 @@ gboolean sheet_number(Sheet *sheet, gint column, gboolean is_count, double *numb
                            "\"%s\" has another decimal mark than the numbers before it. Save the file without "
                            "thousands separators.",
                            text);
-    sheet->decimal_mark = *mark ? *mark : sheet->decimal_mark;
+    if (*mark)
+        note_decimal_mark(sheet, text, *mark);
     return TRUE;
 }

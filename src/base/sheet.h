@@ -14,6 +14,8 @@ typedef struct {
     gboolean is_fixed; /* the separator is the header's */
     guint columns;     /* the header's */
     char decimal_mark; /* the first that was seen, or 0 */
+    gboolean is_mark_sure;
+    guint64 doubted_line; /* the first whose decimal mark could group thousands instead, or 0 */
     guint64 line;
     gboolean is_cut; /* the row is the last, and has no line end */
     GString *text;
@@ -37,7 +39,8 @@ gint sheet_find(const Sheet *sheet, const char *name);
 /* "" where the row has no such field. */
 const char *sheet_text(const Sheet *sheet, gint column);
 
-/* A file keeps to one decimal mark. In a count, a mark before three digits groups thousands. */
+/* A file keeps to one decimal mark. In a count, a mark before three digits groups thousands. In another number it is
+ * the decimal mark, and sheet_next fails at the end unless the separator or some other number has confirmed that. */
 MUST_USE gboolean sheet_number(Sheet *sheet, gint column, gboolean is_count, double *number, GError **error);
 
 /* An input error that starts with the path and the line. */
