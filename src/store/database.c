@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/cursor.h"
@@ -213,16 +214,34 @@ Database *database_open(const char *path, gboolean writable, GError **error)
     return database_check(database, error) ? g_steal_pointer(&database) : NULL;
 }
 
+/* Writers that close at the same moment would each leave the log to the other, so they take turns. The lock is on the
+ * folder, since closing a second descriptor of the file would drop SQLite's locks. Gives its descriptor, or -1. */
+static int await_turn_to_close(const char *path)
+{
+    enum { PAUSE_US = 2000, MOST_PAUSES = 2500 };
+    g_autofree char *folder = g_path_get_dirname(path);
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (int i = 0; fd >= 0 && i < MOST_PAUSES && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; i++)
+        g_usleep(PAUSE_US);
+    return fd;
+}
+
 void database_close(Database *database)
 {
+    int turn = -1;
     g_hash_table_unref(database->statements);
-    /* The last writer leaves one plain file, which opens in a read-only folder too. */
+    /* Every writer moves its results from the log into the file. The last leaves one plain file, which opens in a
+     * read-only folder too. */
     sqlite3_busy_timeout(database->connection, 0);
     if (database->writable && !g_error_matches(database->failure, PQTOLL_ERROR, ERROR_INPUT)) {
         sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
+        turn = await_turn_to_close(database->path);
+        sqlite3_exec(database->connection, "PRAGMA wal_checkpoint", NULL, NULL, NULL);
         sqlite3_exec(database->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
     sqlite3_close(database->connection);
+    if (turn >= 0)
+        close(turn);
     g_clear_error(&database->failure);
     g_free(database->path);
     g_free(database);
