@@ -1,6 +1,6 @@
 """Runs the fuzzers of a build from a fixed seed. Usage: run.py BUILD [SECONDS|keep [NAME...]]
 
-A target starts from the inputs in found/NAME.tar.xz, and from what the function of its name in seeds.py gives. `keep`
+A target starts from the inputs in found/NAME.tar.xz, and from those of seeds/NAME.py. `keep`
 rewrites the archive from the last run: the inputs that crashed, now or before, and the fewest others that reach the
 same code.
 """
@@ -39,7 +39,7 @@ def found(name):
 def lay_out_inputs(name, folder):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    inputs = found(name) | {f"seed-{index}": seed for index, seed in enumerate(getattr(seeds, name, list)())}
+    inputs = found(name) | {f"seed-{index}": seed for index, seed in enumerate(seeds.of(name))}
     for file, content in inputs.items():
         (folder / file).write_bytes(content)
     return [folder / file for file in inputs]
