@@ -6,6 +6,17 @@
 #include "assess/audit/rules.h"
 #include "assess/audit/tree.h"
 
+#define FORMAT_CERTIFICATE "certificate"
+
+typedef struct {
+    const char *name;
+    const char *pattern;
+    gboolean (*read)(Audit *audit, Site place, char *text, GError **error); /* NULL for certificates */
+} Format;
+
+/* By content. NULL where the text is NULL or of no known format. */
+const Format *formats_recognise(Audit *audit, const char *text);
+
 MUST_USE gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error);
 MUST_USE gboolean hostapd_read(Audit *audit, Site place, char *text, GError **error);
 MUST_USE gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error);

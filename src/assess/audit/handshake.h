@@ -17,7 +17,7 @@ typedef struct {
     Site place;
     const char *text;   /* NULL where something else decides */
     gboolean unsaid;    /* what holds is the program's default */
-    const char *change; /* in place of that of data/changes.csv, or NULL */
+    const char *change; /* in place of that of data/changes/, or NULL */
 } Choice;
 
 typedef struct {

@@ -6,6 +6,7 @@
 
 #include "assess/audit/certificates.h"
 #include "assess/audit/handshake.h"
+#include "base/embedded.h"
 #include "base/files.h"
 #include "base/table.h"
 #include "record/cell.h"
@@ -34,11 +35,15 @@ static GHashTable *new_index(GDestroyNotify free_value)
 static GHashTable *load_changes(void)
 {
     GHashTable *changes = new_index(g_free);
-    g_autoptr(Table) table = table_load("data/changes.csv");
-    for (guint row = 0; row < table->rows; row++)
-        g_hash_table_insert(changes,
-                            g_strjoin(" ", table_text(table, row, "format"), table_text(table, row, "id"), NULL),
-                            g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n'));
+    for (const EmbeddedFile *file = embedded_files; file->name; file++) {
+        if (!g_pattern_match_simple("data/changes/*.csv", file->name))
+            continue;
+        g_autoptr(Table) table = table_load(file->name);
+        for (guint row = 0; row < table->rows; row++)
+            g_hash_table_insert(changes,
+                                g_strjoin(" ", table_text(table, row, "format"), table_text(table, row, "id"), NULL),
+                                g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n'));
+    }
     return changes;
 }
 

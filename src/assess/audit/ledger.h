@@ -6,7 +6,7 @@
 #include "crypto/chain.h"
 
 typedef struct {
-    const char *format; /* as data/changes.csv has it */
+    const char *format; /* as data/changes/ has it */
     const char *file;
     guint line;       /* 0 where the file has no lines */
     const char *name; /* of the network, client or section, or NULL */
@@ -68,7 +68,7 @@ Site place_at(Site place, guint line);
 /* `detail` is a sentence that goes before the risk's own, or NULL. */
 void audit_report(Audit *audit, Site place, const char *id, const char *detail);
 
-/* With lines to change other than those of data/changes.csv, unless they are NULL. */
+/* With lines to change other than those of data/changes/, unless they are NULL. */
 void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change);
 const char *audit_change(const Audit *audit, const char *format, const char *id);
 

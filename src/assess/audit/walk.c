@@ -1,4 +1,4 @@
-/* Finds the files, tells each one's format from its content, and hands it to that format's reader. */
+/* Finds the files, and hands each to the reader of its format. */
 #include "assess/audit/formats.h"
 
 #include <errno.h>
@@ -7,45 +7,11 @@
 #include "base/files.h"
 #include "record/cell.h"
 
-#define LINE "^[ \\t]*+"
-#define ELEMENT "\\A\\s*+<(?s:.*?)(?<=[<:])"
-#define CERTIFICATE "certificate"
-
-/* The first whose pattern matches. */
-static const struct {
-    const char *name;
-    const char *pattern;
-    gboolean (*read)(Audit *audit, Site place, char *text, GError **error);
-} formats[] = {
-    {"mobileconfig", ELEMENT "plist[\\s>]", apple_read},
-    {"windows", ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]", windows_read},
-    {"eap-config", ELEMENT "EAPIdentityProvider(List)?[\\s>]", eap_config_read},
-    {"wpa_supplicant", LINE "(network|cred) *= *\\{", wpa_supplicant_read},
-    {"networkmanager", LINE "\\[(connection|802-1x)\\]", network_manager_read},
-    {"openssl", LINE "openssl_conf[ \\t]*=", openssl_read},
-    {"freeradius", LINE "(\\$-?INCLUDE |(eap|client|home_server|realm|listen|modules)\\b[^=;\\n{]*+\\{)",
-     freeradius_read},
-    {"hostapd", LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=", hostapd_read},
-    {CERTIFICATE, "-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"},
-};
-
 typedef struct {
     const char *path;
     gboolean is_named;      /* on the command line, and not just found in a folder */
     gboolean in_freeradius; /* below a radiusd.conf, which says what counts */
 } Entry;
-
-static gsize recognise(Audit *audit, const char *text)
-{
-    gsize i = 0;
-    for (; text && i < G_N_ELEMENTS(formats); i++) {
-        if (i == audit->patterns->len)
-            g_ptr_array_add(audit->patterns, g_regex_new(formats[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL));
-        if (g_regex_match(audit->patterns->pdata[i], text, 0, NULL))
-            return i;
-    }
-    return G_N_ELEMENTS(formats);
-}
 
 /* Gives FALSE where it is no configuration. */
 static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *bytes)
@@ -53,17 +19,17 @@ static gboolean read_configuration(Audit *audit, const Entry *entry, GBytes *byt
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) unwrapped = apple_unwrap(bytes, entry->path, &error);
     g_autofree char *text = audit_decode(unwrapped ? unwrapped : bytes);
-    gsize i = recognise(audit, text);
-    if (!error && (i == G_N_ELEMENTS(formats) || !formats[i].read))
+    const Format *format = formats_recognise(audit, text);
+    if (!error && (!format || !format->read))
         return FALSE;
-    if (!error && entry->in_freeradius && formats[i].read == freeradius_read) {
+    if (!error && entry->in_freeradius && format->read == freeradius_read) {
         audit_record(audit, entry->path, NULL, NULL);
         return TRUE;
     }
     gsize items = 0;
     gboolean read = !error && tree_count_items(text, entry->path, &items, &error) &&
-                    formats[i].read(audit, (Site){formats[i].name, entry->path}, text, &error);
-    audit_record(audit, entry->path, read ? formats[i].name : NULL, error);
+                    format->read(audit, (Site){format->name, entry->path}, text, &error);
+    audit_record(audit, entry->path, read ? format->name : NULL, error);
     return TRUE;
 }
 
@@ -72,16 +38,16 @@ static void read_certificates(Audit *audit, const Entry *entry, GBytes *bytes)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = audit_decode(bytes);
-    gboolean is_pem = recognise(audit, text) < G_N_ELEMENTS(formats);
+    gboolean is_pem = formats_recognise(audit, text) != NULL;
     gboolean is_der = !text && *(const guint8 *)g_bytes_get_data(bytes, NULL) == 0x30;
-    gboolean read = certificates_read(audit, (Site){CERTIFICATE, entry->path}, bytes, &error);
+    gboolean read = certificates_read(audit, (Site){FORMAT_CERTIFICATE, entry->path}, bytes, &error);
     if (!read && !is_pem && !(is_der && entry->is_named)) {
         g_clear_error(&error);
         if (entry->is_named)
             (void)error_input(&error, "%s is %s. docs/risk.md lists the formats.", entry->path,
                               g_bytes_get_size(bytes) ? "no configuration, certificate or capture" : "empty");
     }
-    audit_record(audit, entry->path, read ? CERTIFICATE : NULL, error);
+    audit_record(audit, entry->path, read ? FORMAT_CERTIFICATE : NULL, error);
 }
 
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes)
