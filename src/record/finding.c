@@ -2,6 +2,8 @@
 
 const char *const severity_names[] = {"info", "low", "medium", "high", "critical", NULL};
 
+const char *const failed_by_names[BY_COUNT] = {NULL, "client", "server", "path"};
+
 gboolean failure_is_limit(const Failure *failure)
 {
     static const char *const limits[] = {FAILURE_FLIGHT_TOO_LARGE, FAILURE_TOO_MANY_ROUNDS, FAILURE_PACKET_TOO_LARGE,

@@ -10,6 +10,9 @@
 #define FAILURE_DOWNGRADE "downgrade"
 #define FAILURE_NOT_RESUMED "not-resumed"
 #define FAILURE_TLS_ALERT "tls-alert"
+#define FAILURE_HELLO_REFUSED "hello-refused"
+#define FAILURE_NO_COMMON_METHOD "no-common-method"
+#define FAILURE_FLIGHT_CUT "flight-cut"
 #define FAILURE_REJECTED "rejected"
 #define FAILURE_TIMEOUT "timeout"
 #define FAILURE_INCOMPLETE "incomplete"
@@ -35,10 +38,18 @@ typedef struct {
     const char *fix;
 } Finding;
 
+/* Who ended an attempt: the side that refused, sent what was wrong or met its limit. The path is all that lies between
+ * the two, with the access point. Unknown where the evidence fits more than one. */
+typedef enum { BY_UNKNOWN, BY_CLIENT, BY_SERVER, BY_PATH, BY_COUNT } FailedBy;
+
+/* By FailedBy: NULL, "client", "server", "path". */
+extern const char *const failed_by_names[BY_COUNT];
+
 typedef struct {
     const char *id; /* NULL where nothing failed */
     const char *message;
     const char *fix;
+    FailedBy by;
 } Failure;
 
 /* Whether the failure comes from a fixed limit, so that trying again cannot help. */

@@ -308,6 +308,26 @@ void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor 
         trace->outcome = OUTCOME_SUCCESS;
 }
 
+void trace_close_stream(Trace *trace, Direction direction, gboolean is_reset)
+{
+    if (trace->closed || trace->outcome != OUTCOME_OPEN)
+        return;
+    trace->closed = TRUE;
+    trace->reset = is_reset;
+    trace->close_direction = direction;
+}
+
+void trace_add_datagram(Trace *trace, gint64 time_ns, Direction direction, gsize bytes)
+{
+    if (trace->outcome != OUTCOME_OPEN)
+        return;
+    if (!trace->started)
+        start(trace, time_ns);
+    trace->sides[direction].eap_bytes += (guint)bytes;
+    trace->progress_ns = time_ns;
+    pass_time(trace, &(Event){time_ns, trace->vantage, direction}, FALSE);
+}
+
 void trace_infer_alert(Trace *trace, Direction direction)
 {
     enum { ALERT_BYTES = 2 };

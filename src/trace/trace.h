@@ -44,11 +44,12 @@ enum { TRACE_MOST_MISSED_ROUNDS = 8 };
 
 /* What a capture may lack. */
 typedef enum {
-    GAP_START = 1 << 0,   /* the first packet */
-    GAP_CONTENT = 1 << 1, /* the ends of packets */
-    GAP_SIZES = 1 << 2,   /* whole packets, or their headers; the round trips can still be counted */
-    GAP_ROUNDS = 1 << 3,  /* whole round trips */
-    GAP_MIXED = 1 << 4,   /* what would tell this client from another */
+    GAP_START = 1 << 0,     /* the first packet */
+    GAP_CONTENT = 1 << 1,   /* the ends of packets */
+    GAP_SIZES = 1 << 2,     /* whole packets, or their headers; the round trips can still be counted */
+    GAP_ROUNDS = 1 << 3,    /* whole round trips */
+    GAP_MIXED = 1 << 4,     /* what would tell this client from another */
+    GAP_DIRECTION = 1 << 5, /* all that one side sent, though the other side's packets show that it answered */
 } TraceGap;
 
 typedef struct {
@@ -78,6 +79,9 @@ typedef struct {
     guint hello_fragments;
     const char *malformed; /* how the first such packet was, or NULL */
     Direction malformed_direction;
+    gboolean closed; /* a stream, before its outcome */
+    gboolean reset;
+    Direction close_direction; /* of the first FIN or RST */
     TraceGap gaps;
     TraceSide sides[DIRECTION_COUNT];
     TlsView tls;
@@ -94,6 +98,13 @@ void trace_add(Trace *trace, const Event *event);
 /* For TLS over TCP, in place of events: a side's next bytes, and how many after them were not seen. Without any, it
  * starts the time. It succeeds at the server's first record after the client's Finished. */
 void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes);
+
+/* A side's FIN or RST, after its bytes. The first counts. */
+void trace_close_stream(Trace *trace, Direction direction, gboolean is_reset);
+
+/* For DTLS and QUIC: starts or passes the time, and counts a datagram's bytes. The caller hands its handshake messages
+ * to the TLS reader, and sets the outcome. */
+void trace_add_datagram(Trace *trace, gint64 time_ns, Direction direction, gsize bytes);
 
 /* For an onlooker without keys: takes a side's last TLS 1.3 record for an alert if it has an alert's size. */
 void trace_infer_alert(Trace *trace, Direction direction);

@@ -3,7 +3,8 @@
 #include "record/finding.h"
 
 enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12 };
-enum { SUPPORTED_GROUPS = 10, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
+enum { SUPPORTED_GROUPS = 10, SIGNATURE_ALGORITHMS = 13, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
+enum { RENEGOTIATION_INFO = 0xff01, RENEGOTIATION_SUITE = 0x00ff };
 enum { RANDOM_BYTES = 32, NAMED_CURVE = 3, HEARTBEAT = 24, MESSAGE_HEADER_BYTES = 4, MOST_HELLO_BYTES = 65536 };
 
 /* RFC 8446 section 4.1.3: the SHA-256 of "HelloRetryRequest" stands in place of the random. */
@@ -23,11 +24,62 @@ static Cursor find_extension(Cursor extensions, guint16 wanted)
     return (Cursor){.overrun = TRUE};
 }
 
-static void add_group(TlsGroups *groups, guint16 code)
+static gboolean is_dtls(guint16 version)
+{
+    return version >> 8 == 0xfe;
+}
+
+/* RFC 6347 section 4.1: DTLS states its version as the ones' complement. */
+static guint16 as_tls_version(guint16 version)
+{
+    return is_dtls(version) ? (guint16)(TLS_1_0 + (guint8)~version) : version;
+}
+
+static guint8 version_bit(guint16 version)
+{
+    return version >= SSL_3_0 && version <= TLS_1_3 ? (guint8)(1U << (version - SSL_3_0)) : 0;
+}
+
+static void add_code(TlsOffer *offer, guint16 *codes, guint8 *count, guint most, guint16 code)
 {
     gboolean is_grease = (code & 0x0f0f) == 0x0a0a && code >> 8 == (code & 0xff);
-    if (!is_grease && groups->count < TLS_MOST_LISTED_GROUPS)
-        groups->codes[groups->count++] = code;
+    if (!is_grease && *count < most)
+        codes[(*count)++] = code;
+    else
+        offer->is_longer |= !is_grease;
+}
+
+static Cursor find_list(Cursor extensions, guint16 wanted, gsize length_width)
+{
+    Cursor body = find_extension(extensions, wanted);
+    return cursor_vector(&body, length_width);
+}
+
+static gboolean has_code(Cursor list)
+{
+    return list.size >= 2 && !list.overrun;
+}
+
+static void read_offer(TlsView *view, guint16 legacy_version, Cursor ciphers, Cursor extensions)
+{
+    TlsOffer *offer = &view->offer;
+    TlsGroups *groups = &view->supported_groups, *shares = &view->key_shares;
+    Cursor list = find_list(extensions, SUPPORTED_VERSIONS, 1);
+    offer->versions = list.overrun ? version_bit(MIN(as_tls_version(legacy_version), TLS_1_2)) : 0;
+    while (has_code(list))
+        offer->versions |= version_bit(as_tls_version(cursor_u16(&list)));
+    offer->secure_renegotiation = !find_extension(extensions, RENEGOTIATION_INFO).overrun;
+    while (has_code(ciphers)) {
+        guint16 code = cursor_u16(&ciphers);
+        offer->secure_renegotiation |= code == RENEGOTIATION_SUITE;
+        add_code(offer, offer->ciphers, &offer->cipher_count, TLS_MOST_LISTED_CIPHERS, code);
+    }
+    for (list = find_list(extensions, SIGNATURE_ALGORITHMS, 2); has_code(list);)
+        add_code(offer, offer->signatures, &offer->signature_count, TLS_MOST_LISTED_SIGNATURES, cursor_u16(&list));
+    for (list = find_list(extensions, SUPPORTED_GROUPS, 2); has_code(list);)
+        add_code(offer, groups->codes, &groups->count, TLS_MOST_LISTED_GROUPS, cursor_u16(&list));
+    for (list = find_list(extensions, KEY_SHARE, 2); has_code(list); cursor_vector(&list, 2))
+        add_code(offer, shares->codes, &shares->count, TLS_MOST_LISTED_GROUPS, cursor_u16(&list));
 }
 
 static void read_client_hello(TlsView *view, Cursor hello)
@@ -37,27 +89,26 @@ static void read_client_hello(TlsView *view, Cursor hello)
     view->client_hello = TRUE;
     if (hello.overrun)
         return;
-    cursor_take(&hello, 2 + RANDOM_BYTES);
+    guint16 legacy_version = cursor_u16(&hello);
+    cursor_take(&hello, RANDOM_BYTES);
     cursor_vector(&hello, 1); /* session id */
-    cursor_vector(&hello, 2); /* cipher suites */
+    if (is_dtls(legacy_version))
+        cursor_vector(&hello, 1); /* cookie */
+    Cursor ciphers = cursor_vector(&hello, 2);
     cursor_vector(&hello, 1); /* compression methods */
     Cursor extensions = cursor_vector(&hello, 2);
     view->resumption_offered = !find_extension(extensions, PRE_SHARED_KEY).overrun;
     if (!is_first)
         return;
     view->client_hello_bytes = bytes;
-    Cursor groups = find_extension(extensions, SUPPORTED_GROUPS), shares = find_extension(extensions, KEY_SHARE);
-    for (groups = cursor_vector(&groups, 2); groups.size >= 2 && !groups.overrun;)
-        add_group(&view->supported_groups, cursor_u16(&groups));
-    for (shares = cursor_vector(&shares, 2); shares.size >= 2 && !shares.overrun; cursor_vector(&shares, 2))
-        add_group(&view->key_shares, cursor_u16(&shares));
+    read_offer(view, legacy_version, ciphers, extensions);
 }
 
 static void read_server_hello(TlsView *view, Cursor hello)
 {
     gboolean is_cut = hello.overrun;
     hello.overrun = FALSE;
-    guint16 legacy_version = cursor_u16(&hello);
+    guint16 legacy_version = as_tls_version(cursor_u16(&hello));
     Cursor random = cursor_take(&hello, RANDOM_BYTES);
     cursor_vector(&hello, 1); /* session id */
     guint16 cipher = cursor_u16(&hello);
@@ -72,11 +123,13 @@ static void read_server_hello(TlsView *view, Cursor hello)
     Cursor version = find_extension(hello, SUPPORTED_VERSIONS), key_share = find_extension(hello, KEY_SHARE);
     /* RFC 8446 appendix B.4: its cipher suites serve no other version. */
     guint16 implied = is_cut && cipher >> 8 == 0x13 ? TLS_1_3 : legacy_version;
-    view->version = version.overrun ? implied : cursor_u16(&version);
+    view->version = version.overrun ? implied : as_tls_version(cursor_u16(&version));
     view->cipher = cipher;
     key_share.overrun = FALSE; /* a cut share still names its group */
     view->group = cursor_u16(&key_share);
     view->resumed = !find_extension(hello, PRE_SHARED_KEY).overrun;
+    view->legacy_renegotiation = !is_cut && view->version < TLS_1_3 && view->offer.secure_renegotiation &&
+                                 find_extension(hello, RENEGOTIATION_INFO).overrun;
 }
 
 /* RFC 8422 section 5.4. */
@@ -113,7 +166,7 @@ static void read_message(TlsView *view, Direction direction, Cursor message)
 }
 
 /* A handshake message may span records. */
-static void feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
+void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
 {
     while (!reader->blind) {
         reader->skipped -= (guint32)cursor_take(&bytes, MIN(bytes.size, reader->skipped)).size;
@@ -193,7 +246,7 @@ void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Curs
         Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->left));
         reader->left -= (guint16)part.size;
         if (is_in_the_clear(reader, view, direction))
-            feed_messages(reader, view, direction, part);
+            tls_reader_feed_messages(reader, view, direction, part);
         else if (reader->type == TLS_ALERT && reader->left == 0 && !view->alert)
             end_alert(reader, view, direction, part);
     }
@@ -235,6 +288,16 @@ void tls_view_read(TlsView *view, Direction direction, Cursor flight)
     TlsReader reader = {0};
     tls_reader_feed(&reader, view, direction, flight);
     tls_reader_clear(&reader);
+}
+
+gboolean tls_offers_version(const TlsOffer *offer, guint16 version)
+{
+    return (offer->versions & version_bit(version)) != 0;
+}
+
+guint16 tls_highest_version(const TlsOffer *offer)
+{
+    return offer->versions ? (guint16)(SSL_3_0 + g_bit_nth_msf(offer->versions, -1)) : 0;
 }
 
 gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint content_bytes)

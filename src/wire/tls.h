@@ -3,10 +3,11 @@
 
 #include "record/event.h"
 
-enum { TLS_1_2 = 0x0303, TLS_1_3 = 0x0304, TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384 };
+enum { SSL_3_0 = 0x0300, TLS_1_0 = 0x0301, TLS_1_2 = 0x0303, TLS_1_3 = 0x0304 };
+enum { TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384 };
 enum { TLS_CHANGE_CIPHER_SPEC = 20, TLS_ALERT = 21, TLS_HANDSHAKE = 22, TLS_APPLICATION_DATA = 23 };
 
-enum { TLS_MOST_LISTED_GROUPS = 24 };
+enum { TLS_MOST_LISTED_GROUPS = 32, TLS_MOST_LISTED_CIPHERS = 120, TLS_MOST_LISTED_SIGNATURES = 40 };
 
 /* Without GREASE values (RFC 8701). A longer list keeps its first. */
 typedef struct {
@@ -14,7 +15,18 @@ typedef struct {
     guint8 count;
 } TlsGroups;
 
-/* Starts as zeros. */
+/* The rest of what a ClientHello offers, in its order and without GREASE values. */
+typedef struct {
+    guint16 ciphers[TLS_MOST_LISTED_CIPHERS];
+    guint16 signatures[TLS_MOST_LISTED_SIGNATURES];
+    guint8 cipher_count;
+    guint8 signature_count;
+    guint8 versions;  /* a bit for each, from SSL 3.0 up. Without supported_versions, only the highest is stated */
+    guint8 is_longer; /* one of these lists or of the groups had no room for all */
+    guint8 secure_renegotiation; /* RFC 5746: by its extension or its signalling cipher suite */
+} TlsOffer;
+
+/* Starts as zeros. A version of DTLS is given as the version of TLS with the same number. */
 typedef struct {
     gboolean client_hello;
     gboolean resumption_offered; /* a TLS 1.3 ticket */
@@ -23,8 +35,10 @@ typedef struct {
     guint client_hello_bytes; /* with its handshake header */
     TlsGroups supported_groups;
     TlsGroups key_shares;
+    TlsOffer offer;
 
     gboolean hello_retry;
+    gboolean legacy_renegotiation; /* a whole ServerHello before TLS 1.3 lacks the renegotiation_info asked for */
     guint16 version; /* 0 until the ServerHello */
     guint16 cipher;
     guint16 group; /* 0 where there is no ephemeral key exchange */
@@ -60,6 +74,10 @@ typedef struct {
 
 void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
 
+/* The same for handshake messages without records, as QUIC's CRYPTO frames hold them. A DTLS message is given
+ * reassembled, with the 4-byte header of TLS in place of its own. */
+void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
+
 /* For bytes that were sent but not seen. G_MAXSIZE where their number is not known. */
 void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsize count);
 
@@ -71,6 +89,11 @@ void tls_reader_clear(TlsReader *reader);
 
 /* Adds what one side's flight shows. A flight that is cut short gives what it holds. */
 void tls_view_read(TlsView *view, Direction direction, Cursor flight);
+
+gboolean tls_offers_version(const TlsOffer *offer, guint16 version);
+
+/* 0 where it offers none that is known. */
+guint16 tls_highest_version(const TlsOffer *offer);
 
 /* TLS 1.3 hides a record's type but not its size: whether a side's last one holds so many bytes, unpadded. */
 gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint content_bytes);
