@@ -29,6 +29,16 @@ static gboolean check_outputs(const Request *request, GError **error)
     return !page || page_check(page, 0, error);
 }
 
+static gboolean name_releases(const Request *request, Audit *audit, GError **error)
+{
+    g_autoptr(GArray) servers = request_values(request, NULL, "server", error);
+    for (guint i = 0; servers && i < servers->len; i++)
+        if (!audit_name_server(audit, g_array_index(servers, Value, i).text, error))
+            return FALSE;
+    const char *openssl = request_given(request, "openssl").text;
+    return servers && (!openssl || audit_name_openssl(audit, openssl, error));
+}
+
 /* Gives how many files have this field, and the first one's. */
 static gsize count_files(const json_t *fields, const char *name, const char **first)
 {
@@ -69,11 +79,14 @@ int command_audit(Request *request, GError **error)
     g_autoptr(Audit) audit = audit_new(lab->catalog, TRUE, error);
     if (!audit)
         return ERROR_FAULT;
+    if (!name_releases(request, audit, error))
+        return ERROR_INPUT;
     audit_paths(audit, (const char *const *)request->arguments);
     g_autoptr(json_t) fields = audit_finish(audit, &horizon);
 
     const char *format = NULL, *cause = NULL;
     gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);
+    read += count_files(fields, "unassessed", &format);
     if (read > 0 && print(request, audit, fields, error) != 0)
         return ERROR_FAULT;
     if (failed > 0)

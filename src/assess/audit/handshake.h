@@ -12,6 +12,18 @@ typedef enum {
     VERSION_ANY = VERSION_1_3 | VERSION_BEFORE_1_3,
 } TlsVersions;
 
+typedef enum {
+    KEY_RSA = 1 << 0,
+    KEY_RSA_PSS = 1 << 1,
+    KEY_P256 = 1 << 2,
+    KEY_P384 = 1 << 3,
+    KEY_P521 = 1 << 4,
+    KEY_EDDSA = 1 << 5,
+    KEY_ML_DSA = 1 << 6,
+    KEY_OTHER_POST_QUANTUM = 1 << 7, /* only through a provider */
+    KEY_OTHER = 1 << 8,
+} KeyKinds;
+
 /* A setting, or the line where it would stand. */
 typedef struct {
     Site place;
@@ -22,16 +34,21 @@ typedef struct {
 
 typedef struct {
     TlsVersions versions; /* 0 where the file does not decide them */
-    TlsVersions insisted; /* those that OpenSSL's configuration cannot take away */
+    TlsVersions insisted; /* those that OpenSSL's configuration cannot take away, as the program overrides it */
     Choice most;
     Choice least;
     Choice groups; /* as OpenSSL writes them */
     Choice ciphers;
     gboolean on_openssl; /* whose configuration fills in what the file leaves open */
+    gboolean is_client;  /* a supplicant: a server's OpenSSL configuration says nothing about it */
+    gboolean is_remote;  /* on a device of its own, to which no OpenSSL configuration here applies */
     gboolean is_radsec;
-    gboolean no_rsa_key; /* the server's key is known, and of another kind */
-    Site password;       /* without a file where none is sent */
-    Site resumption;     /* likewise */
+    gboolean
+        has_post_quantum_certificate; /* its own, or every CA that it trusts: it needs OpenSSL 3.5 to work at all */
+    KeyKinds keys;                    /* of its own certificates; 0 where they are not known */
+    gboolean no_rsa_key;              /* the server's key is known, and of another kind */
+    Site password;                    /* without a file where none is sent */
+    Site resumption;                  /* likewise */
 } Handshake;
 
 /* With every choice unsaid, at this place. */

@@ -1,7 +1,8 @@
 /* hostapd.conf with its files of users and RADIUS clients, as hostapd 2.10 reads them (hostapd/config_file.c). A value
  * runs to the end of its line: there are no quotes, and no comments after it. */
-#include "assess/audit/formats.h"
+#include "assess/audit/hostapd.h"
 
+#include "assess/audit/formats.h"
 #include "base/names.h"
 
 static gint64 number_of(const Setting *bss, const char *name)
@@ -107,6 +108,10 @@ static Handshake read_handshake(const Setting *bss)
             (Choice){tree_place(bss, "openssl_ciphers"), g_intern_string(tree_text(bss, "openssl_ciphers"))};
     if (number_of(bss, "tls_session_lifetime") > 0)
         handshake.resumption = tree_place(bss, "tls_session_lifetime");
+    handshake.is_client = FALSE;
+    handshake.is_remote = !g_str_equal(bss->place.format, "hostapd");
+    if (handshake.is_remote)
+        handshake.most.change = handshake.least.change = handshake.groups.change = NULL;
     return handshake;
 }
 
@@ -183,7 +188,7 @@ static void judge_ciphers(Audit *audit, const Setting *bss)
     }
 }
 
-static void judge_bss(Audit *audit, Setting *bss)
+void hostapd_judge(Audit *audit, Setting *bss)
 {
     const Setting *name = tree_any(bss, "ssid bss interface");
     bss->place.name = name ? g_intern_string(name->value) : NULL;
@@ -207,6 +212,6 @@ gboolean hostapd_read(Audit *audit, Site place, char *text, GError **error)
     if (!parse(root, text, error))
         return FALSE;
     for (guint i = 0; i < root->children->len; i++)
-        judge_bss(audit, root->children->pdata[i]);
+        hostapd_judge(audit, root->children->pdata[i]);
     return TRUE;
 }

@@ -6,6 +6,7 @@
 
 #include "assess/audit/certificates.h"
 #include "assess/audit/handshake.h"
+#include "assess/audit/releases.h"
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/table.h"
@@ -14,11 +15,18 @@
 /* Of one kind in one file. */
 enum { MOST_WEAKNESSES = 20000 };
 
+/* A row of data/changes/. Texts are interned, and NULL where the row has none. */
+typedef struct {
+    const char *lines;
+    const char *locks_out;
+    const char *undo;
+} Change;
+
 typedef struct {
     const Risk *risk;
     Site place;
     const char *detail;
-    const char *change;
+    Change change;
 } Weakness;
 
 static void free_holding(gpointer holding)
@@ -32,6 +40,14 @@ static GHashTable *new_index(GDestroyNotify free_value)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
 }
 
+static const char *optional_text(const Table *table, guint row, const char *column)
+{
+    for (guint i = 0; i < table->columns; i++)
+        if (g_str_equal(table->fields->pdata[i], column) && *table_text(table, row, column))
+            return table_text(table, row, column);
+    return NULL;
+}
+
 static GHashTable *load_changes(void)
 {
     GHashTable *changes = new_index(g_free);
@@ -39,10 +55,14 @@ static GHashTable *load_changes(void)
         if (!g_pattern_match_simple("data/changes/*.csv", file->name))
             continue;
         g_autoptr(Table) table = table_load(file->name);
-        for (guint row = 0; row < table->rows; row++)
+        for (guint row = 0; row < table->rows; row++) {
+            g_autofree char *lines = g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n');
+            Change change = {*lines ? g_intern_string(lines) : NULL, optional_text(table, row, "locks_out"),
+                             optional_text(table, row, "undo")};
             g_hash_table_insert(changes,
                                 g_strjoin(" ", table_text(table, row, "format"), table_text(table, row, "id"), NULL),
-                                g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n'));
+                                g_memdup2(&change, sizeof change));
+        }
     }
     return changes;
 }
@@ -56,6 +76,7 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
         .catalog = catalog,
         .library = library,
         .opens_files = opens_files,
+        .releases = releases_new(),
         .risks = risks_load(),
         .changes = load_changes(),
         .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
@@ -91,6 +112,7 @@ void audit_free(Audit *audit)
     g_ptr_array_unref(audit->holdings);
     json_decref(audit->files);
     json_decref(audit->assumptions);
+    releases_free(audit->releases);
     library_free(audit->library);
     g_free(audit);
 }
@@ -101,16 +123,32 @@ Site place_at(Site place, guint line)
     return place;
 }
 
-const char *audit_change(const Audit *audit, const char *format, const char *id)
+static Change find_change(const Audit *audit, const char *format, const char *id)
 {
     g_autofree char *key = g_strjoin(" ", format, id, NULL);
-    return g_hash_table_lookup(audit->changes, key);
+    const Change *change = g_hash_table_lookup(audit->changes, key);
+    return change ? *change : (Change){0};
 }
 
-void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change)
+const char *audit_change(const Audit *audit, const char *format, const char *id)
+{
+    return find_change(audit, format, id).lines;
+}
+
+/* The format "*" says whom a change locks out, and how to go back, for every format that does not. */
+static Change complete_change(const Audit *audit, const char *format, const char *id, const char *lines)
+{
+    Change own = find_change(audit, format, id), general = find_change(audit, "*", id);
+    lines = lines ? g_intern_string(lines) : own.lines;
+    if (!lines)
+        return (Change){0};
+    return (Change){lines, own.locks_out ? own.locks_out : general.locks_out, own.undo ? own.undo : general.undo};
+}
+
+void audit_report_row(Audit *audit, Site place, const char *id, const char *detail, const char *row, const char *change)
 {
     Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
-                         change ? g_intern_string(change) : audit_change(audit, place.format, id)};
+                         complete_change(audit, place.format, row, change)};
     char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, weakness.detail);
     if (!g_hash_table_add(audit->reported, key))
         return;
@@ -123,9 +161,20 @@ void audit_report_change(Audit *audit, Site place, const char *id, const char *d
         g_array_append_val(audit->weaknesses, weakness);
 }
 
+void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change)
+{
+    audit_report_row(audit, place, id, detail, id, change);
+}
+
 void audit_report(Audit *audit, Site place, const char *id, const char *detail)
 {
     audit_report_change(audit, place, id, detail, NULL);
+}
+
+void audit_assume(Audit *audit, const char *sentence)
+{
+    if (g_hash_table_add(audit->reported, g_strdup(sentence)))
+        json_array_append_new(audit->assumptions, json_text(sentence));
 }
 
 void audit_hold(Audit *audit, Site place, Asset asset)
@@ -164,10 +213,12 @@ void audit_record(Audit *audit, const char *path, const char *format, const GErr
         json_array_append_new(audit->files, record = json_object());
         g_hash_table_insert(audit->records, real, record);
     }
-    json_object_update_new(record, json_pack("{so so so}", "file", json_text(path), "format", json_text(format),
-                                             "error", json_text(error ? error->message : NULL)));
+    gboolean is_unassessed = error && error->domain == AUDIT_UNASSESSED;
+    json_object_update_new(record, json_pack("{so so so so}", "file", json_text(path), "format", json_text(format),
+                                             "error", json_text(error && !is_unassessed ? error->message : NULL),
+                                             "unassessed", json_text(is_unassessed ? error->message : NULL)));
     if (error)
-        audit_report(audit, (Site){"", g_intern_string(path)}, "unreadable-file",
+        audit_report(audit, (Site){"", g_intern_string(path)}, is_unassessed ? "unassessed-file" : "unreadable-file",
                      intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
 }
 
@@ -176,8 +227,9 @@ FileState audit_file_state(const Audit *audit, const char *path)
     const json_t *record = g_hash_table_lookup(audit->records, audit_real_path(path));
     if (!record)
         return FILE_UNSEEN;
-    gboolean is_done =
-        json_is_string(json_object_get(record, "format")) || json_is_string(json_object_get(record, "error"));
+    gboolean is_done = json_is_string(json_object_get(record, "format")) ||
+                       json_is_string(json_object_get(record, "error")) ||
+                       json_is_string(json_object_get(record, "unassessed"));
     return is_done ? FILE_DONE : FILE_PASSED_OVER;
 }
 
@@ -237,12 +289,13 @@ static json_t *describe(const Weakness *weakness, const Horizon *horizon)
         g_string_append_printf(subject, " (%s)", place->name);
     g_autofree char *message = weakness->detail ? g_strjoin(" ", weakness->detail, risk->message, NULL) : NULL;
     json_t *finding = risk_to_json(risk, horizon);
-    json_object_update_new(finding,
-                           json_pack("{ss so so so so ss so so}", "part", place->part ? place->part : risk->part,
-                                     "subject", json_text(subject->str), "file", json_text(place->file), "line",
-                                     place->line ? json_integer(place->line) : json_null(), "message",
-                                     json_text(message ? message : risk->message), "fix", risk->fix, "change",
-                                     json_text(weakness->change), "detail", json_text(weakness->detail)));
+    json_object_update_new(
+        finding, json_pack("{ss so so so so ss so so so so}", "part", place->part ? place->part : risk->part, "subject",
+                           json_text(subject->str), "file", json_text(place->file), "line",
+                           place->line ? json_integer(place->line) : json_null(), "message",
+                           json_text(message ? message : risk->message), "fix", risk->fix, "change",
+                           json_text(weakness->change.lines), "detail", json_text(weakness->detail), "locks_out",
+                           json_text(weakness->change.locks_out), "undo", json_text(weakness->change.undo)));
     return finding;
 }
 

@@ -38,12 +38,15 @@ typedef struct {
     GArray *places;
 } Holding;
 
+typedef struct Releases Releases;
+
 struct Audit {
     const Catalog *catalog;
     Library *library;
     gboolean opens_files;
+    Releases *releases;
     GArray *risks;
-    GHashTable *changes; /* by format and id */
+    GHashTable *changes; /* rows of data/changes/, by format and id */
     GPtrArray *patterns; /* of GRegex, by format */
 
     GArray *weaknesses;
@@ -70,12 +73,24 @@ void audit_report(Audit *audit, Site place, const char *id, const char *detail);
 
 /* With lines to change other than those of data/changes/, unless they are NULL. */
 void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change);
+
+/* With the row of data/changes/ that has the id `row`; `change`, unless it is NULL, takes the place of its lines. */
+void audit_report_row(Audit *audit, Site place, const char *id, const char *detail, const char *row,
+                      const char *change);
 const char *audit_change(const Audit *audit, const char *format, const char *id);
+
+/* A sentence on what the findings rest on. Each is kept once. */
+void audit_assume(Audit *audit, const char *sentence);
 
 void audit_hold(Audit *audit, Site place, Asset asset);
 
 /* A path that a file gives, from that file's folder. Interned. */
 const char *audit_locate(Site place, const char *path);
+
+/* How a reader fails where a file is not malformed, but is none that it can judge. audit_record makes that
+ * unassessed-file, and no error. */
+#define AUDIT_UNASSESSED g_quark_from_static_string("pqtoll-unassessed")
+#define error_unassessed(error, ...) (g_set_error(error, AUDIT_UNASSESSED, 0, __VA_ARGS__), FALSE)
 
 /* What became of a file: it has a format, or an error, which is also a finding, or was passed over. */
 void audit_record(Audit *audit, const char *path, const char *format, const GError *error);
