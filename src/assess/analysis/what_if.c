@@ -228,6 +228,8 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
                       "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
         return TRUE;
     }
+    cell.intermediates = isnan(cell.intermediates) ? 0 : cell.intermediates;
+    cell.send_root = cell.send_root > 0;
     guint8 method = commonest_method(profiles);
     cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
     g_autoptr(Forecast) forecast = forecast_new(analysis->lab, &cell, error);
