@@ -45,7 +45,7 @@ gboolean capture_is_one(const char *path)
 static void sight(Reading *reading, const Authentication *authentication, const char *id, const char *reason)
 {
     Sighting seen = {g_intern_string(id), g_intern_string(reason),
-                     authentication->transport == TRANSPORT_TCP ? g_intern_static_string("tls") : NULL, 1,
+                     authentication->transport >= TRANSPORT_TCP ? g_intern_static_string("tls") : NULL, 1,
                      authentication->first_frame};
     for (guint i = 0; i < reading->sightings->len; i++) {
         Sighting *known = &g_array_index(reading->sightings, Sighting, i);
@@ -110,7 +110,7 @@ static gboolean take(Authentication *authentication, gpointer data, GError **err
     reading->authentications++;
     reading->methods[trace->method] = TRUE;
     if (!trace->tls.version) {
-        if (names_list_has(METHODS_WITH_TLS, method) || authentication->transport == TRANSPORT_TCP)
+        if (names_list_has(METHODS_WITH_TLS, method) || authentication->transport >= TRANSPORT_TCP)
             sight(reading, authentication, "unknown-key-exchange", "TLS without a ServerHello");
         return TRUE;
     }

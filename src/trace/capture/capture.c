@@ -2,6 +2,7 @@
 
 #include <netinet/in.h>
 
+#include "base/units.h"
 #include "trace/capture/datagrams.h"
 #include "trace/capture/file.h"
 
@@ -50,9 +51,25 @@ static void add_frame(Sessions *sessions, Datagrams *datagrams, const Frame *fra
     }
 }
 
+const char *capture_list_unopened(const CaptureTotals *totals)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < totals->unopened_kinds; i++)
+        g_string_append_printf(list, "%s%s in %s", i > 0 ? ", " : "", units_grouped((gint64)totals->unopened[i].frames),
+                               totals->unopened[i].name);
+    return list->len > 0 ? g_intern_string(list->str) : NULL;
+}
+
 gboolean capture_read(const char *path, CaptureSink sink, gpointer data, CaptureTotals *totals, GError **error)
 {
-    *totals = (CaptureTotals){0};
+    return capture_read_all((const char *const[]){path, NULL}, sink, data, totals, error);
+}
+
+gboolean capture_read_all(const char *const *paths, CaptureSink sink, gpointer data, CaptureTotals *totals,
+                          GError **error)
+{
+    const char *path = paths[0];
+    *totals = (CaptureTotals){.files = 1};
     g_autoptr(CaptureFile) file = capture_file_open(path, error);
     if (!file)
         return FALSE;

@@ -210,6 +210,14 @@ static void hold_head(Sessions *sessions, const Packet *packet)
     session->pieces[direction] =
         g_slist_prepend(NULL, piece_new(sessions->now_ns, 0, packet->radius.length, packet->udp->payload));
     session->piece_bytes += sizeof(Piece) + packet->udp->payload.size;
+    Authentication *authentication = &session->authentication;
+    if (authentication->lost_bytes != packet->radius.length || authentication->lost_direction != direction) {
+        authentication->lost_ns = sessions->now_ns;
+        authentication->lost_copies = 0;
+    }
+    authentication->lost_copies++;
+    guint room = packet->ip->length - UDP_HEADER_BYTES;
+    authentication->fragment_room = authentication->fragment_room ? MIN(authentication->fragment_room, room) : room;
     session->authentication.lost_bytes = packet->radius.length;
     session->authentication.lost_direction = direction;
     if (direction == DIRECTION_UP)
@@ -236,6 +244,7 @@ static Session *take_request(Sessions *sessions, const Packet *packet)
     session->ports = key_ports(packet->udp, DIRECTION_UP);
     sessions_name(sessions, session, KEY_REQUEST, exchange_key(packet, KEY_REQUEST));
     sessions_name(sessions, session, KEY_CALLER, caller_key(packet));
+    authentication->hops = 1;
     if (authentication->access_requests++ == 0)
         session_note_hosts(session, packet->ip);
     if (packet->shows_eap)

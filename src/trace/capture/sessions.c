@@ -98,7 +98,7 @@ static void requeue(Sessions *sessions, Session *session, gboolean is_open)
     session->seen_ns = sessions->now_ns;
     g_queue_push_tail_link(queue_of(sessions, session), &session->link);
     sessions->held_bytes -= session->counted_bytes;
-    session->counted_bytes = session->piece_bytes;
+    session->counted_bytes = session->piece_bytes + session->state_bytes;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         const GByteArray *message = session->authentication.trace.sides[direction].reader.message;
         session->counted_bytes += message ? 2 * message->len : 0;
@@ -144,7 +144,7 @@ void sessions_name(Sessions *sessions, Session *session, KeyKind kind, Key key)
 static gboolean is_authentication(const Authentication *authentication)
 {
     const Trace *trace = &authentication->trace;
-    if (authentication->transport == TRANSPORT_TCP)
+    if (authentication->transport >= TRANSPORT_TCP)
         return trace->sides[DIRECTION_UP].eap_bytes > 0;
     return trace->method || trace->round_trips > (trace->sides[DIRECTION_UP].eap_bytes == 0);
 }
@@ -167,6 +167,7 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
         tcp_session_flush(session);
     session->has_ended = TRUE;
     authentication->ending = ending;
+    authentication->ended_ns = sessions->now_ns;
     if (!is_authentication(authentication))
         sessions->totals->unanswered_identities +=
             authentication->transport <= TRANSPORT_RADIO && authentication->trace.started;
@@ -176,6 +177,9 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     g_clear_pointer(&authentication->identity, g_free);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         session_drop_pieces(session, direction);
+    if (session->state)
+        session->free_state(g_steal_pointer(&session->state));
+    session->state_bytes = 0;
     requeue(sessions, session, FALSE);
 }
 

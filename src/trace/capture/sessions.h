@@ -12,6 +12,7 @@ typedef enum {
     KEY_STATE,    /* the last Access-Challenge's State */
     KEY_CALLER,   /* User-Name and Calling-Station-Id, for a request whose State is not seen */
     KEY_CONNECTION,
+    KEY_CONNECTION_ID, /* QUIC's */
     KEY_COUNT,
 } KeyKind;
 
@@ -67,6 +68,11 @@ typedef struct {
     gboolean is_foreign; /* it does not start with TLS */
     gboolean is_synchronised[DIRECTION_COUNT];
     gboolean has_closed[DIRECTION_COUNT];
+
+    /* What a transport's reader keeps besides. It is freed when the session ends, after the sink has had it. */
+    gpointer state;
+    GDestroyNotify free_state;
+    gsize state_bytes; /* counted against CAPTURE_MOST_HELD_BYTES at each sessions_touch */
 } Session;
 
 typedef struct {
