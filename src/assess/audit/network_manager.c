@@ -2,6 +2,7 @@
  * defaults fill in the rest. */
 #include "assess/audit/formats.h"
 
+#include "assess/audit/supplicants.h"
 #include "base/names.h"
 
 #define EMBEDDED "data:;base64,"
@@ -78,6 +79,8 @@ static Handshake read_handshake(const Setting *group)
     if (tree_any(group, "openssl-ciphers"))
         handshake.ciphers =
             (Choice){tree_place(group, "openssl-ciphers"), g_intern_string(tree_text(group, "openssl-ciphers"))};
+    if (!g_str_equal(group->place.format, "networkmanager"))
+        handshake.most.change = handshake.least.change = NULL;
     return handshake;
 }
 
@@ -106,6 +109,26 @@ static void judge_8021x(Audit *audit, const Setting *group)
     judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT);
 }
 
+void network_manager_judge(Audit *audit, const Setting *root)
+{
+    const Setting *group = tree_section(root, "802-1x"), *wifi = tree_section(root, "wifi-security");
+    wifi = wifi ? wifi : tree_section(root, "802-11-wireless-security");
+    if (group)
+        judge_8021x(audit, group);
+    else if (g_strcmp0(tree_text(wifi, "auth-alg"), "leap") == 0)
+        rules_judge_methods(audit, tree_place(wifi, "auth-alg"), "leap");
+    else
+        audit_report(audit, root->place, "not-enterprise", NULL);
+    g_autofree char *ciphers = list_of(wifi, "pairwise");
+    if (g_strcmp0(tree_text(wifi, "key-mgmt"), "ieee8021x") == 0)
+        rules_judge_ciphers(audit, tree_place(wifi, "key-mgmt"), "WEP");
+    else if (group && wifi)
+        rules_judge_accepted_ciphers(audit, tree_place(wifi, "pairwise"),
+                                     g_strcmp0(tree_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
+                                     : *ciphers                                                         ? ciphers
+                                                                                                        : "CCMP");
+}
+
 gboolean network_manager_read(Audit *audit, Site place, char *text, GError **error)
 {
     /* GKeyFile's own error quotes the line, which may hold a password. */
@@ -116,21 +139,6 @@ gboolean network_manager_read(Audit *audit, Site place, char *text, GError **err
     place.name = g_intern_string(name);
     g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     index_lines(root, file, text);
-    const Setting *group = tree_section(root, "802-1x"), *wifi = tree_section(root, "wifi-security");
-    wifi = wifi ? wifi : tree_section(root, "802-11-wireless-security");
-    if (group)
-        judge_8021x(audit, group);
-    else if (g_strcmp0(tree_text(wifi, "auth-alg"), "leap") == 0)
-        rules_judge_methods(audit, tree_place(wifi, "auth-alg"), "leap");
-    else
-        audit_report(audit, place, "not-enterprise", NULL);
-    g_autofree char *ciphers = list_of(wifi, "pairwise");
-    if (g_strcmp0(tree_text(wifi, "key-mgmt"), "ieee8021x") == 0)
-        rules_judge_ciphers(audit, tree_place(wifi, "key-mgmt"), "WEP");
-    else if (group && wifi)
-        rules_judge_accepted_ciphers(audit, tree_place(wifi, "pairwise"),
-                                     g_strcmp0(tree_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
-                                     : *ciphers                                                         ? ciphers
-                                                                                                        : "CCMP");
+    network_manager_judge(audit, root);
     return TRUE;
 }

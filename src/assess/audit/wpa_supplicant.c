@@ -1,6 +1,7 @@
 /* wpa_supplicant.conf, as wpa_supplicant 2.10 reads it (src/utils/config.c, src/eap_peer/eap_tls_common.c). */
 #include "assess/audit/formats.h"
 
+#include "assess/audit/supplicants.h"
 #include "base/names.h"
 
 #define BLOB "blob-base64-"
@@ -126,6 +127,8 @@ static Handshake read_handshake(const Setting *network, const char *phase1)
     handshake.no_rsa_key = handshake.groups.text != NULL;
     if (g_strcmp0(tree_text(root, "fast_reauth"), "0") != 0)
         handshake.resumption = tree_place(root, "fast_reauth");
+    if (!g_str_equal(network->place.format, "wpa_supplicant"))
+        handshake.most.change = handshake.least.change = handshake.groups.change = NULL;
     return handshake;
 }
 
@@ -195,10 +198,10 @@ static const char *methods_of(const Setting *network)
     return tree_any(network, "private_key key_id") ? "tls" : tree_any(network, "imsi pcsc") ? "sim aka" : "peap ttls";
 }
 
-static void judge_network(Audit *audit, Setting *network)
+void wpa_supplicant_judge(Audit *audit, Setting *network)
 {
     const Setting *name = tree_any(network, "ssid realm id_str");
-    network->place.name = name ? g_intern_string(name->value) : NULL;
+    network->place.name = name ? g_intern_string(name->value) : network->place.name;
     if (!is_enterprise(network)) {
         audit_report(audit, network->place, "not-enterprise", NULL);
         return;
@@ -227,7 +230,7 @@ gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **erro
     for (guint i = 0; i < root->children->len; i++) {
         Setting *section = root->children->pdata[i];
         if (section->children && names_list_has("network cred", section->name))
-            judge_network(audit, section);
+            wpa_supplicant_judge(audit, section);
     }
     return TRUE;
 }

@@ -1,0 +1,22 @@
+/* The private temporary folder that archives are unpacked into, each into a folder of its own. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+typedef struct Unpacked Unpacked;
+
+/* The folder is removed by unpacked_free, or when the process ends in any other way. */
+Unpacked *unpacked_new(GError **error);
+void unpacked_free(Unpacked *unpacked);
+
+/* An empty folder for the archive at this path. Interned. */
+const char *unpacked_add(Unpacked *unpacked, const char *archive, GError **error);
+
+/* Where `path` leads if `file` names it. From a file in an archive every path leads into that archive, whose top
+ * stands for "/". Both are interned. */
+const char *unpacked_confine(const char *file, const char *path);
+
+/* Puts each archive's path in place of its folder, in every text. Takes NULL for `unpacked`, and gives `json`. */
+json_t *unpacked_rename(const Unpacked *unpacked, json_t *json);
