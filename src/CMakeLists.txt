@@ -6,6 +6,7 @@ pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(MNL REQUIRED IMPORTED_TARGET libmnl)
 pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET libplist-2.0)
+pkg_check_modules(PSL REQUIRED IMPORTED_TARGET libpsl)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 # A folder is a library that sees its own headers and those of the folders it uses, which must be on lower floors.
@@ -40,7 +41,8 @@ add_folder(meter 3 USES record)
 add_folder(device 3 USES crypto)
 add_folder(engine 4 USES crypto device eap net trace)
 add_folder(study 5 USES engine meter store)
-add_folder(assess 6 USES study LIBRARIES PkgConfig::ARCHIVE PkgConfig::XML PkgConfig::PLIST PkgConfig::YAML)
+add_folder(assess 6 USES study LIBRARIES PkgConfig::ARCHIVE PkgConfig::XML PkgConfig::PLIST PkgConfig::PSL PkgConfig::YAML
+           PkgConfig::ZLIB)
 add_folder(report 6 USES study)
 add_folder(cli 7 USES assess report)
 

@@ -17,7 +17,7 @@ const Command commands[] = {
     {"load", "", 0, 0, "Measure the capacity of a RADIUS server", command_measure},
     {"probe", "", 0, 0, "Ask a live RADIUS server what it negotiates", command_probe, "target"},
     {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
-    {"analyze", "CAPTURE", 1, 1, "Say what happened to each authentication in a capture", command_analyze},
+    {"analyze", "CAPTURE...", 1, ANY_NUMBER, "Say what happened to each authentication in a capture", command_analyze},
     {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",
      command_report},
     {"check", "", 0, 0, "Predict whether certificate chains get through", command_check, "server-chain"},

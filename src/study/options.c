@@ -128,7 +128,7 @@ const Option options[] = {
     {"what-if", "analyze", OPTION_SUITE, LIST, "PAIRS", NULL, "SIG/KEM pairs to model on the captured network"},
     {"server", "analyze", OPTION_TEXT, 0, "NAME", "freeradius", "For --what-if: whose limits apply, as freeradius-3.2.1"},
     {"supplicant", "analyze", OPTION_TEXT, 0, "NAME", "wpa_supplicant", "For --what-if: whose limits apply"},
-    {"intermediates", "analyze", OPTION_INTEGER, 0, "COUNT", "0", "For --what-if: intermediate CAs in each chain", NULL, 0, 8},
+    {"intermediates", "analyze", OPTION_INTEGER, 0, "COUNT", "0", "For --what-if: intermediate CAs in each chain, if not as captured", NULL, 0, 8},
     {"send-root", "analyze", OPTION_SWITCH, 0, NULL, "no", "For --what-if: both sides send their root"},
     {"identities", "analyze", OPTION_SWITCH, 0, NULL, "no", "Also print EAP identities, and MAC and IP addresses"},
 
