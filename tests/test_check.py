@@ -58,12 +58,10 @@ def test_every_way_of_saving_a_chain_reads_the_same(form):
 def test_bad_chains_are_refused():
     make("Ed25519")
     pem = blocks("pki/server.pem")[0]
-    openssl("pkcs12", "-export", "-in", "pki/server.pem", "-inkey", "pki/server.key", "-passout", "pass:", "-out",
-            "p12")
     for content, text in ((b"", "no certificate"), (as_der([pem])[:-1], "certificate 1 is damaged"),
                           ((pem + pem[:200]).encode(), "certificate 2 is damaged"),
                           (pem.encode() * 501, "limit of 500"),
-                          (b"x" * (5 << 20), "larger than the limit"), (pathlib.Path("p12").read_bytes(), "PKCS#12")):
+                          (b"x" * (5 << 20), "larger than the limit")):
         pathlib.Path("bad").write_bytes(content)
         assert text in refusal("check", "--server-chain", "bad")
     assert "--server-chain" in refusal("check")

@@ -78,7 +78,7 @@ def test_wifi_takes_files_that_openssl_made():
     (lambda: pathlib.Path("b/server-ca.pem").rename("a/server-ca.pem"), "does not verify"),
     (lambda: pathlib.Path("a/server.key").write_text(""), "holds no private key"),
     (lambda: openssl("pkey", "-in", "b/server.key", "-aes128", "-passout", "pass:x", "-out", "a/server.key"),
-     "encrypted"),
+     "needs its password"),
 ])
 def test_bad_files_are_refused_before_anything_starts(spoil, text):
     for folder in "ab":

@@ -1,13 +1,13 @@
 #include "crypto/chain.h"
 
 #include <openssl/pem.h>
-#include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
 #include "base/files.h"
 #include "base/names.h"
 #include "crypto/keys.h"
 #include "crypto/pem.h"
+#include "crypto/pkcs12.h"
 #include "record/finding.h"
 
 GPtrArray *chain_new(void)
@@ -49,16 +49,9 @@ static gboolean parse_der(const Library *library, GPtrArray *chain, const guint8
                           GError **error)
 {
     const guint8 *end = der + size;
-    while (der < end && *der == 0x30 && chain->len <= CHAIN_MOST_CERTIFICATES) {
-        if (add_object(library, chain, &der, end - der))
-            continue;
-        PKCS12 *bundle = d2i_PKCS12(NULL, &der, end - der);
-        PKCS12_free(bundle);
-        if (bundle)
-            return error_input(error, "%s is PKCS#12. Unpack it with: openssl pkcs12 -in FILE -noenc -out FILE.pem",
-                               path);
-        return error_input(error, "%s: certificate %u is damaged or cut short", path, chain->len + 1);
-    }
+    while (der < end && *der == 0x30 && chain->len <= CHAIN_MOST_CERTIFICATES)
+        if (!add_object(library, chain, &der, end - der))
+            return error_input(error, "%s: certificate %u is damaged or cut short", path, chain->len + 1);
     return TRUE;
 }
 
@@ -133,7 +126,10 @@ static void put_in_order(GPtrArray *chain)
 
 static gboolean parse(const Library *library, GPtrArray *chain, GBytes *bytes, const char *path, GError **error)
 {
-    g_autofree char *text = pem_tidy(bytes);
+    g_autofree char *text = NULL;
+    if (pkcs12_unpack(library, bytes, PKCS12_CERTIFICATES, path, &text, error))
+        return text && parse_pem(library, chain, text, path, error);
+    text = pem_tidy(bytes);
     gsize size = g_bytes_get_size(bytes);
     if (!text)
         return parse_der(library, chain, g_bytes_get_data(bytes, NULL), size, path, error);
@@ -160,7 +156,7 @@ GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, 
     g_autoptr(GPtrArray) chain = chain_new();
     gboolean parsed = parse(library, chain, bytes, path, error);
     if (parsed && chain->len == 0)
-        parsed = error_input(error, "%s holds no certificate in PEM, DER or PKCS#7%s", path, name_mistake(bytes));
+        parsed = error_input(error, "%s holds no certificate in PEM, DER, PKCS#7 or PKCS#12%s", path, name_mistake(bytes));
     if (parsed && chain->len > CHAIN_MOST_CERTIFICATES)
         parsed = error_input(error, "%s holds more than the limit of %d certificates", path, CHAIN_MOST_CERTIFICATES);
     if (parsed)
@@ -236,6 +232,24 @@ static const char *print_name(const X509_NAME *name)
     return g_intern_string(text);
 }
 
+static gint64 unix_seconds(const ASN1_TIME *time)
+{
+    struct tm parts = {0};
+    return ASN1_TIME_to_tm(time, &parts) ? timegm(&parts) : 0;
+}
+
+const char *chain_lapse(const CertificateFacts *certificate)
+{
+    gint64 now_s = g_get_real_time() / G_USEC_PER_SEC;
+    gboolean is_early = now_s < certificate->not_before_s;
+    if (!is_early && now_s <= certificate->not_after_s)
+        return NULL;
+    g_autoptr(GDateTime) limit =
+        g_date_time_new_from_unix_utc(is_early ? certificate->not_before_s : certificate->not_after_s);
+    g_autofree char *day = limit ? g_date_time_format(limit, "%F %R UTC") : g_strdup("a date out of range");
+    return intern_printf("%s %s", is_early ? "is not valid before" : "expired on", day);
+}
+
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf)
 {
     const ASN1_BIT_STRING *signature = NULL;
@@ -256,6 +270,9 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
         .key_bytes = (guint)ASN1_STRING_length(X509_get0_pubkey_bitstr(certificate)),
         .signature_bytes = (guint)ASN1_STRING_length(signature),
         .issuer_bytes = (guint)i2d_X509_NAME(X509_get_issuer_name(certificate), NULL),
+        .subject_bytes = (guint)i2d_X509_NAME(X509_get_subject_name(certificate), NULL),
+        .not_before_s = unix_seconds(X509_get0_notBefore(certificate)),
+        .not_after_s = unix_seconds(X509_get0_notAfter(certificate)),
     };
     facts.signer = find_signer(catalog, signed_with, facts.signature_bytes);
     facts.other_bytes =

@@ -20,11 +20,15 @@ typedef struct {
     guint signature_bytes;
     guint other_bytes; /* all but the key, the signature and their identifiers */
     guint issuer_bytes;
+    guint subject_bytes;
+    gint64 not_before_s; /* in Unix time; 0 where it cannot be read */
+    gint64 not_after_s;
 } CertificateFacts;
 
 GPtrArray *chain_new(void);
 
-/* PEM, DER or PKCS#7, in any order. Certificates that are not on the leaf's path come last. `path` is for errors. */
+/* PEM, DER, PKCS#7 or PKCS#12, in any order. Certificates that are not on the leaf's path come last. `path` is for
+ * errors. */
 GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, GError **error);
 GPtrArray *chain_read(const Library *library, const char *path, GError **error);
 GPtrArray *chain_from_pem(const Library *library, const char *text, GError **error);
@@ -35,6 +39,9 @@ char *chain_to_pem(const GPtrArray *chain);
 gboolean chain_issued(X509 *issuer, X509 *subject);
 
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf);
+
+/* NULL while it is valid; else as "expired on 2024-01-31 12:00 UTC" or "is not valid before ...". Interned. */
+const char *chain_lapse(const CertificateFacts *certificate);
 
 /* Its first DNS name, else its common name; NULL where that is not a plain host name. */
 char *chain_server_name(X509 *leaf);

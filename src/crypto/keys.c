@@ -1,10 +1,13 @@
 #include "crypto/keys.h"
 
+#include <openssl/decoder.h>
 #include <openssl/ec.h>
 #include <openssl/pem.h>
 #include <openssl/rsa.h>
 
+#include "crypto/password.h"
 #include "crypto/pem.h"
+#include "crypto/pkcs12.h"
 
 static int rsa_bits(const Algorithm *algorithm)
 {
@@ -62,26 +65,47 @@ const Algorithm *keys_identify(const Catalog *catalog, const EVP_PKEY *key)
     return NULL;
 }
 
-static int refuse_passphrase(char *buffer G_GNUC_UNUSED, int size G_GNUC_UNUSED, int writing G_GNUC_UNUSED, void *asked)
+static int give_password(char *buffer, int size, int writing G_GNUC_UNUSED, void *asked)
 {
     *(gboolean *)asked = TRUE;
-    return -1;
+    int length = (int)strlen(password_get());
+    if (length > size)
+        return -1;
+    memcpy(buffer, password_get(), (gsize)length);
+    return length;
+}
+
+static EVP_PKEY *read_der(const Library *library, GBytes *bytes, gboolean *is_encrypted)
+{
+    gsize size = 0;
+    const guint8 *der = g_bytes_get_data(bytes, &size);
+    EVP_PKEY *key = NULL;
+    OSSL_DECODER_CTX *decoder =
+        OSSL_DECODER_CTX_new_for_pkey(&key, "DER", NULL, NULL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, library->context, NULL);
+    if (decoder && OSSL_DECODER_CTX_set_pem_password_cb(decoder, give_password, is_encrypted))
+        OSSL_DECODER_from_data(decoder, &der, &size);
+    OSSL_DECODER_CTX_free(decoder);
+    return key;
 }
 
 EVP_PKEY *keys_read(const Library *library, GBytes *bytes, const char *path, GError **error)
 {
-    g_autofree char *text = pem_tidy(bytes);
-    gsize size = 0;
-    const guint8 *der = g_bytes_get_data(bytes, &size);
+    g_autofree char *text = NULL;
+    if (!pkcs12_unpack(library, bytes, PKCS12_KEYS, path, &text, error))
+        text = pem_tidy(bytes);
+    else if (!text)
+        return NULL;
+    g_autoptr(OSSL_PROVIDER) legacy G_GNUC_UNUSED =
+        !text || strstr(text, "ENCRYPTED") ? password_load_old_ciphers(library->context) : NULL;
     g_autoptr(BIO) in = text ? BIO_new_mem_buf(text, -1) : NULL;
-    gboolean encrypted = FALSE;
-    EVP_PKEY *key = text ? PEM_read_bio_PrivateKey_ex(in, NULL, refuse_passphrase, &encrypted, library->context, NULL)
-                         : d2i_AutoPrivateKey_ex(NULL, &der, (long)size, library->context, NULL);
-    ERR_clear_error();
-    if (!key && encrypted)
-        (void)error_input(error, "%s is encrypted. Make a plain copy with: openssl pkey -in FILE -out COPY", path);
+    gboolean is_encrypted = FALSE;
+    EVP_PKEY *key = text ? PEM_read_bio_PrivateKey_ex(in, NULL, give_password, &is_encrypted, library->context, NULL)
+                         : read_der(library, bytes, &is_encrypted);
+    if (!key && is_encrypted)
+        password_refuse(library->context, path, error);
     else if (!key)
-        (void)error_input(error, "%s holds no private key that can be read, in PEM or DER", path);
+        (void)error_input(error, "%s holds no private key that can be read, in PEM, DER or PKCS#12", path);
+    ERR_clear_error();
     return key;
 }
 

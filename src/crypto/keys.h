@@ -13,7 +13,7 @@ const char *keys_digest(const EVP_PKEY *key);
 /* The key's signature algorithm; NULL where the catalog has none like it. */
 const Algorithm *keys_identify(const Catalog *catalog, const EVP_PKEY *key);
 
-/* A private key in PEM or DER. `path` is for errors. */
+/* A private key in PEM, DER or PKCS#12, encrypted or not. `path` is for errors. */
 EVP_PKEY *keys_read(const Library *library, GBytes *bytes, const char *path, GError **error);
 
 /* PKCS#8, not encrypted. */

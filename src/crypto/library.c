@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "crypto/password.h"
 #include "record/finding.h"
 
 /* The user's providers come before pqtoll's, so that they win an algorithm that both have. */
@@ -142,6 +143,7 @@ void library_prepare(void)
     static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                                           "/etc/ssl/ca-bundle.pem"};
     ignore_configuration();
+    password_take_from_environment();
     g_autofree char *prefix = library_private_prefix(), *folder = library_folder();
     /* Whatever the user has set, since FreeRADIUS loads the legacy provider from there. */
     g_setenv("OPENSSL_MODULES", intern_printf("%s/ossl-modules", folder), TRUE);

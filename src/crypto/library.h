@@ -36,7 +36,7 @@ char *library_private_prefix(void);
 
 /* Call it first, before any thread. A private OpenSSL has the folders of its build compiled in, which may be gone or
  * someone else's by now. This points it, here and in children, at its own modules and at the system's roots, unless the
- * environment names others. */
+ * environment names others. It also takes the password of keys out of the environment. */
 void library_prepare(void);
 
 /* OpenSSL's reason for its last failure. It empties OpenSSL's queue of errors. */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "crypto/password.h"
 
 Request *request_new(const char *command)
 {
@@ -226,5 +227,8 @@ Lab *request_open_lab(const Request *request, GError **error)
     for (guint i = 0; i < providers->len; i++)
         files[i] = g_array_index(providers, Value, i).text;
     g_autoptr(Lab) lab = lab_new(files, request_path(request, "daemons"), error);
-    return lab && request_check(request, lab, error) ? g_steal_pointer(&lab) : NULL;
+    if (!lab || !request_check(request, lab, error))
+        return NULL;
+    const char *password_file = request_path(request, "key-password-file");
+    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&lab) : NULL;
 }

@@ -51,5 +51,6 @@ const char *request_path(const Request *request, const char *name);
 /* Checks every value that was given. */
 MUST_USE gboolean request_check(const Request *request, Lab *lab, GError **error);
 
-/* The lab for its providers and daemons, with the whole request checked against it. */
+/* The lab for its providers and daemons, with the whole request checked against it. Reads the password of keys.
+ */
 Lab *request_open_lab(const Request *request, GError **error);

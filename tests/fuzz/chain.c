@@ -1,5 +1,6 @@
 /* Reads a file of certificates. What is accepted must be described, and read back from our own PEM. */
 #include "crypto/chain.h"
+#include "crypto/pkcs12.h"
 
 #include "fuzz.h"
 
@@ -20,6 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_autoptr(GPtrArray) again = chain_from_pem(&library, text, NULL);
         g_assert_true(again && again->len == chain->len);
     }
+    g_autofree char *keys = NULL;
+    pkcs12_unpack(&library, bytes, PKCS12_KEYS, "chain", &keys, NULL);
     ERR_clear_error();
     return 0;
 }

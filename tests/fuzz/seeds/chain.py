@@ -20,10 +20,25 @@ def certificate(issuer, subject):
     return der(0x30, signed, algorithm, der(3, bytes(65)))
 
 
+def pkcs12(certificates):
+    """Without a MAC, so that changes reach the bags. The key is encrypted, to no purpose."""
+    def pkcs(number):
+        return der(6, bytes.fromhex("2a864886f70d01" + number))
+
+    def data(*parts):
+        return der(0x30, pkcs("0701"), der(0xA0, der(4, der(0x30, *parts))))
+    bags = [der(0x30, pkcs("0c0a0103"), der(0xA0, der(0x30, pkcs("091601"), der(0xA0, der(4, one)))))
+            for one in certificates]
+    scheme = der(0x30, pkcs("0c0103"), der(0x30, der(4, bytes(8)), der(2, b"\1")))
+    key = der(0x30, pkcs("0c0a0102"), der(0xA0, der(0x30, scheme, der(4, bytes(16)))))
+    return der(0x30, der(2, b"\3"), data(data(*bags, key)))
+
+
 def seeds():
     both = [certificate(b"root", b"root"), certificate(b"root", b"radius.test")]
     pem = b"".join(b"-----BEGIN CERTIFICATE-----\n" + base64.encodebytes(one) + b"-----END CERTIFICATE-----\n"
                    for one in both)
     content = der(0x30, der(2, b"\1"), der(0x31), der(0x30, der(6, bytes.fromhex("2a864886f70d010701"))),
                   der(0xA0, *both), der(0x31))
-    return [pem, b"".join(both), der(0x30, der(6, bytes.fromhex("2a864886f70d010702")), der(0xA0, content))]
+    return [pem, b"".join(both), pkcs12(both),
+            der(0x30, der(6, bytes.fromhex("2a864886f70d010702")), der(0xA0, content))]
