@@ -74,8 +74,9 @@ json_t *audit_cbom(const Audit *audit)
     g_autofree char *uuid = g_uuid_string_random();
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *timestamp = g_date_time_format(now, "%FT%TZ");
-    return json_pack("{ss ss ss+ si s{ss s{s[{ss ss ss}]}} so}", "bomFormat", "CycloneDX", "specVersion", "1.6",
-                     "serialNumber", "urn:uuid:", uuid, "version", 1, "metadata", "timestamp", timestamp, "tools",
-                     "components", "type", "application", "name", "pqtoll", "version", PQTOLL_VERSION, "components",
-                     components);
+    return unpacked_rename(audit->unpacked,
+                           json_pack("{ss ss ss+ si s{ss s{s[{ss ss ss}]}} so}", "bomFormat", "CycloneDX",
+                                     "specVersion", "1.6", "serialNumber", "urn:uuid:", uuid, "version", 1, "metadata",
+                                     "timestamp", timestamp, "tools", "components", "type", "application", "name",
+                                     "pqtoll", "version", PQTOLL_VERSION, "components", components));
 }

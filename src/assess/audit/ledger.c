@@ -113,6 +113,7 @@ void audit_free(Audit *audit)
     json_decref(audit->files);
     json_decref(audit->assumptions);
     releases_free(audit->releases);
+    unpacked_free(audit->unpacked);
     library_free(audit->library);
     g_free(audit);
 }
@@ -196,7 +197,8 @@ void audit_hold(Audit *audit, Site place, Asset asset)
 const char *audit_locate(Site place, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(place.file), *joined = g_build_filename(folder, path, NULL);
-    return g_intern_string(g_path_is_absolute(path) || g_str_equal(folder, ".") ? path : joined);
+    return unpacked_confine(place.file,
+                            g_intern_string(g_path_is_absolute(path) || g_str_equal(folder, ".") ? path : joined));
 }
 
 const char *audit_real_path(const char *path)
@@ -307,5 +309,6 @@ json_t *audit_finish(Audit *audit, const Horizon *horizon)
     json_t *findings = json_array();
     for (guint i = 0; i < audit->weaknesses->len; i++)
         json_array_append_new(findings, describe(&g_array_index(audit->weaknesses, Weakness, i), horizon));
-    return json_pack("{so sO sO}", "findings", findings, "files", audit->files, "assumptions", audit->assumptions);
+    return unpacked_rename(audit->unpacked, json_pack("{so sO sO}", "findings", findings, "files", audit->files,
+                                                      "assumptions", audit->assumptions));
 }

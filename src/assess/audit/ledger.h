@@ -3,6 +3,7 @@
 #pragma once
 
 #include "assess/audit/audit.h"
+#include "assess/audit/unpacked.h"
 #include "crypto/chain.h"
 
 typedef struct {
@@ -45,6 +46,7 @@ struct Audit {
     Library *library;
     gboolean opens_files;
     Releases *releases;
+    Unpacked *unpacked; /* NULL until an archive is met */
     GArray *risks;
     GHashTable *changes; /* rows of data/changes/, by format and id */
     GPtrArray *patterns; /* of GRegex, by format */
