@@ -228,7 +228,7 @@ gboolean packet_read_tcp(const IpPacket *ip, Segment *tcp)
     tcp->from_port = cursor_u16(&in);
     tcp->to_port = cursor_u16(&in);
     tcp->sequence = cursor_u32(&in);
-    cursor_u32(&in); /* the acknowledgement */
+    tcp->acknowledged = cursor_u32(&in);
     guint header_bytes = (cursor_u8(&in) >> 4) * 4U;
     tcp->flags = cursor_u8(&in);
     if (in.overrun || header_bytes < LEAST_HEADER_BYTES || header_bytes > ip->length)

@@ -36,6 +36,7 @@ typedef struct {
     guint16 from_port;
     guint16 to_port;
     guint32 sequence;
+    guint32 acknowledged;
     guint8 flags;
     guint length; /* of the payload as sent; for UDP, over all fragments */
     Cursor payload;

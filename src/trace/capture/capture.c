@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "trace/capture/datagrams.h"
 #include "trace/capture/file.h"
+#include "trace/capture/udp.h"
 
 static void add_ip(Sessions *sessions, Datagrams *datagrams, IpPacket *ip, gboolean is_tunnelled)
 {
@@ -24,7 +25,7 @@ static void add_ip(Sessions *sessions, Datagrams *datagrams, IpPacket *ip, gbool
         tcp_sessions_add(sessions, ip, &segment);
     else if (!is_tunnelled && packet_read_tunnel(&segment, &inner))
         add_ip(sessions, datagrams, &inner, TRUE);
-    else
+    else if (!udp_sessions_add(sessions, ip, &segment))
         radius_sessions_add(sessions, ip, &segment, arrival);
 }
 

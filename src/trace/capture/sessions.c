@@ -1,6 +1,7 @@
 #include "trace/capture/sessions.h"
 
 #include "base/clock.h"
+#include "trace/capture/udp.h"
 
 static Key mix(Key key, guint64 word)
 {
@@ -98,7 +99,7 @@ static void requeue(Sessions *sessions, Session *session, gboolean is_open)
     session->seen_ns = sessions->now_ns;
     g_queue_push_tail_link(queue_of(sessions, session), &session->link);
     sessions->held_bytes -= session->counted_bytes;
-    session->counted_bytes = session->piece_bytes + session->state_bytes;
+    session->counted_bytes = session->piece_bytes;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         const GByteArray *message = session->authentication.trace.sides[direction].reader.message;
         session->counted_bytes += message ? 2 * message->len : 0;
@@ -165,6 +166,8 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     Authentication *authentication = &session->authentication;
     if (authentication->transport == TRANSPORT_TCP)
         tcp_session_flush(session);
+    else if (authentication->transport > TRANSPORT_TCP)
+        udp_session_flush(session);
     session->has_ended = TRUE;
     authentication->ending = ending;
     authentication->ended_ns = sessions->now_ns;
@@ -177,9 +180,6 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     g_clear_pointer(&authentication->identity, g_free);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         session_drop_pieces(session, direction);
-    if (session->state)
-        session->free_state(g_steal_pointer(&session->state));
-    session->state_bytes = 0;
     requeue(sessions, session, FALSE);
 }
 
@@ -189,6 +189,7 @@ static void discard(Sessions *sessions, Session *session, Ending ending)
     for (KeyKind kind = 0; kind < KEY_COUNT; kind++)
         drop_key(sessions, session, kind);
     g_queue_unlink(queue_of(sessions, session), &session->link);
+    g_free(session->state);
     g_free(session);
 }
 

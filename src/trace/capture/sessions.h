@@ -12,7 +12,8 @@ typedef enum {
     KEY_STATE,    /* the last Access-Challenge's State */
     KEY_CALLER,   /* User-Name and Calling-Station-Id, for a request whose State is not seen */
     KEY_CONNECTION,
-    KEY_CONNECTION_ID, /* QUIC's */
+    KEY_CLIENT_ID, /* QUIC's connection ids */
+    KEY_SERVER_ID,
     KEY_COUNT,
 } KeyKind;
 
@@ -60,19 +61,15 @@ typedef struct {
     guint32 ports;
     gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
 
-    /* For RADIUS, the first IP fragment of the last packet; for TCP, segments after a gap, in order. */
+    /* For RADIUS, the first IP fragment of the last packet; for the others, what order.h holds back. */
     GSList *pieces[DIRECTION_COUNT];
     gsize piece_bytes;
     guint32 first_sequence;
     guint32 next_sequences[DIRECTION_COUNT];
-    gboolean is_foreign; /* it does not start with TLS */
     gboolean is_synchronised[DIRECTION_COUNT];
     gboolean has_closed[DIRECTION_COUNT];
 
-    /* What a transport's reader keeps besides. It is freed when the session ends, after the sink has had it. */
-    gpointer state;
-    GDestroyNotify free_state;
-    gsize state_bytes; /* counted against CAPTURE_MOST_HELD_BYTES at each sessions_touch */
+    gpointer state; /* what a transport's reader keeps besides: one small block, freed with the session */
 } Session;
 
 typedef struct {
