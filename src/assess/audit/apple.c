@@ -43,8 +43,12 @@ static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, S
     }
     supplicant->validates = TRUE;
     supplicant->trusts_all = length_of(anchors) + length_of(trusted) == 0;
-    supplicant->checks_name = length_of(look_up(eap, "TLSTrustedServerNames")) > 0;
-    if ((exceptions && g_str_equal(exceptions->name, "true")) || (supplicant->trusts_all && !supplicant->checks_name))
+    const Setting *servers = look_up(eap, "TLSTrustedServerNames");
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < length_of(servers); i++)
+        g_string_append_printf(names, "%s;", ((const Setting *)servers->children->pdata[i])->value);
+    rules_check_names(supplicant, MATCH_WILDCARD, names->str);
+    if ((exceptions && g_str_equal(exceptions->name, "true")) || (supplicant->trusts_all && length_of(servers) == 0))
         supplicant->prompt = xml_place(place, exceptions);
     const Setting *anonymous = look_up(eap, "EAPFASTProvisionPACAnonymously");
     if (anonymous && g_str_equal(anonymous->name, "true"))

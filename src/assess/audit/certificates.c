@@ -22,8 +22,11 @@ typedef struct {
     Asset signature;
     gboolean is_ca;
     gboolean is_client;
-    gboolean is_rsa;
+    KeyKinds kind;
+    guint bits;
+    const char *prehash; /* its algorithm of that kind, or NULL */
     gboolean is_weak;
+    const char *lapse;
     gboolean has_issuer; /* in the same file, or itself */
 } Link;
 
@@ -45,10 +48,25 @@ static gboolean is_classical(int key_type)
     return FALSE;
 }
 
+/* HashML-DSA (FIPS 204) and HashSLH-DSA (FIPS 205) have the identifiers 32 to 46 under NIST's sigAlgs. Gives the
+ * security category, or 0 for any other algorithm. */
+static guint prehash_level(const ASN1_OBJECT *object)
+{
+    static const guint8 arc[] = {0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x03};
+    static const guint8 levels[] = {2, 3, 5, 1, 1, 3, 3, 5, 5, 1, 1, 3, 3, 5, 5};
+    const guint8 *der = OBJ_get0_data(object);
+    if (OBJ_length(object) != sizeof arc + 1 || memcmp(der, arc, sizeof arc) != 0)
+        return 0;
+    guint index = der[sizeof arc] - 32U;
+    return index < sizeof levels ? levels[index] : 0;
+}
+
 /* A post-quantum key and its signatures share one identifier, by which a provider knows the algorithm. */
 static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_type, const char *name)
 {
     Asset asset = {ASSET_SIGNATURE, name, is_classical(key_type) ? STRENGTH_CLASSICAL : STRENGTH_UNKNOWN};
+    if (prehash_level(object))
+        return (Asset){ASSET_SIGNATURE, name, STRENGTH_QUANTUM_SAFE, prehash_level(object)};
     char identifier[128] = "";
     if (asset.strength == STRENGTH_CLASSICAL || OBJ_obj2txt(identifier, sizeof identifier, object, 1) <= 0)
         return asset;
@@ -91,6 +109,44 @@ static const char *issuer_name(X509 *certificate)
     return g_intern_string(name);
 }
 
+static KeyKinds kind_of(int type, const EVP_PKEY *key, Strength strength)
+{
+    char curve[64] = "";
+    switch (type) {
+    case NID_rsaEncryption:
+        return KEY_RSA;
+    case NID_rsassaPss:
+        return KEY_RSA_PSS;
+    case NID_ED25519:
+    case NID_ED448:
+        return KEY_EDDSA;
+    case NID_ML_DSA_44:
+    case NID_ML_DSA_65:
+    case NID_ML_DSA_87:
+        return KEY_ML_DSA;
+    case NID_X9_62_id_ecPublicKey:
+        if (key)
+            EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL);
+        return g_str_equal(curve, SN_X9_62_prime256v1) ? KEY_P256
+               : g_str_equal(curve, SN_secp384r1)      ? KEY_P384
+               : g_str_equal(curve, SN_secp521r1)      ? KEY_P521
+                                                       : KEY_OTHER;
+    default:
+        return strength == STRENGTH_QUANTUM_SAFE ? KEY_OTHER_POST_QUANTUM : KEY_OTHER;
+    }
+}
+
+/* As the end of a sentence about the certificate; NULL while it is valid. */
+static const char *find_lapse(const X509 *certificate)
+{
+    const ASN1_TIME *start = X509_get0_notBefore(certificate), *end = X509_get0_notAfter(certificate);
+    if (X509_cmp_current_time(end) < 0 && time_text(end))
+        return intern_printf("expired on %.10s", time_text(end));
+    if (X509_cmp_current_time(start) > 0 && time_text(start))
+        return intern_printf("is not valid before %.10s", time_text(start));
+    return NULL;
+}
+
 static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
 {
     CertificateFacts facts = chain_describe(audit->catalog, certificate, FALSE);
@@ -106,9 +162,12 @@ static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
         .signature = identify(audit, signature->algorithm, signer, facts.signature_name),
         .is_ca = X509_check_ca(certificate) != 0,
         .is_client = (X509_get_extended_key_usage(certificate) & (XKU_SSL_CLIENT | XKU_SSL_SERVER)) == XKU_SSL_CLIENT,
-        .is_rsa = key_type == NID_rsaEncryption,
+        .bits = decoded ? (guint)EVP_PKEY_get_bits(decoded) : 0,
+        .prehash = prehash_level(key) ? facts.key_name : prehash_level(signature->algorithm) ? facts.signature_name : NULL,
+        .lapse = find_lapse(certificate),
     };
-    link.is_weak = (link.is_rsa && decoded && EVP_PKEY_get_bits(decoded) < LEAST_RSA_BITS) ||
+    link.kind = kind_of(key_type, decoded, link.key.strength);
+    link.is_weak = (link.kind == KEY_RSA && decoded && link.bits < LEAST_RSA_BITS) ||
                    ((digest == NID_md5 || digest == NID_md4) && !chain_issued(certificate, certificate));
     for (guint i = 0; i < chain->len && !link.has_issuer; i++)
         link.has_issuer = chain_issued(chain->pdata[i], certificate);
@@ -157,13 +216,20 @@ static const GArray *parse(Audit *audit, GBytes *bytes, const char *what, GError
 static void count(Tally *tally, const char *subject, const char *verb, const char *algorithm)
 {
     if (tally->count++ == 0)
-        tally->first = intern_printf("\"%s\" %s %s", subject, verb, algorithm);
+        tally->first = intern_printf("\"%s\" %s%s%s", subject, verb, algorithm ? " " : "", algorithm ? algorithm : "");
+}
+
+static gboolean is_system_root(const char *path)
+{
+    return strstr(audit_real_path(path), "/share/ca-certificates/mozilla/") != NULL;
 }
 
 static Certificates judge(Audit *audit, Site place, CertificateUse use, const GArray *links)
 {
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
+    Tally lapsed = {"certificate-expired"}, prehashed = {"cannot-authenticate"};
+    guint post_quantum = 0;
     /* The bill of materials gives a large bundle one place, and not that of every profile. */
     gboolean is_held =
         links->len <= MOST_PRIVATE_CAS || g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
@@ -182,13 +248,25 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                   "signs with", link->signature.name);
         if (link->is_weak)
             count(&weak, subject, "uses", intern_printf("%s and %s", link->key.name, link->signature.name));
+        if (link->lapse)
+            count(&lapsed, subject, link->lapse, NULL);
+        if (link->prehash)
+            count(&prehashed, subject, "uses",
+                  intern_printf("%s, which is post-quantum but has no TLS signature scheme", link->prehash));
+        post_quantum += link->key.strength == STRENGTH_QUANTUM_SAFE;
         if (!is_held)
             continue;
         audit_hold(audit, place, link->asset);
         audit_hold(audit, place, link->key);
         audit_hold(audit, place, link->signature);
     }
-    const Tally *tallies[] = {&ca, &server, &client, &weak, &unknown};
+    /* A system's roots always include some that have expired, and are not the user's to renew. */
+    if (lapsed.count && (links->len > MOST_PRIVATE_CAS || (use == USE_UNSTATED && is_system_root(place.file))))
+        lapsed.count = 0;
+    /* Another trusted CA may still serve. */
+    if ((use == USE_SERVER_CA || use == USE_CLIENT_CA) && prehashed.count < links->len)
+        prehashed.id = "unknown-certificate";
+    const Tally *tallies[] = {&ca, &server, &client, &weak, &unknown, &lapsed, &prehashed};
     for (gsize i = 0; i < G_N_ELEMENTS(tallies); i++) {
         const Tally *tally = tallies[i];
         if (tally->count > 0)
@@ -196,7 +274,9 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                          tally->count == 1 ? intern_printf("%s.", tally->first)
                                            : intern_printf("%s (and %u more).", tally->first, tally->count - 1));
     }
-    return (Certificates){g_array_index(links, Link, 0).is_rsa, links->len > MOST_PRIVATE_CAS};
+    const Link *first = &g_array_index(links, Link, 0);
+    return (Certificates){first->kind == KEY_RSA, links->len > MOST_PRIVATE_CAS, first->kind, first->bits,
+                          post_quantum == links->len};
 }
 
 static Certificates report_unread(Audit *audit, Site place, const char *cause)

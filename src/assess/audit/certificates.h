@@ -1,7 +1,7 @@
 /* Judges each link of the certificate chains that a configuration names. */
 #pragma once
 
-#include "assess/audit/ledger.h"
+#include "assess/audit/handshake.h"
 
 typedef enum {
     USE_SERVER, /* a leaf, perhaps with its issuers */
@@ -19,6 +19,9 @@ typedef struct {
 typedef struct {
     gboolean may_be_rsa; /* the first one's key */
     gboolean are_public; /* a system's bundle of public CAs, by its path or its size */
+    KeyKinds key;        /* the first one's; 0 where it was not read */
+    guint key_bits;
+    gboolean are_post_quantum; /* every one's key */
 } Certificates;
 
 /* What cannot be read is reported as unknown. `what` names the bytes in that finding. */

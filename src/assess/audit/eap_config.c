@@ -19,12 +19,17 @@ static guint judge_certificates(Audit *audit, Site place, const Setting *parent,
 static void judge_method(Audit *audit, Site place, const Setting *method)
 {
     const Setting *type = xml_search(tree_section(method, "EAPMethod"), "Type");
-    const Setting *server = tree_section(method, "ServerSideCredential"), *name = xml_search(server, "ServerID");
+    const Setting *server = tree_section(method, "ServerSideCredential");
     Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : method));
     supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
     supplicant.trust = xml_place(supplicant.place, server);
     supplicant.validates = judge_certificates(audit, place, server, "CA", USE_SERVER_CA) > 0;
-    supplicant.checks_name = name && *name->value;
+    /* Installers hand these to domain_suffix_match on Android and Linux. */
+    g_autoptr(GPtrArray) ids = xml_search_all(server, "ServerID");
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < ids->len; i++)
+        g_string_append_printf(names, "%s;", ((const Setting *)ids->pdata[i])->value);
+    rules_check_names(&supplicant, MATCH_SUFFIX, names->str);
     g_autoptr(GPtrArray) inner = xml_search_all(method, "InnerAuthenticationMethod");
     supplicant.inner_is_certificate = inner->len > 0;
     for (guint i = 0; i < inner->len; i++) {

@@ -68,8 +68,7 @@ static Handshake read_handshake(const Setting *group)
     const char *text = tree_text(group, "phase1-auth-flags");
     guint flags = text ? (guint)g_ascii_strtoull(text, NULL, 10) : 0;
     Handshake handshake = wpa_supplicant_defaults(tree_place(group, "phase1-auth-flags"));
-    handshake.insisted = flags >> ON_SHIFT & VERSION_BEFORE_1_3;
-    handshake.versions = (~flags & VERSION_BEFORE_1_3) | handshake.insisted | (flags & ON_1_3 ? VERSION_1_3 : 0);
+    handshake.versions = ((~flags | flags >> ON_SHIFT) & VERSION_BEFORE_1_3) | (flags & ON_1_3 ? VERSION_1_3 : 0);
     handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & VERSION_1_2);
     handshake.most.change =
         intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u", (flags & ~OFF_1_3) | ON_1_3);
@@ -100,8 +99,10 @@ static void judge_8021x(Audit *audit, const Setting *group)
     if (rules_have_any(tree_text(group, "phase1-fast-provisioning"), "1 3"))
         supplicant.anonymous = tree_place(group, "phase1-fast-provisioning");
     supplicant.validates = ca || supplicant.trusts_all;
-    supplicant.checks_name =
-        tree_any(group, "domain-match domain-suffix-match altsubject-matches subject-match") != NULL;
+    rules_check_names(&supplicant, MATCH_SUBSTRING, tree_text(group, "subject-match"));
+    rules_check_names(&supplicant, MATCH_SUFFIX, tree_text(group, "domain-suffix-match"));
+    rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "domain-match"));
+    rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "altsubject-matches"));
     supplicant.handshake = read_handshake(group);
     rules_judge_supplicant(audit, &supplicant);
     judge_certificate(audit, group, "client-cert private-key", USE_CLIENT);

@@ -72,6 +72,23 @@ Supplicant rules_new_supplicant(Site place)
     return (Supplicant){.place = place, .inner = place, .trust = place, .handshake = handshake_new(place)};
 }
 
+void rules_check_names(Supplicant *supplicant, NameMatch match, const char *names)
+{
+    if (!names || !names[strspn(names, "; \t\n")])
+        return;
+    const char *flaw = server_names_find_flaw(match, names);
+    supplicant->checks_name |= !flaw;
+    supplicant->name_flaw = flaw ? flaw : supplicant->name_flaw;
+}
+
+void rules_note_client(Supplicant *supplicant, Certificates client)
+{
+    if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL))
+        return;
+    supplicant->handshake.keys = client.key;
+    supplicant->handshake.has_post_quantum_certificate |= (client.key & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
+}
+
 /* The lines that keep a rogue server out. */
 static const char *trust_change(const Audit *audit, const Supplicant *supplicant)
 {
@@ -95,14 +112,15 @@ static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
         audit_report(audit, supplicant->prompt, "trust-prompt", NULL);
     if (!supplicant->validates || (supplicant->trusts_all && !supplicant->checks_name && !supplicant->prompt.file)) {
         audit_report(audit, supplicant->trust, "no-server-validation",
-                     supplicant->validates ? "Every public CA is trusted, for any name."
-                                           : "The server's certificate is not checked.");
+                     !supplicant->validates  ? "The server's certificate is not checked."
+                     : supplicant->name_flaw ? intern_printf("Every public CA is trusted. %s", supplicant->name_flaw)
+                                             : "Every public CA is trusted, for any name.");
         return TRUE;
     }
     if (supplicant->trusts_all && supplicant->checks_name)
         audit_report(audit, supplicant->trust, "unknown-certificate", "Every CA of the system is trusted.");
     if (!supplicant->checks_name && !supplicant->prompt.file)
-        audit_report(audit, supplicant->trust, "no-server-name", NULL);
+        audit_report(audit, supplicant->trust, "no-server-name", supplicant->name_flaw);
     return supplicant->prompt.file != NULL;
 }
 
@@ -112,6 +130,7 @@ void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
     if (!rules_have_any(supplicant->methods, METHODS_WITH_TLS))
         return;
     Handshake handshake = supplicant->handshake;
+    handshake.is_client = TRUE;
     gboolean is_open = judge_trust(audit, supplicant);
     if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL) && !supplicant->inner_is_certificate) {
         handshake.password = supplicant->inner;

@@ -1,7 +1,8 @@
 /* The rules that several formats share: EAP methods, a client's trust in its server, RADIUS secrets, Wi-Fi ciphers. */
 #pragma once
 
-#include "assess/audit/handshake.h"
+#include "assess/audit/certificates.h"
+#include "assess/audit/server_names.h"
 
 /* Lists of methods are words in any letter case, separated by spaces. */
 #define METHODS_WITH_TUNNEL "peap ttls fast teap"
@@ -17,6 +18,7 @@ typedef struct {
     gboolean validates;  /* the server's certificate, at all */
     gboolean trusts_all; /* every CA of the system */
     gboolean checks_name;
+    const char *name_flaw; /* why a check that the file has does not count, or NULL */
     Site prompt;    /* without a file where the user is never asked */
     Site anonymous; /* likewise where EAP-FAST may not be provisioned by an anonymous server */
     Handshake handshake;
@@ -24,6 +26,14 @@ typedef struct {
 
 /* With every place at this one, and nothing checked. */
 Supplicant rules_new_supplicant(Site place);
+
+/* Notes one check of the server's name, which sets checks_name unless it admits strangers. `names` are separated by
+ * semicolons; NULL or none is no check. Where a client has several checks, the server must pass them all. */
+void rules_check_names(Supplicant *supplicant, NameMatch match, const char *names);
+
+/* Notes the client's own certificate, which it sends in EAP-TLS. */
+void rules_note_client(Supplicant *supplicant, Certificates client);
+
 void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant);
 
 /* The methods that may run outside a tunnel. */

@@ -24,7 +24,8 @@ static void read_trust(Audit *audit, const Setting *method, Supplicant *supplica
     place.format = g_str_equal(method->name, "EapType") ? place.format : "windows-tunnel";
     supplicant->validates = !xml_is(performs, FALSE_WORDS);
     supplicant->trust = supplicant->validates ? place : xml_place(place, performs);
-    supplicant->checks_name = names && *names->value && !xml_is(own_setting(method, "AcceptServerName"), FALSE_WORDS);
+    if (names && !xml_is(own_setting(method, "AcceptServerName"), FALSE_WORDS))
+        rules_check_names(supplicant, MATCH_REGEX, names->value);
     if (!xml_is(no_prompt, TRUE_WORDS))
         supplicant->prompt = xml_place(place, no_prompt);
     supplicant->trusts_all = TRUE;

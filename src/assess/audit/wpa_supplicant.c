@@ -83,6 +83,9 @@ Handshake wpa_supplicant_defaults(Site place)
 {
     Handshake handshake = handshake_new(place);
     handshake.versions = VERSION_BEFORE_1_3;
+    /* Debian's build sets its minimum to TLS 1.0 after OpenSSL has read MinProtocol. */
+    handshake.insisted = VERSION_BEFORE_1_3;
+    handshake.is_client = TRUE;
     handshake.ciphers.text = g_intern_static_string("DEFAULT:!EXP:!LOW");
     handshake.on_openssl = TRUE;
     return handshake;
@@ -161,8 +164,11 @@ static void read_trust(Audit *audit, const Setting *network, Supplicant *supplic
     if (g_str_equal(network->name, "cred"))
         supplicant->trust.format = "wpa_supplicant-cred";
     supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
-    supplicant->checks_name = tree_any(network, "domain_match domain_suffix_match altsubject_match subject_match") ||
-                              (ca && g_str_has_prefix(ca->value, PINNED));
+    supplicant->checks_name = ca && g_str_has_prefix(ca->value, PINNED);
+    rules_check_names(supplicant, MATCH_SUBSTRING, tree_text(network, "subject_match"));
+    rules_check_names(supplicant, MATCH_SUFFIX, tree_text(network, "domain_suffix_match"));
+    rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "domain_match"));
+    rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "altsubject_match"));
     judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
     judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA);
     judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT);
