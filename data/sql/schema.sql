@@ -14,7 +14,8 @@ CREATE TABLE cells (
 );
 CREATE INDEX cells_by_run ON cells (run);
 
--- A column for each measure follows these; NULL is "not measured".
+-- A column for each measure follows these, where NULL is "not measured", and failure_by. A writer adds those that
+-- a database lacks, and a reader finds them by name.
 CREATE TABLE samples (
     cell INTEGER NOT NULL REFERENCES cells,
     sample INTEGER NOT NULL,  -- its index in the cell, from 0

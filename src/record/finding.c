@@ -4,6 +4,12 @@ const char *const severity_names[] = {"info", "low", "medium", "high", "critical
 
 const char *const failed_by_names[BY_COUNT] = {NULL, "client", "server", "path"};
 
+const char *failure_label(const Failure *failure)
+{
+    const char *by = failed_by_names[failure->by];
+    return intern_printf("FAILS: %s%s%s", failure->id, by ? ", by " : "", by ? by : "");
+}
+
 gboolean failure_is_limit(const Failure *failure)
 {
     static const char *const limits[] = {FAILURE_FLIGHT_TOO_LARGE, FAILURE_TOO_MANY_ROUNDS, FAILURE_PACKET_TOO_LARGE,

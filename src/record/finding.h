@@ -52,6 +52,9 @@ typedef struct {
     FailedBy by;
 } Failure;
 
+/* For a table: as "FAILS: tls-alert, by client". Interned. */
+const char *failure_label(const Failure *failure);
+
 /* Whether the failure comes from a fixed limit, so that trying again cannot help. */
 gboolean failure_is_limit(const Failure *failure);
 

@@ -14,6 +14,7 @@ struct Tally {
     Summary *summary;
     Column columns[MEASURE_COUNT];
     GHashTable *failure_counts; /* by id */
+    GHashTable *failure_sides;  /* by id: a bit for each FailedBy */
     gboolean is_mixed;
 };
 
@@ -25,6 +26,7 @@ Tally *tally_new(const Cell *cell)
     tally->summary->negotiated.resumed = UNMEASURED;
     tally->is_mixed = g_strcmp0(cell->session, "mixed") == 0;
     tally->failure_counts = g_hash_table_new(g_str_hash, g_str_equal);
+    tally->failure_sides = g_hash_table_new(g_str_hash, g_str_equal);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         tally->summary->sums[measure] = NAN;
         tally->columns[measure] =
@@ -37,8 +39,11 @@ static void count_failure(Tally *tally, const Failure *failure)
 {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(tally->failure_counts, failure->id)) + 1;
     g_hash_table_insert(tally->failure_counts, (gpointer)failure->id, GUINT_TO_POINTER(count));
+    guint sides = GPOINTER_TO_UINT(g_hash_table_lookup(tally->failure_sides, failure->id)) | 1U << failure->by;
+    g_hash_table_insert(tally->failure_sides, (gpointer)failure->id, GUINT_TO_POINTER(sides));
     if (count > tally->summary->failure_count) {
         tally->summary->failure = *failure;
+        tally->summary->failure.by = sides == 1U << failure->by ? failure->by : BY_UNKNOWN;
         tally->summary->failure_count = count;
     }
 }
@@ -96,6 +101,7 @@ Summary *tally_finish(Tally *tally)
         summary->measures[measure] = statistics_describe((gint64 *)values->data, values->len);
     }
     g_hash_table_unref(tally->failure_counts);
+    g_hash_table_unref(tally->failure_sides);
     g_free(tally);
     return summary;
 }

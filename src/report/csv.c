@@ -30,7 +30,7 @@ static void append_value(GString *out, const json_t *value)
 static void flatten_into(json_t *flat, const char *prefix, const json_t *object)
 {
     /* So that the columns do not depend on whether anything failed. */
-    g_autoptr(json_t) no_failure = json_pack("{sn sn sn}", "id", "message", "fix");
+    g_autoptr(json_t) no_failure = json_pack("{sn sn sn sn}", "id", "message", "fix", "by");
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)object, name, value) {

@@ -111,8 +111,9 @@ json_t *document_cell(const Summary *summary)
     json_object_set_new(cell, "thermal", energy_thermal_to_json(summary->windows));
     const Failure *failure = &summary->failure;
     json_object_set_new(cell, "failure",
-                        failure->id ? json_pack("{so so so}", "id", json_text(failure->id), "message",
-                                                json_text(failure->message), "fix", json_text(failure->fix))
+                        failure->id ? json_pack("{so so so so}", "id", json_text(failure->id), "message",
+                                                json_text(failure->message), "fix", json_text(failure->fix), "by",
+                                                json_text(failed_by_names[failure->by]))
                                     : json_null());
     json_object_update_missing(cell, summary->details);
     return cell;

@@ -86,11 +86,12 @@ static void describe_sample(ObservationFields *fields, const Observation *observ
     put_text(fields, "failure.id", sample->failure.id);
     put_text(fields, "failure.message", sample->failure.message);
     put_text(fields, "failure.fix", sample->failure.fix);
+    put_text(fields, "failure.by", failed_by_names[sample->failure.by]);
 }
 
 static void describe_place(ObservationFields *fields, const Observation *observation)
 {
-    static const char *const gap_names[] = {"start", "content", "sizes", "rounds", "mixed"};
+    static const char *const gap_names[] = {"start", "content", "sizes", "rounds", "mixed", "direction"};
     const Authentication *seen = observation->seen;
     gint64 client_side_ns = 0, ap_ns = 0, server_side_ns = 0;
     observation_split_time(observation, &client_side_ns, &ap_ns, &server_side_ns);

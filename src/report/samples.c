@@ -59,6 +59,7 @@ static void print_sample(const Sample *sample, gpointer data)
     add_text(out, sample->failure.id ? "false" : "true");
     add_text(out, sample->failure.id);
     add_text(out, sample->failure.message);
+    add_text(out, failed_by_names[sample->failure.by]);
     add_text(out, used->tls);
     add_text(out, used->kem);
     add_text(out, used->sig);
@@ -78,8 +79,8 @@ gboolean samples_print(const Results *results, TextWriter writer, GError **error
     g_autoptr(GString) out = g_string_new(NULL), cell_fields = g_string_new(NULL);
     Printer printer = {out, cell_fields, writer};
     csv_append_row(out, columns, NULL);
-    g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,negotiated_tls,negotiated_kem,"
-                         "negotiated_sig,negotiated_resumed");
+    g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"
+                         "negotiated_kem,negotiated_sig,negotiated_resumed");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         add_text(out, measure_names[measure]);
     g_string_append_c(out, '\n');

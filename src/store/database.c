@@ -179,6 +179,8 @@ static void prepare_for_writing(Database *database)
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (!has_sample_column(database, measure_names[measure]))
             database_run(database, intern_printf("ALTER TABLE samples ADD COLUMN %s INTEGER", measure_names[measure]));
+    if (!has_sample_column(database, "failure_by"))
+        database_run(database, "ALTER TABLE samples ADD COLUMN failure_by TEXT");
     database_run(database, "COMMIT");
     /* With a write-ahead log a commit is cheap, survives SIGKILL and blocks no reader. The switch does not wait for
      * another writer, and a file system may not allow it: the ordinary journal is as safe, only slower. */

@@ -47,27 +47,37 @@ GArray *store_read_progress(Database *database, gint64 run)
     return cells;
 }
 
-/* 0 for a measure that the database is too old to have. */
-static void find_columns(sqlite3_stmt *row, int columns[MEASURE_COUNT])
+/* 0 where the database is too old to have it. */
+static int find_column(sqlite3_stmt *row, const char *name)
 {
     for (int column = FIRST_MEASURE; column < sqlite3_column_count(row); column++)
-        for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-            if (g_str_equal(sqlite3_column_name(row, column), measure_names[measure]))
-                columns[measure] = column;
+        if (g_str_equal(sqlite3_column_name(row, column), name))
+            return column;
+    return 0;
+}
+
+static FailedBy read_failed_by(sqlite3_stmt *row, int column)
+{
+    for (FailedBy by = BY_CLIENT; column && by < BY_COUNT; by++)
+        if (g_strcmp0((const char *)sqlite3_column_text(row, column), failed_by_names[by]) == 0)
+            return by;
+    return BY_UNKNOWN;
 }
 
 static void visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data)
 {
-    int columns[MEASURE_COUNT] = {0};
+    int columns[MEASURE_COUNT] = {0}, by_column = -1;
     for (sqlite3_stmt *row = database_bind(database, "samples", "i", cell); database_step(database, row);) {
-        if (!columns[MEASURE_TOTAL_NS])
-            find_columns(row, columns);
+        for (Measure measure = 0; by_column < 0 && measure < MEASURE_COUNT; measure++)
+            columns[measure] = find_column(row, measure_names[measure]);
+        by_column = by_column < 0 ? find_column(row, "failure_by") : by_column;
         Sample sample = {
             .index = (guint)sqlite3_column_int(row, INDEX),
             .started_unix_ns = read_measured(row, STARTED),
             .negotiated = {read_text(row, TLS), read_text(row, KEM), read_text(row, SIG),
                            (gint)read_measured(row, RESUMED)},
-            .failure = {read_text(row, FAILURE), read_text(row, FAILURE_MESSAGE), read_text(row, FAILURE_FIX)},
+            .failure = {read_text(row, FAILURE), read_text(row, FAILURE_MESSAGE), read_text(row, FAILURE_FIX),
+                        read_failed_by(row, by_column)},
         };
         for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
             sample.measures[measure] = columns[measure] ? read_measured(row, columns[measure]) : UNMEASURED;

@@ -44,11 +44,11 @@ static char *insert_sample_text(const char *table)
 {
     GString *text = g_string_new("INSERT INTO ");
     g_string_append(text, table);
-    g_string_append(text,
-                    " (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, started_unix_ns, resumed");
+    g_string_append(text, " (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, failure_by, "
+                          "started_unix_ns, resumed");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_string_append_printf(text, ", %s", measure_names[measure]);
-    g_string_append(text, ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
+    g_string_append(text, ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         g_string_append(text, ", ?");
     return g_string_free(g_string_append_c(text, ')'), FALSE);
@@ -63,11 +63,12 @@ static void bind_measured(sqlite3_stmt *statement, int *position, gint64 value)
 
 static sqlite3_stmt *bind_sample(Database *database, const char *table, gint64 cell, const Sample *sample)
 {
-    static const char types[] = "iitttttt";
+    static const char types[] = "iittttttt";
     g_autofree char *text = insert_sample_text(table);
     const Negotiated *used = &sample->negotiated;
     sqlite3_stmt *insert = database_bind(database, text, types, cell, (gint64)sample->index, used->tls, used->kem,
-                                         used->sig, sample->failure.id, sample->failure.message, sample->failure.fix);
+                                         used->sig, sample->failure.id, sample->failure.message, sample->failure.fix,
+                                         failed_by_names[sample->failure.by]);
     int position = (int)strlen(types);
     bind_measured(insert, &position, sample->started_unix_ns);
     bind_measured(insert, &position, used->resumed);

@@ -34,7 +34,8 @@ static Limit find_oversized_packet(const Trace *trace, const Parties *parties, g
 static Limit find_oversized_flight(const Trace *trace, const Parties *parties, guint *least)
 {
     const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
-    if (down->seen_bytes > 0 && down->seen_bytes == limits_value(parties, LIMIT_SERVER_SENDS) && !down->unfinished) {
+    if (down->seen_bytes > 0 && down->seen_bytes == limits_value(parties, LIMIT_SERVER_SENDS) && !down->unfinished &&
+        (down->cut != CUT_NONE || trace->speaker == DIRECTION_DOWN)) {
         *least = down->seen_bytes + MAX(tls_reader_owed_bytes(&down->reader), 1);
         return LIMIT_SERVER_SENDS;
     }
@@ -76,47 +77,93 @@ static Failure explain_limit(const Parties *parties, Limit limit, guint least, c
     return failure;
 }
 
-gboolean diagnosis_is_ack_loop(const Trace *trace)
+FailedBy diagnosis_sender(Direction direction)
 {
-    return trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP;
+    return direction == DIRECTION_UP ? BY_CLIENT : BY_SERVER;
+}
+
+gboolean diagnosis_is_rejected(const Trace *trace)
+{
+    return trace->rejected || (trace->outcome == OUTCOME_FAILURE && !trace->late_failure);
+}
+
+gboolean diagnosis_is_loop(const Trace *trace)
+{
+    return trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP || trace->refused_again;
 }
 
 Failure diagnosis_malformed(const Trace *trace)
 {
+    FailedBy by = diagnosis_sender(trace->malformed_direction);
+    if (trace->is_junk && by == BY_CLIENT)
+        return (Failure){FAILURE_MALFORMED,
+                         intern_printf("An Access-Request is malformed: %s. The client sent that, or the access point "
+                                       "or a proxy damaged it.",
+                                       trace->malformed),
+                         "Capture EAPOL too, to see what the client sent, and update the device at fault."};
     return (Failure){FAILURE_MALFORMED,
-                     intern_printf("The %s sent a malformed EAP packet: %s.",
-                                   trace->malformed_direction == DIRECTION_UP ? "client" : "server", trace->malformed),
-                     "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is 6 bytes, as 01 "
-                     "05 00 06 0d 00."};
+                     intern_printf("The %s sent a malformed EAP packet: %s.", failed_by_names[by], trace->malformed),
+                     trace->is_junk ? "Update that program. RFC 3579 section 3.1 gives the format."
+                                    : "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is "
+                                      "6 bytes, as 01 05 00 06 0d 00.",
+                     by};
+}
+
+/* A packet that the exchange has gone on from is not what ended it. */
+static Failure find_malformed(const Trace *trace)
+{
+    return trace->malformed && trace->round_trips <= trace->malformed_round + 1 ? diagnosis_malformed(trace)
+                                                                                : (Failure){0};
+}
+
+static Failure find_ack_loop(const Trace *trace)
+{
+    if (trace->empty_packets < EMPTY_PACKETS_OF_A_LOOP)
+        return (Failure){0};
+    return (Failure){FAILURE_TOO_MANY_ROUNDS,
+                     intern_printf("An ACK loop, not a large chain: both sides traded empty acknowledgements for %u of "
+                                   "%u round trips, each waiting for the other.",
+                                   trace->empty_packets / 2, trace->round_trips),
+                     "One side did not take the other's last flight as complete. Its log says why."};
+}
+
+static Failure find_rejection(const Trace *trace)
+{
+    if (diagnosis_is_rejected(trace))
+        return (Failure){
+            FAILURE_REJECTED,
+            trace->gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION)
+                ? "The server rejected the client."
+                : intern_printf("The server rejected the client after %u round trips.", trace->round_trips),
+            "The server's log says why.", BY_SERVER};
+    if (trace->outcome != OUTCOME_FAILURE)
+        return (Failure){0};
+    if (trace->last_turn == DIRECTION_DOWN)
+        return (Failure){FAILURE_TIMEOUT,
+                         "No answer to the last request was seen, and EAP-Failure came seconds later: the client was "
+                         "silent, or frames were lost.",
+                         "The supplicant's log says whether the request arrived."};
+    return (Failure){FAILURE_REJECTED,
+                     "EAP-Failure came seconds after the client's last packet: the server rejected it late, or the "
+                     "access point gave up waiting for the server.",
+                     "The server's log says whether the request arrived. A capture of RADIUS shows it too."};
 }
 
 Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall)
 {
+    /* From the earliest cause to what only follows from one. */
+    static Failure (*const causes[])(const Trace *) = {
+        diagnosis_no_common_method, find_malformed,  diagnosis_cut_flight,   find_ack_loop,
+        diagnosis_refused_hello,    diagnosis_alert, diagnosis_wrong_answer, find_rejection};
     guint least = 0;
     Limit limit = diagnosis_find_limit(trace, parties, &least);
-    if (limit == LIMIT_SERVER_SENDS)
+    if (limit == LIMIT_SERVER_SENDS || (limit != LIMIT_NONE && !diagnosis_is_loop(trace)))
         return explain_limit(parties, limit, least, demand);
-    if (diagnosis_is_ack_loop(trace))
-        return (Failure){
-            FAILURE_TOO_MANY_ROUNDS,
-            intern_printf("An ACK loop, not a large chain: both sides traded empty acknowledgements for %u of %u "
-                          "round trips, each waiting for the other.",
-                          trace->empty_packets / 2, trace->round_trips),
-            "One side did not take the other's last flight as complete. Its log says why."};
-    if (limit != LIMIT_NONE)
-        return explain_limit(parties, limit, least, demand);
-    if (trace->malformed)
-        return diagnosis_malformed(trace);
-    if (trace->tls.alert)
-        return (Failure){FAILURE_TLS_ALERT,
-                         intern_printf("The %s sent a TLS alert (%s).",
-                                       trace->tls.alert_direction == DIRECTION_UP ? "client" : "server",
-                                       tls_alert_name(trace->tls.alert_description)),
-                         DIAGNOSIS_ALERT_FIX};
-    if (trace->outcome == OUTCOME_FAILURE || trace->rejected)
-        return (Failure){FAILURE_REJECTED,
-                         intern_printf("The server rejected the client after %u round trips.", trace->round_trips),
-                         "The server's log says why."};
+    for (gsize i = 0; i < G_N_ELEMENTS(causes); i++) {
+        Failure failure = causes[i](trace);
+        if (failure.id)
+            return failure;
+    }
     return stall;
 }
 
@@ -135,6 +182,6 @@ Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean res
                          "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime."};
     if (!resumed && used->resumed == TRUE)
         return (Failure){FAILURE_DOWNGRADE, "The session was resumed, so no certificate was checked.",
-                         "Set fast_reauth=0 in the supplicant."};
+                         "Set fast_reauth=0 in the supplicant.", BY_CLIENT};
     return (Failure){0};
 }

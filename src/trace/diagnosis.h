@@ -8,13 +8,40 @@
 #define DIAGNOSIS_ALERT_FIX                                                                                            \
     "Check that both sides allow the same TLS version, group and signature, and trust each other's root."
 
+#define DIAGNOSIS_HELLO_FIX                                                                                            \
+    "Compare the client's offer with the versions, groups, signatures and cipher suites that the server allows. The "  \
+    "server's log names the mismatch."
+#define DIAGNOSIS_SPLIT_HELLO_FIX                                                                                      \
+    "Try a client with a classical hello, which is short. If that gets through, update the server, or the firewall "   \
+    "or proxy before it. If not, the server's log may say why."
+#define DIAGNOSIS_CUT_FIX "Update the program that sent it. Until then, a shorter certificate chain may get through."
+
 /* The limit at which the trace stands still, or LIMIT_NONE. `least` gets what the packets prove was needed. */
 Limit diagnosis_find_limit(const Trace *trace, const Parties *parties, guint *least);
 
 /* For a trace that did not succeed. `demand` may be NULL. `stall` is the failure where it just stopped. */
 Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall);
 
-gboolean diagnosis_is_ack_loop(const Trace *trace);
+/* Whether the same empty acknowledgements, or proposals and Naks, went on. A limit of round trips only ends that. */
+gboolean diagnosis_is_loop(const Trace *trace);
+
+/* Each gives an empty failure where the packets do not show it. diagnosis_explain tries them all. */
+Failure diagnosis_no_common_method(const Trace *trace);
+Failure diagnosis_refused_hello(const Trace *trace);
+Failure diagnosis_alert(const Trace *trace);
+Failure diagnosis_cut_flight(const Trace *trace);
+Failure diagnosis_wrong_answer(const Trace *trace);
+
+/* The flight-cut failure for a side whose flight is known to have ended where it stands. */
+Failure diagnosis_describe_cut(const Trace *trace, Direction direction, TraceCut cut);
+
+/* Whether a side sent an alert: one that shows as such, or a TLS 1.3 record that can be nothing else. */
+gboolean diagnosis_find_alert(const Trace *trace, Direction *direction);
+
+/* Whether the verdict is a refusal that the server is known to have sent. */
+gboolean diagnosis_is_rejected(const Trace *trace);
+
+FailedBy diagnosis_sender(Direction direction);
 
 /* For a trace with a malformed packet. */
 Failure diagnosis_malformed(const Trace *trace);

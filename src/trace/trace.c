@@ -1,5 +1,5 @@
-#include "trace/trace.h"
-
+#include "base/clock.h"
+#include "trace/parts.h"
 #include "wire/radius.h"
 
 /* Who has the packet after an event. The wait for a lost frame's retransmission is therefore the air's. */
@@ -19,56 +19,6 @@ void trace_clear(Trace *trace)
 {
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         tls_reader_clear(&trace->sides[direction].reader);
-}
-
-static void note_fragment_size(TraceSide *side, const EapTlsFragment *fragment, guint bytes)
-{
-    if (side->fragments > 1)
-        side->always_length = (fragment->flags & EAP_TLS_HAS_LENGTH) != 0;
-    guint *largest = side->fragments == 1 ? &side->first_fragment_bytes : &side->later_fragment_bytes;
-    if (side->unfinished)
-        *largest = MAX(*largest, bytes);
-}
-
-static void add_fragment(Trace *trace, Direction direction, const EapTlsFragment *fragment, guint missing_bytes)
-{
-    TraceSide *side = &trace->sides[direction];
-    guint bytes = (guint)fragment->data.size + missing_bytes;
-    trace->method_started |= direction == DIRECTION_DOWN && (fragment->flags & EAP_TLS_START);
-    trace->gaps |= direction == DIRECTION_DOWN && !trace->method_started ? GAP_ROUNDS : 0;
-    trace->empty_packets = bytes == 0 ? trace->empty_packets + 1 : 0;
-    /* What FAST and TEAP send with their Start is not TLS. */
-    if (bytes == 0 || (fragment->flags & EAP_TLS_START))
-        return;
-    if (!side->unfinished) {
-        tls_reader_clear(&side->reader);
-        side->stated_bytes = fragment->total_length;
-        side->seen_bytes = side->fragments = 0;
-    }
-    tls_reader_feed(&side->reader, &trace->tls, direction, fragment->data);
-    tls_reader_skip(&side->reader, &trace->tls, direction, missing_bytes);
-    side->seen_bytes += bytes;
-    side->fragments++;
-    side->most_fragments = MAX(side->most_fragments, side->fragments);
-    side->largest_flight_bytes = MAX(side->largest_flight_bytes, MAX(side->stated_bytes, side->seen_bytes));
-    side->unfinished = (fragment->flags & EAP_TLS_MORE) != 0;
-    note_fragment_size(side, fragment, bytes);
-    if (direction == DIRECTION_UP && trace->sides[DIRECTION_DOWN].seen_bytes == 0)
-        trace->hello_fragments = side->fragments;
-}
-
-static void add_method_data(Trace *trace, Direction direction, const Eap *eap)
-{
-    EapTlsFragment fragment;
-    if (eap_tls_read_fragment(eap->data, &fragment)) {
-        add_fragment(trace, direction, &fragment, eap->missing_bytes);
-    } else if (eap->missing_bytes > 0) {
-        trace->gaps |= GAP_SIZES;
-    } else if (!trace->malformed) {
-        trace->malformed =
-            eap->data.size == 0 ? "the flags octet is missing" : "the length that its flags announce is missing";
-        trace->malformed_direction = direction;
-    }
 }
 
 /* How far its id is past the last request's, where that is near enough to be a loss; else 0. */
@@ -92,13 +42,19 @@ static gboolean is_repeat(const Trace *trace, const Eap *eap)
            !follows_unseen_request(trace, eap);
 }
 
+static void miss_data(Trace *trace, Direction direction)
+{
+    trace->sides[direction].missed = TRUE;
+    tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+}
+
 static void miss_packet(Trace *trace, Direction direction)
 {
     trace->gaps |= GAP_SIZES;
     trace->round_trips += direction == DIRECTION_UP;
     /* While the other side sends fragments, it was only an acknowledgement. */
     if (!trace->sides[direction_opposite(direction)].unfinished)
-        tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+        miss_data(trace, direction);
 }
 
 /* EAP is lock-step, so a packet out of turn proves one that a capture missed. */
@@ -117,8 +73,11 @@ static void note_missed_packets(Trace *trace, const Eap *eap)
     if (ids_ahead(trace, eap) > 1 && (is_unseen_request || is_within_tls)) {
         trace->gaps |= GAP_ROUNDS;
         for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-            tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+            miss_data(trace, direction);
     }
+    /* RFC 3748 section 4.2: a verdict has the id of the response that it answers. Some servers add one. */
+    if (eap->code == EAP_FAILURE && place_is_on_air(trace->vantage) && (guint8)(eap->id - trace->request_id) > 1)
+        trace->sides[DIRECTION_UP].missed = trace->sides[DIRECTION_DOWN].missed = TRUE;
 }
 
 static void note_turn(Trace *trace, const Event *event, const Eap *eap)
@@ -136,7 +95,7 @@ static void note_turn(Trace *trace, const Event *event, const Eap *eap)
     turns->count++;
 }
 
-static void start(Trace *trace, gint64 time_ns)
+void trace_start(Trace *trace, gint64 time_ns)
 {
     trace->started = TRUE;
     trace->started_ns = trace->last_ns = time_ns;
@@ -148,6 +107,22 @@ static TraceGap gaps_before(const Trace *trace, const Eap *first)
     if (first->type != EAP_IDENTITY)
         return first->length > 0 ? GAP_START | GAP_ROUNDS : 0;
     return first->code == EAP_RESPONSE && place_is_on_air(trace->vantage) ? GAP_START | GAP_SIZES : 0;
+}
+
+/* Lock-step again: a side's second packet proves the other's answer to its first. */
+static void note_direction(Trace *trace, Direction direction)
+{
+    guint own = trace->sides[direction].eap_packets, other = trace->sides[direction_opposite(direction)].eap_packets;
+    if (own > 1 && other == 0)
+        trace->gaps |= GAP_DIRECTION;
+    else if (own > 0 && other > 0)
+        trace->gaps &= ~GAP_DIRECTION;
+}
+
+/* A server delays a reject by a second or so; an access point waits 3 s at least before it gives up. */
+static void note_failure(Trace *trace, const Event *event)
+{
+    trace->late_failure = place_is_on_air(event->place) && event->time_ns - trace->progress_ns > 5 * NS_PER_S / 2;
 }
 
 static void add_eap(Trace *trace, const Event *event, const Eap *eap)
@@ -162,11 +137,14 @@ static void add_eap(Trace *trace, const Event *event, const Eap *eap)
         *trace = trace_new(trace->vantage);
     }
     if (!trace->started) {
-        start(trace, event->time_ns);
+        trace_start(trace, event->time_ns);
         trace->gaps |= gaps_before(trace, eap);
+        trace->sides[DIRECTION_UP].missed = trace->sides[DIRECTION_DOWN].missed = eap->type != EAP_IDENTITY;
     }
     note_missed_packets(trace, eap);
     note_turn(trace, event, eap);
+    if (eap->code == EAP_FAILURE)
+        note_failure(trace, event);
     TraceSide *side = &trace->sides[event->direction];
     trace->progress_ns = event->time_ns;
     trace->unanswered_repeats = 0;
@@ -180,12 +158,13 @@ static void add_eap(Trace *trace, const Event *event, const Eap *eap)
     side->eap_bytes += eap->length;
     side->last_eap_bytes = eap->length;
     side->largest_eap_bytes = MAX(side->largest_eap_bytes, eap->length);
-    if (eap->type > EAP_NAK)
-        trace->method = eap->type;
-    if (eap_carries_tls(eap->type))
-        add_method_data(trace, event->direction, eap);
-    if (eap->code >= EAP_SUCCESS)
+    if (eap->code >= EAP_SUCCESS) {
         trace->outcome = eap->code == EAP_SUCCESS ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
+        return;
+    }
+    trace->last_turn = event->direction;
+    note_direction(trace, event->direction);
+    trace_add_method(trace, event->direction, eap);
 }
 
 static gboolean read_eap(const Event *event, Cursor bytes, Eap *eap)
@@ -215,6 +194,51 @@ static void add_hidden_eap(Trace *trace, const Event *event, const Radius *radiu
         trace->request_id = -1;
     trace->gaps |= GAP_CONTENT | GAP_SIZES;
     trace->tls.partial[event->direction] = TRUE;
+    trace->sides[event->direction].missed = TRUE;
+}
+
+/* Empty EAP-Message attributes are EAP-Start (RFC 3579 section 2.1), and do not come here. */
+static void add_junk(Trace *trace, const Event *event, guint bytes)
+{
+    if (!trace->started)
+        trace_start(trace, event->time_ns);
+    if (trace->radius_repeats > 0) {
+        trace->retransmissions++;
+        return;
+    }
+    trace->round_trips += event->direction == DIRECTION_UP;
+    trace->sides[event->direction].eap_bytes += bytes;
+    trace_note_malformed(trace, event->direction, "the EAP-Message attributes hold no EAP packet");
+    trace->is_junk = TRUE;
+}
+
+/* RFC 5080 section 2.2.1: a retransmitted request keeps its id and its authenticator. */
+static void note_exchange(Trace *trace, const Radius *radius)
+{
+    TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    Cursor authenticator = radius->authenticator;
+    guint32 request = cursor_u32(&authenticator) ^ radius->id;
+    if (radius->code != RADIUS_REQUEST) {
+        up->passed_radius_bytes = MAX(up->passed_radius_bytes, up->last_radius_bytes);
+        trace->radius_repeats = trace->radius_replied ? trace->radius_repeats : 0;
+        trace->radius_replied = TRUE;
+    } else if (up->last_radius_bytes > 0 && request == trace->radius_request) {
+        trace->radius_repeats++;
+    } else {
+        down->passed_radius_bytes = MAX(down->passed_radius_bytes, down->last_radius_bytes);
+        trace->radius_request = request;
+        trace->radius_repeats = trace->radius_replied = 0;
+    }
+}
+
+static void note_extra_bytes(TraceSide *side, const Radius *radius)
+{
+    Cursor attributes = radius->attributes, value;
+    guint8 type = 0;
+    guint bytes = radius->length;
+    while (radius_next_attribute(&attributes, &type, &value))
+        bytes -= type == RADIUS_EAP_MESSAGE ? 2 + (guint)value.size : 0;
+    side->radius_extra_bytes = MAX(side->radius_extra_bytes, bytes);
 }
 
 static void add_radius(Trace *trace, const Event *event)
@@ -223,6 +247,12 @@ static void add_radius(Trace *trace, const Event *event)
     Eap eap;
     if (!(event->cut ? radius_read_start(event->packet, &radius) : radius_read(event->packet, &radius)))
         return;
+    TraceSide *side = &trace->sides[event->direction];
+    gboolean is_verdict = radius.code == RADIUS_ACCEPT || radius.code == RADIUS_REJECT;
+    if (event->place == PLACE_AP_BACKHAUL)
+        note_exchange(trace, &radius);
+    if (!event->cut && !is_verdict)
+        note_extra_bytes(side, &radius);
     if (event->place == trace->vantage) {
         g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius.length);
         radius_join_eap(&radius, joined);
@@ -230,18 +260,18 @@ static void add_radius(Trace *trace, const Event *event)
             add_eap(trace, event, &eap);
         else if (event->cut)
             add_hidden_eap(trace, event, &radius);
+        else if (joined->len > 0 && !is_verdict)
+            add_junk(trace, event, joined->len);
         /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
-        if (radius.code == RADIUS_ACCEPT || radius.code == RADIUS_REJECT)
+        if (is_verdict)
             trace->outcome = radius.code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
     }
-    TraceSide *side = &trace->sides[event->direction];
     side->last_radius_bytes = radius.length;
     side->largest_radius_bytes = MAX(side->largest_radius_bytes, radius.length);
     trace->rejected |= radius.code == RADIUS_REJECT;
 }
 
-/* A stray packet moves nothing on, so the time goes on to the party that had the exchange. */
-static void pass_time(Trace *trace, const Event *event, gboolean is_stray)
+void trace_pass_time(Trace *trace, const Event *event, gboolean is_stray)
 {
     gint64 elapsed_ns = MAX(event->time_ns - trace->last_ns, 0);
     trace->times_ns[MEASURE_TOTAL_NS] += elapsed_ns;
@@ -267,75 +297,7 @@ void trace_add(Trace *trace, const Event *event)
     gboolean is_stray = (event->direction == DIRECTION_UP && trace->retransmissions > retransmissions) ||
                         (was_answered && trace->answered);
     if (trace->started)
-        pass_time(trace, event, is_stray && place_is_on_air(event->place));
-}
-
-gboolean trace_stream_finished(const Trace *trace)
-{
-    const TlsView *tls = &trace->tls;
-    if (tls->version == TLS_1_3)
-        return tls->data_records[DIRECTION_UP] > 0;
-    return tls->encrypted[DIRECTION_UP] && tls->encrypted[DIRECTION_DOWN];
-}
-
-void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes)
-{
-    if (trace->outcome != OUTCOME_OPEN)
-        return;
-    if (!trace->started) {
-        start(trace, time_ns);
-        trace->gaps |= bytes.size > 0 ? GAP_START : 0;
-    }
-    TraceSide *side = &trace->sides[direction];
-    TlsView *tls = &trace->tls;
-    gboolean was_finished = trace_stream_finished(trace);
-    guint records = tls->data_records[direction];
-    tls_reader_feed(&side->reader, tls, direction, bytes);
-    tls_reader_skip(&side->reader, tls, direction, missing_bytes);
-    trace->gaps |= missing_bytes > 0 ? GAP_CONTENT : 0;
-    side->eap_bytes += (guint)(bytes.size + missing_bytes);
-    trace->progress_ns = time_ns;
-    pass_time(trace, &(Event){time_ns, trace->vantage, direction}, FALSE);
-
-    /* An alert may stand where the client's Finished should be, or the server's answer to it. */
-    gboolean is_answer = direction == DIRECTION_DOWN && tls->data_records[direction] > records &&
-                         (was_finished || tls->encrypted[DIRECTION_UP]);
-    if (tls->data_records[direction] == records + 1 && (is_answer || records == 0))
-        trace_infer_alert(trace, direction);
-    if (tls->alert && (!was_finished || is_answer))
-        trace->outcome = OUTCOME_FAILURE;
-    else if (is_answer)
-        trace->outcome = OUTCOME_SUCCESS;
-}
-
-void trace_close_stream(Trace *trace, Direction direction, gboolean is_reset)
-{
-    if (trace->closed || trace->outcome != OUTCOME_OPEN)
-        return;
-    trace->closed = TRUE;
-    trace->reset = is_reset;
-    trace->close_direction = direction;
-}
-
-void trace_add_datagram(Trace *trace, gint64 time_ns, Direction direction, gsize bytes)
-{
-    if (trace->outcome != OUTCOME_OPEN)
-        return;
-    if (!trace->started)
-        start(trace, time_ns);
-    trace->sides[direction].eap_bytes += (guint)bytes;
-    trace->progress_ns = time_ns;
-    pass_time(trace, &(Event){time_ns, trace->vantage, direction}, FALSE);
-}
-
-void trace_infer_alert(Trace *trace, Direction direction)
-{
-    enum { ALERT_BYTES = 2 };
-    if (trace->tls.alert || !tls_view_ends_with(&trace->tls, direction, ALERT_BYTES))
-        return;
-    trace->tls.alert = TRUE;
-    trace->tls.alert_direction = direction;
-    trace->tls.alert_description = -1;
+        trace_pass_time(trace, event, is_stray && place_is_on_air(event->place));
 }
 
 Sample trace_sample(const Trace *trace)
@@ -343,14 +305,14 @@ Sample trace_sample(const Trace *trace)
     Sample sample = sample_new();
     gint64 *measures = sample.measures;
     Measure times = trace->places == (1U << PLACE_COUNT) - 1 ? MEASURE_TIME_COUNT : MEASURE_TOTAL_NS + 1;
-    gboolean is_timed = trace->outcome == OUTCOME_SUCCESS && !(trace->gaps & (GAP_START | GAP_MIXED));
+    gboolean is_timed = trace->outcome == OUTCOME_SUCCESS && !(trace->gaps & (GAP_START | GAP_MIXED | GAP_DIRECTION));
     for (Measure measure = 0; is_timed && measure < times; measure++)
         measures[measure] = trace->times_ns[measure];
-    if (!(trace->gaps & (GAP_ROUNDS | GAP_MIXED))) {
+    if (!(trace->gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION))) {
         measures[MEASURE_ROUND_TRIPS] = trace->round_trips;
         measures[MEASURE_RETRANSMISSIONS] = trace->retransmissions;
     }
-    if (!(trace->gaps & (GAP_SIZES | GAP_ROUNDS | GAP_MIXED))) {
+    if (!(trace->gaps & (GAP_SIZES | GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION))) {
         measures[MEASURE_BYTES_UP] = trace->sides[DIRECTION_UP].eap_bytes;
         measures[MEASURE_BYTES_DOWN] = trace->sides[DIRECTION_DOWN].eap_bytes;
         measures[MEASURE_CLIENT_FLIGHT_BYTES] = trace->sides[DIRECTION_UP].largest_flight_bytes;

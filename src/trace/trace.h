@@ -15,12 +15,26 @@ typedef struct {
     guint count;
 } TraceTurns;
 
+/* Where a flight ended before its end. */
+typedef enum { CUT_NONE, CUT_SHORT_OF_LENGTH, CUT_IN_RECORD, CUT_IN_MESSAGE, CUT_BETWEEN_MESSAGES } TraceCut;
+
+enum { TRACE_MOST_METHODS = 8 };
+
+/* EAP types in the order of their first appearance. */
+typedef struct {
+    guint8 types[TRACE_MOST_METHODS];
+    guint8 count;
+} TraceMethods;
+
 /* One side's latest TLS flight, and the extremes of all its packets. */
 typedef struct {
     TlsReader reader;
     guint stated_bytes;
     guint seen_bytes;
     gboolean unfinished;
+    guint8 cut;           /* a TraceCut */
+    guint8 missed;        /* the capture may lack a packet of that flight, or of the next */
+    TraceMethods methods; /* that the server proposed, or the client asked for with a Nak */
     guint fragments;
     guint largest_flight_bytes;
     guint most_fragments;       /* of one flight */
@@ -33,6 +47,8 @@ typedef struct {
     guint last_eap_bytes;
     guint last_radius_bytes;
     guint largest_radius_bytes;
+    guint passed_radius_bytes; /* the largest that the other side has answered */
+    guint radius_extra_bytes;  /* the most that a request or challenge held beside its EAP-Message attributes */
 
     /* Both take next to no cryptography. */
     TraceTurns turns;       /* for its acknowledgements and later fragments */
@@ -74,12 +90,24 @@ typedef struct {
     guint unanswered_repeats; /* since the last progress */
     guint empty_packets;      /* in a row, with no TLS data in either direction */
     gboolean rejected;        /* by RADIUS */
+    Direction last_turn;      /* of the last EAP request or response */
+    Direction speaker;        /* who sent TLS data last */
+    gboolean late_failure;    /* EAP-Failure came after a wait in which an access point may have given up */
+
+    guint32 radius_request; /* the start of the last one's authenticator */
+    gboolean radius_replied;
+    guint radius_repeats; /* of that request: since its reply, where it has one */
+
     guint8 method;
+    guint8 naks_in_a_row;    /* the client's latest responses that were Naks */
+    guint8 refused_again;    /* a method was proposed again in the course of those */
     gboolean method_started; /* its Start flag was seen */
-    guint hello_fragments;
-    const char *malformed; /* how the first such packet was, or NULL */
+    guint hello_fragments;   /* over TCP, segments */
+    const char *malformed;   /* how the latest such packet was, or NULL */
     Direction malformed_direction;
-    gboolean closed; /* a stream, before its outcome */
+    guint malformed_round;
+    gboolean is_junk; /* it was no EAP packet at all */
+    gboolean closed;  /* a stream, before its outcome */
     gboolean reset;
     Direction close_direction; /* of the first FIN or RST */
     TraceGap gaps;
@@ -106,8 +134,8 @@ void trace_close_stream(Trace *trace, Direction direction, gboolean is_reset);
  * to the TLS reader, and sets the outcome. */
 void trace_add_datagram(Trace *trace, gint64 time_ns, Direction direction, gsize bytes);
 
-/* For an onlooker without keys: takes a side's last TLS 1.3 record for an alert if it has an alert's size. */
-void trace_infer_alert(Trace *trace, Direction direction);
+/* Where a side's TLS stands, if it has sent all that it will. */
+TraceCut trace_find_cut(const Trace *trace, Direction direction);
 
 /* Whether such a stream got as far as the last Finished. */
 gboolean trace_stream_finished(const Trace *trace);

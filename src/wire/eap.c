@@ -40,6 +40,33 @@ gboolean eap_read(Cursor in, Eap *eap)
     return !in.overrun && eap_read_start(in, eap) && eap->missing_bytes == 0;
 }
 
+static guint8 read_expanded_type(Cursor *in)
+{
+    guint32 vendor = cursor_number(in, 3), type = cursor_u32(in);
+    return vendor == 0 && type < EAP_EXPANDED && !in->overrun ? (guint8)type : EAP_EXPANDED;
+}
+
+gboolean eap_is_nak(const Eap *eap)
+{
+    Cursor in = eap->data;
+    return eap->code == EAP_RESPONSE && (eap->type == EAP_EXPANDED ? read_expanded_type(&in) : eap->type) == EAP_NAK;
+}
+
+guint eap_read_nak(const Eap *nak, guint8 *types, guint room)
+{
+    Cursor in = nak->data;
+    guint count = 0;
+    if (nak->type == EAP_EXPANDED)
+        read_expanded_type(&in);
+    while (in.size > 0 && count < room) {
+        guint8 type = cursor_u8(&in);
+        type = nak->type == EAP_EXPANDED ? read_expanded_type(&in) : type;
+        if (type != 0)
+            types[count++] = type;
+    }
+    return count;
+}
+
 const char *eap_method_name(guint8 type)
 {
     static const char *const names[] = {

@@ -15,7 +15,8 @@ typedef enum {
     EAP_TTLS = 21,
     EAP_PEAP = 25,
     EAP_FAST = 43,
-    EAP_TEAP = 55
+    EAP_TEAP = 55,
+    EAP_EXPANDED = 254
 } EapType;
 enum { EAP_TLS_HAS_LENGTH = 0x80, EAP_TLS_MORE = 0x40, EAP_TLS_START = 0x20 };
 
@@ -45,6 +46,12 @@ MUST_USE gboolean eap_read(Cursor in, Eap *eap);
 
 /* For a packet that may be cut short: its header and type are enough. */
 MUST_USE gboolean eap_read_start(Cursor in, Eap *eap);
+
+/* Whether it is a Nak, plain or expanded (RFC 3748 section 5.3). */
+gboolean eap_is_nak(const Eap *eap);
+
+/* Writes the types that a Nak asks for, as far as there is room, and gives their number. A vendor's is EAP_EXPANDED. */
+guint eap_read_nak(const Eap *nak, guint8 *types, guint room);
 
 /* As "tls" or "md5", interned. */
 const char *eap_method_name(guint8 type);

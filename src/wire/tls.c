@@ -2,7 +2,7 @@
 
 #include "record/finding.h"
 
-enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12 };
+enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12, SERVER_HELLO_DONE = 14 };
 enum { SUPPORTED_GROUPS = 10, SIGNATURE_ALGORITHMS = 13, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
 enum { RENEGOTIATION_INFO = 0xff01, RENEGOTIATION_SUITE = 0x00ff };
 enum { RANDOM_BYTES = 32, NAMED_CURVE = 3, HEARTBEAT = 24, MESSAGE_HEADER_BYTES = 4, MOST_HELLO_BYTES = 65536 };
@@ -181,6 +181,7 @@ void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direct
         if (header.overrun)
             return;
         view->certificate |= type == CERTIFICATE && direction == DIRECTION_DOWN;
+        view->hello_done |= type == SERVER_HELLO_DONE && direction == DIRECTION_DOWN;
         if (is_kept(type, direction) && length <= MOST_HELLO_BYTES) {
             put_bytes(message, cursor_take(&bytes, length - header.size));
             if (message->len < MESSAGE_HEADER_BYTES + length)
@@ -223,14 +224,22 @@ static gboolean is_in_the_clear(const TlsReader *reader, const TlsView *view, Di
     return reader->type == TLS_HANDSHAKE && !view->encrypted[direction];
 }
 
-/* RFC 8446 section 6: an alert in the clear is its level and its description. */
-static void end_alert(const TlsReader *reader, TlsView *view, Direction direction, Cursor end)
+/* RFC 5246 section 7.2: an alert in the clear is its level and its description. After a warning, such as
+ * unrecognized_name, the handshake goes on; TLS 1.3 has no warnings. */
+static void feed_alert(TlsReader *reader, TlsView *view, Direction direction, Cursor part)
 {
-    gboolean is_clear = reader->length == 2;
-    cursor_take(&end, end.size - 1);
+    enum { WARNING = 1 };
+    if (reader->left + part.size == reader->length)
+        reader->alert_level = cursor_u8(&part);
+    if (reader->left > 0)
+        return;
+    gint description = reader->length == 2 ? cursor_u8(&part) : -1;
+    if (description > TLS_CLOSE_NOTIFY && description != TLS_USER_CANCELED && reader->alert_level == WARNING &&
+        view->version != TLS_1_3)
+        return;
     view->alert = TRUE;
     view->alert_direction = direction;
-    view->alert_description = is_clear ? cursor_u8(&end) : -1;
+    view->alert_description = description;
 }
 
 void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
@@ -247,8 +256,8 @@ void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Curs
         reader->left -= (guint16)part.size;
         if (is_in_the_clear(reader, view, direction))
             tls_reader_feed_messages(reader, view, direction, part);
-        else if (reader->type == TLS_ALERT && reader->left == 0 && !view->alert)
-            end_alert(reader, view, direction, part);
+        else if (reader->type == TLS_ALERT && !view->alert)
+            feed_alert(reader, view, direction, part);
     }
 }
 
@@ -275,6 +284,11 @@ guint tls_reader_owed_bytes(const TlsReader *reader)
     if (reader->lost)
         return 0;
     return reader->header_bytes ? TLS_RECORD_HEADER_BYTES - reader->header_bytes : reader->left;
+}
+
+gboolean tls_reader_is_within_message(const TlsReader *reader)
+{
+    return !reader->blind && (reader->message || reader->skipped > 0);
 }
 
 void tls_reader_clear(TlsReader *reader)
@@ -305,6 +319,32 @@ gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint cont
     enum { AES_128_CCM_8 = 0x1305, TYPE_BYTES = 1 };
     guint tag_bytes = view->cipher == AES_128_CCM_8 ? 8 : 16;
     return view->version == TLS_1_3 && view->last_data_bytes[direction] == content_bytes + TYPE_BYTES + tag_bytes;
+}
+
+/* IANA's registry has the curves and finite fields below 0x0200, where ML-KEM starts. */
+gboolean tls_group_is_classical(guint16 group)
+{
+    enum { ML_KEM_512 = 0x0200, EXPLICIT_PRIME_CURVES = 0xff01, EXPLICIT_BINARY_CURVES = 0xff02 };
+    return group < ML_KEM_512 || group == EXPLICIT_PRIME_CURVES || group == EXPLICIT_BINARY_CURVES;
+}
+
+gboolean tls_signature_is_classical(guint16 scheme)
+{
+    enum { FIRST_POST_QUANTUM = 0x0900 };
+    return scheme < FIRST_POST_QUANTUM;
+}
+
+/* The suites named TLS_RSA_WITH_ and TLS_RSA_EXPORT in IANA's registry, as ranges. */
+gboolean tls_cipher_transports_key(guint16 cipher)
+{
+    static const guint16 ranges[][2] = {{0x0001, 0x000a}, {0x002f, 0x002f}, {0x0035, 0x0035}, {0x003b, 0x003d},
+                                        {0x0041, 0x0041}, {0x0084, 0x0084}, {0x0096, 0x0096}, {0x009c, 0x009d},
+                                        {0x00ba, 0x00ba}, {0x00c0, 0x00c0}, {0xc03c, 0xc03d}, {0xc050, 0xc051},
+                                        {0xc07a, 0xc07b}, {0xc09c, 0xc09d}, {0xc0a0, 0xc0a1}};
+    for (gsize i = 0; i < G_N_ELEMENTS(ranges); i++)
+        if (cipher >= ranges[i][0] && cipher <= ranges[i][1])
+            return TRUE;
+    return FALSE;
 }
 
 gboolean tls_starts_handshake(Cursor bytes)
@@ -343,8 +383,13 @@ const char *tls_alert_name(gint description)
         [70] = "protocol_version",
         [71] = "insufficient_security",
         [80] = "internal_error",
+        [86] = "inappropriate_fallback",
+        [90] = "user_canceled",
         [109] = "missing_extension",
+        [110] = "unsupported_extension",
+        [112] = "unrecognized_name",
         [116] = "certificate_required",
+        [120] = "no_application_protocol",
     };
     if (description < 0)
         return "encrypted";

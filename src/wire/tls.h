@@ -7,6 +7,16 @@ enum { SSL_3_0 = 0x0300, TLS_1_0 = 0x0301, TLS_1_2 = 0x0303, TLS_1_3 = 0x0304 };
 enum { TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384 };
 enum { TLS_CHANGE_CIPHER_SPEC = 20, TLS_ALERT = 21, TLS_HANDSHAKE = 22, TLS_APPLICATION_DATA = 23 };
 
+typedef enum {
+    TLS_CLOSE_NOTIFY = 0,
+    TLS_HANDSHAKE_FAILURE = 40,
+    TLS_PROTOCOL_VERSION = 70,
+    TLS_INSUFFICIENT_SECURITY = 71,
+    TLS_USER_CANCELED = 90,
+    TLS_UNRECOGNIZED_NAME = 112,
+    TLS_NO_APPLICATION_PROTOCOL = 120,
+} TlsAlert;
+
 enum { TLS_MOST_LISTED_GROUPS = 32, TLS_MOST_LISTED_CIPHERS = 120, TLS_MOST_LISTED_SIGNATURES = 40 };
 
 /* Without GREASE values (RFC 8701). A longer list keeps its first. */
@@ -39,7 +49,7 @@ typedef struct {
 
     gboolean hello_retry;
     gboolean legacy_renegotiation; /* a whole ServerHello before TLS 1.3 lacks the renegotiation_info asked for */
-    guint16 version; /* 0 until the ServerHello */
+    guint16 version;               /* 0 until the ServerHello */
     guint16 cipher;
     guint16 group; /* 0 where there is no ephemeral key exchange */
     gboolean resumed;
@@ -47,11 +57,12 @@ typedef struct {
     guint16 signature_bytes;
     gboolean partial[DIRECTION_COUNT]; /* some of what went in the clear was not seen */
 
-    gboolean alert;
+    gboolean alert; /* one that ends the handshake */
     Direction alert_direction;
     gint alert_description; /* -1 where it was encrypted */
 
     gboolean certificate;                /* the server sent one in the clear */
+    gboolean hello_done;                 /* before TLS 1.3: the server's first flight is whole */
     gboolean encrypted[DIRECTION_COUNT]; /* before TLS 1.3: past ChangeCipherSpec */
 
     guint data_records[DIRECTION_COUNT];      /* of type application_data, after the ServerHello */
@@ -64,6 +75,7 @@ typedef struct {
     guint8 header[TLS_RECORD_HEADER_BYTES];
     guint8 header_bytes;
     guint8 type;
+    guint8 alert_level;
     guint16 length;
     guint16 left;        /* of the record */
     GByteArray *message; /* the start of a handshake message, or NULL */
@@ -84,6 +96,9 @@ void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsiz
 /* How many more bytes the last record needs at least. */
 guint tls_reader_owed_bytes(const TlsReader *reader);
 
+/* Whether it stands within a handshake message that goes in the clear. */
+gboolean tls_reader_is_within_message(const TlsReader *reader);
+
 /* Frees what it holds, and makes it new. */
 void tls_reader_clear(TlsReader *reader);
 
@@ -97,6 +112,13 @@ guint16 tls_highest_version(const TlsOffer *offer);
 
 /* TLS 1.3 hides a record's type but not its size: whether a side's last one holds so many bytes, unpadded. */
 gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint content_bytes);
+
+/* By their code points. One that is not known is not classical. */
+gboolean tls_group_is_classical(guint16 group);
+gboolean tls_signature_is_classical(guint16 scheme);
+
+/* Whether the client encrypts the session's secret to the server's RSA key. */
+gboolean tls_cipher_transports_key(guint16 cipher);
 
 /* Whether a stream starts with a ClientHello. */
 gboolean tls_starts_handshake(Cursor bytes);

@@ -85,7 +85,7 @@ static const Failure *infer_limit(Suspects *suspects, const Authentication *seen
     for (guint i = 0; i < suspects->parties->len && !(trace->gaps & (GAP_ROUNDS | GAP_MIXED)); i++) {
         guint least = 0;
         Limit limit = diagnosis_find_limit(trace, suspect(suspects, i), &least);
-        if (!stopped_like(seen, limit) || (diagnosis_is_ack_loop(trace) && limit != LIMIT_SERVER_SENDS))
+        if (!stopped_like(seen, limit) || (diagnosis_is_loop(trace) && limit != LIMIT_SERVER_SENDS))
             continue;
         gpointer key = GSIZE_TO_POINTER(((gsize)least * LIMIT_COUNT + limit) * suspects->parties->len + i);
         if (!g_hash_table_contains(suspects->explained, key)) {
@@ -167,8 +167,5 @@ Failure analyze_cause(Suspects *suspects, Authentication *seen)
     const Failure *limit = infer_limit(suspects, seen);
     if (limit)
         return *limit;
-    /* TTLS and PEAP carry short messages of their own inside. */
-    for (Direction direction = 0; trace->method == EAP_TLS && direction < DIRECTION_COUNT; direction++)
-        trace_infer_alert(trace, direction);
     return diagnosis_explain(trace, &(Parties){0}, NULL, explain_stall(seen));
 }
