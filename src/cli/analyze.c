@@ -121,7 +121,8 @@ int command_analyze(Request *request, GError **error)
     Stream stream = {printer, out};
     if (form == FORM_JSON)
         append_document(out, NULL, NULL);
-    g_autoptr(Analysis) analysis = analyze_capture(lab, request->arguments[0], print_cell, &stream, error);
+    g_autoptr(Analysis) analysis =
+        analyze_capture(lab, (const char *const *)request->arguments, print_cell, &stream, error);
     if (!analysis)
         return ERROR_INPUT;
     g_autoptr(Results) results = results_new();

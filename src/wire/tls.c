@@ -165,11 +165,32 @@ static void read_message(TlsView *view, Direction direction, Cursor message)
         read_key_exchange(view, body);
 }
 
+/* RFC 5246 section 7.4.2: the list, and each certificate in it, follows a length of 3 bytes. */
+static void count_certificates(TlsReader *reader, TlsView *view, Direction direction, Cursor part)
+{
+    while (part.size > 0) {
+        if (reader->chain.length_bytes == 0 && reader->chain.left > 0) {
+            reader->chain.left -= (guint32)cursor_take(&part, MIN(part.size, reader->chain.left)).size;
+            continue;
+        }
+        reader->chain.left = reader->chain.left << 8 | cursor_u8(&part);
+        reader->chain.length_bytes = (guint8)((reader->chain.length_bytes + 1) % 3);
+        reader->chain.count += reader->chain.length_bytes == 0 && reader->chain.count < G_MAXUINT8;
+    }
+    if (reader->skipped == 0) {
+        view->certificates[direction] = reader->chain.count;
+        reader->chain.is_counting = FALSE;
+    }
+}
+
 /* A handshake message may span records. */
 void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
 {
     while (!reader->blind) {
-        reader->skipped -= (guint32)cursor_take(&bytes, MIN(bytes.size, reader->skipped)).size;
+        Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->skipped));
+        reader->skipped -= (guint32)part.size;
+        if (reader->chain.is_counting)
+            count_certificates(reader, view, direction, part);
         if (bytes.size == 0)
             return;
         GByteArray *message = reader->message = reader->message ? reader->message : g_byte_array_sized_new(256);
@@ -189,6 +210,9 @@ void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direct
             read_message(view, direction, cursor_over_array(message));
         } else {
             reader->skipped = length;
+            reader->chain.is_counting = type == CERTIFICATE;
+            reader->chain.left = 3;
+            reader->chain.length_bytes = reader->chain.count = 0;
         }
         g_clear_pointer(&reader->message, g_byte_array_unref);
     }
@@ -214,6 +238,8 @@ static void start_record(TlsReader *reader, TlsView *view, Direction direction)
         view->resumed |= direction == DIRECTION_DOWN && !view->certificate && !view->encrypted[DIRECTION_UP];
         view->encrypted[direction] = TRUE;
     } else if (reader->type == TLS_APPLICATION_DATA && view->version) {
+        if (view->data_records[direction] < TLS_FIRST_RECORDS)
+            view->first_data_bytes[direction][view->data_records[direction]] = reader->length;
         view->data_records[direction]++;
         view->last_data_bytes[direction] = reader->length;
     }
@@ -266,6 +292,7 @@ void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsiz
     if (count == 0 || reader->lost)
         return;
     gboolean is_clear = is_in_the_clear(reader, view, direction);
+    reader->chain.is_counting = FALSE;
     reader->lost = count > reader->left;
     reader->left -= (guint16)MIN(count, reader->left);
     if (!reader->lost && (!is_clear || count <= reader->skipped)) {

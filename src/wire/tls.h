@@ -17,6 +17,7 @@ typedef enum {
     TLS_NO_APPLICATION_PROTOCOL = 120,
 } TlsAlert;
 
+enum { TLS_FIRST_RECORDS = 8 };
 enum { TLS_MOST_LISTED_GROUPS = 32, TLS_MOST_LISTED_CIPHERS = 120, TLS_MOST_LISTED_SIGNATURES = 40 };
 
 /* Without GREASE values (RFC 8701). A longer list keeps its first. */
@@ -67,6 +68,8 @@ typedef struct {
 
     guint data_records[DIRECTION_COUNT];      /* of type application_data, after the ServerHello */
     guint16 last_data_bytes[DIRECTION_COUNT]; /* the last one's length */
+    guint16 first_data_bytes[DIRECTION_COUNT][TLS_FIRST_RECORDS];
+    guint8 certificates[DIRECTION_COUNT]; /* in a Certificate message in the clear; 0 where not all were seen */
 } TlsView;
 
 /* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. Starts as zeros.
@@ -80,8 +83,14 @@ typedef struct {
     guint16 left;        /* of the record */
     GByteArray *message; /* the start of a handshake message, or NULL */
     guint32 skipped;     /* what is left of a message that is not kept */
-    gboolean blind;      /* where handshake messages start is no longer known */
-    gboolean lost;       /* nor where records do */
+    struct {
+        gboolean is_counting;
+        guint32 left;        /* up to the next entry */
+        guint8 length_bytes; /* of that entry's length, read so far */
+        guint8 count;
+    } chain;
+    gboolean blind; /* where handshake messages start is no longer known */
+    gboolean lost;  /* nor where records do */
 } TlsReader;
 
 void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);

@@ -34,7 +34,8 @@ static gboolean check(const Observation *observation, gpointer data, GError **er
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Analysis) analysis = analyze_capture(&lab, fuzz_file(data, size), check, NULL, &error);
+    g_autoptr(Analysis) analysis =
+        analyze_capture(&lab, (const char *[]){fuzz_file(data, size), NULL}, check, NULL, &error);
     g_autoptr(GArray) findings = findings_new();
     g_assert_true(!analysis != !error);
     if (analysis)

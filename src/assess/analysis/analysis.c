@@ -93,7 +93,7 @@ static gboolean observe(Authentication *seen, gpointer data, GError **error)
     return !analysis->sink || analysis->sink(&observation, analysis->data, error);
 }
 
-Analysis *analyze_capture(Lab *lab, const char *path, ObservationSink sink, gpointer data, GError **error)
+Analysis *analyze_capture(Lab *lab, const char *const *paths, ObservationSink sink, gpointer data, GError **error)
 {
     g_autoptr(Analysis) analysis = g_new(Analysis, 1);
     *analysis = (Analysis){lab,
@@ -109,7 +109,8 @@ Analysis *analyze_capture(Lab *lab, const char *path, ObservationSink sink, gpoi
     for (guint row = 0; row < groups->rows; row++)
         add_group(analysis, (guint)table_number(groups, row, "code_point"),
                   (Group){table_text(groups, row, "name"), table_text(groups, row, "family")});
-    return capture_read(path, observe, analysis, &analysis->totals.capture, error) ? g_steal_pointer(&analysis) : NULL;
+    return capture_read_all(paths, observe, analysis, &analysis->totals.capture, error) ? g_steal_pointer(&analysis)
+                                                                                        : NULL;
 }
 
 void analysis_free(Analysis *analysis)

@@ -17,8 +17,8 @@ typedef struct {
     guint64 completed;
 } AnalysisTotals;
 
-/* `sink` may be NULL. */
-Analysis *analyze_capture(Lab *lab, const char *path, ObservationSink sink, gpointer data, GError **error);
+/* `paths` ends with NULL. `sink` may be NULL. */
+Analysis *analyze_capture(Lab *lab, const char *const *paths, ObservationSink sink, gpointer data, GError **error);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assess/analysis/analysis.h"
+#include "assess/analysis/profile.h"
 
 /* Every row of the limits table, each as the only party that has limits. */
 typedef struct {
@@ -27,26 +28,6 @@ typedef struct {
 /* `tallies` is an array of Occurrence, one for each id. */
 void analyze_tally(GArray *tallies, const Suspects *suspects, const Observation *observation);
 void analyze_report(const GArray *tallies, const AnalysisTotals *totals, GArray *findings);
-
-/* What one authentication shows of its network. A fragment size is 0 where no flight was split. */
-typedef struct {
-    guint8 method;
-    Fragmenter fragmenters[DIRECTION_COUNT];
-    gint64 turns_ns[DIRECTION_COUNT];
-
-    /* The client's turn as a fixed time and the time of its bytes, which on a slow radio is most of it. */
-    gint64 fixed_ns;
-    gint64 byte_ns;
-
-    /* Of a full handshake that completed; else UNMEASURED. */
-    gint64 round_trips;
-    gint64 total_ns;
-    gint64 server_flight_bytes;
-    guint16 group;
-} Profile;
-
-/* Adds the trace's Profile to the array, if it has one and the array has room. */
-void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample);
 
 struct Analysis {
     Lab *lab;
