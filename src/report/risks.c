@@ -8,6 +8,7 @@
 
 /* For each risk; and for each of its cases. */
 enum { MOST_CASES = 6, MOST_PLACES = 6 };
+enum { MOST_ASSUMPTIONS = 20 };
 
 static const char *field(const json_t *object, const char *name)
 {
@@ -52,9 +53,14 @@ static json_t *gather(const json_t *findings, const char *name, const char *othe
     return groups;
 }
 
-/* Findings that differ only in their place. Gives how many places it printed. */
-static gsize print_case(const json_t *findings, GString *out)
+/* Findings that differ only in their place. `said` has the notes that this risk has printed. Gives how many places it
+ * printed. */
+static gsize print_case(const json_t *findings, GHashTable *said, GString *out)
 {
+    static const struct {
+        const char *field;
+        const char *label;
+    } notes[] = {{"locks_out", "       Locks out: "}, {"undo", "       To go back: "}};
     const json_t *first = json_array_get(findings, 0);
     gsize count = MIN(json_array_size(findings), MOST_PLACES);
     for (gsize i = 0; i < count; i++)
@@ -64,6 +70,11 @@ static gsize print_case(const json_t *findings, GString *out)
     g_auto(GStrv) lines = g_strsplit(field(first, "change"), "\n", -1);
     for (char **line = lines; *line; line++)
         print_line(out, "       | ", *line);
+    for (gsize i = 0; i < G_N_ELEMENTS(notes); i++) {
+        const char *note = field(first, notes[i].field);
+        if (*note && g_hash_table_add(said, (gpointer)note))
+            text_wrap(out, notes[i].label, 9, note);
+    }
     return count;
 }
 
@@ -76,10 +87,11 @@ static void print_risk(const json_t *findings, GString *out)
     text_wrap(out, "    ", 4, *detail && g_str_has_prefix(message, detail) ? message + strlen(detail) + 1 : message);
     text_wrap(out, "    Fix: ", 9, field(first, "fix"));
     g_autoptr(json_t) cases = gather(findings, "detail", "change");
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     gsize left = json_array_size(findings);
     void *at = json_object_iter(cases);
     for (guint i = 0; at && i < MOST_CASES; i++, at = json_object_iter_next(cases, at))
-        left -= print_case(json_object_iter_value(at), out);
+        left -= print_case(json_object_iter_value(at), said, out);
     if (left > 0)
         g_string_append_printf(out, "    and %s more; --csv lists them all\n", units_grouped((gint64)left));
     g_string_append_c(out, '\n');
@@ -120,14 +132,16 @@ static void print_urgencies(json_t *risks, GString *out)
 static void print_totals(const json_t *audit, GString *out)
 {
     const json_t *files = json_object_get(audit, "files"), *findings = json_object_get(audit, "findings");
-    gint64 read = 0, failed = 0;
+    gint64 read = 0, failed = 0, unassessed = 0;
     for (gsize i = 0; i < json_array_size(files); i++) {
         read += *field(json_array_get(files, i), "format") != '\0';
         failed += *field(json_array_get(files, i), "error") != '\0';
+        unassessed += *field(json_array_get(files, i), "unassessed") != '\0';
     }
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "Files: %s audited, %s unreadable, %s passed over. Findings:", units_grouped(read),
-                    units_grouped(failed), units_grouped((gint64)json_array_size(files) - read - failed));
+    g_string_printf(line, "Files: %s audited, %s%s unreadable, %s passed over. Findings:", units_grouped(read),
+                    unassessed ? intern_printf("%s not assessed, ", units_grouped(unassessed)) : "",
+                    units_grouped(failed), units_grouped((gint64)json_array_size(files) - read - failed - unassessed));
     const char *separator = " ";
     for (int severity = SEVERITY_CRITICAL; severity >= SEVERITY_INFO; severity--) {
         gint64 count = 0;
@@ -137,7 +151,8 @@ static void print_totals(const json_t *audit, GString *out)
             g_string_append_printf(line, "%s%s %s", separator, units_grouped(count), severity_names[severity]);
         separator = count > 0 ? ", " : separator;
     }
-    text_wrap(out, "", 4, g_string_append(line, json_array_size(findings) ? "." : " none.")->str);
+    text_wrap(out, "", 4, g_string_append(line, json_array_size(findings) ? "."
+                                          : json_array_size(json_object_get(audit, "assumptions")) ? " none, if what is assumed holds." : " none.")->str);
 }
 
 void risks_print(const json_t *audit, GString *out)
@@ -146,8 +161,11 @@ void risks_print(const json_t *audit, GString *out)
     for (void *risk = json_object_iter(risks); risk; risk = json_object_iter_next(risks, risk))
         print_risk(json_object_iter_value(risk), out);
     const json_t *assumptions = json_object_get(audit, "assumptions");
-    for (gsize i = 0; i < MIN(json_array_size(assumptions), MOST_CASES); i++)
+    for (gsize i = 0; i < MIN(json_array_size(assumptions), MOST_ASSUMPTIONS); i++)
         text_wrap(out, "Assumed: ", 4, json_string_value(json_array_get(assumptions, i)));
+    if (json_array_size(assumptions) > MOST_ASSUMPTIONS)
+        g_string_append_printf(out, "Assumed: %s more; --json lists them all\n",
+                               units_grouped((gint64)json_array_size(assumptions) - MOST_ASSUMPTIONS));
     print_urgencies(risks, out);
     print_totals(audit, out);
 }

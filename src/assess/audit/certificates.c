@@ -1,14 +1,9 @@
 #include "assess/audit/certificates.h"
 
-#include <openssl/pkcs12.h>
-#include <openssl/x509v3.h>
-
+#include "assess/audit/certificate_links.h"
 #include "assess/audit/tree.h"
 #include "base/names.h"
-#include "crypto/pem.h"
-
-/* Factored in public, or within reach: the record is 829 bits. */
-enum { LEAST_RSA_BITS = 1024 };
+#include "crypto/password.h"
 
 /* More than this in one place are a system's public roots, which are some 150. */
 enum { MOST_PRIVATE_CAS = 50 };
@@ -16,19 +11,7 @@ enum { MOST_PRIVATE_CAS = 50 };
     "/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem "      \
     "/etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"
 
-typedef struct {
-    Asset asset;
-    Asset key;
-    Asset signature;
-    gboolean is_ca;
-    gboolean is_client;
-    KeyKinds kind;
-    guint bits;
-    const char *prehash; /* its algorithm of that kind, or NULL */
-    gboolean is_weak;
-    const char *lapse;
-    gboolean has_issuer; /* in the same file, or itself */
-} Link;
+#define EMBEDDED "the embedded data"
 
 /* How many certificates of one file have a weakness, and the first of them. */
 typedef struct {
@@ -36,182 +19,6 @@ typedef struct {
     guint count;
     const char *first;
 } Tally;
-
-static gboolean is_classical(int key_type)
-{
-    static const int types[] = {NID_rsaEncryption, NID_rsassaPss, NID_rsa,   NID_X9_62_id_ecPublicKey,
-                                NID_dsa,           NID_ED25519,   NID_ED448, NID_X25519,
-                                NID_X448,          NID_sm2};
-    for (gsize i = 0; i < G_N_ELEMENTS(types); i++)
-        if (types[i] == key_type)
-            return TRUE;
-    return FALSE;
-}
-
-/* HashML-DSA (FIPS 204) and HashSLH-DSA (FIPS 205) have the identifiers 32 to 46 under NIST's sigAlgs. Gives the
- * security category, or 0 for any other algorithm. */
-static guint prehash_level(const ASN1_OBJECT *object)
-{
-    static const guint8 arc[] = {0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x03};
-    static const guint8 levels[] = {2, 3, 5, 1, 1, 3, 3, 5, 5, 1, 1, 3, 3, 5, 5};
-    const guint8 *der = OBJ_get0_data(object);
-    if (OBJ_length(object) != sizeof arc + 1 || memcmp(der, arc, sizeof arc) != 0)
-        return 0;
-    guint index = der[sizeof arc] - 32U;
-    return index < sizeof levels ? levels[index] : 0;
-}
-
-/* A post-quantum key and its signatures share one identifier, by which a provider knows the algorithm. */
-static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_type, const char *name)
-{
-    Asset asset = {ASSET_SIGNATURE, name, is_classical(key_type) ? STRENGTH_CLASSICAL : STRENGTH_UNKNOWN};
-    if (prehash_level(object))
-        return (Asset){ASSET_SIGNATURE, name, STRENGTH_QUANTUM_SAFE, prehash_level(object)};
-    char identifier[128] = "";
-    if (asset.strength == STRENGTH_CLASSICAL || OBJ_obj2txt(identifier, sizeof identifier, object, 1) <= 0)
-        return asset;
-    EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(audit->library->context, identifier, NULL);
-    for (guint i = 0; manager && i < audit->catalog->algorithms->len; i++) {
-        const Algorithm *known = audit->catalog->algorithms->pdata[i];
-        if (known->level > 0 && EVP_KEYMGMT_is_a(manager, known->key_type))
-            asset = (Asset){known->kind == ALGORITHM_KEM ? ASSET_GROUP : ASSET_SIGNATURE, known->name,
-                            STRENGTH_QUANTUM_SAFE, known->level};
-    }
-    EVP_KEYMGMT_free(manager);
-    return asset;
-}
-
-static const char *fingerprint(Audit *audit, X509 *certificate, GChecksumType type)
-{
-    guint8 *der = NULL;
-    int size = i2d_X509(certificate, &der);
-    char *hex = g_compute_checksum_for_data(type, der, (gsize)MAX(size, 0));
-    OPENSSL_free(der);
-    const char *interned = g_intern_string(hex);
-    g_hash_table_add(audit->fingerprints, hex);
-    return interned;
-}
-
-static const char *time_text(const ASN1_TIME *time)
-{
-    struct tm parts;
-    if (!ASN1_TIME_to_tm(time, &parts))
-        return NULL;
-    return intern_printf("%04d-%02d-%02dT%02d:%02d:%02dZ", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
-                         parts.tm_hour, parts.tm_min, parts.tm_sec);
-}
-
-static const char *issuer_name(X509 *certificate)
-{
-    g_autoptr(BIO) out = BIO_new(BIO_s_mem());
-    X509_NAME_print_ex(out, X509_get_issuer_name(certificate), 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-    g_autofree char *name = pem_take_text(out);
-    return g_intern_string(name);
-}
-
-static KeyKinds kind_of(int type, const EVP_PKEY *key, Strength strength)
-{
-    char curve[64] = "";
-    switch (type) {
-    case NID_rsaEncryption:
-        return KEY_RSA;
-    case NID_rsassaPss:
-        return KEY_RSA_PSS;
-    case NID_ED25519:
-    case NID_ED448:
-        return KEY_EDDSA;
-    case NID_ML_DSA_44:
-    case NID_ML_DSA_65:
-    case NID_ML_DSA_87:
-        return KEY_ML_DSA;
-    case NID_X9_62_id_ecPublicKey:
-        if (key)
-            EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL);
-        return g_str_equal(curve, SN_X9_62_prime256v1) ? KEY_P256
-               : g_str_equal(curve, SN_secp384r1)      ? KEY_P384
-               : g_str_equal(curve, SN_secp521r1)      ? KEY_P521
-                                                       : KEY_OTHER;
-    default:
-        return strength == STRENGTH_QUANTUM_SAFE ? KEY_OTHER_POST_QUANTUM : KEY_OTHER;
-    }
-}
-
-/* As the end of a sentence about the certificate; NULL while it is valid. */
-static const char *find_lapse(const X509 *certificate)
-{
-    const ASN1_TIME *start = X509_get0_notBefore(certificate), *end = X509_get0_notAfter(certificate);
-    if (X509_cmp_current_time(end) < 0 && time_text(end))
-        return intern_printf("expired on %.10s", time_text(end));
-    if (X509_cmp_current_time(start) > 0 && time_text(start))
-        return intern_printf("is not valid before %.10s", time_text(start));
-    return NULL;
-}
-
-static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
-{
-    CertificateFacts facts = chain_describe(audit->catalog, certificate, FALSE);
-    ASN1_OBJECT *key = NULL;
-    X509_PUBKEY_get0_param(&key, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
-    const X509_ALGOR *signature = NULL;
-    X509_get0_signature(NULL, &signature, certificate);
-    int digest = NID_undef, signer = NID_undef, key_type = OBJ_obj2nid(key);
-    OBJ_find_sigid_algs(OBJ_obj2nid(signature->algorithm), &digest, &signer);
-    const EVP_PKEY *decoded = X509_get0_pubkey(certificate);
-    Link link = {
-        .key = identify(audit, key, key_type, facts.key_name),
-        .signature = identify(audit, signature->algorithm, signer, facts.signature_name),
-        .is_ca = X509_check_ca(certificate) != 0,
-        .is_client = (X509_get_extended_key_usage(certificate) & (XKU_SSL_CLIENT | XKU_SSL_SERVER)) == XKU_SSL_CLIENT,
-        .bits = decoded ? (guint)EVP_PKEY_get_bits(decoded) : 0,
-        .prehash = prehash_level(key) ? facts.key_name : prehash_level(signature->algorithm) ? facts.signature_name : NULL,
-        .lapse = find_lapse(certificate),
-    };
-    link.kind = kind_of(key_type, decoded, link.key.strength);
-    link.is_weak = (link.kind == KEY_RSA && decoded && link.bits < LEAST_RSA_BITS) ||
-                   ((digest == NID_md5 || digest == NID_md4) && !chain_issued(certificate, certificate));
-    for (guint i = 0; i < chain->len && !link.has_issuer; i++)
-        link.has_issuer = chain_issued(chain->pdata[i], certificate);
-    fingerprint(audit, certificate, G_CHECKSUM_SHA1);
-    link.asset =
-        (Asset){ASSET_CERTIFICATE, facts.subject,
-                .certificate = {fingerprint(audit, certificate, G_CHECKSUM_SHA256), issuer_name(certificate),
-                                time_text(X509_get0_notBefore(certificate)), time_text(X509_get0_notAfter(certificate)),
-                                link.key.name, link.signature.name}};
-    ERR_clear_error();
-    return link;
-}
-
-static gboolean is_pkcs12(GBytes *bytes)
-{
-    gsize size = 0;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
-    PKCS12 *bundle = size > 0 ? d2i_PKCS12(NULL, &data, (long)size) : NULL;
-    gboolean is_one = bundle != NULL;
-    PKCS12_free(bundle);
-    ERR_clear_error();
-    return is_one;
-}
-
-/* An array of Link, which the audit keeps: thousands of profiles name the same CA. */
-static const GArray *parse(Audit *audit, GBytes *bytes, const char *what, GError **error)
-{
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-    GArray *links = g_hash_table_lookup(audit->certificates, digest);
-    if (!links && is_pkcs12(bytes)) {
-        (void)error_input(error, "%s is PKCS#12. \"openssl pkcs12 -nokeys\" gives its certificates", what);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) chain = links ? NULL : chain_parse(audit->library, bytes, what, error);
-    if (!chain)
-        return links;
-    links = g_array_sized_new(FALSE, FALSE, sizeof(Link), chain->len);
-    for (guint i = 0; i < chain->len; i++) {
-        Link link = describe(audit, chain, chain->pdata[i]);
-        g_array_append_val(links, link);
-    }
-    g_hash_table_insert(audit->certificates, g_steal_pointer(&digest), links);
-    return links;
-}
 
 static void count(Tally *tally, const char *subject, const char *verb, const char *algorithm)
 {
@@ -230,6 +37,7 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
     Tally lapsed = {"certificate-expired"}, prehashed = {"cannot-authenticate"};
     guint post_quantum = 0;
+    gboolean has_post_quantum = FALSE;
     /* The bill of materials gives a large bundle one place, and not that of every profile. */
     gboolean is_held =
         links->len <= MOST_PRIVATE_CAS || g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
@@ -254,6 +62,7 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
             count(&prehashed, subject, "uses",
                   intern_printf("%s, which is post-quantum but has no TLS signature scheme", link->prehash));
         post_quantum += link->key.strength == STRENGTH_QUANTUM_SAFE;
+        has_post_quantum |= link->key.strength == STRENGTH_QUANTUM_SAFE || link->signature.strength == STRENGTH_QUANTUM_SAFE;
         if (!is_held)
             continue;
         audit_hold(audit, place, link->asset);
@@ -276,7 +85,7 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
     }
     const Link *first = &g_array_index(links, Link, 0);
     return (Certificates){first->kind == KEY_RSA, links->len > MOST_PRIVATE_CAS, first->kind, first->bits,
-                          post_quantum == links->len};
+                          post_quantum == links->len, has_post_quantum};
 }
 
 static Certificates report_unread(Audit *audit, Site place, const char *cause)
@@ -286,19 +95,48 @@ static Certificates report_unread(Audit *audit, Site place, const char *cause)
     return (Certificates){.may_be_rsa = TRUE};
 }
 
+/* With the password that the configuration gives, else with the user's. `file` is NULL for embedded data. A wrong one
+ * from the user is an error; having none is not. */
+static const GArray *unlock(Audit *audit, Site place, GBytes *bytes, const char *file, const char *password, GError **error)
+{
+    const char *what = file ? file : EMBEDDED;
+    if (!certificate_links_are_pkcs12(bytes))
+        return certificate_links_parse(audit, bytes, what, NULL, error);
+    g_autoptr(GError) refusal = NULL;
+    const GArray *links = password && *password ? certificate_links_parse(audit, bytes, what, password, &refusal) : NULL;
+    if (links)
+        return links;
+    if (refusal && strstr(refusal->message, "password is wrong"))
+        audit_report(audit, place, "cannot-authenticate", intern_printf("The password given here does not open %s.", what));
+    g_clear_error(&refusal);
+    links = certificate_links_parse(audit, bytes, what, NULL, &refusal);
+    if (refusal && file && *password_get())
+        audit_record(audit, file, NULL, refusal);
+    if (refusal)
+        g_propagate_prefixed_error(error, g_steal_pointer(&refusal), "the PKCS#12 in ");
+    return links;
+}
+
 Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GBytes *bytes, const char *what)
 {
     g_autoptr(GError) error = NULL;
-    const GArray *links = parse(audit, bytes, what, &error);
+    const GArray *links = certificate_links_parse(audit, bytes, what, NULL, &error);
+    return links ? judge(audit, place, use, links) : report_unread(audit, place, error->message);
+}
+
+Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text, const char *password)
+{
+    gsize size = 0;
+    guint8 *decoded = g_base64_decode(text, &size);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(decoded, size);
+    g_autoptr(GError) error = NULL;
+    const GArray *links = unlock(audit, place, bytes, NULL, password, &error);
     return links ? judge(audit, place, use, links) : report_unread(audit, place, error->message);
 }
 
 Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse use, const char *text)
 {
-    gsize size = 0;
-    guint8 *decoded = g_base64_decode(text, &size);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(decoded, size);
-    return certificates_judge(audit, place, use, bytes, "the embedded data");
+    return certificates_unlock_base64(audit, place, use, text, NULL);
 }
 
 static void remember(Audit *audit, const char *path, const GArray *links)
@@ -316,7 +154,7 @@ static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, c
             continue;
         g_autoptr(GError) error = NULL;
         g_autoptr(GBytes) bytes = audit_open(audit, paths->pdata[i], &error);
-        const GArray *links = bytes ? parse(audit, bytes, paths->pdata[i], &error) : NULL;
+        const GArray *links = bytes ? certificate_links_parse(audit, bytes, paths->pdata[i], NULL, &error) : NULL;
         if (links)
             g_array_append_vals(all, links->data, links->len);
         else
@@ -329,7 +167,7 @@ static Certificates judge_folder(Audit *audit, Site place, CertificateUse use, c
     return all->len ? judge(audit, place, use, all) : (Certificates){.may_be_rsa = TRUE};
 }
 
-static Certificates judge_path(Audit *audit, Site place, CertificateUse use, const char *path)
+static Certificates judge_path(Audit *audit, Site place, CertificateUse use, const char *path, const char *password)
 {
     /* Such an address may hold a PIN, so it is not repeated. */
     if (strstr(path, "://") || g_ascii_strncasecmp(path, "pkcs11:", strlen("pkcs11:")) == 0)
@@ -338,37 +176,43 @@ static Certificates judge_path(Audit *audit, Site place, CertificateUse use, con
         return report_unread(audit, place, "PEM text stands where a file's name should");
     path = audit_locate(place, path);
     g_autofree char *key = g_strconcat("at ", path, NULL);
-    const GArray *links = g_hash_table_lookup(audit->certificates, key);
+    const GArray *links = password ? NULL : g_hash_table_lookup(audit->certificates, key);
     if (links)
         return judge(audit, place, use, links);
     if (audit->opens_files && g_file_test(path, G_FILE_TEST_IS_DIR) && use >= USE_SERVER_CA)
         return judge_folder(audit, place, use, path);
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
-    links = bytes ? parse(audit, bytes, path, &error) : NULL;
+    links = bytes ? unlock(audit, place, bytes, path, password, &error) : NULL;
     if (!links)
         return report_unread(audit, place, error->message);
     remember(audit, path, links);
     return judge(audit, place, use, links);
 }
 
-Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path)
+Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path, const char *password)
 {
-    Certificates certificates = judge_path(audit, place, use, path);
+    Certificates certificates = judge_path(audit, place, use, path, password);
     certificates.are_public |= names_list_has(PUBLIC_PATHS, path);
     return certificates;
 }
 
+Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path)
+{
+    return certificates_unlock_file(audit, place, use, path, NULL);
+}
+
 gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error)
 {
-    if (is_pkcs12(bytes)) {
-        certificates_judge(audit, place, USE_UNSTATED, bytes, "it");
-        return TRUE;
-    }
-    const GArray *links = parse(audit, bytes, place.file, error);
+    gboolean is_locked = !*password_get() && certificate_links_are_pkcs12(bytes);
+    g_autoptr(GError) refusal = NULL;
+    const GArray *links = is_locked ? unlock(audit, place, bytes, place.file, NULL, &refusal)
+                                    : certificate_links_parse(audit, bytes, place.file, NULL, error);
     if (links)
         judge(audit, place, USE_UNSTATED, links);
-    return links != NULL;
+    else if (is_locked)
+        report_unread(audit, place, refusal->message);
+    return links || is_locked;
 }
 
 void certificates_note_thumbprint(Audit *audit, Site place, const char *text)

@@ -22,6 +22,7 @@ typedef struct {
     KeyKinds key;        /* the first one's; 0 where it was not read */
     guint key_bits;
     gboolean are_post_quantum; /* every one's key */
+    gboolean has_post_quantum; /* any key or signature */
 } Certificates;
 
 /* What cannot be read is reported as unknown. `what` names the bytes in that finding. */
@@ -30,6 +31,10 @@ Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse 
 
 /* A path as the configuration gives it. A folder stands for the certificates in it. */
 Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path);
+
+/* The same for what may be PKCS#12, with the password that the configuration gives, or NULL. */
+Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text, const char *password);
+Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path, const char *password);
 
 /* A file of certificates, given on its own. */
 MUST_USE gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error);

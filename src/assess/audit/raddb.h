@@ -1,0 +1,16 @@
+/* Which files of a FreeRADIUS folder count, among those that its radiusd.conf does not include. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { STRAY_UNUSED, STRAY_UNASSESSED, STRAY_JUDGED } Stray;
+
+/* Whether radiusd.conf includes a file or folder that is missing or empty here, as where the folder is copied over a
+ * stock one. */
+gboolean raddb_is_overlay(const char *folder);
+
+/* For a FreeRADIUS file below `folder` that nothing includes. */
+Stray raddb_sort(const char *folder, gboolean is_overlay, const char *path);
+
+/* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to judge. */
+gboolean raddb_is_auxiliary(const char *path);
