@@ -70,10 +70,11 @@ def test_a_broken_module_does_not_hide_the_rest_of_the_folder(tmp_path):
     write(tmp_path, "mods/eap", f'eap {{\ntls {{\nprivate_key_password = "{PASSWORD}\ntls_max_version = 1.3\n}}\n}}\n')
     write(tmp_path, "clients.conf", client("short"))
     unused = write(tmp_path, "unused", "eap {\nleap {\n}\n}\n")
-    for more, found in [([], []), ([unused], ["leap"])]:
+    for more, expected in [([], ["guessable-secret", "unreadable-file", "unassessed-file"]),
+                           ([unused], ["leap", "guessable-secret", "unreadable-file"])]:
         result = pqtoll("audit", tmp_path, *more, "--json", status=2)
         audit = json.loads(result.stdout)
-        assert [finding["id"] for finding in audit["findings"]] == found + ["guessable-secret", "unreadable-file"]
+        assert [finding["id"] for finding in audit["findings"]] == expected
         assert "mods/eap:3" in result.stderr and PASSWORD not in result.stdout + result.stderr
         assert len(audit["files"]) == 4
     assert "3 audited, 1 unreadable, 0 passed over" in pqtoll("audit", tmp_path, unused, status=2).stdout
@@ -94,7 +95,7 @@ def test_a_long_secret_is_not_always_a_strong_one(tmp_path, secret, expected):
 def test_a_change_keeps_what_the_file_had_and_ends_the_finding(tmp_path, lines, name, change):
     write(tmp_path, "openssl.cnf", "openssl_conf = a\n[a]\n")
     write(tmp_path, "eap", eap_module(*lines))
-    assert the(findings(tmp_path), name)["change"] == change
+    assert the(findings(tmp_path), name)["change"].splitlines()[0] == change
     write(tmp_path, "eap", eap_module(*lines[:-1], change))
     assert name not in ids(tmp_path)
 

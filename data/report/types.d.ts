@@ -33,8 +33,8 @@ interface Finding { id: string; severity: string; subject: string; message: stri
 type Run = Record<string, any>;
 interface Results { cells: Cell[]; findings: Finding[]; doubts: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
 
-interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null }
-interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null }[] }
+interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null; locks_out: string | null; undo: string | null }
+interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null; unassessed: string | null }[]; assumptions: string[] }
 
 /** Cells that may be compared: of one run, and so one host, one kind and one basis. */
 interface Batch {

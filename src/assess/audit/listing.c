@@ -50,7 +50,7 @@ static void list_member(Listing *listing, Entry entry)
         g_array_append_val(listing->entries, entry);
     else if (is_link)
         g_array_append_val(listing->links, entry);
-    else if (!lookalikes_find(listing->lookalikes, "history", entry.path) && !is_kernels(entry.path))
+    else if (!lookalikes_find(listing->lookalikes, "folder", entry.path) && !is_kernels(entry.path))
         list_folder(listing, entry);
 }
 
