@@ -12,6 +12,9 @@ typedef struct {
     const char *name;
     const char *pattern;
     gboolean (*read)(Audit *audit, Site place, char *text, GError **error); /* NULL for certificates */
+    const char *also;                                                       /* a pattern that must match too, or NULL */
+    const char *unless;                                                     /* one that must not */
+    gboolean (*is_one)(const char *text);                                   /* where only parsing tells */
 } Format;
 
 /* By content. NULL where the text is NULL or of no known format. */
@@ -25,6 +28,17 @@ MUST_USE gboolean network_manager_read(Audit *audit, Site place, char *text, GEr
 MUST_USE gboolean windows_read(Audit *audit, Site place, char *text, GError **error);
 MUST_USE gboolean apple_read(Audit *audit, Site place, char *text, GError **error);
 MUST_USE gboolean eap_config_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean radsecproxy_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean iwd_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean netplan_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean ifcfg_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean uci_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean onc_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean nps_read(Audit *audit, Site place, char *text, GError **error);
+MUST_USE gboolean cisco_read(Audit *audit, Site place, char *text, GError **error);
+
+gboolean netplan_is_one(const char *text);
+gboolean onc_is_one(const char *text);
 
 /* A capture is streamed from its file, so it may have any size. */
 gboolean capture_is_one(const char *path);

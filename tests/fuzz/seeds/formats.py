@@ -1,0 +1,25 @@
+import ssl
+
+import configurations as c
+from seeds.chain import certificate
+
+
+def seeds():
+    """In the order of the readers in formats.c."""
+    der = certificate(b"root", b"root")
+    pem = ssl.DER_cert_to_PEM_cert(der)
+    texts = [
+        [c.radsecproxy(tls=["TLSVersion :TLS1_3", "CipherList 'a b'"], client=["type = DTLS"]),
+         c.radsecproxy(server=["type tls", "PSKkey %%0001%41", "Include a*"])],
+        [c.iwd("EAP-Method=PEAP", "EAP-PEAP-CACert=embed:a", "[@pem@a]", pem, "EAP-PEAP-ServerDomainMask=*.a;b")],
+        [c.netplan("method: peap", "phase2-auth: &a TLS", "identity: *a"),
+         c.netplan("method: tls", renderer="NetworkManager", passthrough=["802-1x.domain-match: a"])],
+        [c.ifcfg("EAP_METHODS='TTLS FAST'", "INNER_AUTH_METHODS=EAP-TLS", 'PHASE1_AUTH_FLAGS="tls-1-3-enable 4"',
+                 'CA_CERT="$a"')],
+        [c.uci(mode="sta", eap_type="ttls", auth="EAP-TLS", domain_match=["a", "b"]),
+         c.uci_shown(c.uci(auth_server="a", auth_secret="b", hostapd_bss_options=["eap_server=1", "c"]))],
+        ["// a\n" + c.onc(pem, ServerCARefs=["ca"], TLSVersionMax="1.2", DomainSuffixMatch=["a"])],
+        [c.nps(clients=c.nps_client(), profile=c.nps_methods([1, 5], [13, 25], inner=26), remote="a")],
+        [c.CISCO + c.cisco_trustpoint("T", der)],
+    ]
+    return [bytes([index]) + text.encode() for index, kind in enumerate(texts) for text in kind]
