@@ -6,13 +6,14 @@
 #define QUOTES "\"'`"
 
 /* The first is FreeRADIUS's own. */
-enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
+enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64, MOST_VALUE_FILES = 20000 };
 
 typedef struct {
     Audit *audit;
     Includes includes;
     Setting *section; /* the one that is open */
     guint nesting;
+    guint values_read; /* from files */
 } Parser;
 
 static const Setting *top(const Setting *section)
@@ -104,6 +105,24 @@ const Setting *freeradius_find(const Setting *section, const char *name)
     return setting && setting->value ? setting : NULL;
 }
 
+const char *freeradius_text(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return !setting ? NULL : setting->unresolved ? "" : setting->value;
+}
+
+gboolean freeradius_is_unresolved(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return setting && setting->unresolved;
+}
+
+gboolean freeradius_is(const Setting *section, const char *name, const char *words)
+{
+    const char *text = freeradius_text(section, name);
+    return text && names_list_has(words, text);
+}
+
 /* Where the text that opens at `at` closes; NULL where it does not. */
 static char *closing(char *at)
 {
@@ -143,11 +162,13 @@ static char *take_word(char **at, const char *ends)
     return g_strndup(start, end - start);
 }
 
-/* Up to the brace that opens the block. Texts and regular expressions may hold braces of their own. */
+/* Up to the brace that opens the block, or the end of the line, which FreeRADIUS takes for one. Texts and regular
+ * expressions may hold braces of their own. */
 static char *skip_condition(char *at)
 {
     char before = 0;
-    for (guint open = 0; *at; at++) {
+    guint open = 0;
+    for (; *at; at++) {
         if (*at == '{' && open == 0 && before != '%' && before != '$')
             return at;
         open += *at == '(';
@@ -159,7 +180,7 @@ static char *skip_condition(char *at)
         if (!strchr(SPACE, *at))
             before = *at;
     }
-    return NULL;
+    return open == 0 && before ? at : NULL;
 }
 
 static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
@@ -201,6 +222,38 @@ static void include(Parser *parser, Setting *directive)
         include_file(parser, directive->place, path);
 }
 
+static char *find_file_reference(const char *text)
+{
+    char *line = strstr(text, "$VALUE{"), *whole = strstr(text, "$FILE{");
+    return line && (!whole || line < whole) ? line : whole;
+}
+
+/* $VALUE{path} is that file's one line, and $FILE{path} all of it. */
+static void expand_files(Parser *parser, Setting *setting)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    const char *rest = setting->value;
+    for (const char *at; (at = find_file_reference(rest));) {
+        const char *open = strchr(at, '{'), *close = strchr(open, '}');
+        g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
+        gboolean may_open = name && ++parser->values_read <= MOST_VALUE_FILES && out->len <= MOST_VALUE_BYTES;
+        g_autoptr(GBytes) bytes = may_open ? audit_open(parser->audit, audit_locate(setting->place, name), NULL) : NULL;
+        g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? audit_decode(bytes) : NULL;
+        setting->unresolved = !text || !*text;
+        if (!text || setting->unresolved)
+            return;
+        g_string_append_len(out, rest, at - rest);
+        g_string_append_len(out, text, at[1] == 'V' ? (gssize)strcspn(text, "\n") : -1);
+        rest = close + 1;
+    }
+    audit_assume(parser->audit, "FreeRADIUS is later than 3.2.10. Up to that release, $VALUE{...} and $FILE{...} are "
+                                "plain text, and no file is read for them.");
+    g_string_append(out, rest);
+    setting->literal = !strstr(setting->value, "${") && !strstr(setting->value, "$ENV{");
+    g_free(setting->value);
+    setting->value = g_strdup(out->str);
+}
+
 /* Gives what is left of the line, or NULL where it is malformed. */
 static char *parse_value(Parser *parser, Site place, const char *name, char *at)
 {
@@ -213,7 +266,17 @@ static char *parse_value(Parser *parser, Site place, const char *name, char *at)
     Setting *setting = tree_add(parser->section, name, value, place, FIRST_COUNTS);
     setting->literal = quote == '\'';
     setting->unresolved = quote == '`';
+    if (!setting->literal && !setting->unresolved && find_file_reference(value))
+        expand_files(parser, setting);
     return at;
+}
+
+static char *open_section(Parser *parser, Site place, const char *name, const char *label, char *at)
+{
+    if (++parser->nesting > MOST_NESTING)
+        return NULL;
+    parser->section = tree_add_section(parser->section, name, label, place);
+    return at + (*at == '{');
 }
 
 static char *parse_statement(Parser *parser, Site place, char *at)
@@ -236,18 +299,19 @@ static char *parse_statement(Parser *parser, Site place, char *at)
         return at;
     }
     gsize operator_length = strspn(at, ":+-^!<>");
-    if (g_str_equal(name, "if") || g_str_equal(name, "elsif"))
+    if (g_str_equal(name, "if") || g_str_equal(name, "elsif")) {
+        const char *condition = at;
         at = skip_condition(at);
-    else if (at[operator_length] == '=')
+        label = at ? g_strndup(condition, at - condition) : NULL;
+        return at ? open_section(parser, place, name, label, at) : NULL;
+    }
+    if (at[operator_length] == '=')
         return parse_value(parser, place, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
-    else if (*at == '!' || *at == '<' || *at == '>')
+    if (*at == '!' || *at == '<' || *at == '>')
         return parse_value(parser, place, name, at + strcspn(at, SPACE));
-    else if (*at != '{')
+    if (*at != '{')
         label = take_word(&at, SPACE "{");
-    if (!at || *at != '{' || ++parser->nesting > MOST_NESTING)
-        return NULL;
-    parser->section = tree_add_section(parser->section, name, label, place);
-    return at + 1;
+    return *at == '{' ? open_section(parser, place, name, label, at) : NULL;
 }
 
 static gboolean parse_text(Parser *parser, Site place, char *text, GError **error)

@@ -13,3 +13,11 @@ Setting *freeradius_section(const Setting *section, const char *name);
 /* A section's setting, or its template's, with references expanded; NULL where there is none. It is `unresolved` where
  * it needs an environment variable, a command or a file that is not there. */
 const Setting *freeradius_find(const Setting *section, const char *name);
+
+/* Its value: NULL where it is unsaid, and "" where it cannot be resolved. */
+const char *freeradius_text(const Setting *section, const char *name);
+gboolean freeradius_is_unresolved(const Setting *section, const char *name);
+
+/* Whether its value is one of some words, separated by spaces. */
+gboolean freeradius_is(const Setting *section, const char *name, const char *words);
+#define FREERADIUS_YES "yes true on 1"

@@ -74,3 +74,68 @@ GHashTable *freeradius_find_inner_modules(const Setting *root)
     }
     return inner;
 }
+
+static const Setting *root_of(const Setting *section)
+{
+    while (section->parent)
+        section = section->parent;
+    return section;
+}
+
+static gboolean assigns(const Setting *section, const char *attribute)
+{
+    for (guint i = 0; i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        const char *name = child->name + (*child->name == '&');
+        name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
+        if (child->children ? assigns(child, attribute) : g_ascii_strcasecmp(name, attribute) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean freeradius_policy_sets(const Setting *section, const char *attribute)
+{
+    const Setting *root = root_of(section);
+    for (guint i = 0; i < root->children->len; i++) {
+        const Setting *server = root->children->pdata[i];
+        if (server->children && g_str_equal(server->name, "server") && assigns(server, attribute))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean rejects_by_method(const Setting *section, gboolean is_under_test)
+{
+    for (guint i = 0; i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        gboolean tests = child->children && child->value && strcasestr(child->value, "EAP-Type");
+        if (child->children ? rejects_by_method(child, is_under_test || tests)
+                            : is_under_test && g_str_equal(child->name, "reject"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean freeradius_policy_limits_methods(const Setting *module)
+{
+    const Setting *root = root_of(module);
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    list_modules(root, plain, owners);
+    gboolean is_limited = FALSE;
+    for (guint i = 0; i < root->children->len; i++) {
+        const Setting *server = root->children->pdata[i];
+        if (!server->children || !g_str_equal(server->name, "server") ||
+            (server->value && g_hash_table_contains(owners, server->value)))
+            continue;
+        g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+        list_calls(server, calls);
+        if (!g_hash_table_contains(calls, instance_of(module)))
+            continue;
+        if (!assigns(server, "EAP-Type") && !rejects_by_method(server, FALSE))
+            return FALSE;
+        is_limited = TRUE;
+    }
+    return is_limited;
+}

@@ -22,6 +22,9 @@ typedef enum {
     KEY_ML_DSA = 1 << 6,
     KEY_OTHER_POST_QUANTUM = 1 << 7, /* only through a provider */
     KEY_OTHER = 1 << 8,
+    KEYS_ECDSA = KEY_P256 | KEY_P384 | KEY_P521,
+    KEYS_POST_QUANTUM = KEY_ML_DSA | KEY_OTHER_POST_QUANTUM,
+    KEYS_ANY = 2 * KEY_OTHER - 1,
 } KeyKinds;
 
 /* A setting, or the line where it would stand. */
@@ -39,13 +42,21 @@ typedef struct {
     Choice least;
     Choice groups; /* as OpenSSL writes them */
     Choice ciphers;
-    gboolean on_openssl; /* whose configuration fills in what the file leaves open */
-    gboolean is_client;  /* a supplicant: a server's OpenSSL configuration says nothing about it */
-    gboolean is_remote;  /* on a device of its own, to which no OpenSSL configuration here applies */
+    Choice signatures;
+    const char *no_tls13; /* a sentence on why no setting can turn it on, or NULL */
+    gboolean on_openssl;  /* whose configuration fills in what the file leaves open */
+    gboolean is_client;   /* a supplicant: a server's OpenSSL configuration says nothing about it */
+    gboolean is_remote;   /* on a device of its own, to which no OpenSSL configuration here applies */
     gboolean is_radsec;
     gboolean
         has_post_quantum_certificate; /* its own, or every CA that it trusts: it needs OpenSSL 3.5 to work at all */
     KeyKinds keys;                    /* of its own certificates; 0 where they are not known */
+    guint rsa_bits;                   /* of its own key, if that is RSA */
+    Site certificate;                 /* where that is named; may be without a file */
+    gboolean no_dhe;                  /* it has no parameters for finite fields below TLS 1.3 */
+    gboolean ignores_protocol;        /* OpenSSL's command of that name */
+    gboolean sets_ciphers_first;      /* so that their @SECLEVEL decides which certificates load */
+    gboolean lowers_security_level;   /* to 0 */
     gboolean no_rsa_key;              /* the server's key is known, and of another kind */
     Site password;                    /* without a file where none is sent */
     Site resumption;                  /* likewise */

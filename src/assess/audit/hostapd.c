@@ -3,7 +3,10 @@
 #include "assess/audit/hostapd.h"
 
 #include "assess/audit/formats.h"
+#include "assess/audit/releases.h"
 #include "base/names.h"
+
+#define REQUIRE "radius_require_message_authenticator"
 
 static gint64 number_of(const Setting *bss, const char *name)
 {
@@ -75,43 +78,63 @@ static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handsha
     return has_tls;
 }
 
+/* The line with TLS 1.3 on and without Suite B, whose signatures rule TLS 1.3 out. */
 static const char *change_flags(const char *flags, const char *added)
 {
+    static const char *const dropped[] = {"[ENABLE-TLSv1.3]", "[DISABLE-TLSv1.3]", "[SUITEB]", "[SUITEB-NO-ECDH]"};
     g_autoptr(GString) kept = g_string_new(flags);
-    g_string_replace(kept, "[ENABLE-TLSv1.3]", "", 0);
-    g_string_replace(kept, "[DISABLE-TLSv1.3]", "", 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(dropped); i++)
+        g_string_replace(kept, dropped[i], "", 0);
     return intern_printf("tls_flags=%s%s[ENABLE-TLSv1.3]", kept->str, added);
 }
 
-static Handshake read_handshake(const Setting *bss)
+static Choice choose(const Setting *bss, const char *name, Choice unsaid)
+{
+    return tree_any(bss, name) ? (Choice){tree_place(bss, name), g_intern_string(tree_text(bss, name))} : unsaid;
+}
+
+/* hostapd's Suite B is for RSA keys, and is applied to each connection, over every other setting (tls_openssl.c). */
+static void apply_suite_b(Audit *audit, const char *flags, Handshake *handshake)
+{
+    Site place = handshake->most.place;
+    gboolean has_ecdh = !strstr(flags, "[SUITEB-NO-ECDH]");
+    if (has_ecdh && !strstr(flags, "[SUITEB]"))
+        return;
+    if (has_ecdh)
+        handshake->groups = (Choice){place, "P-384", .change = handshake->most.change};
+    handshake->ciphers = (Choice){place, has_ecdh ? "ECDHE-RSA-AES256-GCM-SHA384:DHE-RSA-AES256-GCM-SHA384"
+                                                  : "DHE-RSA-AES256-GCM-SHA384"};
+    gboolean is_old = releases_have(audit, place, PROGRAM_HOSTAPD, "2.11") == ANSWER_NO;
+    gboolean has_tls13 = !is_old && (handshake->versions & VERSION_1_3);
+    handshake->signatures = (Choice){place, has_tls13 ? "RSA+SHA384:ecdsa_secp384r1_sha384:rsa_pss_rsae_sha384" : "RSA+SHA384"};
+    handshake->versions &= ~(VERSION_1_0 | VERSION_1_1);
+}
+
+static Handshake read_handshake(Audit *audit, const Setting *bss)
 {
     const char *flags = tree_any(bss, "tls_flags") ? tree_text(bss, "tls_flags") : "";
-    Handshake handshake = wpa_supplicant_defaults(tree_place(bss, "tls_flags"));
-    for (guint minor = 0; minor < 3; minor++) {
+    Handshake handshake = handshake_new(tree_place(bss, "tls_flags"));
+    handshake.on_openssl = handshake.ignores_protocol = handshake.sets_ciphers_first = TRUE;
+    handshake.is_remote = !g_str_equal(bss->place.format, "hostapd");
+    handshake.versions = VERSION_BEFORE_1_3 | (strstr(flags, "[ENABLE-TLSv1.3]") ? VERSION_1_3 : 0);
+    /* Debian's build lowers OpenSSL's minimum to TLS 1.0. */
+    handshake.insisted = VERSION_BEFORE_1_3;
+    for (guint minor = 0; minor < 3; minor++)
         if (strstr(flags, intern_printf("[DISABLE-TLSv1.%u]", minor)))
             handshake.versions &= ~(1U << minor);
-        if (strstr(flags, intern_printf("[ENABLE-TLSv1.%u]", minor)))
-            handshake.insisted |= handshake_range(1U << minor, VERSION_1_2);
-    }
-    handshake.versions |= strstr(flags, "[ENABLE-TLSv1.3]") ? VERSION_1_3 : 0;
+    handshake.lowers_security_level = strstr(flags, "[ENABLE-TLSv1.0]") || strstr(flags, "[ENABLE-TLSv1.1]");
     handshake.most.unsaid = !strstr(flags, "TLSv1.3]") && (handshake.versions & VERSION_1_2);
-    handshake.most.change = change_flags(flags, "");
-    handshake.least.change = change_flags(flags, "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]");
-    if (strstr(flags, "[SUITEB"))
-        handshake.groups = (Choice){handshake.most.place, "P-384", .change = "tls_flags=[ENABLE-TLSv1.3]"};
-    else if (tree_any(bss, "openssl_ecdh_curves"))
-        handshake.groups =
-            (Choice){tree_place(bss, "openssl_ecdh_curves"), g_intern_string(tree_text(bss, "openssl_ecdh_curves"))};
-    handshake.ciphers.place = bss->place;
-    if (tree_any(bss, "openssl_ciphers"))
-        handshake.ciphers =
-            (Choice){tree_place(bss, "openssl_ciphers"), g_intern_string(tree_text(bss, "openssl_ciphers"))};
+    if (!handshake.is_remote) {
+        handshake.most.change = change_flags(flags, "");
+        handshake.least.change = change_flags(flags, "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]");
+    }
+    handshake.groups = choose(bss, "openssl_ecdh_curves", handshake.groups);
+    handshake.ciphers = choose(bss, "openssl_ciphers", (Choice){bss->place, "DEFAULT:!EXP:!LOW", TRUE});
+    handshake.no_dhe =
+        !tree_any(bss, "dh_file") && releases_have(audit, bss->place, PROGRAM_HOSTAPD, "2.11") == ANSWER_NO;
+    apply_suite_b(audit, flags, &handshake);
     if (number_of(bss, "tls_session_lifetime") > 0)
         handshake.resumption = tree_place(bss, "tls_session_lifetime");
-    handshake.is_client = FALSE;
-    handshake.is_remote = !g_str_equal(bss->place.format, "hostapd");
-    if (handshake.is_remote)
-        handshake.most.change = handshake.least.change = handshake.groups.change = NULL;
     return handshake;
 }
 
@@ -121,23 +144,74 @@ static Certificates judge_file(Audit *audit, const Setting *bss, const char *nam
     return file ? certificates_judge_file(audit, tree_place(bss, file->name), use, file->value) : (Certificates){0};
 }
 
+static void judge_own_certificates(Audit *audit, const Setting *bss, Handshake *handshake)
+{
+    static const char *const names[] = {"server_cert private_key", "server_cert2 private_key2"};
+    gboolean has_rsa = FALSE, are_known = TRUE;
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (!tree_any(bss, names[i]))
+            continue;
+        Certificates own = judge_file(audit, bss, names[i], USE_SERVER);
+        has_rsa |= own.may_be_rsa;
+        are_known &= own.key != 0;
+        handshake->keys |= own.key;
+        handshake->has_post_quantum_certificate |= (own.key & KEYS_POST_QUANTUM) != 0;
+        handshake->rsa_bits = own.key == KEY_RSA ? own.key_bits : handshake->rsa_bits;
+        if (!handshake->certificate.file || (own.key & KEYS_POST_QUANTUM) != 0)
+            handshake->certificate = tree_place(bss, tree_any(bss, names[i])->name);
+    }
+    handshake->keys = are_known ? handshake->keys : 0;
+    handshake->no_rsa_key = !has_rsa;
+}
+
 static void judge_eap_server(Audit *audit, const Setting *bss)
 {
-    Handshake handshake = read_handshake(bss);
+    Handshake handshake = read_handshake(audit, bss);
     gboolean takes_certificates = FALSE;
     gboolean has_tls = !tree_any(bss, "eap_user_file") || judge_users(audit, bss, &handshake, &takes_certificates);
     if (!has_tls || !tree_any(bss, "server_cert private_key server_cert2 ca_cert"))
         return;
-    gboolean has_rsa = judge_file(audit, bss, "server_cert private_key", USE_SERVER).may_be_rsa;
-    has_rsa |= judge_file(audit, bss, "server_cert2 private_key2", USE_SERVER).may_be_rsa;
+    judge_own_certificates(audit, bss, &handshake);
     if (judge_file(audit, bss, "ca_cert", USE_CLIENT_CA).are_public && takes_certificates)
         rules_judge_public_cas(audit, tree_place(bss, "ca_cert"), "public-client-ca",
                                tree_any(bss, "check_cert_subject") != NULL);
-    handshake.no_rsa_key = !has_rsa;
-    handshake_add(audit, &handshake);
+    if (handshake.versions)
+        handshake_add(audit, &handshake);
+    else
+        audit_report(audit, handshake.most.place, "cannot-authenticate", "tls_flags leaves no TLS version on.");
 }
 
-/* auth_server_type and radius_require_message_authenticator came with 2.11. */
+/* hostapd stops at a setting that it does not know. */
+static void check_settings_exist(Audit *audit, const Setting *bss)
+{
+    const Setting *newer =
+        tree_any(bss, REQUIRE " auth_server_type auth_server_ca_cert auth_server_client_cert acct_server_type");
+    Answer is_new = releases_have(audit, bss->place, PROGRAM_HOSTAPD, "2.11");
+    if (!newer || !g_str_equal(bss->place.format, "hostapd"))
+        return;
+    if (is_new == ANSWER_NO)
+        audit_report(audit, tree_place(bss, newer->name), "cannot-authenticate",
+                     intern_printf("hostapd does not start: it has %s only from 2.11.", newer->name));
+    else if (is_new == ANSWER_DEPENDS)
+        audit_assume(audit,
+                     intern_printf("Files with %s are read by hostapd 2.11 or later. An older one does not start "
+                                   "with it; --server names the version in use.",
+                                   newer->name));
+}
+
+/* hostapd always demands the attribute with EAP, so before 2.11 only its questions about MAC addresses are open. */
+static void judge_message_authenticator(Audit *audit, const Setting *bss)
+{
+    if (tree_any(bss, REQUIRE) && number_of(bss, REQUIRE) == 0)
+        audit_report(audit, tree_place(bss, REQUIRE), "no-message-authenticator", NULL);
+    else if (!tree_any(bss, REQUIRE) && number_of(bss, "macaddr_acl") == 2 &&
+             releases_have(audit, bss->place, PROGRAM_HOSTAPD, "2.11") != ANSWER_YES)
+        audit_report_row(audit, tree_place(bss, "macaddr_acl"), "no-message-authenticator",
+                         intern_printf("hostapd takes answers about MAC addresses without it. %s",
+                                       releases_say_before(audit, bss->place, PROGRAM_HOSTAPD, "2.11")),
+                         "upgrade-for-message-authenticator", NULL);
+}
+
 static void judge_radius_servers(Audit *audit, const Setting *bss)
 {
     gboolean is_tls = FALSE;
@@ -161,12 +235,8 @@ static void judge_radius_servers(Audit *audit, const Setting *bss)
                                     setting->value);
         }
     }
-    const char *required = "radius_require_message_authenticator";
-    if (tree_any(bss, required) && number_of(bss, required) == 0)
-        audit_report(audit, tree_place(bss, required), "no-message-authenticator", NULL);
-    else if (!tree_any(bss, required) && number_of(bss, "macaddr_acl") == 2)
-        audit_report(audit, tree_place(bss, "macaddr_acl"), "no-message-authenticator",
-                     "Before 2.11, hostapd takes answers about MAC addresses without it.");
+    check_settings_exist(audit, bss);
+    judge_message_authenticator(audit, bss);
 }
 
 /* wpa_pairwise is TKIP by default, and stands in for a missing rsn_pairwise. */

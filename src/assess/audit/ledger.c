@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "assess/audit/certificates.h"
-#include "assess/audit/handshake.h"
+#include "assess/audit/openssl.h"
 #include "assess/audit/releases.h"
 #include "base/embedded.h"
 #include "base/files.h"
@@ -89,7 +89,7 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
         .records = g_hash_table_new(NULL, NULL),
         .assumptions = json_array(),
         .handshakes = g_array_new(FALSE, FALSE, sizeof(Handshake)),
-        .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(Handshake)),
+        .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(OpensslDefaults)),
         .thumbprints = g_array_new(FALSE, FALSE, sizeof(Thumbprint)),
         .certificates = new_index((GDestroyNotify)g_array_unref),
         .fingerprints = new_index(NULL),

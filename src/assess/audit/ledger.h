@@ -61,11 +61,11 @@ struct Audit {
     json_t *assumptions;
 
     GArray *handshakes;       /* of Handshake, judged at the end */
-    GArray *openssl_defaults; /* of Handshake, one for each OpenSSL configuration */
+    GArray *openssl_defaults; /* of OpensslDefaults, one for each OpenSSL configuration */
     GArray *thumbprints;      /* of Thumbprint, looked up at the end */
     GHashTable *certificates; /* arrays of what is known of them, by the digest or the path of their file */
     GHashTable *fingerprints; /* of every certificate that was read */
-    GHashTable *cipher_lists; /* whether each allows RSA key transport */
+    GHashTable *cipher_lists; /* which kinds of cipher suite each has */
 };
 
 Site place_at(Site place, guint line);

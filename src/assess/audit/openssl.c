@@ -1,8 +1,18 @@
 /* An OpenSSL configuration, by config(5) and SSL_CONF_cmd(3). OpenSSL's own reader gives no lines, and would fill in
  * variables from this process's environment. */
+#include "assess/audit/openssl.h"
+
 #include "assess/audit/formats.h"
+#include "base/names.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* SSL_CONF_cmd(3), as of 3.5. */
+#define COMMANDS                                                                                                       \
+    "SignatureAlgorithms ClientSignatureAlgorithms Curves Groups ECDHParameters CipherString Ciphersuites Protocol "   \
+    "MinProtocol MaxProtocol Options VerifyMode Certificate PrivateKey ServerInfoFile ChainCAPath ChainCAFile "        \
+    "ChainCAStore VerifyCAPath VerifyCAFile VerifyCAStore RequestCAFile ClientCAFile RequestCAPath ClientCAPath "      \
+    "RequestCAStore ClientCAStore DHParameters RecordPadding NumTickets"
 
 /* OpenSSL's own. */
 enum { MOST_VALUE_BYTES = 65536 };
@@ -73,6 +83,7 @@ static gboolean include(Parser *parser, Site place, const char *path, GError **e
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
             continue;
         g_autofree char *text = tree_include(parser->audit, &parser->includes, place, file);
+        parser->root->unresolved |= !text;
         if (text && !parse(parser, (Site){place.format, file}, text, error))
             return FALSE;
         parser->includes.depth -= text != NULL;
@@ -127,10 +138,69 @@ static Choice choose(const Setting *tls, Site place, const char *commands, const
     return choice;
 }
 
-static TlsVersions bound(const char *text, TlsVersions none)
+/* A version that OpenSSL does not know sets no limit. 0 where the text cannot be resolved. */
+static TlsVersions read_limit(const Choice *choice, TlsVersions none, Site *bad_command)
 {
-    gboolean is_none = g_str_equal(text, "None") || g_str_equal(text, "SSLv3");
-    return is_none ? none : g_str_has_prefix(text, "TLSv") ? handshake_version(text) : 0;
+    static const char *const names[] = {"TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"};
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_str_equal(choice->text, names[i]))
+            return 1U << i;
+    if (*choice->text && !g_str_equal(choice->text, "None") && !g_str_equal(choice->text, "SSLv3"))
+        *bad_command = choice->place;
+    return *choice->text ? none : 0;
+}
+
+static TlsVersions read_turned_off(const char *protocol)
+{
+    TlsVersions off = 0;
+    g_auto(GStrv) words = g_strsplit(protocol, ",", -1);
+    for (char **word = words; *word; word++) {
+        const char *name = g_strstrip(*word) + strspn(*word, "+-");
+        TlsVersions versions = g_ascii_strcasecmp(name, "ALL") == 0        ? VERSION_ANY
+                               : g_ascii_strncasecmp(name, "TLSv", 4) == 0 ? handshake_version(name + 4)
+                                                                           : 0;
+        off = **word == '-' ? off | versions : off & ~versions;
+    }
+    return off;
+}
+
+/* Before 3.3 any value of "activate" turns a provider on; from then on these do not. */
+static gboolean is_activated(const Setting *provider)
+{
+    return tree_text(provider, "activate") && !names_list_has("0 no false off", tree_text(provider, "activate"));
+}
+
+static void read_providers(const Setting *root, const Setting *list, OpensslDefaults *defaults)
+{
+    gboolean has_default = FALSE, has_own = FALSE;
+    for (guint i = 0; list && i < list->children->len; i++) {
+        const Setting *entry = list->children->pdata[i], *provider = named_section(root, list, entry->name);
+        if (!is_activated(provider))
+            continue;
+        const char *name = tree_text(provider, "identity") ? tree_text(provider, "identity") : entry->name;
+        g_autofree char *module =
+            g_path_get_basename(tree_any(provider, "module") ? tree_text(provider, "module") : name);
+        has_default |= names_list_has("default fips", name);
+        has_own |= names_list_has("legacy base", name);
+        if (!names_list_has("default fips legacy base null pkcs11 tpm2", name))
+            defaults->providers |= strstr(module, "pqtoll") ? PROVIDER_PQTOLL
+                                   : strstr(module, "oqs")  ? PROVIDER_OQS
+                                                            : PROVIDER_OTHER;
+    }
+    /* An included file that is missing may activate it. */
+    if (list && (has_own || (defaults->providers & ~PROVIDER_OTHER)) && !has_default && !root->unresolved)
+        defaults->no_default_provider = list->place;
+}
+
+static Site find_unknown_command(const Setting *tls)
+{
+    for (guint i = 0; tls && i < tls->children->len; i++) {
+        const Setting *setting = tls->children->pdata[i];
+        const char *dot = strchr(setting->name, '.');
+        if (!names_list_has(COMMANDS, dot ? dot + 1 : setting->name))
+            return setting->place;
+    }
+    return (Site){0};
 }
 
 gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
@@ -140,19 +210,29 @@ gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
     const Setting *start = parser.section = open_section(&parser, "default", place_at(place, 1));
     if (!parse(&parser, place, text, error))
         return FALSE;
-    const Setting *ssl = named_section(root, named_section(root, start, "openssl_conf"), "ssl_conf");
-    const Setting *tls = named_section(root, ssl, "system_default");
+    const Setting *modules = named_section(root, start, "openssl_conf");
+    const Setting *tls = named_section(root, named_section(root, modules, "ssl_conf"), "system_default");
     place = tls ? tls->place : tree_place(start, "openssl_conf");
     place.format = tls ? place.format : "openssl-bare";
-    Handshake defaults = {
-        .most = choose(tls, place, "MaxProtocol", "None"),
-        .least = choose(tls, place, "MinProtocol", "None"),
-        .groups = choose(tls, place, "Groups Curves", "DEFAULT"),
-        .ciphers = choose(tls, place, "CipherString", "DEFAULT"),
-        .on_openssl = TRUE,
+    OpensslDefaults defaults = {
+        .handshake = {.most = choose(tls, place, "MaxProtocol", "None"),
+                      .least = choose(tls, place, "MinProtocol", "None"),
+                      .groups = choose(tls, place, "Groups Curves", "DEFAULT"),
+                      .ciphers = choose(tls, place, "CipherString", "DEFAULT"),
+                      .signatures = choose(tls, place, "SignatureAlgorithms", NULL)},
+        .file = root->place.file,
+        .protocol = choose(tls, place, "Protocol", ""),
+        .suites = choose(tls, place, "Ciphersuites", ""),
+        .is_strict = tree_any(start, "config_diagnostics") &&
+                     g_ascii_strtoll(tree_text(start, "config_diagnostics"), NULL, 10) != 0,
+        .bad_command = find_unknown_command(tls),
     };
-    defaults.versions =
-        handshake_range(bound(defaults.least.text, VERSION_1_0), bound(defaults.most.text, VERSION_1_3));
+    TlsVersions least = read_limit(&defaults.handshake.least, VERSION_1_0, &defaults.bad_command);
+    TlsVersions most = read_limit(&defaults.handshake.most, VERSION_1_3, &defaults.bad_command);
+    defaults.handshake.versions = handshake_range(least, most);
+    defaults.versions_known = least && most;
+    defaults.turned_off = read_turned_off(defaults.protocol.text);
+    read_providers(root, named_section(root, modules, "providers"), &defaults);
     g_array_append_val(audit->openssl_defaults, defaults);
     return TRUE;
 }

@@ -1,0 +1,27 @@
+/* What an OpenSSL configuration sets for every program that reads it, and which programs those are. */
+#pragma once
+
+#include "assess/audit/handshake.h"
+
+/* Those beside OpenSSL's own that a configuration activates. */
+typedef enum {
+    PROVIDER_PQTOLL = 1 << 0,
+    PROVIDER_OQS = 1 << 1,
+    PROVIDER_OTHER = 1 << 2, /* what it has is not known */
+} Providers;
+
+typedef struct {
+    const char *file;
+    Handshake handshake;
+    gboolean versions_known; /* else those of `handshake` need a variable */
+    Choice protocol;         /* Protocol, whose versions that are off stay off under FreeRADIUS's own limits */
+    TlsVersions turned_off;  /* by that */
+    Choice suites;           /* TLS 1.3's */
+    Providers providers;
+    Site no_default_provider; /* without a file unless others are activated and it is not */
+    gboolean is_strict;       /* config_diagnostics: from 3.4 a command that fails stops the program */
+    Site bad_command;         /* the first that is unknown, or whose version is; else without a file */
+} OpensslDefaults;
+
+/* For each of the audit's handshakes, the OpensslDefaults that applies to it, or NULL. */
+GPtrArray *openssl_find_defaults(const Audit *audit);
