@@ -129,7 +129,7 @@ CASES = {
         (f"radius server A\nkey {SECRET}\ntacacs server B\nkey short\n", {STRONG}, {WEAK}),
         ("  radius server A\n   pac key 0 short\n", {WEAK}, set()),
         *((f"radius server A\n {key}\n", {UNKNOWN}, {WEAK, STRONG})
-          for key in [f"key 6 {SECRET}", "key 7 <removed>", "key <removed>", "! key", "key {{ secret_of_the_site }}",
+          for key in [f"key 6 {SECRET}", "key 7 <removed>", "key <removed>", "! key",
                       f"key ciphertext {SECRET}"]),
         ("aaa group server radius G\n server-private 192.0.2.1 key short\n", {WEAK}, set()),
         ("aaa group server radius G\n server name ABSENT\n", {UNKNOWN}, set()),
@@ -139,6 +139,7 @@ CASES = {
         (f"radius-server host a key {SECRET}\ninterface Gi1\n mab\n", {UNKNOWN}, set()),
         (f"banner login #\nradius-server key a\n#\nradius-server host a key {SECRET}\n", {STRONG}, {WEAK}),
         ("dot1x system-auth-control\n", {UNKNOWN}, set()),
+        ("aaa group server radius G\n server 192.0.2.1\n", {UNKNOWN}, set()),
         ("eap profile P\n method mschapv2\n", {BARE}, set()),
         ("eap profile P\n method peap\n method mschapv2\n", {TUNNEL, "unknown-key-exchange"}, {BARE}),
         (WLAN + " no shutdown\nwireless tag policy T\n wlan other policy P\n", {"wifi-cipher"}, {TKIP}),

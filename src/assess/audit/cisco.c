@@ -325,8 +325,9 @@ gboolean cisco_read(Audit *audit, Site place, char *text, GError **error G_GNUC_
                 commands[row].judge(&device, command, cisco_after(command, commands[row].words));
     }
     const Setting *enabled = cisco_find(root, "dot1x system-auth-control");
-    if (enabled && device.servers == 0)
-        audit_report(audit, enabled->place, "unknown-setting", "802.1X is on, and the file has no RADIUS server.");
+    const Setting *user = enabled ? enabled : cisco_find(root, "aaa group server radius");
+    if (user && device.servers == 0)
+        audit_report(audit, user->place, "unknown-setting", "This needs a RADIUS server, and the file defines none.");
     if (device.without_eap && device.plain_servers > 0)
         audit_report(audit, device.without_eap->place, "unknown-setting",
                      "This sends RADIUS requests without EAP. Whether answers without Message-Authenticator are "

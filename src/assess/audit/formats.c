@@ -36,7 +36,7 @@
 /* Other makers' devices, whose commands look alike and whose keys and defaults differ. */
 #define NOT_IOS                                                                                                        \
     "^(?:; \\S++ Configuration Editor|! ?Version ArubaOS|!Command: show|!! IOS XR|! device: .*EOS|feature \\w|"        \
-    "ASA Version)"
+    "ASA Version|aaa server-group |aaa port-access |radius-server .* key (?:plain|cipher)text )"
 
 /* The first that fits. */
 static const Format formats[] = {

@@ -12,8 +12,8 @@
     "key-management method identity anonymous-identity password ca-certificate client-certificate client-key "         \
     "client-key-password phase2-auth"
 
-/* libyaml's time grows with the square of each. */
-enum { MOST_LEVELS = 64, MOST_ANCHORS = 1000 };
+/* libyaml's time grows with the square of the first two. Aliases count as anchors. */
+enum { MOST_LEVELS = 64, MOST_ANCHORS = 1000, MOST_EVENTS = 100000 };
 
 typedef struct {
     Audit *audit;
@@ -50,25 +50,28 @@ static gboolean is_within_limits(const char *text)
 {
     yaml_parser_t parser;
     start_parser(&parser, text);
-    guint levels = 0, anchors = 0;
+    guint levels = 0, anchors = 0, events = 0;
+    gboolean is_within = TRUE;
     yaml_event_t event;
     for (gboolean more = TRUE; more && yaml_parser_parse(&parser, &event); yaml_event_delete(&event)) {
         levels += event.type == YAML_MAPPING_START_EVENT || event.type == YAML_SEQUENCE_START_EVENT;
         levels -= event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT;
-        anchors += (event.type == YAML_SCALAR_EVENT && event.data.scalar.anchor) ||
+        anchors += event.type == YAML_ALIAS_EVENT || (event.type == YAML_SCALAR_EVENT && event.data.scalar.anchor) ||
                    (event.type == YAML_MAPPING_START_EVENT && event.data.mapping_start.anchor) ||
                    (event.type == YAML_SEQUENCE_START_EVENT && event.data.sequence_start.anchor);
-        more = event.type != YAML_STREAM_END_EVENT && levels <= MOST_LEVELS && anchors <= MOST_ANCHORS;
+        is_within = levels <= MOST_LEVELS && anchors <= MOST_ANCHORS && ++events <= MOST_EVENTS;
+        more = is_within && event.type != YAML_STREAM_END_EVENT;
     }
     yaml_parser_delete(&parser);
-    return levels <= MOST_LEVELS && anchors <= MOST_ANCHORS;
+    return is_within;
 }
 
 /* The first document, which is all that netplan reads. */
 static gboolean load(yaml_document_t *document, const char *path, const char *text, GError **error)
 {
     if (!is_within_limits(text))
-        return error_input(error, "%s passes the limit of 64 levels or 1,000 anchors", path);
+        return error_input(error, "%s passes the limit of 64 levels, 1,000 anchors and aliases, or 100,000 items",
+                           path);
     yaml_parser_t parser;
     start_parser(&parser, text);
     gboolean loaded = yaml_parser_load(&parser, document) ||

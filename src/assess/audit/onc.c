@@ -31,6 +31,9 @@ static void blank_out(char *text, const char *pattern)
 /* Jansson's messages quote the text, so only the line is passed on. */
 static json_t *load(const char *path, const char *text, GError **error)
 {
+    gsize items = 0;
+    if (!tree_count_items(text, path, &items, error))
+        return NULL;
     g_autofree char *plain = g_strdup(text);
     blank_out(plain, STRING "|(" COMMENT ")");
     blank_out(plain, STRING "|(" TRAILING_COMMA ")");
