@@ -84,8 +84,9 @@ def test_a_blob_is_a_certificate(tmp_path, pki):
 def test_without_tls13_nothing_else_helps(tmp_path, pki, line, at):
     write(tmp_path, "eap", eap_module('ecdh_curve = "X25519MLKEM768"', line, f"certificate_file = {pki}/pq/server.pem"))
     write(tmp_path, "openssl.cnf", openssl_cnf("Groups = X25519MLKEM768"))
-    [finding] = findings(tmp_path)
-    assert (finding["id"], finding["line"], finding["change"]) == ("no-pq-key-exchange", at, 'tls_max_version = "1.3"')
+    found = findings(tmp_path)
+    assert [(each["id"], each["line"]) for each in found] == [("cannot-authenticate", at), ("no-pq-key-exchange", at)]
+    assert 'tls_max_version = "1.3"' in found[1]["change"].splitlines()
 
 
 @pytest.mark.parametrize("curve, groups, expected", [
@@ -93,7 +94,7 @@ def test_without_tls13_nothing_else_helps(tmp_path, pki, line, at):
     ('ecdh_curve = ""', "Groups = X25519MLKEM768", set()),
     ("ecdh_curve = ''", "groups = ?*mlkem1024 # comment", set()),
     ('ecdh_curve = ""', "Grups = X25519MLKEM768", {"classical-fallback"}),
-    ('ecdh_curve = ""', "Groups = ML-KEM-768", {"unknown-key-exchange"}),
+    ('ecdh_curve = ""', "Groups = ML-KEM-768", {"classical-fallback"}),
     ('ecdh_curve = ""', "Groups = $ENV::HOME", {"unknown-key-exchange"}),
     ('ecdh_curve = ""', 'pq = "MLKEM768"\nGroups = ${pq}:\\\n  P-256', {"classical-fallback"}),
     ('ecdh_curve = ""', "Groups = DEFAULT:-X25519MLKEM768", {"classical-key-exchange"}),
@@ -103,7 +104,7 @@ def test_without_tls13_nothing_else_helps(tmp_path, pki, line, at):
 def test_who_picks_freeradius_groups(tmp_path, curve, groups, expected):
     write(tmp_path, "eap", eap_module("tls_min_version = 1.3", "tls_max_version = '1.3'", curve))
     write(tmp_path, "openssl.cnf", openssl_cnf(groups))
-    assert ids(tmp_path, env={**os.environ, "CURVE": "MLKEM768"}) == expected
+    assert ids(tmp_path, "--openssl", "3.5", env={**os.environ, "CURVE": "MLKEM768"}) == expected
 
 
 @pytest.mark.parametrize("client, security, is_open", [("no", "yes", True), (None, None, True), ("auto", None, True),
@@ -112,7 +113,8 @@ def test_message_authenticator(tmp_path, client, security, is_open):
     def line(value):
         return f"require_message_authenticator = {value}" if value else ""
     found = findings(write(tmp_path, "a", f"security {{\n{line(security)}\n}}\n"
-                                          f"client ap {{\nsecret = {SECRET}\n{line(client)}\n}}\n"))
+                                          f"client ap {{\nsecret = {SECRET}\n{line(client)}\n}}\n"),
+                     "--server", "freeradius-3.2.7")
     assert [(finding["id"], finding["effort"]) for finding in found] == (
         [("no-message-authenticator", "none")] * is_open + [("radius-key-transport", "infeasible")])
 

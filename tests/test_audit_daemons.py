@@ -11,13 +11,14 @@ import daemons as d
 from audits import ids, write
 
 SEEDS = range(*map(int, os.environ.get("PQTOLL_TEST_SEEDS", "0:24").split(":")))
-CLASSICAL = "X25519:P-256:P-384:P-521:X448:ffdhe2048:ffdhe3072"
+CURVES = "X25519:P-256:P-384:P-521:X448"
+CLASSICAL = CURVES + ":ffdhe2048:ffdhe3072"
 POST_QUANTUM = "X25519MLKEM768:SecP256r1MLKEM768:MLKEM768:MLKEM1024"
 KEYS = ["RSA-2048", "RSA-2048", "ECDSA-P256", "ECDSA-P384", "ML-DSA-44"]
 GROUPS = ["P-256", "secp384r1", "X25519:prime256v1", "X25519MLKEM768", "X25519MLKEM768:P-256", "MLKEM1024", "p-256",
           "P-256:prime256v1", "?X25519MLKEM768:X25519", "?nothing:MLKEM768", "X25519MLKEM786", "ML-KEM-768:P-384",
           "p384_mlkem768", "DEFAULT:-X25519MLKEM768", "*x25519mlkem768/P-384", "ffdhe2048", "P-256,P-384", "?nothing"]
-CIPHERS = ["DEFAULT", "HIGH:!kRSA", "kRSA", "ECDHE+ECDSA", "ECDHE+aRSA", "DHE", "SUITEB128", "SUITEB128ONLY",
+CIPHERS = ["DEFAULT", "HIGH:!kRSA", "kRSA", "ECDHE+ECDSA", "ECDHE+aRSA", "kDHE", "SUITEB128", "SUITEB128ONLY",
            "SUITEB192", "DEFAULT@SECLEVEL=0", "TLS_AES_256_GCM_SHA384", "NOTHING"]
 SIGNATURES = ["RSA+SHA256", "rsa_pss_rsae_sha256:ECDSA+SHA256", "ECDSA+SHA384", "mldsa44:ecdsa_secp256r1_sha256"]
 VERSIONS = ["1.1", "1.2", "1.2", "1.3", "1.3"]
@@ -57,16 +58,17 @@ def generate_hostapd(rng):
     return d.hostapd_server_conf("tls_flags=" + "".join(flags), *lines, users=users)
 
 
+def gets_in(network, *lines, groups=f"{POST_QUANTUM}:{CLASSICAL}"):
+    client = d.supplicant_conf("TTLS", 'phase2="auth=PAP"', 'anonymous_identity="anonymous"', *lines)
+    return network.eapol_test(client, openssl_conf=d.openssl_cnf(f"Groups = {groups}")).accepted
+
+
 def observe(network):
     """The findings that log-ins prove; None where none with TLS succeeds."""
-    def gets_in(versions, *lines, groups=f"{POST_QUANTUM}:{CLASSICAL}"):
-        client = d.supplicant_conf("TTLS", 'phase2="auth=PAP"', 'anonymous_identity="anonymous"', versions, *lines)
-        return network.eapol_test(client, openssl_conf=d.openssl_cnf(f"Groups = {groups}")).accepted
-
     def gets_in_before_tls13(ciphers):
-        return any(gets_in(f'phase1="{flags}"', f'openssl_ciphers="{ciphers}@SECLEVEL=0"')
+        return any(gets_in(network, f'phase1="{flags}"', f'openssl_ciphers="{ciphers}@SECLEVEL=0"')
                    for flags in ["tls_disable_tlsv1_0=0", "tls_disable_tlsv1_0=0 tls_disable_tlsv1_2=1"])
-    has_safe, has_classical = (gets_in(d.TLS13_ONLY, groups=groups) for groups in [POST_QUANTUM, CLASSICAL])
+    has_safe, has_classical = (gets_in(network, d.TLS13_ONLY, groups=groups) for groups in [POST_QUANTUM, CLASSICAL])
     has_tls13, has_older = has_safe or has_classical, gets_in_before_tls13("DEFAULT")
     if not has_tls13 and not has_older:
         return None
@@ -102,8 +104,10 @@ def test_audit_probe_and_the_wire_agree(tmp_path, monkeypatch, seed, on):
         if seen is None:
             return
         assert comparable(found) == seen, story
-        probed = json.loads(network.probe("--json", "--method", "ttls-pap"))["findings"]
-        assert comparable({finding["id"] for finding in probed}) == seen, story
+        # probe starts with a hello that has TLS 1.3 and no finite field, and stops if that is refused.
+        if gets_in(network, d.TLS13, groups=f"{POST_QUANTUM}:{CURVES}"):
+            probed = json.loads(network.probe("--json", "--method", "ttls-pap"))["findings"]
+            assert comparable({finding["id"] for finding in probed}) == seen, story
     # With no version given, nothing that this one does may go unsaid.
     unsure = ids(*files)
     if "classical-key-exchange" in seen and "classical-fallback" in unsure:

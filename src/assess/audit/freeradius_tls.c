@@ -3,6 +3,7 @@
 #include "assess/audit/certificates.h"
 #include "assess/audit/freeradius_syntax.h"
 #include "assess/audit/freeradius_tunnels.h"
+#include "assess/audit/private_key.h"
 #include "assess/audit/releases.h"
 #include "assess/audit/rules.h"
 #include "base/names.h"
@@ -100,8 +101,10 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
     if (freeradius_is(cache, "enable", FREERADIUS_YES) || freeradius_is_unresolved(cache, "enable"))
         handshake.resumption = place_at(tls->place, tree_place(cache, "enable").line);
     Certificates own = judge_file(audit, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
+    private_key_check(audit, tree_place(tls, "private_key_file"), freeradius_text(tls, "private_key_file"),
+                      freeradius_text(tls, "certificate_file"));
     handshake.certificate = tree_place(tls, "certificate_file");
-    handshake.has_post_quantum_certificate = (own.key & KEYS_POST_QUANTUM) != 0;
+    handshake.has_post_quantum_certificate = own.has_post_quantum;
     /* A policy can give a session another certificate, and so can realm_dir. */
     if (!is_client && !freeradius_find(tls, "realm_dir") && !freeradius_policy_sets(tls, "TLS-Session-Cert-File"))
         handshake.keys = own.key;

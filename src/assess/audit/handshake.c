@@ -84,7 +84,8 @@ static void report_fallback(Judge *judge, Answer is_new)
                              ? "OpenSSL's default groups apply: X25519MLKEM768 from 3.5 on, and classical ones."
                              : intern_printf("%s is allowed beside %s.", groups_first(list, STRENGTH_CLASSICAL),
                                              groups_first(list, STRENGTH_QUANTUM_SAFE));
-    if (is_new != ANSWER_YES && !choice->unsaid && g_str_has_prefix(choice->place.format, "openssl"))
+    if (is_new != ANSWER_YES && !negotiation->handshake.has_post_quantum_certificate && !choice->unsaid &&
+        g_str_has_prefix(choice->place.format, "openssl"))
         detail = intern_printf("%s Before OpenSSL 3.5 every group is classical.", detail);
     report_change(judge, choice, "classical-fallback", detail, "classical-fallback",
                   groups_join(judge->audit->catalog, list, STRENGTH_QUANTUM_SAFE));

@@ -3,6 +3,7 @@
 #include "assess/audit/hostapd.h"
 
 #include "assess/audit/formats.h"
+#include "assess/audit/private_key.h"
 #include "assess/audit/releases.h"
 #include "base/names.h"
 
@@ -106,7 +107,8 @@ static void apply_suite_b(Audit *audit, const char *flags, Handshake *handshake)
                                                   : "DHE-RSA-AES256-GCM-SHA384"};
     gboolean is_old = releases_have(audit, place, PROGRAM_HOSTAPD, "2.11") == ANSWER_NO;
     gboolean has_tls13 = !is_old && (handshake->versions & VERSION_1_3);
-    handshake->signatures = (Choice){place, has_tls13 ? "RSA+SHA384:ecdsa_secp384r1_sha384:rsa_pss_rsae_sha384" : "RSA+SHA384"};
+    handshake->signatures =
+        (Choice){place, has_tls13 ? "RSA+SHA384:ecdsa_secp384r1_sha384:rsa_pss_rsae_sha384" : "RSA+SHA384"};
     handshake->versions &= ~(VERSION_1_0 | VERSION_1_1);
 }
 
@@ -117,11 +119,13 @@ static Handshake read_handshake(Audit *audit, const Setting *bss)
     handshake.on_openssl = handshake.ignores_protocol = handshake.sets_ciphers_first = TRUE;
     handshake.is_remote = !g_str_equal(bss->place.format, "hostapd");
     handshake.versions = VERSION_BEFORE_1_3 | (strstr(flags, "[ENABLE-TLSv1.3]") ? VERSION_1_3 : 0);
-    /* Debian's build lowers OpenSSL's minimum to TLS 1.0. */
-    handshake.insisted = VERSION_BEFORE_1_3;
-    for (guint minor = 0; minor < 3; minor++)
+    for (guint minor = 0; minor < 3; minor++) {
         if (strstr(flags, intern_printf("[DISABLE-TLSv1.%u]", minor)))
             handshake.versions &= ~(1U << minor);
+        /* Naming an old version lowers OpenSSL's minimum to it. */
+        if (strstr(flags, intern_printf("[ENABLE-TLSv1.%u]", minor)))
+            handshake.insisted |= handshake_range(1U << minor, VERSION_1_2);
+    }
     handshake.lowers_security_level = strstr(flags, "[ENABLE-TLSv1.0]") || strstr(flags, "[ENABLE-TLSv1.1]");
     handshake.most.unsaid = !strstr(flags, "TLSv1.3]") && (handshake.versions & VERSION_1_2);
     if (!handshake.is_remote) {
@@ -152,12 +156,14 @@ static void judge_own_certificates(Audit *audit, const Setting *bss, Handshake *
         if (!tree_any(bss, names[i]))
             continue;
         Certificates own = judge_file(audit, bss, names[i], USE_SERVER);
+        const char *key = strchr(names[i], ' ') + 1;
+        private_key_check(audit, tree_place(bss, key), tree_text(bss, key), tree_any(bss, names[i])->value);
         has_rsa |= own.may_be_rsa;
         are_known &= own.key != 0;
         handshake->keys |= own.key;
-        handshake->has_post_quantum_certificate |= (own.key & KEYS_POST_QUANTUM) != 0;
+        handshake->has_post_quantum_certificate |= own.has_post_quantum;
         handshake->rsa_bits = own.key == KEY_RSA ? own.key_bits : handshake->rsa_bits;
-        if (!handshake->certificate.file || (own.key & KEYS_POST_QUANTUM) != 0)
+        if (!handshake->certificate.file || own.has_post_quantum)
             handshake->certificate = tree_place(bss, tree_any(bss, names[i])->name);
     }
     handshake->keys = are_known ? handshake->keys : 0;

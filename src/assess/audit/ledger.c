@@ -150,7 +150,9 @@ void audit_report_row(Audit *audit, Site place, const char *id, const char *deta
 {
     Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
                          complete_change(audit, place.format, row, change)};
-    char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, weakness.detail);
+    /* One reason why a line stops the program is enough. */
+    const char *variant = g_str_equal(id, "cannot-authenticate") ? NULL : weakness.detail;
+    char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, variant);
     if (!g_hash_table_add(audit->reported, key))
         return;
     char *kind = g_strjoin(" ", id, place.file, NULL);

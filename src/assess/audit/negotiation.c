@@ -148,6 +148,9 @@ static void choose_ciphers(Prediction *prediction)
     gboolean can_inherit = inherited && (!*inherited->text || read_suites(prediction->audit, inherited->text));
     if (inherited && !can_inherit)
         fail_if_strict(prediction, inherited->place);
+    if (prediction->defaults && prediction->defaults->no_suites.file && (prediction->handshake->versions & VERSION_1_3))
+        fail(prediction, prediction->defaults->no_suites, FALSE,
+             "With TLS 1.3 allowed and none of its ciphers, OpenSSL begins no handshake of any version.");
     if (ciphers->text && *ciphers->text && !read_suites(prediction->audit, ciphers->text))
         fail(prediction, ciphers->place, FALSE, "OpenSSL finds no cipher of TLS 1.2 in this list, and refuses it.");
     gboolean is_overruled = can_inherit && g_str_has_prefix(inherited->text, "SUITEB") &&
@@ -274,11 +277,8 @@ static void load_certificates(Prediction *prediction)
 /* NULL where TLS 1.3 works. */
 static const char *check_tls13(const Prediction *prediction, KeyKinds keys)
 {
-    const Choice *suites = prediction->defaults ? &prediction->defaults->suites : NULL;
     if (!prediction->result->groups.has_tls13)
         return "none of the groups exists in it";
-    if (suites && !suites->unsaid && !*suites->text)
-        return "Ciphersuites is empty";
     return keys & prediction->signers_tls13 ? NULL : "no signature scheme that is allowed fits the key";
 }
 

@@ -222,7 +222,7 @@ gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
                       .signatures = choose(tls, place, "SignatureAlgorithms", NULL)},
         .file = root->place.file,
         .protocol = choose(tls, place, "Protocol", ""),
-        .suites = choose(tls, place, "Ciphersuites", ""),
+        .no_suites = g_strcmp0(tree_text(tls, "Ciphersuites"), "") == 0 ? tree_place(tls, "Ciphersuites") : (Site){0},
         .is_strict = tree_any(start, "config_diagnostics") &&
                      g_ascii_strtoll(tree_text(start, "config_diagnostics"), NULL, 10) != 0,
         .bad_command = find_unknown_command(tls),

@@ -16,7 +16,7 @@ typedef struct {
     gboolean versions_known; /* else those of `handshake` need a variable */
     Choice protocol;         /* Protocol, whose versions that are off stay off under FreeRADIUS's own limits */
     TlsVersions turned_off;  /* by that */
-    Choice suites;           /* TLS 1.3's */
+    Site no_suites;          /* without a file unless Ciphersuites is empty */
     Providers providers;
     Site no_default_provider; /* without a file unless others are activated and it is not */
     gboolean is_strict;       /* config_diagnostics: from 3.4 a command that fails stops the program */
