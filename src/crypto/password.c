@@ -34,6 +34,13 @@ gboolean password_read_file(const char *path, GError **error)
     return TRUE;
 }
 
+char *password_exchange(char *other)
+{
+    char *before = password;
+    password = other;
+    return before;
+}
+
 const char *password_get(void)
 {
     return password ? password : "";

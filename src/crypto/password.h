@@ -14,6 +14,9 @@ void password_take_from_environment(void);
 /* The file's first line, in place of the environment's password. */
 MUST_USE gboolean password_read_file(const char *path, GError **error);
 
+/* Sets another password, such as one that a configuration gives, and hands back the one before. Either may be NULL. */
+char *password_exchange(char *other);
+
 /* Empty where none was given. */
 const char *password_get(void);
 
