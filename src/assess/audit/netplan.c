@@ -168,6 +168,8 @@ static void judge_as_supplicant(Plan *plan, const Setting *auth, gboolean is_wif
     g_autofree char *inner = g_strconcat("auth=", tree_text(auth, "phase2-auth"), NULL);
     translation_set(network, "phase2", tree_any(auth, "phase2-auth") ? inner : NULL, auth, "phase2-auth");
     wpa_supplicant_judge(plan->audit, network);
+    if (is_wifi && g_strcmp0(management, "IEEE8021X") == 0)
+        rules_judge_ciphers(plan->audit, tree_place(auth, "key-management"), "WEP");
 }
 
 /* Its keys are GROUP.KEY of a keyfile, and replace what netplan has set. */
@@ -218,7 +220,9 @@ static void judge_network(Plan *plan, const yaml_node_t *name, const yaml_node_t
     }
     g_autoptr(Setting) auth = tree_add_section(NULL, "auth", NULL, place);
     read_auth(plan, auth, member(plan, owner, "auth"));
-    if (plan->on_network_manager)
+    if (!tree_any(auth, "key-management method") && tree_any(auth, "ca-certificate client-certificate phase2-auth"))
+        audit_report(plan->audit, place, "unknown-setting", "The rest of this auth block must be in another file.");
+    else if (plan->on_network_manager)
         judge_as_keyfile(plan, auth, owner, is_wifi);
     else
         judge_as_supplicant(plan, auth, is_wifi);

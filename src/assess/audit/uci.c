@@ -58,17 +58,14 @@ static gboolean is_on(const Setting *iface, const char *name)
 }
 
 /* `server` and `key` are the old names, which only 802.1X takes. Without 802.1X, the server checks MAC addresses. */
-static void translate_radius(Audit *audit, Setting *bss, const Setting *iface)
+static void translate_radius(Setting *bss, const Setting *iface)
 {
     gboolean is_eap = is_enterprise(iface);
     const Setting *server = tree_any(iface, is_eap ? "auth_server auth_server_addr server" : "auth_server");
     const Setting *secret = tree_any(iface, is_eap ? "auth_secret auth_server_shared_secret key" : "auth_secret");
-    if (is_eap && !(server && secret))
-        audit_report(audit, tree_place(iface, "encryption"), "cannot-authenticate",
-                     "802.1X needs auth_server and auth_secret, or eap_server.");
-    if (!server && !secret)
+    if (!server)
         return;
-    translation_set(bss, "auth_server_addr", server ? server->value : "", iface, server ? server->name : "");
+    translation_set(bss, "auth_server_addr", server->value, iface, server->name);
     if (secret)
         translation_set(bss, "auth_server_shared_secret", secret->value, iface, secret->name);
     if (!is_eap)
@@ -106,9 +103,12 @@ static void judge_access_point(Audit *audit, const Setting *iface)
         translation_set(bss, "eap_server", "1", iface, "eap_server");
         translation_copy(bss, iface, server_names);
     } else {
-        translate_radius(audit, bss, iface);
+        translate_radius(bss, iface);
     }
     add_raw_options(bss, iface);
+    if (is_enterprise(iface) && !tree_any(bss, "eap_server auth_server_shared_secret auth_server_type"))
+        audit_report(audit, tree_place(iface, "encryption"), "cannot-authenticate",
+                     "802.1X needs auth_server and auth_secret, or eap_server.");
     hostapd_judge(audit, bss);
     judge_secret(audit, iface, "acct_secret", "uci-accounting");
     judge_secret(audit, iface, "dae_secret", "uci-dynamic-authorization");
@@ -152,7 +152,10 @@ static void judge_station(Audit *audit, const Setting *iface)
 
 static void judge_section(Audit *audit, Setting *section)
 {
-    const Setting *ssid = tree_any(section, "ssid");
+    Setting *ssid = tree_any(section, "ssid");
+    /* Where a quote is missing, the name runs on into other options. */
+    if (ssid)
+        ssid->value[strcspn(ssid->value, "\n")] = '\0';
     section->place.name = g_intern_string(ssid ? ssid->value : section->value);
     if (!g_str_equal(section->name, "wifi-iface")) {
         if (names_list_has("radius radsecproxy", section->parent->name) ||
