@@ -1,4 +1,5 @@
 """Builds captures of any exchange, layer by layer. The TLS messages have the right form and size, and no real keys."""
+import collections
 import hashlib
 import ipaddress
 import struct
@@ -186,10 +187,18 @@ def connection(turns, port=50000, size=1000):
 
 
 def timed(frames):
-    """A frame is its bytes, and then a millisecond after the one before it; or a pair of microseconds and bytes."""
-    now = -1000
+    """A frame is a pair of microseconds and bytes; or its bytes, and then a millisecond after the one before it. Bytes
+    that repeat a frame of the last 50 ms are a retransmission, and wait a second as a real one would."""
+    now, recent = -1000, collections.deque(maxlen=50)
     for frame in frames:
-        now, frame = frame if isinstance(frame, tuple) else (now + 1000, frame)
+        if isinstance(frame, tuple):
+            now, frame = frame
+        elif frame in recent:
+            now += 1_000_000
+            recent.clear()
+        else:
+            now += 1000
+        recent.append(frame)
         yield 1_700_000_000_000_000 + now, frame
 
 

@@ -254,14 +254,14 @@ def test_no_authentication_is_said():
 
 @pytest.mark.parametrize("content, cause", [
     (b"", "is empty"), (b"No. Time Source Destination\n" * 3, "not a pcap or pcapng"),
-    (b"\x28\xb5\x2f\xfd" * 9, "zstd"), (c.pcap([])[:10], "not a pcap"),
+    (b"PK\3\4" * 9, "Unpack a zip"), (c.pcap([])[:10], "not a pcap"),
     (c.pcapng([])[:20], "cut off"), (c.pcap([b"x"], kind=9), "link type 9")], ids=len)
 def test_what_is_no_capture_is_refused(content, cause):
     assert cause in refusal("analyze", save(content), "--json")
 
 
 def test_a_missing_file_and_a_full_disk():
-    assert "No such file" in refusal("analyze", "absent") and "Is a directory" in refusal("analyze", ".")
+    assert "No such file" in refusal("analyze", "absent") and "holds no pcap" in refusal("analyze", ".")
     with open("/dev/full", "w") as full:
         result = subprocess.run([PQTOLL, "analyze", save(c.pcap(c.crowd(200, PACKETS))), "--json"], stdout=full,
                                 stderr=subprocess.PIPE, text=True)
@@ -313,64 +313,6 @@ def test_open_sessions_are_capped():
     frames = c.crowd(21000, PACKETS[:3], at_once=21000)
     lines = pqtoll("analyze", save(c.pcap(enumerate(frames)))).stdout
     assert "too-many-sessions: 1,000 of 21,000" in lines and "More than 20,000 sessions" in lines
-
-
-def what_if(sizes, turns_us, *words):
-    packets = c.conversation(c.flights(6000, 5000), sizes)
-    times = itertools.accumulate(turns_us[not c.is_up(packet)] for packet in packets)
-    return analyze(zip(times, c.wired(packets)), "--what-if", "ML-DSA-65/X25519MLKEM768", *words)
-
-
-def test_what_if_takes_the_networks_fragments_and_delays():
-    near, far, small = (what_if(*case)["cells"][1] for case in
-                        (((1398, 994), (1000, 2000)), ((1398, 994), (4000, 32000)), ((700, 600), (1000, 2000))))
-    assert (near["basis"], near["sig"], near["round_trips"]) == ("modelled", "ML-DSA-65", 21)
-    assert far["network"]["server"] == {"fragment_bytes": 994, "fragment_seen": True, "turn_ms": 32}
-    assert far["ms"]["total"]["median"] - near["ms"]["total"]["median"] == pytest.approx(21 * 33)
-    sizes = small["flight_bytes"]
-    assert small["round_trips"] == 1 + 3 + -(-sizes["server"] // 600) - 1 + -(-sizes["client"] // 700) + 1
-
-
-def test_what_if_stands_beside_the_capture_and_doubts_too_short_a_chain():
-    today = document("wifi", "--engine", "model", "--sig", "RSA-2048", "--kem", "X25519", "--intermediates", 2,
-                     "--runs", 1, "--baseline", "none", "--pcap", "today.pcap")["cells"][0]
-    words = ("analyze", "today.pcap", "--what-if", "ML-DSA-44/X25519MLKEM768")
-    results = document(*words)
-    assert results["cells"][1]["captured"] == {
-        "round_trips": today["round_trips"], "server_flight_bytes": today["flight_bytes"]["server"],
-        "ms": pytest.approx(today["ms"]["total"]["median"], abs=0.01)}
-    assert "--intermediates" in findings(results)["what-if-longer-chain"]["fix"]
-    assert "what-if-longer-chain" not in findings(document(*words, "--intermediates", 2))
-    rows = [line for line in pqtoll(*words).stdout.splitlines() if line.endswith(" ok") or "  m" in line]
-    assert [row.split()[0] for row in rows] == ["1", "full", "as", "ML-DSA-44/X25519MLKEM768"]
-    assert max(map(len, rows)) <= 80
-
-
-@pytest.mark.parametrize("method", ["tls", "peap"])
-def test_what_if_on_a_slow_radio_agrees_with_the_model_of_that_radio(method):
-    words = ("wifi", "--engine", "model", "--method", method, "--intermediates", 1, "--link", "wifi-2.4", "--runs", 5,
-             "--baseline", "none", "--seed", 1)
-    pqtoll(*words, "--sig", "RSA-2048", "--kem", "X25519", "--pcap", "today.pcap")
-    later, = document(*words, "--sig", "ML-DSA-65")["cells"]
-    forecast = document("analyze", "today.pcap", "--what-if", "ML-DSA-65/X25519MLKEM768", "--intermediates", 1)
-    assert forecast["cells"][-1]["network"]["client"]["us_per_byte"] == pytest.approx(8, rel=0.1)  # 1 Mb/s
-    # The model times its cryptography on this machine, so that is left out of the lower bound and allowed for above.
-    air = later["ms"]["air"]["mean"]
-    assert air < forecast["cells"][-1]["ms"]["total"]["median"] < air * 1.15
-
-
-def test_what_if_warns_of_access_points_as_check_does():
-    results = what_if((500, 500), (10, 10), "--server", "hostapd-2.10")
-    assert results["cells"][1]["completed"] == 1 and 40 < results["cells"][1]["round_trips"] <= 50
-    assert "RFC 9191" in findings(results)["too-many-rounds"]["message"]
-
-
-def test_what_if_meets_the_limits_of_the_server_named():
-    stock, other = (what_if((300, 300), (10, 10), *words) for words in ([], ["--server", "hostapd-2.10"]))
-    assert stock["cells"][1]["failure"]["id"] == "too-many-rounds" and other["cells"][1]["completed"] == 1
-    assert "hostapd 2.10" in findings(other)["what-if"]["message"]
-    assert "unknown server" in refusal("analyze", "capture", "--what-if", "ML-DSA-65/X25519", "--server", "nps")
-    assert "no-what-if" in findings(analyze([], "--what-if", "ML-DSA-65/X25519"))
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "assess/analysis/analysis.h"
 #include "base/units.h"
 #include "cli/output.h"
@@ -37,7 +39,11 @@ static json_t *describe_totals(const AnalysisTotals *totals)
         const char *name;
         guint64 count;
     } counts[] = {
+        {"files", capture->files},
+        {"files_passed_over", capture->other_files},
         {"frames", capture->frames},
+        {"duplicate_frames", capture->duplicate_frames},
+        {"unopened_frames", capture->unopened_frames},
         {"cut_frames", capture->cut_frames},
         {"authentications", totals->authentications},
         {"completed", totals->completed},
@@ -52,6 +58,10 @@ static json_t *describe_totals(const AnalysisTotals *totals)
     json_t *object = json_object();
     for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
         json_object_set_new(object, counts[i].name, json_integer((json_int_t)counts[i].count));
+    json_t *unopened = json_object();
+    for (guint i = 0; i < capture->unopened_kinds; i++)
+        json_object_set_new(unopened, capture->unopened[i].name, json_integer((json_int_t)capture->unopened[i].frames));
+    json_object_set_new(object, "unopened", unopened);
     return object;
 }
 
@@ -104,6 +114,10 @@ static GArray *read_what_ifs(const Request *request, Lab *lab, GError **error)
         g_autoptr(Forecast) forecast = forecast_new(lab, &cell, error);
         if (!forecast)
             return NULL;
+        if (request_given(request, "intermediates").source == SOURCE_DEFAULT)
+            cell.intermediates = NAN;
+        if (request_given(request, "send-root").source == SOURCE_DEFAULT)
+            cell.send_root = NAN;
         g_array_append_val(cells, cell);
     }
     return g_steal_pointer(&cells);
@@ -127,6 +141,9 @@ int command_analyze(Request *request, GError **error)
         return ERROR_INPUT;
     g_autoptr(Results) results = results_new();
     const AnalysisTotals *totals = analysis_totals(analysis);
+    if (totals->capture.other_files > 0)
+        output_note(request, "Files that are empty or no capture were passed over: %u, as %s",
+                    totals->capture.other_files, totals->capture.other_file);
     analysis_add_findings(analysis, results->findings);
     findings_add_all(results->findings, lab->catalog->findings);
     for (guint i = 0; i < what_ifs->len; i++)

@@ -32,13 +32,13 @@ void gtpu_write_echo_response(GByteArray *out, guint16 sequence)
     put_number(out, 0, 1);
 }
 
-gboolean gtpu_read(Cursor in, GtpuPacket *packet)
+static gboolean read_packet(Cursor in, gboolean may_be_cut, GtpuPacket *packet)
 {
     guint8 flags = cursor_u8(&in);
     *packet = (GtpuPacket){.type = cursor_u8(&in)};
     guint16 length = cursor_u16(&in);
     packet->teid = cursor_u32(&in);
-    Cursor body = cursor_take(&in, length);
+    Cursor body = cursor_take(&in, may_be_cut ? MIN(length, in.size) : length);
     guint32 optional = flags & (HAS_EXTENSION | HAS_SEQUENCE | HAS_N_PDU) ? cursor_u32(&body) : 0;
     packet->sequence = flags & HAS_SEQUENCE ? (guint16)(optional >> 16) : 0;
     for (guint8 next = flags & HAS_EXTENSION ? (guint8)optional : 0; next != 0; next = cursor_u8(&body)) {
@@ -49,4 +49,14 @@ gboolean gtpu_read(Cursor in, GtpuPacket *packet)
     }
     packet->payload = body;
     return (flags & VERSION_MASK) == VERSION_1 && !body.overrun;
+}
+
+gboolean gtpu_read(Cursor in, GtpuPacket *packet)
+{
+    return read_packet(in, FALSE, packet);
+}
+
+gboolean gtpu_read_start(Cursor in, GtpuPacket *packet)
+{
+    return read_packet(in, TRUE, packet);
 }

@@ -17,3 +17,6 @@ void gtpu_write_echo_response(GByteArray *out, guint16 sequence);
 
 /* FALSE for what is not whole GTP-U of version 1. */
 gboolean gtpu_read(Cursor in, GtpuPacket *packet);
+
+/* For a packet that may be cut short: its headers are enough. */
+gboolean gtpu_read_start(Cursor in, GtpuPacket *packet);

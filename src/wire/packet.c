@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "wire/gtpu.h"
+enum { COOKED_OUTGOING = 4 };
 
 static const guint8 mapped_prefix[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
@@ -12,12 +12,18 @@ static guint64 read_mac(Cursor *in)
     return mac >> 40 & 1 ? 0 : mac;
 }
 
+/* VLAN tags, and those of port extenders (802.1BR, VN-Tag) and of Cisco's TrustSec. */
 static void read_tags(LinkFrame *frame, guint16 ethertype, Cursor in)
 {
     enum { CUSTOMER_TAG = 0x8100, SERVICE_TAG = 0x88a8, OLD_SERVICE_TAG = 0x9100 };
-    while (ethertype == CUSTOMER_TAG || ethertype == SERVICE_TAG || ethertype == OLD_SERVICE_TAG) {
-        frame->segment = frame->segment << 12 | (cursor_u16(&in) & 0xfff);
-        ethertype = cursor_u16(&in);
+    enum { E_TAG = 0x893f, VN_TAG = 0x8926, CISCO_METADATA = 0x8909 };
+    for (;; ethertype = cursor_u16(&in)) {
+        if (ethertype == CUSTOMER_TAG || ethertype == SERVICE_TAG || ethertype == OLD_SERVICE_TAG)
+            frame->segment = frame->segment << 12 | (cursor_u16(&in) & 0xfff);
+        else if (ethertype == E_TAG || ethertype == VN_TAG || ethertype == CISCO_METADATA)
+            cursor_take(&in, ethertype == VN_TAG ? 4 : 6);
+        else
+            break;
     }
     frame->ethertype = in.overrun ? 0 : ethertype;
     frame->payload = in;
@@ -33,7 +39,8 @@ static void read_ethernet(LinkFrame *frame, Cursor in)
 
 static void read_cooked(LinkFrame *frame, Cursor in)
 {
-    cursor_take(&in, 6); /* the packet type, and the address's type and length */
+    frame->is_outgoing = cursor_u16(&in) == COOKED_OUTGOING;
+    cursor_u32(&in); /* the address's type and length */
     frame->from = read_mac(&in);
     cursor_u16(&in);
     guint16 ethertype = cursor_u16(&in);
@@ -45,7 +52,9 @@ static void read_cooked_2(LinkFrame *frame, Cursor in)
     guint16 ethertype = cursor_u16(&in);
     cursor_u16(&in);
     frame->segment = cursor_u32(&in);
-    cursor_take(&in, 4); /* the address's type, the packet type and the address's length */
+    cursor_u16(&in); /* the address's type */
+    frame->is_outgoing = cursor_u8(&in) == COOKED_OUTGOING;
+    cursor_u8(&in); /* the address's length */
     frame->from = read_mac(&in);
     cursor_u16(&in);
     read_tags(frame, ethertype, in);
@@ -64,13 +73,18 @@ static void read_loopback(LinkFrame *frame, Cursor in)
     read_raw(frame, in);
 }
 
-/* IEEE 802.11-2020 section 9.3.2.1. Only data frames in the clear can be read. */
-static void read_802_11_frame(LinkFrame *frame, Cursor in, gboolean is_padded)
+typedef enum { HEADER_PLAIN, HEADER_PADDED, HEADER_SWAPPED } HeaderForm;
+
+/* IEEE 802.11-2020 section 9.3.2.1. Only data frames in the clear can be read; some are still marked as protected
+ * after they were decrypted. */
+static void read_802_11_frame(LinkFrame *frame, Cursor in, HeaderForm form)
 {
     enum { VERSION_AND_TYPE = 0x0f, DATA = 0x08, NO_BODY = 0x40, QOS = 0x80, AGGREGATE = 0x80 };
-    enum { FOUR_ADDRESSES = 0x03, RETRY = 0x08, PROTECTED = 0x40, HT_CONTROL = 0x80, FRAGMENT_NUMBER = 0x0f00 };
+    enum { FOUR_ADDRESSES = 0x03, MORE_FRAGMENTS = 0x04, RETRY = 0x08, PROTECTED = 0x40, HT_CONTROL = 0x80 };
+    enum { FRAGMENT_NUMBER = 0x0f00, SNAP = 0xaaaa03 };
     gsize size = in.size;
-    guint8 kind = cursor_u8(&in), flags = cursor_u8(&in);
+    guint8 first = cursor_u8(&in), second = cursor_u8(&in);
+    guint8 kind = form == HEADER_SWAPPED ? second : first, flags = form == HEADER_SWAPPED ? first : second;
     cursor_u16(&in); /* the duration */
     frame->to = read_mac(&in);
     frame->from = read_mac(&in);
@@ -78,22 +92,34 @@ static void read_802_11_frame(LinkFrame *frame, Cursor in, gboolean is_padded)
     frame->sequence = cursor_u16(&in);
     frame->is_radio = TRUE;
     frame->is_retry = (flags & RETRY) != 0;
-    if ((kind & (VERSION_AND_TYPE | NO_BODY)) != DATA || (flags & PROTECTED) || (frame->sequence & FRAGMENT_NUMBER))
+    if ((kind & (VERSION_AND_TYPE | NO_BODY)) != DATA)
         return;
     cursor_take(&in, (flags & FOUR_ADDRESSES) == FOUR_ADDRESSES ? MAC_BYTES : 0);
     gboolean is_aggregate = (kind & QOS) && (cursor_u16(&in) >> 8 & AGGREGATE);
     cursor_take(&in, (kind & QOS) && (flags & HT_CONTROL) ? 4 : 0);
-    cursor_take(&in, is_padded ? (size - in.size) % 4 : 0);
+    cursor_take(&in, form == HEADER_PADDED ? (size - in.size) % 4 : 0);
     cursor_take(&in, is_aggregate ? ETHERNET_HEADER_BYTES : 0);
     guint32 snap = cursor_number(&in, 3);
     cursor_take(&in, 3); /* the organisation */
     guint16 ethertype = cursor_u16(&in);
-    read_tags(frame, snap == 0xaaaa03 ? ethertype : 0, in);
+    if ((flags & PROTECTED) && snap != SNAP)
+        frame->unopened = "protected 802.11";
+    else if ((flags & MORE_FRAGMENTS) || (frame->sequence & FRAGMENT_NUMBER))
+        frame->unopened = "802.11 fragments";
+    else
+        read_tags(frame, snap == SNAP ? ethertype : 0, in);
 }
 
 static void read_802_11(LinkFrame *frame, Cursor in)
 {
-    read_802_11_frame(frame, in, FALSE);
+    read_802_11_frame(frame, in, HEADER_PLAIN);
+}
+
+/* Cisco's access points swap the frame control's bytes. The flags of a data frame then stand where version 0 should. */
+static void read_capwap_802_11(LinkFrame *frame, Cursor in)
+{
+    Cursor first = in;
+    read_802_11_frame(frame, in, cursor_u8(&first) & 0x03 ? HEADER_SWAPPED : HEADER_PLAIN);
 }
 
 /* radiotap.org: little-endian, each field aligned to its size. Only the timestamp can precede the flags. */
@@ -112,7 +138,7 @@ static void read_radiotap(LinkFrame *frame, Cursor in)
     guint8 flags = present & HAS_FLAGS ? cursor_u8(&header) : 0;
     cursor_take(&in, GUINT16_SWAP_LE_BE(length));
     if (!(flags & BAD_CHECKSUM))
-        read_802_11_frame(frame, in, (flags & PADDED) != 0);
+        read_802_11_frame(frame, in, flags & PADDED ? HEADER_PADDED : HEADER_PLAIN);
 }
 
 /* tcpdump.org/linktypes.html. libpcap gives raw IP as 12. */
@@ -121,7 +147,7 @@ static const struct {
     void (*read)(LinkFrame *frame, Cursor in);
 } links[] = {{1, read_ethernet}, {113, read_cooked}, {276, read_cooked_2}, {127, read_radiotap},
              {105, read_802_11}, {0, read_loopback}, {108, read_loopback}, {101, read_raw},
-             {12, read_raw},     {228, read_raw},    {229, read_raw}};
+             {12, read_raw},     {228, read_raw},    {229, read_raw},      {LINK_CAPWAP_802_11, read_capwap_802_11}};
 
 gboolean packet_knows_link(guint link_type)
 {
@@ -134,9 +160,11 @@ gboolean packet_knows_link(guint link_type)
 LinkFrame packet_read_link(guint link_type, Cursor in)
 {
     LinkFrame frame = {0};
-    for (gsize i = 0; i < G_N_ELEMENTS(links); i++)
-        if (links[i].type == link_type)
-            links[i].read(&frame, in);
+    gsize i = 0;
+    while (i < G_N_ELEMENTS(links) && links[i].type != link_type)
+        i++;
+    if (i < G_N_ELEMENTS(links))
+        links[i].read(&frame, in);
     return frame;
 }
 
@@ -157,7 +185,7 @@ static gsize read_ipv4(Cursor *in, guint8 first, IpPacket *ip)
     guint16 fragment = cursor_u16(in);
     ip->more_fragments = (fragment & 0x2000) != 0;
     ip->offset = (fragment & 0x1fff) * 8U;
-    cursor_u8(in); /* the time to live */
+    ip->hop_limit = cursor_u8(in);
     ip->protocol = cursor_u8(in);
     cursor_u16(in); /* the checksum, which is wrong wherever a card computes it */
     read_address(in, 4, ip->from);
@@ -172,7 +200,7 @@ static gsize read_ipv6(Cursor *in, IpPacket *ip)
     cursor_take(in, 3); /* the traffic class and flow label */
     gsize length = cursor_u16(in);
     ip->protocol = cursor_u8(in);
-    cursor_u8(in); /* the hop limit */
+    ip->hop_limit = cursor_u8(in);
     read_address(in, IP_ADDRESS_BYTES, ip->from);
     read_address(in, IP_ADDRESS_BYTES, ip->to);
     while (!in->overrun &&
@@ -206,6 +234,16 @@ gboolean packet_read_ip(Cursor in, IpPacket *ip)
     return TRUE;
 }
 
+/* RFC 4302 section 2. */
+void packet_skip_authentication_header(IpPacket *ip)
+{
+    guint8 protocol = cursor_u8(&ip->payload);
+    guint bytes = (cursor_u8(&ip->payload) + 2U) * 4;
+    cursor_take(&ip->payload, bytes - 2);
+    ip->protocol = ip->payload.overrun ? IPPROTO_NONE : protocol;
+    ip->length -= MIN(bytes, ip->length);
+}
+
 gboolean packet_read_udp(const IpPacket *ip, Segment *udp)
 {
     Cursor in = ip->payload;
@@ -237,13 +275,6 @@ gboolean packet_read_tcp(const IpPacket *ip, Segment *tcp)
     tcp->length = ip->length - header_bytes;
     tcp->payload = in;
     return TRUE;
-}
-
-gboolean packet_read_tunnel(const Segment *udp, IpPacket *inner)
-{
-    GtpuPacket tunnelled;
-    return udp->to_port == GTPU_PORT && gtpu_read(udp->payload, &tunnelled) && tunnelled.type == GTPU_PDU &&
-           packet_read_ip(tunnelled.payload, inner);
 }
 
 char *packet_address_text(const guint8 *address)

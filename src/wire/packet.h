@@ -7,12 +7,17 @@
 enum { IP_ADDRESS_BYTES = 16, ETHERTYPE_IPV6 = 0x86dd, IPV6_HEADER_BYTES = 40 };
 enum { TCP_FIN = 0x01, TCP_SYN = 0x02, TCP_RST = 0x04, TCP_ACK = 0x10 };
 
+/* LINKTYPE numbers. The last is pqtoll's own, for 802.11 whose first two bytes may be swapped. */
+enum { LINK_ETHERNET = 1, LINK_RAW = 101, LINK_802_11 = 105, LINK_CAPWAP_802_11 = 0x10000 };
+
 /* An address is a number of 48 bits; 0 where the link type does not give it, or it is a group's. */
 typedef struct {
     guint16 ethertype; /* 0 where the frame carries nothing that can be read */
     guint64 from;
     guint64 to;
-    guint32 segment; /* the VLAN or interface */
+    guint32 segment;      /* the VLAN or interface */
+    const char *unopened; /* what hides its content, or NULL */
+    gboolean is_outgoing; /* from the capturing host, where the link type says so */
     gboolean is_radio;
     gboolean is_retry;
     guint16 sequence;
@@ -25,6 +30,7 @@ typedef struct {
     guint8 to[IP_ADDRESS_BYTES];
     guint8 version;
     guint8 protocol;
+    guint8 hop_limit;
     guint32 id;
     guint offset;
     gboolean more_fragments;
@@ -47,11 +53,9 @@ gboolean packet_knows_link(guint link_type);
 LinkFrame packet_read_link(guint link_type, Cursor in);
 
 MUST_USE gboolean packet_read_ip(Cursor in, IpPacket *ip);
+void packet_skip_authentication_header(IpPacket *ip);
 MUST_USE gboolean packet_read_udp(const IpPacket *ip, Segment *udp);
 MUST_USE gboolean packet_read_tcp(const IpPacket *ip, Segment *tcp);
-
-/* The user's packet in a whole GTP-U datagram. */
-MUST_USE gboolean packet_read_tunnel(const Segment *udp, IpPacket *inner);
 
 /* As "192.0.2.1" or "2001:db8::1". */
 char *packet_address_text(const guint8 *address);

@@ -26,20 +26,14 @@ typedef struct {
     gboolean methods[G_MAXUINT8 + 1];
 } Reading;
 
-/* Of pcap in either byte order and resolution, and pcapng. Only a gzip file must be opened to tell. */
+/* One that is damaged from its start is known by its name, so that its error is reported. */
 gboolean capture_is_one(const char *path)
 {
-    static const guint32 magics[] = {0xa1b2c3d4, 0xd4c3b2a1, 0xa1b23c4d, 0x4d3cb2a1, 0x0a0d0d0a};
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
-    guint32 magic = 0;
-    gboolean has_magic = file && fread(&magic, sizeof magic, 1, file) == 1;
-    if (file)
-        fclose(file);
-    for (gsize i = 0; has_magic && i < G_N_ELEMENTS(magics); i++)
-        if (magic == magics[i])
-            return TRUE;
-    g_autoptr(CaptureFile) zipped = GUINT32_FROM_BE(magic) >> 16 == 0x1f8b ? capture_file_open(path, NULL) : NULL;
-    return zipped != NULL;
+    gboolean is_other = TRUE;
+    g_autoptr(CaptureFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? capture_file_open(path, &is_other, NULL) : NULL;
+    const char *slash = strrchr(path, '/');
+    return file || (!is_other && strstr(slash ? slash : path, ".pcap"));
 }
 
 static void sight(Reading *reading, const Authentication *authentication, const char *id, const char *reason)
@@ -138,6 +132,11 @@ static void report_totals(Audit *audit, Site place, const CaptureTotals *totals)
         audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
         audit_report(audit, place, "radius-key-transport", "The secret's strength is not judged from a capture.");
     }
+    if (totals->unopened_frames > 0)
+        audit_report(audit, place, "unassessed-file",
+                     intern_printf("%s of its %s frames could not be opened (%s), and may hide authentications.",
+                                   units_grouped((gint64)totals->unopened_frames),
+                                   units_grouped((gint64)totals->frames), capture_list_unopened(totals)));
     if (totals->damage)
         audit_report(audit, place, "unknown-setting", "The capture is damaged or cut short; its start was read.");
 }
@@ -167,7 +166,7 @@ gboolean capture_audit(Audit *audit, Site place, GError **error)
                                    units_grouped((gint64)seen->count), units_grouped((gint64)reading.authentications)));
     }
     report_totals(audit, place, &totals);
-    if (reading.authentications == 0 && totals.access_requests == 0)
+    if (reading.authentications == 0 && totals.access_requests == 0 && totals.unopened_frames == 0)
         audit_report(audit, place, "unknown-setting", "The capture holds no authentication.");
     return TRUE;
 }

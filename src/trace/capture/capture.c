@@ -1,56 +1,9 @@
 #include "trace/capture/capture.h"
 
-#include <netinet/in.h>
-
 #include "base/units.h"
-#include "trace/capture/datagrams.h"
-#include "trace/capture/file.h"
-#include "trace/capture/udp.h"
-
-static void add_ip(Sessions *sessions, Datagrams *datagrams, IpPacket *ip, gboolean is_tunnelled)
-{
-    Arrival arrival = ARRIVAL_WHOLE;
-    Segment segment;
-    IpPacket inner;
-    if (ip->protocol != IPPROTO_UDP && ip->protocol != IPPROTO_TCP)
-        return;
-    if ((ip->more_fragments || ip->offset > 0) && !datagrams_add(datagrams, sessions->now_ns, ip, &arrival)) {
-        if (ip->offset == 0 && ip->protocol == IPPROTO_UDP && packet_read_udp(ip, &segment))
-            radius_sessions_add(sessions, ip, &segment, ARRIVAL_FIRST_FRAGMENT);
-        return;
-    }
-    if (!(ip->protocol == IPPROTO_TCP ? packet_read_tcp(ip, &segment) : packet_read_udp(ip, &segment)))
-        return;
-    if (ip->protocol == IPPROTO_TCP)
-        tcp_sessions_add(sessions, ip, &segment);
-    else if (!is_tunnelled && packet_read_tunnel(&segment, &inner))
-        add_ip(sessions, datagrams, &inner, TRUE);
-    else if (!udp_sessions_add(sessions, ip, &segment))
-        radius_sessions_add(sessions, ip, &segment, arrival);
-}
-
-static void add_frame(Sessions *sessions, Datagrams *datagrams, const Frame *frame)
-{
-    CaptureTotals *totals = sessions->totals;
-    totals->frames++;
-    sessions->now_ns = frame->time_ns;
-    sessions_tidy(sessions);
-    if (frame->cut) {
-        totals->cut_frames++;
-        totals->snap_bytes = MAX(totals->snap_bytes, (guint)frame->bytes.size);
-    }
-    LinkFrame link = packet_read_link(frame->link_type, frame->bytes);
-    IpPacket ip;
-    if (link.ethertype == ETHERTYPE_EAPOL) {
-        eapol_sessions_add(sessions, &link, frame->cut);
-    } else if ((link.ethertype == ETHERTYPE_IPV4 || link.ethertype == ETHERTYPE_IPV6) &&
-               packet_read_ip(link.payload, &ip)) {
-        add_ip(sessions, datagrams, &ip, FALSE);
-    } else if (!packet_knows_link(frame->link_type)) {
-        totals->unknown_frames++;
-        totals->unknown_link_type = frame->link_type;
-    }
-}
+#include "record/finding.h"
+#include "trace/capture/layers.h"
+#include "trace/capture/series.h"
 
 const char *capture_list_unopened(const CaptureTotals *totals)
 {
@@ -69,19 +22,24 @@ gboolean capture_read(const char *path, CaptureSink sink, gpointer data, Capture
 gboolean capture_read_all(const char *const *paths, CaptureSink sink, gpointer data, CaptureTotals *totals,
                           GError **error)
 {
-    const char *path = paths[0];
-    *totals = (CaptureTotals){.files = 1};
-    g_autoptr(CaptureFile) file = capture_file_open(path, error);
-    if (!file)
+    *totals = (CaptureTotals){0};
+    g_autoptr(Series) series = series_open(paths, totals, error);
+    if (!series)
         return FALSE;
     g_autoptr(GHashTable) by_key = g_hash_table_new(key_hash, key_equal);
-    Sessions sessions = {by_key, .totals = totals, .sink = sink, .data = data};
-    Datagrams *datagrams = datagrams_new(&totals->incomplete_datagrams);
-    for (Frame frame; !sessions.error && capture_file_next(file, &frame);)
-        add_frame(&sessions, datagrams, &frame);
-    totals->damage = capture_file_damage(file);
+    g_autoptr(GHashTable) hops = g_hash_table_new(NULL, NULL);
+    Sessions sessions = {by_key, .hops_with_requests = hops, .totals = totals, .sink = sink, .data = data};
+    Layers *layers = layers_new(&sessions);
+    for (const Frame *frame; !sessions.error && (frame = series_next(series, &sessions.error));) {
+        totals->frames++;
+        sessions.now_ns = frame->time_ns;
+        sessions.file = frame->file;
+        sessions.frame_in_file = frame->number;
+        sessions_tidy(&sessions);
+        layers_add(layers, frame);
+    }
     sessions_finish(&sessions);
-    datagrams_free(datagrams);
+    layers_free(layers);
     if (sessions.error) {
         g_propagate_error(error, sessions.error);
         return FALSE;
@@ -90,6 +48,9 @@ gboolean capture_read_all(const char *const *paths, CaptureSink sink, gpointer d
         return error_input(
             error,
             "%s has link type %u, which pqtoll cannot read. Capture as Ethernet, Linux cooked, raw IP or radiotap.",
-            path, totals->unknown_link_type);
+            paths[0], totals->unknown_link_type);
+    if (totals->damage && totals->files > 1)
+        totals->damage = intern_printf("%s%s, since %s", totals->damaged_file,
+                                       totals->damaged_files > 1 ? " and others" : "", totals->damage);
     return TRUE;
 }

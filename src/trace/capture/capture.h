@@ -7,6 +7,9 @@
 /* Past a cap, the session that has been silent longest is given up. */
 enum { CAPTURE_MOST_SESSIONS = 20000, CAPTURE_MOST_HELD_BYTES = 16 << 20, CAPTURE_IDLE_S = 120 };
 
+/* Tunnels within tunnels, and files that overlap in time. */
+enum { CAPTURE_MOST_WRAPPINGS = 8, CAPTURE_MOST_OPEN_FILES = 256 };
+
 typedef enum {
     TRANSPORT_ETHERNET,
     TRANSPORT_RADIO,
@@ -70,16 +73,20 @@ enum { CAPTURE_MOST_UNOPENED = 16 };
 
 typedef struct {
     guint files;
+    guint other_files;      /* passed over: empty, or in a folder and no capture */
+    const char *other_file; /* the first such, interned */
     guint64 frames;
     guint64 duplicate_frames; /* seen a second time, at another interface or mirror port */
     guint64 unopened_frames;
     Unopened unopened[CAPTURE_MOST_UNOPENED]; /* the commonest first; the last may be "other wrappings" */
     guint unopened_kinds;
     guint64 cut_frames;
-    guint snap_bytes;        /* the longest cut frame */
-    guint64 unknown_frames;  /* of a link type that cannot be read */
-    guint unknown_link_type; /* the last such */
-    const char *damage;      /* why the file could not be read to its end, or NULL */
+    guint snap_bytes;         /* the longest cut frame */
+    guint64 unknown_frames;   /* of a link type that cannot be read */
+    guint unknown_link_type;  /* the last such */
+    const char *damage;       /* why a file could not be read to its end, or NULL; among several, with its name */
+    const char *damaged_file; /* the first such */
+    guint damaged_files;
 
     guint64 access_requests;
     guint64 requests_without_eap;
@@ -95,7 +102,8 @@ typedef gboolean (*CaptureSink)(Authentication *authentication, gpointer data, G
 /* As "12 in ESP, 3 in MACsec", interned; NULL where every frame could be opened. */
 const char *capture_list_unopened(const CaptureTotals *totals);
 
-/* A file that is cut off or damaged after its header is no error: `totals` tells of it. */
+/* A file that is cut off, or damaged after its header, is no error: `totals` tells of it. Compressed data that is
+ * damaged is one, since what was unpacked before may be wrong. */
 MUST_USE gboolean capture_read(const char *path, CaptureSink sink, gpointer data, CaptureTotals *totals,
                                GError **error);
 

@@ -50,6 +50,11 @@ void datagrams_free(Datagrams *datagrams)
     g_free(datagrams);
 }
 
+static Key datagram_key(const IpPacket *ip)
+{
+    return key_between(KEY_COUNT, (guint64)ip->id << 8 | ip->protocol, ip, DIRECTION_UP);
+}
+
 static Datagram *find(Datagrams *datagrams, gint64 time_ns, const IpPacket *ip)
 {
     for (Datagram *oldest; (oldest = g_queue_peek_head(&datagrams->waiting));) {
@@ -58,7 +63,7 @@ static Datagram *find(Datagrams *datagrams, gint64 time_ns, const IpPacket *ip)
             break;
         drop(datagrams, oldest, FALSE);
     }
-    Key key = key_between(KEY_COUNT, (guint64)ip->id << 8 | ip->protocol, ip, DIRECTION_UP);
+    Key key = datagram_key(ip);
     Datagram *datagram = g_hash_table_lookup(datagrams->by_key, &key);
     if (datagram)
         return datagram;
@@ -97,11 +102,19 @@ static void join(const Datagram *datagram, GByteArray *whole)
     }
 }
 
-gboolean datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arrival *arrival)
+gboolean datagrams_lacks(const Datagrams *datagrams, const IpPacket *ip)
+{
+    Key key = datagram_key(ip);
+    const Datagram *datagram = g_hash_table_lookup(datagrams->by_key, &key);
+    return datagram && !g_slist_find_custom(datagram->pieces, &(Piece){.offset = ip->offset}, compare_offsets);
+}
+
+guint datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arrival *arrival)
 {
     Datagram *datagram = find(datagrams, time_ns, ip);
-    if (g_slist_length(datagram->pieces) >= MOST_FRAGMENTS)
-        return FALSE;
+    guint earlier_count = g_slist_length(datagram->pieces);
+    if (earlier_count >= MOST_FRAGMENTS)
+        return 0;
     datagram->is_reordered |= ip->offset > reach(datagram);
     datagram->pieces = g_slist_insert_sorted(datagram->pieces, piece_new(time_ns, ip->offset, ip->length, ip->payload),
                                              compare_offsets);
@@ -110,7 +123,7 @@ gboolean datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arriv
     if (!ip->more_fragments)
         datagram->length = ip->offset + ip->length;
     if (datagram->length == 0 || reach(datagram) < datagram->length)
-        return FALSE;
+        return 0;
     join(datagram, datagrams->whole);
     ip->offset = 0;
     ip->more_fragments = FALSE;
@@ -118,5 +131,5 @@ gboolean datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arriv
     ip->payload = cursor_over(datagrams->whole->data, MIN(datagrams->whole->len, ip->length));
     *arrival = datagram->is_reordered ? ARRIVAL_REORDERED : ARRIVAL_REASSEMBLED;
     drop(datagrams, datagram, TRUE);
-    return TRUE;
+    return earlier_count + 1;
 }

@@ -9,6 +9,9 @@ typedef struct Datagrams Datagrams;
 Datagrams *datagrams_new(guint64 *incomplete);
 void datagrams_free(Datagrams *datagrams);
 
-/* Where this fragment completes its datagram, the packet becomes the whole, borrowed until the next call. Its payload
- * ends at the first byte that a snap length cut. */
-gboolean datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arrival *arrival);
+/* Whether its datagram is waiting, and has no fragment at its offset. */
+gboolean datagrams_lacks(const Datagrams *datagrams, const IpPacket *ip);
+
+/* Where this fragment completes its datagram, the packet becomes the whole, borrowed until the next call, and the
+ * result is the number of its fragments; else 0. Its payload ends at the first byte that a snap length cut. */
+guint datagrams_add(Datagrams *datagrams, gint64 time_ns, IpPacket *ip, Arrival *arrival);

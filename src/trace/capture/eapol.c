@@ -1,14 +1,60 @@
 /* EAPOL frames to sessions. A wired port may address every frame to a group, and a cooked capture drops the
  * destination: a request then belongs to the client that spoke last on that link. */
-#include "trace/capture/sessions.h"
+#include "base/clock.h"
+#include "trace/capture/duplicates.h"
 
+static Direction direction_of(const Eap *eap)
+{
+    return eap->code == EAP_RESPONSE ? DIRECTION_UP : DIRECTION_DOWN;
+}
+
+/* Such a packet is no duplicate, even where another client was just sent the same acknowledgement. */
+static gboolean comes_next(const Session *session, const Eap *eap)
+{
+    const Trace *trace = session ? &session->authentication.trace : NULL;
+    if (!trace || session->has_ended || trace->request_id < 0 || trace->answered == (eap->code == EAP_RESPONSE))
+        return FALSE;
+    return eap->id == (guint8)(trace->request_id + (eap->code == EAP_REQUEST));
+}
+
+static gboolean is_in_round(const Session *session, const Eap *eap)
+{
+    return session && !session->has_ended && session->authentication.trace.request_id == eap->id;
+}
+
+static gboolean awaits_client(const Session *session, const Eap *eap)
+{
+    return eap->code == EAP_RESPONSE && is_in_round(session, eap) && !session->authentication.client_mac;
+}
+
+static Key turn_key(guint8 code, guint8 id)
+{
+    return key_new(KEY_TURN, (guint64)code << 8 | id);
+}
+
+/* The two directions may be seen on different VLANs or interfaces, so where the link's last client does not fit, the
+ * one that waits for this EAP id does. */
 static Session *find(const Sessions *sessions, const LinkFrame *frame, guint64 client, const Eap *eap)
 {
     Session *own = client ? sessions_find(sessions, key_new(KEY_STATION, client)) : NULL;
     Session *last = sessions_find(sessions, key_new(KEY_SEGMENT, frame->segment));
-    gboolean awaits_client = last && !last->has_ended && !last->authentication.client_mac &&
-                             eap->code == EAP_RESPONSE && last->authentication.trace.request_id == eap->id;
-    return !client || awaits_client ? last : own;
+    if (is_in_round(own, eap) && (eap->type != EAP_IDENTITY || !own->authentication.trace.method))
+        return own;
+    if (client ? awaits_client(last, eap) : comes_next(last, eap) || is_in_round(last, eap))
+        return last;
+    Session *waiting = sessions_find(sessions, turn_key(eap->code, eap->id));
+    if (client)
+        return awaits_client(waiting, eap) ? waiting : own;
+    return eap->type != EAP_IDENTITY && comes_next(waiting, eap) ? waiting : last;
+}
+
+/* Sooner than any timer would. A radio's retries are not meant: they are counted. */
+static gboolean repeats_at_once(const Sessions *sessions, const Session *session, const LinkFrame *frame,
+                                Direction direction, guint64 digest)
+{
+    return session && session->eapol_digests[direction] == digest && !frame->is_retry &&
+           session->radio_sequences[direction] == frame->sequence &&
+           sessions->now_ns - session->eapol_times_ns[direction] < DUPLICATES_LEAST_RETRY_MS * NS_PER_MS;
 }
 
 static gboolean starts_anew(const Session *session, const Eap *eap)
@@ -53,10 +99,25 @@ static Session *start(Sessions *sessions, const LinkFrame *frame, Session *earli
     return sessions_start(sessions, frame->is_radio ? TRANSPORT_RADIO : TRANSPORT_ETHERNET);
 }
 
-static void name(Sessions *sessions, Session *session, const LinkFrame *frame, guint64 client)
+/* For requests that do not name their client. */
+static void name_link(Sessions *sessions, Session *session, const LinkFrame *frame, const Eap *eap)
 {
-    if (!frame->to)
-        sessions_name(sessions, session, KEY_SEGMENT, key_new(KEY_SEGMENT, frame->segment));
+    Key segment = key_new(KEY_SEGMENT, frame->segment);
+    if (!frame->to && eap->code != EAP_RESPONSE)
+        session->request_segment = segment;
+    if (session->request_segment.words[0] != 0)
+        segment = session->request_segment;
+    else if (frame->to)
+        return;
+    sessions_name(sessions, session, KEY_SEGMENT, segment);
+    if (eap->code == EAP_RESPONSE)
+        sessions_name(sessions, session, KEY_TURN, turn_key(EAP_REQUEST, eap->id + 1));
+    else if (!session->authentication.client_mac)
+        sessions_name(sessions, session, KEY_TURN, turn_key(EAP_RESPONSE, eap->id));
+}
+
+static void name_client(Sessions *sessions, Session *session, guint64 client)
+{
     if (!client || session->authentication.client_mac)
         return;
     Session *earlier = sessions_find(sessions, key_new(KEY_STATION, client));
@@ -66,36 +127,49 @@ static void name(Sessions *sessions, Session *session, const LinkFrame *frame, g
     sessions_name(sessions, session, KEY_STATION, key_new(KEY_STATION, client));
 }
 
-void eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut)
+static void add_eap(Sessions *sessions, Session *session, const LinkFrame *frame, const Eap *eap, gboolean cut)
+{
+    trace_add(&session->authentication.trace,
+              &(Event){sessions->now_ns, PLACE_AP_AIR, direction_of(eap), frame->payload, cut});
+    if (eap->code == EAP_RESPONSE && eap->type == EAP_IDENTITY) {
+        session_note_identity(session, eap);
+        sessions_name(sessions, session, KEY_IDENTITY, key_with(key_new(KEY_IDENTITY, eap->id), eap->data));
+    }
+}
+
+gboolean eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut, Duplicate duplicate,
+                            guint64 digest)
 {
     Eapol eapol;
     Eap eap;
     if (!eapol_read(frame->payload, &eapol) && !cut)
-        return;
+        return TRUE;
     if (eapol.type == EAPOL_KEY)
         add_key(sessions, frame, eapol.body);
     if (eapol.type != EAPOL_EAP || !eap_read_start(eapol.body, &eap) || (eap.missing_bytes > 0 && !cut))
-        return;
-    Direction direction = eap.code == EAP_RESPONSE ? DIRECTION_UP : DIRECTION_DOWN;
+        return duplicate == DUPLICATE_NONE;
+    Direction direction = direction_of(&eap);
     guint64 client = direction == DIRECTION_UP ? frame->from : frame->to;
     Session *session = find(sessions, frame, client, &eap);
+    if (!comes_next(session, &eap) &&
+        (duplicate != DUPLICATE_NONE || repeats_at_once(sessions, session, frame, direction, digest)))
+        return FALSE;
     /* IEEE 802.11-2020 section 10.3.2.14: a retry keeps its sequence number. */
     gboolean is_copy = session && frame->is_retry && session->radio_sequences[direction] == frame->sequence;
     if (!session && eap.code >= EAP_SUCCESS)
-        return;
+        return TRUE;
     if (!session || (!is_copy && starts_anew(session, &eap)))
         session = start(sessions, frame, session, client);
     if (session->has_ended)
-        return;
-    name(sessions, session, frame, client);
+        return TRUE;
+    name_client(sessions, session, client);
+    name_link(sessions, session, frame, &eap);
     session->authentication.link_retries += frame->is_retry;
     session->radio_sequences[direction] = frame->sequence;
+    session->eapol_digests[direction] = digest;
+    session->eapol_times_ns[direction] = sessions->now_ns;
     if (!is_copy)
-        trace_add(&session->authentication.trace,
-                  &(Event){sessions->now_ns, PLACE_AP_AIR, direction, frame->payload, cut});
-    if (eap.code == EAP_RESPONSE && eap.type == EAP_IDENTITY) {
-        session_note_identity(session, &eap);
-        sessions_name(sessions, session, KEY_IDENTITY, key_with(key_new(KEY_IDENTITY, eap.id), eap.data));
-    }
+        add_eap(sessions, session, frame, &eap, cut);
     sessions_touch(sessions, session);
+    return TRUE;
 }

@@ -2,18 +2,15 @@
  * and mergecap write for the two sides of an access point, so pcapng (draft-ietf-opsawg-pcapng) is read here. */
 #include "trace/capture/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <pcap/pcap.h>
-#include <unistd.h>
-#include <zlib.h>
+#include <stdio_ext.h>
 
 #include "base/clock.h"
-#include "record/finding.h"
+#include "trace/capture/source.h"
 
 enum { SECTION = 0x0a0d0d0a, INTERFACE = 1, OLD_PACKET = 2, SIMPLE_PACKET = 3, ENHANCED_PACKET = 6 };
-enum { BYTE_ORDER_MAGIC = 0x1a2b3c4d, MOST_BLOCK_BYTES = 16 << 20, MOST_INTERFACES = 65536, BUFFER_BYTES = 1 << 17 };
+enum { BYTE_ORDER_MAGIC = 0x1a2b3c4d, MOST_BLOCK_BYTES = 16 << 20, MOST_INTERFACES = 65536, BUFFER_BYTES = 1 << 15 };
 
 /* Keeps sums and differences of times within 63 bits. */
 #define LATEST_S (G_GINT64_CONSTANT(1) << 32)
@@ -28,11 +25,12 @@ typedef struct {
 } Interface;
 
 struct CaptureFile {
-    gzFile source;
+    Source *source;
     FILE *stream;
     char *buffer;
     pcap_t *pcap; /* NULL for pcapng */
     const char *damage;
+    guint64 frames;
 
     gboolean is_little_endian;
     GArray *interfaces;
@@ -42,7 +40,7 @@ struct CaptureFile {
 
 static ssize_t read_source(void *source, char *bytes, size_t size)
 {
-    return gzread(source, bytes, (unsigned)MIN(size, BUFFER_BYTES));
+    return source_read(source, bytes, size);
 }
 
 static guint64 read_number(const CaptureFile *file, Cursor *in, gsize width)
@@ -58,12 +56,7 @@ static guint64 read_number(const CaptureFile *file, Cursor *in, gsize width)
 
 static gboolean stop(CaptureFile *file, const char *damage)
 {
-    int status = Z_OK;
-    gzerror(file->source, &status);
-    file->damage = status == Z_DATA_ERROR ? "its compressed data is damaged"
-                   : status == Z_ERRNO    ? "reading it failed"
-                   : status != Z_OK       ? CUT_OFF
-                                          : g_intern_string(damage);
+    file->damage = feof(file->stream) && source_is_cut_off(file->source) ? CUT_OFF : g_intern_string(damage);
     return FALSE;
 }
 
@@ -133,7 +126,7 @@ static gboolean read_packet(CaptureFile *file, guint32 type, Cursor in, Frame *f
         kept = read_number(file, &in, 4);
     }
     guint64 sent = read_number(file, &in, 4);
-    *frame = (Frame){file->last_ns, interface->link_type, cursor_take(&in, MIN(kept, sent)), kept < sent};
+    *frame = (Frame){file->last_ns, interface->link_type, cursor_take(&in, MIN(kept, sent)), kept < sent, (guint)index};
     return !in.overrun || stop(file, "a frame is longer than its block");
 }
 
@@ -152,10 +145,8 @@ static gboolean next_in_pcapng(CaptureFile *file, Frame *frame)
     return FALSE;
 }
 
-gboolean capture_file_next(CaptureFile *file, Frame *frame)
+static gboolean next_in_pcap(CaptureFile *file, Frame *frame)
 {
-    if (!file->pcap)
-        return next_in_pcapng(file, frame);
     struct pcap_pkthdr *header = NULL;
     const guint8 *bytes = NULL;
     int status = pcap_next_ex(file->pcap, &header, &bytes);
@@ -167,59 +158,69 @@ gboolean capture_file_next(CaptureFile *file, Frame *frame)
     return TRUE;
 }
 
-static const char *other_format(guint32 magic)
+gboolean capture_file_next(CaptureFile *file, Frame *frame)
 {
-    static const struct {
-        guint32 magic;
-        const char *advice;
-    } formats[] = {{0x28b52ffd, "It is compressed with zstd: unpack it first."},
-                   {0x04224d18, "It is compressed with lz4: unpack it first."},
-                   {0xfd377a58, "It is compressed with xz: unpack it first."},
-                   {0x504b0304, "It is a zip archive: unpack it first."}};
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i].magic == magic)
-            return formats[i].advice;
-    return "Wireshark's editcap converts other formats; a transfer as text damages a capture.";
+    if (!(file->pcap ? next_in_pcap(file, frame) : next_in_pcapng(file, frame)))
+        return FALSE;
+    frame->number = ++file->frames;
+    return TRUE;
 }
 
-static gboolean read_header(CaptureFile *file, const char *path, GError **error)
+/* Without taking them from the stream. */
+static gsize peek(FILE *stream, guint8 *bytes, gsize most)
 {
+    gsize size = fread(bytes, 1, most, stream);
+    for (gsize i = size; i > 0; i--)
+        ungetc(bytes[i - 1], stream);
+    return size;
+}
+
+static gboolean read_header(CaptureFile *file, const char *path, gboolean *is_other, GError **error)
+{
+    enum { PCAP_MAGIC = 0xa1b2, SWAPPED_PCAP_MAGIC = 0xb2a1, BZIP2_BLOCK_BYTES = 1 << 20 };
     guint8 start[4];
-    int size = gzread(file->source, start, sizeof start), status = Z_OK;
-    gzerror(file->source, &status);
-    if (status == Z_ERRNO)
-        return error_input(error, "cannot read %s: %s", path, g_strerror(errno));
-    if (size <= 0)
-        return error_input(error, "%s is %s. Capture again.", path, status == Z_OK ? "empty" : "a damaged gzip file");
-    for (int i = size; i > 0; i--)
-        gzungetc(start[i - 1], file->source);
-    Cursor in = cursor_over(start, (gsize)size);
+    gsize size = peek(file->stream, start, sizeof start);
+    Cursor in = cursor_over(start, size);
     guint32 magic = cursor_u32(&in), type = 0;
     char reason[PCAP_ERRBUF_SIZE];
     if (magic != SECTION)
         file->pcap = pcap_fopen_offline_with_tstamp_precision(file->stream, PCAP_TSTAMP_PRECISION_NANO, reason);
     if (magic == SECTION ? read_block(file, &type, &in) : file->pcap != NULL)
         return TRUE;
-    return error_input(error, "%s is not a pcap or pcapng capture (%s). %s", path,
-                       magic == SECTION ? file->damage : reason, other_format(magic));
+    gboolean has_magic = magic == SECTION || magic >> 16 == PCAP_MAGIC || (guint16)magic == SWAPPED_PCAP_MAGIC;
+    if (!source_check(file->source, BZIP2_BLOCK_BYTES, error))
+        return FALSE;
+    if (size < sizeof start && source_is_cut_off(file->source))
+        return error_input(error, "%s is damaged: its compressed data is cut off before any can be unpacked.", path);
+    *is_other = !has_magic;
+    if (size == 0)
+        return error_input(error, "%s is empty. Capture again.", path);
+    return error_input(error,
+                       "%s is not a pcap or pcapng capture (%s). Unpack a zip or tar archive first; Wireshark's "
+                       "editcap converts other formats; a transfer as text damages a capture.",
+                       path, magic == SECTION ? file->damage : reason);
 }
 
-CaptureFile *capture_file_open(const char *path, GError **error)
+CaptureFile *capture_file_open(const char *path, gboolean *is_other, GError **error)
 {
-    int descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+    *is_other = FALSE;
+    Source *source = source_open(path, error);
+    if (!source)
         return NULL;
-    }
     g_autoptr(CaptureFile) file = g_new0(CaptureFile, 1);
-    file->source = gzdopen(descriptor, "rb");
-    gzbuffer(file->source, BUFFER_BYTES / 4);
+    file->source = source;
     file->stream = fopencookie(file->source, "r", (cookie_io_functions_t){read_source});
     file->buffer = g_malloc(BUFFER_BYTES);
     setvbuf(file->stream, file->buffer, _IOFBF, BUFFER_BYTES);
+    __fsetlocking(file->stream, FSETLOCKING_BYCALLER);
     file->interfaces = g_array_new(FALSE, FALSE, sizeof(Interface));
     file->block = g_byte_array_new();
-    return read_header(file, path, error) ? g_steal_pointer(&file) : NULL;
+    return read_header(file, path, is_other, error) ? g_steal_pointer(&file) : NULL;
+}
+
+gboolean capture_file_check(CaptureFile *file, GError **error)
+{
+    return source_check(file->source, G_MAXINT64, error);
 }
 
 void capture_file_free(CaptureFile *file)
@@ -228,7 +229,7 @@ void capture_file_free(CaptureFile *file)
         pcap_close(file->pcap);
     else
         fclose(file->stream);
-    gzclose(file->source);
+    source_free(file->source);
     g_free(file->buffer);
     g_array_unref(file->interfaces);
     g_byte_array_unref(file->block);

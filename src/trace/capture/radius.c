@@ -1,106 +1,39 @@
 /* RADIUS packets to sessions. A reply belongs to the request with its ports and id (RFC 2865 section 3), and a request
  * to the challenge whose State it repeats (section 5.24). */
-#include "wire/radius.h"
+#include "trace/capture/radius_packet.h"
 
-#include "trace/capture/sessions.h"
-
-typedef struct {
-    Radius radius;
-    const IpPacket *ip;
-    const Segment *udp;
-    Direction direction;
-    gboolean cut;
-    Cursor state, user, station;
-    gboolean has_eap, shows_eap, is_authenticated;
-    Eap eap; /* its start, where shown */
-    guint framed_mtu;
-} Packet;
-
-static void read_attribute(Packet *packet, guint8 type, Cursor value)
-{
-    if (type == RADIUS_EAP_MESSAGE && !packet->has_eap) {
-        packet->has_eap = TRUE;
-        packet->shows_eap = eap_read_start(value, &packet->eap);
-    }
-    if (value.overrun)
-        return;
-    if (type == RADIUS_STATE)
-        packet->state = value;
-    else if (type == RADIUS_USER_NAME)
-        packet->user = value;
-    else if (type == RADIUS_CALLING_STATION_ID)
-        packet->station = value;
-    else if (type == RADIUS_FRAMED_MTU)
-        packet->framed_mtu = cursor_u32(&value);
-    packet->is_authenticated |= type == RADIUS_MESSAGE_AUTHENTICATOR;
-}
-
-/* On any port, RADIUS is known by its form. Padding (RFC 2865 section 3) is believed only on its own ports. */
-static gboolean recognise(const IpPacket *ip, const Segment *udp, Packet *packet)
-{
-    enum { OLD_PORT = 1645 };
-    *packet = (Packet){.ip = ip, .udp = udp};
-    Radius *radius = &packet->radius;
-    if (!radius_read_start(udp->payload, radius) || radius->code == 0 ||
-        (radius->code > RADIUS_REJECT && radius->code != RADIUS_CHALLENGE))
-        return FALSE;
-    packet->direction = radius->code == RADIUS_REQUEST ? DIRECTION_UP : DIRECTION_DOWN;
-    guint16 port = (guint16)key_ports(udp, packet->direction);
-    if (radius->length > udp->length || (radius->length < udp->length && port != RADIUS_PORT && port != OLD_PORT))
-        return FALSE;
-    packet->cut = udp->payload.size < radius->length;
-    Cursor attributes = radius->attributes, value;
-    guint8 type = 0;
-    while (attributes.size > 0) {
-        radius_next_attribute(&attributes, &type, &value);
-        read_attribute(packet, type, value);
-    }
-    return TRUE;
-}
-
-static Key exchange_key(const Packet *packet, KeyKind kind)
+static Key exchange_key(const RadiusPacket *packet, KeyKind kind)
 {
     guint64 number = (guint64)key_ports(packet->udp, packet->direction) << 8 | packet->radius.id;
-    return key_between(kind, number, packet->ip, packet->direction);
+    return key_derive(packet->hop, kind, number);
 }
 
-static Key state_key(const Packet *packet)
+static Key state_key(const RadiusPacket *packet)
 {
-    return key_with(key_between(KEY_STATE, 0, packet->ip, packet->direction), packet->state);
+    return key_with(key_derive(packet->hop, KEY_STATE, 0), packet->state);
 }
 
-static Key caller_key(const Packet *packet)
+static Key caller_key(const RadiusPacket *packet)
 {
-    return key_with(key_with(key_between(KEY_CALLER, 0, packet->ip, DIRECTION_UP), packet->user), packet->station);
+    return key_with(key_with(key_derive(packet->hop, KEY_CALLER, 0), packet->user), packet->station);
 }
 
-static Key request_digest(const Packet *packet)
+static Key request_digest(const RadiusPacket *packet)
 {
     return key_with(key_new(KEY_REQUEST, packet->radius.id), packet->radius.authenticator);
 }
 
-/* RFC 3580 section 3.21 asks for 00-10-A4-23-19-C0; other separators are as common. 0 where it is no MAC address. */
-static guint64 read_station(Cursor text)
-{
-    guint64 mac = 0;
-    guint digits = 0;
-    while (text.size > 0) {
-        gint digit = g_ascii_xdigit_value((char)cursor_u8(&text));
-        mac = digit < 0 ? mac : mac << 4 | (guint)digit;
-        digits += digit >= 0;
-    }
-    return digits == 2 * MAC_BYTES ? mac : 0;
-}
-
-static gboolean is_identity(const Packet *packet)
+static gboolean is_identity(const RadiusPacket *packet)
 {
     return packet->shows_eap && packet->eap.type == EAP_IDENTITY;
 }
 
 /* The EAPOL session whose response this request passes on, where the capture has both sides. */
-static Session *find_on_air(const Sessions *sessions, const Packet *packet)
+static Session *find_on_air(const Sessions *sessions, const RadiusPacket *packet)
 {
-    Session *session = sessions_find(sessions, key_new(KEY_STATION, read_station(packet->station)));
+    if (sessions->key_counts[KEY_STATION] + sessions->key_counts[KEY_IDENTITY] == 0)
+        return NULL;
+    Session *session = sessions_find(sessions, key_new(KEY_STATION, radius_packet_station(packet)));
     if (!session && is_identity(packet))
         session = sessions_find(sessions, key_with(key_new(KEY_IDENTITY, packet->eap.id), packet->eap.data));
     if (!session || session->has_ended || session->authentication.access_requests > 0)
@@ -110,7 +43,7 @@ static Session *find_on_air(const Sessions *sessions, const Packet *packet)
 }
 
 /* Names may be shared, so the EAP id must fit too. */
-static Session *find_by_caller(const Sessions *sessions, const Packet *packet)
+static Session *find_by_caller(const Sessions *sessions, const RadiusPacket *packet)
 {
     Session *session = sessions_find(sessions, caller_key(packet));
     if (!session)
@@ -129,9 +62,8 @@ static Session *find_by_caller(const Sessions *sessions, const Packet *packet)
                : NULL;
 }
 
-static Session *find_for_request(Sessions *sessions, const Packet *packet)
+static Session *find_for_request(Sessions *sessions, const RadiusPacket *packet, Key digest)
 {
-    Key digest = request_digest(packet);
     Session *session = sessions_find(sessions, exchange_key(packet, KEY_REQUEST));
     if (session && key_equal(&session->last_request, &digest)) {
         session->authentication.radius_retransmissions++;
@@ -159,13 +91,19 @@ static Session *find_for_request(Sessions *sessions, const Packet *packet)
         namesake->authentication.trace.gaps |= GAP_MIXED;
         session->authentication.trace.gaps |= GAP_MIXED;
     }
-    session->authentication.client_mac = read_station(packet->station);
+    session->authentication.client_mac = radius_packet_station(packet);
     return session;
 }
 
 static void add_event(Session *session, gint64 time_ns, Direction direction, Cursor bytes, gboolean cut)
 {
     trace_add(&session->authentication.trace, &(Event){time_ns, PLACE_AP_BACKHAUL, direction, bytes, cut});
+}
+
+/* The session that has only the first IP fragment of this exchange's request. */
+static Session *find_holder(const Sessions *sessions, const RadiusPacket *packet)
+{
+    return sessions->key_counts[KEY_HEAD] > 0 ? sessions_find(sessions, exchange_key(packet, KEY_HEAD)) : NULL;
 }
 
 static void drop_head(Sessions *sessions, Session *session, Direction direction)
@@ -190,12 +128,12 @@ static void accept_head(Sessions *sessions, Session *session, Direction directio
     drop_head(sessions, session, direction);
 }
 
-static void hold_head(Sessions *sessions, const Packet *packet)
+static void hold_head(Sessions *sessions, const RadiusPacket *packet)
 {
     Direction direction = packet->direction;
     Session *session = NULL;
     if (direction == DIRECTION_DOWN) {
-        session = sessions_find(sessions, exchange_key(packet, KEY_HEAD));
+        session = find_holder(sessions, packet);
         if (session)
             accept_head(sessions, session, DIRECTION_UP);
     } else if (packet->state.size > 0) {
@@ -225,16 +163,16 @@ static void hold_head(Sessions *sessions, const Packet *packet)
     sessions_touch(sessions, session);
 }
 
-static Session *take_request(Sessions *sessions, const Packet *packet)
+static Session *take_request(Sessions *sessions, const RadiusPacket *packet)
 {
-    Session *holder = sessions_find(sessions, exchange_key(packet, KEY_HEAD));
+    Session *holder = find_holder(sessions, packet);
     if (holder)
         drop_head(sessions, holder, DIRECTION_UP);
-    Session *session = find_for_request(sessions, packet);
+    Key digest = request_digest(packet);
+    Session *session = find_for_request(sessions, packet, digest);
     if (session->has_ended)
         return NULL;
     Authentication *authentication = &session->authentication;
-    Key digest = request_digest(packet);
     gboolean is_new = !key_equal(&session->last_request, &digest);
     if (is_new &&
         (!packet->shows_eap || packet->eap.id != authentication->trace.request_id || !authentication->trace.answered))
@@ -244,24 +182,33 @@ static Session *take_request(Sessions *sessions, const Packet *packet)
     session->ports = key_ports(packet->udp, DIRECTION_UP);
     sessions_name(sessions, session, KEY_REQUEST, exchange_key(packet, KEY_REQUEST));
     sessions_name(sessions, session, KEY_CALLER, caller_key(packet));
-    authentication->hops = 1;
-    if (authentication->access_requests++ == 0)
+    if (authentication->access_requests++ == 0) {
         session_note_hosts(session, packet->ip);
+        replies_note_request(sessions, packet);
+        authentication->hops = session->hop = 1;
+    }
+    session->proxy_states = packet->proxy_states;
+    session->awaits_reply = TRUE;
+    if (is_new && packet->shows_eap)
+        hops_add_request(sessions, session, packet);
     if (packet->shows_eap)
         session_note_identity(session, &packet->eap);
     authentication->framed_mtu = packet->framed_mtu ? packet->framed_mtu : authentication->framed_mtu;
     return session;
 }
 
-static Session *take_reply(Sessions *sessions, const Packet *packet)
+static Session *take_reply(Sessions *sessions, const RadiusPacket *packet)
 {
-    Session *session = sessions_find(sessions, exchange_key(packet, KEY_HEAD));
+    Session *session = find_holder(sessions, packet);
     if (session)
         accept_head(sessions, session, DIRECTION_UP);
     else
         session = sessions_find(sessions, exchange_key(packet, KEY_REQUEST));
-    if (!session || session->has_ended)
+    if (!session)
+        return replies_find_session(sessions, packet);
+    if (session->has_ended)
         return NULL;
+    session->awaits_reply = FALSE;
     drop_head(sessions, session, DIRECTION_DOWN);
     Trace *trace = &session->authentication.trace;
     gboolean follows =
@@ -274,7 +221,7 @@ static Session *take_reply(Sessions *sessions, const Packet *packet)
 }
 
 /* A request without EAP takes its id from whichever session had it. */
-static void pass_over(Sessions *sessions, const Packet *packet)
+static void pass_over(Sessions *sessions, const RadiusPacket *packet)
 {
     Session *session = sessions_find(sessions, exchange_key(packet, KEY_REQUEST));
     if (session)
@@ -284,8 +231,8 @@ static void pass_over(Sessions *sessions, const Packet *packet)
 
 void radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival)
 {
-    Packet packet;
-    if (!recognise(ip, udp, &packet))
+    RadiusPacket packet;
+    if (!radius_packet_read(ip, udp, &packet))
         return;
     if (arrival == ARRIVAL_FIRST_FRAGMENT) {
         hold_head(sessions, &packet);

@@ -5,29 +5,24 @@
 
 static Key mix(Key key, guint64 word)
 {
-    static const guint64 odd[] = {0x9e3779b97f4a7c15, 0xd6e8feb86659fd93};
-    for (gsize i = 0; i < G_N_ELEMENTS(odd); i++) {
-        guint64 value = (key.words[i] ^ word) * odd[i];
-        value = (value ^ value >> 32) * odd[i];
-        key.words[i] = value ^ value >> 29;
-    }
-    return key;
+    return (Key){{digest_mix(key.words[0], word), digest_mix_by(key.words[1], word, 0xd6e8feb86659fd93)}};
+}
+
+Key key_derive(Key key, KeyKind kind, guint64 number)
+{
+    return mix(mix(key, (guint64)kind << 8), number);
 }
 
 Key key_new(KeyKind kind, guint64 number)
 {
-    return mix(mix((Key){{1, 2}}, (guint64)kind << 8), number);
+    return key_derive((Key){{1, 2}}, kind, number);
 }
 
 Key key_with(Key key, Cursor bytes)
 {
     key = mix(key, bytes.size);
-    while (bytes.size > 0) {
-        guint64 word = 0;
-        Cursor part = cursor_take(&bytes, sizeof word);
-        memcpy(&word, part.data, part.size);
-        key = mix(key, word);
-    }
+    while (bytes.size > 0)
+        key = mix(key, digest_next_word(&bytes));
     return key;
 }
 
@@ -113,6 +108,8 @@ Session *sessions_start(Sessions *sessions, Transport transport)
     session->authentication.trace = trace_new(transport == TRANSPORT_RADIUS ? PLACE_AP_BACKHAUL : PLACE_AP_AIR);
     session->authentication.transport = transport;
     session->authentication.first_frame = sessions->totals->frames;
+    session->authentication.file = sessions->file;
+    session->authentication.frame_in_file = sessions->frame_in_file;
     session->radio_sequences[DIRECTION_UP] = session->radio_sequences[DIRECTION_DOWN] = -1;
     session->seen_ns = sessions->now_ns;
     session->link.data = session;
@@ -127,8 +124,11 @@ Session *sessions_find(const Sessions *sessions, Key key)
 
 static void drop_key(Sessions *sessions, Session *session, KeyKind kind)
 {
-    if (session->keys[kind].words[0] != 0 && sessions_find(sessions, session->keys[kind]) == session)
+    if (session->keys[kind].words[0] == 0)
+        return;
+    if (sessions_find(sessions, session->keys[kind]) == session)
         g_hash_table_remove(sessions->by_key, &session->keys[kind]);
+    sessions->key_counts[kind]--;
     session->keys[kind] = (Key){0};
 }
 
@@ -136,8 +136,17 @@ void sessions_name(Sessions *sessions, Session *session, KeyKind kind, Key key)
 {
     drop_key(sessions, session, kind);
     session->keys[kind] = key;
-    if (key.words[0] != 0)
-        g_hash_table_replace(sessions->by_key, &session->keys[kind], session);
+    if (key.words[0] == 0)
+        return;
+    g_hash_table_replace(sessions->by_key, &session->keys[kind], session);
+    sessions->key_counts[kind]++;
+}
+
+Session *sessions_claim(Sessions *sessions, Session *session, KeyKind kind, Key key)
+{
+    Session *earlier = sessions_find(sessions, key);
+    sessions_name(sessions, session, kind, key);
+    return earlier;
 }
 
 /* An Identity request that nobody answers is a switch polling a port, and RADIUS that shows no EAP may have had none.
@@ -171,10 +180,11 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     session->has_ended = TRUE;
     authentication->ending = ending;
     authentication->ended_ns = sessions->now_ns;
+    hops_end(session);
     if (!is_authentication(authentication))
         sessions->totals->unanswered_identities +=
             authentication->transport <= TRANSPORT_RADIO && authentication->trace.started;
-    else if (!sessions->error)
+    else if (!sessions->error && !session->is_later_hop && !session->is_lone_reply)
         sessions->sink(authentication, sessions->data, &sessions->error);
     trace_clear(&authentication->trace);
     g_clear_pointer(&authentication->identity, g_free);

@@ -2,15 +2,20 @@
 #pragma once
 
 #include "trace/capture/capture.h"
+#include "trace/capture/digest.h"
 
 typedef enum {
-    KEY_STATION,  /* the client's MAC address */
-    KEY_SEGMENT,  /* the last client on a link whose frames do not name it */
-    KEY_IDENTITY, /* the Identity response that an access point is about to pass on */
-    KEY_REQUEST,  /* the last Access-Request */
-    KEY_HEAD,     /* an Access-Request of which only the first IP fragment has come */
-    KEY_STATE,    /* the last Access-Challenge's State */
-    KEY_CALLER,   /* User-Name and Calling-Station-Id, for a request whose State is not seen */
+    KEY_STATION,    /* the client's MAC address */
+    KEY_SEGMENT,    /* the last client on a link whose frames do not name it */
+    KEY_IDENTITY,   /* the Identity response that an access point is about to pass on */
+    KEY_REQUEST,    /* the last Access-Request */
+    KEY_HEAD,       /* an Access-Request of which only the first IP fragment has come */
+    KEY_STATE,      /* the last Access-Challenge's State */
+    KEY_CALLER,     /* User-Name and Calling-Station-Id, for a request whose State is not seen */
+    KEY_TURN,       /* the EAP id that comes next, where packets do not name their client */
+    KEY_LAST_REPLY, /* the part of State that stays, where no requests are seen */
+    KEY_MESSAGE,    /* the EAP packet of the last Access-Request, which a proxy is about to pass on */
+    KEY_OPENING,    /* the same without Calling-Station-Id: the Identity, and then the first unique one */
     KEY_CONNECTION,
     KEY_CLIENT_ID, /* QUIC's connection ids */
     KEY_SERVER_ID,
@@ -23,6 +28,7 @@ typedef struct {
 } Key;
 
 Key key_new(KeyKind kind, guint64 number);
+Key key_derive(Key key, KeyKind kind, guint64 number);
 Key key_with(Key key, Cursor bytes);
 
 /* With the two hosts of a packet that goes in this direction, the client first. */
@@ -46,7 +52,7 @@ typedef struct {
 
 Piece *piece_new(gint64 time_ns, guint32 offset, guint length, Cursor bytes);
 
-typedef struct {
+typedef struct Session {
     Authentication authentication;
     Key keys[KEY_COUNT];
     GList link;       /* in its queue */
@@ -56,10 +62,23 @@ typedef struct {
     gsize counted_bytes;
 
     gint radio_sequences[DIRECTION_COUNT];
-    guint64 key_nonce; /* of the 4-way handshake; 0 before it */
-    Key last_request;  /* its authenticator */
+    guint64 eapol_digests[DIRECTION_COUNT]; /* of each side's last frame */
+    gint64 eapol_times_ns[DIRECTION_COUNT];
+    Key request_segment; /* where requests to a group came; the answers may have another VLAN tag */
+    guint64 key_nonce;   /* of the 4-way handshake; 0 before it */
+    Key last_request;    /* its authenticator */
     guint32 ports;
     gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
+    gboolean is_lone_reply; /* all that it has is one Access-Challenge */
+    gboolean awaits_reply;
+
+    /* See hops.c. A later hop is not reported, even after its first hop has ended. */
+    gboolean is_later_hop;
+    struct Session *first_hop;
+    GSList *later_hops;
+    guint hop; /* counted from 1 */
+    guint proxy_states;
+    gboolean has_sent_unique;
 
     /* For RADIUS, the first IP fragment of the last packet; for the others, what order.h holds back. */
     GSList *pieces[DIRECTION_COUNT];
@@ -74,10 +93,14 @@ typedef struct {
 
 typedef struct {
     GHashTable *by_key;
-    GQueue open; /* the longest silent first */
+    guint key_counts[KEY_COUNT];    /* how many sessions have one of each kind */
+    GHashTable *hops_with_requests; /* their hashes */
+    GQueue open;                    /* the longest silent first */
     GQueue remembered;
     gsize held_bytes;
     gint64 now_ns;
+    const char *file;
+    guint64 frame_in_file;
     CaptureTotals *totals;
     CaptureSink sink;
     gpointer data;
@@ -87,7 +110,9 @@ typedef struct {
 Session *sessions_start(Sessions *sessions, Transport transport);
 Session *sessions_find(const Sessions *sessions, Key key);
 
-/* The key leads to this session from now on, and its earlier one of that kind no longer does. */
+/* The key leads to this session from now on, and its earlier one of that kind no longer does. Gives the session
+ * that it led to before, or NULL. */
+Session *sessions_claim(Sessions *sessions, Session *session, KeyKind kind, Key key);
 void sessions_name(Sessions *sessions, Session *session, KeyKind kind, Key key);
 
 /* After each of its packets. It ends the session if its trace has an outcome. */
@@ -108,7 +133,15 @@ void session_note_identity(Session *session, const Eap *eap);
 /* How a datagram came. */
 typedef enum { ARRIVAL_WHOLE, ARRIVAL_FIRST_FRAGMENT, ARRIVAL_REASSEMBLED, ARRIVAL_REORDERED } Arrival;
 
-void eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut);
+/* When a session ends: the first hop takes over what the later ones saw. */
+void hops_end(Session *session);
+
+/* What a table of recent packets says of one. */
+typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Duplicate;
+
+/* FALSE for a frame that the capture has shown before. */
+gboolean eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut, Duplicate duplicate,
+                            guint64 digest);
 void radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival);
 void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp);
 

@@ -1,0 +1,40 @@
+/* Mirrors and tunnels: what a wrapping holds, or that it cannot be opened. */
+#pragma once
+
+#include "wire/packet.h"
+
+/* Whose number says what comes next. */
+typedef enum { NUMBER_LINK_TYPE, NUMBER_ETHERTYPE, NUMBER_GRE_TYPE, NUMBER_IP_PROTOCOL, NUMBER_UDP_PORT } Numbering;
+
+typedef enum {
+    TUNNEL_ABSENT, /* the bytes are of another protocol */
+    TUNNEL_EMPTY,  /* a keep-alive or control message */
+    TUNNEL_UNOPENED,
+    TUNNEL_OPENED,
+} TunnelResult;
+
+typedef struct {
+    Numbering numbering;
+    guint number;
+    Cursor bytes;
+    guint32 network; /* the key, VNI, label or session that tells its links apart */
+
+    /* CAPWAP has fragments of its own. */
+    gboolean is_fragment;
+    gboolean more_fragments;
+    guint16 fragment_id;
+    guint offset;
+} TunnelContent;
+
+typedef struct {
+    Numbering numbering;
+    guint first, last;
+    const char *name;
+    TunnelResult (*open)(Cursor in, TunnelContent *content); /* a snap length may have cut `in` */
+} Tunnel;
+
+/* NULL where that number is no tunnel's. */
+const Tunnel *tunnel_find(Numbering numbering, guint number);
+
+/* By either port; WireGuard, which has no port of its own, by its form. */
+const Tunnel *tunnel_find_udp(const Segment *udp);
