@@ -83,8 +83,8 @@ def test_our_client_against_our_server_by_an_interface():
     ("-www", "--ca certs/server-ca.pem --server-name radius.test", None),
     ("-www", "--insecure --sig ML-DSA-87", "downgrade"),
     ("-www", "--insecure --payload 100000", "incomplete"),
-    ("-www -groups X25519", "--insecure", "tls-alert"),
-    ("-www -tls1_2", "--insecure", "tls-alert"),
+    ("-www -groups X25519", "--insecure", "hello-refused"),
+    ("-www -tls1_2", "--insecure", "hello-refused"),
     ("-www -num_tickets 0", "--insecure --session resumed", "not-resumed"),
     ("", "--insecure --timeout 200ms", "timeout")])
 def test_what_a_server_does_not_give_is_named(server, client, failure):
@@ -109,7 +109,8 @@ def answer_twice(listener, answer):
 
 
 @pytest.mark.parametrize("answer, failure", [
-    (b"HTTP/1.1 400 Bad Request\r\n\r\n", "not-tls"), (b"", "incomplete"), ("stall", "timeout"), ("shut", "refused")])
+    (b"HTTP/1.1 400 Bad Request\r\n\r\n", "not-tls"), (b"", "hello-refused"),
+    (b"\x16\3\3\0\x50\2", "flight-cut"), ("stall", "timeout"), ("shut", "refused")])
 def test_a_server_that_is_none_is_named(answer, failure):
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))

@@ -87,10 +87,9 @@ static void append_ending(Stream *stream, Form form, const Results *results, con
         append_document(g_string_append(stream->out, "\n "), results->findings, totals);
     if (form != FORM_TEXT)
         return;
-    if (totals->authentications > 0)
-        g_string_append_printf(stream->out, "\n%s of %s authentications completed, in %s frames.\n%s",
-                               units_grouped((gint64)totals->completed), units_grouped((gint64)totals->authentications),
-                               units_grouped((gint64)totals->capture.frames), results->summaries->len ? "\n" : "");
+    cell_printer_finish(stream->printer, &totals->capture, totals->completed, stream->out);
+    if (totals->authentications > 0 && results->summaries->len > 0)
+        g_string_append_c(stream->out, '\n');
     observation_forecasts_print(results, stream->out);
     tables_print_findings(results->findings, stream->out);
 }

@@ -50,7 +50,8 @@ Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts count
                          intern_printf("The access point dropped the server's answer: hostapd keeps %d RADIUS requests "
                                        "open, and forgets the oldest when more clients wait for the server.",
                                        CROWD_MOST_OPEN_REQUESTS),
-                         "Spread the clients over more access points, or shorten the backhaul and the server's queue."};
+                         "Spread the clients over more access points, or shorten the backhaul and the server's queue.",
+                         BY_PATH};
     /* The testbed's trace gets a frame when it arrives, and the model's when it is sent. */
     gboolean is_on_air = counts.waiting > 0 ||
                          (trace->started && place_is_on_air(trace->last_place) &&
@@ -59,6 +60,6 @@ Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts count
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("No progress for %s on a crowded channel: frames %s.", timeout,
                                        counts.lost > 0 ? "collided until they were given up" : "waited too long"),
-                         "Spread the clients over more access points, or raise --phy-rate or --timeout."};
+                         "Spread the clients over more access points, or raise --phy-rate or --timeout.", BY_PATH};
     return wifi_timeout(trace, timeout_ns, counts.lost);
 }

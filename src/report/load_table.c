@@ -24,7 +24,7 @@ static void add_row(Grid *grid, const Summary *summary)
     const char *bottleneck = json_string_value(json_object_get(account, "bottleneck"));
     if (summary->completed == 0)
         grid_add(grid, summary_suite(summary), name_offer(summary), done,
-                 summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run", NULL);
+                 summary->failure.id ? failure_label(&summary->failure) : "not run", NULL);
     else
         grid_add(grid, summary_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
                  text_ms(total->median), text_ms(total->p99), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),

@@ -14,6 +14,11 @@ static void put_text(ObservationFields *fields, const char *path, const char *te
     put(fields, path, text != NULL, (Datum){DATUM_TEXT, .text = text});
 }
 
+static void put_list(ObservationFields *fields, const char *path, const char *words)
+{
+    put(fields, path, words != NULL, (Datum){DATUM_LIST, .text = words});
+}
+
 static void put_own_text(ObservationFields *fields, const char *path, char *text)
 {
     g_ptr_array_add(fields->texts, text);
@@ -32,8 +37,8 @@ static void put_count(ObservationFields *fields, const char *path, gboolean is_k
 
 static const char *capture_point(const Authentication *seen)
 {
-    static const char *const points[] = {"eapol", "802.11", "radius", "tcp"}, *const both[] = {"eapol+radius",
-                                                                                               "802.11+radius"};
+    static const char *const points[] = {"eapol", "802.11", "radius", "tcp", "udp", "udp"};
+    static const char *const both[] = {"eapol+radius", "802.11+radius"};
     return seen->transport <= TRANSPORT_RADIO && seen->access_requests > 0 ? both[seen->transport]
                                                                            : points[seen->transport];
 }
@@ -69,8 +74,10 @@ static void describe_sample(ObservationFields *fields, const Observation *observ
                     {"ms.total.median", MEASURE_TOTAL_NS},
                     {"ms.total.mean", MEASURE_TOTAL_NS},
                     {"ms.total.p95", MEASURE_TOTAL_NS}};
+    static const char *const kinds[] = {"wifi", "wifi", "wifi", "tls", "dtls", "quic"};
     const Sample *sample = &observation->sample;
     const Negotiated *used = &sample->negotiated;
+    put_text(fields, "kind", kinds[observation->seen->transport]);
     put_text(fields, "sig", used->sig);
     put_text(fields, "kem", used->kem);
     put_text(fields, "method", observation->method);
@@ -98,6 +105,9 @@ static void describe_place(ObservationFields *fields, const Observation *observa
     put_text(fields, "capture_point", capture_point(seen));
     put_count(fields, "first_frame", TRUE, (gint64)seen->first_frame);
     put_count(fields, "last_frame", TRUE, (gint64)seen->last_frame);
+    put_text(fields, "file", seen->file);
+    put_count(fields, "frame_in_file", seen->file != NULL, (gint64)seen->frame_in_file);
+    put_count(fields, "hops", seen->hops > 0, seen->hops);
     put_figure(fields, "started_unix_ms", DATUM_NS, TRUE, seen->trace.started_ns);
     put_figure(fields, "duration_ms", DATUM_NS, TRUE, seen->trace.times_ns[MEASURE_TOTAL_NS]);
     put_figure(fields, "split_ms.client_side", DATUM_NS, TRUE, client_side_ns);
@@ -118,12 +128,13 @@ static void describe_packets(ObservationFields *fields, const Observation *obser
     const Trace *trace = &seen->trace;
     const TlsView *tls = &trace->tls;
     const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
-    gboolean is_sized =
-        seen->transport != TRANSPORT_TCP && observation->sample.measures[MEASURE_BYTES_UP] != UNMEASURED;
+    gboolean is_sized = seen->transport < TRANSPORT_TCP && observation->sample.measures[MEASURE_BYTES_UP] != UNMEASURED;
     gboolean has_radius = seen->access_requests > 0, is_whole = !trace->gaps;
-    put(fields, "offered.groups", observation->offered != NULL, (Datum){DATUM_LIST, .text = observation->offered});
-    put(fields, "offered.key_shares", observation->key_shares != NULL,
-        (Datum){DATUM_LIST, .text = observation->key_shares});
+    put_list(fields, "offered.groups", observation->offered.groups);
+    put_list(fields, "offered.key_shares", observation->offered.key_shares);
+    put_list(fields, "offered.versions", observation->offered.versions);
+    put_list(fields, "offered.ciphers", observation->offered.ciphers);
+    put_list(fields, "offered.signatures", observation->offered.signatures);
     put_figure(fields, "hello_retry", DATUM_SWITCH, tls->version || tls->hello_retry, tls->hello_retry);
     put_count(fields, "cipher_suite", tls->version, tls->cipher);
     put_count(fields, "client_hello.bytes", tls->client_hello_bytes > 0, tls->client_hello_bytes);

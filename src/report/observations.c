@@ -1,9 +1,11 @@
 #include "report/observations.h"
 
 #include "base/clock.h"
+#include "base/units.h"
 #include "report/csv.h"
 #include "report/document.h"
 #include "report/observation_fields.h"
+#include "report/offer_table.h"
 
 /* A cell's shape depends on its kind, and in JSON on whether its failure is null. */
 enum { SHAPE_TLS = 1, SHAPE_FAILED = 2, SHAPE_COUNT = 4 };
@@ -16,6 +18,7 @@ struct CellPrinter {
     Stencil *stencils[SHAPE_COUNT];
     json_t *columns; /* CSV's, as a flat object */
     char *header;
+    OfferTable *offers;
 };
 
 static void describe(CellPrinter *printer, const Observation *observation)
@@ -80,7 +83,8 @@ static void choose_columns(CellPrinter *printer)
 CellPrinter *cell_printer_new(Form form, gboolean shows_identities)
 {
     CellPrinter *printer = g_new(CellPrinter, 1);
-    *printer = (CellPrinter){form, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free)};
+    *printer = (CellPrinter){form, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free),
+                             .offers = offer_table_new()};
     describe(printer, &(Observation){&(Authentication){.trace = trace_new(PLACE_AP_AIR)}, sample_new()});
     if (form == FORM_CSV)
         choose_columns(printer);
@@ -99,6 +103,7 @@ void cell_printer_free(CellPrinter *printer)
     g_ptr_array_unref(printer->fields.texts);
     json_decref(printer->columns);
     g_free(printer->header);
+    offer_table_free(printer->offers);
     g_free(printer);
 }
 
@@ -140,6 +145,27 @@ static const char *or_dash(const char *text)
     return text ? text : "-";
 }
 
+static const char *name_method(const Observation *observation)
+{
+    static const char *const transports[] = {"(TCP)", "(DTLS)", "(QUIC)"};
+    Transport transport = observation->seen->transport;
+    return transport >= TRANSPORT_TCP ? transports[transport - TRANSPORT_TCP] : or_dash(observation->method);
+}
+
+/* With --identities: whose authentication it is, and what that client offered. */
+static void print_client(const ObservationFields *fields, const Offered *offered, GString *out)
+{
+    if (fields->count == 0)
+        return;
+    for (guint i = 0; i < fields->count; i++)
+        g_string_append_printf(out, "%s%s", i == 0 ? "         " : " ", or_dash(fields->data[i].text));
+    if (offered->versions)
+        g_string_append_printf(out, "\n         TLS %s; PQ group %s; PQ signature %s", offered->versions,
+                               offered->pq_group ? offered->pq_group : "none",
+                               offered->pq_signature ? offered->pq_signature : "none");
+    g_string_append_c(out, '\n');
+}
+
 static void print_line(const CellPrinter *printer, const Observation *observation, GString *out)
 {
     const Sample *sample = &observation->sample;
@@ -150,34 +176,50 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
     char line[256];
     int used =
         g_snprintf(line, sizeof line, LINE_START, figure(texts[0], (gint64)observation->seen->first_frame, FALSE),
-                   observation->seen->transport == TRANSPORT_TCP ? "(TCP)" : or_dash(observation->method),
-                   or_dash(sample->negotiated.tls), or_dash(sample->negotiated.kem),
+                   name_method(observation), or_dash(sample->negotiated.tls), or_dash(sample->negotiated.kem),
                    figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
                    figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
     used = MIN(used, (int)sizeof line - 1);
     if (sample->failure.id)
-        g_snprintf(line + used, sizeof line - (gsize)used, "FAILS: %s\n", sample->failure.id);
+        g_snprintf(line + used, sizeof line - (gsize)used, "%s\n", failure_label(&sample->failure));
     else
         g_snprintf(line + used, sizeof line - (gsize)used, LINE_END, figure(texts[3], measures[MEASURE_TOTAL_NS], TRUE),
                    figure(texts[4], client_side_ns, TRUE), figure(texts[5], server_side_ns, TRUE),
                    sample->negotiated.resumed == TRUE ? "resumed" : "ok");
     g_string_append(out, line);
-    const ObservationFields *fields = &printer->fields;
-    for (guint i = 0; i < fields->count; i++)
-        g_string_append_printf(out, "%s%s%s", i == 0 ? "         " : " ", or_dash(fields->data[i].text),
-                               i + 1 == fields->count ? "\n" : "");
+    print_client(&printer->fields, &observation->offered, out);
 }
 
 void cell_printer_add(CellPrinter *printer, const Observation *observation, GString *out)
 {
-    guint shape = (observation->seen->transport == TRANSPORT_TCP ? SHAPE_TLS : 0) |
+    guint shape = (observation->seen->transport >= TRANSPORT_TCP ? SHAPE_TLS : 0) |
                   (observation->sample.failure.id ? SHAPE_FAILED : 0);
     begin_cell(printer, out);
     describe(printer, observation);
-    if (printer->form == FORM_TEXT)
-        print_line(printer, observation, out);
-    else
+    if (printer->form != FORM_TEXT) {
         stencil_fill(printer->stencils[shape], printer->fields.data, out);
+        return;
+    }
+    print_line(printer, observation, out);
+    offer_table_add(printer->offers, observation);
+}
+
+void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guint64 completed, GString *out)
+{
+    if (printer->printed == 0 && totals->unopened_frames == 0)
+        return;
+    const char *frames = intern_printf("%s frames%s", units_grouped((gint64)totals->frames),
+                                       totals->files > 1 ? intern_printf(" of %u files", totals->files) : "");
+    const char *unopened = units_grouped((gint64)totals->unopened_frames), *wrappings = capture_list_unopened(totals);
+    offer_table_print(printer->offers, out);
+    if (printer->printed == 0)
+        g_string_append_printf(out, "No authentication could be read: %s of %s could not be opened (%s).\n", unopened,
+                               frames, wrappings);
+    else
+        g_string_append_printf(out, "\n%s of %s authentications completed, in %s%s.\n",
+                               units_grouped((gint64)completed), units_grouped((gint64)printer->printed), frames,
+                               wrappings ? intern_printf("; %s frames could not be opened (%s)", unopened, wrappings)
+                                         : "");
 }
 
 void cell_printer_add_summary(CellPrinter *printer, const Summary *summary, GString *out)

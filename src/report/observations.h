@@ -16,3 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellPrinter, cell_printer_free)
  */
 void cell_printer_add(CellPrinter *printer, const Observation *observation, GString *out);
 void cell_printer_add_summary(CellPrinter *printer, const Summary *summary, GString *out);
+
+/* For text, after the last cell: what the clients offered, and the headline. */
+void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guint64 completed, GString *out);

@@ -37,8 +37,7 @@ void radio_table_print(const GPtrArray *summaries, GString *out)
         const char *done = intern_printf("%u/%u", summary->completed, summary->attempts),
                    *band = radio_table_band(summary);
         if (summary->completed == 0)
-            grid_add(grid, cell, "-", done,
-                     summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run", NULL);
+            grid_add(grid, cell, "-", done, summary->failure.id ? failure_label(&summary->failure) : "not run", NULL);
         else
             grid_add(grid, cell, summary->negotiated.sig ? summary->negotiated.sig : "-", done,
                      median(summary, MEASURE_ROUND_TRIPS), median(summary, MEASURE_ASSOCIATION_NS),

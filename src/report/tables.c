@@ -29,8 +29,7 @@ static void add_handshake(Grid *grid, const Summary *summary)
     const char *suite = summary_suite(summary);
     const char *done = intern_printf("%u/%u", summary->completed, summary->attempts);
     if (summary->completed == 0) {
-        grid_add(grid, suite, done, summary->failure.id ? intern_printf("FAILS: %s", summary->failure.id) : "not run",
-                 NULL);
+        grid_add(grid, suite, done, summary->failure.id ? failure_label(&summary->failure) : "not run", NULL);
         return;
     }
     double ratio = summary_over_baseline(summary);

@@ -172,16 +172,35 @@ Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean res
     if (g_strcmp0(used->tls, "1.3") != 0)
         return (Failure){FAILURE_DOWNGRADE,
                          intern_printf("TLS %s was used, not 1.3.", used->tls ? used->tls : "of no known version"),
-                         "Before 1.3 there is no post-quantum key exchange. Allow TLS 1.3 on both sides."};
+                         "Before 1.3 there is no post-quantum key exchange. Allow TLS 1.3 on both sides.", BY_SERVER};
     if (g_strcmp0(used->kem, group) != 0)
-        return (Failure){FAILURE_DOWNGRADE,
-                         intern_printf("The key exchange was %s, not %s.", used->kem ? used->kem : "none", group),
-                         "Check Groups in both OpenSSL configurations; FreeRADIUS also needs ecdh_curve = \"\"."};
+        return (Failure){
+            FAILURE_DOWNGRADE, intern_printf("The key exchange was %s, not %s.", used->kem ? used->kem : "none", group),
+            "Check Groups in both OpenSSL configurations; FreeRADIUS also needs ecdh_curve = \"\".", BY_SERVER};
     if (resumed && used->resumed != TRUE)
         return (Failure){FAILURE_NOT_RESUMED, "The session was not resumed: this was a full handshake.",
-                         "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime."};
+                         "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime.",
+                         BY_SERVER};
     if (!resumed && used->resumed == TRUE)
         return (Failure){FAILURE_DOWNGRADE, "The session was resumed, so no certificate was checked.",
                          "Set fast_reauth=0 in the supplicant.", BY_CLIENT};
     return (Failure){0};
+}
+
+static gboolean offers_group(const TlsView *tls, guint16 group)
+{
+    for (guint i = 0; i < tls->supported_groups.count; i++)
+        if (tls->supported_groups.codes[i] == group)
+            return TRUE;
+    return FALSE;
+}
+
+Failure diagnosis_verify_offer(const TlsView *tls, guint16 group, Failure failure)
+{
+    /* A client that offers no ticket may have got none. */
+    if (g_strcmp0(failure.id, FAILURE_NOT_RESUMED) == 0 && !tls->resumption_offered)
+        failure.by = BY_UNKNOWN;
+    else if (failure.id && (!tls_offers_version(&tls->offer, TLS_1_3) || !offers_group(tls, group)))
+        failure.by = tls->client_hello_bytes > 0 ? BY_CLIENT : BY_UNKNOWN;
+    return failure;
 }

@@ -48,3 +48,7 @@ Failure diagnosis_malformed(const Trace *trace);
 
 /* For a trace that succeeded: whether it used what was asked for. An empty failure if so. */
 Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean resumed);
+
+/* diagnosis_verify takes the server for the side that chose. Where the client is not pqtoll's own, this corrects its
+ * failure for what the client did not offer. */
+Failure diagnosis_verify_offer(const TlsView *tls, guint16 group, Failure failure);

@@ -108,8 +108,7 @@ static void describe_offer(const TlsView *tls, gint alert, GString *message)
         return;
     if (highest < TLS_1_3)
         g_string_append_printf(
-            message, " The client offers %s %s at most%s.", highest == SSL_3_0 ? "SSL" : "TLS",
-            highest == SSL_3_0 ? "3.0" : tls_version_name(highest),
+            message, " The client offers %s%s at most%s.", highest == SSL_3_0 ? "" : "TLS ", tls_version_name(highest),
             highest == TLS_1_2 && alert != TLS_PROTOCOL_VERSION ? ", and so no post-quantum group or signature" : "");
     else if (!tls_offers_version(&tls->offer, TLS_1_2) && !tls->hello_retry)
         g_string_append(message, " The client does not offer TLS 1.2.");

@@ -231,14 +231,18 @@ static void note_exchange(Trace *trace, const Radius *radius)
     }
 }
 
+/* Of a cut packet, the start of its EAP packet tells how much EAP it holds. */
 static void note_extra_bytes(TraceSide *side, const Radius *radius)
 {
-    Cursor attributes = radius->attributes, value;
+    Cursor attributes = radius->attributes, value = {0};
     guint8 type = 0;
-    guint bytes = radius->length;
-    while (radius_next_attribute(&attributes, &type, &value))
-        bytes -= type == RADIUS_EAP_MESSAGE ? 2 + (guint)value.size : 0;
-    side->radius_extra_bytes = MAX(side->radius_extra_bytes, bytes);
+    Eap eap;
+    while (type != RADIUS_EAP_MESSAGE && attributes.size > 0)
+        radius_next_attribute(&attributes, &type, &value);
+    if (type != RADIUS_EAP_MESSAGE || !eap_read_start(value, &eap))
+        return;
+    guint bytes = eap.length + 2 * ((eap.length + RADIUS_MOST_VALUE_BYTES - 1U) / RADIUS_MOST_VALUE_BYTES);
+    side->radius_extra_bytes = MAX(side->radius_extra_bytes, radius->length - MIN(bytes, radius->length));
 }
 
 static void add_radius(Trace *trace, const Event *event)
@@ -251,7 +255,7 @@ static void add_radius(Trace *trace, const Event *event)
     gboolean is_verdict = radius.code == RADIUS_ACCEPT || radius.code == RADIUS_REJECT;
     if (event->place == PLACE_AP_BACKHAUL)
         note_exchange(trace, &radius);
-    if (!event->cut && !is_verdict)
+    if (!is_verdict)
         note_extra_bytes(side, &radius);
     if (event->place == trace->vantage) {
         g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius.length);

@@ -384,8 +384,11 @@ gboolean tls_starts_handshake(Cursor bytes)
 
 const char *tls_version_name(guint16 version)
 {
-    if (version > 0x0300 && version <= TLS_1_3)
-        return intern_printf("1.%d", version - 0x0301);
+    static const char *const names[] = {"1.0", "1.1", "1.2", "1.3"};
+    if (version == SSL_3_0)
+        return g_intern_static_string("SSLv3");
+    if (version > SSL_3_0 && version <= TLS_1_3)
+        return g_intern_static_string(names[version - TLS_1_0]);
     return intern_printf("0x%04x", version);
 }
 

@@ -22,6 +22,7 @@ const COLUMNS = [
   { name: "mJ", value: ({ cell }) => cell.energy_mj?.per_completed,
     text: ({ cell }) => figure(cell.energy_mj.per_completed) + (cell.energy_mj.basis === cell.basis ? "" : ` (${cell.energy_mj.basis})`) },
   { name: "Failure", value: ({ cell }) => cell.failure?.id, style: "bad" },
+  { name: "Failed by", value: ({ cell }) => cell.failure?.by },
 ];
 
 /** @param {Column} column @param {Entry} entry */

@@ -1,6 +1,6 @@
 /* Why a captured authentication failed. A capture does not name its programs, so each known one is tried in turn. */
 #include "assess/analysis/parts.h"
-#include "base/units.h"
+#include "base/clock.h"
 #include "trace/diagnosis.h"
 
 Suspects suspects_new(const Table *limits)
@@ -97,14 +97,45 @@ static const Failure *infer_limit(Suspects *suspects, const Authentication *seen
     return NULL;
 }
 
-static const char *silent_party(const Authentication *seen)
+typedef struct {
+    const char *name;
+    FailedBy by;
+} Party;
+
+/* Whose packet was due, as seen from the capture point. */
+static Party silent_party(const Authentication *seen)
 {
     const Trace *trace = &seen->trace;
-    if (trace->last_direction == DIRECTION_UP)
-        return seen->transport == TRANSPORT_TCP || trace->last_place == PLACE_AP_BACKHAUL
-                   ? "the server"
-                   : "the access point or the server";
-    return trace->last_place == PLACE_AP_BACKHAUL && trace->vantage == PLACE_AP_AIR ? "the access point" : "the client";
+    if (seen->transport >= TRANSPORT_TCP)
+        return trace->last_direction == DIRECTION_UP ? (Party){"the server", BY_SERVER}
+                                                     : (Party){"the client", BY_CLIENT};
+    if (seen->access_requests > 0 && !trace->radius_replied)
+        return (Party){"the server", BY_SERVER};
+    if (trace->last_turn == DIRECTION_UP)
+        return seen->access_requests > 0 ? (Party){"the access point", BY_PATH}
+                                         : (Party){"the access point or the server", BY_UNKNOWN};
+    return trace->vantage == PLACE_AP_AIR ? (Party){"the client", BY_CLIENT}
+                                          : (Party){"the client or the access point", BY_UNKNOWN};
+}
+
+/* An access point repeats a request only while it has no reply that it can use. */
+static Failure explain_repeats(const Authentication *seen)
+{
+    const Trace *trace = &seen->trace;
+    Party silent = silent_party(seen);
+    if (trace->radius_repeats > 0 && trace->radius_replied)
+        return (Failure){FAILURE_TIMEOUT,
+                         "The server answered, but the access point sent its request again: the reply did not reach "
+                         "it, or it discarded the reply.",
+                         "Check the route and firewalls back to the access point, and the shared secret.", BY_PATH};
+    if (silent.by == BY_SERVER && trace->tls.client_hello && !trace->tls.version && trace->radius_repeats > 0)
+        return (Failure){FAILURE_TIMEOUT,
+                         "The ClientHello was sent again, but the server did not answer, or its first large reply was "
+                         "lost on the path.",
+                         "Capture at the server: if it replies, lower its fragment size or let IP fragments through."};
+    return (Failure){FAILURE_TIMEOUT,
+                     intern_printf("The last packet was sent again, but %s did not answer.", silent.name),
+                     "See whether the packet arrives, and what the receiver's log says.", silent.by};
 }
 
 static Failure explain_stall(const Authentication *seen)
@@ -119,53 +150,99 @@ static Failure explain_stall(const Authentication *seen)
         [ENDING_CAP] = "pqtoll gave it up, since too many sessions were open",
     };
     const Trace *trace = &seen->trace;
-    if (trace->unanswered_repeats > 0 && seen->transport != TRANSPORT_TCP && seen->ending != ENDING_CAP &&
-        seen->ending != ENDING_KEYS)
-        return (Failure){FAILURE_TIMEOUT,
-                         intern_printf("The last packet was sent again, but %s did not answer.", silent_party(seen)),
-                         "See whether the packet arrives, and what the receiver's log says."};
-    return (Failure){
-        FAILURE_INCOMPLETE,
-        intern_printf("No verdict was seen: it was the turn of %s when %s.", silent_party(seen), endings[seen->ending]),
-        "Capture for longer, and on both sides of the access point; the silent side's log may say why."};
+    if ((trace->unanswered_repeats > 0 || trace->radius_repeats > 0) && seen->transport < TRANSPORT_TCP &&
+        seen->ending != ENDING_CAP && seen->ending != ENDING_KEYS)
+        return explain_repeats(seen);
+    return (Failure){FAILURE_INCOMPLETE,
+                     intern_printf("No verdict was seen: it was the turn of %s when %s.", silent_party(seen).name,
+                                   endings[seen->ending]),
+                     "Capture for longer, and on both sides of the access point; the silent side's log may say why."};
 }
 
-static Failure explain_lost_fragment(const Authentication *seen)
+static Failure explain_one_direction(const Authentication *seen)
 {
-    return (Failure){
-        FAILURE_PACKET_TOO_LARGE,
-        intern_printf("A lost IP fragment: of an %s of %s bytes only the first fragment came, and no answer.",
-                      seen->lost_direction == DIRECTION_UP ? "Access-Request" : "Access-Challenge",
-                      units_grouped(seen->lost_bytes)),
-        "Let IP fragments through, lower the EAP fragment size, or use RadSec. A capture filter on the port "
-        "also hides later fragments: filter on the host."};
+    if (seen->transport < TRANSPORT_TCP && seen->trace.rejected)
+        return (Failure){FAILURE_REJECTED, "The server rejected the client. The capture holds one direction only.",
+                         "The server's log says why.", BY_SERVER};
+    return (Failure){FAILURE_INCOMPLETE, "The capture holds one direction only, so how it ended is not known.",
+                     "Capture both directions."};
 }
 
-static Failure explain_stream(Authentication *seen)
+/* A flight that stands still for seconds has stopped; one that the capture's end interrupts has not. */
+static Failure explain_open_connection(const Authentication *seen)
 {
     const Trace *trace = &seen->trace;
-    if (trace->outcome == OUTCOME_SUCCESS || (trace->outcome == OUTCOME_OPEN && trace_stream_finished(trace)))
+    FailedBy closer = diagnosis_sender(trace->close_direction);
+    TraceCut cut = trace_find_cut(trace, trace->speaker);
+    if (cut != CUT_NONE && seen->ended_ns - trace->progress_ns > 3 * NS_PER_S && seen->ending != ENDING_CAP) {
+        Failure failure = diagnosis_describe_cut(trace, trace->speaker, cut);
+        return (Failure){failure.id,
+                         intern_printf("%s That side sent no more, or the path lost the rest.", failure.message),
+                         "Capture at that side. If it sends the rest, check the MTU and the firewalls on the path."};
+    }
+    if (!trace->closed)
+        return explain_stall(seen);
+    return (Failure){FAILURE_INCOMPLETE,
+                     intern_printf(trace->reset
+                                       ? "A reset from the %s's side ended the handshake, without an alert."
+                                       : "The %s closed the connection during the handshake, without an alert.",
+                                   failed_by_names[closer]),
+                     "That side's log may say why.", trace->reset ? BY_UNKNOWN : closer};
+}
+
+static Failure explain_stream(const Authentication *seen)
+{
+    const Trace *trace = &seen->trace;
+    if (trace->outcome == OUTCOME_OPEN && trace_stream_finished(trace))
         return (Failure){0};
     if (trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
         return (Failure){FAILURE_INCOMPLETE,
                          "The capture lacks bytes that are needed to follow the handshake to its end.",
                          "Capture whole frames: tcpdump -s 0."};
-    return diagnosis_explain(trace, &(Parties){0}, NULL, explain_stall(seen));
+    Failure failure = diagnosis_explain(trace, &(Parties){0}, NULL, (Failure){0});
+    return failure.id ? failure : explain_open_connection(seen);
 }
 
-Failure analyze_cause(Suspects *suspects, Authentication *seen)
+/* DTLS and QUIC, whose flights cannot be followed to their ends. */
+static Failure explain_datagrams(const Authentication *seen)
 {
-    Trace *trace = &seen->trace;
-    if (seen->transport == TRANSPORT_TCP)
-        return explain_stream(seen);
+    const Trace *trace = &seen->trace;
+    Failure failure = trace->tls.alert ? diagnosis_refused_hello(trace) : (Failure){0};
+    if (trace->tls.alert)
+        return failure.id ? failure : diagnosis_alert(trace);
+    if (!trace->closed)
+        return (Failure){FAILURE_INCOMPLETE,
+                         "No verdict was seen: the rest of the handshake is encrypted, or was not captured.",
+                         "Capture for longer, in both directions."};
+    FailedBy by = diagnosis_sender(trace->close_direction);
+    if (by == BY_SERVER && !trace->tls.version)
+        return (Failure){FAILURE_HELLO_REFUSED,
+                         "In answer to the ClientHello the server closed the connection, or refused its QUIC version.",
+                         "The server's log says why.", by};
+    return (Failure){FAILURE_INCOMPLETE,
+                     intern_printf("The %s closed the connection during the handshake.", failed_by_names[by]),
+                     "That side's log may say why.", by};
+}
+
+Failure analyze_cause(Suspects *suspects, const Authentication *seen)
+{
+    const Trace *trace = &seen->trace;
     if (trace->outcome == OUTCOME_SUCCESS)
         return (Failure){0};
+    if (trace->gaps & GAP_DIRECTION)
+        return explain_one_direction(seen);
+    if (seen->transport >= TRANSPORT_TCP)
+        return seen->transport == TRANSPORT_TCP ? explain_stream(seen) : explain_datagrams(seen);
     if (seen->ending == ENDING_CAP || seen->ending == ENDING_KEYS)
         return explain_stall(seen);
-    if (seen->lost_bytes > 0)
-        return explain_lost_fragment(seen);
-    const Failure *limit = infer_limit(suspects, seen);
+    const Failure *limit = seen->lost_bytes > 0 ? NULL : infer_limit(suspects, seen);
     if (limit)
         return *limit;
+    Failure lost = trace->rejected ? (Failure){0} : fragments_explain(seen);
+    if (lost.id)
+        return lost;
+    /* The access point's own EAP-Failure only ends its wait for the server. */
+    if (trace->late_failure && !trace->rejected && trace->radius_repeats > 0)
+        return explain_repeats(seen);
     return diagnosis_explain(trace, &(Parties){0}, NULL, explain_stall(seen));
 }

@@ -13,6 +13,7 @@ typedef struct {
     GArray *tallies;
     const Observation *observation;
     const char *message; /* where set, cases with another are of another kind */
+    FailedBy by;
 } Counter;
 
 /* Counts the case. For the first of its kind, gives the finding to fill in. */
@@ -20,13 +21,14 @@ static Finding *count(Counter counter, const char *id, Severity severity, const 
 {
     for (guint i = 0; i < counter.tallies->len; i++) {
         Occurrence *tally = &g_array_index(counter.tallies, Occurrence, i);
-        gboolean is_alike = tally->first.fix == fix && (!counter.message || tally->first.message == counter.message);
+        gboolean is_alike = tally->first.fix == fix && tally->by == counter.by &&
+                            (!counter.message || tally->first.message == counter.message);
         if (g_str_equal(tally->first.id, id) && (is_alike || counter.tallies->len >= MOST_KINDS)) {
             tally->count++;
             return NULL;
         }
     }
-    Occurrence tally = {{id, severity, .fix = fix}, counter.observation->seen->first_frame, 1};
+    Occurrence tally = {{id, severity, .fix = fix}, counter.observation->seen->first_frame, 1, counter.by};
     g_array_append_val(counter.tallies, tally);
     return &g_array_index(counter.tallies, Occurrence, counter.tallies->len - 1).first;
 }
@@ -39,20 +41,52 @@ static Finding *count(Counter counter, const char *id, Severity severity, const 
             first->message = intern_printf(__VA_ARGS__);                                                               \
     } while (0)
 
+/* A list of groups with ML-KEM stops the daemons on OpenSSL 3.0, so the advice leaves the groups to the library. */
+#define ALLOW_HYBRID                                                                                                   \
+    "FreeRADIUS needs tls_max_version = \"1.3\" and ecdh_curve = \"\", which are safe on any OpenSSL 3. OpenSSL has "  \
+    "X25519MLKEM768 from version 3.5, among its default groups."
+
+static gboolean offers_only_key_transport(const TlsOffer *offer)
+{
+    enum { RENEGOTIATION_SUITE = 0x00ff, FALLBACK_SUITE = 0x5600 };
+    for (guint i = 0; i < offer->cipher_count; i++)
+        if (!tls_cipher_transports_key(offer->ciphers[i]) && offer->ciphers[i] != RENEGOTIATION_SUITE &&
+            offer->ciphers[i] != FALLBACK_SUITE)
+            return FALSE;
+    return offer->cipher_count > 0 && !offer->is_longer;
+}
+
+static void note_old_tls(Counter counter)
+{
+    const TlsView *tls = &counter.observation->seen->trace.tls;
+    if (tls->version && tls_cipher_transports_key(tls->cipher))
+        NOTE(counter, "rsa-key-transport", SEVERITY_HIGH,
+             offers_only_key_transport(&tls->offer)
+                 ? "These clients offer nothing else, so update them first. Then add :!kRSA to the server's cipher "
+                   "list, which locks out any that remain."
+                 : "Add :!kRSA to the server's cipher list, as in FreeRADIUS's cipher_list = \"DEFAULT:!kRSA\". That "
+                   "locks out clients that offer nothing else.",
+             "The cipher suite 0x%04x uses RSA key transport. Whoever breaks or steals the server's key once can "
+             "decrypt every recorded session that used it.",
+             tls->cipher);
+    if (tls->legacy_renegotiation)
+        NOTE(counter, "no-secure-renegotiation", SEVERITY_HIGH, "Update the server's TLS library.", "%s",
+             "The ServerHello lacks the renegotiation_info extension (RFC 5746). Below TLS 1.3, clients on OpenSSL 3 "
+             "refuse such a server.");
+}
+
 static void note_key_exchange(Counter counter)
 {
     const Observation *observation = counter.observation;
     const TlsView *tls = &observation->seen->trace.tls;
     const Negotiated *used = &observation->sample.negotiated;
-    if (observation->is_classical && observation->pq_offer)
-        NOTE(counter, FAILURE_DOWNGRADE, SEVERITY_HIGH,
-             "Allow TLS 1.3 and the group on the server; FreeRADIUS needs tls_max_version = \"1.3\" and ecdh_curve = "
-             "\"\".",
-             "The client offered %s, but the server selected %s in TLS %s%s.", observation->pq_offer,
+    if (observation->is_classical && observation->offered.pq_group)
+        NOTE(counter, FAILURE_DOWNGRADE, SEVERITY_HIGH, "Allow TLS 1.3 and the group on the server. " ALLOW_HYBRID,
+             "The client offered %s, but the server selected %s in TLS %s%s.", observation->offered.pq_group,
              used->kem ? used->kem : "a classical key exchange", used->tls,
              tls->hello_retry ? ", after a HelloRetryRequest" : "");
     else if (observation->is_classical)
-        NOTE(counter, "classical-key-exchange", SEVERITY_MEDIUM, "Enable TLS 1.3 and X25519MLKEM768 on both sides.",
+        NOTE(counter, "classical-key-exchange", SEVERITY_MEDIUM, "Allow TLS 1.3 on both sides. " ALLOW_HYBRID,
              "TLS %s with %s: a recording of it can be decrypted by a future quantum computer.", used->tls,
              used->kem ? used->kem : "a classical key exchange");
 }
@@ -64,16 +98,15 @@ static void note_sizes(Counter counter)
     const Authentication *seen = counter.observation->seen;
     const TraceSide *up = &seen->trace.sides[DIRECTION_UP], *down = &seen->trace.sides[DIRECTION_DOWN];
     guint largest = MAX(up->largest_radius_bytes, down->largest_radius_bytes);
-    guint room = ETHERNET_MTU - UDP_HEADER_BYTES - (seen->ip_version == 6 ? IPV6_HEADER_BYTES : IPV4_HEADER_BYTES);
+    guint room = fragments_room(seen);
     if (seen->fragmented > 0 || largest > room)
-        NOTE(counter, "ip-fragmentation", SEVERITY_MEDIUM,
-             "Lower the EAP fragment size on the side that sends it, or use RadSec.",
-             "An %s of %s bytes %s; an MTU of 1,500 has room for %s. Some clouds and firewalls drop IP fragments.",
+        NOTE(counter, "ip-fragmentation", SEVERITY_MEDIUM, fragments_fix,
+             "An %s of %s bytes %s; %s has room for %s. Some clouds and firewalls drop IP fragments.",
              largest == up->largest_radius_bytes ? "Access-Request" : "Access-Challenge", units_grouped(largest),
              seen->reordered    ? "was reassembled from IP fragments that came out of order"
              : seen->fragmented ? "came as IP fragments"
                                 : "came whole here",
-             units_grouped(room));
+             room < fragments_ethernet_room(seen) ? "the path" : "an MTU of 1,500", units_grouped(room));
     if (seen->framed_mtu > 0 && up->largest_eap_bytes > seen->framed_mtu + USUAL_EXCESS_BYTES)
         NOTE(counter, "framed-mtu", SEVERITY_LOW,
              "To shrink the client's packets, set fragment_size in its supplicant.",
@@ -81,7 +114,7 @@ static void note_sizes(Counter counter)
              "nothing of the RADIUS path's MTU.",
              units_grouped(seen->framed_mtu), units_grouped(down->largest_eap_bytes),
              units_grouped(up->largest_eap_bytes));
-    if (seen->trace.hello_fragments > 1 && !seen->trace.gaps)
+    if (seen->transport < TRANSPORT_TCP && seen->trace.hello_fragments > 1 && !seen->trace.gaps)
         NOTE(counter, "hello-fragmented", SEVERITY_INFO,
              "Nothing need be done where large Access-Requests get through.",
              "A ClientHello of %s bytes took %u EAP fragments; each after the first costs one more round trip.",
@@ -91,7 +124,11 @@ static void note_sizes(Counter counter)
 static void note_gaps(Counter counter)
 {
     TraceGap gaps = counter.observation->seen->trace.gaps;
-    if (gaps & GAP_MIXED)
+    if (gaps & GAP_DIRECTION)
+        NOTE(counter, "capture-gaps", SEVERITY_LOW,
+             "Mirror both directions of the port, and filter with \"host\", not \"src\" or \"dst\".", "%s",
+             "The capture holds one direction only, so what the other side sent is not known.");
+    else if (gaps & GAP_MIXED)
         NOTE(
             counter, "capture-gaps", SEVERITY_LOW, WHOLE_FRAMES, "%s",
             "The packets were cut before the attributes that tell clients apart, so these cells may mix several. Their "
@@ -126,8 +163,9 @@ void analyze_tally(GArray *tallies, const Suspects *suspects, const Observation 
     Counter counter = {tallies, observation};
     const Failure *failure = &observation->sample.failure;
     /* The others' messages differ only in their numbers. */
-    gboolean has_one_cause = failure_is_limit(failure) || g_strcmp0(failure->id, FAILURE_REJECTED) == 0;
-    Counter by_cause = {tallies, observation, has_one_cause ? NULL : failure->message};
+    gboolean has_one_cause = failure_is_limit(failure) || g_strcmp0(failure->id, FAILURE_REJECTED) == 0 ||
+                             g_strcmp0(failure->id, FAILURE_FLIGHT_CUT) == 0;
+    Counter by_cause = {tallies, observation, has_one_cause ? NULL : failure->message, failure->by};
     if (observation->seen->ending == ENDING_CAP)
         NOTE(counter, "too-many-sessions", SEVERITY_MEDIUM, "Split the capture by access point or by client.",
              "More than %s sessions, or %d MiB of their unfinished hellos and segments, were open at once. The longest "
@@ -139,6 +177,7 @@ void analyze_tally(GArray *tallies, const Suspects *suspects, const Observation 
     else
         note_success(counter, suspects);
     note_key_exchange(counter);
+    note_old_tls(counter);
     note_sizes(counter);
     note_gaps(counter);
 }
@@ -157,19 +196,15 @@ static void report_file(const CaptureTotals *totals, GArray *findings)
 {
     if (totals->damage)
         add(findings, "capture-cut-off", SEVERITY_LOW,
-            intern_printf("It could be read only up to frame %s: %s. What came after is not known.",
-                          grouped(totals->frames), totals->damage),
+            totals->files > 1 ? intern_printf("Not all could be read: %s.", totals->damage)
+                              : intern_printf("It could be read only up to frame %s: %s. What came after is not known.",
+                                              grouped(totals->frames), totals->damage),
             "Stop the capturing program before copying the file.");
     if (totals->cut_frames > 0)
         add(findings, "snap-length", SEVERITY_LOW,
             intern_printf("A snap length of %s bytes cut %s of %s frames.", grouped(totals->snap_bytes),
                           grouped(totals->cut_frames), grouped(totals->frames)),
             WHOLE_FRAMES);
-    if (totals->unknown_frames > 0)
-        add(findings, "unknown-link", SEVERITY_LOW,
-            intern_printf("%s frames were skipped: pqtoll cannot read link type %u.", grouped(totals->unknown_frames),
-                          totals->unknown_link_type),
-            "Capture as Ethernet, Linux cooked, raw IP or radiotap.");
     if (totals->incomplete_datagrams > 0)
         add(findings, "incomplete-datagrams", SEVERITY_LOW,
             intern_printf("Datagrams that lack an IP fragment: %s. The network or the capture lost it.",
@@ -187,14 +222,22 @@ static void report_traffic(const AnalysisTotals *analysis, GArray *findings)
                 "then forge an Access-Accept (BlastRADIUS, CVE-2024-3596), without any quantum computer.",
                 grouped(totals->unauthenticated[DIRECTION_UP]), grouped(totals->access_requests),
                 grouped(totals->unauthenticated[DIRECTION_DOWN])),
-            "Update clients and server, and set require_message_authenticator = yes; or use RadSec.");
+            "Update the access points and the server (FreeRADIUS to 3.0.27 or 3.2.5 at least). Then set "
+            "require_message_authenticator = yes in each client section, which locks out those that do not send it; "
+            "older versions ignore it elsewhere. Or use RadSec.");
     if (totals->keyed_without_eap > 0)
         add(findings, "keys-without-eap", SEVERITY_INFO,
             intern_printf("4-way handshakes with no EAP before them: %s. They used a cached PMK (PMKSA) or a "
                           "passphrase, or renewed keys.",
                           grouped(totals->keyed_without_eap)),
             "Nothing: they take no round trip to the server, and have no cell.");
-    if (analysis->authentications == 0)
+    if (totals->unopened_frames > 0)
+        add(findings, "unopened-frames", analysis->authentications > 0 ? SEVERITY_LOW : SEVERITY_MEDIUM,
+            intern_printf("%s of %s frames could not be opened, and may hold authentications: %s.",
+                          grouped(totals->unopened_frames), grouped(totals->frames), capture_list_unopened(totals)),
+            "Capture where the traffic is not wrapped or encrypted: at the RADIUS server, or on the wired side of the "
+            "controller or tunnel end.");
+    else if (analysis->authentications == 0)
         add(findings, "no-authentication", SEVERITY_INFO,
             intern_printf("Its %s frames hold no authentication by EAP or TLS.%s%s", grouped(totals->frames),
                           totals->requests_without_eap ? intern_printf(" Access-Requests without EAP: %s.",
@@ -206,11 +249,12 @@ static void report_traffic(const AnalysisTotals *analysis, GArray *findings)
             "Capture while a client connects, on the access point's port or at the RADIUS server.");
 }
 
-void analyze_report(const GArray *tallies, const AnalysisTotals *totals, GArray *findings)
+void analyze_report(const GArray *tallies, const FragmentAdvice *advice, const AnalysisTotals *totals, GArray *findings)
 {
     for (guint i = 0; i < tallies->len; i++) {
         const Occurrence *tally = &g_array_index(tallies, Occurrence, i);
         Finding finding = tally->first;
+        finding.fix = fragment_advice_word(advice, finding.fix);
         finding.subject =
             intern_printf("%s of %s authentications, %sat frame %" G_GUINT64_FORMAT, grouped(tally->count),
                           grouped(totals->authentications), tally->count > 1 ? "as " : "", tally->frame);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "assess/analysis/analysis.h"
+#include "assess/analysis/fragments.h"
+#include "assess/analysis/offers.h"
 #include "assess/analysis/profile.h"
 
 /* Every row of the limits table, each as the only party that has limits. */
@@ -14,7 +16,7 @@ Suspects suspects_new(const Table *limits);
 void suspects_clear(Suspects *suspects);
 
 /* Empty where the authentication succeeded. */
-Failure analyze_cause(Suspects *suspects, Authentication *seen);
+Failure analyze_cause(Suspects *suspects, const Authentication *seen);
 
 /* The titles of the programs that would stop an exchange of so many round trips, or NULL. */
 const char *analyze_who_stops(const Suspects *suspects, guint round_trips);
@@ -23,11 +25,13 @@ typedef struct {
     Finding first;
     guint64 frame;
     guint64 count;
+    FailedBy by;
 } Occurrence;
 
 /* `tallies` is an array of Occurrence, one for each id. */
 void analyze_tally(GArray *tallies, const Suspects *suspects, const Observation *observation);
-void analyze_report(const GArray *tallies, const AnalysisTotals *totals, GArray *findings);
+void analyze_report(const GArray *tallies, const FragmentAdvice *advice, const AnalysisTotals *totals,
+                    GArray *findings);
 
 struct Analysis {
     Lab *lab;
@@ -37,7 +41,6 @@ struct Analysis {
     Suspects suspects;
     GArray *tallies;
     GArray *profiles;
-    GHashTable *groups; /* by code point */
-    GString *offered;
-    GString *key_shares;
+    OfferNames *names;
+    FragmentAdvice fragment_advice;
 };

@@ -95,12 +95,12 @@ static void read_event(Watch *watch, const char *event, gint64 time_ns)
         watch->complaint =
             (Failure){FAILURE_UNTRUSTED,
                       intern_printf("The server's certificate did not verify: %s.", last_quoted(event, "err='")),
-                      "Check --ca and --server-name. No credentials were sent."};
+                      "Check --ca and --server-name. No credentials were sent.", BY_CLIENT};
     else if (g_str_has_prefix(event, "CTRL-EVENT-EAP-STATUS") && strstr(event, "TLS alert") && !watch->complaint.id)
         watch->complaint =
             (Failure){FAILURE_TLS_ALERT,
                       intern_printf("The supplicant reports a TLS alert: %s.", last_quoted(event, "parameter='")),
-                      DIAGNOSIS_ALERT_FIX};
+                      DIAGNOSIS_ALERT_FIX, strstr(event, "remote TLS alert") ? BY_SERVER : BY_CLIENT};
     watch->connected |= g_str_has_prefix(event, "CTRL-EVENT-CONNECTED");
     watch->empty_scans += (guint)g_str_has_prefix(event, "CTRL-EVENT-NETWORK-NOT-FOUND");
     for (gsize i = 0; watch->began_ns && !watch->ending && i < G_N_ELEMENTS(endings); i++)
@@ -159,7 +159,9 @@ static Failure explain(const Watch *watch, const Job *job)
     if (!limits_choose(watch->lab->limits, ROLE_SUPPLICANT, job->cell.supplicant, &parties.roles[ROLE_SUPPLICANT],
                        NULL))
         return stall;
-    return watch->complaint.id ? watch->complaint : diagnosis_explain(trace, &parties, NULL, stall);
+    if (watch->complaint.id && !diagnosis_refused_hello(trace).id)
+        return watch->complaint;
+    return diagnosis_explain(trace, &parties, NULL, stall);
 }
 
 static gint64 span_ns(gint64 from_ns, gint64 to_ns)

@@ -58,7 +58,7 @@ static Failure verify(const Cell *cell, const Join *join)
         return join->sample.failure;
     if (is_pmksa(cell) && join->trace.round_trips > 0)
         return (Failure){FAILURE_NOT_RESUMED, "The access point did not take the cached key: EAP ran again.",
-                         "Switch PMKSA caching on there."};
+                         "Switch PMKSA caching on there.", BY_PATH};
     if (!is_pmksa(cell) && join->trace.outcome != OUTCOME_SUCCESS)
         return (Failure){FAILURE_INCOMPLETE, "The client connected, but no whole EAP exchange was seen.",
                          "This driver may keep EAPOL from the interface. Try another radio."};

@@ -116,20 +116,23 @@ static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt
         Failure failure = diagnosis_verify(&sample->negotiated, job->cell.kem, wifi_is_resumed(&job->cell));
         if (!failure.id && !sample->negotiated.resumed && !sample->negotiated.sig)
             return (Failure){FAILURE_DOWNGRADE, "The supplicant did not verify the server certificate that was set up.",
-                             "Check that these builds read their configuration files unchanged."};
-        return failure;
+                             "Check that these builds read their configuration files unchanged.", BY_CLIENT};
+        const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, job->cell.kem);
+        return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
     }
     Failure stall =
         crowd_timeout(&attempt->trace, job->timeout_ns, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
-                          "--keep DIR saves the supplicant's log, which says why."};
+                          "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
     g_autoptr(Forecast) forecast = foresee(lab, job->cell, !attempt->trace.tls.resumed);
     Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
     Failure failure = diagnosis_explain(&attempt->trace, &berth->parties, &demand, stall);
-    if (attempt->alert && !failure_is_limit(&failure))
+    /* The supplicant can read an alert that the packets only hint at, and its log says which way that went. */
+    if (attempt->alert && !failure_is_limit(&failure) && !g_str_equal(failure.id, FAILURE_HELLO_REFUSED) &&
+        !g_str_equal(failure.id, FAILURE_FLIGHT_CUT))
         return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
-                         DIAGNOSIS_ALERT_FIX};
+                         DIAGNOSIS_ALERT_FIX, g_str_has_prefix(attempt->alert, "read") ? BY_SERVER : BY_CLIENT};
     return failure;
 }
 

@@ -64,10 +64,12 @@ static void note_message(int is_sent, int version G_GNUC_UNUSED, int content, co
 void call_fail_on_socket(Entry *entry, int cause)
 {
     if (cause == ECONNREFUSED)
-        entry_fail(entry, FAILURE_REFUSED, "Check the address and the port, and start the server: pqtoll serve.",
+        entry_fail(entry, FAILURE_REFUSED, BY_SERVER,
+                   "Check the address and the port, and start the server: pqtoll serve.",
                    "The connection was refused.");
     else
         entry_fail(entry, cause == ETIMEDOUT ? FAILURE_TIMEOUT : FAILURE_UNREACHABLE,
+                   cause == ENETUNREACH || cause == EHOSTUNREACH ? BY_PATH : BY_UNKNOWN,
                    "Check the address, and the route to it.", "No connection could be made: %s.", g_strerror(cause));
 }
 
@@ -78,30 +80,66 @@ static const char *awaited(const Call *call)
     return names[call->phase];
 }
 
+static void fail_on_alert(Entry *entry, gint description)
+{
+    if (entry->version)
+        entry_fail(entry, FAILURE_TLS_ALERT, BY_SERVER, DIAGNOSIS_ALERT_FIX, "The server sent the alert %s.",
+                   tls_alert_name(description));
+    else
+        entry_fail(entry, FAILURE_HELLO_REFUSED, BY_SERVER, DIAGNOSIS_HELLO_FIX,
+                   "The server refused the ClientHello with the alert %s.", tls_alert_name(description));
+}
+
+/* A middlebox can send a reset in the server's name. */
+static void fail_on_close(Call *call, gboolean is_reset)
+{
+    enum { USUAL_SEGMENT_BYTES = 1448 };
+    Entry *entry = call->entry;
+    FailedBy by = is_reset ? BY_UNKNOWN : BY_SERVER;
+    const char *ending =
+        is_reset ? "The server, or a middlebox on the path, reset the connection" : "The server closed the connection";
+    guint64 received = BIO_number_read(SSL_get_wbio(call->connection.tls));
+    gboolean was_retry = !entry->version && entry->measures[MEASURE_SERVER_HELLO_BYTES] > 0;
+    gboolean is_split =
+        !was_retry && entry->measures[MEASURE_CLIENT_HELLO_BYTES] + TLS_RECORD_HEADER_BYTES > USUAL_SEGMENT_BYTES;
+    if (call->phase != CALL_HANDSHAKE)
+        entry_fail(entry, FAILURE_INCOMPLETE, by,
+                   "The server's log may say why. For --payload it must answer GET /N with N bytes.", "%s before %s.",
+                   ending, awaited(call));
+    else if (received > 0 && !was_retry)
+        entry_fail(entry, FAILURE_FLIGHT_CUT, by, DIAGNOSIS_CUT_FIX, "%s after %s bytes of its flight, before the end.",
+                   ending, units_grouped((gint64)received));
+    else
+        entry_fail(entry, FAILURE_HELLO_REFUSED, by, is_split ? DIAGNOSIS_SPLIT_HELLO_FIX : DIAGNOSIS_HELLO_FIX,
+                   "%s in answer to the ClientHello.%s", ending,
+                   is_split ? " At an MTU of 1,500 it spans several segments, and some devices read only the first."
+                            : "");
+}
+
 static void fail_in_tls(const Caller *caller, Call *call)
 {
+    gboolean is_reset = errno == ECONNRESET || errno == EPIPE;
     Entry *entry = call->entry;
     int reason = ERR_GET_LIB(ERR_peek_error()) == ERR_LIB_SSL ? ERR_GET_REASON(ERR_peek_error()) : 0;
     long verdict = SSL_get_verify_result(call->connection.tls);
     if (verdict != X509_V_OK && SSL_CTX_get_verify_mode(caller->context) != SSL_VERIFY_NONE)
-        entry_fail(entry, FAILURE_UNTRUSTED,
+        entry_fail(entry, FAILURE_UNTRUSTED, BY_CLIENT,
                    "Name the server's root with --ca FILE and its name with --server-name, or add --insecure.",
                    "The server's certificate was not accepted: %s.", X509_verify_cert_error_string(verdict));
     else if (reason >= SSL_AD_REASON_OFFSET && reason <= SSL_AD_REASON_OFFSET + G_MAXUINT8)
-        entry_fail(entry, FAILURE_TLS_ALERT, DIAGNOSIS_ALERT_FIX, "The server sent the alert %s.",
-                   tls_alert_name(reason - SSL_AD_REASON_OFFSET));
+        fail_on_alert(entry, reason - SSL_AD_REASON_OFFSET);
     else if (reason == SSL_R_UNSUPPORTED_PROTOCOL)
-        entry_fail(entry, FAILURE_DOWNGRADE, "Allow TLS 1.3 on the server.", "The server chose a TLS before 1.3.");
+        entry_fail(entry, FAILURE_DOWNGRADE, BY_SERVER, "Allow TLS 1.3 on the server.",
+                   "The server chose a TLS before 1.3.");
     else if (!ERR_peek_error() || ERR_GET_LIB(ERR_peek_error()) == ERR_LIB_SYS ||
              reason == SSL_R_UNEXPECTED_EOF_WHILE_READING)
-        entry_fail(entry, FAILURE_INCOMPLETE,
-                   "The server's log may say why. For --payload it must answer GET /N with N bytes.",
-                   "The connection was closed before %s.", awaited(call));
+        fail_on_close(call, is_reset);
     else if (entry->measures[MEASURE_SERVER_HELLO_BYTES] == 0)
-        entry_fail(entry, FAILURE_NOT_TLS, "Check the port. The server must start with TLS, without STARTTLS.",
+        entry_fail(entry, FAILURE_NOT_TLS, BY_SERVER,
+                   "Check the port. The server must start with TLS, without STARTTLS.",
                    "The server's answer is not a TLS hello: %s.", library_failure());
     else
-        entry_fail(entry, FAILURE_TLS_ALERT, DIAGNOSIS_ALERT_FIX, "The client gave the handshake up: %s.",
+        entry_fail(entry, FAILURE_TLS_ALERT, BY_CLIENT, DIAGNOSIS_ALERT_FIX, "The client gave the handshake up: %s.",
                    library_failure());
 }
 
@@ -201,6 +239,7 @@ static gboolean proceed(Caller *caller, Call *call, gint64 cpu_before_ns)
         return FALSE;
     int result = 1;
     while (result > 0) {
+        errno = 0;
         gboolean awaits_first_byte = call->phase == CALL_RESPONSE;
         result = call->phase == CALL_HANDSHAKE ? shake_hands(call)
                  : call->phase == CALL_REQUEST ? send_request(caller, call)
@@ -236,7 +275,7 @@ void call_time_out(Call *call, gint64 timeout_ns)
 {
     g_autofree char *time = units_format_duration((double)timeout_ns);
     if (!has_all(call))
-        entry_fail(call->entry, FAILURE_TIMEOUT,
+        entry_fail(call->entry, FAILURE_TIMEOUT, BY_UNKNOWN,
                    call->phase == CALL_RESPONSE
                        ? "The server must answer an HTTP request or speak first; openssl s_server needs -www."
                        : "Check the server and the way to it. Under load or loss, raise --timeout.",

@@ -54,12 +54,13 @@ void entry_start(Entry *entry, gint64 started_ns)
         entry->measures[measure] = UNMEASURED;
 }
 
-void entry_fail(Entry *entry, const char *id, const char *fix, const char *format, ...)
+void entry_fail(Entry *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(entry->message, sizeof entry->message, format, arguments);
     va_end(arguments);
     entry->failure_id = id;
+    entry->failed_by = by;
     entry->fix = fix;
 }

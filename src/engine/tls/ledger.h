@@ -15,6 +15,7 @@ typedef struct {
     gint resumed;
     char sig[48];
     const char *failure_id;
+    FailedBy failed_by;
     const char *fix;
     char message[200];
 
@@ -53,4 +54,5 @@ void ledger_add_usage(Ledger *ledger, Side side, gint64 cpu_before_ns);
 int ledger_leave_error(Ledger *ledger, const GError *error);
 
 void entry_start(Entry *entry, gint64 started_ns);
-void entry_fail(Entry *entry, const char *id, const char *fix, const char *format, ...) G_GNUC_PRINTF(4, 5);
+void entry_fail(Entry *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);

@@ -51,12 +51,19 @@ static Block survey(const Ledger *ledger, const Cell *cell)
 
 static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *used)
 {
+    if (g_strcmp0(entry->failure_id, FAILURE_HELLO_REFUSED) == 0)
+        return (Failure){
+            entry->failure_id,
+            intern_printf("%s The client offers only TLS 1.3 and the group %s.", entry->message, cell->kem), entry->fix,
+            entry->failed_by};
     if (entry->failure_id)
-        return (Failure){entry->failure_id, g_intern_string(entry->message), entry->fix};
+        return (Failure){entry->failure_id, g_intern_string(entry->message), entry->fix, entry->failed_by};
     Failure failure = diagnosis_verify(used, cell->kem, g_str_equal(cell->session, "resumed"));
     if (!failure.id && cell->sig && !used->resumed && g_strcmp0(used->sig, cell->sig) != 0)
-        failure = (Failure){FAILURE_DOWNGRADE, intern_printf("The server's key was %s, not %s.",
-                                                             used->sig ? used->sig : "unknown", cell->sig)};
+        failure =
+            (Failure){FAILURE_DOWNGRADE,
+                      intern_printf("The server's key was %s, not %s.", used->sig ? used->sig : "unknown", cell->sig),
+                      .by = BY_SERVER};
     if (failure.id)
         failure.fix = g_str_equal(failure.id, FAILURE_NOT_RESUMED)
                           ? "The server must issue TLS 1.3 tickets before its response, and accept them."

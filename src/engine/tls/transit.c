@@ -156,7 +156,7 @@ gboolean transit_reach_upf(Transit *transit, GError **error)
     if (!establish(transit, &cause)) {
         plan->ledger->count = 1;
         entry_start(first, started_ns);
-        entry_fail(first, FAILURE_UPF,
+        entry_fail(first, FAILURE_UPF, BY_PATH,
                    "Check that the UPF runs, that --upf is its PFCP address, and that --upf-client is in its subnet.",
                    "%s", cause ? cause->message : "There is no route to the UPF.");
         first->ended_ns = clock_now_ns();
