@@ -145,12 +145,12 @@ def test_a_restart_ends_the_earlier_attempt():
 
 
 def test_an_alert_is_named():
-    failure = only(c.wired(c.conversation([c.client_hello(), c.record(21, b"\2\x28"), b""], verdict=4)))["failure"]
+    failure = only(c.wired(c.conversation(c.flights()[:3] + [c.record(21, b"\2\x28"), b""], verdict=4)))["failure"]
     assert failure["id"] == "tls-alert" and "server sent a TLS alert (handshake_failure)" in failure["message"]
 
 
 def test_findings_count_each_cause_apart():
-    talks = [c.conversation([c.client_hello(), c.record(21, bytes([2, code])), b""], verdict=4)
+    talks = [c.conversation(c.flights()[:3] + [c.record(21, bytes([2, code])), b""], verdict=4)
              for code in (40, 48, 40)]
     told = [(finding["subject"][:6], finding["message"]) for finding in analyze(c.wired(c.flat(talks)))["findings"]]
     assert told == [("2 of 3", "The server sent a TLS alert (handshake_failure)."),

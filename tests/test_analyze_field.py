@@ -74,14 +74,14 @@ def test_ip_fragments_out_of_order_are_joined_with_a_warning():
 
 @pytest.mark.parametrize("hosts", [c.IPV4, c.IPV6])
 @pytest.mark.parametrize("sizes, name", [((1300, 1555), "Access-Challenge of 1,627"), ((1398, 994), "Access-Request")])
-@pytest.mark.parametrize("tries", [1, 3])
-def test_a_lost_ip_fragment_is_the_cause(hosts, sizes, name, tries):
+@pytest.mark.parametrize("tries, later", [(1, [(5_000_000, bytes(60))]), (3, [])])
+def test_a_lost_ip_fragment_is_the_cause(hosts, sizes, name, tries, later):
     datagrams = c.datagrams(c.radius(c.conversation(sizes=sizes)), hosts=hosts)
     lost = next(i for i, frames in enumerate(datagrams) if len(frames) > 1)
     asked = datagrams[lost - 1] if lost % 2 else []
-    failure = only(c.flat(datagrams[:lost - lost % 2]) + (asked + datagrams[lost][:1]) * tries)["failure"]
+    failure = only(c.flat(datagrams[:lost - lost % 2]) + (asked + datagrams[lost][:1]) * tries + later)["failure"]
     assert failure["id"] == "packet-too-large" and "lost IP fragment" in failure["message"]
-    assert name in failure["message"]
+    assert name in failure["message"] and failure["by"] == "path"
 
 
 def test_framed_mtu_binds_only_the_server():

@@ -54,6 +54,18 @@ def test_every_stored_figure_of_every_sample_is_read():
         assert as_far_as(numbers, row) == numbers
 
 
+def test_who_failed_is_unknown_for_old_samples_and_kept_for_new_ones():
+    assert {cell["failure"]["by"] for cell in document("report")["cells"] if cell["failure"]} == {None}
+    before = len(query("SELECT * FROM samples"))
+    words = "wifi --engine model --sig ML-DSA-87 --intermediates 2 --baseline none --runs 1 --db pqtoll.db".split()
+    assert "FAILS: flight-too-large, by server" in pqtoll(*words).stdout
+    assert query("PRAGMA user_version") == [{"user_version": 1}]
+    assert [row["failure_by"] for row in query("SELECT * FROM samples")] == [None] * before + ["server"]
+    for words in (["--csv"], ["--samples"]):
+        rows = list(csv.DictReader(io.StringIO(pqtoll("report", *words).stdout)))
+        assert [row["failure_id"] for row in rows if row["failure_by"] == "server"] == ["flight-too-large"]
+
+
 def test_the_study_continues_its_run_and_others_are_added():
     before = query("SELECT * FROM samples")
     results = document("run", "study.ini", "--continue")

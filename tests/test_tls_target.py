@@ -3,6 +3,7 @@ that misbehave."""
 import contextlib
 import re
 import socket
+import struct
 import subprocess
 import threading
 
@@ -120,6 +121,21 @@ def test_a_server_that_is_none_is_named(answer, failure):
             threading.Thread(target=answer_twice, args=(listener, answer), daemon=True).start()
         cell = measure("127.0.0.1:%d" % listener.getsockname()[1], "--insecure", "--timeout", "300ms")
     assert cell["failure"]["id"] == failure and cell["wall_s"] < 2 * 0.3 + 0.5
+
+
+def test_a_reset_of_a_long_hello_names_both_who_may_have_sent_it():
+    def reset_twice():
+        for _ in range(2):
+            with listener.accept()[0] as connection:
+                connection.recv(100)
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=reset_twice, daemon=True).start()
+        target = "127.0.0.1:%d" % listener.getsockname()[1]
+        failure = measure(target, "--insecure", "--kem", "SecP384r1MLKEM1024")["failure"]
+    assert (failure["id"], failure["by"]) == ("hello-refused", None)
+    assert all(words in failure["message"] for words in ("middlebox", "several segments", "SecP384r1MLKEM1024"))
 
 
 def test_the_server_outlasts_bad_and_silent_clients():

@@ -125,6 +125,10 @@ def test_a_forced_downgrade_of_the_version_is_caught():
     folder = patched("freeradius", "sed -i /tls_max_version/d radiusd.conf")
     [cell] = wifi("--daemons", folder, "--sig", "RSA-2048", "--kem", "X25519")
     assert (cell["failure"]["id"], cell["negotiated"]["tls"]) == ("downgrade", "1.2")
+    assert cell["failure"]["by"] == "server"
+    folder = patched("wpa_supplicant", "sed -i s/tls_disable_tlsv1_3=0/tls_disable_tlsv1_3=1/ wpa_supplicant.conf")
+    [cell] = wifi("--daemons", folder, "--sig", "RSA-2048", "--kem", "X25519")
+    assert (cell["failure"]["id"], cell["failure"]["by"]) == ("downgrade", "client")
 
 
 def test_a_server_that_does_not_resume_is_caught():
@@ -134,10 +138,20 @@ def test_a_server_that_does_not_resume_is_caught():
 
 def test_an_alert_and_a_rejection_are_named():
     [cell] = wifi("--daemons", patched("wpa_supplicant", "sed -i s/radius.test/other.test/ wpa_supplicant.conf"))
-    assert cell["failure"]["id"] == "tls-alert"
+    assert (cell["failure"]["id"], cell["failure"]["by"]) == ("tls-alert", "client")
     folder = patched("wpa_supplicant", "sed -i 's/password=\"/&x/' wpa_supplicant.conf")
     [cell] = wifi("--daemons", folder, "--method", "ttls-pap")
-    assert cell["failure"]["id"] == "rejected"
+    assert (cell["failure"]["id"], cell["failure"]["by"]) == ("rejected", "server")
+
+
+@pytest.mark.parametrize("program, change, failure, by", [
+    ("wpa_supplicant", "s/eap=TLS/eap=MD5/", "no-common-method", None),
+    ("wpa_supplicant", "s/tls_disable_tlsv1_3=0/tls_disable_tlsv1_3=1/", "hello-refused", "server")])
+def test_a_client_with_nothing_in_common_is_named(program, change, failure, by):
+    folder = patched(program, f"sed -i '{change};/eap=/a password=\"x\"' {program}.conf")
+    [cell] = wifi("--daemons", folder, "--sig", "ML-DSA-44", "--db", "failed.db")
+    assert (cell["failure"]["id"], cell["failure"]["by"]) == (failure, by)
+    assert document("report", "failed.db")["cells"][0]["failure"] == cell["failure"]
 
 
 def test_a_silent_server_is_a_timeout():

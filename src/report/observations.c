@@ -152,6 +152,13 @@ static const char *name_method(const Observation *observation)
     return transport >= TRANSPORT_TCP ? transports[transport - TRANSPORT_TCP] : or_dash(observation->method);
 }
 
+/* Where the capture does not show the end, nothing is known to have failed. */
+static const char *label(const Failure *failure)
+{
+    return g_str_equal(failure->id, FAILURE_INCOMPLETE) && failure->by == BY_UNKNOWN ? "no verdict: incomplete"
+                                                                                     : failure_label(failure);
+}
+
 /* With --identities: whose authentication it is, and what that client offered. */
 static void print_client(const ObservationFields *fields, const Offered *offered, GString *out)
 {
@@ -181,7 +188,7 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
                    figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
     used = MIN(used, (int)sizeof line - 1);
     if (sample->failure.id)
-        g_snprintf(line + used, sizeof line - (gsize)used, "%s\n", failure_label(&sample->failure));
+        g_snprintf(line + used, sizeof line - (gsize)used, "%s\n", label(&sample->failure));
     else
         g_snprintf(line + used, sizeof line - (gsize)used, LINE_END, figure(texts[3], measures[MEASURE_TOTAL_NS], TRUE),
                    figure(texts[4], client_side_ns, TRUE), figure(texts[5], server_side_ns, TRUE),

@@ -4,7 +4,7 @@
 
 enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12, SERVER_HELLO_DONE = 14 };
 enum { SUPPORTED_GROUPS = 10, SIGNATURE_ALGORITHMS = 13, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
-enum { RENEGOTIATION_INFO = 0xff01, RENEGOTIATION_SUITE = 0x00ff };
+enum { COMPRESS_CERTIFICATE = 27, RENEGOTIATION_INFO = 0xff01, RENEGOTIATION_SUITE = 0x00ff };
 enum { RANDOM_BYTES = 32, NAMED_CURVE = 3, HEARTBEAT = 24, MESSAGE_HEADER_BYTES = 4, MOST_HELLO_BYTES = 65536 };
 
 /* RFC 8446 section 4.1.3: the SHA-256 of "HelloRetryRequest" stands in place of the random. */
@@ -68,6 +68,7 @@ static void read_offer(TlsView *view, guint16 legacy_version, Cursor ciphers, Cu
     offer->versions = list.overrun ? version_bit(MIN(as_tls_version(legacy_version), TLS_1_2)) : 0;
     while (has_code(list))
         offer->versions |= version_bit(as_tls_version(cursor_u16(&list)));
+    offer->compression = !find_extension(extensions, COMPRESS_CERTIFICATE).overrun;
     offer->secure_renegotiation = !find_extension(extensions, RENEGOTIATION_INFO).overrun;
     while (has_code(ciphers)) {
         guint16 code = cursor_u16(&ciphers);

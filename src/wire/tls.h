@@ -32,8 +32,9 @@ typedef struct {
     guint16 signatures[TLS_MOST_LISTED_SIGNATURES];
     guint8 cipher_count;
     guint8 signature_count;
-    guint8 versions;  /* a bit for each, from SSL 3.0 up. Without supported_versions, only the highest is stated */
-    guint8 is_longer; /* one of these lists or of the groups had no room for all */
+    guint8 versions;    /* a bit for each, from SSL 3.0 up. Without supported_versions, only the highest is stated */
+    guint8 is_longer;   /* one of these lists or of the groups had no room for all */
+    guint8 compression; /* of certificates (RFC 8879) */
     guint8 secure_renegotiation; /* RFC 5746: by its extension or its signalling cipher suite */
 } TlsOffer;
 

@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         tls_reader_clear(&reader);
         g_assert_true(whole.version == pieced.version && whole.group == pieced.group &&
                       whole.resumed == pieced.resumed && whole.alert_description == pieced.alert_description &&
+                      whole.certificates[direction] == pieced.certificates[direction] &&
                       whole.client_hello_bytes == pieced.client_hello_bytes &&
                       whole.data_records[direction] == pieced.data_records[direction]);
     }

@@ -128,7 +128,8 @@ static Failure explain_repeats(const Authentication *seen)
                          "The server answered, but the access point sent its request again: the reply did not reach "
                          "it, or it discarded the reply.",
                          "Check the route and firewalls back to the access point, and the shared secret.", BY_PATH};
-    if (silent.by == BY_SERVER && trace->tls.client_hello && !trace->tls.version && trace->radius_repeats > 0)
+    if (silent.by == BY_SERVER && trace->tls.client_hello && !trace->tls.version && trace->speaker == DIRECTION_UP &&
+        trace->radius_repeats > 0)
         return (Failure){FAILURE_TIMEOUT,
                          "The ClientHello was sent again, but the server did not answer, or its first large reply was "
                          "lost on the path.",

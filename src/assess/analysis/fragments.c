@@ -29,14 +29,16 @@ static Failure explain_first_fragment(const Authentication *seen)
 {
     const char *packet =
         intern_printf("%s of %s bytes", packet_name(seen->lost_direction), units_grouped(seen->lost_bytes));
-    if (seen->lost_copies < 2 && seen->ending == ENDING_CAPTURE && seen->ended_ns - seen->lost_ns < NS_PER_S)
-        return (Failure){
-            FAILURE_INCOMPLETE,
-            intern_printf("No verdict was seen: the capture ends after the first IP fragment of an %s.", packet),
-            "Capture for longer."};
+    gboolean was_repeated = seen->lost_copies > 1 || seen->trace.radius_repeats > 0;
+    if (!was_repeated && seen->ending == ENDING_CAPTURE && seen->ended_ns - seen->lost_ns < NS_PER_S)
+        return (Failure){FAILURE_INCOMPLETE,
+                         intern_printf("No verdict was seen: the capture ends after the first IP fragment of an %s, "
+                                       "too soon to tell a lost IP fragment.",
+                                       packet),
+                         "Capture for longer."};
     if (seen->trace.sides[seen->lost_direction].passed_radius_bytes > fragments_room(seen) &&
         (seen->trace.gaps & GAP_CONTENT))
-        return (Failure){seen->lost_copies > 1 ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
+        return (Failure){was_repeated ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
                          intern_printf("No answer to an %s was seen. The capture lacks its later IP fragments, but "
                                        "also those of earlier packets that arrived.",
                                        packet),
