@@ -18,7 +18,7 @@ KEYS = ["RSA-2048", "RSA-2048", "ECDSA-P256", "ECDSA-P384", "ML-DSA-44"]
 GROUPS = ["P-256", "secp384r1", "X25519:prime256v1", "X25519MLKEM768", "X25519MLKEM768:P-256", "MLKEM1024", "p-256",
           "P-256:prime256v1", "?X25519MLKEM768:X25519", "?nothing:MLKEM768", "X25519MLKEM786", "ML-KEM-768:P-384",
           "p384_mlkem768", "DEFAULT:-X25519MLKEM768", "*x25519mlkem768/P-384", "ffdhe2048", "P-256,P-384", "?nothing"]
-CIPHERS = ["DEFAULT", "HIGH:!kRSA", "kRSA", "ECDHE+ECDSA", "ECDHE+aRSA", "kDHE", "SUITEB128", "SUITEB128ONLY",
+CIPHERS = ["DEFAULT", "HIGH:!kRSA", "kRSA", "ECDHE+ECDSA", "ECDHE+aRSA", "AES128-SHA", "SUITEB128", "SUITEB128ONLY",
            "SUITEB192", "DEFAULT@SECLEVEL=0", "TLS_AES_256_GCM_SHA384", "NOTHING"]
 SIGNATURES = ["RSA+SHA256", "rsa_pss_rsae_sha256:ECDSA+SHA256", "ECDSA+SHA384", "mldsa44:ecdsa_secp256r1_sha256"]
 VERSIONS = ["1.1", "1.2", "1.2", "1.3", "1.3"]
@@ -69,12 +69,13 @@ def observe(network):
         return any(gets_in(network, f'phase1="{flags}"', f'openssl_ciphers="{ciphers}@SECLEVEL=0"')
                    for flags in ["tls_disable_tlsv1_0=0", "tls_disable_tlsv1_0=0 tls_disable_tlsv1_2=1"])
     has_safe, has_classical = (gets_in(network, d.TLS13_ONLY, groups=groups) for groups in [POST_QUANTUM, CLASSICAL])
-    has_tls13, has_older = has_safe or has_classical, gets_in_before_tls13("DEFAULT")
+    has_rsa = gets_in_before_tls13("kRSA")
+    has_tls13, has_older = has_safe or has_classical, has_rsa or gets_in_before_tls13("DEFAULT")
     if not has_tls13 and not has_older:
         return None
     facts = {"no-pq-key-exchange": not has_tls13, "tls12-fallback": has_tls13 and has_older,
              "classical-key-exchange": has_classical and not has_safe, "classical-fallback": has_classical and has_safe,
-             "rsa-key-transport": has_older and gets_in_before_tls13("kRSA"),
+             "rsa-key-transport": has_rsa,
              BARE: network.eapol_test(d.supplicant_conf("MSCHAPV2"), "-n").accepted}
     return {name for name, holds in facts.items() if holds}
 
@@ -108,8 +109,11 @@ def test_audit_probe_and_the_wire_agree(tmp_path, monkeypatch, seed, on):
         if gets_in(network, d.TLS13, groups=f"{POST_QUANTUM}:{CURVES}"):
             probed = json.loads(network.probe("--json", "--method", "ttls-pap"))["findings"]
             assert comparable({finding["id"] for finding in probed}) == seen, story
-    # With no version given, nothing that this one does may go unsaid.
+    # With no version given, nothing that this one does may go unsaid. A finding on one version stands for another
+    # that loses the same keys on the next.
     unsure = ids(*files)
     if "classical-key-exchange" in seen and "classical-fallback" in unsure:
         unsure.add("classical-key-exchange")
+    if "classical-key-exchange" in unsure:
+        unsure.add("no-pq-key-exchange")
     assert seen <= unsure or "cannot-authenticate" in unsure, story

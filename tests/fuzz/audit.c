@@ -1,21 +1,9 @@
-/* Audits a file of any format, without opening what it names. It must be read or refused, and give valid JSON. */
+/* Audits a file of any format, without opening what it names. It must be read, refused or declined, and give valid JSON. */
 #include "assess/audit/audit.h"
 
 #include "fuzz.h"
 #include "record/cell.h"
-
-/* Without the algorithms of pqtoll's provider, which is not beside a fuzzer. */
-static const Catalog *stock_catalog(void)
-{
-    static Catalog *catalog;
-    if (catalog)
-        return catalog;
-    catalog = catalog_new(NULL, NULL);
-    for (guint i = catalog->algorithms->len; i-- > 0;)
-        if (((const Algorithm *)catalog->algorithms->pdata[i])->tls_provider->own)
-            g_ptr_array_remove_index(catalog->algorithms, i);
-    return catalog;
-}
+#include "stock_catalog.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -26,7 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(json_t) result = audit_finish(audit, &(Horizon){0}), cbom = audit_cbom(audit);
     const json_t *file = json_array_get(json_object_get(result, "files"), 0);
     const json_t *findings = json_object_get(result, "findings");
-    g_assert_true(json_is_string(json_object_get(file, "format")) != json_is_string(json_object_get(file, "error")));
+    guint outcomes = json_is_string(json_object_get(file, "format")) + json_is_string(json_object_get(file, "error")) +
+                     json_is_string(json_object_get(file, "unassessed"));
+    g_assert_cmpuint(outcomes, ==, 1);
     for (gsize i = 0; i < json_array_size(findings); i++)
         g_assert_true(json_is_string(json_object_get(json_array_get(findings, i), "message")));
     g_assert_nonnull(cbom);

@@ -82,7 +82,7 @@ static void fail_if_strict(Prediction *prediction, Site place)
              "OpenSSL refuses this line, and with config_diagnostics set no program can then use TLS.");
 }
 
-/* OpenSSL itself says what a list means. */
+/* OpenSSL itself says what a list means. One that matches nothing is not valid, and still takes the last one's place. */
 static Suites read_suites(Audit *audit, const char *list)
 {
     gpointer known = NULL;
@@ -93,7 +93,7 @@ static Suites read_suites(Audit *audit, const char *list)
     /* Fedora's PROFILE=SYSTEM is not this OpenSSL's, and is taken for the default. */
     Suites suites =
         context && SSL_CTX_set_cipher_list(context, strstr(list, "PROFILE=") ? "DEFAULT" : list) ? SUITES_VALID : 0;
-    const STACK_OF(SSL_CIPHER) *ciphers = suites ? SSL_CTX_get_ciphers(context) : NULL;
+    const STACK_OF(SSL_CIPHER) *ciphers = context ? SSL_CTX_get_ciphers(context) : NULL;
     for (int i = 0; i < sk_SSL_CIPHER_num(ciphers); i++) {
         int exchange = SSL_CIPHER_get_kx_nid(sk_SSL_CIPHER_value(ciphers, i));
         int signer = SSL_CIPHER_get_auth_nid(sk_SSL_CIPHER_value(ciphers, i));
@@ -145,17 +145,16 @@ static void choose_ciphers(Prediction *prediction)
 {
     Choice *ciphers = &prediction->handshake->ciphers;
     const Choice *inherited = prediction->defaults ? &prediction->defaults->handshake.ciphers : NULL;
-    gboolean can_inherit = inherited && (!*inherited->text || read_suites(prediction->audit, inherited->text));
-    if (inherited && !can_inherit)
+    if (inherited && *inherited->text && !(read_suites(prediction->audit, inherited->text) & SUITES_VALID))
         fail_if_strict(prediction, inherited->place);
     if (prediction->defaults && prediction->defaults->no_suites.file && (prediction->handshake->versions & VERSION_1_3))
         fail(prediction, prediction->defaults->no_suites, FALSE,
              "With TLS 1.3 allowed and none of its ciphers, OpenSSL begins no handshake of any version.");
-    if (ciphers->text && *ciphers->text && !read_suites(prediction->audit, ciphers->text))
+    if (ciphers->text && *ciphers->text && !(read_suites(prediction->audit, ciphers->text) & SUITES_VALID))
         fail(prediction, ciphers->place, FALSE, "OpenSSL finds no cipher of TLS 1.2 in this list, and refuses it.");
-    gboolean is_overruled = can_inherit && g_str_has_prefix(inherited->text, "SUITEB") &&
+    gboolean is_overruled = inherited && g_str_has_prefix(inherited->text, "SUITEB") &&
                             !(ciphers->text && g_str_has_prefix(ciphers->text, "SUITEB"));
-    if (can_inherit && (!ciphers->text || is_overruled))
+    if (inherited && (!ciphers->text || is_overruled))
         inherit(prediction->audit, ciphers, inherited, "rsa-key-transport");
     if (!ciphers->text)
         ciphers->text = g_intern_static_string("DEFAULT");
