@@ -155,6 +155,7 @@ def test_a_cut_flight_over_tcp(flight, words):
     assert (name, by) == ("flight-cut", "server") and words in message
     assert cause(c.flat(c.connection(turns)) + later(20))[:2] == ("flight-cut", None)
     assert cause(c.flat(c.connection(turns)))[:2] == ("incomplete", None)
+    assert cause(closed(turns, True, RST))[:2] == cause(closed(turns, True, FIN))[:2] == ("incomplete", None)
 
 
 @SIDES

@@ -2,31 +2,41 @@
 import contextlib
 import re
 import socket
+import ssl
+import threading
 
 import pytest
 
 import daemons as d
+from support import PQTOLL
 from test_analyze import analyze, findings
 
 ALLOW_13 = ('tls_max_version = "1.3"', 'ecdh_curve = ""')
 ONLY_13 = (*ALLOW_13, 'tls_min_version = "1.3"')
 
 
+def open_tap(network):
+    tap = network.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(0x0800))
+    tap.setblocking(False)
+    return tap
+
+
+def read_tap(tap):
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            yield tap.recv(65536)
+
+
 def captured(server, supplicant, *words, sig="RSA-2048", **options):
     """The analysis of one log-in. `server` is the lines of FreeRADIUS's tls-config, or None for hostapd's server."""
     d.certificates(sig)
-    frames = []
     with d.Network() as network:
         daemon = (network.hostapd(d.hostapd_server_conf("tls_flags=[ENABLE-TLSv1.3]")) if server is None
                   else network.freeradius(d.freeradius_conf(*server)))
         assert daemon.started, daemon.log
-        tap = network.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(0x0800))
+        tap = open_tap(network)
         network.eapol_test(supplicant, *words, **options)
-        with contextlib.suppress(BlockingIOError):
-            tap.setblocking(False)
-            while True:
-                frames.append(tap.recv(65536))
-    return analyze(frames)
+        return analyze(read_tap(tap))
 
 
 def cause(result):
@@ -83,3 +93,37 @@ def test_the_advised_fragment_size_fits_behind_a_controller():
     size, = re.findall(r"fragment_size to (\d+)", before["ip-fragmentation"]["fix"])
     after = captured(ALLOW_13, d.supplicant_conf("TLS", d.TLS13, f"fragment_size={size}"), *attributes)
     assert cause(after) is None and 1450 < after["cells"][0]["radius"]["largest_request_bytes"] <= 1472
+
+
+def answer_in_part(listener, version, count):
+    """Sends so many bytes of OpenSSL's answer, closes its half, and reads on."""
+    context, incoming, outgoing = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.MemoryBIO(), ssl.MemoryBIO()
+    context.load_cert_chain("server.pem", "server.key")
+    context.maximum_version = version
+    tls = context.wrap_bio(incoming, outgoing, server_side=True)
+    with listener.accept()[0] as connection:
+        while not outgoing.pending:
+            incoming.write(connection.recv(65536))
+            with contextlib.suppress(ssl.SSLWantReadError):
+                tls.do_handshake()
+        connection.sendall(outgoing.read(count) if count else b"")
+        connection.shutdown(socket.SHUT_WR)
+        while connection.recv(65536):
+            pass
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3], ids=["1.2", "1.3"])
+@pytest.mark.parametrize("count, failure", [(0, "hello-refused"), (700, "flight-cut")])
+def test_openssls_alert_at_an_early_close_is_not_the_cause(version, count, failure):
+    d.certificates("RSA-2048")
+    with d.Network() as network:
+        tap, listener = open_tap(network), network.socket(kind=socket.SOCK_STREAM)
+        listener.bind(("127.0.0.1", 4433))
+        listener.listen()
+        server = threading.Thread(target=answer_in_part, args=(listener, version, count), daemon=True)
+        server.start()
+        client = network.run(PQTOLL, "exec", "openssl", "s_client", "-connect", "127.0.0.1:4433", "-groups", "X25519",
+                             input="")
+        server.join()
+        assert "unexpected eof" in client.stderr
+        assert cause(analyze(read_tap(tap))) == (failure, "server")

@@ -20,9 +20,17 @@ gboolean trace_stream_finished(const Trace *trace)
     return tls->encrypted[DIRECTION_UP] && tls->encrypted[DIRECTION_DOWN];
 }
 
+/* Whether the other side has closed where it owed more. What follows, such as OpenSSL's decode_error, is an effect. */
+static gboolean was_abandoned(const Trace *trace, Direction direction)
+{
+    Direction closer = trace->close_direction;
+    return trace->closed && closer != direction && !trace_stream_finished(trace) &&
+           (trace_find_cut(trace, closer) != CUT_NONE || (closer == DIRECTION_DOWN && !trace->tls.version));
+}
+
 void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes)
 {
-    if (trace->outcome != OUTCOME_OPEN)
+    if (trace->outcome != OUTCOME_OPEN || was_abandoned(trace, direction))
         return;
     if (!trace->started) {
         trace_start(trace, time_ns);
