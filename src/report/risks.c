@@ -151,8 +151,12 @@ static void print_totals(const json_t *audit, GString *out)
             g_string_append_printf(line, "%s%s %s", separator, units_grouped(count), severity_names[severity]);
         separator = count > 0 ? ", " : separator;
     }
-    text_wrap(out, "", 4, g_string_append(line, json_array_size(findings) ? "."
-                                          : json_array_size(json_object_get(audit, "assumptions")) ? " none, if what is assumed holds." : " none.")->str);
+    text_wrap(out, "", 4,
+              g_string_append(line, json_array_size(findings) ? "."
+                                    : json_array_size(json_object_get(audit, "assumptions"))
+                                        ? " none, if what is assumed holds."
+                                        : " none.")
+                  ->str);
 }
 
 void risks_print(const json_t *audit, GString *out)

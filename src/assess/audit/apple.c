@@ -19,13 +19,16 @@ static guint length_of(const Setting *array)
     return array ? array->children->len : 0;
 }
 
-static void judge_payload(Audit *audit, Site place, GHashTable *contents, const Setting *uuid, CertificateUse use)
+static Certificates judge_payload(Audit *audit, Site place, GHashTable *contents, const Setting *uuid,
+                                  CertificateUse use)
 {
-    const Setting *content = g_hash_table_lookup(contents, uuid->value);
+    const Setting *payload = g_hash_table_lookup(contents, uuid->value);
+    const Setting *content = look_up(payload, "PayloadContent"), *password = look_up(payload, "Password");
     if (content && g_str_equal(content->name, "data"))
-        certificates_judge_base64(audit, xml_place(place, content), use, content->value);
-    else
-        audit_report(audit, xml_place(place, uuid), "unknown-certificate", "The profile does not hold it.");
+        return certificates_unlock_base64(audit, xml_place(place, content), use, content->value,
+                                          password ? password->value : NULL);
+    audit_report(audit, xml_place(place, uuid), "unknown-certificate", "The profile does not hold it.");
+    return (Certificates){0};
 }
 
 /* Naming a CA or a server turns the user's prompt off, unless TLSAllowTrustExceptions turns it on again. */
@@ -55,11 +58,34 @@ static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, S
         supplicant->anonymous = xml_place(place, anonymous);
 }
 
-static TlsVersions version_of(const Setting *eap, const char *key, TlsVersions fallback, Choice *choice)
+/* A version that the method lacks counts as none given. */
+static TlsVersions version_of(const Setting *eap, const char *key, gboolean has_tls13, TlsVersions fallback,
+                              Choice *choice)
 {
     const Setting *version = look_up(eap, key);
     *choice = (Choice){xml_place(choice->place, version), .unsaid = !version};
-    return version ? handshake_version(version->value) : fallback;
+    return xml_is(version, has_tls13 ? "1.0 1.1 1.2 1.3" : "1.0 1.1 1.2") ? handshake_version(version->value)
+                                                                          : fallback;
+}
+
+/* As eapolclient 368 does it. Only EAP-TLS has TLS 1.3, and the server may pick any method that is accepted. */
+static void read_versions(Audit *audit, const Setting *eap, Supplicant *supplicant)
+{
+    Handshake *handshake = &supplicant->handshake;
+    gboolean has_tls13 = !rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL);
+    TlsVersions least = version_of(eap, "TLSMinimumVersion", has_tls13, VERSION_1_0, &handshake->least);
+    TlsVersions most = version_of(eap, "TLSMaximumVersion", has_tls13, VERSION_1_2, &handshake->most);
+    handshake->versions = handshake_range(MIN(least, most), most);
+    if (!has_tls13)
+        handshake->no_tls13 =
+            "Apple has TLS 1.3 for EAP-TLS alone, so PEAP, TTLS and FAST stay on TLS 1.2 whatever the profile says.";
+    if (!rules_have_any(supplicant->methods, "tls"))
+        return;
+    if (xml_is(look_up(eap, "TLSMinimumVersion"), "1.3") && !look_up(eap, "OuterIdentity"))
+        audit_report_row(audit, handshake->least.place, "cannot-authenticate",
+                         "With a minimum of TLS 1.3, Apple's devices need OuterIdentity.", "outer-identity", NULL);
+    if (xml_is(look_up(eap, "TLSMaximumVersion"), "1.3"))
+        audit_assume(audit, "The server staples an OCSP response, without which Apple's devices refuse it in TLS 1.3.");
 }
 
 static void judge_network(Audit *audit, Site place, GHashTable *contents, const Setting *payload, const Setting *eap)
@@ -75,11 +101,9 @@ static void judge_network(Audit *audit, Site place, GHashTable *contents, const 
     supplicant.inner = xml_place(supplicant.place, look_up(eap, "TTLSInnerAuthentication"));
     supplicant.methods = methods->str;
     read_trust(audit, contents, eap, &supplicant);
-    Handshake *handshake = &supplicant.handshake;
-    handshake->versions = handshake_range(version_of(eap, "TLSMinimumVersion", VERSION_1_0, &handshake->least),
-                                          version_of(eap, "TLSMaximumVersion", VERSION_1_2, &handshake->most));
+    read_versions(audit, eap, &supplicant);
     if (identity)
-        judge_payload(audit, place, contents, identity, USE_CLIENT);
+        rules_note_client(&supplicant, judge_payload(audit, place, contents, identity, USE_CLIENT));
     else if (rules_have_any(methods->str, "tls"))
         audit_report(audit, supplicant.place, "unknown-certificate", "The user supplies the client's.");
     rules_judge_supplicant(audit, &supplicant);
@@ -100,7 +124,7 @@ gboolean apple_read(Audit *audit, Site place, char *text, GError **error)
     for (guint i = 0; i < length_of(payloads); i++) {
         const Setting *payload = payloads->children->pdata[i], *uuid = look_up(payload, "PayloadUUID");
         if (uuid)
-            g_hash_table_insert(contents, uuid->value, (gpointer)look_up(payload, "PayloadContent"));
+            g_hash_table_insert(contents, uuid->value, (gpointer)payload);
     }
     guint networks = 0;
     for (guint i = 0; i < length_of(payloads); i++) {

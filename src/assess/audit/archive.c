@@ -47,7 +47,7 @@ static Reader *open_reader(GBytes *bytes, gboolean as_archive, const char *path,
                                                archive_read_support_filter_xz,   archive_read_support_filter_lzma,
                                                archive_read_support_filter_lzip, archive_read_support_filter_zstd,
                                                archive_read_support_filter_lz4,  archive_read_support_filter_compress};
-    static int (*const formats[])(Reader *) = {archive_read_support_format_tar,  archive_read_support_format_zip,
+    static int (*const formats[])(Reader *) = {archive_read_support_format_tar, archive_read_support_format_zip,
                                                archive_read_support_format_7zip, archive_read_support_format_cpio,
                                                archive_read_support_format_ar};
     g_autoptr(Reader) reader = archive_read_new();
@@ -202,7 +202,8 @@ static gboolean write_entry(Unpacking *unpacking, struct archive_entry *entry, c
     mode_t type = archive_entry_filetype(entry);
     if (g_mkdir_with_parents(type == AE_IFDIR ? place : parent, S_IRWXU) != 0)
         return fail_writing(unpacking, member, error);
-    g_autofree char *twin = archive_entry_hardlink(entry) ? name_member(unpacking, archive_entry_hardlink(entry), error) : NULL;
+    g_autofree char *twin =
+        archive_entry_hardlink(entry) ? name_member(unpacking, archive_entry_hardlink(entry), error) : NULL;
     if (archive_entry_hardlink(entry) && (!twin || g_str_equal(twin, member)))
         return twin != NULL;
     /* Of two entries with one name, the later counts. */
@@ -260,7 +261,8 @@ gboolean archive_unpack(GBytes *bytes, const char *path, const char *top, Archiv
 {
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Unpacking unpacking = {path, top, totals, folders, links, ARCHIVE_MOST_BYTES - MIN(totals->bytes, ARCHIVE_MOST_BYTES)};
+    Unpacking unpacking = {path,    top,   totals,
+                           folders, links, ARCHIVE_MOST_BYTES - MIN(totals->bytes, ARCHIVE_MOST_BYTES)};
     /* libarchive converts names to the locale's character set, and gives up on those that do not fit. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     gboolean unpacked = visit_entries(&unpacking, bytes, count_entry, error) &&

@@ -124,7 +124,9 @@ static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
         .is_ca = X509_check_ca(certificate) != 0,
         .is_client = (X509_get_extended_key_usage(certificate) & (XKU_SSL_CLIENT | XKU_SSL_SERVER)) == XKU_SSL_CLIENT,
         .bits = decoded ? (guint)EVP_PKEY_get_bits(decoded) : 0,
-        .prehash = prehash_level(key) ? facts.key_name : prehash_level(signature->algorithm) ? facts.signature_name : NULL,
+        .prehash = prehash_level(key)                    ? facts.key_name
+                   : prehash_level(signature->algorithm) ? facts.signature_name
+                                                         : NULL,
         .lapse = chain_lapse(&facts),
     };
     link.kind = kind_of(key_type, decoded, link.key.strength);
@@ -164,7 +166,10 @@ const GArray *certificate_links_parse(Audit *audit, GBytes *bytes, const char *w
     GArray *links = g_hash_table_lookup(audit->certificates, digest);
     if (links)
         return links;
+    char *users = password ? password_exchange(g_strdup(password)) : NULL;
     g_autoptr(GPtrArray) chain = chain_parse(audit->library, bytes, what, error);
+    if (password)
+        g_free(password_exchange(users));
     if (!chain)
         return NULL;
     links = g_array_sized_new(FALSE, FALSE, sizeof(Link), chain->len);

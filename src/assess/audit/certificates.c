@@ -62,7 +62,8 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
             count(&prehashed, subject, "uses",
                   intern_printf("%s, which is post-quantum but has no TLS signature scheme", link->prehash));
         post_quantum += link->key.strength == STRENGTH_QUANTUM_SAFE;
-        has_post_quantum |= link->key.strength == STRENGTH_QUANTUM_SAFE || link->signature.strength == STRENGTH_QUANTUM_SAFE;
+        has_post_quantum |=
+            link->key.strength == STRENGTH_QUANTUM_SAFE || link->signature.strength == STRENGTH_QUANTUM_SAFE;
         if (!is_held)
             continue;
         audit_hold(audit, place, link->asset);
@@ -84,8 +85,9 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                                            : intern_printf("%s (and %u more).", tally->first, tally->count - 1));
     }
     const Link *first = &g_array_index(links, Link, 0);
-    return (Certificates){first->kind == KEY_RSA, links->len > MOST_PRIVATE_CAS, first->kind, first->bits,
-                          post_quantum == links->len, has_post_quantum};
+    return (Certificates){
+        first->kind == KEY_RSA, links->len > MOST_PRIVATE_CAS, first->kind, first->bits, post_quantum == links->len,
+        has_post_quantum};
 }
 
 static Certificates report_unread(Audit *audit, Site place, const char *cause)
@@ -97,17 +99,20 @@ static Certificates report_unread(Audit *audit, Site place, const char *cause)
 
 /* With the password that the configuration gives, else with the user's. `file` is NULL for embedded data. A wrong one
  * from the user is an error; having none is not. */
-static const GArray *unlock(Audit *audit, Site place, GBytes *bytes, const char *file, const char *password, GError **error)
+static const GArray *unlock(Audit *audit, Site place, GBytes *bytes, const char *file, const char *password,
+                            GError **error)
 {
     const char *what = file ? file : EMBEDDED;
     if (!certificate_links_are_pkcs12(bytes))
         return certificate_links_parse(audit, bytes, what, NULL, error);
     g_autoptr(GError) refusal = NULL;
-    const GArray *links = password && *password ? certificate_links_parse(audit, bytes, what, password, &refusal) : NULL;
+    const GArray *links =
+        password && *password ? certificate_links_parse(audit, bytes, what, password, &refusal) : NULL;
     if (links)
         return links;
     if (refusal && strstr(refusal->message, "password is wrong"))
-        audit_report(audit, place, "cannot-authenticate", intern_printf("The password given here does not open %s.", what));
+        audit_report(audit, place, "cannot-authenticate",
+                     intern_printf("The password given here does not open %s.", what));
     g_clear_error(&refusal);
     links = certificate_links_parse(audit, bytes, what, NULL, &refusal);
     if (refusal && file && *password_get())
@@ -124,7 +129,8 @@ Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GB
     return links ? judge(audit, place, use, links) : report_unread(audit, place, error->message);
 }
 
-Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text, const char *password)
+Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text,
+                                        const char *password)
 {
     gsize size = 0;
     guint8 *decoded = g_base64_decode(text, &size);
@@ -190,7 +196,8 @@ static Certificates judge_path(Audit *audit, Site place, CertificateUse use, con
     return judge(audit, place, use, links);
 }
 
-Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path, const char *password)
+Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path,
+                                      const char *password)
 {
     Certificates certificates = judge_path(audit, place, use, path, password);
     certificates.are_public |= names_list_has(PUBLIC_PATHS, path);

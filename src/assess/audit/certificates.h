@@ -33,8 +33,10 @@ Certificates certificates_judge_base64(Audit *audit, Site place, CertificateUse 
 Certificates certificates_judge_file(Audit *audit, Site place, CertificateUse use, const char *path);
 
 /* The same for what may be PKCS#12, with the password that the configuration gives, or NULL. */
-Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text, const char *password);
-Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path, const char *password);
+Certificates certificates_unlock_base64(Audit *audit, Site place, CertificateUse use, const char *text,
+                                        const char *password);
+Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse use, const char *path,
+                                      const char *password);
 
 /* A file of certificates, given on its own. */
 MUST_USE gboolean certificates_read(Audit *audit, Site place, GBytes *bytes, GError **error);

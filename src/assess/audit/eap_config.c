@@ -6,12 +6,14 @@
 static guint judge_certificates(Audit *audit, Site place, const Setting *parent, const char *name, CertificateUse use)
 {
     g_autoptr(GPtrArray) elements = xml_search_all(parent, name);
+    const Setting *password = xml_search(parent, "Passphrase");
     guint count = 0;
     for (guint i = 0; i < elements->len; i++) {
         const Setting *element = elements->pdata[i];
         count += *element->value != '\0';
         if (*element->value)
-            certificates_judge_base64(audit, xml_place(place, element), use, element->value);
+            certificates_unlock_base64(audit, xml_place(place, element), use, element->value,
+                                       password ? password->value : NULL);
     }
     return count;
 }

@@ -40,13 +40,14 @@ static char *list_of(const Setting *group, const char *names)
     return g_strstrip(g_strdelimit(g_strdup(list ? list->value : ""), ";,", ' '));
 }
 
-/* A path, base64, or in old files a list of bytes that are a path or the certificate itself. Gives whether they are the
- * public CAs. */
-static gboolean judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use)
+/* A path, base64, or in old files a list of bytes that are a path or the certificate itself. `password` opens PKCS#12.
+ */
+static Certificates judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use,
+                                      const char *password)
 {
     const Setting *setting = tree_any(group, names);
     if (!setting)
-        return FALSE;
+        return (Certificates){0};
     Site place = tree_place(group, setting->name);
     const char *value = setting->value;
     gboolean is_list = strchr(value, ';') && value[strspn(value, G_CSET_DIGITS "; ")] == '\0';
@@ -55,23 +56,25 @@ static gboolean judge_certificate(Audit *audit, const Setting *group, const char
         g_string_append_c(decoded, (char)g_ascii_strtoull(at, NULL, 10));
     g_autoptr(GBytes) bytes = g_bytes_new(decoded->str, decoded->len);
     if (g_str_has_prefix(value, EMBEDDED))
-        return certificates_judge_base64(audit, place, use, value + strlen(EMBEDDED)).are_public;
+        return certificates_unlock_base64(audit, place, use, value + strlen(EMBEDDED), password);
     if (g_str_has_prefix(decoded->str, "file://"))
-        return certificates_judge_file(audit, place, use, decoded->str + strlen("file://")).are_public;
+        return certificates_unlock_file(audit, place, use, decoded->str + strlen("file://"), password);
     if (is_list && *decoded->str != '/')
-        return certificates_judge(audit, place, use, bytes, "the embedded data").are_public;
-    return certificates_judge_file(audit, place, use, decoded->str).are_public;
+        return certificates_judge(audit, place, use, bytes, "the embedded data");
+    return certificates_unlock_file(audit, place, use, decoded->str, password);
 }
 
-static Handshake read_handshake(const Setting *group)
+static Handshake read_handshake(const Setting *group, guint flags)
 {
-    const char *text = tree_text(group, "phase1-auth-flags");
-    guint flags = text ? (guint)g_ascii_strtoull(text, NULL, 10) : 0;
     Handshake handshake = wpa_supplicant_defaults(tree_place(group, "phase1-auth-flags"));
     handshake.versions = ((~flags | flags >> ON_SHIFT) & VERSION_BEFORE_1_3) | (flags & ON_1_3 ? VERSION_1_3 : 0);
     handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & VERSION_1_2);
-    handshake.most.change =
-        intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u", (flags & ~OFF_1_3) | ON_1_3);
+    /* The change must leave no gap below TLS 1.3. */
+    guint below_gap = !(handshake.versions & VERSION_1_2)   ? VERSION_1_0 | VERSION_1_1
+                      : !(handshake.versions & VERSION_1_1) ? VERSION_1_0
+                                                            : 0;
+    handshake.most.change = intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u",
+                                          (flags & ~OFF_1_3 & ~(below_gap << ON_SHIFT)) | below_gap | ON_1_3);
     handshake.least.change =
         intern_printf("phase1-auth-flags=%u", (flags & ~(VERSION_BEFORE_1_3 << ON_SHIFT)) | VERSION_BEFORE_1_3);
     handshake.ciphers.place = group->place;
@@ -94,8 +97,13 @@ static void judge_8021x(Audit *audit, const Setting *group)
     supplicant.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
     supplicant.trusts_all = system && names_list_has("true 1", system);
     supplicant.trust = tree_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
-    supplicant.trusts_all |= judge_certificate(audit, group, "ca-cert", USE_SERVER_CA);
-    supplicant.trusts_all |= judge_certificate(audit, group, "ca-path", USE_SERVER_CA);
+    const char *flags_text = tree_text(group, "phase1-auth-flags");
+    guint flags = flags_text ? (guint)g_ascii_strtoull(flags_text, NULL, 10) : 0;
+    supplicant.handshake = read_handshake(group, flags);
+    Certificates in_file = judge_certificate(audit, group, "ca-cert", USE_SERVER_CA, NULL);
+    rules_note_cas(&supplicant, in_file, judge_certificate(audit, group, "ca-path", USE_SERVER_CA, NULL));
+    rules_note_client(&supplicant, judge_certificate(audit, group, "client-cert private-key", USE_CLIENT,
+                                                     tree_text(group, "private-key-password")));
     if (rules_have_any(tree_text(group, "phase1-fast-provisioning"), "1 3"))
         supplicant.anonymous = tree_place(group, "phase1-fast-provisioning");
     supplicant.validates = ca || supplicant.trusts_all;
@@ -103,11 +111,11 @@ static void judge_8021x(Audit *audit, const Setting *group)
     rules_check_names(&supplicant, MATCH_SUFFIX, tree_text(group, "domain-suffix-match"));
     rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "domain-match"));
     rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "altsubject-matches"));
-    supplicant.handshake = read_handshake(group);
+    wpa_supplicant_settle_versions(audit, &supplicant, flags >> ON_SHIFT & VERSION_BEFORE_1_3, FALSE);
     rules_judge_supplicant(audit, &supplicant);
-    judge_certificate(audit, group, "client-cert private-key", USE_CLIENT);
-    judge_certificate(audit, group, "phase2-ca-cert phase2-ca-path", USE_SERVER_CA);
-    judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT);
+    judge_certificate(audit, group, "phase2-ca-cert phase2-ca-path", USE_SERVER_CA, NULL);
+    judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT,
+                      tree_text(group, "phase2-private-key-password"));
 }
 
 void network_manager_judge(Audit *audit, const Setting *root)

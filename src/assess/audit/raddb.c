@@ -8,7 +8,8 @@
 #define STOCK_EXAMPLES "^/(templates\\.conf|experimental\\.conf|mods-config/.*)$"
 #define STOCK_ENABLED "^/(mods-available/eap|sites-available/(default|inner-tunnel))$"
 #define AUXILIARY                                                                                                      \
-    "/((mods|sites)-(available|enabled)|mods-config|policy\\.d)/|/(dictionary[^/]*|trigger\\.conf|experimental\\.conf)$"
+    "/((mods|sites)-(available|enabled)|mods-config|policy\\.d)/|/(dictionary[^/"                                      \
+    "]*|trigger\\.conf|experimental\\.conf)$"
 
 static gboolean matches(const char *pattern, const char *path)
 {
@@ -32,7 +33,8 @@ gboolean raddb_is_overlay(const char *folder)
     g_autofree char *text = bytes ? audit_decode(bytes) : NULL;
     g_autoptr(GRegex) include = g_regex_new(INCLUDE, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (!has(folder, name))
             return TRUE;

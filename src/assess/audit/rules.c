@@ -81,12 +81,21 @@ void rules_check_names(Supplicant *supplicant, NameMatch match, const char *name
     supplicant->name_flaw = flaw ? flaw : supplicant->name_flaw;
 }
 
+void rules_note_cas(Supplicant *supplicant, Certificates in_file, Certificates in_folder)
+{
+    supplicant->trusts_all |= in_file.are_public || in_folder.are_public;
+    supplicant->trusts_only_post_quantum = !supplicant->trusts_all && (in_file.key || in_folder.key) &&
+                                           (!in_file.key || in_file.are_post_quantum) &&
+                                           (!in_folder.key || in_folder.are_post_quantum);
+    supplicant->handshake.has_post_quantum_certificate |= supplicant->trusts_only_post_quantum;
+}
+
 void rules_note_client(Supplicant *supplicant, Certificates client)
 {
     if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL))
         return;
     supplicant->handshake.keys = client.key;
-    supplicant->handshake.has_post_quantum_certificate |= (client.key & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
+    supplicant->handshake.has_post_quantum_certificate |= client.has_post_quantum;
 }
 
 /* The lines that keep a rogue server out. */
@@ -124,6 +133,20 @@ static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
     return supplicant->prompt.file != NULL;
 }
 
+/* A post-quantum key cannot sign before TLS 1.3. A post-quantum CA works there, but only above a classical key. */
+static void judge_without_tls13(Audit *audit, const Supplicant *supplicant)
+{
+    const Handshake *handshake = &supplicant->handshake;
+    gboolean has_own = (handshake->keys & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
+    if (has_own && !handshake->on_openssl)
+        audit_report(audit, handshake->most.place, "cannot-authenticate",
+                     "TLS 1.3 is off, and the client's post-quantum key cannot sign in an older version.");
+    else if (!has_own && supplicant->trusts_only_post_quantum)
+        audit_report(audit, supplicant->trust, "unknown-certificate",
+                     "Only post-quantum CAs are trusted, and TLS 1.3 is off. If the server's own key is post-quantum "
+                     "too, this client cannot authenticate.");
+}
+
 void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
 {
     rules_judge_methods(audit, supplicant->place, *supplicant->methods ? supplicant->methods : "unknown");
@@ -138,6 +161,8 @@ void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
             audit_report_change(audit, supplicant->inner, "password-open-to-rogue", NULL,
                                 trust_change(audit, supplicant));
     }
+    if (handshake.versions && !(handshake.versions & VERSION_1_3))
+        judge_without_tls13(audit, supplicant);
     handshake_add(audit, &handshake);
 }
 

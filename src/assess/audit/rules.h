@@ -17,10 +17,11 @@ typedef struct {
     Site trust;
     gboolean validates;  /* the server's certificate, at all */
     gboolean trusts_all; /* every CA of the system */
+    gboolean trusts_only_post_quantum;
     gboolean checks_name;
     const char *name_flaw; /* why a check that the file has does not count, or NULL */
-    Site prompt;    /* without a file where the user is never asked */
-    Site anonymous; /* likewise where EAP-FAST may not be provisioned by an anonymous server */
+    Site prompt;           /* without a file where the user is never asked */
+    Site anonymous;        /* likewise where EAP-FAST may not be provisioned by an anonymous server */
     Handshake handshake;
 } Supplicant;
 
@@ -30,6 +31,9 @@ Supplicant rules_new_supplicant(Site place);
 /* Notes one check of the server's name, which sets checks_name unless it admits strangers. `names` are separated by
  * semicolons; NULL or none is no check. Where a client has several checks, the server must pass them all. */
 void rules_check_names(Supplicant *supplicant, NameMatch match, const char *names);
+
+/* Notes the CAs that it trusts, from a file and from a folder. Either may be all zeros. */
+void rules_note_cas(Supplicant *supplicant, Certificates in_file, Certificates in_folder);
 
 /* Notes the client's own certificate, which it sends in EAP-TLS. */
 void rules_note_client(Supplicant *supplicant, Certificates client);

@@ -54,14 +54,16 @@ static void sort_freeradius(Walk *walk, const Entry *entry, Sorting *sorting)
 {
     Stray stray = raddb_sort(entry->raddb, entry->is_overlay, entry->path);
     if (stray == STRAY_JUDGED)
-        audit_assume(walk->audit, intern_printf("%s lacks files that its radiusd.conf includes, so it is taken to be laid over a "
-                                                "stock folder. Its files that nothing here includes are judged on their own.",
-                                                entry->raddb));
+        audit_assume(walk->audit,
+                     intern_printf("%s lacks files that its radiusd.conf includes, so it is taken to be laid over a "
+                                   "stock folder. Its files that nothing here includes are judged on their own.",
+                                   entry->raddb));
     else
         sorting->format = NULL;
     if (stray == STRAY_UNASSESSED)
-        sorting->unassessed = "It has FreeRADIUS's settings, but radiusd.conf does not include it. If the server reads it, give "
-                              "it to audit by name.";
+        sorting->unassessed =
+            "It has FreeRADIUS's settings, but radiusd.conf does not include it. If the server reads it, give "
+            "it to audit by name.";
 }
 
 static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
@@ -69,7 +71,8 @@ static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
     Lookalikes *lookalikes = walk->lookalikes;
     Sorting sorting = {audit_decode(bytes)};
     const char *text = sorting.text;
-    if (!entry->is_named && text && (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))
+    if (!entry->is_named && text &&
+        (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))
         return (Sorting){sorting.text, NULL, looks_like(lookalikes_find(lookalikes, "command", text)), TRUE};
     const Format *format = formats_recognise(walk->audit, text);
     gboolean is_quotable = format && names_list_has(LINE_FORMATS, format->name);

@@ -36,17 +36,23 @@ static void add_setting(Setting *section, const char *name, char *value, Site pl
 {
     gboolean escaped = g_str_has_prefix(value, "P\"");
     char *open = value + escaped, *close = *open ? strchr(open + 1, '"') : NULL;
+    if (g_str_equal(value, "NULL")) {
+        g_hash_table_remove(section->values, name);
+        return;
+    }
     if (*open == '"' && close) {
         *close = '\0';
         value = open + 1;
-    } else if (names_list_has("ssid phase1 phase2 ca_cert client_cert private_key", name)) {
+    } else if (names_list_has("ssid phase1 phase2 ca_cert ca_path client_cert private_key private_key_passwd "
+                              "domain_match domain_suffix_match altsubject_match openssl_ciphers",
+                              name)) {
         decode_hex(value);
     }
     g_autofree char *plain = escaped && !g_str_has_suffix(value, "\\") ? g_strcompress(value) : NULL;
     tree_add(section, name, plain ? plain : value, place, LAST_COUNTS);
 }
 
-static gboolean parse(Setting *root, char *text, GError **error)
+static gboolean parse(Audit *audit, Setting *root, char *text, GError **error)
 {
     Setting *section = root;
     g_autoptr(GString) blob = g_string_new(NULL);
@@ -61,6 +67,12 @@ static gboolean parse(Setting *root, char *text, GError **error)
             g_string_append(blob, line);
         } else if (equals) {
             *equals = '\0';
+            gboolean has_space = equals > line && g_ascii_isspace(equals[-1]);
+            const char *fault = g_str_equal(section->name, "network")
+                                    ? wpa_supplicant_check_line(g_strchomp(line), has_space, equals + 1)
+                                    : NULL;
+            if (fault)
+                audit_report(audit, place, "cannot-authenticate", fault);
             gboolean opens = g_str_equal(g_strchug(equals + 1), "{");
             if (!opens && names_list_has("network cred", g_strchomp(line)))
                 return error_input(error, "%s:%u: wpa_supplicant takes nothing after the brace of a block", place.file,
@@ -91,75 +103,94 @@ Handshake wpa_supplicant_defaults(Site place)
     return handshake;
 }
 
-/* The line with these words added, and without those that they replace or that are a secret. */
+#define TLS13_ONLY "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 tls_disable_tlsv1_3=0"
+
+/* The line with these words added, and without those that they replace, Suite B's, or those that are a secret. */
 static const char *change_phase1(const char *phase1, const char *dropped, const char *added)
 {
     g_autoptr(GString) line = g_string_new("phase1=\"");
     g_auto(GStrv) words = g_strsplit_set(phase1, " \t,", -1);
     for (char **word = words; *word; word++)
-        if (**word && !g_str_has_prefix(*word, dropped) && !g_str_has_prefix(*word, "pin="))
+        if (**word && !g_str_has_prefix(*word, dropped) && !g_str_has_prefix(*word, "pin=") &&
+            !g_str_has_prefix(*word, "tls_suiteb"))
             g_string_append_printf(line, "%s ", *word);
     return intern_printf("%s%s\"", line->str, added);
 }
 
-static Handshake read_handshake(const Setting *network, const char *phase1)
+/* Where a flag is both set and cleared, it is cleared, whatever the order. */
+static gboolean has_flag(const char *phase1, const char *name)
 {
-    Handshake handshake = wpa_supplicant_defaults(tree_place(network, "phase1"));
-    for (guint minor = 0; minor <= 3; minor++) {
-        if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=1", minor)))
-            handshake.versions &= ~(1U << minor);
-        if (strstr(phase1, intern_printf("tls_disable_tlsv1_%u=0", minor))) {
-            handshake.versions |= 1U << minor;
-            /* Naming an old version lowers OpenSSL's minimum to it. */
-            handshake.insisted |= handshake_range(1U << minor, VERSION_1_2);
-        }
-    }
-    handshake.most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake.versions & VERSION_1_2);
-    handshake.most.change = change_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
-    handshake.least.change =
-        change_phase1(phase1, "tls_disable_tlsv1_",
-                      "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 tls_disable_tlsv1_3=0");
-    if (strstr(phase1, "tls_suiteb=1"))
-        handshake.groups =
-            (Choice){handshake.groups.place, "P-384", .change = change_phase1(phase1, "tls_suiteb", "tls_suiteb=0")};
-    const Setting *root = network->parent, *owner = tree_find(network, "openssl_ciphers") ? network : root;
-    handshake.ciphers.place = network->place;
-    if (tree_find(owner, "openssl_ciphers"))
-        handshake.ciphers =
-            (Choice){tree_place(owner, "openssl_ciphers"), g_intern_string(tree_text(owner, "openssl_ciphers"))};
-    handshake.no_rsa_key = handshake.groups.text != NULL;
-    if (g_strcmp0(tree_text(root, "fast_reauth"), "0") != 0)
-        handshake.resumption = tree_place(root, "fast_reauth");
-    if (!g_str_equal(network->place.format, "wpa_supplicant"))
-        handshake.most.change = handshake.least.change = handshake.groups.change = NULL;
-    return handshake;
+    return strstr(phase1, intern_printf("%s=1", name)) && !strstr(phase1, intern_printf("%s=0", name));
 }
 
-/* Gives whether they are the public CAs. */
-static gboolean judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use)
+/* The change must leave no gap below TLS 1.3. */
+static const char *allow_tls13(const char *phase1, TlsVersions versions)
+{
+    if (!(versions & VERSION_1_2))
+        return change_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
+    if ((versions & VERSION_1_0) && !(versions & VERSION_1_1))
+        return change_phase1(phase1, "tls_disable_tlsv1_",
+                             "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_3=0");
+    return change_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
+}
+
+static void read_handshake(Audit *audit, const Setting *network, const char *phase1, Supplicant *supplicant)
+{
+    Handshake *handshake = &supplicant->handshake;
+    TlsVersions named = 0;
+    for (guint minor = 0; minor <= 3; minor++) {
+        if (has_flag(phase1, intern_printf("tls_disable_tlsv1_%u", minor)))
+            handshake->versions &= ~(1U << minor);
+        named |= strstr(phase1, intern_printf("tls_disable_tlsv1_%u=0", minor)) ? 1U << minor : 0;
+    }
+    handshake->versions |= named;
+    handshake->most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake->versions & VERSION_1_2);
+    if (g_str_equal(network->place.format, "wpa_supplicant")) {
+        handshake->most.change = allow_tls13(phase1, handshake->versions);
+        handshake->least.change = change_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
+    }
+    gboolean is_suite_b = has_flag(phase1, "tls_suiteb") || has_flag(phase1, "tls_suiteb_no_ecdh");
+    if (is_suite_b)
+        handshake->groups = (Choice){handshake->groups.place, "P-384", .change = handshake->most.change};
+    const Setting *root = network->parent, *owner = tree_find(network, "openssl_ciphers") ? network : root;
+    handshake->ciphers.place = network->place;
+    if (tree_find(owner, "openssl_ciphers"))
+        handshake->ciphers =
+            (Choice){tree_place(owner, "openssl_ciphers"), g_intern_string(tree_text(owner, "openssl_ciphers"))};
+    handshake->no_rsa_key = is_suite_b && !tree_find(network, "openssl_ciphers");
+    if (g_strcmp0(tree_text(root, "fast_reauth"), "0") != 0)
+        handshake->resumption = tree_place(root, "fast_reauth");
+    wpa_supplicant_settle_versions(audit, supplicant, named, is_suite_b);
+}
+
+/* `password` names the setting that opens PKCS#12, or is NULL. */
+static Certificates judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use,
+                                      const char *password)
 {
     const Setting *setting = tree_any(network, names);
     if (!setting)
-        return FALSE;
+        return (Certificates){0};
     Site place = tree_place(network, setting->name);
     const char *value = setting->value;
+    password = password ? tree_text(network, password) : NULL;
     const Setting *blob = g_str_has_prefix(value, "blob://")
                               ? tree_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
                               : NULL;
     if (blob)
-        return certificates_judge_base64(audit, place, use, blob->value).are_public;
+        return certificates_unlock_base64(audit, place, use, blob->value, password);
     if (!g_str_has_prefix(value, PINNED))
-        return certificates_judge_file(audit, place, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value)
-            .are_public;
+        return certificates_unlock_file(audit, place, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value,
+                                        password);
     certificates_note_thumbprint(audit, place, value + strlen(PINNED));
-    return FALSE;
+    return (Certificates){0};
 }
 
 static void read_trust(Audit *audit, const Setting *network, Supplicant *supplicant)
 {
     const Setting *ca = tree_any(network, "ca_cert ca_path ca_cert_id");
-    supplicant->trusts_all = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA);
-    supplicant->trusts_all |= judge_certificate(audit, network, "ca_path", USE_SERVER_CA);
+    Certificates in_file = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA, NULL);
+    Certificates in_folder = judge_certificate(audit, network, "ca_path", USE_SERVER_CA, NULL);
+    rules_note_cas(supplicant, in_file, in_folder);
     supplicant->trust = ca ? tree_place(network, ca->name) : network->place;
     if (g_str_equal(network->name, "cred"))
         supplicant->trust.format = "wpa_supplicant-cred";
@@ -169,9 +200,10 @@ static void read_trust(Audit *audit, const Setting *network, Supplicant *supplic
     rules_check_names(supplicant, MATCH_SUFFIX, tree_text(network, "domain_suffix_match"));
     rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "domain_match"));
     rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "altsubject_match"));
-    judge_certificate(audit, network, "client_cert cert_id private_key key_id", USE_CLIENT);
-    judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA);
-    judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT);
+    rules_note_client(supplicant, judge_certificate(audit, network, "client_cert cert_id private_key key_id",
+                                                    USE_CLIENT, "private_key_passwd"));
+    judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA, NULL);
+    judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT, "private_key2_passwd");
 }
 
 /* Only TTLS heeds autheap=; with no inner method named, any is accepted. */
@@ -217,9 +249,13 @@ void wpa_supplicant_judge(Audit *audit, Setting *network)
     supplicant.methods = methods_of(network);
     supplicant.inner = tree_place(network, tree_find(network, "phase2") ? "phase2" : "eap");
     supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, tree_text(network, "phase2"));
-    supplicant.handshake = read_handshake(network, phase1);
-    if (rules_have_any(supplicant.methods, METHODS_WITH_TLS))
+    supplicant.handshake = wpa_supplicant_defaults(tree_place(network, "phase1"));
+    if (rules_have_any(supplicant.methods, METHODS_WITH_TLS)) {
         read_trust(audit, network, &supplicant);
+        read_handshake(audit, network, phase1, &supplicant);
+        if (g_str_equal(network->place.format, "wpa_supplicant"))
+            wpa_supplicant_find_faults(audit, network, supplicant.methods);
+    }
     if (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3"))
         supplicant.anonymous = tree_place(network, "phase1");
     rules_judge_supplicant(audit, &supplicant);
@@ -231,7 +267,7 @@ void wpa_supplicant_judge(Audit *audit, Setting *network)
 gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place_at(place, 1));
-    if (!parse(root, text, error))
+    if (!parse(audit, root, text, error))
         return FALSE;
     for (guint i = 0; i < root->children->len; i++) {
         Setting *section = root->children->pdata[i];
