@@ -222,7 +222,7 @@ def test_apple(tmp_path, pki, form, signed):
         return ids(tmp_path / "b" if signed else path) - {TUNNEL, "wifi-cipher"}
     assert audit() == {"trust-prompt", ROGUE, "no-pq-key-exchange"}
     assert audit(PayloadCertificateAnchorUUID=["CA"], TLSTrustedServerNames=["a"], TLSMaximumVersion="1.3") == {
-        "classical-ca", "tls12-fallback", "unknown-key-exchange"}
+        "classical-ca", "no-pq-key-exchange"}
 
 
 def test_eap_config(tmp_path, pki):

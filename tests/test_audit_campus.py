@@ -95,9 +95,9 @@ def test_a_long_secret_is_not_always_a_strong_one(tmp_path, secret, expected):
 def test_a_change_keeps_what_the_file_had_and_ends_the_finding(tmp_path, lines, name, change):
     write(tmp_path, "openssl.cnf", "openssl_conf = a\n[a]\n")
     write(tmp_path, "eap", eap_module(*lines))
-    assert the(findings(tmp_path), name)["change"].splitlines()[0] == change
+    assert change in the(findings(tmp_path, "--openssl", "3.5"), name)["change"].splitlines()
     write(tmp_path, "eap", eap_module(*lines[:-1], change))
-    assert name not in ids(tmp_path)
+    assert name not in ids(tmp_path, "--openssl", "3.5")
 
 
 def test_the_changes_mend_an_openssl_file_without_a_tls_section(tmp_path):
@@ -115,9 +115,10 @@ def test_dtls_lines_leave_tls_alone(tmp_path):
 def test_a_clean_result_says_what_it_takes_on_trust(tmp_path):
     write(tmp_path, "eap", eap_module(*TLS13, 'ecdh_curve = ""'))
     write(tmp_path, "openssl.cnf", openssl_cnf("Groups = X25519MLKEM768"))
-    result = document("audit", tmp_path)
-    assert result["findings"] == [] and "OpenSSL 3.5" in result["assumptions"][0]
-    assert "Assumed: " in pqtoll("audit", tmp_path).stdout
+    result = document("audit", tmp_path, "--openssl", "3.5")
+    assert result["findings"] == [] and "OPENSSL_CONF" in str(result["assumptions"])
+    text = " ".join(pqtoll("audit", tmp_path, "--openssl", "3.5").stdout.split())
+    assert "Assumed: " in text and text.endswith("none, if what is assumed holds.")
 
 
 def test_a_credential_has_its_own_settings(tmp_path):

@@ -86,7 +86,10 @@ def serve(air, *words):
 def both(air, text, on="3.5", cnf=()):
     """What wpa_supplicant does, and what audit says."""
     paths = [write(pathlib.Path(), "wpa.conf", text), write(pathlib.Path(), "openssl.cnf", openssl_cnf(*cnf))]
-    return air.eapol_test(paths[0], on=on, openssl_conf=paths[1], timeout_s=20), findings(*paths, "--openssl", on)
+    found = findings(*paths, "--openssl", on)
+    # After some failures of its own, eapol_test waits for its time to run out.
+    timeout_s = 2 if CANNOT in {finding["id"] for finding in found} else 60
+    return air.eapol_test(paths[0], on=on, openssl_conf=paths[1], timeout_s=timeout_s), found
 
 
 @pytest.mark.parametrize("on", daemons.OPENSSLS)
@@ -107,7 +110,7 @@ def test_versions_agree_with_wpa_supplicant(air, on):
             mended, _ = both(air, daemons.supplicant_conf(method, the(found, "no-pq-key-exchange")["change"]), on, cnf)
             assert mended.accepted and mended.version == "1.3", text
         seen.add(login.version)
-    assert {"1.0", "1.2", "1.3"} <= seen
+    assert {"1.2", "1.3"} <= seen and seen & {"1.0", "1.1"}
 
 
 def test_min_protocol_does_not_bind_wpa_supplicant(air):

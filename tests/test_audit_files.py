@@ -1,7 +1,6 @@
 """Which files audit reads: archives, links, hidden files, notes, and formats that it lacks."""
 import bz2
 import gzip
-import io
 import json
 import lzma
 import os
@@ -9,45 +8,18 @@ import shutil
 import subprocess
 import tarfile
 import time
-import zipfile
 
 import pytest
 
 import captures as c
 import daemons
+from archives import Link, tar, zipped
 from audits import PASSWORD, eap_module, findings, ids, network, the, write
 from support import PQTOLL, document, pqtoll, refusal, shared
 
 LEAP = network("eap=LEAP")
 CLIENT = f"client ap {{\nipaddr = 192.0.2.1\nsecret = {PASSWORD[:7]}\n}}\n"
 MAIN = "modules {\n$INCLUDE mods-enabled/\n}\n$INCLUDE ${confdir}/sites-enabled/\n"
-
-
-class Link(str):
-    """The target of a symbolic link."""
-
-
-def tar(members, compression=""):
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode=f"w:{compression}") as archive:
-        for name, content in members.items():
-            info, data = tarfile.TarInfo(name), content.encode() if isinstance(content, str) else content
-            if isinstance(content, Link):
-                info.type, info.linkname = tarfile.SYMTYPE, content
-            else:
-                info.size = len(data)
-            archive.addfile(info, io.BytesIO(data))
-    return out.getvalue()
-
-
-def zipped(members):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            info = zipfile.ZipInfo(name)
-            info.external_attr = (0o120777 if isinstance(content, Link) else 0o100000) << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
 
 
 def unassessed(*words):
@@ -194,6 +166,7 @@ STRANGERS = {
     "play.yml": "- copy:\n    content: |\n      network={\n        eap=LEAP\n      }\n",
     "intune.json": '{"@odata.type": "#microsoft.graph.windowsWifiEnterpriseEAPConfiguration"}',
     "unifi.json": '{"security": "wpaeap", "radius_profile": "a"}',
+    "minified.json": '{"a": "' + "b" * 9999 + '", "radiusServers": []}',
     "raddb.tar.gpg": b"\x8c\x0d\0",
 }
 

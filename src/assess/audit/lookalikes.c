@@ -32,7 +32,7 @@ const char *lookalikes_find(Lookalikes *lookalikes, const char *kind, const char
             continue;
         if (!lookalikes->patterns[row])
             lookalikes->patterns[row] = g_regex_new(table_text(table, row, "pattern"),
-                                                    G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+                                                    G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
         if (g_regex_match(lookalikes->patterns[row], subject, 0, NULL))
             return table_text(table, row, "what");
     }

@@ -5,7 +5,7 @@
 
 #define INCLUDE "^[ \\t]*\\$INCLUDE[ \\t]+\"?(?:\\$\\{(?:confdir|raddbdir)\\}/)?([\\w.-][\\w./-]*)"
 #define BACKUP "(~|\\.(bak|old|orig|save|swp|dist|example|sample|disabled|(dpkg|ucf)-\\w+|rpm(new|save|orig)))$"
-#define STOCK_EXAMPLES "^/(templates\\.conf|experimental\\.conf|mods-config/.*)$"
+#define STOCK_EXAMPLES "^/((templates|experimental|trigger)\\.conf|mods-config/.*)$"
 #define STOCK_ENABLED "^/(mods-available/eap|sites-available/(default|inner-tunnel))$"
 #define AUXILIARY                                                                                                      \
     "/((mods|sites)-(available|enabled)|mods-config|policy\\.d)/|/(dictionary[^/"                                      \

@@ -74,6 +74,8 @@ static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
     if (!entry->is_named && text &&
         (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))
         return (Sorting){sorting.text, NULL, looks_like(lookalikes_find(lookalikes, "command", text)), TRUE};
+    if (!entry->is_named && lookalikes_find(lookalikes, "result", text))
+        return (Sorting){sorting.text, .is_note = TRUE};
     const Format *format = formats_recognise(walk->audit, text);
     gboolean is_quotable = format && names_list_has(LINE_FORMATS, format->name);
     if (!entry->is_named && (!format || is_quotable) && lookalikes_find(lookalikes, "prose", text) &&
