@@ -231,45 +231,44 @@ static void note_exchange(Trace *trace, const Radius *radius)
     }
 }
 
-/* Of a cut packet, the start of its EAP packet tells how much EAP it holds. */
-static void note_extra_bytes(TraceSide *side, const Radius *radius)
+static void note_extra_bytes(TraceSide *side, const Radius *radius, const Eap *eap)
 {
-    Cursor attributes = radius->attributes, value = {0};
-    guint8 type = 0;
-    Eap eap;
-    while (type != RADIUS_EAP_MESSAGE && attributes.size > 0)
-        radius_next_attribute(&attributes, &type, &value);
-    if (type != RADIUS_EAP_MESSAGE || !eap_read_start(value, &eap))
-        return;
-    guint bytes = eap.length + 2 * ((eap.length + RADIUS_MOST_VALUE_BYTES - 1U) / RADIUS_MOST_VALUE_BYTES);
+    guint bytes = eap->length + 2 * ((eap->length + RADIUS_MOST_VALUE_BYTES - 1U) / RADIUS_MOST_VALUE_BYTES);
     side->radius_extra_bytes = MAX(side->radius_extra_bytes, radius->length - MIN(bytes, radius->length));
+}
+
+static void add_radius_content(Trace *trace, const Event *event, const Radius *radius)
+{
+    Eap eap;
+    g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius->length);
+    radius_join_eap(radius, joined);
+    gboolean has_eap = read_eap(event, cursor_over_array(joined), &eap);
+    gboolean is_verdict = radius->code == RADIUS_ACCEPT || radius->code == RADIUS_REJECT;
+    if (has_eap && !is_verdict)
+        note_extra_bytes(&trace->sides[event->direction], radius, &eap);
+    if (event->place != trace->vantage)
+        return;
+    if (has_eap)
+        add_eap(trace, event, &eap);
+    else if (event->cut)
+        add_hidden_eap(trace, event, radius);
+    else if (joined->len > 0 && !is_verdict)
+        add_junk(trace, event, joined->len);
+    /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
+    if (is_verdict)
+        trace->outcome = radius->code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
 }
 
 static void add_radius(Trace *trace, const Event *event)
 {
     Radius radius;
-    Eap eap;
     if (!(event->cut ? radius_read_start(event->packet, &radius) : radius_read(event->packet, &radius)))
         return;
-    TraceSide *side = &trace->sides[event->direction];
-    gboolean is_verdict = radius.code == RADIUS_ACCEPT || radius.code == RADIUS_REJECT;
     if (event->place == PLACE_AP_BACKHAUL)
         note_exchange(trace, &radius);
-    if (!is_verdict)
-        note_extra_bytes(side, &radius);
-    if (event->place == trace->vantage) {
-        g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius.length);
-        radius_join_eap(&radius, joined);
-        if (read_eap(event, cursor_over_array(joined), &eap))
-            add_eap(trace, event, &eap);
-        else if (event->cut)
-            add_hidden_eap(trace, event, &radius);
-        else if (joined->len > 0 && !is_verdict)
-            add_junk(trace, event, joined->len);
-        /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
-        if (is_verdict)
-            trace->outcome = radius.code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
-    }
+    if (event->place == PLACE_AP_BACKHAUL || event->place == trace->vantage)
+        add_radius_content(trace, event, &radius);
+    TraceSide *side = &trace->sides[event->direction];
     side->last_radius_bytes = radius.length;
     side->largest_radius_bytes = MAX(side->largest_radius_bytes, radius.length);
     trace->rejected |= radius.code == RADIUS_REJECT;

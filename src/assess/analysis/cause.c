@@ -183,6 +183,12 @@ static Failure explain_open_connection(const Authentication *seen)
     }
     if (!trace->closed)
         return explain_stall(seen);
+    if (cut != CUT_NONE)
+        return (Failure){FAILURE_INCOMPLETE,
+                         intern_printf("The %s ended the connection in the middle of the other side's flight: it gave "
+                                       "up early, or that flight was cut.",
+                                       failed_by_names[closer]),
+                         "That side's log may say why."};
     return (Failure){FAILURE_INCOMPLETE,
                      intern_printf(trace->reset
                                        ? "A reset from the %s's side ended the handshake, without an alert."
