@@ -34,10 +34,15 @@ static inline Cursor cursor_rest(Cursor *in)
 
 static inline guint32 cursor_number(Cursor *in, gsize width)
 {
-    Cursor bytes = cursor_take(in, width);
+    if (G_UNLIKELY(width == 0 || width > in->size || in->overrun)) {
+        cursor_take(in, width);
+        return 0;
+    }
     guint32 value = 0;
-    for (gsize i = 0; i < bytes.size && !bytes.overrun; i++)
-        value = value << 8 | bytes.data[i];
+    for (gsize i = 0; i < width; i++)
+        value = value << 8 | in->data[i];
+    in->data += width;
+    in->size -= width;
     return value;
 }
 
