@@ -90,7 +90,8 @@ def test_every_known_program_is_checked_and_the_table_fits():
         (server["name"], supplicant["name"]) for server in known["servers"] for supplicant in known["supplicants"]}
     for cell in results["cells"]:
         hard = [room["headroom"] for room in cell["headroom"] if room["party"][:4] not in ("some", "the ")]
-        assert (min(hard) < 0) == bool(cell["failure"]) == cell["server"].startswith("freeradius")
+        assert (min(hard) < 0) == (cell["server"] in ("freeradius-3.2.1", "freeradius-3.2.10", "freeradius-4"))
+        assert bool(cell["failure"]) == (min(hard) < 0 or bool(cell["lacks_tls13"]))
         assert cell["basis"] == "modelled"
     assert max(map(len, pqtoll("check", *chains).stdout.splitlines())) <= 100
 
@@ -98,13 +99,15 @@ def test_every_known_program_is_checked_and_the_table_fits():
 def test_the_text_opens_with_the_verdict_and_joins_supplicants_that_fare_alike():
     words = ("check", *make("ML-DSA-65", "--intermediates", "1"), "--fragment", "600", "--server", "hostapd-2.10")
     cells, text = document(*words)["cells"], pqtoll(*words).stdout
-    (failing,), passing = ([cell for cell in cells if bool(cell["failure"]) == fails] for fails in (True, False))
-    first, second = (line.split() for line in text.splitlines() if line.startswith("hostapd-2.10 "))
-    assert f"FAILS with 1 of {len(cells)} pairs" in text and first[1:3] == [failing["supplicant"], "FAILS"]
+    (failing,), passing = ([cell for cell in cells if cell["verdict"] == verdict and not cell["lacks_tls13"]]
+                           for verdict in ("fails", "ok"))
+    first, unknown, second = (line.split() for line in text.splitlines() if line.startswith("hostapd-2.10 "))
+    assert f"FAILS with 4 of {len(cells)} pairs" in text and first[1:3] == [failing["supplicant"], "FAILS"]
+    assert "No TLS 1.3 here: Android 10, Android 13, iwd 3.10.\n" in text and unknown[4] == "unknown"
     assert second[1:5] == ["the", "other", str(len(passing)), "ok"]
     assert float(second[5]) == pytest.approx(max(cell["ms"]["total"]["median"] for cell in passing), abs=0.051)
     assert int(second[6]) == max(cell["round_trips"] for cell in passing)
-    named = pqtoll(*words, "--supplicant", "apple,android").stdout
+    named = pqtoll(*words, "--supplicant", "wpa_supplicant,networkmanager").stdout
     assert "Fits all 2 pairs" in named and named.count("\nhostapd-2.10 ") == 2
 
 
@@ -194,7 +197,8 @@ def test_a_hybrid_hello_takes_two_fragments_and_overfills_a_datagram():
     classical, hybrid = (document(*words, "--kem", kem) for kem in ("X25519", "X25519MLKEM768"))
     assert [results["cells"][0]["fragments"]["client"] for results in (classical, hybrid)] == [1, 2]
     assert ["ip-fragmentation" in finding_ids(results) for results in (classical, hybrid)] == [False, True]
-    assert "ip-fragmentation" not in finding_ids(document(*words, "--fragment", "1250"))
+    assert ["ip-fragmentation" in finding_ids(document(*words, "--fragment", size)) for size in (1250, 1000)] == [
+        True, False]
 
 
 def test_a_shared_root_that_the_daemons_would_add_is_a_high_finding():
@@ -223,7 +227,7 @@ def test_smaller_fragments_are_not_advised_where_they_would_fail():
     assert len(fixes) == 2 and "too many round trips" in fixes[0]
 
 
-@pytest.mark.parametrize("server", ["freeradius-3.2", "freeradius-3.2.x", "freeradius-32", "freeradius-4.0"])
+@pytest.mark.parametrize("server", ["freeradius-3.2", "freeradius-3.2.x", "freeradius-32", "freeradius-5.0"])
 def test_a_version_without_known_limits_is_refused(server):
     assert "limits" in refusal("check", *make("Ed25519"), "--server", server)
 
@@ -241,6 +245,6 @@ def test_a_key_or_a_request_in_place_of_a_chain_is_named():
 
 
 def test_findings_that_say_the_same_share_a_heading():
-    text = pqtoll("check", *make("ML-DSA-87", "--intermediates", "1"), "--server", "freeradius-3.2.3",
+    text = pqtoll("check", *make("ML-DSA-87", "--intermediates", "1"), "--server", "freeradius-3.2.10",
                   "--supplicant", "apple,android").stdout
     assert text.count("[high]") == 1 and "apple | android (modelled)" in " ".join(text.split())

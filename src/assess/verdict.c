@@ -2,9 +2,13 @@
 
 #include "assess/mend.h"
 #include "base/units.h"
+#include "engine/model/packets.h"
 
 /* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
 enum { LITTLE_ROOM_BYTES = 600 };
+
+/* The most that an authenticator is known to put into an Access-Request beside the EAP packet: a Cisco controller. */
+enum { MOST_REQUEST_ATTRIBUTE_BYTES = 432 };
 
 static json_t *describe_room(const char *name, const char *id, const char *party, guint most, guint needed)
 {
@@ -12,9 +16,13 @@ static json_t *describe_room(const char *name, const char *id, const char *party
                      (json_int_t)most, "needed", (json_int_t)needed, "headroom", (json_int_t)most - needed);
 }
 
-static guint largest_radius_bytes(const Demand *demand)
+/* The model's access point is hostapd, which adds about a third as much to a request. */
+static guint worst_radius_bytes(const Demand *demand, Direction direction)
 {
-    return MAX(demand->values[LIMIT_RADIUS_UP], demand->values[LIMIT_RADIUS_DOWN]);
+    if (direction == DIRECTION_DOWN)
+        return demand->values[LIMIT_RADIUS_DOWN];
+    guint eap_bytes = demand->values[LIMIT_AP_FRAME] - EAPOL_HEADER_BYTES;
+    return RADIUS_HEADER_BYTES + MOST_REQUEST_ATTRIBUTE_BYTES + packets_attribute_bytes(eap_bytes);
 }
 
 static guint unfragmented_bytes(guint path_mtu)
@@ -33,20 +41,23 @@ static json_t *describe_headroom(const Parties *parties, const Demand *demand, g
     }
     json_array_append_new(rooms, describe_room("some_ap_round_trips", FAILURE_TOO_MANY_ROUNDS, "some access points",
                                                AP_LEAST_ROUND_TRIPS, demand->values[LIMIT_AP_ROUNDS]));
-    json_array_append_new(rooms, describe_room("radius_unfragmented", "ip-fragmentation", "the RADIUS path",
-                                               unfragmented_bytes(path_mtu), largest_radius_bytes(demand)));
+    json_array_append_new(
+        rooms,
+        describe_room("radius_unfragmented", "ip-fragmentation", "the RADIUS path", unfragmented_bytes(path_mtu),
+                      MAX(worst_radius_bytes(demand, DIRECTION_UP), worst_radius_bytes(demand, DIRECTION_DOWN))));
     return rooms;
 }
 
 static json_t *describe(const Forecast *forecast, const Demand *demand, const guint *fragments, guint path_mtu)
 {
-    return json_pack("{so s{si si si} s{si si} s{si si} so}", "server_version",
+    return json_pack("{so s{si si si} s{si si} s{si si si} so}", "server_version",
                      json_text(forecast->network.parties.roles[ROLE_SERVER].version), "needs", "round_trips",
                      demand->values[LIMIT_SERVER_ROUNDS], "client_flight_bytes", demand->values[LIMIT_SERVER_TAKES],
                      "server_flight_bytes", demand->values[LIMIT_SERVER_SENDS], "fragments", "client",
                      fragments[DIRECTION_UP], "server", fragments[DIRECTION_DOWN], "radius_bytes", "request",
-                     demand->values[LIMIT_RADIUS_UP], "challenge", demand->values[LIMIT_RADIUS_DOWN], "headroom",
-                     describe_headroom(&forecast->network.parties, demand, path_mtu));
+                     demand->values[LIMIT_RADIUS_UP], "request_behind_controller",
+                     worst_radius_bytes(demand, DIRECTION_UP), "challenge", demand->values[LIMIT_RADIUS_DOWN],
+                     "headroom", describe_headroom(&forecast->network.parties, demand, path_mtu));
 }
 
 static const char *name_cell(const Forecast *forecast)
@@ -56,38 +67,58 @@ static const char *name_cell(const Forecast *forecast)
                          forecast->cell.supplicant);
 }
 
-static Limit find_breach(const Forecast *forecast)
+/* Whether a daemon's CA file could add more than fits. `details` gets how many more CA certificates do. */
+static gboolean note_open_chains(const Forecast *forecast, json_t *details, GArray *findings)
 {
-    Demand demand = forecast_demand(forecast, NULL);
-    return limits_first_exceeded(&forecast->network.parties, &demand);
+    int count = forecast_count_more_cas(forecast, FALSE, NULL);
+    json_object_set_new(details, "more_cas_fit", count < 0 ? json_null() : json_integer(count));
+    Failure failure = {0};
+    if (forecast_count_more_cas(forecast, TRUE, &failure) != 0)
+        return FALSE;
+    findings_add(
+        findings,
+        (Finding){"root-appended", forecast->have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH, name_cell(forecast),
+                  intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the issuer to a lone leaf if their "
+                                "own CA file holds it. Then it FAILS: %c%s",
+                                g_ascii_tolower(*failure.message), failure.message + 1),
+                  "Give the CA files with --server-trusts and --client-trusts, to see what is sent."});
+    return TRUE;
 }
 
-/* The verdict is for the files as they stand, but the daemons may send more. The root is taken to be as large as the
- * leaf would be with its issuer's kind of key. */
-static void note_appended_roots(const Forecast *forecast, GArray *findings)
+static void note_issuer_only(const Forecast *forecast, GArray *findings)
 {
-    g_autoptr(Forecast) longer = forecast_copy(forecast);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        CertificateFacts root = g_array_index(longer->chains[side], CertificateFacts, 0);
-        root.role = "root";
-        root.bytes += root.signer ? root.signer->key_bytes - root.key_bytes : 0;
-        if (longer->chains[side]->len == 1 && (!root.issuer || root.issuer != root.subject))
-            g_array_append_val(longer->chains[side], root);
-    }
-    Limit limit = find_breach(longer);
-    if (limit == LIMIT_NONE)
+    const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
+    if (forecast->states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
+        !g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
         return;
-    Failure failure =
-        limits_explain(&longer->network.parties, limit, forecast_demand(longer, NULL).values[limit], "about ", NULL);
     findings_add(findings,
-                 (Finding){"root-appended", forecast->roots_are_shared ? SEVERITY_HIGH : SEVERITY_LOW,
-                           name_cell(forecast),
-                           intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the root to a lone leaf if they "
-                                         "trust it, as they %s. Then it FAILS: %c%s",
-                                         forecast->roots_are_shared ? "do here, where server and client share a root"
-                                                                    : "do where server and clients share a root",
-                                         g_ascii_tolower(*failure.message), failure.message + 1),
-                           "Give the server and the clients separate roots, and set auto_chain = no in FreeRADIUS."});
+                 (Finding){"issuer-only", SEVERITY_LOW, "FreeRADIUS from 3.2.2, and Debian 12's 3.2.1",
+                           "From its CA file it adds only the leaf's issuer; older releases add the whole path. A "
+                           "client that lacks the other intermediates then cannot verify the server.",
+                           "To send the same on every release, list the leaf and its intermediates in "
+                           "certificate_file. For Debian 12's build, check with --server freeradius-3.2.2."});
+}
+
+/* An algorithm that OpenSSL does not have by itself. */
+static void describe_other_algorithms(const Forecast *forecast, json_t *details)
+{
+    const char *provided = forecast->kem->provider->path ? forecast->kem->name : NULL, *unknown = NULL;
+    for (Side side = 0; side < (method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+        for (guint i = 0; i < forecast->chains[side]->len; i++) {
+            const CertificateFacts *facts = &g_array_index(forecast->chains[side], CertificateFacts, i);
+            unknown = !facts->algorithm && !facts->has_classical_key      ? facts->key_name
+                      : !facts->signer && !facts->has_classical_signature ? facts->signature_name
+                                                                          : unknown;
+            provided = facts->algorithm && facts->algorithm->provider->path ? facts->algorithm->name
+                       : facts->signer && facts->signer->provider->path     ? facts->signer->name
+                                                                            : provided;
+        }
+    }
+    json_object_set_new(details, "needs_provider_for", json_text(provided));
+    if (unknown)
+        json_array_append_new(
+            json_object_get(details, "unknown"),
+            json_pack("{ss so}", "party", "OpenSSL", "what", json_text(intern_printf("support for %s", unknown))));
 }
 
 static void note_little_room(const Forecast *forecast, const Demand *demand, GArray *findings)
@@ -99,15 +130,16 @@ static void note_little_room(const Forecast *forecast, const Demand *demand, GAr
         if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
             most - needed >= LITTLE_ROOM_BYTES)
             continue;
-        findings_add(findings,
-                     (Finding){"little-headroom", SEVERITY_MEDIUM,
-                               intern_printf("%s, %s (modelled)", suite, forecast->cell.method),
-                               intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
-                                             "if new names or extensions add more.",
-                                             limit == LIMIT_SERVER_TAKES ? "client" : "server", most - needed,
-                                             units_grouped(most), parties->roles[limit_kinds[limit].role].title),
-                               "Check the real certificates before you deploy them, or leave an intermediate out of "
-                               "that side's chain."});
+        findings_add(
+            findings,
+            (Finding){"little-headroom", SEVERITY_MEDIUM,
+                      intern_printf("%s, %s (modelled)", suite, forecast->cell.method),
+                      intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
+                                    "if new names or extensions add more.",
+                                    limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",
+                                    most - needed, units_grouped(most), parties->roles[limit_kinds[limit].role].title),
+                      "Check the real certificates before you deploy them, or leave an intermediate out of "
+                      "that side's chain."});
     }
 }
 
@@ -128,40 +160,60 @@ static void note_access_points(const Forecast *forecast, guint round_trips, GArr
         return;
     g_autoptr(Forecast) strict = forecast_copy(forecast);
     strict->network.parties.roles[ROLE_AP].round_trips = AP_LEAST_ROUND_TRIPS;
-    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, mend_find(strict)));
+    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, mend_find(strict, findings)));
 }
 
-static void note_ip_fragments(const Forecast *forecast, Direction direction, guint bytes, guint path_mtu,
+/* The largest round setting whose packets need no IP fragments. It is applied to the forecast. */
+static guint lower_fragment(Forecast *forecast, Direction direction, const Implementation *sender, guint most)
+{
+    enum { STEP_BYTES = 50, LEAST_BYTES = 100 };
+    guint *fragment = &forecast->network.fragmenters[direction].most_bytes;
+    guint less = sender->fragment_less + sender->after_mtu, setting = (*fragment + less) / STEP_BYTES * STEP_BYTES;
+    for (; setting >= MAX(LEAST_BYTES, sender->least_fragment); setting -= STEP_BYTES) {
+        *fragment = setting - less;
+        Demand demand = forecast_demand(forecast, NULL);
+        if (worst_radius_bytes(&demand, direction) <= most)
+            return setting;
+    }
+    return 0;
+}
+
+static void note_ip_fragments(const Forecast *forecast, Direction direction, const Demand *demand, guint path_mtu,
                               GArray *findings)
 {
-    Limit limit = direction == DIRECTION_UP ? LIMIT_RADIUS_UP : LIMIT_RADIUS_DOWN;
     guint most = unfragmented_bytes(path_mtu);
-    if (bytes <= most)
+    if (worst_radius_bytes(demand, direction) <= most)
         return;
+    gboolean is_up = direction == DIRECTION_UP;
+    const Implementation *sender = &forecast->network.parties.roles[is_up ? ROLE_SUPPLICANT : ROLE_SERVER];
     g_autoptr(Forecast) smaller = forecast_copy(forecast);
-    guint *fragment = &smaller->network.fragmenters[direction].most_bytes;
-    for (guint over = bytes - most; over > 0 && *fragment > over + 64;) {
-        *fragment -= over;
-        guint now = forecast_demand(smaller, NULL).values[limit];
-        over = now - MIN(now, most);
-    }
-    const Implementation *sender =
-        &forecast->network.parties.roles[direction == DIRECTION_UP ? ROLE_SUPPLICANT : ROLE_SERVER];
-    guint setting = (*fragment + sender->fragment_less + sender->after_mtu) / 50 * 50;
-    *fragment = setting - sender->fragment_less - sender->after_mtu;
+    guint setting = lower_fragment(smaller, direction, sender, most);
     const char *advice =
-        find_breach(smaller) == LIMIT_NONE || find_breach(forecast) != LIMIT_NONE
-            ? intern_printf("Or lower this side's fragment size to %u, and check again: it adds round trips.", setting)
+        setting > 0 && (forecast_breach(smaller) == LIMIT_NONE || forecast_breach(forecast) != LIMIT_NONE)
+            ? intern_printf("Or lower this side's fragment size to %u, where it has that setting, and check again: it "
+                            "adds round trips, which lock out whoever is near a limit. To go back, restore the old "
+                            "value.",
+                            setting)
             : "Fragments small enough to fit would take too many round trips.";
     findings_add(
         findings,
         (Finding){
             "ip-fragmentation", SEVERITY_LOW, sender->title,
-            intern_printf("Its fragments make an Access-%s of more than %s bytes, which at an MTU of %s travels as IP "
-                          "fragments. Some clouds and firewalls drop those.",
-                          direction == DIRECTION_UP ? "Request" : "Challenge", units_grouped(most),
-                          units_grouped(path_mtu)),
+            intern_printf("%s an Access-%s of more than %s bytes, which at an MTU of %s travels as IP fragments. Some "
+                          "clouds and firewalls drop those.",
+                          is_up ? intern_printf("With the %d bytes that a controller can add, its fragments make",
+                                                MOST_REQUEST_ATTRIBUTE_BYTES)
+                                : "Its fragments make",
+                          is_up ? "Request" : "Challenge", units_grouped(most), units_grouped(path_mtu)),
             intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice)});
+}
+
+void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings)
+{
+    json_t *unknowns = summary->completed > 0 ? forecast_unknowns(forecast) : json_array();
+    negotiation_note_unknowns(unknowns, findings);
+    negotiation_note_staple(forecast_negotiation(forecast).staples_for, findings);
+    json_object_set_new(summary->details, "unknown", unknowns);
 }
 
 void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *results)
@@ -169,15 +221,29 @@ void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *
     guint fragments[DIRECTION_COUNT];
     Demand demand = forecast_demand(forecast, fragments);
     Summary *summary = forecast_run(forecast, runs);
-    summary->details = describe(forecast, &demand, fragments, path_mtu);
+    json_t *details = summary->details = describe(forecast, &demand, fragments, path_mtu);
     g_ptr_array_add(results->summaries, summary);
-    if (failure_is_limit(&summary->failure)) {
-        summary->failure.fix = mend_find(forecast);
-    } else {
-        note_appended_roots(forecast, results->findings);
+    verdict_note_support(forecast, summary, results->findings);
+    gboolean is_unknown = FALSE;
+    if (failure_is_limit(&summary->failure) && !forecast_negotiation(forecast).refusal.id) {
+        summary->failure.fix = mend_find(forecast, results->findings);
+    } else if (summary->completed > 0) {
+        describe_other_algorithms(forecast, details);
+        gboolean may_fail = note_open_chains(forecast, details, results->findings);
+        json_object_set_new(details, "fails_with_issuer", json_boolean(may_fail));
+        is_unknown = may_fail || json_array_size(json_object_get(details, "unknown")) > 0;
         note_little_room(forecast, &demand, results->findings);
         note_access_points(forecast, demand.values[LIMIT_AP_ROUNDS], results->findings);
     }
-    note_ip_fragments(forecast, DIRECTION_UP, demand.values[LIMIT_RADIUS_UP], path_mtu, results->findings);
-    note_ip_fragments(forecast, DIRECTION_DOWN, demand.values[LIMIT_RADIUS_DOWN], path_mtu, results->findings);
+    json_object_set_new(details, "verdict",
+                        json_string(summary->completed == 0 ? "fails"
+                                    : is_unknown            ? "unknown"
+                                                            : "ok"));
+    json_object_set_new(details, "lacks_tls13", json_text(forecast_negotiation(forecast).lacks_tls13));
+    json_object_set_new(details, "certificate_fault", json_text(forecast->fault.message));
+    if (forecast_negotiation(forecast).refusal.id)
+        return;
+    note_issuer_only(forecast, results->findings);
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        note_ip_fragments(forecast, direction, &demand, path_mtu, results->findings);
 }

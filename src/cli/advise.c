@@ -45,6 +45,9 @@ int command_advise(Request *request, GError **error)
         return status;
     if (!advice_write(advice, lab, folder, error))
         return ERROR_FAULT;
-    output_note(request, "Wrote the settings to %s; its README says how to use them.", folder);
+    output_note(request,
+                "Wrote the settings to %s. They need OpenSSL 3.5, and lock out every client without the first choice. "
+                "Try them beside your own; the README says how.",
+                folder);
     return status;
 }

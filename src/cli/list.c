@@ -13,6 +13,15 @@ static const char *shown(guint number)
     return number ? units_grouped(number) : "-";
 }
 
+static json_t *words(const char *list)
+{
+    json_t *array = json_array();
+    g_auto(GStrv) split = g_strsplit(list, " ", -1);
+    for (char **word = split; *word; word++)
+        json_array_append_new(array, json_string(*word));
+    return array;
+}
+
 static void list_algorithms(const Catalog *catalog, AlgorithmKind kind, json_t *rows, Results *results, GString *text)
 {
     gboolean is_kem = kind == ALGORITHM_KEM;
@@ -68,17 +77,25 @@ static json_t *list_implementations(const Table *limits, Role role, GString *tex
 {
     json_t *rows = json_array();
     g_autoptr(GArray) list = limits_list(limits, role);
-    g_autoptr(Grid) grid = grid_new("lrrrr");
+    g_autoptr(Grid) grid = grid_new("lrrrrrrl");
     grid_add(grid, role == ROLE_SERVER ? "--server" : "--supplicant", "round trips", "flight in", "flight out",
-             "fragment", NULL);
+             "message", "fragment", "whole s", "TLS 1.3", NULL);
     for (guint i = 0; i < list->len; i++) {
         const Implementation *row = &g_array_index(list, Implementation, i);
-        grid_add(grid, row->label, shown(row->round_trips), shown(row->takes_bytes), shown(row->sends_bytes),
-                 shown(row->fragment), NULL);
-        json_array_append_new(rows,
-                              json_pack("{ss so so so so}", "name", row->label, "round_trips", known(row->round_trips),
-                                        "takes_bytes", known(row->takes_bytes), "sends_bytes", known(row->sends_bytes),
-                                        "fragment", known(row->fragment)));
+        const char *tls13 = *row->tls13_unknown
+                                ? intern_printf("%s%s%s unknown", row->tls13_methods, *row->tls13_methods ? "; " : "",
+                                                *row->tls13_methods ? "others" : "all")
+                            : *row->tls13_methods ? row->tls13_methods
+                                                  : "none";
+        grid_add(grid, row->label, limits_trait(row, "rounds-unknown") ? "unknown" : shown(row->round_trips),
+                 shown(row->takes_bytes), shown(row->sends_bytes), shown(row->message_bytes), shown(row->fragment),
+                 shown(row->whole_s), tls13, NULL);
+        json_array_append_new(rows, json_pack("{ss so so so so so so so so so}", "name", row->label, "round_trips",
+                                              known(row->round_trips), "takes_bytes", known(row->takes_bytes),
+                                              "sends_bytes", known(row->sends_bytes), "message_bytes",
+                                              known(row->message_bytes), "frame_bytes", known(row->frame_bytes),
+                                              "fragment", known(row->fragment), "whole_s", known(row->whole_s), "tls13",
+                                              words(row->tls13_methods), "tls13_unknown", words(row->tls13_unknown)));
     }
     g_string_append_c(text, '\n');
     grid_print(grid, text);

@@ -156,7 +156,8 @@ GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, 
     g_autoptr(GPtrArray) chain = chain_new();
     gboolean parsed = parse(library, chain, bytes, path, error);
     if (parsed && chain->len == 0)
-        parsed = error_input(error, "%s holds no certificate in PEM, DER, PKCS#7 or PKCS#12%s", path, name_mistake(bytes));
+        parsed =
+            error_input(error, "%s holds no certificate in PEM, DER, PKCS#7 or PKCS#12%s", path, name_mistake(bytes));
     if (parsed && chain->len > CHAIN_MOST_CERTIFICATES)
         parsed = error_input(error, "%s holds more than the limit of %d certificates", path, CHAIN_MOST_CERTIFICATES);
     if (parsed)
@@ -232,6 +233,12 @@ static const char *print_name(const X509_NAME *name)
     return g_intern_string(text);
 }
 
+static gboolean is_classical(int key_type)
+{
+    return key_type == NID_rsaEncryption || key_type == NID_rsassaPss || key_type == NID_X9_62_id_ecPublicKey ||
+           key_type == NID_dsa || key_type == NID_ED25519 || key_type == NID_ED448;
+}
+
 static gint64 unix_seconds(const ASN1_TIME *time)
 {
     struct tm parts = {0};
@@ -275,6 +282,12 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
         .not_after_s = unix_seconds(X509_get0_notAfter(certificate)),
     };
     facts.signer = find_signer(catalog, signed_with, facts.signature_bytes);
+    ASN1_OBJECT *key_type = NULL;
+    int signer_type = NID_undef;
+    X509_PUBKEY_get0_param(&key_type, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
+    OBJ_find_sigid_algs(OBJ_obj2nid(signed_with->algorithm), NULL, &signer_type);
+    facts.has_classical_key = is_classical(OBJ_obj2nid(key_type));
+    facts.has_classical_signature = is_classical(signer_type);
     facts.other_bytes =
         facts.bytes - (guint)(i2d_X509_PUBKEY(X509_get_X509_PUBKEY(certificate), NULL) +
                               2 * i2d_X509_ALGOR(signed_with, NULL) + i2d_ASN1_BIT_STRING(signature, NULL));

@@ -13,6 +13,8 @@ typedef struct {
     gboolean is_ca;
     const Algorithm *algorithm; /* of its key; NULL where the catalog lacks it */
     const Algorithm *signer;    /* of its signature, likewise */
+    gboolean has_classical_key; /* known to be, whether or not the catalog has it */
+    gboolean has_classical_signature;
     const char *key_name;
     const char *signature_name;
     guint bytes;

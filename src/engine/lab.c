@@ -7,6 +7,7 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
         .links = links_load(),
         .limits = limits_load(),
         .endings = table_load("data/endings.csv"),
+        .tls12_endings = table_load("data/endings-tls12.csv"),
         .pkis = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pki_free),
         .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
         .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -32,6 +33,7 @@ void lab_free(Lab *lab)
     links_free(lab->links);
     table_free(lab->limits);
     table_free(lab->endings);
+    table_free(lab->tls12_endings);
     g_free(lab->keep_folder);
     g_array_unref(lab->findings);
     json_decref(lab->provenance);

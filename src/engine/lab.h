@@ -13,6 +13,7 @@ typedef struct {
     Links *links;
     Table *limits;
     Table *endings;
+    Table *tls12_endings;
     Daemons *daemons;
     GHashTable *pkis;      /* of Pki: a user's by its name, a generated one by its shape */
     GHashTable *devices;   /* of Device, by name */

@@ -32,6 +32,8 @@ gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GErro
     if (g_str_equal(cell->session, "pmksa"))
         return error_input(error, "--session pmksa skips EAP, so only a real radio has anything to time. Add --via "
                                   "INTERFACE and --ssid NAME.");
+    if (g_strcmp0(cell->basis, "modelled") != 0 && server->name && !limits_trait(server, "openssl"))
+        return error_input(error, "the testbed cannot run %s. Add --engine model.", server->title);
     if (cell->fragment < server->least_fragment)
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
                            server->least_fragment);
@@ -58,7 +60,8 @@ Failure wifi_timeout(const Trace *trace, gint64 timeout_ns, guint frames_lost)
     g_autofree char *timeout = units_format_duration((double)timeout_ns);
     if (frames_lost > 0)
         return (Failure){FAILURE_TIMEOUT, intern_printf("No progress for %s: frames were lost on the air.", timeout),
-                         "The access point sends again after 3, 6 and 12 s. Improve the signal, or raise --timeout."};
+                         "The access point sends again after 3, 6 and 12 s. Improve the signal, or raise --timeout.",
+                         BY_PATH};
     const char *silent = trace->last_place == PLACE_CLIENT   ? "supplicant"
                          : trace->last_place == PLACE_SERVER ? "server"
                                                              : "access point";

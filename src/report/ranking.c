@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "record/cell.h"
 #include "record/finding.h"
+#include "report/headline.h"
 #include "report/text.h"
 
 /* More names than this under one reason are counted. */
@@ -93,19 +94,34 @@ static void print_out(const json_t *suites, GString *out)
         print_reason(json_object_iter_value(at), out);
 }
 
+/* The winner is the first choice outright only where nothing that is unknown could stop it. */
+static void print_winner(const json_t *winner, GString *out)
+{
+    const json_t *unknowns = json_object_get(winner, "unknown"), *more_cas = json_object_get(winner, "more_cas_fit");
+    gboolean may_fail = json_is_true(json_object_get(winner, "fails_with_issuer"));
+    g_autoptr(GString) line = g_string_new(may_fail                        ? "First choice, which MAY FAIL"
+                                           : json_array_size(unknowns) > 0 ? "First choice, with support UNKNOWN"
+                                                                           : "First choice");
+    g_string_append_printf(
+        line, ": %s, %s ms and %s round trips (%s), %s.", text_in(winner, "suite"),
+        figure_in(winner, "median_ms", 1, 1), figure_in(winner, "round_trips", 1, 0), text_in(winner, "basis"),
+        json_is_true(json_object_get(winner, "needs_provider")) ? "for trials only"
+                                                                : "the fastest on stock OpenSSL 3.5");
+    for (gsize i = 0; i < json_array_size(unknowns); i++)
+        g_string_append_printf(line, " Not known: %s (%s).", text_in(json_array_get(unknowns, i), "what"),
+                               text_in(json_array_get(unknowns, i), "party"));
+    if (json_is_integer(more_cas))
+        g_string_append_printf(line, " %s", headline_on_open_chain((int)json_integer_value(more_cas)));
+    text_wrap(out, "", 0, line->str);
+}
+
 void ranking_print(const json_t *advice, guint top, GString *out)
 {
     const json_t *winner = json_object_get(advice, "winner"), *steps = json_object_get(advice, "migration");
     text_wrap(out, "", 0, intern_printf("For %s.", text_in(advice, "conditions")));
     text_wrap(out, "", 0, intern_printf("Required: %s.", text_in(advice, "requirements")));
     if (json_is_object(winner)) {
-        text_wrap(out, "", 0,
-                  intern_printf("First choice: %s, %s ms and %s round trips (%s)%s.", text_in(winner, "suite"),
-                                figure_in(winner, "median_ms", 1, 1), figure_in(winner, "round_trips", 1, 0),
-                                text_in(winner, "basis"),
-                                json_is_true(json_object_get(winner, "needs_provider"))
-                                    ? ", for trials only"
-                                    : ", the fastest on stock OpenSSL"));
+        print_winner(winner, out);
         g_string_append_c(out, '\n');
         print_ranked(json_object_get(advice, "suites"), top, out);
     }
@@ -118,5 +134,7 @@ void ranking_print(const json_t *advice, guint top, GString *out)
         text_wrap(out, intern_printf("%4zu. ", i + 1), 6,
                   intern_printf("[%s, effort %s] %s", text_in(step, "severity"), text_in(step, "effort"),
                                 text_in(step, "action")));
+        text_wrap(out, "      Locks out: ", 6, text_in(step, "locks_out"));
+        text_wrap(out, "      To go back: ", 6, text_in(step, "undo"));
     }
 }

@@ -20,8 +20,14 @@ typedef struct {
     guint stated_round_trips;
     guint takes_bytes;
     guint sends_bytes;
+    guint message_bytes;
     guint frame_bytes;
     guint radius_bytes;
+    guint whole_s;
+    guint wait_s;
+    const char *tls13_methods; /* of "tls", "ttls" and "peap", separated by spaces */
+    const char *tls13_unknown;
+    const char *traits;
     guint fragment;
     guint least_fragment;
     guint fragment_less;
@@ -38,14 +44,23 @@ typedef struct {
 
 Table *limits_load(void);
 
-/* By a name as people type it, with or without a version: "freeradius-3.2.1". Without one, the newest known. */
+/* By a name as people type it, with or without a version: "freeradius-3.2.1". Without one, the newest release. */
 MUST_USE gboolean limits_choose(const Table *limits, Role role, const char *typed, Implementation *found,
                                 GError **error);
 
-/* An array of Implementation, one for each row. */
+/* An array of Implementation, one for each row that is listed. */
 GArray *limits_list(const Table *limits, Role role);
 
-/* What patched programs would do: they fragment alike, and only the RADIUS protocol's own limit stays. */
+/* One of the traits that data/limits.csv explains. */
+gboolean limits_trait(const Implementation *implementation, const char *trait);
+
+FailedBy limits_side(Role role);
+
+/* The failure of an authentication that outlasts this party's timer for the whole of it. */
+Failure limits_explain_timer(const Parties *parties, Role role);
+
+/* What patched programs would do: they fragment alike, have the same TLS versions, and no timer; only the
+ * RADIUS protocol's own limit stays. */
 void limits_lift(Parties *parties);
 
 /* `setting` is its fragment size, 0 for its default; `framed_mtu` is what the access point sends. */
@@ -58,6 +73,8 @@ typedef enum {
     LIMIT_SERVER_SENDS,
     LIMIT_SERVER_TAKES,
     LIMIT_SUPPLICANT_TAKES,
+    LIMIT_SERVER_MESSAGE,
+    LIMIT_SUPPLICANT_MESSAGE,
     LIMIT_SUPPLICANT_FRAME,
     LIMIT_AP_FRAME,
     LIMIT_RADIUS_UP,

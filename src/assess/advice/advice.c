@@ -6,7 +6,7 @@
 #include "assess/risk.h"
 #include "base/clock.h"
 #include "base/names.h"
-#include "engine/model/network.h"
+#include "engine/model/forecast.h"
 #include "engine/testbed/settings.h"
 
 static Candidate *candidate_at(const Advice *advice, guint i)
@@ -82,6 +82,15 @@ static void add_findings(Advice *advice)
                                              "extensions add %d bytes to each. %s",
                                              CANDIDATE_SPARE_BYTES, winner->narrow_limit),
                                "Run pqtoll check --sig on your own chains before you issue new ones."});
+    if (winner->open_limit)
+        findings_add(advice->findings,
+                     (Finding){"root-appended", SEVERITY_HIGH, suite_of(winner),
+                               intern_printf("It FAILS if a daemon adds the issuer to its lone leaf, as it does where "
+                                             "its CA file holds it. %s",
+                                             winner->open_limit),
+                               "Give the CA files with --server-trusts and --client-trusts."});
+    negotiation_note_unknowns(winner->unknowns, advice->findings);
+    negotiation_note_staple(winner->staples_for, advice->findings);
     if (round_trips > AP_LEAST_ROUND_TRIPS)
         findings_add(
             advice->findings,
@@ -89,11 +98,11 @@ static void add_findings(Advice *advice)
                       intern_printf("It takes %.0f round trips, and many access points stop at %d to %d (RFC 9191).",
                                     round_trips, AP_LEAST_ROUND_TRIPS, AP_MOST_ROUND_TRIPS),
                       "Try your access points, or use larger fragments or fewer intermediates."});
-    findings_add(advice->findings,
-                 (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
-                           "The ranking knows each program's limits, but not whether your builds have the algorithms.",
-                           "Run pqtoll check on your own chains, which are larger, and try one device of each kind "
-                           "before you move the rest."});
+    findings_add(advice->findings, (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
+                                             "The ranking knows each program's limits and TLS versions, but not your "
+                                             "builds. The Linux daemons need OpenSSL 3.5.",
+                                             "Run pqtoll check on the real chains once they are issued, and try one "
+                                             "device of each kind before you move the rest."});
 }
 
 static const char *list_requirements(const Request *request)
@@ -119,7 +128,7 @@ Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **
     add_findings(advice);
     /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
     for (guint i = 0; i < results->findings->len; i++)
-        if (names_list_has("relay-late unfinished-run policy-asks-more",
+        if (names_list_has("relay-late unfinished-run policy-asks-more certificate-expired no-leaf stray-certificate",
                            g_array_index(results->findings, Finding, i).id))
             findings_add(advice->findings, g_array_index(results->findings, Finding, i));
     findings_sort(advice->findings);
@@ -139,7 +148,7 @@ static json_t *describe(const Advice *advice, guint i)
     const Summary *summary = candidate->summary;
     gboolean has_figures = summary && summary->completed > 0;
     const Distribution *total = has_figures ? &summary->measures[MEASURE_TOTAL_NS] : NULL;
-    return json_pack("{so so so so so so so so so so so sb sb s{so so so}}", "rank",
+    return json_pack("{so so so so so so so so so so so sb sb sO so sb s{so so so}}", "rank",
                      i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)),
                      "sig", json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
                      json_text(candidate->cell.ca_sig), "nist_level",
@@ -149,13 +158,15 @@ static json_t *describe(const Advice *advice, guint i)
                      json_figure(total ? rint(total->p95) / NS_PER_MS : NAN), "round_trips",
                      json_figure(total ? round(summary->measures[MEASURE_ROUND_TRIPS].median) : NAN), "bytes",
                      json_figure(total ? round(candidate_bytes(candidate)) : NAN), "pareto", candidate->is_pareto,
-                     "needs_provider", candidate->unfit != NULL, "out", "id", json_text(candidate->out.id), "algorithm",
+                     "needs_provider", candidate->unfit != NULL, "unknown", candidate->unknowns, "more_cas_fit",
+                     candidate->more_cas < 0 ? json_null() : json_integer(candidate->more_cas), "fails_with_issuer",
+                     candidate->open_limit != NULL, "out", "id", json_text(candidate->out.id), "algorithm",
                      json_text(candidate->culprit), "message", json_text(candidate->out.message));
 }
 
 typedef struct {
     const Risk *risk;
-    const char *action;
+    guint row; /* of data/migration.csv */
 } Stage;
 
 static gint compare_steps(gconstpointer a, gconstpointer b)
@@ -184,7 +195,7 @@ static json_t *plan_migration(const Cell *winner)
     g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(Stage));
     g_autoptr(Table) table = table_load("data/migration.csv");
     for (guint row = 0; row < table->rows; row++) {
-        Stage step = {risks_find(risks, table_text(table, row, "risk")), table_text(table, row, "action")};
+        Stage step = {risks_find(risks, table_text(table, row, "risk")), row};
         if (step.risk->id != g_intern_string("classical-client-key") || g_str_equal(winner->method, "tls"))
             g_array_append_val(steps, step);
     }
@@ -192,9 +203,11 @@ static json_t *plan_migration(const Cell *winner)
     json_t *plan = json_array();
     for (guint i = 0; i < steps->len; i++) {
         const Stage *step = &g_array_index(steps, Stage, i);
-        g_autofree char *action = fill_in(step->action, winner);
         json_t *object = risk_to_json(step->risk, &(Horizon){0});
-        json_object_set_new(object, "action", json_text(action));
+        for (const char *const *field = (const char *const[]){"action", "locks_out", "undo", NULL}; *field; field++) {
+            g_autofree char *text = fill_in(table_text(table, step->row, *field), winner);
+            json_object_set_new(object, *field, json_text(text));
+        }
         json_array_append_new(plan, object);
     }
     return plan;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "assess/own_chains.h"
 #include "base/clock.h"
 #include "device/device.h"
 #include "engine/model/forecast.h"
@@ -15,6 +16,7 @@ typedef struct {
     Results *results;
     Policy *policy;
     Device *device;      /* or NULL */
+    OwnChains *own;      /* or NULL */
     Cell wanted;         /* the conditions, with a suite that means nothing */
     GArray *supplicants; /* of Value */
     GArray *names[2];    /* of Value, by AlgorithmKind; empty for all */
@@ -24,6 +26,7 @@ typedef struct {
 static void question_clear(Question *question)
 {
     g_clear_pointer(&question->policy, policy_free);
+    g_clear_pointer(&question->own, own_chains_free);
     g_clear_pointer(&question->device, device_free);
     g_clear_pointer(&question->supplicants, g_array_unref);
     g_clear_pointer(&question->names[ALGORITHM_SIGNATURE], g_array_unref);
@@ -50,6 +53,20 @@ static const char *option_of(const Request *request, const Axis *axis)
     return option && !(option->flags & OPTION_LIST) ? option->name : NULL;
 }
 
+static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
+{
+    const Request *request = question->request;
+    if (!request_path(request, "server-chain") && !request_path(request, "client-chain") &&
+        !request_path(request, "server-trusts") && !request_path(request, "client-trusts"))
+        return TRUE;
+    if (request_given(request, "intermediates").source != SOURCE_DEFAULT)
+        return error_input(error, "--intermediates is for generated chains. Your own files say how many there are.");
+    question->own = own_chains_read(question->lab, request, question->results->findings, error);
+    if (question->own)
+        own_chains_shape_cell(question->own, cell);
+    return question->own != NULL;
+}
+
 static gboolean read_conditions(Question *question, GError **error)
 {
     Cell cell = forecast_cell("ML-DSA-65", "X25519MLKEM768");
@@ -61,6 +78,8 @@ static gboolean read_conditions(Question *question, GError **error)
         if (name)
             cell_set(&cell, axis, value);
     }
+    if (!read_own_chains(question, &cell, error))
+        return FALSE;
     question->device = cell.device ? device_load(question->lab->catalog, cell.device, error) : NULL;
     if (cell.device && !question->device)
         return FALSE;
@@ -105,7 +124,8 @@ static gboolean is_among(const GArray *values, const char *name)
 
 static Candidate new_candidate(const Question *question, const Cell *cell)
 {
-    Candidate candidate = {*cell, .level = G_MAXUINT, .needs_aes_256 = policy_needs_aes_256(question->policy)};
+    Candidate candidate = {*cell, .level = G_MAXUINT, .more_cas = -1, .unknowns = json_array(),
+                           .needs_aes_256 = policy_needs_aes_256(question->policy)};
     const char *names[] = {cell->kem, cell->sig, cell->ca_sig, cell->client_sig};
     for (gsize i = G_N_ELEMENTS(names); i-- > 0;) {
         if (!names[i])
@@ -185,6 +205,22 @@ static const char *try_larger_certificates(const Forecast *forecast)
                : limits_explain(&larger->network.parties, limit, demand.values[limit], "about ", NULL).message;
 }
 
+/* The user's own chains stand for themselves, unless a daemon may add to them. */
+static void note_margins(const Question *question, const Forecast *forecast, Candidate *candidate)
+{
+    if (!question->own && !candidate->narrow_limit)
+        candidate->narrow_limit = try_larger_certificates(forecast);
+    Failure failure = {0};
+    if (forecast_count_more_cas(forecast, TRUE, &failure) == 0)
+        candidate->open_limit = failure.message;
+    int more_cas = forecast_count_more_cas(forecast, FALSE, NULL);
+    candidate->more_cas = candidate->more_cas < 0 ? more_cas : MIN(candidate->more_cas, more_cas);
+    g_autoptr(json_t) unknowns = forecast_unknowns(forecast);
+    json_array_extend(candidate->unknowns, unknowns);
+    const char *staples_for = forecast_negotiation(forecast).staples_for;
+    candidate->staples_for = staples_for ? staples_for : candidate->staples_for;
+}
+
 /* With `limits_only`, the candidate has figures already, and the model says only whether it meets a fixed limit. */
 static gboolean forecast_each(const Question *question, Candidate *candidate, gboolean limits_only, GError **error)
 {
@@ -195,16 +231,21 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
         g_autoptr(Forecast) forecast = forecast_new(question->lab, &cell, error);
         if (!forecast)
             return FALSE;
+        PkiShape shape = lab_shape(question->lab, &cell);
+        if (question->own && shape.sig && shape.ca_sig)
+            own_chains_apply(question->own, shape.sig, shape.ca_sig, forecast);
+        /* A key that needs pqtoll's provider is ranked, and marked as such. */
+        forecast->fault = (Failure){0};
         candidate->out = limits_only ? candidate->out : judge_device(question, &cell, &candidate->culprit);
         if (candidate->out.id)
             break;
         if (!limits_only && !stretch_measure(question->lab, &cell, &forecast->network.stretch, error))
             return FALSE;
-        candidate->narrow_limit = candidate->narrow_limit ? candidate->narrow_limit : try_larger_certificates(forecast);
+        note_margins(question, forecast, candidate);
         Summary *summary = forecast_run(forecast, limits_only ? 1 : RUNS);
         summary->planned = summary->attempts;
         g_ptr_array_add(question->results->summaries, summary);
-        if (!limits_only || failure_is_limit(&summary->failure))
+        if (!limits_only || failure_is_limit(&summary->failure) || forecast_negotiation(forecast).refusal.id)
             weigh(question, candidate, summary);
     }
     return TRUE;
@@ -223,9 +264,9 @@ static gboolean gather_from_model(const Question *question, GArray *candidates, 
         cell.ca_sig = cell.ca_sig ? cell.ca_sig : sig->name;
         cell.kem = kem->name;
         Candidate candidate = new_candidate(question, &cell);
-        if (!forecast_each(question, &candidate, FALSE, error))
-            return FALSE;
         g_array_append_val(candidates, candidate);
+        if (!forecast_each(question, &g_array_index(candidates, Candidate, candidates->len - 1), FALSE, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -312,16 +353,22 @@ static gboolean gather_stored(const Question *question, GArray *candidates, GErr
             weigh(question, candidate, summary);
     }
     gboolean names_supplicants = request_given(question->request, "supplicant").source != SOURCE_DEFAULT;
-    for (guint i = 0; names_supplicants && i < candidates->len; i++)
+    for (guint i = 0; (names_supplicants || question->own) && i < candidates->len; i++)
         if (!forecast_each(question, &g_array_index(candidates, Candidate, i), TRUE, error))
             return FALSE;
     return summaries != NULL;
+}
+
+static void clear_candidate(gpointer candidate)
+{
+    json_decref(((Candidate *)candidate)->unknowns);
 }
 
 GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GError **error)
 {
     g_auto(Question) question = {request, lab, results};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_array_set_clear_func(candidates, clear_candidate);
     gboolean gathered = read_question(&question, error) &&
                         (*request->arguments ? gather_stored : gather_from_model)(&question, candidates, error);
     if (gathered)

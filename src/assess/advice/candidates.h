@@ -16,6 +16,10 @@ typedef struct {
     Failure out;              /* without an id where it gets through */
     const char *culprit;      /* the algorithm that puts it out, where one alone does */
     const char *narrow_limit; /* what larger certificates would run into, or NULL */
+    const char *open_limit;   /* what the issuer would run into if a daemon added it to a lone leaf, or NULL */
+    int more_cas;             /* the least of forecast_count_more_cas, or -1 */
+    json_t *unknowns;         /* as negotiation_list_unknowns, for all the supplicants; the array owns it */
+    const char *staples_for;  /* the title of a supplicant that demands stapled OCSP, or NULL */
     gboolean needs_aes_256;   /* to meet the policy */
     gboolean is_pareto;
 } Candidate;

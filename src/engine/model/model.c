@@ -59,23 +59,45 @@ static void close_model(gpointer state)
     g_free(model);
 }
 
-static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, const Dialect *dialect,
-                                     GError **error)
+/* The handshakes in memory are those of TLS 1.3. The others go by their sizes. */
+static GPtrArray *make_scripts(const Lab *lab, const Cell *cell, const Pki *pki, const Outline *outline, GError **error)
 {
+    Failure refusal = outline->negotiation.refusal;
+    if (refusal.id || outline->negotiation.is_tls12) {
+        GPtrArray *scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
+        g_ptr_array_add(scripts, refusal.id ? outline_refusal(outline->method, refusal) : outline_script(lab, outline));
+        return scripts;
+    }
+    GPtrArray *scripts = rehearsal_run(lab, cell, pki, outline->dialect, error);
+    for (guint i = 0; scripts && i < scripts->len; i++)
+        outline_complete(scripts->pdata[i], outline);
+    return scripts;
+}
+
+static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, Outline outline, GError **error)
+{
+    const Negotiation *negotiation = &outline.negotiation;
     g_autofree char *suite = cell_key(cell, AXIS_SUITE | AXIS_CHAIN);
-    g_autofree char *key = g_strjoin("\n", suite, cell->method, cell->session, dialect->name, NULL);
+    g_autofree char *key = g_strdup_printf(
+        "%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->method, cell->session, outline.dialect->name, negotiation->is_tls12,
+        negotiation->staples_for != NULL, negotiation->refusal.id ? negotiation->refusal.message : "");
+    outline.resumed = wifi_is_resumed(cell);
     GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
-    if (!scripts && (scripts = rehearsal_run(model->lab, cell, pki, dialect, error)))
+    if (!scripts && (scripts = make_scripts(model->lab, cell, pki, &outline, error)))
         g_hash_table_insert(model->rehearsals, g_steal_pointer(&key), scripts);
     return scripts;
 }
 
-static gboolean deliver(Batch *batch, const Pki *pki, Sample *sample, const GArray *events, GError **error)
+static gboolean deliver(Batch *batch, const Pki *pki, const Script *script, Sample *sample, const GArray *events,
+                        GError **error)
 {
     const Cell *cell = &batch->job->cell;
     if (!sample->failure.id) {
+        if (script->is_tls12)
+            sample->negotiated = (Negotiated){"1.2", cell->kem, .resumed = script->resumed};
+        else
+            sample->failure = diagnosis_verify(&sample->negotiated, cell->kem, wifi_is_resumed(cell));
         sample->negotiated.sig = sample->negotiated.resumed == TRUE ? NULL : pki_leaf(pki, SIDE_SERVER)->key_name;
-        sample->failure = diagnosis_verify(&sample->negotiated, cell->kem, wifi_is_resumed(cell));
     }
     return batch->deliver(batch, sample, events, error);
 }
@@ -88,7 +110,7 @@ static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrAr
     Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], network, model->random, events);
     sample.started_unix_ns = model->unix_ns;
     model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
-    return deliver(batch, pki, &sample, events, error);
+    return deliver(batch, pki, scripts->pdata[0], &sample, events, error);
 }
 
 static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
@@ -105,28 +127,53 @@ static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtr
         for (guint i = 0; i < count && batch->next < batch->end; i++) {
             Sample sample = rush_sample(rush, i);
             sample.started_unix_ns += began_unix_ns;
-            if (!deliver(batch, pki, &sample, rush_events(rush, i), error))
+            if (!deliver(batch, pki, scripts->pdata[0], &sample, rush_events(rush, i), error))
                 return FALSE;
         }
     }
     return TRUE;
 }
 
-/* A session can be resumed only if its full handshake got through. */
-static const GPtrArray *choose_scripts(Model *model, const Cell *cell, const Pki *pki, const Network *network,
-                                       GError **error)
+/* What the figures take on trust. */
+static void note_support(Lab *lab, Job *job, const Negotiation *negotiation, const Parties *parties, guint round_trips)
 {
+    json_t *unknowns = negotiation_list_unknowns(negotiation, parties, round_trips);
+    negotiation_note_unknowns(unknowns, lab->findings);
+    negotiation_note_staple(negotiation->staples_for, lab->findings);
+    json_object_set_new(job->details, "unknown", unknowns);
+}
+
+/* A session can be resumed only if its full handshake got through. */
+static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, const Network *network, GError **error)
+{
+    const Cell *cell = &job->cell;
+    const Parties *parties = &network->parties;
+    Outline outline = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
+                       .kem = catalog_find(model->lab->catalog, ALGORITHM_KEM, cell->kem),
+                       .method = method_find(cell->method),
+                       .dialect = network->dialect};
+    outline.negotiation = negotiation_foresee(parties, outline.method, outline.chains, outline.kem);
     Cell full = *cell;
     full.session = "full";
-    const GPtrArray *scripts = find_scripts(model, &full, pki, network->dialect, error);
-    if (!scripts || !wifi_is_resumed(cell))
+    const GPtrArray *scripts = find_scripts(model, &full, pki, outline, error);
+    if (!scripts || outline.negotiation.refusal.id)
         return scripts;
     Demand demand = walk_demand(scripts->pdata[0], network, NULL);
-    if (limits_first_exceeded(&network->parties, &demand) != LIMIT_NONE)
+    if (limits_first_exceeded(parties, &demand) != LIMIT_NONE)
         return scripts;
-    if (!network->dialect->resumes_twice)
-        wifi_note_half_resumption(model->lab, &network->parties.roles[ROLE_SERVER]);
-    return find_scripts(model, cell, pki, network->dialect, error);
+    note_support(model->lab, job, &outline.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
+    if (!wifi_is_resumed(cell))
+        return scripts;
+    if (!outline.negotiation.is_tls12 && limits_trait(&parties->roles[ROLE_SUPPLICANT], "never-resumes")) {
+        findings_add(model->lab->findings,
+                     (Finding){"never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
+                               "It does not resume TLS 1.3, whatever the server offers.",
+                               "Plan for every reconnection to be a full handshake."});
+        return scripts;
+    }
+    if (!outline.negotiation.is_tls12 && !network->dialect->resumes_twice)
+        wifi_note_half_resumption(model->lab, &parties->roles[ROLE_SERVER]);
+    return find_scripts(model, cell, pki, outline, error);
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
@@ -141,9 +188,9 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     network.timeout_ns = job->timeout_ns;
     if (!stretch_measure(model->lab, &job->cell, &network.stretch, error))
         return FALSE;
-    const GPtrArray *scripts = choose_scripts(model, &job->cell, pki, &network, error);
     if (!job->details)
         job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
+    const GPtrArray *scripts = choose_scripts(model, job, pki, &network, error);
     if (scripts && crowd_is_present(&job->cell))
         return run_waves(model, batch, pki, scripts, &network, error);
     while (scripts && batch->next < batch->end)

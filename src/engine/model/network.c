@@ -3,11 +3,33 @@
 #include "base/clock.h"
 #include "base/names.h"
 
+static gboolean is_daemon(const Implementation *server, DaemonId id)
+{
+    return g_str_equal(server->name, daemon_names[id]);
+}
+
 static const char *installed_server(const Lab *lab, const Implementation *server)
 {
-    DaemonId id = g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
-    const Daemon *daemon = daemons_get(lab->daemons, id, NULL);
+    DaemonId id = is_daemon(server, DAEMON_FREERADIUS) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
+    const Daemon *daemon = is_daemon(server, id) ? daemons_get(lab->daemons, id, NULL) : NULL;
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
+}
+
+const Dialect *network_dialect(const Implementation *server)
+{
+    return eap_server_dialect(daemon_names[is_daemon(server, DAEMON_HOSTAPD) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS]);
+}
+
+gint64 network_patience_ns(const Network *network)
+{
+    gint64 wait_ns = network->parties.roles[ROLE_SUPPLICANT].wait_s * NS_PER_S;
+    return wait_ns > 0 ? MIN(wait_ns, network->timeout_ns) : network->timeout_ns;
+}
+
+gboolean network_outlasts(const Network *network, Role role, gint64 elapsed_ns)
+{
+    gint64 whole_ns = network->parties.roles[role].whole_s * NS_PER_S;
+    return whole_ns > 0 && elapsed_ns >= whole_ns;
 }
 
 gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
@@ -61,7 +83,7 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
     guint setting = wifi_fragment(cell), mtu = wifi_framed_mtu(cell, parties);
     Network network = {
         .parties = *parties,
-        .dialect = eap_server_dialect(parties->roles[ROLE_SERVER].name),
+        .dialect = network_dialect(&parties->roles[ROLE_SERVER]),
         .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu)},
         .server_fragment = setting,
         .framed_mtu = mtu,

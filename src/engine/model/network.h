@@ -31,6 +31,15 @@ MUST_USE gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties
 
 Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
 
+/* A server that was not measured is taken to talk as FreeRADIUS does. */
+const Dialect *network_dialect(const Implementation *server);
+
+/* How long an attempt may stand still: the time-out, or less where the supplicant gives up sooner. */
+gint64 network_patience_ns(const Network *network);
+
+/* Whether that party's timer for the whole authentication has run out. */
+gboolean network_outlasts(const Network *network, Role role, gint64 elapsed_ns);
+
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
 void network_refragment(Network *network, Method method);
 

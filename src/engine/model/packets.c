@@ -12,7 +12,7 @@ static guint filler_bytes(const Envelope *envelope)
     return envelope->code == RADIUS_ACCEPT ? ACCEPT_FILLER_BYTES : 0;
 }
 
-static guint attribute_bytes(guint value_bytes)
+guint packets_attribute_bytes(guint value_bytes)
 {
     return value_bytes +
            RADIUS_ATTRIBUTE_HEADER_BYTES * ((value_bytes + RADIUS_MOST_VALUE_BYTES - 1) / RADIUS_MOST_VALUE_BYTES);
@@ -20,8 +20,9 @@ static guint attribute_bytes(guint value_bytes)
 
 guint packets_radius_bytes(const Envelope *envelope, guint eap_bytes)
 {
-    return RADIUS_HEADER_BYTES + attribute_bytes(RADIUS_AUTHENTICATOR_BYTES) + attribute_bytes(filler_bytes(envelope)) +
-           attribute_bytes(envelope->state_bytes) + attribute_bytes(eap_bytes);
+    return RADIUS_HEADER_BYTES + packets_attribute_bytes(RADIUS_AUTHENTICATOR_BYTES) +
+           packets_attribute_bytes(filler_bytes(envelope)) + packets_attribute_bytes(envelope->state_bytes) +
+           packets_attribute_bytes(eap_bytes);
 }
 
 void packets_write_radius(GByteArray *out, const Envelope *envelope, guint8 id, Cursor eap)

@@ -14,3 +14,6 @@ typedef struct {
 /* Replaces the contents of `out`. */
 void packets_write_radius(GByteArray *out, const Envelope *envelope, guint8 id, Cursor eap);
 guint packets_radius_bytes(const Envelope *envelope, guint eap_bytes);
+
+/* Of the attributes that hold a value of any length. */
+guint packets_attribute_bytes(guint value_bytes);

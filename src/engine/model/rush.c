@@ -33,6 +33,7 @@ typedef struct {
     gint request;  /* the step that the access point would send again, or -1 */
     gint answered; /* the last step that the supplicant has worked on, or -1 */
     gint64 free_ns;
+    gint64 session_ns; /* when the server got its first request */
     gboolean has_session;
     gboolean has_ended;
     gboolean was_forgotten;
@@ -228,6 +229,7 @@ static gboolean open_session(Rush *rush, Client *client)
         return FALSE;
     rush->sessions++;
     client->has_session = TRUE;
+    client->session_ns = rush->now_ns;
     return TRUE;
 }
 
@@ -247,7 +249,12 @@ static void serve(Rush *rush, Client *client, gint step)
         g_queue_remove(&client->access_point->open_requests, client);
         end(rush, client,
             (Failure){FAILURE_REJECTED, "hostapd's server holds 1,000 sessions at most, and rejects further clients.",
-                      "Use FreeRADIUS, with a max_sessions above the number of clients."});
+                      "Use FreeRADIUS, with a max_sessions above the number of clients.", BY_SERVER});
+        return;
+    }
+    if (network_outlasts(rush->network, ROLE_SERVER, rush->now_ns - client->session_ns)) {
+        g_queue_remove(&client->access_point->open_requests, client);
+        end(rush, client, limits_explain_timer(&rush->network->parties, ROLE_SERVER));
         return;
     }
     gint64 *soonest_ns = rush->workers_free_ns;
@@ -292,9 +299,13 @@ static void happen(Rush *rush, const Happening *happening)
 {
     Client *client = happening->client;
     gint64 since_ns = MAX(client->trace.progress_ns, START_NS);
-    if (client->has_ended || rush->now_ns - MAX(since_ns, client->free_ns) >= rush->network->timeout_ns ||
+    if (client->has_ended || rush->now_ns - MAX(since_ns, client->free_ns) >= network_patience_ns(rush->network) ||
         (happening->repeats > 0 && client->request != happening->step))
         return;
+    if (network_outlasts(rush->network, ROLE_SUPPLICANT, rush->now_ns - START_NS)) {
+        end(rush, client, limits_explain_timer(&rush->network->parties, ROLE_SUPPLICANT));
+        return;
+    }
     Event event = *event_at(client, happening->step);
     event.time_ns = rush->last_ns = rush->now_ns;
     trace_add(&client->trace, &event);
@@ -376,9 +387,10 @@ Sample rush_sample(const Rush *rush, guint number)
         sample.failure = client->failure;
     else if (client->trace.last_place == PLACE_SERVER && client->trace.last_direction == DIRECTION_UP)
         sample.failure = (Failure){FAILURE_TIMEOUT, "The wait in the server's queue was longer than the time-out.",
-                                   "Give the server more cores (--workers), or raise --timeout."};
+                                   "Give the server more cores (--workers), or raise --timeout.", BY_SERVER};
     else
-        sample.failure = crowd_timeout(&client->trace, rush->network->timeout_ns, counts, client->was_forgotten);
+        sample.failure =
+            crowd_timeout(&client->trace, network_patience_ns(rush->network), counts, client->was_forgotten);
     return sample;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "eap/server.h"
+#include "record/finding.h"
 
 typedef struct {
     guint bytes;
@@ -14,6 +15,9 @@ typedef struct {
     Method method;
     gboolean resumed;
     GArray *turns;
+    guint largest_message_bytes[SIDE_COUNT]; /* by the side that sends it */
+    gboolean is_tls12;
+    Failure refusal; /* where the server's last turn is a reject */
 } Script;
 
 Script *script_new(Method method, gboolean resumed);

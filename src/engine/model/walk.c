@@ -6,6 +6,9 @@
 /* hostapd sends a request again after these times, and then gives up. */
 static const gint64 retransmission_s[] = {3, 6, 12, 20, 20};
 
+/* The clock starts late enough for the medium to have been idle. */
+#define START_NS NS_PER_S
+
 typedef struct {
     const Script *script;
     Network network;
@@ -18,6 +21,8 @@ typedef struct {
     gint64 work_ns[ROLE_COUNT];
     gint64 device_ns;      /* what a slow device adds to the client's work */
     gint64 device_done_ns; /* the time-out does not count that */
+    gint64 session_ns;     /* when the server got the first request */
+    Failure failure;       /* where the packets do not show it */
     GByteArray *request;   /* the EAP packets of this round */
     GByteArray *response;
     GByteArray *packet;
@@ -76,6 +81,8 @@ Demand walk_demand(const Script *script, const Network *network, guint *fragment
         [LIMIT_SERVER_SENDS] = flights[DIRECTION_DOWN],
         [LIMIT_SERVER_TAKES] = flights[DIRECTION_UP],
         [LIMIT_SUPPLICANT_TAKES] = flights[DIRECTION_DOWN],
+        [LIMIT_SERVER_MESSAGE] = script->largest_message_bytes[SIDE_CLIENT],
+        [LIMIT_SUPPLICANT_MESSAGE] = script->largest_message_bytes[SIDE_SERVER],
         [LIMIT_SUPPLICANT_FRAME] = packets[DIRECTION_DOWN] + EAPOL_HEADER_BYTES,
         [LIMIT_AP_FRAME] = packets[DIRECTION_UP] + EAPOL_HEADER_BYTES,
         [LIMIT_RADIUS_UP] = packets_radius_bytes(&request, packets[DIRECTION_UP]),
@@ -88,10 +95,16 @@ static gboolean exceeds(const Walk *walk, Limit limit, guint value)
     return limits_exceeded(&walk->network.parties, limit, value);
 }
 
+/* When the attempt fails unless a packet makes progress. */
+static gint64 stall_ns(const Walk *walk)
+{
+    return MAX(walk->trace.progress_ns, walk->device_done_ns) + network_patience_ns(&walk->network);
+}
+
 static gboolean has_timed_out(const Walk *walk)
 {
-    return walk->trace.started &&
-           walk->now_ns - MAX(walk->trace.progress_ns, walk->device_done_ns) >= walk->network.timeout_ns;
+    return walk->trace.started && (walk->now_ns >= stall_ns(walk) ||
+                                   network_outlasts(&walk->network, ROLE_SUPPLICANT, walk->now_ns - START_NS));
 }
 
 static void emit(Walk *walk, Place place, Direction direction)
@@ -166,19 +179,6 @@ static gboolean exchange_on_air(Walk *walk)
     return FALSE;
 }
 
-/* One round trip, from the request at the access point to the response at the server. */
-static gboolean reach_server(Walk *walk)
-{
-    if (!exchange_on_air(walk))
-        return FALSE;
-    Envelope envelope = envelope_for(walk->script, &walk->network, RADIUS_REQUEST, walk->round_trips++ > 0);
-    if (exceeds(walk, LIMIT_AP_FRAME, walk->packet->len) || exceeds(walk, LIMIT_AP_ROUNDS, walk->round_trips))
-        return FALSE;
-    spend(walk, ROLE_AP);
-    packets_write_radius(walk->packet, &envelope, walk->id, cursor_over_array(walk->response));
-    return cross(walk, PLACE_AP_BACKHAUL, DIRECTION_UP) && !exceeds(walk, LIMIT_RADIUS_UP, walk->packet->len);
-}
-
 /* The server's answer, which is in walk->request, goes to the access point. */
 static gboolean reach_access_point(Walk *walk, RadiusCode code, guint8 radius_id)
 {
@@ -203,6 +203,29 @@ static gboolean conclude(Walk *walk, gboolean accepted)
     return FALSE;
 }
 
+static gboolean reject(Walk *walk, Failure failure)
+{
+    walk->failure = failure;
+    return conclude(walk, FALSE);
+}
+
+/* One round trip, from the request at the access point to the response at the server. */
+static gboolean reach_server(Walk *walk)
+{
+    if (!exchange_on_air(walk))
+        return FALSE;
+    Envelope envelope = envelope_for(walk->script, &walk->network, RADIUS_REQUEST, walk->round_trips++ > 0);
+    if (exceeds(walk, LIMIT_AP_FRAME, walk->packet->len) || exceeds(walk, LIMIT_AP_ROUNDS, walk->round_trips))
+        return FALSE;
+    spend(walk, ROLE_AP);
+    packets_write_radius(walk->packet, &envelope, walk->id, cursor_over_array(walk->response));
+    if (!cross(walk, PLACE_AP_BACKHAUL, DIRECTION_UP) || exceeds(walk, LIMIT_RADIUS_UP, walk->packet->len))
+        return FALSE;
+    walk->session_ns = walk->round_trips == 1 ? walk->now_ns : walk->session_ns;
+    return !network_outlasts(&walk->network, ROLE_SERVER, walk->now_ns - walk->session_ns) ||
+           reject(walk, limits_explain_timer(&walk->network.parties, ROLE_SERVER));
+}
+
 static void write_fragment(const Walk *walk, Direction direction, Cut cut, const Turn *turn, guint offset)
 {
     Eap header = {direction == DIRECTION_UP ? EAP_RESPONSE : EAP_REQUEST, walk->id,
@@ -225,6 +248,17 @@ static gboolean send_up(Walk *walk, Cut cut, const Turn *turn, guint offset)
 {
     write_fragment(walk, DIRECTION_UP, cut, turn, offset);
     return reach_server(walk);
+}
+
+static gboolean takes_messages(Walk *walk, Side sender)
+{
+    Limit limit = sender == SIDE_SERVER ? LIMIT_SUPPLICANT_MESSAGE : LIMIT_SERVER_MESSAGE;
+    guint bytes = walk->script->largest_message_bytes[sender];
+    if (!exceeds(walk, limit, bytes))
+        return TRUE;
+    if (sender == SIDE_SERVER && !send_up(walk, (Cut){0}, &(Turn){0}, 0))
+        return FALSE;
+    return reject(walk, limits_explain(&walk->network.parties, limit, bytes, "", NULL));
 }
 
 static gboolean play_client(Walk *walk, guint index)
@@ -280,29 +314,45 @@ static void play(Walk *walk)
         walk->work_ns[role] = (gint64)((double)turn->work_ns * handling->slowdown) + (i < 2 ? handling->once_ns : 0) +
                               (i > 0 ? turn[-1].bytes * handling->byte_ns : 0);
         walk->device_ns = i == 0 ? walk->network.stretch.hello_ns : i == 2 ? walk->network.stretch.finish_ns : 0;
-        if (i + 1 == turns->len)
+        if (i + 1 == turns->len && walk->script->refusal.id)
+            reject(walk, walk->script->refusal);
+        else if (i + 1 == turns->len)
             conclude(walk, !exceeds(walk, LIMIT_SERVER_ROUNDS, walk->round_trips));
         else
             goes_on = role == ROLE_SUPPLICANT ? play_client(walk, i) : play_server(walk, turn);
+        if (goes_on && i + 1 < turns->len && (i == 1 || i == 2))
+            goes_on = takes_messages(walk, i == 1 ? SIDE_SERVER : SIDE_CLIENT);
     }
+}
+
+static Failure explain(const Walk *walk)
+{
+    const Network *network = &walk->network;
+    if (walk->failure.id)
+        return walk->failure;
+    Demand demand = walk_demand(walk->script, network, NULL);
+    Failure stall = network_outlasts(network, ROLE_SUPPLICANT, stall_ns(walk) - START_NS)
+                        ? limits_explain_timer(&network->parties, ROLE_SUPPLICANT)
+                        : wifi_timeout(&walk->trace, network_patience_ns(network), network->access.lost);
+    /* A script of sizes alone has filler for its TLS data, from which no other cause may be read. */
+    Failure seen = diagnosis_explain(&walk->trace, &network->parties, &demand, stall);
+    return failure_is_limit(&seen) ? seen : stall;
 }
 
 Sample walk_run(const Lab *lab, const Script *script, const Network *network, GRand *random, GArray *events)
 {
     g_autoptr(GByteArray) request = g_byte_array_new(), response = g_byte_array_new(), packet = g_byte_array_new();
-    /* The clock starts late enough for the medium to have been idle. */
     Walk walk = {script,   *network,           trace_new(PLACE_AP_AIR), events,
-                 NS_PER_S, .request = request, .response = response,    .packet = packet};
+                 START_NS, .request = request, .response = response,    .packet = packet};
     walk.network.access.random = random;
     play(&walk);
     Sample sample = wifi_sample(lab, &walk.trace);
     sample.measures[MEASURE_LINK_RETRIES] = walk.network.access.retries;
     sample.measures[MEASURE_FRAMES_LOST] = walk.network.access.lost;
-    if (walk.trace.outcome != OUTCOME_SUCCESS) {
-        Demand demand = walk_demand(script, network, NULL);
-        sample.failure = diagnosis_explain(&walk.trace, &network->parties, &demand,
-                                           wifi_timeout(&walk.trace, network->timeout_ns, walk.network.access.lost));
-    }
+    if (script->is_tls12)
+        sample.negotiated = (Negotiated){"1.2", .resumed = script->resumed};
+    if (walk.trace.outcome != OUTCOME_SUCCESS)
+        sample.failure = explain(&walk);
     trace_clear(&walk.trace);
     return sample;
 }
