@@ -123,7 +123,7 @@ def encrypted_zip():
     (lambda: tar({"a": LEAP, "b": bytes(9999)})[:3000], "damaged"), (lambda: zipped({"a": LEAP})[:40], "damaged"),
     (lambda: changed(gzip.compress(tar({"a": LEAP}), 0), b"LEAP", b"PEAP"), "damaged"),
     (lambda: changed(gzip.compress(LEAP.encode(), 0), b"LEAP", b"PEAP"), "damaged"),
-    (lambda: changed(tar({"first": LEAP}), b"first", b"other"), "damaged")], ids=range(11))
+    (lambda: changed(tar({"first": LEAP}), b"first", b"other"), "damaged"), (bytes, "damaged")], ids=range(12))
 def test_a_bad_archive_is_refused(tmp_path, make, cause):
     write(tmp_path, "folder/bad.tar", make())
     assert cause in refusal("audit", "folder")
@@ -139,6 +139,7 @@ def test_nothing_is_left_when_audit_is_killed(tmp_path, temporary):
     for _ in range(6000):
         if folder.exists():
             time.sleep(0.01)
+    assert not folder.exists()
 
 
 def test_hidden_files_and_linked_folders_are_read_once(tmp_path):
@@ -159,6 +160,7 @@ STRANGERS = {
     "export.rsc": f"# RouterOS\n/radius\nadd address=192.0.2.1 secret={PASSWORD} service=wireless\n",
     "junos.txt": f"set access radius-server 192.0.2.1 secret {PASSWORD}\n",
     "aruba.cfg": f"wlan auth-server main\n ip 192.0.2.1\n key {PASSWORD}\n",
+    "putty.log": "switch> show configuration\nset protocols dot1x authenticator interface all\n",
     "ipsec.conf": "conn road\n  rightauth=eap-radius\n",
     "join.sh": "#!/bin/sh\nnmcli con add type wifi \\\n  802-1x.eap peap\n",
     "wpa.conf.j2": network("eap=PEAP", 'ca_cert="{{ ca }}"'),
@@ -184,13 +186,16 @@ def test_notes_scripts_and_code_are_no_configurations(tmp_path, server_pem):
     clean = findings(tmp_path)
     quote = "Put this into the list of clients, then restart:\n\n" + CLIENT + "That's all {\n"
     for name, text in {"NOTES.md": quote, "README": quote, "adding.txt": "Access points\n====\n\n" + quote,
-                       "setup": f"#!/bin/sh\ncat > a <<EOF\n{LEAP}EOF\n", "make.py": f'TEXT = """\n{LEAP}"""\n',
+                       "plan": "2027/1\n\nthe new access point is in\nthe hall, and has this:\n" + CLIENT,
+                       "ideas.dat": "- we move to EAP-TLS in May\n", "setup": f"#!/bin/sh\ncat > a <<EOF\n{LEAP}EOF\n", "make.py": f'TEXT = """\n{LEAP}"""\n',
                        "Dockerfile": f"RUN cat <<EOF\n{CLIENT}EOF\n", "radiusd.log": CLIENT, "guide.docx": zipped({"a": LEAP}),
                        "changelog.gz": gzip.compress(quote.encode()), "hosts": "# 802.1X\n192.0.2.1 radius\n"}.items():
         write(tmp_path, name, text)
     assert findings(tmp_path) == clean
-    write(tmp_path, "clients.txt", "# Put this into the list of clients\n" + CLIENT)
-    assert "guessable-secret" in ids(tmp_path)
+    for name in "clients.txt", "example.org", "example.edu.pl":
+        path = write(tmp_path, name, "# Put this into the list of clients\n" + CLIENT)
+        assert the(findings(tmp_path), "guessable-secret")["file"] == str(path)
+        path.unlink()
 
 
 @pytest.mark.parametrize("name", ["eap", "mods-available/eap", "conf/eap.conf"])

@@ -13,7 +13,7 @@ typedef struct {
     guint bits;
     const char *prehash; /* its algorithm of that kind, or NULL */
     gboolean is_weak;
-    const char *lapse; /* as chain_lapse gives it */
+    const char *lapse;   /* as chain_lapse gives it */
     gboolean has_issuer; /* in the same file, or itself */
 } Link;
 

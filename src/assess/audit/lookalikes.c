@@ -31,8 +31,9 @@ const char *lookalikes_find(Lookalikes *lookalikes, const char *kind, const char
         if (!g_str_equal(table_text(table, row, "kind"), kind))
             continue;
         if (!lookalikes->patterns[row])
-            lookalikes->patterns[row] = g_regex_new(table_text(table, row, "pattern"),
-                                                    G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
+            lookalikes->patterns[row] =
+                g_regex_new(table_text(table, row, "pattern"),
+                            G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
         if (g_regex_match(lookalikes->patterns[row], subject, 0, NULL))
             return table_text(table, row, "what");
     }

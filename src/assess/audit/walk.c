@@ -66,6 +66,17 @@ static void sort_freeradius(Walk *walk, const Entry *entry, Sorting *sorting)
             "it to audit by name.";
 }
 
+/* For a name that does not tell. A device's configuration may open with a banner, or be in a terminal's log, so one of
+ * a known kind is no prose. */
+static gboolean is_prose(Lookalikes *lookalikes, const char *path, const char *text, gboolean has_format)
+{
+    gboolean reads_so =
+        lookalikes_find(lookalikes, "log", path) ||
+        (lookalikes_find(lookalikes, "plain", path) &&
+         (lookalikes_find(lookalikes, "prose", text) || (has_format && lookalikes_find(lookalikes, "quoting", text))));
+    return reads_so && (has_format || !lookalikes_find(lookalikes, "text", text));
+}
+
 static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
 {
     Lookalikes *lookalikes = walk->lookalikes;
@@ -78,8 +89,7 @@ static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
         return (Sorting){sorting.text, .is_note = TRUE};
     const Format *format = formats_recognise(walk->audit, text);
     gboolean is_quotable = format && names_list_has(LINE_FORMATS, format->name);
-    if (!entry->is_named && (!format || is_quotable) && lookalikes_find(lookalikes, "prose", text) &&
-        lookalikes_find(lookalikes, "plain", entry->path) && (format || !lookalikes_find(lookalikes, "text", text)))
+    if (!entry->is_named && (!format || is_quotable) && is_prose(lookalikes, entry->path, text, is_quotable))
         return (Sorting){sorting.text, .is_note = TRUE};
     if (!format)
         sorting.unassessed = looks_like(name_stranger(walk, entry, text));
@@ -177,7 +187,8 @@ static GBytes *read_content(Walk *walk, const Entry *entry, GError **error)
         (void)walk_archive(walk, path, bytes, error);
     if (packing == PACKING_FOLDER || packing == PACKING_DAMAGED)
         return NULL;
-    if (is_binary && lookalikes_find(walk->lookalikes, packing == PACKING_FILE ? "tar" : "archive", path))
+    gboolean is_empty = bytes && g_bytes_get_size(bytes) == 0;
+    if ((is_binary || is_empty) && lookalikes_find(walk->lookalikes, packing == PACKING_FILE ? "tar" : "archive", path))
         (void)error_input(error, "%s is damaged: it has the name of an archive, but not the content", path);
     else if (packing == PACKING_FILE)
         return archive_decompress(bytes, path, AUDIT_MOST_FILE_BYTES, error);
@@ -205,8 +216,9 @@ static GBytes *read_once(Walk *walk, const Entry *entry)
         return NULL;
     }
     GBytes *bytes = read_content(walk, entry, &error);
-    if (error)
-        audit_record(audit, entry->path, NULL, error);
+    if (error) /* a log may have any size */
+        audit_record(audit, entry->path, NULL,
+                     !entry->is_named && lookalikes_find(walk->lookalikes, "log", entry->path) ? NULL : error);
     return bytes;
 }
 
