@@ -15,13 +15,32 @@
  * client's own yes or no, and only over UDP. */
 #define SINCE_BLASTRADIUS "3.0.27 3.2.5"
 
+static gboolean listens_on_tcp(const Setting *parent)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        const Setting *section = parent->children->pdata[i];
+        if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
+            return TRUE;
+        if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
+            !freeradius_section(section, "tls"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean may_use_tcp(const Setting *client)
+{
+    return freeradius_is(client, "proto", "tcp") ||
+           (freeradius_is(client, "proto", "*") && listens_on_tcp(tree_root(client)));
+}
+
 /* The default is "no", and from those releases "auto", which gives way to the first packet that lacks the attribute. */
 static void judge_message_authenticator(Audit *audit, const Setting *peer, const Setting *security)
 {
     Answer is_new = releases_have(audit, peer->place, PROGRAM_FREERADIUS, SINCE_BLASTRADIUS);
     const char *before = releases_say_before(audit, peer->place, PROGRAM_FREERADIUS, SINCE_BLASTRADIUS);
     gboolean is_client = g_str_equal(peer->name, "client");
-    gboolean obeys_own = is_new == ANSWER_YES || (is_client && !freeradius_is(peer, "proto", "tcp *"));
+    gboolean obeys_own = is_new == ANSWER_YES || (is_client && !may_use_tcp(peer));
     const Setting *owner = freeradius_find(peer, REQUIRE) ? peer : security;
     const Setting *limiter = freeradius_find(peer, "limit_proxy_state") ? peer : security;
     gboolean is_required = freeradius_is(owner, REQUIRE, FREERADIUS_YES);

@@ -16,13 +16,6 @@ typedef struct {
     guint values_read; /* from files */
 } Parser;
 
-static const Setting *top(const Setting *section)
-{
-    while (section->parent)
-        section = section->parent;
-    return section;
-}
-
 /* ".:name" and ".:instance" are this section's own; each further dot is one section up. NULL for anything else. */
 static const char *property(const Setting *section, const char *reference)
 {
@@ -39,8 +32,8 @@ static const char *property(const Setting *section, const char *reference)
 static Setting *follow(const Setting *section, char *reference)
 {
     if (!strchr(reference, '.'))
-        return tree_find(tree_find(section, reference) ? section : top(section), reference);
-    section = *reference == '.' ? section : top(section);
+        return tree_find(tree_find(section, reference) ? section : tree_root(section), reference);
+    section = *reference == '.' ? section : tree_root(section);
     for (reference += *reference == '.'; *reference == '.'; reference++)
         section = section->parent ? section->parent : section;
     while (section && strchr(reference, '.')) {
@@ -89,7 +82,7 @@ static void expand(Setting *setting, guint depth)
 static const Setting *template_of(const Setting *section)
 {
     const char *name = tree_text(section, "$template");
-    return name ? tree_section(tree_section(top(section), "templates"), name) : NULL;
+    return name ? tree_section(tree_section(tree_root(section), "templates"), name) : NULL;
 }
 
 Setting *freeradius_section(const Setting *section, const char *name)
@@ -121,6 +114,17 @@ gboolean freeradius_is(const Setting *section, const char *name, const char *wor
 {
     const char *text = freeradius_text(section, name);
     return text && names_list_has(words, text);
+}
+
+const char *freeradius_locate(const Audit *audit, const Setting *section, const char *path)
+{
+    const Setting *root = tree_root(section);
+    const char *home = freeradius_text(root, "raddbdir");
+    if (!path || !audit->opens_files || !home || *home != '/' || !g_str_has_prefix(path, home) ||
+        path[strlen(home)] != '/')
+        return g_intern_string(path);
+    g_autofree char *copy = g_build_filename(tree_text(root, "confdir"), path + strlen(home), NULL);
+    return g_intern_string(g_file_test(copy, G_FILE_TEST_EXISTS) ? copy : path);
 }
 
 /* Where the text that opens at `at` closes; NULL where it does not. */
@@ -208,7 +212,8 @@ static void include(Parser *parser, Setting *directive)
         audit_report(parser->audit, directive->place, "unknown-setting", "The included file's name needs a variable.");
         return;
     }
-    const char *path = audit_locate(directive->place, directive->value);
+    const char *path =
+        audit_locate(directive->place, freeradius_locate(parser->audit, parser->section, directive->value));
     if (directive->name[1] == '-' && (!parser->audit->opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return;
     g_autoptr(GPtrArray) paths =

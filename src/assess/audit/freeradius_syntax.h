@@ -21,3 +21,6 @@ gboolean freeradius_is_unresolved(const Setting *section, const char *name);
 /* Whether its value is one of some words, separated by spaces. */
 gboolean freeradius_is(const Setting *section, const char *name, const char *words);
 #define FREERADIUS_YES "yes true on 1"
+
+/* Where the folder is a copy, a path below its raddbdir means the copy's file, if it has one. Interned. */
+const char *freeradius_locate(const Audit *audit, const Setting *section, const char *path);

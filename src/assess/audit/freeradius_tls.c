@@ -19,9 +19,14 @@ static Choice choose(const Setting *section, const char *name, const char *fallb
     return (Choice){tree_place(section, name), g_intern_string(text ? text : fallback), !text};
 }
 
+static const char *path_of(const Audit *audit, const Setting *tls, const char *name)
+{
+    return freeradius_locate(audit, tls, freeradius_text(tls, name));
+}
+
 static Certificates judge_file(Audit *audit, const Setting *tls, const char *name, CertificateUse use)
 {
-    const char *path = freeradius_text(tls, name);
+    const char *path = path_of(audit, tls, name);
     if (path && *path)
         return certificates_judge_file(audit, tree_place(tls, name), use, path);
     if (freeradius_is_unresolved(tls, name))
@@ -101,8 +106,8 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
     if (freeradius_is(cache, "enable", FREERADIUS_YES) || freeradius_is_unresolved(cache, "enable"))
         handshake.resumption = place_at(tls->place, tree_place(cache, "enable").line);
     Certificates own = judge_file(audit, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
-    private_key_check(audit, tree_place(tls, "private_key_file"), freeradius_text(tls, "private_key_file"),
-                      freeradius_text(tls, "certificate_file"));
+    private_key_check(audit, tree_place(tls, "private_key_file"), path_of(audit, tls, "private_key_file"),
+                      path_of(audit, tls, "certificate_file"));
     handshake.certificate = tree_place(tls, "certificate_file");
     handshake.has_post_quantum_certificate = own.has_post_quantum;
     /* A policy can give a session another certificate, and so can realm_dir. */

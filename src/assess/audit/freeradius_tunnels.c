@@ -75,13 +75,6 @@ GHashTable *freeradius_find_inner_modules(const Setting *root)
     return inner;
 }
 
-static const Setting *root_of(const Setting *section)
-{
-    while (section->parent)
-        section = section->parent;
-    return section;
-}
-
 static gboolean assigns(const Setting *section, const char *attribute)
 {
     for (guint i = 0; i < section->children->len; i++) {
@@ -96,7 +89,7 @@ static gboolean assigns(const Setting *section, const char *attribute)
 
 gboolean freeradius_policy_sets(const Setting *section, const char *attribute)
 {
-    const Setting *root = root_of(section);
+    const Setting *root = tree_root(section);
     for (guint i = 0; i < root->children->len; i++) {
         const Setting *server = root->children->pdata[i];
         if (server->children && g_str_equal(server->name, "server") && assigns(server, attribute))
@@ -119,7 +112,7 @@ static gboolean rejects_by_method(const Setting *section, gboolean is_under_test
 
 gboolean freeradius_policy_limits_methods(const Setting *module)
 {
-    const Setting *root = root_of(module);
+    const Setting *root = tree_root(module);
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     list_modules(root, plain, owners);

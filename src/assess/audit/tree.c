@@ -66,6 +66,13 @@ const char *tree_text(const Setting *section, const char *name)
     return setting ? setting->value : NULL;
 }
 
+const Setting *tree_root(const Setting *section)
+{
+    while (section->parent)
+        section = section->parent;
+    return section;
+}
+
 Setting *tree_any(const Setting *section, const char *names)
 {
     g_auto(GStrv) list = g_strsplit(names, " ", -1);

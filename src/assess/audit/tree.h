@@ -31,6 +31,8 @@ Setting *tree_section(const Setting *section, const char *name);
 Setting *tree_labelled(const Setting *section, const char *name, const char *label);
 const char *tree_text(const Setting *section, const char *name);
 
+const Setting *tree_root(const Setting *section);
+
 /* The first of some names, separated by spaces, whose value is not empty. */
 Setting *tree_any(const Setting *section, const char *names);
 
