@@ -20,6 +20,9 @@ typedef struct {
     gboolean was_answered;            /* the client's packets show that the server has sent some */
     gboolean is_cut;                  /* a snap length has hidden packets */
     gboolean client_is_done;          /* it has sent a 1-RTT packet, whose keys follow from the server's Finished */
+    gint64 asked_ns;                  /* when the client last sent before the server's first answer */
+    gint64 answered_ns;               /* when the server's latest flight began */
+    gint64 cycle_ns; /* from asked_ns to the client's next datagram: a round trip, wherever the capture is taken */
 } Connection;
 
 static Id id_from(Cursor bytes)
@@ -140,12 +143,25 @@ static void add_packet(Session *session, Direction direction, const QuicPacket *
     }
 }
 
+/* The client acknowledges a flight while it still comes in, so not each change of direction is a round trip. */
+static void count_round_trip(Connection *connection, Trace *trace, Direction direction, gint64 now_ns)
+{
+    if (direction == DIRECTION_UP && trace->round_trips == 0)
+        connection->asked_ns = now_ns;
+    else if (direction == DIRECTION_UP && connection->cycle_ns == 0)
+        connection->cycle_ns = now_ns - connection->asked_ns;
+    if (direction == DIRECTION_UP || trace->last_direction != DIRECTION_UP || connection->client_is_done ||
+        now_ns - connection->answered_ns < connection->cycle_ns / 2)
+        return;
+    trace->round_trips++;
+    connection->answered_ns = now_ns;
+}
+
 static void add_datagram(Sessions *sessions, Session *session, Direction direction, const Segment *udp)
 {
     Connection *connection = session->state;
     Trace *trace = &session->authentication.trace;
-    trace->round_trips +=
-        direction == DIRECTION_DOWN && trace->last_direction == DIRECTION_UP && !connection->client_is_done;
+    count_round_trip(connection, trace, direction, sessions->now_ns);
     trace_add_datagram(trace, sessions->now_ns, direction, udp->length);
     Cursor rest = udp->payload;
     QuicPacket packet;
