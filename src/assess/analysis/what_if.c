@@ -1,4 +1,5 @@
-/* A forecast on the captured network: its fragment sizes and delays, with another suite's flights and CPU times. */
+/* A forecast on the captured network: its fragment sizes, delays and chain depths, with another suite's flights and CPU
+ * times. */
 #include <math.h>
 
 #include "assess/analysis/parts.h"
@@ -8,197 +9,194 @@
 #include "base/units.h"
 #include "engine/model/forecast.h"
 
-enum { MOST_PROFILES = 10000 };
+#define SUBJECT "the modelled cells"
 
-/* Past so many intermediates with RSA-4096, a flight is as large as one with a lone ML-DSA certificate. */
-enum { MOST_GUESSED_INTERMEDIATES = 3 };
+/* Where no chain was captured: a leaf, perhaps with an intermediate and the root. */
+static const Depth unseen_depth = {1, 1, 3};
 
-/* What real names and extensions add to a generated certificate. */
-enum { SPARE_BYTES = 300 };
+static const Direction directions[SIDE_COUNT] = {[SIDE_SERVER] = DIRECTION_DOWN, [SIDE_CLIENT] = DIRECTION_UP};
 
-static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
+/* A worse one is greater. */
+typedef enum { VERDICT_FITS, VERDICT_MANY_ROUNDS, VERDICT_FAILS } Verdict;
 
-/* In the mean turn, as link_send counts them. One of its two packets is an acknowledgement, or about as short. */
-static double wire_bytes(const TraceTurns *turns)
+typedef struct {
+    Forecast *forecast;
+    guint8 method;
+    Depth captured[SIDE_COUNT];
+    Depth depths[SIDE_COUNT]; /* those that are tried */
+    guint counts[SIDE_COUNT]; /* of certificates in the forecast */
+    gboolean is_given;        /* by --intermediates */
+    json_t *network;
+    GString *account;
+} Scenario;
+
+static void scenario_clear(Scenario *scenario)
 {
-    enum { ACK_BYTES = 6 };
-    guint other_bytes = MAX(turns->eap_bytes / turns->count, ACK_BYTES) - ACK_BYTES;
-    return (double)(link_wire_bytes(EAPOL_HEADER_BYTES + ACK_BYTES) +
-                    link_wire_bytes(EAPOL_HEADER_BYTES + other_bytes));
+    g_clear_pointer(&scenario->forecast, forecast_free);
+    json_decref(scenario->network);
+    if (scenario->account)
+        g_string_free(scenario->account, TRUE);
 }
 
-/* The line through the long turns and the short ones, held to where neither part is negative. */
-static void part_client_turn(const TraceSide *side, Profile *profile)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scenario, scenario_clear)
+
+static gboolean sends_chain(const Scenario *scenario, Side side)
 {
-    const TraceTurns *longer = &side->turns, *shorter = &side->short_turns;
-    profile->fixed_ns = profile->turns_ns[DIRECTION_UP];
-    profile->byte_ns = longer->count > 0 ? 0 : UNMEASURED;
-    if (longer->count == 0 || shorter->count == 0 || wire_bytes(longer) < 2 * wire_bytes(shorter))
-        return;
-    double wait_ns = (double)profile->fixed_ns;
-    double byte_ns = (wait_ns - (double)shorter->wait_ns / shorter->count) / (wire_bytes(longer) - wire_bytes(shorter));
-    profile->byte_ns = (gint64)CLAMP(byte_ns, 0, wait_ns / wire_bytes(longer));
-    profile->fixed_ns -= (gint64)((double)profile->byte_ns * wire_bytes(longer));
+    return side == SIDE_SERVER || scenario->method == EAP_TLS;
 }
 
-void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample)
+/* Without --send-root every certificate above the leaf is an intermediate: a root is as large to within 1%. */
+static void set_counts(Scenario *scenario, const guint counts[SIDE_COUNT])
 {
-    gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
-    if (!is_modelled || (trace->gaps & ~(GAP_CONTENT | GAP_START)) || trace->round_trips < 2 ||
-        profiles->len >= MOST_PROFILES)
-        return;
-    gboolean is_full = !sample->failure.id && sample->negotiated.resumed == FALSE && !(trace->gaps & GAP_START);
-    Profile profile = {trace->method, .round_trips = is_full ? sample->measures[MEASURE_ROUND_TRIPS] : UNMEASURED,
-                       .total_ns = is_full ? sample->measures[MEASURE_TOTAL_NS] : UNMEASURED,
-                       .server_flight_bytes = is_full ? sample->measures[MEASURE_SERVER_FLIGHT_BYTES] : UNMEASURED,
-                       .group = trace->tls.group};
-    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const TraceSide *side = &trace->sides[direction];
-        guint bytes = MAX(side->first_fragment_bytes, side->later_fragment_bytes);
-        profile.fragmenters[direction] = (Fragmenter){bytes, bytes - side->first_fragment_bytes, side->always_length};
-        profile.turns_ns[direction] = side->turns.count > 0 ? side->turns.wait_ns / side->turns.count : UNMEASURED;
+    Forecast *forecast = scenario->forecast;
+    PkiShape shape = lab_shape(forecast->lab, &forecast->cell);
+    forecast->cell.intermediates = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        scenario->counts[side] = MAX(counts[side], 1U + shape.send_root);
+        shape.intermediates = scenario->counts[side] - 1 - shape.send_root;
+        forecast_set_chain(forecast, side, outline_chain(&shape, side));
+        forecast->cell.intermediates = MAX(forecast->cell.intermediates, shape.intermediates);
     }
-    part_client_turn(&trace->sides[DIRECTION_UP], &profile);
-    g_array_append_val(profiles, profile);
 }
 
-static const Profile *profile_at(const GArray *profiles, guint index)
+static Verdict verdict_of(const Summary *summary)
 {
-    return &g_array_index(profiles, Profile, index);
+    if (summary->completed == 0)
+        return VERDICT_FAILS;
+    return summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS ? VERDICT_MANY_ROUNDS : VERDICT_FITS;
 }
 
-static guint8 commonest_method(const GArray *profiles)
+static Verdict try_counts(Scenario *scenario, guint server, guint client)
 {
-    guint counts[G_MAXUINT8 + 1] = {0};
-    guint8 commonest = 0;
-    for (guint i = 0; i < profiles->len; i++)
-        if (++counts[profile_at(profiles, i)->method] > counts[commonest])
-            commonest = profile_at(profiles, i)->method;
-    return commonest;
+    set_counts(scenario, (guint[]){[SIDE_SERVER] = server, [SIDE_CLIENT] = client});
+    g_autoptr(Summary) summary = forecast_run(scenario->forecast, 1);
+    return verdict_of(summary);
 }
 
-static gint compare_fragmenters(gconstpointer a, gconstpointer b)
+/* The likeliest depths, or the nearest to them that have the worst verdict of all that fit. TRUE where the least depths
+ * have a better one. */
+static gboolean choose_counts(Scenario *scenario)
 {
-    return (gint)((const Fragmenter *)a)->most_bytes - (gint)((const Fragmenter *)b)->most_bytes;
+    Depth server = scenario->depths[SIDE_SERVER], client = scenario->depths[SIDE_CLIENT];
+    Verdict best = try_counts(scenario, server.least, client.least);
+    Verdict worst = try_counts(scenario, server.most, client.most);
+    guint more = 0;
+    while (try_counts(scenario, MIN(server.likeliest + more, server.most), MIN(client.likeliest + more, client.most)) <
+           worst)
+        more++;
+    return best < worst;
 }
 
-/* Leaves it as it is where that side never split a flight. */
-static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction direction, Fragmenter *median)
+/* The cell's intermediates and send_root are NAN where the user has not given them. */
+static gboolean scenario_open(Scenario *scenario, const Analysis *analysis, Cell cell, guint8 method, GError **error)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Fragmenter));
-    for (guint i = 0; i < profiles->len; i++) {
-        Fragmenter fragmenter = profile_at(profiles, i)->fragmenters[direction];
-        if (profile_at(profiles, i)->method == method && fragmenter.most_bytes > fragmenter.first_less)
-            g_array_append_val(seen, fragmenter);
-    }
-    g_array_sort(seen, compare_fragmenters);
-    if (seen->len > 0)
-        *median = g_array_index(seen, Fragmenter, seen->len / 2);
-    return seen->len > 0;
-}
-
-static double median_turn_ns(const GArray *profiles, Direction direction)
-{
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
-    for (guint i = 0; i < profiles->len; i++)
-        if (profile_at(profiles, i)->turns_ns[direction] != UNMEASURED)
-            g_array_append_val(seen, profile_at(profiles, i)->turns_ns[direction]);
-    return statistics_describe((gint64 *)seen->data, seen->len).median;
-}
-
-/* `offset` is that of a figure in Profile. */
-static double median_figure(const GArray *profiles, guint8 method, gsize offset)
-{
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
-    for (guint i = 0; i < profiles->len; i++) {
-        gint64 figure = G_STRUCT_MEMBER(gint64, profile_at(profiles, i), offset);
-        if (profile_at(profiles, i)->method == method && figure != UNMEASURED)
-            g_array_append_val(seen, figure);
-    }
-    return statistics_describe((gint64 *)seen->data, seen->len).median;
-}
-
-static json_t *describe_captured(const GArray *profiles, guint8 method)
-{
-    return json_pack(
-        "{so so so}", "round_trips", json_figure(median_figure(profiles, method, offsetof(Profile, round_trips))), "ms",
-        json_figure(median_figure(profiles, method, offsetof(Profile, total_ns)) / NS_PER_MS), "server_flight_bytes",
-        json_figure(median_figure(profiles, method, offsetof(Profile, server_flight_bytes))));
-}
-
-/* Of the captured key exchanges, the one that adds most to the server's flight. */
-static const char *largest_kem(const Analysis *analysis)
-{
-    const Algorithm *largest = catalog_find(analysis->lab->catalog, ALGORITHM_KEM, "X25519");
-    for (guint i = 0; i < analysis->profiles->len; i++) {
-        const Algorithm *kem =
-            catalog_find_code(analysis->lab->catalog, ALGORITHM_KEM, profile_at(analysis->profiles, i)->group);
-        largest = kem && kem->output_bytes > largest->output_bytes ? kem : largest;
-    }
-    return largest->name;
-}
-
-/* TLS 1.3 hides the chain, but not its size. Each certificate that is left out of a forecast is thousands of bytes. */
-static gboolean note_longer_chain(const Analysis *analysis, const Cell *assumed, double flight_bytes, GArray *findings,
-                                  GError **error)
-{
-    Cell cell = *assumed;
-    cell.sig = cell.ca_sig = g_intern_static_string("RSA-4096");
-    cell.kem = largest_kem(analysis);
-    for (guint count = (guint)assumed->intermediates; count <= MOST_GUESSED_INTERMEDIATES; count++) {
-        cell.intermediates = count;
-        g_autoptr(Forecast) forecast = forecast_new(analysis->lab, &cell, error);
-        if (!forecast)
-            return FALSE;
-        if (!(flight_bytes <= forecast_demand(forecast, NULL).values[LIMIT_SERVER_SENDS] + SPARE_BYTES * (count + 1)))
-            continue;
-        if (count > assumed->intermediates)
-            findings_add(
-                findings,
-                (Finding){
-                    "what-if-longer-chain", SEVERITY_MEDIUM, "the modelled cells",
-                    intern_printf("The captured server's flight is %s bytes. With classical keys that "
-                                  "is more, or larger, certificates than were assumed, so these figures are too low.",
-                                  units_grouped((gint64)flight_bytes)),
-                    intern_printf("Add --intermediates %u, or give the chain itself to \"pqtoll check\".", count)});
-        break;
+    *scenario = (Scenario){.method = method, .is_given = !isnan(cell.intermediates)};
+    cell.intermediates = scenario->is_given ? cell.intermediates : 0;
+    cell.send_root = cell.send_root > 0;
+    cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
+    scenario->forecast = forecast_new(analysis->lab, &cell, error);
+    if (!scenario->forecast)
+        return FALSE;
+    scenario->account = g_string_new(NULL);
+    scenario->network =
+        profiles_adopt_network(analysis->profiles, method, &scenario->forecast->network, scenario->account);
+    guint given = 1 + (guint)(cell.intermediates + cell.send_root);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Depth captured = profiles_depth(analysis->profiles, analysis->lab->catalog, method, directions[side]);
+        scenario->captured[side] = captured;
+        scenario->depths[side] = scenario->is_given || !sends_chain(scenario, side) ? (Depth){given, given, given}
+                                 : captured.most > 0                                ? captured
+                                                                                    : unseen_depth;
     }
     return TRUE;
 }
 
-/* The part of the client's turn that grows with its bytes becomes a wire of that rate. */
-static void adopt_rate(const GArray *profiles, guint8 method, Network *network, json_t *client, GString *account)
+static const char *count_text(guint least, guint most)
 {
-    double byte_ns = median_figure(profiles, method, offsetof(Profile, byte_ns));
-    json_object_set_new(client, "us_per_byte", json_figure(byte_ns / NS_PER_US));
-    if (!(byte_ns > 0))
-        return;
-    network->access.wire_mbps = 8 * NS_PER_US / byte_ns;
-    network->handling[ROLE_SUPPLICANT].round_ns = (gint64)median_figure(profiles, method, offsetof(Profile, fixed_ns));
-    g_string_append_printf(account, "The client's wait grows by %.2f µs a byte. ", byte_ns / NS_PER_US);
+    return least == most ? intern_printf("%u certificate%s", most, most == 1 ? "" : "s")
+                         : intern_printf("%u to %u certificates", least, most);
 }
 
-/* A capture cannot part a link's delay from the handling behind it, so each side's fixed wait goes to its program. */
-static json_t *adopt_network(const GArray *profiles, guint8 method, Network *network, GString *account)
+/* As "The server sends 2 certificates (the capture fits 1 to 2 certificates). ". */
+static json_t *describe_chains(const Scenario *scenario, GString *text)
 {
-    static const Role roles[DIRECTION_COUNT] = {ROLE_SUPPLICANT, ROLE_SERVER};
-    json_t *described = json_object();
-    network->access = network->backhaul = (Link){0};
-    network->handling[ROLE_AP].round_ns = 0;
-    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        gboolean is_seen = find_fragmenter(profiles, method, direction, &network->fragmenters[direction]);
-        guint bytes = network->fragmenters[direction].most_bytes;
-        double turn_ms = rint(median_turn_ns(profiles, direction) / NS_PER_US) / 1000;
-        network->handling[roles[direction]].round_ns = isnan(turn_ms) ? 0 : (gint64)(turn_ms * NS_PER_MS);
-        json_object_set_new(described, sender_names[direction],
-                            json_pack("{si sb so}", "fragment_bytes", (int)bytes, "fragment_seen", is_seen, "turn_ms",
-                                      json_figure(turn_ms)));
-        g_string_append_printf(account, "The %s's side: fragments of %s bytes%s, %s. ", sender_names[direction],
-                               units_grouped(bytes), is_seen ? "" : " (its default: it split no flight here)",
-                               isnan(turn_ms) ? "no delay known" : intern_printf("%.3f ms a round trip", turn_ms));
+    json_t *chains = json_object();
+    for (Side side = 0; side < SIDE_COUNT && sends_chain(scenario, side); side++) {
+        Depth seen = scenario->captured[side];
+        guint count = scenario->counts[side];
+        json_object_set_new(chains, side_names[side],
+                            json_pack("{si so so}", "certificates", (int)count, "captured_least",
+                                      json_figure(seen.most ? seen.least : NAN), "captured_most",
+                                      json_figure(seen.most ? seen.most : NAN)));
+        g_string_append_printf(text, "The %s sends %s (%s). ", side_names[side], count_text(count, count),
+                               seen.most == 0 ? "the capture holds no such chain"
+                               : seen.least == count && seen.most == count
+                                   ? "as captured"
+                                   : intern_printf("the capture fits %s", count_text(seen.least, seen.most)));
     }
-    adopt_rate(profiles, method, network, json_object_get(described, sender_names[DIRECTION_UP]), account);
-    return described;
+    return chains;
+}
+
+static void note_longer_chain(const Scenario *scenario, GArray *findings)
+{
+    guint captured = MAX(scenario->captured[SIDE_SERVER].likeliest, scenario->captured[SIDE_CLIENT].likeliest);
+    if (scenario->is_given && captured > scenario->counts[SIDE_SERVER])
+        findings_add(findings, (Finding){"what-if-longer-chain", SEVERITY_MEDIUM, SUBJECT,
+                                         intern_printf("A captured chain has about %u certificates, more than were "
+                                                       "asked for, so these figures are too low for such chains.",
+                                                       captured),
+                                         "Leave out --intermediates, or give the chain itself to \"pqtoll check\"."});
+}
+
+/* A condition is part of the verdict: the table prints it under the cell's row. */
+static void add_condition(Summary *summary, Finding finding, GArray *findings)
+{
+    json_array_append_new(json_object_get(summary->details, "conditions"),
+                          json_pack("{ss ss}", "id", finding.id, "message", finding.message));
+    findings_add(findings, finding);
+}
+
+static void note_old_clients(const GArray *profiles, Summary *summary, GArray *findings)
+{
+    Hellos hellos = profiles_count_hellos(profiles);
+    json_object_set_new(summary->details, "hellos",
+                        json_pack("{si si}", "seen", (int)hellos.seen, "without_tls13", (int)hellos.without_tls_1_3));
+    if (hellos.without_tls_1_3 > 0)
+        add_condition(summary,
+                      (Finding){"what-if-no-tls13", SEVERITY_HIGH, SUBJECT,
+                                intern_printf("NOT FOR %s OF %s captured ClientHellos: they offer no TLS 1.3, which "
+                                              "the forecast needs.",
+                                              units_grouped(hellos.without_tls_1_3), units_grouped(hellos.seen)),
+                                "Update those clients first. A post-quantum certificate locks them out, and they get "
+                                "no post-quantum key exchange."},
+                      findings);
+}
+
+/* Fewer clients may use a method that meets a limit, as EAP-TLS does with its second chain. */
+static gboolean note_other_methods(const Analysis *analysis, Cell cell, guint8 commonest, Summary *summary,
+                                   GArray *findings, GError **error)
+{
+    static const guint8 methods[] = {EAP_TLS, EAP_TTLS, EAP_PEAP};
+    for (gsize i = 0; i < G_N_ELEMENTS(methods) && summary->completed > 0; i++) {
+        guint count = profiles_count_method(analysis->profiles, methods[i]);
+        g_auto(Scenario) other = {0};
+        if (methods[i] == commonest || count == 0)
+            continue;
+        if (!scenario_open(&other, analysis, cell, methods[i], error))
+            return FALSE;
+        choose_counts(&other);
+        g_autoptr(Summary) result = forecast_run(other.forecast, 1);
+        g_autofree char *suite = cell_suite(&cell);
+        if (result->failure.id)
+            add_condition(summary,
+                          (Finding){"what-if-other-method", SEVERITY_HIGH, intern_printf("%s (modelled)", suite),
+                                    intern_printf("FAILS FOR %s OF %s captured authentications, those by %s: %s",
+                                                  units_grouped(count), units_grouped(analysis->profiles->len),
+                                                  eap_method_name(methods[i]), result->failure.message),
+                                    result->failure.fix},
+                          findings);
+    }
+    return TRUE;
 }
 
 static void forget_parts(Summary *summary, gboolean has_delays)
@@ -217,6 +215,39 @@ static void forget_parts(Summary *summary, gboolean has_delays)
     summary->cell.snr = summary->cell.phy_rate = summary->cell.backhaul_ns = NAN;
 }
 
+static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray *findings)
+{
+    gboolean depends_on_depth = choose_counts(scenario);
+    Summary *summary = forecast_run(scenario->forecast, 1);
+    g_autoptr(GString) chains = g_string_new(NULL);
+    summary->details = summary->details ? summary->details : json_object();
+    json_object_update_new(summary->details, json_pack("{sO so so s[]}", "network", scenario->network, "captured",
+                                                       profiles_describe_captured(profiles, scenario->method), "chains",
+                                                       describe_chains(scenario, chains), "conditions"));
+    forget_parts(summary, profiles_have_delays(profiles));
+
+    g_autofree char *suite = cell_suite(&summary->cell);
+    const char *subject = intern_printf("%s (modelled)", suite);
+    const Implementation *roles = scenario->forecast->network.parties.roles;
+    findings_add(findings,
+                 (Finding){"what-if", SEVERITY_INFO, SUBJECT,
+                           intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
+                                         scenario->account->str, chains->str, roles[ROLE_SERVER].title,
+                                         roles[ROLE_SUPPLICANT].title, summary->cell.method),
+                           "--server, --supplicant, --intermediates and --send-root change the assumptions."});
+    if (depends_on_depth)
+        add_condition(summary,
+                      (Finding){"what-if-depth", SEVERITY_MEDIUM, subject,
+                                intern_printf("The worse of two verdicts: a shorter chain would do better. %s",
+                                              g_strchomp(chains->str)),
+                                "Give the number with --intermediates, or the chain itself to \"pqtoll check\"."},
+                      findings);
+    if (verdict_of(summary) == VERDICT_MANY_ROUNDS)
+        findings_add(findings, verdict_on_round_trips(subject, (guint)summary->measures[MEASURE_ROUND_TRIPS].median,
+                                                      "\"pqtoll check\" finds the smallest change."));
+    return summary;
+}
+
 gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results, GError **error)
 {
     const GArray *profiles = analysis->profiles;
@@ -228,37 +259,12 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
                       "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
         return TRUE;
     }
-    cell.intermediates = isnan(cell.intermediates) ? 0 : cell.intermediates;
-    cell.send_root = cell.send_root > 0;
-    guint8 method = commonest_method(profiles);
-    cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
-    g_autoptr(Forecast) forecast = forecast_new(analysis->lab, &cell, error);
-    if (!forecast)
+    g_auto(Scenario) scenario = {0};
+    if (!scenario_open(&scenario, analysis, cell, profiles_commonest_method(profiles), error))
         return FALSE;
-    g_autoptr(GString) account = g_string_new(NULL);
-    json_t *network = adopt_network(profiles, method, &forecast->network, account);
-    Summary *summary = forecast_run(forecast, 1);
-    summary->details = summary->details ? summary->details : json_object();
-    json_object_set_new(summary->details, "network", network);
-    json_object_set_new(summary->details, "captured", describe_captured(profiles, method));
-    forget_parts(summary,
-                 !isnan(median_turn_ns(profiles, DIRECTION_UP)) && !isnan(median_turn_ns(profiles, DIRECTION_DOWN)));
+    Summary *summary = run_scenario(profiles, &scenario, results->findings);
     g_ptr_array_add(results->summaries, summary);
-
-    const Implementation *roles = forecast->network.parties.roles;
-    g_string_append_printf(
-        account, "Assumed: the limits of %s and %s, method %s, intermediates %.0f, %s, and typical CPU times.",
-        roles[ROLE_SERVER].title, roles[ROLE_SUPPLICANT].title, cell.method, cell.intermediates,
-        cell.send_root ? "roots sent" : "no root sent");
-    findings_add(results->findings,
-                 (Finding){"what-if", SEVERITY_INFO, "the modelled cells", account->str,
-                           "--server, --supplicant, --intermediates and --send-root change the assumptions."});
-    if (summary->completed > 0 && summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS) {
-        g_autofree char *suite = cell_suite(&cell);
-        findings_add(results->findings, verdict_on_round_trips(intern_printf("%s (modelled)", suite),
-                                                               (guint)summary->measures[MEASURE_ROUND_TRIPS].median,
-                                                               "\"pqtoll check\" finds the smallest change."));
-    }
-    return note_longer_chain(analysis, &cell, median_figure(profiles, method, offsetof(Profile, server_flight_bytes)),
-                             results->findings, error);
+    note_longer_chain(&scenario, results->findings);
+    note_old_clients(profiles, summary, results->findings);
+    return note_other_methods(analysis, cell, scenario.method, summary, results->findings, error);
 }
