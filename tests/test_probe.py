@@ -196,3 +196,29 @@ def test_no_server():
         assert "refused" in refusal("probe", "--target", address, *QUICK, "--timeout", "200ms", status=1)
     with relay(None, down=lambda *_: []) as address:
         assert "shared secret" in refusal("probe", "--target", address, *QUICK, "--timeout", "200ms", status=1)
+
+
+def test_a_server_whose_only_group_is_a_finite_field():
+    with Server("--sig", "ECDSA-P256", edits=[('ecdh_curve = ""', 'ecdh_curve = "ffdhe2048"')]) as server:
+        result = probe(server, "--pki", server.folder, "--method", "peap", "--password-file", "password")
+    assert taken(result, "kem") == {"ffdhe2048": "selected"} and result["probe"]["login"]["accepted"]
+    assert "classical-key-exchange" in finding_ids(result)
+
+
+def test_a_server_that_fails_every_hello_with_tls_1_3_is_probed_without_it():
+    edits = [("tls_flags=.*", "tls_flags=[ENABLE-TLSv1.3][SUITEB]")]
+    with Server("--server", "hostapd", "--sig", "RSA-3072", edits=edits, groups="P-384") as server:
+        result = probe(server)
+    assert taken(result, "tls") == {"1.2": "selected"} and "1.3" in names(result, "tls", "refused")
+    assert {"tls13-hello-fails", "no-pq-key-exchange"} <= finding_ids(result)
+
+
+def test_freeradius_cuts_a_flight_of_over_16384_bytes():
+    server = Server("--sig", "ML-DSA-65", "--intermediates", 1)
+    with open(server.folder / "server.pem", "a") as chain:
+        chain.write((server.folder / "server-ca.pem").read_text())
+    with server:
+        result = probe(server, "--kem", "X25519MLKEM768")
+    failure = result["probe"]["failure"]
+    assert (failure["id"], failure["by"]) == ("flight-cut", "server") and "16,384" in failure["message"]
+    assert not result["cells"] and taken(result, "kem") == {"X25519MLKEM768": "selected"}

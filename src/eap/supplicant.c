@@ -58,9 +58,15 @@ static Step answer_flight(Supplicant *supplicant, const Eap *request, GByteArray
     supplicant->stated_bytes = 0;
     ERR_clear_error();
     Step step = eap_peer_step(&supplicant->peer, cursor_over_array(flight), supplicant->flight);
+    SSL *tunnel = supplicant->peer.tunnel;
+    /* It is acknowledged, as wpa_supplicant does, since a server may send a flight as several EAP-TLS messages. */
+    gboolean waits = step != STEP_FAILED && supplicant->flight->len == 0 && !SSL_is_init_finished(tunnel);
+    if (waits && flight->len == 0)
+        return fail(supplicant, "the server sent no TLS data where the handshake needs some");
+    supplicant->lacks_rest = waits;
     if (step == STEP_FAILED)
         supplicant->complaint = explain_failure();
-    else if (supplicant->plan.reach == REACH_CERTIFICATE && SSL_get0_peer_certificate(supplicant->peer.tunnel))
+    else if (supplicant->plan.reach == REACH_CERTIFICATE && !waits && SSL_get0_peer_certificate(tunnel))
         return STEP_SUCCEEDED;
     supplicant->is_sending = TRUE;
     send_fragment(supplicant, request, response);
@@ -85,6 +91,7 @@ static Step step_method(Supplicant *supplicant, const Eap *request, GByteArray *
         return fail(supplicant, "the server sent data where it should have acknowledged a fragment");
     if (!supplicant->is_sending) {
         put_bytes(supplicant->flight, fragment.data);
+        supplicant->lacks_rest &= fragment.data.size == 0;
         supplicant->stated_bytes = supplicant->stated_bytes ? supplicant->stated_bytes : fragment.total_length;
         guint seen = supplicant->flight->len, stated = supplicant->stated_bytes;
         if (MAX(seen, stated) > SUPPLICANT_MOST_FLIGHT_BYTES)
@@ -113,6 +120,7 @@ Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *res
     supplicant->proposed = is_first ? request->type : supplicant->proposed;
     if (request->type == plan->type)
         return plan->reach == REACH_METHOD ? STEP_SUCCEEDED : step_method(supplicant, request, response);
+    supplicant->lacks_method = !is_first && !supplicant->peer.tunnel;
     if (!is_first)
         return fail(supplicant, "the server asks for another method than the client's");
     eap_write(response, EAP_RESPONSE, request->id, EAP_NAK, cursor_over(&plan->type, 1));

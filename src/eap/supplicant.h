@@ -9,7 +9,8 @@ enum { EAP_MSK_BYTES = 64, SUPPLICANT_MOST_FLIGHT_BYTES = 1 << 20 };
 typedef enum {
     REACH_VERDICT,
     REACH_METHOD,      /* it stops at the first request of its type */
-    REACH_CERTIFICATE, /* it stops at the server's flight with the certificate, and so never says who it is */
+    REACH_CERTIFICATE, /* it stops at the end of the server's flight with the certificate, and so never says who it is
+                        */
 } Reach;
 
 /* All is borrowed. */
@@ -31,6 +32,8 @@ typedef struct {
     guint sent_bytes;      /* of its own flight */
     guint stated_bytes;    /* of the server's */
     gboolean is_sending;   /* the flight is its own */
+    gboolean lacks_rest;   /* the server's last flight has ended, and the TLS handshake waits for more of it */
+    gboolean lacks_method; /* the server has answered its Nak with yet another method */
     const char *complaint; /* why it failed, as the end of a sentence; interned */
 } Supplicant;
 

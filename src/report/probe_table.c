@@ -78,9 +78,11 @@ static const char *describe_larger_flights(const json_t *flight)
                : intern_printf("more could not be tested. %s", text_at(flight, "how"));
 }
 
-static const char *describe_chain(const json_t *facts)
+static const char *describe_chain(const json_t *facts, gboolean has_chain)
 {
     const json_t *verified = json_object_get(facts, "verified");
+    if (!has_chain)
+        return "not checked: the server's flight did not arrive whole";
     if (!json_is_true(verified))
         return json_is_null(verified) ? "not checked: that takes --ca and --server-name" : "DOES NOT VERIFY";
     return json_is_true(json_object_get(facts, "name_checked"))
@@ -121,9 +123,14 @@ void probe_table_print(const json_t *fields, GString *out)
     g_string_append_c(out, '\n');
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
         print_part(json_object_get(fields, "answers"), parts[i][0], parts[i][1], out);
+    const json_t *failure = json_object_get(facts, "failure"), *by = json_object_get(failure, "by");
+    if (json_is_object(failure))
+        print_line(out, "Result",
+                   intern_printf("FAILS: %s%s%s", text_at(failure, "id"), json_is_string(by) ? ", by " : "",
+                                 json_is_string(by) ? json_string_value(by) : ""));
     if (json_is_null(json_object_get(facts, "negotiated")))
         return;
-    print_line(out, "Chain", describe_chain(facts));
+    print_line(out, "Chain", describe_chain(facts, json_array_size(json_object_get(fields, "certificates")) > 0));
     print_line(out, "Server flight",
                intern_printf("%s bytes, in %s", count_at(facts, "server_flight_bytes"),
                              json_is_null(json_object_get(facts, "fragment_bytes"))

@@ -62,7 +62,7 @@ static X509 *make_ballast(X509 *leaf, guint bytes)
 static SSL_CTX *new_context(const Probe *probe, GError **error)
 {
     g_autoptr(SSL_CTX) context = target_new_context(probe->target, probe->method, TRUE, error);
-    return context && probe_set_groups(context, probe->groups, error) ? g_steal_pointer(&context) : NULL;
+    return context && probe_limit_offer(probe, context, probe->groups, error) ? g_steal_pointer(&context) : NULL;
 }
 
 static Conversation *log_in_with_ballast(Probe *probe, guint bytes, GError **error)
@@ -121,8 +121,7 @@ json_t *probe_log_in(Probe *probe, GError **error)
                   (int)full->trace.round_trips, "resumes", "resumes_again", "client_flight_bytes");
     /* No second try, which might lock the account. */
     if (failure->id)
-        findings_add(probe->findings, (Finding){failure->id, SEVERITY_HIGH, probe->target->settings.address,
-                                                failure->message, failure->fix});
+        probe_note_failure(probe, *failure);
     else if (!try_resumption(probe, context, full, login, error) ||
              (probe->method == METHOD_TLS && !find_largest_flight(probe, flight_bytes(full), login, error)))
         return NULL;

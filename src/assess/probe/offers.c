@@ -90,6 +90,8 @@ static gboolean try_groups(Probe *probe, const GPtrArray *named, const Conversat
     g_ptr_array_remove(left, (gpointer)selected);
     if (selected)
         probe_answer(probe, "kem", selected->name, selected->family, ANSWER_SELECTED);
+    else if (first->trace.tls.group)
+        probe_answer(probe, "kem", conversation_group_name(first, probe->lab->catalog), "classical", ANSWER_SELECTED);
     Answer rest = ANSWER_NOT_TESTED;
     if (!eliminate_groups(probe, left, find_needed_curve(probe, first), &rest, error))
         return FALSE;

@@ -17,12 +17,6 @@ static const struct {
  * smaller ones than its. */
 enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET_BYTES = 1000 };
 
-static gboolean fail(const Probe *probe, const Failure *failure, GError **error)
-{
-    return error_fault(error, "%s: %s: %s %s", probe->target->settings.address, failure->id, failure->message,
-                       failure->fix);
-}
-
 /* Each is asked for with a Nak, and left at the server's first request. `taken` gets those that it has. */
 static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
 {
@@ -38,7 +32,7 @@ static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError
             return error_fault(error, "%s rejects the identity \"%s\" at once. Name one that it knows with --identity.",
                                probe->target->settings.address, plan.identity);
         if (i == 0 && !proposed)
-            return fail(probe, &trial->failure, error);
+            return probe_give_up(probe, &trial->failure, error);
         taken[plan.type] = !trial->failure.id;
         gboolean said_no = proposed && (trial->trace.rejected || trial->supplicant.complaint);
         probe_answer(probe, "method", known_methods[i].name, NULL,
@@ -64,18 +58,6 @@ static gboolean choose_method(Probe *probe, const gboolean *taken)
     return FALSE;
 }
 
-/* X25519MLKEM768 goes first, as with OpenSSL 3.5's default. `family` is NULL for all. */
-static GPtrArray *list_groups(const Catalog *catalog, const char *family)
-{
-    GPtrArray *groups = g_ptr_array_new();
-    for (guint i = 0; i < catalog->algorithms->len; i++) {
-        const Algorithm *group = catalog->algorithms->pdata[i];
-        if (group->kind == ALGORITHM_KEM && (!family || g_str_equal(group->family, family)))
-            g_ptr_array_insert(groups, g_str_equal(group->name, "X25519MLKEM768") ? 0 : -1, (gpointer)group);
-    }
-    return groups;
-}
-
 /* Those that --kem names; without it, all that are offered. */
 static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
 {
@@ -86,33 +68,6 @@ static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
             g_ptr_array_add(groups, (gpointer)group);
     }
     return groups;
-}
-
-static Conversation *offer_groups(Probe *probe, const char *family, GError **error)
-{
-    g_clear_pointer(&probe->groups, g_ptr_array_unref);
-    probe->groups = list_groups(probe->lab->catalog, family);
-    g_autoptr(SSL_CTX) offer = probe_new_offer(probe, probe->groups, error);
-    return offer ? probe_glance(probe, offer, error) : NULL;
-}
-
-/* A hello with a post-quantum key share fills a packet that IP must fragment, and some paths and servers fail that. */
-static Conversation *shake_hands_first(Probe *probe, GError **error)
-{
-    g_autoptr(Conversation) large = offer_groups(probe, NULL, error);
-    if (!large || large->trace.tls.version)
-        return g_steal_pointer(&large);
-    g_autoptr(Conversation) small = offer_groups(probe, "classical", error);
-    if (!small || (!small->trace.tls.version && !fail(probe, &large->failure, error)))
-        return NULL;
-    findings_add(probe->findings,
-                 (Finding){"pq-hello-fails", SEVERITY_HIGH, probe->target->settings.address,
-                           intern_printf("A ClientHello with a post-quantum key share fails, and a classical one "
-                                         "works, so the probe went on with that. %s",
-                                         large->failure.message),
-                           "Clients on OpenSSL 3.5 send one by default. Let IP fragments through to the server, or "
-                           "lower the clients' fragment size."});
-    return g_steal_pointer(&small);
 }
 
 static GPtrArray *copy_chain(STACK_OF(X509) * sent)
@@ -156,11 +111,14 @@ static void describe_handshake(Probe *probe, const Conversation *first)
                                intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
                                              X509_verify_cert_error_string(verdict)),
                                "Check --ca and --server-name against the chain above."});
-    if (first->failure.id)
-        findings_add(probe->findings,
-                     (Finding){first->failure.id, SEVERITY_HIGH, address,
-                               intern_printf("The server's certificate did not arrive. %s", first->failure.message),
-                               first->failure.fix});
+    if (first->trace.tls.legacy_renegotiation && !first->failure.id)
+        probe_note_failure(probe, conversation_legacy_failure(first->trace.tls.version));
+    Failure failure = first->failure;
+    if (failure.id) {
+        failure.message =
+            intern_printf("%s No whole flight came, so there is no verdict on the chain.", failure.message);
+        probe_note_failure(probe, failure);
+    }
 }
 
 static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
@@ -178,7 +136,14 @@ static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Res
     for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
             request_give(request, options_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
-    return check_chains(probe->lab, request, chains, results, error);
+    if (!check_chains(probe->lab, request, chains, results, error))
+        return FALSE;
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        if (g_strcmp0(summary->failure.id, "certificate-expired") == 0)
+            probe_set_failure(probe, summary->failure);
+    }
+    return TRUE;
 }
 
 static gboolean judge(Probe *probe, const Conversation *first, Results *results, json_t *certificates, GError **error)
@@ -202,14 +167,19 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
 static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
 {
     g_autoptr(GArray) names = request_values(request, probe->lab, "kem", error);
-    g_autoptr(Conversation) first = names ? shake_hands_first(probe, error) : NULL;
+    g_autoptr(Conversation) first = names ? probe_first_handshake(probe, error) : NULL;
     if (!first)
         return FALSE;
     g_autoptr(GPtrArray) named = list_named_groups(probe, names);
     json_object_set_new(probe->facts, "method", json_string(method_kinds[probe->method].name));
     describe_handshake(probe, first);
-    if (!probe_offers(probe, named, first, error))
+    if (first->trace.tls.version && !probe_offers(probe, named, first, error))
         return FALSE;
+    if (probe->legacy_version) {
+        Failure legacy = conversation_legacy_failure(probe->legacy_version);
+        findings_add(probe->findings,
+                     (Finding){legacy.id, SEVERITY_HIGH, probe->target->settings.address, legacy.message, legacy.fix});
+    }
     if (json_is_true(json_object_get(probe->facts, "verified")) &&
         target_check_credentials(probe->target, probe->method, NULL) &&
         json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)
@@ -254,9 +224,9 @@ json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressRe
         !request_value(request, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
         return NULL;
     g_autoptr(json_t) fields = json_pack(
-        "{s{so ss ss sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address), "basis",
-        "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified", "name_checked",
-        "server_flight_bytes", "fragment_bytes", "login", "answers", "certificates");
+        "{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
+        "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified",
+        "name_checked", "server_flight_bytes", "fragment_bytes", "login", "failure", "answers", "certificates");
     g_autoptr(Client) client = client_new(target);
     Probe probe = {lab,
                    target,
@@ -276,6 +246,13 @@ json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressRe
     if (!try_methods(&probe, taken, error))
         return NULL;
     gboolean has_tls = named.text || choose_method(&probe, taken);
+    if (!has_tls)
+        probe_note_failure(
+            &probe,
+            (Failure){
+                FAILURE_NO_COMMON_METHOD,
+                "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
+                "Enable one of them, or name an --identity for which the server has one."});
     gboolean examined = has_tls ? examine(&probe, request, results, json_object_get(fields, "certificates"), error)
                                 : probe_note_risks(&probe, NULL, error);
     g_clear_pointer(&probe.groups, g_ptr_array_unref);

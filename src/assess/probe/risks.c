@@ -65,8 +65,11 @@ static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
     g_autoptr(json_t) fields = audit_finish(audit, &(Horizon){0});
     g_autoptr(GArray) risks = risks_load();
     const json_t *found = json_object_get(fields, "findings");
-    for (gsize i = 0; i < json_array_size(found); i++)
-        note(probe, risks, text_at(json_array_get(found, i), "id"), text_at(json_array_get(found, i), "message"));
+    for (gsize i = 0; i < json_array_size(found); i++) {
+        const json_t *finding = json_array_get(found, i);
+        if (!g_str_equal(text_at(finding, "id"), "certificate-expired")) /* the verdict has that */
+            note(probe, risks, text_at(finding, "id"), text_at(finding, "message"));
+    }
     return TRUE;
 }
 

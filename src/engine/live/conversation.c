@@ -68,7 +68,7 @@ gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenti
         conversation->failure =
             (Failure){FAILURE_PACKET_TOO_LARGE,
                       intern_printf("A request would be %s bytes, and RADIUS allows 4,096.", units_grouped(out->len)),
-                      "Lower --fragment."};
+                      "Lower --fragment.", BY_CLIENT};
         return FALSE;
     }
     radius_sign_request(out, conversation->target->secret);
@@ -77,7 +77,8 @@ gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenti
     return TRUE;
 }
 
-static Failure explain(const Conversation *conversation, Failure stall)
+/* The client has the keys, and so knows of some causes that the packets alone do not show. */
+static Failure find_own_cause(const Conversation *conversation)
 {
     const Supplicant *supplicant = &conversation->supplicant;
     const Trace *trace = &conversation->trace;
@@ -87,25 +88,56 @@ static Failure explain(const Conversation *conversation, Failure stall)
         return (Failure){FAILURE_UNTRUSTED,
                          intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
                                        X509_verify_cert_error_string(verdict)),
-                         "Check --ca and --server-name; pqtoll probe shows the server's chain."};
-    if (trace->rejected && !tunnel && supplicant->proposed)
-        return (Failure){FAILURE_REJECTED, "The server does not offer this EAP method.",
-                         "pqtoll probe shows its methods."};
+                         "Check --ca and --server-name; pqtoll probe shows the server's chain.", BY_CLIENT};
+    if (tunnel && supplicant->complaint && trace->tls.legacy_renegotiation &&
+        !(SSL_get_options(tunnel) & SSL_OP_LEGACY_SERVER_CONNECT))
+        return conversation_legacy_failure(trace->tls.version);
+    if (supplicant->lacks_method)
+        return (Failure){FAILURE_NO_COMMON_METHOD,
+                         intern_printf("No EAP method was agreed: the server proposed %s, and answered a Nak for %s "
+                                       "with no offer of that.",
+                                       eap_method_name(supplicant->proposed), eap_method_name(supplicant->plan.type)),
+                         "pqtoll probe lists a server's methods."};
+    TraceCut cut = trace->sides[DIRECTION_DOWN].cut;
+    if (supplicant->lacks_rest)
+        return diagnosis_describe_cut(trace, DIRECTION_DOWN, cut != CUT_NONE ? cut : CUT_BETWEEN_MESSAGES);
+    return (Failure){0};
+}
+
+Failure conversation_legacy_failure(guint16 version)
+{
+    return (Failure){FAILURE_NO_SECURE_RENEGOTIATION,
+                     intern_printf("The server's hello in TLS %s lacks renegotiation_info (RFC 5746), so clients on "
+                                   "OpenSSL 3 refuse it.",
+                                   tls_version_name(version)),
+                     "Upgrade the server's TLS library.", BY_SERVER};
+}
+
+static Failure explain(const Conversation *conversation, Failure stall)
+{
+    const Supplicant *supplicant = &conversation->supplicant;
+    const Trace *trace = &conversation->trace;
     Failure failure = diagnosis_explain(trace, &conversation->target->parties, NULL, stall);
+    Failure own = find_own_cause(conversation);
+    /* A known limit also says why the flight was cut. */
+    if (own.id && !(supplicant->lacks_rest && g_str_equal(failure.id, FAILURE_FLIGHT_TOO_LARGE)))
+        return own;
     const TraceSide *up = &trace->sides[DIRECTION_UP];
+    gboolean is_bare_reject = g_str_equal(failure.id, FAILURE_REJECTED);
     /* A target's limits are not known, but it has not read what it rejects. */
-    if (trace->rejected && up->unfinished && g_str_equal(failure.id, FAILURE_REJECTED))
+    if (trace->rejected && up->unfinished && is_bare_reject)
         return (Failure){FAILURE_REJECTED,
                          intern_printf("The server rejected the client in the middle of its flight of %s bytes, after "
                                        "%u round trips.",
                                        units_grouped(up->stated_bytes), trace->round_trips),
-                         "One of the two is probably over the server's limit: pqtoll check shows which."};
-    if (!supplicant->complaint || failure_is_limit(&failure) || trace->tls.alert)
+                         "One of the two is probably over the server's limit: pqtoll check shows which.", BY_SERVER};
+    if (!supplicant->complaint || !(is_bare_reject || failure.message == stall.message))
         return failure;
     if (g_str_has_prefix(supplicant->complaint, "TLS"))
         return (Failure){FAILURE_TLS_ALERT, intern_printf("%s.", supplicant->complaint), DIAGNOSIS_ALERT_FIX};
     return (Failure){conversation->response->len > 0 || trace->rejected ? FAILURE_REJECTED : FAILURE_MALFORMED,
-                     intern_printf("The client gave up: %s.", supplicant->complaint), "The server's log says more."};
+                     intern_printf("The client gave up: %s.", supplicant->complaint), "The server's log says more.",
+                     BY_SERVER};
 }
 
 void conversation_fail(Conversation *conversation, Failure stall)
@@ -119,11 +151,12 @@ static Failure check_accept(const Conversation *conversation, const Radius *acce
     guint8 own[EAP_MSK_BYTES], given[EAP_MSK_BYTES];
     if (!supplicant_derive_key(&conversation->supplicant, own))
         return (Failure){FAILURE_UNTRUSTED, "The server accepted the client before it had proved who it is.",
-                         "A supplicant must not believe that. Check the server's policy for this identity."};
+                         "A supplicant must not believe that. Check the server's policy for this identity.", BY_SERVER};
     /* RFC 3579 section 2.6.3: the access point goes by the RADIUS code, and the supplicant by the EAP packet. */
     if (verdict->code && verdict->code != EAP_SUCCESS)
         return (Failure){FAILURE_MALFORMED, "The Access-Accept holds another EAP packet than Success.",
-                         "The access point would let in a client that has given up. Check the server's policy."};
+                         "The access point would let in a client that has given up. Check the server's policy.",
+                         BY_SERVER};
     if (!radius_read_keys(accept, last_authenticator(conversation), conversation->target->secret, given))
         return (Failure){FAILURE_WRONG_KEYS, "The Access-Accept has no MS-MPPE keys that can be read.",
                          "An access point cannot encrypt without them. Check attribute filters on the way."};
@@ -138,7 +171,7 @@ void conversation_hear(Conversation *conversation, Cursor packet, const Radius *
     conversation->heard_ns = clock_now_ns();
     trace_add(&conversation->trace, &(Event){conversation->heard_ns, PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
     if (reply->code == RADIUS_REJECT || conversation->supplicant.complaint) {
-        conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", ""});
+        conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", "", BY_SERVER});
         return;
     }
     g_autoptr(GByteArray) joined = g_byte_array_new();
@@ -157,7 +190,19 @@ void conversation_hear(Conversation *conversation, Cursor packet, const Radius *
     if (step != STEP_SUCCEEDED && (conversation->response->len == 0 || ++conversation->challenges >= MOST_ROUND_TRIPS))
         conversation_fail(conversation,
                           (Failure){FAILURE_TOO_MANY_ROUNDS, "The client gave up after 1,000 round trips.",
-                                    "Raise the fragment size; the server's log says more."});
+                                    "Raise the fragment size; the server's log says more.", BY_CLIENT});
+}
+
+const char *conversation_group_name(const Conversation *conversation, const Catalog *catalog)
+{
+    guint16 group = conversation->trace.tls.group;
+    SSL *tunnel = conversation->supplicant.peer.tunnel;
+    if (!group)
+        return NULL;
+    const char *name = tunnel && !catalog_find_code(catalog, ALGORITHM_KEM, group)
+                           ? SSL_group_to_name(tunnel, TLSEXT_nid_unknown | group)
+                           : NULL;
+    return name ? g_intern_string(name) : catalog_group_name(catalog, group);
 }
 
 Sample conversation_sample(const Conversation *conversation, const Catalog *catalog)
@@ -170,8 +215,7 @@ Sample conversation_sample(const Conversation *conversation, const Catalog *cata
     sample.started_unix_ns = clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - conversation->began_ns);
     sample.failure = conversation->failure;
     sample.negotiated.sig = sig ? sig->name : NULL;
-    if (conversation->trace.tls.group)
-        sample.negotiated.kem = catalog_group_name(catalog, conversation->trace.tls.group);
+    sample.negotiated.kem = conversation_group_name(conversation, catalog);
     measures[MEASURE_RETRANSMISSIONS] = conversation->retransmissions;
     if (measures[MEASURE_TOTAL_NS] != UNMEASURED) {
         /* The trace starts afresh where the server asks for the identity again, but the client has waited. */

@@ -5,6 +5,8 @@
 #include "trace/trace.h"
 #include "wire/radius.h"
 
+#define FAILURE_NO_SECURE_RENEGOTIATION "no-secure-renegotiation"
+
 typedef struct {
     const Target *target;
     Supplicant supplicant;
@@ -36,6 +38,12 @@ void conversation_hear(Conversation *conversation, Cursor packet, const Radius *
 
 /* Ends it. `stall` is the failure, unless the packets show a cause. */
 void conversation_fail(Conversation *conversation, Failure stall);
+
+/* For a server whose hello in this version of TLS lacks renegotiation_info. */
+Failure conversation_legacy_failure(guint16 version);
+
+/* Of its key exchange, interned; NULL where it has none. */
+const char *conversation_group_name(const Conversation *conversation, const Catalog *catalog);
 
 /* Of one that has ended. The client's time is what was not spent waiting, so it includes the generator's queue. */
 Sample conversation_sample(const Conversation *conversation, const Catalog *catalog);

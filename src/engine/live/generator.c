@@ -155,7 +155,7 @@ static gboolean start_those_due(Pace *pace, GError **error)
         draw_arrival(pace);
         if (is_hopeless) {
             conversation_fail(conversation, (Failure){FAILURE_TIMEOUT, "An arrival waited for --timeout, unsent.",
-                                                      "Raise --clients, or lower --arrivals."});
+                                                      "Raise --clients, or lower --arrivals.", BY_CLIENT});
             g_queue_push_tail(&pace->client->ended, conversation);
         } else if (!client_start(pace->client, conversation, error)) {
             return FALSE;

@@ -24,7 +24,7 @@ static void break_off(Line *line, int cause)
         line->broken = (Failure){FAILURE_UNTRUSTED,
                                  intern_printf("The RadSec server's certificate does not verify: %s.",
                                                X509_verify_cert_error_string(verdict)),
-                                 "Check --radsec-ca and --radsec-name."};
+                                 "Check --radsec-ca and --radsec-name.", BY_CLIENT};
     else
         line->broken =
             (Failure){cause == ECONNREFUSED ? FAILURE_REFUSED : FAILURE_INCOMPLETE,
@@ -133,8 +133,8 @@ static gint64 receive_from_stream(Line *line, GByteArray *packet)
     while (!line->broken.id) {
         guint length = next_length(line->unread);
         if (line->unread->len >= RADIUS_HEADER_BYTES && (length < RADIUS_HEADER_BYTES || length > RADIUS_MOST_BYTES)) {
-            line->broken =
-                (Failure){FAILURE_MALFORMED, "What came over the RadSec connection is not RADIUS.", "Check the port."};
+            line->broken = (Failure){FAILURE_MALFORMED, "What came over the RadSec connection is not RADIUS.",
+                                     "Check the port.", BY_SERVER};
         } else if (length >= RADIUS_HEADER_BYTES && line->unread->len >= length) {
             g_byte_array_append(g_byte_array_set_size(packet, 0), line->unread->data, length);
             g_byte_array_remove_range(line->unread, 0, length);
