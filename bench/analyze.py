@@ -55,7 +55,7 @@ def main() -> None:
             with out.open("rb") as file:
                 if sum(mark in line for line in file) != COUNT:
                     sys.exit(f"{form}: not every authentication was found")
-            print(f"  {form:6} {ours:5.2f} s, {theirs / ours:3.0f} times faster (target 10), "
+            print(f"  {form:6} {ours:5.2f} s, {theirs / ours:3.0f} times faster (target 13), "
                   f"{memory:.0f} MB (target under 100)")
 
 

@@ -1,5 +1,4 @@
 """Captures that show a packet twice, one direction only, or a log-in on several hops."""
-import itertools
 import struct
 
 import pytest
@@ -247,6 +246,12 @@ def test_a_proxy_that_turns_to_a_second_server_adds_no_hop():
     assert (essence(cell), cell["hops"]) == (WHOLE, 2)
 
 
+def test_a_server_in_a_container_is_seen_before_and_after_address_translation():
+    outside, inside = (c.datagrams(c.radius(PACKETS), hosts=(c.IPV4[0], server)) for server in (c.IPV4[1], "172.17.0.2"))
+    cell = only(c.flat(c.flat(pair[::-1] if index % 2 else pair) for index, pair in enumerate(zip(outside, inside))))
+    assert (essence(cell), cell["hops"], cell["radius"]["retransmissions"]) == (WHOLE, 1, 0)
+
+
 @pytest.mark.parametrize("skew_us", [-5000, 300, 5000])
 def test_two_hops_in_files_of_two_clocks(skew_us):
     for hop, start_us in ((0, 10_000), (1, 10_000 + skew_us)):
@@ -256,9 +261,9 @@ def test_two_hops_in_files_of_two_clocks(skew_us):
 
 
 @pytest.mark.parametrize("name, round_trips, hops", [
-    ("in-erspan.pcap", [10], 1), ("in-capwap.pcap", [10], 1), ("seen-on-two-interfaces.pcap", [25], None),
-    ("tagged-one-way.pcap", [25], None), ("proxies-on-one-host.pcap", [15], 5)])
+    ("in-erspan.pcap", 10, 1), ("in-capwap.pcap", 10, 1), ("seen-on-two-interfaces.pcap", 25, None),
+    ("tagged-one-way.pcap", 25, None), ("proxies-on-one-host.pcap", 15, 5)])
 def test_captures_of_real_daemons(name, round_trips, hops):
     cells = document("analyze", shared(f"cases/analyze/{name}"))["cells"]
     assert [(cell["round_trips"], cell["completed"], cell["per_attempt"]["retransmissions"], cell["hops"])
-            for cell in cells] == list(zip(round_trips, itertools.repeat(1), itertools.repeat(0), [hops]))
+            for cell in cells] == [(round_trips, 1, 0, hops)]

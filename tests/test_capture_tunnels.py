@@ -1,5 +1,6 @@
 """Captures from mirror ports and tunnels."""
 import struct
+import subprocess
 
 import pytest
 
@@ -26,14 +27,17 @@ def test_eapol_in_each_wrapping(name):
 
 
 def test_tshark_reads_the_wrappings_as_they_are_meant():
-    """By default it takes CAPWAP's 802.11 for Cisco's, and does not look into MACsec."""
+    """By default it takes CAPWAP's 802.11 for Cisco's, and does not look into MACsec. It has to be told
+    of PEEKREMOTE and pseudowires."""
     names = [name for name in ALL if name not in ("capwap-802.11", "macsec-signed")]
     frames = []
     for index, name in enumerate(names):
         inner = c.flat(c.datagrams(c.radius(PACKETS, client=index)[:3], mtu=9000))
         frames += c.flat(ALL[name][1](frame, 4 * index + number) for number, frame in enumerate(inner))
-    rows = tshark(save(c.pcap(frames)), "radius.Calling_Station_Id", "frame.protocols", "eap.len",
-                  where="eap.code == 2 && eap.type == 13")
+    words = ["tshark", "-r", save(c.pcap(frames)), "-Y", "eap.code == 2 && eap.type == 13", "-T", "fields",
+             "-eradius.Calling_Station_Id", "-eframe.protocols", "-eeap.len", "-dudp.port==5000,peekremote",
+             "-dmpls.label==201,pwethcw", "-dmpls.label==202,pwethnocw"]
+    rows = [line.split("\t") for line in subprocess.check_output(words, text=True).splitlines()]
     found = {names[int(station[-2:], 16)]: (layers, int(size)) for station, layers, size in rows}
     assert [name for name in names if f":{ALL[name][0]}:" not in found.get(name, [""])[0]] == []
     assert {size for _, size in found.values()} == {len(PACKETS[3])}

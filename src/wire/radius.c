@@ -1,15 +1,5 @@
 #include "wire/radius.h"
 
-gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value)
-{
-    if (attributes->size == 0)
-        return FALSE;
-    *type = cursor_u8(attributes);
-    guint8 length = cursor_u8(attributes);
-    *value = cursor_take(attributes, length >= 2 ? length - 2U : G_MAXSIZE);
-    return !attributes->overrun;
-}
-
 static gboolean read_header(Cursor in, Radius *radius)
 {
     radius->code = cursor_u8(&in);
@@ -29,8 +19,7 @@ gboolean radius_read_start(Cursor in, Radius *radius)
     Cursor attributes = radius->attributes;
     gsize left = radius->length - RADIUS_HEADER_BYTES;
     while (attributes.size >= 2) {
-        cursor_u8(&attributes);
-        guint8 length = cursor_u8(&attributes);
+        guint8 length = (guint8)cursor_u16(&attributes); /* after the type */
         if (length < 2 || length > left)
             return FALSE;
         cursor_take(&attributes, length - 2U);

@@ -36,7 +36,15 @@ MUST_USE gboolean radius_read(Cursor in, Radius *radius);
 MUST_USE gboolean radius_read_start(Cursor in, Radius *radius);
 
 /* Steps through Radius.attributes. */
-gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value);
+static inline gboolean radius_next_attribute(Cursor *attributes, guint8 *type, Cursor *value)
+{
+    if (attributes->size == 0)
+        return FALSE;
+    *type = cursor_u8(attributes);
+    guint8 length = cursor_u8(attributes);
+    *value = cursor_take(attributes, length >= 2 ? length - 2U : G_MAXSIZE);
+    return !attributes->overrun;
+}
 
 /* Appends the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. */
 void radius_join_eap(const Radius *radius, GByteArray *eap);

@@ -119,10 +119,11 @@ static TunnelResult open_tzsp(Cursor in, TunnelContent *content)
     return encapsulation == ETHERNET ? open_ethernet(in, content) : open_802_11(in, content);
 }
 
-static TunnelResult open_capwap_control(Cursor in, TunnelContent *content G_GNUC_UNUSED)
+static TunnelResult open_capwap_control(Cursor in, TunnelContent *content)
 {
     enum { PREAMBLE_DTLS = 1 };
     guint8 preamble = cursor_u8(&in);
+    content->name = "CAPWAP with DTLS";
     return preamble == PREAMBLE_DTLS ? TUNNEL_UNOPENED : preamble == 0 ? TUNNEL_EMPTY : TUNNEL_ABSENT;
 }
 
@@ -293,8 +294,8 @@ static const Tunnel tunnels[] = {
     {NUMBER_UDP_PORT, 4754, 4754, "GRE", open_gre},
     {NUMBER_UDP_PORT, 4789, 4790, "VXLAN", open_vxlan},
     {NUMBER_UDP_PORT, 5000, 5000, "PEEKREMOTE", open_peekremote},
-    {NUMBER_UDP_PORT, 5246, 5246, "CAPWAP with DTLS", open_capwap_control},
-    {NUMBER_UDP_PORT, 5247, 5247, "CAPWAP with DTLS", open_capwap},
+    {NUMBER_UDP_PORT, 5246, 5246, "CAPWAP", open_capwap_control},
+    {NUMBER_UDP_PORT, 5247, 5247, "CAPWAP", open_capwap},
     {NUMBER_UDP_PORT, 6081, 6081, "Geneve", open_geneve},
     {NUMBER_UDP_PORT, 6635, 6635, "MPLS", open_mpls},
     {NUMBER_UDP_PORT, 8472, 8472, "VXLAN", open_vxlan}, /* Linux's default */

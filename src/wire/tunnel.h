@@ -17,7 +17,8 @@ typedef struct {
     Numbering numbering;
     guint number;
     Cursor bytes;
-    guint32 network; /* the key, VNI, label or session that tells its links apart */
+    const char *name; /* what hides it, where that is not just the tunnel */
+    guint32 network;  /* the key, VNI, label or session that tells its links apart */
 
     /* CAPWAP has fragments of its own. */
     gboolean is_fragment;

@@ -45,8 +45,9 @@ static gboolean passes_on(Session *earlier, const Session *later, gboolean is_un
     guint64 station = later->authentication.client_mac, earlier_station = earlier->authentication.client_mac;
     if (!first || first == later || earlier == later || first->has_ended)
         return FALSE;
-    /* Before and after address translation. */
-    if (key_equal(&earlier->last_request, &later->last_request) && !has_same_client(earlier, later))
+    /* Before and after address translation, as to a container. A client's second server is asked only later. */
+    gboolean is_prompt = later->seen_ns - earlier->seen_ns < NS_PER_S;
+    if (key_equal(&earlier->last_request, &later->last_request) && (is_prompt || !has_same_client(earlier, later)))
         return TRUE;
     if ((station && earlier_station && station != earlier_station) || has_same_server(earlier, later) ||
         has_same_server(first, later) || has_same_client(first, later) || !(earlier->awaits_reply || is_unique))
@@ -54,8 +55,7 @@ static gboolean passes_on(Session *earlier, const Session *later, gboolean is_un
     if (later->proxy_states > earlier->proxy_states)
         return TRUE;
     /* On one host, a client that has waited and turns to a second server differs from a proxy only by its wait. */
-    if (is_same_address(first->authentication.client_address, later->authentication.client_address) &&
-        later->seen_ns - earlier->seen_ns >= NS_PER_S)
+    if (is_same_address(first->authentication.client_address, later->authentication.client_address) && !is_prompt)
         return FALSE;
     return is_unique || (station && earlier_station) ||
            is_same_address(earlier->authentication.server_address, later->authentication.client_address);

@@ -97,14 +97,14 @@ static gboolean join_tunnel_fragments(Layers *layers, const IpPacket *ip, const 
 
 static TunnelResult open_tunnel(Layers *layers, const Tunnel *tunnel, Cursor in, TunnelContent *content)
 {
-    *content = (TunnelContent){0};
+    *content = (TunnelContent){.name = tunnel->name};
     TunnelResult result = tunnel->open(in, content);
     if (result == TUNNEL_OPENED && layers->depth++ == CAPTURE_MOST_WRAPPINGS) {
         count_unopened(layers, "tunnels nested too deep");
         return TUNNEL_UNOPENED;
     }
     if (result == TUNNEL_UNOPENED)
-        count_unopened(layers, tunnel->name);
+        count_unopened(layers, content->name);
     if (result == TUNNEL_OPENED) {
         layers->point = digest_mix(layers->point, content->network);
         layers->segment += (guint32)digest_mix(0, content->network);
@@ -128,11 +128,17 @@ static gboolean add_tunnel(Layers *layers, const Tunnel *tunnel, const IpPacket 
     return TRUE;
 }
 
-/* A RADIUS client may send from a tunnel's port. */
+static gboolean has_port(const Segment *udp, guint16 port)
+{
+    return udp->to_port == port || udp->from_port == port;
+}
+
+/* A client of RADIUS or QUIC may send from a tunnel's port. */
 static const Tunnel *find_tunnel(const Segment *udp)
 {
+    enum { QUIC_PORT = 443 };
     Radius radius;
-    const Tunnel *tunnel = udp->to_port == RADIUS_PORT || udp->from_port == RADIUS_PORT ? NULL : tunnel_find_udp(udp);
+    const Tunnel *tunnel = has_port(udp, RADIUS_PORT) || has_port(udp, QUIC_PORT) ? NULL : tunnel_find_udp(udp);
     return tunnel && !(radius_read_start(udp->payload, &radius) && radius.length == udp->length) ? tunnel : NULL;
 }
 
@@ -145,8 +151,8 @@ static void add_udp(Layers *layers, const IpPacket *ip, Arrival arrival)
     if ((tunnel && add_tunnel(layers, tunnel, ip, &udp)) ||
         is_duplicate(layers, duplicates_sight_segment(ip, &udp, layers->point)))
         return;
-    if (!udp_sessions_add(layers->sessions, ip, &udp))
-        radius_sessions_add(layers->sessions, ip, &udp, arrival);
+    if (!radius_sessions_add(layers->sessions, ip, &udp, arrival))
+        udp_sessions_add(layers->sessions, ip, &udp);
 }
 
 /* The whole datagram may have been seen already, on an interface where it was not split. */

@@ -229,28 +229,33 @@ static void pass_over(Sessions *sessions, const RadiusPacket *packet)
     sessions->totals->requests_without_eap++;
 }
 
-void radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival)
+static void add_whole(Sessions *sessions, const RadiusPacket *packet, Arrival arrival)
 {
-    RadiusPacket packet;
-    if (!radius_packet_read(ip, udp, &packet))
-        return;
-    if (arrival == ARRIVAL_FIRST_FRAGMENT) {
-        hold_head(sessions, &packet);
-        return;
-    }
-    gboolean is_up = packet.direction == DIRECTION_UP, is_bare = !packet.is_authenticated && !packet.cut;
+    gboolean is_up = packet->direction == DIRECTION_UP, is_bare = !packet->is_authenticated && !packet->cut;
     sessions->totals->access_requests += is_up;
-    sessions->totals->unauthenticated[packet.direction] += is_bare;
-    if (is_up && !packet.has_eap && !packet.cut) {
-        pass_over(sessions, &packet);
+    sessions->totals->unauthenticated[packet->direction] += is_bare;
+    if (is_up && !packet->has_eap && !packet->cut) {
+        pass_over(sessions, packet);
         return;
     }
-    Session *session = is_up ? take_request(sessions, &packet) : take_reply(sessions, &packet);
+    Session *session = is_up ? take_request(sessions, packet) : take_reply(sessions, packet);
     if (!session)
         return;
     session->authentication.unauthenticated += is_bare;
     session->authentication.fragmented += arrival != ARRIVAL_WHOLE;
     session->authentication.reordered += arrival == ARRIVAL_REORDERED;
-    add_event(session, sessions->now_ns, packet.direction, udp->payload, packet.cut);
+    add_event(session, sessions->now_ns, packet->direction, packet->udp->payload, packet->cut);
     sessions_touch(sessions, session);
+}
+
+gboolean radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival)
+{
+    RadiusPacket packet;
+    if (!radius_packet_read(ip, udp, &packet))
+        return FALSE;
+    if (arrival == ARRIVAL_FIRST_FRAGMENT)
+        hold_head(sessions, &packet);
+    else
+        add_whole(sessions, &packet, arrival);
+    return TRUE;
 }

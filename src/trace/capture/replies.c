@@ -51,7 +51,8 @@ Session *replies_find_session(Sessions *sessions, const RadiusPacket *packet)
         return NULL;
     Session *session = find(sessions, packet);
     if (session) {
-        session->is_lone_reply &= packet->eap.id == session->authentication.trace.request_id;
+        session->is_lone_reply &=
+            packet->radius.code == RADIUS_CHALLENGE && packet->eap.id == session->authentication.trace.request_id;
     } else if (packet->radius.code == RADIUS_CHALLENGE) {
         IpPacket request = {.version = packet->ip->version};
         memcpy(request.from, packet->ip->to, IP_ADDRESS_BYTES);

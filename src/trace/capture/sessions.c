@@ -126,14 +126,18 @@ static void drop_key(Sessions *sessions, Session *session, KeyKind kind)
 {
     if (session->keys[kind].words[0] == 0)
         return;
-    if (sessions_find(sessions, session->keys[kind]) == session)
-        g_hash_table_remove(sessions->by_key, &session->keys[kind]);
+    /* Seldom, the key has since been given to another session. */
+    gpointer key = NULL, holder = NULL;
+    if (g_hash_table_steal_extended(sessions->by_key, &session->keys[kind], &key, &holder) && holder != session)
+        g_hash_table_insert(sessions->by_key, key, holder);
     sessions->key_counts[kind]--;
     session->keys[kind] = (Key){0};
 }
 
 void sessions_name(Sessions *sessions, Session *session, KeyKind kind, Key key)
 {
+    if (key_equal(&key, &session->keys[kind]) && sessions_find(sessions, key) == session)
+        return;
     drop_key(sessions, session, kind);
     session->keys[kind] = key;
     if (key.words[0] == 0)

@@ -142,7 +142,9 @@ typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Dup
 /* FALSE for a frame that the capture has shown before. */
 gboolean eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut, Duplicate duplicate,
                             guint64 digest);
-void radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival);
+
+/* FALSE where it is no RADIUS. */
+gboolean radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival);
 void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp);
 
 /* Gives the trace what waits behind gaps that will not be filled. */
