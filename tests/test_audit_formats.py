@@ -31,7 +31,8 @@ def type_7(key, offset=11):
 
 CASES = {
     "iwd": [
-        (c.iwd("EAP-Method=PEAP", f"EAP-PEAP-Phase2-Password={PASSWORD}"), {OPEN, ROGUE, OLD_TLS}, set()),
+        (c.iwd("EAP-Method=PEAP", f"EAP-PEAP-Phase2-Password={PASSWORD}"),
+         {OPEN, ROGUE, OLD_TLS, "rsa-key-transport"}, set()),
         (c.iwd("EAP-Method=ttls", "EAP-PEAP-CACert=server-ca.pem"), {OPEN}, {"classical-ca"}),
         (c.iwd(*IWD_CA), {NAME, "classical-ca", TUNNEL, "classical-resumption"}, {OPEN}),
         (c.iwd(*IWD_CA, "EAP-PEAP-ServerDomainMask=radius.test", "EAP-PEAP-Phase2-Method=TLS",
@@ -198,6 +199,12 @@ def test_embedded_certificates_are_judged(tmp_path):
                  c.onc(pem, ServerCARefs=["ca"]), c.onc("".join(pem.splitlines()[1:-1]), ServerCARef="ca"),
                  c.onc(ServerCAPEMs=[pem]), DTLS + " dtls trustpoint server T\n" + c.cisco_trustpoint("T", der(ca))]:
         assert "classical-ca" in audited(tmp_path, text)[1]
+
+
+def test_iwd_cannot_use_post_quantum_certificates(tmp_path):
+    certificates("ML-DSA-44")
+    for line in ["EAP-TLS-CACert=server-ca.pem", "EAP-TLS-ClientCert=client.pem"]:
+        assert REFUSED in audited(tmp_path, c.iwd("EAP-Method=TLS", line))[1]
 
 
 def test_the_thumbprint_of_nps_is_resolved_by_its_certificate(tmp_path):

@@ -1,4 +1,5 @@
 """audit on radsecproxy's files, held to what the real radsecproxy does with them."""
+import hmac
 import pathlib
 import random
 import re
@@ -90,7 +91,8 @@ DAMAGES = {
     "peer": ["secret again", "RequireMessageAuthenticator on", "ServerName a", "tls absent", "Type 'udp'x", "# note",
              "TCPKeepalive on", "port 1812", 'host "127.0.0.2"', "DuplicateInterval 5", "secret", "AddTTL 5"],
     "tls": ["TLSVersion TLS1_3", "TLSVersion tls1_2:", "TLSVersion 1.3", "TLSVersion TLS1_3:TLS1_2", "CRLCheck off",
-            "DTLSVersion DTLS1:DTLS1_2", "DTLSVersion DTLS1_2", "Groups X25519MLKEM768", "CipherList HIGH"]}
+            "DTLSVersion DTLS1:DTLS1_2", "DTLSVersion DTLS1_2", "Groups X25519MLKEM768", "CipherList HIGH",
+            "CipherList NONE-SUCH"]}
 
 
 def generated():
@@ -105,6 +107,7 @@ def generated():
     for at, line in enumerate(whole):
         if not line.startswith(("\tserver", "\thost")):
             yield c.lines(*whole[:at], *whole[at + 1:])
+    yield c.radsecproxy(["type tls"], tls=[]).replace("server.key", "client.key")
     yield c.radsecproxy(["type tls"]) + c.tls_block()
 
 
@@ -116,8 +119,10 @@ def test_audit_knows_whether_it_starts(tmp_path, on):
             path = write(tmp_path, "radsecproxy.conf", text)
             real = network.run(*stack(on).command("radsecproxy"), "-f", "-p", "-c", path)
             said = network.run(daemons.PQTOLL, "audit", path, *versions(on))
-            assert (said.returncode == 0 and REFUSED not in said.stdout) == (real.returncode == 0), text + real.stderr
-            outcomes.add(real.returncode == 0)
+            # Before 1.10.1 it starts even where it has no TLS to offer.
+            works = real.returncode == 0 and "error creating ctx" not in real.stderr
+            assert (said.returncode == 0 and REFUSED not in said.stdout) == works, text + real.stderr
+            outcomes.add(works)
     assert outcomes == {True, False}
 
 
@@ -140,7 +145,7 @@ def test_audit_knows_its_handshakes(tmp_path, on):
         files = [write(tmp_path, "radsecproxy.conf", text), write(tmp_path, "openssl.cnf", defaults)]
         with Network() as network:
             assert network.radsecproxy(files[0], on=on, openssl_conf=files[1]).started
-            real = {CLASSICAL: handshake(network, "-groups", "X25519:P-256"),
+            real = {CLASSICAL: handshake(network, "-groups", "X25519:P-256") or handshake(network, "-tls1_2"),
                     "rsa-key-transport": handshake(network, "-tls1_2", "-cipher", "kRSA")}
         real = {name for name, agreed in real.items() if agreed}
         assert ids(*files, *versions(on)) & {CLASSICAL, "rsa-key-transport"} == real, text + defaults
@@ -171,8 +176,8 @@ def near(client=UDP, server=("type tls",), tls=(), ca="server-ca.pem"):
 def far(tmp_path):
     """A proxy whose certificate has its address, in front of the RADIUS server."""
     for name, subject in [("near", "/CN=near"), ("far", "/CN=127.0.0.1")]:
-        pqtoll("exec", "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "group:P-256", "-noenc", "-subj", subject,
-               "-keyout", f"{name}.key", "-out", f"{name}.pem")
+        pqtoll("exec", "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "group:P-256", "-noenc",
+               "-subj", subject, "-keyout", f"{name}.key", "-out", f"{name}.pem")
     pathlib.Path("near-ca.pem").write_text(pathlib.Path("near.pem").read_text())
     pathlib.Path("trusted.pem").write_text(pathlib.Path("server-ca.pem").read_text())
     pathlib.Path("server-ca.pem").write_text(pathlib.Path("far.pem").read_text())
@@ -182,7 +187,8 @@ def far(tmp_path):
 
 def logs_in(path, far, on):
     with Network() as network:
-        for daemon in [network.freeradius(freeradius_conf()), network.radsecproxy(far), network.radsecproxy(path, on=on)]:
+        behind = [network.freeradius(freeradius_conf()), network.radsecproxy(far)]
+        for daemon in [*behind, network.radsecproxy(path, on=on)]:
             assert daemon.started, daemon.log
         assert daemon.wait_for("TLS connection to .* up"), daemon.log
         return network.eapol_test(supplicant_conf(trust=['ca_cert="trusted.pem"']), port=1645).accepted
@@ -212,18 +218,23 @@ def test_each_change_works_on_the_real_proxy(tmp_path, far, on, text, name, advi
 
 
 def passes_bare_request(path, on):
-    """Whether a request without Message-Authenticator is answered, or logged as refused."""
+    """Sends a request without Message-Authenticator and then one with it, and sees which is answered first."""
+    bare = b"\x01\x01\x00\x17" + bytes(16) + b"\x01\x03a"
+    signed = b"\x01\x02\x00\x29" + bytes(range(16)) + b"\x01\x03a\x50\x12"
+    signed += hmac.digest(daemons.SECRET.encode(), signed + bytes(16), "md5")
     with Network() as network:
-        proxy = network.radsecproxy(path, on=on)
-        assert proxy.started, proxy.log
+        assert network.radsecproxy(path, on=on).started
         sender = network.socket(kind=socket.SOCK_DGRAM)
-        sender.sendto(b"\x01\x01\x00\x17" + bytes(16) + b"\x01\x03a", ("127.0.0.1", 1645))
-        return "missing" not in proxy.wait_for("(?i)missing required message-auth|Access-Reject").string
+        sender.settimeout(daemons.PATIENCE_S)
+        for packet in bare, signed:
+            sender.sendto(packet, ("127.0.0.1", 1645))
+        return sender.recv(4096)[1] == bare[1]
 
 
 @pytest.mark.parametrize("on", OPENSSLS + RELEASES)
 def test_message_authenticator_is_advised_only_where_it_starts(tmp_path, on):
-    text = "ListenUDP 127.0.0.1:1645\n" + c.block("client", "127.0.0.1", *UDP) + c.block("realm", "*", "ReplyMessage no")
+    text = "ListenUDP 127.0.0.1:1645\n" + c.block("client", "127.0.0.1", *UDP)
+    text += c.block("realm", "*", "ReplyMessage no")
     path = write(tmp_path, "radsecproxy.conf", text)
     assert apply(text, the(findings(path), BLAST)) == text
     path.write_text(apply(text, the(findings(path, *versions(on)), BLAST)))

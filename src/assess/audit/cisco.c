@@ -85,7 +85,7 @@ static void judge_radsec(Device *device, Site place, gboolean is_dtls, const cha
     Handshake handshake = handshake_new(place);
     handshake.is_radsec = TRUE;
     handshake.versions = is_dtls ? VERSION_1_2 : 0;
-    handshake.most.unsaid = FALSE;
+    handshake.no_tls13 = is_dtls ? "DTLS ends at version 1.2 here." : NULL;
     handshake_add(device->audit, &handshake);
     audit_hold(device->audit, place, (Asset){ASSET_PROTOCOL, "RadSec"});
     judge_trustpoint(device, place, own ? own : "", FALSE);

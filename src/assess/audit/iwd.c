@@ -88,7 +88,11 @@ static void read_tls(Audit *audit, const Setting *security, const char *prefix, 
     const Setting *resumes = find(security, prefix, "FastReauthentication");
     supplicant->trust = ca ? ca->place : supplicant->place;
     supplicant->validates = ca != NULL;
-    supplicant->trusts_all = judge_certificate(audit, ca, USE_SERVER_CA).are_public;
+    Certificates cas = judge_certificate(audit, ca, USE_SERVER_CA);
+    supplicant->trusts_all = cas.are_public;
+    if (cas.are_post_quantum)
+        audit_report(audit, supplicant->trust, "cannot-authenticate",
+                     "iwd cannot verify a post-quantum CA's signature.");
     read_names(audit, find(security, prefix, "ServerDomainMask"), supplicant);
     rules_note_client(supplicant, judge_client(audit, security, prefix));
     supplicant->inner = inner ? inner->place : supplicant->place;
@@ -98,8 +102,8 @@ static void read_tls(Audit *audit, const Setting *security, const char *prefix, 
         judge_client(audit, security, intern_printf("%sPhase2-TLS-", prefix));
     }
     supplicant->handshake.versions = VERSION_BEFORE_1_3;
-    supplicant->handshake.most.unsaid = FALSE;
-    supplicant->handshake.ciphers = (Choice){supplicant->place, g_intern_static_string("DEFAULT"), .unsaid = TRUE};
+    supplicant->handshake.no_tls13 = "iwd has no TLS 1.3. wpa_supplicant has.";
+    audit_report(audit, supplicant->place, "rsa-key-transport", "iwd offers them, and has no setting for its ciphers.");
     if (!resumes || !names_list_has("false 0", resumes->value))
         supplicant->handshake.resumption = resumes ? resumes->place : supplicant->place;
 }

@@ -102,7 +102,7 @@ static void judge_eap_type(Audit *audit, Site place, guint32 type, const char *p
         return;
     Handshake handshake = handshake_new(place);
     handshake.versions = VERSION_BEFORE_1_3;
-    handshake.most.unsaid = FALSE;
+    handshake.no_tls13 = "NPS has no TLS 1.3.";
     if (type != EAP_TLS && !(type == EAP_PEAP && has_only_inner_tls(peap)))
         handshake.password = place;
     handshake_add(audit, &handshake);

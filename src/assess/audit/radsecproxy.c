@@ -2,6 +2,7 @@
  * by default: OpenSSL's configuration decides both. */
 #include "assess/audit/formats.h"
 
+#include "assess/audit/private_key.h"
 #include "assess/audit/radsecproxy_options.h"
 #include "assess/audit/radsecproxy_syntax.h"
 #include "assess/audit/releases.h"
@@ -75,6 +76,9 @@ static void check_tls_block(Proxy *proxy, const Setting *tls)
         radsecproxy_need_release(proxy->audit, tls->place, "1.11.0");
     else if (!tree_any(tls, "certificatekeyfile") || !tree_any(tls, "cacertificatefile cacertificatepath"))
         refuse(proxy, tls->place, "CertificateFile needs CertificateKeyFile, and a file or path of CAs.");
+    else
+        private_key_check(proxy->audit, tree_place(tls, "certificatekeyfile"), tree_text(tls, "certificatekeyfile"),
+                          tree_text(tls, "certificatefile"));
     const Setting *stream = tree_any(tls, "tlsversion"), *datagram = tree_any(tls, "dtlsversion");
     if (stream && !range_of(stream->value, FALSE))
         refuse(proxy, tree_place(tls, "tlsversion"), "TLSVersion takes TLS1 to TLS1_3, or a range of them.");
@@ -127,8 +131,11 @@ static const char *judge_tls(Proxy *proxy, const Setting *tls, gboolean is_dtls,
     Certificates in_folder = judge_file(audit, tls, "cacertificatepath", peers);
     Handshake handshake = read_handshake(tls, is_dtls);
     handshake.no_rsa_key = serves && !own.may_be_rsa;
-    handshake.keys = own.key;
-    handshake.has_post_quantum_certificate = (own.key & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
+    /* Towards a server, the server's key picks the cipher. */
+    handshake.keys = serves || (own.key & KEYS_POST_QUANTUM) ? own.key : 0;
+    handshake.rsa_bits = own.key == KEY_RSA ? own.key_bits : 0;
+    handshake.certificate = tree_place(tls, "certificatefile");
+    handshake.has_post_quantum_certificate = own.has_post_quantum;
     handshake_add(audit, &handshake);
     const char *public_cas = in_file.are_public     ? "cacertificatefile"
                              : in_folder.are_public ? "cacertificatepath"
