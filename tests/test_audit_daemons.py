@@ -11,8 +11,7 @@ import daemons as d
 from audits import ids, write
 
 SEEDS = range(*map(int, os.environ.get("PQTOLL_TEST_SEEDS", "0:24").split(":")))
-CURVES = "X25519:P-256:P-384:P-521:X448"
-CLASSICAL = CURVES + ":ffdhe2048:ffdhe3072"
+CLASSICAL = "X25519:P-256:P-384:P-521:X448:ffdhe2048:ffdhe3072"
 POST_QUANTUM = "X25519MLKEM768:SecP256r1MLKEM768:MLKEM768:MLKEM1024"
 KEYS = ["RSA-2048", "RSA-2048", "ECDSA-P256", "ECDSA-P384", "ML-DSA-44"]
 GROUPS = ["P-256", "secp384r1", "X25519:prime256v1", "X25519MLKEM768", "X25519MLKEM768:P-256", "MLKEM1024", "p-256",
@@ -37,6 +36,7 @@ def generate_openssl(rng):
                  (.25, "MinProtocol = {}", ["TLSv1.2", "TLSv1.3", "1.3"]), (.1, "MaxProtocol = {}", ["TLSv1.2"]),
                  (.1, "Protocol = {}", ["-TLSv1.3", "-ALL, TLSv1.3", "ALL,-TLSv1.2"]),
                  (.1, "SignatureAlgorithms = {}", SIGNATURES), (.04, "{}", ["Grups = P-256", "Ciphersuites ="]))
+    lines += some(rng, (.08, "[main]\nproviders = providers\n[providers]\n{} = on\n[on]\nactivate = 1", ["base", "default"]))
     return "".join(some(rng, (.15, "config_diagnostics = {}\n", [0, 1, 1]))) + d.openssl_cnf(*lines)
 
 
@@ -105,10 +105,8 @@ def test_audit_probe_and_the_wire_agree(tmp_path, monkeypatch, seed, on):
         if seen is None:
             return
         assert comparable(found) == seen, story
-        # probe starts with a hello that has TLS 1.3 and no finite field, and stops if that is refused.
-        if gets_in(network, d.TLS13, groups=f"{POST_QUANTUM}:{CURVES}"):
-            probed = json.loads(network.probe("--json", "--method", "ttls-pap"))["findings"]
-            assert comparable({finding["id"] for finding in probed}) == seen, story
+        probed = json.loads(network.probe("--json", "--method", "ttls-pap"))["findings"]
+        assert comparable({finding["id"] for finding in probed}) == seen, story
     # With no version given, nothing that this one does may go unsaid. A finding on one version stands for another
     # that loses the same keys on the next.
     unsure = ids(*files)

@@ -101,7 +101,7 @@ def test_suite_b_overrides_the_groups(mode, key, expected, in_openssl):
     ("p384_mlkem768", [], {"classical-fallback"}), ("X25519MLKEM786", [], {"classical-fallback"}),
     ("?p384_mlkem768:MLKEM768", [], set()), ("?p384_mlkem768", [], {CANNOT}),
     ("p384_mlkem768", ["default", "oqsprovider"], set()), ("p384_mlkem768", ["default", "pqtoll"], set()),
-    ("p384_mlkem768", ["default", "legacy"], {"classical-fallback"}), ("p384_mlkem768", ["oqsprovider"], {CANNOT}),
+    ("p384_mlkem768", ["default", "legacy"], {"classical-fallback"}), ("p384_mlkem768", ["pkcs11"], {"classical-fallback"}),
     ("p384_mlkem768", ["default", "vendor"], {"unknown-key-exchange"})])
 def test_a_group_needs_its_provider(groups, providers, expected):
     lines = [f"Groups = {groups}", "[a]", "providers = p", "[on]", "activate = 1", "[p]"]
@@ -143,6 +143,13 @@ def test_teap_and_fast_stay_on_tls12(method, key, least, expected):
     path = server(f"tls_min_version = {least}", "tls_max_version = 1.3", 'ecdh_curve = ""', key=key, methods=[method])
     assert key_exchange(path) == expected | {"no-pq-key-exchange"}
     assert the(findings(path), "no-pq-key-exchange")["change"] is None
+
+
+def test_hostapds_fast_stays_on_tls12():
+    put("users", "* FAST\n")
+    start = "eap_server=1\neap_user_file=users\nserver_cert=absent\ntls_flags=[ENABLE-TLSv1.3]"
+    assert key_exchange(put("a", start)) == {"no-pq-key-exchange"}
+    assert key_exchange(put("a", start + "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]")) == {CANNOT}
 
 
 def test_old_releases_lack_methods():
@@ -276,5 +283,5 @@ def test_a_copy_of_a_folder_is_read_in_place_of_the_original():
     ("supplicant-ignores-min-protocol", "tls12-fallback", CANNOT), ("condition-without-brace", "guessable-secret", CANNOT),
     ("servers-openssl-cnf-applied-to-laptops", "unknown-key-exchange", CANNOT),
     ("secret-in-another-file.conf", "unknown-setting", "radius-key-transport")])
-def test_other_peoples_cases(name, present, absent):
+def test_configurations_made_after_public_reports(name, present, absent):
     assert ids(shared(f"cases/audit/{name}")) & {present, absent} == {present}

@@ -15,32 +15,19 @@
  * client's own yes or no, and only over UDP. */
 #define SINCE_BLASTRADIUS "3.0.27 3.2.5"
 
-static gboolean listens_on_tcp(const Setting *parent)
+static gboolean may_use_tcp(const Setting *client, const VirtualServers *servers)
 {
-    for (guint i = 0; i < parent->children->len; i++) {
-        const Setting *section = parent->children->pdata[i];
-        if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
-            return TRUE;
-        if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
-            !freeradius_section(section, "tls"))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static gboolean may_use_tcp(const Setting *client)
-{
-    return freeradius_is(client, "proto", "tcp") ||
-           (freeradius_is(client, "proto", "*") && listens_on_tcp(tree_root(client)));
+    return freeradius_is(client, "proto", "tcp") || (freeradius_is(client, "proto", "*") && servers->listens_on_tcp);
 }
 
 /* The default is "no", and from those releases "auto", which gives way to the first packet that lacks the attribute. */
-static void judge_message_authenticator(Audit *audit, const Setting *peer, const Setting *security)
+static void judge_message_authenticator(Audit *audit, const Setting *peer, const VirtualServers *servers)
 {
+    const Setting *security = tree_section(tree_root(peer), "security");
     Answer is_new = releases_have(audit, peer->place, PROGRAM_FREERADIUS, SINCE_BLASTRADIUS);
     const char *before = releases_say_before(audit, peer->place, PROGRAM_FREERADIUS, SINCE_BLASTRADIUS);
     gboolean is_client = g_str_equal(peer->name, "client");
-    gboolean obeys_own = is_new == ANSWER_YES || (is_client && !may_use_tcp(peer));
+    gboolean obeys_own = is_new == ANSWER_YES || (is_client && !may_use_tcp(peer, servers));
     const Setting *owner = freeradius_find(peer, REQUIRE) ? peer : security;
     const Setting *limiter = freeradius_find(peer, "limit_proxy_state") ? peer : security;
     gboolean is_required = freeradius_is(owner, REQUIRE, FREERADIUS_YES);
@@ -72,7 +59,7 @@ static void judge_message_authenticator(Audit *audit, const Setting *peer, const
 }
 
 /* A client, a home server, or a realm that names its own. */
-static void judge_peer(Audit *audit, Setting *peer, const Setting *security)
+static void judge_peer(Audit *audit, Setting *peer, const VirtualServers *servers)
 {
     peer->place.name = intern_printf("%s %s", peer->name, peer->value ? peer->value : "");
     gboolean is_realm = g_str_equal(peer->name, "realm");
@@ -86,7 +73,7 @@ static void judge_peer(Audit *audit, Setting *peer, const Setting *security)
         audit_report_row(audit, peer->place, "no-message-authenticator", "A realm with authhost cannot require it.",
                          "realm-message-authenticator", NULL);
     else
-        judge_message_authenticator(audit, peer, security);
+        judge_message_authenticator(audit, peer, servers);
 }
 
 static void note_peers_elsewhere(Audit *audit, const Setting *section)
@@ -102,7 +89,7 @@ static void note_peers_elsewhere(Audit *audit, const Setting *section)
 }
 
 /* Gives how many sections were judged. */
-static guint judge_sections(Audit *audit, const Setting *parent, const Setting *security, GHashTable *inner_modules)
+static guint judge_sections(Audit *audit, const Setting *parent, const VirtualServers *servers)
 {
     guint judged = 0;
     for (guint i = 0; i < parent->children->len; i++) {
@@ -115,13 +102,11 @@ static guint judge_sections(Audit *audit, const Setting *parent, const Setting *
         if (tls) {
             freeradius_judge_radsec(audit, tls, g_str_equal(name, "home_server"));
         } else if (g_str_equal(name, "eap") && (!parent->parent || g_str_equal(parent->name, "modules"))) {
-            freeradius_judge_eap(audit, section, g_hash_table_contains(inner_modules, section));
+            freeradius_judge_eap(audit, section, servers);
         } else if (names_list_has("client home_server realm", name)) {
-            judge_peer(audit, section, security);
+            judge_peer(audit, section, servers);
         } else {
-            judged += names_list_has("modules server clients", name)
-                          ? judge_sections(audit, section, security, inner_modules)
-                          : 0;
+            judged += names_list_has("modules server clients", name) ? judge_sections(audit, section, servers) : 0;
             continue;
         }
         judged++;
@@ -134,8 +119,8 @@ gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error)
     g_autoptr(Setting) root = freeradius_parse(audit, place, text, error);
     if (!root)
         return FALSE;
-    g_autoptr(GHashTable) inner_modules = freeradius_find_inner_modules(root);
-    if (judge_sections(audit, root, tree_section(root, "security"), inner_modules) == 0)
+    g_auto(VirtualServers) servers = freeradius_read_servers(root);
+    if (judge_sections(audit, root, &servers) == 0)
         audit_report(audit, place, "unknown-setting", "The file has no eap, client, home_server or RadSec section.");
     return TRUE;
 }

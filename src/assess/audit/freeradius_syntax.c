@@ -6,14 +6,14 @@
 #define QUOTES "\"'`"
 
 /* The first is FreeRADIUS's own. */
-enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64, MOST_VALUE_FILES = 20000 };
+enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
 
 typedef struct {
     Audit *audit;
     Includes includes;
     Setting *section; /* the one that is open */
     guint nesting;
-    guint values_read; /* from files */
+    gsize value_bytes; /* read from files */
 } Parser;
 
 /* ".:name" and ".:instance" are this section's own; each further dot is one section up. NULL for anything else. */
@@ -241,9 +241,10 @@ static void expand_files(Parser *parser, Setting *setting)
     for (const char *at; (at = find_file_reference(rest));) {
         const char *open = strchr(at, '{'), *close = strchr(open, '}');
         g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
-        gboolean may_open = name && ++parser->values_read <= MOST_VALUE_FILES && out->len <= MOST_VALUE_BYTES;
+        gboolean may_open = name && parser->value_bytes <= AUDIT_MOST_FILE_BYTES && out->len <= MOST_VALUE_BYTES;
         g_autoptr(GBytes) bytes = may_open ? audit_open(parser->audit, audit_locate(setting->place, name), NULL) : NULL;
         g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? audit_decode(bytes) : NULL;
+        parser->value_bytes += bytes ? g_bytes_get_size(bytes) : 0;
         setting->unresolved = !text || !*text;
         if (!text || setting->unresolved)
             return;

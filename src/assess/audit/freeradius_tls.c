@@ -2,7 +2,6 @@
 
 #include "assess/audit/certificates.h"
 #include "assess/audit/freeradius_syntax.h"
-#include "assess/audit/freeradius_tunnels.h"
 #include "assess/audit/private_key.h"
 #include "assess/audit/releases.h"
 #include "assess/audit/rules.h"
@@ -92,7 +91,7 @@ static gboolean checks_further(const Setting *tls)
     return freeradius_find(tls, "check_cert_issuer") || freeradius_find(tree_section(tls, "verify"), "client");
 }
 
-static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
+static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client, gboolean swaps_certificate)
 {
     Handshake handshake = {.on_openssl = TRUE, .insisted = VERSION_ANY};
     handshake.versions = read_versions(audit, tls, &handshake);
@@ -111,13 +110,13 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client)
     handshake.certificate = tree_place(tls, "certificate_file");
     handshake.has_post_quantum_certificate = own.has_post_quantum;
     /* A policy can give a session another certificate, and so can realm_dir. */
-    if (!is_client && !freeradius_find(tls, "realm_dir") && !freeradius_policy_sets(tls, "TLS-Session-Cert-File"))
+    if (!is_client && !freeradius_find(tls, "realm_dir") && !swaps_certificate)
         handshake.keys = own.key;
     handshake.rsa_bits = own.key == KEY_RSA ? own.key_bits : 0;
     handshake.no_rsa_key = !is_client && !own.may_be_rsa && handshake.keys;
     if (freeradius_find(tls, "realm_dir"))
         audit_report(audit, tree_place(tls, "realm_dir"), "unknown-certificate", "Each realm has a chain of its own.");
-    else if (!is_client && freeradius_policy_sets(tls, "TLS-Session-Cert-File"))
+    else if (swaps_certificate)
         audit_report(audit, handshake.certificate, "unknown-certificate",
                      "A policy sets TLS-Session-Cert-File to another chain.");
     return handshake;
@@ -142,12 +141,18 @@ static void hold_to_tls12(Audit *audit, const Setting *method, Handshake *handsh
         handshake->ciphers = choose(method, "cipher_list", NULL);
 }
 
+/* Else a section may be in a file that is missing. */
+static gboolean is_whole(const Setting *eap)
+{
+    return !tree_any(eap, "$INCLUDE $template");
+}
+
 /* A method names a tls-config section; without that it takes the section "tls", as in version 2. */
-static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method, gboolean is_inner)
+static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method, const VirtualServers *servers)
 {
     const char *name = freeradius_text(method, "tls");
     const Setting *tls = name ? tree_labelled(eap, "tls-config", name) : tree_section(eap, "tls");
-    if (!tls && name && *name && eap->parent->parent) {
+    if (!tls && name && *name && eap->parent->parent && is_whole(eap)) {
         report_no_start(audit, tree_place(method, "tls"), "no tls-config section has this name");
         return;
     }
@@ -155,7 +160,7 @@ static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *me
         audit_report(audit, method->place, "unknown-setting", "This method's TLS settings are not in the file.");
         return;
     }
-    Handshake handshake = read_tls(audit, tls, FALSE);
+    Handshake handshake = read_tls(audit, tls, FALSE, servers->swaps_certificate);
     const char *public_cas = judge_cas(audit, tls, USE_CLIENT_CA);
     if (!g_str_equal(method->name, "tls"))
         handshake.password = method->place;
@@ -164,7 +169,7 @@ static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *me
                                checks_further(tls) || freeradius_find(method, "virtual_server"));
     hold_to_tls12(audit, method, &handshake);
     /* The keys come from the outer tunnel, which also hides this handshake. */
-    if (!is_inner)
+    if (!g_hash_table_contains(servers->inner_modules, eap))
         handshake_add(audit, &handshake);
 }
 
@@ -182,7 +187,8 @@ static gboolean has_method(const Setting *eap, const char *name)
 static void check_methods_load(Audit *audit, const Setting *eap)
 {
     const char *first = freeradius_text(eap, "default_eap_type");
-    if (first ? *first && !has_method(eap, first) : eap->parent->parent && !has_method(eap, "md5"))
+    gboolean lacks_first = first ? *first && !has_method(eap, first) : eap->parent->parent && !has_method(eap, "md5");
+    if (lacks_first && is_whole(eap))
         report_no_start(audit, tree_place(eap, "default_eap_type"),
                         "default_eap_type, which is md5 unless it is set, names a method that has no section");
     if (tree_section(eap, "teap") && releases_have(audit, eap->place, PROGRAM_FREERADIUS, SINCE_TEAP) == ANSWER_NO)
@@ -190,11 +196,11 @@ static void check_methods_load(Audit *audit, const Setting *eap)
 }
 
 /* A client picks any of the module's methods by a Nak (RFC 3748 section 5.3), those meant for the tunnel too. */
-static void judge_tunnel_method(Audit *audit, const Setting *eap, const Setting *method)
+static void judge_tunnel_method(Audit *audit, const Setting *eap, const Setting *method, const VirtualServers *servers)
 {
     if (freeradius_is(eap, "default_eap_type", method->name))
         rules_judge_methods(audit, tree_place(eap, "default_eap_type"), method->name);
-    else if (freeradius_policy_limits_methods(eap))
+    else if (g_hash_table_lookup(servers->limits_methods, eap->value ? eap->value : eap->name))
         audit_report(
             audit, method->place, "unknown-setting",
             "Only a policy on EAP-Type may keep this method inside the tunnel. \"pqtoll probe\" shows if it does.");
@@ -204,8 +210,9 @@ static void judge_tunnel_method(Audit *audit, const Setting *eap, const Setting 
                          "second-eap-instance", NULL);
 }
 
-void freeradius_judge_eap(Audit *audit, const Setting *eap, gboolean is_inner)
+void freeradius_judge_eap(Audit *audit, const Setting *eap, const VirtualServers *servers)
 {
+    gboolean is_inner = g_hash_table_contains(servers->inner_modules, eap);
     gboolean has_tls = FALSE;
     gboolean ignores_leap = releases_have(audit, eap->place, PROGRAM_FREERADIUS, "3.0.26") == ANSWER_YES;
     check_methods_load(audit, eap);
@@ -216,18 +223,18 @@ void freeradius_judge_eap(Audit *audit, const Setting *eap, gboolean is_inner)
             continue;
         method->place.name = g_intern_string(method->name);
         if (!is_inner && names_list_has("gtc mschapv2", method->name))
-            judge_tunnel_method(audit, eap, method);
+            judge_tunnel_method(audit, eap, method, servers);
         else if (!is_inner)
             rules_judge_methods(audit, method->place, method->name);
         if (names_list_has(METHODS_WITH_TLS, method->name)) {
             has_tls = TRUE;
-            judge_tls_method(audit, eap, method, is_inner);
+            judge_tls_method(audit, eap, method, servers);
         }
     }
     for (guint i = 0; !has_tls && i < eap->children->len; i++) {
         const Setting *tls = eap->children->pdata[i];
         if (tls->children && g_str_equal(tls->name, "tls-config")) {
-            Handshake handshake = read_tls(audit, tls, FALSE);
+            Handshake handshake = read_tls(audit, tls, FALSE, servers->swaps_certificate);
             judge_cas(audit, tls, USE_CLIENT_CA);
             handshake_add(audit, &handshake);
         }
@@ -239,7 +246,7 @@ void freeradius_judge_radsec(Audit *audit, Setting *tls, gboolean is_client)
 {
     tls->place.name = g_intern_static_string("RadSec");
     tls->place.part = "radius";
-    Handshake handshake = read_tls(audit, tls, is_client);
+    Handshake handshake = read_tls(audit, tls, is_client, FALSE);
     handshake.is_radsec = TRUE;
     audit_hold(audit, tls->place, (Asset){ASSET_PROTOCOL, "RadSec"});
     handshake_add(audit, &handshake);

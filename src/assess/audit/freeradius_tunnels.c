@@ -53,13 +53,10 @@ static gboolean is_inner_server(const Setting *server, GHashTable *owners)
     return owner && !g_hash_table_contains(calls, owner);
 }
 
-GHashTable *freeradius_find_inner_modules(const Setting *root)
+static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plain, GHashTable *owners)
 {
-    g_autoptr(GPtrArray) plain = g_ptr_array_new();
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) inside = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) outside = g_hash_table_new(g_str_hash, g_str_equal);
-    list_modules(root, plain, owners);
     for (guint i = 0; i < root->children->len; i++) {
         const Setting *section = root->children->pdata[i];
         if (section->children && names_list_has("server policy authorize authenticate", section->name))
@@ -87,17 +84,6 @@ static gboolean assigns(const Setting *section, const char *attribute)
     return FALSE;
 }
 
-gboolean freeradius_policy_sets(const Setting *section, const char *attribute)
-{
-    const Setting *root = tree_root(section);
-    for (guint i = 0; i < root->children->len; i++) {
-        const Setting *server = root->children->pdata[i];
-        if (server->children && g_str_equal(server->name, "server") && assigns(server, attribute))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static gboolean rejects_by_method(const Setting *section, gboolean is_under_test)
 {
     for (guint i = 0; i < section->children->len; i++) {
@@ -110,25 +96,51 @@ static gboolean rejects_by_method(const Setting *section, gboolean is_under_test
     return FALSE;
 }
 
-gboolean freeradius_policy_limits_methods(const Setting *module)
+static gboolean listens_on_tcp(const Setting *parent)
 {
-    const Setting *root = tree_root(module);
+    for (guint i = 0; i < parent->children->len; i++) {
+        const Setting *section = parent->children->pdata[i];
+        if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
+            return TRUE;
+        if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
+            !freeradius_section(section, "tls"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void note_limits(const Setting *server, GHashTable *limits_methods)
+{
+    gboolean limits = assigns(server, "EAP-Type") || rejects_by_method(server, FALSE);
+    g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+    list_calls(server, calls);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, calls);
+    for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);)
+        if (!limits || !g_hash_table_contains(limits_methods, name))
+            g_hash_table_insert(limits_methods, name, GINT_TO_POINTER(limits));
+}
+
+VirtualServers freeradius_read_servers(const Setting *root)
+{
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     list_modules(root, plain, owners);
-    gboolean is_limited = FALSE;
+    VirtualServers servers = {find_inner_modules(root, plain, owners), g_hash_table_new(g_str_hash, g_str_equal),
+                              .listens_on_tcp = listens_on_tcp(root)};
     for (guint i = 0; i < root->children->len; i++) {
-        const Setting *server = root->children->pdata[i];
-        if (!server->children || !g_str_equal(server->name, "server") ||
-            (server->value && g_hash_table_contains(owners, server->value)))
+        const Setting *section = root->children->pdata[i];
+        if (!section->children || !names_list_has("server policy", section->name))
             continue;
-        g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
-        list_calls(server, calls);
-        if (!g_hash_table_contains(calls, instance_of(module)))
-            continue;
-        if (!assigns(server, "EAP-Type") && !rejects_by_method(server, FALSE))
-            return FALSE;
-        is_limited = TRUE;
+        servers.swaps_certificate |= assigns(section, "TLS-Session-Cert-File");
+        if (g_str_equal(section->name, "server") && !(section->value && g_hash_table_contains(owners, section->value)))
+            note_limits(section, servers.limits_methods);
     }
-    return is_limited;
+    return servers;
+}
+
+void freeradius_clear_servers(VirtualServers *servers)
+{
+    g_hash_table_unref(servers->inner_modules);
+    g_hash_table_unref(servers->limits_methods);
 }

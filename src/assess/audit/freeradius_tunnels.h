@@ -1,14 +1,20 @@
-/* Which of FreeRADIUS's eap modules run only inside another's tunnel. Their methods are not in the open. Policies are
- * not followed, but those that could change a verdict are noticed. */
+/* What FreeRADIUS's virtual servers mean for its modules and clients. Policies are not followed, but those that could
+ * change a verdict are noticed. */
 #pragma once
 
 #include "assess/audit/tree.h"
 
-/* A set of the modules' sections. Where the tree has no virtual server to tell by, it goes by "inner" in the name. */
-GHashTable *freeradius_find_inner_modules(const Setting *root);
+typedef struct {
+    /* A set of the sections of the eap modules that run only inside another's tunnel, so that their methods are not in
+     * the open. Where the tree has no virtual server to tell by, it goes by "inner" in the name. */
+    GHashTable *inner_modules;
+    GHashTable *limits_methods; /* by a module's name: whether each outer server that calls it fixes EAP-Type or rejects
+                                   by it */
+    gboolean swaps_certificate; /* a policy sets TLS-Session-Cert-File */
+    gboolean listens_on_tcp;    /* without TLS */
+} VirtualServers;
 
-/* Whether a virtual server in the tree of this section assigns the attribute. */
-gboolean freeradius_policy_sets(const Setting *section, const char *attribute);
-
-/* Whether a virtual server that calls this module fixes EAP-Type, or rejects by it. */
-gboolean freeradius_policy_limits_methods(const Setting *module);
+/* The tree must outlive it. */
+VirtualServers freeradius_read_servers(const Setting *root);
+void freeradius_clear_servers(VirtualServers *servers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VirtualServers, freeradius_clear_servers)

@@ -59,7 +59,7 @@ static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handsha
 {
     Site place;
     g_autofree char *text = open_named(audit, bss, "eap_user_file", "hostapd-users", &place);
-    gboolean has_tls = !text;
+    gboolean has_tls = !text, has_only_fast = text != NULL;
     for (char *rest = text; rest;) {
         char *line = g_strstrip(strsep(&rest, "\n"));
         place.line++;
@@ -70,11 +70,16 @@ static gboolean judge_users(Audit *audit, const Setting *bss, Handshake *handsha
         after += 1 + strspn(after + 1, "* \t");
         const char *methods = g_strdelimit(strsep(&after, " \t"), ",", ' ');
         has_tls |= rules_have_any(methods, METHODS_WITH_TLS);
+        has_only_fast &= is_inner || !rules_have_any(methods, "tls peap ttls teap");
         *takes_certificates |= rules_have_any(methods, "tls");
         if (!is_inner)
             rules_judge_methods(audit, place, methods);
         else if (!handshake->password.file && !g_str_equal(methods, "TLS"))
             handshake->password = place;
+    }
+    if (has_only_fast) {
+        handshake->versions &= VERSION_BEFORE_1_3;
+        handshake->no_tls13 = "EAP-FAST has no form for TLS 1.3.";
     }
     return has_tls;
 }
@@ -184,7 +189,8 @@ static void judge_eap_server(Audit *audit, const Setting *bss)
     if (handshake.versions)
         handshake_add(audit, &handshake);
     else
-        audit_report(audit, handshake.most.place, "cannot-authenticate", "tls_flags leaves no TLS version on.");
+        audit_report(audit, handshake.most.place, "cannot-authenticate",
+                     "tls_flags leaves no TLS version on that the EAP methods can use.");
 }
 
 /* hostapd stops at a setting that it does not know. */

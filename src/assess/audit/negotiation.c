@@ -82,7 +82,8 @@ static void fail_if_strict(Prediction *prediction, Site place)
              "OpenSSL refuses this line, and with config_diagnostics set no program can then use TLS.");
 }
 
-/* OpenSSL itself says what a list means. One that matches nothing is not valid, and still takes the last one's place. */
+/* OpenSSL itself says what a list means. One that matches nothing is not valid, and still takes the last one's place.
+ */
 static Suites read_suites(Audit *audit, const char *list)
 {
     gpointer known = NULL;
@@ -352,9 +353,6 @@ void negotiation_predict(Audit *audit, const Handshake *handshake, const Openssl
                              {generation, defaults ? defaults->providers : 0, defaults != NULL},
                              negotiation,
                              &negotiation->handshake};
-    if (defaults && defaults->no_default_provider.file)
-        fail(&prediction, defaults->no_default_provider, FALSE,
-             "Once any provider is activated, the default one must be too. Without it OpenSSL has no ciphers.");
     if (defaults && defaults->bad_command.file)
         fail_if_strict(&prediction, defaults->bad_command);
     limit_versions(&prediction);

@@ -83,7 +83,6 @@ static gboolean include(Parser *parser, Site place, const char *path, GError **e
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
             continue;
         g_autofree char *text = tree_include(parser->audit, &parser->includes, place, file);
-        parser->root->unresolved |= !text;
         if (text && !parse(parser, (Site){place.format, file}, text, error))
             return FALSE;
         parser->includes.depth -= text != NULL;
@@ -172,7 +171,6 @@ static gboolean is_activated(const Setting *provider)
 
 static void read_providers(const Setting *root, const Setting *list, OpensslDefaults *defaults)
 {
-    gboolean has_default = FALSE, has_own = FALSE;
     for (guint i = 0; list && i < list->children->len; i++) {
         const Setting *entry = list->children->pdata[i], *provider = named_section(root, list, entry->name);
         if (!is_activated(provider))
@@ -180,16 +178,11 @@ static void read_providers(const Setting *root, const Setting *list, OpensslDefa
         const char *name = tree_text(provider, "identity") ? tree_text(provider, "identity") : entry->name;
         g_autofree char *module =
             g_path_get_basename(tree_any(provider, "module") ? tree_text(provider, "module") : name);
-        has_default |= names_list_has("default fips", name);
-        has_own |= names_list_has("legacy base", name);
         if (!names_list_has("default fips legacy base null pkcs11 tpm2", name))
             defaults->providers |= strstr(module, "pqtoll") ? PROVIDER_PQTOLL
                                    : strstr(module, "oqs")  ? PROVIDER_OQS
                                                             : PROVIDER_OTHER;
     }
-    /* An included file that is missing may activate it. */
-    if (list && (has_own || (defaults->providers & ~PROVIDER_OTHER)) && !has_default && !root->unresolved)
-        defaults->no_default_provider = list->place;
 }
 
 static Site find_unknown_command(const Setting *tls)

@@ -18,9 +18,8 @@ typedef struct {
     TlsVersions turned_off;  /* by that */
     Site no_suites;          /* without a file unless Ciphersuites is empty */
     Providers providers;
-    Site no_default_provider; /* without a file unless others are activated and it is not */
-    gboolean is_strict;       /* config_diagnostics: from 3.4 a command that fails stops the program */
-    Site bad_command;         /* the first that is unknown, or whose version is; else without a file */
+    gboolean is_strict; /* config_diagnostics: from 3.4 a command that fails stops the program */
+    Site bad_command;   /* the first that is unknown, or whose version is; else without a file */
 } OpensslDefaults;
 
 /* For each of the audit's handshakes, the OpensslDefaults that applies to it, or NULL. */

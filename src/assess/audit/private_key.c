@@ -17,8 +17,12 @@ void private_key_check(Audit *audit, Site place, const char *key_path, const cha
 {
     if (!key_path || !*key_path || !certificate_path || !*certificate_path)
         return;
-    g_autoptr(GBytes) key_bytes = audit_open(audit, audit_locate(place, key_path), NULL);
-    g_autoptr(GBytes) chain_bytes = key_bytes ? audit_open(audit, audit_locate(place, certificate_path), NULL) : NULL;
+    key_path = audit_locate(place, key_path);
+    certificate_path = audit_locate(place, certificate_path);
+    if (!g_hash_table_add(audit->reported, g_strjoin("\n", key_path, certificate_path, NULL)))
+        return;
+    g_autoptr(GBytes) key_bytes = audit_open(audit, key_path, NULL);
+    g_autoptr(GBytes) chain_bytes = key_bytes ? audit_open(audit, certificate_path, NULL) : NULL;
     if (!chain_bytes)
         return;
     g_autoptr(BIO) key_text = open_bytes(key_bytes), chain_text = open_bytes(chain_bytes);
