@@ -45,7 +45,8 @@ def test_wildcards(tmp_path, names, counts):
 
 @pytest.mark.parametrize("names, counts", [
     (r"nps.*\.example\.org", True), (r"^(a|b)\d*\.example\.org$", True), (".*", False), (".*.example.org", False),
-    (r".*example\.org", False), (r".*\.edu", False), (r".*\.com|.*\.example\.org", False), (r"nps\.example\.org.*", False)])
+    (r".*example\.org", False), (r".*\.edu", False), (r".*\.com|.*\.example\.org", False),
+    (r"nps\.example\.org.*", False)])
 def test_regular_expressions(tmp_path, names, counts):
     assert ("no-server-name" in ids(write(tmp_path, "a", wlan_profile(names=names)))) != counts
 
@@ -63,7 +64,8 @@ def test_apples_eap_tls(tmp_path):
         return document("audit", write(tmp_path, "a", mobileconfig(b"", AcceptEAPTypes=[13], **eap)))
     assert "OCSP" in the(audit(TLSMinimumVersion="1.3")["findings"], "no-pq-key-exchange")["locks_out"]
     result = audit(TLSMaximumVersion="1.3")
-    assert "OuterIdentity" in the(result["findings"], "tls12-fallback")["change"] and "OCSP" in str(result["assumptions"])
+    assert "OuterIdentity" in the(result["findings"], "tls12-fallback")["change"]
+    assert "OCSP" in str(result["assumptions"])
     assert "OuterIdentity" in the(audit(TLSMaximumVersion="1.3", TLSMinimumVersion="1.3")["findings"], CANNOT)["change"]
 
 
@@ -124,11 +126,11 @@ def test_settings_that_fail_with_every_server(air):
     serve(air)
     outcomes = []
     for method, line in [*(("PEAP", line) for line in [
-            'domain_match=""', 'domain_suffix_match=".test"', 'domain_match="a, radius.test"', "domain_match=radius.test",
-            'domain_match="a;radius.test"', 'domain_match = "radius.test"', 'domain_match= "radius.test"', "domain_match=NULL",
-            "domain_match=" + b"radius.test".hex(), 'altsubject_match="radius.test"', 'altsubject_match="DNS:radius.test"',
-            'ca_cert=""', "ocsp=3", "eap=peap", 'openssl_ciphers="NONE-SUCH"', 'phase2="auth=PAP"', 'phase2="auth=GTC"',
-            'phase2="auth=MSCHAPv2"']),
+            'domain_match=""', 'domain_suffix_match=".test"', 'domain_match="a, radius.test"',
+            "domain_match=radius.test", 'domain_match="a;radius.test"', 'domain_match = "radius.test"',
+            'domain_match= "radius.test"', "domain_match=NULL", "domain_match=" + b"radius.test".hex(),
+            'altsubject_match="radius.test"', 'altsubject_match="DNS:radius.test"', 'ca_cert=""', "ocsp=3", "eap=peap",
+            'openssl_ciphers="NONE-SUCH"', 'phase2="auth=PAP"', 'phase2="auth=GTC"', 'phase2="auth=MSCHAPv2"']),
             *(("TTLS", f'phase2="{inner}"') for inner in ["auth=PAP", "auth=GTC", "autheap=GTC", "autheap=PAP",
                                                           "auth=PAP autheap=GTC"])]:
         login, found = both(air, daemons.supplicant_conf(method, line))
@@ -157,7 +159,8 @@ def test_ml_dsa_without_tls13(air, leaf):
     login, found = both(air, daemons.supplicant_conf("TLS"))
     assert login.accepted == (leaf == "ECDSA-P256") == (CANNOT not in {finding["id"] for finding in found})
     login, found = both(air, daemons.supplicant_conf("PEAP"))
-    assert login.accepted == (leaf == "ECDSA-P256") and "cannot authenticate" in the(found, "unknown-certificate")["detail"]
+    assert login.accepted == (leaf == "ECDSA-P256")
+    assert "cannot authenticate" in the(found, "unknown-certificate")["detail"]
     login, found = both(air, daemons.supplicant_conf("TLS", daemons.TLS13))
     assert login.accepted and not {CANNOT, "unknown-certificate"} & {finding["id"] for finding in found}
 
@@ -166,7 +169,8 @@ def test_ml_dsa_without_tls13(air, leaf):
 def test_prehashed_signatures_are_post_quantum_but_not_for_tls(tmp_path, last, name):
     daemons.certificates("ML-DSA-44", folder="pki")
     arc = bytes.fromhex("6086480165030403")
-    found = findings(write(tmp_path, "a", der(tmp_path / "pki/server-ca.pem").replace(arc + b"\x11", arc + bytes([last]))))
+    changed = der(tmp_path / "pki/server-ca.pem").replace(arc + b"\x11", arc + bytes([last]))
+    found = findings(write(tmp_path, "a", changed))
     assert [finding["id"] for finding in found] == [CANNOT]
     assert name in found[0]["detail"] and "no TLS signature scheme" in found[0]["detail"]
 
@@ -177,7 +181,8 @@ def test_certificates_outside_their_validity(tmp_path, start, end, said):
     openssl("req", "-x509", "-newkey", "ed25519", "-noenc", "-subj", "/CN=a", "-keyout", "key", "-out", "ca.pem",
             "-not_before", start, "-not_after", end)
     ca = der(tmp_path / "ca.pem")
-    for path in "ca.pem", write(tmp_path, "a", network("eap=PEAP", 'ca_cert="ca.pem"')), write(tmp_path, "b", eap_config(ca)):
+    write(tmp_path, "a", network("eap=PEAP", 'ca_cert="ca.pem"'))
+    for path in "ca.pem", "a", write(tmp_path, "b", eap_config(ca)):
         assert said in the(findings(path), "certificate-expired")["detail"]
     write(tmp_path, "ca.pem", "".join(ssl.DER_cert_to_PEM_cert(ca[:-1] + bytes([i])) for i in range(60)))
     assert "certificate-expired" not in ids("a")
@@ -197,7 +202,8 @@ def test_pkcs12_with_the_users_password(tmp_path, p12):
     for path in "keys", profile:
         assert "--key-password-file" in the(findings(path), "unknown-certificate")["detail"]
         assert "classical-client-key" in ids(path, "--key-password-file", write(tmp_path, "right", PASSWORD + "\n"))
-        wrong = pqtoll("audit", path, "--key-password-file", write(tmp_path, "wrong", "other"), status=2)
+        wrong = pqtoll("audit", path, "--key-password-file", write(tmp_path, "wrong", "other"),
+                       status=2)
         assert "user.p12 does not open: the password is wrong" in wrong.stderr
 
 
@@ -208,7 +214,8 @@ def test_pkcs12_with_the_configurations_password(tmp_path, p12, password):
         {"PayloadUUID": "a", "PayloadContent": p12, "Password": password}]})
     own = f"<ClientCertificate>{base64.b64encode(p12).decode()}</ClientCertificate><Passphrase>{password}</Passphrase>"
     for text in [network("eap=TLS", 'private_key="user.p12"', f'private_key_passwd="{password}"'), apple,
-                 keyfile("eap=tls;", "client-cert=user.p12", "private-key=user.p12", f"private-key-password={password}"),
+                 keyfile("eap=tls;", "client-cert=user.p12", "private-key=user.p12",
+                         f"private-key-password={password}"),
                  eap_config(b"").replace("<Password>", own + "<Password>")]:
         assert ids(write(tmp_path, "a", text)) & {"classical-client-key", CANNOT} == {
             "classical-client-key" if password == PASSWORD else CANNOT}

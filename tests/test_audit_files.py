@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tarfile
 import time
+from functools import partial
 
 import pytest
 
@@ -42,11 +43,12 @@ def server_pem(tmp_path_factory):
     return (folder / "server.pem").read_text()
 
 
-@pytest.mark.parametrize("pack", [tar, zipped, *(lambda members, how=how: tar(members, how) for how in ["gz", "bz2", "xz"])])
+@pytest.mark.parametrize("pack", [tar, zipped, *(partial(tar, compression=how) for how in ["gz", "bz2", "xz"])])
 @pytest.mark.parametrize("top", ["raddb", "etc/raddb", "/etc/raddb", "sauvegardé/etc/raddb"])
 def test_an_archive_reads_like_its_folder(tmp_path, server_pem, pack, top):
     members = {"radiusd.conf": MAIN, "mods-enabled/eap": Link("../mods-available/eap"), "certs/server.pem": server_pem,
-               "mods-available/eap": eap_module("certificate_file = /etc/raddb/certs/server.pem", methods=["tls", "md5"]),
+               "mods-available/eap": eap_module("certificate_file = /etc/raddb/certs/server.pem",
+                                                methods=["tls", "md5"]),
                "sites-enabled/site": Link("/etc/raddb/sites-available/site"), "sites-available/site": CLIENT}
     write(tmp_path, "backup", pack({f"{top}/{name}": content for name, content in members.items()}))
     result = document("audit", "backup")
@@ -88,8 +90,9 @@ def test_archives_nest_three_deep(tmp_path):
 def test_nothing_outside_an_archive_is_read_or_written(tmp_path):
     outside = write(tmp_path, "outside/leap", "eap {\nleap {\n}\n}\n")
     up = "../" * 20 + str(outside)[1:]
-    path = write(tmp_path, "a", tar({"abs": Link(outside), "up": Link(up), "dot": Link("."), "folder": Link(outside.parent),
-                                     "steps": Link("dot/" * 20 + up), "conf": f"{CLIENT}$INCLUDE {outside}\n$INCLUDE {up}\n"}))
+    path = write(tmp_path, "a", tar({
+        "abs": Link(outside), "up": Link(up), "dot": Link("."), "folder": Link(outside.parent),
+        "steps": Link("dot/" * 20 + up), "conf": f"{CLIENT}$INCLUDE {outside}\n$INCLUDE {up}\n"}))
     assert "leap" not in ids(path) and unassessed(path) == ["abs", "folder", "steps", "up"]
     assert "leads outside" in refusal("audit", write(tmp_path, "a", tar({up + "2": LEAP})))
     assert "cannot unpack" in refusal("audit", write(tmp_path, "a", tar({"x": Link(outside.parent), "x/new": LEAP})))
@@ -169,6 +172,7 @@ STRANGERS = {
     "intune.json": '{"@odata.type": "#microsoft.graph.windowsWifiEnterpriseEAPConfiguration"}',
     "unifi.json": '{"security": "wpaeap", "radius_profile": "a"}',
     "minified.json": '{"a": "' + "b" * 9999 + '", "radiusServers": []}',
+    "damaged.mobileconfig": b"<plist>\0",
     "raddb.tar.gpg": b"\x8c\x0d\0",
 }
 
@@ -187,8 +191,10 @@ def test_notes_scripts_and_code_are_no_configurations(tmp_path, server_pem):
     quote = "Put this into the list of clients, then restart:\n\n" + CLIENT + "That's all {\n"
     for name, text in {"NOTES.md": quote, "README": quote, "adding.txt": "Access points\n====\n\n" + quote,
                        "plan": "2027/1\n\nthe new access point is in\nthe hall, and has this:\n" + CLIENT,
-                       "ideas.dat": "- we move to EAP-TLS in May\n", "setup": f"#!/bin/sh\ncat > a <<EOF\n{LEAP}EOF\n", "make.py": f'TEXT = """\n{LEAP}"""\n',
-                       "Dockerfile": f"RUN cat <<EOF\n{CLIENT}EOF\n", "radiusd.log": CLIENT, "guide.docx": zipped({"a": LEAP}),
+                       "ideas.dat": "- we move to EAP-TLS in May\n",
+                       "setup": f"#!/bin/sh\ncat > a <<EOF\n{LEAP}EOF\n", "make.py": f'TEXT = """\n{LEAP}"""\n',
+                       "Dockerfile": f"RUN cat <<EOF\n{CLIENT}EOF\n", "radiusd.log": CLIENT,
+                       "guide.docx": zipped({"a": LEAP}),
                        "changelog.gz": gzip.compress(quote.encode()), "hosts": "# 802.1X\n192.0.2.1 radius\n"}.items():
         write(tmp_path, name, text)
     assert findings(tmp_path) == clean
@@ -208,7 +214,7 @@ def test_a_folder_laid_over_a_stock_one(tmp_path, name):
 
 
 def test_a_whole_folder_names_what_nothing_includes(tmp_path):
-    for name, text in {"radiusd.conf": MAIN, "mods-enabled/eap": eap_module(), "sites-enabled/default": "server a {\n}\n",
+    for name, text in {"radiusd.conf": MAIN, "mods-enabled/eap": eap_module(), "sites-enabled/a": "server a {\n}\n",
                        "more.conf": CLIENT, "more.conf.bak": CLIENT, "sites-available/other": CLIENT}.items():
         write(tmp_path, name, text)
     assert unassessed(tmp_path) == ["more.conf"] and "guessable-secret" not in ids(tmp_path)
