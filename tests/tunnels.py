@@ -92,7 +92,7 @@ OF_FRAMES = {
     "geneve": ("geneve", lambda f, n: in_udp(b"\2\0\x65\x58\0\0\5\0\xff\1\1\1" + bytes(4) + f, 6081, n)),
     "tzsp": ("tzsp", lambda f, n: in_udp(b"\1\0\0\1\0\x0a\1\xc0\1" + f, 37008, n)),
     "tzsp-802.11": ("wlan", lambda f, n: in_udp(b"\1\0\0\x12\1" + as_802_11(f, n), 37008, n)),
-    "pseudowire": ("pwethcw", lambda f, n: in_ethernet(labels(100, 201) + struct.pack(">I", n) + f, 0x8847)),
+    "pseudowire": ("mpls:eth", lambda f, n: in_ethernet(labels(100, 201) + struct.pack(">I", n) + f, 0x8847)),
     "pseudowire-without-control-word": ("mpls", lambda f, n: in_ethernet(labels(202) + f, 0x8847)),
     "capwap": ("capwap.data", capwap),
     "capwap-fragments": ("capwap.data", lambda f, n: capwap(f, n, step=400)[::-1]),
