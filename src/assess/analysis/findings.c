@@ -237,9 +237,11 @@ static void report_traffic(const AnalysisTotals *analysis, GArray *findings)
                           grouped(totals->unopened_frames), grouped(totals->frames), capture_list_unopened(totals)),
             "Capture where the traffic is not wrapped or encrypted: at the RADIUS server, or on the wired side of the "
             "controller or tunnel end.");
-    else if (analysis->authentications == 0)
+    /* Unopened frames may hide one, unless the capture shows that its clients got their keys without EAP. */
+    if (analysis->authentications == 0 && (totals->unopened_frames == 0 || totals->keyed_without_eap > 0))
         add(findings, "no-authentication", SEVERITY_INFO,
-            intern_printf("Its %s frames hold no authentication by EAP or TLS.%s%s", grouped(totals->frames),
+            intern_printf("Its %s %sframes hold no authentication by EAP or TLS.%s%s",
+                          grouped(totals->frames - totals->unopened_frames), totals->unopened_frames ? "readable " : "",
                           totals->requests_without_eap ? intern_printf(" Access-Requests without EAP: %s.",
                                                                        grouped(totals->requests_without_eap))
                                                        : "",
