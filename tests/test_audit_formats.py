@@ -87,6 +87,7 @@ CASES = {
         (c.uci(**SERVER, encryption="psk2", key=PASSWORD), {BLAST}, set()),
         (c.uci(encryption="psk2", key=PASSWORD), {"not-enterprise"}, {WEAK}),
         (c.uci(hostapd_bss_options=["auth_server_addr=a", "auth_server_shared_secret=b"]), {WEAK}, {REFUSED}),
+        (c.uci(auth_secret="short"), {REFUSED, WEAK}, set()),
         (c.uci(), {REFUSED}, set()),
         (c.uci(disabled="1"), set(), {REFUSED}),
         (c.uci(eap_server="1", server_cert="server.pem"), {"classical-server-key", OLD_TLS}, {REFUSED}),
@@ -105,6 +106,7 @@ CASES = {
         (c.onc(DomainSuffixMatch=["radius.test", "org"]), {OPEN}, set()),
         (c.onc(SubjectMatch="radius.test"), {OPEN}, set()),
         (c.onc(Outer="LEAP", security="WEP-8021X"), {"leap", TKIP}, {OPEN}),
+        (c.onc().replace('"GUID"', '"a"').replace("Unencrypted", ""), {OPEN}, set()),
         (c.onc(security="WPA-PSK"), {"not-enterprise"}, {OPEN}),
         ('// note\n{"GUID": "a//b", "Type": "Ethernet", /* " */ "Ethernet": {"Authentication": "8021X",\n'
          '"EAP": {"Outer": "EAP-TLS",},},}', {OPEN}, {TUNNEL, "wifi-cipher"})],

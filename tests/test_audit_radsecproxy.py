@@ -29,7 +29,8 @@ def versions(on):
     return "--server", "radsecproxy-" + stack(on).version("radsecproxy"), "--openssl", stack(on).openssl
 
 
-@pytest.mark.parametrize("spell", [str, str.upper, str.title, lambda text: re.sub(r"\t(\w+) (.*)", r"\1 = '\2'", text)])
+@pytest.mark.parametrize("spell", [str, str.upper, str.title, lambda text: text.replace("{", "{ # note"),
+                                   lambda text: re.sub(r"\t(\w+) (.*)", r"\1 = '\2'", text)])
 def test_any_spelling_is_radsecproxys(tmp_path, spell):
     weak = ["type udp", "secret testing123"]
     result = document("audit", write(tmp_path, "a", spell(c.radsecproxy(weak, weak))))

@@ -10,7 +10,7 @@
 
 /* Up to a line in a client or server block of radsecproxy, before any inner block. */
 #define IN_PEER(line)                                                                                                  \
-    LINE "(?:client|server)[ \\t]++.++(?<=\\{|[ \\t])\\n"                                                              \
+    LINE "(?:client|server)[ \\t]++[^{\\n]++\\{.*+\\n"                                                                 \
          "(?:(?![ \\t]*+(?:\\}|(?:client|server)\\s|" line ")|.*\\{" END ").*+\\n)*+[ \\t]*+" line
 #define SET_TO "[ \\t]++(?:=[ \\t]++)?[\"']?"
 #define TYPE(names) "type" SET_TO "(?:" names ")[\"']?(?:" END "|[ \\t]++#)"
@@ -19,13 +19,14 @@
 #define RADSECPROXY_BLOCKS                                                                                             \
     IN_PEER("(?:" TYPE("d?tls") "|" BARE_SECRET ")")                                                                   \
     "|" LINE "(?:(?:listen|source)(?:udp|tcp|d?tls)|cacertificate(?:file|path))" SET_TO "[^\\s;]++" END "|" LINE       \
-    "realm[ \\t]++\\S++[ \\t]++\\{" END                                                                                \
+    "realm[ \\t]++\\S++[ \\t]++\\{.*+"                                                                                 \
     "(?:\\s++|#.*+)*+(?:server|accountingserver|replymessage)[ \\t]++[^=\\s].*+(?<![;{])$"
 
 #define FREERADIUS_SECTIONS "(?:eap|client|home_server|realm|listen|modules)(?![-\\w.])[^=;\\n{]*+\\{"
 #define FREERADIUS_WORDS                                                                                               \
     "(?<![-\\w.])(?:secret|ipaddr|ipv[46]addr|shortname|authhost|(?:auth_|acct_)?pool|virtual_server|"                 \
-    "default_eap_type|certificate_file|raddbdir)[ \\t]*+=|\\btype[ \\t]*+=[ \\t]*+\"?(?:auth|acct|coa|status|detail)|" \
+    "default_eap_type|certificate_file|raddbdir)[ \\t]*+=|\\btype[ \\t]*+=[ "                                          \
+    "\\t]*+\"?(?:auth|acct|coa|status|detail|control|dhcp|vmps|proxy)|"                                                \
     "\\$-?INCLUDE |\\$template |(?:^|\\{)[ \\t]*+eap(?![-\\w.])[^=;\\n{]*+\\{"
 
 #define CISCO_COMMANDS                                                                                                 \
@@ -44,8 +45,8 @@ static const Format formats[] = {
     {"windows", ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]", windows_read},
     {"eap-config", ELEMENT "EAPIdentityProvider(List)?[\\s>]", eap_config_read},
     {"nps", ELEMENT "Microsoft_Internet_Authentication_Service[\\s>]", nps_read},
-    {"onc", "\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+\\{", onc_read, .also = "\"GUID\"|ncryptedConfiguration\"",
-     .is_one = onc_is_one},
+    {"onc", "\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+\\{", onc_read,
+     .also = "\"GUID\"|\"NetworkConfigurations\"|ncryptedConfiguration\"", .is_one = onc_is_one},
     {"netplan", "\\b(wifis|ethernets)[\"']?[ \\t]*+:", netplan_read, .is_one = netplan_is_one},
     {"wpa_supplicant", LINE "(network|cred)=\\{", wpa_supplicant_read},
     {"wpa_supplicant", LINE "(network|cred) *= *\\{", wpa_supplicant_read,

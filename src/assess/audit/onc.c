@@ -139,7 +139,8 @@ static void judge_network(Onc *onc, Site place, const json_t *network)
     const json_t *link = is_network(network) ? json_object_get(network, text_of(network, "Type")) : NULL;
     const json_t *eap = json_object_get(link, "EAP");
     const char *security = text_of(link, *text_of(link, "Security") ? "Security" : "Authentication");
-    place.name = g_intern_string(text_of(network, *text_of(network, "Name") ? "Name" : "GUID"));
+    const char *name = text_of(network, *text_of(network, "Name") ? "Name" : "GUID");
+    place.name = *name ? g_intern_string(name) : NULL;
     if (!strstr(security, "8021X") && !strstr(security, "EAP") && !strstr(security, "Enterprise") &&
         (*security || !eap)) {
         audit_report(onc->audit, place, "not-enterprise", NULL);
@@ -179,8 +180,9 @@ gboolean onc_is_one(const char *text)
     /* A damaged file is ONC if it has the names of one, so that the error is reported. */
     if (!root)
         return strstr(text, "\"GUID\"") || strstr(text, "ncryptedConfiguration\"");
+    const json_t *first = json_array_get(json_object_get(root, "NetworkConfigurations"), 0);
     return names_list_has("UnencryptedConfiguration EncryptedConfiguration", text_of(root, "Type")) ||
-           is_network(root) || *text_of(json_array_get(json_object_get(root, "NetworkConfigurations"), 0), "GUID");
+           is_network(root) || is_network(first) || *text_of(first, "GUID");
 }
 
 gboolean onc_read(Audit *audit, Site place, char *text, GError **error)

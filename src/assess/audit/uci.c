@@ -63,9 +63,9 @@ static void translate_radius(Setting *bss, const Setting *iface)
     gboolean is_eap = is_enterprise(iface);
     const Setting *server = tree_any(iface, is_eap ? "auth_server auth_server_addr server" : "auth_server");
     const Setting *secret = tree_any(iface, is_eap ? "auth_secret auth_server_shared_secret key" : "auth_secret");
-    if (!server)
+    if (!server && !(secret && is_eap))
         return;
-    translation_set(bss, "auth_server_addr", server->value, iface, server->name);
+    translation_set(bss, "auth_server_addr", server ? server->value : "", iface, server ? server->name : "encryption");
     if (secret)
         translation_set(bss, "auth_server_shared_secret", secret->value, iface, secret->name);
     if (!is_eap)
@@ -106,7 +106,8 @@ static void judge_access_point(Audit *audit, const Setting *iface)
         translate_radius(bss, iface);
     }
     add_raw_options(bss, iface);
-    if (is_enterprise(iface) && !tree_any(bss, "eap_server auth_server_shared_secret auth_server_type"))
+    if (is_enterprise(iface) && !tree_any(bss, "eap_server") &&
+        !(tree_any(bss, "auth_server_addr") && tree_any(bss, "auth_server_shared_secret auth_server_type")))
         audit_report(audit, tree_place(iface, "encryption"), "cannot-authenticate",
                      "802.1X needs auth_server and auth_secret, or eap_server.");
     hostapd_judge(audit, bss);
