@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Prepares for the tests that run other versions of the daemons (tests/daemons.py). Into .deps/releases it unpacks
 #   stock    the configuration folder that this machine's FreeRADIUS package ships
-#   trixie   Debian 13's daemons, with every library that they need, libc included
+#   trixie   Debian 13's daemons and nmcli, with every library that they need, libc included
 #   sid      the same from Debian unstable, for hostap 2.11
 # What cannot be had is left out, and the tests that need it are skipped.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 releases=$PWD/.deps/releases
-packages=(freeradius hostapd wpasupplicant eapoltest radsecproxy)
+packages=(freeradius hostapd wpasupplicant eapoltest radsecproxy network-manager)
 
 if ! command -v apt-get >/dev/null; then
     echo "pqtoll: this system has no apt, so other releases' daemons are left out." >&2
@@ -28,7 +28,7 @@ unpack_release() {
     echo "deb $mirror $1 main" >"$state/sources.list"
     [ -n "$mirror" ] && apt-get "${options[@]}" update &&
         apt-get "${options[@]}" --yes --download-only --no-install-recommends install "${packages[@]}" >/dev/null || return
-    for archive in "$state"/archives/{lib,freeradius,hostapd,wpasupplicant,eapoltest,radsecproxy,openssl,zlib}*.deb; do
+    for archive in "$state"/archives/{lib,zlib,openssl,freeradius,hostapd,wpa,eapol,radsec,network-manager}*.deb; do
         dpkg -x "$archive" "$2" || return
     done
 }

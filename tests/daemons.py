@@ -158,6 +158,8 @@ class Login:
                 self._read_server_hello(message[4:])
             elif message[0] == 12:
                 self.group = GROUPS[int.from_bytes(message[5:7], "big")] if message[4] == 3 else "DHE"
+        if self.resumed and self.group == "RSA":
+            self.group = None
 
     def _read_server_hello(self, body):
         """RFC 8446 section 4.1.3."""
