@@ -82,6 +82,20 @@ def test_a_quick_tcp_retransmission_has_another_ip_id():
 
 
 @pytest.mark.parametrize("order", [1, -1])
+def test_tcp_that_a_card_has_joined_at_one_point(order):
+    turns = c.flights()[:3] + [c.encrypted(300)]
+    pairs = zip(c.connection(turns, size=9000), (list(map(routed, flight)) for flight in c.connection(turns)))
+    cell = only(spaced(c.flat(c.flat(pair[::order]) for pair in pairs), step_us=10))
+    assert (cell["completed"], cell["gaps"], cell["retransmits"]) == (1, [], 0)
+
+
+@pytest.mark.parametrize("name", ["radius", "radius-ipv6", "fragments"])
+def test_radius_at_two_points_whose_clocks_are_seconds_apart(name):
+    cell = only(spaced(EXCHANGES[name]) + spaced(map(routed, EXCHANGES[name]), 20_000_000))
+    assert (essence(cell), cell["radius"]["retransmissions"]) == (WHOLE, 0)
+
+
+@pytest.mark.parametrize("order", [1, -1])
 def test_a_datagram_that_is_whole_on_one_interface_and_split_on_another(order):
     pairs = zip(c.datagrams(c.radius(PACKETS), mtu=9000), c.datagrams(c.radius(PACKETS), mtu=600, vlans=[4]))
     cell = only(spaced(c.flat(c.flat(pair[::order]) for pair in pairs), step_us=10))
@@ -246,8 +260,16 @@ def test_a_proxy_that_turns_to_a_second_server_adds_no_hop():
     assert (essence(cell), cell["hops"]) == (WHOLE, 2)
 
 
+def test_a_proxy_that_retransmits_under_a_new_id_adds_no_hop():
+    hops = [hop | {"mtu": 9000} for hop in MANY_HOSTS]
+    rounds, last = path(hops), proxied(c.radius(PACKETS, first_id=20)[-2], 1, {})
+    again = c.radius_packet(1, last[1] + 7, [last[20:]], b"again")
+    cell = only(c.flat(rounds[:-1]) + c.datagrams([again], **hops[1])[0] + rounds[-1])
+    assert (essence(cell), cell["hops"]) == (WHOLE, 3)
+
+
 def test_a_server_in_a_container_is_seen_before_and_after_address_translation():
-    outside, inside = (c.datagrams(c.radius(PACKETS), hosts=(c.IPV4[0], server)) for server in (c.IPV4[1], "172.17.0.2"))
+    outside, inside = (c.datagrams(c.radius(PACKETS), hosts=hosts) for hosts in (c.IPV4, (c.IPV4[0], "172.17.0.2")))
     cell = only(c.flat(c.flat(pair[::-1] if index % 2 else pair) for index, pair in enumerate(zip(outside, inside))))
     assert (essence(cell), cell["hops"], cell["radius"]["retransmissions"]) == (WHOLE, 1, 0)
 

@@ -67,6 +67,13 @@ def test_outer_fragments_that_all_have_one_id():
     assert essence(only(zip(range(0, 10**6, 20), frames))) == WHOLE
 
 
+@pytest.mark.parametrize("side", [c.wired(PACKETS), RADIUS], ids=["eapol", "radius"])
+def test_a_filter_on_the_tunnels_port_blames_nobody(side):
+    result = analyze([t.vxlan(frame, number, mtu=1400)[0] for number, frame in enumerate(side)])
+    assert [(cell["failure"], bool(cell["gaps"])) for cell in result["cells"]] == [(None, True)]
+    assert "incomplete-datagrams" in findings(result)
+
+
 def test_tunnels_nest_to_a_depth_of_eight():
     frames, wrappers = RADIUS, [t.vxlan, t.erspan_2, t.capwap, t.OF_FRAMES["gre-ethernet"][1], t.vxlan, t.vxlan]
     for wrapper in wrappers:  # ERSPAN and bridged GRE are two each
@@ -94,7 +101,8 @@ def test_a_radius_client_may_use_a_tunnels_port(port):
     assert essence(only(c.backhaul(PACKETS, ports=(port, 1645)))) == WHOLE
 
 
-@pytest.mark.parametrize("name, frame", [(name, frame) for name, _, frame in t.UNOPENED], ids=[layer for _, layer, _ in t.UNOPENED])
+@pytest.mark.parametrize("name, frame", [(name, frame) for name, _, frame in t.UNOPENED],
+                         ids=[layer for _, layer, _ in t.UNOPENED])
 def test_what_cannot_be_opened_is_not_called_no_authentication(name, frame):
     result = analyze([frame] * 3)
     assert (result["capture"]["unopened_frames"], result["capture"]["unopened"]) == (3, {name: 3})
@@ -105,7 +113,8 @@ def test_what_cannot_be_opened_is_not_called_no_authentication(name, frame):
 def test_what_cannot_be_opened_stands_beside_what_can():
     result = analyze(RADIUS + [t.UNOPENED[3][2]] + t.in_ip(t.NOISE * 10, 50, 0, mtu=1500))
     assert list(result["capture"]["unopened"].items()) == [("ESP", 2), ("MACsec", 1)]
-    headline, = (part for part in pqtoll("analyze", "capture").stdout.split("\n\n") if "1 of 1 authentications c" in part)
+    parts = pqtoll("analyze", "capture").stdout.split("\n\n")
+    headline, = (part for part in parts if "1 of 1 authentications completed" in part)
     assert "2 in ESP, 1 in MACsec" in " ".join(headline.split())
     assert "2 in ESP, 1 in MACsec" in findings(document("audit", "capture"))["unassessed-file"]["message"]
     assert "unassessed-file" not in findings(document("audit", save(c.pcap(t.wrap(t.erspan_2, RADIUS)))))

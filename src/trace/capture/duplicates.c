@@ -6,8 +6,8 @@
 
 enum { BUCKETS = 1 << 14, WAYS = 4 };
 
-/* Clocks at two points may differ. A retransmission has a new IP id, so with an id the wait can be long. */
-enum { WAIT_S = 1, WAIT_WITH_ID_S = 60 };
+/* Clocks at two points may differ. The wait can be long for a packet that no other equals by chance. */
+enum { WAIT_S = 1, LONG_WAIT_S = 60 };
 
 /* Few enough to be there after a short snap length, and enough for RADIUS's authenticator. */
 enum { HEAD_BYTES = 24, TAIL_BYTES = 16, FRAGMENT_BYTES = 128 };
@@ -43,8 +43,10 @@ Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, gu
         cursor_take(&in, in.size - MIN(in.size, TAIL_BYTES));
         digest = ip->id == 0 ? digest_with(digest, in) : digest;
     }
-    return (Sighting){digest, point, is_tcp && ip->id == 0 ? NS_PER_MS : DUPLICATES_LEAST_RETRY_MS * NS_PER_MS,
-                      (ip->id != 0 ? WAIT_WITH_ID_S : WAIT_S) * NS_PER_S};
+    /* TCP may retransmit within a round trip, and only a new IP id then tells. */
+    if (is_tcp && ip->id == 0)
+        return (Sighting){digest, point, NS_PER_MS, WAIT_S * NS_PER_S};
+    return (Sighting){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, LONG_WAIT_S * NS_PER_S};
 }
 
 Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point)
@@ -52,7 +54,7 @@ Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point)
     guint64 digest = digest_mix(digest_hosts(ip), (guint64)ip->offset << 32 | ip->length);
     Cursor in = ip->payload;
     return (Sighting){digest_with(digest, cursor_take(&in, FRAGMENT_BYTES)), point,
-                      DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, (ip->id != 0 ? WAIT_WITH_ID_S : WAIT_S) * NS_PER_S};
+                      DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, (ip->id != 0 ? LONG_WAIT_S : WAIT_S) * NS_PER_S};
 }
 
 /* The frame's own length counts, not its padding. One sniffer hears each try of a radio frame once. */

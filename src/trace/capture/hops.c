@@ -90,6 +90,9 @@ void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *
     gboolean is_identity = packet->eap.type == EAP_IDENTITY;
     gboolean is_unique = !is_identity && packet->eap.length >= LEAST_UNIQUE_BYTES && !session->has_sent_unique;
     Key key = message_key(packet, session->authentication.client_mac);
+    /* Sent again under a new RADIUS id, it would seem to pass on the request of a later hop. */
+    if (key_equal(&key, &session->keys[KEY_MESSAGE]))
+        return;
     Session *earlier = sessions_claim(sessions, session, KEY_MESSAGE, key);
     session->has_sent_unique |= is_unique;
     if ((is_identity || is_unique) && session->authentication.client_mac) {

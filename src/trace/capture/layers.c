@@ -198,6 +198,7 @@ static void add_ip(Layers *layers, Cursor in)
     if (ip.protocol == IPPROTO_UDP) {
         add_udp(layers, &ip, arrival);
     } else if (ip.protocol == IPPROTO_TCP) {
+        layers->sessions->point = layers->point;
         if (packet_read_tcp(&ip, &tcp) && !is_duplicate(layers, duplicates_sight_segment(&ip, &tcp, layers->point)))
             tcp_sessions_add(layers->sessions, &ip, &tcp);
     } else {

@@ -101,6 +101,7 @@ typedef struct {
     gint64 now_ns;
     const char *file;
     guint64 frame_in_file;
+    guint64 point; /* a digest of where the TCP segment in hand was captured, and how it came there */
     CaptureTotals *totals;
     CaptureSink sink;
     gpointer data;
