@@ -64,8 +64,8 @@ static TlsVersions version_of(const Setting *eap, const char *key, gboolean has_
 {
     const Setting *version = look_up(eap, key);
     *choice = (Choice){xml_place(choice->place, version), .unsaid = !version};
-    return xml_is(version, has_tls13 ? "1.0 1.1 1.2 1.3" : "1.0 1.1 1.2") ? handshake_version(version->value)
-                                                                          : fallback;
+    return version && xml_is(version, has_tls13 ? "1.0 1.1 1.2 1.3" : "1.0 1.1 1.2") ? handshake_version(version->value)
+                                                                                     : fallback;
 }
 
 /* As eapolclient 368 does it. Only EAP-TLS has TLS 1.3, and the server may pick any method that is accepted. */

@@ -115,11 +115,12 @@ static const GArray *unlock(Audit *audit, Site place, GBytes *bytes, const char 
                      intern_printf("The password given here does not open %s.", what));
     g_clear_error(&refusal);
     links = certificate_links_parse(audit, bytes, what, NULL, &refusal);
-    if (refusal && file && *password_get())
+    if (links)
+        return links;
+    if (file && *password_get())
         audit_record(audit, file, NULL, refusal);
-    if (refusal)
-        g_propagate_prefixed_error(error, g_steal_pointer(&refusal), "the PKCS#12 in ");
-    return links;
+    g_propagate_prefixed_error(error, g_steal_pointer(&refusal), "the PKCS#12 in ");
+    return NULL;
 }
 
 Certificates certificates_judge(Audit *audit, Site place, CertificateUse use, GBytes *bytes, const char *what)

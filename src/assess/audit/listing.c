@@ -40,13 +40,13 @@ static void list_member(Listing *listing, Entry entry)
     struct stat status;
     gboolean is_link = lstat(entry.path, &status) != 0 || S_ISLNK(status.st_mode);
     int cause = is_link && stat(entry.path, &status) != 0 ? errno : 0;
+    gboolean is_special =
+        !cause && (!(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) || (is_link && is_kernels(entry.path)));
     if (cause == ENOENT)
         leave_unassessed(listing, entry.path, "It is a link to something that is not here.");
-    else if (cause && cause != ELOOP)
-        g_array_append_val(listing->entries, entry); /* reading it names the cause */
-    else if (cause || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) || (is_link && is_kernels(entry.path)))
+    else if (cause == ELOOP || is_special)
         audit_record(listing->audit, entry.path, NULL, NULL);
-    else if (S_ISREG(status.st_mode))
+    else if (cause || S_ISREG(status.st_mode)) /* reading it names any other cause */
         g_array_append_val(listing->entries, entry);
     else if (is_link)
         g_array_append_val(listing->links, entry);

@@ -97,7 +97,7 @@ static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
         sorting.unassessed = looks_like(lookalikes_find(lookalikes, "text", text));
     else if (is_quotable && !entry->is_named && lookalikes_find(lookalikes, "embedding", entry->path))
         sorting.unassessed = "It holds a configuration inside another format.";
-    else if (strstr(text, "{{") || strstr(text, "{%") || strstr(text, "<%"))
+    else if (text && (strstr(text, "{{") || strstr(text, "{%") || strstr(text, "<%")))
         sorting.unassessed = looks_like(lookalikes_find(lookalikes, "template", text));
     sorting.format = sorting.unassessed ? NULL : format;
     if (sorting.format && format->read == freeradius_read && entry->raddb)
