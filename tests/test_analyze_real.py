@@ -3,7 +3,7 @@ import csv
 
 import pytest
 
-from support import document, shared, tshark
+from support import document, finding_ids, shared, tshark
 
 GROUPS = {"x25519": "X25519", "secp256r1": "P-256", "secp384r1": "P-384"}
 PUBLIC = ["arkime-tls-split-client-hello.pcap", "tcpdump-RADIUS-RFC4675.pcap", "wireshark-wpa2-ft-eap.pcapng",
@@ -43,7 +43,8 @@ def test_public_capture(name):
     assert result["capture"]["requests_without_eap"] == sum(int(row["access_requests"]) for row in others)
     assert sum(result["capture"][f"{kind}_without_message_authenticator"] for kind in ("requests", "replies")) == \
         sum(int(row["radius_without_msg_auth"] or 0) for row in rows)
-    assert ("no-authentication" in [finding["id"] for finding in result["findings"]]) == (not handshakes)
+    said = "unopened-frames" if result["capture"]["unopened_frames"] else "no-authentication"
+    assert said in finding_ids(result) if not handshakes else "no-authentication" not in finding_ids(result)
 
 
 @pytest.mark.parametrize("name, round_trips, said", [

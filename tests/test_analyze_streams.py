@@ -25,7 +25,8 @@ SMTP = [(DOWN, b"220 a.test\r\n"), (UP, b"EHLO b.test\r\n"), (DOWN, b"250-a.test
 PRELUDES = {
     "smtp": SMTP,
     "imap": [(DOWN, b"* OK\r\n"), (UP, b"a STARTTLS\r\n"), (DOWN, b"a OK\r\n")],
-    "ldap": [(UP, b"\x30\x1d\2\1\1\x77\x18\x80\x161.3.6.1.4.1.1466.20037"), (DOWN, b"\x30\x0c\2\1\1\x78\7\x0a\1\0\4\0\4\0")],
+    "ldap": [(UP, b"\x30\x1d\2\1\1\x77\x18\x80\x161.3.6.1.4.1.1466.20037"),
+             (DOWN, b"\x30\x0c\2\1\1\x78\7\x0a\1\0\4\0\4\0")],
     "postgresql": [(UP, bytes.fromhex("0000000804d2162f")), (DOWN, b"S")],
     "xmpp": [(UP, b"<stream:stream>"), (DOWN, b"<stream:stream>"), (UP, b"<starttls/>"), (DOWN, b"<proceed/>")],
     "connect": [(UP, CONNECT), (DOWN, CONNECTED)],

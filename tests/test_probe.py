@@ -157,7 +157,8 @@ def test_the_verdict_goes_by_a_fragment_size_that_was_set_lower():
     with Server("--sig", "ML-DSA-44", "--fragment", 200) as server:
         result = probe(server, "--pki", server.folder, "--kem", "X25519MLKEM768")
     assert result["probe"]["login"]["round_trips"] > 50 and not result["probe"]["login"]["accepted"]
-    verdicts = [cell["failure"] for cell in result["cells"] if cell["server"].startswith("freeradius")]
+    verdicts = [cell["failure"] for cell in result["cells"] if cell["server"].startswith("freeradius")
+                and not cell["lacks_tls13"]]
     assert verdicts and all(failure and failure["id"] == "too-many-rounds" for failure in verdicts)
 
 

@@ -99,7 +99,8 @@ def records(flight):
 CUTS = {"in-the-hello": lambda flight: flight[:40], "after-the-hello": lambda flight: records(flight)[0],
         "in-the-chain": lambda flight: flight[:900], "after-the-chain": lambda flight: b"".join(records(flight)[:-2]),
         "in-a-header": lambda flight: b"".join(records(flight)[:-1]) + flight[:3],
-        "before-the-last-message": lambda flight: b"".join(records(flight)[:-1]), "last-byte": lambda flight: flight[:-1]}
+        "before-the-last-message": lambda flight: b"".join(records(flight)[:-1]),
+        "last-byte": lambda flight: flight[:-1]}
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -150,7 +151,8 @@ def test_a_server_without_secure_renegotiation():
     assert cause(result["probe"]["failure"]) == ("no-secure-renegotiation", "server")
     assert [finding["id"] for finding in result["findings"]].count("no-secure-renegotiation") == 1
     assert "tls-alert" not in finding_ids(result) and result["probe"]["login"]["failure"] == "no-secure-renegotiation"
-    assert len(result["certificates"]) > 3 and "no-secure-renegotiation" not in finding_ids(probe(Mock()))
+    assert len(result["certificates"]) > 3 and not result["cells"]
+    assert "no-secure-renegotiation" not in finding_ids(probe(Mock()))
 
 
 @pytest.mark.parametrize("answer", [[b"\x15\3\3\0\2\2\x28"], []], ids=["alert", "reject"])

@@ -7,7 +7,7 @@ import pytest
 import captures as c
 from support import document, pqtoll, refusal, shared
 
-LARGEST = "ML-DSA-87/X25519MLKEM768"
+MIDDLE, LARGEST = "ML-DSA-65/X25519MLKEM768", "ML-DSA-87/X25519MLKEM768"
 
 
 def analyze(frames, *words):
@@ -100,7 +100,7 @@ def test_it_meets_the_limits_of_the_server_named():
     stock, other = (what_if((300, 300), (10, 10), *words) for words in ([], ["--server", "hostapd-2.10"]))
     assert stock["cells"][1]["failure"]["id"] == "too-many-rounds" and other["cells"][1]["completed"] == 1
     assert "hostapd 2.10" in findings(other)["what-if"]["message"]
-    assert "unknown server" in refusal("analyze", "capture", "--what-if", "ML-DSA-65/X25519", "--server", "nps")
+    assert "unknown server" in refusal("analyze", "capture", "--what-if", "ML-DSA-65/X25519", "--server", "other")
     assert "no-what-if" in findings(analyze([], "--what-if", "ML-DSA-65/X25519"))
 
 
@@ -146,6 +146,13 @@ def test_a_rarer_method_that_fails_is_in_the_verdict():
     assert (cell["method"], cell["completed"], conditions(cell)) == ("peap", 1, ["what-if-other-method"])
 
 
+def test_a_supplicant_that_is_not_known_to_have_the_algorithm_gets_no_good_verdict():
+    verdicts = [forecast([login([800], [780])], "--supplicant", name, suite=MIDDLE)["verdict"]
+                for name in ("wpa_supplicant", "apple", "iwd")]
+    assert verdicts == ["ok", "unknown", "fails"]
+    assert "UNKNOWN" in pqtoll("analyze", "capture", "--what-if", MIDDLE, "--supplicant", "apple").stdout
+
+
 def login_by_tls_1_2(sizes):
     def message(kind, body):
         return c.record(22, bytes([kind]) + c.vector(body, 3))
@@ -160,7 +167,7 @@ def test_certificates_in_the_clear_are_counted_and_clients_without_tls_1_3_are_i
     assert counts(forecast([login_by_tls_1_2([300, 300])])) == {"server": 2}
     cell = forecast([login_by_tls_1_2([2400]), login([800])])
     assert counts(cell) == {"server": 1} and cell["completed"] and conditions(cell) == ["what-if-no-tls13"]
-    assert cell["hellos"] == {"seen": 2, "without_tls13": 1}
+    assert cell["hellos"] == {"seen": 2, "without_tls13": 1} and cell["verdict"] == "conditional"
     text = pqtoll("analyze", "capture", "--what-if", LARGEST).stdout
     assert f"\n{LARGEST} *" in text and f"\n* {LARGEST}: NOT FOR 1 OF 2" in text
 
@@ -181,5 +188,6 @@ def test_the_testbeds_chains(sig, intermediates, root):
 
 
 def test_the_recorded_intermediate():
-    cell = document("analyze", shared("cases/analyze/rsa2048-with-intermediate.pcap"), "--what-if", LARGEST)["cells"][-1]
+    path = shared("cases/analyze/rsa2048-with-intermediate.pcap")
+    cell = document("analyze", path, "--what-if", LARGEST)["cells"][-1]
     assert (cell["intermediates"], cell["failure"]["id"]) == (1, "flight-too-large")

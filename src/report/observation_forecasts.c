@@ -29,6 +29,10 @@ static void add_forecast(Grid *grid, const Summary *summary)
         grid_add(grid, label, "modelled", count_certificates(summary), failure_label(&summary->failure), NULL);
         return;
     }
+    if (json_array_size(json_object_get(summary->details, "unknown")) > 0) {
+        grid_add(grid, label, "modelled", count_certificates(summary), "UNKNOWN: the sizes fit; see below", NULL);
+        return;
+    }
     double total_ns = summary->measures[MEASURE_TOTAL_NS].median;
     grid_add(grid, label, "modelled", count_certificates(summary),
              text_figure(summary->measures[MEASURE_ROUND_TRIPS].median, 0),
@@ -52,6 +56,7 @@ void observation_forecasts_print(const Results *results, GString *out)
     const Summary *first = results->summaries->pdata[0];
     Cell shared = first->cell;
     shared.intermediates = NAN;
+    shared.send_root = shared.send_root > 0 ? shared.send_root : NAN;
     g_autofree char *assumed = cell_labels(&shared, AXIS_CONDITION, G_MAXUINT64);
     text_wrap(out, "", 0, intern_printf("What if, on the captured network? Assumed: %s.", assumed));
     g_string_append_c(out, '\n');

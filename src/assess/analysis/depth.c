@@ -7,7 +7,7 @@
 enum {
     LEAST_OTHER_BYTES = 200,
     LEAST_COMPRESSED_OTHER_BYTES = 100,
-    USUAL_OTHER_BYTES = 300,
+    USUAL_OTHER_BYTES = 270,
     MOST_LEAF_OTHER_BYTES = 1500,
     MOST_CA_OTHER_BYTES = 900,
 };
@@ -134,9 +134,11 @@ static Depth estimate_by_messages(const Catalog *catalog, const ChainEvidence *e
     KeySizes leaf = identify_key(catalog, evidence->signature_bytes);
     guint bytes = evidence->list_bytes;
     Depth depth = {0};
+    KeySizes least_ca = leaf.key_bytes >= rsa_2048.key_bytes ? rsa_2048
+                        : leaf.key_bytes >= p256.key_bytes   ? p256
+                                                             : leaf;
     if (leaf.signature_bytes <= rsa_4096.signature_bytes)
-        widen(&depth, evidence, bytes, leaf, leaf.signature_bytes < rsa_2048.signature_bytes ? p256 : rsa_2048,
-              rsa_4096);
+        widen(&depth, evidence, bytes, leaf, least_ca, rsa_4096);
     else
         widen(&depth, evidence, bytes, leaf, leaf, leaf);
     gboolean is_mixed = depth.least == 0;

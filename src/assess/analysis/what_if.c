@@ -224,6 +224,7 @@ static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray 
     json_object_update_new(summary->details, json_pack("{sO so so s[]}", "network", scenario->network, "captured",
                                                        profiles_describe_captured(profiles, scenario->method), "chains",
                                                        describe_chains(scenario, chains), "conditions"));
+    verdict_note_support(scenario->forecast, summary, findings);
     forget_parts(summary, profiles_have_delays(profiles));
 
     g_autofree char *suite = cell_suite(&summary->cell);
@@ -248,6 +249,15 @@ static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray 
     return summary;
 }
 
+static const char *name_verdict(const Summary *summary)
+{
+    if (summary->completed == 0)
+        return "fails";
+    if (json_array_size(json_object_get(summary->details, "unknown")) > 0)
+        return "unknown";
+    return json_array_size(json_object_get(summary->details, "conditions")) > 0 ? "conditional" : "ok";
+}
+
 gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results, GError **error)
 {
     const GArray *profiles = analysis->profiles;
@@ -266,5 +276,8 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
     g_ptr_array_add(results->summaries, summary);
     note_longer_chain(&scenario, results->findings);
     note_old_clients(profiles, summary, results->findings);
-    return note_other_methods(analysis, cell, scenario.method, summary, results->findings, error);
+    if (!note_other_methods(analysis, cell, scenario.method, summary, results->findings, error))
+        return FALSE;
+    json_object_set_new(summary->details, "verdict", json_string(name_verdict(summary)));
+    return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "assess/probe/probe.h"
 
 #include "assess/check.h"
+#include "assess/own_chains.h"
 #include "assess/probe/trial.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
@@ -140,7 +141,7 @@ static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Res
         return FALSE;
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
-        if (g_strcmp0(summary->failure.id, "certificate-expired") == 0)
+        if (g_strcmp0(summary->failure.id, FAILURE_EXPIRED) == 0)
             probe_set_failure(probe, summary->failure);
     }
     return TRUE;
@@ -160,8 +161,10 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
     pki_append_json(certificates, SIDE_SERVER, server, TRUE);
     if (client)
         pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
+    /* That the sizes fit would say that clients get in which refuse this server's hello. */
+    probe->has_verdict = !first->trace.tls.legacy_renegotiation;
     return probe_note_risks(probe, chain, error) &&
-           give_verdict(probe, (GArray *const[]){server, client}, results, error);
+           (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, results, error));
 }
 
 static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)

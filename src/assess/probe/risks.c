@@ -1,5 +1,6 @@
 /* The risk model's findings for a probe's answers. */
 #include "assess/audit/audit.h"
+#include "assess/own_chains.h"
 #include "assess/probe/trial.h"
 #include "base/names.h"
 
@@ -67,7 +68,7 @@ static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
     const json_t *found = json_object_get(fields, "findings");
     for (gsize i = 0; i < json_array_size(found); i++) {
         const json_t *finding = json_array_get(found, i);
-        if (!g_str_equal(text_at(finding, "id"), "certificate-expired")) /* the verdict has that */
+        if (!probe->has_verdict || !g_str_equal(text_at(finding, "id"), FAILURE_EXPIRED)) /* the verdict has that */
             note(probe, risks, text_at(finding, "id"), text_at(finding, "message"));
     }
     return TRUE;

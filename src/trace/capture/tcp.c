@@ -175,6 +175,9 @@ static void note_close(Session *session, Direction direction, const Segment *tcp
     connection->is_closed = TRUE;
     connection->is_reset = (tcp->flags & TCP_RST) != 0;
     connection->close_direction = direction;
+    /* Where nothing before it is missing, the trace must know at once: an alert in answer is then only an effect. */
+    if (connection->is_in_tls && order_lead(session, direction, connection->ends[direction]) == 0)
+        trace_close_stream(&session->authentication.trace, direction, connection->is_reset);
 }
 
 static Key connection_key(const IpPacket *ip, const Segment *tcp, Direction direction)
