@@ -36,7 +36,8 @@ def generate_openssl(rng):
                  (.25, "MinProtocol = {}", ["TLSv1.2", "TLSv1.3", "1.3"]), (.1, "MaxProtocol = {}", ["TLSv1.2"]),
                  (.1, "Protocol = {}", ["-TLSv1.3", "-ALL, TLSv1.3", "ALL,-TLSv1.2"]),
                  (.1, "SignatureAlgorithms = {}", SIGNATURES), (.04, "{}", ["Grups = P-256", "Ciphersuites ="]))
-    lines += some(rng, (.08, "[main]\nproviders = providers\n[providers]\n{} = on\n[on]\nactivate = 1", ["base", "default"]))
+    lines += some(rng, (.08, "[main]\nproviders = providers\n[providers]\n{} = on\n[on]\nactivate = 1",
+                        ["base", "default"]))
     return "".join(some(rng, (.15, "config_diagnostics = {}\n", [0, 1, 1]))) + d.openssl_cnf(*lines)
 
 

@@ -60,7 +60,8 @@ def test_what_runs_only_on_a_new_openssl_is_judged_there(key, curve):
     assert CANNOT in ids(*files, "--openssl", "3.0") & ids(*files, "--openssl", "3.4")
 
 
-@pytest.mark.parametrize("words, has_ml_kem", [([], False), (["--openssl", "3.0"], False), (["--openssl", "3.5"], True)])
+@pytest.mark.parametrize("words, has_ml_kem", [
+    ([], False), (["--openssl", "3.0"], False), (["--openssl", "3.5"], True)])
 def test_ml_kem_is_advised_only_where_it_cannot_stop_the_daemon(words, has_ml_kem):
     server(*TLS13, "ecdh_curve = P-256", key="ECDSA-P256", name="a/eap")
     server(*TLS13, 'ecdh_curve = ""', key="ECDSA-P256", name="a/other")
@@ -101,11 +102,13 @@ def test_suite_b_overrides_the_groups(mode, key, expected, in_openssl):
     ("p384_mlkem768", [], {"classical-fallback"}), ("X25519MLKEM786", [], {"classical-fallback"}),
     ("?p384_mlkem768:MLKEM768", [], set()), ("?p384_mlkem768", [], {CANNOT}),
     ("p384_mlkem768", ["default", "oqsprovider"], set()), ("p384_mlkem768", ["default", "pqtoll"], set()),
-    ("p384_mlkem768", ["default", "legacy"], {"classical-fallback"}), ("p384_mlkem768", ["pkcs11"], {"classical-fallback"}),
+    ("p384_mlkem768", ["default", "legacy"], {"classical-fallback"}),
+    ("p384_mlkem768", ["pkcs11"], {"classical-fallback"}),
     ("p384_mlkem768", ["default", "vendor"], {"unknown-key-exchange"})])
 def test_a_group_needs_its_provider(groups, providers, expected):
     lines = [f"Groups = {groups}", "[a]", "providers = p", "[on]", "activate = 1", "[p]"]
-    files = server(*TLS13, 'ecdh_curve = ""'), put("o.cnf", openssl_cnf(*lines, *[f"{name} = on" for name in providers]))
+    lines += [f"{name} = on" for name in providers]
+    files = server(*TLS13, 'ecdh_curve = ""'), put("o.cnf", openssl_cnf(*lines))
     assert key_exchange(*files) == expected
 
 
@@ -117,7 +120,7 @@ def test_a_servers_openssl_file_says_nothing_of_a_laptop(openssl_at, with_server
     laptop = put("site/etc/laptops/wpa.conf", network("eap=TLS", f'phase1="{TLS13_ONLY}"'))
     if with_server:
         server(*TLS13, 'ecdh_curve = ""', name="site/server/eap")
-    found = {finding["id"] for finding in findings(laptop.parents[2], "--openssl", "3.5") if finding["file"] == str(laptop)}
+    found = {each["id"] for each in findings(laptop.parents[2], "--openssl", "3.5") if each["file"] == str(laptop)}
     assert ("unknown-key-exchange" not in found) == applies
 
 
@@ -181,7 +184,8 @@ def test_a_policy_may_keep_a_method_in_the_tunnel(policy, expected):
 def test_the_stock_folder(on):
     d.certificates("RSA-2048")
     folder = d.stock_freeradius(on=on)
-    found = findings(folder, "--server", "freeradius-" + d.stack(on).version("freeradius"), "--openssl", d.stack(on).openssl)
+    found = findings(folder, "--server", "freeradius-" + d.stack(on).version("freeradius"),
+                     "--openssl", d.stack(on).openssl)
     assert sum(finding["id"] == BARE for finding in found) == 2 and CANNOT not in str(found)
     with d.Network() as lab:
         assert lab.freeradius(folder, on=on).started
@@ -193,7 +197,8 @@ def test_the_stock_folder(on):
 
 
 @pytest.mark.parametrize("text, is_open_on_old", [
-    (f"client a {{\nSECRET\n{REQUIRE} = yes\n}}", False), (f"client a {{\nSECRET\nproto = *\n{REQUIRE} = yes\n}}", False),
+    (f"client a {{\nSECRET\n{REQUIRE} = yes\n}}", False),
+    (f"client a {{\nSECRET\nproto = *\n{REQUIRE} = yes\n}}", False),
     (f"client a {{\nSECRET\nproto = tcp\n{REQUIRE} = yes\n}}", True),
     (f"security {{\n{REQUIRE} = yes\n}}\nclient a {{\nSECRET\n}}", True),
     (f"home_server a {{\nSECRET\n{REQUIRE} = yes\n}}", True)])
@@ -241,7 +246,8 @@ def test_a_secret_in_another_file(value, content, expected):
 
 @pytest.mark.parametrize("policy", [
     "if (&User-Name)\nnoop\n}", "if (&User-Name)\nnoop\n}\nelsif (&NAS-Port > 1)\nnoop\n} else {\nnoop\n}",
-    'if("%{User-Name}" =~ /^[{\'"]\\/#/i){\nnoop\n}', "if &User-Name {\nnoop\n}", "if (&User-Name && \\\n&NAS-Port) {\n}",
+    'if("%{User-Name}" =~ /^[{\'"]\\/#/i){\nnoop\n}', "if &User-Name {\nnoop\n}",
+    "if (&User-Name && \\\n&NAS-Port) {\n}",
     "update { &Reply-Message += 'a}', &control:Tmp-Integer-0 := 1 }", "update reply {\n&Reply-Message !* ANY\n}",
     "update {\n&Reply-Message = a{b\n&Class -= 0x00 # }\n}", 'switch "%{User-Name}" {\ncase a {\nnoop\n}\ncase {\n}\n}',
     "%{md5:a b}", '"%{md5:a}"', "foreach &Class {\nbreak\n}", "noop, noop", "-absent", "redundant { noop\n}"])
@@ -280,7 +286,8 @@ def test_a_copy_of_a_folder_is_read_in_place_of_the_original():
 @pytest.mark.parametrize("name, present, absent", [
     ("suiteb-overrides-groups", "classical-key-exchange", CANNOT), ("teap-stays-on-tls12", CANNOT, "tls12-fallback"),
     ("group-needs-absent-provider", "classical-fallback", CANNOT), ("mschapv2-outside-tunnel", BARE, CANNOT),
-    ("supplicant-ignores-min-protocol", "tls12-fallback", CANNOT), ("condition-without-brace", "guessable-secret", CANNOT),
+    ("supplicant-ignores-min-protocol", "tls12-fallback", CANNOT),
+    ("condition-without-brace", "guessable-secret", CANNOT),
     ("servers-openssl-cnf-applied-to-laptops", "unknown-key-exchange", CANNOT),
     ("secret-in-another-file.conf", "unknown-setting", "radius-key-transport")])
 def test_configurations_made_after_public_reports(name, present, absent):

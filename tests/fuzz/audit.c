@@ -1,4 +1,5 @@
-/* Audits a file of any format, without opening what it names. It must be read, refused or declined, and give valid JSON. */
+/* Audits a file of any format, without opening what it names. It must be read, refused or declined, and give valid
+ * JSON. */
 #include "assess/audit/audit.h"
 
 #include "fuzz.h"
