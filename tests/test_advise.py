@@ -1,6 +1,7 @@
 """advise: its ranking against the model and a database, and its settings on the real daemons."""
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -160,7 +161,11 @@ def test_the_settings_authenticate_and_pass_the_audit(tmp_path, server, words):
     assert winner["suite"] in (folder / "README").read_text()
     log = authenticate(folder, server)
     assert "CTRL-EVENT-EAP-SUCCESS" in log and "Using TLS version TLSv1.3" in log
-    assert {finding["id"] for finding in findings(folder)} == {"radius-key-transport"}
+    # Each machine has its own copy of OpenSSL's file.
+    laptop = tmp_path / "laptop"
+    shutil.copytree(folder, laptop, ignore=shutil.ignore_patterns("radiusd.conf", "hostapd.conf", "server.*", "dict*"))
+    (folder / "wpa_supplicant.conf").unlink()
+    assert {finding["id"] for place in (folder, laptop) for finding in findings(place)} == {"radius-key-transport"}
 
 
 @needs_daemons

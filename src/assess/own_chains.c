@@ -224,16 +224,16 @@ static gboolean read_files(const Library *library, const Request *request, Side 
 
 OwnChains *own_chains_read(const Lab *lab, const Request *request, GArray *findings, GError **error)
 {
-    if (!request_path(request, "server-chain")) {
-        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", request->command);
-        return NULL;
-    }
     const Catalog *catalog = lab->catalog;
     g_autoptr(Library) library = library_new(catalog->algorithms, error);
     g_auto(Files) server = {0}, client = {0};
     if (!library || !read_files(library, request, SIDE_SERVER, &server, error) ||
         !read_files(library, request, SIDE_CLIENT, &client, error))
         return NULL;
+    if (!server.chain) {
+        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", request->command);
+        return NULL;
+    }
     OwnChains *own = g_new0(OwnChains, 1);
     own->is_client_assumed = !client.chain;
     own->ca_names_bytes = count_name_bytes(catalog, server.trusts);

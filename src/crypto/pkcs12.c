@@ -117,8 +117,8 @@ static gboolean write_bags(Unpacking *unpacking, const Bags *bags, GError **erro
             PEM_write_bio_PKCS8_PRIV_KEY_INFO(unpacking->out, PKCS12_SAFEBAG_get0_p8inf(bag));
         } else if (!wants_keys && type == NID_certBag) {
             g_autoptr(X509) certificate = PKCS12_SAFEBAG_get1_cert(bag);
-            written = (certificate && PEM_write_bio_X509(unpacking->out, certificate)) ||
-                      refuse_damaged(unpacking, error);
+            written =
+                (certificate && PEM_write_bio_X509(unpacking->out, certificate)) || refuse_damaged(unpacking, error);
         }
     }
     return written;
