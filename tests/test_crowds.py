@@ -91,7 +91,7 @@ def test_a_frame_that_waits_for_the_channel_is_not_blamed_on_the_access_point():
 
 
 def test_the_wait_after_a_repeated_response_is_not_the_access_points():
-    cell, = cells(*MODEL, "--clients", 300, "--link", "wifi-2.4")
+    cell, = cells(*MODEL, "--clients", 300, "--link", "wifi-2.4", "--limits", "none")
     assert cell["per_attempt"]["retransmissions"] > 10
     assert mean(cell, "air") > 0.999 * mean(cell, "total")
 
