@@ -198,7 +198,7 @@ static void choose_groups(Prediction *prediction)
             result->groups_note = intern_printf("%s drops this whole list, as %s, and uses its default groups.",
                                                 library_name(prediction), list->refused);
     }
-    if (!result->groups_known || result->groups_note || (groups->unsaid && g_str_equal(groups->text, "DEFAULT")))
+    if (!result->groups_known || result->groups_note || (groups->unsaid && g_strcmp0(groups->text, "DEFAULT") == 0))
         groups_read(catalog, prediction->setup, groups_default(prediction->setup.generation), list);
 }
 
@@ -282,14 +282,21 @@ static const char *check_tls13(const Prediction *prediction, KeyKinds keys)
     return keys & prediction->signers_tls13 ? NULL : "no signature scheme that is allowed fits the key";
 }
 
-/* The same for the versions before it. */
+/* RSA key transport signs nothing, but OpenSSL 3.5 still wants a signature scheme for the key. */
+static gboolean can_transport_keys(const Prediction *prediction, KeyKinds keys)
+{
+    keys &= prediction->setup.generation == OPENSSL_FROM_3_5 ? prediction->signers_earlier : KEYS_ANY;
+    return (keys & KEY_RSA) && !prediction->handshake->no_rsa_key;
+}
+
+/* NULL where the versions before TLS 1.3 work. */
 static const char *check_earlier(const Prediction *prediction, KeyKinds keys)
 {
     const Handshake *handshake = prediction->handshake;
     if (!(keys & ~KEYS_POST_QUANTUM))
         return "a post-quantum key cannot sign in it";
     KeyKinds signers = keys & prediction->signers_earlier;
-    Suites usable = (keys & KEY_RSA) && !handshake->no_rsa_key ? SUITES_RSA : 0;
+    Suites usable = can_transport_keys(prediction, keys) ? SUITES_RSA : 0;
     Suites with_curve = prediction->result->groups.has_curve ? SUITES_ECDHE_RSA | SUITES_ECDHE_ECDSA : 0;
     if (signers & (KEY_RSA | KEY_RSA_PSS))
         usable |= (with_curve & SUITES_ECDHE_RSA) | (handshake->no_dhe ? 0 : SUITES_DHE_RSA);
@@ -336,7 +343,7 @@ static void find_working_versions(Prediction *prediction)
     result->versions = versions ? versions : handshake->versions;
     result->no_tls13 = versions ? no_tls13 : NULL;
     result->has_rsa_transport = (result->versions & VERSION_BEFORE_1_3) && (prediction->suites & SUITES_RSA) &&
-                                (keys & KEY_RSA) && !handshake->no_rsa_key;
+                                can_transport_keys(prediction, keys);
     if (!result->has_rsa_transport)
         return;
     result->safer_ciphers = intern_printf("%s:!kRSA", handshake->ciphers.text);
