@@ -240,9 +240,9 @@ static void note_extra_bytes(TraceSide *side, const Radius *radius, const Eap *e
 static void add_radius_content(Trace *trace, const Event *event, const Radius *radius)
 {
     Eap eap;
-    g_autoptr(GByteArray) joined = g_byte_array_sized_new(radius->length);
-    radius_join_eap(radius, joined);
-    gboolean has_eap = read_eap(event, cursor_over_array(joined), &eap);
+    guint8 room[G_MAXUINT16];
+    Cursor joined = radius_join_eap_in(radius, room);
+    gboolean has_eap = read_eap(event, joined, &eap);
     gboolean is_verdict = radius->code == RADIUS_ACCEPT || radius->code == RADIUS_REJECT;
     if (has_eap && !is_verdict)
         note_extra_bytes(&trace->sides[event->direction], radius, &eap);
@@ -252,8 +252,8 @@ static void add_radius_content(Trace *trace, const Event *event, const Radius *r
         add_eap(trace, event, &eap);
     else if (event->cut)
         add_hidden_eap(trace, event, radius);
-    else if (joined->len > 0 && !is_verdict)
-        add_junk(trace, event, joined->len);
+    else if (joined.size > 0 && !is_verdict)
+        add_junk(trace, event, (guint)joined.size);
     /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
     if (is_verdict)
         trace->outcome = radius->code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;

@@ -33,15 +33,25 @@ gboolean radius_read(Cursor in, Radius *radius)
     return radius_read_start(in, radius) && radius->length <= in.size;
 }
 
-void radius_join_eap(const Radius *radius, GByteArray *eap)
+Cursor radius_join_eap_in(const Radius *radius, guint8 *room)
 {
     Cursor attributes = radius->attributes, value = {0};
     guint8 type = 0;
-    while (radius_next_attribute(&attributes, &type, &value))
-        if (type == RADIUS_EAP_MESSAGE)
-            put_bytes(eap, value);
-    if (attributes.overrun && type == RADIUS_EAP_MESSAGE)
-        put_bytes(eap, value);
+    gsize size = 0;
+    while (attributes.size > 0) {
+        radius_next_attribute(&attributes, &type, &value);
+        if (type == RADIUS_EAP_MESSAGE && value.size > 0) {
+            memcpy(room + size, value.data, value.size);
+            size += value.size;
+        }
+    }
+    return cursor_over(room, size);
+}
+
+void radius_join_eap(const Radius *radius, GByteArray *eap)
+{
+    g_autofree guint8 *room = g_malloc(radius->length);
+    put_bytes(eap, radius_join_eap_in(radius, room));
 }
 
 Cursor radius_find(const Radius *radius, RadiusAttribute wanted)

@@ -49,5 +49,8 @@ static inline gboolean radius_next_attribute(Cursor *attributes, guint8 *type, C
 /* Appends the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. */
 void radius_join_eap(const Radius *radius, GByteArray *eap);
 
+/* The same without allocating, in room for the packet's length. */
+Cursor radius_join_eap_in(const Radius *radius, guint8 *room);
+
 /* The first value of this type, which is overrun where there is none. */
 Cursor radius_find(const Radius *radius, RadiusAttribute wanted);

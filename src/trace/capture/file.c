@@ -10,7 +10,7 @@
 #include "trace/capture/source.h"
 
 enum { SECTION = 0x0a0d0d0a, INTERFACE = 1, OLD_PACKET = 2, SIMPLE_PACKET = 3, ENHANCED_PACKET = 6 };
-enum { BYTE_ORDER_MAGIC = 0x1a2b3c4d, MOST_BLOCK_BYTES = 16 << 20, MOST_INTERFACES = 65536, BUFFER_BYTES = 1 << 15 };
+enum { BYTE_ORDER_MAGIC = 0x1a2b3c4d, MOST_BLOCK_BYTES = 16 << 20, MOST_INTERFACES = 65536, BUFFER_BYTES = 1 << 16 };
 
 /* Keeps sums and differences of times within 63 bits. */
 #define LATEST_S (G_GINT64_CONSTANT(1) << 32)

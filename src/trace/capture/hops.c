@@ -84,9 +84,24 @@ static void follow(Session *session, Session *earlier)
     session->is_later_hop = TRUE;
 }
 
+/* While one server is all that was seen, no later request can have been passed on. */
+static gboolean may_be_passed_on(Sessions *sessions, const Session *session)
+{
+    if (session->authentication.access_requests > 1)
+        return sessions->has_other_servers;
+    Key server = key_with(key_new(KEY_COUNT, (guint16)session->ports),
+                          cursor_over(session->authentication.server_address, IP_ADDRESS_BYTES));
+    if (sessions->first_server.words[0] == 0)
+        sessions->first_server = server;
+    sessions->has_other_servers |= !key_equal(&server, &sessions->first_server);
+    return TRUE;
+}
+
 /* A proxy may drop Calling-Station-Id, so the Identity and then the first unique response are also known without. */
 void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *packet)
 {
+    if (!may_be_passed_on(sessions, session))
+        return;
     gboolean is_identity = packet->eap.type == EAP_IDENTITY;
     gboolean is_unique = !is_identity && packet->eap.length >= LEAST_UNIQUE_BYTES && !session->has_sent_unique;
     Key key = message_key(packet, session->authentication.client_mac);

@@ -95,7 +95,9 @@ typedef struct {
     GHashTable *by_key;
     guint key_counts[KEY_COUNT];    /* how many sessions have one of each kind */
     GHashTable *hops_with_requests; /* their hashes */
-    GQueue open;                    /* the longest silent first */
+    Key first_server;               /* of RADIUS: its address and port */
+    gboolean has_other_servers;
+    GQueue open; /* the longest silent first */
     GQueue remembered;
     gsize held_bytes;
     gint64 now_ns;

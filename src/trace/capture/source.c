@@ -17,6 +17,7 @@ struct Source {
     gboolean has_read_all; /* of the file */
     gboolean has_ended;
     gboolean is_cut_off;
+    gint64 passed_bytes; /* by zlib */
     gint64 unpacked_bytes;
     char block[BLOCK_BYTES];
 };
@@ -28,10 +29,9 @@ static void note_damage(Source *source, const char *reason)
                           source->path, reason);
 }
 
-static la_ssize_t read_block(struct archive *archive G_GNUC_UNUSED, void *data, const void **block)
+static gssize read_file(Source *source, void *bytes, gsize most_bytes)
 {
-    Source *source = data;
-    int size = gzread(source->gzip, source->block, BLOCK_BYTES), number = errno, status = Z_OK;
+    int size = gzread(source->gzip, bytes, (unsigned)MIN(most_bytes, BLOCK_BYTES)), number = errno, status = Z_OK;
     const char *reason = gzerror(source->gzip, &status), *colon = strstr(reason, ": ");
     source->is_cut_off |= status == Z_BUF_ERROR;
     source->has_read_all = size == 0;
@@ -39,8 +39,24 @@ static la_ssize_t read_block(struct archive *archive G_GNUC_UNUSED, void *data, 
         (void)error_input(&source->error, "cannot read %s: %s", source->path, g_strerror(number));
     else if (status != Z_OK && status != Z_BUF_ERROR)
         note_damage(source, colon ? colon + 2 : reason);
-    *block = source->block;
+    source->passed_bytes += MAX(size, 0);
     return source->error ? -1 : size;
+}
+
+static la_ssize_t read_block(struct archive *archive G_GNUC_UNUSED, void *source, const void **block)
+{
+    *block = ((Source *)source)->block;
+    return read_file(source, ((Source *)source)->block, BLOCK_BYTES);
+}
+
+/* Where libarchive has nothing to unpack, it is asked only for what it has looked at, which saves a copy. */
+static gssize read_unpacked(Source *source, void *bytes, gsize size)
+{
+    gsize held_bytes = (gsize)(source->passed_bytes - source->unpacked_bytes);
+    if (archive_filter_count(source->archive) > 1)
+        return archive_read_data(source->archive, bytes, size);
+    return held_bytes > 0 ? archive_read_data(source->archive, bytes, MIN(size, held_bytes))
+                          : read_file(source, bytes, size);
 }
 
 static void note_failure(Source *source)
@@ -64,7 +80,7 @@ static void check_ratio(Source *source)
     if (source->unpacked_bytes <= FREE_BYTES || !is_compressed(source))
         return;
     gint64 packed_bytes = gzoffset(source->gzip);
-    packed_bytes = packed_bytes > 0 ? packed_bytes : gztell(source->gzip);
+    packed_bytes = packed_bytes > 0 ? packed_bytes : source->passed_bytes;
     if (source->unpacked_bytes / SOURCE_MOST_RATIO > packed_bytes)
         (void)error_input(&source->error,
                           "%s unpacks to more than 1,000 times its size, which is the limit. If it is a capture, "
@@ -76,7 +92,7 @@ gssize source_read(Source *source, void *bytes, gsize size)
 {
     if (source->has_ended || source->error)
         return 0;
-    la_ssize_t count = archive_read_data(source->archive, bytes, size);
+    gssize count = read_unpacked(source, bytes, size);
     source->has_ended = count <= 0;
     if (count < 0)
         note_failure(source);
