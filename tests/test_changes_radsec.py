@@ -2,7 +2,8 @@
 import pathlib
 import ssl
 
-from daemons import SECRET, certificates, freeradius_conf
+from changes import Editor
+from daemons import SECRET, certificates, freeradius_conf, openssl_cnf
 from trials import ACCEPT, Auditor, Trial, access_request, on_each_stack, run_trial
 from wire_checks import NEW
 
@@ -45,6 +46,45 @@ realm * {{
     server 127.0.0.1
 }}
 """
+HOME_SERVER = """home_server far {{
+    type = auth
+    ipaddr = 127.0.0.1
+    port = 2083
+    proto = tcp
+    secret = radsec
+    tls {{
+        {lines}
+        certificate_file = {folder}/client.pem
+        private_key_file = {folder}/client.key
+    }}
+}}
+home_server_pool far {{
+    home_server = far
+}}
+realm far {{
+    auth_pool = far
+}}
+"""
+FAR = f"""ListenTLS 127.0.0.1:2083
+tls default {{{{
+    CACertificateFile client-ca.pem
+    CertificateFile {{own}}/server.pem
+    CertificateKeyFile {{own}}/server.key
+}}}}
+client 127.0.0.1 {{{{
+    type tls
+    CertificateNameCheck off
+}}}}
+server 127.0.0.1 {{{{
+    type udp
+    port 11812
+    secret {SECRET}
+}}}}
+realm * {{{{
+    server 127.0.0.1
+}}}}
+"""
+CONFIGURATION = pathlib.Path("radiusd.conf")
 OWN_CA, REQUIRED = "ca_file = client-ca.pem", "require_client_cert = yes"
 
 
@@ -65,12 +105,25 @@ def gets_in(folder=".", most=ssl.TLSVersion.TLSv1_3):
     return check
 
 
+def is_answered(own=".", *openssl):
+    """By a home server with the certificate in `own`, and these lines for its OpenSSL. radsecproxy is in front."""
+    def check(bench):
+        with bench.answering(11812, ACCEPT, signed=True):
+            far = bench.radsecproxy(FAR.format(own=own), openssl_conf=openssl_cnf(*openssl))
+            near = bench.freeradius(CONFIGURATION.resolve(), on=bench.on)
+            answered = bench.accepts(access_request(), 60 if own == "." and not openssl else bench.patience_s)
+            near.stop()
+            far.stop()
+            return answered
+    return check
+
+
 def proxy_gets_in(bench):
     bench.radsecproxy(PROXY).wait_for("TLS connection to .* up")
     return bench.login(port=1645).accepted
 
 
-TRIALS = [
+LISTENER_TRIALS = [
     Trial("freeradius radsec-open-peer", ["ca_file = /etc/ssl/certs/ca-certificates.crt", REQUIRED],
           gets_in("stranger")),
     Trial("freeradius-listener radsec-open-peer", [OWN_CA], gets_in(None)),
@@ -78,12 +131,20 @@ TRIALS = [
           lambda bench: gets_in()(bench) or gets_in(most=ssl.TLSVersion.TLSv1_2)(bench),
           tells_versions=True, stacks=NEW),
 ]
+HOME_SERVER_TRIALS = [
+    Trial("freeradius radsec-open-peer", ["ca_file = /etc/ssl/certs/ca-certificates.crt"], is_answered("stranger")),
+    Trial("freeradius-home-server radsec-classical", ["ca_file = server-ca.pem"], is_answered(".", "Groups = P-256"),
+          tells_versions=True, stacks=NEW),
+    Trial("freeradius rsa-key-transport", ["ca_file = server-ca.pem"],
+          is_answered(".", "CipherString = kRSA", "MaxProtocol = TLSv1.2"), sig="RSA-2048"),
+]
+TRIALS = LISTENER_TRIALS + HOME_SERVER_TRIALS
 
 
-@on_each_stack(TRIALS)
+@on_each_stack(LISTENER_TRIALS)
 def test_a_change_to_a_listener(trial, on):
     certificates()
-    path = pathlib.Path("radiusd.conf").resolve()
+    path = CONFIGURATION.resolve()
     path.write_text(freeradius_conf(more=LISTENER.format(lines="\n".join(trial.lines), folder=path.parent)))
 
     def start(bench):
@@ -92,3 +153,18 @@ def test_a_change_to_a_listener(trial, on):
 
     auditor = Auditor([path], "freeradius", on, trial.tells_versions, only="(RadSec)")
     run_trial(trial, on, auditor, start, proxy_gets_in, TRIALS)
+
+
+@on_each_stack(HOME_SERVER_TRIALS)
+def test_a_change_towards_a_home_server(trial, on):
+    certificates(trial.sig)
+    path = CONFIGURATION.resolve()
+    path.write_text(freeradius_conf(more=HOME_SERVER.format(lines="\n".join(trial.lines), folder=path.parent)))
+    file = Editor(path).enter("authorize")
+    file.remove("")
+    file.add("update control {", "&Proxy-To-Realm := far", "}").save()
+    # YOUR-RADSEC-CA.pem is client-ca.pem, so that must vouch for the home server too.
+    with open("client-ca.pem", "a") as cas:
+        cas.write(pathlib.Path("server-ca.pem").read_text())
+    auditor = Auditor([path], "freeradius", on, trial.tells_versions, only="(RadSec)")
+    run_trial(trial, on, auditor, lambda bench: bench.trust_stranger_as_public(), is_answered(), TRIALS)

@@ -174,7 +174,7 @@ def run_trial(trial, on, auditor, start, works, siblings):
     """`start` starts the set-up on a bench. `siblings` are all the trials of this program."""
     before = auditor.findings()
     untried = {finding["id"] for finding in before if finding["change"]} - {other.finding for other in siblings}
-    assert not untried, "these findings have a change that no trial makes"
+    assert not untried, f"no trial makes the change of {untried}"
     with Bench(trial.from_stack or on, is_changed=False) as bench:
         start(bench)
         assert not trial.is_weak or trial.is_weak(bench), "the set-up is not weak to begin with"
