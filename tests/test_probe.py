@@ -29,8 +29,7 @@ def names(result, part, answer):
 def test_a_post_quantum_freeradius_with_credentials():
     with Server("--sig", "ML-DSA-44", "--session", "resumed") as server:
         result = probe(server, "--pki", server.folder)
-    assert taken(result, "method") == {"TLS": "selected", "TTLS": "accepted", "PEAP": "accepted",
-                                       "MSCHAPv2": "accepted"}
+    assert taken(result, "method") == {"TLS": "selected", "TTLS": "accepted", "PEAP": "accepted"}
     assert taken(result, "tls") == {"1.3": "selected"}
     assert taken(result, "kem") == {"X25519MLKEM768": "selected"}
     assert taken(result, "sig") == {"mldsa44": "selected"}
@@ -57,7 +56,7 @@ def test_field_report_15_selected_accepted_and_not_tested_are_three_answers():
 
 def test_a_server_that_stops_at_tls_1_2():
     edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', 'ecdh_curve = "secp384r1"'),
-             ("mschapv2 {", "md5 {\n}\nmschapv2 {")]
+             ("ttls {", "md5 {\n}\nmschapv2 {\n}\nttls {")]
     with Server("--sig", "RSA-2048", "--method", "peap", "--fragment", 500, edits=edits) as server:
         result = probe(server, "--pki", server.folder, "--password-file", "password", "--method", "peap")
     assert taken(result, "tls") == {"1.2": "selected"} and "1.3" in names(result, "tls", "refused")
@@ -67,6 +66,7 @@ def test_a_server_that_stops_at_tls_1_2():
     assert taken(result, "method")["PEAP"] == "selected" and 470 < result["probe"]["fragment_bytes"] <= 500
     assert (result["probe"]["login"]["accepted"], result["probe"]["login"]["resumes"]) == (True, False)
     assert {"no-pq-key-exchange", "eap-md5", "rsa-key-transport", "password-in-classical-tunnel"} <= finding_ids(result)
+    assert taken(result, "method")["MSCHAPv2"] == "accepted" and "password-without-tunnel" in finding_ids(result)
 
 
 def test_freeradius_without_an_ecdh_curve_line_has_only_p256():

@@ -192,26 +192,31 @@ static Key ports_key(const IpPacket *ip, const Segment *udp, Direction direction
     return key_between(KEY_CONNECTION, (guint64)TRANSPORT_DTLS << 32 | key_ports(udp, direction), ip, direction);
 }
 
+static Session *start(Sessions *sessions, const IpPacket *ip, const Segment *udp)
+{
+    Session *reverse = sessions_find(sessions, ports_key(ip, udp, DIRECTION_DOWN));
+    if (reverse)
+        sessions_forget(sessions, reverse);
+    Session *session = sessions_start(sessions, TRANSPORT_DTLS);
+    Association association = {.cookie_sequence = -1, .last_mover = DIRECTION_UP};
+    session->state = g_memdup2(&association, sizeof association);
+    sessions_name(sessions, session, KEY_CONNECTION, ports_key(ip, udp, DIRECTION_UP));
+    session_note_hosts(session, ip);
+    return session;
+}
+
 /* RFC 6347 section 4.2.1: a client keeps its random through the cookie exchange, so another is another handshake. */
 static Session *find_or_start(Sessions *sessions, const IpPacket *ip, const Segment *udp, const DtlsFragment *hello)
 {
     Session *session = sessions_find(sessions, ports_key(ip, udp, DIRECTION_UP));
     Cursor bytes = dtls_hello_random(hello);
     Key random = bytes.size > 0 ? key_with((Key){0}, bytes) : (Key){0};
-    Association *association = session ? session->state : NULL;
-    if (association && random.words[0] && association->random.words[0] && !key_equal(&random, &association->random) &&
+    Key known = session ? ((const Association *)session->state)->random : (Key){0};
+    if (session && random.words[0] && known.words[0] && !key_equal(&random, &known) &&
         (hello->sequence == 0 || session->has_ended))
         sessions_forget(sessions, g_steal_pointer(&session));
-    if (!session) {
-        Session *reverse = sessions_find(sessions, ports_key(ip, udp, DIRECTION_DOWN));
-        if (reverse)
-            sessions_forget(sessions, reverse);
-        session = sessions_start(sessions, TRANSPORT_DTLS);
-        session->state = association = g_new(Association, 1);
-        *association = (Association){.cookie_sequence = -1, .last_mover = DIRECTION_UP};
-        sessions_name(sessions, session, KEY_CONNECTION, ports_key(ip, udp, DIRECTION_UP));
-        session_note_hosts(session, ip);
-    }
+    session = session ? session : start(sessions, ip, udp);
+    Association *association = session->state;
     association->random = association->random.words[0] ? association->random : random;
     return session;
 }

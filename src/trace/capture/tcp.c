@@ -15,6 +15,7 @@ typedef struct {
     /* The other side's last acknowledgement, and the sequence number of its own FIN or RST; 0 before any. */
     guint32 acknowledged[DIRECTION_COUNT];
     guint32 ends[DIRECTION_COUNT];
+    guint64 points[DIRECTION_COUNT]; /* where each side's data was first seen; another point may cut it otherwise */
     gboolean is_closed;
     gboolean is_reset;
     Direction close_direction;
@@ -146,11 +147,13 @@ static void add_payload(Sessions *sessions, Session *session, Direction directio
     gint32 ahead = order_lead(session, direction, span.offset);
     if (ahead > MOST_GAP_BYTES)
         return;
+    if (connection->points[direction] == 0)
+        connection->points[direction] = sessions->point;
     gssize hello_offset = !connection->is_in_tls && direction == DIRECTION_UP ? find_client_hello(span.bytes) : -1;
     if (hello_offset >= 0)
         start_tls(sessions, session, span.offset + (guint32)hello_offset);
     else if (connection->is_in_tls)
-        session->authentication.trace.retransmissions += ahead < 0;
+        session->authentication.trace.retransmissions += ahead < 0 && sessions->point == connection->points[direction];
     order_add(session, direction, span, deliver);
 }
 
