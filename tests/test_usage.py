@@ -47,7 +47,7 @@ from support import PQTOLL, document, finding_ids, openssl, pqtoll, refusal
     (("probe", "127.0.0.1"), "Did you mean --target 127.0.0.1?"),
     (("check", "--server-chain", "a.pem", "/etc/passwd"), "Each file needs its option"),
     (("check", "--server-chain", "leaf.pem", "--server-chain", "ca.pem"), "Put the whole chain into one file"),
-    (("analyze", "a.pcap", "/etc/passwd"), "analyze takes one CAPTURE at a time"),
+    (("run", "a.ini", "/etc/passwd"), "run takes one STUDY at a time"),
     (("analyze", "--what-if", "a.pcap"), "CAPTURE is missing"),
     (("analyze", "a.pcap", "--cbom"), 'no option --cbom, which is for audit. "pqtoll analyze --help"'),
     (("wifi", "--verbose"), 'no option --verbose. "pqtoll wifi --help"'),
