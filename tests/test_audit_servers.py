@@ -231,7 +231,7 @@ def test_the_daemon_answers_without_message_authenticator_where_audit_says_so(on
 def test_hostapd_requires_the_attribute_from_2_11():
     start = f"ieee8021x=1\nauth_server_addr=::1\nauth_server_shared_secret={SECRET}\nmacaddr_acl=2\n"
     assert OPEN not in ids(put("a", start), "--server", "hostapd-2.11")
-    assert "radius_require" not in (the(findings("a"), OPEN)["change"] or "")
+    assert the(findings("a"), OPEN)["change"].startswith("# Upgrade")
     assert CANNOT in ids(put("a", f"{start}radius_{REQUIRE}=1\n"), "--server", "hostapd-2.10")
 
 
