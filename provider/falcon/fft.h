@@ -10,6 +10,11 @@
 
 #include <string.h>
 
+/* Keys and signatures depend on each operation being rounded as IEEE 754 says. */
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__
+#error "Falcon computes wrong results under -ffast-math, -Ofast and their parts. Build without them."
+#endif
+
 typedef struct {
     double real, imaginary;
 } Complex;
