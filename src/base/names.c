@@ -75,6 +75,22 @@ const char *names_nearest(const char *typed, const char *const *known)
     return nearest;
 }
 
+gboolean names_are_near(const char *typed, const char *known)
+{
+    char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
+    gsize a_length = fold(typed, a), b_length = fold(known, b);
+    return (a_length > 0 && g_str_has_prefix(b, a)) || 3 * names_count_edits(typed, known) <= b_length + 2;
+}
+
+const char *names_suggest(const char *typed, const char *const *known)
+{
+    const char *nearest = names_nearest(typed, known);
+    if (!nearest || !names_are_near(typed, nearest))
+        return "";
+    g_autofree char *question = g_strdup_printf(" Did you mean %s?", nearest);
+    return g_intern_string(question);
+}
+
 const char *names_choose(const char *typed, const char *const *known, const char *what, GError **error)
 {
     for (const char *const *name = known; *name; name++)
@@ -82,8 +98,8 @@ const char *names_choose(const char *typed, const char *const *known, const char
             return *name;
     g_autofree char *all = g_strjoinv(", ", (char **)known);
     gboolean few = g_strv_length((char **)known) <= MOST_NAMES_LISTED;
-    g_set_error(error, PQTOLL_ERROR, ERROR_INPUT, "unknown %s \"%s\". Did you mean %s?%s%s%s", what, typed,
-                names_nearest(typed, known), few ? " Known: " : "", few ? all : "", few ? "." : "");
+    g_set_error(error, PQTOLL_ERROR, ERROR_INPUT, "unknown %s \"%s\".%s%s%s%s", what, typed,
+                names_suggest(typed, known), few ? " Known: " : "", few ? all : "", few ? "." : "");
     return NULL;
 }
 

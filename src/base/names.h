@@ -17,7 +17,13 @@ gsize names_count_edits(const char *typed, const char *known);
 /* The entry of a NULL-terminated list that is fewest edits away. */
 const char *names_nearest(const char *typed, const char *const *known);
 
-/* The entry that was meant, or NULL and an error that gives the nearest. `what` is as "signature". */
+/* Whether `known` is worth suggesting: what was typed starts it, or is at most about a third wrong. */
+gboolean names_are_near(const char *typed, const char *known);
+
+/* " Did you mean NAME?", interned; empty where no entry is near. */
+const char *names_suggest(const char *typed, const char *const *known);
+
+/* The entry that was meant, or NULL and an error that suggests a near one. `what` is as "signature". */
 const char *names_choose(const char *typed, const char *const *known, const char *what, GError **error);
 
 /* The same among an array of structures whose first member is the name. Gives the structure. */

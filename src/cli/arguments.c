@@ -3,20 +3,13 @@
 #include "base/names.h"
 #include "report/text.h"
 
-/* Whether `known` is worth suggesting: what was typed starts it, or is at most a third wrong. */
-static gboolean is_near(const char *typed, const char *known)
-{
-    typed += strspn(typed, "-");
-    return (*typed && g_str_has_prefix(known, typed)) || 3 * names_count_edits(typed, known) <= strlen(known) + 2;
-}
-
 static gboolean refuse_option(const char *command, const char *typed, const char *nearest, GError **error)
 {
     g_autoptr(GString) owners = g_string_new(NULL);
     for (const Command *other = commands; other->name && g_str_has_prefix(typed, "--"); other++)
         if (options_find(other->name, typed + 2))
             g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", other->name);
-    const char *hint = is_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
+    const char *hint = names_are_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
     return error_input(error, "%s has no option %s%s.%s \"pqtoll %s --help\" shows its own.", command, typed,
                        owners->len ? intern_printf(", which is for %s", owners->str) : "", hint, command);
 }

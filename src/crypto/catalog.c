@@ -205,8 +205,8 @@ static void explain_unknown(const Catalog *catalog, AlgorithmKind kind, const ch
             g_ptr_array_add(names, (gpointer)known->name);
     }
     g_ptr_array_add(names, NULL);
-    (void)error_input(error, "unknown %s \"%s\". Did you mean %s? \"pqtoll list\" shows them all.", kind_names[kind],
-                      typed, names_nearest(typed, (const char *const *)names->pdata));
+    (void)error_input(error, "unknown %s \"%s\".%s \"pqtoll list\" shows them all.", kind_names[kind], typed,
+                      names_suggest(typed, (const char *const *)names->pdata));
 }
 
 void catalog_note_warning(const Algorithm *algorithm, GArray *findings)
