@@ -75,7 +75,7 @@ def test_hostapd_forgets_all_but_30_requests_and_so_does_the_model():
 
 
 def test_other_traffic_costs_air_time_alone():
-    quiet, busy, full = cells(*MODEL, "--busy", "0,30%,90", "--runs", 300)
+    quiet, busy, full = cells(*MODEL, "--busy", "0%,30%,90", "--runs", 300)
     assert [cell["busy"] for cell in (quiet, busy, full)] == [0, 30, 90]
     assert sizes(quiet) == sizes(full)
     # Each of 42 frames waits for one burst of 1.5 ms at most, and for more only after a collision.

@@ -83,7 +83,7 @@ def test_roots_and_intermediates_are_sent_as_asked():
 
 
 def test_parts_add_up_and_links_take_their_time():
-    cells = wifi("--sig", "ECDSA-P256", "--link", "wifi-5,wifi-2.4", "--backhaul", "0,4ms", "--snr", "60", runs=2)
+    cells = wifi("--sig", "ECDSA-P256", "--link", "wifi-5,wifi-2.4", "--backhaul", "0ms,4ms", "--snr", "60", runs=2)
     for total, *parts in samples("total_ns", *(part + "_ns" for part in PARTS)):
         assert total == sum(parts) and min(parts) > 0
     for cell in cells:

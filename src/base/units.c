@@ -48,6 +48,28 @@ gboolean units_read_duration(const char *text, gint64 bare_ns, double *duration_
     return error_input(error, "\"%s\" is not a duration: give a number and us, ms, s, min or h, as 20ms", text);
 }
 
+/* Digits, a comma without a space, and either a leading zero or a unit that the digits before the comma lack. */
+#define AMBIGUOUS_COMMA                                                                                                \
+    "(?<![\\d.])(\\d+),(?=0\\d|\\d+ *(?![eE][-+]?\\d)[^\\d.,\\s\"'])(\\d+) *([^\\d.,\\s\"'][^,\"']*)?"
+
+gboolean units_check_list(const char *text, GError **error)
+{
+    if (!strchr(text, ','))
+        return TRUE;
+    g_autoptr(GRegex) pattern = g_regex_new(AMBIGUOUS_COMMA, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, text, 0, &match))
+        return TRUE;
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    const char *before = parts[1], *after = parts[2], *unit = parts[3] ? parts[3] : "";
+    g_autofree char *grouped =
+        strlen(after) == 3 && *before != '0' ? g_strconcat(before, after, unit, " or ", NULL) : g_strdup("");
+    return error_input(
+        error,
+        "\"%s\" can be one number or two. For one, write %s%s.%s%s. For two, write %s%s,%" G_GUINT64_FORMAT "%s.",
+        parts[0], grouped, before, after, unit, before, unit, g_ascii_strtoull(after, NULL, 10), unit);
+}
+
 gboolean units_read_moment(const char *text, double *unix_s, GError **error)
 {
     g_autoptr(GTimeZone) local = g_time_zone_new_local();

@@ -17,3 +17,6 @@ char *units_format_duration(double duration_ns);
 
 /* As "16,384", interned. */
 const char *units_grouped(gint64 number);
+
+/* Refuses a list of numbers with a comma that can as well be a decimal mark or group thousands, as 0,5% or 20,000. */
+MUST_USE gboolean units_check_list(const char *text, GError **error);

@@ -48,8 +48,10 @@ static char *read_value(const char *start, char ***line)
 {
     GString *value = g_string_new(start + strspn(start, " \t"));
     while ((value->len == 0 || value->str[value->len - 1] == ',') && (*line)[1] &&
-           continues_a_list(strip_comment((*line)[1])))
-        g_string_append(value, *++*line);
+           continues_a_list(strip_comment((*line)[1]))) {
+        const char *next = *++*line;
+        g_string_append_printf(value, "%s%s", value->len && *next ? " " : "", next);
+    }
     return g_string_free(value, FALSE);
 }
 

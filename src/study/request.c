@@ -7,6 +7,11 @@
 #include "base/units.h"
 #include "crypto/password.h"
 
+static gboolean is_numeric(const Option *option)
+{
+    return option->type == OPTION_INTEGER || option->type == OPTION_NUMBER || option->type == OPTION_DURATION;
+}
+
 Request *request_new(const char *command)
 {
     Request *request = g_new(Request, 1);
@@ -29,7 +34,8 @@ void request_give(Request *request, const Option *option, Given given)
     if (before && before->source > given.source)
         return;
     gboolean joins = before && before->source == given.source && (option->flags & OPTION_LIST);
-    given.text = joins ? intern_printf("%s,%s", before->text, given.text) : g_intern_string(given.text);
+    given.text = joins ? intern_printf("%s,%s%s", before->text, is_numeric(option) ? " " : "", given.text)
+                       : g_intern_string(given.text);
     g_hash_table_insert(request->given, (gpointer)option->name, g_memdup2(&given, sizeof given));
 }
 
@@ -174,7 +180,8 @@ GArray *request_values(const Request *request, Lab *lab, const char *name, GErro
     if (!option || !given.text)
         return g_steal_pointer(&values);
     g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
-    gboolean read = TRUE, any = FALSE;
+    gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
+    gboolean any = FALSE;
     for (char **item = items; read && *item; item++) {
         const char *text = trim(*item, &given, option);
         any |= *text != '\0';
