@@ -96,7 +96,7 @@ def test_a_saved_device_has_the_medians():
     [cell] = document(*MODEL, *CLASSICAL, "--device", "me.csv")["cells"]
     saved = [step["ms"] for step in cell["device_times"]["operations"]]
     assert saved == approx([medians[step] for step in steps(cell)], abs=1e-5)
-    pqtoll("speed", "--runs", 1, "--save-device", "me.csv")
+    pqtoll("speed", "--runs", 1, "--save-device", "me.csv", "--force")
     assert "ML-DSA-65,sign," in pathlib.Path("me.csv").read_text()
 
 

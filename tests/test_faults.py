@@ -147,13 +147,16 @@ def test_a_capture_that_filled_the_disk_is_whole_after_continuing():
     assert attempts() == [30] and len(tshark("small/out.pcap", "eap.id", where="eapol && eap.code == 3")) == 30
 
 
+OLD_PAGE = "<!DOCTYPE html><title>pqtoll report</title>old"
+
+
 def test_a_full_disk_keeps_the_old_page_and_the_results():
     pathlib.Path("small").mkdir()
-    pathlib.Path("small/page.html").write_text("<!DOCTYPE html>old")
+    pathlib.Path("small/page.html").write_text(OLD_PAGE)
     for words in (MODEL, ["report"]):
         errors = on_a_small_disk("100k", *words, "--html", "small/page.html")
         assert "small/page.html: No space left on device. Free some space" in errors and attempts() == [30]
-        assert [path.read_text() for path in pathlib.Path("small").iterdir()] == ["<!DOCTYPE html>old"]
+        assert [path.read_text() for path in pathlib.Path("small").iterdir()] == [OLD_PAGE]
 
 
 def test_a_full_disk_under_the_output_or_the_logs_is_named():
@@ -167,7 +170,7 @@ def test_a_full_disk_under_the_output_or_the_logs_is_named():
 READ_ONLY = "mount --bind fixed fixed; mount -o remount,bind,ro fixed"
 
 
-@pytest.mark.parametrize("option,name,status", [("--db", "old.db", 1), ("--db", "new.db", 1), ("--pcap", "a.pcap", 1),
+@pytest.mark.parametrize("option,name,status", [("--db", "old.db", 1), ("--db", "new.db", 1), ("--pcap", "a.pcap", 2),
                                                 ("--keep", "logs", 1), ("--html", "a.html", 2)])
 def test_a_read_only_folder_is_named_before_anything_runs(option, name, status):
     pathlib.Path("fixed").mkdir()

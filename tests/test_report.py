@@ -177,9 +177,9 @@ def test_a_page_replaces_no_database(stored, tmp_path):
 
 def test_a_page_replaces_only_a_page(stored, tmp_path):
     (tmp_path / "study.ini").write_text("[global]\n")
-    assert "no page" in refusal("report", stored, "--html", "study.ini")
+    assert "pqtoll did not write" in refusal("report", stored, "--html", "study.ini")
     assert (tmp_path / "study.ini").read_text() == "[global]\n"
-    (tmp_path / "a.html").write_text("<!DOCTYPE html>")
+    (tmp_path / "a.html").write_text("<!DOCTYPE html><title>pqtoll report</title>")
     pqtoll("report", stored, "--html", "a.html")
     assert "</html>" in (tmp_path / "a.html").read_text()
 

@@ -194,14 +194,14 @@ def test_continuing_keeps_the_capture_and_notices_other_certificates():
     assert run(*words)["runs"][0]["id_in_database"] == 1 and pathlib.Path("out.pcap").read_bytes() == capture
     assert "began with --seed 1" in refusal("wifi", "--engine", "model", "--runs", "4", *words, "--seed", "2")
     pqtoll("pki", "--sig", "Ed25519", "--out", "pki", "--force")
-    assert run(*words)["runs"][0]["id_in_database"] == 2
-    assert pathlib.Path("out.pcap").read_bytes()[:-1].startswith(capture)
+    assert "chain has changed" in refusal("wifi", "--engine", "model", "--runs", "4", *words)
+    assert pathlib.Path("out.pcap").read_bytes() == capture
 
 
 def test_a_capture_never_replaces_another_file():
     run()
     before = pathlib.Path("pqtoll.db").read_bytes()
-    assert "is not a capture" in refusal("wifi", "--engine", "model", "--db", "other.db", "--pcap", "pqtoll.db")
+    assert "replace the database" in refusal("wifi", "--engine", "model", "--db", "other.db", "--pcap", "pqtoll.db")
     assert pathlib.Path("pqtoll.db").read_bytes() == before
 
 

@@ -20,7 +20,9 @@ INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?);
 -- name: sample_columns
 SELECT 1 FROM pragma_table_info('samples') WHERE name = ?;
 -- name: last_run_of_plan
-SELECT id, provenance FROM runs WHERE plan = ? ORDER BY id DESC LIMIT 1;
+SELECT id, provenance FROM runs
+WHERE plan = ?1 OR (json_valid(provenance) AND json_extract(provenance, '$.inputs.cells') = ?2)
+ORDER BY plan = ?1 DESC, id DESC LIMIT 1;
 -- name: progress
 SELECT id, stopped_early,
        (SELECT count(*) FROM samples WHERE cell = cells.id),

@@ -57,12 +57,22 @@ static gboolean write_all(int fd, const char *text)
     return TRUE;
 }
 
-/* g_file_set_contents would do, but its errors name its temporary file instead of the user's. */
-gboolean files_write(const char *folder, const char *name, const char *text, int mode, GError **error)
+/* Only root may give a file away, and some file systems have no modes: the content counts for more than either. */
+static void copy_permissions(int fd, const struct stat *old)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
+        fchmod(fd, old->st_mode & (S_IRWXU | S_IRWXO));
+    else
+        fchmod(fd, old->st_mode & ACCESSPERMS);
+}
+
+/* g_file_set_contents would do, but its errors name its temporary file instead of the user's. */
+static gboolean write_and_rename(const char *path, const char *text, int mode, const struct stat *old, GError **error)
+{
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
     int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
+    if (fd >= 0 && old)
+        copy_permissions(fd, old);
     gboolean written = fd >= 0 && write_all(fd, text);
     if (fd >= 0 && close(fd) == 0 && written && rename(temporary, path) == 0)
         return TRUE;
@@ -71,6 +81,17 @@ gboolean files_write(const char *folder, const char *name, const char *text, int
         unlink(temporary);
     return error_fault(error, "cannot write %s: %s. %s", path, g_strerror(cause),
                        cause == ENOSPC || cause == EDQUOT ? "Free some space there." : "Choose another place.");
+}
+
+gboolean files_write(const char *folder, const char *name, const char *text, int mode, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return write_and_rename(path, text, mode, NULL, error);
+}
+
+gboolean files_replace(const char *path, const char *text, const struct stat *old, GError **error)
+{
+    return write_and_rename(path, text, 0600, old, error);
 }
 
 gboolean files_make_folder(const char *path, int mode, GError **error)

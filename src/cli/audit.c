@@ -25,8 +25,7 @@ static gboolean check_outputs(const Request *request, GError **error)
 {
     if (request_switch(request, "cbom") && (request_switch(request, "json") || request_switch(request, "csv")))
         return error_input(error, "--cbom prints JSON of its own. Leave out --json and --csv.");
-    const char *page = request_path(request, "html");
-    return !page || page_check(page, 0, error);
+    return TRUE;
 }
 
 static gboolean name_releases(const Request *request, Audit *audit, GError **error)
@@ -52,13 +51,12 @@ static gsize count_files(const json_t *fields, const char *name, const char **fi
     return count;
 }
 
-static int print(const Request *request, const Audit *audit, json_t *fields, GError **error)
+static int print(const Request *request, const Audit *audit, json_t *fields, Destination *page, GError **error)
 {
-    const char *page = request_path(request, "html");
     if (page && !page_write_audit(fields, page, error))
         return ERROR_FAULT;
     if (page)
-        output_note(request, "The report is in %s", page);
+        output_note(request, "The report is in %s", request_path(request, "html"));
     if (request_switch(request, "cbom")) {
         g_autoptr(json_t) cbom = audit_cbom(audit);
         g_autofree char *text = document_to_text(cbom);
@@ -76,6 +74,9 @@ int command_audit(Request *request, GError **error)
     g_autoptr(Lab) lab = request_open_lab(request, error);
     if (!lab || !read_horizon(request, &horizon, error) || !check_outputs(request, error))
         return ERROR_INPUT;
+    g_autoptr(Destination) page = NULL;
+    if (!output_claim_page(request, &page, error))
+        return ERROR_INPUT;
     g_autoptr(Audit) audit = audit_new(lab->catalog, TRUE, error);
     if (!audit)
         return ERROR_FAULT;
@@ -87,7 +88,7 @@ int command_audit(Request *request, GError **error)
     const char *format = NULL, *cause = NULL;
     gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);
     read += count_files(fields, "unassessed", &format);
-    if (read > 0 && print(request, audit, fields, error) != 0)
+    if (read > 0 && print(request, audit, fields, page, error) != 0)
         return ERROR_FAULT;
     if (failed > 0)
         (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more)", failed - 1) : "");

@@ -1,11 +1,18 @@
 /* wifi, tls, speed, load and run: one experiment from the flags, or many from a study. */
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "report/page.h"
 #include "report/plan_table.h"
 #include "study/study.h"
+
+/* The files that are written when the run has ended. Either may be NULL. */
+typedef struct {
+    Destination *page;
+    Destination *device;
+} Outputs;
 
 static int print_plan(const Request *request, Plan *plan, GError **error)
 {
@@ -33,7 +40,8 @@ static int print_plan(const Request *request, Plan *plan, GError **error)
     return output_results(request, results, (Extra){fields, .text = text->str}, error);
 }
 
-static int print_recording(const Request *request, const Lab *lab, const Recording *recording, GError **error)
+static int print_recording(const Request *request, const Lab *lab, const Recording *recording, Outputs outputs,
+                           GError **error)
 {
     g_autoptr(Results) results = results_new();
     if (!store_read_results(recording->database, recording->run, results, error))
@@ -42,10 +50,9 @@ static int print_recording(const Request *request, const Lab *lab, const Recordi
     /* The files are written even where nobody reads the output any more. */
     g_autoptr(GError) unprinted = NULL;
     int status = output_results(request, results, (Extra){0}, &unprinted);
-    const char *device = request_path(request, "save-device");
     /* There is no `error` after a run that failed, whose times are not saved. */
-    if ((device && error && !device_save(lab->catalog, results, device, error)) ||
-        !output_page(request, results, error))
+    if ((outputs.device && error && !device_save(lab->catalog, results, outputs.device, error)) ||
+        !output_page(request, outputs.page, results, error))
         return ERROR_FAULT;
     if (unprinted)
         g_propagate_error(error, g_steal_pointer(&unprinted));
@@ -61,11 +68,33 @@ static const char *explain_what_is_kept(const Request *request, const Recording 
                          request_path(request, "start-at") ? "" : "; add --continue to go on");
 }
 
+/* Measurements cannot be made again from a database, so no device file counts as derived. */
+static gboolean claim_device(const Request *request, Destination **device, GError **error)
+{
+    const char *path = request_path(request, "save-device");
+    DestinationRule rule = {"--save-device", .force = request_switch(request, "force")};
+    *device = path ? destination_claim(path, rule, error) : NULL;
+    return !path || *device;
+}
+
+/* Once the outputs are claimed, since a new database is then the same file as one that has its name. */
+static gboolean check_database_is_apart(const Request *request, GError **error)
+{
+    static const char *const names[] = {"html", "save-device"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *path = request_path(request, names[i]);
+        if (path && files_are_same(path, request_path(request, "db")))
+            return error_input(error, "--%s would replace the database %s. Name another file.", names[i], path);
+    }
+    return TRUE;
+}
+
 static int carry_out(const Request *request, const GPtrArray *experiments, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(request, experiments, error);
-    const char *page = request_path(request, "html");
-    if (!plan || (page && !page_check(page, plan->jobs->len, error)))
+    g_autoptr(Destination) page = NULL, device = NULL;
+    if (!plan || !output_claim_page(request, &page, error) || (page && !page_check_size(plan->jobs->len, error)) ||
+        !claim_device(request, &device, error) || !check_database_is_apart(request, error))
         return ERROR_INPUT;
     if (request_switch(request, "dry-run"))
         return print_plan(request, plan, error);
@@ -76,7 +105,9 @@ static int carry_out(const Request *request, const GPtrArray *experiments, GErro
     g_autoptr(GError) cause = NULL;
     gboolean ran = runner_run(plan, request, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
-    int status = recording.run ? print_recording(request, plan->lab, &recording, ran ? error : NULL) : ERROR_FAULT;
+    int status = recording.run
+                     ? print_recording(request, plan->lab, &recording, (Outputs){page, device}, ran ? error : NULL)
+                     : ERROR_FAULT;
     if (!ran)
         g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
                     explain_what_is_kept(request, &recording, cause));

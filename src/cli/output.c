@@ -38,14 +38,21 @@ void output_doubts(const Request *request, const Results *results)
     }
 }
 
-gboolean output_page(const Request *request, const Results *results, GError **error)
+gboolean output_claim_page(const Request *request, Destination **page, GError **error)
 {
     const char *path = request_path(request, "html");
-    if (path && !page_write(results, path, error))
+    *page = path ? page_claim(path, request_switch(request, "force"), error) : NULL;
+    return !path || *page;
+}
+
+gboolean output_page(const Request *request, Destination *page, const Results *results, GError **error)
+{
+    if (!page)
+        return TRUE;
+    if (!page_write(results, page, error))
         return FALSE;
-    g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
-    if (path)
-        output_note(request, "The report is in %s", whole);
+    g_autofree char *whole = g_canonicalize_filename(request_path(request, "html"), NULL);
+    output_note(request, "The report is in %s", whole);
     return TRUE;
 }
 

@@ -1,6 +1,7 @@
 /* Results go to standard output in the form asked for, and notes to standard error. */
 #pragma once
 
+#include "base/destination.h"
 #include "cli/cli.h"
 
 /* What a command prints besides its cells and findings. All may be NULL. */
@@ -16,8 +17,11 @@ int output_results(const Request *request, const Results *results, Extra extra, 
 /* The exit status that the results call for. */
 int output_status(const Request *request, const Results *results);
 
-/* Writes the page, if --html asks for one, and says where. */
-MUST_USE gboolean output_page(const Request *request, const Results *results, GError **error);
+/* Claims the file that --html names; `page` gets NULL where there is none. */
+MUST_USE gboolean output_claim_page(const Request *request, Destination **page, GError **error);
+
+/* Writes the page, unless it is NULL, and says where. */
+MUST_USE gboolean output_page(const Request *request, Destination *page, const Results *results, GError **error);
 
 MUST_USE gboolean output_write(const char *text, GError **error);
 

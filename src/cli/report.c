@@ -1,7 +1,6 @@
 #include "base/names.h"
 #include "cli/output.h"
 #include "report/changes.h"
-#include "report/page.h"
 #include "report/samples.h"
 #include "store/collection.h"
 #include "store/generators.h"
@@ -15,7 +14,7 @@ static gboolean check_forms(const Request *request, GError **error)
         return error_input(error, "--samples prints CSV. Leave out --json.");
     if (against && (samples || page))
         return error_input(error, "--against prints text, JSON or CSV. Leave out --%s.", page ? "html" : "samples");
-    return !page || page_check(page, 0, error);
+    return TRUE;
 }
 
 static gboolean have_a_pair(const GArray *changes)
@@ -60,7 +59,9 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
 
 int command_report(Request *request, GError **error)
 {
-    if (!request_check(request, NULL, error) || !check_forms(request, error))
+    g_autoptr(Destination) page = NULL;
+    if (!request_check(request, NULL, error) || !check_forms(request, error) ||
+        !output_claim_page(request, &page, error))
         return ERROR_INPUT;
     const char *fallback[] = {options_find("wifi", "db")->fallback, NULL};
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
@@ -69,14 +70,18 @@ int command_report(Request *request, GError **error)
     if (!collection_read(paths, databases, results, error) || !overlay_energy(request, results, error) ||
         (!request_switch(request, "samples") && !generators_merge(results, 0, error)))
         return ERROR_INPUT;
+    if (json_array_size(results->runs) == 0) {
+        (void)error_input(error, "%s holds no results. A measuring command, such as \"pqtoll wifi\", adds them.",
+                          *paths);
+        return ERROR_INPUT;
+    }
     if (request_path(request, "against"))
         return print_changes(request, databases, results, error);
     results_finish(results);
-    gboolean page_alone =
-        request_path(request, "html") && !request_switch(request, "json") && !request_switch(request, "csv");
+    gboolean page_alone = page && !request_switch(request, "json") && !request_switch(request, "csv");
     if (page_alone || request_switch(request, "samples"))
         output_doubts(request, results);
-    if (!output_page(request, results, error))
+    if (!output_page(request, page, results, error))
         return ERROR_FAULT;
     if (request_switch(request, "samples"))
         return samples_print(results, output_write, error) ? output_status(request, results) : ERROR_FAULT;

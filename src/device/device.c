@@ -1,11 +1,9 @@
 #include "device/device.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/embedded.h"
-#include "base/files.h"
 #include "base/names.h"
 #include "base/sheet.h"
 
@@ -203,20 +201,6 @@ gboolean device_figure(const Device *device, const Algorithm *algorithm, Operati
         device->name, algorithm->name, operation_names[algorithm->kind][operation]);
 }
 
-gboolean device_check_target(const char *path, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (access(folder, W_OK | X_OK) != 0)
-        return error_input(error, "--save-device: cannot write into %s. Choose another place.", folder);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(Sheet) sheet = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? sheet_open(path, &cause) : NULL;
-    return (sheet && read_version(sheet, &cause)) ||
-           error_input(error, "--save-device: %s exists, and is not a device file of this format. Choose another name.",
-                       path);
-}
-
 /* It is our own text but for a provider's or a processor's name, so dropping what CSV would quote loses little. */
 static const char *plain_field(const char *text)
 {
@@ -225,7 +209,7 @@ static const char *plain_field(const char *text)
 }
 
 /* Two decimals, so that no spreadsheet takes the mark for one that groups thousands. */
-gboolean device_save(const Catalog *catalog, const Results *results, const char *path, GError **error)
+gboolean device_save(const Catalog *catalog, const Results *results, Destination *file, GError **error)
 {
     const json_t *run = json_array_get(results->runs, 0);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -249,6 +233,5 @@ gboolean device_save(const Catalog *catalog, const Results *results, const char 
     if (text->len == head)
         return error_input(error,
                            "--save-device: this run measured no single operation. It belongs to \"pqtoll speed\".");
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    return files_write(folder, name, text->str, 0666, error);
+    return destination_write(file, text->str, error);
 }

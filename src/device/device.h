@@ -1,6 +1,7 @@
 /* A device is a table of the times that its public-key operations take. docs/devices.md has the file's format. */
 #pragma once
 
+#include "base/destination.h"
 #include "crypto/operations.h"
 #include "record/results.h"
 
@@ -31,8 +32,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 MUST_USE gboolean device_figure(const Device *device, const Algorithm *algorithm, Operation operation,
                                 DeviceFigure *figure, GError **error);
 
-/* Before the run: whether the file can be written, and holds nothing but a device. */
-MUST_USE gboolean device_check_target(const char *path, GError **error);
-
 /* Writes the medians of the results' operations, each by the provider that a handshake would use. */
-MUST_USE gboolean device_save(const Catalog *catalog, const Results *results, const char *path, GError **error);
+MUST_USE gboolean device_save(const Catalog *catalog, const Results *results, Destination *file, GError **error);

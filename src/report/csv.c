@@ -10,8 +10,15 @@ void csv_append_text(GString *out, const char *text)
     g_string_append(out, quoted ? "\"" : "");
     const char *first = text + strspn(text, " ");
     g_string_append(out, *first && strchr("=+-@\t\r\n", *first) ? "'" : "");
-    for (; *text; text++)
-        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    for (; *text; text++) {
+        /* CSV is often read on a terminal. In UTF-8 the C1 controls are C2 80 to C2 9F. */
+        gboolean is_c1 = *text == '\xc2' && (text[1] & 0xe0) == 0x80;
+        text += is_c1;
+        if (is_c1 || (g_ascii_iscntrl(*text) && *text != '\n'))
+            g_string_append_c(out, '?');
+        else
+            g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    }
     g_string_append(out, quoted ? "\"" : "");
 }
 

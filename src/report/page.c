@@ -1,12 +1,9 @@
 #include "report/page.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/embedded.h"
-#include "base/files.h"
 #include "base/units.h"
 #include "report/document.h"
 #include "report/sequence.h"
@@ -17,33 +14,15 @@ enum { MOST_CELLS = 20000, MOST_MESSAGES = 30000 };
 
 #define FOLDER "data/report/"
 
-/* "--html a.conf b.conf" must not cost the user a.conf. */
-static gboolean may_replace(const char *path, GError **error)
+Destination *page_claim(const char *path, gboolean force, GError **error)
 {
-    char start[32] = "";
-    FILE *file = fopen(path, "rbe");
-    gsize size = file ? fread(start, 1, sizeof start - 1, file) : 0;
-    if (file)
-        fclose(file);
-    if (g_str_equal(start, "SQLite format 3"))
-        return error_input(error, "--html would replace the database %s. Name the page: --html report.html", path);
-    return size == 0 || g_str_has_prefix(start, "<!DOCTYPE html") ||
-           error_input(error, "--html would replace %s, which is no page. Name the page: --html report.html", path);
+    return destination_claim(path, (DestinationRule){"--html", "<title>pqtoll report</title>", force}, error);
 }
 
-gboolean page_check(const char *path, guint cells, GError **error)
+gboolean page_check_size(guint cells, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (cells > MOST_CELLS)
-        return error_input(error, "a page holds up to %s cells, and these are %s. Use --csv.",
-                           units_grouped(MOST_CELLS), units_grouped(cells));
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return error_input(error, "--html needs the name of a file, and %s is something else", path);
-    if (!may_replace(path, error))
-        return FALSE;
-    if (access(folder, W_OK | X_OK) != 0)
-        return error_input(error, "cannot write %s: %s. Choose another place.", path, g_strerror(errno));
-    return TRUE;
+    return cells <= MOST_CELLS || error_input(error, "a page holds up to %s cells, and these are %s. Use --csv.",
+                                              units_grouped(MOST_CELLS), units_grouped(cells));
 }
 
 static json_t *describe_axes(void)
@@ -162,9 +141,9 @@ static char *fill_template(const json_t *data)
     return embedded_expand(FOLDER "page.html", values);
 }
 
-gboolean page_write(const Results *results, const char *path, GError **error)
+gboolean page_write(const Results *results, Destination *file, GError **error)
 {
-    if (!page_check(path, results->summaries->len, error))
+    if (!page_check_size(results->summaries->len, error))
         return FALSE;
     g_autoptr(json_t) data = document_new(results);
     json_object_set_new(data, "axes", describe_axes());
@@ -173,13 +152,13 @@ gboolean page_write(const Results *results, const char *path, GError **error)
         return FALSE;
     json_object_set_new(data, "shared", share_out(json_object_get(data, "cells")));
     g_autofree char *page = fill_template(data);
-    return files_write("", path, page, 0666, error);
+    return destination_write(file, page, error);
 }
 
-gboolean page_write_audit(json_t *audit, const char *path, GError **error)
+gboolean page_write_audit(json_t *audit, Destination *file, GError **error)
 {
     g_autoptr(json_t) data =
         json_pack("{s[] s[] s[] s[] s[] sO}", "cells", "findings", "runs", "axes", "shared", "audit", audit);
     g_autofree char *page = fill_template(data);
-    return files_write("", path, page, 0666, error);
+    return destination_write(file, page, error);
 }

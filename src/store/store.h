@@ -34,8 +34,9 @@ typedef struct {
     gint64 spent_ns;
 } CellProgress;
 
-/* The latest run of this plan, or 0. The caller owns the provenance. */
-gint64 store_find_run(Database *database, const char *plan_digest, json_t **provenance);
+/* The latest run of this plan, else the latest of its cells with other certificates, else 0. The caller owns the
+ * provenance. */
+gint64 store_find_run(Database *database, const char *plan_digest, const char *cells_digest, json_t **provenance);
 
 /* An array of CellProgress, in the order that the cells were added. */
 GArray *store_read_progress(Database *database, gint64 run);

@@ -162,6 +162,7 @@ const Option options[] = {
     {"out", "pki", OPTION_PATH, 0, "DIR", NULL, "The folder to write to"},
     {"server-name", "pki", OPTION_TEXT, 0, "NAME", "radius.test", "The server's DNS name"},
     {"force", "advise pki", OPTION_SWITCH, 0, NULL, "no", "Overwrite the files that are there"},
+    {"force", MEASURING " audit report", OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Replace an output file that is not a page of pqtoll's"},
 
     {"runs", MEASURING, OPTION_INTEGER, 0, "N", "30", "Attempts for each cell", NULL, 1, 10000000},
     {"timeout", MEASURING " serve check", OPTION_DURATION, 0, "TIME", "10s", "An attempt fails after so long without progress", "s", NS_PER_MS, 3600 * NS_PER_S},

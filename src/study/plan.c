@@ -127,14 +127,14 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-char *plan_digest(const Plan *plan)
+static char *compute_digest(const Plan *plan, gboolean with_chains)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (guint i = 0; i < plan->jobs->len; i++) {
         const Job *job = &g_array_index(plan->jobs, Job, i);
         g_autofree char *key = cell_key(&job->cell, AXIS_ANY), *line = g_strdup_printf("%s\n%u\n\n", key, job->runs);
         g_checksum_update(digest, (const guint8 *)line, -1);
-        const Pki *own = job->cell.pki ? g_hash_table_lookup(plan->lab->pkis, job->cell.pki) : NULL;
+        const Pki *own = with_chains && job->cell.pki ? g_hash_table_lookup(plan->lab->pkis, job->cell.pki) : NULL;
         for (Side side = 0; own && side < SIDE_COUNT; side++)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
@@ -144,6 +144,16 @@ char *plan_digest(const Plan *plan)
     if (plan->part)
         g_checksum_update(digest, (const guint8 *)plan->part, -1);
     return g_strdup(g_checksum_get_string(digest));
+}
+
+char *plan_digest(const Plan *plan)
+{
+    return compute_digest(plan, TRUE);
+}
+
+char *plan_digest_cells(const Plan *plan)
+{
+    return compute_digest(plan, FALSE);
 }
 
 const Engine *plan_engine(const Job *job)

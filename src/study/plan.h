@@ -18,4 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
  * for a plan that an earlier release could make. */
 char *plan_digest(const Plan *plan);
 
+/* The same without the certificates. */
+char *plan_digest_cells(const Plan *plan);
+
 const Engine *plan_engine(const Job *job);

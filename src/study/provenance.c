@@ -2,6 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include "base/names.h"
+
 json_t *provenance_now(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -22,10 +24,22 @@ static json_t *processor_name(void)
     return json_text(name);
 }
 
+static gboolean names_a_person(const char *word)
+{
+    g_autofree char *flag = g_strndup(word, strcspn(word, "="));
+    return g_str_has_prefix(flag, "--") && (names_equal(flag, "identity") || names_equal(flag, "user"));
+}
+
+/* Databases and pages are passed on, so they do not hold the account that logged in. */
 static json_t *command_line(const Request *request)
 {
     g_autoptr(GString) line = g_string_new("pqtoll");
     for (char **word = request->command_line; word && *word; word++) {
+        if (names_a_person(*word)) {
+            g_string_append_printf(line, " %.*s HIDDEN", (int)strcspn(*word, "="), *word);
+            word += !strchr(*word, '=') && word[1];
+            continue;
+        }
         gboolean is_plain = **word && !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_%")];
         g_autofree char *quoted = is_plain ? g_strdup(*word) : g_shell_quote(*word);
         g_string_append_printf(line, " %s", quoted);

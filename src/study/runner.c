@@ -7,9 +7,9 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "engine/stretch.h"
+#include "study/continuation.h"
 #include "study/metering.h"
 #include "study/provenance.h"
-#include "trace/torn.h"
 
 /* A cell that has only ever failed, and so many times in a row on one limit, stops. */
 enum { LIMIT_FAILURES_TO_STOP = 3, MOST_ENGINES = 8 };
@@ -194,39 +194,19 @@ static gboolean open_engines(Runner *runner, GError **error)
     return TRUE;
 }
 
-static gboolean take_up_run(Runner *runner, const Request *request, const char *digest, GError **error)
+/* Without --force, it adds only to the capture that this run began. */
+static gboolean open_capture(Lab *lab, const Request *request, GError **error)
 {
-    Recording *recording = runner->recording;
-    g_autoptr(json_t) stored = NULL;
-    recording->run = store_find_run(recording->database, digest, &stored);
-    if (!recording->run)
-        return database_check(recording->database, error);
-    guint32 seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
-    if (request_given(request, "seed").text && seed != runner->seed) {
-        recording->run = 0;
-        return error_input(error, "that run began with --seed %u. Continue it with the same, or with none.", seed);
-    }
-    runner->seed = seed;
-    json_t *provenance = runner->plan->lab->provenance;
-    const json_t *meter = json_object_get(json_object_get(stored, "meter"), "name");
-    if (meter && json_object_get(provenance, "meter") &&
-        !json_equal(meter, json_object_get(json_object_get(provenance, "meter"), "name"))) {
-        recording->run = 0;
-        return error_input(error, "that run began with --meter %s. Continue it with the same.",
-                           json_string_value(meter));
-    }
-    static const char *const conditions[] = {"host", "cpu", "kernel", "openssl", "pqtoll", "daemons"};
-    for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        const json_t *before = json_object_get(stored, conditions[i]);
-        if (before && !json_equal(before, json_object_get(provenance, conditions[i])))
-            findings_add(runner->plan->lab->findings,
-                         (Finding){"conditions-changed", SEVERITY_MEDIUM, conditions[i],
-                                   "This differed when the run was continued, so its cells mix two set-ups.",
-                                   "Run it again without --continue."});
-    }
-    json_object_update(provenance, stored);
-    json_object_set_new(provenance, "continued", provenance_now());
-    return TRUE;
+    const char *path = request_path(request, "pcap");
+    if (!path)
+        return TRUE;
+    if (files_are_same(path, request_path(request, "db")))
+        return error_input(error, "--pcap would replace the database %s. Name another file.", path);
+    json_t *name = json_text(path);
+    gboolean is_own = json_equal(name, json_object_get(lab->provenance, "pcap"));
+    json_object_set_new(lab->provenance, "pcap", name);
+    lab->dump = dump_open(path, request_switch(request, "continue"), is_own || request_switch(request, "force"), error);
+    return lab->dump != NULL;
 }
 
 static gboolean start_run(Runner *runner, const Request *request, GError **error)
@@ -234,11 +214,19 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
     Plan *plan = runner->plan;
     Recording *recording = runner->recording;
     g_autofree char *digest = plan_digest(plan);
+    gint64 run = 0;
     provenance_record(plan->lab, request, runner->seed);
-    if (request_switch(request, "continue") && !take_up_run(runner, request, digest, error))
+    continuation_record_inputs(plan, request);
+    if (request_switch(request, "continue") &&
+        !continuation_find(plan, request, recording->database, &run, &runner->seed, error))
         return FALSE;
-    gboolean is_new = !recording->run;
-    gint64 run = is_new ? store_add_run(recording->database, digest, plan->lab->provenance) : recording->run;
+    if (!open_capture(plan->lab, request, error))
+        return FALSE;
+    gboolean is_new = !run;
+    if (is_new)
+        run = store_add_run(recording->database, digest, plan->lab->provenance);
+    else
+        store_set_provenance(recording->database, run, plan->lab->provenance);
     for (guint i = 0; is_new && i < plan->jobs->len; i++)
         store_add_cell(recording->database, run, &g_array_index(plan->jobs, Job, i).cell,
                        g_array_index(plan->jobs, Job, i).runs);
@@ -262,16 +250,8 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
 
 static gboolean open_outputs(Lab *lab, const Request *request, Recording *recording, GError **error)
 {
-    const char *database = request_path(request, "db"), *pcap = request_path(request, "pcap");
-    recording->database = database_open(database, TRUE, error);
-    if (!recording->database || (lab->keep_folder && !files_make_folder(lab->keep_folder, 0700, error)))
-        return FALSE;
-    const char *device = request_path(request, "save-device");
-    if (device && !device_check_target(device, error))
-        return FALSE;
-    gboolean appends = request_switch(request, "continue");
-    lab->dump = pcap && (!appends || torn_cut_off(pcap, error)) ? dump_open(pcap, appends, error) : NULL;
-    return !pcap || lab->dump;
+    recording->database = database_open(request_path(request, "db"), TRUE, error);
+    return recording->database && (!lab->keep_folder || files_make_folder(lab->keep_folder, 0700, error));
 }
 
 gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, gpointer data, Recording *recording,

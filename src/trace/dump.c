@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/destination.h"
+#include "trace/torn.h"
 #include "wire/radius.h"
 
 /* Locally administered MAC addresses, and RFC 5737's network for documentation. */
@@ -15,6 +17,7 @@ const Endpoint dump_server = {{2, 0, 0, 0, 0, 4}, 0xc0000202, RADIUS_PORT};
 
 struct Dump {
     char *path;
+    Destination *claim; /* NULL for a pipe or a device */
     pcap_t *format;
     pcap_dumper_t *file;
 };
@@ -27,41 +30,50 @@ gboolean dump_flush(Dump *dump, GError **error)
                        errno == ENOSPC ? "Free some space there." : "Choose another place.");
 }
 
-/* A device or a pipe counts as empty. */
-static gboolean has_content(const char *path)
+static gboolean is_stream(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
 }
 
-static gboolean is_capture(const char *path)
+static gboolean open_file(Dump *dump, gboolean appends, GError **error)
+{
+    if (!appends) {
+        FILE *file = fopen(dump->path, "wbe");
+        dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
+        return TRUE;
+    }
+    if (!torn_cut_off(dump->path, error))
+        return FALSE;
+    dump->file = pcap_dump_open_append(dump->format, dump->path);
+    return dump->file || error_input(error, "cannot add to the capture %s. Name another file with --pcap.",
+                                     pcap_geterr(dump->format));
+}
+
+/* A run that was killed before its first packet leaves the header alone. */
+static gboolean has_only_a_header(const char *path)
 {
     char message[PCAP_ERRBUF_SIZE];
-    pcap_t *capture = pcap_open_offline(path, message);
+    struct stat status;
+    gboolean fits = stat(path, &status) == 0 && status.st_size == sizeof(struct pcap_file_header);
+    pcap_t *capture = fits ? pcap_open_offline(path, message) : NULL;
     if (capture)
         pcap_close(capture);
     return capture != NULL;
 }
 
-Dump *dump_open(const char *path, gboolean appends, GError **error)
+Dump *dump_open(const char *path, gboolean appends, gboolean force, GError **error)
 {
-    gboolean exists = has_content(path);
-    if (exists && !is_capture(path)) {
-        (void)error_input(error, "%s exists and is not a capture. Name another file with --pcap.", path);
-        return NULL;
+    Destination *claim = NULL;
+    if (!is_stream(path)) {
+        claim = destination_claim(path, (DestinationRule){"--pcap", .force = force || has_only_a_header(path)}, error);
+        if (!claim)
+            return NULL;
     }
     Dump *dump = g_new(Dump, 1);
-    *dump =
-        (Dump){g_strdup(path), pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
-    FILE *file = exists && appends ? NULL : fopen(path, "wbe");
-    dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
-    if (exists && appends && !(dump->file = pcap_dump_open_append(dump->format, path))) {
-        (void)error_input(error, "cannot add to the capture %s. Name another file with --pcap.",
-                          pcap_geterr(dump->format));
-        dump_free(dump);
-        return NULL;
-    }
-    if (dump_flush(dump, error))
+    *dump = (Dump){g_strdup(path), claim,
+                   pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
+    if (open_file(dump, appends && claim, error) && dump_flush(dump, error))
         return dump;
     dump_free(dump);
     return NULL;
@@ -70,6 +82,7 @@ Dump *dump_open(const char *path, gboolean appends, GError **error)
 void dump_free(Dump *dump)
 {
     g_clear_pointer(&dump->file, pcap_dump_close);
+    g_clear_pointer(&dump->claim, destination_free);
     pcap_close(dump->format);
     g_free(dump->path);
     g_free(dump);

@@ -9,8 +9,8 @@ extern const Endpoint dump_client, dump_ap, dump_ap_backhaul, dump_server;
 
 typedef struct Dump Dump;
 
-/* It replaces a capture, or adds to it, but touches no other file. */
-Dump *dump_open(const char *path, gboolean appends, GError **error);
+/* A file with content needs `force`. It is then replaced, or with `appends` added to. */
+Dump *dump_open(const char *path, gboolean appends, gboolean force, GError **error);
 void dump_free(Dump *dump);
 
 /* Takes an array of Event, and what turns their times into Unix time. It is in the file when this returns. */

@@ -1,0 +1,13 @@
+/* --continue: finds the stored run of a plan, and checks that the same inputs are measured. */
+#pragma once
+
+#include "store/store.h"
+#include "study/plan.h"
+
+/* Adds `inputs` to the provenance: digests of the cells, and of the user's chains, device files and providers. */
+void continuation_record_inputs(Plan *plan, const Request *request);
+
+/* `run` gets 0 where the database has none of these cells. Otherwise the lab takes that run's provenance, and `seed`
+ * its seed. */
+MUST_USE gboolean continuation_find(Plan *plan, const Request *request, Database *database, gint64 *run, guint32 *seed,
+                                    GError **error);
