@@ -138,11 +138,13 @@ def test_a_menu_changes_the_chart_and_its_data(window, study):
     window.choose("parties", "link", "wifi-2.4")
     rows = {row["series"]: row for row in saved_rows(window, "parties") if row["sig"] == "ML-DSA-65"}
     times = pick(cells, "ML-DSA-65", link="wifi-2.4")["ms"]
-    assert float(rows["air"]["value"]) == pytest.approx(times["air"]["mean"])
+    parts = sum(times[party]["median"] or 0 for party in ("client", "air", "ap", "backhaul", "server"))
+    assert float(rows["air"]["value"]) == pytest.approx(times["total"]["median"] * times["air"]["median"] / parts)
     assert [float(rows["median, 95% interval"][name]) for name in ("value", "low", "high")] == pytest.approx(
         [times["total"][name] for name in ("median", "ci_low", "ci_high")])
     window.choose("parties", "intermediates", "1")
     assert "wifi-5" in text(window, "#chart-parties .conditions")
+    assert "also changed link from wifi-2.4 to wifi-5" in text(window, "#chart-parties .notice")
     assert saved_rows(window, "parties")[-1]["failure_id"] == "flight-too-large"
 
 
@@ -330,3 +332,93 @@ def test_what_is_saved_says_where_it_came_from_and_what_spoils_it(window, study)
     painted = " ".join(window.run("return painted"))
     assert f"OpenSSL {run['openssl']}, seed 1, begun {run['started']}" in painted
     assert re.search(r"run by pqtoll \S+: [^·]*Falcon-512", painted) and "The relay was late" in painted
+
+
+def edited_page(window, study, *changes, width=1200):
+    shutil.copy(study[1], "pqtoll.db")
+    for change in changes:
+        change_database("pqtoll.db", change)
+    pqtoll("report", "--html", "page.html")
+    window.open(pathlib.Path("page.html"), width)
+
+
+FALCON = "cell IN (SELECT id FROM cells WHERE json_extract(axes, '$.sig') = 'Falcon-512')"
+
+
+def test_the_opening_names_the_fastest_suite_overall(window, study):
+    window.open(study[0])
+    summary = text(window, "#summary")
+    fastest = min((pick(study[2], sig) for sig in ("ML-DSA-44", "p256_mldsa44", "Falcon-512")), key=median)
+    assert re.search(r"The fastest suite \([^)]*\): RSA-2048/X25519", summary)
+    assert f"The fastest post-quantum suite: {fastest['sig']}/" in summary
+
+
+@pytest.mark.parametrize("change, reason", [
+    (f"UPDATE samples SET failure = 'timeout', failure_message = 'm', failure_fix = 'f' WHERE sample > 1 AND {FALCON}",
+     "mostly failed"), (f"DELETE FROM samples WHERE sample > 0 AND {FALCON}", "one attempt")], ids=["failed", "single"])
+def test_a_doubtful_cell_is_not_ranked(window, study, change, reason):
+    edited_page(window, study, change)
+    summary = text(window, "#summary")
+    assert "The fastest post-quantum suite: ML-DSA-44/" in summary and "Level 1: Falcon" not in summary
+    assert f"Not ranked or compared ({reason}): Falcon-512/" in summary
+    assert [row["sig"] for row in saved_rows(window, "parties") if row["series"] == "air"][-1] == "Falcon-512"
+
+
+def test_one_outlier_does_not_set_a_bar(window, study):
+    edited_page(window, study,
+                f"UPDATE samples SET air_ns = air_ns + 3e9, total_ns = total_ns + 3e9 WHERE sample = 0 AND {FALCON}")
+    rows = [row for row in saved_rows(window, "parties") if row["sig"] == "Falcon-512" and row["start"]]
+    assert sum(float(row["value"]) for row in rows) == pytest.approx(median(pick(study[2], "Falcon-512")), rel=0.2)
+
+
+def test_the_filter_knows_fields(window):
+    cells = document("wifi", "--engine", "model", "--sig", "ML-DSA-44", "--baseline", "none", "--runs", 2, "--link",
+                     "wifi-5,wifi-2.4", "--clients", "4,14", "--backhaul", "4ms,14ms", "--html", "page.html")["cells"]
+    window.open(pathlib.Path("page.html"))
+    for query, axes in [("clients 4", {"clients": 4}), ("4 clients", {"clients": 4}), ("5GHz", {"link": "wifi-5"}),
+                        ("2.4 GHz ml-dsa Clients=14", {"link": "wifi-2.4", "clients": 14}),
+                        ("backhaul 4 ms", {"backhaul": "4ms"}), ("backhaul 4", {"backhaul": "4ms"}),
+                        ("clients 1", {"clients": 1})]:
+        field = window.find("#cells input")[0]
+        field.clear()
+        field.send_keys(query)
+        shown = column(window, "Conditions")
+        assert len(shown) == sum(axes.items() <= cell.items() for cell in cells), query
+        labels = {value if name == "link" else f"{name} {value}" for name, value in axes.items()}
+        assert all(labels <= set(conditions.split(", ")) for conditions in shown), query
+
+
+def test_what_is_saved_has_only_the_series_that_are_shown(window, study):
+    window.open(study[0])
+    window.run("""
+        const chart = Chart.getChart(document.querySelector("#chart-parties canvas"));
+        chart.hide(chart.data.datasets.findIndex(({ label }) => label === "air"));
+        Chart.register({ id: "spy", afterDraw: (drawn) => {
+          window.drawn = drawn.data.datasets.filter((_, at) => drawn.isDatasetVisible(at)).map((set) => set.label);
+        } })""")
+    saved = {row["series"] for row in saved_rows(window, "parties")}
+    assert "client" in saved and "air" not in saved
+    window.run("window.drawn = null")
+    window.save("parties", "png")
+    assert set(window.run("return drawn")) == saved
+
+
+def test_what_is_saved_has_the_cautions_of_its_own_run(window, study):
+    shutil.copy(study[1], "pqtoll.db")
+    change_database("pqtoll.db", "UPDATE samples SET relay_late_sum_ns = total_ns / 2")
+    pqtoll("wifi", "--engine", "model", "--runs", 6)
+    pqtoll("report", "--html", "page.html")
+    window.open(pathlib.Path("page.html"))
+    assert {(row["run"], row["cautions"]) for row in saved_rows(window, "parties")} == {("2", "")}
+    window.click(".batches button", "WPA-Enterprise, run 1")
+    assert {(row["run"], row["cautions"]) for row in saved_rows(window, "parties")} == {("1", "relay-late")}
+
+
+def test_on_a_phone_the_table_keeps_its_names_in_view(window, study):
+    window.open(study[0], 360)
+    moved, left, right = window.run("""
+        const holder = document.querySelector("#cells .scroll");
+        holder.scrollLeft = 9999;
+        const { left, right } = holder.querySelector("td").getBoundingClientRect();
+        return [holder.scrollLeft, left, right]""")
+    assert moved > 200 and 0 <= left < right < 200

@@ -19,10 +19,11 @@ interface Cell {
   run: number;
   suite: string;
   baseline: boolean;
+  disturbed?: boolean;
   attempts: number;
   completed: number;
   ms: Record<string, Time>;
-  failure: { id: string; message: string; fix: string } | null;
+  failure: { id: string; by: string | null; message: string; fix: string } | null;
   algorithms?: Record<string, AlgorithmFacts | null>;
   certificates?: Certificate[];
   sequence?: Message[];
@@ -30,8 +31,10 @@ interface Cell {
 
 interface Axis { name: string; label: string; suite: boolean; network: boolean }
 interface Finding { id: string; severity: string; subject: string; message: string; fix: string }
+/** Without `runs` it bears on all. */
+interface Doubt extends Finding { runs?: number[] }
 type Run = Record<string, any>;
-interface Results { cells: Cell[]; findings: Finding[]; doubts: Finding[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
+interface Results { cells: Cell[]; findings: Finding[]; doubts: Doubt[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
 
 interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null; locks_out: string | null; undo: string | null }
 interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null; unassessed: string | null }[]; assumptions: string[] }
@@ -70,7 +73,8 @@ interface Plot {
   basis?: string; // where it is not the cells'
   note?: string;
   draw(theme: Theme, width: number): Drawing;
-  table(): Record<string, unknown>[];
+  /** Without the series of these names. */
+  table(hidden: string[]): Record<string, unknown>[];
 }
 
 interface ChartKind {

@@ -14,6 +14,7 @@ Results *results_new(void)
     results->summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
     results->findings = findings_new();
     results->runs = json_array();
+    results->runs_of_findings = json_object();
     return results;
 }
 
@@ -22,6 +23,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->summaries);
     g_array_unref(results->findings);
     json_decref(results->runs);
+    json_decref(results->runs_of_findings);
     g_free(results);
 }
 
@@ -36,6 +38,16 @@ const char *results_run_text(const json_t *run, const char *name)
     return g_intern_string(text ? text : "unknown");
 }
 
+static const char *finding_key(const Finding *finding)
+{
+    return intern_printf("%s\n%s\n%s", finding->id, finding->subject, finding->message);
+}
+
+json_t *results_runs_of(const Results *results, const Finding *finding)
+{
+    return json_object_get(results->runs_of_findings, finding_key(finding));
+}
+
 void results_note(Results *results, const json_t *run, Finding finding)
 {
     if (results->has_many_hosts && run) {
@@ -44,6 +56,11 @@ void results_note(Results *results, const json_t *run, Finding finding)
             g_strcmp0(finding.subject, "this machine") == 0 ? host : intern_printf("%s, on %s", finding.subject, host);
     }
     findings_add(results->findings, finding);
+    if (!run || !results_are_doubted_by(&finding))
+        return;
+    if (!results_runs_of(results, &finding))
+        json_object_set_new_nocheck(results->runs_of_findings, finding_key(&finding), json_array());
+    json_array_append(results_runs_of(results, &finding), json_object_get(run, "id"));
 }
 
 static char *comparison_key(const Summary *summary)
@@ -153,7 +170,7 @@ static gboolean relay_was_late(const Summary *summary)
     return late_ns > unavoidable_ns + TOLERATED_LATENESS * summary->measures[MEASURE_TOTAL_NS].median;
 }
 
-/* Takes the summaries of one host. */
+/* Takes the summaries of one run. */
 static void add_lateness(Results *results, const GPtrArray *summaries)
 {
     guint late = 0;
@@ -166,6 +183,22 @@ static void add_lateness(Results *results, const GPtrArray *summaries)
                                              "times are too long.",
                                              late, summaries->len),
                                "Measure on a quiet machine with at least two cores."});
+}
+
+/* Takes the summaries of one run. */
+static void add_unfinished(Results *results, const GPtrArray *summaries)
+{
+    guint unfinished = 0;
+    for (guint i = 0; i < summaries->len; i++) {
+        const Summary *summary = summaries->pdata[i];
+        unfinished += summary->attempts < summary->planned && !summary->stopped_early;
+    }
+    if (unfinished > 0)
+        results_note(
+            results, results_run(results, summaries->pdata[0]),
+            (Finding){"unfinished-run", SEVERITY_LOW, "these results",
+                      intern_printf("%u of %u cells have fewer attempts than planned.", unfinished, summaries->len),
+                      "The run was interrupted, or is still going."});
 }
 
 static void add_energy(Results *results, Summary *summary)
@@ -181,23 +214,18 @@ void results_finish(Results *results)
     pair_with_baselines(results);
     pair_with_full_handshakes(results);
     guint64 varying = results_varying_axes(results->summaries);
-    guint unfinished = 0, cells = results->summaries->len;
-    g_autoptr(Groups) hosts = groups_new();
-    for (guint i = 0; i < cells; i++) {
+    g_autoptr(Groups) runs = groups_new();
+    for (guint i = 0; i < results->summaries->len; i++) {
         Summary *summary = results->summaries->pdata[i];
         add_energy(results, summary);
         if (summary->failure.id)
             add_failure(results, summary, varying);
-        groups_add(hosts, g_strdup(results_run_text(results_run(results, summary), "host")), summary);
-        unfinished += summary->attempts < summary->planned && !summary->stopped_early;
+        groups_add(runs, g_strdup_printf("%" G_GINT64_FORMAT, summary->run), summary);
     }
-    for (guint i = 0; i < hosts->all->len; i++)
-        add_lateness(results, hosts->all->pdata[i]);
-    if (unfinished > 0)
-        findings_add(results->findings,
-                     (Finding){"unfinished-run", SEVERITY_LOW, "these results",
-                               intern_printf("%u of %u cells have fewer attempts than planned.", unfinished, cells),
-                               "The run was interrupted, or is still going."});
+    for (guint i = 0; i < runs->all->len; i++) {
+        add_lateness(results, runs->all->pdata[i]);
+        add_unfinished(results, runs->all->pdata[i]);
+    }
     findings_sort(results->findings);
 }
 

@@ -9,7 +9,8 @@ enum { RESULTS_MOST_SHARDS = 10000 };
 typedef struct {
     GPtrArray *summaries;
     GArray *findings;
-    json_t *runs; /* an array with each run's provenance */
+    json_t *runs;             /* an array with each run's provenance */
+    json_t *runs_of_findings; /* for results_runs_of */
     gboolean has_many_hosts;
 } Results;
 
@@ -25,6 +26,9 @@ const char *results_run_text(const json_t *run, const char *name);
 
 /* Adds a finding about that run. Where there are several hosts, its subject names the run's. */
 void results_note(Results *results, const json_t *run, Finding finding);
+
+/* The ids of the runs that a finding was noted for; NULL where it is about the results as a whole. Borrowed. */
+json_t *results_runs_of(const Results *results, const Finding *finding);
 
 /* Once all summaries are in: pairs them with their baselines and adds the findings that follow from them. */
 void results_finish(Results *results);

@@ -37,9 +37,14 @@ static json_t *describe_axes(void)
 static json_t *list_doubts(const Results *results, const json_t *findings)
 {
     json_t *doubts = json_array();
-    for (guint i = 0; i < results->findings->len; i++)
-        if (results_are_doubted_by(&g_array_index(results->findings, Finding, i)))
-            json_array_append(doubts, json_array_get(findings, i));
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        if (!results_are_doubted_by(finding))
+            continue;
+        json_t *doubt = json_copy(json_array_get(findings, i));
+        json_object_set_new(doubt, "runs", json_deep_copy(results_runs_of(results, finding)));
+        json_array_append_new(doubts, doubt);
+    }
     return doubts;
 }
 
@@ -50,7 +55,7 @@ static json_t *describe_spread(const Distribution *time)
                      json_figure(time->most / NS_PER_MS));
 }
 
-/* Halves the page: what many cells have alike stands once, and of a party's times only the mean is drawn. */
+/* Halves the page: what many cells have alike stands once, and of a party's times only the median is drawn. */
 static json_t *share_out(json_t *cells)
 {
     json_t *shared = json_array();
@@ -68,8 +73,8 @@ static json_t *share_out(json_t *cells)
         json_object_del(cell, "certificates");
         json_object_set(cell, "shared", json_object_get(places, key));
         for (Measure party = MEASURE_TOTAL_NS + 1; party < MEASURE_TIME_COUNT; party++) {
-            json_t *mean = json_object_get(json_object_get(times, time_names[party]), "mean");
-            json_object_set_new(times, time_names[party], json_pack("{sO?}", "mean", mean));
+            json_t *median = json_object_get(json_object_get(times, time_names[party]), "median");
+            json_object_set_new(times, time_names[party], json_pack("{sO?}", "median", median));
         }
     }
     return shared;

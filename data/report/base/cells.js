@@ -41,6 +41,23 @@ function hasTime(cell) {
   return cell.ms.total.median !== null;
 }
 
+/** Why its time is neither ranked nor compared; empty where it may be. @param {Cell} cell */
+function whyUnranked(cell) {
+  if (cell.disturbed) return "disturbed";
+  if (2 * cell.completed < cell.attempts) return "mostly failed";
+  return cell.completed < 2 ? "one attempt" : "";
+}
+
+/** @param {Cell} cell */
+function isRanked(cell) {
+  return hasTime(cell) && !whyUnranked(cell);
+}
+
+/** @param {Run} run */
+function doubtsAbout(run) {
+  return results.doubts.filter(({ runs }) => !runs || runs.includes(run.id));
+}
+
 /** A cell with no time comes after all others. @param {Cell} cell */
 function median(cell) {
   return cell.ms.total.median ?? Infinity;
@@ -133,8 +150,8 @@ function nistLevel(cell) {
   return parts.length && !cell.client_sig ? Math.min(...parts.map((part) => part?.nist_level ?? 0)) : 0;
 }
 
-/** Groups of cells as rows: the baseline first, then by their first cell's time. @param {Cell[][]} groups @returns {Row[]} */
-function suiteRows(groups, rankOf = median) {
+/** Groups of cells as rows: the baseline first, then by their first cell's time, then the unranked. @param {Cell[][]} groups @returns {Row[]} */
+function suiteRows(groups, rankOf = (/** @type {Cell} */ cell) => (isRanked(cell) ? median(cell) : Infinity)) {
   return ranked(groups, ([cell]) => (cell.baseline ? -Infinity : rankOf(cell))).map((cells) => ({
     label: cells[0].suite + (cells[0].baseline ? " (baseline)" : ""),
     cells,
@@ -146,14 +163,15 @@ function bySuite(cells) {
   return grouped(cells, (cell) => cell.suite);
 }
 
-/** Empty where every attempt completed. @param {Cell[]} cells */
+/** Empty where every attempt completed undisturbed. @param {Cell[]} cells */
 function failureText(cells) {
   const failed = sum(cells, (cell) => cell.attempts - cell.completed);
   const dead = cells.filter((cell) => cell.attempts > 0 && cell.completed === 0).length;
   if (cells.every((cell) => cell.attempts === 0)) return "not run";
   if (dead === cells.length) return `fails: ${distinct(cells.map((cell) => cell.failure?.id)).join(", ")}`;
   if (dead > 0) return `${dead} of ${cells.length} cells fail`;
-  return failed > 0 ? `${figure(failed)} of ${figure(sum(cells, (cell) => cell.attempts))} failed` : "";
+  return [failed > 0 && `${figure(failed)} of ${figure(sum(cells, (cell) => cell.attempts))} failed`,
+    cells.some((cell) => cell.disturbed) && "disturbed"].filter(Boolean).join(", ");
 }
 
 /** Each of the cell's algorithms, as its axis and the code that ran it. @param {Cell} cell @returns {string[][]} */
@@ -175,6 +193,6 @@ function cellFields(cell) {
   const { host, cpu, started, seed, pqtoll, openssl } = results.runs[run - 1];
   const code = codeOf(cell).map(([part, name]) => [`${part}_implementation`, name]);
   return { run, host, kind, basis, ...Object.fromEntries(axes), attempts, completed,
-    failure_id: cell.failure?.id, cpu, started, seed, pqtoll, openssl, ...Object.fromEntries(code),
-    cautions: distinct(results.doubts.map(({ id }) => id)).join(" ") };
+    failure_id: cell.failure?.id, disturbed: cell.disturbed, cpu, started, seed, pqtoll, openssl, ...Object.fromEntries(code),
+    cautions: distinct(doubtsAbout(results.runs[run - 1]).map(({ id }) => id)).join(" ") };
 }

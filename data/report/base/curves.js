@@ -12,7 +12,7 @@ function curvesPainter(plot, theme) {
           const [left, top] = [x.getPixelForValue(point.x), y.getPixelForValue(point.y)];
           if (point.low && point.high) whisker(pen, colour, left, y.getPixelForValue(point.low), left, y.getPixelForValue(point.high));
           if (point.x_low && point.x_high) whisker(pen, colour, x.getPixelForValue(point.x_low), top, x.getPixelForValue(point.x_high), top);
-          if (point.cell.completed === point.cell.attempts) continue;
+          if (!failureText([point.cell])) continue;
           Object.assign(pen, { strokeStyle: theme.bad, lineWidth: 1.5 });
           pen.beginPath();
           pen.arc(left, top, 8, 0, 2 * Math.PI);
@@ -65,8 +65,9 @@ function curvesPlot(parts, pointOf) {
   const failing = bySuite(parts.cells).filter(failureText).map((cells) => `${cells[0].suite} (${failureText(cells)})`);
   return {
     cells: parts.cells,
-    note: failing.length ? `A red ring marks failed attempts: ${listed(failing, 8)}.` : undefined,
+    note: failing.length ? `A red ring marks failed or disturbed attempts: ${listed(failing, 8)}.` : undefined,
     draw: (theme, width) => drawCurves({ ...parts, curves }, theme, width),
-    table: () => points.map(({ cell, x, y, ...intervals }) => ({ [parts.x]: x, [parts.y]: y, ...intervals, ...cellFields(cell) })),
+    table: (hidden) => curves.filter(({ name }) => !hidden.includes(name)).flatMap((curve) => curve.points)
+      .map(({ cell, x, y, ...intervals }) => ({ [parts.x]: x, [parts.y]: y, ...intervals, ...cellFields(cell) })),
   };
 }

@@ -83,7 +83,7 @@ function badge(word) {
 /** The rules of src/report/csv.h. @param {unknown} value */
 function csvField(value) {
   if (typeof value !== "string") return String(value ?? "");
-  const text = /^ *[=+\-@\t\r\n]/.test(value) ? `'${value}` : value;
+  const text = (/^ *[=+\-@\t\r\n]/.test(value) ? `'${value}` : value).replace(/(?!\n)\p{Cc}/gu, "?");
   return /[,"\r\n;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

@@ -213,8 +213,8 @@ function rowsPlot(given) {
     cells: distinct(plot.rows.flatMap((row) => row.cells)),
     note: clipEdge(plot) < Infinity ? "The scale ends early: a broken bar is longer than drawn, though its parts keep their shares." : undefined,
     draw: (theme, width) => drawRows(plot, theme, width),
-    table: () => [
-      ...plot.series.flatMap(({ name, marks }) => marks.map(({ row, cell, from, value, low, high }) => ({
+    table: (hidden) => [
+      ...plot.series.filter(({ name }) => !hidden.includes(name)).flatMap(({ name, marks }) => marks.map(({ row, cell, from, value, low, high }) => ({
         series: name, unit: plot.unit, start: from, value: Number((value - (from ?? 0)).toPrecision(12)), low, high,
         ...describe(plot.rows[row], cell),
       }))),
@@ -233,8 +233,9 @@ function mediansBy(cells, nameOf) {
   return { rows, series, axis: "median time", unit: "ms", scale: /** @type {const} */ ("log"), spread: true };
 }
 
-/** The difference of two medians. Its interval combines theirs by Zou and Donner's MOVER. @param {Cell} cell @param {Cell} other */
+/** The difference of two medians. Its interval combines theirs by Zou and Donner's MOVER. NaN where either is not ranked. @param {Cell} cell @param {Cell} other */
 function differenceMark(cell, other) {
+  if (!isRanked(cell) || !isRanked(other)) return { value: NaN };
   const [a, b] = [medianMark(cell), medianMark(other)];
   const value = a.value - b.value;
   if (a.low === null || a.high === null || b.low === null || b.high === null) return { value };

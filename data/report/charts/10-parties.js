@@ -1,17 +1,23 @@
 /** With the names that the JSON gives them. */
 const PARTIES = [["client", "client"], ["air", "air"], ["ap", "access point"], ["backhaul", "backhaul"], ["server", "server"]];
 
+/** The party's median, scaled so that all add up to the cell's. A mean would follow one lost frame. @param {Cell} cell @param {string} party */
+function partyShare(cell, party) {
+  const own = cell.ms[party]?.median;
+  return own ? (median(cell) * own) / sum(PARTIES, ([key]) => cell.ms[key]?.median ?? 0) : null;
+}
+
 /** @param {Row[]} bare */
 function partiesPlot(bare) {
   const rows = bare.map((row) => ({ ...row, text: timeText(row.cells[0]) }));
   const isRest = (/** @type {string} */ key) => key === "air" && rows[0].cells[0].kind === "tls";
-  const parts = stack(rows, PARTIES.map(([key, name]) => [isRest(key) ? "network and waiting" : name, (cell) => cell.ms[key]?.mean ?? null]));
+  const parts = stack(rows, PARTIES.map(([key, name]) => [isRest(key) ? "network and waiting" : name, (cell) => partyShare(cell, key)]));
   /** @type {Series} */
   const medians = { name: "median, 95% interval", colour: "ink", marks: marksOf(rows, (cell) => medianMark(cell)) };
   return rowsPlot({ rows, series: [...parts, medians], axis: "time", unit: "ms", scale: "clipped" });
 }
 
-const PARTIES_NOTE = "Bars stack each party's mean. The dot, the whisker and the figures are the median with its 95% interval.";
+const PARTIES_NOTE = "A bar is the median time, split in proportion to each party's median. The whisker is its 95% interval.";
 
 chartKinds.push({
   id: "parties",

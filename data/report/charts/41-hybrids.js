@@ -26,7 +26,7 @@ chartKinds.push({
     const rows = suiteRows(pairs);
     for (const row of rows) {
       const [hybrid, pure] = row.cells;
-      row.text = row.cells.every(hasTime) ? `${signed(median(hybrid) - median(pure))} ms on ${figure(median(pure))}` : "";
+      row.text = row.cells.every(isRanked) ? `${signed(median(hybrid) - median(pure))} ms on ${figure(median(pure))}` : "";
     }
     const marks = marksOf(rows, (cell, { cells: [hybrid, pure] }) => {
       /** @type {Omit<Mark, "row" | "cell">} */

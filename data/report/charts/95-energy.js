@@ -19,7 +19,7 @@ chartKinds.push({
       ...plot,
       basis: metered.basis,
       note: [`The energy is ${metered.basis}: ${metered.covers}.`, plot.note].filter(Boolean).join(" "),
-      table: () => plot.table().map((row) => ({ ...row, energy_basis: metered.basis, meter: metered.meter })),
+      table: (hidden) => plot.table(hidden).map((row) => ({ ...row, energy_basis: metered.basis, meter: metered.meter })),
     };
   },
 });

@@ -6,14 +6,20 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 /** What the figures on show do when the width, the theme or the medium changes. @type {Set<{redraw(printing?: boolean): void, destroy(): void}>} */
 const figures = new Set();
 
-/** @param {HTMLCanvasElement} canvas @param {Plot} plot @param {Theme} theme @param {number} width @param {number} density */
-function drawPlot(canvas, plot, theme, width, density) {
+/** @param {HTMLCanvasElement} canvas @param {Plot} plot @param {Theme} theme @param {number} width @param {number} density @param {string[]} hidden series */
+function drawPlot(canvas, plot, theme, width, density, hidden) {
   const { configuration, height } = plot.draw(theme, width);
+  for (const dataset of configuration.data.datasets) dataset.hidden = hidden.includes(dataset.label);
   Object.assign(canvas, { width, height });
   // Browsers refuse a canvas much over 16,000 pixels high.
   configuration.options.devicePixelRatio = Math.min(density, 16000 / height);
   Chart.defaults.font.family = FONT;
   return new Chart(canvas, configuration);
+}
+
+/** The names of the series that the reader has switched off in the legend. @param {ChartInstance | undefined} chart */
+function hiddenSeries(chart) {
+  return chart?.data.datasets.filter((_, index) => !chart.isDatasetVisible(index)).map(({ label }) => label ?? "") ?? [];
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} room */
@@ -30,14 +36,14 @@ function origins(cells, run) {
   const daemons = Object.entries(run.daemons ?? {}).map(([name, { version }]) => [name, version]);
   const facts = [["pqtoll", run.pqtoll], ["OpenSSL", run.openssl], ...daemons, ["seed", run.seed], ["begun", run.started]];
   const made = facts.filter(([, value]) => value !== undefined).map((fact) => fact.join(" ")).join(", ");
-  const doubts = distinct(results.doubts.map(({ message }) => `Read with care. ${message}`));
-  return [[made, ...implementations(cells).map(([code, names]) => `${code}: ${names}`)].join(" · "), ...doubts.slice(0, 3)];
+  const doubts = distinct(doubtsAbout(run).map(({ message }) => `Read with care. ${message}`));
+  return [[made, ...implementations(cells).map(([code, names]) => `${code}: ${names}`)].join(" · "), ...doubts];
 }
 
-/** The chart on white with its words, at three times the screen's density. @param {Plot} plot @param {string} title @param {string[]} captions */
-function plotImage(plot, title, captions) {
+/** The chart on white with its words, at three times the screen's density. @param {Plot} plot @param {string} title @param {string[]} captions @param {string[]} hidden series */
+function plotImage(plot, title, captions, hidden) {
   const [margin, density, leading] = [20, 3, 18];
-  const chart = drawPlot(element("canvas"), plot, LIGHT, EXPORT_WIDTH, density);
+  const chart = drawPlot(element("canvas"), plot, LIGHT, EXPORT_WIDTH, density, hidden);
   const image = element("canvas");
   const pen = /** @type {CanvasRenderingContext2D} */ (image.getContext("2d"));
   pen.font = `13px ${FONT}`;
@@ -57,7 +63,7 @@ function plotImage(plot, title, captions) {
 }
 
 /**
- * A menu for each axis that the views differ on. Choosing a value goes to the nearest view that has it.
+ * A menu for each axis that the views differ on. Choosing a value goes to the nearest view that has it, and says which other menus that moved.
  * @param {Cell[]} views a cell of each @param {Axis[]} axes @param {(index: number) => void} show
  */
 function viewMenus(views, axes, show) {
@@ -67,14 +73,19 @@ function viewMenus(views, axes, show) {
     select.name = axis.name;
     return values.length > 1 ? [{ axis, select }] : [];
   });
+  const notice = Object.assign(element("span", "notice"), { role: "status" });
+  const nameOf = (/** @type {Axis} */ axis) => axis.name.replaceAll("_", " ");
   for (const changed of menus)
     changed.select.addEventListener("change", () => {
       const [nearest] = ranked(views, (cell) => sum(menus, (menu) =>
         (valueText(cell, menu.axis) === menu.select.value ? 0 : menu === changed ? menus.length : 1)));
-      for (const { axis, select } of menus) select.value = valueText(nearest, axis);
+      const moved = menus.filter(({ axis, select }) => select.value !== valueText(nearest, axis));
+      const changes = moved.map(({ axis, select }) => `${nameOf(axis)} from ${select.value} to ${valueText(nearest, axis)}`);
+      notice.textContent = moved.length ? `That combination was not run, so this also changed ${listed(changes, 99)}.` : "";
+      for (const { axis, select } of moved) select.value = valueText(nearest, axis);
       show(views.indexOf(nearest));
     });
-  return element("div", "controls", ...menus.map(({ axis, select }) => element("label", "", axis.name.replaceAll("_", " "), select)));
+  return element("div", "controls", ...menus.map(({ axis, select }) => element("label", "", nameOf(axis), select)), ...(menus.length ? [notice] : []));
 }
 
 /** Adds nothing where the batch has nothing for this chart. @param {HTMLElement} parent @param {ChartKind} kind @param {Batch} batch */
@@ -100,16 +111,18 @@ function addFigure(parent, kind, batch) {
   const redraw = (printing = false) => {
     const canvas = element("canvas");
     Object.assign(canvas, { role: "img", ariaLabel: `${kind.title}. The table below has the figures.` });
+    const hidden = hiddenSeries(chart);
     chart?.destroy();
     holder.replaceChildren(canvas);
     basis.replaceChildren(badge(view.plot.basis ?? batch.basis));
     [conditions.textContent, note.textContent] = captions();
     const theme = prefersDark.matches && !printing ? DARK : LIGHT;
-    chart = drawPlot(canvas, view.plot, theme, printing ? 900 : holder.clientWidth, printing ? 3 : devicePixelRatio);
+    chart = drawPlot(canvas, view.plot, theme, printing ? 900 : holder.clientWidth, printing ? 3 : devicePixelRatio, hidden);
   };
   const actions = element("div", "actions",
-    button("Save image", () => download(`${kind.id}.png`, plotImage(view.plot, kind.title, [...captions(), ...origins(view.plot.cells, batch.run)]))),
-    button("Save data", () => downloadCsv(`${kind.id}.csv`, view.plot.table())));
+    button("Save image", () => download(`${kind.id}.png`,
+      plotImage(view.plot, kind.title, [...captions(), ...origins(view.plot.cells, batch.run)], hiddenSeries(chart)))),
+    button("Save data", () => downloadCsv(`${kind.id}.csv`, view.plot.table(hiddenSeries(chart)))));
   const menus = viewMenus(views.map(({ cells }) => cells[0]), heldAxes(batch, kind.across), (index) => {
     view = views[index];
     redraw();

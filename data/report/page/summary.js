@@ -58,21 +58,38 @@ function costOver(cell, baseline) {
 }
 
 /** @param {Batch} batch @returns {Sentence[]} */
-function levelSentences(batch) {
-  const cells = slices(batch, ["suite"]).find((slice) => slice.some((cell) => hasTime(cell) && nistLevel(cell)));
+function unrankedSentences(batch) {
+  const groups = grouped(batch.cells.filter((cell) => hasTime(cell) && !isRanked(cell)), whyUnranked);
+  return groups.map((cells) => [strong(`Not ranked or compared (${whyUnranked(cells[0])}): `),
+    `${listed(cells.map((cell) => labels(cell, [SUITE, ...batch.varying])), 3)}.`]);
+}
+
+/** @param {Cell[]} contenders by time @param {Cell | undefined} baseline @returns {Sentence} */
+function winnerWords(contenders, baseline) {
+  const [best] = contenders;
+  const cost = baseline && baseline !== best ? `, ${costOver(best, baseline)}` : "";
+  const failure = failureText([best]);
+  const rivals = contenders.length > 1 ? closeRivals(contenders, (cell) => cell.suite) : " It had no rival.";
+  return [strong(best.suite), `, ${timeText(best)}${cost}${failure && `; ${failure}`}.${rivals}`];
+}
+
+/** @param {Batch} batch @returns {Sentence[]} */
+function fastestSentences(batch) {
+  const all = slices(batch, ["suite"]);
+  const cells = all.find((slice) => slice.some((cell) => isRanked(cell) && nistLevel(cell))) ??
+    all.find((slice) => slice.filter(isRanked).length > 1);
   if (!cells) return [];
-  const baseline = cells.find((cell) => cell.baseline && hasTime(cell));
-  const contenders = ranked(cells.filter((cell) => hasTime(cell) && nistLevel(cell)), median);
-  const levels = ranked(grouped(contenders, nistLevel), ([cell]) => nistLevel(cell)).map((own) => {
-    const [best] = own;
-    const cost = baseline ? `, ${costOver(best, baseline)}` : "";
-    const failure = failureText([best]);
-    return element("li", "", `Level ${nistLevel(best)}: `, strong(best.suite),
-      `, ${timeText(best)}${cost}${failure && `; ${failure}`}.${own.length > 1 ? closeRivals(own, (cell) => cell.suite) : " It had no rival."}`);
-  });
-  const against = baseline ? ` The baseline, ${baseline.suite}, takes ${timeText(baseline)}.` : "";
-  return [[strong("The fastest post-quantum suite at each NIST level"),
-    ` (${sliceConditions(cells, batch, ["suite"])}). A suite has the level of its weakest part.${against}`, element("ul", "", ...levels)]];
+  const timed = ranked(cells.filter(isRanked), median);
+  const baseline = timed.find((cell) => cell.baseline);
+  const quantum = timed.filter(nistLevel);
+  /** @type {Sentence[]} */
+  const sentences = [[strong("The fastest suite"), ` (${sliceConditions(cells, batch, ["suite"])}): `, ...winnerWords(timed, baseline),
+    baseline && baseline !== timed[0] ? ` The baseline, ${baseline.suite}, takes ${timeText(baseline)}.` : ""]];
+  if (quantum.length > 0 && quantum[0] !== timed[0]) sentences.push([strong("The fastest post-quantum suite: "), ...winnerWords(quantum, baseline)]);
+  const levels = ranked(grouped(quantum, nistLevel), ([cell]) => nistLevel(cell))
+    .map((own) => element("li", "", `Level ${nistLevel(own[0])}: `, ...winnerWords(own, baseline)));
+  if (levels.length > 1) sentences.push([strong("The fastest at each NIST level."), " A suite has the level of its weakest part.", element("ul", "", ...levels)]);
+  return sentences;
 }
 
 /** The first slice in which post-quantum suites make such pairs. @param {Batch} batch @param {string[]} across @param {(cells: Cell[]) => Cell[][]} pairsOf */
@@ -92,7 +109,7 @@ function extent(values) {
 
 /** @param {Batch} batch @returns {Sentence[]} */
 function resumptionSentences(batch) {
-  const found = firstPairs(batch, ["suite", "session"], resumptionPairs);
+  const found = firstPairs(batch, ["suite", "session"], (cells) => resumptionPairs(cells.filter(isRanked)));
   if (!found) return [];
   const shares = found.pairs.map(([full, resumed]) => Math.round((100 * median(resumed)) / median(full)));
   const [[full, resumed]] = ranked(found.pairs, ([cell]) => -median(cell));
@@ -105,7 +122,7 @@ function resumptionSentences(batch) {
 /** @param {string} axis @param {string} from @param {string} to @param {(ratio: string) => string} words @returns {(batch: Batch) => Sentence[]} */
 function ratioSentences(axis, from, to, words) {
   return (batch) => {
-    const found = firstPairs(batch, ["suite", axis], (cells) => bySuite(cells.filter(hasTime))
+    const found = firstPairs(batch, ["suite", axis], (cells) => bySuite(cells.filter(isRanked))
       .map((own) => [from, to].flatMap((value) => own.filter((cell) => cell[axis] === value))).filter((pair) => pair.length === 2));
     return found ? [[strong(words(`${extent(found.pairs.map(([a, b]) => median(b) / median(a)))}×`)), ` (${found.where}).`]] : [];
   };
@@ -113,7 +130,7 @@ function ratioSentences(axis, from, to, words) {
 
 /** @param {Batch} batch @returns {Sentence[]} */
 function operationSentences(batch) {
-  return grouped(batch.cells.filter((cell) => hasTime(cell) && cell.operation !== "keygen"), (cell) => cell.operation).map((own) => {
+  return grouped(batch.cells.filter((cell) => isRanked(cell) && cell.operation !== "keygen"), (cell) => cell.operation).map((own) => {
     const cells = ranked(own, median);
     const [best, worst] = [cells[0], cells[cells.length - 1]];
     if (best === worst) return [strong(`${best.operation}: `), `${algorithmName(best)} takes ${timeText(best, " µs", 1000)}.`];
@@ -125,7 +142,7 @@ function operationSentences(batch) {
 /** At the most clients of the fullest series. @param {Batch} batch @returns {Sentence[]} */
 function loadSentences(batch) {
   const across = ["suite", "clients"];
-  const all = slices(batch, across).map((cells) => cells.filter((cell) => hasTime(cell) && cell.clients && !cell.arrivals));
+  const all = slices(batch, across).map((cells) => cells.filter((cell) => isRanked(cell) && cell.clients && !cell.arrivals));
   const cells = all.find((own) => own.some((cell) => cell.clients > 1));
   if (!cells) return [];
   const most = Math.max(...cells.map((cell) => cell.clients));
@@ -153,7 +170,7 @@ function retransmissionSentences(batch) {
 
 /** @param {Batch} batch @returns {Sentence[]} */
 function energySentences(batch) {
-  const cells = slices(batch, ["suite"]).find((own) => own.some(hasEnergy));
+  const cells = slices(batch, ["suite"]).map((own) => own.filter(isRanked)).find((own) => own.some(hasEnergy));
   if (!cells) return [];
   const metered = ranked(cells.filter(hasEnergy), (cell) => cell.energy_mj.per_completed);
   const ends = distinct([metered[0], metered[metered.length - 1]]);
@@ -164,11 +181,11 @@ function energySentences(batch) {
 
 /** By kind of cell. @type {Map<string, ((batch: Batch) => Sentence[])[]>} */
 const SENTENCES = new Map([
-  ["wifi", [levelSentences, resumptionSentences,
+  ["wifi", [fastestSentences, resumptionSentences,
     ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`),
     ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`),
     energySentences]],
-  ["tls", [levelSentences, resumptionSentences, loadSentences, retransmissionSentences, energySentences]],
+  ["tls", [fastestSentences, resumptionSentences, loadSentences, retransmissionSentences, energySentences]],
   ["speed", [operationSentences]],
 ]);
 
@@ -180,7 +197,7 @@ function showDoubts() {
 /** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
 function showSummary(batches, showChartsOf) {
   const cards = batches.map((batch) => {
-    const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? [])].flatMap((write) => write(batch));
+    const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? []), unrankedSentences].flatMap((write) => write(batch));
     const jump = button("Show charts", () => {
       showChartsOf(batch);
       byId("charts").scrollIntoView();

@@ -21,7 +21,7 @@ const COLUMNS = [
   { name: "Per second", value: ({ cell }) => cell.per_second },
   { name: "mJ", value: ({ cell }) => cell.energy_mj?.per_completed,
     text: ({ cell }) => figure(cell.energy_mj.per_completed) + (cell.energy_mj.basis === cell.basis ? "" : ` (${cell.energy_mj.basis})`) },
-  { name: "Failure", value: ({ cell }) => cell.failure?.id, style: "bad" },
+  { name: "Failure", value: ({ cell }) => [cell.failure?.id, cell.disturbed && "disturbed"].filter(Boolean).join(", ") || null, style: "bad" },
   { name: "Failed by", value: ({ cell }) => cell.failure?.by },
 ];
 
@@ -53,11 +53,11 @@ function showTable(batches) {
   const styles = columns.map((column) => column.style ?? (bare.some((entry) => typeof column.value(entry) === "number") ? "number" : ""));
   const entries = bare.map((entry) => ({ ...entry, texts: columns.map((column) => columnText(column, entry)) }));
   const [body, count] = [element("tbody"), element("span", "quiet")];
-  const filter = Object.assign(element("input"), { type: "search", placeholder: "Filter, as: falcon resumed", ariaLabel: "Filter" });
+  const filter = Object.assign(element("input"), { type: "search", placeholder: "Filter, as: falcon 2.4 GHz clients 4", ariaLabel: "Filter" });
   let most = FIRST_ROWS;
   const matching = () => {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    return entries.filter(({ texts }) => words.every((word) => texts.some((text) => text.toLowerCase().includes(word))));
+    const passes = parseFilter(filter.value);
+    return entries.filter(({ cell, texts }) => passes(cell, texts));
   };
   const more = button("Show all", () => {
     most = Infinity;
