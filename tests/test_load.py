@@ -197,6 +197,33 @@ def test_bad_replies_are_counted_and_the_good_one_is_still_taken(server):
     assert {"forged-replies", "unsigned-replies", "malformed-replies", "duplicate-replies"} <= found
 
 
+@pytest.mark.parametrize("lost", [1, 3])
+def test_one_failed_warm_up_does_not_end_the_load(server, lost):
+    accepts = []
+
+    def lose(_, answer):
+        accepts.extend([answer] if answer[0] == 2 else [])
+        return [] if answer[0] == 2 and len(accepts) == lost else [answer]
+
+    with relay(server, down=lose) as address:
+        cell, found = against(server, address, "--runs", 5, "--timeout", "1s")
+    assert (cell["attempts"], cell["completed"]) == (5, 5) and "warm-up-failed" in found
+
+
+def test_an_open_loops_rate_leaves_out_the_latency(server):
+    cell, _ = against(server, server.address, "--arrivals", 20, "--runs", 10)
+    with sqlite3.connect("pqtoll.db") as database:
+        [(whole_ns,)] = database.execute("SELECT sum(window_ns) FROM samples")
+    span_s = max(whole_ns / 1e9 - cell["first_attempt_ms"] / 1000, 10 / 20)
+    assert cell["first_attempt_ms"] > 0 and cell["offered_per_second"] == 20
+    assert cell["per_second"] == pytest.approx(10 / span_s, rel=1e-3)
+    times = cell["ms"]["total"]
+    assert times["median"] < times["p95"] < times["max"]
+    heading, row = pqtoll("report").stdout.split("signature/key exchange")[1].splitlines()[:2]
+    assert heading.split()[3:7] == ["median", "p95", "p99", "max"]
+    assert float(row.split()[7]) == pytest.approx(times["max"], abs=0.6)
+
+
 def test_a_reply_after_the_timeout_is_late(server):
     accepts, held = [], []
 

@@ -1,4 +1,6 @@
 """pqtoll tls in its own namespaces: what it reports against what tshark sees, and against the links' arithmetic."""
+import decimal
+import itertools
 import json
 import os
 import resource
@@ -146,10 +148,35 @@ def test_fewer_runs_than_clients_is_said():
 
 @pytest.mark.parametrize("load, runs, is_short", [
     (["--clients", 4], 5, True), (["--clients", 1], 2, False),
-    (["--arrivals", "100/s"], 5, True), (["--arrivals", "2/s"], 2, False)])
+    (["--arrivals", "100/s"], 5, False)])
 def test_a_rate_that_the_last_attempts_lower_is_said(load, runs, is_short):
     result = document("tls", *CLASSICAL, "--delay", "20ms", *load, "--runs", runs)
     assert ("rate-understated" in [f["id"] for f in result["findings"]]) == is_short
+
+
+def test_an_open_loops_rate_leaves_out_the_latency():
+    cell = one_cell(*CLASSICAL, "--delay", "400ms", "--arrivals", 30, "--runs", 30)
+    with_latency = 30 / (1 + cell["ms"]["total"]["median"] / 1000)
+    assert cell["offered_per_second"] == 30 and 1.5 * with_latency < cell["per_second"] <= 30.001
+
+
+def test_a_flight_goes_out_in_full_segments():
+    cell = one_cell("--sig", "ML-DSA-87", "--delay", "50ms", "--runs", 1, "--pcap", "out.pcap")
+    frames = tshark("out.pcap", "tcp.dstport", "tcp.len", where="tcp.len > 0")
+    flights = [[int(size) for _, size in same] for _, same in itertools.groupby(frames, lambda frame: frame[0])]
+    down = flights[1]
+    assert sum(down) > cell["bytes_by_message"]["server_certificate"] + 4627
+    assert len(down) <= 10 and set(down[:-1]) == {1448}
+
+
+@pytest.mark.parametrize("link", ["localhost", "lan", "5g"])
+def test_a_capture_is_in_order_and_has_no_warm_up(link):
+    one_cell("--link", link, "--clients", 4, "--runs", 40, "--session", "resumed", "--pcap", "out.pcap")
+    frames = tshark("out.pcap", "frame.time_epoch", "tcp.srcport", "tcp.dstport", "tcp.flags")
+    times = [decimal.Decimal(time) for time, *_ in frames]
+    opened = [source for _, source, _, flags in frames if int(flags, 16) == 2]
+    assert times == sorted(times) and len(opened) == 40
+    assert {port for _, *ports, _ in frames for port in ports} == {"443", *opened}
 
 
 def test_too_few_descriptors_are_said_before_the_run():

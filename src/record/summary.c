@@ -142,8 +142,17 @@ double summary_over_baseline(const Summary *summary)
     return summary->measures[MEASURE_TOTAL_NS].median / summary->baseline->measures[MEASURE_TOTAL_NS].median;
 }
 
+double summary_span_s(const Summary *summary)
+{
+    double span_s = summary->sums[MEASURE_WINDOW_NS] / NS_PER_S;
+    /* An open loop's completions are its arrivals, one latency later. */
+    const json_t *latency = json_object_get(summary->details, "first_attempt_ms");
+    if (!latency || summary->parts)
+        return span_s;
+    return fmax(span_s - json_number_value(latency) / 1000, summary->attempts / summary->cell.arrivals);
+}
+
 double summary_per_second(const Summary *summary)
 {
-    guint completed = summary->parts ? summary->completed_in_common : summary->completed;
-    return completed / (summary->sums[MEASURE_WINDOW_NS] / NS_PER_S);
+    return (summary->parts ? summary->completed_in_common : summary->completed) / summary_span_s(summary);
 }

@@ -61,5 +61,6 @@ const char *summary_suite(const Summary *summary);
 /* Its median time over its baseline's, or NAN. */
 double summary_over_baseline(const Summary *summary);
 
-/* Completed attempts for each second of wall time, or NAN. */
+/* The wall time in which its attempts were served, and the completed ones for each second of it; or NAN. */
+double summary_span_s(const Summary *summary);
 double summary_per_second(const Summary *summary);

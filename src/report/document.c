@@ -15,9 +15,9 @@ static json_t *in_ms(double ns)
 
 static json_t *describe_time(const Distribution *time)
 {
-    return json_pack("{so so so so so so}", "median", in_ms(time->median), "mean", in_ms(time->mean), "p95",
-                     in_ms(time->p95), "p99", in_ms(time->p99), "ci_low", in_ms(time->ci_low), "ci_high",
-                     in_ms(time->ci_high));
+    return json_pack("{so so so so so so so}", "median", in_ms(time->median), "mean", in_ms(time->mean), "p95",
+                     in_ms(time->p95), "p99", in_ms(time->p99), "max", in_ms(time->most), "ci_low", in_ms(time->ci_low),
+                     "ci_high", in_ms(time->ci_high));
 }
 
 static json_t *median_count(const Summary *summary, Measure measure)
@@ -52,8 +52,9 @@ static json_t *describe_handshake(const Summary *summary)
 
 static json_t *describe_rate(const Summary *summary)
 {
-    return json_pack("{so so so}", "per_second", json_figure(round(summary_per_second(summary) * 1000) / 1000),
-                     "wall_s", json_figure(rint(summary->sums[MEASURE_WINDOW_NS] / NS_PER_US) / 1e6), "retransmits",
+    return json_pack("{so so so so}", "offered_per_second", json_figure(summary->cell.arrivals), "per_second",
+                     json_figure(round(summary_per_second(summary) * 1000) / 1000), "wall_s",
+                     json_figure(rint(summary_span_s(summary) * 1e6) / 1e6), "retransmits",
                      json_figure(summary->sums[MEASURE_RETRANSMISSIONS]));
 }
 

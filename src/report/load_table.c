@@ -27,7 +27,8 @@ static void add_row(Grid *grid, const Summary *summary)
                  summary->failure.id ? failure_label(&summary->failure) : "not run", NULL);
     else
         grid_add(grid, summary_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
-                 text_ms(total->median), text_ms(total->p99), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
+                 text_ms(total->median), text_ms(total->p95), text_ms(total->p99), text_ms(total->most),
+                 text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
                  text_figure(measures[MEASURE_SERVER_CPU_NS].mean / NS_PER_MS, 2), bottleneck ? bottleneck : "-", NULL);
 }
 
@@ -39,10 +40,11 @@ void load_table_print(const GPtrArray *summaries, GString *out)
     g_autofree char *shared =
         cell_labels(&((const Summary *)summaries->pdata[0])->cell, AXIS_CONDITION, ~varying & shown);
     text_wrap(out, "", 0, intern_printf("Basis: measured. %s.", shared));
-    text_wrap(out, "", 0,
-              "Authentications for each second of wall time; their median and 99th percentile in ms, from when each "
-              "was due; RADIUS retransmissions; the server's CPU ms for each. \"max\" is the capacity found.");
-    g_autoptr(Grid) grid = grid_new("lrrrrrrrl");
+    text_wrap(
+        out, "", 0,
+        "Authentications served a second; their times in ms, from when each "
+        "was due; RADIUS retransmissions; the server's CPU ms for each. An offer of \"max\" is the capacity found.");
+    g_autoptr(Grid) grid = grid_new("lrrrrrrrrrl");
     const char *last = NULL;
     for (guint i = 0; i < summaries->len; i++) {
         const Summary *summary = summaries->pdata[i];
@@ -51,8 +53,8 @@ void load_table_print(const GPtrArray *summaries, GString *out)
             grid_add(grid, "", NULL);
             if (*conditions)
                 grid_add(grid, intern_printf("== %s", conditions), NULL);
-            grid_add(grid, "signature/key exchange", "offered", "done", "/s", "median", "p99", "retr", "CPU",
-                     "bottleneck", NULL);
+            grid_add(grid, "signature/key exchange", "offered", "done", "/s", "median", "p95", "p99", "max", "retr",
+                     "CPU", "bottleneck", NULL);
         }
         last = g_intern_string(conditions);
         add_row(grid, summary);

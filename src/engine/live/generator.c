@@ -8,7 +8,7 @@
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
 
-enum { WARM_UP_RUNS = 4, STARTS_A_TURN = 64, HOPELESS_A_TURN = 1024, SILENT_TIMEOUTS = 2 };
+enum { WARM_UP_RUNS = 4, WARM_UP_FAILURES = 2, STARTS_A_TURN = 64, HOPELESS_A_TURN = 1024, SILENT_TIMEOUTS = 2 };
 
 void generator_clear(Generator *generator)
 {
@@ -52,20 +52,39 @@ static Sample conclude(Generator *generator, const Conversation *conversation, g
     return sample;
 }
 
+/* Only what can be chance is tried again. A password that a target refused is not, since that could lock the account.
+ */
+static gboolean gives_up(const Generator *generator, guint failed)
+{
+    if (failed == 0)
+        return FALSE;
+    const char *id = generator->warm_up_failure.id;
+    gboolean risks_account = generator->cell->target && !g_str_equal(generator->cell->method, "tls");
+    gboolean may_be_chance = g_str_equal(id, FAILURE_TIMEOUT) || (g_str_equal(id, FAILURE_REJECTED) && !risks_account);
+    return failed >= WARM_UP_FAILURES || !may_be_chance;
+}
+
 gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, GError **error)
 {
     g_autoptr(Client) client = client_new(generator->target);
-    for (guint i = 0; i < WARM_UP_RUNS; i++) {
+    guint completed = 0, failed = 0;
+    while (completed + failed < WARM_UP_RUNS && (completed > 0 || !gives_up(generator, failed))) {
         g_autoptr(Conversation) conversation = client_converse(client, &generator->plan, error);
         if (!conversation)
             return FALSE;
         *trial = (Trial){.most_open = 1};
-        *sample = conclude(generator, conversation, FALSE, trial);
+        Sample latest = conclude(generator, conversation, FALSE, trial);
         memcpy(trial->counts, client->counts, sizeof trial->counts);
         trial->turned_away = 0;
-        generator->round_trips = conversation->trace.round_trips;
-        if (sample->failure.id)
-            break;
+        if (latest.failure.id) {
+            failed++;
+            generator->warm_up_failure = latest.failure;
+        } else {
+            completed++;
+            generator->round_trips = conversation->trace.round_trips;
+        }
+        if (!latest.failure.id || completed == 0)
+            *sample = latest;
     }
     return !generator->host || host_check(generator->host, error);
 }
@@ -174,6 +193,8 @@ static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **e
         g_autoptr(Conversation) conversation = g_queue_pop_head(&pace->client->ended);
         Sample sample =
             conclude(pace->generator, conversation, resumes(pace->generator, conversation->station), pace->trial);
+        if (!sample.failure.id && !pace->trial->first_ns)
+            pace->trial->first_ns = sample.measures[MEASURE_TOTAL_NS];
         sample.measures[MEASURE_WINDOW_NS] = since_mark(pace, MARK_WALL);
         if (!sample.failure.id)
             sample.measures[MEASURE_CLIENT_CPU_NS] = since_mark(pace, MARK_CLIENT_CPU);

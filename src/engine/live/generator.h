@@ -29,6 +29,7 @@ typedef struct {
     } failures[16];
 
     gint64 wall_ns;
+    gint64 first_ns; /* the time of the first attempt that completed, or 0 */
     gint64 idle_ns;
     gint64 starved_ns; /* the generator was ready to run, and had no processor */
     gint64 client_ns;  /* the sums of the completed attempts' parts */
@@ -53,7 +54,8 @@ typedef struct {
     SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */
     guint tickets_kept;
     guint started;
-    guint round_trips; /* of the warm-up */
+    guint round_trips;       /* of the warm-up */
+    Failure warm_up_failure; /* its last, or none */
 } Generator;
 
 void generator_clear(Generator *generator);
@@ -62,7 +64,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Generator, generator_clear)
 /* Takes each sample as its attempt ends. FALSE stops the offer. */
 typedef gboolean (*SampleSink)(Sample *sample, gpointer data, GError **error);
 
-/* A few authentications, one at a time. Where one fails, it is the sample, and no load should follow. */
+/* A few authentications, one at a time. Where none completes, the sample is a
+ * failure, and no load should follow.
+ */
 MUST_USE gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, GError **error);
 
 MUST_USE gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,

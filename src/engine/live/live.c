@@ -120,6 +120,13 @@ static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **
                                          : find_capacity(lab, generator, batch, &trial, error);
     if (!ran)
         return FALSE;
+    if (generator->warm_up_failure.id && !first.failure.id)
+        findings_add(lab->findings, (Finding){"warm-up-failed", SEVERITY_LOW, name_subject(cell),
+                                              intern_printf("An uncounted authentication before the load failed: %s",
+                                                            generator->warm_up_failure.message),
+                                              generator->warm_up_failure.fix});
+    if (!isnan(cell->arrivals))
+        json_object_set_new(batch->job->details, "first_attempt_ms", json_figure((double)trial.first_ns / NS_PER_MS));
     bottleneck_note(&trial, name_subject(cell), lab->findings);
     if (isnan(cell->arrivals) && offer.runs < cell->clients)
         findings_add(lab->findings, (Finding){"few-runs", SEVERITY_MEDIUM, name_subject(cell),

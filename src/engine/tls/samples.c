@@ -29,23 +29,30 @@ static gint64 wait_for_stragglers_ns(const Ledger *ledger, double clients, gint6
     return last_ns - last_start_ns - (gint64)(busy_ns / clients);
 }
 
+/* An open loop serves from its first completion to its last, and each attempt has one interval of that. The time in
+ * which the first is under way is latency, and says nothing of the rate. It never serves more than was offered. */
+static gint64 serving_span_ns(const Ledger *ledger, double arrivals, gint64 first_end_ns, gint64 last_end_ns)
+{
+    double count = ledger->count, served_ns = (double)(last_end_ns - first_end_ns) * count / fmax(count - 1, 1);
+    return (gint64)fmax(served_ns, count / arrivals * NS_PER_S);
+}
+
 static Block survey(const Ledger *ledger, const Cell *cell)
 {
-    gint64 first_ns = G_MAXINT64, last_ns = 0, last_start_ns = 0, quickest_ns = G_MAXINT64;
+    gint64 first_start_ns = G_MAXINT64, last_start_ns = 0, first_end_ns = G_MAXINT64, last_end_ns = 0;
+    gboolean any_completed = FALSE;
     for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++) {
-        first_ns = MIN(first_ns, entry->started_ns);
-        last_ns = MAX(last_ns, entry->ended_ns);
+        first_start_ns = MIN(first_start_ns, entry->started_ns);
         last_start_ns = MAX(last_start_ns, entry->started_ns);
-        if (!entry->failure_id)
-            quickest_ns = MIN(quickest_ns, entry->ended_ns - entry->started_ns);
+        first_end_ns = MIN(first_end_ns, entry->ended_ns);
+        last_end_ns = MAX(last_end_ns, entry->ended_ns);
+        any_completed |= !entry->failure_id;
     }
-    /* In an open loop the last arrival has its interval too, or the rate would come out above the offered one. */
-    gint64 offered_ns = isnan(cell->arrivals) ? 0 : (gint64)(ledger->count / cell->arrivals * NS_PER_S);
-    Block block = {ledger, MAX(last_ns - first_ns, offered_ns), 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
-    /* What an open loop takes beyond the quickest attempt is a backlog, which rightly lowers the rate. */
-    if (quickest_ns < G_MAXINT64)
-        block.run_out_ns = isnan(cell->arrivals) ? wait_for_stragglers_ns(ledger, cell->clients, last_start_ns, last_ns)
-                                                 : MIN(block.window_ns - offered_ns, quickest_ns);
+    Block block = {ledger, last_end_ns - first_start_ns, 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+    if (!isnan(cell->arrivals))
+        block.window_ns = serving_span_ns(ledger, cell->arrivals, first_end_ns, last_end_ns);
+    else if (any_completed)
+        block.run_out_ns = wait_for_stragglers_ns(ledger, cell->clients, last_start_ns, last_end_ns);
     return block;
 }
 
@@ -131,9 +138,7 @@ static void note_troubles(Lab *lab, const Job *job, const Block *block)
                                "For a steady load, make --runs at least ten times --clients."});
     else if ((double)block->run_out_ns > MOST_RUN_OUT * (double)block->window_ns)
         findings_add(lab->findings,
-                     (Finding){"rate-understated", SEVERITY_MEDIUM,
-                               isnan(job->cell.arrivals) ? intern_printf("--clients %.0f", job->cell.clients)
-                                                         : intern_printf("--arrivals %g/s", job->cell.arrivals),
+                     (Finding){"rate-understated", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
                                "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
                                "load may complete more handshakes a second than shown.",
                                "Raise --runs."});

@@ -124,7 +124,10 @@ static void attend(Server *server, Guest *guest)
             dismiss(server, guest);
             return;
         }
+        /* OpenSSL writes a flight in pieces of 4,096 bytes, each of which would end in a short segment. */
+        tcp_gather(connection->fd, TRUE);
         result = read_request(server, guest);
+        tcp_gather(connection->fd, FALSE);
         account(server, guest, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
     }
     while (result > 0)

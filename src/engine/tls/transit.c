@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "engine/tls/recorder.h"
 #include "engine/tls/smf.h"
 #include "link/path.h"
 #include "net/interface.h"
@@ -33,7 +34,7 @@ struct Transit {
     Relay *relay;
     GByteArray *packet;
     GByteArray *captured;
-    gint64 to_unix_ns;
+    Recorder *recorder; /* NULL without --pcap */
 
     guint lateness[LATENESS_BINS];
     gint64 late_sum_ns;
@@ -60,7 +61,7 @@ Transit *transit_new(const TransitPlan *plan)
                          .ports = {-1, -1, -1, -1, -1},
                          .packet = g_byte_array_new(),
                          .captured = g_byte_array_new(),
-                         .to_unix_ns = clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+                         .recorder = plan->lab->dump ? recorder_new(plan->lab->dump, plan->ledger) : NULL};
     transit->client.ipv4 = dump_ap_backhaul.ipv4;
     transit->gnb.ipv4 = LOOPBACK_GNB;
     transit->upf.ipv4 = LOOPBACK_UPF;
@@ -68,19 +69,21 @@ Transit *transit_new(const TransitPlan *plan)
     return transit;
 }
 
-static void capture(Transit *transit, gint64 time_ns)
+static void capture(Transit *transit, Cursor ip_packet, gint64 time_ns)
 {
-    dump_add_frame(transit->plan.lab->dump, cursor_over_array(transit->captured), time_ns + transit->to_unix_ns);
+    recorder_add(transit->recorder, cursor_over_array(transit->captured), ip_packet, time_ns);
     g_byte_array_set_size(transit->captured, 0);
 }
 
 static void capture_udp(gpointer data, const Endpoint *from, const Endpoint *to, Cursor payload)
 {
     Transit *transit = data;
-    if (!transit->plan.lab->dump)
+    if (!transit->recorder)
         return;
+    GtpuPacket tunnelled;
+    gboolean has_packet = to->port == GTPU_PORT && gtpu_read(payload, &tunnelled) && tunnelled.type == GTPU_PDU;
     frame_write_udp(transit->captured, from, to, payload);
-    capture(transit, clock_now_ns());
+    capture(transit, has_packet ? tunnelled.payload : cursor_over(NULL, 0), clock_now_ns());
 }
 
 static gboolean is_measuring(const Transit *transit)
@@ -98,7 +101,7 @@ static Cursor ip_packet_of(Cursor frame)
 static void witness(Transit *transit, guint port, Direction direction, Cursor bytes, gint64 time_ns)
 {
     gboolean up = direction == DIRECTION_UP;
-    if (!transit->plan.lab->dump || !is_measuring(transit))
+    if (!transit->recorder || !is_measuring(transit))
         return;
     if (port == PORT_GNB) {
         capture_udp(transit, up ? &transit->gnb : &transit->upf, up ? &transit->upf : &transit->gnb, bytes);
@@ -106,7 +109,7 @@ static void witness(Transit *transit, guint port, Direction direction, Cursor by
         frame_write_ethernet(transit->captured, up ? &dump_client : &dump_ap, up ? &dump_ap : &dump_client,
                              ETHERTYPE_IPV4);
         put_bytes(transit->captured, ip_packet_of(bytes));
-        capture(transit, time_ns);
+        capture(transit, ip_packet_of(bytes), time_ns);
     }
 }
 
@@ -330,9 +333,9 @@ gboolean transit_close(Transit *transit, GError **error)
         ledger->overflows = relay_count_overflows(transit->relay);
         relay_free(transit->relay);
     }
-    Dump *dump = transit->plan.lab->dump;
+    Recorder *recorder = transit->recorder;
     g_byte_array_unref(transit->packet);
     g_byte_array_unref(transit->captured);
     g_free(transit);
-    return !dump || dump_flush(dump, error);
+    return !recorder || recorder_close(recorder, error);
 }
