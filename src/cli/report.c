@@ -25,8 +25,8 @@ static gboolean have_a_pair(const GArray *changes)
     return FALSE;
 }
 
-/* Of the findings only gaps and a late relay bear on a comparison, so --strict asks whether something got worse or is
- * not there. */
+/* Of the findings only gaps, disturbance and a late relay bear on a comparison, so --strict asks whether something got
+ * worse or is not there. */
 static int print_changes(const Request *request, GPtrArray *databases, Results *results, GError **error)
 {
     const char *old = request_path(request, "against");
@@ -47,7 +47,7 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
     g_autoptr(Results) outcome = results_new();
     json_array_extend(outcome->runs, results->runs);
     for (guint i = 0; i < results->findings->len; i++)
-        if (names_list_has("relay-late " RESULTS_GAPS, g_array_index(results->findings, Finding, i).id))
+        if (names_list_has("disturbed relay-late " RESULTS_GAPS, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
     changes_note(changes, outcome->findings);
     g_autoptr(GString) text = g_string_new(NULL);

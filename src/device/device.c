@@ -219,6 +219,11 @@ gboolean device_save(const Catalog *catalog, const Results *results, Destination
     gsize head = text->len;
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
+        if (summary->cell.algorithm && summary_is_disturbed(summary))
+            return error_fault(error,
+                               "--save-device: other work disturbed %s %s, so no device file was written. "
+                               "Measure again when the machine is quiet.",
+                               summary->cell.algorithm, summary->cell.operation);
         for (AlgorithmKind kind = ALGORITHM_SIGNATURE; summary->cell.algorithm && kind <= ALGORITHM_KEM; kind++) {
             const Algorithm *algorithm = catalog_find(catalog, kind, summary->cell.algorithm);
             char number[G_ASCII_DTOSTR_BUF_SIZE];

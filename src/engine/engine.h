@@ -21,7 +21,9 @@ struct Batch {
     guint next; /* the index of the attempt to make; `deliver` moves it on */
     guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
     guint32 seed;
-    gint64 spent_ns; /* the wall time of the job's attempts before this batch */
+    gint64 spent_ns;    /* the wall time of the job's attempts before this batch */
+    guint retakes_left; /* how many more spoiled attempts may be discarded */
+    guint retakes;      /* those discarded since the last delivery */
     gboolean wants_events;
     gboolean is_over; /* set by the engine: the job makes no more attempts, and its details are final */
 
@@ -59,3 +61,7 @@ const Engine *engine_choose(const char *kind, const char *typed, GError **error)
 
 /* Seeds the next attempt's chance events. They depend on the run's seed, the cell and the index alone. */
 void batch_seed(const Batch *batch, GRand *random);
+
+/* Whether so many spoiled attempts may be discarded and made again; it then counts them. A failure is never discarded.
+ */
+gboolean batch_retake(Batch *batch, guint attempts);

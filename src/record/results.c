@@ -201,6 +201,21 @@ static void add_unfinished(Results *results, const GPtrArray *summaries)
                       "The run was interrupted, or is still going."});
 }
 
+/* Takes the summaries of one run. */
+static void add_disturbance(Results *results, const GPtrArray *summaries)
+{
+    guint disturbed = 0;
+    for (guint i = 0; i < summaries->len; i++)
+        disturbed += summary_is_disturbed(summaries->pdata[i]);
+    if (disturbed > 0)
+        results_note(results, results_run(results, summaries->pdata[0]),
+                     (Finding){"disturbed", SEVERITY_MEDIUM, "this machine",
+                               intern_printf("Other work took the processors in %u of %u cells. Their times are too "
+                                             "long, and are not ranked or compared.",
+                                             disturbed, summaries->len),
+                               "Measure again when the machine is quiet."});
+}
+
 static void add_energy(Results *results, Summary *summary)
 {
     g_autoptr(GArray) findings = findings_new();
@@ -224,6 +239,7 @@ void results_finish(Results *results)
     }
     for (guint i = 0; i < runs->all->len; i++) {
         add_lateness(results, runs->all->pdata[i]);
+        add_disturbance(results, runs->all->pdata[i]);
         add_unfinished(results, runs->all->pdata[i]);
     }
     findings_sort(results->findings);
@@ -231,7 +247,7 @@ void results_finish(Results *results)
 
 gboolean results_are_doubted_by(const Finding *finding)
 {
-    return names_list_has(RESULTS_GAPS " relay-late relay-overflow rate-understated few-runs unfinished-run "
+    return names_list_has(RESULTS_GAPS " disturbed relay-late relay-overflow rate-understated few-runs unfinished-run "
                                        "conditions-changed throttled device-is-faster",
                           finding->id);
 }

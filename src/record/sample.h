@@ -60,6 +60,9 @@ typedef enum {
     MEASURE_APPLICATION_BYTES,
     MEASURE_FRAMING_BYTES,
 
+    MEASURE_SPOILED, /* 1 where other work took part of its time, and it could not be taken again */
+    MEASURE_RETAKES, /* the spoiled attempts that were discarded since the sample before */
+
     MEASURE_COUNT,
 } Measure;
 

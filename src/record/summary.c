@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 
+#define MOST_SPOILED_SHARE 0.1
+
 /* One measure's values, in no order. Most fit 32 bits, which halves what a cell of a million samples takes. */
 typedef struct {
     GArray *narrow;
@@ -135,9 +137,18 @@ const char *summary_suite(const Summary *summary)
     return is_old ? intern_printf("%s on TLS %s", suite, used->tls) : g_intern_string(suite);
 }
 
+gboolean summary_is_disturbed(const Summary *summary)
+{
+    for (guint i = 0; summary->parts && i < summary->parts->len; i++)
+        if (summary_is_disturbed(summary->parts->pdata[i]))
+            return TRUE;
+    return summary->sums[MEASURE_SPOILED] > MOST_SPOILED_SHARE * summary->attempts ||
+           json_is_true(json_object_get(summary->details, "disturbed"));
+}
+
 double summary_over_baseline(const Summary *summary)
 {
-    if (!summary->baseline)
+    if (!summary->baseline || summary_is_disturbed(summary) || summary_is_disturbed(summary->baseline))
         return NAN;
     return summary->measures[MEASURE_TOTAL_NS].median / summary->baseline->measures[MEASURE_TOTAL_NS].median;
 }

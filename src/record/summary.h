@@ -58,7 +58,10 @@ Summary *tally_finish(Tally *tally);
 /* As cell_suite, with what a target chose where the cell left that open. Interned. */
 const char *summary_suite(const Summary *summary);
 
-/* Its median time over its baseline's, or NAN. */
+/* Whether other work on the machine spoiled its times, so that nothing may be concluded from them. */
+gboolean summary_is_disturbed(const Summary *summary);
+
+/* Its median time over its baseline's; NAN without one, or where either is disturbed. */
 double summary_over_baseline(const Summary *summary);
 
 /* The wall time in which its attempts were served, and the completed ones for each second of it; or NAN. */

@@ -63,6 +63,11 @@ static void compare_measure(Change change, const GArray *before, const GArray *a
         return;
     change.old_value = was->median / (is_time ? NS_PER_MS : 1);
     change.new_value = is->median / (is_time ? NS_PER_MS : 1);
+    if (is_time && (summary_is_disturbed(change.before) || summary_is_disturbed(change.after))) {
+        change.verdict = VERDICT_DISTURBED;
+        g_array_append_val(changes, change);
+        return;
+    }
     change.p = significance_of_shift(before, after, is_time ? tolerance : 0);
     change.p_least = significance_least(before->len, after->len);
     g_array_append_val(changes, change);
@@ -133,12 +138,12 @@ static void judge_all(GArray *changes, double tolerance)
     g_autoptr(GPtrArray) p_values = g_ptr_array_new();
     for (guint i = 0; i < changes->len; i++) {
         all[i].p_adjusted = all[i].p;
-        if (all[i].quantity != QUANTITY_NONE)
+        if (all[i].verdict == VERDICT_NOT_SHOWN)
             g_ptr_array_add(p_values, &all[i].p_adjusted);
     }
     significance_correct(p_values);
     for (guint i = 0; i < changes->len; i++)
-        if (all[i].quantity != QUANTITY_NONE)
+        if (all[i].verdict == VERDICT_NOT_SHOWN)
             all[i].verdict = judge(&all[i], p_values->len, tolerance);
 }
 

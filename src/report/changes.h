@@ -6,7 +6,8 @@
 typedef enum {
     VERDICT_WORSE,
     VERDICT_BETTER,
-    VERDICT_TOO_FEW, /* it moved, but no outcome of so few attempts could pass the test */
+    VERDICT_TOO_FEW,   /* it moved, but no outcome of so few attempts could pass the test */
+    VERDICT_DISTURBED, /* a time that other work spoiled on either side */
     VERDICT_NOT_SHOWN,
     VERDICT_ONLY_NEW,
     VERDICT_ONLY_OLD,

@@ -13,6 +13,7 @@ static const struct {
     [VERDICT_BETTER] = {"better", "Better", "better"},
     [VERDICT_TOO_FEW] = {"too-few-attempts", "Moved, but too few attempts to tell: raise --runs",
                          "with too few attempts"},
+    [VERDICT_DISTURBED] = {"disturbed", NULL, "not made, as a side was disturbed"},
     [VERDICT_NOT_SHOWN] = {"no-change-shown", NULL, "with no change shown"},
     [VERDICT_ONLY_NEW] = {"only-new", NULL, "cells only in the new"},
     [VERDICT_ONLY_OLD] = {"only-old", NULL, "cells only in the old"},
@@ -43,12 +44,13 @@ json_t *changes_to_json(const GArray *changes)
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = &g_array_index(changes, Change, i);
         json_t *row = cell_to_json(&(change->after ? change->after : change->before)->cell);
-        json_object_update_new(row, json_pack("{ss? ss so so so so so}", "quantity", quantities[change->quantity].name,
-                                              "verdict", verdicts[change->verdict].name, "old",
-                                              describe_side(change->before, change->old_value), "new",
-                                              describe_side(change->after, change->new_value), "ratio",
-                                              json_figure(change->new_value / change->old_value), "p",
-                                              json_figure(change->p), "p_adjusted", json_figure(change->p_adjusted)));
+        json_object_update_new(
+            row,
+            json_pack("{ss? ss so so so so so}", "quantity", quantities[change->quantity].name, "verdict",
+                      verdicts[change->verdict].name, "old", describe_side(change->before, change->old_value), "new",
+                      describe_side(change->after, change->new_value), "ratio",
+                      json_figure(change->verdict == VERDICT_DISTURBED ? NAN : change->new_value / change->old_value),
+                      "p", json_figure(change->p), "p_adjusted", json_figure(change->p_adjusted)));
         json_array_append_new(rows, row);
     }
     return rows;

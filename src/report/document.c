@@ -107,6 +107,8 @@ json_t *document_cell(const Summary *summary)
     json_t *per_attempt = json_object_get(cell, "per_attempt");
     if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))
         json_object_set_new(per_attempt, "collisions", mean_count(summary, MEASURE_COLLISIONS));
+    json_object_set_new(cell, "disturbed", json_boolean(summary_is_disturbed(summary)));
+    json_object_set_new(cell, "retaken", json_figure(summary->sums[MEASURE_RETAKES]));
     json_object_set_new(cell, "ms", times);
     json_object_set_new(cell, "energy_mj", energy_to_json(&summary->energy));
     json_object_set_new(cell, "thermal", energy_thermal_to_json(summary->windows));

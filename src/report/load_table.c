@@ -29,7 +29,11 @@ static void add_row(Grid *grid, const Summary *summary)
         grid_add(grid, summary_suite(summary), name_offer(summary), done, text_figure(summary_per_second(summary), 1),
                  text_ms(total->median), text_ms(total->p95), text_ms(total->p99), text_ms(total->most),
                  text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
-                 text_figure(measures[MEASURE_SERVER_CPU_NS].mean / NS_PER_MS, 2), bottleneck ? bottleneck : "-", NULL);
+                 text_figure(measures[MEASURE_SERVER_CPU_NS].mean / NS_PER_MS, 2),
+                 summary_is_disturbed(summary) ? "disturbed"
+                 : bottleneck                  ? bottleneck
+                                               : "-",
+                 NULL);
 }
 
 void load_table_print(const GPtrArray *summaries, GString *out)

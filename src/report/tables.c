@@ -33,9 +33,10 @@ static void add_handshake(Grid *grid, const Summary *summary)
         return;
     }
     double ratio = summary_over_baseline(summary);
-    const char *over = summary->cell.baseline ? "base"
-                       : isnan(ratio)         ? "-"
-                                              : intern_printf("%sx", text_figure(ratio, 1));
+    const char *over = summary_is_disturbed(summary) ? "disturbed"
+                       : summary->cell.baseline      ? "base"
+                       : isnan(ratio)                ? "-"
+                                                     : intern_printf("%sx", text_figure(ratio, 1));
     if (g_str_equal(summary->cell.kind, "tls")) {
         tls_table_add_row(grid, summary, suite, done, over);
         return;
@@ -120,7 +121,8 @@ static void print_operations(const GPtrArray *summaries, GString *out)
                  in_us(total->median),
                  isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_us(total->ci_low), in_us(total->ci_high)),
                  in_us(total->p95), in_us(total->p99),
-                 first == summary
+                 summary_is_disturbed(summary) ? "disturbed"
+                 : first == summary || summary_is_disturbed(first)
                      ? ""
                      : intern_printf("%sx", text_figure(total->median / first->measures[MEASURE_TOTAL_NS].median, 2)),
                  text_figure(summary->measures[MEASURE_PEAK_MEMORY_BYTES].median / 1024, 0), NULL);

@@ -14,7 +14,7 @@ static GArray *list_rounds_ns(const Results *results)
         const Summary *summary = results->summaries->pdata[i];
         double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;
         if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !crowd_is_present(&summary->cell) &&
-            summary->completed > 0 && round_ns > 0)
+            summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
             g_array_append_vals(rounds_ns, &(gint64){llround(round_ns)}, 1);
     }
     return rounds_ns;
@@ -31,10 +31,11 @@ gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
         return FALSE;
     g_autoptr(GArray) rounds_ns = list_rounds_ns(results);
     if (rounds_ns->len == 0)
-        return error_input(error,
-                           "--calibration: %s has no completed authentication of a lone client on the testbed. Make "
-                           "some with: pqtoll wifi --db FILE",
-                           path);
+        return error_input(
+            error,
+            "--calibration: %s has no undisturbed, completed authentication of a lone client on the testbed. Make "
+            "some with: pqtoll wifi --db FILE",
+            path);
     lab->handling_scale =
         statistics_describe((gint64 *)rounds_ns->data, rounds_ns->len).median / (double)network_usual_ap_round_ns();
     json_object_set_new(lab->provenance, "handling_scale", json_figure(lab->handling_scale));

@@ -14,6 +14,9 @@
 /* A cell that has only ever failed, and so many times in a row on one limit, stops. */
 enum { LIMIT_FAILURES_TO_STOP = 3, MOST_ENGINES = 8 };
 
+/* A cell may discard as many spoiled attempts as it plans to make, or this many. */
+enum { LEAST_RETAKES = 10 };
+
 typedef struct Runner Runner;
 
 typedef struct {
@@ -94,6 +97,9 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
         !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
         return FALSE;
     sample->index = batch->next;
+    if (sample->measures[MEASURE_SPOILED] != UNMEASURED)
+        sample->measures[MEASURE_RETAKES] = batch->retakes;
+    batch->retakes = 0;
     if (!task->engine->is_virtual)
         metering_note(runner->metering, sample);
     (task->engine->is_paced ? store_hold_sample : store_add_sample)(database, task->done.cell, sample);
@@ -128,6 +134,8 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     g_autofree char *key = cell_key(&batch->job->cell, AXIS_ANY);
     guint metered_runs = metering_block_runs(runner->metering, batch->job, task->attempt_s, attempts_left(task));
     batch->end = first + MIN(attempts_left(task), MAX(task->engine->block_runs, metered_runs));
+    /* A meter would charge a discarded attempt to the others. */
+    batch->retakes_left = metered_runs > 0 ? 0 : batch->retakes_left;
     batch->spent_ns = task->done.spent_ns;
     batch->seed = runner->seed ^ g_str_hash(key);
     batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
@@ -238,8 +246,10 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
     recording->run = run;
     for (guint i = 0; i < plan->jobs->len; i++) {
         Job *job = &g_array_index(plan->jobs, Job, i);
-        Task task = {
-            {.job = job, .deliver = deliver}, runner, plan_engine(job), g_array_index(stored, CellProgress, i)};
+        Task task = {{.job = job, .retakes_left = MAX(job->runs, LEAST_RETAKES), .deliver = deliver},
+                     runner,
+                     plan_engine(job),
+                     g_array_index(stored, CellProgress, i)};
         task.expected_s = task.engine->estimate_s(plan->lab, job);
         task.attempt_s = task.expected_s / job->runs;
         account(&task, 1);

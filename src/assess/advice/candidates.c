@@ -154,6 +154,8 @@ static void weigh(const Question *question, Candidate *candidate, const Summary 
         return;
     if (fails)
         candidate->out = summary->failure;
+    else if (summary_is_disturbed(summary))
+        candidate->out = (Failure){"disturbed", "Other work on the machine spoiled its times. Measure it again."};
     else if (median_ns > question->budget_ns)
         candidate->out =
             (Failure){"over-budget", intern_printf("The median is %.1f ms, and the budget %g ms.",

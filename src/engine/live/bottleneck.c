@@ -66,6 +66,11 @@ static void note_limits(const Trial *trial, const char *subject, GArray *finding
                       "cannot pass about 200 a second."});
 }
 
+gboolean bottleneck_is_machine(const Trial *trial)
+{
+    return (double)trial->starved_ns > (1 - SATURATED) * (double)trial->wall_ns && trial->wall_ns > 0;
+}
+
 void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
 {
     note_limits(trial, subject, findings);
@@ -80,7 +85,7 @@ void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
                                          "Sessions waited longer in pqtoll's own queue than for the server, so the "
                                          "times say little about the server.",
                                          "Read ms.server, or share the load among several machines."});
-    if ((double)trial->starved_ns > (1 - SATURATED) * (double)trial->wall_ns && trial->wall_ns > 0)
+    if (bottleneck_is_machine(trial))
         findings_add(findings, (Finding){"machine-busy", SEVERITY_MEDIUM, subject,
                                          "pqtoll waited for a processor for over 10% of the time, so rates are too "
                                          "low and times too long.",

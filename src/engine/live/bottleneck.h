@@ -13,3 +13,6 @@ json_t *bottleneck_describe(const Trial *trial);
 
 /* Completed attempts for each second of wall time. */
 double trial_per_second(const Trial *trial);
+
+/* Whether the generator often waited for a processor. */
+gboolean bottleneck_is_machine(const Trial *trial);

@@ -1,9 +1,11 @@
 #include "engine/live/generator.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "net/interference.h"
 #include "trace/diagnosis.h"
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
@@ -232,22 +234,13 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
     return !host || host_check(host, error);
 }
 
-/* proc(5): the second figure is the time that this thread has waited for a processor. 0 where it is not kept. */
-static gint64 read_starved_ns(void)
-{
-    g_autofree char *figures = NULL;
-    const char *second =
-        g_file_get_contents("/proc/thread-self/schedstat", &figures, NULL, NULL) ? strchr(figures, ' ') : NULL;
-    return second ? g_ascii_strtoll(second, NULL, 10) : 0;
-}
-
 gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
                          GError **error)
 {
     Host *host = generator->host;
     g_autoptr(Client) client = client_new(generator->target);
     guint drops_before = host ? host_count_drops(host) : 0;
-    gint64 starved_before_ns = read_starved_ns();
+    gint64 starved_before_ns = interference_wait_ns(getpid());
     *trial = (Trial){0};
     Pace pace = {generator, offer, trial, client};
     for (guint mark = 0; mark < G_N_ELEMENTS(pace.marks_ns); mark++)
@@ -260,7 +253,7 @@ gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpo
     gboolean ran = keep_pace(&pace, sink, data, error);
     trial->wall_ns = pace.marks_ns[MARK_WALL] - pace.began_ns;
     trial->idle_ns = client->idle_ns;
-    trial->starved_ns = read_starved_ns() - starved_before_ns;
+    trial->starved_ns = interference_wait_ns(getpid()) - starved_before_ns;
     memcpy(trial->counts, client->counts, sizeof trial->counts);
     if (ran && host) {
         trial->server_cores = host->cores;

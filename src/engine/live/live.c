@@ -133,6 +133,7 @@ static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **
                                               "Not every client ran: --runs counts the attempts of all together.",
                                               "Give --duration, or make --runs at least ten times --clients."});
     json_object_set_new(batch->job->details, "load", bottleneck_describe(&trial));
+    json_object_set_new(batch->job->details, "disturbed", json_boolean(bottleneck_is_machine(&trial)));
     batch->is_over = TRUE;
     return TRUE;
 }

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "crypto/operations.h"
+#include "net/interference.h"
 
 enum { BLOCK_RUNS = 10 };
 
@@ -194,13 +195,17 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
         return FALSE;
     g_autofree Sample *samples = g_new(Sample, batch->end - batch->next);
     guint count = 0;
-    for (; count < batch->end - batch->next && interrupt_check(NULL); count++) {
+    while (count < batch->end - batch->next && interrupt_check(NULL)) {
         samples[count] = sample_new();
         samples[count].started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+        ThreadUsage before = interference_read_thread();
         if (!time_one(subject, operation, cell, error))
             return FALSE;
+        gboolean is_spoiled = interference_spoiled_thread(before, subject->last_ns[operation]);
+        samples[count].measures[MEASURE_SPOILED] = is_spoiled;
         samples[count].measures[MEASURE_TOTAL_NS] = subject->last_ns[operation];
         samples[count].measures[MEASURE_PEAK_MEMORY_BYTES] = subject->memory_bytes[operation];
+        count += !is_spoiled || !batch_retake(batch, 1);
     }
     for (guint i = 0; i < count; i++)
         if (!batch->deliver(batch, &samples[i], NULL, error))

@@ -1,5 +1,6 @@
 /* The testbed engine: the real daemons, with the links emulated by the relay. */
 #include <math.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/names.h"
@@ -7,6 +8,7 @@
 #include "engine/model/forecast.h"
 #include "engine/testbed/fleet.h"
 #include "engine/testbed/wave.h"
+#include "net/interference.h"
 #include "net/namespace.h"
 
 typedef struct {
@@ -180,6 +182,15 @@ static void note_shortage(Lab *lab, const Cell *cell, const Attempt *attempts)
                                "Use a machine with more cores, or --engine model, where each client has its own."});
 }
 
+/* Of the relay and all daemons. */
+static gint64 read_waits_ns(const Rig *rig)
+{
+    gint64 wait_ns = interference_wait_ns(getpid());
+    for (guint i = 0; i < rig->processes->len; i++)
+        wait_ns += interference_wait_ns(((const Child *)rig->processes->pdata[i])->pid);
+    return wait_ns;
+}
+
 static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch, Attempt *attempts, GError **error)
 {
     const Cell *cell = &batch->job->cell;
@@ -193,8 +204,13 @@ static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch,
         attempt->backhaul = link_new_backhaul(cell);
         attempt->stretch = stretch;
     }
+    gint64 waited_ns = read_waits_ns(berth->rig);
+    Interference start = interference_begin();
     if (!authenticate(testbed, berth, &wave, error))
         return FALSE;
+    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(berth->rig) - waited_ns);
+    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++)
+        attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
     for (Attempt *attempt = attempts; crowd_is_present(cell) && attempt < attempts + wave.count; attempt++)
         crowd_add_counts(&attempt->sample, attempt->counts);
     note_shortage(testbed->lab, cell, attempts);
@@ -207,6 +223,14 @@ static gboolean deliver(Testbed *testbed, const Berth *berth, Batch *batch, Atte
     attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
     attempt->sample.failure = judge(testbed->lab, berth, batch->job, attempt);
     return batch->deliver(batch, &attempt->sample, attempt->events, error);
+}
+
+static gboolean retakes_wave(Testbed *testbed, const Berth *berth, Batch *batch, const Attempt *attempts)
+{
+    gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
+    for (guint i = 0; may_discard && i < crowd_size(&batch->job->cell); i++)
+        may_discard = !judge(testbed->lab, berth, batch->job, &attempts[i]).id;
+    return may_discard && batch_retake(batch, crowd_count_wave(batch));
 }
 
 static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *attempts, GError **error)
@@ -223,6 +247,8 @@ static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *
             return deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
     }
     gboolean ran = run_together(testbed, berth, batch, attempts, error);
+    if (ran && retakes_wave(testbed, berth, batch, attempts))
+        return TRUE;
     for (guint i = 0, count = crowd_count_wave(batch); ran && i < count && batch->next < batch->end; i++)
         ran = deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
     return ran;

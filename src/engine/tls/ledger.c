@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "net/interference.h"
 
 Ledger *ledger_new(guint count, GError **error)
 {
@@ -32,6 +34,7 @@ static gint64 status_bytes(const char *status, const char *field)
 void ledger_add_usage(Ledger *ledger, Side side, gint64 cpu_before_ns)
 {
     ledger->cpu_ns[side] += clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_ns;
+    ledger->wait_ns += interference_wait_ns(getpid());
     g_autofree char *status = NULL;
     g_file_get_contents("/proc/self/status", &status, NULL, NULL);
     /* The shared part is this ledger. */

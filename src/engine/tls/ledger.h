@@ -27,6 +27,7 @@ typedef struct {
     _Atomic guint warm_workers;
     _Atomic gint64 began_ns; /* 0 during the warm-up */
     _Atomic gint64 cpu_ns[SIDE_COUNT];
+    _Atomic gint64 wait_ns; /* of all its processes, for a processor */
     _Atomic gint64 memory_bytes[SIDE_COUNT];
     _Atomic guint entry_of_port[G_MAXUINT16 + 1]; /* by the client's TCP port: the index plus one, or 0 */
 
@@ -47,7 +48,7 @@ Ledger *ledger_new(guint count, GError **error);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
-/* Adds this process's CPU time since then, and its peak memory. */
+/* Adds this process's CPU time since then, its waits and its peak memory. */
 void ledger_add_usage(Ledger *ledger, Side side, gint64 cpu_before_ns);
 
 /* Leaves the first error for the process that waits. Gives an exit status. */

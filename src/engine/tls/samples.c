@@ -148,12 +148,24 @@ static void note_troubles(Lab *lab, const Job *job, const Block *block)
                                               "Run tcpdump on the interface that leads to the target."});
 }
 
-gboolean samples_deliver(Lab *lab, const Ledger *ledger, Batch *batch, GError **error)
+/* A capture already holds the block's packets, and a target is sent no more than was asked for. */
+static gboolean retakes_block(const Lab *lab, const Block *block, Batch *batch)
+{
+    gboolean may_discard = !lab->dump && !batch->job->cell.target;
+    for (guint i = 0; may_discard && i < block->ledger->count; i++)
+        may_discard = !make_sample(lab, &batch->job->cell, block, &block->ledger->entries[i]).failure.id;
+    return may_discard && batch_retake(batch, block->ledger->count);
+}
+
+gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error)
 {
     Block block = survey(ledger, &batch->job->cell);
+    if (is_spoiled && retakes_block(lab, &block, batch))
+        return TRUE;
     note_troubles(lab, batch->job, &block);
     for (guint i = 0; i < ledger->count && batch->next < batch->end; i++) {
         Sample sample = make_sample(lab, &batch->job->cell, &block, &ledger->entries[i]);
+        sample.measures[MEASURE_SPOILED] = is_spoiled;
         if (!batch->deliver(batch, &sample, NULL, error))
             return FALSE;
     }

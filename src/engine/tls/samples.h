@@ -4,4 +4,4 @@
 #include "engine/engine.h"
 #include "engine/tls/ledger.h"
 
-MUST_USE gboolean samples_deliver(Lab *lab, const Ledger *ledger, Batch *batch, GError **error);
+MUST_USE gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error);

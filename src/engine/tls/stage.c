@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "engine/tls/server.h"
 #include "net/child.h"
+#include "net/interference.h"
 #include "net/processors.h"
 
 #define WATCH_NS (10 * NS_PER_MS)
@@ -147,6 +148,7 @@ static int be_stage(gpointer data)
             reap(&play, side, 0, performed && !error ? &error : NULL);
     if (play.transit)
         transit_close(play.transit, error ? NULL : &error);
+    ledger->wait_ns += interference_wait_ns(getpid());
     return ledger_leave_error(ledger, error);
 }
 

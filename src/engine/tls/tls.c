@@ -8,6 +8,7 @@
 #include "engine/tls/settings.h"
 #include "engine/tls/stage.h"
 #include "link/path.h"
+#include "net/interference.h"
 #include "net/namespace.h"
 
 /* A block is long enough for each client to come round several times, or for an open loop's backlog to show. */
@@ -123,8 +124,9 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
                    .workers = MIN((guint)fmin(cell->workers, cell->clients), ledger->count)},
         .server = contexts->sides[SIDE_SERVER],
     };
+    Interference start = interference_begin();
     return find_route(cell, &stage.client.route, error) && stage_run(&stage, error) &&
-           samples_deliver(lab, ledger, batch, error);
+           samples_deliver(lab, ledger, interference_spoiled(start, ledger->wait_ns), batch, error);
 }
 
 const Engine tls_engine = {"tls", "tls", 1, TRUE, tls_complete, estimate_s, open_tls, run, close_tls};
