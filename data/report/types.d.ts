@@ -34,10 +34,12 @@ interface Finding { id: string; severity: string; subject: string; message: stri
 /** Without `runs` it bears on all. */
 interface Doubt extends Finding { runs?: number[] }
 type Run = Record<string, any>;
-interface Results { cells: Cell[]; findings: Finding[]; doubts: Doubt[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit }
+interface Results { cells: Cell[]; findings: Finding[]; doubts: Doubt[]; runs: Run[]; axes: Axis[]; shared: Partial<Cell>[]; audit?: Audit; written?: string }
 
-interface Risk extends Finding { effort: string; loses: string; recorded: boolean | null; years_late: Amount; change: string | null; locks_out: string | null; undo: string | null }
-interface Audit { findings: Risk[]; files: { file: string; format: string | null; error: string | null; unassessed: string | null }[]; assumptions: string[] }
+interface Risk extends Finding { effort: string; loses: string; detail: string | null; recorded: boolean | null; years_late: Amount; change: string | null; locks_out: string | null; undo: string | null }
+interface AuditFile { file: string; format: string | null; error: string | null; unassessed: string | null }
+interface Horizon { this_year: number; quantum_year: number; secrecy_years: number; migration_years: number }
+interface Audit { findings: Risk[]; files: AuditFile[]; assumptions: string[]; horizon: Horizon | null }
 
 /** Cells that may be compared: of one run, and so one host, one kind and one basis. */
 interface Batch {

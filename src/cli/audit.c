@@ -21,6 +21,15 @@ static gboolean read_horizon(const Request *request, Horizon *horizon, GError **
     return TRUE;
 }
 
+static json_t *describe_horizon(const Horizon *horizon)
+{
+    if (horizon->quantum_year == 0)
+        return json_null();
+    return json_pack("{so so so so}", "this_year", json_figure(horizon->this_year), "quantum_year",
+                     json_figure(horizon->quantum_year), "secrecy_years", json_figure(horizon->secrecy_years),
+                     "migration_years", json_figure(horizon->migration_years));
+}
+
 static gboolean check_outputs(const Request *request, GError **error)
 {
     if (request_switch(request, "cbom") && (request_switch(request, "json") || request_switch(request, "csv")))
@@ -84,6 +93,7 @@ int command_audit(Request *request, GError **error)
         return ERROR_INPUT;
     audit_paths(audit, (const char *const *)request->arguments);
     g_autoptr(json_t) fields = audit_finish(audit, &horizon);
+    json_object_set_new(fields, "horizon", describe_horizon(&horizon));
 
     const char *format = NULL, *cause = NULL;
     gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);

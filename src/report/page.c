@@ -162,8 +162,10 @@ gboolean page_write(const Results *results, Destination *file, GError **error)
 
 gboolean page_write_audit(json_t *audit, Destination *file, GError **error)
 {
-    g_autoptr(json_t) data =
-        json_pack("{s[] s[] s[] s[] s[] sO}", "cells", "findings", "runs", "axes", "shared", "audit", audit);
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *day = g_date_time_format(now, "%F");
+    g_autoptr(json_t) data = json_pack("{ss s[] s[] s[] s[] s[] sO}", "written", day, "cells", "findings", "runs",
+                                       "axes", "shared", "audit", audit);
     g_autofree char *page = fill_template(data);
     return destination_write(file, page, error);
 }

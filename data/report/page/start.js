@@ -33,6 +33,12 @@ function showProvenance() {
 
 /** Called by the page's last line. */
 function start() {
+  addEventListener("beforeprint", () => {
+    const closed = [...document.querySelectorAll("main details:not([open])")];
+    const toggle = () => closed.forEach((details) => details.toggleAttribute("open"));
+    toggle();
+    addEventListener("afterprint", toggle, { once: true });
+  });
   if (results.audit) {
     showAudit(results.audit);
     return;
@@ -46,12 +52,6 @@ function start() {
   showDoubts();
   showFindings();
   showProvenance();
-  addEventListener("beforeprint", () => {
-    const closed = [...document.querySelectorAll("main details:not([open])")];
-    const toggle = () => closed.forEach((details) => details.toggleAttribute("open"));
-    toggle();
-    addEventListener("afterprint", toggle, { once: true });
-  });
   if (batches.length === 0) {
     byId("summary").append(element("p", "card", "These results hold no cells."));
     return;
