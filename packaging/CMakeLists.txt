@@ -36,7 +36,7 @@ else()
 endif()
 
 configure_file(copyright.in copyright @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright ../LICENSE ../README.md TYPE DOC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright ../LICENSE ../README.md ../CHANGELOG.md TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 install(DIRECTORY ../studies DESTINATION ${CMAKE_INSTALL_DATADIR}/pqtoll)
 install(FILES ../scripts/completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pqtoll)
