@@ -94,9 +94,7 @@ TRIALS = [
     *[Trial("freeradius guessable-secret", [f"client: secret = {secret}"], takes_secret(secret),
             lambda bench: bench.login(secret=NEW_SECRET).accepted, finding=finding)
       for finding, secret in WORDS.items()],
-    Trial("freeradius no-message-authenticator", [UNREQUIRED, "client: proto = udp"], takes_unsigned, takes_signed),
-    Trial("freeradius upgrade-for-message-authenticator", [UNREQUIRED, "client: proto = *"], takes_unsigned,
-          takes_signed, stacks=REQUIRING, finding="no-message-authenticator"),
+    Trial("freeradius no-message-authenticator", [UNREQUIRED], takes_unsigned, takes_signed),
     Trial("freeradius upgrade-for-message-authenticator", [], proxies(False), proxies(True), stacks=REQUIRING,
           finding="no-message-authenticator", options=dict(proxy=HOME_SERVER)),
     Trial("freeradius realm-message-authenticator", [], proxies(False), proxies(True), stacks=REQUIRING,
