@@ -146,6 +146,12 @@ class Operator:
         else:
             self.take_block()
 
+    def enter_parent(self):
+        self.file.scope = self.file.around(self.file.scope - 1)
+
+    def enter_child(self, name):
+        self.file.scope = self.file.children(name + r" *\{")[0]
+
     def replace_default(self):
         default = self.file.enter("eap").value("default_eap_type")
         if default and self.file.children(rf"{default}\b"):
@@ -220,6 +226,8 @@ INSTRUCTIONS = [
     (r"In eap, if its default is a method that you took out", Operator.replace_default),
     (r"In (cache|peap|ttls)(?:, whose default is md5)?:$", Operator.enter),
     (r"If eap has no mschapv2 section, write gtc for mschapv2 below\.$", Operator.choose_inner_default),
+    (r"In the home_server, or [\d.]+ hangs too:$", Operator.enter_parent),
+    (r"In its (tls) section:$", Operator.enter_child),
     (r"Move the gtc and mschapv2 sections out of eap, into a new section after it:$", Operator.move_inner_methods),
     (r"In the tunnels' virtual server .* call inner-eap wherever eap is called\.$", Operator.call_inner_instance),
     (r"Remove authhost and secret from the realm, which then needs:$", Operator.empty_realm),

@@ -133,8 +133,10 @@ LISTENER_TRIALS = [
 ]
 HOME_SERVER_TRIALS = [
     Trial("freeradius radsec-open-peer", ["ca_file = /etc/ssl/certs/ca-certificates.crt"], is_answered("stranger")),
-    Trial("freeradius-home-server radsec-classical", ["ca_file = server-ca.pem"], is_answered(".", "Groups = P-256"),
-          tells_versions=True, stacks=NEW),
+    # Without nonblock, 3.2.7 hangs on about one new connection in three.
+    Trial("freeradius tls13-to-home-server", ["ca_file = server-ca.pem"], is_answered(".", "Groups = P-256"),
+          lambda bench: all(is_answered()(bench) for _ in range(8)), finding="radsec-classical", tells_versions=True,
+          from_stack="3.5", stacks=["trixie", "sid"]),
     Trial("freeradius rsa-key-transport", ["ca_file = server-ca.pem"],
           is_answered(".", "CipherString = kRSA", "MaxProtocol = TLSv1.2"), sig="RSA-2048"),
 ]

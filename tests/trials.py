@@ -137,7 +137,7 @@ def on_each_stack(trials):
 
 def is_row(change, row):
     pattern = re.escape(ROWS[row].replace("|", "\n")).replace(r"\{\}", ".+")
-    return re.fullmatch(pattern, change) is not None
+    return re.fullmatch(pattern, change, re.DOTALL) is not None
 
 
 class Auditor:

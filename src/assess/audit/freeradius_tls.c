@@ -248,6 +248,7 @@ void freeradius_judge_radsec(Audit *audit, Setting *tls, gboolean is_client)
     tls->place.part = "radius";
     Handshake handshake = read_tls(audit, tls, is_client, FALSE);
     handshake.is_radsec = TRUE;
+    handshake.around_tls13 = is_client ? audit_change(audit, "freeradius", "tls13-to-home-server") : NULL;
     audit_hold(audit, tls->place, (Asset){ASSET_PROTOCOL, "RadSec"});
     handshake_add(audit, &handshake);
     const char *public_cas = judge_cas(audit, tls, is_client ? USE_SERVER_CA : USE_CLIENT_CA);

@@ -57,6 +57,11 @@ static void report_change(Judge *judge, const Choice *choice, const char *id, co
     g_autoptr(GString) change = g_string_new(lines);
     if (value)
         g_string_replace(change, "{}", value, 1);
+    const char *around = judge->negotiation->handshake.around_tls13;
+    if (around && strstr(change->str, "\"1.3\"")) {
+        const char *inner = g_intern_string(change->str);
+        g_string_replace(g_string_assign(change, around), "{}", inner, 1);
+    }
     if (judge->only_on)
         detail = detail ? intern_printf("%s %s", detail, judge->only_on) : judge->only_on;
     if (judge->negotiation->handshake.is_radsec && risks_find(judge->audit->risks, id)->effort == EFFORT_PER_SESSION)

@@ -48,6 +48,7 @@ typedef struct {
     gboolean is_client;   /* a supplicant: a server's OpenSSL configuration says nothing about it */
     gboolean is_remote;   /* on a device of its own, to which no OpenSSL configuration here applies */
     gboolean is_radsec;
+    const char *around_tls13; /* lines that go around {}, a change that sets a version to TLS 1.3 */
     gboolean
         has_post_quantum_certificate; /* its own, or every CA that it trusts: it needs OpenSSL 3.5 to work at all */
     KeyKinds keys;                    /* of its own certificates; 0 where they are not known */
