@@ -8,8 +8,8 @@ import ssl
 import pytest
 
 import daemons
-from audits import (PASSWORD, der, eap_config, findings, ids, keyfile, mobileconfig, network, openssl_cnf, the,
-                    wlan_profile, write)
+from audits import (PASSWORD, der, eap_config, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf,
+                    the, wlan_profile, write)
 from support import document, openssl, pqtoll
 
 PUBLIC = "/etc/pki/tls/certs/ca-bundle.crt"
@@ -27,6 +27,24 @@ def test_a_name_check_must_keep_strangers_out(tmp_path, field, value, counts):
         for text in network("eap=TTLS", f'ca_cert="{ca}"', f'{field}="{value}"'), keyfile(
                 "eap=ttls;", f"ca-cert={ca}", f"{key}={value}"):
             assert (risk in ids(write(tmp_path, "a", text))) != counts
+
+
+def test_one_public_root_vouches_for_strangers_too(tmp_path):
+    roots = sorted(pathlib.Path("/usr/share/ca-certificates/mozilla").glob("*.crt"))
+    if not roots:
+        pytest.skip("ca-certificates is not installed")
+    daemons.certificates(folder=tmp_path)
+    for source, is_public in (roots[-1], True), (tmp_path / "server-ca.pem", False):
+        ca = write(tmp_path, "ca.pem", source.read_text())
+        for text in [network("eap=PEAP", f'ca_cert="{ca}"', 'subject_match="radius.example.org"'),
+                     keyfile("eap=peap;", f"ca-cert={ca}"), eap_config(der(ca), name=""),
+                     mobileconfig(der(ca), PayloadCertificateAnchorUUID=["CA"]),
+                     f"[Security]\nEAP-Method=PEAP\nEAP-PEAP-CACert={ca}\nEAP-PEAP-Phase2-Method=GTC\n"]:
+            found = ids(write(tmp_path, "a", text))
+            assert ("no-server-validation" in found, "no-server-name" in found) == (is_public, not is_public), text
+        named = ids(write(tmp_path, "a", network("eap=PEAP", f'ca_cert="{ca}"', 'domain_match="a.example.org"')))
+        assert not named & {"no-server-validation", "no-server-name", "unknown-certificate"}
+        assert ("public-client-ca" in ids(write(tmp_path, "a", eap_module(f"ca_file = {ca}")))) == is_public
 
 
 def test_one_narrow_check_is_enough(tmp_path):
@@ -130,9 +148,10 @@ def test_settings_that_fail_with_every_server(air):
             "domain_match=radius.test", 'domain_match="a;radius.test"', 'domain_match = "radius.test"',
             'domain_match= "radius.test"', "domain_match=NULL", "domain_match=" + b"radius.test".hex(),
             'altsubject_match="radius.test"', 'altsubject_match="DNS:radius.test"', 'ca_cert=""', "ocsp=3", "eap=peap",
-            'openssl_ciphers="NONE-SUCH"', 'phase2="auth=PAP"', 'phase2="auth=GTC"', 'phase2="auth=MSCHAPv2"']),
+            'openssl_ciphers="NONE-SUCH"', 'phase2="auth=PAP"', 'phase2="auth=GTC"', 'phase2="auth=MSCHAPv2"',
+            'phase2="auth=EAP-MSCHAPV2"', 'phase2="auth=NONE"']),
             *(("TTLS", f'phase2="{inner}"') for inner in ["auth=PAP", "auth=GTC", "autheap=GTC", "autheap=PAP",
-                                                          "auth=PAP autheap=GTC"])]:
+                                                          "auth=PAP autheap=GTC", "autheap=EAP-GTC"])]:
         login, found = both(air, daemons.supplicant_conf(method, line))
         assert (CANNOT in {finding["id"] for finding in found}) != login.accepted, line
         outcomes.append(login.accepted)

@@ -39,10 +39,13 @@ static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, S
     const Setting *exceptions = look_up(eap, "TLSAllowTrustExceptions");
     Site place = supplicant->trust;
     for (guint i = 0; i < length_of(anchors); i++)
-        judge_payload(audit, place, contents, anchors->children->pdata[i], USE_SERVER_CA);
+        supplicant->trusts_public |=
+            judge_payload(audit, place, contents, anchors->children->pdata[i], USE_SERVER_CA).has_public;
     for (guint i = 0; i < length_of(trusted); i++) {
         const Setting *certificate = trusted->children->pdata[i];
-        certificates_judge_base64(audit, xml_place(place, certificate), USE_SERVER_CA, certificate->value);
+        supplicant->trusts_public |=
+            certificates_judge_base64(audit, xml_place(place, certificate), USE_SERVER_CA, certificate->value)
+                .has_public;
     }
     supplicant->validates = TRUE;
     supplicant->trusts_all = length_of(anchors) + length_of(trusted) == 0;

@@ -1,6 +1,7 @@
 #include "assess/audit/certificates.h"
 
 #include "assess/audit/certificate_links.h"
+#include "assess/audit/public_roots.h"
 #include "assess/audit/tree.h"
 #include "base/names.h"
 #include "crypto/password.h"
@@ -9,7 +10,9 @@
 enum { MOST_PRIVATE_CAS = 50 };
 #define PUBLIC_PATHS                                                                                                   \
     "/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem "      \
-    "/etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"
+    "/etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem "        \
+    "/usr/local/share/certs/ca-root-nss.crt /usr/local/etc/ssl/cert.pem "                                              \
+    "/system/etc/security/cacerts /system/etc/security/cacerts/"
 
 #define EMBEDDED "the embedded data"
 
@@ -26,18 +29,13 @@ static void count(Tally *tally, const char *subject, const char *verb, const cha
         tally->first = intern_printf("\"%s\" %s%s%s", subject, verb, algorithm ? " " : "", algorithm ? algorithm : "");
 }
 
-static gboolean is_system_root(const char *path)
-{
-    return strstr(audit_real_path(path), "/share/ca-certificates/mozilla/") != NULL;
-}
-
 static Certificates judge(Audit *audit, Site place, CertificateUse use, const GArray *links)
 {
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
     Tally lapsed = {"certificate-expired"}, prehashed = {"cannot-authenticate"};
     guint post_quantum = 0;
-    gboolean has_post_quantum = FALSE;
+    gboolean has_post_quantum = FALSE, has_public = links->len > MOST_PRIVATE_CAS;
     /* The bill of materials gives a large bundle one place, and not that of every profile. */
     gboolean is_held =
         links->len <= MOST_PRIVATE_CAS || g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)links));
@@ -64,6 +62,8 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
         post_quantum += link->key.strength == STRENGTH_QUANTUM_SAFE;
         has_post_quantum |=
             link->key.strength == STRENGTH_QUANTUM_SAFE || link->signature.strength == STRENGTH_QUANTUM_SAFE;
+        if (use == USE_SERVER_CA || use == USE_CLIENT_CA)
+            has_public = has_public || public_roots_have(audit, link->asset.certificate.sha256);
         if (!is_held)
             continue;
         audit_hold(audit, place, link->asset);
@@ -71,7 +71,8 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
         audit_hold(audit, place, link->signature);
     }
     /* A system's roots always include some that have expired, and are not the user's to renew. */
-    if (lapsed.count && (links->len > MOST_PRIVATE_CAS || (use == USE_UNSTATED && is_system_root(place.file))))
+    if (lapsed.count &&
+        (links->len > MOST_PRIVATE_CAS || (use == USE_UNSTATED && public_roots_have_path(audit_real_path(place.file)))))
         lapsed.count = 0;
     /* Another trusted CA may still serve. */
     if ((use == USE_SERVER_CA || use == USE_CLIENT_CA) && prehashed.count < links->len)
@@ -85,9 +86,13 @@ static Certificates judge(Audit *audit, Site place, CertificateUse use, const GA
                                            : intern_printf("%s (and %u more).", tally->first, tally->count - 1));
     }
     const Link *first = &g_array_index(links, Link, 0);
-    return (Certificates){
-        first->kind == KEY_RSA, links->len > MOST_PRIVATE_CAS, first->kind, first->bits, post_quantum == links->len,
-        has_post_quantum};
+    return (Certificates){first->kind == KEY_RSA,
+                          links->len > MOST_PRIVATE_CAS,
+                          first->kind,
+                          first->bits,
+                          post_quantum == links->len,
+                          has_post_quantum,
+                          has_public};
 }
 
 static Certificates report_unread(Audit *audit, Site place, const char *cause)
@@ -202,6 +207,7 @@ Certificates certificates_unlock_file(Audit *audit, Site place, CertificateUse u
 {
     Certificates certificates = judge_path(audit, place, use, path, password);
     certificates.are_public |= names_list_has(PUBLIC_PATHS, path);
+    certificates.has_public |= certificates.are_public || public_roots_have_path(path);
     return certificates;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     guint key_bits;
     gboolean are_post_quantum; /* every one's key */
     gboolean has_post_quantum; /* any key or signature */
+    gboolean has_public;       /* such a bundle, or any public CA's root: strangers get certificates from it */
 } Certificates;
 
 /* What cannot be read is reported as unknown. `what` names the bytes in that finding. */

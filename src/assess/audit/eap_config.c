@@ -3,7 +3,8 @@
 
 #include "assess/audit/xml.h"
 
-static guint judge_certificates(Audit *audit, Site place, const Setting *parent, const char *name, CertificateUse use)
+static guint judge_certificates(Audit *audit, Site place, const Setting *parent, const char *name, CertificateUse use,
+                                Supplicant *supplicant)
 {
     g_autoptr(GPtrArray) elements = xml_search_all(parent, name);
     const Setting *password = xml_search(parent, "Passphrase");
@@ -12,8 +13,9 @@ static guint judge_certificates(Audit *audit, Site place, const Setting *parent,
         const Setting *element = elements->pdata[i];
         count += *element->value != '\0';
         if (*element->value)
-            certificates_unlock_base64(audit, xml_place(place, element), use, element->value,
-                                       password ? password->value : NULL);
+            supplicant->trusts_public |= certificates_unlock_base64(audit, xml_place(place, element), use,
+                                                                    element->value, password ? password->value : NULL)
+                                             .has_public;
     }
     return count;
 }
@@ -25,7 +27,7 @@ static void judge_method(Audit *audit, Site place, const Setting *method)
     Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : method));
     supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
     supplicant.trust = xml_place(supplicant.place, server);
-    supplicant.validates = judge_certificates(audit, place, server, "CA", USE_SERVER_CA) > 0;
+    supplicant.validates = judge_certificates(audit, place, server, "CA", USE_SERVER_CA, &supplicant) > 0;
     /* Installers hand these to domain_suffix_match on Android and Linux. */
     g_autoptr(GPtrArray) ids = xml_search_all(server, "ServerID");
     g_autoptr(GString) names = g_string_new(NULL);
@@ -38,7 +40,8 @@ static void judge_method(Audit *audit, Site place, const Setting *method)
         supplicant.inner = xml_place(place, inner->pdata[i]);
         supplicant.inner_is_certificate &= xml_is(xml_search(xml_search(inner->pdata[i], "EAPMethod"), "Type"), "13");
     }
-    if (judge_certificates(audit, place, method, "ClientCertificate", USE_CLIENT) == 0 && xml_is(type, "13"))
+    if (judge_certificates(audit, place, method, "ClientCertificate", USE_CLIENT, &supplicant) == 0 &&
+        xml_is(type, "13"))
         audit_report(audit, supplicant.place, "unknown-certificate", "The user supplies the client's.");
     rules_judge_supplicant(audit, &supplicant);
 }

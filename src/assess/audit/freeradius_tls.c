@@ -81,8 +81,8 @@ static TlsVersions read_versions(Audit *audit, const Setting *tls, Handshake *ha
 /* Judges the CAs. Gives the setting that names the public ones, or NULL. */
 static const char *judge_cas(Audit *audit, const Setting *tls, CertificateUse use)
 {
-    gboolean in_file = judge_file(audit, tls, "ca_file", use).are_public;
-    gboolean in_folder = judge_file(audit, tls, "ca_path", use).are_public;
+    gboolean in_file = judge_file(audit, tls, "ca_file", use).has_public;
+    gboolean in_folder = judge_file(audit, tls, "ca_path", use).has_public;
     return in_file ? "ca_file" : in_folder ? "ca_path" : NULL;
 }
 
@@ -99,6 +99,9 @@ static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client, 
     if (!*handshake.groups.text && !freeradius_is_unresolved(tls, "ecdh_curve"))
         handshake.groups.text = NULL;
     handshake.ciphers = choose(tls, "cipher_list", NULL);
+    if (handshake.ciphers.text && g_str_has_prefix(handshake.ciphers.text, "PROFILE="))
+        audit_assume(audit, "PROFILE=SYSTEM is read by the OpenSSL of Red Hat, Fedora or SUSE, and stands for its "
+                            "default ciphers. On any other, FreeRADIUS does not start with it.");
     if (!is_before(audit, tls, "3.2.1"))
         handshake.signatures = choose(tls, "sigalgs_list", NULL);
     const Setting *cache = freeradius_section(tls, "cache");

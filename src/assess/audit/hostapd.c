@@ -183,7 +183,7 @@ static void judge_eap_server(Audit *audit, const Setting *bss)
     if (!has_tls || !tree_any(bss, "server_cert private_key server_cert2 ca_cert"))
         return;
     judge_own_certificates(audit, bss, &handshake);
-    if (judge_file(audit, bss, "ca_cert", USE_CLIENT_CA).are_public && takes_certificates)
+    if (judge_file(audit, bss, "ca_cert", USE_CLIENT_CA).has_public && takes_certificates)
         rules_judge_public_cas(audit, tree_place(bss, "ca_cert"), "public-client-ca",
                                tree_any(bss, "check_cert_subject") != NULL);
     if (handshake.versions)

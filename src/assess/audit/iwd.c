@@ -90,6 +90,7 @@ static void read_tls(Audit *audit, const Setting *security, const char *prefix, 
     supplicant->validates = ca != NULL;
     Certificates cas = judge_certificate(audit, ca, USE_SERVER_CA);
     supplicant->trusts_all = cas.are_public;
+    supplicant->trusts_public = cas.has_public;
     if (cas.are_post_quantum)
         audit_report(audit, supplicant->trust, "cannot-authenticate",
                      "iwd cannot verify a post-quantum CA's signature.");

@@ -108,6 +108,7 @@ void audit_free(Audit *audit)
         g_array_unref(arrays[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
+    g_clear_pointer(&audit->public_roots, g_hash_table_unref);
     g_ptr_array_unref(audit->patterns);
     g_ptr_array_unref(audit->holdings);
     json_decref(audit->files);

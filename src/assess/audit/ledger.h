@@ -65,6 +65,7 @@ struct Audit {
     GArray *thumbprints;      /* of Thumbprint, looked up at the end */
     GHashTable *certificates; /* arrays of what is known of them, by the digest or the path of their file */
     GHashTable *fingerprints; /* of every certificate that was read */
+    GHashTable *public_roots; /* digests; NULL until they are needed */
     GHashTable *cipher_lists; /* which kinds of cipher suite each has */
 };
 

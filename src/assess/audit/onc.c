@@ -56,25 +56,31 @@ static gboolean is_network(const json_t *object)
            json_is_object(json_object_get(object, text_of(object, "Type")));
 }
 
-/* PEM, or base64 of DER or PKCS#12. Gives whether they are the public CAs. */
-static gboolean judge_encoded(Audit *audit, Site place, CertificateUse use, const char *text)
+/* PEM, or base64 of DER or PKCS#12. */
+static Certificates judge_encoded(Audit *audit, Site place, CertificateUse use, const char *text)
 {
     if (!strstr(text, "-----BEGIN"))
-        return certificates_judge_base64(audit, place, use, text).are_public;
+        return certificates_judge_base64(audit, place, use, text);
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_strdup(text), strlen(text));
-    return certificates_judge(audit, place, use, bytes, "the embedded PEM").are_public;
+    return certificates_judge(audit, place, use, bytes, "the embedded PEM");
 }
 
-static gboolean judge_reference(Onc *onc, Site place, CertificateUse use, const char *guid)
+static Certificates judge_reference(Onc *onc, Site place, CertificateUse use, const char *guid)
 {
     const json_t *certificate = guid ? g_hash_table_lookup(onc->certificates, guid) : NULL;
     if (!certificate) {
         audit_report(onc->audit, place, "unknown-certificate", "It refers to a certificate that is not in the file.");
-        return FALSE;
+        return (Certificates){0};
     }
     g_hash_table_add(onc->used, (gpointer)certificate);
     return judge_encoded(onc->audit, place, use,
                          text_of(certificate, *text_of(certificate, "X509") ? "X509" : "PKCS12"));
+}
+
+static void note_ca(Supplicant *supplicant, Certificates ca)
+{
+    supplicant->trusts_all |= ca.are_public;
+    supplicant->trusts_public |= ca.has_public;
 }
 
 /* The system's CAs are trusted beside the named ones, unless UseSystemCAs is false. */
@@ -86,13 +92,14 @@ static void read_trust(Onc *onc, const json_t *eap, Supplicant *supplicant)
     supplicant->validates =
         supplicant->trusts_all || json_array_size(references) || json_array_size(pems) || *text_of(eap, "ServerCARef");
     if (*text_of(eap, "ServerCARef"))
-        judge_reference(onc, place, USE_SERVER_CA, text_of(eap, "ServerCARef"));
+        note_ca(supplicant, judge_reference(onc, place, USE_SERVER_CA, text_of(eap, "ServerCARef")));
     for (gsize i = 0; i < json_array_size(references); i++)
-        judge_reference(onc, place, USE_SERVER_CA, json_string_value(json_array_get(references, i)));
+        note_ca(supplicant,
+                judge_reference(onc, place, USE_SERVER_CA, json_string_value(json_array_get(references, i))));
     for (gsize i = 0; i < json_array_size(pems); i++)
         if (json_is_string(json_array_get(pems, i)))
-            supplicant->trusts_all |=
-                judge_encoded(onc->audit, place, USE_SERVER_CA, json_string_value(json_array_get(pems, i)));
+            note_ca(supplicant,
+                    judge_encoded(onc->audit, place, USE_SERVER_CA, json_string_value(json_array_get(pems, i))));
 }
 
 /* The strings of an array, or the Value of each of its objects, between semicolons. */

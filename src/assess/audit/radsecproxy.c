@@ -137,8 +137,8 @@ static const char *judge_tls(Proxy *proxy, const Setting *tls, gboolean is_dtls,
     handshake.certificate = tree_place(tls, "certificatefile");
     handshake.has_post_quantum_certificate = own.has_post_quantum;
     handshake_add(audit, &handshake);
-    const char *public_cas = in_file.are_public     ? "cacertificatefile"
-                             : in_folder.are_public ? "cacertificatepath"
+    const char *public_cas = in_file.has_public     ? "cacertificatefile"
+                             : in_folder.has_public ? "cacertificatepath"
                                                     : NULL;
     g_hash_table_insert(proxy->judged, key, (gpointer)public_cas);
     g_hash_table_add(proxy->used, (gpointer)tls);
@@ -160,7 +160,7 @@ static void judge_trust(Proxy *proxy, const Setting *peer, const Setting *tls, c
 {
     gboolean matches = tree_any(peer, "matchcertificateattribute") != NULL;
     if (public_cas && checks_name(peer))
-        audit_report(proxy->audit, tree_place(tls, public_cas), "unknown-certificate", "Every public CA is trusted.");
+        audit_report(proxy->audit, tree_place(tls, public_cas), "unknown-certificate", "A public CA is trusted.");
     else if (public_cas)
         rules_judge_public_cas(proxy->audit, tree_place(tls, public_cas), "radsec-open-peer",
                                matches || tree_any(tls, "policyoid"));

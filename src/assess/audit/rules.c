@@ -84,6 +84,7 @@ void rules_check_names(Supplicant *supplicant, NameMatch match, const char *name
 void rules_note_cas(Supplicant *supplicant, Certificates in_file, Certificates in_folder)
 {
     supplicant->trusts_all |= in_file.are_public || in_folder.are_public;
+    supplicant->trusts_public |= in_file.has_public || in_folder.has_public;
     supplicant->trusts_only_post_quantum = !supplicant->trusts_all && (in_file.key || in_folder.key) &&
                                            (!in_file.key || in_file.are_post_quantum) &&
                                            (!in_folder.key || in_folder.are_post_quantum);
@@ -119,11 +120,13 @@ static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
     }
     if (supplicant->validates && supplicant->prompt.file)
         audit_report(audit, supplicant->prompt, "trust-prompt", NULL);
-    if (!supplicant->validates || (supplicant->trusts_all && !supplicant->checks_name && !supplicant->prompt.file)) {
+    gboolean trusts_public = supplicant->trusts_all || supplicant->trusts_public;
+    const char *whom = supplicant->trusts_all ? "Every" : "A";
+    if (!supplicant->validates || (trusts_public && !supplicant->checks_name && !supplicant->prompt.file)) {
         audit_report(audit, supplicant->trust, "no-server-validation",
                      !supplicant->validates  ? "The server's certificate is not checked."
-                     : supplicant->name_flaw ? intern_printf("Every public CA is trusted. %s", supplicant->name_flaw)
-                                             : "Every public CA is trusted, for any name.");
+                     : supplicant->name_flaw ? intern_printf("%s public CA is trusted. %s", whom, supplicant->name_flaw)
+                                             : intern_printf("%s public CA is trusted, for any name.", whom));
         return TRUE;
     }
     if (supplicant->trusts_all && supplicant->checks_name)
@@ -169,8 +172,7 @@ void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
 void rules_judge_public_cas(Audit *audit, Site place, const char *id, gboolean is_narrowed)
 {
     audit_report(audit, place, is_narrowed ? "unknown-setting" : id,
-                 is_narrowed ? "Every public CA is trusted, so all rests on a further check of the certificate."
-                             : NULL);
+                 is_narrowed ? "A public CA is trusted, so all rests on a further check of the certificate." : NULL);
 }
 
 static gboolean is_guessable(const char *secret)

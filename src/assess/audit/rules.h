@@ -15,8 +15,9 @@ typedef struct {
     gboolean inner_is_certificate; /* else a tunnel carries a password */
 
     Site trust;
-    gboolean validates;  /* the server's certificate, at all */
-    gboolean trusts_all; /* every CA of the system */
+    gboolean validates;     /* the server's certificate, at all */
+    gboolean trusts_all;    /* every CA of the system */
+    gboolean trusts_public; /* at least one public CA */
     gboolean trusts_only_post_quantum;
     gboolean checks_name;
     const char *name_flaw; /* why a check that the file has does not count, or NULL */
@@ -47,7 +48,7 @@ gboolean rules_have_any(const char *list, const char *wanted);
 /* By its number in IANA's registry; "unknown" where it is not one of ours. */
 const char *rules_method_name(guint64 type);
 
-/* Every public CA is trusted. That is the risk `id`, unless a further check, which is not assessed, narrows it. */
+/* A public CA is trusted. That is the risk `id`, unless a further check, which is not assessed, narrows it. */
 void rules_judge_public_cas(Audit *audit, Site place, const char *id, gboolean is_narrowed);
 
 /* RADIUS without TLS. The secret is NULL where it cannot be resolved. */

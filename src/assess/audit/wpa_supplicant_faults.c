@@ -8,6 +8,10 @@
     "ssid identity anonymous_identity ca_cert ca_path client_cert private_key private_key_passwd phase1 phase2 "       \
     "subject_match altsubject_match domain_match domain_suffix_match openssl_ciphers"
 
+/* Where the name of an EAP method must stand: any but those of eap_methods.c. */
+#define NOT_EAP                                                                                                        \
+    "(?!(MD5|MSCHAPV2|GTC|OTP|TLS|TTLS|PEAP|FAST|TEAP|LEAP|SIM|AKA'?|PSK|PAX|SAKE|GPSK|PWD|EKE|IKEV2|TNC|WSC)( |$))"
+
 static void report(Audit *audit, const Setting *network, const char *name, const char *why)
 {
     audit_report(audit, tree_place(network, name), "cannot-authenticate", why);
@@ -66,10 +70,9 @@ static void check_inner(Audit *audit, const Setting *network, const char *method
         return;
     gboolean is_refused =
         g_str_equal(methods, "TTLS")
-            ? matches("(^| )(auth=(?!(PAP|CHAP|MSCHAP|MSCHAPV2)( |$))|autheap=(PAP|CHAP|MSCHAP|\\S*[a-z]\\S*)( |$))",
-                      phase2) ||
+            ? matches("(^| )(auth=(?!(PAP|CHAP|MSCHAP|MSCHAPV2)( |$))|autheap=" NOT_EAP ")", phase2) ||
                   (matches("(^| )auth=", phase2) && strstr(phase2, "autheap="))
-            : g_str_equal(methods, "PEAP") && matches("(^| )auth=(PAP|CHAP|MSCHAP|\\S*[a-z]\\S*)( |$)", phase2);
+            : g_str_equal(methods, "PEAP") && matches("(^| )auth=" NOT_EAP, phase2);
     if (is_refused)
         report(audit, network, "phase2",
                intern_printf("wpa_supplicant has no such inner method for %s. Letter case counts.", methods));
