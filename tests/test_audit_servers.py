@@ -214,7 +214,7 @@ def test_blastradius_settings_count_where_they_are_obeyed(text, is_open_on_old):
 @pytest.mark.parametrize("on", ["3.0", *d.RELEASES])
 @pytest.mark.parametrize("place, line", [
     ("client", f"{REQUIRE} = yes"), ("client", f"{REQUIRE} = auto"), ("security", f"{REQUIRE} = yes"),
-    ("client", "limit_proxy_state = yes")])
+    ("client", "limit_proxy_state = yes"), ("client", f"{REQUIRE} = 1"), ("client", f"{REQUIRE} = on")])
 def test_the_daemon_answers_without_message_authenticator_where_audit_says_so(on, place, line):
     d.certificates()
     path = put("radiusd.conf", d.freeradius_conf(**{place: line}))

@@ -25,7 +25,7 @@
 #define FREERADIUS_SECTIONS "(?:eap|client|home_server|realm|listen|modules)(?![-\\w.])[^=;\\n{]*+\\{"
 #define FREERADIUS_WORDS                                                                                               \
     "(?<![-\\w.])(?:secret|ipaddr|ipv[46]addr|shortname|authhost|(?:auth_|acct_)?pool|virtual_server|"                 \
-    "default_eap_type|certificate_file|raddbdir)[ \\t]*+=|\\btype[ \\t]*+=[ "                                          \
+    "default_eap_type|certificate_file|raddbdir|delimiter)[ \\t]*+=|\\btype[ \\t]*+=[ "                                \
     "\\t]*+\"?(?:auth|acct|coa|status|detail|control|dhcp|vmps|proxy)|"                                                \
     "\\$-?INCLUDE |\\$template |(?:^|\\{)[ \\t]*+eap(?![-\\w.])[^=;\\n{]*+\\{"
 
@@ -63,6 +63,8 @@ static const Format formats[] = {
      .also = FIRST "(config[ \\t]|package[ \\t]|[-\\w]++\\.[^\\s=]++=)"},
     {"radsecproxy", "(?i)" RADSECPROXY_BLOCKS, radsecproxy_read},
     {"radsecproxy", "(?i)" IN_PEER(TYPE("udp|tcp")), radsecproxy_read, .also = "(?i)" LINE "(secret|realm)[ \\t]"},
+    {"radsecproxy", "(?i)" LINE "include" SET_TO "[^\\s;]++" END, radsecproxy_read,
+     .also = "(?i)" LINE "(loglevel" SET_TO "[1-5]\\b|logdestination" SET_TO "(x-syslog|file):|loopprevention[ \\t])"},
     {"freeradius", LINE FREERADIUS_SECTIONS, freeradius_read, .also = FREERADIUS_WORDS},
     {"freeradius", LINE "(listen[ \\t]*+|home_server[ \\t][^=;\\n{]*+)\\{", freeradius_read,
      .also = "home_server|\\btls[ \\t]*+\\{"},
@@ -72,7 +74,7 @@ static const Format formats[] = {
     {"hostapd", LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=", hostapd_read,
      .unless = LINE "(\\[[\\w -]++\\]|\\}[,;]?)" END},
     {"ifcfg", LINE "(IEEE_8021X_\\w++|KEY_MGMT|ESSID|WPA_PSK|BOOTPROTO|ONBOOT|WIRELESS_(AUTH|EAP)_MODE)=", ifcfg_read,
-     .also = FIRST "\\w++=", .unless = "\\A#!"},
+     .also = FIRST "\\w++=", .unless = "\\A#!|^Connection="},
     {"cisco", LINE "(?:" CISCO_COMMANDS ")", cisco_read, .unless = NOT_IOS},
     {FORMAT_CERTIFICATE, "-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"},
 };

@@ -5,6 +5,7 @@
 #include "assess/audit/freeradius_syntax.h"
 #include "assess/audit/freeradius_tls.h"
 #include "assess/audit/freeradius_tunnels.h"
+#include "assess/audit/raddb.h"
 #include "assess/audit/releases.h"
 #include "base/names.h"
 #include "record/cell.h"
@@ -18,6 +19,18 @@
 static gboolean may_use_tcp(const Setting *client, const VirtualServers *servers)
 {
     return freeradius_is(client, "proto", "tcp") || (freeradius_is(client, "proto", "*") && servers->listens_on_tcp);
+}
+
+/* The releases that added "auto" also took 1 and 0 in place of on and off. */
+static void check_word(Audit *audit, const Setting *client, Answer is_new, const char *before)
+{
+    const char *word = freeradius_text(client, REQUIRE);
+    if (is_new == ANSWER_NO && freeradius_is(client, REQUIRE, "auto 1 0"))
+        audit_report(audit, tree_place(client, REQUIRE), "cannot-authenticate",
+                     intern_printf("FreeRADIUS does not start with \"%s\" here. %s", word, before));
+    else if (is_new == ANSWER_YES && freeradius_is(client, REQUIRE, "on off"))
+        audit_report(audit, tree_place(client, REQUIRE), "cannot-authenticate",
+                     intern_printf("From 3.2.5 FreeRADIUS does not start with \"%s\" here. Write yes.", word));
 }
 
 /* The default is "no", and from those releases "auto", which gives way to the first packet that lacks the attribute. */
@@ -35,11 +48,10 @@ static void judge_message_authenticator(Audit *audit, const Setting *peer, const
         audit_report(audit, tree_place(owner, REQUIRE), "unknown-setting", REQUIRE " needs a variable.");
         return;
     }
+    if (is_client)
+        check_word(audit, peer, is_new, before);
     if (is_required && (owner == peer ? obeys_own : is_new == ANSWER_YES))
         return;
-    if (is_client && is_new == ANSWER_NO && freeradius_is(peer, REQUIRE, "auto"))
-        audit_report(audit, tree_place(peer, REQUIRE), "cannot-authenticate",
-                     intern_printf("FreeRADIUS does not start with \"auto\" here. %s", before));
     const char *detail =
         "Nothing here requires it: the default is no, and from 3.2.5 auto, which any packet without it can turn off.";
     if (is_required)
@@ -114,13 +126,27 @@ static guint judge_sections(Audit *audit, const Setting *parent, const VirtualSe
     return judged;
 }
 
+/* Then a site or module that was read beside it is not all that the audit saw of the server. */
+static gboolean has_judged_eap_beside(const Audit *audit, const char *path)
+{
+    g_autofree char *folder = raddb_above(path);
+    if (!folder)
+        return FALSE;
+    g_autofree char *enabled = g_build_filename(folder, "mods-enabled/eap", NULL);
+    g_autofree char *available = g_build_filename(folder, "mods-available/eap", NULL);
+    return audit_file_state(audit, enabled) == FILE_DONE || audit_file_state(audit, available) == FILE_DONE;
+}
+
 gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = freeradius_parse(audit, place, text, error);
     if (!root)
         return FALSE;
     g_auto(VirtualServers) servers = freeradius_read_servers(root);
-    if (judge_sections(audit, root, &servers) == 0)
+    const Setting *caller = freeradius_find_call_without_eap(root);
+    if (caller)
+        audit_report(audit, caller->place, "unknown-setting", "This server calls eap, and no such module is included.");
+    if (judge_sections(audit, root, &servers) == 0 && !has_judged_eap_beside(audit, place.file))
         audit_report(audit, place, "unknown-setting", "The file has no eap, client, home_server or RadSec section.");
     return TRUE;
 }

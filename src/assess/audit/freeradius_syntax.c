@@ -1,5 +1,7 @@
 #include "assess/audit/freeradius_syntax.h"
 
+#include "assess/audit/raddb.h"
+#include "base/files.h"
 #include "base/names.h"
 
 #define SPACE " \t\f\v"
@@ -14,6 +16,7 @@ typedef struct {
     Setting *section; /* the one that is open */
     guint nesting;
     gsize value_bytes; /* read from files */
+    gboolean skips_includes;
 } Parser;
 
 /* ".:name" and ".:instance" are this section's own; each further dot is one section up. NULL for anything else. */
@@ -198,7 +201,9 @@ static void include_file(Parser *parser, Site place, const char *path)
     if (!text)
         return;
     place.file = g_intern_string(path);
-    if (!parse_text(parser, place, text, &error))
+    if (raddb_is_link_text(text))
+        include_file(parser, place, audit_locate(place, g_strchomp(text)));
+    else if (!parse_text(parser, place, text, &error))
         audit_record(parser->audit, path, NULL, error);
     for (; parser->section != outer; parser->section = parser->section->parent, parser->nesting--)
         parser->section->unresolved = TRUE;
@@ -269,10 +274,12 @@ static char *parse_value(Parser *parser, Site place, const char *name, char *at)
     g_autofree char *value = quote == '#' ? g_strdup("") : take_word(&at, SPACE ",");
     if (!value || !strchr(",}#", *at))
         return NULL;
-    Setting *setting = tree_add(parser->section, name, value, place, FIRST_COUNTS);
+    const Setting *earlier = tree_find(parser->section, name);
+    Setting *setting =
+        tree_add(parser->section, name, value, place, earlier && earlier->is_default ? LAST_COUNTS : FIRST_COUNTS);
     setting->literal = quote == '\'';
     setting->unresolved = quote == '`';
-    if (!setting->literal && !setting->unresolved && find_file_reference(value))
+    if (!setting->literal && !setting->unresolved && !parser->skips_includes && find_file_reference(value))
         expand_files(parser, setting);
     return at;
 }
@@ -296,7 +303,7 @@ static char *parse_statement(Parser *parser, Site place, char *at)
         gboolean is_template = names_list_has("$template", name);
         Setting *directive =
             label ? tree_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
-        if (directive && !is_template)
+        if (directive && !is_template && !parser->skips_includes)
             include(parser, directive);
         return directive ? at : NULL;
     }
@@ -343,12 +350,43 @@ static gboolean parse_text(Parser *parser, Site place, char *text, GError **erro
            error_input(error, "%s:%u: this section has no closing brace", place.file, parser->section->place.line);
 }
 
+/* A file that is read on its own still has the variables of its folder's radiusd.conf, or else those of a stock one. */
+static void add_variables(Audit *audit, Setting *root, const char *folder, gboolean has_stock_layout)
+{
+    static const char stock[] =
+        "certdir = ${confdir}/certs\ncadir = ${confdir}/certs\nmodconfdir = ${confdir}/mods-config";
+    g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
+    if (!audit->opens_files || audit_real_path(path) == audit_real_path(root->place.file))
+        return;
+    g_autoptr(GBytes) bytes =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? files_read(path, AUDIT_MOST_FILE_BYTES, NULL) : NULL;
+    g_autofree char *text = bytes ? audit_decode(bytes) : g_strdup(has_stock_layout ? stock : NULL);
+    g_autoptr(Setting) other = tree_add_section(NULL, "", NULL, root->place);
+    gsize items = 0;
+    if (!text || !tree_count_items(text, path, &items, NULL) ||
+        !parse_text(&(Parser){audit, .section = other, .skips_includes = TRUE}, root->place, text, NULL))
+        return;
+    if (!bytes)
+        audit_assume(audit, "A FreeRADIUS folder without radiusd.conf has the stock certdir and cadir.");
+    for (guint i = 0; i < other->children->len; i++) {
+        const Setting *variable = other->children->pdata[i];
+        if (variable->children || !variable->value || *variable->name == '$' || tree_find(root, variable->name))
+            continue;
+        Setting *copy = tree_add(root, variable->name, variable->value, root->place, FIRST_COUNTS);
+        copy->literal = variable->literal;
+        copy->unresolved = variable->unresolved || (!variable->literal && find_file_reference(variable->value));
+        copy->is_default = TRUE;
+    }
+}
+
 Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error)
 {
     g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
     /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
-    g_autofree char *path = g_canonicalize_filename(place.file, NULL), *folder = g_path_get_dirname(path);
+    g_autofree char *path = g_canonicalize_filename(place.file, NULL), *above = raddb_above(path);
+    g_autofree char *folder = above ? g_strdup(above) : g_path_get_dirname(path);
     tree_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
+    add_variables(audit, root, folder, above != NULL);
     Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
     return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
 }

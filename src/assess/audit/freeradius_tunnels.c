@@ -44,13 +44,39 @@ static void list_calls(const Setting *section, GHashTable *calls)
     }
 }
 
+/* Only these sections run a method. The stock inner-tunnel also names the outer module, in post-proxy. */
+static void list_method_calls(const Setting *server, GHashTable *calls)
+{
+    for (guint i = 0; i < server->children->len; i++) {
+        const Setting *section = server->children->pdata[i];
+        if (section->children && names_list_has("authorize authenticate", section->name))
+            list_calls(section, calls);
+    }
+}
+
+/* The stock inner-tunnel listens on loopback, for tests. */
+static gboolean listens_outside(const Setting *server)
+{
+    for (guint i = 0; i < server->children->len; i++) {
+        const Setting *listen = server->children->pdata[i];
+        if (!listen->children || !g_str_equal(listen->name, "listen") ||
+            !freeradius_is(listen, "type", "auth auth+acct"))
+            continue;
+        const Setting *address = tree_any(listen, "ipaddr ipv4addr ipv6addr");
+        const char *text = address ? freeradius_text(listen, address->name) : "";
+        if (!g_str_has_prefix(text, "127.") && !names_list_has("::1 localhost", text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* One that calls the tunnel's own module may be the outer server too. */
 static gboolean is_inner_server(const Setting *server, GHashTable *owners)
 {
     const char *owner = server->value ? g_hash_table_lookup(owners, server->value) : NULL;
     g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
-    list_calls(server, calls);
-    return owner && !g_hash_table_contains(calls, owner);
+    list_method_calls(server, calls);
+    return owner && !g_hash_table_contains(calls, owner) && !listens_outside(server);
 }
 
 static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plain, GHashTable *owners)
@@ -119,6 +145,26 @@ static void note_limits(const Setting *server, GHashTable *limits_methods)
     for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);)
         if (!limits || !g_hash_table_contains(limits_methods, name))
             g_hash_table_insert(limits_methods, name, GINT_TO_POINTER(limits));
+}
+
+const Setting *freeradius_find_call_without_eap(const Setting *root)
+{
+    const Setting *modules = tree_section(root, "modules");
+    for (guint i = 0; modules && i < modules->children->len; i++) {
+        const Setting *module = modules->children->pdata[i];
+        if (module->children && g_str_equal(instance_of(module), "eap"))
+            return NULL;
+    }
+    for (guint i = 0; modules && i < root->children->len; i++) {
+        const Setting *server = root->children->pdata[i];
+        if (!server->children || !g_str_equal(server->name, "server"))
+            continue;
+        g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+        list_method_calls(server, calls);
+        if (g_hash_table_contains(calls, "eap"))
+            return server;
+    }
+    return NULL;
 }
 
 VirtualServers freeradius_read_servers(const Setting *root)

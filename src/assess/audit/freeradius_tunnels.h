@@ -14,6 +14,9 @@ typedef struct {
     gboolean listens_on_tcp;    /* without TLS */
 } VirtualServers;
 
+/* A virtual server that calls eap, where the tree has modules but not that one; else NULL. */
+const Setting *freeradius_find_call_without_eap(const Setting *root);
+
 /* The tree must outlive it. */
 VirtualServers freeradius_read_servers(const Setting *root);
 void freeradius_clear_servers(VirtualServers *servers);

@@ -28,14 +28,27 @@ static gpointer find_above(GHashTable *by_folder, const Handshake *handshake)
     return found;
 }
 
+/* The path up to its etc, which is empty for this machine's. NULL where it is in none. */
+static char *machine_of(const char *file)
+{
+    g_autofree char *folder = folder_of(file), *inside = g_strconcat(folder, "/", NULL);
+    const char *etc = g_strrstr(inside, "/etc/");
+    return etc ? g_strndup(inside, etc - inside) : NULL;
+}
+
+/* Whether they are in copies of two machines' etc. */
+static gboolean lie_apart(const OpensslDefaults *defaults, const Handshake *handshake)
+{
+    g_autofree char *one = machine_of(defaults->file), *other = machine_of(handshake->most.place.file);
+    return one && *one && other && *other && !g_str_equal(one, other);
+}
+
 /* The system's own, where both files are in one machine's etc. */
 static gpointer find_systems(GHashTable *by_folder, const Handshake *handshake)
 {
-    g_autofree char *folder = folder_of(handshake->most.place.file), *inside = g_strconcat(folder, "/", NULL);
-    char *etc = g_strrstr(inside, "/etc/");
-    if (!etc)
+    g_autofree char *inside = machine_of(handshake->most.place.file);
+    if (!inside)
         return NULL;
-    *etc = '\0';
     g_autofree char *debians = g_strconcat(inside, "/etc/ssl", NULL);
     g_autofree char *fedoras = g_strconcat(inside, "/etc/pki/tls", NULL);
     return g_hash_table_lookup(by_folder, g_hash_table_contains(by_folder, debians) ? debians : fedoras);
@@ -68,7 +81,8 @@ GPtrArray *openssl_find_defaults(const Audit *audit)
         if (!found->pdata[i])
             found->pdata[i] = find_systems(by_folder, handshake);
         /* One that was given beside the servers, and lies with no other program's files, is meant for them. */
-        if (!found->pdata[i] && !handshake->is_client && !g_hash_table_contains(with_programs, only))
+        if (!found->pdata[i] && !handshake->is_client && only && !g_hash_table_contains(with_programs, only) &&
+            !lie_apart(only, handshake))
             found->pdata[i] = only;
     }
     return found;

@@ -42,6 +42,17 @@ gboolean raddb_is_overlay(const char *folder)
     return FALSE;
 }
 
+gboolean raddb_is_link_text(const char *text)
+{
+    return matches("\\A[./][\\w./-]*/(mods|sites)-available/[\\w.-]+$", text);
+}
+
+char *raddb_above(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *folder = g_path_get_dirname(whole);
+    return matches("/(mods|sites)-(available|enabled)$", folder) ? g_path_get_dirname(folder) : NULL;
+}
+
 /* A stock folder has dozens of modules and sites that nothing enables. A folder with only a few has the operator's own,
  * which the stock folder's links may enable. */
 static Stray sort_available(const char *folder, gboolean is_overlay, const char *name)

@@ -9,6 +9,12 @@ typedef enum { STRAY_UNUSED, STRAY_UNASSESSED, STRAY_JUDGED } Stray;
  * stock one. */
 gboolean raddb_is_overlay(const char *folder);
 
+/* Whether it is only the target of a link, which git and zip write as a file's content where they make no links. */
+gboolean raddb_is_link_text(const char *text);
+
+/* For a file in mods-enabled, sites-available or the like, the folder that holds those; else NULL. */
+char *raddb_above(const char *path);
+
 /* For a FreeRADIUS file below `folder` that nothing includes. */
 Stray raddb_sort(const char *folder, gboolean is_overlay, const char *path);
 

@@ -10,6 +10,7 @@ struct Setting {
     char *value;      /* a section's label; may be NULL */
     gboolean literal; /* no variable in it is expanded */
     gboolean unresolved;
+    gboolean is_default; /* from elsewhere: the file's own takes its place */
     Site place;
     Setting *parent;
     GPtrArray *children; /* NULL unless it is a section */

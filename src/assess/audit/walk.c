@@ -38,6 +38,11 @@ static const char *looks_like(const char *what)
     return what ? intern_printf("It looks like %s.", what) : NULL;
 }
 
+static gboolean may_be_note(Walk *walk, const Entry *entry)
+{
+    return !entry->is_named && !lookalikes_find(walk->lookalikes, "live", entry->path);
+}
+
 /* What it looks like, where no reader knows it. */
 static const char *name_stranger(Walk *walk, const Entry *entry, const char *text)
 {
@@ -82,7 +87,7 @@ static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
     Lookalikes *lookalikes = walk->lookalikes;
     Sorting sorting = {audit_decode(bytes)};
     const char *text = sorting.text;
-    if (!entry->is_named && text &&
+    if (may_be_note(walk, entry) && text &&
         (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))
         return (Sorting){sorting.text, NULL, looks_like(lookalikes_find(lookalikes, "command", text)), TRUE};
     if (!entry->is_named && lookalikes_find(lookalikes, "result", text))
@@ -206,7 +211,7 @@ static GBytes *read_once(Walk *walk, const Entry *entry)
     if (audit_file_state(audit, entry->path) >= (entry->is_named ? FILE_DONE : FILE_PASSED_OVER))
         return NULL;
     g_autoptr(GError) error = NULL;
-    if (!entry->is_named && lookalikes_find(walk->lookalikes, "note", entry->path)) {
+    if (may_be_note(walk, entry) && lookalikes_find(walk->lookalikes, "note", entry->path)) {
         audit_record(audit, entry->path, NULL, NULL);
         return NULL;
     }
