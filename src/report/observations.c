@@ -14,6 +14,7 @@ struct CellPrinter {
     Form form;
     gboolean shows_identities;
     guint64 printed;
+    guint64 without_verdict;
     ObservationFields fields;
     Stencil *stencils[SHAPE_COUNT];
     json_t *columns; /* CSV's, as a flat object */
@@ -153,10 +154,21 @@ static const char *name_method(const Observation *observation)
 }
 
 /* Where the capture does not show the end, nothing is known to have failed. */
+static gboolean lacks_verdict(const Failure *failure)
+{
+    return g_strcmp0(failure->id, FAILURE_INCOMPLETE) == 0 && failure->by == BY_UNKNOWN;
+}
+
 static const char *label(const Failure *failure)
 {
-    return g_str_equal(failure->id, FAILURE_INCOMPLETE) && failure->by == BY_UNKNOWN ? "no verdict: incomplete"
-                                                                                     : failure_label(failure);
+    return lacks_verdict(failure) ? "no verdict: incomplete" : failure_label(failure);
+}
+
+static const char *name_key_exchange(const Observation *observation)
+{
+    const TlsView *tls = &observation->seen->trace.tls;
+    return tls->version && tls_cipher_transports_key(tls->cipher) ? "RSA key transport"
+                                                                  : or_dash(observation->sample.negotiated.kem);
 }
 
 /* With --identities: whose authentication it is, and what that client offered. */
@@ -183,7 +195,7 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
     char line[256];
     int used =
         g_snprintf(line, sizeof line, LINE_START, figure(texts[0], (gint64)observation->seen->first_frame, FALSE),
-                   name_method(observation), or_dash(sample->negotiated.tls), or_dash(sample->negotiated.kem),
+                   name_method(observation), or_dash(sample->negotiated.tls), name_key_exchange(observation),
                    figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
                    figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
     used = MIN(used, (int)sizeof line - 1);
@@ -208,6 +220,7 @@ void cell_printer_add(CellPrinter *printer, const Observation *observation, GStr
         return;
     }
     print_line(printer, observation, out);
+    printer->without_verdict += lacks_verdict(&observation->sample.failure);
     offer_table_add(printer->offers, observation);
 }
 
@@ -227,6 +240,9 @@ void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guin
                                units_grouped((gint64)completed), units_grouped((gint64)printer->printed), frames,
                                wrappings ? intern_printf("; %s frames could not be opened (%s)", unopened, wrappings)
                                          : "");
+    if (printer->without_verdict > 0)
+        g_string_append_printf(out, "For %s of the rest, the capture shows neither success nor failure.\n",
+                               units_grouped((gint64)printer->without_verdict));
 }
 
 void cell_printer_add_summary(CellPrinter *printer, const Summary *summary, GString *out)

@@ -127,8 +127,25 @@ static Failure find_ack_loop(const Trace *trace)
                      "One side did not take the other's last flight as complete. Its log says why."};
 }
 
+/* A server also answers a client's alert or Nak with a reject. Both are short, and come before the handshake's end. */
+static gboolean may_hide_refusal(const Trace *trace)
+{
+    enum { MOST_REFUSAL_BYTES = 64 };
+    const TlsView *tls = &trace->tls;
+    const TraceSide *up = &trace->sides[DIRECTION_UP];
+    gboolean has_finished = tls->data_records[DIRECTION_UP] > 1 || tls->encrypted[DIRECTION_DOWN];
+    gboolean was_long = trace->last_turn == DIRECTION_UP && up->last_eap_bytes > MOST_REFUSAL_BYTES;
+    gboolean lacks_response = trace->rejected && trace->method && trace->last_turn == DIRECTION_DOWN;
+    return (trace->gaps || lacks_response) && !has_finished && !was_long;
+}
+
 static Failure find_rejection(const Trace *trace)
 {
+    if (diagnosis_is_rejected(trace) && may_hide_refusal(trace))
+        return (Failure){FAILURE_REJECTED,
+                         "It ended with a reject. The capture lacks what would show whether the server refused the "
+                         "client, or only answered the client's own alert or Nak.",
+                         "Both sides' logs say why. So may a capture of whole frames, from the start."};
     if (diagnosis_is_rejected(trace))
         return (Failure){
             FAILURE_REJECTED,

@@ -32,9 +32,12 @@ TraceCut trace_find_cut(const Trace *trace, Direction direction)
         return CUT_SHORT_OF_LENGTH;
     if (tls_reader_owed_bytes(&side->reader) > 0)
         return CUT_IN_RECORD;
-    if (tls_reader_is_within_message(&side->reader))
+    /* Without the ServerHello, the client's encrypted Finished would be read as a message in the clear. */
+    const TlsView *tls = &trace->tls;
+    gboolean is_readable = direction == DIRECTION_DOWN || !tls->client_hello || tls->version || tls->hello_retry;
+    if (is_readable && tls_reader_is_within_message(&side->reader))
         return CUT_IN_MESSAGE;
-    return direction == DIRECTION_DOWN && owes_messages(&trace->tls) ? CUT_BETWEEN_MESSAGES : CUT_NONE;
+    return direction == DIRECTION_DOWN && owes_messages(tls) ? CUT_BETWEEN_MESSAGES : CUT_NONE;
 }
 
 static void note_fragment_size(TraceSide *side, const EapTlsFragment *fragment, guint bytes)
@@ -72,7 +75,10 @@ static void add_fragment(Trace *trace, Direction direction, const EapTlsFragment
     side->unfinished = (fragment->flags & EAP_TLS_MORE) != 0;
     side->cut = (guint8)(side->unfinished ? CUT_NONE : trace_find_cut(trace, direction));
     trace->speaker = direction;
-    trace->sides[direction_opposite(direction)].missed &= side->unfinished;
+    /* The other side's flight has ended, in a packet that was missed. */
+    TraceSide *other = &trace->sides[direction_opposite(direction)];
+    other->unfinished &= !other->missed;
+    other->missed &= side->unfinished;
     note_fragment_size(side, fragment, bytes);
     if (direction == DIRECTION_UP && trace->sides[DIRECTION_DOWN].seen_bytes == 0)
         trace->hello_fragments = side->fragments;

@@ -1,6 +1,14 @@
 /* The trace of TLS over TCP, of DTLS and of QUIC. */
 #include "trace/parts.h"
 
+/* A client that sent no certificate has given the server nothing to refuse. */
+static gboolean has_sent_only_finished(const TlsView *tls)
+{
+    enum { SHORT_RECORD_BYTES = 4 + 32 + 1 + 16, LONG_RECORD_BYTES = 4 + 48 + 1 + 16 };
+    guint first = tls->first_data_bytes[DIRECTION_UP][0];
+    return first == SHORT_RECORD_BYTES || first == LONG_RECORD_BYTES;
+}
+
 /* An onlooker has no keys, but a TLS 1.3 alert has its own size. */
 static void infer_alert(Trace *trace, Direction direction)
 {
@@ -53,8 +61,10 @@ void trace_add_stream(Trace *trace, gint64 time_ns, Direction direction, Cursor 
     /* An alert may stand where the client's Finished should be, or the server's answer to it. */
     gboolean is_answer = direction == DIRECTION_DOWN && tls->data_records[direction] > records &&
                          (was_finished || tls->encrypted[DIRECTION_UP]);
-    if (tls->data_records[direction] == records + 1 && (is_answer || records == 0))
+    if (tls->data_records[direction] == records + 1 && (is_answer ? !has_sent_only_finished(tls) : records == 0))
         infer_alert(trace, direction);
+    /* Below TLS 1.3 a side encrypts only after it has accepted the other, so such an alert is a close_notify. */
+    tls->alert = tls->alert && (tls->version == TLS_1_3 || tls->alert_description >= 0);
     if (tls->alert && (!was_finished || is_answer))
         trace->outcome = OUTCOME_FAILURE;
     else if (is_answer)

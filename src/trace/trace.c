@@ -53,8 +53,13 @@ static void miss_packet(Trace *trace, Direction direction)
     trace->gaps |= GAP_SIZES;
     trace->round_trips += direction == DIRECTION_UP;
     /* While the other side sends fragments, it was only an acknowledgement. */
-    if (!trace->sides[direction_opposite(direction)].unfinished)
-        miss_data(trace, direction);
+    if (trace->sides[direction_opposite(direction)].unfinished)
+        return;
+    miss_data(trace, direction);
+    /* Where one more fragment could end the flight, it did. */
+    TraceSide *side = &trace->sides[direction];
+    side->unfinished &=
+        side->stated_bytes > side->seen_bytes + MAX(side->first_fragment_bytes, side->later_fragment_bytes);
 }
 
 /* EAP is lock-step, so a packet out of turn proves one that a capture missed. */
@@ -72,8 +77,10 @@ static void note_missed_packets(Trace *trace, const Eap *eap)
     gboolean is_within_tls = eap->code == EAP_REQUEST && counted_up && trace->tls.client_hello;
     if (ids_ahead(trace, eap) > 1 && (is_unseen_request || is_within_tls)) {
         trace->gaps |= GAP_ROUNDS;
-        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
             miss_data(trace, direction);
+            trace->sides[direction].stated_bytes = 0;
+        }
     }
     /* RFC 3748 section 4.2: a verdict has the id of the response that it answers. Some servers add one. */
     if (eap->code == EAP_FAILURE && place_is_on_air(trace->vantage) && (guint8)(eap->id - trace->request_id) > 1)

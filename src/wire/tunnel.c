@@ -286,13 +286,15 @@ static TunnelResult open_openvpn(Cursor in, TunnelContent *content G_GNUC_UNUSED
 }
 
 /* GRE's types are also looked up among the ethertypes. */
+enum { VXLAN_PORT = 4789, TZSP_PORT = 37008 };
+
 static const Tunnel tunnels[] = {
     {NUMBER_UDP_PORT, 1194, 1194, "OpenVPN", open_openvpn},
     {NUMBER_UDP_PORT, 1701, 1701, "L2TP", open_l2tp},
     {NUMBER_UDP_PORT, GTPU_PORT, GTPU_PORT, "GTP-U", open_gtpu},
     {NUMBER_UDP_PORT, 4500, 4500, "ESP", open_esp_in_udp},
     {NUMBER_UDP_PORT, 4754, 4754, "GRE", open_gre},
-    {NUMBER_UDP_PORT, 4789, 4790, "VXLAN", open_vxlan},
+    {NUMBER_UDP_PORT, VXLAN_PORT, VXLAN_PORT + 1, "VXLAN", open_vxlan},
     {NUMBER_UDP_PORT, 5000, 5000, "PEEKREMOTE", open_peekremote},
     {NUMBER_UDP_PORT, 5246, 5246, "CAPWAP", open_capwap_control},
     {NUMBER_UDP_PORT, 5247, 5247, "CAPWAP", open_capwap},
@@ -300,7 +302,7 @@ static const Tunnel tunnels[] = {
     {NUMBER_UDP_PORT, 6635, 6635, "MPLS", open_mpls},
     {NUMBER_UDP_PORT, 8472, 8472, "VXLAN", open_vxlan}, /* Linux's default */
     {NUMBER_UDP_PORT, 12222, 12222, "LWAPP", open_nothing},
-    {NUMBER_UDP_PORT, 37008, 37008, "TZSP", open_tzsp},
+    {NUMBER_UDP_PORT, TZSP_PORT, TZSP_PORT, "TZSP", open_tzsp},
     {NUMBER_IP_PROTOCOL, 4, 4, "IP in IP", open_ip},
     {NUMBER_IP_PROTOCOL, 41, 41, "IP in IP", open_ip},
     {NUMBER_IP_PROTOCOL, 47, 47, "GRE", open_gre},
@@ -332,6 +334,17 @@ const Tunnel *tunnel_find(Numbering numbering, guint number)
     return NULL;
 }
 
+/* Their ports are often changed, and the commonest form of their headers is fixed. */
+static const Tunnel *find_by_header(const Segment *udp)
+{
+    enum { VXLAN = 0x08000000, TZSP_RECEIVED = 0x01000001, TZSP_SENT = 0x01010001, LEAST_BYTES = 26 };
+    Cursor in = udp->payload;
+    guint32 header = udp->length >= LEAST_BYTES ? cursor_u32(&in) : 0;
+    if (header == VXLAN && (guint8)cursor_u32(&in) == 0)
+        return tunnel_find(NUMBER_UDP_PORT, VXLAN_PORT);
+    return header == TZSP_RECEIVED || header == TZSP_SENT ? tunnel_find(NUMBER_UDP_PORT, TZSP_PORT) : NULL;
+}
+
 /* A WireGuard data message is type 4, three zeros, and 28 bytes or more. */
 const Tunnel *tunnel_find_udp(const Segment *udp)
 {
@@ -341,5 +354,6 @@ const Tunnel *tunnel_find_udp(const Segment *udp)
     if (udp->length >= LEAST_WIREGUARD_BYTES && cursor_u32(&in) == WIREGUARD_DATA)
         return &wireguard;
     const Tunnel *tunnel = tunnel_find(NUMBER_UDP_PORT, udp->to_port);
-    return tunnel ? tunnel : tunnel_find(NUMBER_UDP_PORT, udp->from_port);
+    tunnel = tunnel ? tunnel : tunnel_find(NUMBER_UDP_PORT, udp->from_port);
+    return tunnel ? tunnel : find_by_header(udp);
 }

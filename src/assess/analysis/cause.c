@@ -163,8 +163,10 @@ static Failure explain_stall(const Authentication *seen)
 static Failure explain_one_direction(const Authentication *seen)
 {
     if (seen->transport < TRANSPORT_TCP && seen->trace.rejected)
-        return (Failure){FAILURE_REJECTED, "The server rejected the client. The capture holds one direction only.",
-                         "The server's log says why.", BY_SERVER};
+        return (Failure){FAILURE_REJECTED,
+                         "It ended with a reject. The capture holds one direction only, so it does not show which side "
+                         "refused the other.",
+                         "Capture both directions, or read the server's log."};
     return (Failure){FAILURE_INCOMPLETE, "The capture holds one direction only, so how it ended is not known.",
                      "Capture both directions."};
 }

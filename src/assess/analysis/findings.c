@@ -43,8 +43,13 @@ static Finding *count(Counter counter, const char *id, Severity severity, const 
 
 /* A list of groups with ML-KEM stops the daemons on OpenSSL 3.0, so the advice leaves the groups to the library. */
 #define ALLOW_HYBRID                                                                                                   \
-    "FreeRADIUS needs tls_max_version = \"1.3\" and ecdh_curve = \"\", which are safe on any OpenSSL 3. OpenSSL has "  \
-    "X25519MLKEM768 from version 3.5, among its default groups."
+    "FreeRADIUS needs tls_max_version = \"1.3\" and ecdh_curve = \"\", which are safe on any OpenSSL 3. "
+#define HAS_HYBRID "OpenSSL has X25519MLKEM768 from version 3.5, among its default groups."
+#define ON_SERVER "Allow TLS 1.3 and the group on the server. "
+#define ON_BOTH "Allow TLS 1.3 and a post-quantum group on both sides. "
+#define ON_CLIENTS                                                                                                     \
+    "These clients offer no post-quantum group, so no change on the server alone helps. Update them, and allow TLS "   \
+    "1.3 on both sides. "
 
 static gboolean offers_only_key_transport(const TlsOffer *offer)
 {
@@ -75,18 +80,31 @@ static void note_old_tls(Counter counter)
              "refuse such a server.");
 }
 
+static const char *advise_hybrid(const Authentication *seen)
+{
+    const TlsView *tls = &seen->trace.tls;
+    gboolean is_eap = seen->transport < TRANSPORT_TCP;
+    if (seen->transport == TRANSPORT_DTLS && tls->version < TLS_1_3)
+        return "Post-quantum groups need DTLS 1.3 on both sides, or TLS 1.3 in its place.";
+    if (tls->client_hello_bytes > 0 && !tls->offer.is_longer)
+        return is_eap ? ON_CLIENTS ALLOW_HYBRID HAS_HYBRID : ON_CLIENTS HAS_HYBRID;
+    return is_eap ? ON_BOTH ALLOW_HYBRID HAS_HYBRID : ON_BOTH HAS_HYBRID;
+}
+
 static void note_key_exchange(Counter counter)
 {
     const Observation *observation = counter.observation;
     const TlsView *tls = &observation->seen->trace.tls;
     const Negotiated *used = &observation->sample.negotiated;
+    gboolean is_eap = observation->seen->transport < TRANSPORT_TCP;
     if (observation->is_classical && observation->offered.pq_group)
-        NOTE(counter, FAILURE_DOWNGRADE, SEVERITY_HIGH, "Allow TLS 1.3 and the group on the server. " ALLOW_HYBRID,
+        NOTE(counter, FAILURE_DOWNGRADE, SEVERITY_HIGH,
+             is_eap ? ON_SERVER ALLOW_HYBRID HAS_HYBRID : ON_SERVER HAS_HYBRID,
              "The client offered %s, but the server selected %s in TLS %s%s.", observation->offered.pq_group,
              used->kem ? used->kem : "a classical key exchange", used->tls,
              tls->hello_retry ? ", after a HelloRetryRequest" : "");
     else if (observation->is_classical)
-        NOTE(counter, "classical-key-exchange", SEVERITY_MEDIUM, "Allow TLS 1.3 on both sides. " ALLOW_HYBRID,
+        NOTE(counter, "classical-key-exchange", SEVERITY_MEDIUM, advise_hybrid(observation->seen),
              "TLS %s with %s: a recording of it can be decrypted by a future quantum computer.", used->tls,
              used->kem ? used->kem : "a classical key exchange");
 }
@@ -212,16 +230,23 @@ static void report_file(const CaptureTotals *totals, GArray *findings)
             WHOLE_FRAMES);
 }
 
+static const char *count_unauthenticated(const CaptureTotals *totals)
+{
+    guint64 requests = totals->unauthenticated[DIRECTION_UP], replies = totals->unauthenticated[DIRECTION_DOWN];
+    const char *up = intern_printf("%s of %s Access-Requests", grouped(requests), grouped(totals->access_requests));
+    const char *down = intern_printf("%s %s", grouped(replies), replies == 1 ? "reply" : "replies");
+    return intern_printf("%s%s%s %s", requests ? up : "", requests && replies ? " and " : "", replies ? down : "",
+                         requests + replies == 1 ? "has" : "have");
+}
+
 static void report_traffic(const AnalysisTotals *analysis, GArray *findings)
 {
     const CaptureTotals *totals = &analysis->capture;
     if (totals->unauthenticated[DIRECTION_UP] + totals->unauthenticated[DIRECTION_DOWN] > 0)
         add(findings, "no-message-authenticator", SEVERITY_CRITICAL,
-            intern_printf(
-                "%s of %s Access-Requests and %s replies have no Message-Authenticator. Someone on the path can "
-                "then forge an Access-Accept (BlastRADIUS, CVE-2024-3596), without any quantum computer.",
-                grouped(totals->unauthenticated[DIRECTION_UP]), grouped(totals->access_requests),
-                grouped(totals->unauthenticated[DIRECTION_DOWN])),
+            intern_printf("%s no Message-Authenticator. Someone on the path can "
+                          "then forge an Access-Accept (BlastRADIUS, CVE-2024-3596), without any quantum computer.",
+                          count_unauthenticated(totals)),
             "Update the access points and the server (FreeRADIUS to 3.0.27 or 3.2.5 at least). Then set "
             "require_message_authenticator = yes in each client section, which locks out those that do not send it; "
             "older versions ignore it elsewhere. Or use RadSec.");

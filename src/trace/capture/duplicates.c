@@ -9,6 +9,9 @@ enum { BUCKETS = 1 << 14, WAYS = 4 };
 /* Clocks at two points may differ. The wait can be long for a packet that no other equals by chance. */
 enum { WAIT_S = 1, LONG_WAIT_S = 60 };
 
+/* Captures of one link that were merged into one file may lag by more than a retransmission does. */
+enum { MOST_LAG_MS = 900 };
+
 /* Few enough to be there after a short snap length, and enough for RADIUS's authenticator. */
 enum { HEAD_BYTES = 24, TAIL_BYTES = 16, FRAGMENT_BYTES = 128 };
 
@@ -43,10 +46,8 @@ Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, gu
         cursor_take(&in, in.size - MIN(in.size, TAIL_BYTES));
         digest = ip->id == 0 ? digest_with(digest, in) : digest;
     }
-    /* TCP may retransmit within a round trip, and only a new IP id then tells. */
-    if (is_tcp && ip->id == 0)
-        return (Sighting){digest, point, NS_PER_MS, WAIT_S * NS_PER_S};
-    return (Sighting){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, LONG_WAIT_S * NS_PER_S};
+    return (Sighting){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS,
+                      (is_tcp && ip->id == 0 ? WAIT_S : LONG_WAIT_S) * NS_PER_S};
 }
 
 Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point)
@@ -64,7 +65,7 @@ Sighting duplicates_sight_eapol(const LinkFrame *frame, guint64 point)
     gsize length = EAPOL_HEADER_BYTES + (cursor_u32(&header) & 0xffff);
     guint64 digest = digest_mix(0, cursor_u8(&header) == EAP_RESPONSE || !frame->to ? frame->from : frame->to);
     return (Sighting){digest_with(digest, cursor_take(&in, MIN(length, 2 * HEAD_BYTES))), point,
-                      frame->is_radio ? 0 : NS_PER_MS, WAIT_S * NS_PER_S};
+                      frame->is_radio ? 0 : DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, WAIT_S * NS_PER_S};
 }
 
 Duplicates *duplicates_new(void)
@@ -72,12 +73,24 @@ Duplicates *duplicates_new(void)
     return g_new0(Duplicates, 1);
 }
 
-Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+static const Entry *find_entry(const Duplicates *duplicates, const Sighting *sighting)
 {
     const Entry *entry = duplicates->buckets[sighting->digest % BUCKETS], *end = entry + WAYS;
     while (entry < end && entry->digest != sighting->digest)
         entry++;
-    if (entry == end)
+    return entry < end ? entry : NULL;
+}
+
+gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+{
+    const Entry *entry = find_entry(duplicates, sighting);
+    return entry && ABS(time_ns - entry->time_ns) < MOST_LAG_MS * NS_PER_MS;
+}
+
+Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+{
+    const Entry *entry = find_entry(duplicates, sighting);
+    if (!entry)
         return DUPLICATE_NONE;
     gint64 apart_ns = ABS(time_ns - entry->time_ns);
     if (entry->point == sighting->point)

@@ -26,5 +26,8 @@ Duplicates *duplicates_new(void);
 
 Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
 
-/* The same, and remembers the packet if it is no duplicate. */
+/* Whether it was seen so lately that it may be a copy, though it may be a retransmission too. */
+gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
+
+/* The same as duplicates_find, and remembers the packet if it is no duplicate. */
 Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);

@@ -131,6 +131,7 @@ static void add_eap(Sessions *sessions, Session *session, const LinkFrame *frame
 {
     trace_add(&session->authentication.trace,
               &(Event){sessions->now_ns, PLACE_AP_AIR, direction_of(eap), frame->payload, cut});
+    twins_note_response(session, eap);
     if (eap->code == EAP_RESPONSE && eap->type == EAP_IDENTITY) {
         session_note_identity(session, eap);
         sessions_name(sessions, session, KEY_IDENTITY, key_with(key_new(KEY_IDENTITY, eap->id), eap->data));

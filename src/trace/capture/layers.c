@@ -54,9 +54,13 @@ static void note_cut(Layers *layers)
     layers->cut = TRUE;
 }
 
-static gboolean is_duplicate(Layers *layers, Sighting sighting)
+static gboolean repeats_datagram(Layers *layers, const IpPacket *ip, const Segment *udp)
 {
-    gboolean is_one = duplicates_add(layers->duplicates, layers->sessions->now_ns, &sighting) != DUPLICATE_NONE;
+    Sighting sighting = duplicates_sight_segment(ip, udp, layers->point);
+    gint64 now_ns = layers->sessions->now_ns;
+    gboolean may_lag = duplicates_may_lag(layers->duplicates, now_ns, &sighting);
+    gboolean is_one = duplicates_add(layers->duplicates, now_ns, &sighting) != DUPLICATE_NONE ||
+                      (may_lag && radius_sessions_is_past(layers->sessions, ip, udp));
     layers->sessions->totals->duplicate_frames += is_one ? layers->frames : 0;
     return is_one;
 }
@@ -148,11 +152,22 @@ static void add_udp(Layers *layers, const IpPacket *ip, Arrival arrival)
     if (!packet_read_udp(ip, &udp))
         return;
     const Tunnel *tunnel = find_tunnel(&udp);
-    if ((tunnel && add_tunnel(layers, tunnel, ip, &udp)) ||
-        is_duplicate(layers, duplicates_sight_segment(ip, &udp, layers->point)))
+    if ((tunnel && add_tunnel(layers, tunnel, ip, &udp)) || repeats_datagram(layers, ip, &udp))
         return;
     if (!radius_sessions_add(layers->sessions, ip, &udp, arrival))
         udp_sessions_add(layers->sessions, ip, &udp);
+}
+
+static void add_tcp(Layers *layers, const IpPacket *ip)
+{
+    Segment tcp;
+    if (!packet_read_tcp(ip, &tcp))
+        return;
+    Sighting sighting = duplicates_sight_segment(ip, &tcp, layers->point);
+    Duplicate duplicate = duplicates_add(layers->duplicates, layers->sessions->now_ns, &sighting);
+    layers->sessions->point = layers->point;
+    if (!tcp_sessions_add(layers->sessions, ip, &tcp, duplicate))
+        layers->sessions->totals->duplicate_frames += layers->frames;
 }
 
 /* The whole datagram may have been seen already, on an interface where it was not split. */
@@ -162,7 +177,8 @@ static void add_first_fragment(Layers *layers, const IpPacket *ip)
     if (!packet_read_udp(ip, &udp))
         return;
     Sighting whole = duplicates_sight_segment(ip, &udp, layers->point);
-    if (duplicates_find(layers->duplicates, layers->sessions->now_ns, &whole) == DUPLICATE_NONE)
+    if (duplicates_find(layers->duplicates, layers->sessions->now_ns, &whole) == DUPLICATE_NONE &&
+        !duplicates_may_lag(layers->duplicates, layers->sessions->now_ns, &whole))
         radius_sessions_add(layers->sessions, ip, &udp, ARRIVAL_FIRST_FRAGMENT);
 }
 
@@ -184,7 +200,6 @@ static gboolean add_fragment(Layers *layers, IpPacket *ip, Arrival *arrival)
 static void add_ip(Layers *layers, Cursor in)
 {
     IpPacket ip;
-    Segment tcp;
     Arrival arrival = ARRIVAL_WHOLE;
     if (!packet_read_ip(in, &ip))
         return;
@@ -198,9 +213,7 @@ static void add_ip(Layers *layers, Cursor in)
     if (ip.protocol == IPPROTO_UDP) {
         add_udp(layers, &ip, arrival);
     } else if (ip.protocol == IPPROTO_TCP) {
-        layers->sessions->point = layers->point;
-        if (packet_read_tcp(&ip, &tcp) && !is_duplicate(layers, duplicates_sight_segment(&ip, &tcp, layers->point)))
-            tcp_sessions_add(layers->sessions, &ip, &tcp);
+        add_tcp(layers, &ip);
     } else {
         const Tunnel *tunnel = tunnel_find(NUMBER_IP_PROTOCOL, ip.protocol);
         if (tunnel)

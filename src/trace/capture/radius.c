@@ -65,11 +65,13 @@ static Session *find_by_caller(const Sessions *sessions, const RadiusPacket *pac
 static Session *find_for_request(Sessions *sessions, const RadiusPacket *packet, Key digest)
 {
     Session *session = sessions_find(sessions, exchange_key(packet, KEY_REQUEST));
-    if (session && key_equal(&session->last_request, &digest)) {
+    Session *stated = packet->state.size > 0 ? sessions_find(sessions, state_key(packet)) : NULL;
+    if (session && key_equal(&session->last_request, &digest) &&
+        !(session->has_ended && stated && !stated->has_ended)) {
         session->authentication.radius_retransmissions++;
         return session;
     }
-    session = packet->state.size > 0 ? sessions_find(sessions, state_key(packet)) : NULL;
+    session = stated;
     if (session && !(session->has_ended && is_identity(packet)))
         return session;
     session = find_on_air(sessions, packet);
@@ -191,8 +193,12 @@ static Session *take_request(Sessions *sessions, const RadiusPacket *packet)
     session->awaits_reply = TRUE;
     if (is_new && packet->shows_eap)
         hops_add_request(sessions, session, packet);
-    if (packet->shows_eap)
+    if (packet->shows_eap) {
         session_note_identity(session, &packet->eap);
+        twins_note_response(session, &packet->eap);
+    }
+    if (authentication->access_requests == 1)
+        twins_note_radius(sessions, session);
     authentication->framed_mtu = packet->framed_mtu ? packet->framed_mtu : authentication->framed_mtu;
     return session;
 }
@@ -246,6 +252,15 @@ static void add_whole(Sessions *sessions, const RadiusPacket *packet, Arrival ar
     session->authentication.reordered += arrival == ARRIVAL_REORDERED;
     add_event(session, sessions->now_ns, packet->direction, packet->udp->payload, packet->cut);
     sessions_touch(sessions, session);
+}
+
+gboolean radius_sessions_is_past(const Sessions *sessions, const IpPacket *ip, const Segment *udp)
+{
+    RadiusPacket packet;
+    if (!radius_packet_read(ip, udp, &packet) || !packet.has_eap)
+        return FALSE;
+    const Session *session = sessions_find(sessions, exchange_key(&packet, KEY_REQUEST));
+    return !session || session->has_ended;
 }
 
 gboolean radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival)

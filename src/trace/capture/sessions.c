@@ -188,7 +188,9 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     if (!is_authentication(authentication))
         sessions->totals->unanswered_identities +=
             authentication->transport <= TRANSPORT_RADIO && authentication->trace.started;
-    else if (!sessions->error && !session->is_later_hop && !session->is_lone_reply)
+    else
+        session->was_reported = !session->is_later_hop && !session->is_lone_reply && !twins_yields(sessions, session);
+    if (session->was_reported && !sessions->error)
         sessions->sink(authentication, sessions->data, &sessions->error);
     trace_clear(&authentication->trace);
     g_clear_pointer(&authentication->identity, g_free);

@@ -5,17 +5,18 @@
 #include "trace/capture/digest.h"
 
 typedef enum {
-    KEY_STATION,    /* the client's MAC address */
-    KEY_SEGMENT,    /* the last client on a link whose frames do not name it */
-    KEY_IDENTITY,   /* the Identity response that an access point is about to pass on */
-    KEY_REQUEST,    /* the last Access-Request */
-    KEY_HEAD,       /* an Access-Request of which only the first IP fragment has come */
-    KEY_STATE,      /* the last Access-Challenge's State */
-    KEY_CALLER,     /* User-Name and Calling-Station-Id, for a request whose State is not seen */
-    KEY_TURN,       /* the EAP id that comes next, where packets do not name their client */
-    KEY_LAST_REPLY, /* the part of State that stays, where no requests are seen */
-    KEY_MESSAGE,    /* the EAP packet of the last Access-Request, which a proxy is about to pass on */
-    KEY_OPENING,    /* the same without Calling-Station-Id: the Identity, and then the first unique one */
+    KEY_STATION,         /* the client's MAC address */
+    KEY_CALLING_STATION, /* the same, from RADIUS */
+    KEY_SEGMENT,         /* the last client on a link whose frames do not name it */
+    KEY_IDENTITY,        /* the Identity response that an access point is about to pass on */
+    KEY_REQUEST,         /* the last Access-Request */
+    KEY_HEAD,            /* an Access-Request of which only the first IP fragment has come */
+    KEY_STATE,           /* the last Access-Challenge's State */
+    KEY_CALLER,          /* User-Name and Calling-Station-Id, for a request whose State is not seen */
+    KEY_TURN,            /* the EAP id that comes next, where packets do not name their client */
+    KEY_LAST_REPLY,      /* the part of State that stays, where no requests are seen */
+    KEY_MESSAGE,         /* the EAP packet of the last Access-Request, which a proxy is about to pass on */
+    KEY_OPENING,         /* the same without Calling-Station-Id: the Identity, and then the first unique one */
     KEY_CONNECTION,
     KEY_CLIENT_ID, /* QUIC's connection ids */
     KEY_SERVER_ID,
@@ -80,6 +81,11 @@ typedef struct Session {
     guint proxy_states;
     gboolean has_sent_unique;
 
+    /* See twins.c. */
+    gboolean was_reported;
+    gboolean has_twin; /* which is left out for this one's sake */
+    guint64 hello_digest;
+
     /* For RADIUS, the first IP fragment of the last packet; for the others, what order.h holds back. */
     GSList *pieces[DIRECTION_COUNT];
     gsize piece_bytes;
@@ -139,6 +145,12 @@ typedef enum { ARRIVAL_WHOLE, ARRIVAL_FIRST_FRAGMENT, ARRIVAL_REASSEMBLED, ARRIV
 /* When a session ends: the first hop takes over what the later ones saw. */
 void hops_end(Session *session);
 
+void twins_note_response(Session *session, const Eap *eap);
+void twins_note_radius(Sessions *sessions, Session *session);
+
+/* When a session ends: whether the same log-in is reported from the access point's other side. */
+gboolean twins_yields(Sessions *sessions, Session *session);
+
 /* What a table of recent packets says of one. */
 typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Duplicate;
 
@@ -146,9 +158,14 @@ typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Dup
 gboolean eapol_sessions_add(Sessions *sessions, const LinkFrame *frame, gboolean cut, Duplicate duplicate,
                             guint64 digest);
 
+/* Whether it is RADIUS of an exchange that no session is in any more, which nobody would retransmit. */
+gboolean radius_sessions_is_past(const Sessions *sessions, const IpPacket *ip, const Segment *udp);
+
 /* FALSE where it is no RADIUS. */
 gboolean radius_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp, Arrival arrival);
-void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp);
+
+/* FALSE for a segment that the capture has shown before. */
+gboolean tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp, Duplicate duplicate);
 
 /* Gives the trace what waits behind gaps that will not be filled. */
 void tcp_session_flush(Session *session);

@@ -16,6 +16,7 @@ typedef struct {
     guint32 acknowledged[DIRECTION_COUNT];
     guint32 ends[DIRECTION_COUNT];
     guint64 points[DIRECTION_COUNT]; /* where each side's data was first seen; another point may cut it otherwise */
+    gboolean has_single_syn[DIRECTION_COUNT]; /* so that point does not show this side's packets twice */
     gboolean is_closed;
     gboolean is_reset;
     Direction close_direction;
@@ -152,6 +153,8 @@ static void add_payload(Sessions *sessions, Session *session, Direction directio
     gssize hello_offset = !connection->is_in_tls && direction == DIRECTION_UP ? find_client_hello(span.bytes) : -1;
     if (hello_offset >= 0)
         start_tls(sessions, session, span.offset + (guint32)hello_offset);
+    else if (!connection->is_in_tls && direction == DIRECTION_DOWN && starts_hello(span.bytes, SERVER_HELLO))
+        start_tls(sessions, session, session->next_sequences[DIRECTION_UP]); /* the ClientHello's start was missed */
     else if (connection->is_in_tls)
         session->authentication.trace.retransmissions += ahead < 0 && sessions->point == connection->points[direction];
     order_add(session, direction, span, deliver);
@@ -223,7 +226,7 @@ static Session *find_session(Sessions *sessions, const IpPacket *ip, const Segme
     return session || !starts_hello(tcp->payload, SERVER_HELLO) ? session : start(sessions, ip, tcp, *direction);
 }
 
-void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp)
+static void add_segment(Sessions *sessions, const IpPacket *ip, const Segment *tcp)
 {
     if (tcp->length == 0 && !(tcp->flags & (TCP_SYN | TCP_FIN | TCP_RST)))
         return;
@@ -236,6 +239,7 @@ void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp
         session->next_sequences[direction] = tcp->sequence + ((tcp->flags & TCP_SYN) != 0);
     session->is_synchronised[direction] = TRUE;
     note_acknowledgement(connection, direction, tcp);
+    connection->has_single_syn[direction] |= (tcp->flags & TCP_SYN) != 0;
     if (tcp->flags & TCP_SYN)
         trace_add_stream(&session->authentication.trace, sessions->now_ns, direction, cursor_over(NULL, 0), 0);
     if (tcp->length > 0)
@@ -249,4 +253,28 @@ void tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp
     sessions_touch(sessions, session);
     if ((tcp->flags & TCP_RST) || (session->has_closed[DIRECTION_UP] && session->has_closed[DIRECTION_DOWN]))
         sessions_end(sessions, session, ENDING_CLOSED);
+}
+
+/* Without an IP id, a fast retransmission equals a copy, and on a LAN it comes as soon. But a point that shows a side's
+ * packets twice does so with its SYN too. */
+static gboolean is_retransmission(Sessions *sessions, const IpPacket *ip, const Segment *tcp)
+{
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        Session *session = sessions_find(sessions, connection_key(ip, tcp, direction));
+        if (!session)
+            continue;
+        Connection *connection = session->state;
+        connection->has_single_syn[direction] &= !(tcp->flags & TCP_SYN);
+        return connection->has_single_syn[direction];
+    }
+    return FALSE;
+}
+
+gboolean tcp_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *tcp, Duplicate duplicate)
+{
+    gboolean is_new = duplicate == DUPLICATE_NONE ||
+                      (duplicate == DUPLICATE_SAME_POINT && ip->id == 0 && is_retransmission(sessions, ip, tcp));
+    if (is_new)
+        add_segment(sessions, ip, tcp);
+    return is_new;
 }
