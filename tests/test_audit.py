@@ -277,7 +277,13 @@ def test_public_captures(name, expected):
 
 def test_the_page_replaces_no_configuration(tmp_path):
     path = write(tmp_path, "a", network("eap=LEAP"))
-    assert "no page" in refusal("audit", "--html", path, path) and path.read_text() == network("eap=LEAP")
+    assert "did not write" in refusal("audit", "--html", path, path) and path.read_text() == network("eap=LEAP")
+
+
+def test_the_text_says_the_effort_in_words(tmp_path):
+    text = pqtoll("audit", write(tmp_path, "a", network("eap=PEAP"))).stdout
+    assert "no-server-validation: no quantum computer is needed;" in text
+    assert "no-pq-key-exchange: one quantum attack for each session;" in text
 
 
 def test_moscas_inequality(tmp_path, pki):

@@ -16,6 +16,19 @@ static const char *field(const json_t *object, const char *name)
     return text ? text : "";
 }
 
+static const char *describe_effort(const char *effort)
+{
+    static const char *const words[][2] = {{"none", "no quantum computer is needed"},
+                                           {"once", "one quantum attack opens everything"},
+                                           {"per-user", "one quantum attack for each user"},
+                                           {"per-session", "one quantum attack for each session"},
+                                           {"infeasible", "out of a quantum computer's reach"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_str_equal(effort, words[i][0]))
+            return words[i][1];
+    return "effort unknown";
+}
+
 static const char *describe_risk(const json_t *finding)
 {
     const json_t *recorded = json_object_get(finding, "recorded"), *late = json_object_get(finding, "years_late");
@@ -28,8 +41,9 @@ static const char *describe_risk(const json_t *finding)
     g_string_append(text, json_is_true(recorded) ? "; recorded traffic is enough" : "; needs an active attacker");
     double years = json_number_value(late);
     if (json_is_number(late))
-        g_string_append_printf(text, "; %g years %s", ABS(years), years > 0 ? "late" : "to spare");
-    return intern_printf("effort %s; loses %s", field(finding, "effort"), text->str);
+        g_string_append_printf(text, "; %g year%s %s", ABS(years), ABS(years) == 1 ? "" : "s",
+                               years > 0 ? "late" : "to spare");
+    return intern_printf("%s; loses %s", describe_effort(field(finding, "effort")), text->str);
 }
 
 /* Not wrapped, so that it can be copied. */
