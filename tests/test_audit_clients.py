@@ -149,13 +149,14 @@ def test_settings_that_fail_with_every_server(air):
             'domain_match= "radius.test"', "domain_match=NULL", "domain_match=" + b"radius.test".hex(),
             'altsubject_match="radius.test"', 'altsubject_match="DNS:radius.test"', 'ca_cert=""', "ocsp=3", "eap=peap",
             'openssl_ciphers="NONE-SUCH"', 'phase2="auth=PAP"', 'phase2="auth=GTC"', 'phase2="auth=MSCHAPv2"',
-            'phase2="auth=EAP-MSCHAPV2"', 'phase2="auth=NONE"']),
+            'phase2="auth=EAP-MSCHAPV2"', 'phase2="auth=NONE"', 'ca-cert="a"', 'domain_sufix_match="test"',
+            'Identity="a"', 'domain_match2="a"', 'private_key2_passwd="a"']),
             *(("TTLS", f'phase2="{inner}"') for inner in ["auth=PAP", "auth=GTC", "autheap=GTC", "autheap=PAP",
                                                           "auth=PAP autheap=GTC", "autheap=EAP-GTC"])]:
         login, found = both(air, daemons.supplicant_conf(method, line))
         assert (CANNOT in {finding["id"] for finding in found}) != login.accepted, line
         outcomes.append(login.accepted)
-    assert outcomes.count(True) == 7
+    assert outcomes.count(True) == 9
 
 
 def test_fast_and_suite_b_stay_on_tls12(air):

@@ -39,6 +39,21 @@ def test_a_second_module_stays_in_the_tunnel_unless_its_server_listens(section, 
         assert lab.eapol_test(d.supplicant_conf("GTC"), "-n", port=18120 if is_open else 1812).accepted == is_open
 
 
+def test_no_second_inner_eap_is_advised():
+    d.certificates()
+    outer, inner = d.freeradius_conf().split("server inner {")
+    section = "        mschapv2 {\n        }\n"
+    outer = outer.replace(section, section + "}\neap inner-eap {\ndefault_eap_type = mschapv2\nmschapv2 {\n}\n")
+    text = f"{outer}server inner {{{inner.replace('eap', 'inner-eap')}"
+    assert the(findings(put("radiusd.conf", text)), BARE)["change"].startswith("# Remove this section.")
+    path = put("radiusd.conf", text.replace(section, ""))
+    with d.Network() as lab:
+        assert lab.freeradius(path).started and BARE not in ids(path)
+        assert lab.eapol_test(d.supplicant_conf("PEAP")).accepted
+        assert lab.eapol_test(d.supplicant_conf("TTLS", 'phase2="autheap=MSCHAPV2"')).accepted
+        assert not lab.eapol_test(d.supplicant_conf("MSCHAPV2"), "-n").accepted
+
+
 def test_links_that_were_saved_as_text():
     d.certificates()
     folder = d.stock_freeradius()

@@ -201,9 +201,17 @@ static void check_methods_load(Audit *audit, const Setting *eap)
 /* A client picks any of the module's methods by a Nak (RFC 3748 section 5.3), those meant for the tunnel too. */
 static void judge_tunnel_method(Audit *audit, const Setting *eap, const Setting *method, const VirtualServers *servers)
 {
-    if (freeradius_is(eap, "default_eap_type", method->name))
+    gboolean is_default = freeradius_is(eap, "default_eap_type", method->name);
+    gboolean is_limited = g_hash_table_lookup(servers->limits_methods, eap->value ? eap->value : eap->name) != NULL;
+    const Setting *inner = tree_labelled(eap->parent, "eap", "inner-eap");
+    /* A second module of that name would stop the server. */
+    if ((is_default || !is_limited) && g_hash_table_contains(servers->inner_modules, inner))
+        audit_report_change(audit, method->place, "password-without-tunnel",
+                            "A client gets this method outside the tunnel, which has inner-eap and does not need it.",
+                            audit_change(audit, method->place.format, "leap"));
+    else if (is_default)
         rules_judge_methods(audit, tree_place(eap, "default_eap_type"), method->name);
-    else if (g_hash_table_lookup(servers->limits_methods, eap->value ? eap->value : eap->name))
+    else if (is_limited)
         audit_report(
             audit, method->place, "unknown-setting",
             "Only a policy on EAP-Type may keep this method inside the tunnel. \"pqtoll probe\" shows if it does.");

@@ -22,8 +22,29 @@ static gboolean matches(const char *pattern, const char *text)
     return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
+/* Which settings exist depends on the build, so only a near miss of one that every build has counts. The inner method's
+ * own have a 2 in their name. */
+static const char *find_meant(const char *name)
+{
+    static const char *const known[] = {
+        "identity",     "anonymous_identity",  "password",        "ca_cert",  "ca_path",       "client_cert",
+        "private_key",  "private_key_passwd",  "phase1",          "phase2",   "subject_match", "altsubject_match",
+        "domain_match", "domain_suffix_match", "openssl_ciphers", "key_mgmt", "pairwise",      NULL};
+    g_autoptr(GString) outer = g_string_new(name);
+    g_string_replace(outer, "2", "", 1);
+    if (g_strv_contains(known, name) || g_strv_contains(known, outer->str))
+        return NULL;
+    for (const char *const *meant = known; *meant; meant++)
+        if (names_count_edits(name, *meant) <= 1 + (strlen(*meant) > 8))
+            return *meant;
+    return NULL;
+}
+
 const char *wpa_supplicant_check_line(const char *name, gboolean has_space, const char *value)
 {
+    const char *meant = find_meant(name);
+    if (meant)
+        return intern_printf("wpa_supplicant refuses the file: it has no such setting. Did you mean %s?", meant);
     gboolean is_text = names_list_has(TEXT_FIELDS, name);
     if (has_space && (is_text || names_list_has("eap key_mgmt password", name)))
         return intern_printf("wpa_supplicant refuses the file: it takes no space between %s and =.", name);
