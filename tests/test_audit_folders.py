@@ -116,7 +116,7 @@ def test_the_system_wide_ciphers_are_an_assumption():
 
 def test_radsecproxy_with_all_its_blocks_in_included_files():
     put("radsecproxy.conf", "LogLevel 3\nInclude conf.d/*.conf\n")
-    put("conf.d/1.conf", "tls default {\nCACertificateFile ca.pem\nCertificateFile a.pem\nCertificateKeyFile a.key\n}\n")
+    put("conf.d/1.conf", "tls default {\nCACertificateFile ca.pem\nCertificateFile a\nCertificateKeyFile a\n}\n")
     put("conf.d/2.conf", "client ap {\nhost 192.0.2.1\ntype tls\n}\nrealm * {\nreplymessage no\n}\n")
     found = ids(".")
     assert "radsec-classical" in found and not found & {"unassessed-file", "cannot-authenticate"}
