@@ -75,3 +75,9 @@ def finding_ids(results):
 def change_database(path, statement, *values):
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.execute(statement, values)
+
+
+def forget_disturbance(*paths):
+    """Tests run side by side, and so disturb each other's times. This is for those that need ratios all the same."""
+    for path in paths:
+        change_database(path, "UPDATE samples SET spoiled = 0")

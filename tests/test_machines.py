@@ -11,7 +11,7 @@ import time
 import pytest
 
 from radius_servers import Server
-from support import BUILD, ROOT, document, finding_ids
+from support import BUILD, ROOT, document, finding_ids, forget_disturbance
 
 pytestmark = pytest.mark.slow
 
@@ -144,6 +144,7 @@ def test_a_study_outlives_one_of_two_machines(network):
     printed = network.follow(RECIPES[0]).communicate(timeout=120)[0]
     assert "missing" not in printed and "shard 6/6" in printed, printed
     assert all(pathlib.Path(name).read_bytes() == content for name, content in returned.items())
+    forget_disturbance(*pathlib.Path().glob("campus-*.db"))
     results = document("report", *sorted(pathlib.Path().glob("campus-*.db")))
     assert [run["shard"] for run in results["runs"]] == [1, 2, 3, 4, 5, 6]
     assert {results["runs"][number - 1]["host"] for number in lost} == {"alpha"}

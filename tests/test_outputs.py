@@ -99,10 +99,10 @@ def test_the_account_is_in_no_database_or_page():
         assert b"--user HIDDEN" in content and b"alice" not in content and b"bob@" not in content
 
 
-@pytest.mark.parametrize("form", [(), ("--csv",)])
+@pytest.mark.parametrize("form", [(), ("--csv",), ("--json",)])
 def test_control_characters_reach_neither_csv_nor_the_terminal(form):
     path = pathlib.Path("a\x1b[2J\u009b\x7f\r.conf")
     path.write_text('network={\nssid="\x1b]0;x\x07"\neap=MD5\nkey_mgmt=WPA-EAP\n}\n')
     printed = subprocess.run([PQTOLL, "audit", ".", *form], capture_output=True).stdout.decode()
-    assert "eap-md5" in printed and "a?[2J" in printed
+    assert "eap-md5" in printed and (r"a\u001B[2J\u009b\u007f" if "--json" in form else "a?[2J") in printed
     assert [letter for letter in printed if letter != "\n" and not letter.isprintable()] == []

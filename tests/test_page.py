@@ -13,7 +13,7 @@ import sys
 
 import pytest
 
-from support import ROOT, change_database, document, pqtoll
+from support import ROOT, change_database, document, forget_disturbance, pqtoll
 
 sys.path.insert(0, str(ROOT / "scripts"))
 if not shutil.which("chromedriver"):
@@ -179,6 +179,7 @@ def test_the_sequence_adds_up_to_its_sample(window, tmp_path, engine):
 def test_tls_under_load(window, tmp_path):
     cells = document("tls", "--sig", "ML-DSA-44", "--clients", "1,3", "--runs", 6, "--watts", 2)["cells"]
     change_database("pqtoll.db", "UPDATE samples SET retransmissions = (sample < 3)")
+    forget_disturbance("pqtoll.db")
     pqtoll("report", "--html", "page.html")
     window.open(tmp_path / "page.html")
     assert window.run(DRAWN) == dict.fromkeys(["parties", "latency-clients", "throughput-clients", "retransmissions",
@@ -355,7 +356,8 @@ def test_the_opening_names_the_fastest_suite_overall(window, study):
 
 @pytest.mark.parametrize("change, reason", [
     (f"UPDATE samples SET failure = 'timeout', failure_message = 'm', failure_fix = 'f' WHERE sample > 1 AND {FALCON}",
-     "mostly failed"), (f"DELETE FROM samples WHERE sample > 0 AND {FALCON}", "one attempt")], ids=["failed", "single"])
+     "mostly failed"), (f"DELETE FROM samples WHERE sample > 0 AND {FALCON}", "one attempt"),
+    (f"UPDATE samples SET spoiled = 1 WHERE {FALCON}", "disturbed")], ids=["failed", "single", "disturbed"])
 def test_a_doubtful_cell_is_not_ranked(window, study, change, reason):
     edited_page(window, study, change)
     summary = text(window, "#summary")

@@ -4,7 +4,7 @@ import ssl
 
 import pytest
 
-from support import document, finding_ids, openssl, pqtoll, refusal, wifi
+from support import document, finding_ids, forget_disturbance, openssl, pqtoll, refusal, wifi
 
 FILES = {"server-ca.pem", "client-ca.pem", "server.pem", "server.key", "client.pem", "client.key"}
 
@@ -45,7 +45,9 @@ def test_a_server_name_cannot_carry_settings():
 
 def test_wifi_takes_a_folder():
     pqtoll("pki", "--sig", "Falcon-512", "--ca-sig", "ML-DSA-44", "--intermediates", "1", "--out", "my $pki")
-    baseline, cell = document("wifi", "--pki", "my $pki", "--runs", "1", "--link", "wired")["cells"]
+    pqtoll("wifi", "--pki", "my $pki", "--runs", "1", "--link", "wired")
+    forget_disturbance("pqtoll.db")
+    baseline, cell = document("report")["cells"]
     assert [cell[field] for field in ("sig", "ca_sig", "intermediates", "pki", "completed")] == [
         "Falcon-512", "ML-DSA-44", 1, "my $pki", 1]
     assert baseline["intermediates"] == 1 and cell["over_baseline"]

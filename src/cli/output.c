@@ -9,11 +9,24 @@
 #include "report/tables.h"
 #include "report/text.h"
 
+/* Jansson leaves DEL and the C1 controls as they are, and a terminal obeys some of them. No other form has any. */
+static gboolean put_escaped(const char *text)
+{
+    for (const char *found; (found = strpbrk(text, "\x7f\xc2"));) {
+        gboolean is_c1 = *found == '\xc2' && (found[1] & 0xe0) == 0x80, is_control = is_c1 || *found == '\x7f';
+        gsize plain = (gsize)(found - text) + !is_control;
+        if (fwrite(text, 1, plain, stdout) < plain || (is_control && printf("\\u%04x", (guchar)found[is_c1]) < 0))
+            return FALSE;
+        text = found + 1 + is_c1;
+    }
+    return fputs(text, stdout) >= 0;
+}
+
 gboolean output_write(const char *text, GError **error)
 {
     /* A closed pipe would end the process unannounced, before its files are written and closed. */
     signal(SIGPIPE, SIG_IGN);
-    if (fputs(text, stdout) >= 0 && fflush(stdout) == 0)
+    if (put_escaped(text) && fflush(stdout) == 0)
         return TRUE;
     return error_fault(error, "cannot write to standard output: %s", g_strerror(errno));
 }
