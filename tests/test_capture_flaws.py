@@ -146,3 +146,10 @@ def test_advice_on_a_classical_key_exchange_names_the_side_and_fits_the_protocol
     tcp = findings(analyze(closed(turns[:3] + [c.encrypted(300)])))["classical-key-exchange"]["fix"]
     assert eap.startswith("These clients offer no post-quantum group") and "FreeRADIUS" in eap
     assert tcp.startswith("These clients offer no post-quantum group") and "FreeRADIUS" not in tcp
+
+
+def test_the_models_log_ins_are_no_copies_of_each_other():
+    document("wifi", "--engine", "model", "--sig", "RSA-2048", "--kem", "X25519", "--runs", 6, "--pcap", "model.pcap")
+    result = document("analyze", "model.pcap")
+    assert [(cell["completed"], cell["gaps"], cell["hops"]) for cell in result["cells"]] == [(1, [], 1)] * 6
+    assert result["capture"]["duplicate_frames"] == 0

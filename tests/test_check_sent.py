@@ -182,3 +182,13 @@ def test_advise_ranks_the_users_own_shape():
     assert all(step["locks_out"] and step["undo"] for step in own["migration"])
     assert "--server-chain" in refusal("advise", *TRUSTS)
     assert "--intermediates" in refusal("advise", *CHAINS, "--intermediates", "1")
+
+
+def test_the_headline_tells_a_chain_that_is_too_large_from_peers_without_tls_1_3():
+    pqtoll("pki", "--sig", "ML-DSA-87", "--intermediates", 2, "--out", "large")
+    words = ("check", "--server-chain", "large/server.pem", "--method", "peap", "--server", "freeradius-3.2.1")
+    causes = [cell["failure"]["id"] for cell in document(*words)["cells"]]
+    large, refused = causes.count("flight-too-large"), causes.count("hello-refused")
+    text = pqtoll(*words).stdout
+    assert large and refused and f"Of these, {large} for a limit or a timer, and {refused} for lack of TLS 1.3." in text
+    assert f"{large} with TLS 1.3" in text

@@ -179,3 +179,13 @@ def test_a_certificate_outside_its_dates(dates):
     assert {finding["severity"] for finding in result["findings"] if finding["id"] == "certificate-expired"} == {"high"}
     assert result["cells"] and not any(cell["completed"] for cell in result["cells"])
     assert "FAILS: certificate-expired" in text
+
+
+@pytest.mark.parametrize("id, spoil", [("flight-cut", lambda flight: [flight[:900]]),
+                                       ("no-secure-renegotiation", without_renegotiation_info)])
+def test_a_fault_of_tls_1_2_alone_withholds_the_verdict(id, spoil):
+    mock = Mock("1.3", lambda flight: [flight] if b"\0\x2b\0\2\3\4" in records(flight)[0] else spoil(flight))
+    mock.context.minimum_version = VERSIONS["1.2"]
+    result = probe(mock)
+    assert result["probe"]["negotiated"]["tls"] == "1.3" and result["probe"]["verified"]
+    assert cause(result["probe"]["failure"]) == (id, "server") and not result["cells"]

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* For what runs once for each field of a captured packet, and that GCC at -O2 would call. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 typedef struct {
     const guint8 *data;
     gsize size; /* what is left */
@@ -16,7 +19,7 @@ static inline Cursor cursor_over(const void *data, gsize size)
 }
 
 /* The next bytes as a cursor of their own; where fewer are left, those, and both cursors are overrun. */
-static inline Cursor cursor_take(Cursor *in, gsize size)
+ALWAYS_INLINE Cursor cursor_take(Cursor *in, gsize size)
 {
     in->overrun |= size > in->size;
     Cursor part = {in->data, MIN(size, in->size), in->overrun};
@@ -32,7 +35,7 @@ static inline Cursor cursor_rest(Cursor *in)
     return cursor_take(in, in->size);
 }
 
-static inline guint32 cursor_number(Cursor *in, gsize width)
+ALWAYS_INLINE guint32 cursor_number(Cursor *in, gsize width)
 {
     if (G_UNLIKELY(width == 0 || width > in->size || in->overrun)) {
         cursor_take(in, width);
@@ -46,23 +49,23 @@ static inline guint32 cursor_number(Cursor *in, gsize width)
     return value;
 }
 
-static inline guint8 cursor_u8(Cursor *in)
+ALWAYS_INLINE guint8 cursor_u8(Cursor *in)
 {
     return (guint8)cursor_number(in, 1);
 }
 
-static inline guint16 cursor_u16(Cursor *in)
+ALWAYS_INLINE guint16 cursor_u16(Cursor *in)
 {
     return (guint16)cursor_number(in, 2);
 }
 
-static inline guint32 cursor_u32(Cursor *in)
+ALWAYS_INLINE guint32 cursor_u32(Cursor *in)
 {
     return cursor_number(in, 4);
 }
 
 /* A field that follows its own length. */
-static inline Cursor cursor_vector(Cursor *in, gsize length_width)
+ALWAYS_INLINE Cursor cursor_vector(Cursor *in, gsize length_width)
 {
     return cursor_take(in, cursor_number(in, length_width));
 }

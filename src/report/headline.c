@@ -75,6 +75,9 @@ static void write_verdicts(const Count *count, guint all, GString *out)
 {
     if (count->failing > 0)
         g_string_append_printf(out, "FAILS%s.\n", name_share(out, count->failing, all));
+    if (count->refused > 0 && count->refused < count->failing && !count->fault)
+        g_string_append_printf(out, "Of these, %u for a limit or a timer, and %u for lack of TLS 1.3.\n",
+                               count->failing - count->refused, count->refused);
     if (count->fault)
         g_string_append_printf(out, "%s\n", count->fault);
     if (count->may_fail > 0)

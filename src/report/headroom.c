@@ -113,9 +113,15 @@ static void add_server(Grid *grid, const GPtrArray *cells, gboolean joins_suppli
     }
     if (unknown->len > 0)
         add_row(grid, unknown,
-                unknown->len == 1 ? at(unknown, 0)->cell.supplicant : intern_printf("%u named above", unknown->len));
-    if (joined)
-        add_row(grid, joined, intern_printf("%s %u", joined->len == cells->len ? "all" : "the other", joined->len));
+                unknown->len == 1 ? at(unknown, 0)->cell.supplicant : intern_printf("%u not known", unknown->len));
+    if (!joined)
+        return;
+    gboolean is_only_row = unknown->len == 0 && verdicts->all->len == 1;
+    add_row(grid, joined,
+            intern_printf(joined->len == cells->len ? "all %u"
+                          : is_only_row             ? "%u with TLS 1.3"
+                                                    : "the other %u",
+                          joined->len));
 }
 
 static char *name_conditions(const Cell *cell)

@@ -161,10 +161,24 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
     pki_append_json(certificates, SIDE_SERVER, server, TRUE);
     if (client)
         pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
-    /* That the sizes fit would say that clients get in which refuse this server's hello. */
-    probe->has_verdict = !first->trace.tls.legacy_renegotiation;
+    /* That the sizes fit would say that clients get in which refuse this server's hello, or get half a flight. */
+    probe->has_verdict = !probe->legacy_version && !probe->cut.id;
     return probe_note_risks(probe, chain, error) &&
            (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, results, error));
+}
+
+/* What the first offer does not meet, clients with another one do: as on TLS 1.2, where most still are. */
+static void note_other_failures(Probe *probe, const Conversation *first)
+{
+    if (probe->cut.id && !first->failure.id) {
+        Failure cut = probe->cut;
+        cut.message = intern_printf("%s That was with a narrower offer%s%s, so there is no verdict on the chain.",
+                                    cut.message, probe->cut_version ? ", on TLS " : "",
+                                    probe->cut_version ? tls_version_name(probe->cut_version) : "");
+        probe_note_failure(probe, cut);
+    }
+    if (probe->legacy_version)
+        probe_note_failure(probe, conversation_legacy_failure(probe->legacy_version));
 }
 
 static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
@@ -178,11 +192,7 @@ static gboolean examine(Probe *probe, const Request *request, Results *results, 
     describe_handshake(probe, first);
     if (first->trace.tls.version && !probe_offers(probe, named, first, error))
         return FALSE;
-    if (probe->legacy_version) {
-        Failure legacy = conversation_legacy_failure(probe->legacy_version);
-        findings_add(probe->findings,
-                     (Finding){legacy.id, SEVERITY_HIGH, probe->target->settings.address, legacy.message, legacy.fix});
-    }
+    note_other_failures(probe, first);
     if (json_is_true(json_object_get(probe->facts, "verified")) &&
         target_check_credentials(probe->target, probe->method, NULL) &&
         json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)

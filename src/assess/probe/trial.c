@@ -63,6 +63,10 @@ Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **
     probe->unanswered += plan->reach != REACH_VERDICT && conversation->failure.id && !conversation->trace.rejected &&
                          !conversation->trace.tls.alert && !conversation->supplicant.complaint &&
                          !probe_was_cut(conversation);
+    if (probe_was_cut(conversation) && plan->reach == REACH_CERTIFICATE && !probe->cut.id) {
+        probe->cut = conversation->failure;
+        probe->cut_version = conversation->trace.tls.version;
+    }
     if (!probe->legacy_version && conversation->trace.tls.legacy_renegotiation)
         probe->legacy_version = conversation->trace.tls.version;
     report_progress(probe);

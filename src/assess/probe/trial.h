@@ -31,7 +31,9 @@ typedef struct {
     guint unanswered;        /* handshakes without credentials that ended in silence */
     guint16 legacy_version;  /* of the first ServerHello that lacked renegotiation_info; else 0 */
     guint16 highest_version; /* 0, unless the server fails every hello with a higher one */
-    gboolean has_verdict;    /* on the chain */
+    Failure cut;             /* the first flight of the server that was cut, or zeros */
+    guint16 cut_version;
+    gboolean has_verdict; /* on the chain */
 } Probe;
 
 /* One conversation, after the pause. The caller owns it. */

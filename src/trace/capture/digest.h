@@ -16,15 +16,16 @@ static inline guint64 digest_mix(guint64 digest, guint64 word)
 }
 
 /* The next eight bytes or fewer, as a number. */
-static inline guint64 digest_next_word(Cursor *bytes)
+ALWAYS_INLINE guint64 digest_next_word(Cursor *bytes)
 {
     guint64 word = 0;
-    Cursor part = cursor_take(bytes, sizeof word);
-    if (part.size == sizeof word)
-        memcpy(&word, part.data, sizeof word);
-    else
-        for (gsize i = 0; i < part.size; i++)
-            word = word << 8 | part.data[i];
+    if (bytes->size >= sizeof word) {
+        memcpy(&word, cursor_take(bytes, sizeof word).data, sizeof word);
+        return word;
+    }
+    Cursor part = cursor_rest(bytes);
+    for (gsize i = 0; i < part.size; i++)
+        word = word << 8 | part.data[i];
     return word;
 }
 

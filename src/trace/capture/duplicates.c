@@ -22,6 +22,7 @@ typedef struct {
 } Entry;
 
 struct Duplicates {
+    gint64 forgotten_ns;          /* what came up to then */
     Entry buckets[BUCKETS][WAYS]; /* the newest first */
 };
 
@@ -70,7 +71,14 @@ Sighting duplicates_sight_eapol(const LinkFrame *frame, guint64 point)
 
 Duplicates *duplicates_new(void)
 {
-    return g_new0(Duplicates, 1);
+    Duplicates *duplicates = g_new0(Duplicates, 1);
+    duplicates->forgotten_ns = G_MININT64;
+    return duplicates;
+}
+
+void duplicates_forget(Duplicates *duplicates, gint64 until_ns)
+{
+    duplicates->forgotten_ns = until_ns;
 }
 
 static const Entry *find_entry(const Duplicates *duplicates, const Sighting *sighting)
@@ -78,7 +86,7 @@ static const Entry *find_entry(const Duplicates *duplicates, const Sighting *sig
     const Entry *entry = duplicates->buckets[sighting->digest % BUCKETS], *end = entry + WAYS;
     while (entry < end && entry->digest != sighting->digest)
         entry++;
-    return entry < end ? entry : NULL;
+    return entry < end && entry->time_ns > duplicates->forgotten_ns ? entry : NULL;
 }
 
 gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)

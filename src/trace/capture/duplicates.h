@@ -24,6 +24,8 @@ typedef struct Duplicates Duplicates;
 /* Freed by g_free. */
 Duplicates *duplicates_new(void);
 
+void duplicates_forget(Duplicates *duplicates, gint64 until_ns);
+
 Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
 
 /* Whether it was seen so lately that it may be a copy, though it may be a retransmission too. */

@@ -287,6 +287,9 @@ void layers_add(Layers *layers, const Frame *frame)
         note_cut(layers);
     LinkFrame link;
     add_link(layers, &link, &(TunnelContent){NUMBER_LINK_TYPE, frame->link_type, frame->bytes});
+    if (layers->sessions->has_ended_modelled)
+        duplicates_forget(layers->duplicates, layers->sessions->now_ns);
+    layers->sessions->has_ended_modelled = FALSE;
 }
 
 Layers *layers_new(Sessions *sessions)

@@ -23,6 +23,13 @@ static Key request_digest(const RadiusPacket *packet)
     return key_with(key_new(KEY_REQUEST, packet->radius.id), packet->radius.authenticator);
 }
 
+static gboolean lacks_authenticator(const RadiusPacket *packet)
+{
+    static const guint8 zeros[RADIUS_AUTHENTICATOR_BYTES];
+    Cursor authenticator = packet->radius.authenticator;
+    return authenticator.size == sizeof zeros && memcmp(authenticator.data, zeros, sizeof zeros) == 0;
+}
+
 static gboolean is_identity(const RadiusPacket *packet)
 {
     return packet->shows_eap && packet->eap.type == EAP_IDENTITY;
@@ -187,6 +194,7 @@ static Session *take_request(Sessions *sessions, const RadiusPacket *packet)
     if (authentication->access_requests++ == 0) {
         session_note_hosts(session, packet->ip);
         replies_note_request(sessions, packet);
+        session->is_modelled = lacks_authenticator(packet);
         authentication->hops = session->hop = 1;
     }
     session->proxy_states = packet->proxy_states;

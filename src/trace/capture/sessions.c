@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "trace/capture/udp.h"
 
-static Key mix(Key key, guint64 word)
+ALWAYS_INLINE Key mix(Key key, guint64 word)
 {
     return (Key){{digest_mix(key.words[0], word), digest_mix_by(key.words[1], word, 0xd6e8feb86659fd93)}};
 }
@@ -184,6 +184,7 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     session->has_ended = TRUE;
     authentication->ending = ending;
     authentication->ended_ns = sessions->now_ns;
+    sessions->has_ended_modelled |= session->is_modelled && ending == ENDING_VERDICT;
     hops_end(session);
     if (!is_authentication(authentication))
         sessions->totals->unanswered_identities +=

@@ -72,6 +72,7 @@ typedef struct Session {
     gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
     gboolean is_lone_reply; /* all that it has is one Access-Challenge */
     gboolean awaits_reply;
+    gboolean is_modelled; /* its requests have zeros as authenticators */
 
     /* See hops.c. A later hop is not reported, even after its first hop has ended. */
     gboolean is_later_hop;
@@ -106,6 +107,7 @@ typedef struct {
     GQueue open; /* the longest silent first */
     GQueue remembered;
     gsize held_bytes;
+    gboolean has_ended_modelled; /* such a session has just ended, and the next may equal it byte for byte */
     gint64 now_ns;
     const char *file;
     guint64 frame_in_file;
