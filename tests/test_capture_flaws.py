@@ -153,3 +153,22 @@ def test_the_models_log_ins_are_no_copies_of_each_other():
     result = document("analyze", "model.pcap")
     assert [(cell["completed"], cell["gaps"], cell["hops"]) for cell in result["cells"]] == [(1, [], 1)] * 6
     assert result["capture"]["duplicate_frames"] == 0
+
+
+def behind_a_proxy(packets, near, far):
+    """So many RADIUS packets on each of two hops, and then the first hop's last request again."""
+    first = c.datagrams(c.radius(packets), hosts=("192.0.2.1", "192.0.2.2"))[:near]
+    second = c.datagrams(c.radius(packets, first_id=77), hosts=("192.0.2.2", "192.0.2.3"))[:far]
+    return merged(*([(4000 * (index // 2) + offsets[index % 2], frame) for index, frames in enumerate(hop)
+                     for frame in frames] for hop, offsets in ((first, (0, 3000)), (second, (1000, 2000)))),
+                  [(3_000_000, frame) for frame in first[-1]])
+
+
+@pytest.mark.parametrize("sizes, near, far, expected", [
+    ((1000, 1000), 7, 7, ("timeout", "server")), ((1000, 1000), 5, 4, ("timeout", "path")),
+    ((1000, 1000), 5, 6, ("timeout", "path")), ((1000, 1500), 5, 6, ("packet-too-large", "path")),
+    ((1500, 1000), 3, 2, ("packet-too-large", "path"))])
+def test_later_hops_show_where_a_packet_was_lost(sizes, near, far, expected):
+    packets = c.conversation(c.flights(hello=c.client_hello(padding=400)), sizes)
+    cell = only(behind_a_proxy(packets, near, far))
+    assert (cause(cell), cell["hops"]) == (expected, 2)

@@ -1,6 +1,7 @@
 /* Why a captured authentication failed. A capture does not name its programs, so each known one is tried in turn. */
 #include "assess/analysis/parts.h"
 #include "base/clock.h"
+#include "base/units.h"
 #include "trace/diagnosis.h"
 
 Suspects suspects_new(const Table *limits)
@@ -139,6 +140,37 @@ static Failure explain_repeats(const Authentication *seen)
                      "See whether the packet arrives, and what the receiver's log says.", silent.by};
 }
 
+/* Later hops show how far an unanswered request got. */
+static Failure explain_between_hops(const Authentication *seen)
+{
+    const Trace *trace = &seen->trace;
+    if (seen->later_requests == 0 || seen->lost_bytes > 0 || trace->radius_replied || trace->radius_repeats == 0 ||
+        (trace->gaps & ~GAP_CONTENT))
+        return (Failure){0};
+    guint room = fragments_room(seen);
+    if (seen->later_requests < trace->round_trips) {
+        Failure lost = fragments_explain(seen);
+        if (lost.id)
+            return (Failure){
+                lost.id,
+                "The first Access-Request that needs IP fragments was sent again, but did not reach the next hop.",
+                lost.fix, BY_PATH};
+        return (Failure){FAILURE_TIMEOUT, "The request was sent again, but was not passed on to the next hop.",
+                         "See whether it reaches the proxy, and what the proxy's log says.", BY_PATH};
+    }
+    if (seen->later_replies < trace->round_trips)
+        return (Failure){0};
+    if (seen->later_reply_bytes > room && trace->sides[DIRECTION_DOWN].passed_radius_bytes <= room)
+        return (Failure){FAILURE_PACKET_TOO_LARGE,
+                         intern_printf("A reply of %s bytes, the first that needs IP fragments, was seen on a later "
+                                       "hop but did not come back to the first.",
+                                       units_grouped(seen->later_reply_bytes)),
+                         fragments_fix, BY_PATH};
+    return (Failure){FAILURE_TIMEOUT,
+                     "The server answered on a later hop, but the reply did not come back to the first.",
+                     "Check the proxy's log, the route back, and the shared secret between proxy and server.", BY_PATH};
+}
+
 static Failure explain_stall(const Authentication *seen)
 {
     static const char *const endings[] = {
@@ -247,6 +279,9 @@ Failure analyze_cause(Suspects *suspects, const Authentication *seen)
     const Failure *limit = seen->lost_bytes > 0 ? NULL : infer_limit(suspects, seen);
     if (limit)
         return *limit;
+    Failure between = explain_between_hops(seen);
+    if (between.id)
+        return between;
     Failure lost = trace->rejected ? (Failure){0} : fragments_explain(seen);
     if (lost.id)
         return lost;

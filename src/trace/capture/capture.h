@@ -56,6 +56,11 @@ typedef struct {
     gint64 lost_ns;    /* when that fragment first came */
     guint lost_copies; /* how often it came */
 
+    /* Of the later hop that got furthest; zeros without one. */
+    guint later_requests; /* G_MAXUINT where a gap hides it */
+    guint later_replies;
+    guint later_reply_bytes; /* of the last */
+
     /* These name people and machines: print them only when asked. */
     char *identity; /* or NULL */
     guint64 client_mac;

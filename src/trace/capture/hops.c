@@ -119,8 +119,20 @@ void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *
         follow(session, earlier);
 }
 
+static void merge_progress(Authentication *first, const Trace *later)
+{
+    guint replies = later->round_trips - (later->round_trips > 0 && !later->radius_replied);
+    gboolean is_counted = !(later->gaps & ~GAP_CONTENT);
+    first->later_requests = MAX(first->later_requests, is_counted ? later->round_trips : G_MAXUINT);
+    if (is_counted && replies > first->later_replies) {
+        first->later_replies = replies;
+        first->later_reply_bytes = later->sides[DIRECTION_DOWN].last_radius_bytes;
+    }
+}
+
 static void merge(Authentication *first, const Authentication *later)
 {
+    merge_progress(first, &later->trace);
     first->hops = MAX(first->hops, later->hops);
     first->radius_retransmissions = MAX(first->radius_retransmissions, later->radius_retransmissions);
     first->unauthenticated = MAX(first->unauthenticated, later->unauthenticated);
