@@ -28,7 +28,7 @@ static void add(Sessions *sessions, guint8 flags, Cursor bytes)
     segment.payload = cursor_over(bytes.data, bytes.size);
     segment.length = (guint)bytes.size + (flags & IS_CUT ? 1200 : 0);
     if (flags & IS_TCP)
-        tcp_sessions_add(sessions, &ip, &segment);
+        tcp_sessions_add(sessions, &ip, &segment, DUPLICATE_NONE);
     else
         udp_sessions_add(sessions, &ip, &segment);
 }
