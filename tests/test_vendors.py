@@ -98,7 +98,7 @@ def test_android_10_stops_at_49_round_trips():
 @pytest.mark.parametrize("crowd", [(), ("--clients", "2")], ids=["alone", "crowd"])
 def test_the_timers_for_a_whole_authentication(server, supplicant, seconds, crowd):
     words = (*programs(server, supplicant), "--suites", "Ed25519/X25519", "--intermediates", "4", "--fragment", "130",
-             *crowd)
+             "--link", "wifi-5", *crowd)
     round_trips = model(*words)["round_trips"]
     within, over = (f"{min(seconds * share / round_trips, 2):.3f}s" for share in (0.95, 1.06))
     assert model(*words, "--backhaul", within)["failure"] is None

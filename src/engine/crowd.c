@@ -1,7 +1,5 @@
 #include "engine/crowd.h"
 
-#include "base/units.h"
-
 guint crowd_size(const Cell *cell)
 {
     return cell->clients > 1 ? (guint)cell->clients : 1;
@@ -42,9 +40,9 @@ void crowd_add_counts(Sample *sample, ChannelCounts counts)
     sample->measures[MEASURE_COLLISIONS] = counts.collisions;
 }
 
-Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts counts, gboolean was_forgotten)
+Failure crowd_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten)
 {
-    g_autofree char *timeout = units_format_duration((double)timeout_ns);
+    Deadline deadline = timers_next(timers, trace);
     if (was_forgotten)
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("The access point dropped the server's answer: hostapd keeps %d RADIUS requests "
@@ -56,10 +54,10 @@ Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts count
     gboolean is_on_air = counts.waiting > 0 ||
                          (trace->started && place_is_on_air(trace->last_place) &&
                           trace->last_direction == (trace->last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN));
-    if (is_on_air && (counts.collisions > 0 || counts.lost == 0))
+    if (is_on_air && deadline.timer != TIMER_WHOLE && (counts.collisions > 0 || counts.lost == 0))
         return (Failure){FAILURE_TIMEOUT,
-                         intern_printf("No progress for %s on a crowded channel: frames %s.", timeout,
+                         intern_printf("%s: on the crowded channel frames %s.", timers_describe(timers, deadline),
                                        counts.lost > 0 ? "collided until they were given up" : "waited too long"),
-                         "Spread the clients over more access points, or raise --phy-rate or --timeout.", BY_PATH};
-    return wifi_timeout(trace, timeout_ns, counts.lost);
+                         "Spread the clients over more access points, or raise --phy-rate.", BY_PATH};
+    return timers_explain(timers, trace, counts.lost);
 }

@@ -25,5 +25,5 @@ guint crowd_count_wave(Batch *batch);
 
 void crowd_add_counts(Sample *sample, ChannelCounts counts);
 
-/* As wifi_timeout, with the causes that only a crowd has. */
-Failure crowd_timeout(const Trace *trace, gint64 timeout_ns, ChannelCounts counts, gboolean was_forgotten);
+/* As timers_explain, with the causes that only a crowd has. */
+Failure crowd_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten);

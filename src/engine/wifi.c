@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/units.h"
-
 /* wpa_supplicant's first fragment has 10 bytes of EAP and 4 of EAPOL around its fragment size. */
 enum { MOST_FRAGMENT_AT_ETHERNET_MTU = ETHERNET_MTU - 14 };
 
@@ -20,6 +18,11 @@ guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
 gboolean wifi_is_resumed(const Cell *cell)
 {
     return !g_str_equal(cell->session, "full");
+}
+
+gboolean wifi_is_wired(const Cell *cell)
+{
+    return g_strcmp0(cell->link, "wired") == 0;
 }
 
 gboolean wifi_uses_radsec(const Cell *cell)
@@ -53,22 +56,6 @@ Sample wifi_sample(const Lab *lab, const Trace *trace)
     if (trace->tls.group)
         sample.negotiated.kem = catalog_group_name(lab->catalog, trace->tls.group);
     return sample;
-}
-
-Failure wifi_timeout(const Trace *trace, gint64 timeout_ns, guint frames_lost)
-{
-    g_autofree char *timeout = units_format_duration((double)timeout_ns);
-    if (frames_lost > 0)
-        return (Failure){FAILURE_TIMEOUT, intern_printf("No progress for %s: frames were lost on the air.", timeout),
-                         "The access point sends again after 3, 6 and 12 s. Improve the signal, or raise --timeout.",
-                         BY_PATH};
-    const char *silent = trace->last_place == PLACE_CLIENT   ? "supplicant"
-                         : trace->last_place == PLACE_SERVER ? "server"
-                                                             : "access point";
-    return (Failure){FAILURE_TIMEOUT,
-                     intern_printf("No progress for %s after %u round trips: the %s did not answer.", timeout,
-                                   trace->round_trips, trace->started ? silent : "access point"),
-                     "Raise --timeout for a slow algorithm or backhaul; --keep DIR saves the logs."};
 }
 
 void wifi_note_half_resumption(Lab *lab, const Implementation *server)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/timers.h"
 #include "trace/diagnosis.h"
 
 /* The Framed-MTU that the access point sends: its own, or more where the fragment size asks for that. */
@@ -11,6 +12,7 @@ guint wifi_framed_mtu(const Cell *cell, const Parties *parties);
 guint wifi_fragment(const Cell *cell);
 
 gboolean wifi_is_resumed(const Cell *cell);
+gboolean wifi_is_wired(const Cell *cell);
 gboolean wifi_uses_radsec(const Cell *cell);
 
 /* Completes the link, and notes what the user should know about the settings. */
@@ -18,9 +20,6 @@ MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *serv
 
 /* The trace's sample, with the group's name. */
 Sample wifi_sample(const Lab *lab, const Trace *trace);
-
-/* The failure of a trace that stood still for so long. */
-Failure wifi_timeout(const Trace *trace, gint64 timeout_ns, guint frames_lost);
 
 void wifi_note_half_resumption(Lab *lab, const Implementation *server);
 

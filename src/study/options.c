@@ -165,7 +165,8 @@ const Option options[] = {
     {"force", MEASURING " audit report", OPTION_SWITCH, WHOLE_RUN, NULL, "no", "Replace an output file that is not a page of pqtoll's"},
 
     {"runs", MEASURING, OPTION_INTEGER, 0, "N", "30", "Attempts for each cell", NULL, 1, 10000000},
-    {"timeout", MEASURING " serve check", OPTION_DURATION, 0, "TIME", "10s", "An attempt fails after so long without progress", "s", NS_PER_MS, 3600 * NS_PER_S},
+    {"timeout", "wifi check", OPTION_DURATION, 0, "TIME", NULL, "Fail after so long without progress, before the daemons give up", "s", NS_PER_MS, 3600 * NS_PER_S},
+    {"timeout", "tls speed load serve", OPTION_DURATION, 0, "TIME", "10s", "An attempt fails after so long without progress", "s", NS_PER_MS, 3600 * NS_PER_S},
     {"seed", MEASURING, OPTION_INTEGER, WHOLE_RUN, "N", NULL, "Seeds the order and the links' chance events", NULL, 0, G_MAXUINT32},
     {"db", MEASURING, OPTION_PATH, WHOLE_RUN, "FILE", "pqtoll.db", "The database that the results are added to"},
     {"pcap", "wifi", OPTION_PATH, WHOLE_RUN, "FILE", NULL, "Write what the access point saw as a capture"},

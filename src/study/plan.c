@@ -1,6 +1,9 @@
 #include "study/plan.h"
 
+#include <math.h>
+
 #include "base/units.h"
+#include "engine/timers.h"
 #include "study/calibration.h"
 #include "study/radio_options.h"
 #include "study/shard.h"
@@ -88,7 +91,7 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *ba
         return FALSE;
     g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
-        Job job = {g_array_index(cells, Cell, i), (guint)runs.number, (gint64)timeout.number};
+        Job job = {g_array_index(cells, Cell, i), (guint)runs.number, isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number};
         /* Unless told otherwise, a whole wave of clients counts. */
         if (g_str_equal(engine->kind, "wifi") && request_given(request, "runs").source == SOURCE_DEFAULT &&
             job.cell.clients > job.runs)

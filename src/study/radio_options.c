@@ -2,9 +2,14 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/names.h"
 #include "engine/radio/claim.h"
+#include "engine/timers.h"
 #include "study/target_options.h"
+
+/* Longer than wpa_supplicant's own 70 s, so that it ends only what the supplicant does not report. */
+#define RADIO_TIMEOUT_NS (75 * NS_PER_S)
 
 static const char own_options[] = "via ssid ca server-name user password-file identity";
 static const char laboratory_options[] =
@@ -52,6 +57,8 @@ gboolean radio_options_complete_job(const Request *request, Lab *lab, Job *job, 
         return FALSE;
     if (geteuid() != 0 && !request_switch(request, "dry-run"))
         return error_fault(error, "--via needs root, to steer the radio. Run it with sudo.");
+    if (job->timeout_ns == TIMERS_NEVER_NS)
+        job->timeout_ns = RADIO_TIMEOUT_NS;
     job->settings = g_memdup2(&settings, sizeof settings);
     return TRUE;
 }

@@ -52,7 +52,7 @@ gboolean target_options_read(const Request *request, const Lab *lab, TargetSetti
         .radsec = {request_path(request, "radsec-chain"), request_path(request, "radsec-key"),
                    request_path(request, "radsec-ca")},
         .radsec_name = request_path(request, "radsec-name"),
-        .timeout_ns = (gint64)timeout.number,
+        .timeout_ns = isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number,
         .retry_ns = isnan(retry.number) ? 0 : (gint64)retry.number,
     };
     if (!settings->user && request_path(request, "pki"))

@@ -73,6 +73,7 @@ static Implementation read_row(const Table *limits, guint row, const char *versi
         .message_bytes = (guint)table_number(limits, row, "message"),
         .whole_s = (guint)table_number(limits, row, "whole"),
         .wait_s = (guint)table_number(limits, row, "wait"),
+        .is_untimed_on_wire = names_list_has(table_text(limits, row, "traits"), "untimed-on-wire"),
         .tls13_methods = table_text(limits, row, "tls13"),
         .tls13_unknown = table_text(limits, row, "tls13_unknown"),
         .traits = table_text(limits, row, "traits"),

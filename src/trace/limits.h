@@ -25,6 +25,7 @@ typedef struct {
     guint radius_bytes;
     guint whole_s;
     guint wait_s;
+    gboolean is_untimed_on_wire;
     const char *tls13_methods; /* of "tls", "ttls" and "peap", separated by spaces */
     const char *tls13_unknown;
     const char *traits;

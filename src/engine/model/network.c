@@ -20,16 +20,9 @@ const Dialect *network_dialect(const Implementation *server)
     return eap_server_dialect(daemon_names[is_daemon(server, DAEMON_HOSTAPD) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS]);
 }
 
-gint64 network_patience_ns(const Network *network)
+Timers network_timers(const Network *network, gint64 began_ns)
 {
-    gint64 wait_ns = network->parties.roles[ROLE_SUPPLICANT].wait_s * NS_PER_S;
-    return wait_ns > 0 ? MIN(wait_ns, network->timeout_ns) : network->timeout_ns;
-}
-
-gboolean network_outlasts(const Network *network, Role role, gint64 elapsed_ns)
-{
-    gint64 whole_ns = network->parties.roles[role].whole_s * NS_PER_S;
-    return whole_ns > 0 && elapsed_ns >= whole_ns;
+    return (Timers){&network->parties, network->timeout_ns, network->is_wired, began_ns};
 }
 
 gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
@@ -89,7 +82,8 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
         .framed_mtu = mtu,
         .access = link_new_access(lab->links, cell, NULL),
         .backhaul = link_new_backhaul(cell),
-        .timeout_ns = 10 * NS_PER_S,
+        .timeout_ns = TIMERS_NEVER_NS,
+        .is_wired = wifi_is_wired(cell),
     };
     network_refragment(&network, method_find(cell->method));
     g_autoptr(Table) handling = table_load("data/handling.csv");

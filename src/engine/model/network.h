@@ -24,6 +24,7 @@ typedef struct {
     Link backhaul;
     Stretch stretch;
     gint64 timeout_ns;
+    gboolean is_wired;
 } Network;
 
 /* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
@@ -34,11 +35,8 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
 /* A server that was not measured is taken to talk as FreeRADIUS does. */
 const Dialect *network_dialect(const Implementation *server);
 
-/* How long an attempt may stand still: the time-out, or less where the supplicant gives up sooner. */
-gint64 network_patience_ns(const Network *network);
-
-/* Whether that party's timer for the whole authentication has run out. */
-gboolean network_outlasts(const Network *network, Role role, gint64 elapsed_ns);
+/* For an attempt that begins then. They borrow from the network. */
+Timers network_timers(const Network *network, gint64 began_ns);
 
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
 void network_refragment(Network *network, Method method);

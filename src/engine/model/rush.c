@@ -32,6 +32,7 @@ typedef struct {
     GArray *events;
     gint request;  /* the step that the access point would send again, or -1 */
     gint answered; /* the last step that the supplicant has worked on, or -1 */
+    Timers timers;
     gint64 free_ns;
     gint64 session_ns; /* when the server got its first request */
     gboolean has_session;
@@ -184,7 +185,7 @@ static void send_request(Rush *rush, Client *client, gint step, guint repeats)
 {
     client->request = step;
     cross_air(rush, client, step);
-    gint64 wait_ns = walk_retransmission_ns(repeats);
+    gint64 wait_ns = timers_retransmission_ns(repeats);
     if (wait_ns > 0)
         schedule(rush, (Happening){client, step, repeats + 1, rush->now_ns + wait_ns});
 }
@@ -192,6 +193,7 @@ static void send_request(Rush *rush, Client *client, gint step, guint repeats)
 /* A request that comes again gets the answer that is at hand. */
 static void answer(Rush *rush, Client *client, gint step)
 {
+    client->timers.heard_ns = rush->now_ns;
     if (step > client->answered) {
         client->answered = step;
         queue_work(rush, client, step, &client->free_ns);
@@ -252,7 +254,7 @@ static void serve(Rush *rush, Client *client, gint step)
                       "Use FreeRADIUS, with a max_sessions above the number of clients.", BY_SERVER});
         return;
     }
-    if (network_outlasts(rush->network, ROLE_SERVER, rush->now_ns - client->session_ns)) {
+    if (timers_server_has_expired(&rush->network->parties, rush->now_ns - client->session_ns)) {
         g_queue_remove(&client->access_point->open_requests, client);
         end(rush, client, limits_explain_timer(&rush->network->parties, ROLE_SERVER));
         return;
@@ -298,14 +300,10 @@ static void go_down(Rush *rush, const Happening *happening, Place place)
 static void happen(Rush *rush, const Happening *happening)
 {
     Client *client = happening->client;
-    gint64 since_ns = MAX(client->trace.progress_ns, START_NS);
-    if (client->has_ended || rush->now_ns - MAX(since_ns, client->free_ns) >= network_patience_ns(rush->network) ||
+    client->timers.busy_until_ns = client->free_ns;
+    if (client->has_ended || rush->now_ns >= timers_next(&client->timers, &client->trace).at_ns ||
         (happening->repeats > 0 && client->request != happening->step))
         return;
-    if (network_outlasts(rush->network, ROLE_SUPPLICANT, rush->now_ns - START_NS)) {
-        end(rush, client, limits_explain_timer(&rush->network->parties, ROLE_SUPPLICANT));
-        return;
-    }
     Event event = *event_at(client, happening->step);
     event.time_ns = rush->last_ns = rush->now_ns;
     trace_add(&client->trace, &event);
@@ -346,7 +344,8 @@ static void assemble(Rush *rush, GRand *random, guint logged)
                                     trace_new(PLACE_AP_AIR),
                                     i < logged ? event_log_new() : NULL,
                                     .request = -1,
-                                    .answered = -1};
+                                    .answered = -1,
+.timers = network_timers(rush->network, START_NS)};
 }
 
 gint64 rush_run(Rush *rush, GRand *random, guint logged)
@@ -383,14 +382,17 @@ Sample rush_sample(const Rush *rush, guint number)
     Sample sample = wifi_sample(rush->lab, &client->trace);
     crowd_add_counts(&sample, counts);
     sample.started_unix_ns = MAX(client->trace.started_ns - START_NS, 0);
+    Deadline deadline = timers_next(&client->timers, &client->trace);
     if (client->has_ended)
         sample.failure = client->failure;
-    else if (client->trace.last_place == PLACE_SERVER && client->trace.last_direction == DIRECTION_UP)
-        sample.failure = (Failure){FAILURE_TIMEOUT, "The wait in the server's queue was longer than the time-out.",
-                                   "Give the server more cores (--workers), or raise --timeout.", BY_SERVER};
+    else if (client->trace.last_place == PLACE_SERVER && client->trace.last_direction == DIRECTION_UP &&
+             deadline.timer != TIMER_WHOLE)
+        sample.failure = (Failure){FAILURE_TIMEOUT,
+                                   intern_printf("%s: the wait in the server's queue was longer.",
+                                                 timers_describe(&client->timers, deadline)),
+                                   "Give the server more cores (--workers).", BY_SERVER};
     else
-        sample.failure =
-            crowd_timeout(&client->trace, network_patience_ns(rush->network), counts, client->was_forgotten);
+        sample.failure = crowd_timeout(&client->timers, &client->trace, counts, client->was_forgotten);
     return sample;
 }
 

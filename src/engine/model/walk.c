@@ -3,9 +3,6 @@
 #include "base/clock.h"
 #include "engine/model/packets.h"
 
-/* hostapd sends a request again after these times, and then gives up. */
-static const gint64 retransmission_s[] = {3, 6, 12, 20, 20};
-
 /* The clock starts late enough for the medium to have been idle. */
 #define START_NS NS_PER_S
 
@@ -16,22 +13,17 @@ typedef struct {
     GArray *events;
     gint64 now_ns;
     guint round_trips;
+    Timers timers;
     guint8 id;
     gboolean supplicant_gave_up;
     gint64 work_ns[ROLE_COUNT];
     gint64 device_ns;      /* what a slow device adds to the client's work */
-    gint64 device_done_ns; /* the time-out does not count that */
     gint64 session_ns;     /* when the server got the first request */
     Failure failure;       /* where the packets do not show it */
     GByteArray *request;   /* the EAP packets of this round */
     GByteArray *response;
     GByteArray *packet;
 } Walk;
-
-gint64 walk_retransmission_ns(guint repeats)
-{
-    return repeats < G_N_ELEMENTS(retransmission_s) ? retransmission_s[repeats] * NS_PER_S : 0;
-}
 
 static Direction direction_of(guint turn)
 {
@@ -95,16 +87,9 @@ static gboolean exceeds(const Walk *walk, Limit limit, guint value)
     return limits_exceeded(&walk->network.parties, limit, value);
 }
 
-/* When the attempt fails unless a packet makes progress. */
-static gint64 stall_ns(const Walk *walk)
-{
-    return MAX(walk->trace.progress_ns, walk->device_done_ns) + network_patience_ns(&walk->network);
-}
-
 static gboolean has_timed_out(const Walk *walk)
 {
-    return walk->trace.started && (walk->now_ns >= stall_ns(walk) ||
-                                   network_outlasts(&walk->network, ROLE_SUPPLICANT, walk->now_ns - START_NS));
+    return walk->trace.started && walk->now_ns >= timers_next(&walk->timers, &walk->trace).at_ns;
 }
 
 static void emit(Walk *walk, Place place, Direction direction)
@@ -147,7 +132,7 @@ static void wait_for_device(Walk *walk)
     if (walk->device_ns == 0)
         return;
     walk->now_ns += walk->device_ns;
-    walk->device_done_ns = walk->now_ns;
+    walk->timers.busy_until_ns = walk->now_ns;
     walk->device_ns = 0;
 }
 
@@ -160,21 +145,23 @@ static gboolean supplicant_answers(const Walk *walk)
 /* The request goes to the client and its response comes back. FALSE where that never happens. */
 static gboolean exchange_on_air(Walk *walk)
 {
-    gint64 first_ns = walk->now_ns, sent_ns = first_ns;
-    for (gsize try = 0; sent_ns - first_ns < walk->network.timeout_ns; sent_ns += retransmission_s[try++] * NS_PER_S) {
-        walk->now_ns = MAX(walk->now_ns, sent_ns);
+    gint64 sent_ns = walk->now_ns;
+    for (guint repeats = 0; !has_timed_out(walk); repeats++) {
         wrap_in_eapol(walk, walk->request);
         if (cross(walk, PLACE_AP_AIR, DIRECTION_DOWN)) {
             if (!supplicant_answers(walk))
                 return FALSE;
+            walk->timers.heard_ns = walk->now_ns;
             spend(walk, ROLE_SUPPLICANT);
             wait_for_device(walk);
             wrap_in_eapol(walk, walk->response);
             if (cross(walk, PLACE_CLIENT, DIRECTION_UP))
                 return TRUE;
         }
-        if (try == G_N_ELEMENTS(retransmission_s))
+        if (timers_retransmission_ns(repeats) == 0)
             break;
+        sent_ns += timers_retransmission_ns(repeats);
+        walk->now_ns = MAX(walk->now_ns, sent_ns);
     }
     return FALSE;
 }
@@ -222,7 +209,7 @@ static gboolean reach_server(Walk *walk)
     if (!cross(walk, PLACE_AP_BACKHAUL, DIRECTION_UP) || exceeds(walk, LIMIT_RADIUS_UP, walk->packet->len))
         return FALSE;
     walk->session_ns = walk->round_trips == 1 ? walk->now_ns : walk->session_ns;
-    return !network_outlasts(&walk->network, ROLE_SERVER, walk->now_ns - walk->session_ns) ||
+    return !timers_server_has_expired(&walk->network.parties, walk->now_ns - walk->session_ns) ||
            reject(walk, limits_explain_timer(&walk->network.parties, ROLE_SERVER));
 }
 
@@ -331,9 +318,7 @@ static Failure explain(const Walk *walk)
     if (walk->failure.id)
         return walk->failure;
     Demand demand = walk_demand(walk->script, network, NULL);
-    Failure stall = network_outlasts(network, ROLE_SUPPLICANT, stall_ns(walk) - START_NS)
-                        ? limits_explain_timer(&network->parties, ROLE_SUPPLICANT)
-                        : wifi_timeout(&walk->trace, network_patience_ns(network), network->access.lost);
+    Failure stall = timers_explain(&walk->timers, &walk->trace, network->access.lost);
     /* A script of sizes alone has filler for its TLS data, from which no other cause may be read. */
     Failure seen = diagnosis_explain(&walk->trace, &network->parties, &demand, stall);
     return failure_is_limit(&seen) ? seen : stall;
@@ -345,6 +330,7 @@ Sample walk_run(const Lab *lab, const Script *script, const Network *network, GR
     Walk walk = {script,   *network,           trace_new(PLACE_AP_AIR), events,
                  START_NS, .request = request, .response = response,    .packet = packet};
     walk.network.access.random = random;
+    walk.timers = network_timers(network, START_NS);
     play(&walk);
     Sample sample = wifi_sample(lab, &walk.trace);
     sample.measures[MEASURE_LINK_RETRIES] = walk.network.access.retries;

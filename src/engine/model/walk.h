@@ -9,6 +9,3 @@ Demand walk_demand(const Script *script, const Network *network, guint *fragment
 
 /* The sample comes from the same trace and diagnosis as the testbed's. `events` is an event log to fill, or NULL. */
 Sample walk_run(const Lab *lab, const Script *script, const Network *network, GRand *random, GArray *events);
-
-/* How long the access point waits to send a request again, after so many repeats; 0 where it gives up. */
-gint64 walk_retransmission_ns(guint repeats);

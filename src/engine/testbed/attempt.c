@@ -28,17 +28,41 @@ void attempt_begin(Attempt *attempt, const Rig *rig)
     attempt->alert = NULL;
     attempt->stuck_glances = 0;
     attempt->has_ended = FALSE;
+    attempt->session_ns = 0;
     for (Role role = 0; role < ROLE_COUNT; role++) {
         child_forget_output(child_in(attempt, rig, role));
         attempt->cpu_before_ns[role] = clock_read_ns(child_in(attempt, rig, role)->cpu_clock);
     }
 }
 
+/* An access point that has given up on the server begins anew, which is no longer this attempt. */
+static gboolean is_restart(const Trace *trace, const Event *event)
+{
+    Eapol eapol;
+    Eap eap;
+    return trace->started && event->place == PLACE_AP_AIR && eapol_read(event->packet, &eapol) &&
+           eap_read(eapol.body, &eap) && eap.code == EAP_REQUEST && eap.type == EAP_IDENTITY &&
+           eap.id != trace->request_id && trace->round_trips > 0;
+}
+
 void attempt_record(Attempt *attempt, const Event *event)
 {
+    attempt->has_ended |= is_restart(&attempt->trace, event);
+    if (attempt->has_ended)
+        return;
+    if (event->place == PLACE_CLIENT && event->direction == DIRECTION_DOWN)
+        attempt->timers.heard_ns = event->time_ns;
+    if (event->place == PLACE_SERVER && !attempt->session_ns)
+        attempt->session_ns = event->time_ns;
     trace_add(&attempt->trace, event);
     if (attempt->trace.started)
         event_log_add(attempt->events, event);
+}
+
+gboolean attempt_outlasted_session(const Attempt *attempt)
+{
+    return attempt->trace.rejected &&
+           timers_server_has_expired(attempt->timers.parties, attempt->trace.last_ns - attempt->session_ns);
 }
 
 gboolean attempt_is_stuck(const Attempt *attempt)
@@ -49,7 +73,7 @@ gboolean attempt_is_stuck(const Attempt *attempt)
         attempt->counts.lost > 0 &&
         trace->last_direction == (trace->last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN);
     return !awaits_lost_frame &&
-           (trace->rejected || diagnosis_find_limit(trace, attempt->parties, &least) != LIMIT_NONE);
+           (trace->rejected || diagnosis_find_limit(trace, attempt->timers.parties, &least) != LIMIT_NONE);
 }
 
 gboolean attempt_was_forgotten(const Attempt *attempt, const Rig *rig)

@@ -8,8 +8,7 @@
 typedef struct {
     const Lab *lab;
     const Pki *pki;
-    const Parties *parties;
-    gint64 timeout_ns;
+    Timers timers; /* their times are filled in as it runs */
     RigClient *supplicant;
     Link access; /* all zeros for no delay */
     Link backhaul;
@@ -21,6 +20,7 @@ typedef struct {
     gint64 cpu_before_ns[ROLE_COUNT];
     guint stuck_glances;
     gboolean has_ended;
+    gint64 session_ns; /* when the server got its first request, or 0 */
     ChannelCounts counts;
     Sample sample;      /* without a failure: that is the caller's to find */
     gboolean succeeded; /* in the supplicant's view too */
@@ -34,6 +34,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 void attempt_begin(Attempt *attempt, const Rig *rig);
 void attempt_record(Attempt *attempt, const Event *event);
 void attempt_finish(Attempt *attempt, const Rig *rig, guint company);
+
+/* Whether the server rejected it because its timer for the whole authentication had run out. */
+gboolean attempt_outlasted_session(const Attempt *attempt);
 
 /* Whether it stands at a limit, where a daemon just falls silent, or has been rejected. */
 gboolean attempt_is_stuck(const Attempt *attempt);

@@ -65,14 +65,16 @@ static Forecast *foresee(Lab *lab, Cell cell, gboolean first)
 
 static double estimate_s(Lab *lab, const Job *job)
 {
-    const double start_s = 0.15, between_s = 0.002, failure_s = 0.3;
+    const double start_s = 0.15, between_s = 0.002, failure_s = 0.3, timed_out_s = 60;
     g_autoptr(Forecast) counted = foresee(lab, job->cell, FALSE), first = foresee(lab, job->cell, TRUE);
     if (!counted || !first)
         return job->runs * failure_s;
     first->network.access = first->network.backhaul = (Link){0};
     g_autoptr(Summary) attempt = forecast_run(counted, 3), priming = forecast_run(first, 1);
-    if (attempt->completed == 0 || priming->completed == 0)
+    if (priming->completed == 0 || failure_is_limit(&attempt->failure))
         return MIN(job->runs, 3) * failure_s;
+    if (attempt->completed == 0)
+        return job->runs * fmin(timed_out_s, (double)job->timeout_ns / NS_PER_S);
     gboolean is_primed = wifi_is_resumed(&job->cell) && !first->network.dialect->resumes_twice;
     double primings = is_primed ? job->runs : 1;
     return start_s + job->runs * between_s +
@@ -122,8 +124,10 @@ static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt
         const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, job->cell.kem);
         return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
     }
+    if (attempt_outlasted_session(attempt))
+        return limits_explain_timer(&berth->parties, ROLE_SERVER);
     Failure stall =
-        crowd_timeout(&attempt->trace, job->timeout_ns, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
+        crowd_timeout(&attempt->timers, &attempt->trace, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
@@ -240,7 +244,7 @@ static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *
     gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
         attempts[i] =
-            (Attempt){testbed->lab, berth->pki, &berth->parties, job->timeout_ns, &berth->rig->supplicants[i]};
+            (Attempt){testbed->lab, berth->pki, {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)}, &berth->rig->supplicants[i]};
         if (!prepare(testbed, berth, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
         if (!attempts[i].succeeded)

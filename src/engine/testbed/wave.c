@@ -198,8 +198,8 @@ static gint64 end_attempts(Wave *wave, gint64 now_ns)
 {
     gint64 next_ns = G_MAXINT64;
     for (Attempt *attempt = wave->plan->attempts; attempt < wave->plan->attempts + wave->plan->count; attempt++) {
-        gint64 since_ns = MAX(wave->began_ns, attempt->trace.progress_ns);
-        gint64 deadline_ns = MAX(since_ns, attempt->stretch.busy_until_ns) + attempt->timeout_ns;
+        attempt->timers.busy_until_ns = attempt->stretch.busy_until_ns;
+        gint64 deadline_ns = timers_next(&attempt->timers, &attempt->trace).at_ns;
         attempt->has_ended |=
             attempt->trace.outcome != OUTCOME_OPEN || attempt->stuck_glances >= 2 || now_ns >= deadline_ns;
         next_ns = attempt->has_ended ? next_ns : MIN(next_ns, deadline_ns);
@@ -251,6 +251,8 @@ gboolean wave_run(const WavePlan *plan, Rig *rig, GError **error)
     for (guint i = 0; i < plan->count; i++)
         attempt_begin(&attempts[i], rig);
     Wave wave = {plan, rig, .began_ns = clock_now_ns()};
+    for (guint i = 0; i < plan->count; i++)
+        attempts[i].timers.began_ns = wave.began_ns;
     ChannelPlan shared = {attempts->access, plan->count, plan->busy, wave.began_ns, take_from_channel, &wave, g_free};
     g_autoptr(Channel) channel = shared.link.radio && (plan->count > 1 || plan->busy > 0) ? channel_new(&shared) : NULL;
     wave.channel = channel;
