@@ -1,7 +1,10 @@
-"""The testbed's own costs, and the model against it, on the demo's cells at 100 runs each."""
+"""The testbed's own costs, and the model against it, on the demo's cells at 100 runs each; then false alarms."""
+import json
+import os
 import statistics
 import subprocess
 import tempfile
+import unittest.mock
 
 from harness import PQTOLL, Run, run, show
 
@@ -22,24 +25,56 @@ def show_testbed(testbed: Run) -> None:
     show("peak memory at ten times the runs, over that before", many / few, "x", most=1.05)
 
 
-def errors_percent(testbed: Run, model: Run) -> list[float]:
-    return [abs(modelled["ms"]["total"]["median"] / real["ms"]["total"]["median"] - 1) * 100
-            for real, modelled in zip(testbed.cells, model.cells) if real["completed"]]
+def show_error(name: str, testbed: Run, model: Run) -> None:
+    pairs = [(real["ms"]["total"]["median"], modelled["ms"]["total"])
+             for real, modelled in zip(testbed.cells, model.cells) if real["completed"] and not real["disturbed"]]
+    if not pairs:
+        print(f"{name}: every cell of the testbed was disturbed")
+        return
+    errors = [abs(modelled["median"] / real - 1) * 100 for real, modelled in pairs]
+    held = sum(modelled["ci_low"] <= real <= modelled["ci_high"] for real, modelled in pairs)
+    show(f"{name}: error in a cell's time, median", statistics.median(errors), "%", most=5)
+    show(f"  worst of {len(errors)} undisturbed cells", max(errors), "%", most=15)
+    show("  intervals that hold the testbed's median", 100 * held / len(pairs), "%", least=90)
+
+
+def run_afresh(*words: str) -> Run:
+    """With an empty cache, so that the model makes a new fit."""
+    with tempfile.TemporaryDirectory() as cache, unittest.mock.patch.dict(os.environ, XDG_CACHE_HOME=cache):
+        return run(*words)
 
 
 def show_model(testbed: Run) -> None:
     words = ("run", "demo", "--runs", "100", "--engine", "model")
-    model = run(*words)
+    model = run_afresh(*words)
     show("testbed's wall time over the model's", testbed.wall_s / model.wall_s, "x", least=50)
+    show_error("model as it comes", testbed, model)
     with tempfile.TemporaryDirectory() as folder:
         # None of these cells is the demo's.
         run("wifi", "--sig", "ECDSA-P256", "--method", "ttls-pap,peap", "--link", "wifi-5,wifi-2.4", "--baseline",
             "none", "--db", f"{folder}/here.db")
-        calibrated = run(*words, "--calibration", f"{folder}/here.db")
-    for name, result in ("as it comes", model), ("calibrated here", calibrated):
-        errors = errors_percent(testbed, result)
-        show(f"model {name}: error in a cell's time, median", statistics.median(errors), "%")
-        show(f"  worst of {len(errors)}", max(errors), "%", most=10)
+        show_error("model calibrated here", testbed, run_afresh(*words, "--calibration", f"{folder}/here.db"))
+    # With no link to hide in, the whole time is the fit's.
+    wired = ("wifi", "--sig", "ML-DSA-44", "--method", "tls,peap", "--server", "freeradius,hostapd", "--link", "wired")
+    show_error("model on a wire", run(*wired), run_afresh(*wired, "--engine", "model"))
+
+
+def verdicts_between(old: str, new: str) -> set[str]:
+    report = subprocess.run([str(PQTOLL), "report", new, "--against", old, "--json"], check=True, capture_output=True)
+    return {change["verdict"] for change in json.loads(report.stdout)["changes"]}
+
+
+def show_false_alarms(engine: str) -> None:
+    """Each of 100 identical runs against the 37th after it, so that the machine has had time to drift."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/{number}.db" for number in range(100)]
+        for path in paths:
+            run_afresh("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--link", "wired", "--runs", "20",
+                       "--db", path)
+        pairs = [verdicts_between(old, new) for old, new in zip(paths, paths[37:] + paths[:37])]
+    show(f"{engine}: changes found in 100 pairs of identical runs",
+         sum(bool(verdicts & {"worse", "better"}) for verdicts in pairs), most=5)
+    show("  pairs with a cell too disturbed to compare", sum("disturbed" in verdicts for verdicts in pairs))
 
 
 def show_check() -> None:
@@ -56,6 +91,8 @@ def main() -> None:
     show_testbed(testbed)
     show_model(testbed)
     show_check()
+    for engine in "testbed", "model":
+        show_false_alarms(engine)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,9 @@ def test_real_supplicants_overlap_and_each_is_counted():
     assert sizes(crowd) == sizes(alone) and crowd["negotiated"] == alone["negotiated"]
     assert crowd["per_attempt"]["collisions"] > 0 and alone["per_attempt"]["collisions"] is None
     logs = [log.read_text() for log in pathlib.Path("kept").glob("*/wpa_supplicant_*.log")]
-    assert [log.count("CTRL-EVENT-EAP-SUCCESS") for log in logs] == [3] * 3, "a warm-up and two whole waves"
+    # A warm-up and two whole waves, and those taken again: the first counts four attempts, and the second two.
+    waves = {log.count("CTRL-EVENT-EAP-SUCCESS") for log in logs}
+    assert len(logs) == 3 and len(waves) == 1 and crowd["retaken"] / 4 <= waves.pop() - 3 <= crowd["retaken"] / 2
     wave = sqlite3.connect("pqtoll.db").execute(
         "SELECT started_unix_ns, total_ns, client_ns + air_ns + ap_ns + backhaul_ns + server_ns "
         "FROM samples WHERE cell = 2 AND sample < 4").fetchall()
@@ -55,7 +57,7 @@ def test_radsec_goes_through_two_proxies_with_the_cells_certificates():
     near, = pathlib.Path("kept").glob("*/proxy-ap.log")
     far = near.with_name("proxy-server.log").read_text()
     assert "TLS connection to" in near.read_text() and "TLS connection from" in far
-    assert near.read_text().count("Access-Accept") == far.count("Access-Accept") == 3
+    assert near.read_text().count("Access-Accept") == far.count("Access-Accept") == 3 + radsec["retaken"]
     assert len(tshark("ap.pcap", "radius.id", where="radius.code == 2")) == 4
 
 

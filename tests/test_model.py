@@ -106,12 +106,16 @@ def test_a_backhaul_slower_than_the_timeout_fails(engine):
 
 def test_a_calibration_gives_the_model_the_testbeds_access_point():
     words = ("wifi", "--engine", "model", "--baseline", "none", "--runs", 3)
-    usual, = document(*words)["cells"]
+    fitted = document(*words)
+    usual, = fitted["cells"]
     assert "on the testbed" in refusal(*words, "--calibration", "pqtoll.db")
     wifi("--sig", "Ed25519", "--db", "here.db", runs=3)
-    change_database("here.db", "UPDATE samples SET ap_ns = round_trips * ?", 1_100_000)
+    change_database("here.db", "UPDATE samples SET spoiled = 0, ap_ns = round_trips * ?", 5_500_000)
     result = document(*words, "--calibration", "here.db")
     slowed, = result["cells"]
-    assert slowed["ms"]["ap"]["median"] == pytest.approx(1.1 * slowed["round_trips"])
-    assert result["runs"][0]["handling_scale"] == pytest.approx(slowed["ms"]["ap"]["mean"] / usual["ms"]["ap"]["mean"])
+    assert slowed["ms"]["ap"]["median"] == pytest.approx(5.5 * slowed["round_trips"])
+    [run], [fitted_run] = result["runs"], fitted["runs"]
+    assert (run["fit"]["source"], run["fit"]["handling_scale"]) == ("calibration", run["handling_scale"])
+    assert run["handling_scale"] / fitted_run["fit"]["handling_scale"] == pytest.approx(
+        slowed["ms"]["ap"]["mean"] / usual["ms"]["ap"]["mean"], rel=1e-4)
     assert slowed["ms"]["server"]["median"] > usual["ms"]["server"]["median"] + 10

@@ -208,6 +208,7 @@ def test_rows_bring_their_provenance_and_a_word_on_what_spoils_them(stored):
 
 def test_a_table_says_where_an_interval_is_only_the_range():
     assert "only their range" in pqtoll(*MODEL, "--signal", "poor", "--runs", 5).stdout
+    change_database("pqtoll.db", "UPDATE samples SET model_error_ns = NULL")
     times = [int(row["total_ns"]) / 1e6 for row in rows("--samples") if row["cell"] == "1"]
     interval = document("report")["cells"][0]["ms"]["total"]
     assert (interval["ci_low"], interval["ci_high"]) == (min(times), max(times))

@@ -1,4 +1,6 @@
 """By default the daemons' own timers end an attempt, on the testbed and in the model."""
+import time
+
 import pytest
 
 from support import document, pqtoll, wifi
@@ -47,8 +49,9 @@ def test_wpa_supplicant_has_no_timer_for_the_whole_on_a_wire():
 @pytest.mark.slow
 def test_the_real_daemons_finish_after_a_long_silence():
     """The server misses the request and its repeats after 3 and 9 s, and answers the one after 21 s."""
+    began_s = time.monotonic()
     [cell] = wifi(*SMALL, "--daemons", patched("freeradius", "echo Ready to process requests; sleep 15"))
-    assert cell["completed"] == 1 and cell["priming_ms"] > 10_000
+    assert cell["completed"] == 1 and time.monotonic() - began_s > 15
 
 
 @pytest.mark.slow

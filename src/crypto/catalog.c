@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <openssl/core_names.h>
+#include <openssl/prov_ssl.h>
 #include <openssl/provider.h>
 #include <unistd.h>
 
@@ -87,6 +88,15 @@ typedef struct {
     AlgorithmKind kind;
 } Discovery;
 
+/* provider-base(7): a bound of 0 is none, and one of -1 means that the group is not for TLS at all. */
+static gboolean excludes_tls13(const OSSL_PARAM parameters[])
+{
+    int least = 0, most = 0;
+    OSSL_PARAM_get_int(OSSL_PARAM_locate_const(parameters, OSSL_CAPABILITY_TLS_GROUP_MIN_TLS), &least);
+    OSSL_PARAM_get_int(OSSL_PARAM_locate_const(parameters, OSSL_CAPABILITY_TLS_GROUP_MAX_TLS), &most);
+    return least < 0 || least > TLS1_3_VERSION || (most != 0 && most < TLS1_3_VERSION);
+}
+
 /* provider-base(7): the TLS-SIGALG and TLS-GROUP capabilities. */
 static int discover_one(const OSSL_PARAM parameters[], void *data)
 {
@@ -114,6 +124,7 @@ static int discover_one(const OSSL_PARAM parameters[], void *data)
     algorithm->tls_name = g_intern_string(name);
     algorithm->key_type = g_intern_string(key_type ? key_type : name);
     algorithm->code_point = (guint16)code_point;
+    algorithm->lacks_tls13 = discovery->kind == ALGORITHM_KEM && excludes_tls13(parameters);
     algorithm->provider = algorithm->tls_provider = discovery->provider;
     return 1;
 }

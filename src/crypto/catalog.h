@@ -28,6 +28,7 @@ typedef struct {
     double typical_ns[3]; /* by Operation, on the machine that data/costs.csv names */
     const char *specification;
     const char *warning;
+    gboolean lacks_tls13; /* a group that its provider announces for other versions only */
 
     const Provider *provider;     /* whose code runs */
     const Provider *tls_provider; /* who announces it to TLS */

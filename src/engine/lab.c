@@ -12,7 +12,8 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
         .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
         .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .secrets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .handling_scale = 1,
+        .usable_groups = g_hash_table_new(NULL, NULL),
+        .fit = FIT_NONE,
         .findings = findings_new(),
         .provenance = json_object(),
     };
@@ -25,6 +26,7 @@ void lab_free(Lab *lab)
 {
     g_hash_table_unref(lab->pkis);
     g_hash_table_unref(lab->secrets);
+    g_hash_table_unref(lab->usable_groups);
     g_hash_table_unref(lab->devices);
     g_hash_table_unref(lab->own_times);
     g_clear_pointer(&lab->catalog, catalog_free);

@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "engine/daemons.h"
 #include "link/link.h"
+#include "record/fit.h"
 #include "trace/dump.h"
 #include "trace/limits.h"
 
@@ -15,12 +16,14 @@ typedef struct {
     Table *endings;
     Table *tls12_endings;
     Daemons *daemons;
-    GHashTable *pkis;      /* of Pki: a user's by its name, a generated one by its shape */
-    GHashTable *devices;   /* of Device, by name */
-    GHashTable *own_times; /* of double: what an operation takes on this machine, in ns */
-    GHashTable *secrets;   /* what files of secrets hold, by their interned paths */
+    GHashTable *pkis;          /* of Pki: a user's by its name, a generated one by its shape */
+    GHashTable *devices;       /* of Device, by name */
+    GHashTable *own_times;     /* of double: what an operation takes on this machine, in ns */
+    GHashTable *secrets;       /* what files of secrets hold, by their interned paths */
+    GHashTable *usable_groups; /* a set of Algorithm: those of the user's providers that a handshake has proved */
 
-    double handling_scale; /* what the model's daemons take, over data/handling.csv's times */
+    Fit fit; /* for the model */
+    gboolean is_fitted;
 
     char *keep_folder; /* or NULL */
     Dump *dump;        /* or NULL */

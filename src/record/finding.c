@@ -12,8 +12,12 @@ const char *failure_label(const Failure *failure)
 
 gboolean failure_is_limit(const Failure *failure)
 {
-    static const char *const limits[] = {FAILURE_FLIGHT_TOO_LARGE, FAILURE_TOO_MANY_ROUNDS, FAILURE_PACKET_TOO_LARGE,
-                                         FAILURE_UPF, NULL};
+    static const char *const limits[] = {FAILURE_FLIGHT_TOO_LARGE,
+                                         FAILURE_TOO_MANY_ROUNDS,
+                                         FAILURE_PACKET_TOO_LARGE,
+                                         FAILURE_UNUSABLE_GROUP,
+                                         FAILURE_UPF,
+                                         NULL};
     return failure->id && g_strv_contains(limits, failure->id);
 }
 

@@ -34,6 +34,7 @@ const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_RTT_NS] = "rtt_ns",
     [MEASURE_SPOILED] = "spoiled",
     [MEASURE_RETAKES] = "retakes",
+    [MEASURE_MODEL_ERROR_NS] = "model_error_ns",
     [MEASURE_WINDOW_NS] = "window_ns",
     [MEASURE_CLIENT_MEMORY_BYTES] = "client_memory_bytes",
     [MEASURE_SERVER_MEMORY_BYTES] = "server_memory_bytes",

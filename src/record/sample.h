@@ -63,6 +63,8 @@ typedef enum {
     MEASURE_SPOILED, /* 1 where other work took part of its time, and it could not be taken again */
     MEASURE_RETAKES, /* the spoiled attempts that were discarded since the sample before */
 
+    MEASURE_MODEL_ERROR_NS, /* how far a modelled total may lie from the real one, either way */
+
     MEASURE_COUNT,
 } Measure;
 

@@ -79,3 +79,32 @@ Distribution statistics_describe(gint64 *values, gsize count)
     }
     return described;
 }
+
+void statistics_widen(Distribution *distribution, double error)
+{
+    double median = distribution->median;
+    distribution->ci_low = median - hypot(median - distribution->ci_low, error);
+    distribution->ci_high = median + hypot(distribution->ci_high - median, error);
+    if (distribution->ci_low < 0)
+        distribution->ci_low = 0;
+}
+
+Interval statistics_share_interval(guint hits, guint count)
+{
+    const double z = 1.959963984540054;
+    if (count == 0)
+        return (Interval){NAN, NAN};
+    double middle = hits + z * z / 2, half = z * sqrt((double)hits * (count - hits) / count + z * z / 4);
+    return (Interval){hits == 0 ? 0 : (middle - half) / (count + z * z),
+                      hits == count ? 1 : (middle + half) / (count + z * z)};
+}
+
+/* Zou and Donner's MOVER (2008), for the difference of the logarithms. */
+Interval statistics_ratio_interval(const Distribution *above, const Distribution *below)
+{
+    if (!(above->ci_low > 0 && below->ci_low > 0))
+        return (Interval){NAN, NAN};
+    double ratio = above->median / below->median;
+    return (Interval){ratio / exp(hypot(log(above->median / above->ci_low), log(below->ci_high / below->median))),
+                      ratio * exp(hypot(log(above->ci_high / above->median), log(below->median / below->ci_low)))};
+}

@@ -21,3 +21,17 @@ Distribution statistics_describe(gint64 *values, gsize count);
 
 /* Interpolates between neighbours, as R and NumPy do by default. */
 double statistics_quantile(const gint64 *sorted, gsize count, double share);
+
+/* Widens the median's interval by an error that is independent of the values' chance. */
+void statistics_widen(Distribution *distribution, double error);
+
+typedef struct {
+    double low;
+    double high;
+} Interval;
+
+/* Wilson's 95% interval of a share. */
+Interval statistics_share_interval(guint hits, guint count);
+
+/* The 95% interval of the ratio of two independent medians, from their own. */
+Interval statistics_ratio_interval(const Distribution *above, const Distribution *below);

@@ -91,6 +91,20 @@ void tally_add(const Sample *sample, gpointer data)
     }
 }
 
+/* The model's own error is independent of the attempts' chance, and the programs share it by their times. */
+static void add_model_error(Distribution measures[MEASURE_COUNT])
+{
+    static const Measure programs[] = {MEASURE_CLIENT_NS, MEASURE_AP_NS, MEASURE_SERVER_NS};
+    double error_ns = measures[MEASURE_MODEL_ERROR_NS].median, programs_ns = 0;
+    if (!(error_ns > 0))
+        return;
+    statistics_widen(&measures[MEASURE_TOTAL_NS], error_ns);
+    for (gsize i = 0; i < G_N_ELEMENTS(programs); i++)
+        programs_ns += measures[programs[i]].median;
+    for (gsize i = 0; i < G_N_ELEMENTS(programs); i++)
+        statistics_widen(&measures[programs[i]], error_ns * measures[programs[i]].median / programs_ns);
+}
+
 Summary *tally_finish(Tally *tally)
 {
     Summary *summary = tally->summary;
@@ -102,6 +116,7 @@ Summary *tally_finish(Tally *tally)
             g_array_index(values, gint64, wide_count + i) = g_array_index(narrow, guint32, i);
         summary->measures[measure] = statistics_describe((gint64 *)values->data, values->len);
     }
+    add_model_error(summary->measures);
     g_hash_table_unref(tally->failure_counts);
     g_hash_table_unref(tally->failure_sides);
     g_free(tally);
@@ -151,6 +166,19 @@ double summary_over_baseline(const Summary *summary)
     if (!summary->baseline || summary_is_disturbed(summary) || summary_is_disturbed(summary->baseline))
         return NAN;
     return summary->measures[MEASURE_TOTAL_NS].median / summary->baseline->measures[MEASURE_TOTAL_NS].median;
+}
+
+Interval summary_over_baseline_interval(const Summary *summary)
+{
+    if (isnan(summary_over_baseline(summary)) || summary->baseline == summary)
+        return (Interval){NAN, NAN};
+    return statistics_ratio_interval(&summary->measures[MEASURE_TOTAL_NS],
+                                     &summary->baseline->measures[MEASURE_TOTAL_NS]);
+}
+
+Interval summary_completion_interval(const Summary *summary)
+{
+    return statistics_share_interval(summary->completed, summary->attempts);
 }
 
 double summary_span_s(const Summary *summary)

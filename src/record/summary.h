@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/energy.h"
+#include "record/fit.h"
 #include "record/statistics.h"
 
 typedef struct {
@@ -31,6 +32,7 @@ struct Summary {
     Negotiated negotiated;
     Failure failure; /* the commonest */
     guint failure_count;
+    Fit fit; /* of a forecast, which has no run to record it */
 
     GArray *windows; /* of Window, its run's idle ones too, or NULL; owned */
     Energy energy;   /* set by results_finish */
@@ -63,6 +65,10 @@ gboolean summary_is_disturbed(const Summary *summary);
 
 /* Its median time over its baseline's; NAN without one, or where either is disturbed. */
 double summary_over_baseline(const Summary *summary);
+
+/* The 95% intervals of that ratio, and of the share of attempts that complete. NAN where there is none. */
+Interval summary_over_baseline_interval(const Summary *summary);
+Interval summary_completion_interval(const Summary *summary);
 
 /* The wall time in which its attempts were served, and the completed ones for each second of it; or NAN. */
 double summary_span_s(const Summary *summary);

@@ -9,6 +9,11 @@
 /* The chance of reporting any change at all where nothing changed. */
 #define FALSE_ALARM 0.05
 
+/* The machine's speed differs between two runs by more than their attempts show. That moves the programs' part of a
+ * time and not the links', so this part may move by a further share: so many times the tolerance, up to a bound. */
+#define DRIFT_PER_TOLERANCE 10
+#define MOST_DRIFT 0.5
+
 static const Measure measures[] = {[QUANTITY_TIME] = MEASURE_TOTAL_NS, [QUANTITY_ROUND_TRIPS] = MEASURE_ROUND_TRIPS};
 enum { MEASURED = G_N_ELEMENTS(measures) };
 
@@ -53,6 +58,25 @@ static void read_sorted(const Summary *summary, GArray *values[MEASURED], GError
         statistics_describe((gint64 *)values[i]->data, values[i]->len);
 }
 
+/* What the programs took on this machine, without a device's fixed times; NAN where the time has no parts. */
+static double programs_ns(const Summary *summary)
+{
+    const Distribution *times = summary->measures;
+    const json_t *device_ms = json_object_get(json_object_get(summary->details, "device_times"), "ms");
+    return fmax(times[MEASURE_CLIENT_NS].median - json_number_value(device_ms) * NS_PER_MS, 0) +
+           fmax(times[MEASURE_AP_NS].median, 0) + times[MEASURE_SERVER_NS].median;
+}
+
+double changes_drift(double tolerance)
+{
+    return fmin(DRIFT_PER_TOLERANCE * tolerance, MOST_DRIFT);
+}
+
+static double drift_ns(const Change *change, double tolerance)
+{
+    return changes_drift(tolerance) * fmax(fmin(programs_ns(change->before), programs_ns(change->after)), 0);
+}
+
 static void compare_measure(Change change, const GArray *before, const GArray *after, double tolerance, GArray *changes)
 {
     const Distribution *was = &change.before->measures[measures[change.quantity]];
@@ -68,7 +92,8 @@ static void compare_measure(Change change, const GArray *before, const GArray *a
         g_array_append_val(changes, change);
         return;
     }
-    change.p = significance_of_shift(before, after, is_time ? tolerance : 0);
+    change.p =
+        significance_of_shift(before, after, is_time ? tolerance : 0, is_time ? drift_ns(&change, tolerance) : 0);
     change.p_least = significance_least(before->len, after->len);
     g_array_append_val(changes, change);
 }
@@ -128,7 +153,9 @@ static Verdict judge(const Change *change, guint tests, double tolerance)
         return VERDICT_NOT_SHOWN;
     if (change->p_adjusted <= FALSE_ALARM || crossed_a_limit(change))
         return change->new_value > change->old_value ? VERDICT_WORSE : VERDICT_BETTER;
-    gboolean moved = high > low * (change->quantity == QUANTITY_TIME ? 1 + tolerance : 1);
+    gboolean moved =
+        high >
+        (change->quantity == QUANTITY_TIME ? low * (1 + tolerance) + drift_ns(change, tolerance) / NS_PER_MS : low);
     return moved && change->p_least * tests > FALSE_ALARM ? VERDICT_TOO_FEW : VERDICT_NOT_SHOWN;
 }
 

@@ -33,6 +33,9 @@ typedef struct {
  * the new ones and the rest the old. `tolerance` is the share by which a time may move. */
 GArray *changes_find(const Results *results, guint new_cells, double tolerance, GError **error);
 
+/* The further share by which the programs' part of a time may move. */
+double changes_drift(double tolerance);
+
 /* Adds the finding, where something is worse. */
 void changes_note(const GArray *changes, GArray *findings);
 

@@ -112,7 +112,8 @@ void changes_print(const Results *results, const GArray *changes, double toleran
     grid_print(grid, out);
     g_string_append_c(out, '\n');
     text_wrap(out, "", 0,
-              intern_printf("Comparisons: %s. A time counts as changed beyond %g%%. p is corrected for the number of "
+              intern_printf("Comparisons: %s. A time counts as changed beyond %g%%, and a further %g%% of the "
+                            "programs' own part. p is corrected for the number of "
                             "comparisons, and counts from 0.05 down.",
-                            counts->str, tolerance * 100));
+                            counts->str, tolerance * 100, changes_drift(tolerance) * 100));
 }

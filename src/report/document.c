@@ -30,6 +30,20 @@ static json_t *mean_count(const Summary *summary, Measure measure)
     return json_figure(round(summary->measures[measure].mean * 1000) / 1000);
 }
 
+static json_t *share(double value)
+{
+    return json_figure(round(value * 1e4) / 1e4);
+}
+
+static json_t *describe_intervals(const Summary *summary)
+{
+    Interval completion = summary_completion_interval(summary), ratio = summary_over_baseline_interval(summary);
+    return json_pack("{s{so so so} so so}", "completion", "rate",
+                     share(summary->attempts ? (double)summary->completed / summary->attempts : NAN), "ci_low",
+                     share(completion.low), "ci_high", share(completion.high), "over_baseline_ci_low", share(ratio.low),
+                     "over_baseline_ci_high", share(ratio.high));
+}
+
 static json_t *describe_handshake(const Summary *summary)
 {
     const Negotiated *used = &summary->negotiated;
@@ -43,7 +57,7 @@ static json_t *describe_handshake(const Summary *summary)
                      median_count(summary, MEASURE_SERVER_FLIGHT_BYTES), "cpu_ms", "client",
                      in_ms(measures[MEASURE_CLIENT_CPU_NS].mean), "ap", in_ms(measures[MEASURE_AP_CPU_NS].mean),
                      "server", in_ms(measures[MEASURE_SERVER_CPU_NS].mean), "over_baseline",
-                     json_figure(round(summary_over_baseline(summary) * 1e4) / 1e4), "per_attempt", "link_retries",
+                     share(summary_over_baseline(summary)), "per_attempt", "link_retries",
                      mean_count(summary, MEASURE_LINK_RETRIES), "frames_lost", mean_count(summary, MEASURE_FRAMES_LOST),
                      "retransmissions", mean_count(summary, MEASURE_RETRANSMISSIONS), "relay_late_us",
                      json_figure(rint(measures[MEASURE_RELAY_LATE_MEDIAN_NS].median) / NS_PER_US), "priming_ms",
@@ -107,6 +121,10 @@ json_t *document_cell(const Summary *summary)
     json_t *per_attempt = json_object_get(cell, "per_attempt");
     if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))
         json_object_set_new(per_attempt, "collisions", mean_count(summary, MEASURE_COLLISIONS));
+    if (!is_operation)
+        json_object_update_new(cell, describe_intervals(summary));
+    if (summary->fit.source)
+        json_object_set_new(cell, "fit", fit_to_json(&summary->fit));
     json_object_set_new(cell, "disturbed", json_boolean(summary_is_disturbed(summary)));
     json_object_set_new(cell, "retaken", json_figure(summary->sums[MEASURE_RETAKES]));
     json_object_set_new(cell, "ms", times);

@@ -38,13 +38,13 @@ static double two_sided(guint m, guint n, double u)
     return erfc((pairs / 2 - u - 0.5) / sqrt(pairs * ((double)m + n + 1) / 12) / G_SQRT2);
 }
 
-/* The pairs in which the supposedly larger value does not exceed the other times `factor`. */
-static double count_inversions(const GArray *smaller, const GArray *larger, double factor)
+/* The pairs in which the supposedly larger value does not exceed the other times `factor`, plus `margin`. */
+static double count_inversions(const GArray *smaller, const GArray *larger, double factor, double margin)
 {
     double inversions = 0;
     guint reached = 0;
     for (guint i = 0; i < smaller->len; i++) {
-        double bound = (double)g_array_index(smaller, gint64, i) * factor;
+        double bound = (double)g_array_index(smaller, gint64, i) * factor + margin;
         while (reached < larger->len && (double)g_array_index(larger, gint64, reached) <= bound)
             reached++;
         inversions += reached;
@@ -52,11 +52,11 @@ static double count_inversions(const GArray *smaller, const GArray *larger, doub
     return inversions;
 }
 
-double significance_of_shift(const GArray *before, const GArray *after, double tolerance)
+double significance_of_shift(const GArray *before, const GArray *after, double tolerance, double margin)
 {
-    return two_sided(
-        before->len, after->len,
-        fmin(count_inversions(before, after, 1 + tolerance), count_inversions(after, before, 1 + tolerance)));
+    return two_sided(before->len, after->len,
+                     fmin(count_inversions(before, after, 1 + tolerance, margin),
+                          count_inversions(after, before, 1 + tolerance, margin)));
 }
 
 double significance_least(guint before_count, guint after_count)

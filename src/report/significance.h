@@ -3,9 +3,9 @@
 
 #include <glib.h>
 
-/* The Wilcoxon-Mann-Whitney test of the hypothesis that the two differ by a factor of at most 1 + `tolerance`. Both
- * arrays hold gint64, are sorted and are not empty. A tie counts against a difference. */
-double significance_of_shift(const GArray *before, const GArray *after, double tolerance);
+/* The Wilcoxon-Mann-Whitney test of the hypothesis that the two differ by a factor of at most 1 + `tolerance`, and
+ * `margin` more. Both arrays hold gint64, are sorted and are not empty. A tie counts against a difference. */
+double significance_of_shift(const GArray *before, const GArray *after, double tolerance, double margin);
 
 /* The least that this test can give for sets of these sizes. */
 double significance_least(guint before_count, guint after_count);

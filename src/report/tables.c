@@ -23,6 +23,28 @@ static const char *explain_basis(const char *basis)
     return g_str_equal(basis, "modelled") ? "modelled (computed, at least in part)" : basis;
 }
 
+/* As "2.6x 2.2-3.1". */
+static const char *describe_ratio(const Summary *summary)
+{
+    double ratio = summary_over_baseline(summary);
+    Interval interval = summary_over_baseline_interval(summary);
+    if (summary_is_disturbed(summary))
+        return "disturbed";
+    if (summary->cell.baseline || isnan(ratio))
+        return summary->cell.baseline ? "base" : "-";
+    if (isnan(interval.low))
+        return intern_printf("%sx", text_figure(ratio, 1));
+    return intern_printf("%sx %s-%s", text_figure(ratio, 1), text_figure(floor(interval.low * 10) / 10, 1),
+                         text_figure(ceil(interval.high * 10) / 10, 1));
+}
+
+/* As "71-79%". */
+static const char *describe_completion(const Summary *summary)
+{
+    Interval interval = summary_completion_interval(summary);
+    return intern_printf("%.0f-%.0f%%", floor(interval.low * 100), ceil(interval.high * 100));
+}
+
 static void add_handshake(Grid *grid, const Summary *summary)
 {
     const Distribution *measures = summary->measures, *total = &measures[MEASURE_TOTAL_NS];
@@ -32,11 +54,9 @@ static void add_handshake(Grid *grid, const Summary *summary)
         grid_add(grid, suite, done, summary->failure.id ? failure_label(&summary->failure) : "not run", NULL);
         return;
     }
-    double ratio = summary_over_baseline(summary);
-    const char *over = summary_is_disturbed(summary) ? "disturbed"
-                       : summary->cell.baseline      ? "base"
-                       : isnan(ratio)                ? "-"
-                                                     : intern_printf("%sx", text_figure(ratio, 1));
+    const char *over = describe_ratio(summary);
+    if (summary->completed < summary->attempts)
+        done = intern_printf("%s %s", done, describe_completion(summary));
     if (g_str_equal(summary->cell.kind, "tls")) {
         tls_table_add_row(grid, summary, suite, done, over);
         return;
@@ -62,6 +82,23 @@ static void note_short_intervals(const GPtrArray *summaries, GString *out)
         g_string_append(out, "With fewer than six attempts an interval is only their range, and less sure than 95%.\n");
 }
 
+/* A row without a failure has no interval of its own, so the least sure of them stands for all. */
+static void note_other_intervals(const GPtrArray *summaries, GString *out)
+{
+    const Summary *fewest = NULL;
+    for (guint i = 0; i < summaries->len; i++) {
+        const Summary *summary = summaries->pdata[i];
+        if (summary->attempts > 0 && summary->completed == summary->attempts &&
+            (!fewest || summary->attempts < fewest->attempts))
+            fewest = summary;
+    }
+    text_wrap(out, "", 0,
+              intern_printf("After a ratio, and after \"done\" where some failed, is its 95%% interval.%s",
+                            fewest ? intern_printf(" %u of %u means %s.", fewest->completed, fewest->attempts,
+                                                   describe_completion(fewest))
+                                   : ""));
+}
+
 static void print_handshakes(const GPtrArray *summaries, GString *out)
 {
     guint64 varying = results_varying_axes(summaries);
@@ -73,6 +110,7 @@ static void print_handshakes(const GPtrArray *summaries, GString *out)
               is_tls
                   ? tls_table_legend
                   : "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.");
+    note_other_intervals(summaries, out);
     if (is_tls)
         tls_table_note_devices(summaries, out);
     else

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/crowd.h"
+#include "engine/model/fitting.h"
 #include "engine/model/network.h"
 #include "store/collection.h"
 
@@ -36,8 +37,10 @@ gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
             "--calibration: %s has no undisturbed, completed authentication of a lone client on the testbed. Make "
             "some with: pqtoll wifi --db FILE",
             path);
-    lab->handling_scale =
+    fitting_ensure(lab);
+    double scale =
         statistics_describe((gint64 *)rounds_ns->data, rounds_ns->len).median / (double)network_usual_ap_round_ns();
-    json_object_set_new(lab->provenance, "handling_scale", json_figure(lab->handling_scale));
+    fitting_set(lab, (Fit){g_intern_static_string("calibration"), scale, scale, lab->fit.crypto_scale});
+    json_object_set_new(lab->provenance, "handling_scale", json_figure(scale));
     return TRUE;
 }

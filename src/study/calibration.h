@@ -3,5 +3,5 @@
 
 #include "study/request.h"
 
-/* Sets the lab's handling_scale, if the request asks, and records it in the provenance. */
+/* Sets the lab's fit, if the request asks, and records it in the provenance. */
 MUST_USE gboolean calibration_apply(const Request *whole, Lab *lab, GError **error);

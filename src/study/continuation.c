@@ -1,5 +1,6 @@
 #include "study/continuation.h"
 
+#include "engine/model/fitting.h"
 #include "study/provenance.h"
 
 static void add_digest(json_t *inputs, const char *what, const char *name, const char *content, gsize size)
@@ -91,6 +92,9 @@ gboolean continuation_find(Plan *plan, const Request *request, Database *databas
         return FALSE;
     *seed = stored_seed;
     note_changed_conditions(plan->lab, stored);
+    /* A run from before there were probes has no fit but that of its --calibration. */
+    if (plan->lab->is_fitted && (json_object_get(stored, "fit") || !json_object_get(stored, "handling_scale")))
+        fitting_set(plan->lab, fit_from_json(json_object_get(stored, "fit")));
     json_object_update(provenance, stored);
     json_object_set_new(provenance, "continued", provenance_now());
     return TRUE;

@@ -91,7 +91,8 @@ static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *ba
         return FALSE;
     g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
-        Job job = {g_array_index(cells, Cell, i), (guint)runs.number, isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number};
+        Job job = {g_array_index(cells, Cell, i), (guint)runs.number,
+                   isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number};
         /* Unless told otherwise, a whole wave of clients counts. */
         if (g_str_equal(engine->kind, "wifi") && request_given(request, "runs").source == SOURCE_DEFAULT &&
             job.cell.clients > job.runs)
@@ -142,8 +143,9 @@ static char *compute_digest(const Plan *plan, gboolean with_chains)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
-    if (plan->lab->handling_scale != 1)
-        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", plan->lab->handling_scale), -1);
+    /* The probes' fit differs from run to run, and --continue takes the stored one. */
+    if (g_strcmp0(plan->lab->fit.source, "calibration") == 0)
+        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", plan->lab->fit.handling_scale), -1);
     if (plan->part)
         g_checksum_update(digest, (const guint8 *)plan->part, -1);
     return g_strdup(g_checksum_get_string(digest));

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "engine/group.h"
 #include "engine/stretch.h"
 #include "study/continuation.h"
 #include "study/metering.h"
@@ -127,6 +128,19 @@ static gpointer *engine_state(Runner *runner, const Engine *engine)
     return &runner->states[place];
 }
 
+static gboolean run_engine(Runner *runner, Task *task, GError **error)
+{
+    Batch *batch = &task->batch;
+    Failure fault = group_find_fault(runner->plan->lab, &batch->job->cell);
+    if (!fault.id)
+        return task->engine->run(*engine_state(runner, task->engine), batch, error);
+    Sample sample = sample_new();
+    sample.failure = fault;
+    batch->job->details = batch->job->details ? batch->job->details : json_object();
+    batch->is_over = TRUE;
+    return deliver(batch, &sample, NULL, error);
+}
+
 static gboolean run_block(Runner *runner, Task *task, GError **error)
 {
     Batch *batch = &task->batch;
@@ -140,7 +154,7 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     batch->seed = runner->seed ^ g_str_hash(key);
     batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
     gint64 began_ns = clock_now_ns();
-    gboolean ran = interrupt_check(error) && task->engine->run(*engine_state(runner, task->engine), batch, error);
+    gboolean ran = interrupt_check(error) && run_engine(runner, task, error);
     if (batch->next > first) {
         account(task, -1);
         task->attempt_s = (double)(clock_now_ns() - began_ns) / NS_PER_S / (batch->next - first);

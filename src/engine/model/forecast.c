@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/model/fitting.h"
+
 Cell forecast_cell(const char *sig, const char *kem)
 {
     Cell cell = cell_new("wifi");
@@ -27,6 +29,12 @@ static void find_chains(Forecast *forecast)
 }
 
 Forecast *forecast_new(Lab *lab, const Cell *cell, GError **error)
+{
+    fitting_ensure(lab);
+    return forecast_new_unfitted(lab, cell, error);
+}
+
+Forecast *forecast_new_unfitted(Lab *lab, const Cell *cell, GError **error)
 {
     Cell completed = *cell;
     Parties parties;
@@ -152,5 +160,7 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
             failure_is_limit(&sample.failure) || (sample.failure.id && sample.failure.id == script->refusal.id);
         g_array_append_val(samples, sample);
     }
-    return summary_new(&forecast->cell, samples);
+    Summary *summary = summary_new(&forecast->cell, samples);
+    summary->fit = forecast->lab->fit;
+    return summary;
 }

@@ -1,13 +1,19 @@
 /* The model's engine: a few real handshakes in memory, resampled over the link models in virtual time. */
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/names.h"
 #include "engine/crowd.h"
+#include "engine/model/fitting.h"
 #include "engine/model/forecast.h"
 #include "engine/model/rehearsal.h"
 #include "engine/model/rush.h"
 
 /* 802.11 has so many association ids. */
 enum { MOST_STATIONS = 2007 };
+
+/* The standard deviation of the logarithm of a daemon's time, over the attempts of a cell on a quiet testbed. */
+#define ATTEMPT_SPREAD 0.1
 
 typedef struct {
     Lab *lab;
@@ -45,6 +51,7 @@ static gpointer open_model(Lab *lab, GError **error G_GNUC_UNUSED)
         findings_add(lab->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
                                               "The model runs no daemon, so its cells leave no configuration.",
                                               "Run them on the testbed."});
+    fitting_ensure(lab);
     Model *model = g_new(Model, 1);
     *model = (Model){lab, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
                      g_rand_new(), clock_read_ns(CLOCK_REALTIME)};
@@ -102,12 +109,29 @@ static gboolean deliver(Batch *batch, const Pki *pki, const Script *script, Samp
     return batch->deliver(batch, sample, events, error);
 }
 
+/* The two ends take more or less time from one attempt to the next, by a log-normal factor whose median is 1. */
+static Network vary(const Network *network, GRand *random)
+{
+    Network varied = *network;
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
+        /* Box and Muller's transform. */
+        double radius = sqrt(-2 * log(1 - g_rand_double(random)));
+        double factor = exp(ATTEMPT_SPREAD * radius * cos(2 * G_PI * g_rand_double(random)));
+        Handling *handling = &varied.handling[role];
+        handling->round_ns = llround((double)handling->round_ns * factor);
+        handling->once_ns = llround((double)handling->once_ns * factor);
+        handling->slowdown *= factor;
+    }
+    return varied;
+}
+
 static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
                         GError **error)
 {
     g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
     batch_seed(batch, model->random);
-    Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], network, model->random, events);
+    Network varied = vary(network, model->random);
+    Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], &varied, model->random, events);
     sample.started_unix_ns = model->unix_ns;
     model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
     return deliver(batch, pki, scripts->pdata[0], &sample, events, error);

@@ -3,6 +3,10 @@
 #include "base/clock.h"
 #include "base/names.h"
 
+/* How far the programs' time on the testbed may lie from the model's. bench/wifi.py shows how often that holds. */
+#define ERROR_SHARE 0.3
+#define DISTURBED_ERROR_SHARE 0.6
+
 static gboolean is_daemon(const Implementation *server, DaemonId id)
 {
     return g_str_equal(server->name, daemon_names[id]);
@@ -25,6 +29,16 @@ Timers network_timers(const Network *network, gint64 began_ns)
     return (Timers){&network->parties, network->timeout_ns, network->is_wired, began_ns};
 }
 
+void network_add_error(const Network *network, Sample *sample)
+{
+    const gint64 *measures = sample->measures;
+    if (measures[MEASURE_CLIENT_NS] == UNMEASURED)
+        return;
+    gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
+                         network->stretch.hello_ns - network->stretch.finish_ns;
+    sample->measures[MEASURE_MODEL_ERROR_NS] = (gint64)(network->error_share * (double)MAX(programs_ns, 0));
+}
+
 gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
 {
     Implementation *server = &parties->roles[ROLE_SERVER];
@@ -41,17 +55,17 @@ gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties
     return TRUE;
 }
 
-static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed, double scale)
+static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed, Fit fit)
 {
     Handling handling = {0};
     for (guint row = 0; row < table->rows; row++) {
         gboolean fits = handling.slowdown == 0 || g_str_equal(table_text(table, row, "name"), name);
         if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
-            handling =
-                (Handling){(gint64)(scale * table_number(table, row, "round_us") * NS_PER_US),
-                           (gint64)(scale * table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US),
-                           (gint64)(scale * table_number(table, row, "byte_ns")),
-                           1 + scale * (table_number(table, row, "slowdown") - 1)};
+            handling = (Handling){
+                (gint64)(fit.handling_scale * table_number(table, row, "round_us") * NS_PER_US),
+                (gint64)(fit.work_scale * table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US),
+                (gint64)(fit.work_scale * table_number(table, row, "byte_ns")),
+                1 + fit.work_scale * (table_number(table, row, "slowdown") - 1)};
     }
     return handling;
 }
@@ -59,7 +73,7 @@ static Handling find_handling(const Table *table, Role role, const char *name, g
 gint64 network_usual_ap_round_ns(void)
 {
     g_autoptr(Table) table = table_load("data/handling.csv");
-    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, 1).round_ns;
+    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, FIT_NONE).round_ns;
 }
 
 void network_refragment(Network *network, Method method)
@@ -84,14 +98,15 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
         .backhaul = link_new_backhaul(cell),
         .timeout_ns = TIMERS_NEVER_NS,
         .is_wired = wifi_is_wired(cell),
+        .error_share = lab->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
     };
     network_refragment(&network, method_find(cell->method));
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] =
-            find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), lab->handling_scale);
+            find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), lab->fit);
     if (wifi_uses_radsec(cell))
         network.backhaul.delay_ns +=
-            find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE, lab->handling_scale).round_ns / 2;
+            find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE, lab->fit).round_ns / 2;
     return network;
 }

@@ -25,6 +25,7 @@ typedef struct {
     Stretch stretch;
     gint64 timeout_ns;
     gboolean is_wired;
+    double error_share; /* of the programs' time */
 } Network;
 
 /* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
@@ -38,8 +39,11 @@ const Dialect *network_dialect(const Implementation *server);
 /* For an attempt that begins then. They borrow from the network. */
 Timers network_timers(const Network *network, gint64 began_ns);
 
+/* Notes in a sample that was played over the network how far its time may be off. */
+void network_add_error(const Network *network, Sample *sample);
+
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
 void network_refragment(Network *network, Method method);
 
-/* The access point's time for a round trip at a handling_scale of 1. */
+/* The access point's time for a round trip before any fit. */
 gint64 network_usual_ap_round_ns(void);

@@ -265,6 +265,8 @@ Script *outline_script(const Lab *lab, const Outline *outline)
     script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
     add_ending(script, script->is_tls12 ? lab->tls12_endings : lab->endings, outline->dialect, client.check_ns);
     size_messages(script, outline);
+    for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
+        turn->work_ns = (gint64)((double)turn->work_ns * lab->fit.crypto_scale);
     return script;
 }
 

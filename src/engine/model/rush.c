@@ -345,7 +345,7 @@ static void assemble(Rush *rush, GRand *random, guint logged)
                                     i < logged ? event_log_new() : NULL,
                                     .request = -1,
                                     .answered = -1,
-.timers = network_timers(rush->network, START_NS)};
+                                    .timers = network_timers(rush->network, START_NS)};
 }
 
 gint64 rush_run(Rush *rush, GRand *random, guint logged)
@@ -381,16 +381,17 @@ Sample rush_sample(const Rush *rush, guint number)
     ChannelCounts counts = channel ? channel_counts(channel, client->station) : (ChannelCounts){0};
     Sample sample = wifi_sample(rush->lab, &client->trace);
     crowd_add_counts(&sample, counts);
+    network_add_error(rush->network, &sample);
     sample.started_unix_ns = MAX(client->trace.started_ns - START_NS, 0);
     Deadline deadline = timers_next(&client->timers, &client->trace);
     if (client->has_ended)
         sample.failure = client->failure;
     else if (client->trace.last_place == PLACE_SERVER && client->trace.last_direction == DIRECTION_UP &&
              deadline.timer != TIMER_WHOLE)
-        sample.failure = (Failure){FAILURE_TIMEOUT,
-                                   intern_printf("%s: the wait in the server's queue was longer.",
-                                                 timers_describe(&client->timers, deadline)),
-                                   "Give the server more cores (--workers).", BY_SERVER};
+        sample.failure = (Failure){
+            FAILURE_TIMEOUT,
+            intern_printf("%s: the wait in the server's queue was longer.", timers_describe(&client->timers, deadline)),
+            "Give the server more cores (--workers).", BY_SERVER};
     else
         sample.failure = crowd_timeout(&client->timers, &client->trace, counts, client->was_forgotten);
     return sample;

@@ -17,10 +17,10 @@ typedef struct {
     guint8 id;
     gboolean supplicant_gave_up;
     gint64 work_ns[ROLE_COUNT];
-    gint64 device_ns;      /* what a slow device adds to the client's work */
-    gint64 session_ns;     /* when the server got the first request */
-    Failure failure;       /* where the packets do not show it */
-    GByteArray *request;   /* the EAP packets of this round */
+    gint64 device_ns;    /* what a slow device adds to the client's work */
+    gint64 session_ns;   /* when the server got the first request */
+    Failure failure;     /* where the packets do not show it */
+    GByteArray *request; /* the EAP packets of this round */
     GByteArray *response;
     GByteArray *packet;
 } Walk;
@@ -335,6 +335,7 @@ Sample walk_run(const Lab *lab, const Script *script, const Network *network, GR
     Sample sample = wifi_sample(lab, &walk.trace);
     sample.measures[MEASURE_LINK_RETRIES] = walk.network.access.retries;
     sample.measures[MEASURE_FRAMES_LOST] = walk.network.access.lost;
+    network_add_error(network, &sample);
     if (script->is_tls12)
         sample.negotiated = (Negotiated){"1.2", .resumed = script->resumed};
     if (walk.trace.outcome != OUTCOME_SUCCESS)

@@ -60,7 +60,7 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
 static Forecast *foresee(Lab *lab, Cell cell, gboolean first)
 {
     cell.session = first ? "full" : cell.session;
-    return forecast_new(lab, &cell, NULL);
+    return forecast_new_unfitted(lab, &cell, NULL);
 }
 
 static double estimate_s(Lab *lab, const Job *job)
@@ -243,8 +243,10 @@ static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *
     guint size = crowd_size(&job->cell);
     gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
-        attempts[i] =
-            (Attempt){testbed->lab, berth->pki, {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)}, &berth->rig->supplicants[i]};
+        attempts[i] = (Attempt){testbed->lab,
+                                berth->pki,
+                                {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
+                                &berth->rig->supplicants[i]};
         if (!prepare(testbed, berth, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
