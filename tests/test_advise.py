@@ -121,7 +121,7 @@ def test_refusals(tmp_path):
     assert "Did you mean kpqc" in refusal("advise", "--policy", "kpq")
     assert "absent" in refusal("advise", "--device", tmp_path / "absent")
     assert "no-suite" in pqtoll("advise", *SOME, "--budget", "1ms", "--strict", status=3).stdout
-    assert "nothing was written" in pqtoll("advise", *SOME, "--budget", "1ms", "--out", tmp_path, status=1).stderr
+    assert "nothing was written" in pqtoll("advise", *SOME, "--budget", "1ms", "--out", "empty", status=1).stderr
     (tmp_path / "hostapd.conf").write_text("mine")
     assert "--force" in refusal("advise", "--out", tmp_path) and (tmp_path / "hostapd.conf").read_text() == "mine"
 

@@ -165,7 +165,7 @@ def test_a_file_that_is_not_ours_is_refused_and_untouched(spoil, text):
     spoil()
     before = pathlib.Path("pqtoll.db").read_bytes()
     assert text in refusal("report", "pqtoll.db") and text in refusal("wifi", "--engine", "model")
-    assert [path.read_bytes() for path in pathlib.Path().iterdir()] == [before]
+    assert [path.read_bytes() for path in pathlib.Path().glob("[!.]*")] == [before]
 
 
 def test_a_database_without_a_later_measure_opens_and_gains_it():

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import PQTOLL, compresses_certificates, document, finding_ids, pqtoll, tshark, wifi
+from support import PQTOLL, compresses_certificates, document, forget_disturbance, finding_ids, pqtoll, tshark, wifi
 
 PARTS = ("client", "air", "ap", "backhaul", "server")
 
@@ -96,7 +96,8 @@ def test_parts_add_up_and_links_take_their_time():
 
 
 def test_a_lost_frame_is_sent_again_and_counted_once():
-    words = ("--sig", "ECDSA-P256", "--kem", "X25519", "--link", "wifi-5", "--pcap", "out.pcap")
+    words = ("--sig", "ECDSA-P256", "--kem", "X25519", "--link", "wifi-5", "--pcap", "out.pcap", "--force",
+             "--timeout", "10s")
     [clean] = wifi(*words, "--snr", "60")
     tries = (wifi(*words, "--snr", "2", "--seed", seed)[0] for seed in range(100))
     cell = next(cell for cell in tries if cell["completed"] and cell["per_attempt"]["frames_lost"])
@@ -230,9 +231,10 @@ def test_an_ordinary_user_can_run_it():
 
 def test_the_table_fits_and_compares_with_the_baseline():
     words = ("wifi", "--sig", "ML-DSA-44,MLDSA65-ECDSA-brainpoolP256r1", "--kem", "SecP384r1MLKEM1024", "--runs", "2")
-    table = pqtoll(*words).stdout
+    assert pqtoll(*words).stdout == pqtoll("report", "pqtoll.db").stdout
+    forget_disturbance("pqtoll.db")
+    table = pqtoll("report").stdout
     assert max(map(len, table.splitlines())) <= 100 and "emulated" in table
     baseline, cell, _ = document("report", "pqtoll.db")["cells"]
     ratio = cell["ms"]["total"]["median"] / baseline["ms"]["total"]["median"]
     assert baseline["baseline"] and cell["over_baseline"] == pytest.approx(ratio, abs=1e-4) and f"{ratio:.1f}x" in table
-    assert pqtoll("report", "pqtoll.db").stdout == table
