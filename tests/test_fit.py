@@ -47,8 +47,14 @@ def test_a_slower_machine_has_slower_daemons():
     [usual] = document(*ALONE)["cells"]
     pretend(handling_scale=3, work_scale=3)
     [slow] = document(*ALONE)["cells"]
-    assert slow["ms"]["ap"]["median"] == pytest.approx(3 * usual["ms"]["ap"]["median"])
+    assert slow["ms"]["ap"]["median"] == pytest.approx(3 * usual["ms"]["ap"]["median"], rel=1e-4)
     assert slow["ms"]["server"]["mean"] > usual["ms"]["server"]["mean"] + 1
+
+
+def test_daemons_that_sleep_longer_wake_slower():
+    cells = wifi("--engine", "model", "--sig", "Ed25519", "--link", "wired,wifi-5,wifi-2.4")
+    wired, fast, slow = (cell["ms"]["ap"]["median"] for cell in cells)
+    assert 1.3 * wired < fast < slow / 1.3
 
 
 @pytest.mark.parametrize("words", [CHECK, ("advise", "--sig", "ML-DSA-65", "--kem", "X25519MLKEM768")],

@@ -109,11 +109,11 @@ def test_a_calibration_gives_the_model_the_testbeds_access_point():
     fitted = document(*words)
     usual, = fitted["cells"]
     assert "on the testbed" in refusal(*words, "--calibration", "pqtoll.db")
-    wifi("--sig", "Ed25519", "--db", "here.db", runs=3)
+    wifi("--sig", "Ed25519", "--link", "wifi-5", "--db", "here.db", runs=3)
     change_database("here.db", "UPDATE samples SET spoiled = 0, ap_ns = round_trips * ?", 5_500_000)
     result = document(*words, "--calibration", "here.db")
     slowed, = result["cells"]
-    assert slowed["ms"]["ap"]["median"] == pytest.approx(5.5 * slowed["round_trips"])
+    assert slowed["ms"]["ap"]["median"] == pytest.approx(5.5 * slowed["round_trips"], rel=1e-5)
     [run], [fitted_run] = result["runs"], fitted["runs"]
     assert (run["fit"]["source"], run["fit"]["handling_scale"]) == ("calibration", run["handling_scale"])
     assert run["handling_scale"] / fitted_run["fit"]["handling_scale"] == pytest.approx(

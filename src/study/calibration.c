@@ -7,18 +7,22 @@
 #include "engine/model/network.h"
 #include "store/collection.h"
 
-/* The access point does no public-key work, so its time shows what waking a daemon costs on that machine. */
-static GArray *list_rounds_ns(const Results *results)
+#define MILLION 1e6
+
+/* In millionths. The access point does no public-key work, so its time shows what waking a daemon costs on that
+ * machine. */
+static GArray *list_scales(const Results *results)
 {
-    GArray *rounds_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
+    GArray *scales = g_array_new(FALSE, FALSE, sizeof(gint64));
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;
         if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !crowd_is_present(&summary->cell) &&
             summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
-            g_array_append_vals(rounds_ns, &(gint64){llround(round_ns)}, 1);
+            g_array_append_vals(
+                scales, &(gint64){llround(MILLION * round_ns / (double)network_usual_ap_round_ns(&summary->cell))}, 1);
     }
-    return rounds_ns;
+    return scales;
 }
 
 gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
@@ -30,16 +34,15 @@ gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
     g_autoptr(Results) results = results_new();
     if (!collection_read((const char *[]){path, NULL}, databases, results, error))
         return FALSE;
-    g_autoptr(GArray) rounds_ns = list_rounds_ns(results);
-    if (rounds_ns->len == 0)
+    g_autoptr(GArray) scales = list_scales(results);
+    if (scales->len == 0)
         return error_input(
             error,
             "--calibration: %s has no undisturbed, completed authentication of a lone client on the testbed. Make "
             "some with: pqtoll wifi --db FILE",
             path);
     fitting_ensure(lab);
-    double scale =
-        statistics_describe((gint64 *)rounds_ns->data, rounds_ns->len).median / (double)network_usual_ap_round_ns();
+    double scale = statistics_describe((gint64 *)scales->data, scales->len).median / MILLION;
     fitting_set(lab, (Fit){g_intern_static_string("calibration"), scale, scale, lab->fit.crypto_scale});
     json_object_set_new(lab->provenance, "handling_scale", json_figure(scale));
     return TRUE;

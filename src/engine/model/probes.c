@@ -13,7 +13,7 @@
 #include "record/statistics.h"
 
 /* What an echo takes on the machine that data/handling.csv was fitted on. */
-#define USUAL_ECHO_NS (60 * NS_PER_US)
+#define USUAL_ECHO_NS (58 * NS_PER_US)
 
 /* Long enough for the sleeper's processor to go idle, as it does while a frame is on the air. */
 #define PAUSE_NS (500 * NS_PER_US)
@@ -22,7 +22,7 @@
 #define MOST_ECHOES_NS (300 * NS_PER_MS)
 #define MOST_OPERATION_NS (50 * NS_PER_MS)
 
-enum { ECHOES = 60, OPERATIONS = 15, PACKET_BYTES = 1024, SYSTEM_CALLS = 20 };
+enum { ECHOES = 80, OPERATIONS = 15, PACKET_BYTES = 1024, SYSTEM_CALLS = 20 };
 
 /* Their times do not depend on the key, and OpenSSL has them all. */
 static const struct {
