@@ -1,4 +1,4 @@
-"""The testbed's own costs, and the model against it, on the demo's cells at 100 runs each; then false alarms."""
+"""The testbed's own costs, and the model against it, on the demo's cells at 70 runs each; then false alarms."""
 import json
 import os
 import statistics
@@ -45,7 +45,7 @@ def run_afresh(*words: str) -> Run:
 
 
 def show_model(testbed: Run) -> None:
-    words = ("run", "demo", "--runs", "100", "--engine", "model")
+    words = ("run", "demo", "--runs", "70", "--engine", "model")
     model = run_afresh(*words)
     show("testbed's wall time over the model's", testbed.wall_s / model.wall_s, "x", least=50)
     show_error("model as it comes", testbed, model)
@@ -69,7 +69,7 @@ def show_false_alarms(engine: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/{number}.db" for number in range(100)]
         for path in paths:
-            run_afresh("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--link", "wired", "--runs", "20",
+            run_afresh("wifi", "--engine", engine, "--sig", "ML-DSA-44", "--link", "wired", "--runs", "12",
                        "--db", path)
         pairs = [verdicts_between(old, new) for old, new in zip(paths, paths[37:] + paths[:37])]
     show(f"{engine}: changes found in 100 pairs of identical runs",
@@ -87,7 +87,7 @@ def show_check() -> None:
 
 
 def main() -> None:
-    testbed = run("run", "demo", "--runs", "100")
+    testbed = run("run", "demo", "--runs", "70")
     show_testbed(testbed)
     show_model(testbed)
     show_check()

@@ -110,7 +110,8 @@ def test_a_calibration_gives_the_model_the_testbeds_access_point():
     usual, = fitted["cells"]
     assert "on the testbed" in refusal(*words, "--calibration", "pqtoll.db")
     wifi("--sig", "Ed25519", "--link", "wifi-5", "--db", "here.db", runs=3)
-    change_database("here.db", "UPDATE samples SET spoiled = 0, ap_ns = round_trips * ?", 5_500_000)
+    change_database("here.db", "UPDATE samples SET spoiled = 0, ap_ns = round_trips * ?, air_ns = round_trips * ?",
+                    5_500_000, 1_333_333)
     result = document(*words, "--calibration", "here.db")
     slowed, = result["cells"]
     assert slowed["ms"]["ap"]["median"] == pytest.approx(5.5 * slowed["round_trips"], rel=1e-5)

@@ -17,10 +17,12 @@ static GArray *list_scales(const Results *results)
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;
+        double air_ns =
+            fmax(summary->measures[MEASURE_AIR_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median, 0);
+        double usual_ns = (double)network_usual_ap_round_ns(air_ns, summary->cell.backhaul_ns);
         if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !crowd_is_present(&summary->cell) &&
             summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
-            g_array_append_vals(
-                scales, &(gint64){llround(MILLION * round_ns / (double)network_usual_ap_round_ns(&summary->cell))}, 1);
+            g_array_append_vals(scales, &(gint64){llround(MILLION * round_ns / usual_ns)}, 1);
     }
     return scales;
 }

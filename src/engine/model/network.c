@@ -74,22 +74,28 @@ static Handling find_handling(const Table *table, Role role, const char *name, g
 
 /* The longer a daemon sleeps between packets, the slower it wakes and the colder its caches are. data/handling.csv
  * holds at 6 Mb/s; the curve is fitted to the testbed, from a wire up to 1 Mb/s and 20 ms of backhaul. */
-static Fit allow_for_idling(Fit fit, const Cell *cell)
+static Fit allow_for_idling(Fit fit, double air_ns, double backhaul_ns)
 {
-    const double usual_bits = 8000, backhaul_weight = 3, on_wire = 0.7, most_added = 2.3, half_ms = 9;
-    double air_ms = wifi_is_wired(cell) || !(cell->phy_rate > 0) ? 0 : usual_bits / cell->phy_rate / 1000;
-    double idle_ms = air_ms + backhaul_weight * fmax(cell->backhaul_ns, 0) / NS_PER_MS;
-    double factor = on_wire + most_added * idle_ms / (idle_ms + half_ms);
+    const double backhaul_weight = 3, on_wire = 0.7, most_added = 2.3, half_ns = 9 * NS_PER_MS;
+    double idle_ns = air_ns + backhaul_weight * fmax(backhaul_ns, 0);
+    double factor = on_wire + most_added * idle_ns / (idle_ns + half_ns);
     fit.handling_scale *= factor;
     fit.work_scale *= sqrt(factor);
     return fit;
 }
 
-gint64 network_usual_ap_round_ns(const Cell *cell)
+/* Of a round trip in a post-quantum handshake. */
+static double usual_air_ns(const Cell *cell)
+{
+    const double bits = 8000;
+    return wifi_is_wired(cell) || !(cell->phy_rate > 0) ? 0 : bits / cell->phy_rate * NS_PER_US;
+}
+
+gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns)
 {
     g_autoptr(Table) table = table_load("data/handling.csv");
-    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, allow_for_idling(FIT_NONE, cell))
-        .round_ns;
+    Fit fit = allow_for_idling(FIT_NONE, air_ns, backhaul_ns);
+    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, fit).round_ns;
 }
 
 void network_refragment(Network *network, Method method)
@@ -117,7 +123,7 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
         .error_share = lab->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
     };
     network_refragment(&network, method_find(cell->method));
-    Fit fit = allow_for_idling(lab->fit, cell);
+    Fit fit = allow_for_idling(lab->fit, usual_air_ns(cell), cell->backhaul_ns);
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), fit);

@@ -45,5 +45,5 @@ void network_add_error(const Network *network, Sample *sample);
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
 void network_refragment(Network *network, Method method);
 
-/* The access point's time for a round trip in that cell, before any fit. */
-gint64 network_usual_ap_round_ns(const Cell *cell);
+/* The access point's time for a round trip that spends so long on the links, before any fit. */
+gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns);
