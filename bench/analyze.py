@@ -1,7 +1,6 @@
 """pqtoll analyze against tshark, on 100,000 EAP-TLS authentications over RADIUS.
 
-tshark would take minutes, so it reads the first 2,000, and its time beyond starting up is scaled. That favours it,
-since it slows as its tables grow. With PQTOLL_BENCH_WHOLE=1 it reads all of them.
+Both read the whole capture. Ours is the median of three runs, taken in turn with the other forms.
 """
 import importlib
 import os
@@ -10,12 +9,13 @@ import subprocess
 import sys
 import tempfile
 
-ROOT = pathlib.Path(__file__).resolve().parent.parent
+from harness import PQTOLL, ROOT
+
 sys.path.insert(0, str(ROOT / "tests"))
 captures = importlib.import_module("captures")
 
 COUNT = 100_000
-TSHARK_COUNT = COUNT if os.environ.get("PQTOLL_BENCH_WHOLE") else 2_000
+MARKS = {"text": b" ok\n", "--json": b'"failure": null', "--csv": b",full,"}
 FIELDS = ["frame.time_epoch", "radius.code", "radius.State", "eap.code", "eap.len",
           "tls.handshake.extensions_key_share_group"]
 
@@ -41,21 +41,26 @@ def tshark(capture: pathlib.Path, out: pathlib.Path) -> tuple[float, float]:
     return run(["tshark", "-n", "-r", str(capture), "-T", "fields", *(f"-e{field}" for field in FIELDS)], out)
 
 
+def analyze(capture: pathlib.Path, form: str, out: pathlib.Path) -> tuple[float, float]:
+    usage = run([str(PQTOLL), "analyze", str(capture), *[form] * (form != "text")], out)
+    with out.open("rb") as file:
+        if sum(MARKS[form] in line for line in file) != COUNT:
+            sys.exit(f"{form}: not every authentication was found")
+    return usage
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         capture, out = write(folder / "all.pcap", COUNT), folder / "out"
-        start, _ = tshark(write(folder / "none.pcap", 0), out)
-        theirs, memory = tshark(capture if TSHARK_COUNT == COUNT else write(folder / "some.pcap", TSHARK_COUNT), out)
-        theirs = start + (theirs - start) * COUNT / TSHARK_COUNT
+        _, fifth = run([str(PQTOLL), "analyze", str(write(folder / "fifth.pcap", COUNT // 5))], out)
+        theirs, memory = tshark(capture, out)
+        rounds = [{form: analyze(capture, form, out) for form in MARKS} for _ in range(3)]
         print(f"analyze: {COUNT:,} authentications, {capture.stat().st_size / 1e6:.0f} MB. "
-              f"tshark: {theirs:.1f} s, from {TSHARK_COUNT:,} of them in {memory:.0f} MB")
-        for form, mark in (("text", b" ok\n"), ("--json", b'"failure": null'), ("--csv", b",full,")):
-            ours, memory = run([str(ROOT / "build/pqtoll"), "analyze", str(capture), *[form] * (form != "text")], out)
-            with out.open("rb") as file:
-                if sum(mark in line for line in file) != COUNT:
-                    sys.exit(f"{form}: not every authentication was found")
-            print(f"  {form:6} {ours:5.2f} s, {theirs / ours:3.0f} times faster (target 13), "
+              f"tshark: {theirs:.1f} s, {memory:.0f} MB. Ours on a fifth of them: {fifth:.0f} MB")
+        for form in MARKS:
+            ours, memory = sorted(usages[form] for usages in rounds)[1]
+            print(f"  {form:6} {ours:5.2f} s, {theirs / ours:4.1f} times faster (target 13), "
                   f"{memory:.0f} MB (target under 100)")
 
 

@@ -424,3 +424,14 @@ def test_on_a_phone_the_table_keeps_its_names_in_view(window, study):
         const { left, right } = holder.querySelector("td").getBoundingClientRect();
         return [holder.scrollLeft, left, right]""")
     assert moved > 200 and 0 <= left < right < 200
+
+
+def test_the_table_has_intervals_for_ratios_and_completion(window, study):
+    edited_page(window, study, "UPDATE samples SET failure = 'timeout', failure_message = 'm', failure_fix = 'f' "
+                f"WHERE sample = 0 AND {FALCON}")
+    window.find("#cells input")[0].send_keys("falcon full 5 GHz method tls")
+    cell = pick(document("report")["cells"], "Falcon-512")
+    [ratio], [done] = column(window, "× base"), column(window, "95% of done")
+    wanted = [cell[f"over_baseline{end}"] for end in ("", "_ci_low", "_ci_high")]
+    wanted += [100 * cell["completion"][end] for end in ("ci_low", "ci_high")]
+    assert [float(number) for number in re.findall(r"[\d.]+", f"{ratio} {done}")] == pytest.approx(wanted, rel=0.01)

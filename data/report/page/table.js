@@ -12,10 +12,13 @@ const COLUMNS = [
   { name: "Run", value: ({ cell }) => (results.runs.length > 1 ? `${cell.run} ${results.runs[cell.run - 1].host}` : null) },
   { name: "Basis", value: ({ cell }) => cell.basis },
   { name: "Done", value: ({ cell }) => cell.completed / (cell.attempts || 1), text: ({ cell }) => `${cell.completed}/${cell.attempts}` },
+  { name: "95% of done", value: ({ cell }) => (cell.completed < cell.attempts ? cell.completion?.ci_low : null),
+    text: ({ cell }) => `${span(100 * cell.completion.ci_low, 100 * cell.completion.ci_high)}%` },
   { name: "Median ms", value: ({ cell }) => cell.ms.total.median },
   { name: "95% interval", value: ({ cell }) => cell.ms.total.ci_low, text: ({ cell }) => span(cell.ms.total.ci_low, cell.ms.total.ci_high) },
   { name: "p95 ms", value: ({ cell }) => cell.ms.total.p95 },
-  { name: "× base", value: ({ cell }) => cell.over_baseline },
+  { name: "× base", value: ({ cell }) => cell.over_baseline,
+    text: ({ cell }) => figure(cell.over_baseline) + (cell.over_baseline_ci_low ? ` (${span(cell.over_baseline_ci_low, cell.over_baseline_ci_high)})` : "") },
   { name: "Trips", value: ({ cell }) => cell.round_trips },
   { name: "kB", value: ({ cell }) => (cell.bytes_up + cell.bytes_down) / 1000 || null },
   { name: "Per second", value: ({ cell }) => cell.per_second },
@@ -81,7 +84,9 @@ function showTable(batches) {
   });
   const save = button("Save data", () => downloadCsv("cells.csv", matching().map((entry) => ({
     ...cellFields(entry.cell), ...Object.fromEntries(Object.entries(entry.cell.ms.total).map(([name, value]) => [`ms_total_${name}`, value])),
-    over_baseline: entry.cell.over_baseline, round_trips: entry.cell.round_trips, bytes_up: entry.cell.bytes_up, bytes_down: entry.cell.bytes_down,
+    completion_ci_low: entry.cell.completion?.ci_low, completion_ci_high: entry.cell.completion?.ci_high,
+    over_baseline: entry.cell.over_baseline, over_baseline_ci_low: entry.cell.over_baseline_ci_low, over_baseline_ci_high: entry.cell.over_baseline_ci_high,
+    round_trips: entry.cell.round_trips, bytes_up: entry.cell.bytes_up, bytes_down: entry.cell.bytes_down,
     per_second: entry.cell.per_second, energy_mj_per_completed: entry.cell.energy_mj?.per_completed, energy_mj_basis: entry.cell.energy_mj?.basis,
   }))));
   filter.addEventListener("input", () => fill());
