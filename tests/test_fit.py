@@ -22,7 +22,7 @@ def fit(*words, **options):
 
 
 def cache_file():
-    [path] = pathlib.Path(".cache/pqtoll").glob("fit-*.json")
+    [path] = pathlib.Path(os.environ["XDG_CACHE_HOME"], "pqtoll").glob("fit-*.json")
     return path
 
 
