@@ -100,6 +100,20 @@ def test_a_full_table_of_sessions_is_told_from_cryptography():
     assert cell["load"]["failures"]["rejected"] == 32 - cell["completed"] > 0
 
 
+def test_a_hello_that_the_warm_up_got_through_is_not_blamed(server):
+    accepts = []
+
+    def reject_hellos(request, answer):
+        accepts.extend([answer] if answer[0] == 2 else [])
+        is_hello = [flight[0] for flight in client_flights([request])] == [22]
+        failure = (79, bytes([4, eap_of(request)[1], 0, 4]))
+        return [reply(3, request, [failure], server.secret) if len(accepts) >= 4 and is_hello else answer]
+
+    with relay(server, down=reject_hellos) as address:
+        cell, _ = against(server, address, "--runs", 2, "--kem", "X25519")
+    assert cell["load"]["failures"] == {"rejected": 2} and "took in the warm-up" in cell["failure"]["message"]
+
+
 def test_max_requests_is_told_from_cryptography():
     real = pqtoll("exec", "sh", "-c", "command -v freeradius").stdout.strip()
     script = pathlib.Path("own/freeradius")

@@ -31,6 +31,10 @@ static Sample conclude(Generator *generator, const Conversation *conversation, g
     Sample sample = conversation_sample(conversation, generator->catalog);
     if (!sample.failure.id)
         sample.failure = verify(generator->cell, sample.negotiated, resumes);
+    if (g_strcmp0(sample.failure.id, FAILURE_HELLO_REFUSED) == 0 && generator->round_trips > 0)
+        sample.failure =
+            (Failure){FAILURE_REJECTED, "The server rejected a ClientHello like those that it took in the warm-up.",
+                      "The offer is not the cause. Look for a limit in the server's log.", sample.failure.by};
     trial->attempts++;
     if (sample.failure.id) {
         gsize i = 0;
