@@ -170,50 +170,42 @@ static gboolean relay_was_late(const Summary *summary)
     return late_ns > unavoidable_ns + TOLERATED_LATENESS * summary->measures[MEASURE_TOTAL_NS].median;
 }
 
-/* Takes the summaries of one run. */
-static void add_lateness(Results *results, const GPtrArray *summaries)
+static gboolean is_unfinished(const Summary *summary)
 {
-    guint late = 0;
-    for (guint i = 0; i < summaries->len; i++)
-        late += relay_was_late(summaries->pdata[i]);
-    if (late > 0)
-        results_note(results, results_run(results, summaries->pdata[0]),
-                     (Finding){"relay-late", SEVERITY_MEDIUM, "this machine",
-                               intern_printf("The relay was late by over 5%% of the time in %u of %u cells, so their "
-                                             "times are too long.",
-                                             late, summaries->len),
-                               "Measure on a quiet machine with at least two cores."});
+    return summary->attempts < summary->planned && !summary->stopped_early;
 }
 
+/* A finding's message gets the count of cells added. */
+static const struct {
+    gboolean (*applies)(const Summary *summary);
+    Finding finding;
+} cautions[] = {
+    {relay_was_late,
+     {"relay-late", SEVERITY_MEDIUM, "this machine",
+      "The relay was late by over 5% of the time, which makes times too long",
+      "Measure on a quiet machine with at least two cores."}},
+    {summary_is_disturbed,
+     {"disturbed", SEVERITY_MEDIUM, "this machine",
+      "Other work took the processors, so times are too long and are not ranked or compared",
+      "Measure again when the machine is quiet."}},
+    {is_unfinished,
+     {"unfinished-run", SEVERITY_LOW, "these results", "There are fewer attempts than planned",
+      "The run was interrupted, or is still going."}},
+};
+
 /* Takes the summaries of one run. */
-static void add_unfinished(Results *results, const GPtrArray *summaries)
+static void add_cautions(Results *results, const GPtrArray *summaries)
 {
-    guint unfinished = 0;
-    for (guint i = 0; i < summaries->len; i++) {
-        const Summary *summary = summaries->pdata[i];
-        unfinished += summary->attempts < summary->planned && !summary->stopped_early;
+    for (gsize kind = 0; kind < G_N_ELEMENTS(cautions); kind++) {
+        guint count = 0;
+        for (guint i = 0; i < summaries->len; i++)
+            count += cautions[kind].applies(summaries->pdata[i]);
+        if (count == 0)
+            continue;
+        Finding finding = cautions[kind].finding;
+        finding.message = intern_printf("%s (%u of %u cells).", finding.message, count, summaries->len);
+        results_note(results, results_run(results, summaries->pdata[0]), finding);
     }
-    if (unfinished > 0)
-        results_note(
-            results, results_run(results, summaries->pdata[0]),
-            (Finding){"unfinished-run", SEVERITY_LOW, "these results",
-                      intern_printf("%u of %u cells have fewer attempts than planned.", unfinished, summaries->len),
-                      "The run was interrupted, or is still going."});
-}
-
-/* Takes the summaries of one run. */
-static void add_disturbance(Results *results, const GPtrArray *summaries)
-{
-    guint disturbed = 0;
-    for (guint i = 0; i < summaries->len; i++)
-        disturbed += summary_is_disturbed(summaries->pdata[i]);
-    if (disturbed > 0)
-        results_note(results, results_run(results, summaries->pdata[0]),
-                     (Finding){"disturbed", SEVERITY_MEDIUM, "this machine",
-                               intern_printf("Other work took the processors in %u of %u cells. Their times are too "
-                                             "long, and are not ranked or compared.",
-                                             disturbed, summaries->len),
-                               "Measure again when the machine is quiet."});
 }
 
 static void add_energy(Results *results, Summary *summary)
@@ -237,11 +229,8 @@ void results_finish(Results *results)
             add_failure(results, summary, varying);
         groups_add(runs, g_strdup_printf("%" G_GINT64_FORMAT, summary->run), summary);
     }
-    for (guint i = 0; i < runs->all->len; i++) {
-        add_lateness(results, runs->all->pdata[i]);
-        add_disturbance(results, runs->all->pdata[i]);
-        add_unfinished(results, runs->all->pdata[i]);
-    }
+    for (guint i = 0; i < runs->all->len; i++)
+        add_cautions(results, runs->all->pdata[i]);
     findings_sort(results->findings);
 }
 

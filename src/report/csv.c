@@ -2,10 +2,19 @@
 
 #include "record/cell.h"
 
+/* Most texts need no escaping, and a capture has millions of them. */
 void csv_append_text(GString *out, const char *text)
 {
     if (!text || !*text)
         return;
+    const char *plain_end = text + g_ascii_isalnum(*text);
+    while (plain_end > text && g_ascii_isprint(*plain_end) && *plain_end != ',' && *plain_end != ';' &&
+           *plain_end != '"')
+        plain_end++;
+    if (!*plain_end) {
+        g_string_append_len(out, text, plain_end - text);
+        return;
+    }
     gboolean quoted = strpbrk(text, ",\"\r\n;") != NULL;
     g_string_append(out, quoted ? "\"" : "");
     const char *first = text + strspn(text, " ");
