@@ -15,7 +15,7 @@ import time
 
 import pytest
 
-from support import PQTOLL, document, finding_ids, tshark
+from support import PQTOLL, document, finding_ids, refusal, tshark
 
 pytestmark = pytest.mark.slow
 
@@ -57,13 +57,16 @@ def see_orphans_end(others):
 
 
 def stored():
-    """Reads a copy, so that it is pqtoll that recovers the files."""
+    """The samples, or None before the first run is stored. Reads a copy, so that pqtoll recovers the files itself."""
     shutil.rmtree("copy", ignore_errors=True)
     os.mkdir("copy")
     for path in pathlib.Path().glob("pqtoll.db*"):
         shutil.copy(path, "copy")
     with contextlib.closing(sqlite3.connect("copy/pqtoll.db")) as database:
         if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            return None
+        if not database.execute("SELECT 1 FROM runs").fetchone():
+            assert "holds no results" in refusal("report")
             return None
         return set(database.execute("SELECT cell, sample, started_unix_ns, total_ns FROM samples"))
 
