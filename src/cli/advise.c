@@ -1,6 +1,6 @@
-#include "assess/advice/advice.h"
 #include "cli/output.h"
-#include "report/ranking.h"
+#include "commands/advise/advice.h"
+#include "commands/advise/ranking.h"
 #include "store/collection.h"
 
 static gboolean check_folder(const Request *request, const char *folder, GError **error)

@@ -1,13 +1,13 @@
 #include <math.h>
 
-#include "assess/analysis/analysis.h"
 #include "base/units.h"
 #include "cli/output.h"
-#include "engine/model/forecast.h"
-#include "report/document.h"
-#include "report/observation_forecasts.h"
-#include "report/observations.h"
-#include "report/tables.h"
+#include "commands/analyze/analysis.h"
+#include "commands/analyze/observation_forecasts.h"
+#include "commands/analyze/observations.h"
+#include "output/document.h"
+#include "output/tables.h"
+#include "protocols/eap/model/forecast.h"
 
 enum { BATCH_BYTES = 1 << 16 };
 

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/names.h"
-#include "report/text.h"
+#include "output/text.h"
 
 static gboolean refuse_option(const char *command, const char *typed, const char *nearest, GError **error)
 {

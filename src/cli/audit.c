@@ -1,10 +1,10 @@
-#include "assess/audit/audit.h"
+#include "commands/audit/audit.h"
 #include "base/files.h"
 #include "base/names.h"
 #include "cli/output.h"
-#include "report/document.h"
-#include "report/page.h"
-#include "report/risks.h"
+#include "commands/audit/risks_table.h"
+#include "output/document.h"
+#include "output/page.h"
 
 static gboolean read_horizon(const Request *request, Horizon *horizon, GError **error)
 {

@@ -1,6 +1,6 @@
-#include "assess/check.h"
+#include "commands/check/check.h"
 #include "cli/output.h"
-#include "report/headroom.h"
+#include "commands/check/headroom.h"
 
 int command_check(Request *request, GError **error)
 {

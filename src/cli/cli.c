@@ -8,7 +8,7 @@
 #include "cli/completion.h"
 #include "cli/manual.h"
 #include "cli/output.h"
-#include "report/text.h"
+#include "output/text.h"
 
 const Command commands[] = {
     {"wifi", "", 0, 0, "Measure WPA-Enterprise authentication", command_measure},

@@ -1,8 +1,8 @@
 /* The commands. Each reads its options, calls the floors below, and prints. */
 #pragma once
 
+#include "options/options.h"
 #include "record/results.h"
-#include "study/request.h"
 
 enum { EXIT_STRICT = 3, ANY_NUMBER = G_MAXINT };
 

@@ -1,6 +1,6 @@
-#include "assess/checkup.h"
+#include "commands/doctor/doctor.h"
 #include "cli/output.h"
-#include "report/text.h"
+#include "output/text.h"
 
 static gboolean fetch_daemons(const Request *request, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "base/units.h"
 #include "cli/output.h"
-#include "report/text.h"
+#include "output/text.h"
 #include "study/study.h"
 
 static json_t *known(guint number)

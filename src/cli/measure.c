@@ -4,8 +4,8 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "report/page.h"
-#include "report/plan_table.h"
+#include "output/page.h"
+#include "study/dry_run_table.h"
 #include "study/study.h"
 
 /* The files that are written when the run has ended. Either may be NULL. */

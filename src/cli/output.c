@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "report/csv.h"
-#include "report/document.h"
-#include "report/page.h"
-#include "report/tables.h"
-#include "report/text.h"
+#include "output/csv.h"
+#include "output/document.h"
+#include "output/page.h"
+#include "output/tables.h"
+#include "output/text.h"
 
 /* Jansson leaves DEL and the C1 controls as they are, and a terminal obeys some of them. No other form has any. */
 static gboolean put_escaped(const char *text)

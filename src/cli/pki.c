@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "cli/output.h"
-#include "report/text.h"
+#include "output/text.h"
 
 #define REFERENCE "ECDSA-P256"
 

@@ -1,8 +1,8 @@
-#include "assess/probe/probe.h"
+#include "commands/probe/probe.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "report/headroom.h"
-#include "report/probe_table.h"
+#include "commands/check/headroom.h"
+#include "commands/probe/probe_table.h"
 
 int command_probe(Request *request, GError **error)
 {

@@ -5,10 +5,10 @@
 
 #include "base/interrupt.h"
 #include "cli/output.h"
-#include "engine/tls/contexts.h"
-#include "engine/tls/server.h"
 #include "net/child.h"
 #include "net/tcp.h"
+#include "protocols/tls/testbed/contexts.h"
+#include "protocols/tls/testbed/server.h"
 #include "study/own_pki.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/names.h"
-#include "engine/speed/speed.h"
+#include "speed/speed.h"
 
 const Engine *const engines[] = {&testbed_engine, &model_engine, &radio_engine, &tls_engine,
                                  &speed_engine,   &live_engine,  NULL};

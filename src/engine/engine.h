@@ -1,7 +1,7 @@
 /* An engine runs cells. Each is a folder that fills this table of operations. */
 #pragma once
 
-#include "engine/lab.h"
+#include "engine/run_context.h"
 #include "record/sample.h"
 
 /* A cell to be run. */

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "engine/crowd.h"
-#include "engine/model/fitting.h"
-#include "engine/model/network.h"
+#include "protocols/eap/model/fitting.h"
+#include "protocols/eap/model/network.h"
+#include "protocols/eap/wifi/contention.h"
 #include "store/collection.h"
 
 #define MILLION 1e6

@@ -1,6 +1,6 @@
 #include "study/continuation.h"
 
-#include "engine/model/fitting.h"
+#include "protocols/eap/model/fitting.h"
 #include "study/provenance.h"
 
 static void add_digest(json_t *inputs, const char *what, const char *name, const char *content, gsize size)

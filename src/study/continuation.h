@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/store.h"
-#include "study/plan.h"
+#include "study/job_list.h"
 
 /* Adds `inputs` to the provenance: digests of the cells, and of the user's chains, device files and providers. */
 void continuation_record_inputs(Plan *plan, const Request *request);

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/names.h"
-#include "engine/speed/speed.h"
-#include "engine/stretch.h"
+#include "engine/device_delay.h"
+#include "protocols/eap/radio/options.h"
+#include "speed/speed.h"
 #include "study/own_pki.h"
-#include "study/radio_options.h"
 
 /* Options that say the same thing in another way. The one from the stronger source wins; equals are an error. */
 static const char *const rivals[][2] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "study/request.h"
+#include "options/options.h"
 
 enum { MATRIX_MOST_CELLS = 100000 };
 

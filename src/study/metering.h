@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/energy.h"
-#include "study/plan.h"
+#include "study/job_list.h"
 
 typedef struct Metering Metering;
 

@@ -1,7 +1,7 @@
 /* What a run records about itself and the machine. */
 #pragma once
 
-#include "study/request.h"
+#include "options/options.h"
 
 /* Adds to the lab's provenance. */
 void provenance_record(Lab *lab, const Request *request, guint32 seed);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/store.h"
-#include "study/plan.h"
+#include "study/job_list.h"
 
 typedef struct {
     guint64 attempts;

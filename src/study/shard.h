@@ -2,7 +2,7 @@
  * the others. docs/machines.md has the rule. */
 #pragma once
 
-#include "study/plan.h"
+#include "study/job_list.h"
 
 /* Where the request asks for a shard: leaves only its jobs in the plan, and names it in the provenance. */
 MUST_USE gboolean shard_apply(Plan *plan, const Request *whole, const GPtrArray *experiments, GError **error);

@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/names.h"
-#include "study/ini.h"
+#include "options/ini.h"
 
 #define SHIPPED "studies/"
 

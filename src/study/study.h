@@ -1,7 +1,7 @@
 /* Study files: [global], and a section for each experiment, with the commands' long options as keys. */
 #pragma once
 
-#include "study/request.h"
+#include "options/options.h"
 
 enum { STUDY_MOST_BYTES = 1 << 20 };
 

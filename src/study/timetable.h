@@ -2,7 +2,7 @@
  * timetable, and so act as one without a word between them. */
 #pragma once
 
-#include "study/plan.h"
+#include "study/job_list.h"
 
 /* Where the request has a start: gives each job its own, and puts the first into the provenance. */
 MUST_USE gboolean timetable_apply(Plan *plan, const Request *whole, GError **error);

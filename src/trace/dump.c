@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/destination.h"
-#include "trace/torn.h"
-#include "wire/radius.h"
+#include "protocols/eap/wire/radius.h"
+#include "trace/pcap_repair.h"
 
 /* Locally administered MAC addresses, and RFC 5737's network for documentation. */
 const Endpoint dump_client = {{2, 0, 0, 0, 0, 1}};

@@ -1,6 +1,6 @@
 #include "base/clock.h"
+#include "protocols/eap/wire/radius.h"
 #include "trace/parts.h"
-#include "wire/radius.h"
 
 /* Who has the packet after an event. The wait for a lost frame's retransmission is therefore the air's. */
 static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {

@@ -2,9 +2,9 @@
  * events. Its memory does not grow with them. */
 #pragma once
 
+#include "protocols/eap/wire/eap.h"
+#include "protocols/tls/wire/tls.h"
 #include "record/sample.h"
-#include "wire/eap.h"
-#include "wire/tls.h"
 
 typedef enum { OUTCOME_OPEN, OUTCOME_SUCCESS, OUTCOME_FAILURE } Outcome;
 

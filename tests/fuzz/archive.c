@@ -1,8 +1,8 @@
 /* Unpacks an archive or a compressed file. It must be unpacked or refused, and no link in it may lead outside. */
-#include "assess/audit/archive.h"
+#include "commands/audit/archive.h"
 
-#include "assess/audit/tree.h"
 #include "base/files.h"
+#include "config/tree.h"
 #include "fuzz.h"
 
 static void check_links(const char *top, const char *folder)

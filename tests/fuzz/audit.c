@@ -1,6 +1,6 @@
 /* Audits a file of any format, without opening what it names. It must be read, refused or declined, and give valid
  * JSON. */
-#include "assess/audit/audit.h"
+#include "commands/audit/audit.h"
 
 #include "fuzz.h"
 #include "record/cell.h"

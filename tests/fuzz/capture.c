@@ -1,7 +1,7 @@
 /* Gives analyze a capture file. Each cell that it prints must be JSON, with parts that add up. */
-#include "assess/analysis/analysis.h"
+#include "commands/analyze/analysis.h"
+#include "commands/analyze/observations.h"
 #include "fuzz.h"
-#include "report/observations.h"
 
 static Catalog catalog;
 static Lab lab = {&catalog};

@@ -1,5 +1,5 @@
 /* Hands a text to the reader that its first byte picks, whether or not it would be recognised as that format. */
-#include "assess/audit/formats.h"
+#include "config/formats.h"
 
 #include "fuzz.h"
 #include "record/cell.h"

@@ -1,5 +1,5 @@
 /* Reads a study file in any encoding. Entries must come in the order of their lines. */
-#include "study/ini.h"
+#include "options/ini.h"
 
 #include "base/files.h"
 #include "fuzz.h"

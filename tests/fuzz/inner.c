@@ -1,5 +1,5 @@
 /* Reads the messages inside TTLS and PEAP. What is found must lie within them. */
-#include "eap/inner.h"
+#include "protocols/eap/methods/inner.h"
 
 #include "fuzz.h"
 

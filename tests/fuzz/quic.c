@@ -1,5 +1,5 @@
 /* Reads a QUIC datagram, and the same bytes as the frames of an opened packet, which no mutation could seal. */
-#include "wire/quic.h"
+#include "protocols/quic/wire.h"
 
 #include "fuzz.h"
 

@@ -1,8 +1,8 @@
 /* Gives the readers of TCP, DTLS and QUIC a series of payloads between two ports, without the layers around them. Each
  * has a byte of flags, and a length of two bytes. */
 #include "base/clock.h"
+#include "capture/udp.h"
 #include "fuzz.h"
-#include "trace/capture/udp.h"
 
 enum { IS_UP = 0x80, IS_TCP = 0x40, IS_CUT = 0x20, TCP_FLAGS = 0x17 };
 

@@ -1,6 +1,6 @@
 /* A run of RADIUS replies for a conversation, each after its length. No run may end in success: none knows a key. */
-#include "engine/live/conversation.h"
-#include "wire/radius_secret.h"
+#include "protocols/eap/load/conversation.h"
+#include "protocols/eap/wire/radius_secret.h"
 
 #include "fuzz.h"
 

@@ -1,5 +1,5 @@
 /* Reads a TLS flight whole and in pieces: both must show the same. */
-#include "wire/tls.h"
+#include "protocols/tls/wire/tls.h"
 
 #include "fuzz.h"
 

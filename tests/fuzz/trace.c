@@ -1,6 +1,6 @@
 /* Gives a trace EAPOL and RADIUS packets: each is a byte for its place and direction, then its length and itself. */
 #include "fuzz.h"
-#include "trace/diagnosis.h"
+#include "protocols/eap/dissector/diagnosis.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* What a load's figures are said to show, at the edges that no real run meets on demand. */
-#include "engine/live/bottleneck.h"
+#include "protocols/eap/load/bottleneck.h"
 #include "base/clock.h"
 
 static char *name_findings(const Trial *trial)

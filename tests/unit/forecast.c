@@ -1,5 +1,5 @@
 /* The model from sizes, against runs on the real daemons that others recorded. */
-#include "engine/model/forecast.h"
+#include "protocols/eap/model/forecast.h"
 
 enum {
     SERVER,

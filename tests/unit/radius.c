@@ -1,6 +1,6 @@
 /* MS-CHAPv2 and RADIUS against the examples in their RFCs. */
-#include "eap/mschap.h"
-#include "wire/radius_secret.h"
+#include "protocols/eap/methods/mschap.h"
+#include "protocols/eap/wire/radius_secret.h"
 
 static GByteArray *from_hex(const char *text)
 {

@@ -1,0 +1,119 @@
+#include "capture/duplicates.h"
+
+#include <netinet/in.h>
+
+#include "base/clock.h"
+
+enum { BUCKETS = 1 << 14, WAYS = 4 };
+
+/* Clocks at two points may differ. The wait can be long for a packet that no other equals by chance. */
+enum { WAIT_S = 1, LONG_WAIT_S = 60 };
+
+/* Captures of one link that were merged into one file may lag by more than a retransmission does. */
+enum { MOST_LAG_MS = 900 };
+
+/* Few enough to be there after a short snap length, and enough for RADIUS's authenticator. */
+enum { HEAD_BYTES = 24, TAIL_BYTES = 16, FRAGMENT_BYTES = 128 };
+
+typedef struct {
+    guint64 digest;
+    guint64 point;
+    gint64 time_ns;
+} Entry;
+
+struct Duplicates {
+    gint64 forgotten_ns;          /* what came up to then */
+    Entry buckets[BUCKETS][WAYS]; /* the newest first */
+};
+
+static guint64 digest_hosts(const IpPacket *ip)
+{
+    guint64 digest = digest_with((guint64)ip->id << 8 | ip->protocol, cursor_over(ip->from, IP_ADDRESS_BYTES));
+    return digest_with(digest, cursor_over(ip->to, IP_ADDRESS_BYTES));
+}
+
+/* Checksums are left out: a card may fill them in between two interfaces. */
+Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, guint64 point)
+{
+    guint64 digest = digest_mix(digest_hosts(ip), (guint64)key_ports(segment, DIRECTION_UP) << 32 | segment->length);
+    gboolean is_tcp = ip->protocol == IPPROTO_TCP;
+    Cursor in = segment->payload;
+    if (is_tcp) {
+        digest =
+            digest_mix(digest_mix(digest, (guint64)segment->sequence << 32 | segment->acknowledged), segment->flags);
+    } else {
+        digest = digest_with(digest, cursor_take(&in, MIN(in.size, HEAD_BYTES)));
+        /* The datagrams of one QUIC hello may start alike. */
+        cursor_take(&in, in.size - MIN(in.size, TAIL_BYTES));
+        digest = ip->id == 0 ? digest_with(digest, in) : digest;
+    }
+    return (Sighting){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS,
+                      (is_tcp && ip->id == 0 ? WAIT_S : LONG_WAIT_S) * NS_PER_S};
+}
+
+Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point)
+{
+    guint64 digest = digest_mix(digest_hosts(ip), (guint64)ip->offset << 32 | ip->length);
+    Cursor in = ip->payload;
+    return (Sighting){digest_with(digest, cursor_take(&in, FRAGMENT_BYTES)), point,
+                      DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, (ip->id != 0 ? LONG_WAIT_S : WAIT_S) * NS_PER_S};
+}
+
+/* The frame's own length counts, not its padding. One sniffer hears each try of a radio frame once. */
+Sighting duplicates_sight_eapol(const LinkFrame *frame, guint64 point)
+{
+    Cursor in = frame->payload, header = in;
+    gsize length = EAPOL_HEADER_BYTES + (cursor_u32(&header) & 0xffff);
+    guint64 digest = digest_mix(0, cursor_u8(&header) == EAP_RESPONSE || !frame->to ? frame->from : frame->to);
+    return (Sighting){digest_with(digest, cursor_take(&in, MIN(length, 2 * HEAD_BYTES))), point,
+                      frame->is_radio ? 0 : DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, WAIT_S * NS_PER_S};
+}
+
+Duplicates *duplicates_new(void)
+{
+    Duplicates *duplicates = g_new0(Duplicates, 1);
+    duplicates->forgotten_ns = G_MININT64;
+    return duplicates;
+}
+
+void duplicates_forget(Duplicates *duplicates, gint64 until_ns)
+{
+    duplicates->forgotten_ns = until_ns;
+}
+
+static const Entry *find_entry(const Duplicates *duplicates, const Sighting *sighting)
+{
+    const Entry *entry = duplicates->buckets[sighting->digest % BUCKETS], *end = entry + WAYS;
+    while (entry < end && entry->digest != sighting->digest)
+        entry++;
+    return entry < end && entry->time_ns > duplicates->forgotten_ns ? entry : NULL;
+}
+
+gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+{
+    const Entry *entry = find_entry(duplicates, sighting);
+    return entry && ABS(time_ns - entry->time_ns) < MOST_LAG_MS * NS_PER_MS;
+}
+
+Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+{
+    const Entry *entry = find_entry(duplicates, sighting);
+    if (!entry)
+        return DUPLICATE_NONE;
+    gint64 apart_ns = ABS(time_ns - entry->time_ns);
+    if (entry->point == sighting->point)
+        return apart_ns < sighting->same_point_ns ? DUPLICATE_SAME_POINT : DUPLICATE_NONE;
+    return apart_ns < sighting->other_point_ns ? DUPLICATE_OTHER_POINT : DUPLICATE_NONE;
+}
+
+Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+{
+    Duplicate duplicate = duplicates_find(duplicates, time_ns, sighting);
+    if (duplicate != DUPLICATE_NONE)
+        return duplicate;
+    Entry *bucket = duplicates->buckets[sighting->digest % BUCKETS];
+    for (guint way = WAYS - 1; way > 0; way--)
+        bucket[way] = bucket[way - 1];
+    bucket[0] = (Entry){sighting->digest, sighting->point, time_ns};
+    return DUPLICATE_NONE;
+}

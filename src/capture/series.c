@@ -1,0 +1,212 @@
+#include "capture/series.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const char *path;  /* interned */
+    CaptureFile *file; /* NULL while it waits, unless it cannot be opened a second time */
+    Frame frame;       /* the next; only its time while the file is closed */
+    guint slot;
+} Member;
+
+struct Series {
+    CaptureTotals *totals;
+    GHashTable *seen;                         /* devices and inodes */
+    GArray *members;                          /* by the time of their first frame */
+    guint started;                            /* how many of them */
+    Member *reading[CAPTURE_MOST_OPEN_FILES]; /* in the order in which they started */
+    guint reading_count;
+    gboolean slots[CAPTURE_MOST_OPEN_FILES];
+    gint current; /* in `reading`: whose frame was handed out, or -1 */
+};
+
+static void close_member(gpointer member)
+{
+    g_clear_pointer(&((Member *)member)->file, capture_file_free);
+}
+
+/* At a file's end. */
+static gboolean finish(Series *series, Member *member, GError **error)
+{
+    CaptureTotals *totals = series->totals;
+    gboolean is_sound = capture_file_check(member->file, error);
+    const char *damage = capture_file_damage(member->file);
+    if (damage && totals->damaged_files++ == 0) {
+        totals->damage = damage;
+        totals->damaged_file = member->path;
+    }
+    close_member(member);
+    return is_sound;
+}
+
+static void pass_over(Series *series, const char *path)
+{
+    if (series->totals->other_files++ == 0)
+        series->totals->other_file = g_intern_string(path);
+}
+
+static gboolean add_file(Series *series, const char *path, gboolean may_be_other, gboolean keeps_open, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    gboolean is_other = FALSE;
+    Member member = {g_intern_string(path)};
+    member.file = capture_file_open(member.path, &is_other, &failure);
+    if (!member.file && is_other && may_be_other) {
+        pass_over(series, path);
+        return TRUE;
+    }
+    if (!member.file) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    series->totals->files++;
+    if (!capture_file_next(member.file, &member.frame))
+        return finish(series, &member, error);
+    if (!keeps_open)
+        close_member(&member);
+    g_array_append_val(series->members, member);
+    return TRUE;
+}
+
+static gboolean add_path(Series *series, const char *path, gboolean is_named, gboolean is_alone, GError **error);
+
+static gint compare_names(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static gboolean add_folder(Series *series, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    GDir *folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+    for (const char *name; (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, g_build_filename(path, name, NULL));
+    g_dir_close(folder);
+    g_ptr_array_sort(names, compare_names);
+    for (guint i = 0; i < names->len; i++)
+        if (!add_path(series, names->pdata[i], FALSE, FALSE, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* The newest of a rotated series may still be empty. */
+static gboolean add_path(Series *series, const char *path, gboolean is_named, gboolean is_alone, GError **error)
+{
+    struct stat status;
+    gboolean is_input = g_str_equal(path, "-");
+    if ((is_input ? fstat(0, &status) : stat(path, &status)) != 0) {
+        if (is_named || errno != ENOENT)
+            return error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+        pass_over(series, path);
+        return TRUE;
+    }
+    if (!g_hash_table_add(series->seen, g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
+        return TRUE;
+    if (S_ISDIR(status.st_mode) && !is_input)
+        return add_folder(series, path, error);
+    gboolean is_regular = S_ISREG(status.st_mode) && !is_input;
+    if (is_regular || is_named)
+        return add_file(series, path, !is_named || (!is_alone && is_regular && status.st_size == 0),
+                        is_alone || !is_regular, error);
+    pass_over(series, path);
+    return TRUE;
+}
+
+static gint compare_starts(gconstpointer a, gconstpointer b)
+{
+    const Member *first = a, *second = b;
+    if (first->frame.time_ns != second->frame.time_ns)
+        return first->frame.time_ns < second->frame.time_ns ? -1 : 1;
+    return strverscmp(first->path, second->path);
+}
+
+Series *series_open(const char *const *paths, CaptureTotals *totals, GError **error)
+{
+    g_autoptr(Series) series = g_new(Series, 1);
+    *series = (Series){totals, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       g_array_new(FALSE, FALSE, sizeof(Member)), .current = -1};
+    g_array_set_clear_func(series->members, close_member);
+    for (const char *const *path = paths; *path; path++)
+        if (!add_path(series, *path, TRUE, !paths[1], error))
+            return NULL;
+    if (totals->files == 0) {
+        (void)error_input(error, "%s holds no pcap or pcapng capture.", paths[0]);
+        return NULL;
+    }
+    g_array_sort(series->members, compare_starts);
+    return g_steal_pointer(&series);
+}
+
+void series_free(Series *series)
+{
+    g_hash_table_unref(series->seen);
+    g_array_unref(series->members);
+    g_free(series);
+}
+
+/* A file takes the slot of the one that it follows, so that the files of one rotation are one capture point. */
+static gboolean start_next(Series *series, GError **error)
+{
+    Member *member = &g_array_index(series->members, Member, series->started++);
+    gboolean is_other = FALSE;
+    if (series->reading_count == CAPTURE_MOST_OPEN_FILES)
+        return error_input(error, "%s overlaps in time with %d other files, which is the limit. Name fewer at once.",
+                           member->path, CAPTURE_MOST_OPEN_FILES);
+    if (!member->file) {
+        member->file = capture_file_open(member->path, &is_other, error);
+        if (!member->file)
+            return FALSE;
+        if (!capture_file_next(member->file, &member->frame))
+            return finish(series, member, error);
+    }
+    while (series->slots[member->slot])
+        member->slot++;
+    series->slots[member->slot] = TRUE;
+    series->reading[series->reading_count++] = member;
+    return TRUE;
+}
+
+static gboolean advance(Series *series, guint index, GError **error)
+{
+    Member *member = series->reading[index];
+    if (capture_file_next(member->file, &member->frame))
+        return TRUE;
+    series->slots[member->slot] = FALSE;
+    for (series->reading_count--; index < series->reading_count; index++)
+        series->reading[index] = series->reading[index + 1];
+    return finish(series, member, error);
+}
+
+static Member *find_earliest(Series *series)
+{
+    Member *earliest = NULL;
+    series->current = -1;
+    for (guint i = 0; i < series->reading_count; i++)
+        if (!earliest || series->reading[i]->frame.time_ns < earliest->frame.time_ns) {
+            earliest = series->reading[i];
+            series->current = (gint)i;
+        }
+    return earliest;
+}
+
+const Frame *series_next(Series *series, GError **error)
+{
+    if (series->current >= 0 && !advance(series, (guint)series->current, error))
+        return NULL;
+    Member *member = find_earliest(series);
+    while (series->started < series->members->len &&
+           (!member || g_array_index(series->members, Member, series->started).frame.time_ns < member->frame.time_ns)) {
+        if (!start_next(series, error))
+            return NULL;
+        member = find_earliest(series);
+    }
+    if (!member)
+        return NULL;
+    member->frame.interface = member->frame.interface * CAPTURE_MOST_OPEN_FILES + member->slot;
+    member->frame.file = series->totals->files > 1 ? member->path : NULL;
+    return &member->frame;
+}

@@ -1,0 +1,243 @@
+#include "commands/advise/advice.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "commands/audit/risk.h"
+#include "commands/check/fix_search.h"
+#include "protocols/eap/model/forecast.h"
+#include "protocols/eap/testbed/settings.h"
+
+static Candidate *candidate_at(const Advice *advice, guint i)
+{
+    return &g_array_index(advice->candidates, Candidate, i);
+}
+
+static gint compare_rank(gconstpointer first, gconstpointer second)
+{
+    const Candidate *a = first, *b = second;
+    if (a->out.id || b->out.id)
+        return (a->out.id != NULL) - (b->out.id != NULL);
+    double gap = candidate_median_ns(a) - candidate_median_ns(b);
+    return (gap > 0) - (gap < 0);
+}
+
+/* `a` is ranked first, so it is no slower. */
+static gboolean dominates(const Candidate *a, const Candidate *b)
+{
+    return a->level >= b->level && candidate_bytes(a) <= candidate_bytes(b) && (!a->unfit || b->unfit);
+}
+
+static void rank(Advice *advice)
+{
+    g_array_sort(advice->candidates, compare_rank);
+    for (; advice->ranked < advice->candidates->len && !candidate_at(advice, advice->ranked)->out.id;
+         advice->ranked++) {
+        Candidate *candidate = candidate_at(advice, advice->ranked);
+        candidate->is_pareto = TRUE;
+        for (guint i = 0; i < advice->ranked && candidate->is_pareto; i++)
+            candidate->is_pareto = !dominates(candidate_at(advice, i), candidate);
+        if (!advice->winner || (advice->winner->unfit && !candidate->unfit))
+            advice->winner = candidate;
+    }
+}
+
+static const char *suite_of(const Candidate *candidate)
+{
+    g_autofree char *suite = cell_suite(&candidate->cell);
+    return g_intern_string(suite);
+}
+
+static void add_findings(Advice *advice)
+{
+    const Candidate *winner = advice->winner, *fastest = candidate_at(advice, 0);
+    if (!winner) {
+        findings_add(advice->findings, (Finding){"no-suite", SEVERITY_HIGH, "these requirements",
+                                                 "No suite meets them all and gets through.",
+                                                 "Relax the one that puts out the suites nearest to your needs."});
+        return;
+    }
+    double round_trips = winner->summary->measures[MEASURE_ROUND_TRIPS].median;
+    if (winner->unfit)
+        findings_add(advice->findings,
+                     (Finding){"evaluation-provider", SEVERITY_MEDIUM, suite_of(winner),
+                               intern_printf("%s needs the pqtoll provider, which has had no audit and is not fit for "
+                                             "production.",
+                                             winner->unfit),
+                               "Use it for trials only. No suite on stock OpenSSL meets these requirements."});
+    if (winner != fastest)
+        findings_add(
+            advice->findings,
+            (Finding){
+                "faster-with-provider", SEVERITY_INFO, suite_of(fastest),
+                intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
+                              "provider, which is not fit for production.",
+                              100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)), fastest->unfit),
+                intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig, fastest->cell.kem)});
+    if (winner->narrow_limit)
+        findings_add(advice->findings,
+                     (Finding){"little-headroom", SEVERITY_MEDIUM, suite_of(winner),
+                               intern_printf("It gets through with bare certificates, but FAILS if names and "
+                                             "extensions add %d bytes to each. %s",
+                                             CANDIDATE_SPARE_BYTES, winner->narrow_limit),
+                               "Run pqtoll check --sig on your own chains before you issue new ones."});
+    if (winner->open_limit)
+        findings_add(advice->findings,
+                     (Finding){"root-appended", SEVERITY_HIGH, suite_of(winner),
+                               intern_printf("It FAILS if a daemon adds the issuer to its lone leaf, as it does where "
+                                             "its CA file holds it. %s",
+                                             winner->open_limit),
+                               "Give the CA files with --server-trusts and --client-trusts."});
+    negotiation_note_unknowns(winner->unknowns, advice->findings);
+    negotiation_note_staple(winner->staples_for, advice->findings);
+    if (round_trips > AP_LEAST_ROUND_TRIPS)
+        findings_add(
+            advice->findings,
+            (Finding){FAILURE_TOO_MANY_ROUNDS, SEVERITY_MEDIUM, suite_of(winner),
+                      intern_printf("It takes %.0f round trips, and many access points stop at %d to %d (RFC 9191).",
+                                    round_trips, AP_LEAST_ROUND_TRIPS, AP_MOST_ROUND_TRIPS),
+                      "Try your access points, or use larger fragments or fewer intermediates."});
+    findings_add(advice->findings, (Finding){"support-not-checked", SEVERITY_INFO, suite_of(winner),
+                                             "The ranking knows each program's limits and TLS versions, but not your "
+                                             "builds. The Linux daemons need OpenSSL 3.5.",
+                                             "Run pqtoll check on the real chains once they are issued, and try one "
+                                             "device of each kind before you move the rest."});
+}
+
+static const char *list_requirements(const Request *request)
+{
+    static const char *const names[] = {"policy", "level", "budget", "supplicant"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (request_given(request, names[i]).text)
+            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", names[i],
+                                   request_given(request, names[i]).text);
+    return g_intern_string(text->str);
+}
+
+Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error)
+{
+    results_finish(results);
+    GArray *candidates = candidates_gather(request, lab, results, error);
+    if (!candidates)
+        return NULL;
+    Advice *advice = g_new(Advice, 1);
+    *advice = (Advice){candidates, .requirements = list_requirements(request), .findings = findings_new()};
+    rank(advice);
+    add_findings(advice);
+    /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
+    for (guint i = 0; i < results->findings->len; i++)
+        if (names_list_has("relay-late unfinished-run policy-asks-more certificate-expired no-leaf stray-certificate",
+                           g_array_index(results->findings, Finding, i).id))
+            findings_add(advice->findings, g_array_index(results->findings, Finding, i));
+    findings_sort(advice->findings);
+    return advice;
+}
+
+void advice_free(Advice *advice)
+{
+    g_array_unref(advice->candidates);
+    g_array_unref(advice->findings);
+    g_free(advice);
+}
+
+static json_t *describe(const Advice *advice, guint i)
+{
+    const Candidate *candidate = candidate_at(advice, i);
+    const Summary *summary = candidate->summary;
+    gboolean has_figures = summary && summary->completed > 0;
+    const Distribution *total = has_figures ? &summary->measures[MEASURE_TOTAL_NS] : NULL;
+    return json_pack("{so so so so so so so so so so so sb sb sO so sb s{so so so}}", "rank",
+                     i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)),
+                     "sig", json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
+                     json_text(candidate->cell.ca_sig), "nist_level",
+                     json_figure(candidate->level ? (double)candidate->level : NAN), "basis",
+                     json_text(summary ? summary->cell.basis : NULL), "median_ms",
+                     json_figure(total ? rint(total->median) / NS_PER_MS : NAN), "p95_ms",
+                     json_figure(total ? rint(total->p95) / NS_PER_MS : NAN), "round_trips",
+                     json_figure(total ? round(summary->measures[MEASURE_ROUND_TRIPS].median) : NAN), "bytes",
+                     json_figure(total ? round(candidate_bytes(candidate)) : NAN), "pareto", candidate->is_pareto,
+                     "needs_provider", candidate->unfit != NULL, "unknown", candidate->unknowns, "more_cas_fit",
+                     candidate->more_cas < 0 ? json_null() : json_integer(candidate->more_cas), "fails_with_issuer",
+                     candidate->open_limit != NULL, "out", "id", json_text(candidate->out.id), "algorithm",
+                     json_text(candidate->culprit), "message", json_text(candidate->out.message));
+}
+
+typedef struct {
+    const Risk *risk;
+    guint row; /* of data/migration.csv */
+} Stage;
+
+static gint compare_steps(gconstpointer a, gconstpointer b)
+{
+    return risk_compare(((const Stage *)a)->risk, ((const Stage *)b)->risk, &(Horizon){0});
+}
+
+/* The names of algorithms hold the words themselves, so each word of the text is looked at once. */
+static char *fill_in(const char *action, const Cell *cell)
+{
+    GString *text = g_string_new(NULL);
+    while (*action) {
+        gsize length = MAX(strcspn(action, " ,."), 1);
+        g_autofree char *word = g_strndup(action, length);
+        g_string_append(text, g_str_equal(word, "KEM")      ? cell->kem
+                              : g_str_equal(word, "SIG")    ? cell->sig
+                              : g_str_equal(word, "CA-SIG") ? cell->ca_sig
+                                                            : word);
+        action += length;
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *plan_migration(const Cell *winner)
+{
+    g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(Stage));
+    g_autoptr(Table) table = table_load("data/migration.csv");
+    for (guint row = 0; row < table->rows; row++) {
+        Stage step = {risks_find(risks, table_text(table, row, "risk")), row};
+        if (step.risk->id != g_intern_string("classical-client-key") || g_str_equal(winner->method, "tls"))
+            g_array_append_val(steps, step);
+    }
+    g_array_sort(steps, compare_steps);
+    json_t *plan = json_array();
+    for (guint i = 0; i < steps->len; i++) {
+        const Stage *step = &g_array_index(steps, Stage, i);
+        json_t *object = risk_to_json(step->risk, &(Horizon){0});
+        for (const char *const *field = (const char *const[]){"action", "locks_out", "undo", NULL}; *field; field++) {
+            g_autofree char *text = fill_in(table_text(table, step->row, *field), winner);
+            json_object_set_new(object, *field, json_text(text));
+        }
+        json_array_append_new(plan, object);
+    }
+    return plan;
+}
+
+json_t *advice_to_json(const Advice *advice)
+{
+    json_t *suites = json_array();
+    for (guint i = 0; i < advice->candidates->len; i++)
+        json_array_append_new(suites, describe(advice, i));
+    Cell first = candidate_at(advice, 0)->cell;
+    first.supplicant = NULL;
+    g_autofree char *conditions = cell_labels(&first, AXIS_CONDITION, G_MAXUINT64);
+    const Candidate *winner = advice->winner;
+    return json_pack("{so so sO? so so}", "conditions", json_text(conditions), "requirements",
+                     json_text(advice->requirements), "winner",
+                     winner ? json_array_get(suites, (gsize)(winner - candidate_at(advice, 0))) : NULL, "suites",
+                     suites, "migration", winner ? plan_migration(&winner->cell) : json_array());
+}
+
+gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error)
+{
+    if (!advice->winner)
+        return error_fault(error, "no suite gets through, so nothing was written to %s", folder);
+    Cell cell = advice->winner->cell;
+    cell.pki = cell.client_sig = NULL;
+    Parties parties;
+    const Pki *pki = network_find_parties(lab, &cell, &parties, error) ? lab_pki(lab, &cell, error) : NULL;
+    if (!pki)
+        return FALSE;
+    cell.server = parties.roles[ROLE_SERVER].name;
+    return settings_write_strict(lab, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
+}

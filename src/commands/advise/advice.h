@@ -1,0 +1,23 @@
+/* Advice ranks the suites that get through, and lays out the migration to the best that can be deployed. */
+#pragma once
+
+#include "commands/advise/candidates.h"
+
+typedef struct {
+    GArray *candidates; /* those that get through, the fastest first, then the others */
+    guint ranked;
+    const Candidate *winner;  /* the fastest on stock OpenSSL, else the fastest; NULL where none gets through */
+    const char *requirements; /* as options; interned */
+    GArray *findings;
+} Advice;
+
+/* `results` has what the request's databases hold, and must outlive the advice. */
+Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error);
+void advice_free(Advice *advice);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
+
+/* An object with "conditions", "requirements", "winner", "suites" and "migration". */
+json_t *advice_to_json(const Advice *advice);
+
+/* The daemons' settings for the winner, with certificates to try them. */
+MUST_USE gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error);

@@ -1,0 +1,32 @@
+/* The suites that advice chooses among, each with its figures or the reason why it is out. */
+#pragma once
+
+#include "commands/advise/policy.h"
+#include "options/options.h"
+#include "record/results.h"
+
+/* The model's certificates are bare. Names, policies and addresses of revocation lists are taken to add so much. */
+enum { CANDIDATE_SPARE_BYTES = 600 };
+
+typedef struct {
+    Cell cell;
+    const Summary *summary;   /* with the slowest supplicant; NULL where it was out before it had figures */
+    guint level;              /* of its weakest algorithm */
+    const char *unfit;        /* the first of its algorithms that needs pqtoll's provider, or NULL */
+    Failure out;              /* without an id where it gets through */
+    const char *culprit;      /* the algorithm that puts it out, where one alone does */
+    const char *narrow_limit; /* what larger certificates would run into, or NULL */
+    const char *open_limit;   /* what the issuer would run into if a daemon added it to a lone leaf, or NULL */
+    int more_cas;             /* the least of forecast_count_more_cas, or -1 */
+    json_t *unknowns;         /* as negotiation_list_unknowns, for all the supplicants; the array owns it */
+    const char *staples_for;  /* the title of a supplicant that demands stapled OCSP, or NULL */
+    gboolean needs_aes_256;   /* to meet the policy */
+    gboolean is_pareto;
+} Candidate;
+
+/* An array of Candidate. The figures are those of `results` if the request names databases, else the model's.
+ * The model's summaries are added to `results`, which owns them all, and so are the policy's findings. */
+GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GError **error);
+
+double candidate_median_ns(const Candidate *candidate);
+double candidate_bytes(const Candidate *candidate);

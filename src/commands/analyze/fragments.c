@@ -1,0 +1,121 @@
+#include "commands/analyze/fragments.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "protocols/eap/wire/radius.h"
+
+const char fragments_fix[] = "Lower the EAP fragment size.";
+
+guint fragments_ethernet_room(const Authentication *seen)
+{
+    return ETHERNET_MTU - UDP_HEADER_BYTES - (seen->ip_version == 6 ? IPV6_HEADER_BYTES : IPV4_HEADER_BYTES);
+}
+
+guint fragments_room(const Authentication *seen)
+{
+    /* An IP fragment is a multiple of 8 bytes, and IPv6 gives it a header of 8 more. */
+    enum { MOST_UNUSED_BYTES = 15 };
+    guint room = fragments_ethernet_room(seen);
+    return seen->fragment_room > 0 && seen->fragment_room + MOST_UNUSED_BYTES < room ? seen->fragment_room : room;
+}
+
+static const char *packet_name(Direction direction)
+{
+    return direction == DIRECTION_UP ? "Access-Request" : "Access-Challenge";
+}
+
+/* The capture may have stopped between two fragments, and a filter on the port hides all but the first. */
+static Failure explain_first_fragment(const Authentication *seen)
+{
+    const char *packet =
+        intern_printf("%s of %s bytes", packet_name(seen->lost_direction), units_grouped(seen->lost_bytes));
+    gboolean was_repeated = seen->lost_copies > 1 || seen->trace.radius_repeats > 0;
+    if (!was_repeated && seen->ending == ENDING_CAPTURE && seen->ended_ns - seen->lost_ns < NS_PER_S)
+        return (Failure){FAILURE_INCOMPLETE,
+                         intern_printf("No verdict was seen: the capture ends after the first IP fragment of an %s, "
+                                       "too soon to tell a lost IP fragment.",
+                                       packet),
+                         "Capture for longer."};
+    if (seen->trace.sides[seen->lost_direction].passed_radius_bytes > fragments_room(seen) &&
+        (seen->trace.gaps & GAP_CONTENT))
+        return (Failure){was_repeated ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
+                         intern_printf("No answer to an %s was seen. The capture lacks its later IP fragments, but "
+                                       "also those of earlier packets that arrived.",
+                                       packet),
+                         "Filter the capture on hosts, since a filter on ports drops IP fragments."};
+    return (Failure){
+        FAILURE_PACKET_TOO_LARGE,
+        intern_printf("A lost IP fragment: of an %s only the first fragment came, and no answer. A capture "
+                      "filter on the port would hide the others too.",
+                      packet),
+        fragments_fix, BY_PATH};
+}
+
+Failure fragments_explain(const Authentication *seen)
+{
+    const Trace *trace = &seen->trace;
+    if (seen->lost_bytes > 0)
+        return explain_first_fragment(seen);
+    Direction direction = trace->radius_replied ? DIRECTION_DOWN : DIRECTION_UP;
+    const TraceSide *side = &trace->sides[direction];
+    guint room = fragments_room(seen);
+    if (trace->radius_repeats == 0 || side->last_radius_bytes <= room || side->passed_radius_bytes > room)
+        return (Failure){0};
+    const char *bytes = units_grouped(side->last_radius_bytes);
+    if (direction == DIRECTION_DOWN)
+        return (Failure){FAILURE_PACKET_TOO_LARGE,
+                         intern_printf("An Access-Challenge of %s bytes, the first reply that needs IP fragments, did "
+                                       "not reach the access point, which sent its request again.",
+                                       bytes),
+                         fragments_fix, BY_PATH};
+    return (Failure){
+        FAILURE_PACKET_TOO_LARGE,
+        intern_printf("An Access-Request of %s bytes, the first that needs IP fragments, was sent again "
+                      "and got no answer. The path drops IP fragments, or the server fell silent just then.",
+                      bytes),
+        fragments_fix};
+}
+
+void fragment_advice_add(FragmentAdvice *advice, const Authentication *seen)
+{
+    if (seen->transport >= TRANSPORT_TCP || !seen->ip_version)
+        return;
+    advice->room = MIN(advice->room ? advice->room : G_MAXUINT, fragments_room(seen));
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        const TraceSide *side = &seen->trace.sides[direction];
+        guint largest = MAX(side->largest_radius_bytes, seen->lost_direction == direction ? seen->lost_bytes : 0);
+        advice->largest_bytes[direction] = MAX(advice->largest_bytes[direction], largest);
+        advice->extra_bytes[direction] = MAX(advice->extra_bytes[direction], side->radius_extra_bytes);
+    }
+}
+
+/* An EAP packet is at most 10 bytes over the fragment size of wpa_supplicant, hostapd and FreeRADIUS. 0 where no size
+ * that they take would do. */
+static guint fitting_size(const FragmentAdvice *advice, Direction direction)
+{
+    enum { EAP_TLS_HEADER_BYTES = 10, LEAST_SIZE = 200, STEP = 10 };
+    if (advice->extra_bytes[direction] == 0 || advice->extra_bytes[direction] + LEAST_SIZE > advice->room)
+        return 0;
+    guint bytes = advice->room - advice->extra_bytes[direction];
+    guint attributes = bytes / (RADIUS_MOST_VALUE_BYTES + 2) + 1;
+    return (bytes - 2 * attributes - EAP_TLS_HEADER_BYTES) / STEP * STEP;
+}
+
+const char *fragment_advice_word(const FragmentAdvice *advice, const char *fix)
+{
+    static const char *const places[] = {"in the clients' supplicant", "on the server"};
+    if (fix != fragments_fix)
+        return fix;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        guint size = fitting_size(advice, direction);
+        if (advice->largest_bytes[direction] > advice->room && size > 0)
+            g_string_append_printf(text, "%s fragment_size to %u or less %s", text->len ? ", and" : "Set", size,
+                                   places[direction]);
+    }
+    return intern_printf("%s Or let IP fragments through, or use RadSec.",
+                         text->len ? g_string_append(text, ". That leaves room for the attributes seen in this "
+                                                           "capture, and may take more round trips.")
+                                         ->str
+                                   : "Lower the EAP fragment size on the side that sends it.");
+}

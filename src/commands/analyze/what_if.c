@@ -1,0 +1,283 @@
+/* A forecast on the captured network: its fragment sizes, delays and chain depths, with another suite's flights and CPU
+ * times. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "commands/analyze/parts.h"
+#include "commands/check/fix_search.h"
+#include "commands/check/verdict.h"
+#include "protocols/eap/model/forecast.h"
+
+#define SUBJECT "the modelled cells"
+
+/* Where no chain was captured: a leaf, perhaps with an intermediate and the root. */
+static const Depth unseen_depth = {1, 1, 3};
+
+static const Direction directions[SIDE_COUNT] = {[SIDE_SERVER] = DIRECTION_DOWN, [SIDE_CLIENT] = DIRECTION_UP};
+
+/* A worse one is greater. */
+typedef enum { VERDICT_FITS, VERDICT_MANY_ROUNDS, VERDICT_FAILS } Verdict;
+
+typedef struct {
+    Forecast *forecast;
+    guint8 method;
+    Depth captured[SIDE_COUNT];
+    Depth depths[SIDE_COUNT]; /* those that are tried */
+    guint counts[SIDE_COUNT]; /* of certificates in the forecast */
+    gboolean is_given;        /* by --intermediates */
+    json_t *network;
+    GString *account;
+} Scenario;
+
+static void scenario_clear(Scenario *scenario)
+{
+    g_clear_pointer(&scenario->forecast, forecast_free);
+    json_decref(scenario->network);
+    if (scenario->account)
+        g_string_free(scenario->account, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scenario, scenario_clear)
+
+static gboolean sends_chain(const Scenario *scenario, Side side)
+{
+    return side == SIDE_SERVER || scenario->method == EAP_TLS;
+}
+
+/* Without --send-root every certificate above the leaf is an intermediate: a root is as large to within 1%. */
+static void set_counts(Scenario *scenario, const guint counts[SIDE_COUNT])
+{
+    Forecast *forecast = scenario->forecast;
+    PkiShape shape = lab_shape(forecast->lab, &forecast->cell);
+    forecast->cell.intermediates = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        scenario->counts[side] = MAX(counts[side], 1U + shape.send_root);
+        shape.intermediates = scenario->counts[side] - 1 - shape.send_root;
+        forecast_set_chain(forecast, side, outline_chain(&shape, side));
+        forecast->cell.intermediates = MAX(forecast->cell.intermediates, shape.intermediates);
+    }
+}
+
+static Verdict verdict_of(const Summary *summary)
+{
+    if (summary->completed == 0)
+        return VERDICT_FAILS;
+    return summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS ? VERDICT_MANY_ROUNDS : VERDICT_FITS;
+}
+
+static Verdict try_counts(Scenario *scenario, guint server, guint client)
+{
+    set_counts(scenario, (guint[]){[SIDE_SERVER] = server, [SIDE_CLIENT] = client});
+    g_autoptr(Summary) summary = forecast_run(scenario->forecast, 1);
+    return verdict_of(summary);
+}
+
+/* The likeliest depths, or the nearest to them that have the worst verdict of all that fit. TRUE where the least depths
+ * have a better one. */
+static gboolean choose_counts(Scenario *scenario)
+{
+    Depth server = scenario->depths[SIDE_SERVER], client = scenario->depths[SIDE_CLIENT];
+    Verdict best = try_counts(scenario, server.least, client.least);
+    Verdict worst = try_counts(scenario, server.most, client.most);
+    guint more = 0;
+    while (try_counts(scenario, MIN(server.likeliest + more, server.most), MIN(client.likeliest + more, client.most)) <
+           worst)
+        more++;
+    return best < worst;
+}
+
+/* The cell's intermediates and send_root are NAN where the user has not given them. */
+static gboolean scenario_open(Scenario *scenario, const Analysis *analysis, Cell cell, guint8 method, GError **error)
+{
+    *scenario = (Scenario){.method = method, .is_given = !isnan(cell.intermediates)};
+    cell.intermediates = scenario->is_given ? cell.intermediates : 0;
+    cell.send_root = cell.send_root > 0;
+    cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
+    scenario->forecast = forecast_new(analysis->lab, &cell, error);
+    if (!scenario->forecast)
+        return FALSE;
+    scenario->account = g_string_new(NULL);
+    scenario->network =
+        profiles_adopt_network(analysis->profiles, method, &scenario->forecast->network, scenario->account);
+    guint given = 1 + (guint)(cell.intermediates + cell.send_root);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Depth captured = profiles_depth(analysis->profiles, analysis->lab->catalog, method, directions[side]);
+        scenario->captured[side] = captured;
+        scenario->depths[side] = scenario->is_given || !sends_chain(scenario, side) ? (Depth){given, given, given}
+                                 : captured.most > 0                                ? captured
+                                                                                    : unseen_depth;
+    }
+    return TRUE;
+}
+
+static const char *count_text(guint least, guint most)
+{
+    return least == most ? intern_printf("%u certificate%s", most, most == 1 ? "" : "s")
+                         : intern_printf("%u to %u certificates", least, most);
+}
+
+/* As "The server sends 2 certificates (the capture fits 1 to 2 certificates). ". */
+static json_t *describe_chains(const Scenario *scenario, GString *text)
+{
+    json_t *chains = json_object();
+    for (Side side = 0; side < SIDE_COUNT && sends_chain(scenario, side); side++) {
+        Depth seen = scenario->captured[side];
+        guint count = scenario->counts[side];
+        json_object_set_new(chains, side_names[side],
+                            json_pack("{si so so}", "certificates", (int)count, "captured_least",
+                                      json_figure(seen.most ? seen.least : NAN), "captured_most",
+                                      json_figure(seen.most ? seen.most : NAN)));
+        g_string_append_printf(text, "The %s sends %s (%s). ", side_names[side], count_text(count, count),
+                               seen.most == 0 ? "the capture holds no such chain"
+                               : seen.least == count && seen.most == count
+                                   ? "as captured"
+                                   : intern_printf("the capture fits %s", count_text(seen.least, seen.most)));
+    }
+    return chains;
+}
+
+static void note_longer_chain(const Scenario *scenario, GArray *findings)
+{
+    guint captured = MAX(scenario->captured[SIDE_SERVER].likeliest, scenario->captured[SIDE_CLIENT].likeliest);
+    if (scenario->is_given && captured > scenario->counts[SIDE_SERVER])
+        findings_add(findings, (Finding){"what-if-longer-chain", SEVERITY_MEDIUM, SUBJECT,
+                                         intern_printf("A captured chain has about %u certificates, more than were "
+                                                       "asked for, so these figures are too low for such chains.",
+                                                       captured),
+                                         "Leave out --intermediates, or give the chain itself to \"pqtoll check\"."});
+}
+
+/* A condition is part of the verdict: the table prints it under the cell's row. */
+static void add_condition(Summary *summary, Finding finding, GArray *findings)
+{
+    json_array_append_new(json_object_get(summary->details, "conditions"),
+                          json_pack("{ss ss}", "id", finding.id, "message", finding.message));
+    findings_add(findings, finding);
+}
+
+static void note_old_clients(const GArray *profiles, Summary *summary, GArray *findings)
+{
+    Hellos hellos = profiles_count_hellos(profiles);
+    json_object_set_new(summary->details, "hellos",
+                        json_pack("{si si}", "seen", (int)hellos.seen, "without_tls13", (int)hellos.without_tls_1_3));
+    if (hellos.without_tls_1_3 > 0)
+        add_condition(summary,
+                      (Finding){"what-if-no-tls13", SEVERITY_HIGH, SUBJECT,
+                                intern_printf("NOT FOR %s OF %s captured ClientHellos: they offer no TLS 1.3, which "
+                                              "the forecast needs.",
+                                              units_grouped(hellos.without_tls_1_3), units_grouped(hellos.seen)),
+                                "Update those clients first. A post-quantum certificate locks them out, and they get "
+                                "no post-quantum key exchange."},
+                      findings);
+}
+
+/* Fewer clients may use a method that meets a limit, as EAP-TLS does with its second chain. */
+static gboolean note_other_methods(const Analysis *analysis, Cell cell, guint8 commonest, Summary *summary,
+                                   GArray *findings, GError **error)
+{
+    static const guint8 methods[] = {EAP_TLS, EAP_TTLS, EAP_PEAP};
+    for (gsize i = 0; i < G_N_ELEMENTS(methods) && summary->completed > 0; i++) {
+        guint count = profiles_count_method(analysis->profiles, methods[i]);
+        g_auto(Scenario) other = {0};
+        if (methods[i] == commonest || count == 0)
+            continue;
+        if (!scenario_open(&other, analysis, cell, methods[i], error))
+            return FALSE;
+        choose_counts(&other);
+        g_autoptr(Summary) result = forecast_run(other.forecast, 1);
+        g_autofree char *suite = cell_suite(&cell);
+        if (result->failure.id)
+            add_condition(summary,
+                          (Finding){"what-if-other-method", SEVERITY_HIGH, intern_printf("%s (modelled)", suite),
+                                    intern_printf("FAILS FOR %s OF %s captured authentications, those by %s: %s",
+                                                  units_grouped(count), units_grouped(analysis->profiles->len),
+                                                  eap_method_name(methods[i]), result->failure.message),
+                                    result->failure.fix},
+                          findings);
+    }
+    return TRUE;
+}
+
+static void forget_parts(Summary *summary, gboolean has_delays)
+{
+    const Distribution *measures = summary->measures;
+    if (has_delays)
+        json_object_set_new(
+            summary->details, "split_ms",
+            json_pack("{so sn so}", "client_side",
+                      json_figure(rint(measures[MEASURE_CLIENT_NS].mean + measures[MEASURE_AIR_NS].mean) / NS_PER_MS),
+                      "ap", "server_side", json_figure(rint(measures[MEASURE_SERVER_NS].mean) / NS_PER_MS)));
+    for (Measure measure = has_delays ? MEASURE_CLIENT_NS : MEASURE_TOTAL_NS; measure < MEASURE_TIME_COUNT; measure++)
+        summary->measures[measure] = statistics_describe(NULL, 0);
+    summary->measures[MEASURE_LINK_RETRIES] = summary->measures[MEASURE_FRAMES_LOST] = statistics_describe(NULL, 0);
+    summary->cell.link = summary->cell.signal = NULL;
+    summary->cell.snr = summary->cell.phy_rate = summary->cell.backhaul_ns = NAN;
+}
+
+static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray *findings)
+{
+    gboolean depends_on_depth = choose_counts(scenario);
+    Summary *summary = forecast_run(scenario->forecast, 1);
+    g_autoptr(GString) chains = g_string_new(NULL);
+    summary->details = summary->details ? summary->details : json_object();
+    json_object_update_new(summary->details, json_pack("{sO so so s[]}", "network", scenario->network, "captured",
+                                                       profiles_describe_captured(profiles, scenario->method), "chains",
+                                                       describe_chains(scenario, chains), "conditions"));
+    verdict_note_support(scenario->forecast, summary, findings);
+    forget_parts(summary, profiles_have_delays(profiles));
+
+    g_autofree char *suite = cell_suite(&summary->cell);
+    const char *subject = intern_printf("%s (modelled)", suite);
+    const Implementation *roles = scenario->forecast->network.parties.roles;
+    findings_add(findings,
+                 (Finding){"what-if", SEVERITY_INFO, SUBJECT,
+                           intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
+                                         scenario->account->str, chains->str, roles[ROLE_SERVER].title,
+                                         roles[ROLE_SUPPLICANT].title, summary->cell.method),
+                           "--server, --supplicant, --intermediates and --send-root change the assumptions."});
+    if (depends_on_depth)
+        add_condition(summary,
+                      (Finding){"what-if-depth", SEVERITY_MEDIUM, subject,
+                                intern_printf("The worse of two verdicts: a shorter chain would do better. %s",
+                                              g_strchomp(chains->str)),
+                                "Give the number with --intermediates, or the chain itself to \"pqtoll check\"."},
+                      findings);
+    if (verdict_of(summary) == VERDICT_MANY_ROUNDS)
+        findings_add(findings, verdict_on_round_trips(subject, (guint)summary->measures[MEASURE_ROUND_TRIPS].median,
+                                                      "\"pqtoll check\" finds the smallest change."));
+    return summary;
+}
+
+static const char *name_verdict(const Summary *summary)
+{
+    if (summary->completed == 0)
+        return "fails";
+    if (json_array_size(json_object_get(summary->details, "unknown")) > 0)
+        return "unknown";
+    return json_array_size(json_object_get(summary->details, "conditions")) > 0 ? "conditional" : "ok";
+}
+
+gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results, GError **error)
+{
+    const GArray *profiles = analysis->profiles;
+    if (profiles->len == 0) {
+        findings_add(
+            results->findings,
+            (Finding){"no-what-if", SEVERITY_MEDIUM, "the capture",
+                      "It has no exchange by EAP-TLS, TTLS or PEAP whose sizes are known, so nothing was modelled.",
+                      "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
+        return TRUE;
+    }
+    g_auto(Scenario) scenario = {0};
+    if (!scenario_open(&scenario, analysis, cell, profiles_commonest_method(profiles), error))
+        return FALSE;
+    Summary *summary = run_scenario(profiles, &scenario, results->findings);
+    g_ptr_array_add(results->summaries, summary);
+    note_longer_chain(&scenario, results->findings);
+    note_old_clients(profiles, summary, results->findings);
+    if (!note_other_methods(analysis, cell, scenario.method, summary, results->findings, error))
+        return FALSE;
+    json_object_set_new(summary->details, "verdict", json_string(name_verdict(summary)));
+    return TRUE;
+}

@@ -1,0 +1,31 @@
+/* An audit reads configurations, certificates and captures, and lists their weaknesses by the risk model. It keeps no
+ * secret that it reads, and puts none into a finding or an error. */
+#pragma once
+
+#include "commands/audit/risk.h"
+#include "crypto/catalog.h"
+
+enum { AUDIT_MOST_FILE_BYTES = 16 << 20 };
+
+typedef struct Audit Audit;
+
+/* The catalog must outlive it. Without `opens_files`, the files that a configuration names count as missing. */
+Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error);
+void audit_free(Audit *audit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+/* The releases that will read the files, as "freeradius-3.2.1" (once for each) and "3.0". Before any file. */
+MUST_USE gboolean audit_name_server(Audit *audit, const char *name, GError **error);
+MUST_USE gboolean audit_name_openssl(Audit *audit, const char *version, GError **error);
+
+/* Files and folders. One that cannot be read becomes a finding, and the rest go on. */
+void audit_paths(Audit *audit, const char *const *paths);
+void audit_bytes(Audit *audit, const char *name, GBytes *bytes);
+
+/* Once all files are in, since one may settle what another leaves open. An object with "findings", the most urgent
+ * first; "files", each with its "format", its "error" or why it is "unassessed", or none if it was passed over; and
+ * "assumptions". */
+json_t *audit_finish(Audit *audit, const Horizon *horizon);
+
+/* After audit_finish: what was seen, as a CycloneDX 1.6 cryptographic bill of materials. */
+json_t *audit_cbom(const Audit *audit);

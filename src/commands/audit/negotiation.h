@@ -1,0 +1,27 @@
+/* What a program can really negotiate on one generation of OpenSSL, given its own settings and OpenSSL's
+ * configuration. tests/test_audit_daemons.py holds this to the real daemons. Texts are interned. */
+#pragma once
+
+#include "config/openssl/groups.h"
+
+typedef struct {
+    Handshake handshake; /* with what OpenSSL's configuration fills in or forces */
+
+    /* Why the program does not start or no handshake completes, or NULL. The rest is then as far as it is written. */
+    const char *failure;
+    Site failure_place;
+    gboolean lacks_post_quantum; /* the failure is only that this OpenSSL has no ML-KEM or ML-DSA */
+
+    TlsVersions versions;  /* in which a handshake can complete; 0 where that is not known */
+    const char *no_tls13;  /* why TLS 1.3 is allowed and cannot work, or NULL */
+    gboolean groups_known; /* else `groups` are OpenSSL's defaults, which its configuration may change */
+    GroupList groups;
+    const char *groups_note; /* why they are not those that were written, or NULL */
+    gboolean is_suite_b;     /* by the list of ciphers */
+    gboolean has_rsa_transport;
+    const char *safer_ciphers; /* then a list without it that still works */
+} Negotiation;
+
+/* `defaults` is NULL where OpenSSL's configuration is not known. */
+void negotiation_predict(Audit *audit, const Handshake *handshake, const OpensslDefaults *defaults,
+                         Generation generation, Negotiation *negotiation);

@@ -1,0 +1,155 @@
+#include "commands/audit/unpacked.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "record/finding.h"
+
+/* An archive's folder is PREFIX, six random characters, a slash, and its number in eight digits. */
+#define PREFIX "/pqtoll-unpacked-"
+enum { RANDOM_BYTES = 6, NUMBER_BYTES = 8 };
+
+struct Unpacked {
+    char *folder;
+    GPtrArray *archives; /* their interned paths, by number */
+    int pipe;            /* closing it tells the remover */
+    pid_t remover;
+};
+
+/* Archives hold keys and secrets, which must not stay behind even after SIGKILL. So a child process removes them, once
+ * the pipe's other end is closed. */
+G_GNUC_NORETURN static void be_remover(const char *folder, int pipe)
+{
+    setsid();
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    char byte;
+    while (read(pipe, &byte, 1) < 0 && errno == EINTR)
+        continue;
+    files_remove_tree(folder);
+    _exit(0);
+}
+
+Unpacked *unpacked_new(GError **error)
+{
+    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
+    g_autofree char *folder = parent ? g_build_filename(parent, PREFIX "XXXXXX", NULL) : NULL;
+    if (!folder || !g_mkdtemp(folder)) {
+        (void)error_fault(error, "cannot make a folder in %s: %s. Set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
+        return NULL;
+    }
+    int ends[2] = {-1, -1};
+    pid_t remover = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (remover == 0) {
+        close(ends[1]);
+        be_remover(folder, ends[0]);
+    }
+    if (remover < 0) {
+        (void)error_fault(error, "cannot start a process: %s", g_strerror(errno));
+        rmdir(folder);
+        for (gsize i = 0; i < G_N_ELEMENTS(ends) && ends[i] >= 0; i++)
+            close(ends[i]);
+        return NULL;
+    }
+    close(ends[0]);
+    Unpacked unpacked = {g_steal_pointer(&folder), g_ptr_array_new(), ends[1], remover};
+    return g_memdup2(&unpacked, sizeof unpacked);
+}
+
+void unpacked_free(Unpacked *unpacked)
+{
+    if (!unpacked)
+        return;
+    close(unpacked->pipe);
+    waitpid(unpacked->remover, NULL, 0);
+    g_ptr_array_unref(unpacked->archives);
+    g_free(unpacked->folder);
+    g_free(unpacked);
+}
+
+const char *unpacked_add(Unpacked *unpacked, const char *archive, GError **error)
+{
+    const char *top = intern_printf("%s/%0*u", unpacked->folder, NUMBER_BYTES, unpacked->archives->len);
+    g_ptr_array_add(unpacked->archives, (gpointer)g_intern_string(archive));
+    return files_make_folder(top, S_IRWXU, error) ? top : NULL;
+}
+
+/* The length of the archive's folder at the start of a path; 0 where it is in none. */
+static gsize top_length(const char *path)
+{
+    const char *prefix = strstr(path, PREFIX);
+    gsize length = prefix ? (gsize)(prefix - path) + strlen(PREFIX) + RANDOM_BYTES + 1 + NUMBER_BYTES : 0;
+    return length <= strlen(path) ? length : 0;
+}
+
+static gboolean exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+/* The archive may hold "/" in any folder above the file, or hold only a folder that the path passes through. */
+static const char *find_absolute(const char *top, const char *member, const char *path)
+{
+    for (const char *slash = member; slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *whole = g_strdup_printf("%s%.*s%s", top, (int)(slash - member), member, path);
+        if (exists(whole))
+            return g_intern_string(whole);
+    }
+    const char *end = *member ? strchr(member + 1, '/') : NULL;
+    g_autofree char *first = end ? g_strndup(member, end + 1 - member) : NULL;
+    const char *rest = first ? strstr(path, first) : NULL;
+    return intern_printf("%s%s", top, rest ? rest : path);
+}
+
+const char *unpacked_confine(const char *file, const char *path)
+{
+    gsize length = top_length(file);
+    if (length == 0)
+        return path;
+    g_autofree char *top = g_strndup(file, length), *real = realpath(path, NULL);
+    gboolean starts_inside = g_str_has_prefix(path, top);
+    if (starts_inside && real && g_str_has_prefix(real, top))
+        return path;
+    /* A final slash tells FreeRADIUS that it is a folder. */
+    g_autofree char *plain = g_canonicalize_filename(starts_inside ? path + length : path, "/");
+    const char *inside = intern_printf("%s%s", plain, g_str_has_suffix(path, "/") ? "/" : "");
+    return starts_inside ? intern_printf("%s%s", top, inside) : find_absolute(top, file + length, inside);
+}
+
+/* An archive's own path is in the folder of the one that holds it, so this repeats until none is left. */
+static void rename_text(const Unpacked *unpacked, json_t *json)
+{
+    gsize skip = strlen(unpacked->folder) + 1;
+    g_autoptr(GString) text = g_string_new(json_string_value(json));
+    for (const char *at; (at = strstr(text->str, unpacked->folder)) && strlen(at) >= skip + NUMBER_BYTES;) {
+        g_autofree char *digits = g_strndup(at + skip, NUMBER_BYTES);
+        guint64 number = g_ascii_strtoull(digits, NULL, 10);
+        if (number >= unpacked->archives->len)
+            break;
+        gssize offset = at - text->str;
+        g_string_erase(text, offset, (gssize)(skip + NUMBER_BYTES));
+        g_string_insert(text, offset, unpacked->archives->pdata[number]);
+    }
+    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
+    json_string_set(json, valid);
+}
+
+json_t *unpacked_rename(const Unpacked *unpacked, json_t *json)
+{
+    if (!unpacked)
+        return json;
+    if (json_is_string(json) && strstr(json_string_value(json), unpacked->folder))
+        rename_text(unpacked, json);
+    for (gsize i = 0; i < json_array_size(json); i++)
+        unpacked_rename(unpacked, json_array_get(json, i));
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+        unpacked_rename(unpacked, json_object_iter_value(at));
+    return json;
+}

@@ -1,0 +1,141 @@
+#include "commands/check/headline.h"
+
+#include <math.h>
+
+#include "output/text.h"
+#include "protocols/eap/model/forecast.h"
+
+typedef struct {
+    guint failing;
+    guint refused;       /* of the failing, for lack of TLS 1.3 */
+    guint may_fail;      /* if a daemon adds the issuer */
+    guint unknown;       /* of the rest */
+    gboolean is_shaky;   /* some attempts of a cell fail */
+    json_int_t more_cas; /* the fewest that fit; -1 where no chain is open */
+    double least_ns;
+    double most_ns;
+    const char *fault;
+    const char *provided;
+    json_t *lacking;  /* the titles of those without TLS 1.3, as keys */
+    json_t *unknowns; /* by what is not known, such an object of titles */
+} Count;
+
+static const char *text(const json_t *object, const char *field)
+{
+    return json_string_value(json_object_get(object, field));
+}
+
+static void count_cell(Count *count, const Summary *summary)
+{
+    const json_t *details = summary->details, *unknowns = json_object_get(details, "unknown"),
+                 *more_cas = json_object_get(details, "more_cas_fit");
+    count->fault = count->fault ? count->fault : text(details, "certificate_fault");
+    count->provided = count->provided ? count->provided : text(details, "needs_provider_for");
+    if (text(details, "lacks_tls13"))
+        json_object_set_new(count->lacking, text(details, "lacks_tls13"), json_true());
+    for (gsize i = 0; i < json_array_size(unknowns); i++) {
+        const json_t *unknown = json_array_get(unknowns, i);
+        if (!json_object_get(count->unknowns, text(unknown, "what")))
+            json_object_set_new(count->unknowns, text(unknown, "what"), json_object());
+        json_object_set_new(json_object_get(count->unknowns, text(unknown, "what")), text(unknown, "party"),
+                            json_true());
+    }
+    if (json_is_integer(more_cas) && (count->more_cas < 0 || json_integer_value(more_cas) < count->more_cas))
+        count->more_cas = json_integer_value(more_cas);
+    gboolean may_fail = json_is_true(json_object_get(details, "fails_with_issuer"));
+    count->failing += summary->completed == 0;
+    count->refused += g_strcmp0(summary->failure.id, FAILURE_HELLO_REFUSED) == 0;
+    count->may_fail += may_fail;
+    count->unknown += !may_fail && json_array_size(unknowns) > 0;
+    count->is_shaky |= summary->completed > 0 && summary->completed < summary->attempts;
+    count->least_ns = fmin(count->least_ns, summary->measures[MEASURE_TOTAL_NS].median);
+    count->most_ns = fmax(count->most_ns, summary->measures[MEASURE_TOTAL_NS].median);
+}
+
+static const char *list_keys(json_t *object)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", json_object_iter_key(at));
+    return g_intern_string(list->str);
+}
+
+/* The first count of a headline says what is counted. */
+static const char *name_share(const GString *out, guint part, guint all)
+{
+    if (all == 1)
+        return "";
+    if (out->len > 0)
+        return intern_printf(" with %u", part);
+    return part == all ? intern_printf(" with all %u pairs of server and supplicant", all)
+                       : intern_printf(" with %u of %u pairs of server and supplicant", part, all);
+}
+
+static void write_verdicts(const Count *count, guint all, GString *out)
+{
+    if (count->failing > 0)
+        g_string_append_printf(out, "FAILS%s.\n", name_share(out, count->failing, all));
+    if (count->refused > 0 && count->refused < count->failing && !count->fault)
+        g_string_append_printf(out, "Of these, %u for a limit or a timer, and %u for lack of TLS 1.3.\n",
+                               count->failing - count->refused, count->refused);
+    if (count->fault)
+        g_string_append_printf(out, "%s\n", count->fault);
+    if (count->may_fail > 0)
+        g_string_append_printf(out,
+                               "MAY FAIL%s: a daemon adds the issuer to a lone leaf if its CA file holds it, and the "
+                               "issuer does not fit.\n",
+                               name_share(out, count->may_fail, all));
+    if (count->unknown > 0)
+        g_string_append_printf(out, "UNKNOWN%s.\n", name_share(out, count->unknown, all));
+    if (count->failing == all)
+        return;
+    const char *least = text_ms(count->least_ns), *most = text_ms(count->most_ns);
+    const char *time = least == most ? intern_printf("%s ms", most) : intern_printf("%s to %s ms", least, most);
+    guint fitting = all - count->failing - count->may_fail - count->unknown;
+    if (fitting == all)
+        g_string_append_printf(out, "%s%s, and takes %s",
+                               count->provided        ? "With a provider it fits"
+                               : count->more_cas == 0 ? "As the files stand it fits"
+                                                      : "Fits",
+                               all == 1 ? "" : intern_printf(" all %u pairs of server and supplicant", all), time);
+    else
+        g_string_append_printf(out, "%sWhere it gets through it takes %s",
+                               fitting > 0 ? intern_printf("It fits the other %u. ", fitting) : "", time);
+    g_string_append(out, count->is_shaky ? ", but some attempts fail. " : ".\n");
+}
+
+const char *headline_on_open_chain(int more_cas)
+{
+    return intern_printf("A chain stops short of a root, and no CA file was given: %s%d more CA certificate%s.",
+                         more_cas == FORECAST_MOST_MORE_CAS ? "at least " : "", more_cas,
+                         more_cas == 1 ? " fits" : "s fit");
+}
+
+static void write_conditions(const Count *count, GString *out)
+{
+    if (count->more_cas >= 0)
+        g_string_append_printf(out, "%s\n", headline_on_open_chain((int)count->more_cas));
+    if (json_object_size(count->lacking) > 0)
+        g_string_append_printf(out,
+                               count->refused > 0 ? "No TLS 1.3 here: %s.\n"
+                                                  : "On TLS 1.2, if the server allows it, and so with no post-quantum "
+                                                    "key exchange: %s.\n",
+                               list_keys(count->lacking));
+    for (void *at = json_object_iter(count->unknowns); at; at = json_object_iter_next(count->unknowns, at))
+        g_string_append_printf(out, "Not known: %s (%s).\n", json_object_iter_key(at),
+                               list_keys(json_object_iter_value(at)));
+    if (count->provided)
+        g_string_append_printf(out, "OpenSSL has no %s of its own, so both ends need a provider.\n", count->provided);
+}
+
+char *headline_write(const GPtrArray *cells)
+{
+    g_autoptr(json_t) lacking = json_object(), unknowns = json_object();
+    Count count = {.more_cas = -1, .least_ns = NAN, .most_ns = NAN, .lacking = lacking, .unknowns = unknowns};
+    for (guint i = 0; i < cells->len; i++)
+        count_cell(&count, cells->pdata[i]);
+    GString *out = g_string_new(NULL);
+    write_verdicts(&count, cells->len, out);
+    write_conditions(&count, out);
+    return g_strchomp(g_string_free(out, FALSE));
+}

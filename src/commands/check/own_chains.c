@@ -1,0 +1,316 @@
+#include "commands/check/own_chains.h"
+
+#define RENEW "Renew it, or wait until it is valid. Check this machine's clock if the date looks wrong."
+
+/* One side's files, as arrays of X509. Either may be NULL. */
+typedef struct {
+    const char *path;
+    const char *trusts_path;
+    GPtrArray *chain;
+    GPtrArray *trusts;
+} Files;
+
+static void files_clear(Files *files)
+{
+    g_clear_pointer(&files->chain, g_ptr_array_unref);
+    g_clear_pointer(&files->trusts, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Files, files_clear)
+
+static const CertificateFacts *facts_at(const GArray *chain, guint index)
+{
+    return &g_array_index(chain, CertificateFacts, index);
+}
+
+/* Why TLS cannot sign with the leaf's key, or NULL. */
+static const char *explain_key(const Catalog *catalog, const CertificateFacts *leaf)
+{
+    const Algorithm *algorithm = leaf->algorithm;
+    if (algorithm && !algorithm->provider->path && algorithm->tls_provider->own)
+        return "which OpenSSL takes only as a CA's signature";
+    if (!algorithm && strstr(leaf->key_name, "-WITH-"))
+        return "a pre-hash form that has no TLS signature scheme";
+    gboolean only_agrees = catalog_find(catalog, ALGORITHM_KEM, leaf->key_name) || g_str_equal(leaf->key_name, "X448");
+    return only_agrees ? "which cannot sign" : NULL;
+}
+
+static Failure judge_key(const Catalog *catalog, const CertificateFacts *leaf, Side side)
+{
+    const char *cause = explain_key(catalog, leaf);
+    if (!cause)
+        return (Failure){0};
+    return (Failure){FAILURE_CANNOT_SIGN,
+                     intern_printf("The key of the %s's leaf is %s, %s. TLS fails with it, whatever the sizes say.",
+                                   side_names[side], leaf->key_name, cause),
+                     "Issue the leaf for another key, such as ML-DSA-65 (OpenSSL 3.5). --sig tries that.",
+                     side == SIDE_SERVER ? BY_SERVER : BY_CLIENT};
+}
+
+/* It is the other side that refuses the certificate. */
+static Failure judge_dates(const CertificateFacts *certificate, Side side)
+{
+    const char *lapse = chain_lapse(certificate);
+    if (!lapse)
+        return (Failure){0};
+    return (Failure){
+        FAILURE_EXPIRED,
+        intern_printf("The %s's %s, %s, %s.", side_names[side], certificate->role, certificate->subject, lapse), RENEW,
+        side == SIDE_SERVER ? BY_CLIENT : BY_SERVER};
+}
+
+Failure own_chains_find_fault(const Forecast *forecast)
+{
+    Side sides = method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    Failure fault = {0};
+    for (Side side = 0; side < sides && !fault.id; side++)
+        fault = judge_key(forecast->lab->catalog, facts_at(forecast->chains[side], 0), side);
+    for (Side side = 0; side < sides; side++) {
+        const GArray *chain = forecast->chains[side];
+        for (guint i = 0; i < chain->len && !fault.id; i++) {
+            if (i > 0 && facts_at(chain, i)->subject != facts_at(chain, i - 1)->issuer)
+                break;
+            fault = judge_dates(facts_at(chain, i), side);
+            if (g_str_equal(facts_at(chain, i)->role, "root"))
+                break;
+        }
+    }
+    return fault;
+}
+
+static void note_failure(Failure failure, const char *path, GArray *findings)
+{
+    if (failure.id)
+        findings_add(findings, (Finding){failure.id, SEVERITY_HIGH, path, failure.message, failure.fix});
+}
+
+static gboolean is_stray(const GPtrArray *chain, guint index)
+{
+    return !chain_issued(chain->pdata[index], chain->pdata[index - 1]) ||
+           X509_cmp(chain->pdata[index], chain->pdata[index - 1]) == 0;
+}
+
+static void note_oddities(const Catalog *catalog, const Files *files, Side side, GArray *findings)
+{
+    for (guint i = 0; i < files->chain->len; i++) {
+        CertificateFacts facts = chain_describe(catalog, files->chain->pdata[i], i == 0);
+        note_failure(judge_dates(&facts, side), files->path, findings);
+        if (i == 0)
+            note_failure(judge_key(catalog, &facts, side), files->path, findings);
+        if (!facts.algorithm || !facts.signer)
+            findings_add(
+                findings,
+                (Finding){"unknown-algorithm", SEVERITY_INFO, files->path,
+                          intern_printf(
+                              "pqtoll has no %s for TLS. The certificate's size is exact, but the times leave "
+                              "this algorithm out%s.",
+                              facts.algorithm ? facts.signature_name : facts.key_name,
+                              i == 0 && !facts.algorithm ? ", and the size of its handshake signature is a guess" : ""),
+                          "Keep some headroom."});
+        if (i == 0 && facts.is_ca)
+            findings_add(findings, (Finding){"no-leaf", SEVERITY_MEDIUM, files->path,
+                                             intern_printf("%s is a CA's certificate, yet it is counted as the leaf.",
+                                                           facts.subject),
+                                             "Name the file that holds the server's or the client's own certificate."});
+        if (i > 0 && is_stray(files->chain, i))
+            findings_add(
+                findings,
+                (Finding){
+                    "stray-certificate", SEVERITY_LOW, files->path,
+                    intern_printf("%s is a repeat, or not on the leaf's path. It is counted, since it is in the file.",
+                                  facts.subject),
+                    "Take it out of the file."});
+    }
+}
+
+/* As OpenSSL chooses: one that is valid today, if there is any. */
+static X509 *find_issuer(const Catalog *catalog, const GPtrArray *trusts, X509 *subject, const GPtrArray *path)
+{
+    X509 *found = NULL;
+    for (guint i = 0; trusts && i < trusts->len; i++) {
+        X509 *candidate = trusts->pdata[i];
+        if (!chain_issued(candidate, subject) || g_ptr_array_find((GPtrArray *)path, candidate, NULL))
+            continue;
+        found = candidate;
+        CertificateFacts facts = chain_describe(catalog, candidate, FALSE);
+        if (!chain_lapse(&facts))
+            break;
+    }
+    return found;
+}
+
+/* The CAs above a certificate in a CA file. The array borrows them. */
+static GPtrArray *find_path(const Catalog *catalog, const GPtrArray *trusts, X509 *certificate)
+{
+    GPtrArray *path = g_ptr_array_new();
+    while (!chain_issued(certificate, certificate) && (certificate = find_issuer(catalog, trusts, certificate, path)))
+        g_ptr_array_add(path, certificate);
+    return path;
+}
+
+static X509 *find_top(const GPtrArray *chain)
+{
+    guint top = 0;
+    while (top + 1 < chain->len && !is_stray(chain, top + 1))
+        top++;
+    return chain->pdata[top];
+}
+
+static void describe(const Catalog *catalog, const GPtrArray *certificates, GArray *chain)
+{
+    for (guint i = 0; i < certificates->len; i++) {
+        CertificateFacts facts = chain_describe(catalog, certificates->pdata[i], chain->len == 0);
+        g_array_append_val(chain, facts);
+    }
+}
+
+static void complete(OwnChains *own, const Catalog *catalog, const GPtrArray *file, const GPtrArray *trusts, Side side)
+{
+    g_autoptr(GPtrArray) path = find_path(catalog, trusts, file->pdata[0]);
+    own->chains[side] = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    describe(catalog, file, own->chains[side]);
+    own->trusts_own_issuer[side] = path->len > 0;
+    if (file->len == 1 && path->len > 0) {
+        describe(catalog, path, own->chains[side]);
+        own->states[side] = CHAIN_COMPLETED;
+    } else if (!trusts && !chain_issued(find_top(file), find_top(file))) {
+        own->states[side] = CHAIN_OPEN;
+    }
+}
+
+/* The other side verifies a chain by its own CA file, whose certificates have dates too. */
+static void check_verifier(OwnChains *own, const Catalog *catalog, const Files *sender, const Files *verifier,
+                           Side side, GArray *findings)
+{
+    if (!sender->chain || !verifier->trusts)
+        return;
+    g_autoptr(GPtrArray) path = find_path(catalog, verifier->trusts, find_top(sender->chain));
+    for (guint i = 0; i < path->len; i++) {
+        CertificateFacts facts = chain_describe(catalog, path->pdata[i], FALSE);
+        Failure lapse = judge_dates(&facts, side);
+        note_failure(lapse, verifier->trusts_path, findings);
+        own->lapse = own->lapse.id ? own->lapse : lapse;
+    }
+}
+
+/* FreeRADIUS and hostapd name every CA of their file in the CertificateRequest, each name once. */
+static guint count_name_bytes(const Catalog *catalog, const GPtrArray *trusts)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    guint bytes = 0;
+    for (guint i = 0; trusts && i < trusts->len; i++) {
+        CertificateFacts facts = chain_describe(catalog, trusts->pdata[i], FALSE);
+        if (g_hash_table_add(names, (gpointer)facts.subject))
+            bytes += OUTLINE_NAME_LENGTH_BYTES + facts.subject_bytes;
+    }
+    return bytes;
+}
+
+static gboolean share_a_ca(GArray *const chains[SIDE_COUNT])
+{
+    for (guint i = 0; i < chains[SIDE_SERVER]->len; i++)
+        for (guint j = 0; j < chains[SIDE_CLIENT]->len; j++)
+            if (facts_at(chains[SIDE_SERVER], i)->issuer == facts_at(chains[SIDE_CLIENT], j)->issuer)
+                return TRUE;
+    return FALSE;
+}
+
+static gboolean read_files(const Library *library, const Request *request, Side side, Files *files, GError **error)
+{
+    files->path = request_path(request, intern_printf("%s-chain", side_names[side]));
+    files->trusts_path = request_path(request, intern_printf("%s-trusts", side_names[side]));
+    return (!files->path || (files->chain = chain_read(library, files->path, error))) &&
+           (!files->trusts_path || (files->trusts = chain_read(library, files->trusts_path, error)));
+}
+
+OwnChains *own_chains_read(const Lab *lab, const Request *request, GArray *findings, GError **error)
+{
+    const Catalog *catalog = lab->catalog;
+    g_autoptr(Library) library = library_new(catalog->algorithms, error);
+    g_auto(Files) server = {0}, client = {0};
+    if (!library || !read_files(library, request, SIDE_SERVER, &server, error) ||
+        !read_files(library, request, SIDE_CLIENT, &client, error))
+        return NULL;
+    if (!server.chain) {
+        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", request->command);
+        return NULL;
+    }
+    OwnChains *own = g_new0(OwnChains, 1);
+    own->is_client_assumed = !client.chain;
+    own->ca_names_bytes = count_name_bytes(catalog, server.trusts);
+    complete(own, catalog, server.chain, server.trusts, SIDE_SERVER);
+    complete(own, catalog, client.chain ? client.chain : server.chain,
+             client.chain || client.trusts ? client.trusts : server.trusts, SIDE_CLIENT);
+    note_oddities(catalog, &server, SIDE_SERVER, findings);
+    if (client.chain)
+        note_oddities(catalog, &client, SIDE_CLIENT, findings);
+    check_verifier(own, catalog, &server, &client, SIDE_SERVER, findings);
+    check_verifier(own, catalog, &client, &server, SIDE_CLIENT, findings);
+    g_autoptr(GPtrArray) path = find_path(catalog, server.trusts, server.chain->pdata[0]);
+    g_autoptr(GPtrArray) above = path->len > 0 ? find_path(catalog, client.trusts, path->pdata[0]) : NULL;
+    own->client_holds_path = above && above->len + 1 >= path->len;
+    /* Each side must trust the other's CA, so where that is its own too, its CA file holds it. */
+    own->have_other_cas = client.chain && !share_a_ca(own->chains);
+    own->trusts_own_issuer[SIDE_SERVER] |= client.chain && !server.trusts && !own->have_other_cas;
+    own->trusts_own_issuer[SIDE_CLIENT] |= client.chain && !client.trusts && !own->have_other_cas;
+    return own;
+}
+
+OwnChains *own_chains_as_sent(GArray *const chains[SIDE_COUNT])
+{
+    OwnChains *own = g_new0(OwnChains, 1);
+    own->is_client_assumed = !chains[SIDE_CLIENT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        own->chains[side] = g_array_copy(chains[side] ? chains[side] : chains[SIDE_SERVER]);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        own->trusts_own_issuer[side] = chains[SIDE_CLIENT] && share_a_ca(own->chains);
+    return own;
+}
+
+void own_chains_free(OwnChains *own)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_array_unref(own->chains[side]);
+    g_free(own);
+}
+
+static guint count_role(const GArray *chain, const char *role)
+{
+    guint count = 0;
+    for (guint i = 0; i < chain->len; i++)
+        count += g_str_equal(facts_at(chain, i)->role, role);
+    return count;
+}
+
+void own_chains_shape_cell(const OwnChains *own, Cell *cell)
+{
+    cell->intermediates = count_role(own->chains[SIDE_SERVER], "intermediate");
+    cell->send_root = count_role(own->chains[SIDE_SERVER], "root") > 0;
+}
+
+void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        forecast_set_chain(forecast, side,
+                           sig ? outline_reissue(own->chains[side], sig, ca_sig) : g_array_copy(own->chains[side]));
+        forecast->states[side] = own->states[side];
+        forecast->trusts_own_issuer[side] = own->trusts_own_issuer[side];
+    }
+    forecast->have_other_cas = own->have_other_cas;
+    forecast->client_holds_path = own->client_holds_path;
+    forecast->ca_names_bytes = own->ca_names_bytes;
+    forecast->fault = own_chains_find_fault(forecast);
+    gboolean is_verified = own->lapse.by == BY_CLIENT || method_find(forecast->cell.method) == METHOD_TLS;
+    if (!forecast->fault.id && !sig && is_verified)
+        forecast->fault = own->lapse;
+}
+
+void own_chains_append_json(const OwnChains *own, json_t *certificates)
+{
+    for (Side side = 0; side < (own->is_client_assumed ? SIDE_CLIENT : SIDE_COUNT); side++) {
+        gsize leaf = json_array_size(certificates);
+        pki_append_json(certificates, side, own->chains[side], TRUE);
+        for (gsize i = leaf; i < json_array_size(certificates); i++)
+            json_object_set_new(json_array_get(certificates, i), "appended",
+                                json_boolean(i > leaf && own->states[side] == CHAIN_COMPLETED));
+    }
+}

@@ -1,0 +1,42 @@
+/* A user's chains as the daemons would send them: each certificate file, completed from that side's CA file. */
+#pragma once
+
+#include "options/options.h"
+#include "protocols/eap/model/forecast.h"
+
+#define FAILURE_CANNOT_SIGN "cannot-sign"
+#define FAILURE_EXPIRED "certificate-expired"
+
+/* The members are those of Forecast. */
+typedef struct {
+    GArray *chains[SIDE_COUNT]; /* owned */
+    ChainState states[SIDE_COUNT];
+    gboolean trusts_own_issuer[SIDE_COUNT];
+    guint ca_names_bytes;
+    gboolean is_client_assumed; /* to be like the server's */
+    gboolean have_other_cas;    /* both chains were given, and no CA stands in both */
+    gboolean client_holds_path;
+    Failure lapse; /* of a CA that a side verifies the other by */
+} OwnChains;
+
+/* From --server-chain, --client-chain and the two CA files. What is wrong with the files goes into `findings`. */
+OwnChains *own_chains_read(const Lab *lab, const Request *request, GArray *findings, GError **error);
+
+/* Chains that were seen on the wire, so that nothing is added to them. The client's may be NULL. */
+OwnChains *own_chains_as_sent(GArray *const chains[SIDE_COUNT]);
+
+void own_chains_free(OwnChains *own);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnChains, own_chains_free)
+
+/* Sets the cell's count of intermediates, and whether a root is sent. */
+void own_chains_shape_cell(const OwnChains *own, Cell *cell);
+
+/* Gives the forecast these chains; with `sig` and `ca_sig`, reissued. */
+void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast);
+
+/* What is wrong with a certificate that the forecast sends, whatever its size: a key that TLS cannot sign with, or its
+ * dates. Without an id where nothing is. */
+Failure own_chains_find_fault(const Forecast *forecast);
+
+/* The sizes of each certificate. */
+void own_chains_append_json(const OwnChains *own, json_t *certificates);

@@ -1,0 +1,249 @@
+#include "commands/check/verdict.h"
+
+#include "base/units.h"
+#include "commands/check/fix_search.h"
+#include "protocols/eap/model/packets.h"
+
+/* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
+enum { LITTLE_ROOM_BYTES = 600 };
+
+/* The most that an authenticator is known to put into an Access-Request beside the EAP packet: a Cisco controller. */
+enum { MOST_REQUEST_ATTRIBUTE_BYTES = 432 };
+
+static json_t *describe_room(const char *name, const char *id, const char *party, guint most, guint needed)
+{
+    return json_pack("{ss ss so sI sI sI}", "limit", name, "id", id, "party", json_text(party), "most",
+                     (json_int_t)most, "needed", (json_int_t)needed, "headroom", (json_int_t)most - needed);
+}
+
+/* The model's access point is hostapd, which adds about a third as much to a request. */
+static guint worst_radius_bytes(const Demand *demand, Direction direction)
+{
+    if (direction == DIRECTION_DOWN)
+        return demand->values[LIMIT_RADIUS_DOWN];
+    guint eap_bytes = demand->values[LIMIT_AP_FRAME] - EAPOL_HEADER_BYTES;
+    return RADIUS_HEADER_BYTES + MOST_REQUEST_ATTRIBUTE_BYTES + packets_attribute_bytes(eap_bytes);
+}
+
+static guint unfragmented_bytes(guint path_mtu)
+{
+    return path_mtu - IPV4_HEADER_BYTES - UDP_HEADER_BYTES;
+}
+
+static json_t *describe_headroom(const Parties *parties, const Demand *demand, guint path_mtu)
+{
+    json_t *rooms = json_array();
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        const LimitKind *kind = &limit_kinds[limit];
+        if (limits_value(parties, limit) > 0)
+            json_array_append_new(rooms, describe_room(kind->name, kind->id, parties->roles[kind->role].title,
+                                                       limits_value(parties, limit), demand->values[limit]));
+    }
+    json_array_append_new(rooms, describe_room("some_ap_round_trips", FAILURE_TOO_MANY_ROUNDS, "some access points",
+                                               AP_LEAST_ROUND_TRIPS, demand->values[LIMIT_AP_ROUNDS]));
+    json_array_append_new(
+        rooms,
+        describe_room("radius_unfragmented", "ip-fragmentation", "the RADIUS path", unfragmented_bytes(path_mtu),
+                      MAX(worst_radius_bytes(demand, DIRECTION_UP), worst_radius_bytes(demand, DIRECTION_DOWN))));
+    return rooms;
+}
+
+static json_t *describe(const Forecast *forecast, const Demand *demand, const guint *fragments, guint path_mtu)
+{
+    return json_pack("{so s{si si si} s{si si} s{si si si} so}", "server_version",
+                     json_text(forecast->network.parties.roles[ROLE_SERVER].version), "needs", "round_trips",
+                     demand->values[LIMIT_SERVER_ROUNDS], "client_flight_bytes", demand->values[LIMIT_SERVER_TAKES],
+                     "server_flight_bytes", demand->values[LIMIT_SERVER_SENDS], "fragments", "client",
+                     fragments[DIRECTION_UP], "server", fragments[DIRECTION_DOWN], "radius_bytes", "request",
+                     demand->values[LIMIT_RADIUS_UP], "request_behind_controller",
+                     worst_radius_bytes(demand, DIRECTION_UP), "challenge", demand->values[LIMIT_RADIUS_DOWN],
+                     "headroom", describe_headroom(&forecast->network.parties, demand, path_mtu));
+}
+
+static const char *name_cell(const Forecast *forecast)
+{
+    g_autofree char *suite = cell_suite(&forecast->cell);
+    return intern_printf("%s, %s, %s, %s (modelled)", suite, forecast->cell.method, forecast->cell.server,
+                         forecast->cell.supplicant);
+}
+
+/* Whether a daemon's CA file could add more than fits. `details` gets how many more CA certificates do. */
+static gboolean note_open_chains(const Forecast *forecast, json_t *details, GArray *findings)
+{
+    int count = forecast_count_more_cas(forecast, FALSE, NULL);
+    json_object_set_new(details, "more_cas_fit", count < 0 ? json_null() : json_integer(count));
+    Failure failure = {0};
+    if (forecast_count_more_cas(forecast, TRUE, &failure) != 0)
+        return FALSE;
+    findings_add(
+        findings,
+        (Finding){"root-appended", forecast->have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH, name_cell(forecast),
+                  intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the issuer to a lone leaf if their "
+                                "own CA file holds it. Then it FAILS: %c%s",
+                                g_ascii_tolower(*failure.message), failure.message + 1),
+                  "Give the CA files with --server-trusts and --client-trusts, to see what is sent."});
+    return TRUE;
+}
+
+static void note_issuer_only(const Forecast *forecast, GArray *findings)
+{
+    const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
+    if (forecast->states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
+        !g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
+        return;
+    findings_add(findings,
+                 (Finding){"issuer-only", SEVERITY_LOW, "FreeRADIUS from 3.2.2, and Debian 12's 3.2.1",
+                           "From its CA file it adds only the leaf's issuer; older releases add the whole path. A "
+                           "client that lacks the other intermediates then cannot verify the server.",
+                           "To send the same on every release, list the leaf and its intermediates in "
+                           "certificate_file. For Debian 12's build, check with --server freeradius-3.2.2."});
+}
+
+/* An algorithm that OpenSSL does not have by itself. */
+static void describe_other_algorithms(const Forecast *forecast, json_t *details)
+{
+    const char *provided = forecast->kem->provider->path ? forecast->kem->name : NULL, *unknown = NULL;
+    for (Side side = 0; side < (method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+        for (guint i = 0; i < forecast->chains[side]->len; i++) {
+            const CertificateFacts *facts = &g_array_index(forecast->chains[side], CertificateFacts, i);
+            unknown = !facts->algorithm && !facts->has_classical_key      ? facts->key_name
+                      : !facts->signer && !facts->has_classical_signature ? facts->signature_name
+                                                                          : unknown;
+            provided = facts->algorithm && facts->algorithm->provider->path ? facts->algorithm->name
+                       : facts->signer && facts->signer->provider->path     ? facts->signer->name
+                                                                            : provided;
+        }
+    }
+    json_object_set_new(details, "needs_provider_for", json_text(provided));
+    if (unknown)
+        json_array_append_new(
+            json_object_get(details, "unknown"),
+            json_pack("{ss so}", "party", "OpenSSL", "what", json_text(intern_printf("support for %s", unknown))));
+}
+
+static void note_little_room(const Forecast *forecast, const Demand *demand, GArray *findings)
+{
+    const Parties *parties = &forecast->network.parties;
+    g_autofree char *suite = cell_suite(&forecast->cell);
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        guint most = limits_value(parties, limit), needed = demand->values[limit];
+        if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
+            most - needed >= LITTLE_ROOM_BYTES)
+            continue;
+        findings_add(
+            findings,
+            (Finding){"little-headroom", SEVERITY_MEDIUM,
+                      intern_printf("%s, %s (modelled)", suite, forecast->cell.method),
+                      intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
+                                    "if new names or extensions add more.",
+                                    limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",
+                                    most - needed, units_grouped(most), parties->roles[limit_kinds[limit].role].title),
+                      "Check the real certificates before you deploy them, or leave an intermediate out of "
+                      "that side's chain."});
+    }
+}
+
+Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *mend)
+{
+    gboolean is_over_all = round_trips > AP_MOST_ROUND_TRIPS;
+    return (Finding){
+        FAILURE_TOO_MANY_ROUNDS, is_over_all ? SEVERITY_HIGH : SEVERITY_MEDIUM, subject,
+        intern_printf("It takes more than %d round trips, and many access points stop at %d to %d (RFC 9191).",
+                      is_over_all ? AP_MOST_ROUND_TRIPS : AP_LEAST_ROUND_TRIPS, AP_LEAST_ROUND_TRIPS,
+                      AP_MOST_ROUND_TRIPS),
+        intern_printf("Try your access points. To stay within %d: %s", AP_LEAST_ROUND_TRIPS, mend)};
+}
+
+static void note_access_points(const Forecast *forecast, guint round_trips, GArray *findings)
+{
+    if (round_trips <= AP_LEAST_ROUND_TRIPS)
+        return;
+    g_autoptr(Forecast) strict = forecast_copy(forecast);
+    strict->network.parties.roles[ROLE_AP].round_trips = AP_LEAST_ROUND_TRIPS;
+    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, mend_find(strict, findings)));
+}
+
+/* The largest round setting whose packets need no IP fragments. It is applied to the forecast. */
+static guint lower_fragment(Forecast *forecast, Direction direction, const Implementation *sender, guint most)
+{
+    enum { STEP_BYTES = 50, LEAST_BYTES = 100 };
+    guint *fragment = &forecast->network.fragmenters[direction].most_bytes;
+    guint less = sender->fragment_less + sender->after_mtu, setting = (*fragment + less) / STEP_BYTES * STEP_BYTES;
+    for (; setting >= MAX(LEAST_BYTES, sender->least_fragment); setting -= STEP_BYTES) {
+        *fragment = setting - less;
+        Demand demand = forecast_demand(forecast, NULL);
+        if (worst_radius_bytes(&demand, direction) <= most)
+            return setting;
+    }
+    return 0;
+}
+
+static void note_ip_fragments(const Forecast *forecast, Direction direction, const Demand *demand, guint path_mtu,
+                              GArray *findings)
+{
+    guint most = unfragmented_bytes(path_mtu);
+    if (worst_radius_bytes(demand, direction) <= most)
+        return;
+    gboolean is_up = direction == DIRECTION_UP;
+    const Implementation *sender = &forecast->network.parties.roles[is_up ? ROLE_SUPPLICANT : ROLE_SERVER];
+    g_autoptr(Forecast) smaller = forecast_copy(forecast);
+    guint setting = lower_fragment(smaller, direction, sender, most);
+    const char *advice =
+        setting > 0 && (forecast_breach(smaller) == LIMIT_NONE || forecast_breach(forecast) != LIMIT_NONE)
+            ? intern_printf("Or lower this side's fragment size to %u, where it has that setting, and check again: it "
+                            "adds round trips, which lock out whoever is near a limit. To go back, restore the old "
+                            "value.",
+                            setting)
+            : "Fragments small enough to fit would take too many round trips.";
+    findings_add(
+        findings,
+        (Finding){
+            "ip-fragmentation", SEVERITY_LOW, sender->title,
+            intern_printf("%s an Access-%s of more than %s bytes, which at an MTU of %s travels as IP fragments. Some "
+                          "clouds and firewalls drop those.",
+                          is_up ? intern_printf("With the %d bytes that a controller can add, its fragments make",
+                                                MOST_REQUEST_ATTRIBUTE_BYTES)
+                                : "Its fragments make",
+                          is_up ? "Request" : "Challenge", units_grouped(most), units_grouped(path_mtu)),
+            intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice)});
+}
+
+void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings)
+{
+    json_t *unknowns = summary->completed > 0 ? forecast_unknowns(forecast) : json_array();
+    negotiation_note_unknowns(unknowns, findings);
+    negotiation_note_staple(forecast_negotiation(forecast).staples_for, findings);
+    json_object_set_new(summary->details, "unknown", unknowns);
+}
+
+void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *results)
+{
+    guint fragments[DIRECTION_COUNT];
+    Demand demand = forecast_demand(forecast, fragments);
+    Summary *summary = forecast_run(forecast, runs);
+    json_t *details = summary->details = describe(forecast, &demand, fragments, path_mtu);
+    g_ptr_array_add(results->summaries, summary);
+    verdict_note_support(forecast, summary, results->findings);
+    gboolean is_unknown = FALSE;
+    if (failure_is_limit(&summary->failure) && !forecast_negotiation(forecast).refusal.id) {
+        summary->failure.fix = mend_find(forecast, results->findings);
+    } else if (summary->completed > 0) {
+        describe_other_algorithms(forecast, details);
+        gboolean may_fail = note_open_chains(forecast, details, results->findings);
+        json_object_set_new(details, "fails_with_issuer", json_boolean(may_fail));
+        is_unknown = may_fail || json_array_size(json_object_get(details, "unknown")) > 0;
+        note_little_room(forecast, &demand, results->findings);
+        note_access_points(forecast, demand.values[LIMIT_AP_ROUNDS], results->findings);
+    }
+    json_object_set_new(details, "verdict",
+                        json_string(summary->completed == 0 ? "fails"
+                                    : is_unknown            ? "unknown"
+                                                            : "ok"));
+    json_object_set_new(details, "lacks_tls13", json_text(forecast_negotiation(forecast).lacks_tls13));
+    json_object_set_new(details, "certificate_fault", json_text(forecast->fault.message));
+    if (forecast_negotiation(forecast).refusal.id)
+        return;
+    note_issuer_only(forecast, results->findings);
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        note_ip_fragments(forecast, direction, &demand, path_mtu, results->findings);
+}

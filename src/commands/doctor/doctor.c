@@ -1,0 +1,88 @@
+#include "commands/doctor/doctor.h"
+
+#include "base/clock.h"
+#include "meter/sensor.h"
+#include "net/namespace.h"
+#include "net/processors.h"
+#include "study/matrix.h"
+
+typedef struct {
+    Batch batch; /* first, so that the batch leads back here */
+    Sample sample;
+} Trial;
+
+/* Takes the error over. Gives whether there was none. */
+static gboolean add(GArray *checks, const char *name, Severity severity, const char *found, GError **error)
+{
+    Check check = {name, !*error, severity, g_intern_string(*error ? (*error)->message : found)};
+    g_array_append_val(checks, check);
+    g_clear_error(error);
+    return check.works;
+}
+
+static gboolean keep_sample(Batch *batch, Sample *sample, const GArray *events G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    ((Trial *)batch)->sample = *sample;
+    batch->next++;
+    return TRUE;
+}
+
+static const char *authenticate(Lab *lab, const char *server, GError **error)
+{
+    g_autoptr(Request) request = request_new("wifi");
+    request_give(request, options_find("wifi", "server"), (Given){server, "", SOURCE_FLAG});
+    g_autoptr(GArray) cells = matrix_expand(request, lab, &testbed_engine, error);
+    gpointer testbed = cells ? testbed_engine.open(lab, error) : NULL;
+    if (!testbed)
+        return NULL;
+    Job job = {g_array_index(cells, Cell, cells->len - 1), 1, 10 * NS_PER_S};
+    Trial trial = {{&job, 0, 1, .deliver = keep_sample}};
+    if (testbed_engine.run(testbed, &trial.batch, error) && trial.sample.failure.id)
+        (void)error_fault(error, "%s %s", trial.sample.failure.message, trial.sample.failure.fix);
+    testbed_engine.close(testbed);
+    json_decref(job.details);
+    return intern_printf("%s with %s authenticates", job.cell.sig, job.cell.kem);
+}
+
+static void check_providers(const Lab *lab, GArray *checks)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = library_folder();
+    add(checks, "OpenSSL", SEVERITY_HIGH, intern_printf("%s in %s", OpenSSL_version(OPENSSL_VERSION_STRING), folder),
+        &error);
+    for (guint i = 1; i < lab->catalog->providers->len; i++) {
+        const Provider *provider = lab->catalog->providers->pdata[i];
+        Library *library = library_new_for_provider(provider, &error);
+        g_clear_pointer(&library, library_free);
+        add(checks, intern_printf("%s provider", provider->name), SEVERITY_MEDIUM, provider->path, &error);
+    }
+}
+
+GArray *checkup_run(Lab *lab)
+{
+    GArray *checks = g_array_new(FALSE, FALSE, sizeof(Check));
+    g_autoptr(GError) error = NULL;
+    check_providers(lab, checks);
+    g_autoptr(Sensor) sensor = sensor_open("auto", NULL);
+    add(checks, "energy", SEVERITY_INFO,
+        sensor ? intern_printf("%s, for %s", sensor->type->name, sensor->covers)
+               : "no sensor in use; --meter rapl, pi5, hwmon or battery says why",
+        &error);
+    gboolean ready = TRUE;
+    for (DaemonId id = 0; id <= DAEMON_SUPPLICANT; id++) {
+        const Daemon *daemon = lab_daemon(lab, id, &error);
+        ready &= add(checks, daemon_names[id], SEVERITY_HIGH,
+                     daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);
+    }
+    gboolean is_private = namespace_gain_right(&error);
+    ready &= add(checks, "namespaces", SEVERITY_HIGH, "private ones can be made", &error) && is_private;
+    if (!processors_are_several())
+        (void)error_fault(
+            &error, "one core: the relay and the daemons take turns on it, so times are too long. Use two or more.");
+    add(checks, "processors", SEVERITY_LOW, intern_printf("%u cores", g_get_num_processors()), &error);
+    for (DaemonId id = DAEMON_FREERADIUS; ready && id <= DAEMON_HOSTAPD; id++)
+        add(checks, intern_printf("testbed on %s", daemon_names[id]), SEVERITY_HIGH,
+            authenticate(lab, daemon_names[id], &error), &error);
+    return checks;
+}

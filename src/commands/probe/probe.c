@@ -1,0 +1,286 @@
+#include "commands/probe/probe.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "commands/check/check.h"
+#include "commands/check/own_chains.h"
+#include "commands/probe/trial.h"
+#include "protocols/eap/load/target_options.h"
+
+/* By IANA's registry of EAP types. */
+static const struct {
+    const char *name;
+    guint8 type;
+} known_methods[] = {{"TLS", EAP_TLS}, {"TTLS", EAP_TTLS},         {"PEAP", EAP_PEAP}, {"FAST", 43}, {"TEAP", 55},
+                     {"MD5", 4},       {"MSCHAPv2", EAP_MSCHAPV2}, {"GTC", 6},         {"LEAP", 17}, {"pwd", 52}};
+
+/* FreeRADIUS's EAP packets are 20 bytes under its fragment_size, which is at least 120. No server's default gives
+ * smaller ones than its. */
+enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET_BYTES = 1000 };
+
+/* Each is asked for with a Nak, and left at the server's first request. `taken` gets those that it has. */
+static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
+        SupplicantPlan plan = target_plan(probe->target, probe->method, NULL);
+        plan.reach = REACH_METHOD;
+        plan.type = known_methods[i].type;
+        g_autoptr(Conversation) trial = probe_converse(probe, &plan, error);
+        if (!trial)
+            return FALSE;
+        guint8 proposed = trial->supplicant.proposed;
+        if (i == 0 && !proposed && trial->trace.rejected)
+            return error_fault(error, "%s rejects the identity \"%s\" at once. Name one that it knows with --identity.",
+                               probe->target->settings.address, plan.identity);
+        if (i == 0 && !proposed)
+            return probe_give_up(probe, &trial->failure, error);
+        taken[plan.type] = !trial->failure.id;
+        gboolean said_no = proposed && (trial->trace.rejected || trial->supplicant.complaint);
+        probe_answer(probe, "method", known_methods[i].name, NULL,
+                     taken[plan.type] ? (proposed == plan.type ? ANSWER_SELECTED : ANSWER_ACCEPTED)
+                     : said_no        ? ANSWER_REFUSED
+                                      : ANSWER_NOT_TESTED);
+    }
+    return TRUE;
+}
+
+/* One that the credentials fit comes first, and one that keeps a password hashed before one that does not. */
+static gboolean choose_method(Probe *probe, const gboolean *taken)
+{
+    static const Method order[] = {METHOD_TLS, METHOD_PEAP, METHOD_TTLS_MSCHAPV2};
+    for (int needs_fit = 1; needs_fit >= 0; needs_fit--) {
+        for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
+            probe->method = order[i];
+            if (taken[method_kinds[order[i]].type] &&
+                (!needs_fit || target_check_credentials(probe->target, order[i], NULL)))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Those that --kem names; without it, all that are offered. */
+static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
+{
+    GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
+    for (guint i = 0; i < names->len; i++) {
+        const Algorithm *group = catalog_find(probe->lab->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
+        if (!g_ptr_array_find(groups, group, NULL))
+            g_ptr_array_add(groups, (gpointer)group);
+    }
+    return groups;
+}
+
+static GPtrArray *copy_chain(STACK_OF(X509) * sent)
+{
+    GPtrArray *chain = chain_new();
+    for (int i = 0; i < sk_X509_num(sent); i++)
+        if (X509_up_ref(sk_X509_value(sent, i)))
+            g_ptr_array_add(chain, sk_X509_value(sent, i));
+    return chain;
+}
+
+static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
+{
+    GArray *facts = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    for (guint i = 0; i < chain->len; i++) {
+        CertificateFacts certificate = chain_describe(catalog, chain->pdata[i], i == 0);
+        g_array_append_val(facts, certificate);
+    }
+    return facts;
+}
+
+static void describe_handshake(Probe *probe, const Conversation *first)
+{
+    const TraceSide *down = &first->trace.sides[DIRECTION_DOWN];
+    const char *address = probe->target->settings.address;
+    Negotiated used = conversation_sample(first, probe->lab->catalog).negotiated;
+    long verdict = SSL_get_verify_result(first->supplicant.peer.tunnel);
+    gboolean was_checked = probe->target->settings.eap.ca && !first->failure.id;
+    /* A flight that fits one packet says nothing of the fragment size. */
+    gboolean was_cut = down->largest_flight_bytes > down->largest_eap_bytes;
+    json_object_update_new(probe->facts,
+                           json_pack("{s{so so so} so sb si so}", "negotiated", "tls", json_text(used.tls), "kem",
+                                     json_text(used.kem), "sig", json_text(used.sig), "verified",
+                                     was_checked ? json_boolean(verdict == X509_V_OK) : json_null(), "name_checked",
+                                     was_checked && probe->target->settings.server_name, "server_flight_bytes",
+                                     (int)down->largest_flight_bytes, "fragment_bytes",
+                                     was_cut ? json_integer(down->largest_eap_bytes) : json_null()));
+    if (was_checked && verdict != X509_V_OK)
+        findings_add(probe->findings,
+                     (Finding){FAILURE_UNTRUSTED, SEVERITY_HIGH, address,
+                               intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
+                                             X509_verify_cert_error_string(verdict)),
+                               "Check --ca and --server-name against the chain above."});
+    if (first->trace.tls.legacy_renegotiation && !first->failure.id)
+        probe_note_failure(probe, conversation_legacy_failure(first->trace.tls.version));
+    Failure failure = first->failure;
+    if (failure.id) {
+        failure.message =
+            intern_printf("%s No whole flight came, so there is no verdict on the chain.", failure.message);
+        probe_note_failure(probe, failure);
+    }
+}
+
+static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
+{
+    g_autoptr(Request) request = request_new("check");
+    const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
+    json_int_t packet_bytes = json_integer_value(json_object_get(probe->facts, "fragment_bytes"));
+    gboolean is_set_lower = packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES;
+    const char *const given[][2] = {
+        {"method", method_kinds[probe->method].name},
+        {"kem", group && catalog_find(probe->lab->catalog, ALGORITHM_KEM, group) ? group : NULL},
+        {"fragment",
+         is_set_lower ? intern_printf("%d", (int)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET) : NULL},
+        {"client-fragment", is_set_lower ? G_STRINGIFY(TARGET_SUPPLICANT_FRAGMENT) : NULL}};
+    for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1])
+            request_give(request, options_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
+    if (!check_chains(probe->lab, request, chains, results, error))
+        return FALSE;
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        if (g_strcmp0(summary->failure.id, FAILURE_EXPIRED) == 0)
+            probe_set_failure(probe, summary->failure);
+    }
+    return TRUE;
+}
+
+static gboolean judge(Probe *probe, const Conversation *first, Results *results, json_t *certificates, GError **error)
+{
+    if (first->failure.id)
+        return probe_note_risks(probe, NULL, error);
+    const char *own_path = probe->method == METHOD_TLS ? probe->target->settings.eap.chain : NULL;
+    g_autoptr(GPtrArray) chain = copy_chain(SSL_get_peer_cert_chain(first->supplicant.peer.tunnel));
+    g_autoptr(GPtrArray) own = own_path ? chain_read(probe->target->library, own_path, error) : NULL;
+    if (own_path && !own)
+        return FALSE;
+    g_autoptr(GArray) server = describe_chain(probe->lab->catalog, chain);
+    g_autoptr(GArray) client = own ? describe_chain(probe->lab->catalog, own) : NULL;
+    pki_append_json(certificates, SIDE_SERVER, server, TRUE);
+    if (client)
+        pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
+    /* That the sizes fit would say that clients get in which refuse this server's hello, or get half a flight. */
+    probe->has_verdict = !probe->legacy_version && !probe->cut.id;
+    return probe_note_risks(probe, chain, error) &&
+           (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, results, error));
+}
+
+/* What the first offer does not meet, clients with another one do: as on TLS 1.2, where most still are. */
+static void note_other_failures(Probe *probe, const Conversation *first)
+{
+    if (probe->cut.id && !first->failure.id) {
+        Failure cut = probe->cut;
+        cut.message = intern_printf("%s That was with a narrower offer%s%s, so there is no verdict on the chain.",
+                                    cut.message, probe->cut_version ? ", on TLS " : "",
+                                    probe->cut_version ? tls_version_name(probe->cut_version) : "");
+        probe_note_failure(probe, cut);
+    }
+    if (probe->legacy_version)
+        probe_note_failure(probe, conversation_legacy_failure(probe->legacy_version));
+}
+
+static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
+{
+    g_autoptr(GArray) names = request_values(request, probe->lab, "kem", error);
+    g_autoptr(Conversation) first = names ? probe_first_handshake(probe, error) : NULL;
+    if (!first)
+        return FALSE;
+    g_autoptr(GPtrArray) named = list_named_groups(probe, names);
+    json_object_set_new(probe->facts, "method", json_string(method_kinds[probe->method].name));
+    describe_handshake(probe, first);
+    if (first->trace.tls.version && !probe_offers(probe, named, first, error))
+        return FALSE;
+    note_other_failures(probe, first);
+    if (json_is_true(json_object_get(probe->facts, "verified")) &&
+        target_check_credentials(probe->target, probe->method, NULL) &&
+        json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)
+        return FALSE;
+    return judge(probe, first, results, certificates, error);
+}
+
+static Target *open_target(Lab *lab, const Request *request, GError **error)
+{
+    TargetSettings settings;
+    Value target, transport;
+    if (!request_value(request, NULL, "target", &target, error) ||
+        !request_value(request, NULL, "transport", &transport, error) ||
+        !(target.text || error_input(error, "probe needs the address of your server: --target HOST:PORT")) ||
+        !target_options_read(request, lab, &settings, error))
+        return NULL;
+    settings.address = target.text;
+    settings.is_radsec = g_str_equal(transport.text, "radsec");
+    return target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
+}
+
+/* Credentials that could not be used are refused before anything is sent. */
+static gboolean check_credentials(const Target *target, const char *named, GError **error)
+{
+    const TargetSettings *settings = &target->settings;
+    gboolean has_password = settings->password_file || (settings->user && target->password);
+    if (!has_password && !settings->eap.chain)
+        return TRUE;
+    Method method = has_password ? METHOD_PEAP : METHOD_TLS;
+    if (named && (method_find(named) == METHOD_TLS ? settings->eap.chain != NULL : has_password))
+        method = method_find(named);
+    g_autoptr(SSL_CTX) context = target_new_context(target, method, TRUE, error);
+    return context != NULL;
+}
+
+json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressReport report, gpointer data,
+                  GError **error)
+{
+    Value pace, named;
+    g_autoptr(Target) target = open_target(lab, request, error);
+    if (!target || !request_value(request, NULL, "pace", &pace, error) ||
+        !request_value(request, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
+        return NULL;
+    g_autoptr(json_t) fields = json_pack(
+        "{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
+        "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified",
+        "name_checked", "server_flight_bytes", "fragment_bytes", "login", "failure", "answers", "certificates");
+    g_autoptr(Client) client = client_new(target);
+    Probe probe = {lab,
+                   target,
+                   client,
+                   (gint64)pace.number,
+                   .method = named.text         ? method_find(named.text)
+                             : target->password ? METHOD_PEAP
+                                                : METHOD_TLS,
+                   json_object_get(fields, "probe"),
+                   json_object_get(fields, "answers"),
+                   results->findings,
+                   report,
+                   data,
+                   clock_now_ns()};
+    gboolean taken[G_MAXUINT8 + 1] = {0};
+    interrupt_catch();
+    if (!try_methods(&probe, taken, error))
+        return NULL;
+    gboolean has_tls = named.text || choose_method(&probe, taken);
+    if (!has_tls)
+        probe_note_failure(
+            &probe,
+            (Failure){
+                FAILURE_NO_COMMON_METHOD,
+                "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
+                "Enable one of them, or name an --identity for which the server has one."});
+    gboolean examined = has_tls ? examine(&probe, request, results, json_object_get(fields, "certificates"), error)
+                                : probe_note_risks(&probe, NULL, error);
+    g_clear_pointer(&probe.groups, g_ptr_array_unref);
+    if (!examined)
+        return NULL;
+    if (probe.unanswered > 0)
+        findings_add(results->findings,
+                     (Finding){"probe-unanswered", SEVERITY_MEDIUM, target->settings.address,
+                               intern_printf("%u of %u handshakes got no answer. What they asked stands as not tested, "
+                                             "so risks may be missing here.",
+                                             probe.unanswered, probe.handshakes),
+                               "See whether the server still runs; then raise --pace or --timeout."});
+    counts_note_faults(client->counts, target->settings.address, results->findings);
+    json_object_update_new(probe.facts,
+                           json_pack("{si so so}", "handshakes", (int)probe.handshakes, "radsec_kem",
+                                     json_text(client->radsec_group), "radius", counts_to_json(client->counts)));
+    return g_steal_pointer(&fields);
+}

@@ -1,0 +1,210 @@
+#include "commands/report/changes.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "commands/report/significance.h"
+#include "store/store.h"
+
+/* The chance of reporting any change at all where nothing changed. */
+#define FALSE_ALARM 0.05
+
+/* The machine's speed differs between two runs by more than their attempts show. That moves the programs' part of a
+ * time and not the links', so this part may move by a further share: so many times the tolerance, up to a bound. */
+#define DRIFT_PER_TOLERANCE 10
+#define MOST_DRIFT 0.5
+
+static const Measure measures[] = {[QUANTITY_TIME] = MEASURE_TOTAL_NS, [QUANTITY_ROUND_TRIPS] = MEASURE_ROUND_TRIPS};
+enum { MEASURED = G_N_ELEMENTS(measures) };
+
+/* The testbed runs whatever supplicant is installed: that is among what may differ, not a condition. */
+static char *matching_key(const Summary *summary)
+{
+    Cell cell = summary->cell;
+    if (g_str_equal(cell.engine, "testbed"))
+        cell.supplicant = NULL;
+    g_autofree char *key = cell_key(&cell, AXIS_ANY);
+    return g_strconcat(cell.basis, "\n", key, NULL);
+}
+
+/* By key, the last of each cell that was tried: runs are never pooled. */
+static GHashTable *find_latest(const Results *results, guint from, guint to)
+{
+    GHashTable *latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = from; i < to; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        if (summary->attempts > 0)
+            g_hash_table_insert(latest, matching_key(summary), summary);
+    }
+    return latest;
+}
+
+static void collect(const Sample *sample, gpointer data)
+{
+    GArray **values = data;
+    for (guint i = 0; i < MEASURED && !sample->failure.id; i++)
+        if (sample->measures[measures[i]] != UNMEASURED)
+            g_array_append_val(values[i], sample->measures[measures[i]]);
+}
+
+/* The arrays are the caller's, also after a failure. */
+static void read_sorted(const Summary *summary, GArray *values[MEASURED], GError **failure)
+{
+    for (guint i = 0; i < MEASURED; i++)
+        values[i] = g_array_new(FALSE, FALSE, sizeof(gint64));
+    if (*failure || !store_visit_summary(summary, collect, values, failure))
+        return;
+    for (guint i = 0; i < MEASURED; i++)
+        statistics_describe((gint64 *)values[i]->data, values[i]->len);
+}
+
+/* What the programs took on this machine, without a device's fixed times; NAN where the time has no parts. */
+static double programs_ns(const Summary *summary)
+{
+    const Distribution *times = summary->measures;
+    const json_t *device_ms = json_object_get(json_object_get(summary->details, "device_times"), "ms");
+    return fmax(times[MEASURE_CLIENT_NS].median - json_number_value(device_ms) * NS_PER_MS, 0) +
+           fmax(times[MEASURE_AP_NS].median, 0) + times[MEASURE_SERVER_NS].median;
+}
+
+double changes_drift(double tolerance)
+{
+    return fmin(DRIFT_PER_TOLERANCE * tolerance, MOST_DRIFT);
+}
+
+static double drift_ns(const Change *change, double tolerance)
+{
+    return changes_drift(tolerance) * fmax(fmin(programs_ns(change->before), programs_ns(change->after)), 0);
+}
+
+static void compare_measure(Change change, const GArray *before, const GArray *after, double tolerance, GArray *changes)
+{
+    const Distribution *was = &change.before->measures[measures[change.quantity]];
+    const Distribution *is = &change.after->measures[measures[change.quantity]];
+    gboolean is_time = change.quantity == QUANTITY_TIME;
+    gboolean is_constant = fmin(was->least, is->least) == fmax(was->most, is->most);
+    if (before->len == 0 || after->len == 0 || (is_constant && !is_time))
+        return;
+    change.old_value = was->median / (is_time ? NS_PER_MS : 1);
+    change.new_value = is->median / (is_time ? NS_PER_MS : 1);
+    if (is_time && (summary_is_disturbed(change.before) || summary_is_disturbed(change.after))) {
+        change.verdict = VERDICT_DISTURBED;
+        g_array_append_val(changes, change);
+        return;
+    }
+    change.p =
+        significance_of_shift(before, after, is_time ? tolerance : 0, is_time ? drift_ns(&change, tolerance) : 0);
+    change.p_least = significance_least(before->len, after->len);
+    g_array_append_val(changes, change);
+}
+
+static void compare_failures(Change change, GArray *changes)
+{
+    guint old_count = change.before->attempts, old_failed = old_count - change.before->completed;
+    guint new_count = change.after->attempts, new_failed = new_count - change.after->completed;
+    if (old_failed + new_failed == 0)
+        return;
+    change.quantity = QUANTITY_FAILURES;
+    change.old_value = (double)old_failed / old_count;
+    change.new_value = (double)new_failed / new_count;
+    change.p = significance_of_shares(old_failed, old_count, new_failed, new_count);
+    change.p_least = significance_of_shares(0, old_count, new_count, new_count);
+    g_array_append_val(changes, change);
+}
+
+static Change change_new(const Summary *before, const Summary *after, Verdict verdict)
+{
+    return (Change){before, after, QUANTITY_NONE, NAN, NAN, NAN, NAN, NAN, verdict};
+}
+
+static gboolean compare_cells(const Summary *before, const Summary *after, double tolerance, GArray *changes,
+                              GError **error)
+{
+    GArray *old_values[MEASURED], *new_values[MEASURED];
+    GError *failure = NULL;
+    read_sorted(before, old_values, &failure);
+    read_sorted(after, new_values, &failure);
+    Change change = change_new(before, after, VERDICT_NOT_SHOWN);
+    for (guint i = 0; i < MEASURED; i++) {
+        change.quantity = (Quantity)i;
+        if (!failure)
+            compare_measure(change, old_values[i], new_values[i], tolerance, changes);
+        g_array_unref(old_values[i]);
+        g_array_unref(new_values[i]);
+    }
+    compare_failures(change, changes);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+/* A fixed limit is not chance, and a cell that meets one stops after too few attempts for any test. */
+static gboolean crossed_a_limit(const Change *change)
+{
+    const Summary *failing = change->new_value > change->old_value ? change->after : change->before;
+    return change->quantity == QUANTITY_FAILURES && change->new_value != change->old_value && failing->completed == 0 &&
+           failure_is_limit(&failing->failure);
+}
+
+static Verdict judge(const Change *change, guint tests, double tolerance)
+{
+    double high = fmax(change->old_value, change->new_value), low = fmin(change->old_value, change->new_value);
+    if (high == low)
+        return VERDICT_NOT_SHOWN;
+    if (change->p_adjusted <= FALSE_ALARM || crossed_a_limit(change))
+        return change->new_value > change->old_value ? VERDICT_WORSE : VERDICT_BETTER;
+    gboolean moved =
+        high >
+        (change->quantity == QUANTITY_TIME ? low * (1 + tolerance) + drift_ns(change, tolerance) / NS_PER_MS : low);
+    return moved && change->p_least * tests > FALSE_ALARM ? VERDICT_TOO_FEW : VERDICT_NOT_SHOWN;
+}
+
+static void judge_all(GArray *changes, double tolerance)
+{
+    Change *all = (Change *)changes->data;
+    g_autoptr(GPtrArray) p_values = g_ptr_array_new();
+    for (guint i = 0; i < changes->len; i++) {
+        all[i].p_adjusted = all[i].p;
+        if (all[i].verdict == VERDICT_NOT_SHOWN)
+            g_ptr_array_add(p_values, &all[i].p_adjusted);
+    }
+    significance_correct(p_values);
+    for (guint i = 0; i < changes->len; i++)
+        if (all[i].verdict == VERDICT_NOT_SHOWN)
+            all[i].verdict = judge(&all[i], p_values->len, tolerance);
+}
+
+GArray *changes_find(const Results *results, guint new_cells, double tolerance, GError **error)
+{
+    g_autoptr(GHashTable) news = find_latest(results, 0, new_cells);
+    g_autoptr(GHashTable) olds = find_latest(results, new_cells, results->summaries->len);
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        g_autofree char *key = matching_key(summary);
+        const Summary *before = g_hash_table_lookup(olds, key), *after = g_hash_table_lookup(news, key);
+        if (summary != (after ? after : before))
+            continue;
+        Change alone = change_new(before, after, after ? VERDICT_ONLY_NEW : VERDICT_ONLY_OLD);
+        if (!before || !after) {
+            g_array_append_val(changes, alone);
+            continue;
+        }
+        if (!compare_cells(before, after, tolerance, changes, error))
+            return NULL;
+    }
+    judge_all(changes, tolerance);
+    return g_steal_pointer(&changes);
+}
+
+void changes_note(const GArray *changes, GArray *findings)
+{
+    guint worse = 0;
+    for (guint i = 0; i < changes->len; i++)
+        worse += g_array_index(changes, Change, i).verdict == VERDICT_WORSE;
+    if (worse > 0)
+        findings_add(findings, (Finding){"worse-than-before", SEVERITY_HIGH, "these results",
+                                         intern_printf("%u of the comparisons came out worse, beyond noise.", worse),
+                                         "Repeat both runs in turn, to rule out a busy machine."});
+    findings_sort(findings);
+}

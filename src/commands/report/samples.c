@@ -1,0 +1,99 @@
+#include "commands/report/samples.h"
+
+#include "output/csv.h"
+#include "store/store.h"
+
+enum { CHUNK_BYTES = 65536 };
+
+typedef struct {
+    GString *out;
+    GString *cell_fields; /* what each row of the cell starts with */
+    TextWriter writer;
+    GError *failure;
+} Printer;
+
+static json_t *describe_cell(const Results *results, guint index)
+{
+    const Summary *summary = results->summaries->pdata[index];
+    json_t *host = json_object_get(results_run(results, summary), "host");
+    json_t *fields =
+        json_pack("{sI sO? sI}", "run", (json_int_t)summary->run, "host", host, "cell", (json_int_t)index + 1);
+    json_object_update_new(fields, cell_to_json(&summary->cell));
+    return fields;
+}
+
+static void flush(Printer *printer)
+{
+    if (!printer->failure)
+        printer->writer(printer->out->str, &printer->failure);
+    g_string_truncate(printer->out, 0);
+}
+
+static void add_text(GString *out, const char *text)
+{
+    csv_append_text(g_string_append_c(out, ','), text);
+}
+
+/* By hand, since printf would take most of the time. */
+static void add_count(GString *out, gint64 count)
+{
+    if (count < 0) {
+        g_string_append_c(out, ',');
+        return;
+    }
+    char digits[24], *end = digits + sizeof digits, *first = end;
+    for (gint64 left = count; left > 0 || first == end; left /= 10)
+        *--first = (char)('0' + left % 10);
+    *--first = ',';
+    g_string_append_len(out, first, end - first);
+}
+
+static void print_sample(const Sample *sample, gpointer data)
+{
+    Printer *printer = data;
+    GString *out = printer->out;
+    const Negotiated *used = &sample->negotiated;
+    g_string_append_len(out, printer->cell_fields->str, (gssize)printer->cell_fields->len);
+    add_count(out, sample->index);
+    add_count(out, sample->started_unix_ns);
+    add_text(out, sample->failure.id ? "false" : "true");
+    add_text(out, sample->failure.id);
+    add_text(out, sample->failure.message);
+    add_text(out, failed_by_names[sample->failure.by]);
+    add_text(out, used->tls);
+    add_text(out, used->kem);
+    add_text(out, used->sig);
+    add_text(out, used->resumed == UNMEASURED ? NULL : used->resumed ? "true" : "false");
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        add_count(out, sample->measures[measure]);
+    g_string_append_c(out, '\n');
+    if (out->len >= CHUNK_BYTES)
+        flush(printer);
+}
+
+gboolean samples_print(const Results *results, TextWriter writer, GError **error)
+{
+    g_autoptr(json_t) columns = json_pack("{sn sn sn}", "run", "host", "cell");
+    for (guint i = 0; i < results->summaries->len; i++)
+        json_object_update_missing_new(columns, describe_cell(results, i));
+    g_autoptr(GString) out = g_string_new(NULL), cell_fields = g_string_new(NULL);
+    Printer printer = {out, cell_fields, writer};
+    csv_append_row(out, columns, NULL);
+    g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"
+                         "negotiated_kem,negotiated_sig,negotiated_resumed");
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        add_text(out, measure_names[measure]);
+    g_string_append_c(out, '\n');
+    for (guint i = 0; i < results->summaries->len && !printer.failure; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        g_autoptr(json_t) fields = describe_cell(results, i);
+        csv_append_row(g_string_truncate(cell_fields, 0), columns, fields);
+        g_autoptr(GError) cause = NULL;
+        if (!store_visit_summary(summary, print_sample, &printer, &cause) && !printer.failure)
+            printer.failure = g_steal_pointer(&cause);
+    }
+    flush(&printer);
+    if (printer.failure)
+        g_propagate_error(error, printer.failure);
+    return !printer.failure;
+}

@@ -1,0 +1,392 @@
+#include "config/freeradius/syntax.h"
+
+#include "base/files.h"
+#include "base/names.h"
+#include "config/freeradius/raddb.h"
+
+#define SPACE " \t\f\v"
+#define QUOTES "\"'`"
+
+/* The first is FreeRADIUS's own. */
+enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
+
+typedef struct {
+    Audit *audit;
+    Includes includes;
+    Setting *section; /* the one that is open */
+    guint nesting;
+    gsize value_bytes; /* read from files */
+    gboolean skips_includes;
+} Parser;
+
+/* ".:name" and ".:instance" are this section's own; each further dot is one section up. NULL for anything else. */
+static const char *property(const Setting *section, const char *reference)
+{
+    if (*reference != '.')
+        return NULL;
+    for (reference++; *reference == '.'; reference++)
+        section = section->parent ? section->parent : section;
+    if (g_str_equal(reference, ":instance") && section->value)
+        return section->value;
+    return names_list_has(":name :instance", reference) ? section->name : NULL;
+}
+
+/* "name" is here or at the top, "a.b[label].c" starts at the top, ".name" here and "..name" one section up. */
+static Setting *follow(const Setting *section, char *reference)
+{
+    if (!strchr(reference, '.'))
+        return tree_find(tree_find(section, reference) ? section : tree_root(section), reference);
+    section = *reference == '.' ? section : tree_root(section);
+    for (reference += *reference == '.'; *reference == '.'; reference++)
+        section = section->parent ? section->parent : section;
+    while (section && strchr(reference, '.')) {
+        gboolean has_label = reference[strcspn(reference, "[.")] == '[';
+        const char *name = strsep(&reference, "[."), *label = has_label ? strsep(&reference, "]") : NULL;
+        if (!reference)
+            return NULL;
+        reference += label && *reference == '.';
+        section = label ? tree_labelled(section, name, label) : tree_section(section, name);
+    }
+    return tree_find(section, reference);
+}
+
+/* In place, and once. While it is under way the setting counts as unresolved, which ends a loop. */
+static void expand(Setting *setting, guint depth)
+{
+    if (setting->literal || setting->unresolved || !setting->value)
+        return;
+    setting->unresolved = TRUE;
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = setting->value; *at; at++) {
+        if (g_str_has_prefix(at, "$ENV{") || depth > MOST_REFERENCES || out->len > MOST_VALUE_BYTES)
+            return;
+        if (at[0] != '$' || at[1] != '{') {
+            g_string_append_c(out, *at);
+            continue;
+        }
+        const char *close = strchr(at, '}');
+        g_autofree char *reference = close ? g_strndup(at + 2, close - at - 2) : NULL;
+        const char *text = reference ? property(setting->parent, reference) : NULL;
+        Setting *other = reference && !text ? follow(setting->parent, reference) : NULL;
+        if (other)
+            expand(other, depth + 1);
+        text = other && !other->unresolved ? other->value : text;
+        if (!text)
+            return;
+        g_string_append(out, text);
+        at = close;
+    }
+    g_free(setting->value);
+    setting->value = g_strdup(out->str);
+    setting->literal = TRUE;
+    setting->unresolved = FALSE;
+}
+
+static const Setting *template_of(const Setting *section)
+{
+    const char *name = tree_text(section, "$template");
+    return name ? tree_section(tree_section(tree_root(section), "templates"), name) : NULL;
+}
+
+Setting *freeradius_section(const Setting *section, const char *name)
+{
+    return tree_section(tree_section(section, name) ? section : template_of(section), name);
+}
+
+const Setting *freeradius_find(const Setting *section, const char *name)
+{
+    Setting *setting = tree_find(tree_find(section, name) ? section : template_of(section), name);
+    if (setting)
+        expand(setting, 0);
+    return setting && setting->value ? setting : NULL;
+}
+
+const char *freeradius_text(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return !setting ? NULL : setting->unresolved ? "" : setting->value;
+}
+
+gboolean freeradius_is_unresolved(const Setting *section, const char *name)
+{
+    const Setting *setting = freeradius_find(section, name);
+    return setting && setting->unresolved;
+}
+
+gboolean freeradius_is(const Setting *section, const char *name, const char *words)
+{
+    const char *text = freeradius_text(section, name);
+    return text && names_list_has(words, text);
+}
+
+const char *freeradius_locate(const Audit *audit, const Setting *section, const char *path)
+{
+    const Setting *root = tree_root(section);
+    const char *home = freeradius_text(root, "raddbdir");
+    if (!path || !audit->opens_files || !home || *home != '/' || !g_str_has_prefix(path, home) ||
+        path[strlen(home)] != '/')
+        return g_intern_string(path);
+    g_autofree char *copy = g_build_filename(tree_text(root, "confdir"), path + strlen(home), NULL);
+    return g_intern_string(g_file_test(copy, G_FILE_TEST_EXISTS) ? copy : path);
+}
+
+/* Where the text that opens at `at` closes; NULL where it does not. */
+static char *closing(char *at)
+{
+    for (char quote = *at++; *at != quote; at++) {
+        at += at[0] == '\\' && at[1];
+        if (!*at)
+            return NULL;
+    }
+    return at;
+}
+
+/* A quoted text, or a bare one up to one of `ends`; ${...} and %{...} do not end it. NULL where a quote is left open.
+ */
+static char *take_word(char **at, const char *ends)
+{
+    char *start = *at, *end = start;
+    if (*start && strchr(QUOTES, *start)) {
+        end = closing(start);
+        if (!end)
+            return NULL;
+        *at = end + 1 + strspn(end + 1, SPACE);
+        GString *word = g_string_new(NULL);
+        for (const char *next = start + 1; next < end; next++) {
+            next += next[0] == '\\' && (next[1] == *start || next[1] == '\\');
+            g_string_append_c(word, *next);
+        }
+        return g_string_free(word, FALSE);
+    }
+    gboolean is_value = !strchr(ends, '{');
+    for (guint open = 0; *end && (open || !strchr(ends, *end)); end++) {
+        gsize prefix = g_str_has_prefix(end, "$ENV{") ? 4 : strchr("$%", *end) && end[1] == '{';
+        open += !is_value && prefix > 0;
+        end += prefix;
+        open -= open && *end == '}';
+    }
+    *at = end + strspn(end, SPACE);
+    return g_strndup(start, end - start);
+}
+
+/* Up to the brace that opens the block, or the end of the line, which FreeRADIUS takes for one. Texts and regular
+ * expressions may hold braces of their own. */
+static char *skip_condition(char *at)
+{
+    char before = 0;
+    guint open = 0;
+    for (; *at; at++) {
+        if (*at == '{' && open == 0 && before != '%' && before != '$')
+            return at;
+        open += *at == '(';
+        open -= open && *at == ')';
+        if (strchr(QUOTES, *at) || (*at == '/' && before == '~'))
+            at = closing(at);
+        if (!at)
+            return NULL;
+        if (!strchr(SPACE, *at))
+            before = *at;
+    }
+    return open == 0 && before ? at : NULL;
+}
+
+static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
+
+/* A malformed file is reported, and the others go on. What it left open lacks settings, so that is not judged. */
+static void include_file(Parser *parser, Site place, const char *path)
+{
+    g_autofree char *text = tree_include(parser->audit, &parser->includes, place, path);
+    g_autoptr(GError) error = NULL;
+    const Setting *outer = parser->section;
+    if (!text)
+        return;
+    place.file = g_intern_string(path);
+    if (raddb_is_link_text(text))
+        include_file(parser, place, audit_locate(place, g_strchomp(text)));
+    else if (!parse_text(parser, place, text, &error))
+        audit_record(parser->audit, path, NULL, error);
+    for (; parser->section != outer; parser->section = parser->section->parent, parser->nesting--)
+        parser->section->unresolved = TRUE;
+    parser->includes.depth--;
+}
+
+static void include(Parser *parser, Setting *directive)
+{
+    expand(directive, 0);
+    if (directive->unresolved) {
+        audit_report(parser->audit, directive->place, "unknown-setting", "The included file's name needs a variable.");
+        return;
+    }
+    const char *path =
+        audit_locate(directive->place, freeradius_locate(parser->audit, parser->section, directive->value));
+    if (directive->name[1] == '-' && (!parser->audit->opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
+        return;
+    g_autoptr(GPtrArray) paths =
+        g_str_has_suffix(path, "/") ? tree_list_included(parser->audit, &parser->includes, path) : NULL;
+    for (guint i = 0; paths && i < paths->len; i++) {
+        const char *name = strrchr(paths->pdata[i], '/') + 1;
+        if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
+            include_file(parser, directive->place, paths->pdata[i]);
+    }
+    if (!paths)
+        include_file(parser, directive->place, path);
+}
+
+static char *find_file_reference(const char *text)
+{
+    char *line = strstr(text, "$VALUE{"), *whole = strstr(text, "$FILE{");
+    return line && (!whole || line < whole) ? line : whole;
+}
+
+/* $VALUE{path} is that file's one line, and $FILE{path} all of it. */
+static void expand_files(Parser *parser, Setting *setting)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    const char *rest = setting->value;
+    for (const char *at; (at = find_file_reference(rest));) {
+        const char *open = strchr(at, '{'), *close = strchr(open, '}');
+        g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
+        gboolean may_open = name && parser->value_bytes <= AUDIT_MOST_FILE_BYTES && out->len <= MOST_VALUE_BYTES;
+        g_autoptr(GBytes) bytes = may_open ? audit_open(parser->audit, audit_locate(setting->place, name), NULL) : NULL;
+        g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? audit_decode(bytes) : NULL;
+        parser->value_bytes += bytes ? g_bytes_get_size(bytes) : 0;
+        setting->unresolved = !text || !*text;
+        if (!text || setting->unresolved)
+            return;
+        g_string_append_len(out, rest, at - rest);
+        g_string_append_len(out, text, at[1] == 'V' ? (gssize)strcspn(text, "\n") : -1);
+        rest = close + 1;
+    }
+    audit_assume(parser->audit, "FreeRADIUS is later than 3.2.10. Up to that release, $VALUE{...} and $FILE{...} are "
+                                "plain text, and no file is read for them.");
+    g_string_append(out, rest);
+    setting->literal = !strstr(setting->value, "${") && !strstr(setting->value, "$ENV{");
+    g_free(setting->value);
+    setting->value = g_strdup(out->str);
+}
+
+/* Gives what is left of the line, or NULL where it is malformed. */
+static char *parse_value(Parser *parser, Site place, const char *name, char *at)
+{
+    at += strspn(at, SPACE);
+    char quote = *at, *regex_end = quote == '/' && g_str_equal(parser->section->name, "update") ? closing(at) : NULL;
+    at = regex_end ? regex_end : at;
+    g_autofree char *value = quote == '#' ? g_strdup("") : take_word(&at, SPACE ",");
+    if (!value || !strchr(",}#", *at))
+        return NULL;
+    const Setting *earlier = tree_find(parser->section, name);
+    Setting *setting =
+        tree_add(parser->section, name, value, place, earlier && earlier->is_default ? LAST_COUNTS : FIRST_COUNTS);
+    setting->literal = quote == '\'';
+    setting->unresolved = quote == '`';
+    if (!setting->literal && !setting->unresolved && !parser->skips_includes && find_file_reference(value))
+        expand_files(parser, setting);
+    return at;
+}
+
+static char *open_section(Parser *parser, Site place, const char *name, const char *label, char *at)
+{
+    if (++parser->nesting > MOST_NESTING)
+        return NULL;
+    parser->section = tree_add_section(parser->section, name, label, place);
+    return at + (*at == '{');
+}
+
+static char *parse_statement(Parser *parser, Site place, char *at)
+{
+    const char *start = at;
+    g_autofree char *name = take_word(&at, SPACE "{}=#,("), *label = NULL;
+    if (!name || at == start)
+        return NULL;
+    if (names_list_has("$INCLUDE $-INCLUDE $template", name)) {
+        label = take_word(&at, SPACE);
+        gboolean is_template = names_list_has("$template", name);
+        Setting *directive =
+            label ? tree_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
+        if (directive && !is_template && !parser->skips_includes)
+            include(parser, directive);
+        return directive ? at : NULL;
+    }
+    if (strchr(",}#", *at)) { /* a call of a module */
+        tree_add(parser->section, name, NULL, place, FIRST_COUNTS);
+        return at;
+    }
+    gsize operator_length = strspn(at, ":+-^!<>");
+    if (g_str_equal(name, "if") || g_str_equal(name, "elsif")) {
+        const char *condition = at;
+        at = skip_condition(at);
+        label = at ? g_strndup(condition, at - condition) : NULL;
+        return at ? open_section(parser, place, name, label, at) : NULL;
+    }
+    if (at[operator_length] == '=')
+        return parse_value(parser, place, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
+    if (*at == '!' || *at == '<' || *at == '>')
+        return parse_value(parser, place, name, at + strcspn(at, SPACE));
+    if (*at != '{')
+        label = take_word(&at, SPACE "{");
+    return *at == '{' ? open_section(parser, place, name, label, at) : NULL;
+}
+
+static gboolean parse_text(Parser *parser, Site place, char *text, GError **error)
+{
+    const Setting *outer = parser->section;
+    for (guint number = 0; text;) {
+        place.line = number + 1;
+        char *at = tree_next_line(&text, &number);
+        while (at && *(at += strspn(at, SPACE ",")) && *at != '#') {
+            if (*at != '}' || parser->section == outer) {
+                at = parse_statement(parser, place, at);
+                continue;
+            }
+            parser->section = parser->section->parent;
+            parser->nesting--;
+            at++;
+        }
+        if (!at)
+            return error_input(error, "%s:%u: FreeRADIUS cannot read this line. Check its quotes and braces.",
+                               place.file, place.line);
+    }
+    return parser->section == outer ||
+           error_input(error, "%s:%u: this section has no closing brace", place.file, parser->section->place.line);
+}
+
+/* A file that is read on its own still has the variables of its folder's radiusd.conf, or else those of a stock one. */
+static void add_variables(Audit *audit, Setting *root, const char *folder, gboolean has_stock_layout)
+{
+    static const char stock[] =
+        "certdir = ${confdir}/certs\ncadir = ${confdir}/certs\nmodconfdir = ${confdir}/mods-config";
+    g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
+    if (!audit->opens_files || audit_real_path(path) == audit_real_path(root->place.file))
+        return;
+    g_autoptr(GBytes) bytes =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? files_read(path, AUDIT_MOST_FILE_BYTES, NULL) : NULL;
+    g_autofree char *text = bytes ? audit_decode(bytes) : g_strdup(has_stock_layout ? stock : NULL);
+    g_autoptr(Setting) other = tree_add_section(NULL, "", NULL, root->place);
+    gsize items = 0;
+    if (!text || !tree_count_items(text, path, &items, NULL) ||
+        !parse_text(&(Parser){audit, .section = other, .skips_includes = TRUE}, root->place, text, NULL))
+        return;
+    if (!bytes)
+        audit_assume(audit, "A FreeRADIUS folder without radiusd.conf has the stock certdir and cadir.");
+    for (guint i = 0; i < other->children->len; i++) {
+        const Setting *variable = other->children->pdata[i];
+        if (variable->children || !variable->value || *variable->name == '$' || tree_find(root, variable->name))
+            continue;
+        Setting *copy = tree_add(root, variable->name, variable->value, root->place, FIRST_COUNTS);
+        copy->literal = variable->literal;
+        copy->unresolved = variable->unresolved || (!variable->literal && find_file_reference(variable->value));
+        copy->is_default = TRUE;
+    }
+}
+
+Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error)
+{
+    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
+    /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
+    g_autofree char *path = g_canonicalize_filename(place.file, NULL), *above = raddb_above(path);
+    g_autofree char *folder = above ? g_strdup(above) : g_path_get_dirname(path);
+    tree_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
+    add_variables(audit, root, folder, above != NULL);
+    Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
+    return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
+}

@@ -1,0 +1,192 @@
+#include "config/freeradius/tunnels.h"
+
+#include "base/names.h"
+#include "commands/audit/rules.h"
+#include "config/freeradius/syntax.h"
+
+static char *instance_of(const Setting *module)
+{
+    return module->value ? module->value : module->name;
+}
+
+/* The modules without a tunnel go into `plain`. `owners` gets each tunnel's module, by its virtual server. */
+static void list_modules(const Setting *parent, GPtrArray *plain, GHashTable *owners)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        Setting *module = parent->children->pdata[i];
+        if (module->children && g_str_equal(module->name, "modules"))
+            list_modules(module, plain, owners);
+        if (!module->children || !g_str_equal(module->name, "eap"))
+            continue;
+        gboolean has_tunnel = FALSE;
+        for (guint j = 0; j < module->children->len; j++) {
+            const Setting *method = module->children->pdata[j];
+            if (!method->children || !names_list_has(METHODS_WITH_TUNNEL, method->name))
+                continue;
+            const Setting *server = freeradius_find(method, "virtual_server");
+            has_tunnel = TRUE;
+            if (server)
+                g_hash_table_insert(owners, server->value, instance_of(module));
+        }
+        if (!has_tunnel)
+            g_ptr_array_add(plain, module);
+    }
+}
+
+/* A dash marks a call as optional. */
+static void list_calls(const Setting *section, GHashTable *calls)
+{
+    for (guint i = 0; i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        g_hash_table_add(calls, child->name + (*child->name == '-'));
+        if (child->children)
+            list_calls(child, calls);
+    }
+}
+
+/* Only these sections run a method. The stock inner-tunnel also names the outer module, in post-proxy. */
+static void list_method_calls(const Setting *server, GHashTable *calls)
+{
+    for (guint i = 0; i < server->children->len; i++) {
+        const Setting *section = server->children->pdata[i];
+        if (section->children && names_list_has("authorize authenticate", section->name))
+            list_calls(section, calls);
+    }
+}
+
+/* The stock inner-tunnel listens on loopback, for tests. */
+static gboolean listens_outside(const Setting *server)
+{
+    for (guint i = 0; i < server->children->len; i++) {
+        const Setting *listen = server->children->pdata[i];
+        if (!listen->children || !g_str_equal(listen->name, "listen") ||
+            !freeradius_is(listen, "type", "auth auth+acct"))
+            continue;
+        const Setting *address = tree_any(listen, "ipaddr ipv4addr ipv6addr");
+        const char *text = address ? freeradius_text(listen, address->name) : "";
+        if (!g_str_has_prefix(text, "127.") && !names_list_has("::1 localhost", text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* One that calls the tunnel's own module may be the outer server too. */
+static gboolean is_inner_server(const Setting *server, GHashTable *owners)
+{
+    const char *owner = server->value ? g_hash_table_lookup(owners, server->value) : NULL;
+    g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+    list_method_calls(server, calls);
+    return owner && !g_hash_table_contains(calls, owner) && !listens_outside(server);
+}
+
+static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plain, GHashTable *owners)
+{
+    g_autoptr(GHashTable) inside = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) outside = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < root->children->len; i++) {
+        const Setting *section = root->children->pdata[i];
+        if (section->children && names_list_has("server policy authorize authenticate", section->name))
+            list_calls(section, is_inner_server(section, owners) ? inside : outside);
+    }
+    GHashTable *inner = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < plain->len; i++) {
+        const char *name = instance_of(plain->pdata[i]);
+        if (tree_section(root, "server") ? g_hash_table_contains(inside, name) && !g_hash_table_contains(outside, name)
+                                         : strstr(name, "inner") != NULL)
+            g_hash_table_add(inner, plain->pdata[i]);
+    }
+    return inner;
+}
+
+static gboolean assigns(const Setting *section, const char *attribute)
+{
+    for (guint i = 0; i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        const char *name = child->name + (*child->name == '&');
+        name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
+        if (child->children ? assigns(child, attribute) : g_ascii_strcasecmp(name, attribute) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean rejects_by_method(const Setting *section, gboolean is_under_test)
+{
+    for (guint i = 0; i < section->children->len; i++) {
+        const Setting *child = section->children->pdata[i];
+        gboolean tests = child->children && child->value && strcasestr(child->value, "EAP-Type");
+        if (child->children ? rejects_by_method(child, is_under_test || tests)
+                            : is_under_test && g_str_equal(child->name, "reject"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean listens_on_tcp(const Setting *parent)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        const Setting *section = parent->children->pdata[i];
+        if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
+            return TRUE;
+        if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
+            !freeradius_section(section, "tls"))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void note_limits(const Setting *server, GHashTable *limits_methods)
+{
+    gboolean limits = assigns(server, "EAP-Type") || rejects_by_method(server, FALSE);
+    g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+    list_calls(server, calls);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, calls);
+    for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);)
+        if (!limits || !g_hash_table_contains(limits_methods, name))
+            g_hash_table_insert(limits_methods, name, GINT_TO_POINTER(limits));
+}
+
+const Setting *freeradius_find_call_without_eap(const Setting *root)
+{
+    const Setting *modules = tree_section(root, "modules");
+    for (guint i = 0; modules && i < modules->children->len; i++) {
+        const Setting *module = modules->children->pdata[i];
+        if (module->children && g_str_equal(instance_of(module), "eap"))
+            return NULL;
+    }
+    for (guint i = 0; modules && i < root->children->len; i++) {
+        const Setting *server = root->children->pdata[i];
+        if (!server->children || !g_str_equal(server->name, "server"))
+            continue;
+        g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
+        list_method_calls(server, calls);
+        if (g_hash_table_contains(calls, "eap"))
+            return server;
+    }
+    return NULL;
+}
+
+VirtualServers freeradius_read_servers(const Setting *root)
+{
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    list_modules(root, plain, owners);
+    VirtualServers servers = {find_inner_modules(root, plain, owners), g_hash_table_new(g_str_hash, g_str_equal),
+                              .listens_on_tcp = listens_on_tcp(root)};
+    for (guint i = 0; i < root->children->len; i++) {
+        const Setting *section = root->children->pdata[i];
+        if (!section->children || !names_list_has("server policy", section->name))
+            continue;
+        servers.swaps_certificate |= assigns(section, "TLS-Session-Cert-File");
+        if (g_str_equal(section->name, "server") && !(section->value && g_hash_table_contains(owners, section->value)))
+            note_limits(section, servers.limits_methods);
+    }
+    return servers;
+}
+
+void freeradius_clear_servers(VirtualServers *servers)
+{
+    g_hash_table_unref(servers->inner_modules);
+    g_hash_table_unref(servers->limits_methods);
+}

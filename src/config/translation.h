@@ -1,0 +1,16 @@
+/* For formats that another program's configuration is generated from. Their readers build that program's tree, with the
+ * places of their own file, and hand it to that program's judge. */
+#pragma once
+
+#include "config/tree.h"
+
+typedef struct {
+    const char *from;
+    const char *to;
+} Rename;
+
+/* Sets `name` in `target`, at the place of the setting `origin` of `source`. NULL for the value sets nothing. */
+void translation_set(Setting *target, const char *name, const char *value, const Setting *source, const char *origin);
+
+/* Copies the settings that are not empty. The list ends with an empty entry. */
+void translation_copy(Setting *target, const Setting *source, const Rename *renames);

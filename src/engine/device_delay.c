@@ -1,0 +1,186 @@
+#include "engine/device_delay.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "record/statistics.h"
+
+#define TIMING_NS (30 * NS_PER_MS)
+
+/* hostapd repeats a request after 3, 6, 12, 20 and 20 s. */
+#define EAP_PATIENCE_NS (61.0 * NS_PER_S)
+
+enum { MOST_TIMINGS = 101 };
+
+static const Device *find_device(Lab *lab, const char *name, GError **error)
+{
+    Device *device = g_hash_table_lookup(lab->devices, name);
+    if (!device && (device = device_load(lab->catalog, name, error)))
+        g_hash_table_insert(lab->devices, (gpointer)device->name, device);
+    return device;
+}
+
+static void add_step(GArray *steps, const Algorithm *algorithm, Operation operation)
+{
+    DeviceFigure step = {algorithm, operation};
+    g_array_append_val(steps, step);
+}
+
+/* Each key of the server's chain checks one signature: the leaf's the CertificateVerify, and each CA's the certificate
+ * below it. Nobody checks a root's own. */
+static void add_signatures(const Lab *lab, const Cell *cell, GArray *steps)
+{
+    const Pki *own = cell->pki ? g_hash_table_lookup(lab->pkis, cell->pki) : NULL;
+    if (own) {
+        const GArray *lists[] = {own->sides[SIDE_SERVER].sent, own->sides[SIDE_SERVER].issuers};
+        for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
+            for (guint i = 0; i < lists[list]->len; i++)
+                add_step(steps, g_array_index(lists[list], CertificateFacts, i).algorithm, OPERATION_CHECK);
+    }
+    const Algorithm *leaf =
+        own ? pki_leaf(own, SIDE_CLIENT)->algorithm : catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig);
+    for (guint i = 0; !own && i < (guint)fmax(cell->intermediates, 0) + 2; i++)
+        add_step(steps, i == 0 ? leaf : catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), OPERATION_CHECK);
+    if (g_strcmp0(cell->method, "tls") == 0 || cell->mutual == 1)
+        add_step(steps, leaf, OPERATION_MAKE);
+}
+
+/* An array of DeviceFigure, in the client's order. Resumption keeps the key exchange (RFC 8446, psk_dhe_ke). */
+static GArray *list_steps(Lab *lab, const Cell *cell, GError **error)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(DeviceFigure));
+    if (!cell->device)
+        return g_steal_pointer(&steps);
+    const Device *device = find_device(lab, cell->device, error);
+    if (!device)
+        return NULL;
+    const Algorithm *kem = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem);
+    add_step(steps, kem, OPERATION_KEYGEN);
+    add_step(steps, kem, OPERATION_CHECK);
+    if (g_strcmp0(cell->session, "resumed") != 0)
+        add_signatures(lab, cell, steps);
+    for (guint i = 0; i < steps->len; i++) {
+        DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
+        if (!step->algorithm) {
+            (void)error_input(error, "--device needs the algorithm of every certificate, and one here is unknown");
+            return NULL;
+        }
+        if (!device_figure(device, step->algorithm, step->operation, step, error))
+            return NULL;
+    }
+    return g_steal_pointer(&steps);
+}
+
+static double add_up(const GArray *steps)
+{
+    double total_ns = 0;
+    for (guint i = 0; i < steps->len; i++)
+        total_ns += g_array_index(steps, DeviceFigure, i).time_ns;
+    return total_ns;
+}
+
+gboolean stretch_complete(Lab *lab, Cell *cell, GError **error)
+{
+    if (cell->device && cell->target)
+        return error_input(error, "--device needs to know the server's chain beforehand, so it excludes --target");
+    g_autoptr(GArray) steps = list_steps(lab, cell, error);
+    if (steps && g_str_equal(cell->kind, "wifi") && add_up(steps) > EAP_PATIENCE_NS) {
+        g_autofree char *suite = cell_suite(cell);
+        findings_add(
+            lab->findings,
+            (Finding){"device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
+                      "The device computes for over a minute, and by then the access point has given up. The model "
+                      "does not show that.",
+                      "Choose a signature that the device makes faster, or a method without a client certificate."});
+    }
+    cell->basis = cell->device ? "modelled" : cell->basis;
+    return steps != NULL;
+}
+
+/* The median, as in a saved device: a device that is this machine is then stretched by nothing. */
+static double time_operation(Operations *operations, Operation operation)
+{
+    gint64 times_ns[MOST_TIMINGS], deadline_ns = clock_now_ns() + TIMING_NS;
+    gsize count = 0;
+    do {
+        gint64 began_ns = clock_now_ns();
+        if (!operations_perform(operations, operation))
+            return NAN;
+        times_ns[count++] = clock_now_ns() - began_ns;
+    } while (count < MOST_TIMINGS && clock_now_ns() < deadline_ns);
+    return statistics_describe(times_ns, count).median;
+}
+
+static const double *own_time_ns(Lab *lab, const DeviceFigure *step, GError **error)
+{
+    const Algorithm *algorithm = step->algorithm;
+    const char *name = operation_names[algorithm->kind][step->operation],
+               *key = intern_printf("%s %s", algorithm->name, name);
+    const double *known = g_hash_table_lookup(lab->own_times, key);
+    if (known)
+        return known;
+    g_autoptr(Library) library = library_new_for_provider(algorithm->provider, error);
+    g_autoptr(Operations) operations = library ? operations_new(library, algorithm, algorithm->provider, error) : NULL;
+    if (!operations)
+        return NULL;
+    double time_ns = time_operation(operations, step->operation);
+    if (isnan(time_ns)) {
+        (void)error_openssl(error, "%s failed", key);
+        return NULL;
+    }
+    g_hash_table_insert(lab->own_times, (gpointer)key, g_memdup2(&time_ns, sizeof time_ns));
+    return g_hash_table_lookup(lab->own_times, key);
+}
+
+gboolean stretch_measure(Lab *lab, const Cell *cell, Stretch *stretch, GError **error)
+{
+    g_autoptr(GArray) steps = list_steps(lab, cell, error);
+    *stretch = (Stretch){0};
+    for (guint i = 0; steps && i < steps->len; i++) {
+        const DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
+        const double *own_ns = own_time_ns(lab, step, error);
+        if (!own_ns)
+            return FALSE;
+        if (*own_ns > 2 * step->time_ns)
+            findings_add(
+                lab->findings,
+                (Finding){
+                    "device-is-faster", SEVERITY_MEDIUM, intern_printf("%s on %s", step->algorithm->name, cell->device),
+                    "The device is faster than this machine. Time can only be added, so the client's is too long.",
+                    "Run on a faster machine, or on the device itself."});
+        *(i == 0 ? &stretch->hello_ns : &stretch->finish_ns) += (gint64)fmax(step->time_ns - *own_ns, 0);
+    }
+    return steps != NULL;
+}
+
+/* The trace knows the version once the server's first flight is whole. While the device computes, it answers nothing.
+ */
+gint64 stretch_eap(Stretch *stretch, const Trace *trace, guint8 eap_type, gint64 ready_ns)
+{
+    gint64 *due_ns = trace->tls.version ? &stretch->finish_ns : &stretch->hello_ns;
+    if (eap_carries_tls(eap_type) && *due_ns > 0) {
+        stretch->busy_until_ns = ready_ns + *due_ns;
+        *due_ns = 0;
+    }
+    return MAX(ready_ns, stretch->busy_until_ns);
+}
+
+json_t *stretch_describe(Lab *lab, const Cell *cell)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) steps = cell->device ? list_steps(lab, cell, &error) : NULL;
+    if (!steps)
+        return json_null();
+    const Device *device = g_hash_table_lookup(lab->devices, cell->device);
+    json_t *list = json_array();
+    for (guint i = 0; i < steps->len; i++) {
+        const DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
+        json_array_append_new(list, json_pack("{ss ss so so}", "algorithm", step->algorithm->name, "operation",
+                                              operation_names[step->algorithm->kind][step->operation], "ms",
+                                              json_figure(rint(step->time_ns) / NS_PER_MS), "source",
+                                              json_text(step->source)));
+    }
+    return json_pack("{so so so so}", "description", json_text(device->description), "clock_mhz",
+                     json_figure(device->clock_mhz), "ms", json_figure(rint(add_up(steps)) / NS_PER_MS), "operations",
+                     list);
+}

@@ -1,7 +1,0 @@
-/* From a block's ledger to its samples, and to what the user should know about the block. */
-#pragma once
-
-#include "engine/engine.h"
-#include "engine/tls/ledger.h"
-
-MUST_USE gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error);

@@ -1,0 +1,241 @@
+#include "options/options.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "base/units.h"
+#include "crypto/password.h"
+
+static gboolean is_numeric(const Option *option)
+{
+    return option->type == OPTION_INTEGER || option->type == OPTION_NUMBER || option->type == OPTION_DURATION;
+}
+
+Request *request_new(const char *command)
+{
+    Request *request = g_new(Request, 1);
+    *request = (Request){g_intern_string(command), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                         g_new0(char *, 1)};
+    return request;
+}
+
+void request_free(Request *request)
+{
+    g_hash_table_unref(request->given);
+    g_strfreev(request->arguments);
+    g_strfreev(request->command_line);
+    g_free(request);
+}
+
+void request_give(Request *request, const Option *option, Given given)
+{
+    const Given *before = g_hash_table_lookup(request->given, option->name);
+    if (before && before->source > given.source)
+        return;
+    gboolean joins = before && before->source == given.source && (option->flags & OPTION_LIST);
+    given.text = joins ? intern_printf("%s,%s%s", before->text, is_numeric(option) ? " " : "", given.text)
+                       : g_intern_string(given.text);
+    g_hash_table_insert(request->given, (gpointer)option->name, g_memdup2(&given, sizeof given));
+}
+
+void request_merge(Request *request, const Request *other)
+{
+    for (const Option *option = options; option->name; option++) {
+        const Given *given = g_hash_table_lookup(other->given, option->name);
+        if (given && options_find(request->command, option->name) == option)
+            request_give(request, option, *given);
+    }
+}
+
+Given request_given(const Request *request, const char *name)
+{
+    const Given *given = g_hash_table_lookup(request->given, name);
+    const Option *option = options_find(request->command, name);
+    return given ? *given : (Given){option ? option->fallback : NULL, intern_printf("--%s", name)};
+}
+
+static gboolean read_switch(const char *text, Value *value, GError **error)
+{
+    value->number = names_list_has("yes true on 1", text);
+    return value->number != 0 || names_list_has("no false off 0", text) ||
+           error_input(error, "\"%s\" is neither yes nor no", text);
+}
+
+static gboolean read_number(const Option *option, const char *text, Value *value, GError **error)
+{
+    gboolean is_duration = option->type == OPTION_DURATION;
+    if (is_duration ? !units_read_duration(text, option->words ? NS_PER_S : 0, &value->number, error)
+                    : !units_read_number(text, option->words, &value->number, error))
+        return FALSE;
+    if (option->type == OPTION_INTEGER && value->number != rint(value->number))
+        return error_input(error, "\"%s\" is not a whole number", text);
+    if (value->number >= option->least && value->number <= option->most)
+        return TRUE;
+    g_autofree char *least = is_duration ? units_format_duration(option->least) : g_strdup_printf("%g", option->least);
+    g_autofree char *most =
+        is_duration ? units_format_duration(option->most) : g_strdup(units_grouped((gint64)option->most));
+    return error_input(error, "\"%s\" is out of range: %s takes %s to %s", text, option->name, least, most);
+}
+
+static const char *read_algorithm(Lab *lab, AlgorithmKind kind, const char *text, GError **error)
+{
+    g_assert(lab);
+    const Algorithm *algorithm = catalog_choose(lab->catalog, kind, text, error);
+    return algorithm ? algorithm->name : NULL;
+}
+
+static const char *read_name(const Option *option, Lab *lab, const char *text, GError **error)
+{
+    if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
+        return read_algorithm(lab, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    g_assert(lab || option->type == OPTION_CHOICE);
+    if (option->type == OPTION_LINK) {
+        const LinkType *link = links_find(lab->links, text, error);
+        return link ? link->name : NULL;
+    }
+    if (option->type == OPTION_SIGNAL) {
+        const SignalLevel *level = links_find_signal(lab->links, text, error);
+        return level ? level->name : NULL;
+    }
+    g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
+    return g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
+}
+
+static gboolean read_suite(const Option *option, Lab *lab, const char *text, GArray *values, GError **error)
+{
+    if (!(option->flags & OPTION_LIST) && names_equal(text, "none"))
+        return TRUE;
+    g_auto(GStrv) halves = g_strsplit(text, "/", -1);
+    if (g_strv_length(halves) != 2)
+        return error_input(error, "\"%s\" is not a pair such as ML-DSA-65/X25519MLKEM768", text);
+    for (AlgorithmKind kind = ALGORITHM_SIGNATURE; kind <= ALGORITHM_KEM; kind++) {
+        Value value = {read_algorithm(lab, kind, g_strstrip(halves[kind]), error), NAN};
+        if (!value.text)
+            return FALSE;
+        g_array_append_val(values, value);
+    }
+    return TRUE;
+}
+
+static const char *read_path(const Given *given, const char *text)
+{
+    if (!given->folder || g_path_is_absolute(text))
+        return g_intern_string(text);
+    return g_str_has_prefix(text, "~/") ? intern_printf("%s%s", g_get_home_dir(), text + 1)
+                                        : intern_printf("%s/%s", given->folder, text);
+}
+
+static gboolean read_item(const Option *option, Lab *lab, const Given *given, const char *text, GArray *values,
+                          GError **error)
+{
+    Value value = {NULL, NAN};
+    gboolean read = TRUE;
+    switch (option->type) {
+    case OPTION_SUITE:
+        return read_suite(option, lab, text, values, error);
+    case OPTION_SWITCH:
+        read = read_switch(text, &value, error);
+        break;
+    case OPTION_INTEGER:
+    case OPTION_NUMBER:
+    case OPTION_DURATION:
+        read = read_number(option, text, &value, error);
+        break;
+    case OPTION_TEXT:
+        value.text = g_intern_string(text);
+        break;
+    case OPTION_PATH:
+        value.text = read_path(given, text);
+        break;
+    case OPTION_DEVICE:
+        value.text = device_find_built_in(text);
+        value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
+        break;
+    default:
+        value.text = read_name(option, lab, text, error);
+        read = value.text != NULL;
+    }
+    g_array_append_val(values, value);
+    return read;
+}
+
+/* A study's values may be in quotes, a list as a whole or item by item. */
+static char *trim(char *text, const Given *given, const Option *option)
+{
+    if (given->source == SOURCE_FLAG && option->type == OPTION_PATH)
+        return text;
+    g_strstrip(text);
+    gsize length = strlen(text);
+    if (length > 0 && strchr("\"'", text[length - 1]))
+        text[length - 1] = '\0';
+    return g_strstrip(text + (*text && strchr("\"'", *text)));
+}
+
+GArray *request_values(const Request *request, Lab *lab, const char *name, GError **error)
+{
+    const Option *option = options_find(request->command, name);
+    Given given = request_given(request, name);
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
+    if (!option || !given.text)
+        return g_steal_pointer(&values);
+    g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
+    gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
+    gboolean any = FALSE;
+    for (char **item = items; read && *item; item++) {
+        const char *text = trim(*item, &given, option);
+        any |= *text != '\0';
+        read = !*text || read_item(option, lab, &given, text, values, error);
+    }
+    if (read && (any || error_input(error, "%s needs a value", name)))
+        return g_steal_pointer(&values);
+    g_prefix_error(error, "%s: ", given.origin);
+    return NULL;
+}
+
+gboolean request_value(const Request *request, Lab *lab, const char *name, Value *value, GError **error)
+{
+    g_autoptr(GArray) values = request_values(request, lab, name, error);
+    *value = values && values->len ? g_array_index(values, Value, 0) : (Value){NULL, NAN};
+    return values != NULL;
+}
+
+gboolean request_switch(const Request *request, const char *name)
+{
+    Value value;
+    return request_value(request, NULL, name, &value, NULL) && value.number == 1;
+}
+
+const char *request_path(const Request *request, const char *name)
+{
+    Value value;
+    return request_value(request, NULL, name, &value, NULL) ? value.text : NULL;
+}
+
+gboolean request_check(const Request *request, Lab *lab, GError **error)
+{
+    g_autofree const char **names = options_names(request->command);
+    for (const char **name = names; *name; name++) {
+        g_autoptr(GArray) values = request_values(request, lab, *name, error);
+        if (!values)
+            return FALSE;
+    }
+    if (request_switch(request, "json") && request_switch(request, "csv"))
+        return error_input(error, "--json and --csv exclude each other");
+    return TRUE;
+}
+
+Lab *request_open_lab(const Request *request, GError **error)
+{
+    g_autoptr(GArray) providers = request_values(request, NULL, "provider", error);
+    if (!providers)
+        return NULL;
+    g_autofree const char **files = g_new0(const char *, providers->len + 1);
+    for (guint i = 0; i < providers->len; i++)
+        files[i] = g_array_index(providers, Value, i).text;
+    g_autoptr(Lab) lab = lab_new(files, request_path(request, "daemons"), error);
+    if (!lab || !request_check(request, lab, error))
+        return NULL;
+    const char *password_file = request_path(request, "key-password-file");
+    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&lab) : NULL;
+}

@@ -1,0 +1,171 @@
+#include "output/page.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/units.h"
+#include "output/document.h"
+#include "protocols/eap/wifi/sequence.h"
+#include "store/store.h"
+
+/* A browser copes with this many cells. So many messages take about 1.5 MB; later cells go without. */
+enum { MOST_CELLS = 20000, MOST_MESSAGES = 30000 };
+
+#define FOLDER "data/report/"
+
+Destination *page_claim(const char *path, gboolean force, GError **error)
+{
+    return destination_claim(path, (DestinationRule){"--html", "<title>pqtoll report</title>", force}, error);
+}
+
+gboolean page_check_size(guint cells, GError **error)
+{
+    return cells <= MOST_CELLS || error_input(error, "a page holds up to %s cells, and these are %s. Use --csv.",
+                                              units_grouped(MOST_CELLS), units_grouped(cells));
+}
+
+static json_t *describe_axes(void)
+{
+    json_t *axes = json_array();
+    for (const Axis *axis = cell_axes; axis->name; axis++)
+        json_array_append_new(axes, json_pack("{ss ss sb sb}", "name", axis->name, "label", axis->label, "suite",
+                                              axis->role == AXIS_SUITE, "network", axis->role == AXIS_NETWORK));
+    return axes;
+}
+
+static json_t *list_doubts(const Results *results, const json_t *findings)
+{
+    json_t *doubts = json_array();
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = &g_array_index(results->findings, Finding, i);
+        if (!results_are_doubted_by(finding))
+            continue;
+        json_t *doubt = json_copy(json_array_get(findings, i));
+        json_object_set_new(doubt, "runs", json_deep_copy(results_runs_of(results, finding)));
+        json_array_append_new(doubts, doubt);
+    }
+    return doubts;
+}
+
+static json_t *describe_spread(const Distribution *time)
+{
+    return json_pack("{so so so so}", "least", json_figure(time->least / NS_PER_MS), "p25",
+                     json_figure(rint(time->p25) / NS_PER_MS), "p75", json_figure(rint(time->p75) / NS_PER_MS), "most",
+                     json_figure(time->most / NS_PER_MS));
+}
+
+/* Halves the page: what many cells have alike stands once, and of a party's times only the median is drawn. */
+static json_t *share_out(json_t *cells)
+{
+    json_t *shared = json_array();
+    g_autoptr(json_t) places = json_object();
+    for (gsize i = 0; i < json_array_size(cells); i++) {
+        json_t *cell = json_array_get(cells, i), *times = json_object_get(cell, "ms");
+        g_autoptr(json_t) alike = json_pack("{sO* sO*}", "algorithms", json_object_get(cell, "algorithms"),
+                                            "certificates", json_object_get(cell, "certificates"));
+        g_autofree char *key = json_dumps(alike, JSON_COMPACT);
+        if (!json_object_get(places, key)) {
+            json_object_set_new(places, key, json_integer((json_int_t)json_array_size(shared)));
+            json_array_append(shared, alike);
+        }
+        json_object_del(cell, "algorithms");
+        json_object_del(cell, "certificates");
+        json_object_set(cell, "shared", json_object_get(places, key));
+        for (Measure party = MEASURE_TOTAL_NS + 1; party < MEASURE_TIME_COUNT; party++) {
+            json_t *median = json_object_get(json_object_get(times, time_names[party]), "median");
+            json_object_set_new(times, time_names[party], json_pack("{sO?}", "median", median));
+        }
+    }
+    return shared;
+}
+
+static gboolean add_to_cells(const Results *results, json_t *cells, GError **error)
+{
+    gsize messages = 0;
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        json_t *cell = json_array_get(cells, i);
+        json_object_set_new(cell, "suite", json_text(summary_suite(summary)));
+        json_object_set_new(cell, "spread", describe_spread(&summary->measures[MEASURE_TOTAL_NS]));
+        json_object_del(cell, "sequence");
+        if (!summary->source || !g_str_equal(summary->cell.kind, "wifi") || messages >= MOST_MESSAGES)
+            continue;
+        g_autoptr(GArray) events = store_read_trace(summary->source, summary->id);
+        if (!database_check(summary->source, error))
+            return FALSE;
+        json_t *sequence = sequence_new(events);
+        messages += json_array_size(sequence);
+        json_object_set_new(cell, "sequence", sequence);
+    }
+    return TRUE;
+}
+
+/* HTML section 4.12.1.3: without "<" nothing can end the script element or open a comment in it. */
+static char *encode_data(const json_t *data)
+{
+    g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    g_auto(GStrv) pieces = g_strsplit(text, "<", -1);
+    return g_strjoinv("\\u003c", pieces);
+}
+
+/* Files come in the order of their names, so the charts follow what they are built on. */
+static char *join_scripts(void)
+{
+    GString *script = g_string_new("\"use strict\";\n");
+    for (const EmbeddedFile *file = embedded_files; file->name; file++)
+        if (g_str_has_prefix(file->name, FOLDER) && g_str_has_suffix(file->name, ".js"))
+            g_string_append(script, file->text);
+    return g_string_free(g_string_append(script, "start();\n"), FALSE);
+}
+
+/* For the content security policy, which lets these scripts run and nothing else. */
+static char *hash_script(const char *script)
+{
+    guint8 digest[32];
+    gsize size = sizeof digest;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    return g_base64_encode(digest, size);
+}
+
+static char *fill_template(const json_t *data)
+{
+    const char *library = embedded_text("chart.js");
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    char *script = join_scripts();
+    g_hash_table_insert(values, "script_hash", hash_script(script));
+    g_hash_table_insert(values, "script", script);
+    g_hash_table_insert(values, "library_hash", hash_script(library));
+    g_hash_table_insert(values, "library", g_strdup(library));
+    g_hash_table_insert(values, "licence", g_markup_escape_text(embedded_text("chart.js licence"), -1));
+    g_hash_table_insert(values, "style", g_strdup(embedded_text(FOLDER "page.css")));
+    g_hash_table_insert(values, "version", g_strdup(PQTOLL_VERSION));
+    g_hash_table_insert(values, "data", encode_data(data));
+    return embedded_expand(FOLDER "page.html", values);
+}
+
+gboolean page_write(const Results *results, Destination *file, GError **error)
+{
+    if (!page_check_size(results->summaries->len, error))
+        return FALSE;
+    g_autoptr(json_t) data = document_new(results);
+    json_object_set_new(data, "axes", describe_axes());
+    json_object_set_new(data, "doubts", list_doubts(results, json_object_get(data, "findings")));
+    if (!add_to_cells(results, json_object_get(data, "cells"), error))
+        return FALSE;
+    json_object_set_new(data, "shared", share_out(json_object_get(data, "cells")));
+    g_autofree char *page = fill_template(data);
+    return destination_write(file, page, error);
+}
+
+gboolean page_write_audit(json_t *audit, Destination *file, GError **error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *day = g_date_time_format(now, "%F");
+    g_autoptr(json_t) data = json_pack("{ss s[] s[] s[] s[] s[] sO}", "written", day, "cells", "findings", "runs",
+                                       "axes", "shared", "audit", audit);
+    g_autofree char *page = fill_template(data);
+    return destination_write(file, page, error);
+}

@@ -1,0 +1,32 @@
+/* What the sessions need of a RADIUS packet, and the readers that share it. For this folder only. */
+#pragma once
+
+#include "capture/sessions.h"
+#include "protocols/eap/wire/radius.h"
+
+typedef struct {
+    Radius radius;
+    const IpPacket *ip;
+    const Segment *udp;
+    Direction direction;
+    gboolean cut;
+    Cursor state, user, station;
+    gboolean has_eap, shows_eap, is_authenticated;
+    Eap eap; /* its start, where shown */
+    guint framed_mtu;
+    guint proxy_states;
+    Key hop; /* the two hosts and the server's port */
+} RadiusPacket;
+
+/* On any port, RADIUS is known by its form. */
+MUST_USE gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, RadiusPacket *packet);
+
+/* Calling-Station-Id, or 0 where that is no MAC address. */
+guint64 radius_packet_station(const RadiusPacket *packet);
+
+/* For a session's new request, with EAP: joins the session to the one whose request this passes on, if any. */
+void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *packet);
+
+/* For a reply on a hop where no request was seen: its session, or NULL. */
+Session *replies_find_session(Sessions *sessions, const RadiusPacket *packet);
+void replies_note_request(Sessions *sessions, const RadiusPacket *packet);

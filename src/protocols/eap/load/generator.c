@@ -1,0 +1,270 @@
+#include "protocols/eap/load/generator.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "net/interference.h"
+#include "protocols/eap/dissector/diagnosis.h"
+
+#define CHECK_PERIOD_NS (20 * NS_PER_MS)
+
+enum { WARM_UP_RUNS = 4, WARM_UP_FAILURES = 2, STARTS_A_TURN = 64, HOPELESS_A_TURN = 1024, SILENT_TIMEOUTS = 2 };
+
+void generator_clear(Generator *generator)
+{
+    for (guint i = 0; i < GENERATOR_TICKETS; i++)
+        g_clear_pointer(&generator->tickets[i], SSL_SESSION_free);
+}
+
+static Failure verify(const Cell *cell, Negotiated used, gboolean resumes)
+{
+    /* Where no key exchange was asked for, the server's choice is as good as any. */
+    if (!cell->kem)
+        used = (Negotiated){"1.3", .resumed = used.resumed};
+    return diagnosis_verify(&used, cell->kem, resumes);
+}
+
+static Sample conclude(Generator *generator, const Conversation *conversation, gboolean resumes, Trial *trial)
+{
+    Sample sample = conversation_sample(conversation, generator->catalog);
+    if (!sample.failure.id)
+        sample.failure = verify(generator->cell, sample.negotiated, resumes);
+    if (g_strcmp0(sample.failure.id, FAILURE_HELLO_REFUSED) == 0 && generator->round_trips > 0)
+        sample.failure =
+            (Failure){FAILURE_REJECTED, "The server rejected a ClientHello like those that it took in the warm-up.",
+                      "The offer is not the cause. Look for a limit in the server's log.", sample.failure.by};
+    trial->attempts++;
+    if (sample.failure.id) {
+        gsize i = 0;
+        while (i < G_N_ELEMENTS(trial->failures) - 1 && trial->failures[i].id &&
+               !g_str_equal(trial->failures[i].id, sample.failure.id))
+            i++;
+        trial->failures[i].id = sample.failure.id;
+        trial->failures[i].count++;
+        trial->turned_away += conversation->trace.rejected && conversation->challenges == 0;
+        return sample;
+    }
+    trial->completed++;
+    trial->client_ns += sample.measures[MEASURE_CLIENT_NS];
+    trial->server_ns += sample.measures[MEASURE_SERVER_NS];
+    /* FreeRADIUS does not take the ticket from a resumed handshake. */
+    if (generator->cell->resume > 0 && !sample.negotiated.resumed) {
+        SSL_SESSION **place = &generator->tickets[generator->tickets_kept++ % GENERATOR_TICKETS];
+        SSL_SESSION_free(*place);
+        *place = SSL_get1_session(conversation->supplicant.peer.tunnel);
+    }
+    return sample;
+}
+
+/* Only what can be chance is tried again. A password that a target refused is not, since that could lock the account.
+ */
+static gboolean gives_up(const Generator *generator, guint failed)
+{
+    if (failed == 0)
+        return FALSE;
+    const char *id = generator->warm_up_failure.id;
+    gboolean risks_account = generator->cell->target && !g_str_equal(generator->cell->method, "tls");
+    gboolean may_be_chance = g_str_equal(id, FAILURE_TIMEOUT) || (g_str_equal(id, FAILURE_REJECTED) && !risks_account);
+    return failed >= WARM_UP_FAILURES || !may_be_chance;
+}
+
+gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, GError **error)
+{
+    g_autoptr(Client) client = client_new(generator->target);
+    guint completed = 0, failed = 0;
+    while (completed + failed < WARM_UP_RUNS && (completed > 0 || !gives_up(generator, failed))) {
+        g_autoptr(Conversation) conversation = client_converse(client, &generator->plan, error);
+        if (!conversation)
+            return FALSE;
+        *trial = (Trial){.most_open = 1};
+        Sample latest = conclude(generator, conversation, FALSE, trial);
+        memcpy(trial->counts, client->counts, sizeof trial->counts);
+        trial->turned_away = 0;
+        if (latest.failure.id) {
+            failed++;
+            generator->warm_up_failure = latest.failure;
+        } else {
+            completed++;
+            generator->round_trips = conversation->trace.round_trips;
+        }
+        if (!latest.failure.id || completed == 0)
+            *sample = latest;
+    }
+    return !generator->host || host_check(generator->host, error);
+}
+
+typedef struct {
+    Generator *generator;
+    Offer offer;
+    Trial *trial;
+    Client *client;
+    gint64 began_ns;
+    guint started;
+    double next_share; /* of the offer's length, at which the next arrival is due */
+    gint64 full_ns;    /* when all clients were last seen busy */
+    gint64 marks_ns[3];
+} Pace;
+
+enum { MARK_WALL, MARK_CLIENT_CPU, MARK_SERVER_CPU };
+
+static gint64 read_mark(const Pace *pace, guint mark)
+{
+    const Host *host = pace->generator->host;
+    if (mark == MARK_SERVER_CPU)
+        return host ? clock_read_ns(host->server->cpu_clock) : 0;
+    return clock_read_ns(mark == MARK_WALL ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
+}
+
+static gint64 since_mark(Pace *pace, guint mark)
+{
+    gint64 before_ns = pace->marks_ns[mark];
+    pace->marks_ns[mark] = MAX(read_mark(pace, mark), before_ns);
+    return pace->marks_ns[mark] - before_ns;
+}
+
+/* A Poisson process with a known count is that many uniform times, sorted; the least of n is 1 - U^(1/n). The last
+ * arrival comes at the very end, so the rate is exactly the one offered. */
+static void draw_arrival(Pace *pace)
+{
+    double others = (double)pace->offer.runs - pace->started - 1;
+    double step = others > 0 ? 1 - pow(g_rand_double(pace->generator->random), 1 / others) : 1;
+    pace->next_share += (1 - pace->next_share) * step;
+}
+
+/* G_MAXINT64 once no more will start. */
+static gint64 next_start_ns(const Pace *pace)
+{
+    const Offer *offer = &pace->offer;
+    if (pace->started == offer->runs || pace->trial->went_silent)
+        return G_MAXINT64;
+    if (!isnan(offer->arrivals))
+        return pace->began_ns + (gint64)(pace->next_share * offer->runs / offer->arrivals * NS_PER_S);
+    gint64 now_ns = clock_now_ns();
+    return offer->duration_ns > 0 && now_ns - pace->began_ns >= offer->duration_ns ? G_MAXINT64 : now_ns;
+}
+
+/* The resumed ones are spread evenly, so their share is exact. */
+static gboolean resumes(const Generator *generator, guint number)
+{
+    double share = generator->cell->resume / 100;
+    return floor((number + 1) * share) > floor(number * share);
+}
+
+/* Clients that start together stay in step, so that server and generator take turns to stand idle. A closed loop
+ * therefore lets its N clients in evenly over the R round trips of the first: after g of those, N g / R are open, and
+ * N g^2 / 2R requests have been made. */
+static gboolean is_full(const Pace *pace)
+{
+    double clients = pace->offer.clients, requests = (double)pace->client->counts[COUNT_REQUESTS];
+    double admitted = 1 + sqrt(2 * clients * requests / MAX(pace->generator->round_trips, 1));
+    return pace->client->open >= (isnan(pace->offer.arrivals) ? fmin(clients, admitted) : clients);
+}
+
+static gboolean start_those_due(Pace *pace, GError **error)
+{
+    Generator *generator = pace->generator;
+    /* An open loop starts all that are due: a turn may be long, and arrivals wait for nobody. */
+    for (guint most = isnan(pace->offer.arrivals) ? STARTS_A_TURN : G_MAXUINT; most > 0; most--) {
+        gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
+        gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
+        if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_A_TURN : is_full(pace)))
+            break;
+        SupplicantPlan plan = generator->plan;
+        guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);
+        plan.session = tickets > 0 && resumes(generator, number) ? generator->tickets[number % tickets] : NULL;
+        Conversation *conversation = conversation_new(generator->target, &plan, number, due_ns);
+        pace->started++;
+        pace->trial->held_back += due_ns < pace->full_ns && !isnan(pace->offer.arrivals);
+        draw_arrival(pace);
+        if (is_hopeless) {
+            conversation_fail(conversation, (Failure){FAILURE_TIMEOUT, "An arrival waited for --timeout, unsent.",
+                                                      "Raise --clients, or lower --arrivals.", BY_CLIENT});
+            g_queue_push_tail(&pace->client->ended, conversation);
+        } else if (!client_start(pace->client, conversation, error)) {
+            return FALSE;
+        }
+    }
+    pace->full_ns = is_full(pace) ? clock_now_ns() : pace->full_ns;
+    pace->trial->most_open = MAX(pace->trial->most_open, pace->client->open);
+    return TRUE;
+}
+
+/* Each sample gets the wall time since the one before it, and each completed one the processor time: so the means are
+ * totals over counts, with the work for failed attempts included. */
+static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **error)
+{
+    while (!g_queue_is_empty(&pace->client->ended)) {
+        g_autoptr(Conversation) conversation = g_queue_pop_head(&pace->client->ended);
+        Sample sample =
+            conclude(pace->generator, conversation, resumes(pace->generator, conversation->station), pace->trial);
+        if (!sample.failure.id && !pace->trial->first_ns)
+            pace->trial->first_ns = sample.measures[MEASURE_TOTAL_NS];
+        sample.measures[MEASURE_WINDOW_NS] = since_mark(pace, MARK_WALL);
+        if (!sample.failure.id)
+            sample.measures[MEASURE_CLIENT_CPU_NS] = since_mark(pace, MARK_CLIENT_CPU);
+        if (!sample.failure.id && pace->generator->host)
+            sample.measures[MEASURE_SERVER_CPU_NS] = since_mark(pace, MARK_SERVER_CPU);
+        if (!sink(&sample, data, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **error)
+{
+    Client *client = pace->client;
+    Host *host = pace->generator->host;
+    gint64 check_ns = 0, quiet_since_ns = pace->began_ns;
+    while (client->open > 0 || next_start_ns(pace) < G_MAXINT64) {
+        if (!start_those_due(pace, error))
+            return FALSE;
+        gint64 start_ns = is_full(pace) ? G_MAXINT64 : next_start_ns(pace);
+        gboolean was_waiting = client->open > 0;
+        client_turn(client, g_queue_is_empty(&client->ended) ? MIN(start_ns, check_ns) : 0);
+        if (!hand_over(pace, sink, data, error))
+            return FALSE;
+        gint64 now_ns = clock_now_ns();
+        quiet_since_ns = was_waiting ? MAX(quiet_since_ns, client->heard_ns) : now_ns;
+        pace->trial->went_silent |=
+            now_ns - quiet_since_ns > SILENT_TIMEOUTS * pace->generator->target->settings.timeout_ns;
+        if (now_ns < check_ns)
+            continue;
+        check_ns = now_ns + CHECK_PERIOD_NS;
+        if (!interrupt_check(error) || (host && !host_check(host, error)))
+            return FALSE;
+    }
+    return !host || host_check(host, error);
+}
+
+gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
+                         GError **error)
+{
+    Host *host = generator->host;
+    g_autoptr(Client) client = client_new(generator->target);
+    guint drops_before = host ? host_count_drops(host) : 0;
+    gint64 starved_before_ns = interference_wait_ns(getpid());
+    *trial = (Trial){0};
+    Pace pace = {generator, offer, trial, client};
+    for (guint mark = 0; mark < G_N_ELEMENTS(pace.marks_ns); mark++)
+        since_mark(&pace, mark);
+    if (offer.due_unix_ns)
+        pace.marks_ns[MARK_WALL] -= clock_read_ns(CLOCK_REALTIME) - offer.due_unix_ns;
+    pace.began_ns = pace.marks_ns[MARK_WALL];
+    gint64 cpu_before_ns = pace.marks_ns[MARK_SERVER_CPU];
+    draw_arrival(&pace);
+    gboolean ran = keep_pace(&pace, sink, data, error);
+    trial->wall_ns = pace.marks_ns[MARK_WALL] - pace.began_ns;
+    trial->idle_ns = client->idle_ns;
+    trial->starved_ns = interference_wait_ns(getpid()) - starved_before_ns;
+    memcpy(trial->counts, client->counts, sizeof trial->counts);
+    if (ran && host) {
+        trial->server_cores = host->cores;
+        trial->server_cpu_ns = read_mark(&pace, MARK_SERVER_CPU) - cpu_before_ns;
+        trial->server_drops = host_count_drops(host) - drops_before;
+        trial->complaints = host->complaints;
+        host->complaints = 0;
+    }
+    return ran;
+}

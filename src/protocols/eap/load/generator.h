@@ -1,0 +1,73 @@
+/* Offers load to a target: a fixed number of clients, or arrivals that wait for nobody. */
+#pragma once
+
+#include "protocols/eap/load/client.h"
+#include "protocols/eap/load/host.h"
+
+enum { GENERATOR_TICKETS = 64 };
+
+typedef struct {
+    guint clients;   /* at most so many are open */
+    double arrivals; /* a second; NAN for a closed loop */
+    guint runs;
+    gint64 duration_ns; /* after which a closed loop starts no more; 0 for no bound */
+    gint64 due_unix_ns; /* a time just past, from which the offer counts; 0 for now */
+} Offer;
+
+/* What one offer came to. A plain value. */
+typedef struct {
+    guint attempts;
+    guint completed;
+    guint turned_away; /* rejected at their first request */
+    guint held_back;   /* arrivals that had to wait for a free client */
+    guint most_open;
+    gboolean went_silent;
+    guint64 counts[COUNT_KINDS];
+    struct {
+        const char *id;
+        guint count;
+    } failures[16];
+
+    gint64 wall_ns;
+    gint64 first_ns; /* the time of the first attempt that completed, or 0 */
+    gint64 idle_ns;
+    gint64 starved_ns; /* the generator was ready to run, and had no processor */
+    gint64 client_ns;  /* the sums of the completed attempts' parts */
+    gint64 server_ns;
+
+    /* Only of a host. */
+    guint server_cores;
+    gint64 server_cpu_ns;
+    guint server_drops;
+    guint complaints;
+} Trial;
+
+/* What it points to is borrowed. */
+typedef struct {
+    const Catalog *catalog;
+    const Cell *cell;
+    const Target *target;
+    Host *host; /* or NULL */
+    SupplicantPlan plan;
+    GRand *random;
+
+    SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */
+    guint tickets_kept;
+    guint started;
+    guint round_trips;       /* of the warm-up */
+    Failure warm_up_failure; /* its last, or none */
+} Generator;
+
+void generator_clear(Generator *generator);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Generator, generator_clear)
+
+/* Takes each sample as its attempt ends. FALSE stops the offer. */
+typedef gboolean (*SampleSink)(Sample *sample, gpointer data, GError **error);
+
+/* A few authentications, one at a time. Where none completes, the sample is a
+ * failure, and no load should follow.
+ */
+MUST_USE gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, GError **error);
+
+MUST_USE gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
+                                  GError **error);

@@ -1,0 +1,113 @@
+#include "protocols/eap/load/host.h"
+
+#include <unistd.h>
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "net/namespace.h"
+#include "protocols/eap/model/network.h"
+#include "protocols/eap/testbed/rig.h"
+#include "protocols/eap/testbed/settings.h"
+#include "protocols/eap/wire/radius.h"
+
+static char *make_folder(Host *host, const Lab *lab, GError **error)
+{
+    host->scratch = lab->keep_folder ? NULL : scratch_new(error);
+    if (!lab->keep_folder)
+        return host->scratch ? g_strdup(host->scratch->path) : NULL;
+    for (guint number = 1;; number++) {
+        g_autofree char *folder = g_strdup_printf("%s/load_%u", lab->keep_folder, number);
+        if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+}
+
+static gboolean add_radsec(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
+    g_autoptr(GBytes) before = files_read(path, CHAIN_MOST_FILE_BYTES, error);
+    g_autofree char *text =
+        before ? g_strconcat(g_bytes_get_data(before, NULL), "\n", embedded_text("data/templates/radsec.conf"), NULL)
+               : NULL;
+    return text && files_write(folder, "radiusd.conf", text, 0600, error);
+}
+
+static TargetSettings point_at(const char *folder, const Pki *pki, TargetSettings settings)
+{
+    const PkiFiles *client = &pki_file_names[SIDE_CLIENT];
+    return (TargetSettings){settings.is_radsec ? "127.0.0.1:2083" : "127.0.0.1:1812",
+                            settings.is_radsec,
+                            .user = PKI_USER_NAME,
+                            .server_name = pki->server_name,
+                            .eap = {intern_printf("%s/%s", folder, client->chain),
+                                    intern_printf("%s/%s", folder, client->key),
+                                    intern_printf("%s/%s", folder, pki_file_names[SIDE_SERVER].ca)},
+                            .fragment = settings.fragment,
+                            .timeout_ns = settings.timeout_ns,
+                            .retry_ns = settings.retry_ns};
+}
+
+Host *host_start(Lab *lab, const Cell *cell, const TargetSettings *settings, const Processors *processors,
+                 GError **error)
+{
+    g_autoptr(Host) host = g_new0(Host, 1);
+    const Pki *pki = lab_pki(lab, cell, error);
+    Parties parties;
+    int namespace = pki && network_find_parties(lab, cell, &parties, error) &&
+                            (!namespace_is_callers() || namespace_gain_right(error))
+                        ? namespace_enter_new(error)
+                        : -1;
+    if (namespace < 0)
+        return NULL;
+    close(namespace);
+    g_autofree char *folder = make_folder(host, lab, error);
+    g_autoptr(GHashTable) values = folder ? settings_write_values(lab, cell, pki, &parties, folder, error) : NULL;
+    if (!values || (settings->is_radsec && !add_radsec(folder, error)))
+        return NULL;
+    host->cores = (guint)CPU_COUNT(&processors->others);
+    host->server = rig_start_server(lab, cell, folder, processors, error);
+    if (!host->server)
+        return NULL;
+    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    TargetSettings own = point_at(folder, pki, *settings);
+    host->target = target_new(lab, &own, algorithms, own.is_radsec ? NULL : g_hash_table_lookup(values, "secret"),
+                              g_hash_table_lookup(values, "password"), error);
+    if (!host->target)
+        return NULL;
+    host->target->parties.roles[ROLE_SERVER] = parties.roles[ROLE_SERVER];
+    return g_steal_pointer(&host);
+}
+
+void host_free(Host *host)
+{
+    g_clear_pointer(&host->target, target_free);
+    g_clear_pointer(&host->server, child_free);
+    g_clear_pointer(&host->scratch, scratch_free);
+    g_free(host);
+}
+
+gboolean host_check(Host *host, GError **error)
+{
+    static const char *const marks[HOST_LIMIT_COUNT] = {"max_requests", "max_sessions", "packets in the queue"};
+    if (!child_check(host->server, error))
+        return FALSE;
+    GString *log = host->server->output;
+    for (HostLimit limit = 0; limit < HOST_LIMIT_COUNT; limit++)
+        host->complaints |= (guint)(strstr(log->str, marks[limit]) != NULL) << limit;
+    const char *last_line = strrchr(log->str, '\n');
+    g_string_erase(log, 0, last_line ? last_line - log->str : 0);
+    return TRUE;
+}
+
+/* proc(5): a socket's line has its own address second, in hexadecimal, and its drops last. */
+guint host_count_drops(const Host *host)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/net/udp", host->server->pid), *table = NULL;
+    g_autofree char *pattern = g_strdup_printf("^ *\\d+: \\w+:%04X .* (\\d+) *$", RADIUS_PORT);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_file_get_contents(path, &table, NULL, NULL) || !g_regex_match(regex, table, 0, &match))
+        return 0;
+    g_autofree char *drops = g_match_info_fetch(match, 1);
+    return (guint)g_ascii_strtoull(drops, NULL, 10);
+}

@@ -1,0 +1,186 @@
+#include "protocols/eap/load/line.h"
+
+#include <errno.h>
+#include <linux/sock_diag.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "protocols/eap/wire/radius.h"
+
+enum { RECEIVE_BUFFER_BYTES = 1 << 20 };
+
+static void set_option(int fd, int level, int name, int value)
+{
+    setsockopt(fd, level, name, &value, sizeof value);
+}
+
+static void break_off(Line *line, int cause)
+{
+    long verdict = SSL_get_verify_result(line->tls);
+    if (verdict != X509_V_OK)
+        line->broken = (Failure){FAILURE_UNTRUSTED,
+                                 intern_printf("The RadSec server's certificate does not verify: %s.",
+                                               X509_verify_cert_error_string(verdict)),
+                                 "Check --radsec-ca and --radsec-name.", BY_CLIENT};
+    else
+        line->broken =
+            (Failure){cause == ECONNREFUSED ? FAILURE_REFUSED : FAILURE_INCOMPLETE,
+                      intern_printf("The RadSec connection ended: %s.", cause              ? g_strerror(cause)
+                                                                        : ERR_peek_error() ? library_failure()
+                                                                                           : "the server closed it"),
+                      "Check the port, and that the server knows this address and certificate."};
+    ERR_clear_error();
+}
+
+Line *line_open(const Target *target, GError **error)
+{
+    int fd = socket(target->address.any.sa_family,
+                    (target->radsec ? SOCK_STREAM : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    gboolean connected =
+        fd >= 0 && (connect(fd, &target->address.any, sizeof target->address) == 0 || errno == EINPROGRESS);
+    if (!connected) {
+        (void)error_fault(error, "cannot open a socket to %s: %s", target->settings.address, g_strerror(errno));
+        if (fd >= 0)
+            close(fd);
+        return NULL;
+    }
+    Line *line = g_new(Line, 1);
+    *line = (Line){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
+    if (!line->tls) {
+        set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, 1);
+        set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);
+        return line;
+    }
+    /* OpenSSL writes without MSG_NOSIGNAL. */
+    signal(SIGPIPE, SIG_IGN);
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    SSL_set_fd(line->tls, fd);
+    SSL_set_mode(line->tls, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_set_connect_state(line->tls);
+    return line;
+}
+
+void line_close(Line *line)
+{
+    if (line->tls && !line->broken.id && SSL_is_init_finished(line->tls))
+        SSL_shutdown(line->tls);
+    SSL_free(line->tls);
+    ERR_clear_error();
+    close(line->fd);
+    g_byte_array_unref(line->unsent);
+    g_byte_array_unref(line->unread);
+    g_free(line);
+}
+
+struct pollfd line_interest(const Line *line)
+{
+    return (struct pollfd){line->broken.id ? -1 : line->fd, (short)(POLLIN | (line->wants_to_write ? POLLOUT : 0))};
+}
+
+static void note_stall(Line *line, int result)
+{
+    int cause = errno, kind = SSL_get_error(line->tls, result);
+    line->wants_to_write |= kind == SSL_ERROR_WANT_WRITE;
+    if (kind != SSL_ERROR_WANT_READ && kind != SSL_ERROR_WANT_WRITE)
+        break_off(line, kind == SSL_ERROR_SYSCALL ? cause : 0);
+}
+
+/* RFC 6613 section 2.6.4: packets on a stream are told apart by their length. 0 until that has come. */
+static guint next_length(const GByteArray *stream)
+{
+    Cursor in = cursor_over_array(stream);
+    return cursor_u32(&in) & 0xffff;
+}
+
+/* One record for each packet, since FreeRADIUS reads no more from a record. */
+static void flush(Line *line)
+{
+    line->wants_to_write = FALSE;
+    ERR_clear_error();
+    while (line->unsent->len > 0 && !line->broken.id) {
+        int written = SSL_write(line->tls, line->unsent->data, (int)next_length(line->unsent));
+        if (written <= 0) {
+            note_stall(line, written);
+            return;
+        }
+        g_byte_array_remove_range(line->unsent, 0, (guint)written);
+    }
+}
+
+static gboolean is_refusal(int cause)
+{
+    return cause == ECONNREFUSED || cause == EHOSTUNREACH || cause == ENETUNREACH;
+}
+
+void line_send(Line *line, Cursor packet)
+{
+    if (line->tls) {
+        put_bytes(line->unsent, packet);
+        flush(line);
+    } else if (send(line->fd, packet.data, packet.size, 0) < 0 && is_refusal(errno)) {
+        /* That was the error of an earlier datagram, and this one has not left. */
+        line->refusals++;
+        (void)send(line->fd, packet.data, packet.size, 0);
+    }
+}
+
+static gint64 receive_from_stream(Line *line, GByteArray *packet)
+{
+    flush(line);
+    while (!line->broken.id) {
+        guint length = next_length(line->unread);
+        if (line->unread->len >= RADIUS_HEADER_BYTES && (length < RADIUS_HEADER_BYTES || length > RADIUS_MOST_BYTES)) {
+            line->broken = (Failure){FAILURE_MALFORMED, "What came over the RadSec connection is not RADIUS.",
+                                     "Check the port.", BY_SERVER};
+        } else if (length >= RADIUS_HEADER_BYTES && line->unread->len >= length) {
+            g_byte_array_append(g_byte_array_set_size(packet, 0), line->unread->data, length);
+            g_byte_array_remove_range(line->unread, 0, length);
+            return clock_now_ns();
+        } else {
+            guint8 block[RADIUS_MOST_BYTES];
+            int size = SSL_read(line->tls, block, sizeof block);
+            if (size <= 0) {
+                note_stall(line, size);
+                break;
+            }
+            g_byte_array_append(line->unread, block, (guint)size);
+        }
+    }
+    return 0;
+}
+
+/* The kernel stamps by the wall clock, so only the packet's age is taken from that. */
+static gint64 receive_datagram(Line *line, GByteArray *packet)
+{
+    struct cmsghdr control[3];
+    struct iovec room = {g_byte_array_set_size(packet, RADIUS_MOST_BYTES)->data, RADIUS_MOST_BYTES};
+    struct msghdr message = {.msg_iov = &room, .msg_iovlen = 1, .msg_control = control, sizeof control};
+    gssize size = 0;
+    while ((size = recvmsg(line->fd, &message, 0)) < 0 && is_refusal(errno))
+        line->refusals++;
+    if (size < 0)
+        return 0;
+    g_byte_array_set_size(packet, (guint)size);
+    struct timespec stamp;
+    if (!CMSG_FIRSTHDR(&message) || control->cmsg_type != SCM_TIMESTAMPNS)
+        return clock_now_ns();
+    memcpy(&stamp, CMSG_DATA(control), sizeof stamp);
+    gint64 age_ns = clock_read_ns(CLOCK_REALTIME) - stamp.tv_sec * NS_PER_S - stamp.tv_nsec, now_ns = clock_now_ns();
+    return now_ns - CLAMP(age_ns, 0, now_ns - 1);
+}
+
+gint64 line_receive(Line *line, GByteArray *packet)
+{
+    return (line->tls ? receive_from_stream : receive_datagram)(line, packet);
+}
+
+guint line_count_drops(const Line *line)
+{
+    guint32 figures[SK_MEMINFO_VARS] = {0};
+    if (!line->tls)
+        getsockopt(line->fd, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
+    return figures[SK_MEMINFO_DROPS];
+}

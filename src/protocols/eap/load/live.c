@@ -1,0 +1,182 @@
+/* The live engine: pqtoll's RADIUS client against a target, or against the testbed's server on its own. */
+#include <errno.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/names.h"
+#include "engine/engine.h"
+#include "net/namespace.h"
+#include "protocols/eap/load/bottleneck.h"
+#include "protocols/eap/load/capacity.h"
+#include "protocols/eap/load/room.h"
+#include "protocols/eap/testbed/rig.h"
+
+static gboolean complete_own_server(Lab *lab, Cell *cell, GError **error)
+{
+    Implementation server;
+    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, &server, error))
+        return FALSE;
+    cell->server = server.name;
+    if (cell->fragment < server.least_fragment)
+        return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
+                           server.least_fragment);
+    if (g_str_equal(cell->transport, "radsec") && rig_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
+        return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
+    return lab_daemon(lab, rig_daemon(cell, ROLE_SERVER), error) != NULL;
+}
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    cell->basis = "measured";
+    if (isnan(cell->resume))
+        cell->resume = g_str_equal(cell->session, "resumed") ? 100 : 0;
+    cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
+    if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->p99_ns))
+        cell->clients = 1;
+    if (!isnan(cell->clients) && !room_check((guint)cell->clients, error))
+        return FALSE;
+    return cell->target || complete_own_server(lab, cell, error);
+}
+
+static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+{
+    const double start_s = 0.3, attempt_s = 0.005;
+    const Cell *cell = &job->cell;
+    if (!isnan(cell->p99_ns))
+        return start_s + CAPACITY_USUAL_STEPS * cell->duration_ns / NS_PER_S;
+    return start_s + (isnan(cell->arrivals) ? fmin(job->runs * attempt_s, cell->duration_ns / NS_PER_S)
+                                            : job->runs / cell->arrivals);
+}
+
+static gpointer open_live(Lab *lab, GError **error G_GNUC_UNUSED)
+{
+    return lab;
+}
+
+static void close_live(gpointer state G_GNUC_UNUSED)
+{
+}
+
+static gboolean deliver(Sample *sample, gpointer data, GError **error)
+{
+    Batch *batch = data;
+    return batch->next >= batch->end || batch->deliver(batch, sample, NULL, error);
+}
+
+static const char *name_subject(const Cell *cell)
+{
+    guint64 chosen = 0;
+    for (const Axis *axis = cell_axes; axis->name; axis++)
+        chosen |= (guint64)names_list_has("method server clients arrivals target p99", axis->name)
+                  << (axis - cell_axes);
+    g_autofree char *suite = cell_suite(cell), *conditions = cell_labels(cell, AXIS_CONDITION, chosen);
+    return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", suite, conditions);
+}
+
+static gboolean find_capacity(Lab *lab, Generator *generator, Batch *batch, Trial *trial, GError **error)
+{
+    g_auto(Capacity) capacity = {0};
+    if (!capacity_find(generator, batch->job->runs, name_subject(generator->cell), lab->findings, &capacity, error))
+        return FALSE;
+    *trial = capacity.trial;
+    json_object_set(batch->job->details, "capacity", capacity.account);
+    for (guint i = 0; i < capacity.samples->len; i++)
+        if (!deliver(&g_array_index(capacity.samples, Sample, i), batch, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* A generator that began late would still be at work when the others measure their next cell. */
+static gboolean await_start(const Job *job, GError **error)
+{
+    gint64 start_ns = job->start_unix_ns, late_ns = clock_read_ns(CLOCK_REALTIME) - start_ns;
+    if (late_ns > 0)
+        return error_fault(error,
+                           "the start of %s was missed by %.3g s, so it got no load. Give a later --start-at, or for "
+                           "a longer pause between cells a higher --timeout.",
+                           name_subject(&job->cell), (double)late_ns / NS_PER_S);
+    struct timespec start = {start_ns / NS_PER_S, start_ns % NS_PER_S};
+    while (interrupt_check(NULL) && clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &start, NULL) == EINTR)
+        continue;
+    json_object_set_new(job->details, "start_unix_ns", json_integer(start_ns));
+    return interrupt_check(error);
+}
+
+static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **error)
+{
+    const Cell *cell = generator->cell;
+    Sample first;
+    Trial trial;
+    if (!generator_warm_up(generator, &first, &trial, error))
+        return FALSE;
+    if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
+        return FALSE;
+    Offer offer = {isnan(cell->clients) ? room_count() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
+                   isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1),
+                   batch->job->start_unix_ns};
+    gboolean ran = first.failure.id      ? deliver(&first, batch, error)
+                   : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
+                                         : find_capacity(lab, generator, batch, &trial, error);
+    if (!ran)
+        return FALSE;
+    if (generator->warm_up_failure.id && !first.failure.id)
+        findings_add(lab->findings, (Finding){"warm-up-failed", SEVERITY_LOW, name_subject(cell),
+                                              intern_printf("An uncounted authentication before the load failed: %s",
+                                                            generator->warm_up_failure.message),
+                                              generator->warm_up_failure.fix});
+    if (!isnan(cell->arrivals))
+        json_object_set_new(batch->job->details, "first_attempt_ms", json_figure((double)trial.first_ns / NS_PER_MS));
+    bottleneck_note(&trial, name_subject(cell), lab->findings);
+    if (isnan(cell->arrivals) && offer.runs < cell->clients)
+        findings_add(lab->findings, (Finding){"few-runs", SEVERITY_MEDIUM, name_subject(cell),
+                                              "Not every client ran: --runs counts the attempts of all together.",
+                                              "Give --duration, or make --runs at least ten times --clients."});
+    json_object_set_new(batch->job->details, "load", bottleneck_describe(&trial));
+    json_object_set_new(batch->job->details, "disturbed", json_boolean(bottleneck_is_machine(&trial)));
+    batch->is_over = TRUE;
+    return TRUE;
+}
+
+static gboolean run_against(Lab *lab, const Target *target, Host *host, Batch *batch, GError **error)
+{
+    Job *job = batch->job;
+    const Cell *cell = &job->cell;
+    Method method = method_find(cell->method);
+    g_autoptr(SSL_CTX) context = target_new_context(target, method, TRUE, error);
+    if (!context)
+        return FALSE;
+    if (cell->kem && !SSL_CTX_set1_groups_list(context, catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem)->tls_name))
+        return error_openssl(error, "cannot set up TLS with %s", cell->kem);
+    json_decref(job->details);
+    job->details = host ? lab_describe(lab, cell, lab_pki(lab, cell, NULL)) : json_object();
+    json_object_set_new(job->details, "server_version", json_text(target->parties.roles[ROLE_SERVER].version));
+    g_autoptr(GRand) random = g_rand_new();
+    batch_seed(batch, random);
+    g_auto(Generator) generator = {lab->catalog, cell, target, host, target_plan(target, method, context), random};
+    return generate(lab, &generator, batch, error);
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Lab *lab = state;
+    const Cell *cell = &batch->job->cell;
+    if (cell->target) {
+        if (!namespace_is_callers())
+            return error_input(error, "a target cannot share a run with pqtoll's own servers. Run it apart.");
+        g_autoptr(Target) target = target_new(lab, batch->job->settings, lab->catalog->algorithms, NULL, NULL, error);
+        return target && run_against(lab, target, NULL, batch, error);
+    }
+    Processors processors = processors_divide();
+    g_autoptr(Host) host = host_start(lab, cell, batch->job->settings, &processors, error);
+    if (!host)
+        return FALSE;
+    processors_use(&processors.relay);
+    gboolean ran = run_against(lab, host->target, host, batch, error);
+    processors_use(&processors.all);
+    return ran;
+}
+
+/* A queue needs time to build up, so a cell has one turn. */
+const Engine live_engine = {"live",     "load",    G_MAXUINT, TRUE,       complete,
+                            estimate_s, open_live, run,       close_live, .is_paced = TRUE};

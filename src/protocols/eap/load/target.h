@@ -1,0 +1,54 @@
+/* A RADIUS server and the credentials to meet it with, loaded from the user's files. */
+#pragma once
+
+#include "engine/run_context.h"
+#include "net/tcp.h"
+#include "protocols/eap/methods/supplicant.h"
+
+#define TARGET_SECRET_VARIABLE "PQTOLL_SECRET"
+#define TARGET_PASSWORD_VARIABLE "PQTOLL_PASSWORD"
+
+/* wpa_supplicant's default. */
+#define TARGET_SUPPLICANT_FRAGMENT 1398
+
+/* What the options say. Texts are interned, and NULL where not given. No secret is among them. */
+typedef struct {
+    const char *address; /* as HOST:PORT; NULL for a server behind an access point */
+    gboolean is_radsec;
+    const char *secret_file;
+    const char *password_file;
+    const char *user;
+    const char *identity;
+    const char *server_name;
+    PkiFiles eap;    /* the client's chain and key, and the server's root */
+    PkiFiles radsec; /* the same for the connection */
+    const char *radsec_name;
+    guint fragment; /* 0 for wpa_supplicant's */
+    gint64 timeout_ns;
+    gint64 retry_ns;
+} TargetSettings;
+
+typedef struct {
+    TargetSettings settings;
+    Address address;
+    char *secret;
+    char *password; /* or NULL */
+    Library *library;
+    SSL_CTX *radsec; /* NULL for UDP */
+    Parties parties; /* the server's limits, where they are known */
+} Target;
+
+/* `algorithms` is what TLS must know. A secret or password that is NULL comes from its file or the environment. */
+Target *target_new(Lab *lab, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
+                   const char *password, GError **error);
+void target_free(Target *target);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+/* Whether the settings hold all that this method needs to log in, and to verify the server first. */
+MUST_USE gboolean target_check_credentials(const Target *target, Method method, GError **error);
+
+/* A context that says hello as wpa_supplicant does. One that `logs_in` has the client's certificate where the method
+ * needs it, and ends a handshake that does not verify; the other only notes that. */
+SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_in, GError **error);
+
+SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *context);

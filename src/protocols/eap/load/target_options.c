@@ -1,0 +1,125 @@
+#include "protocols/eap/load/target_options.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "protocols/eap/load/capacity.h"
+#include "protocols/eap/wifi/wifi.h"
+
+#define DEFAULT_STEP_NS (6 * NS_PER_S)
+
+/* Where --pki names a folder, a file that is not given on its own comes from there, if it is there. */
+static const char *find_file(const Request *request, const char *option, const char *name)
+{
+    const char *given = request_path(request, option), *folder = request_path(request, "pki");
+    const char *path = folder ? intern_printf("%s/%s", folder, name) : NULL;
+    return given ? given : path && g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL;
+}
+
+static gboolean name_server_by_folder(const Request *request, const Lab *lab, TargetSettings *settings, GError **error)
+{
+    const char *folder = request_path(request, "pki");
+    const char *path = find_file(request, "server-chain", pki_file_names[SIDE_SERVER].chain);
+    if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return error_input(error, "--pki: %s is not a folder", folder);
+    if (settings->server_name || !path)
+        return TRUE;
+    g_autoptr(Library) library = library_new(lab->catalog->algorithms, error);
+    g_autoptr(GPtrArray) chain = library ? chain_read(library, path, error) : NULL;
+    g_autofree char *name = chain ? chain_server_name(chain->pdata[0]) : NULL;
+    settings->server_name = g_intern_string(name);
+    return chain != NULL;
+}
+
+gboolean target_options_read(const Request *request, const Lab *lab, TargetSettings *settings, GError **error)
+{
+    const PkiFiles *client = &pki_file_names[SIDE_CLIENT];
+    const char *own_chain = request_path(request, "client-chain"), *root = request_path(request, "ca");
+    Value timeout, retry;
+    if (!request_value(request, NULL, "timeout", &timeout, error) ||
+        !request_value(request, NULL, "retry", &retry, error))
+        return FALSE;
+    *settings = (TargetSettings){
+        .secret_file = request_path(request, "secret-file"),
+        .password_file = request_path(request, "password-file"),
+        .user = request_path(request, "user"),
+        .identity = request_path(request, "identity"),
+        .server_name = request_path(request, "server-name"),
+        .eap = {find_file(request, "client-chain", client->chain),
+                own_chain ? request_path(request, "client-key") : find_file(request, "client-key", client->key),
+                root ? root : find_file(request, "server-ca", pki_file_names[SIDE_SERVER].ca)},
+        .radsec = {request_path(request, "radsec-chain"), request_path(request, "radsec-key"),
+                   request_path(request, "radsec-ca")},
+        .radsec_name = request_path(request, "radsec-name"),
+        .timeout_ns = isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number,
+        .retry_ns = isnan(retry.number) ? 0 : (gint64)retry.number,
+    };
+    if (!settings->user && request_path(request, "pki"))
+        settings->user = PKI_USER_NAME;
+    const char *names[] = {settings->user, settings->identity};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (names[i] && strlen(names[i]) > RADIUS_MOST_VALUE_BYTES - strlen("anonymous"))
+            return error_input(error, "--user and --identity take at most 244 bytes");
+    return !(request_given(request, "target").text || request_given(request, "via").text) ||
+           name_server_by_folder(request, lab, settings, error);
+}
+
+static gboolean is_given(const Request *request, const char *name)
+{
+    return request_given(request, name).source != SOURCE_DEFAULT;
+}
+
+static gboolean bound(const Request *request, Job *job, GError **error)
+{
+    Cell *cell = &job->cell;
+    double most = is_given(request, "runs") ? job->runs : options_find("load", "runs")->most;
+    if (isnan(cell->p99_ns) && isnan(cell->duration_ns))
+        return TRUE;
+    if (!isnan(cell->p99_ns)) {
+        cell->duration_ns = isnan(cell->duration_ns) ? DEFAULT_STEP_NS : cell->duration_ns;
+        job->runs = (guint)fmin(most, CAPACITY_MOST_RUNS);
+        return (isnan(cell->arrivals) && job->runs >= 100) ||
+               error_input(error, "--find-capacity chooses the arrivals itself, and needs --runs of 100 or more");
+    }
+    double offered = fmax(round(cell->arrivals * cell->duration_ns / NS_PER_S), 1);
+    job->runs = (guint)(isnan(cell->arrivals) ? most : fmin(offered, most));
+    return offered <= most || is_given(request, "runs") ||
+           error_input(error, "--arrivals for that --duration make over %s attempts", units_grouped((gint64)most));
+}
+
+/* Options that would be ignored are refused, lest the user think that they held. */
+static gboolean check_options(const Request *request, gboolean has_target, GError **error)
+{
+    static const char *const own[] = {"sig",    "suites",   "ca-sig", "intermediates", "send-root",
+                                      "server", "baseline", "keep",   "server-key",    NULL};
+    static const char *const far[] = {"secret-file",  "password-file", "user",      "identity",    "ca", "server-name",
+                                      "radsec-chain", "radsec-key",    "radsec-ca", "radsec-name", NULL};
+    for (const char *const *name = has_target ? own : far; *name; name++)
+        if (request_given(request, *name).source > SOURCE_GLOBAL)
+            return error_input(error, "%s: %s is for %s", request_given(request, *name).origin, *name,
+                               has_target ? "pqtoll's own server, not for a target" : "a target: add --target");
+    return request_switch(request, "find-capacity") || request_given(request, "p99").source <= SOURCE_GLOBAL ||
+           error_input(error, "%s: p99 needs --find-capacity", request_given(request, "p99").origin);
+}
+
+gboolean target_options_complete_job(const Request *request, Lab *lab, Job *job, GError **error)
+{
+    const Cell *cell = &job->cell;
+    TargetSettings settings;
+    if (!check_options(request, cell->target != NULL, error) || !bound(request, job, error) ||
+        !target_options_read(request, lab, &settings, error))
+        return FALSE;
+    settings.address = cell->target;
+    settings.is_radsec = g_str_equal(cell->transport, "radsec");
+    settings.fragment = wifi_fragment(cell);
+    if (cell->target) {
+        g_autoptr(Target) target = target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
+        SSL_CTX *context = target ? target_new_context(target, method_find(cell->method), TRUE, error) : NULL;
+        if (!context)
+            return FALSE;
+        SSL_CTX_free(context);
+    }
+    job->settings = g_memdup2(&settings, sizeof settings);
+    return TRUE;
+}

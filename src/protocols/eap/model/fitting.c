@@ -1,0 +1,63 @@
+#include "protocols/eap/model/fitting.h"
+
+#include "base/files.h"
+#include "protocols/eap/model/probes.h"
+
+/* How long a fit is used. One from a busy machine serves only until a better one can be had. */
+enum { CLEAN_LIFE_S = 24 * 3600, DISTURBED_LIFE_S = 600 };
+
+/* Hosts may share a home folder, and a virtual machine may boot on another processor. */
+static char *describe_machine(void)
+{
+    g_autofree char *boot = NULL;
+    g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
+    return g_strdup_printf("%s, %u processors, OpenSSL %s, pqtoll %s", boot ? g_strstrip(boot) : "",
+                           g_get_num_processors(), OpenSSL_version(OPENSSL_VERSION_STRING), PQTOLL_VERSION);
+}
+
+static Fit read_cached(const char *path, const char *machine, gint64 *age_s)
+{
+    g_autoptr(json_t) cached = json_load_file(path, 0, NULL);
+    *age_s = g_get_real_time() / G_USEC_PER_SEC - (gint64)json_number_value(json_object_get(cached, "unix_s"));
+    gboolean is_ours = g_strcmp0(json_string_value(json_object_get(cached, "machine")), machine) == 0;
+    return fit_from_json(is_ours && *age_s >= 0 ? json_object_get(cached, "fit") : NULL);
+}
+
+/* Without a cache that can be written, each command makes its own fit. */
+static void write_cached(const char *folder, const char *name, const char *machine, const Fit *fit)
+{
+    g_autoptr(json_t) cached = json_pack("{ss sI so}", "machine", machine, "unix_s",
+                                         (json_int_t)(g_get_real_time() / G_USEC_PER_SEC), "fit", fit_to_json(fit));
+    g_autofree char *text = json_dumps(cached, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    if (!text || !files_make_folder(folder, 0700, NULL) || !files_write(folder, name, text, 0644, NULL))
+        g_debug("the model's fit cannot be kept in %s", folder);
+}
+
+static Fit find_fit(const Catalog *catalog)
+{
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "pqtoll", NULL);
+    g_autofree char *name = g_strdelimit(g_strdup_printf("fit-%s.json", g_get_host_name()), "/", '_');
+    g_autofree char *path = g_build_filename(folder, name, NULL), *machine = describe_machine();
+    gint64 age_s = 0;
+    Fit cached = read_cached(path, machine, &age_s);
+    if (cached.source && age_s < (cached.is_disturbed ? DISTURBED_LIFE_S : CLEAN_LIFE_S))
+        return cached;
+    Fit fresh = probes_run(catalog);
+    if (fresh.is_disturbed && cached.source && !cached.is_disturbed)
+        return cached;
+    write_cached(folder, name, machine, &fresh);
+    return fresh;
+}
+
+void fitting_ensure(Lab *lab)
+{
+    if (!lab->is_fitted)
+        fitting_set(lab, find_fit(lab->catalog));
+}
+
+void fitting_set(Lab *lab, Fit fit)
+{
+    lab->fit = fit;
+    lab->is_fitted = TRUE;
+    json_object_set_new(lab->provenance, "fit", fit_to_json(&fit));
+}

@@ -1,0 +1,166 @@
+#include "protocols/eap/model/forecast.h"
+
+#include <math.h>
+
+#include "protocols/eap/model/fitting.h"
+
+Cell forecast_cell(const char *sig, const char *kem)
+{
+    Cell cell = cell_new("wifi");
+    cell.sig = cell.ca_sig = g_intern_string(sig);
+    cell.kem = g_intern_string(kem);
+    cell.intermediates = cell.send_root = cell.backhaul_ns = 0;
+    cell.method = g_intern_static_string("tls");
+    cell.session = g_intern_static_string("full");
+    cell.server = g_intern_static_string("freeradius");
+    cell.link = g_intern_static_string("wifi-5");
+    cell.signal = g_intern_static_string("good");
+    return cell;
+}
+
+static void find_chains(Forecast *forecast)
+{
+    const Cell *cell = &forecast->cell;
+    const Pki *own = cell->pki ? g_hash_table_lookup(forecast->lab->pkis, cell->pki) : NULL;
+    PkiShape shape = lab_shape(forecast->lab, cell);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (own || (shape.sig && shape.ca_sig))
+            forecast->chains[side] = own ? g_array_copy(own->sides[side].sent) : outline_chain(&shape, side);
+}
+
+Forecast *forecast_new(Lab *lab, const Cell *cell, GError **error)
+{
+    fitting_ensure(lab);
+    return forecast_new_unfitted(lab, cell, error);
+}
+
+Forecast *forecast_new_unfitted(Lab *lab, const Cell *cell, GError **error)
+{
+    Cell completed = *cell;
+    Parties parties;
+    completed.engine = model_engine.name;
+    if (!model_engine.complete(lab, &completed, error) || !network_find_parties(lab, &completed, &parties, error))
+        return NULL;
+    Forecast *forecast = g_new(Forecast, 1);
+    *forecast = (Forecast){lab, completed, .kem = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem),
+                           .network = network_new(lab, &completed, &parties)};
+    find_chains(forecast);
+    return forecast;
+}
+
+Forecast *forecast_copy(const Forecast *forecast)
+{
+    Forecast *copy = g_memdup2(forecast, sizeof *forecast);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        copy->chains[side] = g_array_copy(forecast->chains[side]);
+    return copy;
+}
+
+void forecast_set_chain(Forecast *forecast, Side side, GArray *chain)
+{
+    g_clear_pointer(&forecast->chains[side], g_array_unref);
+    forecast->chains[side] = chain;
+}
+
+void forecast_free(Forecast *forecast)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        forecast_set_chain(forecast, side, NULL);
+    g_free(forecast);
+}
+
+Negotiation forecast_negotiation(const Forecast *forecast)
+{
+    return negotiation_foresee(&forecast->network.parties, method_find(forecast->cell.method), forecast->chains,
+                               forecast->kem);
+}
+
+Script *forecast_script(const Forecast *forecast)
+{
+    g_autoptr(GArray) server = g_array_copy(forecast->chains[SIDE_SERVER]);
+    if (forecast->states[SIDE_SERVER] == CHAIN_COMPLETED &&
+        limits_trait(&forecast->network.parties.roles[ROLE_SERVER], "issuer-only"))
+        g_array_set_size(server, MIN(server->len, 2));
+    Outline outline = {
+        {server, forecast->chains[SIDE_CLIENT]}, forecast->ca_names_bytes,         forecast->kem,
+        method_find(forecast->cell.method),      wifi_is_resumed(&forecast->cell), forecast->network.dialect,
+        forecast_negotiation(forecast)};
+    return outline_script(forecast->lab, &outline);
+}
+
+gboolean forecast_needs_whole_path(const Forecast *forecast)
+{
+    const GArray *chain = forecast->chains[SIDE_SERVER];
+    return forecast->states[SIDE_SERVER] == CHAIN_COMPLETED && !forecast->client_holds_path && chain->len > 2 &&
+           g_str_equal(g_array_index(chain, CertificateFacts, 2).role, "intermediate");
+}
+
+Limit forecast_breach(const Forecast *forecast)
+{
+    Demand demand = forecast_demand(forecast, NULL);
+    return limits_first_exceeded(&forecast->network.parties, &demand);
+}
+
+int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failure *failure)
+{
+    g_autoptr(Forecast) longer = forecast_copy(forecast);
+    Side sides = method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    for (int count = 0; count < FORECAST_MOST_MORE_CAS; count++) {
+        gboolean grew = FALSE;
+        for (Side side = 0; side < sides; side++) {
+            if (forecast->states[side] != CHAIN_OPEN || (only_lone && forecast->chains[side]->len > 1))
+                continue;
+            GArray *chain = longer->chains[side];
+            CertificateFacts issuer = outline_issuer(&g_array_index(chain, CertificateFacts, chain->len - 1));
+            g_array_append_val(chain, issuer);
+            grew = TRUE;
+        }
+        if (!grew)
+            return -1;
+        Demand demand = forecast_demand(longer, NULL);
+        Limit limit = limits_first_exceeded(&longer->network.parties, &demand);
+        if (limit != LIMIT_NONE && failure)
+            *failure = limits_explain(&longer->network.parties, limit, demand.values[limit], "about ", NULL);
+        if (limit != LIMIT_NONE)
+            return count;
+    }
+    return FORECAST_MOST_MORE_CAS;
+}
+
+json_t *forecast_unknowns(const Forecast *forecast)
+{
+    Negotiation negotiation = forecast_negotiation(forecast);
+    const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
+    /* Debian's builds of the older releases send only the issuer too. */
+    if (forecast_needs_whole_path(forecast) && g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
+        negotiation.unknowns[ROLE_SERVER] =
+            (Unknown){server->title, "whether clients hold the CAs above the issuer, which the server may not send"};
+    return negotiation_list_unknowns(&negotiation, &forecast->network.parties,
+                                     forecast_demand(forecast, NULL).values[LIMIT_SERVER_ROUNDS]);
+}
+
+Demand forecast_demand(const Forecast *forecast, guint *fragments)
+{
+    g_autoptr(Script) script = forecast_script(forecast);
+    return walk_demand(script, &forecast->network, fragments);
+}
+
+Summary *forecast_run(const Forecast *forecast, guint runs)
+{
+    Failure refusal = forecast_negotiation(forecast).refusal;
+    g_autoptr(Script) script =
+        refusal.id ? outline_refusal(method_find(forecast->cell.method), refusal) : forecast_script(forecast);
+    if (!refusal.id)
+        script->refusal = forecast->fault;
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    for (gboolean is_stopped = FALSE; samples->len < runs && !is_stopped;) {
+        Sample sample = walk_run(forecast->lab, script, &forecast->network, random, NULL);
+        is_stopped =
+            failure_is_limit(&sample.failure) || (sample.failure.id && sample.failure.id == script->refusal.id);
+        g_array_append_val(samples, sample);
+    }
+    Summary *summary = summary_new(&forecast->cell, samples);
+    summary->fit = forecast->lab->fit;
+    return summary;
+}

@@ -1,0 +1,227 @@
+/* The model's engine: a few real handshakes in memory, resampled over the link models in virtual time. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "protocols/eap/model/fitting.h"
+#include "protocols/eap/model/forecast.h"
+#include "protocols/eap/model/rush.h"
+#include "protocols/eap/model/script_measured.h"
+#include "protocols/eap/wifi/contention.h"
+
+/* 802.11 has so many association ids. */
+enum { MOST_STATIONS = 2007 };
+
+/* The standard deviation of the logarithm of a daemon's time, over the attempts of a cell on a quiet testbed. */
+#define ATTEMPT_SPREAD 0.1
+
+typedef struct {
+    Lab *lab;
+    GHashTable *rehearsals; /* arrays of Script, by all that they depend on */
+    GRand *random;
+    gint64 unix_ns; /* virtual: attempts follow each other in a capture */
+} Model;
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    Parties parties;
+    if (!network_find_parties(lab, cell, &parties, error))
+        return FALSE;
+    const Implementation *server = &parties.roles[ROLE_SERVER];
+    cell->server = names_equal(cell->server, server->name) ? server->name : server->label;
+    cell->supplicant = parties.roles[ROLE_SUPPLICANT].label;
+    cell->limits = cell->limits ? cell->limits : g_intern_static_string("stock");
+    cell->basis = "modelled";
+    if (cell->clients > MOST_STATIONS * (cell->access_points > 1 ? cell->access_points : 1))
+        findings_add(lab->findings,
+                     (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", crowd_size(cell)),
+                               "A real access point takes 2,007 stations at most; the model's takes them all.",
+                               "Spread them with --access-points."});
+    return wifi_complete(lab, cell, server, error);
+}
+
+static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+{
+    return 0.05 + job->runs * 1e-4;
+}
+
+static gpointer open_model(Lab *lab, GError **error G_GNUC_UNUSED)
+{
+    if (lab->keep_folder)
+        findings_add(lab->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
+                                              "The model runs no daemon, so its cells leave no configuration.",
+                                              "Run them on the testbed."});
+    fitting_ensure(lab);
+    Model *model = g_new(Model, 1);
+    *model = (Model){lab, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+                     g_rand_new(), clock_read_ns(CLOCK_REALTIME)};
+    return model;
+}
+
+static void close_model(gpointer state)
+{
+    Model *model = state;
+    g_hash_table_unref(model->rehearsals);
+    g_rand_free(model->random);
+    g_free(model);
+}
+
+/* The handshakes in memory are those of TLS 1.3. The others go by their sizes. */
+static GPtrArray *make_scripts(const Lab *lab, const Cell *cell, const Pki *pki, const Outline *outline, GError **error)
+{
+    Failure refusal = outline->negotiation.refusal;
+    if (refusal.id || outline->negotiation.is_tls12) {
+        GPtrArray *scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
+        g_ptr_array_add(scripts, refusal.id ? outline_refusal(outline->method, refusal) : outline_script(lab, outline));
+        return scripts;
+    }
+    GPtrArray *scripts = rehearsal_run(lab, cell, pki, outline->dialect, error);
+    for (guint i = 0; scripts && i < scripts->len; i++)
+        outline_complete(scripts->pdata[i], outline);
+    return scripts;
+}
+
+static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, Outline outline, GError **error)
+{
+    const Negotiation *negotiation = &outline.negotiation;
+    g_autofree char *suite = cell_key(cell, AXIS_SUITE | AXIS_CHAIN);
+    g_autofree char *key = g_strdup_printf(
+        "%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->method, cell->session, outline.dialect->name, negotiation->is_tls12,
+        negotiation->staples_for != NULL, negotiation->refusal.id ? negotiation->refusal.message : "");
+    outline.resumed = wifi_is_resumed(cell);
+    GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
+    if (!scripts && (scripts = make_scripts(model->lab, cell, pki, &outline, error)))
+        g_hash_table_insert(model->rehearsals, g_steal_pointer(&key), scripts);
+    return scripts;
+}
+
+static gboolean deliver(Batch *batch, const Pki *pki, const Script *script, Sample *sample, const GArray *events,
+                        GError **error)
+{
+    const Cell *cell = &batch->job->cell;
+    if (!sample->failure.id) {
+        if (script->is_tls12)
+            sample->negotiated = (Negotiated){"1.2", cell->kem, .resumed = script->resumed};
+        else
+            sample->failure = diagnosis_verify(&sample->negotiated, cell->kem, wifi_is_resumed(cell));
+        sample->negotiated.sig = sample->negotiated.resumed == TRUE ? NULL : pki_leaf(pki, SIDE_SERVER)->key_name;
+    }
+    return batch->deliver(batch, sample, events, error);
+}
+
+/* The two ends take more or less time from one attempt to the next, by a log-normal factor whose median is 1. */
+static Network vary(const Network *network, GRand *random)
+{
+    Network varied = *network;
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
+        /* Box and Muller's transform. */
+        double radius = sqrt(-2 * log(1 - g_rand_double(random)));
+        double factor = exp(ATTEMPT_SPREAD * radius * cos(2 * G_PI * g_rand_double(random)));
+        Handling *handling = &varied.handling[role];
+        handling->round_ns = llround((double)handling->round_ns * factor);
+        handling->once_ns = llround((double)handling->once_ns * factor);
+        handling->slowdown *= factor;
+    }
+    return varied;
+}
+
+static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
+                        GError **error)
+{
+    g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
+    batch_seed(batch, model->random);
+    Network varied = vary(network, model->random);
+    Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], &varied, model->random, events);
+    sample.started_unix_ns = model->unix_ns;
+    model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
+    return deliver(batch, pki, scripts->pdata[0], &sample, events, error);
+}
+
+static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
+                          GError **error)
+{
+    /* Enough to find a completed attempt for the cell's trace. A capture needs them all. */
+    enum { LOGGED_CLIENTS = 50 };
+    g_autoptr(Rush) rush = rush_new(model->lab, &batch->job->cell, scripts, network);
+    while (batch->next < batch->end) {
+        guint count = crowd_count_wave(batch), logged = batch->wants_events ? LOGGED_CLIENTS : 0;
+        batch_seed(batch, model->random);
+        gint64 began_unix_ns = model->unix_ns;
+        model->unix_ns += NS_PER_MS + rush_run(rush, model->random, model->lab->dump ? count : logged);
+        for (guint i = 0; i < count && batch->next < batch->end; i++) {
+            Sample sample = rush_sample(rush, i);
+            sample.started_unix_ns += began_unix_ns;
+            if (!deliver(batch, pki, scripts->pdata[0], &sample, rush_events(rush, i), error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+/* What the figures take on trust. */
+static void note_support(Lab *lab, Job *job, const Negotiation *negotiation, const Parties *parties, guint round_trips)
+{
+    json_t *unknowns = negotiation_list_unknowns(negotiation, parties, round_trips);
+    negotiation_note_unknowns(unknowns, lab->findings);
+    negotiation_note_staple(negotiation->staples_for, lab->findings);
+    json_object_set_new(job->details, "unknown", unknowns);
+}
+
+/* A session can be resumed only if its full handshake got through. */
+static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, const Network *network, GError **error)
+{
+    const Cell *cell = &job->cell;
+    const Parties *parties = &network->parties;
+    Outline outline = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
+                       .kem = catalog_find(model->lab->catalog, ALGORITHM_KEM, cell->kem),
+                       .method = method_find(cell->method),
+                       .dialect = network->dialect};
+    outline.negotiation = negotiation_foresee(parties, outline.method, outline.chains, outline.kem);
+    Cell full = *cell;
+    full.session = "full";
+    const GPtrArray *scripts = find_scripts(model, &full, pki, outline, error);
+    if (!scripts || outline.negotiation.refusal.id)
+        return scripts;
+    Demand demand = walk_demand(scripts->pdata[0], network, NULL);
+    if (limits_first_exceeded(parties, &demand) != LIMIT_NONE)
+        return scripts;
+    note_support(model->lab, job, &outline.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
+    if (!wifi_is_resumed(cell))
+        return scripts;
+    if (!outline.negotiation.is_tls12 && limits_trait(&parties->roles[ROLE_SUPPLICANT], "never-resumes")) {
+        findings_add(model->lab->findings,
+                     (Finding){"never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
+                               "It does not resume TLS 1.3, whatever the server offers.",
+                               "Plan for every reconnection to be a full handshake."});
+        return scripts;
+    }
+    if (!outline.negotiation.is_tls12 && !network->dialect->resumes_twice)
+        wifi_note_half_resumption(model->lab, &parties->roles[ROLE_SERVER]);
+    return find_scripts(model, cell, pki, outline, error);
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Model *model = state;
+    Job *job = batch->job;
+    Parties parties;
+    const Pki *pki = lab_pki(model->lab, &job->cell, error);
+    if (!pki || !network_find_parties(model->lab, &job->cell, &parties, error))
+        return FALSE;
+    Network network = network_new(model->lab, &job->cell, &parties);
+    network.timeout_ns = job->timeout_ns;
+    if (!stretch_measure(model->lab, &job->cell, &network.stretch, error))
+        return FALSE;
+    if (!job->details)
+        job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
+    const GPtrArray *scripts = choose_scripts(model, job, pki, &network, error);
+    if (scripts && crowd_is_present(&job->cell))
+        return run_waves(model, batch, pki, scripts, &network, error);
+    while (scripts && batch->next < batch->end)
+        if (!run_one(model, batch, pki, scripts, &network, error))
+            return FALSE;
+    return scripts != NULL;
+}
+
+const Engine model_engine = {"model",    "wifi",     2000, TRUE,        complete,
+                             estimate_s, open_model, run,  close_model, .is_virtual = TRUE};

@@ -1,0 +1,111 @@
+#include "protocols/eap/model/negotiation.h"
+
+#include "base/names.h"
+#include "record/cell.h"
+
+/* Everyday RSA chains take up to so many, so a program whose limit is not documented is taken to allow them. */
+enum { EVERYDAY_ROUND_TRIPS = 20 };
+
+/* The first post-quantum algorithm of each kind, or NULL. */
+typedef struct {
+    const char *needs_tls13; /* a leaf's key or the key exchange */
+    const char *in_a_ca;
+} Novelty;
+
+static Novelty find_novelty(Method method, GArray *const chains[SIDE_COUNT], const Algorithm *kem)
+{
+    Novelty novelty = {0};
+    for (Side side = 0; side < (method == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+        for (guint i = 0; i < chains[side]->len; i++) {
+            const CertificateFacts *facts = &g_array_index(chains[side], CertificateFacts, i);
+            if (i == 0 && !facts->has_classical_key && !novelty.needs_tls13)
+                novelty.needs_tls13 = facts->key_name;
+            if (!facts->has_classical_signature && !novelty.in_a_ca)
+                novelty.in_a_ca = facts->signer ? facts->signer->name : facts->signature_name;
+        }
+    }
+    if (!novelty.needs_tls13 && !g_str_equal(kem->family, "classical"))
+        novelty.needs_tls13 = kem->name;
+    return novelty;
+}
+
+static Failure refuse(const Implementation *party, Role role, const char *method, Novelty novelty)
+{
+    const char *lack = *party->tls13_methods || *party->tls13_unknown
+                           ? intern_printf("%s has no TLS 1.3 for %s", party->title, method)
+                           : intern_printf("%s has no TLS 1.3", party->title);
+    return (Failure){
+        FAILURE_HELLO_REFUSED,
+        novelty.needs_tls13 ? intern_printf("%s, which %s needs.", lack, novelty.needs_tls13)
+                            : intern_printf("%s, and offers no signature such as the CA's %s.", lack, novelty.in_a_ca),
+        role == ROLE_SERVER
+            ? "Use a server that has TLS 1.3, or keep classical certificates and key exchange on this one."
+            : intern_printf("Keep classical certificates and TLS 1.2 for these clients, on a second network if need "
+                            "be.%s",
+                            names_list_has(party->tls13_methods, "tls") ? " With EAP-TLS they have TLS 1.3." : ""),
+        limits_side(role)};
+}
+
+Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *const chains[SIDE_COUNT],
+                                const Algorithm *kem)
+{
+    const char *key = method == METHOD_TLS ? "tls" : method == METHOD_PEAP ? "peap" : "ttls";
+    const char *title = method == METHOD_TLS ? "EAP-TLS" : method == METHOD_PEAP ? "PEAP" : "TTLS";
+    Novelty novelty = find_novelty(method, chains, kem);
+    const char *novel = novelty.needs_tls13 ? novelty.needs_tls13 : novelty.in_a_ca;
+    Negotiation negotiation = {0};
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
+        const Implementation *party = &parties->roles[role];
+        gboolean has_tls13 = names_list_has(party->tls13_methods, key), is_on_openssl = limits_trait(party, "openssl");
+        gboolean lacks_tls13 = !has_tls13 && !names_list_has(party->tls13_unknown, key);
+        negotiation.is_tls12 |= !has_tls13 && !novelty.needs_tls13;
+        if (!negotiation.lacks_tls13 && lacks_tls13)
+            negotiation.lacks_tls13 = party->title;
+        if (lacks_tls13 && (novelty.needs_tls13 || (novel && !is_on_openssl)))
+            negotiation.refusal = negotiation.refusal.id ? negotiation.refusal : refuse(party, role, title, novelty);
+        else if (novel && !is_on_openssl)
+            negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for %s in EAP", novel)};
+        else if (novelty.needs_tls13 && !has_tls13)
+            negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for TLS 1.3 in %s", title)};
+    }
+    const Implementation *supplicant = &parties->roles[ROLE_SUPPLICANT];
+    if (!negotiation.is_tls12 && !negotiation.refusal.id && limits_trait(supplicant, "staple"))
+        negotiation.staples_for = supplicant->title;
+    return negotiation;
+}
+
+json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties *parties, guint round_trips)
+{
+    json_t *list = json_array();
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
+        Unknown unknown = negotiation->unknowns[role];
+        if (!unknown.what && round_trips > EVERYDAY_ROUND_TRIPS &&
+            limits_trait(&parties->roles[role], "rounds-unknown"))
+            unknown = (Unknown){parties->roles[role].title, "the limit of round trips"};
+        if (unknown.what)
+            json_array_append_new(list, json_pack("{ss so}", "party", unknown.party, "what", json_text(unknown.what)));
+    }
+    return list;
+}
+
+void negotiation_note_unknowns(const json_t *unknowns, GArray *findings)
+{
+    for (gsize i = 0; i < json_array_size(unknowns); i++) {
+        const json_t *unknown = json_array_get(unknowns, i);
+        findings_add(findings,
+                     (Finding){"support-unknown", SEVERITY_MEDIUM, json_string_value(json_object_get(unknown, "party")),
+                               intern_printf("Not known: %s. The figures hold only if it gets that far.",
+                                             json_string_value(json_object_get(unknown, "what"))),
+                               "Try one on a test network before you change the server that it uses."});
+    }
+}
+
+void negotiation_note_staple(const char *supplicant, GArray *findings)
+{
+    if (supplicant)
+        findings_add(findings,
+                     (Finding){"staple-needed", SEVERITY_MEDIUM, supplicant,
+                               "With TLS 1.3 it demands a stapled OCSP response. The server's flight is counted with "
+                               "one that the leaf's issuer signs; a responder's own certificate would add to it.",
+                               "Staple one before you allow these clients TLS 1.3. FreeRADIUS 3 cannot."});
+}

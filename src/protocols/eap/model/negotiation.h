@@ -1,0 +1,31 @@
+/* What a server and a supplicant can agree on, sizes aside. Chains are arrays of CertificateFacts, as they are sent. */
+#pragma once
+
+#include "protocols/eap/methods/server.h"
+#include "software/software.h"
+
+/* What is not known of a program, as "support for ML-DSA-65 in EAP". Texts are interned. */
+typedef struct {
+    const char *party;
+    const char *what;
+} Unknown;
+
+typedef struct {
+    gboolean is_tls12;
+    const char *lacks_tls13;      /* the title of a party that lacks it for this method, the server first; or NULL */
+    const char *staples_for;      /* the title of a supplicant for which the flight holds an OCSP response, or NULL */
+    Failure refusal;              /* without an id where the hello is answered */
+    Unknown unknowns[ROLE_COUNT]; /* without texts where all is known */
+} Negotiation;
+
+Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *const chains[SIDE_COUNT],
+                                const Algorithm *kem);
+
+/* An array of {"party", "what"}: what a good verdict on an exchange of this length would have to take on trust. */
+json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties *parties, guint round_trips);
+
+/* The findings for that array. */
+void negotiation_note_unknowns(const json_t *unknowns, GArray *findings);
+
+/* The finding for `staples_for`, if that is not NULL. */
+void negotiation_note_staple(const char *supplicant, GArray *findings);

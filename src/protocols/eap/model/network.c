@@ -1,0 +1,134 @@
+#include "protocols/eap/model/network.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+
+/* How far the programs' time on the testbed may lie from the model's. bench/wifi.py shows how often that holds. */
+#define ERROR_SHARE 0.4
+#define DISTURBED_ERROR_SHARE 0.7
+
+static gboolean is_daemon(const Implementation *server, DaemonId id)
+{
+    return g_str_equal(server->name, daemon_names[id]);
+}
+
+static const char *installed_server(const Lab *lab, const Implementation *server)
+{
+    DaemonId id = is_daemon(server, DAEMON_FREERADIUS) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
+    const Daemon *daemon = is_daemon(server, id) ? daemons_get(lab->daemons, id, NULL) : NULL;
+    return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
+}
+
+const Dialect *network_dialect(const Implementation *server)
+{
+    return eap_server_dialect(daemon_names[is_daemon(server, DAEMON_HOSTAPD) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS]);
+}
+
+Timers network_timers(const Network *network, gint64 began_ns)
+{
+    return (Timers){&network->parties, network->timeout_ns, network->is_wired, began_ns};
+}
+
+void network_add_error(const Network *network, Sample *sample)
+{
+    const gint64 *measures = sample->measures;
+    if (measures[MEASURE_CLIENT_NS] == UNMEASURED)
+        return;
+    gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
+                         network->stretch.hello_ns - network->stretch.finish_ns;
+    sample->measures[MEASURE_MODEL_ERROR_NS] = (gint64)(network->error_share * (double)MAX(programs_ns, 0));
+}
+
+gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
+{
+    Implementation *server = &parties->roles[ROLE_SERVER];
+    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, server, error) ||
+        (names_equal(cell->server, server->name) &&
+         !limits_choose(lab->limits, ROLE_SERVER, installed_server(lab, server), server, error)) ||
+        !limits_choose(lab->limits, ROLE_SUPPLICANT,
+                       cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT],
+                       &parties->roles[ROLE_SUPPLICANT], error) ||
+        !limits_choose(lab->limits, ROLE_AP, daemon_names[DAEMON_HOSTAPD], &parties->roles[ROLE_AP], error))
+        return FALSE;
+    if (g_strcmp0(cell->limits, "none") == 0)
+        limits_lift(parties);
+    return TRUE;
+}
+
+static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed, Fit fit)
+{
+    Handling handling = {0};
+    for (guint row = 0; row < table->rows; row++) {
+        gboolean fits = handling.slowdown == 0 || g_str_equal(table_text(table, row, "name"), name);
+        if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
+            handling = (Handling){
+                (gint64)(fit.handling_scale * table_number(table, row, "round_us") * NS_PER_US),
+                (gint64)(fit.work_scale * table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US),
+                (gint64)(fit.work_scale * table_number(table, row, "byte_ns")),
+                1 + fit.work_scale * (table_number(table, row, "slowdown") - 1)};
+    }
+    return handling;
+}
+
+/* The longer a daemon sleeps between packets, the slower it wakes and the colder its caches are. data/handling.csv
+ * holds at 6 Mb/s; the curve is fitted to the testbed, from a wire up to 1 Mb/s and 20 ms of backhaul. */
+static Fit allow_for_idling(Fit fit, double air_ns, double backhaul_ns)
+{
+    const double backhaul_weight = 3, on_wire = 0.7, most_added = 2.3, half_ns = 9 * NS_PER_MS;
+    double idle_ns = air_ns + backhaul_weight * fmax(backhaul_ns, 0);
+    double factor = on_wire + most_added * idle_ns / (idle_ns + half_ns);
+    fit.handling_scale *= factor;
+    fit.work_scale *= sqrt(factor);
+    return fit;
+}
+
+/* Of a round trip in a post-quantum handshake. */
+static double usual_air_ns(const Cell *cell)
+{
+    const double bits = 8000;
+    return wifi_is_wired(cell) || !(cell->phy_rate > 0) ? 0 : bits / cell->phy_rate * NS_PER_US;
+}
+
+gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns)
+{
+    g_autoptr(Table) table = table_load("data/handling.csv");
+    Fit fit = allow_for_idling(FIT_NONE, air_ns, backhaul_ns);
+    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, fit).round_ns;
+}
+
+void network_refragment(Network *network, Method method)
+{
+    Implementation server = network->parties.roles[ROLE_SERVER];
+    /* FreeRADIUS's PEAP states the length only once, and so sets no room aside for it. */
+    if (method == METHOD_PEAP)
+        server.always_length = server.after_mtu = 0;
+    network->fragmenters[DIRECTION_DOWN] = limits_fragmenter(&server, network->server_fragment, network->framed_mtu);
+}
+
+Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
+{
+    guint setting = wifi_fragment(cell), mtu = wifi_framed_mtu(cell, parties);
+    Network network = {
+        .parties = *parties,
+        .dialect = network_dialect(&parties->roles[ROLE_SERVER]),
+        .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu)},
+        .server_fragment = setting,
+        .framed_mtu = mtu,
+        .access = link_new_access(lab->links, cell, NULL),
+        .backhaul = link_new_backhaul(cell),
+        .timeout_ns = TIMERS_NEVER_NS,
+        .is_wired = wifi_is_wired(cell),
+        .error_share = lab->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
+    };
+    network_refragment(&network, method_find(cell->method));
+    Fit fit = allow_for_idling(lab->fit, usual_air_ns(cell), cell->backhaul_ns);
+    g_autoptr(Table) handling = table_load("data/handling.csv");
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), fit);
+    if (wifi_uses_radsec(cell))
+        network.backhaul.delay_ns +=
+            find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE, fit).round_ns / 2;
+    return network;
+}

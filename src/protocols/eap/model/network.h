@@ -1,0 +1,49 @@
+/* A network is all that a script meets on its way: programs, fragment sizes, links and delays. It is a plain value,
+ * which a caller may change before a walk. */
+#pragma once
+
+#include "engine/device_delay.h"
+#include "protocols/eap/model/script.h"
+#include "protocols/eap/wifi/wifi.h"
+
+typedef struct {
+    gint64 round_ns; /* for each round trip */
+    gint64 once_ns;  /* with its first flight */
+    gint64 byte_ns;  /* for each byte of a flight that it receives */
+    double slowdown; /* of its cryptography */
+} Handling;
+
+typedef struct {
+    Parties parties;
+    const Dialect *dialect;
+    Fragmenter fragmenters[DIRECTION_COUNT]; /* up: the client's */
+    guint server_fragment;                   /* its setting; 0 for its default */
+    guint framed_mtu;
+    Handling handling[ROLE_COUNT];
+    Link access; /* it needs a GRand before a walk */
+    Link backhaul;
+    Stretch stretch;
+    gint64 timeout_ns;
+    gboolean is_wired;
+    double error_share; /* of the programs' time */
+} Network;
+
+/* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
+MUST_USE gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error);
+
+Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
+
+/* A server that was not measured is taken to talk as FreeRADIUS does. */
+const Dialect *network_dialect(const Implementation *server);
+
+/* For an attempt that begins then. They borrow from the network. */
+Timers network_timers(const Network *network, gint64 began_ns);
+
+/* Notes in a sample that was played over the network how far its time may be off. */
+void network_add_error(const Network *network, Sample *sample);
+
+/* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
+void network_refragment(Network *network, Method method);
+
+/* The access point's time for a round trip that spends so long on the links, before any fit. */
+gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns);

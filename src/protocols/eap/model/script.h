@@ -1,0 +1,27 @@
+/* A script is what the two ends of one authentication say, before it is cut into packets: flights in turn, the client's
+ * first. The server's last turn has no bytes: it is the EAP-Success. */
+#pragma once
+
+#include "protocols/eap/methods/server.h"
+#include "record/finding.h"
+
+typedef struct {
+    guint bytes;
+    gint64 work_ns;   /* the cryptography that goes before it */
+    GByteArray *data; /* NULL where only its size is known; owned */
+} Turn;
+
+typedef struct {
+    Method method;
+    gboolean resumed;
+    GArray *turns;
+    guint largest_message_bytes[SIDE_COUNT]; /* by the side that sends it */
+    gboolean is_tls12;
+    Failure refusal; /* where the server's last turn is a reject */
+} Script;
+
+Script *script_new(Method method, gboolean resumed);
+void script_free(Script *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
+
+void script_add(Script *script, Turn turn);

@@ -1,0 +1,295 @@
+#include "protocols/eap/model/script_estimated.h"
+
+#include "crypto/operations.h"
+#include "protocols/tls/wire/tls.h"
+
+/* RFC 8446's structures as OpenSSL 3.5 fills them, with TLS_AES_256_GCM_SHA384. The hellos are whole records without
+ * their key shares, and the others are messages without their variable parts. */
+enum {
+    CLIENT_HELLO_BYTES = 214,
+    POINT_FORMATS_BYTES = 8, /* with a group that TLS 1.2 has too */
+    TICKET_OFFER_BYTES = 95,
+    SERVER_HELLO_BYTES = 63,
+    TICKET_CHOICE_BYTES = 6,
+    CHANGE_CIPHER_SPEC_BYTES = 6,
+    ENCRYPTED_EXTENSIONS_BYTES = 6,
+    CERTIFICATE_REQUEST_BYTES = 61,
+    CERTIFICATE_BYTES = 8,
+    CERTIFICATE_ENTRY_BYTES = 5,
+    CERTIFICATE_VERIFY_BYTES = 8,
+    FINISHED_BYTES = 52,
+    SEAL_BYTES = TLS_RECORD_HEADER_BYTES + 17,
+    SCHEME_BYTES = 2,
+};
+
+/* RFC 5246's, with ECDHE and AES-GCM: whole flights and records without their variable parts. */
+enum {
+    TLS12_CLIENT_HELLO_BYTES = 199,
+    TLS12_SERVER_FLIGHT_BYTES = 124, /* without its Certificate */
+    TLS12_CERTIFICATE_REQUEST_BYTES = 59,
+    TLS12_CERTIFICATE_BYTES = 7,
+    TLS12_CERTIFICATE_ENTRY_BYTES = 3,
+    TLS12_CERTIFICATE_VERIFY_BYTES = 13,
+    TLS12_KEY_EXCHANGE_BYTES = 10,
+    TLS12_FINISHED_BYTES = 51,
+    TLS12_SESSION_ID_BYTES = 32,
+    TLS12_RESUMING_FLIGHT_BYTES = 141,
+};
+
+/* RFC 6960: a response for one certificate without its signature and its signer's name, in its extension. */
+enum { STAPLE_BYTES = 190 };
+
+/* A key's and a signature's DER around their bytes, with identifiers of ML-DSA's length; others differ by a few bytes.
+ */
+enum { KEY_WRAPPING_BYTES = 22, SIGNATURE_WRAPPING_BYTES = 31 };
+
+/* What else is in the certificates that pki_generate makes. */
+enum {
+    SERVER_LEAF_BYTES = 193,
+    CLIENT_LEAF_BYTES = 162,
+    INTERMEDIATE_BYTES = 212,
+    ROOT_BYTES = 179,
+    ISSUER_BYTES = 24
+};
+
+static CertificateFacts certify(CertificateFacts facts, const Algorithm *key, const Algorithm *signer)
+{
+    facts.algorithm = key;
+    facts.signer = signer;
+    facts.key_name = key->name;
+    facts.signature_name = signer->name;
+    facts.has_classical_key = g_str_equal(key->family, "classical");
+    facts.has_classical_signature = g_str_equal(signer->family, "classical");
+    facts.not_before_s = 0;
+    facts.not_after_s = G_MAXINT64;
+    facts.key_bytes = key->key_bytes;
+    facts.signature_bytes = signer->usual_output_bytes;
+    facts.bytes =
+        facts.other_bytes + KEY_WRAPPING_BYTES + facts.key_bytes + SIGNATURE_WRAPPING_BYTES + facts.signature_bytes;
+    return facts;
+}
+
+GArray *outline_chain(const PkiShape *shape, Side side)
+{
+    GArray *chain = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    for (guint depth = 0; depth <= shape->intermediates + shape->send_root; depth++) {
+        CertificateFacts facts = {"leaf", "",
+                                  .other_bytes = side == SIDE_SERVER ? SERVER_LEAF_BYTES : CLIENT_LEAF_BYTES,
+                                  .issuer_bytes = ISSUER_BYTES};
+        if (depth > 0) {
+            facts.role = depth > shape->intermediates ? "root" : "intermediate";
+            facts.other_bytes = depth > shape->intermediates ? ROOT_BYTES : INTERMEDIATE_BYTES;
+        }
+        facts = certify(facts, depth > 0 ? shape->ca_sig : shape->sig, shape->ca_sig);
+        g_array_append_val(chain, facts);
+    }
+    return chain;
+}
+
+GArray *outline_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig)
+{
+    GArray *reissued = g_array_copy((GArray *)chain);
+    for (guint i = 0; i < reissued->len; i++)
+        g_array_index(reissued, CertificateFacts, i) =
+            certify(g_array_index(chain, CertificateFacts, i), i > 0 ? ca_sig : sig, ca_sig);
+    return reissued;
+}
+
+CertificateFacts outline_issuer(const CertificateFacts *subject)
+{
+    CertificateFacts issuer = *subject;
+    issuer.role = "intermediate";
+    if (subject->signer) {
+        issuer.key_bytes = subject->signer->key_bytes;
+        issuer.bytes += issuer.key_bytes - subject->key_bytes;
+    }
+    return issuer;
+}
+
+static guint sealed(guint message_bytes)
+{
+    return message_bytes + SEAL_BYTES * ((message_bytes + TLS_MOST_RECORD_BYTES - 1) / TLS_MOST_RECORD_BYTES);
+}
+
+static guint in_records(guint message_bytes)
+{
+    return message_bytes +
+           TLS_RECORD_HEADER_BYTES * ((message_bytes + TLS_MOST_RECORD_BYTES - 1) / TLS_MOST_RECORD_BYTES);
+}
+
+static gint64 cost_ns(const Algorithm *algorithm, Operation operation)
+{
+    return algorithm ? (gint64)algorithm->typical_ns[operation] : 0;
+}
+
+typedef struct {
+    guint certificate_bytes; /* of the message */
+    guint signature_bytes;
+    gint64 make_ns;
+    gint64 check_ns;
+} Proof;
+
+static guint signature_bytes(const CertificateFacts *leaf)
+{
+    if (leaf->algorithm && leaf->algorithm->usual_output_bytes)
+        return leaf->algorithm->usual_output_bytes;
+    /* An RSA signature is as long as the modulus, and ECDSA's as the point. Else the issuer's is the best guess. */
+    if (g_str_has_prefix(leaf->key_name, "RSA") || g_str_has_prefix(leaf->key_name, "ECDSA"))
+        return leaf->key_bytes;
+    return leaf->signature_bytes;
+}
+
+static guint staple_bytes(const Outline *outline)
+{
+    const CertificateFacts *leaf = &g_array_index(outline->chains[SIDE_SERVER], CertificateFacts, 0);
+    return outline->negotiation.staples_for && !outline->resumed
+               ? STAPLE_BYTES + leaf->issuer_bytes + leaf->signature_bytes
+               : 0;
+}
+
+static gboolean proves_itself(const Outline *outline, Side side)
+{
+    return !outline->resumed && (side == SIDE_SERVER || outline->method == METHOD_TLS);
+}
+
+static Proof prove(const Outline *outline, Side side)
+{
+    if (!proves_itself(outline, side))
+        return (Proof){0};
+    gboolean is_tls12 = outline->negotiation.is_tls12;
+    const CertificateFacts *certificates = (const CertificateFacts *)outline->chains[side]->data;
+    Proof proof = {is_tls12 ? TLS12_CERTIFICATE_BYTES : CERTIFICATE_BYTES, signature_bytes(certificates),
+                   cost_ns(certificates->algorithm, OPERATION_MAKE), cost_ns(certificates->algorithm, OPERATION_CHECK)};
+    proof.certificate_bytes += side == SIDE_SERVER ? staple_bytes(outline) : 0;
+    for (guint i = 0; i < outline->chains[side]->len; i++) {
+        proof.certificate_bytes +=
+            (is_tls12 ? TLS12_CERTIFICATE_ENTRY_BYTES : CERTIFICATE_ENTRY_BYTES) + certificates[i].bytes;
+        proof.check_ns +=
+            g_str_equal(certificates[i].role, "root") ? 0 : cost_ns(certificates[i].signer, OPERATION_CHECK);
+    }
+    return proof;
+}
+
+/* What the names of the CAs add to a CertificateRequest, which is counted with the first one's length. */
+static guint ca_names_bytes(const Outline *outline)
+{
+    const GArray *chain = outline->chains[SIDE_CLIENT];
+    return outline->ca_names_bytes ? outline->ca_names_bytes - OUTLINE_NAME_LENGTH_BYTES
+                                   : g_array_index(chain, CertificateFacts, chain->len - 1).issuer_bytes;
+}
+
+/* The bytes of the client's hello, the server's flight and the client's. */
+typedef struct {
+    guint hello;
+    guint server;
+    guint client;
+} Flights;
+
+static guint sealed_proof(Proof proof)
+{
+    return proof.certificate_bytes
+               ? sealed(proof.certificate_bytes) + sealed(CERTIFICATE_VERIFY_BYTES + proof.signature_bytes)
+               : 0;
+}
+
+static Flights size_tls13(const Outline *outline, Proof server, Proof client)
+{
+    const Algorithm *sig = g_array_index(outline->chains[SIDE_SERVER], CertificateFacts, 0).algorithm,
+                    *kem = outline->kem;
+    guint scheme_bytes = sig && sig->tls_provider->path ? SCHEME_BYTES : 0;
+    Flights flights = {
+        .hello = CLIENT_HELLO_BYTES + scheme_bytes + kem->key_bytes + (outline->resumed ? TICKET_OFFER_BYTES : 0) +
+                 (g_str_equal(kem->family, "classical") ? POINT_FORMATS_BYTES : 0),
+        .server = SERVER_HELLO_BYTES + kem->output_bytes + (outline->resumed ? TICKET_CHOICE_BYTES : 0) +
+                  (outline->dialect->sends_change_cipher_spec ? CHANGE_CIPHER_SPEC_BYTES : 0) +
+                  sealed(ENCRYPTED_EXTENSIONS_BYTES) + sealed_proof(server) + sealed(FINISHED_BYTES),
+        .client = sealed_proof(client) + sealed(FINISHED_BYTES),
+    };
+    if (proves_itself(outline, SIDE_CLIENT))
+        flights.server += sealed(CERTIFICATE_REQUEST_BYTES + scheme_bytes + ca_names_bytes(outline));
+    return flights;
+}
+
+static Flights size_tls12(const Outline *outline, Proof server, Proof client)
+{
+    if (outline->resumed)
+        return (Flights){TLS12_CLIENT_HELLO_BYTES + TLS12_SESSION_ID_BYTES, TLS12_RESUMING_FLIGHT_BYTES,
+                         TLS12_FINISHED_BYTES};
+    Flights flights = {
+        .hello = TLS12_CLIENT_HELLO_BYTES,
+        .server = TLS12_SERVER_FLIGHT_BYTES + in_records(server.certificate_bytes) + outline->kem->output_bytes +
+                  server.signature_bytes,
+        .client = TLS12_KEY_EXCHANGE_BYTES + outline->kem->key_bytes + TLS12_FINISHED_BYTES,
+    };
+    if (proves_itself(outline, SIDE_CLIENT)) {
+        flights.server += TLS12_CERTIFICATE_REQUEST_BYTES + ca_names_bytes(outline);
+        flights.client +=
+            in_records(client.certificate_bytes) + TLS12_CERTIFICATE_VERIFY_BYTES + client.signature_bytes;
+    }
+    return flights;
+}
+
+static void size_messages(Script *script, const Outline *outline)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Proof proof = prove(outline, side);
+        script->largest_message_bytes[side] =
+            MAX(proof.certificate_bytes, CERTIFICATE_VERIFY_BYTES + proof.signature_bytes);
+    }
+    if (proves_itself(outline, SIDE_CLIENT))
+        script->largest_message_bytes[SIDE_SERVER] =
+            MAX(script->largest_message_bytes[SIDE_SERVER], CERTIFICATE_REQUEST_BYTES + ca_names_bytes(outline));
+}
+
+static void add_ending(Script *script, const Table *endings, const Dialect *dialect, gint64 work_ns)
+{
+    guint row = 0;
+    while (!g_str_equal(table_text(endings, row, "server"), dialect->name) ||
+           !g_str_equal(table_text(endings, row, "method"), method_kinds[script->method].name) ||
+           g_str_equal(table_text(endings, row, "session"), "resumed") != script->resumed)
+        row++;
+    for (char *sizes = (char *)table_text(endings, row, "flights"); *sizes; work_ns = 0)
+        script_add(script, (Turn){(guint)g_ascii_strtoull(sizes, &sizes, 10), work_ns});
+    script_add(script, (Turn){0, work_ns});
+}
+
+Script *outline_script(const Lab *lab, const Outline *outline)
+{
+    Script *script = script_new(outline->method, outline->resumed);
+    script->is_tls12 = outline->negotiation.is_tls12;
+    Proof server = prove(outline, SIDE_SERVER), client = prove(outline, SIDE_CLIENT);
+    Flights flights = (script->is_tls12 ? size_tls12 : size_tls13)(outline, server, client);
+    const Algorithm *kem = script->is_tls12 && script->resumed ? NULL : outline->kem;
+    script_add(script, (Turn){flights.hello, cost_ns(kem, OPERATION_KEYGEN)});
+    script_add(script, (Turn){flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
+    script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
+    add_ending(script, script->is_tls12 ? lab->tls12_endings : lab->endings, outline->dialect, client.check_ns);
+    size_messages(script, outline);
+    for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
+        turn->work_ns = (gint64)((double)turn->work_ns * lab->fit.crypto_scale);
+    return script;
+}
+
+Script *outline_refusal(Method method, Failure refusal)
+{
+    Script *script = script_new(method, FALSE);
+    script->refusal = refusal;
+    script_add(script, (Turn){TLS12_CLIENT_HELLO_BYTES});
+    script_add(script, (Turn){0});
+    return script;
+}
+
+/* The flight is encrypted by then, so records of the same size stand in for the response. */
+void outline_complete(Script *script, const Outline *outline)
+{
+    size_messages(script, outline);
+    Turn *flight = &g_array_index(script->turns, Turn, 1);
+    for (guint left = staple_bytes(outline); left > 0;) {
+        guint body = MIN(left - MIN(left, TLS_RECORD_HEADER_BYTES), TLS_MOST_RECORD_BYTES);
+        g_autofree guint8 *record = g_malloc0(TLS_RECORD_HEADER_BYTES + body);
+        memcpy(record, (guint8[]){TLS_APPLICATION_DATA, 3, 3, (guint8)(body >> 8), (guint8)body},
+               TLS_RECORD_HEADER_BYTES);
+        flight->bytes = g_byte_array_append(flight->data, record, TLS_RECORD_HEADER_BYTES + body)->len;
+        left -= MIN(left, TLS_RECORD_HEADER_BYTES + body);
+    }
+}

@@ -1,0 +1,38 @@
+/* Scripts from sizes alone, with the typical CPU times of data/costs.csv. No key is needed. Chains here are arrays of
+ * CertificateFacts, leaf first. */
+#pragma once
+
+#include "engine/run_context.h"
+#include "protocols/eap/model/negotiation.h"
+#include "protocols/eap/model/script.h"
+
+/* What goes before each name in a CertificateRequest. */
+enum { OUTLINE_NAME_LENGTH_BYTES = 2 };
+
+typedef struct {
+    GArray *chains[SIDE_COUNT]; /* as sent; borrowed */
+    guint ca_names_bytes;       /* in the CertificateRequest; 0 for the name of the client's root alone */
+    const Algorithm *kem;
+    Method method;
+    gboolean resumed;
+    const Dialect *dialect;
+    Negotiation negotiation;
+} Outline;
+
+/* The chain that pki_generate would make for this side. */
+GArray *outline_chain(const PkiShape *shape, Side side);
+
+/* The same certificates with other algorithms' keys and signatures, and valid again. */
+GArray *outline_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig);
+
+/* An estimate of the certificate of its issuer: as large as itself, with its signer's kind of key. */
+CertificateFacts outline_issuer(const CertificateFacts *subject);
+
+/* What both sides would send if the hello were answered. */
+Script *outline_script(const Lab *lab, const Outline *outline);
+
+/* A hello that the server answers with a reject. */
+Script *outline_refusal(Method method, Failure refusal);
+
+/* Gives the script of a real handshake what it lacks: the sizes of its messages, and the stapled response. */
+void outline_complete(Script *script, const Outline *outline);

@@ -1,0 +1,92 @@
+#include "protocols/eap/model/script_measured.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "protocols/eap/methods/peer.h"
+#include "protocols/eap/wifi/wifi.h"
+
+/* Enough for a scheme whose signing time varies; a slow one stops sooner. */
+enum { MOST_SCRIPTS = 9, LEAST_SCRIPTS = 2, MOST_TURNS = 32 };
+#define TIME_FOR_SCRIPTS_NS NS_PER_S
+
+typedef struct {
+    SSL_CTX *contexts[SIDE_COUNT];
+    const Dialect *dialect;
+    Account account;
+    SSL_SESSION *session; /* from the last full handshake */
+} Stage;
+
+static void clear_stage(Stage *stage)
+{
+    SSL_SESSION_free(stage->session);
+    SSL_CTX_free(stage->contexts[SIDE_SERVER]);
+    SSL_CTX_free(stage->contexts[SIDE_CLIENT]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stage, clear_stage)
+
+static gint64 lap_ns(gint64 *mark_ns)
+{
+    gint64 before_ns = *mark_ns;
+    *mark_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    return *mark_ns - before_ns;
+}
+
+static Script *play(Stage *stage, gboolean resumed, GError **error)
+{
+    g_autoptr(Script) script = script_new(stage->account.method, resumed);
+    gint64 mark_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    g_auto(EapPeer) peer = eap_peer_new(stage->contexts[SIDE_CLIENT], resumed ? stage->session : NULL, &stage->account,
+                                        stage->dialect->peap_version);
+    g_auto(EapServer) server = eap_server_new(stage->contexts[SIDE_SERVER], stage->dialect, &stage->account);
+    Cursor flight = cursor_over(NULL, 0);
+    Step step = STEP_GOES_ON;
+    for (guint turn = 0; step == STEP_GOES_ON && turn < MOST_TURNS; turn++) {
+        GByteArray *answer = g_byte_array_new();
+        step = turn % 2 == 0 ? eap_peer_step(&peer, flight, answer) : eap_server_step(&server, flight, answer);
+        script_add(script, (Turn){answer->len, lap_ns(&mark_ns), answer});
+        flight = cursor_over_array(answer);
+    }
+    if (step != STEP_SUCCEEDED || !peer.is_satisfied) {
+        (void)error_openssl(error, "the model's handshake in memory failed");
+        return NULL;
+    }
+    if (!resumed) {
+        SSL_SESSION_free(stage->session);
+        stage->session = SSL_get1_session(peer.tunnel);
+    }
+    return g_steal_pointer(&script);
+}
+
+static gboolean set_stage(Stage *stage, const Library *library, const Cell *cell, const Pki *pki,
+                          const Algorithm *group, GError **error)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (!(stage->contexts[side] =
+                  tls_context_new(library, pki, side, group, stage->account.method == METHOD_TLS, error)))
+            return FALSE;
+    eap_server_prepare(stage->contexts[SIDE_SERVER], stage->dialect, wifi_is_resumed(cell));
+    eap_peer_prepare(stage->contexts[SIDE_CLIENT]);
+    return TRUE;
+}
+
+GPtrArray *rehearsal_run(const Lab *lab, const Cell *cell, const Pki *pki, const Dialect *dialect, GError **error)
+{
+    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autoptr(Library) library = library_new(algorithms, error);
+    /* The password is as long as the testbed's. */
+    g_auto(Stage) stage = {.dialect = dialect,
+                           .account = {method_find(cell->method), PKI_USER_NAME, "0123456789abcdef0123456789abcdef"}};
+    if (!library || !set_stage(&stage, library, cell, pki, algorithms->pdata[0], error))
+        return NULL;
+    g_autoptr(Script) warm_up = play(&stage, FALSE, error);
+    g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
+    gint64 until_ns = clock_now_ns() + TIME_FOR_SCRIPTS_NS;
+    while (warm_up && (scripts->len < LEAST_SCRIPTS || (scripts->len < MOST_SCRIPTS && clock_now_ns() < until_ns))) {
+        Script *script = interrupt_check(error) ? play(&stage, wifi_is_resumed(cell), error) : NULL;
+        if (!script)
+            return NULL;
+        g_ptr_array_add(scripts, script);
+    }
+    return warm_up ? g_steal_pointer(&scripts) : NULL;
+}

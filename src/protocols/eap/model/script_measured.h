@@ -1,0 +1,8 @@
+/* Scripts from real handshakes in memory, with this machine's CPU times. */
+#pragma once
+
+#include "engine/run_context.h"
+#include "protocols/eap/model/script.h"
+
+/* An array of a few Script, in which both ends have verified each other. */
+GPtrArray *rehearsal_run(const Lab *lab, const Cell *cell, const Pki *pki, const Dialect *dialect, GError **error);

@@ -1,0 +1,217 @@
+#include "protocols/eap/radio/join.h"
+
+#include <poll.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/units.h"
+#include "net/port.h"
+#include "protocols/eap/wifi/wifi.h"
+
+#define SEARCH_TIMEOUT_NS (60 * NS_PER_S)
+
+/* For the access point to let go of the station. */
+enum { REST_US = 300000 };
+
+enum { MOST_EMPTY_SCANS = 3, GLANCE_MS = 100, MOST_MESSAGE_BYTES = 1 << 18 };
+
+/* Times are 0 until they are known. */
+typedef struct {
+    Join *join;
+    Lab *lab;
+    Station *station;
+    guint8 *buffer;
+    guint empty_scans;
+    gint64 began_ns;
+    gint64 associated_ns;
+    gint64 first_key_ns;
+    gint64 last_key_ns; /* that the client sent */
+    gboolean connected;
+    const char *signature;
+    Failure complaint;  /* about TLS */
+    const char *ending; /* the event that ended it without a connection */
+} Watch;
+
+void join_clear(Join *join)
+{
+    trace_clear(&join->trace);
+    g_clear_pointer(&join->events, g_array_unref);
+}
+
+/* The packets stand at the access point's place, as those of any capture from the air do. */
+static void read_frames(Watch *watch)
+{
+    gint64 time_ns = 0;
+    for (gssize size;
+         (size = port_receive(watch->station->frames, FALSE, watch->buffer, MOST_MESSAGE_BYTES, &time_ns)) >= 0;) {
+        Cursor frame = cursor_over(watch->buffer, (gsize)size);
+        cursor_take(&frame, MAC_BYTES);
+        Cursor source = cursor_take(&frame, MAC_BYTES);
+        Eapol eapol;
+        if (cursor_u16(&frame) != ETHERTYPE_EAPOL || !eapol_read(frame, &eapol))
+            continue;
+        gboolean is_own = memcmp(source.data, watch->station->claim.mac, MAC_BYTES) == 0;
+        Event event = {time_ns, PLACE_AP_AIR, is_own ? DIRECTION_UP : DIRECTION_DOWN, frame};
+        trace_add(&watch->join->trace, &event);
+        event_log_add(watch->join->events, &event);
+        if (eapol.type == EAPOL_KEY && is_own)
+            watch->last_key_ns = time_ns;
+        else if (eapol.type == EAPOL_KEY && !watch->first_key_ns)
+            watch->first_key_ns = time_ns;
+    }
+}
+
+static void read_certificate(Watch *watch, const char *hex)
+{
+    long size = 0;
+    guint8 *bytes = OPENSSL_hexstr2buf(hex, &size);
+    g_autoptr(GBytes) der = g_bytes_new(bytes, bytes ? (gsize)size : 0);
+    OPENSSL_free(bytes);
+    g_autoptr(GPtrArray) chain = chain_parse(watch->station->library, der, "the server's certificate", NULL);
+    if (chain)
+        watch->signature = chain_describe(watch->lab->catalog, chain->pdata[0], TRUE).key_name;
+}
+
+/* The last text in single quotes, which is an event's cause. */
+static const char *last_quoted(const char *event, const char *name)
+{
+    const char *start = g_strrstr(event, name);
+    start = start ? start + strlen(name) : "no cause given";
+    return intern_printf("%.*s", (int)strcspn(start, "'"), start);
+}
+
+static void read_event(Watch *watch, const char *event, gint64 time_ns)
+{
+    static const char *const endings[] = {"CTRL-EVENT-EAP-FAILURE", "CTRL-EVENT-DISCONNECTED",
+                                          "CTRL-EVENT-ASSOC-REJECT", "CTRL-EVENT-AUTH-REJECT"};
+    if (!watch->began_ns &&
+        (g_str_has_prefix(event, "SME: Trying to authenticate") || g_str_has_prefix(event, "Trying to associate")))
+        watch->began_ns = time_ns;
+    else if (g_str_has_prefix(event, "Associated with"))
+        watch->associated_ns = time_ns;
+    else if (g_str_has_prefix(event, "CTRL-EVENT-EAP-PEER-CERT depth=0 ") && strstr(event, "' cert="))
+        read_certificate(watch, g_strrstr(event, "' cert=") + strlen("' cert="));
+    else if (g_str_has_prefix(event, "CTRL-EVENT-EAP-TLS-CERT-ERROR"))
+        watch->complaint =
+            (Failure){FAILURE_UNTRUSTED,
+                      intern_printf("The server's certificate did not verify: %s.", last_quoted(event, "err='")),
+                      "Check --ca and --server-name. No credentials were sent.", BY_CLIENT};
+    else if (g_str_has_prefix(event, "CTRL-EVENT-EAP-STATUS") && strstr(event, "TLS alert") && !watch->complaint.id)
+        watch->complaint =
+            (Failure){FAILURE_TLS_ALERT,
+                      intern_printf("The supplicant reports a TLS alert: %s.", last_quoted(event, "parameter='")),
+                      DIAGNOSIS_ALERT_FIX, strstr(event, "remote TLS alert") ? BY_SERVER : BY_CLIENT};
+    watch->connected |= g_str_has_prefix(event, "CTRL-EVENT-CONNECTED");
+    watch->empty_scans += (guint)g_str_has_prefix(event, "CTRL-EVENT-NETWORK-NOT-FOUND");
+    for (gsize i = 0; watch->began_ns && !watch->ending && i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_prefix(event, endings[i]))
+            watch->ending = g_intern_string(event);
+}
+
+/* An event is its level, as <3>, and a text. */
+static void read_events(Watch *watch)
+{
+    gint64 time_ns = 0;
+    for (gssize size;
+         (size = port_receive(watch->station->events, FALSE, watch->buffer, MOST_MESSAGE_BYTES, &time_ns)) >= 0;) {
+        watch->buffer[size] = '\0';
+        const char *level_end = strchr((const char *)watch->buffer, '>');
+        read_event(watch, level_end ? level_end + 1 : "", time_ns);
+    }
+}
+
+static gboolean follow(Watch *watch, const Job *job, GError **error)
+{
+    Station *station = watch->station;
+    gint64 asked_ns = clock_now_ns();
+    while (!watch->connected && !watch->ending) {
+        gint64 progress_ns = MAX(MAX(watch->began_ns, watch->associated_ns), watch->join->trace.progress_ns);
+        if (watch->began_ns && clock_now_ns() > progress_ns + job->timeout_ns)
+            break;
+        if (!watch->began_ns &&
+            (watch->empty_scans >= MOST_EMPTY_SCANS || clock_now_ns() > asked_ns + SEARCH_TIMEOUT_NS))
+            return error_fault(error, "%s found no WPA-Enterprise network \"%s\". Check --ssid, and the signal.",
+                               job->cell.via, job->cell.ssid);
+        struct pollfd ports[] = {{station->events, POLLIN}, {station->frames, POLLIN}};
+        poll(ports, G_N_ELEMENTS(ports), GLANCE_MS);
+        read_events(watch);
+        read_frames(watch);
+        if (!interrupt_check(error) || !child_check(station->child, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static Failure explain(const Watch *watch, const Job *job)
+{
+    const Trace *trace = &watch->join->trace;
+    const char *stage = !watch->associated_ns                                      ? "association"
+                        : trace->outcome == OUTCOME_SUCCESS || watch->first_key_ns ? "the 4-way handshake"
+                                                                                   : "EAP";
+    g_autofree char *timeout = units_format_duration((double)job->timeout_ns);
+    Failure stall = {FAILURE_TIMEOUT, intern_printf("No progress for %s in %s.", timeout, stage),
+                     "Check the signal and the access point's way to its server, or raise --timeout."};
+    if (watch->ending)
+        stall = (Failure){FAILURE_INCOMPLETE, intern_printf("It ended in %s: %s", stage, watch->ending),
+                          "The access point's log says why; --keep DIR saves the supplicant's."};
+    /* Only the supplicant's limits are known. */
+    Parties parties = {0};
+    if (!limits_choose(watch->lab->limits, ROLE_SUPPLICANT, job->cell.supplicant, &parties.roles[ROLE_SUPPLICANT],
+                       NULL))
+        return stall;
+    if (watch->complaint.id && !diagnosis_refused_hello(trace).id)
+        return watch->complaint;
+    return diagnosis_explain(trace, &parties, NULL, stall);
+}
+
+static gint64 span_ns(gint64 from_ns, gint64 to_ns)
+{
+    return from_ns && to_ns >= from_ns ? to_ns - from_ns : UNMEASURED;
+}
+
+static void measure(const Watch *watch, Sample *sample)
+{
+    gint64 *measures = sample->measures, signal_dbm = station_ask(watch->station, "SIGNAL_POLL", "RSSI", 0);
+    sample->negotiated.sig = watch->signature;
+    if (!watch->join->trace.started)
+        measures[MEASURE_TOTAL_NS] = 0;
+    measures[MEASURE_ASSOCIATION_NS] = span_ns(watch->began_ns, watch->associated_ns);
+    measures[MEASURE_FOUR_WAY_NS] = span_ns(watch->first_key_ns, watch->last_key_ns);
+    measures[MEASURE_JOIN_NS] = span_ns(watch->began_ns, watch->last_key_ns);
+    measures[MEASURE_FREQUENCY_MHZ] = station_ask(watch->station, "STATUS", "freq", UNMEASURED);
+    /* A driver that does not know says 0, or -9999. */
+    measures[MEASURE_SIGNAL_DBM] = signal_dbm < 0 && signal_dbm > G_MININT8 ? signal_dbm : UNMEASURED;
+}
+
+static void begin(Watch *watch)
+{
+    Join *join = watch->join;
+    gint64 time_ns = 0;
+    while (port_receive(watch->station->events, FALSE, watch->buffer, 1, &time_ns) >= 0 ||
+           port_receive(watch->station->frames, FALSE, watch->buffer, 1, &time_ns) >= 0)
+        continue;
+    join_clear(join);
+    *join = (Join){trace_new(PLACE_AP_AIR), event_log_new()};
+}
+
+gboolean join_run(Join *join, Lab *lab, const Job *job, Station *station, GError **error)
+{
+    g_autofree guint8 *buffer = g_malloc(MOST_MESSAGE_BYTES + 1);
+    Watch watch = {join, lab, station, buffer};
+    begin(&watch);
+    if (!station_command(station, "ENABLE_NETWORK 0", error) || !station_command(station, "RECONNECT", error) ||
+        !follow(&watch, job, error))
+        return FALSE;
+    join->sample = wifi_sample(lab, &join->trace);
+    if (join->events->len > 0)
+        join->sample.started_unix_ns =
+            g_array_index(join->events, Event, 0).time_ns - clock_now_ns() + clock_read_ns(CLOCK_REALTIME);
+    if (watch.connected)
+        measure(&watch, &join->sample);
+    else
+        join->sample.failure = explain(&watch, job);
+    if (!station_command(station, "DISCONNECT", error))
+        return FALSE;
+    g_usleep(REST_US);
+    return TRUE;
+}

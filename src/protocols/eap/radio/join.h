@@ -1,0 +1,18 @@
+/* One visit to the network: association, EAP and the 4-way handshake, seen at the client, and then leaving again. */
+#pragma once
+
+#include "protocols/eap/radio/station.h"
+#include "trace/trace.h"
+
+typedef struct {
+    Trace trace;
+    GArray *events;
+    Sample sample; /* with a failure only where it did not connect */
+} Join;
+
+void join_clear(Join *join);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Join, join_clear)
+
+/* Replaces the contents of `join`. FALSE where the network was not found, the supplicant broke or the user interrupted.
+ */
+MUST_USE gboolean join_run(Join *join, Lab *lab, const Job *job, Station *station, GError **error);

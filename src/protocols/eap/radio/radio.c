@@ -1,0 +1,137 @@
+/* The radio engine: wpa_supplicant on a real interface, against the user's own access point. */
+#include "net/namespace.h"
+#include "protocols/eap/radio/join.h"
+#include "protocols/eap/wifi/wifi.h"
+
+/* More could lock the user's account. */
+enum { MOST_REJECTIONS = 3 };
+
+enum { MOST_SSID_BYTES = 32 };
+
+typedef struct {
+    Lab *lab;
+    gint64 frequency_mhz; /* of the first join, which all others keep to; or UNMEASURED */
+    Station *station;     /* or NULL */
+    const Job *job;       /* that it is set up for */
+    gboolean was_resumed;
+    guint rejections; /* in a row, of that job */
+} Radio;
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    if (!cell->via || !cell->ssid)
+        return error_input(error, "a real radio needs both --via INTERFACE and --ssid NAME");
+    if (strlen(cell->ssid) > MOST_SSID_BYTES)
+        return error_input(error, "--ssid: a network's name has at most %d bytes", MOST_SSID_BYTES);
+    const Daemon *daemon = lab_daemon(lab, DAEMON_SUPPLICANT, error);
+    if (!daemon)
+        return FALSE;
+    cell->supplicant = intern_printf("%s-%s", daemon_names[DAEMON_SUPPLICANT], daemon->version);
+    cell->basis = "measured";
+    return TRUE;
+}
+
+static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+{
+    return 5 + 1.5 * job->runs;
+}
+
+static gpointer open_radio(Lab *lab, GError **error G_GNUC_UNUSED)
+{
+    return g_memdup2(&(Radio){lab, UNMEASURED}, sizeof(Radio));
+}
+
+static void close_radio(gpointer state)
+{
+    g_clear_pointer(&((Radio *)state)->station, station_free);
+    g_free(state);
+}
+
+static gboolean is_pmksa(const Cell *cell)
+{
+    return g_str_equal(cell->session, "pmksa");
+}
+
+static Failure verify(const Cell *cell, const Join *join)
+{
+    if (join->sample.failure.id)
+        return join->sample.failure;
+    if (is_pmksa(cell) && join->trace.round_trips > 0)
+        return (Failure){FAILURE_NOT_RESUMED, "The access point did not take the cached key: EAP ran again.",
+                         "Switch PMKSA caching on there.", BY_PATH};
+    if (!is_pmksa(cell) && join->trace.outcome != OUTCOME_SUCCESS)
+        return (Failure){FAILURE_INCOMPLETE, "The client connected, but no whole EAP exchange was seen.",
+                         "This driver may keep EAPOL from the interface. Try another radio."};
+    return is_pmksa(cell) ? (Failure){0} : diagnosis_verify(&join->sample.negotiated, cell->kem, wifi_is_resumed(cell));
+}
+
+static gboolean visit(Radio *radio, Join *join, GError **error)
+{
+    if ((!is_pmksa(&radio->job->cell) && !station_command(radio->station, "PMKSA_FLUSH", error)) ||
+        !join_run(join, radio->lab, radio->job, radio->station, error))
+        return FALSE;
+    radio->was_resumed = join->trace.tls.resumed;
+    return TRUE;
+}
+
+/* Cells are compared on one channel, and a scan of it alone is quick. */
+static gboolean keep_to_channel(Radio *radio, GError **error)
+{
+    return radio->frequency_mhz == UNMEASURED ||
+           station_command(radio->station, intern_printf("SET freq_list %d", (int)radio->frequency_mhz), error);
+}
+
+/* The first visit is not counted: it finds the channel, and gets the ticket or key. If it fails, it is the attempt. */
+static gboolean warm_up(Radio *radio, Join *join, GError **error)
+{
+    radio->station = station_start(radio->lab, radio->job, error);
+    if (!radio->station || !keep_to_channel(radio, error) || !visit(radio, join, error))
+        return FALSE;
+    if (radio->frequency_mhz == UNMEASURED)
+        radio->frequency_mhz = join->sample.measures[MEASURE_FREQUENCY_MHZ];
+    return keep_to_channel(radio, error);
+}
+
+static gboolean run_one(Radio *radio, Batch *batch, GError **error)
+{
+    g_auto(Join) join = {0};
+    if (!radio->station && !warm_up(radio, &join, error))
+        return FALSE;
+    gboolean follows_resumption = radio->was_resumed;
+    if (!join.sample.failure.id && !visit(radio, &join, error))
+        return FALSE;
+    /* With TLS 1.3, FreeRADIUS resumes only every second time. */
+    if (!join.sample.failure.id && follows_resumption && !radio->was_resumed) {
+        wifi_note_half_resumption(radio->lab, &(Implementation){.title = "the network's server"});
+        if (!visit(radio, &join, error))
+            return FALSE;
+    }
+    /* After a failure the supplicant would hold off. */
+    if (join.sample.failure.id)
+        g_clear_pointer(&radio->station, station_free);
+    radio->rejections = join.trace.outcome == OUTCOME_FAILURE ? radio->rejections + 1 : 0;
+    batch->is_over = radio->rejections >= MOST_REJECTIONS;
+    join.sample.failure = verify(&radio->job->cell, &join);
+    return batch->deliver(batch, &join.sample, join.events, error);
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Radio *radio = state;
+    if (!namespace_is_callers())
+        return error_input(
+            error,
+            "--via needs this host's network, which another part of the study has left. Run it as a study of its own.");
+    if (radio->job != batch->job) {
+        gboolean is_same_network = radio->job && radio->job->cell.ssid == batch->job->cell.ssid &&
+                                   radio->job->cell.via == batch->job->cell.via;
+        g_clear_pointer(&radio->station, station_free);
+        *radio = (Radio){radio->lab, is_same_network ? radio->frequency_mhz : UNMEASURED, .job = batch->job};
+    }
+    while (batch->next < batch->end && !batch->is_over)
+        if (!run_one(radio, batch, error))
+            return FALSE;
+    return TRUE;
+}
+
+const Engine radio_engine = {"radio", "wifi", 10, FALSE, complete, estimate_s, open_radio, run, close_radio};

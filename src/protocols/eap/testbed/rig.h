@@ -1,0 +1,53 @@
+/* A rig is supplicants, an access point and a server, running, with the relay between them. The server has a network
+ * namespace of its own, and so have the two RadSec proxies, so that every configuration can say 127.0.0.1:1812. */
+#pragma once
+
+#include "net/child.h"
+#include "net/processors.h"
+#include "net/relay.h"
+#include "protocols/eap/wifi/wifi.h"
+
+enum { RIG_MOST_CLIENTS = 128, RIG_NUMBER_BYTE = 4 /* of a supplicant's MAC address */ };
+
+/* The files that pqtoll holds open for a rig, and for each further supplicant: its port, output and log. */
+enum { RIG_FILES = 12, RIG_CLIENT_FILES = 3 };
+
+/* The relay's ports: one for each Place, then these. A packet taken at one was sent by the program there. */
+enum { RIG_PORT_AP_PROXY = PLACE_COUNT, RIG_PORT_SERVER_PROXY, RIG_PORT_SECOND_CLIENT };
+
+typedef struct {
+    Child *child;
+    Endpoint address;
+    guint port;
+    guint authentications;
+    gboolean has_ticket; /* one that the server is expected to take */
+} RigClient;
+
+typedef struct {
+    GPtrArray *processes;        /* every Child; owns them */
+    Child *children[ROLE_COUNT]; /* with the first supplicant */
+    RigClient *supplicants;
+    guint size;
+    gboolean has_proxies;
+    Relay *relay;
+    guint authentications;
+} Rig;
+
+/* Runs the daemons on the settings in the folder, and waits until they are ready. */
+Rig *rig_start(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);
+void rig_free(Rig *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
+
+/* FALSE where a daemon has ended. */
+MUST_USE gboolean rig_check(Rig *rig, GError **error);
+
+DaemonId rig_daemon(const Cell *cell, Role role);
+
+/* The limits of the daemons that are at hand. */
+MUST_USE gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error);
+
+/* Whether the limit on open files allows the cell's rig. */
+MUST_USE gboolean rig_check_room(const Cell *cell, GError **error);
+
+/* The server alone, in the present namespace, once it is ready. */
+Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);

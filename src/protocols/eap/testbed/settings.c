@@ -1,0 +1,131 @@
+#include "protocols/eap/testbed/settings.h"
+
+#include <openssl/rand.h>
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "protocols/eap/methods/method.h"
+
+typedef enum { USE_MEASURING, USE_DEPLOYING, USE_DEPLOYING_AES_256 } Use;
+
+static const struct {
+    const char *name;
+    const char *needed_by; /* a server or a transport; NULL where all need it */
+} files[] = {
+    {"README"},
+    {"hostapd.conf"},
+    {"wpa_supplicant.conf"},
+    {"radiusd.conf", "freeradius"},
+    {"dictionary", "freeradius"},
+    {"server.conf", "hostapd"},
+    {"server.clients", "hostapd"},
+    {"server.users", "hostapd"},
+    {"proxy-ap.conf", "radsec"},
+    {"proxy-server.conf", "radsec"},
+};
+
+static void set(GHashTable *variables, const char *name, const char *value)
+{
+    g_hash_table_insert(variables, (gpointer)name, g_strdup(value));
+}
+
+static void set_secret(GHashTable *variables, const char *name)
+{
+    guint8 bytes[16];
+    if (RAND_bytes(bytes, sizeof bytes) != 1)
+        g_error("OpenSSL has no random bytes");
+    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
+    g_hash_table_insert(variables, (gpointer)name, g_strndup(digest, 2 * sizeof bytes));
+}
+
+static void set_method(GHashTable *variables, const char *name)
+{
+    const MethodKind *method = &method_kinds[method_find(name)];
+    g_hash_table_insert(variables, "radius_method", g_ascii_strdown(method->outer, -1));
+    set(variables, "method", method->outer);
+    set(variables, "inner", method->inner);
+    set(variables, "inner_user", method->inner_user);
+    set(variables, "if_tunnel", method->inner ? "" : NULL);
+    set(variables, "if_certificate", method->inner ? NULL : "");
+}
+
+static void set_strictness(GHashTable *variables, Use use)
+{
+    gboolean strict = use != USE_MEASURING, aes_256 = use == USE_DEPLOYING_AES_256;
+    set(variables, "if_aes_256", aes_256 ? "" : NULL);
+    set(variables, "radio_cipher", aes_256 ? "GCMP-256" : "CCMP");
+    set(variables, "if_strict", strict ? "" : NULL);
+    set(variables, "if_measured", strict ? NULL : "");
+    set(variables, "reject_delay", strict ? "1" : "0");
+    set(variables, "old_tls_off", strict ? "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 " : "");
+    set(variables, "old_tls_flags", strict ? "[DISABLE-TLSv1.0][DISABLE-TLSv1.1][DISABLE-TLSv1.2]" : "");
+}
+
+static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Parties *parties)
+{
+    GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    gboolean resumed = wifi_is_resumed(cell), freeradius = g_str_equal(cell->server, "freeradius");
+    guint mtu = wifi_framed_mtu(cell, parties);
+    set_method(variables, cell->method);
+    set_secret(variables, "secret");
+    set_secret(variables, "password");
+    g_hash_table_insert(variables, "suite", cell_suite(cell));
+    set(variables, "user", PKI_USER_NAME);
+    set(variables, "server_name", pki->server_name);
+    set(variables, "ap_interface", SETTINGS_AP_INTERFACE);
+    set(variables, "proxied_port", intern_printf("%d", SETTINGS_PROXIED_PORT));
+    set(variables, "fragment", wifi_fragment(cell) ? intern_printf("%u", wifi_fragment(cell)) : NULL);
+    set(variables, "framed_mtu", mtu > parties->roles[ROLE_AP].fragment ? intern_printf("%u", mtu) : NULL);
+    set(variables, "fast_reauth", resumed ? "1" : "0");
+    set(variables, "cache", resumed ? "yes" : "no");
+    set(variables, "if_resumed", resumed ? "" : NULL);
+    set(variables, "if_freeradius", freeradius ? "" : NULL);
+    set(variables, "if_hostapd", freeradius ? NULL : "");
+    return variables;
+}
+
+static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, Use use,
+                               const char *folder, GError **error)
+{
+    g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
+    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
+    set_strictness(variables, use);
+    g_autofree char *library = library_configuration(algorithms, algorithms->pdata[0]);
+    g_autofree char *ciphers = embedded_expand("data/templates/ciphers.cnf", variables);
+    /* That text ends in its section for TLS. */
+    g_autofree char *openssl = g_strconcat(library, ciphers, NULL);
+    if (!files_make_folder(wifi_is_resumed(cell) ? sessions : folder, 0700, error) || !pki_write(pki, folder, error) ||
+        !files_write(folder, "openssl.cnf", openssl, 0644, error))
+        return NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+        const char *needed_by = files[i].needed_by;
+        if (needed_by && !g_str_equal(needed_by, cell->server) && g_strcmp0(needed_by, cell->transport) != 0)
+            continue;
+        g_autofree char *text = embedded_expand(intern_printf("data/templates/%s", files[i].name), variables);
+        if (!files_write(folder, files[i].name, text, 0600, error))
+            return NULL;
+    }
+    return g_steal_pointer(&variables);
+}
+
+GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                                  const char *folder, GError **error)
+{
+    return write_files(lab, cell, pki, parties, USE_MEASURING, folder, error);
+}
+
+gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
+                        GError **error)
+{
+    g_autoptr(GHashTable) values = settings_write_values(lab, cell, pki, parties, folder, error);
+    return values != NULL;
+}
+
+gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+                               gboolean aes_256, const char *folder, GError **error)
+{
+    g_autoptr(GHashTable) values =
+        write_files(lab, cell, pki, parties, aes_256 ? USE_DEPLOYING_AES_256 : USE_DEPLOYING, folder, error);
+    return values != NULL;
+}

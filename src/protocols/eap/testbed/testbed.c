@@ -1,0 +1,295 @@
+/* The testbed engine: the real daemons, with the links emulated by the relay. */
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "net/interference.h"
+#include "net/namespace.h"
+#include "protocols/eap/model/forecast.h"
+#include "protocols/eap/testbed/fleet.h"
+#include "protocols/eap/testbed/wave.h"
+#include "protocols/eap/wifi/contention.h"
+
+typedef struct {
+    Lab *lab;
+    Fleet *fleet;
+    GRand *random;
+} Testbed;
+
+static gboolean complete(Lab *lab, Cell *cell, GError **error)
+{
+    Implementation asked;
+    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, &asked, error))
+        return FALSE;
+    if (!names_equal(cell->server, asked.name))
+        return error_input(error,
+                           "the testbed runs the %s that is at hand. For %s add --engine model, or name its folder "
+                           "with --daemons and ask for %s.",
+                           asked.name, asked.label, asked.name);
+    if (g_strcmp0(cell->limits, "none") == 0)
+        return error_input(
+            error,
+            "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
+    if (crowd_size(cell) > RIG_MOST_CLIENTS)
+        return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
+                           RIG_MOST_CLIENTS);
+    if (!rig_check_room(cell, error))
+        return FALSE;
+    if (cell->access_points > 1 || !isnan(cell->workers))
+        return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
+                                  "and --workers, add --engine model.");
+    if (wifi_uses_radsec(cell) && !lab_daemon(lab, DAEMON_PROXY, error))
+        return FALSE;
+    cell->server = asked.name;
+    cell->limits = NULL;
+    cell->basis = "emulated";
+    Parties parties;
+    if (!wifi_complete(lab, cell, &asked, error) || !rig_find_parties(lab, cell, &parties, error))
+        return FALSE;
+    const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
+    if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
+        !names_equal(cell->supplicant, supplicant->label))
+        return error_input(error, "the testbed runs %s. For %s add --engine model.", supplicant->label,
+                           cell->supplicant);
+    cell->supplicant = supplicant->label;
+    return TRUE;
+}
+
+/* The model's view of the cell's first authentication, or of those that count. */
+static Forecast *foresee(Lab *lab, Cell cell, gboolean first)
+{
+    cell.session = first ? "full" : cell.session;
+    return forecast_new_unfitted(lab, &cell, NULL);
+}
+
+static double estimate_s(Lab *lab, const Job *job)
+{
+    const double start_s = 0.15, between_s = 0.002, failure_s = 0.3, timed_out_s = 60;
+    g_autoptr(Forecast) counted = foresee(lab, job->cell, FALSE), first = foresee(lab, job->cell, TRUE);
+    if (!counted || !first)
+        return job->runs * failure_s;
+    first->network.access = first->network.backhaul = (Link){0};
+    g_autoptr(Summary) attempt = forecast_run(counted, 3), priming = forecast_run(first, 1);
+    if (priming->completed == 0 || failure_is_limit(&attempt->failure))
+        return MIN(job->runs, 3) * failure_s;
+    if (attempt->completed == 0)
+        return job->runs * fmin(timed_out_s, (double)job->timeout_ns / NS_PER_S);
+    gboolean is_primed = wifi_is_resumed(&job->cell) && !first->network.dialect->resumes_twice;
+    double primings = is_primed ? job->runs : 1;
+    return start_s + job->runs * between_s +
+           (job->runs * attempt->measures[MEASURE_TOTAL_NS].mean +
+            primings * priming->measures[MEASURE_TOTAL_NS].mean) /
+               NS_PER_S;
+}
+
+static gpointer open_testbed(Lab *lab, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!namespace_gain_right(&cause)) {
+        (void)error_fault(error, "%s. --engine model needs none.", cause->message);
+        return NULL;
+    }
+    Fleet *fleet = fleet_new(lab, error);
+    return fleet ? g_memdup2(&(Testbed){lab, fleet, g_rand_new()}, sizeof(Testbed)) : NULL;
+}
+
+static void close_testbed(gpointer state)
+{
+    Testbed *testbed = state;
+    fleet_free(testbed->fleet);
+    g_rand_free(testbed->random);
+    g_free(testbed);
+}
+
+static gboolean authenticate(Testbed *testbed, Berth *berth, const WavePlan *wave, GError **error)
+{
+    processors_use(&testbed->fleet->processors.relay);
+    gboolean ran = wave_run(wave, berth->rig, error);
+    processors_use(&testbed->fleet->processors.all);
+    for (const Attempt *attempt = wave->attempts; attempt < wave->attempts + wave->count; attempt++)
+        attempt->supplicant->has_ticket =
+            attempt->succeeded && (!attempt->trace.tls.resumed || berth->resumes_every_time);
+    return ran;
+}
+
+static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt *attempt)
+{
+    const Sample *sample = &attempt->sample;
+    if (attempt->succeeded) {
+        Failure failure = diagnosis_verify(&sample->negotiated, job->cell.kem, wifi_is_resumed(&job->cell));
+        if (!failure.id && !sample->negotiated.resumed && !sample->negotiated.sig)
+            return (Failure){FAILURE_DOWNGRADE, "The supplicant did not verify the server certificate that was set up.",
+                             "Check that these builds read their configuration files unchanged.", BY_CLIENT};
+        const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, job->cell.kem);
+        return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
+    }
+    if (attempt_outlasted_session(attempt))
+        return limits_explain_timer(&berth->parties, ROLE_SERVER);
+    Failure stall =
+        crowd_timeout(&attempt->timers, &attempt->trace, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
+    if (attempt->trace.outcome == OUTCOME_SUCCESS)
+        stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
+                          "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
+    g_autoptr(Forecast) forecast = foresee(lab, job->cell, !attempt->trace.tls.resumed);
+    Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
+    Failure failure = diagnosis_explain(&attempt->trace, &berth->parties, &demand, stall);
+    /* The supplicant can read an alert that the packets only hint at, and its log says which way that went. */
+    if (attempt->alert && !failure_is_limit(&failure) && !g_str_equal(failure.id, FAILURE_HELLO_REFUSED) &&
+        !g_str_equal(failure.id, FAILURE_FLIGHT_CUT))
+        return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
+                         DIAGNOSIS_ALERT_FIX, g_str_has_prefix(attempt->alert, "read") ? BY_SERVER : BY_CLIENT};
+    return failure;
+}
+
+/* A fresh rig is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted and
+ * has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
+static gboolean prepare(Testbed *testbed, Berth *berth, const Job *job, Attempt *attempt, gint64 *priming_ns,
+                        GError **error)
+{
+    RigClient *supplicant = attempt->supplicant;
+    gboolean resumed = wifi_is_resumed(&job->cell);
+    attempt->succeeded = TRUE;
+    /* The second authentication warms up the code that resumes. */
+    for (guint i = 0; attempt->succeeded && i < 3 &&
+                      (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
+         i++) {
+        gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
+        if (!authenticate(testbed, berth, &(WavePlan){attempt, 1}, error))
+            return FALSE;
+        if (attempt->succeeded)
+            *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
+        if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
+            supplicant->has_ticket = berth->resumes_every_time = TRUE;
+        else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
+            wifi_note_half_resumption(testbed->lab, &berth->parties.roles[ROLE_SERVER]);
+    }
+    return TRUE;
+}
+
+/* Real clients have a processor each. */
+static void note_shortage(Lab *lab, const Cell *cell, const Attempt *attempts)
+{
+    gint64 waited_ns = 0, total_ns = 0;
+    for (const Attempt *attempt = attempts; attempt < attempts + crowd_size(cell); attempt++) {
+        const gint64 *measures = attempt->sample.measures;
+        waited_ns += attempt->succeeded ? measures[MEASURE_CLIENT_NS] - measures[MEASURE_CLIENT_CPU_NS] : 0;
+        total_ns += attempt->succeeded ? measures[MEASURE_TOTAL_NS] : 0;
+    }
+    g_autofree char *suite = cell_suite(cell);
+    if (crowd_size(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
+        findings_add(lab->findings,
+                     (Finding){"testbed-overloaded", SEVERITY_MEDIUM,
+                               intern_printf("%s, %u clients", suite, crowd_size(cell)),
+                               "The supplicants spent over a tenth of the time waiting for this machine's processors, "
+                               "which they share with the access point and the server. The times are too long.",
+                               "Use a machine with more cores, or --engine model, where each client has its own."});
+}
+
+/* Of the relay and all daemons. */
+static gint64 read_waits_ns(const Rig *rig)
+{
+    gint64 wait_ns = interference_wait_ns(getpid());
+    for (guint i = 0; i < rig->processes->len; i++)
+        wait_ns += interference_wait_ns(((const Child *)rig->processes->pdata[i])->pid);
+    return wait_ns;
+}
+
+static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch, Attempt *attempts, GError **error)
+{
+    const Cell *cell = &batch->job->cell;
+    Stretch stretch;
+    if (!stretch_measure(testbed->lab, cell, &stretch, error))
+        return FALSE;
+    batch_seed(batch, testbed->random);
+    WavePlan wave = {attempts, crowd_size(cell), crowd_busy(cell), testbed->random};
+    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++) {
+        attempt->access = link_new_access(testbed->lab->links, cell, testbed->random);
+        attempt->backhaul = link_new_backhaul(cell);
+        attempt->stretch = stretch;
+    }
+    gint64 waited_ns = read_waits_ns(berth->rig);
+    Interference start = interference_begin();
+    if (!authenticate(testbed, berth, &wave, error))
+        return FALSE;
+    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(berth->rig) - waited_ns);
+    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++)
+        attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
+    for (Attempt *attempt = attempts; crowd_is_present(cell) && attempt < attempts + wave.count; attempt++)
+        crowd_add_counts(&attempt->sample, attempt->counts);
+    note_shortage(testbed->lab, cell, attempts);
+    return TRUE;
+}
+
+static gboolean deliver(Testbed *testbed, const Berth *berth, Batch *batch, Attempt *attempt, gint64 priming_ns,
+                        GError **error)
+{
+    attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
+    attempt->sample.failure = judge(testbed->lab, berth, batch->job, attempt);
+    return batch->deliver(batch, &attempt->sample, attempt->events, error);
+}
+
+static gboolean retakes_wave(Testbed *testbed, const Berth *berth, Batch *batch, const Attempt *attempts)
+{
+    gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
+    for (guint i = 0; may_discard && i < crowd_size(&batch->job->cell); i++)
+        may_discard = !judge(testbed->lab, berth, batch->job, &attempts[i]).id;
+    return may_discard && batch_retake(batch, crowd_count_wave(batch));
+}
+
+static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *attempts, GError **error)
+{
+    const Job *job = batch->job;
+    guint size = crowd_size(&job->cell);
+    gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
+    for (guint i = 0; i < size; i++) {
+        attempts[i] = (Attempt){testbed->lab,
+                                berth->pki,
+                                {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
+                                &berth->rig->supplicants[i]};
+        if (!prepare(testbed, berth, job, &attempts[i], &priming_ns[i], error))
+            return FALSE;
+        if (!attempts[i].succeeded)
+            return deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
+    }
+    gboolean ran = run_together(testbed, berth, batch, attempts, error);
+    if (ran && retakes_wave(testbed, berth, batch, attempts))
+        return TRUE;
+    for (guint i = 0, count = crowd_count_wave(batch); ran && i < count && batch->next < batch->end; i++)
+        ran = deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
+    return ran;
+}
+
+static gboolean run_one(Testbed *testbed, Berth *berth, Batch *batch, GError **error)
+{
+    guint size = crowd_size(&batch->job->cell);
+    g_autofree Attempt *attempts = g_new0(Attempt, size);
+    gboolean ran = fleet_keep_running(testbed->fleet, berth, &batch->job->cell, error) &&
+                   run_wave(testbed, berth, batch, attempts, error);
+    gboolean all_succeeded = TRUE;
+    for (guint i = 0; i < size; i++) {
+        all_succeeded &= attempts[i].succeeded;
+        attempt_clear(&attempts[i]);
+    }
+    /* After a failure the supplicant and the access point would both hold off for a minute. */
+    if (!all_succeeded)
+        fleet_stop(testbed->fleet, berth);
+    return ran;
+}
+
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Testbed *testbed = state;
+    Job *job = batch->job;
+    Berth *berth = fleet_find(testbed->fleet, &job->cell, error);
+    if (!berth)
+        return FALSE;
+    if (!job->details)
+        job->details = wifi_describe(testbed->lab, &job->cell, berth->pki, &berth->parties);
+    while (batch->next < batch->end)
+        if (!run_one(testbed, berth, batch, error))
+            return FALSE;
+    return TRUE;
+}
+
+const Engine testbed_engine = {"testbed", "wifi", 5, FALSE, complete, estimate_s, open_testbed, run, close_testbed};

@@ -1,0 +1,76 @@
+#include "protocols/eap/wifi/wifi.h"
+
+#include <math.h>
+
+/* wpa_supplicant's first fragment has 10 bytes of EAP and 4 of EAPOL around its fragment size. */
+enum { MOST_FRAGMENT_AT_ETHERNET_MTU = ETHERNET_MTU - 14 };
+
+guint wifi_fragment(const Cell *cell)
+{
+    return isnan(cell->fragment) ? 0 : (guint)cell->fragment;
+}
+
+guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
+{
+    return MAX(parties->roles[ROLE_AP].fragment, wifi_fragment(cell));
+}
+
+gboolean wifi_is_resumed(const Cell *cell)
+{
+    return !g_str_equal(cell->session, "full");
+}
+
+gboolean wifi_is_wired(const Cell *cell)
+{
+    return g_strcmp0(cell->link, "wired") == 0;
+}
+
+gboolean wifi_uses_radsec(const Cell *cell)
+{
+    return g_strcmp0(cell->transport, "radsec") == 0;
+}
+
+gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error)
+{
+    if (g_str_equal(cell->session, "pmksa"))
+        return error_input(error, "--session pmksa skips EAP, so only a real radio has anything to time. Add --via "
+                                  "INTERFACE and --ssid NAME.");
+    if (g_strcmp0(cell->basis, "modelled") != 0 && server->name && !limits_trait(server, "openssl"))
+        return error_input(error, "the testbed cannot run %s. Add --engine model.", server->title);
+    if (cell->fragment < server->least_fragment)
+        return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
+                           server->least_fragment);
+    if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
+        findings_add(lab->findings,
+                     (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
+                               "These fragments do not fit an MTU of 1,500, though the link here carries them.",
+                               intern_printf("On a real network stay at or below %d, or raise the MTU of every hop and "
+                                             "the access point's Framed-MTU.",
+                                             MOST_FRAGMENT_AT_ETHERNET_MTU)});
+    return links_complete_cell(lab->links, cell, error);
+}
+
+Sample wifi_sample(const Lab *lab, const Trace *trace)
+{
+    Sample sample = trace_sample(trace);
+    if (trace->tls.group)
+        sample.negotiated.kem = catalog_group_name(lab->catalog, trace->tls.group);
+    return sample;
+}
+
+void wifi_note_half_resumption(Lab *lab, const Implementation *server)
+{
+    findings_add(
+        lab->findings,
+        (Finding){"resumes-every-second-time", SEVERITY_INFO, server->title,
+                  "With TLS 1.3 it resumes only every second time: the ticket from a resumed handshake does not "
+                  "work. Each resumed sample here follows a full handshake that is not counted.",
+                  "Plan for half of all reconnections to be full handshakes."});
+}
+
+json_t *wifi_describe(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties)
+{
+    json_t *details = lab_describe(lab, cell, pki);
+    json_object_set_new(details, "server_version", json_text(parties->roles[ROLE_SERVER].version));
+    return details;
+}

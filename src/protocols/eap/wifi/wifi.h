@@ -1,0 +1,27 @@
+/* What the engines of kind wifi share: a cell's settings as the daemons understand them, and the verdict on a trace. */
+#pragma once
+
+#include "engine/engine.h"
+#include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/eap/wifi/timers.h"
+
+/* The Framed-MTU that the access point sends: its own, or more where the fragment size asks for that. */
+guint wifi_framed_mtu(const Cell *cell, const Parties *parties);
+
+/* 0 for each daemon's own. */
+guint wifi_fragment(const Cell *cell);
+
+gboolean wifi_is_resumed(const Cell *cell);
+gboolean wifi_is_wired(const Cell *cell);
+gboolean wifi_uses_radsec(const Cell *cell);
+
+/* Completes the link, and notes what the user should know about the settings. */
+MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error);
+
+/* The trace's sample, with the group's name. */
+Sample wifi_sample(const Lab *lab, const Trace *trace);
+
+void wifi_note_half_resumption(Lab *lab, const Implementation *server);
+
+/* The cell's details, with its programs' versions and limits. */
+json_t *wifi_describe(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties);

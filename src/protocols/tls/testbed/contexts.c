@@ -1,0 +1,122 @@
+#include "protocols/tls/testbed/contexts.h"
+
+#include <math.h>
+
+#include "net/tcp.h"
+
+/* Among more, a connection that waits gives its 34 kB of buffers back, which costs a little time. */
+enum { MOST_CLIENTS_WITH_BUFFERS = 1000 };
+
+GPtrArray *contexts_all_algorithms(const Lab *lab, AlgorithmKind kind)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (guint i = 0; i < lab->catalog->algorithms->len; i++)
+        if (((const Algorithm *)lab->catalog->algorithms->pdata[i])->kind == kind)
+            g_ptr_array_add(all, lab->catalog->algorithms->pdata[i]);
+    return all;
+}
+
+static gboolean open_side(Contexts *contexts, Side side, const Cell *cell, const Algorithm *group, GError **error)
+{
+    SSL_CTX *context = contexts->sides[side] =
+        tls_context_new(contexts->library, contexts->pki, side, group, cell->mutual == 1, error);
+    if (!context)
+        return FALSE;
+    SSL_CTX_set_read_ahead(context, 1);
+    if (isnan(cell->clients) || cell->clients > MOST_CLIENTS_WITH_BUFFERS)
+        SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_num_tickets(context, 1);
+    /* Sizes must not depend on the compression libraries that this OpenSSL was built with. */
+    SSL_CTX_set_options(context, SSL_OP_NO_TX_CERTIFICATE_COMPRESSION | SSL_OP_NO_RX_CERTIFICATE_COMPRESSION);
+    return TRUE;
+}
+
+static gboolean trust_file(const Contexts *contexts, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) roots = chain_read(contexts->library, path, error);
+    X509_STORE *store = X509_STORE_new();
+    for (guint i = 0; roots && i < roots->len; i++)
+        X509_STORE_add_cert(store, roots->pdata[i]);
+    SSL_CTX_set_cert_store(contexts->sides[SIDE_CLIENT], store);
+    return roots != NULL;
+}
+
+static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **error)
+{
+    SSL_CTX *client = contexts->sides[SIDE_CLIENT];
+    const char *host = NULL;
+    if (!address_split(cell->target, &host, &(guint16){0}, error))
+        return FALSE;
+    /* RFC 6066 section 3: an address is no server name. */
+    contexts->server_name = cell->server_name ? cell->server_name : g_hostname_is_ip_address(host) ? NULL : host;
+    if (cell->server_name || cell->ca)
+        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), cell->server_name, 0);
+    SSL_CTX_set_verify(client, cell->insecure == 1 ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
+    if (cell->ca)
+        return trust_file(contexts, cell->ca, error);
+    if (contexts->pki || cell->insecure == 1)
+        return TRUE;
+    /* Anyone can have a chain to one of the system's roots, so there the name is what counts. */
+    const char *name = cell->server_name ? cell->server_name : host;
+    if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_CTX_get0_param(client), name))
+        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), name, 0);
+    SSL_CTX_set_default_verify_paths(client);
+    ERR_clear_error();
+    return TRUE;
+}
+
+/* A target whose signature the user has not named may have any. */
+static GPtrArray *list_algorithms(const Lab *lab, const Cell *cell, const Pki *pki)
+{
+    if (pki)
+        return lab_algorithms(lab, cell, pki);
+    GPtrArray *algorithms = cell->sig ? g_ptr_array_new() : contexts_all_algorithms(lab, ALGORITHM_SIGNATURE);
+    if (cell->sig)
+        g_ptr_array_add(algorithms, (gpointer)catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig));
+    g_ptr_array_add(algorithms, (gpointer)catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem));
+    return algorithms;
+}
+
+Contexts *contexts_new(Lab *lab, const Cell *cell, GError **error)
+{
+    g_autoptr(Contexts) contexts = g_new0(Contexts, 1);
+    if ((!cell->target || cell->pki) && !(contexts->pki = lab_pki(lab, cell, error)))
+        return NULL;
+    const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem);
+    g_autoptr(GPtrArray) algorithms = list_algorithms(lab, cell, contexts->pki);
+    contexts->library = library_new(algorithms, error);
+    contexts->server_name = contexts->pki ? contexts->pki->server_name : NULL;
+    gboolean made =
+        contexts->library && open_side(contexts, SIDE_CLIENT, cell, group, error) &&
+        (cell->target ? aim_at_target(contexts, cell, error) : open_side(contexts, SIDE_SERVER, cell, group, error));
+    return made ? g_steal_pointer(&contexts) : NULL;
+}
+
+Contexts *contexts_new_server(Lab *lab, const Cell *cell, const GPtrArray *groups, GError **error)
+{
+    g_autoptr(Contexts) contexts = g_new0(Contexts, 1);
+    contexts->pki = lab_pki(lab, cell, error);
+    if (!contexts->pki)
+        return NULL;
+    g_autoptr(GPtrArray) algorithms = g_ptr_array_copy(contexts->pki->algorithms, NULL, NULL);
+    g_ptr_array_extend(algorithms, (GPtrArray *)groups, NULL, NULL);
+    contexts->library = library_new(algorithms, error);
+    if (!contexts->library || !open_side(contexts, SIDE_SERVER, cell, groups->pdata[0], error))
+        return NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < groups->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ":" : "", ((const Algorithm *)groups->pdata[i])->tls_name);
+    if (SSL_CTX_set1_groups_list(contexts->sides[SIDE_SERVER], names->str) ||
+        error_openssl(error, "cannot set up TLS with these key exchanges"))
+        return g_steal_pointer(&contexts);
+    return NULL;
+}
+
+void contexts_free(Contexts *contexts)
+{
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        SSL_CTX_free(contexts->sides[side]);
+    g_clear_pointer(&contexts->library, library_free);
+    g_free(contexts);
+}

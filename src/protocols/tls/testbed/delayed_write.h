@@ -1,0 +1,34 @@
+/* A client that stands for a slow device cannot write for a while before each flight. It waits without a processor, so
+ * that many such clients do not slow each other. */
+#pragma once
+
+#include "engine/device_delay.h"
+#include "protocols/tls/testbed/pool.h"
+
+enum { HOLD_FLIGHTS = 2 };
+
+/* Those of one process. Each flight has one delay, so its queue is in the order of time. Starts as zeros. */
+typedef struct {
+    GQueue waiting[HOLD_FLIGHTS];
+} Holds;
+
+/* One connection's. */
+typedef struct {
+    Holds *holds;
+    Connection *connection;
+    Stretch stretch;
+    GQueue *queue;  /* the one that it waits in, or NULL */
+    gint64 held_ns; /* so far */
+} Hold;
+
+/* Once the connection has its TLS and socket. Without a stretch it does nothing. */
+void hold_attach(Hold *hold);
+
+/* Before the connection is dropped. */
+void hold_cancel(Hold *hold);
+
+/* How long until the next may go on; G_MAXINT64 where none waits. */
+gint64 holds_wait_ns(const Holds *holds);
+
+/* One whose time is up, and which may write again; or NULL. */
+Connection *holds_release(Holds *holds);

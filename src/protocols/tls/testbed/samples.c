@@ -1,0 +1,173 @@
+#include "protocols/tls/testbed/samples.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/tls/wire/tls.h"
+
+/* The client waits for six crossings before its first byte. */
+enum { CROSSINGS = 6 };
+
+/* A rate that may be short by more than this share brings a finding. */
+#define MOST_RUN_OUT 0.1
+
+/* What is known of the block as a whole. */
+typedef struct {
+    const Ledger *ledger;
+    gint64 window_ns;
+    gint64 run_out_ns; /* what the window would not have if the load went on */
+    gint64 to_unix_ns;
+} Block;
+
+/* How long the mean client of a closed loop has nothing to do at the end. */
+static gint64 wait_for_stragglers_ns(const Ledger *ledger, double clients, gint64 last_start_ns, gint64 last_ns)
+{
+    double busy_ns = 0;
+    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++)
+        busy_ns += (double)MAX(entry->ended_ns - last_start_ns, 0);
+    return last_ns - last_start_ns - (gint64)(busy_ns / clients);
+}
+
+/* An open loop serves from its first completion to its last, and each attempt has one interval of that. The time in
+ * which the first is under way is latency, and says nothing of the rate. It never serves more than was offered. */
+static gint64 serving_span_ns(const Ledger *ledger, double arrivals, gint64 first_end_ns, gint64 last_end_ns)
+{
+    double count = ledger->count, served_ns = (double)(last_end_ns - first_end_ns) * count / fmax(count - 1, 1);
+    return (gint64)fmax(served_ns, count / arrivals * NS_PER_S);
+}
+
+static Block survey(const Ledger *ledger, const Cell *cell)
+{
+    gint64 first_start_ns = G_MAXINT64, last_start_ns = 0, first_end_ns = G_MAXINT64, last_end_ns = 0;
+    gboolean any_completed = FALSE;
+    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++) {
+        first_start_ns = MIN(first_start_ns, entry->started_ns);
+        last_start_ns = MAX(last_start_ns, entry->started_ns);
+        first_end_ns = MIN(first_end_ns, entry->ended_ns);
+        last_end_ns = MAX(last_end_ns, entry->ended_ns);
+        any_completed |= !entry->failure_id;
+    }
+    Block block = {ledger, last_end_ns - first_start_ns, 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+    if (!isnan(cell->arrivals))
+        block.window_ns = serving_span_ns(ledger, cell->arrivals, first_end_ns, last_end_ns);
+    else if (any_completed)
+        block.run_out_ns = wait_for_stragglers_ns(ledger, cell->clients, last_start_ns, last_end_ns);
+    return block;
+}
+
+static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *used)
+{
+    if (g_strcmp0(entry->failure_id, FAILURE_HELLO_REFUSED) == 0)
+        return (Failure){
+            entry->failure_id,
+            intern_printf("%s The client offers only TLS 1.3 and the group %s.", entry->message, cell->kem), entry->fix,
+            entry->failed_by};
+    if (entry->failure_id)
+        return (Failure){entry->failure_id, g_intern_string(entry->message), entry->fix, entry->failed_by};
+    Failure failure = diagnosis_verify(used, cell->kem, g_str_equal(cell->session, "resumed"));
+    if (!failure.id && cell->sig && !used->resumed && g_strcmp0(used->sig, cell->sig) != 0)
+        failure =
+            (Failure){FAILURE_DOWNGRADE,
+                      intern_printf("The server's key was %s, not %s.", used->sig ? used->sig : "unknown", cell->sig),
+                      .by = BY_SERVER};
+    if (failure.id)
+        failure.fix = g_str_equal(failure.id, FAILURE_NOT_RESUMED)
+                          ? "The server must issue TLS 1.3 tickets before its response, and accept them."
+                          : "Check the server's versions, groups and certificates.";
+    return failure;
+}
+
+/* Each side's part is its processor time, and the rest is on the way or waiting for a turn. */
+static void divide_time(gint64 *measures, const Cell *cell, const Entry *entry)
+{
+    gint64 total_ns = measures[MEASURE_TOTAL_NS];
+    gint64 client_ns = measures[MEASURE_CLIENT_NS] = MIN(measures[MEASURE_CLIENT_NS], total_ns);
+    if (cell->target)
+        return;
+    measures[MEASURE_SERVER_NS] = MIN(entry->server_ns, total_ns - client_ns);
+    measures[MEASURE_AIR_NS] = total_ns - client_ns - measures[MEASURE_SERVER_NS];
+    measures[MEASURE_AP_NS] = measures[MEASURE_BACKHAUL_NS] = 0;
+}
+
+static void share_usage(gint64 *measures, const Ledger *ledger, Side side, Measure cpu, Measure memory)
+{
+    if (ledger->memory_bytes[side] == 0)
+        return;
+    measures[cpu] = ledger->cpu_ns[side] / ledger->count;
+    measures[memory] = ledger->memory_bytes[side];
+}
+
+static Sample make_sample(const Lab *lab, const Cell *cell, const Block *block, const Entry *entry)
+{
+    const Ledger *ledger = block->ledger;
+    Sample sample = {.started_unix_ns = entry->started_ns + block->to_unix_ns};
+    gint64 *measures = memcpy(sample.measures, entry->measures, sizeof sample.measures);
+    sample.negotiated = (Negotiated){entry->version ? tls_version_name(entry->version) : NULL,
+                                     entry->group ? catalog_group_name(lab->catalog, entry->group) : NULL,
+                                     *entry->sig ? g_intern_string(entry->sig) : NULL, entry->resumed};
+    sample.failure = judge(cell, entry, &sample.negotiated);
+    if (entry->failure_id)
+        measures[MEASURE_TOTAL_NS] = entry->ended_ns - entry->started_ns;
+    else
+        divide_time(measures, cell, entry);
+    if (measures[MEASURE_RETRANSMISSIONS] != UNMEASURED)
+        measures[MEASURE_RETRANSMISSIONS] += entry->server_retransmissions;
+    measures[MEASURE_WINDOW_NS] = block->window_ns / ledger->count;
+    share_usage(measures, ledger, SIDE_CLIENT, MEASURE_CLIENT_CPU_NS, MEASURE_CLIENT_MEMORY_BYTES);
+    share_usage(measures, ledger, SIDE_SERVER, MEASURE_SERVER_CPU_NS, MEASURE_SERVER_MEMORY_BYTES);
+    if (ledger->was_relayed) {
+        measures[MEASURE_RELAY_LATE_MEDIAN_NS] = ledger->late_median_ns;
+        measures[MEASURE_RELAY_LATE_SUM_NS] = CROSSINGS * ledger->late_mean_ns;
+    }
+    return sample;
+}
+
+static void note_troubles(Lab *lab, const Job *job, const Block *block)
+{
+    if (block->ledger->overflows > 0)
+        findings_add(lab->findings,
+                     (Finding){"relay-overflow", SEVERITY_MEDIUM, "this machine",
+                               "The relay could not keep up, and packets were lost that the link would have carried.",
+                               "Lower --rate or --clients, or raise net.core.rmem_max."});
+    if (job->runs < job->cell.clients && isnan(job->cell.arrivals))
+        findings_add(lab->findings,
+                     (Finding){"few-runs", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
+                               intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.",
+                                             job->runs),
+                               "For a steady load, make --runs at least ten times --clients."});
+    else if ((double)block->run_out_ns > MOST_RUN_OUT * (double)block->window_ns)
+        findings_add(lab->findings,
+                     (Finding){"rate-understated", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
+                               "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
+                               "load may complete more handshakes a second than shown.",
+                               "Raise --runs."});
+    if (lab->dump && !job->cell.link)
+        findings_add(lab->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
+                                              "--pcap holds only what passes pqtoll's own network.",
+                                              "Run tcpdump on the interface that leads to the target."});
+}
+
+/* A capture already holds the block's packets, and a target is sent no more than was asked for. */
+static gboolean retakes_block(const Lab *lab, const Block *block, Batch *batch)
+{
+    gboolean may_discard = !lab->dump && !batch->job->cell.target;
+    for (guint i = 0; may_discard && i < block->ledger->count; i++)
+        may_discard = !make_sample(lab, &batch->job->cell, block, &block->ledger->entries[i]).failure.id;
+    return may_discard && batch_retake(batch, block->ledger->count);
+}
+
+gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error)
+{
+    Block block = survey(ledger, &batch->job->cell);
+    if (is_spoiled && retakes_block(lab, &block, batch))
+        return TRUE;
+    note_troubles(lab, batch->job, &block);
+    for (guint i = 0; i < ledger->count && batch->next < batch->end; i++) {
+        Sample sample = make_sample(lab, &batch->job->cell, &block, &ledger->entries[i]);
+        sample.measures[MEASURE_SPOILED] = is_spoiled;
+        if (!batch->deliver(batch, &sample, NULL, error))
+            return FALSE;
+    }
+    return TRUE;
+}

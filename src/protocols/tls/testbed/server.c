@@ -1,0 +1,171 @@
+#include "protocols/tls/testbed/server.h"
+
+#include <errno.h>
+#include <openssl/err.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "net/tcp.h"
+#include "protocols/tls/testbed/pool.h"
+#include "protocols/tls/wire/tls.h"
+
+typedef enum { PHASE_REQUEST, PHASE_RESPONSE, PHASE_CLOSE, PHASE_LINGER } Phase;
+
+typedef struct {
+    Connection connection;
+    guint16 port;
+    Phase phase;
+    gint64 cpu_ns;
+    gsize payload_bytes;
+    gsize sent_bytes; /* with the head */
+    Entry *entry;     /* or NULL */
+} Guest;
+
+typedef struct {
+    const ServerPlan *plan;
+    Pool pool;
+    gboolean is_accepting;
+    char record[TLS_MOST_RECORD_BYTES];
+} Server;
+
+static void watch_listener(Server *server, gboolean is_accepting)
+{
+    if (server->is_accepting != is_accepting)
+        epoll_ctl(server->pool.poller, is_accepting ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, server->plan->listener,
+                  &(struct epoll_event){EPOLLIN | EPOLLEXCLUSIVE});
+    server->is_accepting = is_accepting;
+}
+
+static void dismiss(Server *server, Guest *guest)
+{
+    if (guest->entry)
+        guest->entry->server_retransmissions = tcp_facts(guest->connection.fd).retransmissions;
+    pool_drop(&server->pool, &guest->connection);
+    ERR_clear_error();
+    watch_listener(server, TRUE);
+}
+
+/* One at a time, so that the workers share a burst. Out of descriptors, the rest wait in the kernel's queue. */
+static void admit(Server *server)
+{
+    Address peer = {0};
+    int fd = accept4(server->plan->listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) {
+        watch_listener(server, errno != EMFILE || server->pool.open.length == 0);
+        return;
+    }
+    Guest *guest = g_new0(Guest, 1);
+    guest->port = address_port(&peer);
+    pool_add(&server->pool, &guest->connection, fd);
+}
+
+static int read_request(Server *server, Guest *guest)
+{
+    int size = SSL_read(guest->connection.tls, server->record, sizeof server->record - 1);
+    if (size <= 0)
+        return size;
+    server->record[size] = '\0';
+    if (g_str_has_prefix(server->record, "GET /") && g_ascii_isdigit(server->record[strlen("GET /")]))
+        guest->payload_bytes =
+            MIN(g_ascii_strtoull(server->record + strlen("GET /"), NULL, 10), SERVER_MOST_PAYLOAD_BYTES);
+    guest->phase = PHASE_RESPONSE;
+    return size;
+}
+
+/* The head has a record of its own, so that the first byte does not wait for a full one. */
+static int write_response(Server *server, Guest *guest)
+{
+    static const char zeros[TLS_MOST_RECORD_BYTES];
+    gsize head_bytes = (gsize)g_snprintf(server->record, sizeof server->record,
+                                         "HTTP/1.0 200 OK\r\nContent-Length: %zu\r\n\r\n", guest->payload_bytes);
+    gsize left = head_bytes + guest->payload_bytes - guest->sent_bytes;
+    int size = guest->sent_bytes == 0 ? SSL_write(guest->connection.tls, server->record, (int)head_bytes)
+                                      : SSL_write(guest->connection.tls, zeros, (int)MIN(left, sizeof zeros));
+    guest->sent_bytes += (gsize)MAX(size, 0);
+    guest->phase = (gsize)size == left ? PHASE_CLOSE : PHASE_RESPONSE;
+    return size;
+}
+
+static int say_goodbye(Guest *guest)
+{
+    int result = SSL_shutdown(guest->connection.tls);
+    if (result < 0)
+        return result;
+    shutdown(guest->connection.fd, SHUT_WR);
+    guest->phase = PHASE_LINGER;
+    return 1;
+}
+
+/* The client has named its port by the time that it sends anything. */
+static void account(const Server *server, Guest *guest, gint64 cpu_ns)
+{
+    Ledger *ledger = server->plan->ledger;
+    guest->cpu_ns += cpu_ns;
+    if (ledger && !guest->entry && BIO_number_read(SSL_get_rbio(guest->connection.tls)) > 0) {
+        guint number = ledger->entry_of_port[guest->port];
+        guest->entry = number > 0 ? &ledger->entries[number - 1] : NULL;
+    }
+    if (guest->entry)
+        guest->entry->server_ns = guest->cpu_ns;
+}
+
+static void attend(Server *server, Guest *guest)
+{
+    Connection *connection = &guest->connection;
+    int result = 1;
+    if (guest->phase == PHASE_REQUEST) {
+        gint64 before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (!connection->tls && (connection->tls = SSL_new(server->plan->context))) {
+            SSL_set_fd(connection->tls, connection->fd);
+            SSL_set_accept_state(connection->tls);
+        }
+        if (!connection->tls) {
+            dismiss(server, guest);
+            return;
+        }
+        /* OpenSSL writes a flight in pieces of 4,096 bytes, each of which would end in a short segment. */
+        tcp_gather(connection->fd, TRUE);
+        result = read_request(server, guest);
+        tcp_gather(connection->fd, FALSE);
+        account(server, guest, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+    }
+    while (result > 0)
+        result = guest->phase == PHASE_RESPONSE ? write_response(server, guest)
+                 : guest->phase == PHASE_CLOSE  ? say_goodbye(guest)
+                                                : SSL_read(connection->tls, server->record, sizeof server->record);
+    if (connection_would_block(connection, result))
+        pool_touch(&server->pool, connection);
+    else
+        dismiss(server, guest);
+}
+
+gboolean server_run(const ServerPlan *plan, GError **error)
+{
+    g_autofree Server *server = g_new0(Server, 1);
+    server->plan = plan;
+    if (!pool_open(&server->pool, error))
+        return FALSE;
+    watch_listener(server, TRUE);
+    gint64 cpu_before_ns = 0;
+    while (interrupt_check(NULL)) {
+        int count = pool_wait(&server->pool, G_MAXINT64, plan->timeout_ns);
+        if (plan->ledger && plan->ledger->began_ns && !cpu_before_ns)
+            cpu_before_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+        for (int i = 0; i < count; i++) {
+            if (server->pool.ready[i].data.ptr)
+                attend(server, server->pool.ready[i].data.ptr);
+            else
+                admit(server);
+        }
+        for (Connection *stalled; (stalled = pool_find_stalled(&server->pool, plan->timeout_ns));)
+            dismiss(server, (Guest *)stalled);
+    }
+    if (plan->ledger)
+        ledger_add_usage(plan->ledger, SIDE_SERVER,
+                         cpu_before_ns ? cpu_before_ns : clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+    while (server->pool.open.head)
+        dismiss(server, server->pool.open.head->data);
+    close(server->pool.poller);
+    return TRUE;
+}

@@ -1,0 +1,18 @@
+/* The TLS server. It answers a connection's first bytes over HTTP/1.0, "GET /N" with N bytes, and closes. */
+#pragma once
+
+#include <openssl/ssl.h>
+
+#include "protocols/tls/testbed/ledger.h"
+
+enum { SERVER_MOST_PAYLOAD_BYTES = 1 << 30 };
+
+typedef struct {
+    SSL_CTX *context;
+    int listener;      /* several processes may share it */
+    gint64 timeout_ns; /* a connection that is still for so long is closed */
+    Ledger *ledger;    /* or NULL */
+} ServerPlan;
+
+/* Serves until an interrupt. */
+MUST_USE gboolean server_run(const ServerPlan *plan, GError **error);

@@ -1,0 +1,99 @@
+#include "protocols/tls/testbed/settings.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "base/units.h"
+#include "link/path.h"
+#include "protocols/tls/testbed/contexts.h"
+#include "protocols/tls/testbed/transit.h"
+
+/* What UERANSIM gives its clients, so that a tunnelled packet fits Ethernet. */
+enum { TUNNELLED_MTU = 1400 };
+
+static gboolean check_room(const Cell *cell, GError **error)
+{
+    guint room = tcp_make_room();
+    return cell->clients <= room ||
+           error_input(error,
+                       "too few file descriptors for %s clients: the hard limit leaves room for %s. Raise it (ulimit "
+                       "-n, limits.conf), or lower --clients.",
+                       units_grouped((gint64)cell->clients), units_grouped(room));
+}
+
+static gboolean check_ipv4(const char *option, const char *text, GError **error)
+{
+    return address_read_ipv4(text, &(guint32){0}) ||
+           error_input(error, "--%s: \"%s\" is not a host's IPv4 address", option, text);
+}
+
+static gboolean complete_upf(Lab *lab, Cell *cell, GError **error)
+{
+    if (!cell->upf || cell->target)
+        cell->upf_gateway = NULL;
+    if (!cell->upf) {
+        cell->upf_client = NULL;
+        return TRUE;
+    }
+    if (cell->via || cell->server_link)
+        return error_input(error, "--upf and --%s exclude each other: with --upf, pqtoll plays the client's side alone",
+                           cell->via ? "via" : "server-link");
+    if (isnan(cell->mtu) && path_new_client(lab->links, cell, NULL).mtu > TUNNELLED_MTU)
+        cell->mtu = TUNNELLED_MTU;
+    return check_ipv4("upf", cell->upf, error) && check_ipv4("upf-client", cell->upf_client, error) &&
+           (cell->target || check_ipv4("upf-gateway", cell->upf_gateway, error));
+}
+
+static gboolean complete_target(Lab *lab, Cell *cell, GError **error)
+{
+    guint16 port = 0;
+    if (!address_split(cell->target, &(const char *){NULL}, &port, error)) {
+        g_prefix_error(error, "--target: ");
+        return FALSE;
+    }
+    if (port == 0)
+        return error_input(error, "--target: no server listens on port 0");
+    if (cell->server_name && !names_are_plain(cell->server_name))
+        return error_input(error, "--server-name: \"%s\" is not a DNS name", cell->server_name);
+    if (cell->insecure == 1 && cell->ca)
+        return error_input(error, "--ca and --insecure exclude each other");
+    if (cell->mutual == 1 && !cell->pki)
+        return error_input(error, "--mutual with --target needs a certificate that the server trusts: add --pki DIR "
+                                  "or --client-chain FILE");
+    if (!cell->upf && !path_is_direct(lab->links, cell))
+        return error_input(error, "--target is reached over this host's own network, which pqtoll does not shape. "
+                                  "Leave out --link and its figures, or add --upf.");
+    cell->link = cell->upf ? cell->link : NULL;
+    if (!cell->pki) {
+        cell->ca_sig = NULL;
+        cell->intermediates = cell->send_root = NAN;
+    }
+    if (cell->via && !address_of_interface(cell->via, AF_UNSPEC, &(Address){0}, error))
+        return FALSE;
+    g_autoptr(Contexts) contexts = cell->ca ? contexts_new(lab, cell, error) : NULL;
+    return contexts || !cell->ca;
+}
+
+static gboolean complete_own_server(Cell *cell, GError **error)
+{
+    const char *stray = cell->via             ? "via"
+                        : cell->ca            ? "ca"
+                        : cell->server_name   ? "server-name"
+                        : cell->insecure == 1 ? "insecure"
+                                              : NULL;
+    cell->insecure = NAN;
+    return !stray || error_input(error, "--%s needs a server to reach: add --target HOST:PORT", stray);
+}
+
+gboolean tls_complete(Lab *lab, Cell *cell, GError **error)
+{
+    if (isnan(cell->clients))
+        cell->clients = isnan(cell->arrivals) ? 1 : MIN(TLS_MOST_CLIENTS, MAX(tcp_make_room(), 1));
+    if (!path_complete_cell(lab->links, cell, error) || !complete_upf(lab, cell, error) ||
+        !tcp_check_congestion(cell->congestion, error) || !check_room(cell, error))
+        return FALSE;
+    if (cell->jitter_ns > (double)path_new_client(lab->links, cell, NULL).delay_ns)
+        return error_input(error, "--jitter is larger than the delay that it varies. Raise --delay.");
+    cell->basis = transit_is_relayed(lab->links, cell) ? "emulated" : "measured";
+    return cell->target ? complete_target(lab, cell, error) : complete_own_server(cell, error);
+}

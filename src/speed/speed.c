@@ -1,0 +1,216 @@
+#include "speed/speed.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "crypto/operations.h"
+#include "net/interference.h"
+
+enum { BLOCK_RUNS = 10 };
+
+/* For an operation that takes longer, cold caches do not matter. */
+#define MOST_WARMED_NS (20 * NS_PER_MS)
+
+/* One algorithm in one provider. */
+typedef struct {
+    Operations *operations;
+    gint64 last_ns[OPERATION_COUNT];
+    gint64 memory_bytes[OPERATION_COUNT];
+} Subject;
+
+typedef struct {
+    Lab *lab;
+    GHashTable *libraries; /* by Provider */
+    GHashTable *subjects;  /* by an interned key */
+} Speed;
+
+gboolean speed_add_cells(const Lab *lab, const Algorithm *algorithm, Cell blank, GArray *cells, GError **error)
+{
+    g_autoptr(GPtrArray) offering = g_ptr_array_new();
+    for (guint i = 0; i < lab->catalog->providers->len; i++) {
+        const Provider *provider = lab->catalog->providers->pdata[i];
+        g_autoptr(Library) library = library_new_for_provider(provider, error);
+        if (!library)
+            return FALSE;
+        if (operations_are_offered(library, algorithm, provider))
+            g_ptr_array_add(offering, (gpointer)provider);
+    }
+    blank.algorithm = algorithm->name;
+    for (Operation operation = 0; operation < OPERATION_COUNT; operation++) {
+        for (guint i = 0; i < offering->len; i++) {
+            blank.operation = operation_names[algorithm->kind][operation];
+            blank.implementation = ((const Provider *)offering->pdata[i])->name;
+            g_array_append_val(cells, blank);
+        }
+    }
+    return offering->len > 0 ||
+           error_fault(error, "no provider has %s. Name one with --provider FILE.", algorithm->name);
+}
+
+static gboolean complete(Lab *lab G_GNUC_UNUSED, Cell *cell, GError **error G_GNUC_UNUSED)
+{
+    cell->basis = "measured";
+    return TRUE;
+}
+
+static const Algorithm *find_algorithm(const Lab *lab, const Cell *cell)
+{
+    const Algorithm *signature = catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->algorithm);
+    return signature ? signature : catalog_find(lab->catalog, ALGORITHM_KEM, cell->algorithm);
+}
+
+static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
+{
+    Operation operation = 0;
+    while (!g_str_equal(operation_names[algorithm->kind][operation], cell->operation))
+        operation++;
+    return operation;
+}
+
+static double estimate_s(Lab *lab, const Job *job)
+{
+    const Algorithm *algorithm = find_algorithm(lab, &job->cell);
+    return (job->runs + 2) * algorithm->typical_ns[find_operation(algorithm, &job->cell)] / NS_PER_S;
+}
+
+static void free_subject(gpointer subject)
+{
+    operations_free(((Subject *)subject)->operations);
+    g_free(subject);
+}
+
+static gpointer open_speed(Lab *lab, GError **error G_GNUC_UNUSED)
+{
+    Speed *speed = g_new(Speed, 1);
+    *speed = (Speed){lab, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)library_free),
+                     g_hash_table_new_full(NULL, NULL, NULL, free_subject)};
+    return speed;
+}
+
+static void close_speed(gpointer state)
+{
+    Speed *speed = state;
+    g_hash_table_unref(speed->subjects);
+    g_hash_table_unref(speed->libraries);
+    g_free(speed);
+}
+
+static const Provider *find_provider(const Lab *lab, const Cell *cell)
+{
+    gpointer *provider = lab->catalog->providers->pdata;
+    while (!g_str_equal(((const Provider *)*provider)->name, cell->implementation))
+        provider++;
+    return *provider;
+}
+
+static Subject *find_subject(Speed *speed, const Algorithm *algorithm, const Provider *provider, GError **error)
+{
+    const char *key = intern_printf("%s\n%s", algorithm->name, provider->name);
+    Subject *subject = g_hash_table_lookup(speed->subjects, key);
+    if (subject)
+        return subject;
+    Library *library = g_hash_table_lookup(speed->libraries, provider);
+    if (!library && (library = library_new_for_provider(provider, error)))
+        g_hash_table_insert(speed->libraries, (gpointer)provider, library);
+    Operations *operations = library ? operations_new(library, algorithm, provider, error) : NULL;
+    if (!operations)
+        return NULL;
+    subject = g_new0(Subject, 1);
+    subject->operations = operations;
+    g_hash_table_insert(speed->subjects, (gpointer)key, subject);
+    return subject;
+}
+
+static gint64 read_written_bytes(void)
+{
+    static const char field[] = "Private_Dirty:";
+    char text[2048] = "";
+    int fd = open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC);
+    gboolean was_read = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
+    if (fd >= 0)
+        close(fd);
+    const char *found = was_read ? strstr(text, field) : NULL;
+    return found ? g_ascii_strtoll(found + strlen(field), NULL, 10) * 1024 : UNMEASURED;
+}
+
+/* After a fork, every page that the child writes becomes its own. So this counts stack and heap alike, whichever
+ * allocator a provider uses. */
+static gint64 measure_memory(Operations *operations, Operation operation)
+{
+    gint64 bytes = UNMEASURED;
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return UNMEASURED;
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+        mallopt(M_MMAP_MAX, 0);
+        mallopt(M_TRIM_THRESHOLD, G_MAXINT);
+        g_usleep(200); /* for the parent to come to rest, since its writes count too */
+        read_written_bytes();
+        gint64 before = read_written_bytes();
+        if (operations_perform(operations, operation) && before != UNMEASURED)
+            bytes = read_written_bytes() - before;
+        _exit(write(ends[1], &bytes, sizeof bytes) < 0);
+    }
+    close(ends[1]);
+    if (read(ends[0], &bytes, sizeof bytes) != sizeof bytes)
+        bytes = UNMEASURED;
+    close(ends[0]);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    return bytes;
+}
+
+static gboolean time_one(Subject *subject, Operation operation, const Cell *cell, GError **error)
+{
+    gint64 began_ns = clock_now_ns();
+    gboolean done = operations_perform(subject->operations, operation);
+    subject->last_ns[operation] = clock_now_ns() - began_ns;
+    return done || error_openssl(error, "%s of %s failed in the %s provider", cell->operation, cell->algorithm,
+                                 cell->implementation);
+}
+
+/* The whole block is timed before any of it is stored, since storing would empty the caches. */
+static gboolean run(gpointer state, Batch *batch, GError **error)
+{
+    Speed *speed = state;
+    const Cell *cell = &batch->job->cell;
+    const Algorithm *algorithm = find_algorithm(speed->lab, cell);
+    const Provider *provider = find_provider(speed->lab, cell);
+    Operation operation = find_operation(algorithm, cell);
+    Subject *subject = find_subject(speed, algorithm, provider, error);
+    if (!subject)
+        return FALSE;
+    if (!batch->job->details) {
+        batch->job->details = json_pack("{so}", "implementation_version", json_text(provider->version));
+        subject->memory_bytes[operation] = measure_memory(subject->operations, operation);
+    }
+    if (subject->last_ns[operation] < MOST_WARMED_NS && !time_one(subject, operation, cell, error))
+        return FALSE;
+    g_autofree Sample *samples = g_new(Sample, batch->end - batch->next);
+    guint count = 0;
+    while (count < batch->end - batch->next && interrupt_check(NULL)) {
+        samples[count] = sample_new();
+        samples[count].started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+        ThreadUsage before = interference_read_thread();
+        if (!time_one(subject, operation, cell, error))
+            return FALSE;
+        gboolean is_spoiled = interference_spoiled_thread(before, subject->last_ns[operation]);
+        samples[count].measures[MEASURE_SPOILED] = is_spoiled;
+        samples[count].measures[MEASURE_TOTAL_NS] = subject->last_ns[operation];
+        samples[count].measures[MEASURE_PEAK_MEMORY_BYTES] = subject->memory_bytes[operation];
+        count += !is_spoiled || !batch_retake(batch, 1);
+    }
+    for (guint i = 0; i < count; i++)
+        if (!batch->deliver(batch, &samples[i], NULL, error))
+            return FALSE;
+    return interrupt_check(error);
+}
+
+const Engine speed_engine = {"speed", "speed", BLOCK_RUNS, TRUE, complete, estimate_s, open_speed, run, close_speed};
