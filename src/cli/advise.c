@@ -3,20 +3,20 @@
 #include "commands/advise/ranking.h"
 #include "store/collection.h"
 
-static gboolean check_folder(const Request *request, const char *folder, GError **error)
+static gboolean check_folder(const Options *options, const char *folder, GError **error)
 {
     g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
-    if (entries && g_dir_read_name(entries) && !request_switch(request, "force"))
+    if (entries && g_dir_read_name(entries) && !options_switch(options, "force"))
         return error_input(error, "%s is not empty. Choose another folder, or add --force to overwrite its files.",
                            folder);
     return TRUE;
 }
 
 /* The cells that are printed are those that get through, in their order. */
-static int print(const Request *request, const Advice *advice, const Results *all, GError **error)
+static int print(const Options *options, const Advice *advice, const Results *all, GError **error)
 {
     Value top;
-    if (!request_value(request, NULL, "top", &top, error))
+    if (!options_value(options, NULL, "top", &top, error))
         return ERROR_INPUT;
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (guint i = 0; i < advice->ranked; i++)
@@ -25,27 +25,27 @@ static int print(const Request *request, const Advice *advice, const Results *al
     g_autoptr(GString) text = g_string_new(NULL);
     ranking_print(fields, (guint)top.number, text);
     Results shown = {.summaries = ranked, .findings = advice->findings, .runs = all->runs};
-    return output_results(request, &shown, (Extra){fields, "suites", text->str}, error);
+    return output_results(options, &shown, (Extra){fields, "suites", text->str}, error);
 }
 
-int command_advise(Request *request, GError **error)
+int command_advise(Options *options, GError **error)
 {
-    g_autoptr(Lab) lab = request_open_lab(request, error);
+    g_autoptr(RunContext) context = options_open_context(options, error);
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    const char *folder = lab ? request_path(request, "out") : NULL;
-    if (!lab || !check_folder(request, folder, error) ||
-        !collection_read((const char *const *)request->arguments, databases, results, error))
+    const char *folder = context ? options_path(options, "out") : NULL;
+    if (!context || !check_folder(options, folder, error) ||
+        !collection_read((const char *const *)options->arguments, databases, results, error))
         return ERROR_INPUT;
-    g_autoptr(Advice) advice = advice_new(request, lab, results, error);
+    g_autoptr(Advice) advice = advice_new(options, context, results, error);
     if (!advice)
         return ERROR_INPUT;
-    int status = print(request, advice, results, error);
+    int status = print(options, advice, results, error);
     if (*error || !folder)
         return status;
-    if (!advice_write(advice, lab, folder, error))
+    if (!advice_write(advice, context, folder, error))
         return ERROR_FAULT;
-    output_note(request,
+    output_note(options,
                 "Wrote the settings to %s. They need OpenSSL 3.5, and lock out every client without the first choice. "
                 "Try them beside your own; the README says how.",
                 folder);

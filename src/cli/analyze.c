@@ -95,56 +95,56 @@ static void append_ending(Stream *stream, Form form, const Results *results, con
 }
 
 /* An array of Cell, each checked, so that a mistake is refused before anything is printed. */
-static GArray *read_what_ifs(const Request *request, Lab *lab, GError **error)
+static GArray *read_what_ifs(const Options *options, RunContext *context, GError **error)
 {
-    g_autoptr(GArray) suites = request_values(request, lab, "what-if", error);
+    g_autoptr(GArray) suites = options_values(options, context, "what-if", error);
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
     Value server, supplicant, intermediates;
-    if (!suites || !request_value(request, lab, "server", &server, error) ||
-        !request_value(request, lab, "supplicant", &supplicant, error) ||
-        !request_value(request, lab, "intermediates", &intermediates, error))
+    if (!suites || !options_value(options, context, "server", &server, error) ||
+        !options_value(options, context, "supplicant", &supplicant, error) ||
+        !options_value(options, context, "intermediates", &intermediates, error))
         return NULL;
     for (guint i = 0; i + 1 < suites->len; i += 2) {
         Cell cell = forecast_cell(g_array_index(suites, Value, i).text, g_array_index(suites, Value, i + 1).text);
         cell.server = server.text;
         cell.supplicant = supplicant.text;
         cell.intermediates = intermediates.number;
-        cell.send_root = request_switch(request, "send-root");
-        g_autoptr(Forecast) forecast = forecast_new(lab, &cell, error);
+        cell.send_root = options_switch(options, "send-root");
+        g_autoptr(Forecast) forecast = forecast_new(context, &cell, error);
         if (!forecast)
             return NULL;
-        if (request_given(request, "intermediates").source == SOURCE_DEFAULT)
+        if (options_given(options, "intermediates").source == SOURCE_DEFAULT)
             cell.intermediates = NAN;
-        if (request_given(request, "send-root").source == SOURCE_DEFAULT)
+        if (options_given(options, "send-root").source == SOURCE_DEFAULT)
             cell.send_root = NAN;
         g_array_append_val(cells, cell);
     }
     return g_steal_pointer(&cells);
 }
 
-int command_analyze(Request *request, GError **error)
+int command_analyze(Options *options, GError **error)
 {
-    g_autoptr(Lab) lab = request_open_lab(request, error);
-    g_autoptr(GArray) what_ifs = lab ? read_what_ifs(request, lab, error) : NULL;
+    g_autoptr(RunContext) context = options_open_context(options, error);
+    g_autoptr(GArray) what_ifs = context ? read_what_ifs(options, context, error) : NULL;
     if (!what_ifs)
         return ERROR_INPUT;
-    Form form = request_switch(request, "json") ? FORM_JSON : request_switch(request, "csv") ? FORM_CSV : FORM_TEXT;
-    g_autoptr(CellPrinter) printer = cell_printer_new(form, request_switch(request, "identities"));
+    Form form = options_switch(options, "json") ? FORM_JSON : options_switch(options, "csv") ? FORM_CSV : FORM_TEXT;
+    g_autoptr(CellPrinter) printer = cell_printer_new(form, options_switch(options, "identities"));
     g_autoptr(GString) out = g_string_new(NULL);
     Stream stream = {printer, out};
     if (form == FORM_JSON)
         append_document(out, NULL, NULL);
     g_autoptr(Analysis) analysis =
-        analyze_capture(lab, (const char *const *)request->arguments, print_cell, &stream, error);
+        analyze_capture(context, (const char *const *)options->arguments, print_cell, &stream, error);
     if (!analysis)
         return ERROR_INPUT;
     g_autoptr(Results) results = results_new();
     const AnalysisTotals *totals = analysis_totals(analysis);
     if (totals->capture.other_files > 0)
-        output_note(request, "Files that are empty or no capture were passed over: %u, as %s",
+        output_note(options, "Files that are empty or no capture were passed over: %u, as %s",
                     totals->capture.other_files, totals->capture.other_file);
     analysis_add_findings(analysis, results->findings);
-    findings_add_all(results->findings, lab->catalog->findings);
+    findings_add_all(results->findings, context->catalog->findings);
     for (guint i = 0; i < what_ifs->len; i++)
         if (!analysis_what_if(analysis, g_array_index(what_ifs, Cell, i), results, error))
             return ERROR_FAULT;
@@ -155,8 +155,8 @@ int command_analyze(Request *request, GError **error)
     /* CSV has no place for findings. */
     for (guint i = 0; form == FORM_CSV && i < results->findings->len; i++) {
         const Finding *finding = &g_array_index(results->findings, Finding, i);
-        output_note(request, "%s: %s: %s", finding->id, finding->subject, finding->message);
+        output_note(options, "%s: %s: %s", finding->id, finding->subject, finding->message);
     }
     gboolean has_failures = totals->completed < totals->authentications;
-    return has_failures && request_switch(request, "strict") ? EXIT_STRICT : output_status(request, results);
+    return has_failures && options_switch(options, "strict") ? EXIT_STRICT : output_status(options, results);
 }

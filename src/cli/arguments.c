@@ -7,7 +7,7 @@ static gboolean refuse_option(const char *command, const char *typed, const char
 {
     g_autoptr(GString) owners = g_string_new(NULL);
     for (const Command *other = commands; other->name && g_str_has_prefix(typed, "--"); other++)
-        if (options_find(other->name, typed + 2))
+        if (option_find(other->name, typed + 2))
             g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", other->name);
     const char *hint = names_are_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
     return error_input(error, "%s has no option %s%s.%s \"pqtoll %s --help\" shows its own.", command, typed,
@@ -15,9 +15,9 @@ static gboolean refuse_option(const char *command, const char *typed, const char
 }
 
 /* A later value replaces an earlier one, which would silently drop the leaf of a chain that is given in pieces. */
-static gboolean check_chain_is_whole(const Request *request, const char *name, const char *path, GError **error)
+static gboolean check_chain_is_whole(const Options *options, const char *name, const char *path, GError **error)
 {
-    const char *earlier = g_str_has_suffix(name, "-chain") ? request_given(request, name).text : NULL;
+    const char *earlier = g_str_has_suffix(name, "-chain") ? options_given(options, name).text : NULL;
     return !earlier || g_str_equal(earlier, path) ||
            error_input(error, "--%s is given twice, as %s and %s. Put the whole chain into one file.", name, earlier,
                        path);
@@ -26,52 +26,52 @@ static gboolean check_chain_is_whole(const Request *request, const char *name, c
 /* GOption and getopt both fall short here. In GOption a switch with an optional list swallows the next word, as in
  * "report --json old.db"; names match only letter for letter; and an unknown one gets no nearest name. getopt takes
  * abbreviations, which a later option would break. */
-static gboolean read_flag(Request *request, char ***word, GError **error)
+static gboolean read_flag(Options *options, char ***word, GError **error)
 {
     const char *flag = **word, *equals = strchr(flag, '=');
     g_autofree char *typed = g_strndup(flag, strcspn(flag, "="));
-    g_autofree const char **names = options_names(request->command);
+    g_autofree const char **names = option_names(options->command);
     const char *name = names_nearest(typed, names);
     if (!g_str_has_prefix(flag, "--") || !names_equal(typed, name))
-        return refuse_option(request->command, typed, name, error);
-    const Option *option = options_find(request->command, name);
+        return refuse_option(options->command, typed, name, error);
+    const Option *option = option_find(options->command, name);
     const char *value = equals ? equals + 1 : option->type == OPTION_SWITCH ? "yes" : *++*word;
     if (!value || (!equals && g_str_has_prefix(value, "--")))
         return error_input(error, "--%s needs a value: --%s %s", name, name, option->placeholder);
-    if (!check_chain_is_whole(request, name, value, error))
+    if (!check_chain_is_whole(options, name, value, error))
         return FALSE;
-    request_give(request, option, (Given){value, intern_printf("--%s", name), SOURCE_FLAG});
+    options_give(options, option, (Given){value, intern_printf("--%s", name), SOURCE_FLAG});
     return TRUE;
 }
 
 /* The way out, for a word that is one too many. */
-static const char *explain_surplus(const Command *command, const Request *request, const char *word)
+static const char *explain_surplus(const Command *command, const Options *options, const char *word)
 {
     if (command->most_arguments > 0 && g_file_test(word, G_FILE_TEST_EXISTS))
         return intern_printf("%s takes one %s at a time.", command->name, command->arguments);
-    if (command->main_option && !request_given(request, command->main_option).text)
+    if (command->main_option && !options_given(options, command->main_option).text)
         return intern_printf("Did you mean --%s %s?", command->main_option, word);
     if (g_file_test(word, G_FILE_TEST_EXISTS))
         return intern_printf("Each file needs its option; \"pqtoll %s --help\" shows them.", command->name);
     return "A list has commas and no spaces, and a switch takes its list after =.";
 }
 
-static gboolean check_count(const Command *command, const Request *request, GError **error)
+static gboolean check_count(const Command *command, const Options *options, GError **error)
 {
-    guint count = g_strv_length(request->arguments);
+    guint count = g_strv_length(options->arguments);
     if (count < command->least_arguments)
         return error_input(error, "%.*s is missing. Usage: pqtoll %s [OPTION...] %s",
                            (int)strcspn(command->arguments, "."), command->arguments, command->name,
                            command->arguments);
     if (count <= command->most_arguments)
         return TRUE;
-    const char *word = request->arguments[command->most_arguments];
-    return error_input(error, "unexpected \"%s\". %s", word, explain_surplus(command, request, word));
+    const char *word = options->arguments[command->most_arguments];
+    return error_input(error, "unexpected \"%s\". %s", word, explain_surplus(command, options, word));
 }
 
-Request *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error)
+Options *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error)
 {
-    g_autoptr(Request) request = request_new(command->name);
+    g_autoptr(Options) options = options_new(command->name);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     gboolean flags_ended = FALSE;
     for (char **word = words; *word; word++) {
@@ -80,13 +80,13 @@ Request *arguments_read(const Command *command, char **words, gboolean *wants_he
             flags_ended |= command->run == command_exec;
         } else if (g_str_equal(*word, "--")) {
             flags_ended = TRUE;
-        } else if ((*wants_help = names_list_has("--help -h", *word)) || !read_flag(request, &word, error)) {
+        } else if ((*wants_help = names_list_has("--help -h", *word)) || !read_flag(options, &word, error)) {
             return NULL;
         }
     }
-    g_strfreev(request->arguments);
-    request->arguments = g_strv_builder_end(arguments);
-    return check_count(command, request, error) ? g_steal_pointer(&request) : NULL;
+    g_strfreev(options->arguments);
+    options->arguments = g_strv_builder_end(arguments);
+    return check_count(command, options, error) ? g_steal_pointer(&options) : NULL;
 }
 
 char *arguments_describe(const Option *option)
@@ -108,11 +108,11 @@ char *arguments_help(const Command *command)
     GString *out = g_string_new(NULL);
     g_string_printf(out, "Usage: pqtoll %s [OPTION...]%s%s\n\n%s.\n\n", command->name, *command->arguments ? " " : "",
                     command->arguments, command->summary);
-    g_autofree const char **names = options_names(command->name);
+    g_autofree const char **names = option_names(command->name);
     g_autoptr(Grid) grid = grid_new("ll");
     gboolean has_lists = FALSE;
     for (const char **name = names; *name; name++) {
-        const Option *option = options_find(command->name, *name);
+        const Option *option = option_find(command->name, *name);
         g_autofree char *description = arguments_describe(option);
         grid_add(grid, intern_printf("  --%s %s", *name, option->placeholder ? option->placeholder : ""), description,
                  NULL);

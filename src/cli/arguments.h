@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 
 /* Values are checked later, when they are read. With --help it sets `wants_help` and gives NULL. */
-Request *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);
+Options *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);
 
 /* An option's help, with its choices and its default. */
 char *arguments_describe(const Option *option);

@@ -88,13 +88,13 @@ static int dispatch(char **words, GError **error)
         names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands) - 1, sizeof *commands, "command", error);
     if (!command)
         return ERROR_INPUT;
-    g_autoptr(Request) request = wants_help ? NULL : arguments_read(command, words + 1, &wants_help, error);
+    g_autoptr(Options) options = wants_help ? NULL : arguments_read(command, words + 1, &wants_help, error);
     if (wants_help)
         return print_text(arguments_help(command), error);
-    if (!request)
+    if (!options)
         return ERROR_INPUT;
-    request->command_line = g_strdupv(words);
-    return command->run(request, error);
+    options->command_line = g_strdupv(words);
+    return command->run(options, error);
 }
 
 /* A server's configuration, keys and captures are mostly root's. Messages that go on to a new sentence have their own

@@ -14,7 +14,7 @@ typedef struct {
     const char *summary;
 
     /* Gives the exit status; that of the error where it sets one. */
-    int (*run)(Request *request, GError **error);
+    int (*run)(Options *options, GError **error);
 
     const char *main_option; /* the one that a stray word was probably meant for, or NULL */
 } Command;
@@ -22,18 +22,18 @@ typedef struct {
 /* Ends with an empty row. */
 extern const Command commands[];
 
-int command_measure(Request *request, GError **error);
-int command_probe(Request *request, GError **error);
-int command_run(Request *request, GError **error);
-int command_check(Request *request, GError **error);
-int command_analyze(Request *request, GError **error);
-int command_report(Request *request, GError **error);
-int command_audit(Request *request, GError **error);
-int command_advise(Request *request, GError **error);
-int command_pki(Request *request, GError **error);
-int command_serve(Request *request, GError **error);
-int command_exec(Request *request, GError **error);
-int command_list(Request *request, GError **error);
-int command_doctor(Request *request, GError **error);
+int command_measure(Options *options, GError **error);
+int command_probe(Options *options, GError **error);
+int command_run(Options *options, GError **error);
+int command_check(Options *options, GError **error);
+int command_analyze(Options *options, GError **error);
+int command_report(Options *options, GError **error);
+int command_audit(Options *options, GError **error);
+int command_advise(Options *options, GError **error);
+int command_pki(Options *options, GError **error);
+int command_serve(Options *options, GError **error);
+int command_exec(Options *options, GError **error);
+int command_list(Options *options, GError **error);
+int command_doctor(Options *options, GError **error);
 
 int cli_main(int count, char **words);

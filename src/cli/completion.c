@@ -40,22 +40,22 @@ static gboolean keep_through(Offer *offer, char separator)
     return last != NULL;
 }
 
-static void add_algorithms(Offer *offer, const Lab *lab, AlgorithmKind kind, const char *suffix)
+static void add_algorithms(Offer *offer, const RunContext *context, AlgorithmKind kind, const char *suffix)
 {
-    for (guint i = 0; i < lab->catalog->algorithms->len; i++) {
-        const Algorithm *algorithm = lab->catalog->algorithms->pdata[i];
+    for (guint i = 0; i < context->catalog->algorithms->len; i++) {
+        const Algorithm *algorithm = context->catalog->algorithms->pdata[i];
         if (algorithm->kind == kind)
             add(offer, intern_printf("%s%s", algorithm->name, suffix));
     }
 }
 
-static void add_suites(Offer *offer, const Lab *lab, const Option *option)
+static void add_suites(Offer *offer, const RunContext *context, const Option *option)
 {
     if (keep_through(offer, '/')) {
-        add_algorithms(offer, lab, ALGORITHM_KEM, "");
+        add_algorithms(offer, context, ALGORITHM_KEM, "");
         return;
     }
-    add_algorithms(offer, lab, ALGORITHM_SIGNATURE, "/");
+    add_algorithms(offer, context, ALGORITHM_SIGNATURE, "/");
     if (!(option->flags & OPTION_LIST))
         add(offer, "none");
 }
@@ -105,11 +105,11 @@ static void add_interfaces(Offer *offer)
 }
 
 /* Texts whose values a table other than the options' knows. */
-static void add_texts(Offer *offer, const Lab *lab, const Option *option)
+static void add_texts(Offer *offer, const RunContext *context, const Option *option)
 {
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)
         if (g_str_equal(option->name, role_keys[role]))
-            add_implementations(offer, lab->limits, role);
+            add_implementations(offer, context->limits, role);
     for (const Engine *const *engine = engines; *engine && g_str_equal(option->name, "engine"); engine++)
         if (names_list_has(option->commands, (*engine)->kind))
             add(offer, (*engine)->name);
@@ -121,7 +121,7 @@ static void add_texts(Offer *offer, const Lab *lab, const Option *option)
 
 static void add_values(Offer *offer, const char *command, const Option *option)
 {
-    g_autoptr(Lab) lab = lab_new(NULL, NULL, NULL);
+    g_autoptr(RunContext) context = run_context_new(NULL, NULL, NULL);
     const char *files = option->flags & OPTION_LIST ? "file-list" : "files";
     if (option->flags & OPTION_LIST)
         keep_through(offer, ',');
@@ -134,17 +134,17 @@ static void add_values(Offer *offer, const char *command, const Option *option)
         break;
     case OPTION_SIGNATURE:
     case OPTION_KEM:
-        add_algorithms(offer, lab, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, "");
+        add_algorithms(offer, context, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, "");
         break;
     case OPTION_SUITE:
-        add_suites(offer, lab, option);
+        add_suites(offer, context, option);
         break;
     case OPTION_LINK:
-        add_links(offer, lab->links, command);
+        add_links(offer, context->links, command);
         break;
     case OPTION_SIGNAL:
-        for (guint i = 0; i < lab->links->signals->len; i++)
-            add(offer, g_array_index(lab->links->signals, SignalLevel, i).name);
+        for (guint i = 0; i < context->links->signals->len; i++)
+            add(offer, g_array_index(context->links->signals, SignalLevel, i).name);
         break;
     case OPTION_DEVICE:
         add_devices(offer);
@@ -154,7 +154,7 @@ static void add_values(Offer *offer, const char *command, const Option *option)
         offer->also = g_str_equal(option->placeholder, "DIR") ? "folders" : files;
         break;
     case OPTION_TEXT:
-        add_texts(offer, lab, option);
+        add_texts(offer, context, option);
         break;
     default:
         break;
@@ -163,7 +163,7 @@ static void add_values(Offer *offer, const char *command, const Option *option)
 
 static void add_options(Offer *offer, const Command *command)
 {
-    g_autofree const char **names = options_names(command->name);
+    g_autofree const char **names = option_names(command->name);
     for (const char **name = names; *name; name++)
         add(offer, intern_printf("--%s", *name));
     add(offer, "--help");
@@ -188,7 +188,7 @@ static void add_arguments(Offer *offer, const Command *command, guint given)
 static const Option *find_option(const Command *command, const char *word)
 {
     g_autofree char *flag = g_ascii_strdown(word, (gssize)strcspn(word, "="));
-    return g_str_has_prefix(flag, "--") ? options_find(command->name, flag + 2) : NULL;
+    return g_str_has_prefix(flag, "--") ? option_find(command->name, flag + 2) : NULL;
 }
 
 /* `words` are those between the command's name and the one that is being typed. */

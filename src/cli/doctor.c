@@ -2,23 +2,23 @@
 #include "cli/output.h"
 #include "output/text.h"
 
-static gboolean fetch_daemons(const Request *request, GError **error)
+static gboolean fetch_daemons(const Options *options, GError **error)
 {
     g_autofree char *folder = daemons_unpacked_folder();
-    output_note(request, "Unpacking the distribution's daemons into %s", folder);
+    output_note(options, "Unpacking the distribution's daemons into %s", folder);
     return daemons_fetch(folder, error);
 }
 
-int command_doctor(Request *request, GError **error)
+int command_doctor(Options *options, GError **error)
 {
-    if (!request_check(request, NULL, error))
+    if (!options_check(options, NULL, error))
         return ERROR_INPUT;
-    if (request_switch(request, "fetch-daemons") && !fetch_daemons(request, error))
+    if (options_switch(options, "fetch-daemons") && !fetch_daemons(options, error))
         return ERROR_FAULT;
-    g_autoptr(Lab) lab = request_open_lab(request, error);
-    if (!lab)
+    g_autoptr(RunContext) context = options_open_context(options, error);
+    if (!context)
         return ERROR_INPUT;
-    g_autoptr(GArray) checks = checkup_run(lab);
+    g_autoptr(GArray) checks = doctor_run(context);
     g_autoptr(Results) results = results_new();
     g_autoptr(json_t) fields = json_pack("{s[]}", "checks");
     g_autoptr(Grid) grid = grid_new("lll");
@@ -36,5 +36,5 @@ int command_doctor(Request *request, GError **error)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     grid_print(grid, text);
-    return output_results(request, results, (Extra){fields, "checks", text->str}, error);
+    return output_results(options, results, (Extra){fields, "checks", text->str}, error);
 }

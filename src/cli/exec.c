@@ -6,9 +6,9 @@
 #include "cli/cli.h"
 
 /* The file must outlast this process, so it goes into the user's cache, named by its content. */
-static char *write_configuration(const Lab *lab, GError **error)
+static char *write_configuration(const RunContext *context, GError **error)
 {
-    g_autofree char *text = library_configuration(lab->catalog->algorithms, NULL);
+    g_autofree char *text = library_configuration(context->catalog->algorithms, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     g_autofree char *name = g_strdup_printf("openssl-%.16s.cnf", digest);
     g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "pqtoll", NULL);
@@ -19,9 +19,9 @@ static char *write_configuration(const Lab *lab, GError **error)
 }
 
 /* An unpacked FreeRADIUS does not find its dictionaries by itself. A later -D of the user's overrides this one. */
-static GStrv make_arguments(const Lab *lab, char **words)
+static GStrv make_arguments(const RunContext *context, char **words)
 {
-    const char *dictionaries = lab->daemons->found[DAEMON_FREERADIUS].dictionaries;
+    const char *dictionaries = context->daemons->found[DAEMON_FREERADIUS].dictionaries;
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add(arguments, words[0]);
     if (dictionaries && (g_str_equal(words[0], "freeradius") || g_str_equal(words[0], "radiusd")))
@@ -30,18 +30,18 @@ static GStrv make_arguments(const Lab *lab, char **words)
     return g_strv_builder_end(arguments);
 }
 
-int command_exec(Request *request, GError **error)
+int command_exec(Options *options, GError **error)
 {
-    g_autoptr(Lab) lab = request_open_lab(request, error);
-    if (!lab)
+    g_autoptr(RunContext) context = options_open_context(options, error);
+    if (!context)
         return ERROR_INPUT;
     const char *own = g_getenv("OPENSSL_CONF");
-    g_autofree char *configuration = own && *own ? g_strdup(own) : write_configuration(lab, error);
+    g_autofree char *configuration = own && *own ? g_strdup(own) : write_configuration(context, error);
     if (!configuration)
         return ERROR_FAULT;
     g_auto(GStrv) environment =
-        g_environ_setenv(daemons_environment(lab->daemons), "OPENSSL_CONF", configuration, TRUE);
-    g_auto(GStrv) arguments = make_arguments(lab, request->arguments);
+        g_environ_setenv(daemons_environment(context->daemons), "OPENSSL_CONF", configuration, TRUE);
+    g_auto(GStrv) arguments = make_arguments(context, options->arguments);
     /* execvpe searches this process's PATH. */
     g_setenv("PATH", g_environ_getenv(environment, "PATH"), TRUE);
     signal(SIGXFSZ, SIG_DFL);

@@ -102,25 +102,25 @@ static json_t *list_implementations(const Table *limits, Role role, GString *tex
     return rows;
 }
 
-int command_list(Request *request, GError **error)
+int command_list(Options *options, GError **error)
 {
-    g_autoptr(Lab) lab = request_open_lab(request, error);
-    if (!lab)
+    g_autoptr(RunContext) context = options_open_context(options, error);
+    if (!context)
         return ERROR_INPUT;
     g_autoptr(Results) results = results_new();
     g_autoptr(GString) text =
         g_string_new("Levels are NIST's. Sizes are bytes: a key and the longest signature, or the two key shares.\n\n");
     g_autoptr(json_t) fields = json_pack("{s[] s[]}", "algorithms", "studies");
-    list_algorithms(lab->catalog, ALGORITHM_SIGNATURE, json_object_get(fields, "algorithms"), results, text);
-    list_algorithms(lab->catalog, ALGORITHM_KEM, json_object_get(fields, "algorithms"), results, text);
-    json_object_update_new(fields, list_links(lab->links, text));
-    json_object_set_new(fields, "servers", list_implementations(lab->limits, ROLE_SERVER, text));
-    json_object_set_new(fields, "supplicants", list_implementations(lab->limits, ROLE_SUPPLICANT, text));
+    list_algorithms(context->catalog, ALGORITHM_SIGNATURE, json_object_get(fields, "algorithms"), results, text);
+    list_algorithms(context->catalog, ALGORITHM_KEM, json_object_get(fields, "algorithms"), results, text);
+    json_object_update_new(fields, list_links(context->links, text));
+    json_object_set_new(fields, "servers", list_implementations(context->limits, ROLE_SERVER, text));
+    json_object_set_new(fields, "supplicants", list_implementations(context->limits, ROLE_SUPPLICANT, text));
     g_auto(GStrv) studies = study_list_shipped();
     g_string_append(text, "\nStudies:");
     for (char **study = studies; *study; study++) {
         g_string_append_printf(text, " %s", *study);
         json_array_append_new(json_object_get(fields, "studies"), json_string(*study));
     }
-    return output_results(request, results, (Extra){fields, "algorithms", g_string_append_c(text, '\n')->str}, error);
+    return output_results(options, results, (Extra){fields, "algorithms", g_string_append_c(text, '\n')->str}, error);
 }

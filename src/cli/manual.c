@@ -33,9 +33,9 @@ static void append_command(GString *out, const Command *command)
     g_string_append_printf(out, ".SS pqtoll %s [OPTION...]%s%s\n", command->name, *command->arguments ? " " : "",
                            command->arguments);
     append_line(out, intern_printf("%s.", command->summary));
-    g_autofree const char **names = options_names(command->name);
+    g_autofree const char **names = option_names(command->name);
     for (const char **name = names; *name; name++) {
-        const Option *option = options_find(command->name, *name);
+        const Option *option = option_find(command->name, *name);
         /* What `run` has from the kinds of experiment stands under those. */
         if (names_list_has(option->commands, command->name))
             append_option(out, option);

@@ -14,34 +14,34 @@ typedef struct {
     Destination *device;
 } Outputs;
 
-static int print_plan(const Request *request, Plan *plan, GError **error)
+static int print_plan(const Options *options, JobList *list, GError **error)
 {
     g_autoptr(Results) results = results_new();
     g_autoptr(GArray) no_samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     double expected_s = 0;
     gint64 attempts = 0;
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        const Job *job = &g_array_index(plan->jobs, Job, i);
+    for (guint i = 0; i < list->jobs->len; i++) {
+        const Job *job = &g_array_index(list->jobs, Job, i);
         Summary *summary = summary_new(&job->cell, no_samples);
         summary->planned = job->runs;
         g_ptr_array_add(results->summaries, summary);
         if (job->start_unix_ns)
             expected_s = (double)(job->start_unix_ns - clock_read_ns(CLOCK_REALTIME)) / NS_PER_S;
-        expected_s += plan_engine(job)->estimate_s(plan->lab, job);
+        expected_s += job_engine(job)->estimate_s(list->context, job);
         attempts += job->runs;
     }
-    findings_add_all(results->findings, plan->lab->findings);
+    findings_add_all(results->findings, list->context->findings);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    plan_table_print(results, text);
-    g_string_append_printf(text, "%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(plan->jobs->len),
+    dry_run_table_print(results, text);
+    g_string_append_printf(text, "%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(list->jobs->len),
                            units_grouped(attempts), progress_format_time(expected_s));
     g_autoptr(json_t) fields = json_pack("{so}", "expected_s", json_figure((double)(gint64)(expected_s + 1)));
-    return output_results(request, results, (Extra){fields, .text = text->str}, error);
+    return output_results(options, results, (Extra){fields, .text = text->str}, error);
 }
 
-static int print_recording(const Request *request, const Lab *lab, const Recording *recording, Outputs outputs,
-                           GError **error)
+static int print_recording(const Options *options, const RunContext *context, const Recording *recording,
+                           Outputs outputs, GError **error)
 {
     g_autoptr(Results) results = results_new();
     if (!store_read_results(recording->database, recording->run, results, error))
@@ -49,81 +49,81 @@ static int print_recording(const Request *request, const Lab *lab, const Recordi
     results_finish(results);
     /* The files are written even where nobody reads the output any more. */
     g_autoptr(GError) unprinted = NULL;
-    int status = output_results(request, results, (Extra){0}, &unprinted);
+    int status = output_results(options, results, (Extra){0}, &unprinted);
     /* There is no `error` after a run that failed, whose times are not saved. */
-    if ((outputs.device && error && !device_save(lab->catalog, results, outputs.device, error)) ||
-        !output_page(request, outputs.page, results, error))
+    if ((outputs.device && error && !device_save(context->catalog, results, outputs.device, error)) ||
+        !output_page(options, outputs.page, results, error))
         return ERROR_FAULT;
     if (unprinted)
         g_propagate_error(error, g_steal_pointer(&unprinted));
     return status;
 }
 
-static const char *explain_what_is_kept(const Request *request, const Recording *recording, const GError *cause)
+static const char *explain_what_is_kept(const Options *options, const Recording *recording, const GError *cause)
 {
     if (!recording->run)
         return "";
     return intern_printf("%s The finished samples are in %s%s.", g_str_has_suffix(cause->message, ".") ? "" : ".",
                          recording->database->path,
-                         request_path(request, "start-at") ? "" : "; add --continue to go on");
+                         options_path(options, "start-at") ? "" : "; add --continue to go on");
 }
 
 /* Measurements cannot be made again from a database, so no device file counts as derived. */
-static gboolean claim_device(const Request *request, Destination **device, GError **error)
+static gboolean claim_device(const Options *options, Destination **device, GError **error)
 {
-    const char *path = request_path(request, "save-device");
-    DestinationRule rule = {"--save-device", .force = request_switch(request, "force")};
+    const char *path = options_path(options, "save-device");
+    DestinationRule rule = {"--save-device", .force = options_switch(options, "force")};
     *device = path ? destination_claim(path, rule, error) : NULL;
     return !path || *device;
 }
 
 /* Once the outputs are claimed, since a new database is then the same file as one that has its name. */
-static gboolean check_database_is_apart(const Request *request, GError **error)
+static gboolean check_database_is_apart(const Options *options, GError **error)
 {
     static const char *const names[] = {"html", "save-device"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        const char *path = request_path(request, names[i]);
-        if (path && files_are_same(path, request_path(request, "db")))
+        const char *path = options_path(options, names[i]);
+        if (path && files_are_same(path, options_path(options, "db")))
             return error_input(error, "--%s would replace the database %s. Name another file.", names[i], path);
     }
     return TRUE;
 }
 
-static int carry_out(const Request *request, const GPtrArray *experiments, GError **error)
+static int carry_out(const Options *options, const GPtrArray *experiments, GError **error)
 {
-    g_autoptr(Plan) plan = plan_new(request, experiments, error);
+    g_autoptr(JobList) list = job_list_new(options, experiments, error);
     g_autoptr(Destination) page = NULL, device = NULL;
-    if (!plan || !output_claim_page(request, &page, error) || (page && !page_check_size(plan->jobs->len, error)) ||
-        !claim_device(request, &device, error) || !check_database_is_apart(request, error))
+    if (!list || !output_claim_page(options, &page, error) || (page && !page_check_size(list->jobs->len, error)) ||
+        !claim_device(options, &device, error) || !check_database_is_apart(options, error))
         return ERROR_INPUT;
-    if (request_switch(request, "dry-run"))
-        return print_plan(request, plan, error);
-    if (request_path(request, "start-at"))
-        output_note(request, "The load begins at %s.", results_run_text(plan->lab->provenance, "start_at"));
+    if (options_switch(options, "dry-run"))
+        return print_plan(options, list, error);
+    if (options_path(options, "start-at"))
+        output_note(options, "The load begins at %s.", results_run_text(list->context->provenance, "start_at"));
     Recording recording = {0};
-    ProgressBar bar = progress_bar_new(request);
+    ProgressBar bar = progress_bar_new(options);
     g_autoptr(GError) cause = NULL;
-    gboolean ran = runner_run(plan, request, progress_bar_draw, &bar, &recording, &cause);
+    gboolean ran = runner_run(list, options, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
     int status = recording.run
-                     ? print_recording(request, plan->lab, &recording, (Outputs){page, device}, ran ? error : NULL)
+                     ? print_recording(options, list->context, &recording, (Outputs){page, device}, ran ? error : NULL)
                      : ERROR_FAULT;
     if (!ran)
         g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
-                    explain_what_is_kept(request, &recording, cause));
+                    explain_what_is_kept(options, &recording, cause));
     g_clear_pointer(&recording.database, database_close);
     return status;
 }
 
-int command_measure(Request *request, GError **error)
+int command_measure(Options *options, GError **error)
 {
     g_autoptr(GPtrArray) experiments = g_ptr_array_new();
-    g_ptr_array_add(experiments, request);
-    return carry_out(request, experiments, error);
+    g_ptr_array_add(experiments, options);
+    return carry_out(options, experiments, error);
 }
 
-int command_run(Request *request, GError **error)
+int command_run(Options *options, GError **error)
 {
-    g_autoptr(GPtrArray) experiments = study_read(request->arguments[0], request, error);
-    return experiments ? carry_out(request, experiments, error) : ERROR_INPUT;
+    g_autoptr(GPtrArray) experiments = study_read(options->arguments[0], options, error);
+    return experiments ? carry_out(options, experiments, error) : ERROR_INPUT;
 }

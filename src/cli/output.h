@@ -12,21 +12,21 @@ typedef struct {
 } Extra;
 
 /* Gives the exit status. */
-int output_results(const Request *request, const Results *results, Extra extra, GError **error);
+int output_results(const Options *options, const Results *results, Extra extra, GError **error);
 
 /* The exit status that the results call for. */
-int output_status(const Request *request, const Results *results);
+int output_status(const Options *options, const Results *results);
 
 /* Claims the file that --html names; `page` gets NULL where there is none. */
-MUST_USE gboolean output_claim_page(const Request *request, Destination **page, GError **error);
+MUST_USE gboolean output_claim_page(const Options *options, Destination **page, GError **error);
 
 /* Writes the page, unless it is NULL, and says where. */
-MUST_USE gboolean output_page(const Request *request, Destination *page, const Results *results, GError **error);
+MUST_USE gboolean output_page(const Options *options, Destination *page, const Results *results, GError **error);
 
 MUST_USE gboolean output_write(const char *text, GError **error);
 
 /* Unless --quiet. */
-void output_note(const Request *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void output_note(const Options *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For the forms that print no findings: notes those that bear on the figures. */
-void output_doubts(const Request *request, const Results *results);
+void output_doubts(const Options *options, const Results *results);

@@ -4,12 +4,12 @@
 #include "commands/check/headroom.h"
 #include "commands/probe/probe_table.h"
 
-int command_probe(Request *request, GError **error)
+int command_probe(Options *options, GError **error)
 {
-    g_autoptr(Lab) lab = request_open_lab(request, error);
+    g_autoptr(RunContext) context = options_open_context(options, error);
     g_autoptr(Results) results = results_new();
-    ProgressBar bar = progress_bar_new(request);
-    g_autoptr(json_t) fields = lab ? probe_run(lab, request, results, progress_bar_draw, &bar, error) : NULL;
+    ProgressBar bar = progress_bar_new(options);
+    g_autoptr(json_t) fields = context ? probe_run(context, options, results, progress_bar_draw, &bar, error) : NULL;
     progress_bar_erase(&bar);
     if (!fields)
         return ERROR_FAULT;
@@ -18,5 +18,5 @@ int command_probe(Request *request, GError **error)
     probe_table_print(fields, text);
     if (results->summaries->len > 0)
         headroom_print(results, json_object_get(fields, "certificates"), TRUE, g_string_append_c(text, '\n'));
-    return output_results(request, results, (Extra){fields, "answers", text->str}, error);
+    return output_results(options, results, (Extra){fields, "answers", text->str}, error);
 }

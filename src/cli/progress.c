@@ -7,9 +7,9 @@
 
 enum { BAR_WIDTH = 30, LINE_WIDTH = 78 };
 
-ProgressBar progress_bar_new(const Request *request)
+ProgressBar progress_bar_new(const Options *options)
 {
-    return (ProgressBar){isatty(STDERR_FILENO) && !request_switch(request, "quiet"), clock_now_ns()};
+    return (ProgressBar){isatty(STDERR_FILENO) && !options_switch(options, "quiet"), clock_now_ns()};
 }
 
 const char *progress_format_time(double seconds)

@@ -9,7 +9,7 @@ typedef struct {
     gint64 drawn_ns;
 } ProgressBar;
 
-ProgressBar progress_bar_new(const Request *request);
+ProgressBar progress_bar_new(const Options *options);
 void progress_bar_draw(const Progress *progress, gpointer bar);
 void progress_bar_erase(const ProgressBar *bar);
 

@@ -6,11 +6,11 @@
 #include "store/generators.h"
 #include "study/overlay.h"
 
-static gboolean check_forms(const Request *request, GError **error)
+static gboolean check_forms(const Options *options, GError **error)
 {
-    gboolean samples = request_switch(request, "samples"), against = request_path(request, "against") != NULL;
-    const char *page = request_path(request, "html");
-    if (samples && request_switch(request, "json"))
+    gboolean samples = options_switch(options, "samples"), against = options_path(options, "against") != NULL;
+    const char *page = options_path(options, "html");
+    if (samples && options_switch(options, "json"))
         return error_input(error, "--samples prints CSV. Leave out --json.");
     if (against && (samples || page))
         return error_input(error, "--against prints text, JSON or CSV. Leave out --%s.", page ? "html" : "samples");
@@ -27,12 +27,12 @@ static gboolean have_a_pair(const GArray *changes)
 
 /* Of the findings only gaps, disturbance and a late relay bear on a comparison, so --strict asks whether something got
  * worse or is not there. */
-static int print_changes(const Request *request, GPtrArray *databases, Results *results, GError **error)
+static int print_changes(const Options *options, GPtrArray *databases, Results *results, GError **error)
 {
-    const char *old = request_path(request, "against");
+    const char *old = options_path(options, "against");
     guint new_cells = results->summaries->len;
     Value percent;
-    if (!request_value(request, NULL, "tolerance", &percent, error) ||
+    if (!options_value(options, NULL, "tolerance", &percent, error) ||
         !collection_read((const char *const[]){old, NULL}, databases, results, error) ||
         !generators_merge(results, new_cells, error))
         return ERROR_INPUT;
@@ -54,36 +54,36 @@ static int print_changes(const Request *request, GPtrArray *databases, Results *
     changes_print(results, changes, percent.number / 100, text);
     g_autoptr(json_t) fields =
         json_pack("{so so}", "tolerance_percent", json_figure(percent.number), "changes", changes_to_json(changes));
-    return output_results(request, outcome, (Extra){fields, "changes", text->str}, error);
+    return output_results(options, outcome, (Extra){fields, "changes", text->str}, error);
 }
 
-int command_report(Request *request, GError **error)
+int command_report(Options *options, GError **error)
 {
     g_autoptr(Destination) page = NULL;
-    if (!request_check(request, NULL, error) || !check_forms(request, error) ||
-        !output_claim_page(request, &page, error))
+    if (!options_check(options, NULL, error) || !check_forms(options, error) ||
+        !output_claim_page(options, &page, error))
         return ERROR_INPUT;
-    const char *fallback[] = {options_find("wifi", "db")->fallback, NULL};
+    const char *fallback[] = {option_find("wifi", "db")->fallback, NULL};
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    const char *const *paths = *request->arguments ? (const char *const *)request->arguments : fallback;
-    if (!collection_read(paths, databases, results, error) || !overlay_energy(request, results, error) ||
-        (!request_switch(request, "samples") && !generators_merge(results, 0, error)))
+    const char *const *paths = *options->arguments ? (const char *const *)options->arguments : fallback;
+    if (!collection_read(paths, databases, results, error) || !overlay_energy(options, results, error) ||
+        (!options_switch(options, "samples") && !generators_merge(results, 0, error)))
         return ERROR_INPUT;
     if (json_array_size(results->runs) == 0) {
         (void)error_input(error, "%s holds no results. A measuring command, such as \"pqtoll wifi\", adds them.",
                           *paths);
         return ERROR_INPUT;
     }
-    if (request_path(request, "against"))
-        return print_changes(request, databases, results, error);
+    if (options_path(options, "against"))
+        return print_changes(options, databases, results, error);
     results_finish(results);
-    gboolean page_alone = page && !request_switch(request, "json") && !request_switch(request, "csv");
-    if (page_alone || request_switch(request, "samples"))
-        output_doubts(request, results);
-    if (!output_page(request, page, results, error))
+    gboolean page_alone = page && !options_switch(options, "json") && !options_switch(options, "csv");
+    if (page_alone || options_switch(options, "samples"))
+        output_doubts(options, results);
+    if (!output_page(options, page, results, error))
         return ERROR_FAULT;
-    if (request_switch(request, "samples"))
-        return samples_print(results, output_write, error) ? output_status(request, results) : ERROR_FAULT;
-    return page_alone ? output_status(request, results) : output_results(request, results, (Extra){0}, error);
+    if (options_switch(options, "samples"))
+        return samples_print(results, output_write, error) ? output_status(options, results) : ERROR_FAULT;
+    return page_alone ? output_status(options, results) : output_results(options, results, (Extra){0}, error);
 }

@@ -12,11 +12,11 @@
 
 enum { MOST_TIMINGS = 101 };
 
-static const Device *find_device(Lab *lab, const char *name, GError **error)
+static const Device *find_device(RunContext *context, const char *name, GError **error)
 {
-    Device *device = g_hash_table_lookup(lab->devices, name);
-    if (!device && (device = device_load(lab->catalog, name, error)))
-        g_hash_table_insert(lab->devices, (gpointer)device->name, device);
+    Device *device = g_hash_table_lookup(context->devices, name);
+    if (!device && (device = device_load(context->catalog, name, error)))
+        g_hash_table_insert(context->devices, (gpointer)device->name, device);
     return device;
 }
 
@@ -28,9 +28,9 @@ static void add_step(GArray *steps, const Algorithm *algorithm, Operation operat
 
 /* Each key of the server's chain checks one signature: the leaf's the CertificateVerify, and each CA's the certificate
  * below it. Nobody checks a root's own. */
-static void add_signatures(const Lab *lab, const Cell *cell, GArray *steps)
+static void add_signatures(const RunContext *context, const Cell *cell, GArray *steps)
 {
-    const Pki *own = cell->pki ? g_hash_table_lookup(lab->pkis, cell->pki) : NULL;
+    const Pki *own = cell->pki ? g_hash_table_lookup(context->pkis, cell->pki) : NULL;
     if (own) {
         const GArray *lists[] = {own->sides[SIDE_SERVER].sent, own->sides[SIDE_SERVER].issuers};
         for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
@@ -38,27 +38,28 @@ static void add_signatures(const Lab *lab, const Cell *cell, GArray *steps)
                 add_step(steps, g_array_index(lists[list], CertificateFacts, i).algorithm, OPERATION_CHECK);
     }
     const Algorithm *leaf =
-        own ? pki_leaf(own, SIDE_CLIENT)->algorithm : catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig);
+        own ? pki_leaf(own, SIDE_CLIENT)->algorithm : catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->sig);
     for (guint i = 0; !own && i < (guint)fmax(cell->intermediates, 0) + 2; i++)
-        add_step(steps, i == 0 ? leaf : catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), OPERATION_CHECK);
+        add_step(steps, i == 0 ? leaf : catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->ca_sig),
+                 OPERATION_CHECK);
     if (g_strcmp0(cell->method, "tls") == 0 || cell->mutual == 1)
         add_step(steps, leaf, OPERATION_MAKE);
 }
 
 /* An array of DeviceFigure, in the client's order. Resumption keeps the key exchange (RFC 8446, psk_dhe_ke). */
-static GArray *list_steps(Lab *lab, const Cell *cell, GError **error)
+static GArray *list_steps(RunContext *context, const Cell *cell, GError **error)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(DeviceFigure));
     if (!cell->device)
         return g_steal_pointer(&steps);
-    const Device *device = find_device(lab, cell->device, error);
+    const Device *device = find_device(context, cell->device, error);
     if (!device)
         return NULL;
-    const Algorithm *kem = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem);
+    const Algorithm *kem = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem);
     add_step(steps, kem, OPERATION_KEYGEN);
     add_step(steps, kem, OPERATION_CHECK);
     if (g_strcmp0(cell->session, "resumed") != 0)
-        add_signatures(lab, cell, steps);
+        add_signatures(context, cell, steps);
     for (guint i = 0; i < steps->len; i++) {
         DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
         if (!step->algorithm) {
@@ -79,15 +80,15 @@ static double add_up(const GArray *steps)
     return total_ns;
 }
 
-gboolean stretch_complete(Lab *lab, Cell *cell, GError **error)
+gboolean device_delay_complete(RunContext *context, Cell *cell, GError **error)
 {
     if (cell->device && cell->target)
         return error_input(error, "--device needs to know the server's chain beforehand, so it excludes --target");
-    g_autoptr(GArray) steps = list_steps(lab, cell, error);
+    g_autoptr(GArray) steps = list_steps(context, cell, error);
     if (steps && g_str_equal(cell->kind, "wifi") && add_up(steps) > EAP_PATIENCE_NS) {
         g_autofree char *suite = cell_suite(cell);
         findings_add(
-            lab->findings,
+            context->findings,
             (Finding){"device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
                       "The device computes for over a minute, and by then the access point has given up. The model "
                       "does not show that.",
@@ -111,12 +112,12 @@ static double time_operation(Operations *operations, Operation operation)
     return statistics_describe(times_ns, count).median;
 }
 
-static const double *own_time_ns(Lab *lab, const DeviceFigure *step, GError **error)
+static const double *own_time_ns(RunContext *context, const DeviceFigure *step, GError **error)
 {
     const Algorithm *algorithm = step->algorithm;
     const char *name = operation_names[algorithm->kind][step->operation],
                *key = intern_printf("%s %s", algorithm->name, name);
-    const double *known = g_hash_table_lookup(lab->own_times, key);
+    const double *known = g_hash_table_lookup(context->own_times, key);
     if (known)
         return known;
     g_autoptr(Library) library = library_new_for_provider(algorithm->provider, error);
@@ -128,50 +129,50 @@ static const double *own_time_ns(Lab *lab, const DeviceFigure *step, GError **er
         (void)error_openssl(error, "%s failed", key);
         return NULL;
     }
-    g_hash_table_insert(lab->own_times, (gpointer)key, g_memdup2(&time_ns, sizeof time_ns));
-    return g_hash_table_lookup(lab->own_times, key);
+    g_hash_table_insert(context->own_times, (gpointer)key, g_memdup2(&time_ns, sizeof time_ns));
+    return g_hash_table_lookup(context->own_times, key);
 }
 
-gboolean stretch_measure(Lab *lab, const Cell *cell, Stretch *stretch, GError **error)
+gboolean device_delay_measure(RunContext *context, const Cell *cell, DeviceDelay *device_delay, GError **error)
 {
-    g_autoptr(GArray) steps = list_steps(lab, cell, error);
-    *stretch = (Stretch){0};
+    g_autoptr(GArray) steps = list_steps(context, cell, error);
+    *device_delay = (DeviceDelay){0};
     for (guint i = 0; steps && i < steps->len; i++) {
         const DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
-        const double *own_ns = own_time_ns(lab, step, error);
+        const double *own_ns = own_time_ns(context, step, error);
         if (!own_ns)
             return FALSE;
         if (*own_ns > 2 * step->time_ns)
             findings_add(
-                lab->findings,
+                context->findings,
                 (Finding){
                     "device-is-faster", SEVERITY_MEDIUM, intern_printf("%s on %s", step->algorithm->name, cell->device),
                     "The device is faster than this machine. Time can only be added, so the client's is too long.",
                     "Run on a faster machine, or on the device itself."});
-        *(i == 0 ? &stretch->hello_ns : &stretch->finish_ns) += (gint64)fmax(step->time_ns - *own_ns, 0);
+        *(i == 0 ? &device_delay->hello_ns : &device_delay->finish_ns) += (gint64)fmax(step->time_ns - *own_ns, 0);
     }
     return steps != NULL;
 }
 
 /* The trace knows the version once the server's first flight is whole. While the device computes, it answers nothing.
  */
-gint64 stretch_eap(Stretch *stretch, const Trace *trace, guint8 eap_type, gint64 ready_ns)
+gint64 device_delay_eap(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns)
 {
-    gint64 *due_ns = trace->tls.version ? &stretch->finish_ns : &stretch->hello_ns;
+    gint64 *due_ns = trace->tls.version ? &device_delay->finish_ns : &device_delay->hello_ns;
     if (eap_carries_tls(eap_type) && *due_ns > 0) {
-        stretch->busy_until_ns = ready_ns + *due_ns;
+        device_delay->busy_until_ns = ready_ns + *due_ns;
         *due_ns = 0;
     }
-    return MAX(ready_ns, stretch->busy_until_ns);
+    return MAX(ready_ns, device_delay->busy_until_ns);
 }
 
-json_t *stretch_describe(Lab *lab, const Cell *cell)
+json_t *device_delay_describe(RunContext *context, const Cell *cell)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) steps = cell->device ? list_steps(lab, cell, &error) : NULL;
+    g_autoptr(GArray) steps = cell->device ? list_steps(context, cell, &error) : NULL;
     if (!steps)
         return json_null();
-    const Device *device = g_hash_table_lookup(lab->devices, cell->device);
+    const Device *device = g_hash_table_lookup(context->devices, cell->device);
     json_t *list = json_array();
     for (guint i = 0; i < steps->len; i++) {
         const DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);

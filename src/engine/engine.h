@@ -38,12 +38,12 @@ typedef struct {
     gboolean is_quick; /* an attempt costs less than a commit, so a block is committed as one */
 
     /* Checks the cell and fills in what follows from it, its basis too. Nothing is started. */
-    gboolean (*complete)(Lab *lab, Cell *cell, GError **error);
+    gboolean (*complete)(RunContext *context, Cell *cell, GError **error);
 
     /* A rough guess of the wall time that the job takes. */
-    double (*estimate_s)(Lab *lab, const Job *job);
+    double (*estimate_s)(RunContext *context, const Job *job);
 
-    gpointer (*open)(Lab *lab, GError **error);
+    gpointer (*open)(RunContext *context, GError **error);
     gboolean (*run)(gpointer state, Batch *batch, GError **error);
     void (*close)(gpointer state);
 

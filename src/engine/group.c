@@ -46,17 +46,17 @@ static Failure explain(const Algorithm *group, const char *cause)
         "Choose another key exchange, or a build of the provider that has this one for TLS 1.3."};
 }
 
-Failure group_find_fault(Lab *lab, const Cell *cell)
+Failure group_find_fault(RunContext *context, const Cell *cell)
 {
-    const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem);
+    const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem);
     if (!group || !group->tls_provider->path || group->tls_provider->own ||
-        g_hash_table_contains(lab->usable_groups, group))
+        g_hash_table_contains(context->usable_groups, group))
         return (Failure){0};
     if (group->lacks_tls13)
         return explain(group, "the provider does not offer it for that version");
     g_autoptr(GError) cause = NULL;
-    if (!try_group(lab->catalog, group, &cause))
+    if (!try_group(context->catalog, group, &cause))
         return explain(group, cause->message);
-    g_hash_table_add(lab->usable_groups, (gpointer)group);
+    g_hash_table_add(context->usable_groups, (gpointer)group);
     return (Failure){0};
 }

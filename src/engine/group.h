@@ -4,4 +4,4 @@
 #include "engine/run_context.h"
 
 /* Why the cell's key exchange cannot be used; no failure where it can, or where the cell makes no handshake. */
-Failure group_find_fault(Lab *lab, const Cell *cell);
+Failure group_find_fault(RunContext *context, const Cell *cell);

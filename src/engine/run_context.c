@@ -1,9 +1,9 @@
 #include "engine/run_context.h"
 
-Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GError **error)
+RunContext *run_context_new(const char *const *provider_files, const char *daemons_folder, GError **error)
 {
-    g_autoptr(Lab) lab = g_new(Lab, 1);
-    *lab = (Lab){
+    g_autoptr(RunContext) context = g_new(RunContext, 1);
+    *context = (RunContext){
         .links = links_load(),
         .limits = limits_load(),
         .endings = table_load("data/endings.csv"),
@@ -17,57 +17,57 @@ Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GErr
         .findings = findings_new(),
         .provenance = json_object(),
     };
-    lab->catalog = catalog_new(provider_files, error);
-    lab->daemons = lab->catalog ? daemons_new(daemons_folder, error) : NULL;
-    return lab->daemons ? g_steal_pointer(&lab) : NULL;
+    context->catalog = catalog_new(provider_files, error);
+    context->daemons = context->catalog ? daemons_new(daemons_folder, error) : NULL;
+    return context->daemons ? g_steal_pointer(&context) : NULL;
 }
 
-void lab_free(Lab *lab)
+void run_context_free(RunContext *context)
 {
-    g_hash_table_unref(lab->pkis);
-    g_hash_table_unref(lab->secrets);
-    g_hash_table_unref(lab->usable_groups);
-    g_hash_table_unref(lab->devices);
-    g_hash_table_unref(lab->own_times);
-    g_clear_pointer(&lab->catalog, catalog_free);
-    g_clear_pointer(&lab->daemons, daemons_free);
-    g_clear_pointer(&lab->dump, dump_free);
-    links_free(lab->links);
-    table_free(lab->limits);
-    table_free(lab->endings);
-    table_free(lab->tls12_endings);
-    g_free(lab->keep_folder);
-    g_array_unref(lab->findings);
-    json_decref(lab->provenance);
-    g_free(lab);
+    g_hash_table_unref(context->pkis);
+    g_hash_table_unref(context->secrets);
+    g_hash_table_unref(context->usable_groups);
+    g_hash_table_unref(context->devices);
+    g_hash_table_unref(context->own_times);
+    g_clear_pointer(&context->catalog, catalog_free);
+    g_clear_pointer(&context->daemons, daemons_free);
+    g_clear_pointer(&context->dump, dump_free);
+    links_free(context->links);
+    table_free(context->limits);
+    table_free(context->endings);
+    table_free(context->tls12_endings);
+    g_free(context->keep_folder);
+    g_array_unref(context->findings);
+    json_decref(context->provenance);
+    g_free(context);
 }
 
-PkiShape lab_shape(const Lab *lab, const Cell *cell)
+PkiShape run_context_shape(const RunContext *context, const Cell *cell)
 {
-    return (PkiShape){catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig),
-                      catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), (guint)cell->intermediates,
+    return (PkiShape){catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->sig),
+                      catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->ca_sig), (guint)cell->intermediates,
                       cell->send_root != 0, PKI_SERVER_NAME};
 }
 
-const Pki *lab_pki(Lab *lab, const Cell *cell, GError **error)
+const Pki *run_context_pki(RunContext *context, const Cell *cell, GError **error)
 {
     if (cell->pki)
-        return g_hash_table_lookup(lab->pkis, cell->pki);
+        return g_hash_table_lookup(context->pkis, cell->pki);
     const char *key = intern_printf("%s\n%s\n%g\n%g", cell->sig, cell->ca_sig, cell->intermediates, cell->send_root);
-    Pki *pki = g_hash_table_lookup(lab->pkis, key);
+    Pki *pki = g_hash_table_lookup(context->pkis, key);
     if (pki)
         return pki;
-    PkiShape shape = lab_shape(lab, cell);
-    pki = pki_generate(lab->catalog, &shape, error);
+    PkiShape shape = run_context_shape(context, cell);
+    pki = pki_generate(context->catalog, &shape, error);
     if (pki)
-        g_hash_table_insert(lab->pkis, (gpointer)key, pki);
+        g_hash_table_insert(context->pkis, (gpointer)key, pki);
     return pki;
 }
 
-GPtrArray *lab_algorithms(const Lab *lab, const Cell *cell, const Pki *pki)
+GPtrArray *run_context_algorithms(const RunContext *context, const Cell *cell, const Pki *pki)
 {
     GPtrArray *algorithms = g_ptr_array_copy(pki->algorithms, NULL, NULL);
-    g_ptr_array_insert(algorithms, 0, (gpointer)catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem));
+    g_ptr_array_insert(algorithms, 0, (gpointer)catalog_find(context->catalog, ALGORITHM_KEM, cell->kem));
     return algorithms;
 }
 
@@ -80,23 +80,23 @@ static json_t *describe_algorithm(const Algorithm *algorithm)
                      json_text(catalog_implementation(algorithm->provider)));
 }
 
-json_t *lab_describe(const Lab *lab, const Cell *cell, const Pki *pki)
+json_t *run_context_describe(const RunContext *context, const Cell *cell, const Pki *pki)
 {
     return json_pack("{s{so so so} so}", "algorithms", "sig",
-                     describe_algorithm(catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig)), "kem",
-                     describe_algorithm(catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem)), "ca_sig",
-                     describe_algorithm(catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->ca_sig)), "certificates",
-                     pki_to_json(pki));
+                     describe_algorithm(catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->sig)), "kem",
+                     describe_algorithm(catalog_find(context->catalog, ALGORITHM_KEM, cell->kem)), "ca_sig",
+                     describe_algorithm(catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->ca_sig)),
+                     "certificates", pki_to_json(pki));
 }
 
-const Daemon *lab_daemon(Lab *lab, DaemonId id, GError **error)
+const Daemon *run_context_daemon(RunContext *context, DaemonId id, GError **error)
 {
-    const Daemon *daemon = daemons_get(lab->daemons, id, error);
+    const Daemon *daemon = daemons_get(context->daemons, id, error);
     if (!daemon)
         return NULL;
-    if (!json_object_get(lab->provenance, "daemons"))
-        json_object_set_new(lab->provenance, "daemons", json_object());
-    json_object_set_new(json_object_get(lab->provenance, "daemons"), daemon_names[id],
+    if (!json_object_get(context->provenance, "daemons"))
+        json_object_set_new(context->provenance, "daemons", json_object());
+    json_object_set_new(json_object_get(context->provenance, "daemons"), daemon_names[id],
                         json_pack("{ss so}", "version", daemon->version, "path", json_text(daemon->path)));
     return daemon;
 }

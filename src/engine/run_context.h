@@ -29,24 +29,24 @@ typedef struct {
     Dump *dump;        /* or NULL */
     GArray *findings;
     json_t *provenance;
-} Lab;
+} RunContext;
 
 /* Both may be NULL. */
-Lab *lab_new(const char *const *provider_files, const char *daemons_folder, GError **error);
-void lab_free(Lab *lab);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+RunContext *run_context_new(const char *const *provider_files, const char *daemons_folder, GError **error);
+void run_context_free(RunContext *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunContext, run_context_free)
 
 /* The shape of the cell's generated certificates. An algorithm that the catalog lacks is NULL. */
-PkiShape lab_shape(const Lab *lab, const Cell *cell);
+PkiShape run_context_shape(const RunContext *context, const Cell *cell);
 
 /* The cell's certificates, generated on first use. */
-const Pki *lab_pki(Lab *lab, const Cell *cell, GError **error);
+const Pki *run_context_pki(RunContext *context, const Cell *cell, GError **error);
 
 /* Every Algorithm that the cell uses: its group, then its certificates'. */
-GPtrArray *lab_algorithms(const Lab *lab, const Cell *cell, const Pki *pki);
+GPtrArray *run_context_algorithms(const RunContext *context, const Cell *cell, const Pki *pki);
 
 /* For the cell's JSON: NIST levels, implementations and certificate sizes. */
-json_t *lab_describe(const Lab *lab, const Cell *cell, const Pki *pki);
+json_t *run_context_describe(const RunContext *context, const Cell *cell, const Pki *pki);
 
 /* A daemon whose path and version go into the provenance. */
-const Daemon *lab_daemon(Lab *lab, DaemonId id, GError **error);
+const Daemon *run_context_daemon(RunContext *context, DaemonId id, GError **error);

@@ -12,46 +12,46 @@ static gboolean is_numeric(const Option *option)
     return option->type == OPTION_INTEGER || option->type == OPTION_NUMBER || option->type == OPTION_DURATION;
 }
 
-Request *request_new(const char *command)
+Options *options_new(const char *command)
 {
-    Request *request = g_new(Request, 1);
-    *request = (Request){g_intern_string(command), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+    Options *options = g_new(Options, 1);
+    *options = (Options){g_intern_string(command), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                          g_new0(char *, 1)};
-    return request;
+    return options;
 }
 
-void request_free(Request *request)
+void options_free(Options *options)
 {
-    g_hash_table_unref(request->given);
-    g_strfreev(request->arguments);
-    g_strfreev(request->command_line);
-    g_free(request);
+    g_hash_table_unref(options->given);
+    g_strfreev(options->arguments);
+    g_strfreev(options->command_line);
+    g_free(options);
 }
 
-void request_give(Request *request, const Option *option, Given given)
+void options_give(Options *options, const Option *option, Given given)
 {
-    const Given *before = g_hash_table_lookup(request->given, option->name);
+    const Given *before = g_hash_table_lookup(options->given, option->name);
     if (before && before->source > given.source)
         return;
     gboolean joins = before && before->source == given.source && (option->flags & OPTION_LIST);
     given.text = joins ? intern_printf("%s,%s%s", before->text, is_numeric(option) ? " " : "", given.text)
                        : g_intern_string(given.text);
-    g_hash_table_insert(request->given, (gpointer)option->name, g_memdup2(&given, sizeof given));
+    g_hash_table_insert(options->given, (gpointer)option->name, g_memdup2(&given, sizeof given));
 }
 
-void request_merge(Request *request, const Request *other)
+void options_merge(Options *options, const Options *other)
 {
-    for (const Option *option = options; option->name; option++) {
+    for (const Option *option = option_table; option->name; option++) {
         const Given *given = g_hash_table_lookup(other->given, option->name);
-        if (given && options_find(request->command, option->name) == option)
-            request_give(request, option, *given);
+        if (given && option_find(options->command, option->name) == option)
+            options_give(options, option, *given);
     }
 }
 
-Given request_given(const Request *request, const char *name)
+Given options_given(const Options *options, const char *name)
 {
-    const Given *given = g_hash_table_lookup(request->given, name);
-    const Option *option = options_find(request->command, name);
+    const Given *given = g_hash_table_lookup(options->given, name);
+    const Option *option = option_find(options->command, name);
     return given ? *given : (Given){option ? option->fallback : NULL, intern_printf("--%s", name)};
 }
 
@@ -78,31 +78,31 @@ static gboolean read_number(const Option *option, const char *text, Value *value
     return error_input(error, "\"%s\" is out of range: %s takes %s to %s", text, option->name, least, most);
 }
 
-static const char *read_algorithm(Lab *lab, AlgorithmKind kind, const char *text, GError **error)
+static const char *read_algorithm(RunContext *context, AlgorithmKind kind, const char *text, GError **error)
 {
-    g_assert(lab);
-    const Algorithm *algorithm = catalog_choose(lab->catalog, kind, text, error);
+    g_assert(context);
+    const Algorithm *algorithm = catalog_choose(context->catalog, kind, text, error);
     return algorithm ? algorithm->name : NULL;
 }
 
-static const char *read_name(const Option *option, Lab *lab, const char *text, GError **error)
+static const char *read_name(const Option *option, RunContext *context, const char *text, GError **error)
 {
     if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
-        return read_algorithm(lab, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
-    g_assert(lab || option->type == OPTION_CHOICE);
+        return read_algorithm(context, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    g_assert(context || option->type == OPTION_CHOICE);
     if (option->type == OPTION_LINK) {
-        const LinkType *link = links_find(lab->links, text, error);
+        const LinkType *link = links_find(context->links, text, error);
         return link ? link->name : NULL;
     }
     if (option->type == OPTION_SIGNAL) {
-        const SignalLevel *level = links_find_signal(lab->links, text, error);
+        const SignalLevel *level = links_find_signal(context->links, text, error);
         return level ? level->name : NULL;
     }
     g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
     return g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
 }
 
-static gboolean read_suite(const Option *option, Lab *lab, const char *text, GArray *values, GError **error)
+static gboolean read_suite(const Option *option, RunContext *context, const char *text, GArray *values, GError **error)
 {
     if (!(option->flags & OPTION_LIST) && names_equal(text, "none"))
         return TRUE;
@@ -110,7 +110,7 @@ static gboolean read_suite(const Option *option, Lab *lab, const char *text, GAr
     if (g_strv_length(halves) != 2)
         return error_input(error, "\"%s\" is not a pair such as ML-DSA-65/X25519MLKEM768", text);
     for (AlgorithmKind kind = ALGORITHM_SIGNATURE; kind <= ALGORITHM_KEM; kind++) {
-        Value value = {read_algorithm(lab, kind, g_strstrip(halves[kind]), error), NAN};
+        Value value = {read_algorithm(context, kind, g_strstrip(halves[kind]), error), NAN};
         if (!value.text)
             return FALSE;
         g_array_append_val(values, value);
@@ -126,14 +126,14 @@ static const char *read_path(const Given *given, const char *text)
                                         : intern_printf("%s/%s", given->folder, text);
 }
 
-static gboolean read_item(const Option *option, Lab *lab, const Given *given, const char *text, GArray *values,
-                          GError **error)
+static gboolean read_item(const Option *option, RunContext *context, const Given *given, const char *text,
+                          GArray *values, GError **error)
 {
     Value value = {NULL, NAN};
     gboolean read = TRUE;
     switch (option->type) {
     case OPTION_SUITE:
-        return read_suite(option, lab, text, values, error);
+        return read_suite(option, context, text, values, error);
     case OPTION_SWITCH:
         read = read_switch(text, &value, error);
         break;
@@ -153,7 +153,7 @@ static gboolean read_item(const Option *option, Lab *lab, const Given *given, co
         value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
         break;
     default:
-        value.text = read_name(option, lab, text, error);
+        value.text = read_name(option, context, text, error);
         read = value.text != NULL;
     }
     g_array_append_val(values, value);
@@ -172,10 +172,10 @@ static char *trim(char *text, const Given *given, const Option *option)
     return g_strstrip(text + (*text && strchr("\"'", *text)));
 }
 
-GArray *request_values(const Request *request, Lab *lab, const char *name, GError **error)
+GArray *options_values(const Options *options, RunContext *context, const char *name, GError **error)
 {
-    const Option *option = options_find(request->command, name);
-    Given given = request_given(request, name);
+    const Option *option = option_find(options->command, name);
+    Given given = options_given(options, name);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
     if (!option || !given.text)
         return g_steal_pointer(&values);
@@ -185,7 +185,7 @@ GArray *request_values(const Request *request, Lab *lab, const char *name, GErro
     for (char **item = items; read && *item; item++) {
         const char *text = trim(*item, &given, option);
         any |= *text != '\0';
-        read = !*text || read_item(option, lab, &given, text, values, error);
+        read = !*text || read_item(option, context, &given, text, values, error);
     }
     if (read && (any || error_input(error, "%s needs a value", name)))
         return g_steal_pointer(&values);
@@ -193,49 +193,49 @@ GArray *request_values(const Request *request, Lab *lab, const char *name, GErro
     return NULL;
 }
 
-gboolean request_value(const Request *request, Lab *lab, const char *name, Value *value, GError **error)
+gboolean options_value(const Options *options, RunContext *context, const char *name, Value *value, GError **error)
 {
-    g_autoptr(GArray) values = request_values(request, lab, name, error);
+    g_autoptr(GArray) values = options_values(options, context, name, error);
     *value = values && values->len ? g_array_index(values, Value, 0) : (Value){NULL, NAN};
     return values != NULL;
 }
 
-gboolean request_switch(const Request *request, const char *name)
+gboolean options_switch(const Options *options, const char *name)
 {
     Value value;
-    return request_value(request, NULL, name, &value, NULL) && value.number == 1;
+    return options_value(options, NULL, name, &value, NULL) && value.number == 1;
 }
 
-const char *request_path(const Request *request, const char *name)
+const char *options_path(const Options *options, const char *name)
 {
     Value value;
-    return request_value(request, NULL, name, &value, NULL) ? value.text : NULL;
+    return options_value(options, NULL, name, &value, NULL) ? value.text : NULL;
 }
 
-gboolean request_check(const Request *request, Lab *lab, GError **error)
+gboolean options_check(const Options *options, RunContext *context, GError **error)
 {
-    g_autofree const char **names = options_names(request->command);
+    g_autofree const char **names = option_names(options->command);
     for (const char **name = names; *name; name++) {
-        g_autoptr(GArray) values = request_values(request, lab, *name, error);
+        g_autoptr(GArray) values = options_values(options, context, *name, error);
         if (!values)
             return FALSE;
     }
-    if (request_switch(request, "json") && request_switch(request, "csv"))
+    if (options_switch(options, "json") && options_switch(options, "csv"))
         return error_input(error, "--json and --csv exclude each other");
     return TRUE;
 }
 
-Lab *request_open_lab(const Request *request, GError **error)
+RunContext *options_open_context(const Options *options, GError **error)
 {
-    g_autoptr(GArray) providers = request_values(request, NULL, "provider", error);
+    g_autoptr(GArray) providers = options_values(options, NULL, "provider", error);
     if (!providers)
         return NULL;
     g_autofree const char **files = g_new0(const char *, providers->len + 1);
     for (guint i = 0; i < providers->len; i++)
         files[i] = g_array_index(providers, Value, i).text;
-    g_autoptr(Lab) lab = lab_new(files, request_path(request, "daemons"), error);
-    if (!lab || !request_check(request, lab, error))
+    g_autoptr(RunContext) context = run_context_new(files, options_path(options, "daemons"), error);
+    if (!context || !options_check(options, context, error))
         return NULL;
-    const char *password_file = request_path(request, "key-password-file");
-    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&lab) : NULL;
+    const char *password_file = options_path(options, "key-password-file");
+    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&context) : NULL;
 }

@@ -12,7 +12,7 @@
 const char *const option_kinds[] = {"wifi", "tls", "speed", "load", NULL};
 
 /* clang-format off */
-const Option options[] = {
+const Option option_table[] = {
     {"sig", "wifi tls load", OPTION_SIGNATURE, LIST, "NAMES", "ML-DSA-65", "Signature algorithms of the certificates"},
     {"sig", "pki serve", OPTION_SIGNATURE, 0, "NAME", "ML-DSA-65", "Signature algorithm of the certificates"},
     {"sig", "speed", OPTION_SIGNATURE, LIST, "NAMES", NULL, "Signature algorithms (ML-DSA-65, if no algorithm is named)"},
@@ -206,19 +206,19 @@ static gboolean option_belongs(const Option *option, const char *command)
     return names_list_has(option->commands, command);
 }
 
-const Option *options_find(const char *command, const char *name)
+const Option *option_find(const char *command, const char *name)
 {
-    for (const Option *option = options; option->name; option++)
+    for (const Option *option = option_table; option->name; option++)
         if (g_str_equal(option->name, name) && option_belongs(option, command))
             return option;
     return NULL;
 }
 
-const char **options_names(const char *command)
+const char **option_names(const char *command)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (const Option *option = options; option->name; option++)
-        if (options_find(command, option->name) == option)
+    for (const Option *option = option_table; option->name; option++)
+        if (option_find(command, option->name) == option)
             g_ptr_array_add(names, (gpointer)option->name);
     g_ptr_array_add(names, NULL);
     return (const char **)g_ptr_array_free(names, FALSE);

@@ -39,13 +39,13 @@ typedef struct {
 } Option;
 
 /* Ends with an empty row. */
-extern const Option options[];
+extern const Option option_table[];
 
 /* The commands that measure, which are a study's kinds. Ends with NULL. */
 extern const char *const option_kinds[];
 
 /* By its exact name; NULL where the command has none. */
-const Option *options_find(const char *command, const char *name);
+const Option *option_find(const char *command, const char *name);
 
 /* The command's options' names, each once, in the table's order. The array is the caller's, and ends with NULL. */
-const char **options_names(const char *command);
+const char **option_names(const char *command);

@@ -9,15 +9,15 @@ typedef struct {
     const char *text;
     gssize length;
     gint index; /* of the datum after it; -1 for none */
-} Stretch;
+} DeviceDelay;
 
-struct Stencil {
+struct RowTemplate {
     gboolean is_csv;
     GStrv pieces;
-    GArray *stretches;
+    GArray *device_delays;
 };
 
-void stencil_mark(json_t *shape, const char *path, guint index)
+void row_template_mark(json_t *shape, const char *path, guint index)
 {
     gsize length = strcspn(path, ".");
     g_autofree char *name = g_strndup(path, length);
@@ -27,30 +27,31 @@ void stencil_mark(json_t *shape, const char *path, guint index)
     }
     if (!json_is_object(json_object_get(shape, name)))
         json_object_set_new(shape, name, json_object());
-    stencil_mark(json_object_get(shape, name), path + length + 1, index);
+    row_template_mark(json_object_get(shape, name), path + length + 1, index);
 }
 
-Stencil *stencil_new(const char *printed, gboolean is_csv)
+RowTemplate *row_template_new(const char *printed, gboolean is_csv)
 {
-    Stencil *stencil = g_new(Stencil, 1);
-    *stencil = (Stencil){is_csv, g_strsplit(printed, MARK, -1), g_array_new(FALSE, FALSE, sizeof(Stretch))};
-    guint count = g_strv_length(stencil->pieces);
+    RowTemplate *row_template = g_new(RowTemplate, 1);
+    *row_template =
+        (RowTemplate){is_csv, g_strsplit(printed, MARK, -1), g_array_new(FALSE, FALSE, sizeof(DeviceDelay))};
+    guint count = g_strv_length(row_template->pieces);
     for (guint i = 0; i < count; i += 2) {
         /* In JSON a mark is a string, and its quotes go with it. */
         gboolean is_last = i + 1 == count;
-        const char *text = stencil->pieces[i] + (!is_csv && i > 0);
-        Stretch stretch = {text, (gssize)strlen(text) - (!is_csv && !is_last),
-                           is_last ? -1 : (gint)g_ascii_strtoll(stencil->pieces[i + 1], NULL, 10)};
-        g_array_append_val(stencil->stretches, stretch);
+        const char *text = row_template->pieces[i] + (!is_csv && i > 0);
+        DeviceDelay device_delay = {text, (gssize)strlen(text) - (!is_csv && !is_last),
+                                    is_last ? -1 : (gint)g_ascii_strtoll(row_template->pieces[i + 1], NULL, 10)};
+        g_array_append_val(row_template->device_delays, device_delay);
     }
-    return stencil;
+    return row_template;
 }
 
-void stencil_free(Stencil *stencil)
+void row_template_free(RowTemplate *row_template)
 {
-    g_strfreev(stencil->pieces);
-    g_array_unref(stencil->stretches);
-    g_free(stencil);
+    g_strfreev(row_template->pieces);
+    g_array_unref(row_template->device_delays);
+    g_free(row_template);
 }
 
 /* printf would take most of a capture's time. The number is not negative. */
@@ -108,12 +109,12 @@ static void append_datum(GString *out, const Datum *datum, gboolean is_csv)
         (datum->type == DATUM_LIST ? append_json_list : append_json_text)(out, datum->text);
 }
 
-void stencil_fill(const Stencil *stencil, const Datum *data, GString *out)
+void row_template_fill(const RowTemplate *row_template, const Datum *data, GString *out)
 {
-    for (guint i = 0; i < stencil->stretches->len; i++) {
-        const Stretch *stretch = &g_array_index(stencil->stretches, Stretch, i);
-        g_string_append_len(out, stretch->text, stretch->length);
-        if (stretch->index >= 0)
-            append_datum(out, &data[stretch->index], stencil->is_csv);
+    for (guint i = 0; i < row_template->device_delays->len; i++) {
+        const DeviceDelay *device_delay = &g_array_index(row_template->device_delays, DeviceDelay, i);
+        g_string_append_len(out, device_delay->text, device_delay->length);
+        if (device_delay->index >= 0)
+            append_datum(out, &data[device_delay->index], row_template->is_csv);
     }
 }

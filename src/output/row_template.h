@@ -14,12 +14,12 @@ typedef struct {
 } Datum;
 
 /* Puts the mark for the datum with this index at a path such as "ms.total.median". */
-void stencil_mark(json_t *shape, const char *path, guint index);
+void row_template_mark(json_t *shape, const char *path, guint index);
 
-typedef struct Stencil Stencil;
+typedef struct RowTemplate RowTemplate;
 
 /* From one marked object as printed. */
-Stencil *stencil_new(const char *printed, gboolean is_csv);
-void stencil_free(Stencil *stencil);
+RowTemplate *row_template_new(const char *printed, gboolean is_csv);
+void row_template_free(RowTemplate *row_template);
 
-void stencil_fill(const Stencil *stencil, const Datum *data, GString *out);
+void row_template_fill(const RowTemplate *row_template, const Datum *data, GString *out);

@@ -24,16 +24,17 @@ typedef struct {
 } Subject;
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     GHashTable *libraries; /* by Provider */
     GHashTable *subjects;  /* by an interned key */
 } Speed;
 
-gboolean speed_add_cells(const Lab *lab, const Algorithm *algorithm, Cell blank, GArray *cells, GError **error)
+gboolean speed_add_cells(const RunContext *context, const Algorithm *algorithm, Cell blank, GArray *cells,
+                         GError **error)
 {
     g_autoptr(GPtrArray) offering = g_ptr_array_new();
-    for (guint i = 0; i < lab->catalog->providers->len; i++) {
-        const Provider *provider = lab->catalog->providers->pdata[i];
+    for (guint i = 0; i < context->catalog->providers->len; i++) {
+        const Provider *provider = context->catalog->providers->pdata[i];
         g_autoptr(Library) library = library_new_for_provider(provider, error);
         if (!library)
             return FALSE;
@@ -52,16 +53,16 @@ gboolean speed_add_cells(const Lab *lab, const Algorithm *algorithm, Cell blank,
            error_fault(error, "no provider has %s. Name one with --provider FILE.", algorithm->name);
 }
 
-static gboolean complete(Lab *lab G_GNUC_UNUSED, Cell *cell, GError **error G_GNUC_UNUSED)
+static gboolean complete(RunContext *context G_GNUC_UNUSED, Cell *cell, GError **error G_GNUC_UNUSED)
 {
     cell->basis = "measured";
     return TRUE;
 }
 
-static const Algorithm *find_algorithm(const Lab *lab, const Cell *cell)
+static const Algorithm *find_algorithm(const RunContext *context, const Cell *cell)
 {
-    const Algorithm *signature = catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->algorithm);
-    return signature ? signature : catalog_find(lab->catalog, ALGORITHM_KEM, cell->algorithm);
+    const Algorithm *signature = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->algorithm);
+    return signature ? signature : catalog_find(context->catalog, ALGORITHM_KEM, cell->algorithm);
 }
 
 static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
@@ -72,9 +73,9 @@ static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
     return operation;
 }
 
-static double estimate_s(Lab *lab, const Job *job)
+static double estimate_s(RunContext *context, const Job *job)
 {
-    const Algorithm *algorithm = find_algorithm(lab, &job->cell);
+    const Algorithm *algorithm = find_algorithm(context, &job->cell);
     return (job->runs + 2) * algorithm->typical_ns[find_operation(algorithm, &job->cell)] / NS_PER_S;
 }
 
@@ -84,10 +85,10 @@ static void free_subject(gpointer subject)
     g_free(subject);
 }
 
-static gpointer open_speed(Lab *lab, GError **error G_GNUC_UNUSED)
+static gpointer open_speed(RunContext *context, GError **error G_GNUC_UNUSED)
 {
     Speed *speed = g_new(Speed, 1);
-    *speed = (Speed){lab, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)library_free),
+    *speed = (Speed){context, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)library_free),
                      g_hash_table_new_full(NULL, NULL, NULL, free_subject)};
     return speed;
 }
@@ -100,9 +101,9 @@ static void close_speed(gpointer state)
     g_free(speed);
 }
 
-static const Provider *find_provider(const Lab *lab, const Cell *cell)
+static const Provider *find_provider(const RunContext *context, const Cell *cell)
 {
-    gpointer *provider = lab->catalog->providers->pdata;
+    gpointer *provider = context->catalog->providers->pdata;
     while (!g_str_equal(((const Provider *)*provider)->name, cell->implementation))
         provider++;
     return *provider;
@@ -181,8 +182,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Speed *speed = state;
     const Cell *cell = &batch->job->cell;
-    const Algorithm *algorithm = find_algorithm(speed->lab, cell);
-    const Provider *provider = find_provider(speed->lab, cell);
+    const Algorithm *algorithm = find_algorithm(speed->context, cell);
+    const Provider *provider = find_provider(speed->context, cell);
     Operation operation = find_operation(algorithm, cell);
     Subject *subject = find_subject(speed, algorithm, provider, error);
     if (!subject)

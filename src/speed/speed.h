@@ -6,5 +6,5 @@
 extern const Engine speed_engine;
 
 /* Adds a copy of `blank` for each of the algorithm's operations in each provider that has it. */
-MUST_USE gboolean speed_add_cells(const Lab *lab, const Algorithm *algorithm, Cell blank, GArray *cells,
+MUST_USE gboolean speed_add_cells(const RunContext *context, const Algorithm *algorithm, Cell blank, GArray *cells,
                                   GError **error);

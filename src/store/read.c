@@ -24,9 +24,9 @@ static json_t *read_object(Database *database, sqlite3_stmt *row, int column)
     return json_object();
 }
 
-gint64 store_find_run(Database *database, const char *plan_digest, const char *cells_digest, json_t **provenance)
+gint64 store_find_run(Database *database, const char *job_list_digest, const char *cells_digest, json_t **provenance)
 {
-    sqlite3_stmt *row = database_bind(database, "last_run_of_plan", "tt", plan_digest, cells_digest);
+    sqlite3_stmt *row = database_bind(database, "last_run_of_plan", "tt", job_list_digest, cells_digest);
     if (!database_step(database, row))
         return 0;
     gint64 run = sqlite3_column_int64(row, 0);

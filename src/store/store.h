@@ -6,7 +6,7 @@
 #include "store/database.h"
 
 /* Both give the id. */
-gint64 store_add_run(Database *database, const char *plan_digest, const json_t *provenance);
+gint64 store_add_run(Database *database, const char *job_list_digest, const json_t *provenance);
 gint64 store_add_cell(Database *database, gint64 run, const Cell *cell, guint planned);
 
 void store_set_provenance(Database *database, gint64 run, const json_t *provenance);
@@ -36,7 +36,7 @@ typedef struct {
 
 /* The latest run of this plan, else the latest of its cells with other certificates, else 0. The caller owns the
  * provenance. */
-gint64 store_find_run(Database *database, const char *plan_digest, const char *cells_digest, json_t **provenance);
+gint64 store_find_run(Database *database, const char *job_list_digest, const char *cells_digest, json_t **provenance);
 
 /* An array of CellProgress, in the order that the cells were added. */
 GArray *store_read_progress(Database *database, gint64 run);

@@ -13,10 +13,10 @@ static void change(Database *database, sqlite3_stmt *statement)
     database_step(database, statement);
 }
 
-gint64 store_add_run(Database *database, const char *plan_digest, const json_t *provenance)
+gint64 store_add_run(Database *database, const char *job_list_digest, const json_t *provenance)
 {
     g_autofree char *text = encode(provenance);
-    change(database, database_bind(database, "add_run", "tt", plan_digest, text));
+    change(database, database_bind(database, "add_run", "tt", job_list_digest, text));
     return sqlite3_last_insert_rowid(database->connection);
 }
 

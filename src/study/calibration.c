@@ -20,16 +20,16 @@ static GArray *list_scales(const Results *results)
         double air_ns =
             fmax(summary->measures[MEASURE_AIR_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median, 0);
         double usual_ns = (double)network_usual_ap_round_ns(air_ns, summary->cell.backhaul_ns);
-        if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !crowd_is_present(&summary->cell) &&
+        if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !contention_is_present(&summary->cell) &&
             summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
             g_array_append_vals(scales, &(gint64){llround(MILLION * round_ns / usual_ns)}, 1);
     }
     return scales;
 }
 
-gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
+gboolean calibration_apply(const Options *whole, RunContext *context, GError **error)
 {
-    const char *path = request_path(whole, "calibration");
+    const char *path = options_path(whole, "calibration");
     if (!path)
         return TRUE;
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
@@ -43,9 +43,9 @@ gboolean calibration_apply(const Request *whole, Lab *lab, GError **error)
             "--calibration: %s has no undisturbed, completed authentication of a lone client on the testbed. Make "
             "some with: pqtoll wifi --db FILE",
             path);
-    fitting_ensure(lab);
+    fitting_ensure(context);
     double scale = statistics_describe((gint64 *)scales->data, scales->len).median / MILLION;
-    fitting_set(lab, (Fit){g_intern_static_string("calibration"), scale, scale, lab->fit.crypto_scale});
-    json_object_set_new(lab->provenance, "handling_scale", json_figure(scale));
+    fitting_set(context, (Fit){g_intern_static_string("calibration"), scale, scale, context->fit.crypto_scale});
+    json_object_set_new(context->provenance, "handling_scale", json_figure(scale));
     return TRUE;
 }

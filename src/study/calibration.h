@@ -4,4 +4,4 @@
 #include "options/options.h"
 
 /* Sets the lab's fit, if the request asks, and records it in the provenance. */
-MUST_USE gboolean calibration_apply(const Request *whole, Lab *lab, GError **error);
+MUST_USE gboolean calibration_apply(const Options *whole, RunContext *context, GError **error);

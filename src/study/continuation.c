@@ -20,24 +20,24 @@ static void add_file(json_t *inputs, GHashTable *added, const char *what, const 
         add_digest(inputs, what, path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
 }
 
-void continuation_record_inputs(Plan *plan, const Request *request)
+void continuation_record_inputs(JobList *list, const Options *options)
 {
-    g_autofree char *cells = plan_digest_cells(plan);
+    g_autofree char *cells = job_list_digest_cells(list);
     json_t *inputs = json_pack("{ss}", "cells", cells);
     g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        const Cell *cell = &g_array_index(plan->jobs, Job, i).cell;
+    for (guint i = 0; i < list->jobs->len; i++) {
+        const Cell *cell = &g_array_index(list->jobs, Job, i).cell;
         add_file(inputs, added, "device file", cell->device);
-        const Pki *own = cell->pki ? g_hash_table_lookup(plan->lab->pkis, cell->pki) : NULL;
+        const Pki *own = cell->pki ? g_hash_table_lookup(list->context->pkis, cell->pki) : NULL;
         for (Side side = 0; own && side < SIDE_COUNT; side++)
             if (own->sides[side].is_users)
                 add_digest(inputs, side == SIDE_SERVER ? "server's" : "client's", "chain", own->sides[side].chain_pem,
                            strlen(own->sides[side].chain_pem));
     }
-    g_autoptr(GArray) providers = request_values(request, NULL, "provider", NULL);
+    g_autoptr(GArray) providers = options_values(options, NULL, "provider", NULL);
     for (guint i = 0; providers && i < providers->len; i++)
         add_file(inputs, added, "provider", g_array_index(providers, Value, i).text);
-    json_object_set_new(plan->lab->provenance, "inputs", inputs);
+    json_object_set_new(list->context->provenance, "inputs", inputs);
 }
 
 static gboolean check_inputs(json_t *before, const json_t *now, GError **error)
@@ -61,40 +61,40 @@ static gboolean check_meter(const json_t *before, const json_t *now, GError **er
            error_input(error, "that run began with --meter %s. Continue it with the same.", json_string_value(name));
 }
 
-static void note_changed_conditions(Lab *lab, const json_t *stored)
+static void note_changed_conditions(RunContext *context, const json_t *stored)
 {
     static const char *const conditions[] = {"host", "cpu", "kernel", "openssl", "pqtoll", "daemons"};
     for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const json_t *before = json_object_get(stored, conditions[i]);
-        if (before && !json_equal(before, json_object_get(lab->provenance, conditions[i])))
-            findings_add(lab->findings,
+        if (before && !json_equal(before, json_object_get(context->provenance, conditions[i])))
+            findings_add(context->findings,
                          (Finding){"conditions-changed", SEVERITY_MEDIUM, conditions[i],
                                    "This differed when the run was continued, so its cells mix two set-ups.",
                                    "Run it again without --continue."});
     }
 }
 
-gboolean continuation_find(Plan *plan, const Request *request, Database *database, gint64 *run, guint32 *seed,
+gboolean continuation_find(JobList *list, const Options *options, Database *database, gint64 *run, guint32 *seed,
                            GError **error)
 {
-    json_t *provenance = plan->lab->provenance, *inputs = json_object_get(provenance, "inputs");
-    g_autofree char *digest = plan_digest(plan);
+    json_t *provenance = list->context->provenance, *inputs = json_object_get(provenance, "inputs");
+    g_autofree char *digest = job_list_digest(list);
     g_autoptr(json_t) stored = NULL;
     *run = store_find_run(database, digest, results_run_text(inputs, "cells"), &stored);
     if (!*run)
         return database_check(database, error);
     guint32 stored_seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
-    if (request_given(request, "seed").text && stored_seed != *seed)
+    if (options_given(options, "seed").text && stored_seed != *seed)
         return error_input(error, "that run began with --seed %u. Continue it with the same, or with none.",
                            stored_seed);
     if (!check_inputs(json_object_get(stored, "inputs"), inputs, error) ||
         !check_meter(json_object_get(stored, "meter"), json_object_get(provenance, "meter"), error))
         return FALSE;
     *seed = stored_seed;
-    note_changed_conditions(plan->lab, stored);
+    note_changed_conditions(list->context, stored);
     /* A run from before there were probes has no fit but that of its --calibration. */
-    if (plan->lab->is_fitted && (json_object_get(stored, "fit") || !json_object_get(stored, "handling_scale")))
-        fitting_set(plan->lab, fit_from_json(json_object_get(stored, "fit")));
+    if (list->context->is_fitted && (json_object_get(stored, "fit") || !json_object_get(stored, "handling_scale")))
+        fitting_set(list->context, fit_from_json(json_object_get(stored, "fit")));
     json_object_update(provenance, stored);
     json_object_set_new(provenance, "continued", provenance_now());
     return TRUE;

@@ -5,9 +5,9 @@
 #include "study/job_list.h"
 
 /* Adds `inputs` to the provenance: digests of the cells, and of the user's chains, device files and providers. */
-void continuation_record_inputs(Plan *plan, const Request *request);
+void continuation_record_inputs(JobList *list, const Options *options);
 
 /* `run` gets 0 where the database has none of these cells. Otherwise the lab takes that run's provenance, and `seed`
  * its seed. */
-MUST_USE gboolean continuation_find(Plan *plan, const Request *request, Database *database, gint64 *run, guint32 *seed,
-                                    GError **error);
+MUST_USE gboolean continuation_find(JobList *list, const Options *options, Database *database, gint64 *run,
+                                    guint32 *seed, GError **error);

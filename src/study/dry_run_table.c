@@ -31,7 +31,7 @@ static void print_cells(const GPtrArray *summaries, GString *out)
     g_string_append_c(out, '\n');
 }
 
-void plan_table_print(const Results *results, GString *out)
+void dry_run_table_print(const Results *results, GString *out)
 {
     g_autoptr(Groups) engines = groups_new();
     for (guint i = 0; i < results->summaries->len; i++) {

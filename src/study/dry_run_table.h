@@ -3,4 +3,4 @@
 
 #include "record/results.h"
 
-void plan_table_print(const Results *results, GString *out);
+void dry_run_table_print(const Results *results, GString *out);

@@ -16,13 +16,13 @@ static void clear_job(gpointer job)
     g_free(((Job *)job)->settings);
 }
 
-static gboolean check_size(const GPtrArray *experiments, Lab *lab, GError **error)
+static gboolean check_size(const GPtrArray *experiments, RunContext *context, GError **error)
 {
     double total = 0;
     for (guint i = 0; i < experiments->len; i++) {
-        const Request *experiment = experiments->pdata[i];
+        const Options *experiment = experiments->pdata[i];
         double count = 0;
-        if (!matrix_count(experiment, lab, &count, error))
+        if (!matrix_count(experiment, context, &count, error))
             return FALSE;
         total += count;
         if (total > MATRIX_MOST_CELLS)
@@ -34,25 +34,25 @@ static gboolean check_size(const GPtrArray *experiments, Lab *lab, GError **erro
     return TRUE;
 }
 
-static void add_job(Plan *plan, GHashTable *positions, Job job)
+static void add_job(JobList *list, GHashTable *positions, Job job)
 {
     char *key = cell_key(&job.cell, AXIS_ANY);
     guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, key));
     if (position == 0) {
-        g_array_append_val(plan->jobs, job);
-        g_hash_table_insert(positions, key, GUINT_TO_POINTER(plan->jobs->len));
+        g_array_append_val(list->jobs, job);
+        g_hash_table_insert(positions, key, GUINT_TO_POINTER(list->jobs->len));
         return;
     }
     g_free(key);
     g_free(job.settings);
-    Job *known = &g_array_index(plan->jobs, Job, position - 1);
+    Job *known = &g_array_index(list->jobs, Job, position - 1);
     known->cell.baseline |= job.cell.baseline;
     known->runs = MAX(known->runs, job.runs);
     known->timeout_ns = MAX(known->timeout_ns, job.timeout_ns);
 }
 
 /* A cell is compared with the baseline that has its conditions, so two experiments cannot have different ones there. */
-static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const Request *request, GError **error)
+static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const Options *options, GError **error)
 {
     for (int pass = 0; pass < 2; pass++) {
         for (const Cell *cell = (Cell *)cells->data; cell < (Cell *)cells->data + cells->len; cell++) {
@@ -64,7 +64,7 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
                 return error_input(error,
                                    "%s: the baseline is %s here and %s in an earlier section with the same conditions. "
                                    "Give both the same, or run them apart.",
-                                   request->origin, suite, other);
+                                   options->origin, suite, other);
             if (pass == 1)
                 g_hash_table_insert(earlier, g_steal_pointer(&conditions), g_steal_pointer(&suite));
         }
@@ -72,96 +72,97 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
     return TRUE;
 }
 
-static gboolean add_experiment(Plan *plan, GHashTable *positions, GHashTable *baselines, const Request *request,
+static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable *baselines, const Options *options,
                                GError **error)
 {
     Value runs, timeout, name;
-    if (!request_check(request, plan->lab, error) || !request_value(request, NULL, "runs", &runs, error) ||
-        !request_value(request, NULL, "timeout", &timeout, error) ||
-        !request_value(request, NULL, "engine", &name, error))
+    if (!options_check(options, list->context, error) || !options_value(options, NULL, "runs", &runs, error) ||
+        !options_value(options, NULL, "timeout", &timeout, error) ||
+        !options_value(options, NULL, "engine", &name, error))
         return FALSE;
-    if (radio_options_are_given(request) && request_given(request, "engine").source == SOURCE_DEFAULT)
+    if (radio_options_are_given(options) && options_given(options, "engine").source == SOURCE_DEFAULT)
         name.text = radio_engine.name;
-    const Engine *engine = engine_choose(request->command, name.text, error);
+    const Engine *engine = engine_choose(options->command, name.text, error);
     if (!engine) {
-        g_prefix_error(error, "%s: ", request_given(request, "engine").origin);
+        g_prefix_error(error, "%s: ", options_given(options, "engine").origin);
         return FALSE;
     }
-    if (!radio_options_check(request, engine, error))
+    if (!radio_options_check(options, engine, error))
         return FALSE;
-    g_autoptr(GArray) cells = matrix_expand(request, plan->lab, engine, error);
+    g_autoptr(GArray) cells = matrix_expand(options, list->context, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
         Job job = {g_array_index(cells, Cell, i), (guint)runs.number,
                    isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number};
         /* Unless told otherwise, a whole wave of clients counts. */
-        if (g_str_equal(engine->kind, "wifi") && request_given(request, "runs").source == SOURCE_DEFAULT &&
+        if (g_str_equal(engine->kind, "wifi") && options_given(options, "runs").source == SOURCE_DEFAULT &&
             job.cell.clients > job.runs)
             job.runs = (guint)job.cell.clients;
-        if (engine == &live_engine && !target_options_complete_job(request, plan->lab, &job, error))
+        if (engine == &live_engine && !target_options_complete_job(options, list->context, &job, error))
             return FALSE;
-        if (engine == &radio_engine && !radio_options_complete_job(request, plan->lab, &job, error))
+        if (engine == &radio_engine && !radio_options_complete_job(options, list->context, &job, error))
             return FALSE;
-        add_job(plan, positions, job);
+        add_job(list, positions, job);
     }
-    return cells && check_baselines(baselines, cells, request, error);
+    return cells && check_baselines(baselines, cells, options, error);
 }
 
-Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **error)
+JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error)
 {
-    g_autoptr(Plan) plan = g_new(Plan, 1);
-    *plan = (Plan){request_open_lab(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
-    g_array_set_clear_func(plan->jobs, clear_job);
-    if (!plan->lab || !calibration_apply(whole, plan->lab, error) || !check_size(experiments, plan->lab, error))
+    g_autoptr(JobList) list = g_new(JobList, 1);
+    *list = (JobList){options_open_context(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
+    g_array_set_clear_func(list->jobs, clear_job);
+    if (!list->context || !calibration_apply(whole, list->context, error) ||
+        !check_size(experiments, list->context, error))
         return NULL;
     g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < experiments->len; i++)
-        if (!add_experiment(plan, positions, baselines, experiments->pdata[i], error))
+        if (!add_experiment(list, positions, baselines, experiments->pdata[i], error))
             return NULL;
-    if (!timetable_apply(plan, whole, error) || !shard_apply(plan, whole, experiments, error))
+    if (!timetable_apply(list, whole, error) || !shard_apply(list, whole, experiments, error))
         return NULL;
-    findings_add_all(plan->lab->findings, plan->lab->catalog->findings);
-    return g_steal_pointer(&plan);
+    findings_add_all(list->context->findings, list->context->catalog->findings);
+    return g_steal_pointer(&list);
 }
 
-void plan_free(Plan *plan)
+void job_list_free(JobList *list)
 {
-    g_array_unref(plan->jobs);
-    g_clear_pointer(&plan->lab, lab_free);
-    g_free(plan);
+    g_array_unref(list->jobs);
+    g_clear_pointer(&list->context, run_context_free);
+    g_free(list);
 }
 
-static char *compute_digest(const Plan *plan, gboolean with_chains)
+static char *compute_digest(const JobList *list, gboolean with_chains)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        const Job *job = &g_array_index(plan->jobs, Job, i);
+    for (guint i = 0; i < list->jobs->len; i++) {
+        const Job *job = &g_array_index(list->jobs, Job, i);
         g_autofree char *key = cell_key(&job->cell, AXIS_ANY), *line = g_strdup_printf("%s\n%u\n\n", key, job->runs);
         g_checksum_update(digest, (const guint8 *)line, -1);
-        const Pki *own = with_chains && job->cell.pki ? g_hash_table_lookup(plan->lab->pkis, job->cell.pki) : NULL;
+        const Pki *own = with_chains && job->cell.pki ? g_hash_table_lookup(list->context->pkis, job->cell.pki) : NULL;
         for (Side side = 0; own && side < SIDE_COUNT; side++)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
     /* The probes' fit differs from run to run, and --continue takes the stored one. */
-    if (g_strcmp0(plan->lab->fit.source, "calibration") == 0)
-        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", plan->lab->fit.handling_scale), -1);
-    if (plan->part)
-        g_checksum_update(digest, (const guint8 *)plan->part, -1);
+    if (g_strcmp0(list->context->fit.source, "calibration") == 0)
+        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", list->context->fit.handling_scale), -1);
+    if (list->part)
+        g_checksum_update(digest, (const guint8 *)list->part, -1);
     return g_strdup(g_checksum_get_string(digest));
 }
 
-char *plan_digest(const Plan *plan)
+char *job_list_digest(const JobList *list)
 {
-    return compute_digest(plan, TRUE);
+    return compute_digest(list, TRUE);
 }
 
-char *plan_digest_cells(const Plan *plan)
+char *job_list_digest_cells(const JobList *list)
 {
-    return compute_digest(plan, FALSE);
+    return compute_digest(list, FALSE);
 }
 
-const Engine *plan_engine(const Job *job)
+const Engine *job_engine(const Job *job)
 {
     return engine_choose(job->cell.kind, job->cell.engine, NULL);
 }

@@ -4,21 +4,21 @@
 #include "study/matrix.h"
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     GArray *jobs;     /* of Job */
     const char *part; /* what tells a shard or a generator from a whole run of its cells, or NULL; interned */
-} Plan;
+} JobList;
 
 /* `whole` has the options of the whole run, and `experiments` is an array of Request. */
-Plan *plan_new(const Request *whole, const GPtrArray *experiments, GError **error);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error);
+void job_list_free(JobList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobList, job_list_free)
 
 /* Equal for plans of the same cells, counts, user's certificates and part. Databases hold it, so it may never change
  * for a plan that an earlier release could make. */
-char *plan_digest(const Plan *plan);
+char *job_list_digest(const JobList *list);
 
 /* The same without the certificates. */
-char *plan_digest_cells(const Plan *plan);
+char *job_list_digest_cells(const JobList *list);
 
-const Engine *plan_engine(const Job *job);
+const Engine *job_engine(const Job *job);

@@ -23,7 +23,7 @@ typedef struct {
 } Span;
 
 struct Metering {
-    Lab *lab;
+    RunContext *context;
     Sensor *sensor; /* NULL without one, as is the sampler */
     Sampler *sampler;
     gint64 least_window_ns; /* 0 without any meter */
@@ -45,24 +45,24 @@ static void describe(const Metering *metering)
     json_t *meter = energy_describe_meter(sensor->type->name, sensor->covers, sampler_rate_hz(metering->sampler),
                                           metering->least_window_ns);
     json_object_set_new(meter, "root", json_text(root ? root : "/"));
-    json_object_set_new(metering->lab->provenance, "meter", meter);
+    json_object_set_new(metering->context->provenance, "meter", meter);
 }
 
-static gboolean open_meter(Metering *metering, const Plan *plan, const char *name, GError **error)
+static gboolean open_meter(Metering *metering, const JobList *list, const char *name, GError **error)
 {
     gboolean is_auto = g_str_equal(name, "auto"), has_work = FALSE;
-    for (guint i = 0; i < plan->jobs->len; i++)
-        has_work |= can_be_metered(&g_array_index(plan->jobs, Job, i));
+    for (guint i = 0; i < list->jobs->len; i++)
+        has_work |= can_be_metered(&g_array_index(list->jobs, Job, i));
     /* Other shards may have something to meter. */
     if (!has_work)
-        return is_auto || plan->part ||
+        return is_auto || list->part ||
                error_input(error,
                            "--meter %s cannot see a modelled handshake, and with --engine model or "
                            "--device all are. --watts W gives an estimate.",
                            name);
     if (g_str_equal(name, "bench")) {
         metering->least_window_ns = BENCH_WINDOW_NS;
-        json_object_set_new(metering->lab->provenance, "bench_window_s", json_integer(BENCH_WINDOW_NS / NS_PER_S));
+        json_object_set_new(metering->context->provenance, "bench_window_s", json_integer(BENCH_WINDOW_NS / NS_PER_S));
         return TRUE;
     }
     metering->sensor = sensor_open(name, error);
@@ -75,13 +75,13 @@ static gboolean open_meter(Metering *metering, const Plan *plan, const char *nam
     return metering->sampler != NULL;
 }
 
-Metering *metering_open(const Plan *plan, const Request *request, GError **error)
+Metering *metering_open(const JobList *list, const Options *options, GError **error)
 {
     Value meter, watts;
-    if (!request_value(request, NULL, "meter", &meter, error) || !request_value(request, NULL, "watts", &watts, error))
+    if (!options_value(options, NULL, "meter", &meter, error) || !options_value(options, NULL, "watts", &watts, error))
         return NULL;
     g_autoptr(Metering) metering = g_new(Metering, 1);
-    *metering = (Metering){plan->lab, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    *metering = (Metering){list->context, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
     if (!meter.text || g_str_equal(meter.text, "none") || (!isnan(watts.number) && g_str_equal(meter.text, "auto")))
         meter.text = NULL;
     if (meter.text && !isnan(watts.number)) {
@@ -90,11 +90,11 @@ Metering *metering_open(const Plan *plan, const Request *request, GError **error
         return NULL;
     }
     if (!isnan(watts.number))
-        json_object_set_new(plan->lab->provenance, "watts", json_figure(watts.number));
-    if (meter.text && !open_meter(metering, plan, meter.text, error))
+        json_object_set_new(list->context->provenance, "watts", json_figure(watts.number));
+    if (meter.text && !open_meter(metering, list, meter.text, error))
         return NULL;
-    if (meter.text && metering->least_window_ns == 0 && request_given(request, "meter").source != SOURCE_DEFAULT)
-        findings_add(plan->lab->findings,
+    if (meter.text && metering->least_window_ns == 0 && options_given(options, "meter").source != SOURCE_DEFAULT)
+        findings_add(list->context->findings,
                      (Finding){"no-energy", SEVERITY_LOW, "this machine",
                                "No sensor could see these cells, so there is no figure for energy.",
                                "\"pqtoll doctor\" says which sensors work. Use --meter bench with a bench meter, or "

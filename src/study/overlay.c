@@ -4,14 +4,14 @@
 
 #include "meter/export.h"
 
-gboolean overlay_energy(const Request *request, Results *results, GError **error)
+gboolean overlay_energy(const Options *options, Results *results, GError **error)
 {
     Value watts, volts, start;
-    if (!request_value(request, NULL, "watts", &watts, error) ||
-        !request_value(request, NULL, "volts", &volts, error) ||
-        !request_value(request, NULL, "meter-start", &start, error))
+    if (!options_value(options, NULL, "watts", &watts, error) ||
+        !options_value(options, NULL, "volts", &volts, error) ||
+        !options_value(options, NULL, "meter-start", &start, error))
         return FALSE;
-    Export export = {request_path(request, "meter-file"), start.text, volts.number};
+    Export export = {options_path(options, "meter-file"), start.text, volts.number};
     if (export.path && !isnan(watts.number))
         return error_input(error, "--meter-file and --watts exclude each other: one measures, the other assumes");
     if (export.path)

@@ -5,4 +5,4 @@
 #include "record/results.h"
 
 /* As the request asks, if it does. Call it before results_finish. The database stays as it is. */
-MUST_USE gboolean overlay_energy(const Request *request, Results *results, GError **error);
+MUST_USE gboolean overlay_energy(const Options *options, Results *results, GError **error);

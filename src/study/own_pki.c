@@ -1,22 +1,22 @@
 #include "study/own_pki.h"
 
-static const char *find_file(const Request *request, Side side, const char *part, const char *name_in_folder)
+static const char *find_file(const Options *options, Side side, const char *part, const char *name_in_folder)
 {
-    const char *named = request_path(request, intern_printf("%s-%s", side_names[side], part));
-    const char *folder = request_path(request, "pki");
+    const char *named = options_path(options, intern_printf("%s-%s", side_names[side], part));
+    const char *folder = options_path(options, "pki");
     return named || !folder ? named : intern_printf("%s/%s", folder, name_in_folder);
 }
 
-static gboolean find_files(const Request *request, PkiFiles files[SIDE_COUNT], GError **error)
+static gboolean find_files(const Options *options, PkiFiles files[SIDE_COUNT], GError **error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const PkiFiles *names = &pki_file_names[side];
         files[side] =
-            (PkiFiles){find_file(request, side, "chain", names->chain), find_file(request, side, "key", names->key),
-                       find_file(request, side, "ca", names->ca)};
+            (PkiFiles){find_file(options, side, "chain", names->chain), find_file(options, side, "key", names->key),
+                       find_file(options, side, "ca", names->ca)};
         /* A folder for TTLS or PEAP needs no client. */
-        if (side == SIDE_CLIENT && files[side].chain && !request_path(request, "client-chain") &&
-            !request_path(request, "client-key") && !g_file_test(files[side].chain, G_FILE_TEST_EXISTS))
+        if (side == SIDE_CLIENT && files[side].chain && !options_path(options, "client-chain") &&
+            !options_path(options, "client-key") && !g_file_test(files[side].chain, G_FILE_TEST_EXISTS))
             files[side] = (PkiFiles){0};
         if (!files[side].chain && (files[side].key || files[side].ca))
             return error_input(error, "a %s's key or root needs its certificate too: add --%s-chain FILE",
@@ -25,41 +25,42 @@ static gboolean find_files(const Request *request, PkiFiles files[SIDE_COUNT], G
     return TRUE;
 }
 
-static void note_sent_roots(Lab *lab, const Pki *pki, const char *name)
+static void note_sent_roots(RunContext *context, const Pki *pki, const char *name)
 {
     if (pki->roots_are_shared && (pki->sides[SIDE_CLIENT].sent->len == 1 || pki->sides[SIDE_SERVER].sent->len == 1))
         findings_add(
-            lab->findings,
+            context->findings,
             (Finding){"root-appended", SEVERITY_LOW, name,
                       "Server and client share a root. wpa_supplicant and hostapd's server add a root that they "
                       "trust to a lone leaf, so they send more than these files hold.",
                       "Give the server and the clients separate roots."});
 }
 
-gboolean own_pki_apply(const Request *request, Lab *lab, Cell *cell, GError **error)
+gboolean own_pki_apply(const Options *options, RunContext *context, Cell *cell, GError **error)
 {
     PkiFiles files[SIDE_COUNT];
-    if (!find_files(request, files, error))
+    if (!find_files(options, files, error))
         return FALSE;
     const char *server = files[SIDE_SERVER].chain, *client = files[SIDE_CLIENT].chain;
     if (!server && !client)
         return TRUE;
-    gboolean is_folder = !request_path(request, "server-chain") && !request_path(request, "client-chain");
-    cell->pki = is_folder          ? request_path(request, "pki")
+    gboolean is_folder = !options_path(options, "server-chain") && !options_path(options, "client-chain");
+    cell->pki = is_folder          ? options_path(options, "pki")
                 : server && client ? intern_printf("%s + %s", server, client)
                 : server           ? server
                                    : client;
-    Pki *pki = pki_load(lab->catalog, files, error);
+    Pki *pki = pki_load(context->catalog, files, error);
     if (!pki)
         return FALSE;
-    g_hash_table_insert(lab->pkis, (gpointer)cell->pki, pki);
-    note_sent_roots(lab, pki, cell->pki);
+    g_hash_table_insert(context->pkis, (gpointer)cell->pki, pki);
+    note_sent_roots(context, pki, cell->pki);
     if (!server || !client)
-        findings_add(lab->findings, (Finding){"certificates-generated", SEVERITY_INFO, cell->pki,
-                                              intern_printf("There is no %s certificate, so one like the other side's "
-                                                            "was generated, for the cells that need it.",
-                                                            side_names[server ? SIDE_CLIENT : SIDE_SERVER]),
-                                              "Name your own with its --server-chain or --client-chain."});
+        findings_add(context->findings,
+                     (Finding){"certificates-generated", SEVERITY_INFO, cell->pki,
+                               intern_printf("There is no %s certificate, so one like the other side's "
+                                             "was generated, for the cells that need it.",
+                                             side_names[server ? SIDE_CLIENT : SIDE_SERVER]),
+                               "Name your own with its --server-chain or --client-chain."});
 
     const Credentials *credentials = &pki->sides[SIDE_SERVER];
     const GArray *issuers = credentials->sent->len > 1 ? credentials->sent : credentials->issuers;

@@ -4,4 +4,4 @@
 #include "options/options.h"
 
 /* Where the request names any, loads them into the lab and gives the cell the axes that they imply. */
-MUST_USE gboolean own_pki_apply(const Request *request, Lab *lab, Cell *cell, GError **error);
+MUST_USE gboolean own_pki_apply(const Options *options, RunContext *context, Cell *cell, GError **error);

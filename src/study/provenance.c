@@ -31,10 +31,10 @@ static gboolean names_a_person(const char *word)
 }
 
 /* Databases and pages are passed on, so they do not hold the account that logged in. */
-static json_t *command_line(const Request *request)
+static json_t *command_line(const Options *options)
 {
     g_autoptr(GString) line = g_string_new("pqtoll");
-    for (char **word = request->command_line; word && *word; word++) {
+    for (char **word = options->command_line; word && *word; word++) {
         if (names_a_person(*word)) {
             g_string_append_printf(line, " %.*s HIDDEN", (int)strcspn(*word, "="), *word);
             word += !strchr(*word, '=') && word[1];
@@ -47,24 +47,24 @@ static json_t *command_line(const Request *request)
     return json_text(line->str);
 }
 
-void provenance_record(Lab *lab, const Request *request, guint32 seed)
+void provenance_record(RunContext *context, const Options *options, guint32 seed)
 {
     struct utsname system = {0};
     uname(&system);
     g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     json_t *providers = json_array();
-    for (guint i = 1; i < lab->catalog->providers->len; i++) {
-        const Provider *provider = lab->catalog->providers->pdata[i];
+    for (guint i = 1; i < context->catalog->providers->len; i++) {
+        const Provider *provider = context->catalog->providers->pdata[i];
         json_array_append_new(providers, json_pack("{so so so}", "name", json_text(provider->name), "version",
                                                    json_text(provider->version), "path", json_text(provider->path)));
     }
-    json_object_update_new(lab->provenance,
-                           json_pack("{so sI so ss so so si so so so ss so}", "command", command_line(request), "seed",
+    json_object_update_new(context->provenance,
+                           json_pack("{so sI so ss so so si so so so ss so}", "command", command_line(options), "seed",
                                      (json_int_t)seed, "started", provenance_now(), "pqtoll", PQTOLL_VERSION, "host",
                                      json_text(system.nodename), "cpu", processor_name(), "cores",
                                      g_get_num_processors(), "architecture", json_text(system.machine), "kernel",
                                      json_text(system.release), "system", json_text(distribution), "openssl",
                                      OpenSSL_version(OPENSSL_VERSION_STRING), "providers", providers));
     g_autofree char *uuid = g_uuid_string_random();
-    json_object_set_new(lab->provenance, "uuid", json_string(uuid));
+    json_object_set_new(context->provenance, "uuid", json_string(uuid));
 }

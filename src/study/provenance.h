@@ -4,7 +4,7 @@
 #include "options/options.h"
 
 /* Adds to the lab's provenance. */
-void provenance_record(Lab *lab, const Request *request, guint32 seed);
+void provenance_record(RunContext *context, const Options *options, guint32 seed);
 
 /* Now, in ISO 8601 and UTC. */
 json_t *provenance_now(void);

@@ -32,7 +32,7 @@ typedef struct {
 } Task;
 
 struct Runner {
-    Plan *plan;
+    JobList *list;
     Recording *recording;
     guint32 seed;
     GArray *tasks;
@@ -63,7 +63,7 @@ static void account(Task *task, int sign)
 
 static gboolean commit(Runner *runner, GError **error)
 {
-    const GArray *findings = runner->plan->lab->findings;
+    const GArray *findings = runner->list->context->findings;
     if (findings->len > runner->findings_stored)
         store_add_findings(runner->recording->database, runner->recording->run, findings);
     runner->findings_stored = findings->len;
@@ -92,7 +92,7 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Task *task = (Task *)batch;
     Runner *runner = task->runner;
     Database *database = runner->recording->database;
-    Dump *dump = runner->plan->lab->dump;
+    Dump *dump = runner->list->context->dump;
     /* The capture comes first, so that it has every stored attempt however the run ends. */
     if (dump && events && events->len > 0 &&
         !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
@@ -109,7 +109,7 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     count(task, sample);
     if (batch->job->cell.device && !json_object_get(batch->job->details, "device_times"))
         json_object_set_new(batch->job->details, "device_times",
-                            stretch_describe(runner->plan->lab, &batch->job->cell));
+                            device_delay_describe(runner->list->context, &batch->job->cell));
     if (!task->engine->is_paced && (sample->index == 0 || task->done.stopped_early))
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
     batch->wants_events = dump || task->done.completed == 0;
@@ -131,7 +131,7 @@ static gpointer *engine_state(Runner *runner, const Engine *engine)
 static gboolean run_engine(Runner *runner, Task *task, GError **error)
 {
     Batch *batch = &task->batch;
-    Failure fault = group_find_fault(runner->plan->lab, &batch->job->cell);
+    Failure fault = group_find_fault(runner->list->context, &batch->job->cell);
     if (!fault.id)
         return task->engine->run(*engine_state(runner, task->engine), batch, error);
     Sample sample = sample_new();
@@ -152,7 +152,7 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     batch->retakes_left = metered_runs > 0 ? 0 : batch->retakes_left;
     batch->spent_ns = task->done.spent_ns;
     batch->seed = runner->seed ^ g_str_hash(key);
-    batch->wants_events = runner->plan->lab->dump || task->done.completed == 0;
+    batch->wants_events = runner->list->context->dump || task->done.completed == 0;
     gint64 began_ns = clock_now_ns();
     gboolean ran = interrupt_check(error) && run_engine(runner, task, error);
     if (batch->next > first) {
@@ -172,7 +172,7 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     g_autoptr(GArray) windows = metering_finish_block(runner->metering);
     store_add_windows(runner->recording->database, runner->recording->run, task->done.cell, windows);
     if (metered_runs > 0)
-        store_set_provenance(runner->recording->database, runner->recording->run, runner->plan->lab->provenance);
+        store_set_provenance(runner->recording->database, runner->recording->run, runner->list->context->provenance);
     return commit(runner, ran ? error : NULL) && ran;
 }
 
@@ -206,10 +206,10 @@ static gboolean run_rounds(Runner *runner, GError **error)
 
 static gboolean open_engines(Runner *runner, GError **error)
 {
-    for (guint i = 0; i < runner->plan->jobs->len; i++) {
-        const Engine *engine = plan_engine(&g_array_index(runner->plan->jobs, Job, i));
+    for (guint i = 0; i < runner->list->jobs->len; i++) {
+        const Engine *engine = job_engine(&g_array_index(runner->list->jobs, Job, i));
         gpointer *state = engine_state(runner, engine);
-        *state = *state ? *state : engine->open(runner->plan->lab, error);
+        *state = *state ? *state : engine->open(runner->list->context, error);
         if (!*state)
             return FALSE;
     }
@@ -217,54 +217,55 @@ static gboolean open_engines(Runner *runner, GError **error)
 }
 
 /* Without --force, it adds only to the capture that this run began. */
-static gboolean open_capture(Lab *lab, const Request *request, GError **error)
+static gboolean open_capture(RunContext *context, const Options *options, GError **error)
 {
-    const char *path = request_path(request, "pcap");
+    const char *path = options_path(options, "pcap");
     if (!path)
         return TRUE;
-    if (files_are_same(path, request_path(request, "db")))
+    if (files_are_same(path, options_path(options, "db")))
         return error_input(error, "--pcap would replace the database %s. Name another file.", path);
     json_t *name = json_text(path);
-    gboolean is_own = json_equal(name, json_object_get(lab->provenance, "pcap"));
-    json_object_set_new(lab->provenance, "pcap", name);
-    lab->dump = dump_open(path, request_switch(request, "continue"), is_own || request_switch(request, "force"), error);
-    return lab->dump != NULL;
+    gboolean is_own = json_equal(name, json_object_get(context->provenance, "pcap"));
+    json_object_set_new(context->provenance, "pcap", name);
+    context->dump =
+        dump_open(path, options_switch(options, "continue"), is_own || options_switch(options, "force"), error);
+    return context->dump != NULL;
 }
 
-static gboolean start_run(Runner *runner, const Request *request, GError **error)
+static gboolean start_run(Runner *runner, const Options *options, GError **error)
 {
-    Plan *plan = runner->plan;
+    JobList *list = runner->list;
     Recording *recording = runner->recording;
-    g_autofree char *digest = plan_digest(plan);
+    g_autofree char *digest = job_list_digest(list);
     gint64 run = 0;
-    provenance_record(plan->lab, request, runner->seed);
-    continuation_record_inputs(plan, request);
-    if (request_switch(request, "continue") &&
-        !continuation_find(plan, request, recording->database, &run, &runner->seed, error))
+    provenance_record(list->context, options, runner->seed);
+    continuation_record_inputs(list, options);
+    if (options_switch(options, "continue") &&
+        !continuation_find(list, options, recording->database, &run, &runner->seed, error))
         return FALSE;
-    if (!open_capture(plan->lab, request, error))
+    if (!open_capture(list->context, options, error))
         return FALSE;
     gboolean is_new = !run;
     if (is_new)
-        run = store_add_run(recording->database, digest, plan->lab->provenance);
+        run = store_add_run(recording->database, digest, list->context->provenance);
     else
-        store_set_provenance(recording->database, run, plan->lab->provenance);
-    for (guint i = 0; is_new && i < plan->jobs->len; i++)
-        store_add_cell(recording->database, run, &g_array_index(plan->jobs, Job, i).cell,
-                       g_array_index(plan->jobs, Job, i).runs);
+        store_set_provenance(recording->database, run, list->context->provenance);
+    for (guint i = 0; is_new && i < list->jobs->len; i++)
+        store_add_cell(recording->database, run, &g_array_index(list->jobs, Job, i).cell,
+                       g_array_index(list->jobs, Job, i).runs);
     g_autoptr(GArray) stored = store_read_progress(recording->database, run);
-    if (stored->len != plan->jobs->len)
+    if (stored->len != list->jobs->len)
         database_note_damage(recording->database, "a run has lost some of its cells");
     if (!database_commit(recording->database, error))
         return FALSE;
     recording->run = run;
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        Job *job = &g_array_index(plan->jobs, Job, i);
+    for (guint i = 0; i < list->jobs->len; i++) {
+        Job *job = &g_array_index(list->jobs, Job, i);
         Task task = {{.job = job, .retakes_left = MAX(job->runs, LEAST_RETAKES), .deliver = deliver},
                      runner,
-                     plan_engine(job),
+                     job_engine(job),
                      g_array_index(stored, CellProgress, i)};
-        task.expected_s = task.engine->estimate_s(plan->lab, job);
+        task.expected_s = task.engine->estimate_s(list->context, job);
         task.attempt_s = task.expected_s / job->runs;
         account(&task, 1);
         g_array_append_val(runner->tasks, task);
@@ -272,38 +273,38 @@ static gboolean start_run(Runner *runner, const Request *request, GError **error
     return TRUE;
 }
 
-static gboolean open_outputs(Lab *lab, const Request *request, Recording *recording, GError **error)
+static gboolean open_outputs(RunContext *context, const Options *options, Recording *recording, GError **error)
 {
-    recording->database = database_open(request_path(request, "db"), TRUE, error);
-    return recording->database && (!lab->keep_folder || files_make_folder(lab->keep_folder, 0700, error));
+    recording->database = database_open(options_path(options, "db"), TRUE, error);
+    return recording->database && (!context->keep_folder || files_make_folder(context->keep_folder, 0700, error));
 }
 
-gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, gpointer data, Recording *recording,
+gboolean runner_run(JobList *list, const Options *options, ProgressReport report, gpointer data, Recording *recording,
                     GError **error)
 {
     Value seed;
-    if (!request_value(request, NULL, "seed", &seed, error))
+    if (!options_value(options, NULL, "seed", &seed, error))
         return FALSE;
-    const char *keep = request_path(request, "keep");
-    plan->lab->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
+    const char *keep = options_path(options, "keep");
+    list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    Runner runner = {plan,  recording,        isnan(seed.number) ? g_random_int() : (guint32)seed.number,
+    Runner runner = {list,  recording,        isnan(seed.number) ? g_random_int() : (guint32)seed.number,
                      tasks, .report = report, .report_data = data};
-    g_autoptr(Metering) metering = runner.metering = metering_open(plan, request, error);
+    g_autoptr(Metering) metering = runner.metering = metering_open(list, options, error);
     if (!metering)
         return FALSE;
     interrupt_catch();
     /* --pcap may name a pipe, and its reader may go. */
     signal(SIGPIPE, SIG_IGN);
-    gboolean ran = open_engines(&runner, error) && open_outputs(plan->lab, request, recording, error) &&
-                   start_run(&runner, request, error) && run_rounds(&runner, error);
+    gboolean ran = open_engines(&runner, error) && open_outputs(list->context, options, recording, error) &&
+                   start_run(&runner, options, error) && run_rounds(&runner, error);
     for (gsize i = 0; engines[i]; i++)
         if (runner.states[i])
             engines[i]->close(runner.states[i]);
     if (!recording->run)
         return ran;
-    if (ran && !json_object_get(plan->lab->provenance, "finished"))
-        json_object_set_new(plan->lab->provenance, "finished", provenance_now());
-    store_set_provenance(recording->database, recording->run, plan->lab->provenance);
+    if (ran && !json_object_get(list->context->provenance, "finished"))
+        json_object_set_new(list->context->provenance, "finished", provenance_now());
+    store_set_provenance(recording->database, recording->run, list->context->provenance);
     return commit(&runner, ran ? error : NULL) && ran;
 }

@@ -19,5 +19,5 @@ typedef struct {
 typedef void (*ProgressReport)(const Progress *progress, gpointer data);
 
 /* After a failure the recording, if it has a run, still holds every finished sample. */
-MUST_USE gboolean runner_run(Plan *plan, const Request *request, ProgressReport report, gpointer data,
+MUST_USE gboolean runner_run(JobList *list, const Options *options, ProgressReport report, gpointer data,
                              Recording *recording, GError **error);

@@ -88,13 +88,13 @@ static char *digest_study(const GPtrArray *experiments, const guint *shards, gui
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < experiments->len; i++) {
-        const Request *experiment = experiments->pdata[i];
-        g_autofree const char **names = options_names(experiment->command);
+        const Options *experiment = experiments->pdata[i];
+        g_autofree const char **names = option_names(experiment->command);
         g_string_append_printf(text, "[%s]", experiment->command);
         for (const char **name = names; *name; name++) {
-            Given given = request_given(experiment, *name);
+            Given given = options_given(experiment, *name);
             if (given.source != SOURCE_DEFAULT &&
-                !(options_find(experiment->command, *name)->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
+                !(option_find(experiment->command, *name)->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
                 g_string_append_printf(text, "%s=%s\n", *name, given.text);
         }
     }
@@ -120,23 +120,24 @@ static void keep_share(GArray *jobs, const GArray *cards, const guint *shards, g
     g_array_set_size(jobs, kept);
 }
 
-gboolean shard_apply(Plan *plan, const Request *whole, const GPtrArray *experiments, GError **error)
+gboolean shard_apply(JobList *list, const Options *whole, const GPtrArray *experiments, GError **error)
 {
-    const char *text = request_path(whole, "shard");
+    const char *text = options_path(whole, "shard");
     guint64 index = 0, count = 0;
     if (!text || !read_shard(text, &index, &count, error))
         return !text;
-    g_autoptr(GArray) cards = make_cards(plan->jobs), deck = make_deck(plan->jobs, cards);
+    g_autoptr(GArray) cards = make_cards(list->jobs), deck = make_deck(list->jobs, cards);
     g_autofree guint *shards = deal(deck, cards->len, (guint)count);
     g_autofree char *digest = digest_study(experiments, shards, cards->len);
     g_autofree char *name = g_path_get_basename(whole->arguments[0]);
-    keep_share(plan->jobs, cards, shards, (guint)index);
-    json_object_update_new(plan->lab->provenance, json_pack("{so ss si si}", "study", json_text(name), "study_digest",
-                                                            digest, "shard", (int)index, "shards", (int)count));
+    keep_share(list->jobs, cards, shards, (guint)index);
+    json_object_update_new(list->context->provenance,
+                           json_pack("{so ss si si}", "study", json_text(name), "study_digest", digest, "shard",
+                                     (int)index, "shards", (int)count));
     /* Machines may share a home folder, and one must not add its samples to another's cells. */
-    plan->part = intern_printf("%s %u/%u on %s", digest, (guint)index, (guint)count, g_get_host_name());
-    if (plan->jobs->len == 0)
-        findings_add(plan->lab->findings,
+    list->part = intern_printf("%s %u/%u on %s", digest, (guint)index, (guint)count, g_get_host_name());
+    if (list->jobs->len == 0)
+        findings_add(list->context->findings,
                      (Finding){"empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),
                                intern_printf("This share is empty: the cells end with shard %u.", deck->len),
                                "Nothing is missing. Fewer shards would do."});

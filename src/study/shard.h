@@ -5,4 +5,4 @@
 #include "study/job_list.h"
 
 /* Where the request asks for a shard: leaves only its jobs in the plan, and names it in the provenance. */
-MUST_USE gboolean shard_apply(Plan *plan, const Request *whole, const GPtrArray *experiments, GError **error);
+MUST_USE gboolean shard_apply(JobList *list, const Options *whole, const GPtrArray *experiments, GError **error);

@@ -52,12 +52,12 @@ static const char *origin(const Study *study, const IniEntry *entry)
     return intern_printf("%s:%u", study->path, entry->line);
 }
 
-static gboolean add_key(const Study *study, const IniEntry *entry, Source source, Request *request, GError **error)
+static gboolean add_key(const Study *study, const IniEntry *entry, Source source, Options *options, GError **error)
 {
-    g_autofree const char **names = options_names(request->command);
+    g_autofree const char **names = option_names(options->command);
     const char *name = names_choose(entry->key, names, "key", error);
-    const Option *option = name ? options_find(request->command, name) : NULL;
-    const Given *before = name ? g_hash_table_lookup(request->given, name) : NULL;
+    const Option *option = name ? option_find(options->command, name) : NULL;
+    const Given *before = name ? g_hash_table_lookup(options->given, name) : NULL;
     if (!option &&
         names_equal(names_nearest(entry->key, (const char *const[]){"kind", names_nearest(entry->key, names), NULL}),
                     "kind")) {
@@ -72,7 +72,7 @@ static gboolean add_key(const Study *study, const IniEntry *entry, Source source
         return error_input(error, "%s holds for the whole run, so it belongs under [global]", name);
     if (before)
         return error_input(error, "%s is already given at %s", name, before->origin);
-    request_give(request, option, (Given){entry->value, origin(study, entry), source, study->folder});
+    options_give(options, option, (Given){entry->value, origin(study, entry), source, study->folder});
     return TRUE;
 }
 
@@ -95,10 +95,10 @@ static gboolean read_kind(const Study *study, guint first, const char **kind, GE
     return TRUE;
 }
 
-static gboolean read_keys(const Study *study, guint first, Source source, Request *request, GError **error)
+static gboolean read_keys(const Study *study, guint first, Source source, Options *options, GError **error)
 {
     for (const IniEntry *entry; (entry = entry_at(study, first)) && entry->value; first++) {
-        if (!names_equal(entry->key, "kind") && !add_key(study, entry, source, request, error)) {
+        if (!names_equal(entry->key, "kind") && !add_key(study, entry, source, options, error)) {
             g_prefix_error(error, "%s: ", origin(study, entry));
             return FALSE;
         }
@@ -112,7 +112,7 @@ static gboolean is_section(const IniEntry *entry, gboolean global)
 }
 
 /* Keys before the first section count as global. */
-static gboolean read_global(const Study *study, Request *global, const char **kind, GError **error)
+static gboolean read_global(const Study *study, Options *global, const char **kind, GError **error)
 {
     for (guint i = 0; i <= study->entries->len; i++)
         if ((i == 0 || is_section(entry_at(study, i - 1), TRUE)) &&
@@ -129,21 +129,21 @@ static gboolean check_name(const Study *study, const IniEntry *section, GError *
                        origin(study, section), section->key);
 }
 
-static GPtrArray *read_experiments(const Study *study, const Request *global, const char *global_kind, GError **error)
+static GPtrArray *read_experiments(const Study *study, const Options *global, const char *global_kind, GError **error)
 {
-    g_autoptr(GPtrArray) experiments = g_ptr_array_new_with_free_func((GDestroyNotify)request_free);
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new_with_free_func((GDestroyNotify)options_free);
     for (guint i = 0; i < study->entries->len; i++) {
         const char *kind = global_kind;
         if (!is_section(entry_at(study, i), FALSE))
             continue;
         if (!check_name(study, entry_at(study, i), error) || !read_kind(study, i + 1, &kind, error))
             return NULL;
-        Request *experiment = request_new(kind);
+        Options *experiment = options_new(kind);
         g_ptr_array_add(experiments, experiment);
         experiment->origin = origin(study, entry_at(study, i));
         if (!read_keys(study, i + 1, SOURCE_SECTION, experiment, error))
             return NULL;
-        request_merge(experiment, global);
+        options_merge(experiment, global);
     }
     if (experiments->len > 0)
         return g_steal_pointer(&experiments);
@@ -152,17 +152,17 @@ static GPtrArray *read_experiments(const Study *study, const Request *global, co
     return NULL;
 }
 
-GPtrArray *study_read(const char *name, Request *flags, GError **error)
+GPtrArray *study_read(const char *name, Options *flags, GError **error)
 {
     g_autofree char *text = read_text(name, error), *folder = g_path_get_dirname(name);
     g_autoptr(GArray) entries = text ? ini_parse(text, name, error) : NULL;
     if (!entries)
         return NULL;
     Study study = {name, g_intern_string(folder), entries};
-    g_autoptr(Request) global = request_new("run");
+    g_autoptr(Options) global = options_new("run");
     const char *kind = option_kinds[0];
     if (!read_global(&study, global, &kind, error))
         return NULL;
-    request_merge(flags, global);
+    options_merge(flags, global);
     return read_experiments(&study, flags, kind, error);
 }

@@ -7,7 +7,7 @@ enum { STUDY_MOST_BYTES = 1 << 20 };
 
 /* Reads a file, or a shipped study by its name. What [global] says of the whole run goes into `flags`. Gives an array
  * of Request, each with the flags on top of its section on top of [global]. */
-GPtrArray *study_read(const char *name, Request *flags, GError **error);
+GPtrArray *study_read(const char *name, Options *flags, GError **error);
 
 /* The shipped studies' names, in an array that ends with NULL. */
 GStrv study_list_shipped(void);

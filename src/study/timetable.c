@@ -31,7 +31,7 @@ static double length_ns(const Job *job)
 
 static gboolean check_job(const Job *job, gboolean is_last, GError **error)
 {
-    if (plan_engine(job) != &live_engine || !job->cell.target)
+    if (job_engine(job) != &live_engine || !job->cell.target)
         return error_input(error, "generators act as one on a server that they share, so every cell must be a load "
                                   "with --target");
     if (!isnan(job->cell.p99_ns))
@@ -42,22 +42,22 @@ static gboolean check_job(const Job *job, gboolean is_last, GError **error)
                        "several cells need --duration or --arrivals, so that all generators change cell at once");
 }
 
-static gboolean set_starts(Plan *plan, const Request *whole, const char *text, GError **error)
+static gboolean set_starts(JobList *list, const Options *whole, const char *text, GError **error)
 {
-    if (request_switch(whole, "continue") || request_path(whole, "shard"))
+    if (options_switch(whole, "continue") || options_path(whole, "shard"))
         return error_input(error, "every generator runs all cells from their beginning. Leave out --%s.",
-                           request_path(whole, "shard") ? "shard" : "continue");
+                           options_path(whole, "shard") ? "shard" : "continue");
     gint64 start_unix_ns = 0;
     if (!read_start(text, &start_unix_ns, error))
         return FALSE;
     g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(start_unix_ns / NS_PER_S);
     g_autoptr(GDateTime) date = g_date_time_add(second, start_unix_ns % NS_PER_S / NS_PER_US);
     g_autofree char *in_utc = g_date_time_format_iso8601(date);
-    json_object_set_new(plan->lab->provenance, "start_at", json_string(in_utc));
-    plan->part = g_intern_string(in_utc);
-    for (guint i = 0; i < plan->jobs->len; i++) {
-        Job *job = &g_array_index(plan->jobs, Job, i);
-        gboolean is_last = i + 1 == plan->jobs->len;
+    json_object_set_new(list->context->provenance, "start_at", json_string(in_utc));
+    list->part = g_intern_string(in_utc);
+    for (guint i = 0; i < list->jobs->len; i++) {
+        Job *job = &g_array_index(list->jobs, Job, i);
+        gboolean is_last = i + 1 == list->jobs->len;
         if (!check_job(job, is_last, error))
             return FALSE;
         job->start_unix_ns = start_unix_ns;
@@ -69,11 +69,11 @@ static gboolean set_starts(Plan *plan, const Request *whole, const char *text, G
     return TRUE;
 }
 
-gboolean timetable_apply(Plan *plan, const Request *whole, GError **error)
+gboolean timetable_apply(JobList *list, const Options *whole, GError **error)
 {
-    const char *text = request_path(whole, "start-at");
-    if (!text || set_starts(plan, whole, text, error))
+    const char *text = options_path(whole, "start-at");
+    if (!text || set_starts(list, whole, text, error))
         return TRUE;
-    g_prefix_error(error, "%s: ", request_given(whole, "start-at").origin);
+    g_prefix_error(error, "%s: ", options_given(whole, "start-at").origin);
     return FALSE;
 }

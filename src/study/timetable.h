@@ -5,4 +5,4 @@
 #include "study/job_list.h"
 
 /* Where the request has a start: gives each job its own, and puts the first into the provenance. */
-MUST_USE gboolean timetable_apply(Plan *plan, const Request *whole, GError **error);
+MUST_USE gboolean timetable_apply(JobList *list, const Options *whole, GError **error);

@@ -43,7 +43,7 @@ static gboolean open_file(Dump *dump, gboolean appends, GError **error)
         dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
         return TRUE;
     }
-    if (!torn_cut_off(dump->path, error))
+    if (!pcap_repair(dump->path, error))
         return FALSE;
     dump->file = pcap_dump_open_append(dump->format, dump->path);
     return dump->file || error_input(error, "cannot add to the capture %s. Name another file with --pcap.",

@@ -4,7 +4,7 @@
 #include <pcap/pcap.h>
 #include <unistd.h>
 
-gboolean torn_cut_off(const char *path, GError **error)
+gboolean pcap_repair(const char *path, GError **error)
 {
     char message[PCAP_ERRBUF_SIZE];
     pcap_t *capture = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? pcap_open_offline(path, message) : NULL;

@@ -5,4 +5,4 @@
 #include "base/error.h"
 
 /* Cuts such a part off. Any other file, or none, is left as it is. */
-MUST_USE gboolean torn_cut_off(const char *path, GError **error);
+MUST_USE gboolean pcap_repair(const char *path, GError **error);

@@ -4,14 +4,14 @@
 #include "fuzz.h"
 
 static Catalog catalog;
-static Lab lab = {&catalog};
+static RunContext context = {&catalog};
 static CellPrinter *printer;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
     catalog.algorithms = g_ptr_array_new();
-    lab.limits = limits_load();
+    context.limits = limits_load();
     printer = cell_printer_new(FORM_JSON, TRUE);
     return 0;
 }
@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Analysis) analysis =
-        analyze_capture(&lab, (const char *[]){fuzz_file(data, size), NULL}, check, NULL, &error);
+        analyze_capture(&context, (const char *[]){fuzz_file(data, size), NULL}, check, NULL, &error);
     g_autoptr(GArray) findings = findings_new();
     g_assert_true(!analysis != !error);
     if (analysis)

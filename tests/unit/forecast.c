@@ -20,14 +20,14 @@ static guint number(const char *text)
     return (guint)g_ascii_strtoull(text, NULL, 10);
 }
 
-static void check_row(Lab *lab, char **row)
+static void check_row(RunContext *context, char **row)
 {
     enum { MESSAGE_FRAMING_BYTES = 13 };
     const char *leaf = strrchr(row[SIG], ' ') ? strrchr(row[SIG], ' ') + 1 : row[SIG];
-    Cell cell = forecast_cell(leaf, catalog_choose(lab->catalog, ALGORITHM_KEM, row[KEM], NULL)->name);
+    Cell cell = forecast_cell(leaf, catalog_choose(context->catalog, ALGORITHM_KEM, row[KEM], NULL)->name);
     cell.server = g_intern_string(row[SERVER]);
     cell.method = g_intern_string(row[METHOD]);
-    g_autoptr(Forecast) forecast = forecast_new(lab, &cell, NULL);
+    g_autoptr(Forecast) forecast = forecast_new(context, &cell, NULL);
     /* A side that never got to send its chain has the other's. */
     guint sizes[SIDE_COUNT] = {number(row[SERVER_BYTES]),
                                number(row[number(row[CLIENT_BYTES]) ? CLIENT_BYTES : SERVER_BYTES])};
@@ -50,12 +50,12 @@ static void test_recorded_round_trips(void)
         g_test_skip("the public reference tables are not beside this checkout");
         return;
     }
-    g_autoptr(Lab) lab = lab_new(NULL, NULL, NULL);
+    g_autoptr(RunContext) context = run_context_new(NULL, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
     g_assert_cmpuint(g_strv_length(lines), >, 100);
     for (char **line = lines + 1; *line; line++) {
         g_auto(GStrv) row = g_strsplit(*line, ",", -1);
-        check_row(lab, row);
+        check_row(context, row);
     }
 }
 

@@ -105,25 +105,25 @@ static void add_findings(Advice *advice)
                                              "device of each kind before you move the rest."});
 }
 
-static const char *list_requirements(const Request *request)
+static const char *list_requirements(const Options *options)
 {
     static const char *const names[] = {"policy", "level", "budget", "supplicant"};
     g_autoptr(GString) text = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (request_given(request, names[i]).text)
+        if (options_given(options, names[i]).text)
             g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", names[i],
-                                   request_given(request, names[i]).text);
+                                   options_given(options, names[i]).text);
     return g_intern_string(text->str);
 }
 
-Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error)
+Advice *advice_new(const Options *options, RunContext *context, Results *results, GError **error)
 {
     results_finish(results);
-    GArray *candidates = candidates_gather(request, lab, results, error);
+    GArray *candidates = candidates_gather(options, context, results, error);
     if (!candidates)
         return NULL;
     Advice *advice = g_new(Advice, 1);
-    *advice = (Advice){candidates, .requirements = list_requirements(request), .findings = findings_new()};
+    *advice = (Advice){candidates, .requirements = list_requirements(options), .findings = findings_new()};
     rank(advice);
     add_findings(advice);
     /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
@@ -228,16 +228,17 @@ json_t *advice_to_json(const Advice *advice)
                      suites, "migration", winner ? plan_migration(&winner->cell) : json_array());
 }
 
-gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error)
+gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error)
 {
     if (!advice->winner)
         return error_fault(error, "no suite gets through, so nothing was written to %s", folder);
     Cell cell = advice->winner->cell;
     cell.pki = cell.client_sig = NULL;
     Parties parties;
-    const Pki *pki = network_find_parties(lab, &cell, &parties, error) ? lab_pki(lab, &cell, error) : NULL;
+    const Pki *pki =
+        network_find_parties(context, &cell, &parties, error) ? run_context_pki(context, &cell, error) : NULL;
     if (!pki)
         return FALSE;
     cell.server = parties.roles[ROLE_SERVER].name;
-    return settings_write_strict(lab, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
+    return settings_write_strict(context, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
 }

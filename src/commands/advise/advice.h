@@ -12,7 +12,7 @@ typedef struct {
 } Advice;
 
 /* `results` has what the request's databases hold, and must outlive the advice. */
-Advice *advice_new(const Request *request, Lab *lab, Results *results, GError **error);
+Advice *advice_new(const Options *options, RunContext *context, Results *results, GError **error);
 void advice_free(Advice *advice);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 
@@ -20,4 +20,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 json_t *advice_to_json(const Advice *advice);
 
 /* The daemons' settings for the winner, with certificates to try them. */
-MUST_USE gboolean advice_write(const Advice *advice, Lab *lab, const char *folder, GError **error);
+MUST_USE gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error);

@@ -11,8 +11,8 @@
 enum { RUNS = 21, LEAST_COMPLETED_PERCENT = 90 };
 
 typedef struct {
-    const Request *request;
-    Lab *lab;
+    const Options *options;
+    RunContext *context;
     Results *results;
     Policy *policy;
     Device *device;      /* or NULL */
@@ -46,22 +46,22 @@ double candidate_bytes(const Candidate *candidate)
 }
 
 /* The option of an axis that takes one value here, or NULL. */
-static const char *option_of(const Request *request, const Axis *axis)
+static const char *option_of(const Options *options, const Axis *axis)
 {
     g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
-    const Option *option = options_find(request->command, name);
+    const Option *option = option_find(options->command, name);
     return option && !(option->flags & OPTION_LIST) ? option->name : NULL;
 }
 
 static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
 {
-    const Request *request = question->request;
-    if (!request_path(request, "server-chain") && !request_path(request, "client-chain") &&
-        !request_path(request, "server-trusts") && !request_path(request, "client-trusts"))
+    const Options *options = question->options;
+    if (!options_path(options, "server-chain") && !options_path(options, "client-chain") &&
+        !options_path(options, "server-trusts") && !options_path(options, "client-trusts"))
         return TRUE;
-    if (request_given(request, "intermediates").source != SOURCE_DEFAULT)
+    if (options_given(options, "intermediates").source != SOURCE_DEFAULT)
         return error_input(error, "--intermediates is for generated chains. Your own files say how many there are.");
-    question->own = own_chains_read(question->lab, request, question->results->findings, error);
+    question->own = own_chains_read(question->context, options, question->results->findings, error);
     if (question->own)
         own_chains_shape_cell(question->own, cell);
     return question->own != NULL;
@@ -71,23 +71,23 @@ static gboolean read_conditions(Question *question, GError **error)
 {
     Cell cell = forecast_cell("ML-DSA-65", "X25519MLKEM768");
     for (const Axis *axis = cell_axes; axis->name; axis++) {
-        const char *name = option_of(question->request, axis);
+        const char *name = option_of(question->options, axis);
         Value value;
-        if (name && !request_value(question->request, question->lab, name, &value, error))
+        if (name && !options_value(question->options, question->context, name, &value, error))
             return FALSE;
         if (name)
             cell_set(&cell, axis, value);
     }
     if (!read_own_chains(question, &cell, error))
         return FALSE;
-    question->device = cell.device ? device_load(question->lab->catalog, cell.device, error) : NULL;
+    question->device = cell.device ? device_load(question->context->catalog, cell.device, error) : NULL;
     if (cell.device && !question->device)
         return FALSE;
     /* The model checks the names, and spells them as stored cells do. */
     for (guint i = 0; i < question->supplicants->len; i++) {
         Value *supplicant = &g_array_index(question->supplicants, Value, i);
         cell.supplicant = supplicant->text;
-        g_autoptr(Forecast) forecast = forecast_new(question->lab, &cell, error);
+        g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
         if (!forecast)
             return FALSE;
         supplicant->text = forecast->cell.supplicant;
@@ -99,18 +99,18 @@ static gboolean read_conditions(Question *question, GError **error)
 
 static gboolean read_question(Question *question, GError **error)
 {
-    const Request *request = question->request;
-    Lab *lab = question->lab;
+    const Options *options = question->options;
+    RunContext *context = question->context;
     Value level, budget;
-    g_autoptr(GArray) policies = request_values(request, lab, "policy", error);
-    if (!policies || !request_value(request, lab, "level", &level, error) ||
-        !request_value(request, lab, "budget", &budget, error))
+    g_autoptr(GArray) policies = options_values(options, context, "policy", error);
+    if (!policies || !options_value(options, context, "level", &level, error) ||
+        !options_value(options, context, "budget", &budget, error))
         return FALSE;
     question->budget_ns = budget.number;
     return (question->policy = policy_new(policies, (guint)level.number, error)) &&
-           (question->supplicants = request_values(request, lab, "supplicant", error)) &&
-           (question->names[ALGORITHM_SIGNATURE] = request_values(request, lab, "sig", error)) &&
-           (question->names[ALGORITHM_KEM] = request_values(request, lab, "kem", error)) &&
+           (question->supplicants = options_values(options, context, "supplicant", error)) &&
+           (question->names[ALGORITHM_SIGNATURE] = options_values(options, context, "sig", error)) &&
+           (question->names[ALGORITHM_KEM] = options_values(options, context, "kem", error)) &&
            read_conditions(question, error);
 }
 
@@ -131,7 +131,7 @@ static Candidate new_candidate(const Question *question, const Cell *cell)
         if (!names[i])
             continue;
         const Algorithm *algorithm =
-            catalog_find(question->lab->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
+            catalog_find(question->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
         candidate.level = MIN(candidate.level, algorithm ? algorithm->level : 0);
         if (algorithm && algorithm->tls_provider->own)
             candidate.unfit = names[i];
@@ -168,7 +168,7 @@ static const char *find_untimed(const Question *question, const Cell *cell)
     const char *names[] = {cell->kem, cell->sig, cell->ca_sig};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const Algorithm *algorithm =
-            catalog_find(question->lab->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
+            catalog_find(question->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
         DeviceFigure figure;
         g_autoptr(GError) cause = NULL;
         if (!device_figure(question->device, algorithm, OPERATION_CHECK, &figure, &cause))
@@ -180,16 +180,16 @@ static const char *find_untimed(const Question *question, const Cell *cell)
 /* A device may lack a figure for the suite, or need longer than the access point waits. */
 static Failure judge_device(const Question *question, Cell *cell, const char **culprit)
 {
-    Lab *lab = question->lab;
+    RunContext *context = question->context;
     g_autoptr(GError) cause = NULL;
-    guint noted = lab->findings->len;
-    if (!stretch_complete(lab, cell, &cause)) {
+    guint noted = context->findings->len;
+    if (!device_delay_complete(context, cell, &cause)) {
         *culprit = find_untimed(question, cell);
         return (Failure){"no-device-figure",
                          *culprit ? "The device has no figure for it; \"pqtoll speed --save-device\" measures one."
                                   : g_intern_string(cause->message)};
     }
-    const Finding *last = lab->findings->len > noted ? &g_array_index(lab->findings, Finding, noted) : NULL;
+    const Finding *last = context->findings->len > noted ? &g_array_index(context->findings, Finding, noted) : NULL;
     return last ? (Failure){last->id, "The device computes for longer than the access point waits."} : (Failure){0};
 }
 
@@ -230,10 +230,10 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
         Cell cell = candidate->cell;
         cell.supplicant = g_array_index(question->supplicants, Value, i).text;
         cell.pki = NULL;
-        g_autoptr(Forecast) forecast = forecast_new(question->lab, &cell, error);
+        g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
         if (!forecast)
             return FALSE;
-        PkiShape shape = lab_shape(question->lab, &cell);
+        PkiShape shape = run_context_shape(question->context, &cell);
         if (question->own && shape.sig && shape.ca_sig)
             own_chains_apply(question->own, shape.sig, shape.ca_sig, forecast);
         /* A key that needs pqtoll's provider is ranked, and marked as such. */
@@ -241,7 +241,7 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
         candidate->out = limits_only ? candidate->out : judge_device(question, &cell, &candidate->culprit);
         if (candidate->out.id)
             break;
-        if (!limits_only && !stretch_measure(question->lab, &cell, &forecast->network.stretch, error))
+        if (!limits_only && !device_delay_measure(question->context, &cell, &forecast->network.device_delay, error))
             return FALSE;
         note_margins(question, forecast, candidate);
         Summary *summary = forecast_run(forecast, limits_only ? 1 : RUNS);
@@ -255,7 +255,7 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
 
 static gboolean gather_from_model(const Question *question, GArray *candidates, GError **error)
 {
-    const GPtrArray *algorithms = question->lab->catalog->algorithms;
+    const GPtrArray *algorithms = question->context->catalog->algorithms;
     for (guint i = 0; i < algorithms->len * algorithms->len; i++) {
         const Algorithm *sig = algorithms->pdata[i / algorithms->len], *kem = algorithms->pdata[i % algorithms->len];
         if (sig->kind != ALGORITHM_SIGNATURE || kem->kind != ALGORITHM_KEM ||
@@ -281,7 +281,7 @@ static const Cell *cell_at(const GPtrArray *summaries, guint i)
 /* Suites are compared under one set of conditions: the one asked for, else the default, else the only one stored. */
 static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *summaries, GError **error)
 {
-    const char *option = option_of(question->request, axis);
+    const char *option = option_of(question->options, axis);
     gboolean is_supplicant = g_str_equal(axis->name, "supplicant"), varies = FALSE;
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (guint i = 0; i < summaries->len; i++) {
@@ -296,7 +296,7 @@ static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *su
         g_ptr_array_extend(summaries, kept, NULL, NULL);
         return TRUE;
     }
-    Given given = option ? request_given(question->request, option) : (Given){0};
+    Given given = option ? options_given(question->options, option) : (Given){0};
     if (given.source != SOURCE_DEFAULT)
         return error_input(error,
                            "the results have no cell with --%s %s. Measure that, or leave the database out to "
@@ -354,7 +354,7 @@ static gboolean gather_stored(const Question *question, GArray *candidates, GErr
         if (!candidate->summary || candidate->summary->run == summary->run)
             weigh(question, candidate, summary);
     }
-    gboolean names_supplicants = request_given(question->request, "supplicant").source != SOURCE_DEFAULT;
+    gboolean names_supplicants = options_given(question->options, "supplicant").source != SOURCE_DEFAULT;
     for (guint i = 0; (names_supplicants || question->own) && i < candidates->len; i++)
         if (!forecast_each(question, &g_array_index(candidates, Candidate, i), TRUE, error))
             return FALSE;
@@ -366,13 +366,13 @@ static void clear_candidate(gpointer candidate)
     json_decref(((Candidate *)candidate)->unknowns);
 }
 
-GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GError **error)
+GArray *candidates_gather(const Options *options, RunContext *context, Results *results, GError **error)
 {
-    g_auto(Question) question = {request, lab, results};
+    g_auto(Question) question = {options, context, results};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, clear_candidate);
     gboolean gathered = read_question(&question, error) &&
-                        (*request->arguments ? gather_stored : gather_from_model)(&question, candidates, error);
+                        (*options->arguments ? gather_stored : gather_from_model)(&question, candidates, error);
     if (gathered)
         policy_add_findings(question.policy, results->findings);
     return gathered ? g_steal_pointer(&candidates) : NULL;

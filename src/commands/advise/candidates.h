@@ -26,7 +26,7 @@ typedef struct {
 
 /* An array of Candidate. The figures are those of `results` if the request names databases, else the model's.
  * The model's summaries are added to `results`, which owns them all, and so are the policy's findings. */
-GArray *candidates_gather(const Request *request, Lab *lab, Results *results, GError **error);
+GArray *candidates_gather(const Options *options, RunContext *context, Results *results, GError **error);
 
 double candidate_median_ns(const Candidate *candidate);
 double candidate_bytes(const Candidate *candidate);

@@ -22,7 +22,7 @@ static void describe_tls(Analysis *analysis, const TlsView *tls, Observation *ob
 {
     observation->offered = offer_names_describe(analysis->names, tls);
     observation->sample.negotiated.kem = tls->group ? offer_names_group(analysis->names, tls->group) : NULL;
-    observation->sample.negotiated.sig = name_signature(analysis->lab->catalog, tls);
+    observation->sample.negotiated.sig = name_signature(analysis->context->catalog, tls);
     observation->is_classical =
         (tls->group && tls_group_is_classical(tls->group)) || (tls->version && tls->version < TLS_1_3);
 }
@@ -62,16 +62,17 @@ static gboolean observe(Authentication *seen, gpointer data, GError **error)
     return !analysis->sink || analysis->sink(&observation, analysis->data, error);
 }
 
-Analysis *analyze_capture(Lab *lab, const char *const *paths, ObservationSink sink, gpointer data, GError **error)
+Analysis *analyze_capture(RunContext *context, const char *const *paths, ObservationSink sink, gpointer data,
+                          GError **error)
 {
     g_autoptr(Analysis) analysis = g_new(Analysis, 1);
-    *analysis = (Analysis){lab,
+    *analysis = (Analysis){context,
                            sink,
                            data,
-                           .suspects = suspects_new(lab->limits),
+                           .suspects = suspects_new(context->limits),
                            .tallies = g_array_new(FALSE, FALSE, sizeof(Occurrence)),
                            .profiles = g_array_new(FALSE, FALSE, sizeof(Profile)),
-                           .names = offer_names_new(lab->catalog)};
+                           .names = offer_names_new(context->catalog)};
     return capture_read_all(paths, observe, analysis, &analysis->totals.capture, error) ? g_steal_pointer(&analysis)
                                                                                         : NULL;
 }

@@ -18,7 +18,8 @@ typedef struct {
 } AnalysisTotals;
 
 /* `paths` ends with NULL. `sink` may be NULL. */
-Analysis *analyze_capture(Lab *lab, const char *const *paths, ObservationSink sink, gpointer data, GError **error);
+Analysis *analyze_capture(RunContext *context, const char *const *paths, ObservationSink sink, gpointer data,
+                          GError **error);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 

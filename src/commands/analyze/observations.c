@@ -16,7 +16,7 @@ struct CellPrinter {
     guint64 printed;
     guint64 without_verdict;
     ObservationFields fields;
-    Stencil *stencils[SHAPE_COUNT];
+    RowTemplate *templates[SHAPE_COUNT];
     json_t *columns; /* CSV's, as a flat object */
     char *header;
     OfferTable *offers;
@@ -42,7 +42,7 @@ static json_t *make_shape(const CellPrinter *printer, guint shape)
         const char *path = printer->fields.paths[i];
         if (((shape & SHAPE_FAILED) || !g_str_has_prefix(path, "failure.")) &&
             ((shape & SHAPE_TLS) || !g_str_equal(path, "retransmits")))
-            stencil_mark(object, path, i);
+            row_template_mark(object, path, i);
     }
     return object;
 }
@@ -92,7 +92,7 @@ CellPrinter *cell_printer_new(Form form, gboolean shows_identities)
     for (guint shape = 0; form != FORM_TEXT && shape < SHAPE_COUNT; shape++) {
         g_autoptr(json_t) cell = make_shape(printer, shape);
         g_autofree char *printed = form == FORM_CSV ? print_row(printer, cell) : print_json(cell);
-        printer->stencils[shape] = stencil_new(printed, form == FORM_CSV);
+        printer->templates[shape] = row_template_new(printed, form == FORM_CSV);
     }
     return printer;
 }
@@ -100,7 +100,7 @@ CellPrinter *cell_printer_new(Form form, gboolean shows_identities)
 void cell_printer_free(CellPrinter *printer)
 {
     for (guint shape = 0; shape < SHAPE_COUNT; shape++)
-        g_clear_pointer(&printer->stencils[shape], stencil_free);
+        g_clear_pointer(&printer->templates[shape], row_template_free);
     g_ptr_array_unref(printer->fields.texts);
     json_decref(printer->columns);
     g_free(printer->header);
@@ -216,7 +216,7 @@ void cell_printer_add(CellPrinter *printer, const Observation *observation, GStr
     begin_cell(printer, out);
     describe(printer, observation);
     if (printer->form != FORM_TEXT) {
-        stencil_fill(printer->stencils[shape], printer->fields.data, out);
+        row_template_fill(printer->templates[shape], printer->fields.data, out);
         return;
     }
     print_line(printer, observation, out);

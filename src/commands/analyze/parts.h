@@ -34,7 +34,7 @@ void analyze_report(const GArray *tallies, const FragmentAdvice *advice, const A
                     GArray *findings);
 
 struct Analysis {
-    Lab *lab;
+    RunContext *context;
     ObservationSink sink;
     gpointer data;
     AnalysisTotals totals;

@@ -49,12 +49,12 @@ static gboolean sends_chain(const Scenario *scenario, Side side)
 static void set_counts(Scenario *scenario, const guint counts[SIDE_COUNT])
 {
     Forecast *forecast = scenario->forecast;
-    PkiShape shape = lab_shape(forecast->lab, &forecast->cell);
+    PkiShape shape = run_context_shape(forecast->context, &forecast->cell);
     forecast->cell.intermediates = 0;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         scenario->counts[side] = MAX(counts[side], 1U + shape.send_root);
         shape.intermediates = scenario->counts[side] - 1 - shape.send_root;
-        forecast_set_chain(forecast, side, outline_chain(&shape, side));
+        forecast_set_chain(forecast, side, estimate_chain(&shape, side));
         forecast->cell.intermediates = MAX(forecast->cell.intermediates, shape.intermediates);
     }
 }
@@ -94,7 +94,7 @@ static gboolean scenario_open(Scenario *scenario, const Analysis *analysis, Cell
     cell.intermediates = scenario->is_given ? cell.intermediates : 0;
     cell.send_root = cell.send_root > 0;
     cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
-    scenario->forecast = forecast_new(analysis->lab, &cell, error);
+    scenario->forecast = forecast_new(analysis->context, &cell, error);
     if (!scenario->forecast)
         return FALSE;
     scenario->account = g_string_new(NULL);
@@ -102,7 +102,7 @@ static gboolean scenario_open(Scenario *scenario, const Analysis *analysis, Cell
         profiles_adopt_network(analysis->profiles, method, &scenario->forecast->network, scenario->account);
     guint given = 1 + (guint)(cell.intermediates + cell.send_root);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        Depth captured = profiles_depth(analysis->profiles, analysis->lab->catalog, method, directions[side]);
+        Depth captured = profiles_depth(analysis->profiles, analysis->context->catalog, method, directions[side]);
         scenario->captured[side] = captured;
         scenario->depths[side] = scenario->is_given || !sends_chain(scenario, side) ? (Depth){given, given, given}
                                  : captured.most > 0                                ? captured

@@ -8,14 +8,14 @@
 enum { MOST_CELLS = 10000 };
 
 /* An axis that the user did not name takes every implementation in the table. */
-static Request *name_all_implementations(const Lab *lab, const Request *request)
+static Options *name_all_implementations(const RunContext *context, const Options *options)
 {
-    Request *full = request_new(request->command);
-    request_merge(full, request);
+    Options *full = options_new(options->command);
+    options_merge(full, options);
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
-        g_autoptr(GArray) known = limits_list(lab->limits, role);
+        g_autoptr(GArray) known = limits_list(context->limits, role);
         for (guint i = 0; i < known->len; i++)
-            request_give(full, options_find(full->command, role_keys[role]),
+            options_give(full, option_find(full->command, role_keys[role]),
                          (Given){g_array_index(known, Implementation, i).label, "", SOURCE_GLOBAL});
     }
     return full;
@@ -29,16 +29,16 @@ typedef struct {
     Value timeout;
 } Settings;
 
-static Forecast *foresee(Lab *lab, Cell cell, const OwnChains *own, const Settings *settings, GError **error)
+static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, const Settings *settings, GError **error)
 {
-    const Algorithm *sig = catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell.sig);
+    const Algorithm *sig = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell.sig);
     const CertificateFacts *leaf = &g_array_index(own->chains[SIDE_SERVER], CertificateFacts, 0);
     const char *client_sig = g_array_index(own->chains[SIDE_CLIENT], CertificateFacts, 0).key_name;
     cell.sig = sig ? sig->name : leaf->key_name;
     cell.ca_sig = sig ? sig->name : leaf->signer ? leaf->signer->name : leaf->signature_name;
     cell.client_sig = sig || g_str_equal(client_sig, cell.sig) ? NULL : client_sig;
     own_chains_shape_cell(own, &cell);
-    Forecast *forecast = forecast_new(lab, &cell, error);
+    Forecast *forecast = forecast_new(context, &cell, error);
     if (!forecast)
         return NULL;
     own_chains_apply(own, sig, sig, forecast);
@@ -58,39 +58,39 @@ static void fall_back(Forecast *forecast)
     const Algorithm *asked = forecast->kem;
     if (!forecast_negotiation(forecast).refusal.id)
         return;
-    forecast->kem = catalog_find(forecast->lab->catalog, ALGORITHM_KEM, "P-256");
+    forecast->kem = catalog_find(forecast->context->catalog, ALGORITHM_KEM, "P-256");
     if (forecast_negotiation(forecast).refusal.id)
         forecast->kem = asked;
     forecast->cell.kem = forecast->kem->name;
 }
 
-static GArray *make_cells(Lab *lab, const Request *request, GError **error)
+static GArray *make_cells(RunContext *context, const Options *options, GError **error)
 {
-    g_autoptr(Request) full = name_all_implementations(lab, request);
+    g_autoptr(Options) full = name_all_implementations(context, options);
     double count = 0;
-    if (!matrix_count(full, lab, &count, error))
+    if (!matrix_count(full, context, &count, error))
         return NULL;
     if (count <= MOST_CELLS)
-        return matrix_multiply(full, lab, forecast_cell(NULL, NULL), error);
+        return matrix_multiply(full, context, forecast_cell(NULL, NULL), error);
     (void)error_input(error, "that makes %.0f cells, over check's limit of %d. Shorten the lists.", count, MOST_CELLS);
     return NULL;
 }
 
-static gboolean judge(Lab *lab, const Request *request, const OwnChains *own, gboolean is_live, Results *results,
-                      GError **error)
+static gboolean judge(RunContext *context, const Options *options, const OwnChains *own, gboolean is_live,
+                      Results *results, GError **error)
 {
     Settings settings = {0};
-    gboolean may_fall_back = is_live || request_given(request, "kem").source == SOURCE_DEFAULT;
-    g_autoptr(GArray) cells = make_cells(lab, request, error);
-    if (!cells || !request_value(request, NULL, "client-fragment", &settings.client_fragment, error) ||
-        !request_value(request, NULL, "framed-mtu", &settings.framed_mtu, error) ||
-        !request_value(request, NULL, "radius-mtu", &settings.path_mtu, error) ||
-        !request_value(request, NULL, "runs", &settings.runs, error) ||
-        !request_value(request, NULL, "timeout", &settings.timeout, error))
+    gboolean may_fall_back = is_live || options_given(options, "kem").source == SOURCE_DEFAULT;
+    g_autoptr(GArray) cells = make_cells(context, options, error);
+    if (!cells || !options_value(options, NULL, "client-fragment", &settings.client_fragment, error) ||
+        !options_value(options, NULL, "framed-mtu", &settings.framed_mtu, error) ||
+        !options_value(options, NULL, "radius-mtu", &settings.path_mtu, error) ||
+        !options_value(options, NULL, "runs", &settings.runs, error) ||
+        !options_value(options, NULL, "timeout", &settings.timeout, error))
         return FALSE;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++) {
-        g_autoptr(Forecast) forecast = foresee(lab, g_array_index(cells, Cell, i), own, &settings, error);
+        g_autoptr(Forecast) forecast = foresee(context, g_array_index(cells, Cell, i), own, &settings, error);
         if (!forecast)
             return FALSE;
         /* A running server has shown that it is none that would refuse its own suite. */
@@ -111,23 +111,23 @@ static gboolean judge(Lab *lab, const Request *request, const OwnChains *own, gb
                            "They go by sizes, timers and the TLS versions that each program can have. Post-quantum "
                            "algorithms need TLS 1.3 turned on, and the Linux daemons on OpenSSL 3.5.",
                            "Try the real daemons with pqtoll wifi, and each kind of client on a test network."});
-    findings_add_all(results->findings, lab->catalog->findings);
-    findings_add_all(results->findings, lab->findings);
+    findings_add_all(results->findings, context->catalog->findings);
+    findings_add_all(results->findings, context->findings);
     return TRUE;
 }
 
-gboolean check_chains(Lab *lab, const Request *request, GArray *const chains[SIDE_COUNT], Results *results,
+gboolean check_chains(RunContext *context, const Options *options, GArray *const chains[SIDE_COUNT], Results *results,
                       GError **error)
 {
     g_autoptr(OwnChains) own = own_chains_as_sent(chains);
-    return judge(lab, request, own, TRUE, results, error);
+    return judge(context, options, own, TRUE, results, error);
 }
 
-gboolean check_run(Lab *lab, const Request *request, Results *results, json_t *certificates, GError **error)
+gboolean check_run(RunContext *context, const Options *options, Results *results, json_t *certificates, GError **error)
 {
-    g_autoptr(OwnChains) own = own_chains_read(lab, request, results->findings, error);
+    g_autoptr(OwnChains) own = own_chains_read(context, options, results->findings, error);
     if (!own)
         return FALSE;
     own_chains_append_json(own, certificates);
-    return judge(lab, request, own, FALSE, results, error);
+    return judge(context, options, own, FALSE, results, error);
 }

@@ -5,9 +5,10 @@
 #include "options/options.h"
 
 /* Adds a cell for each combination that the request for `check` names. `certificates` gets each one's sizes. */
-MUST_USE gboolean check_run(Lab *lab, const Request *request, Results *results, json_t *certificates, GError **error);
+MUST_USE gboolean check_run(RunContext *context, const Options *options, Results *results, json_t *certificates,
+                            GError **error);
 
 /* The same for chains that a live server sent or was sent, arrays of CertificateFacts. Nothing is added to them.
  * Without the client's, it is taken to be like the server's. */
-MUST_USE gboolean check_chains(Lab *lab, const Request *request, GArray *const chains[SIDE_COUNT], Results *results,
-                               GError **error);
+MUST_USE gboolean check_chains(RunContext *context, const Options *options, GArray *const chains[SIDE_COUNT],
+                               Results *results, GError **error);

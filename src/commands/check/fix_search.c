@@ -119,7 +119,7 @@ static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UN
 static const Implementation *replace(Forecast *forecast, Role role, const char *name)
 {
     Implementation *party = &forecast->network.parties.roles[role], newest;
-    if (!limits_choose(forecast->lab->limits, role, name, &newest, NULL) || newest.label == party->label)
+    if (!limits_choose(forecast->context->limits, role, name, &newest, NULL) || newest.label == party->label)
         return NULL;
     *party = newest;
     forecast->network.dialect = network_dialect(&forecast->network.parties.roles[ROLE_SERVER]);
@@ -158,15 +158,16 @@ static const char *use_ttls(Forecast *forecast, int argument G_GNUC_UNUSED)
 
 static const char *reissue(Forecast *forecast, int set)
 {
-    const Algorithm *sig = catalog_find(forecast->lab->catalog, ALGORITHM_SIGNATURE, intern_printf("ML-DSA-%d", set));
+    const Algorithm *sig =
+        catalog_find(forecast->context->catalog, ALGORITHM_SIGNATURE, intern_printf("ML-DSA-%d", set));
     for (Side side = 0; side < SIDE_COUNT; side++)
-        forecast_set_chain(forecast, side, outline_reissue(forecast->chains[side], sig, sig));
+        forecast_set_chain(forecast, side, estimate_reissue(forecast->chains[side], sig, sig));
     return intern_printf("reissue the chains with %s, which needs OpenSSL 3.5", sig->name);
 }
 
 static const char *use_default_group(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
-    const Algorithm *usual = catalog_find(forecast->lab->catalog, ALGORITHM_KEM, "X25519MLKEM768");
+    const Algorithm *usual = catalog_find(forecast->context->catalog, ALGORITHM_KEM, "X25519MLKEM768");
     if (forecast->kem->output_bytes <= usual->output_bytes)
         return NULL;
     forecast->kem = usual;
@@ -207,7 +208,7 @@ typedef struct {
     guint32 used; /* a bit for each change */
     char *steps;
     Forecast *forecast;
-} Mend;
+} Fix;
 
 /* A change must not make a hello fail, nor leave a key that cannot sign. Dates are mended apart. */
 static gboolean gets_through(const Forecast *forecast)
@@ -217,7 +218,7 @@ static gboolean gets_through(const Forecast *forecast)
 }
 
 /* Tries each combination of the changes from `first` on, but none that costs more than the best so far. */
-static void search(const Mend *so_far, gsize first, guint most_cost, Mend *best)
+static void search(const Fix *so_far, gsize first, guint most_cost, Fix *best)
 {
     for (gsize i = first; i < G_N_ELEMENTS(changes); i++) {
         if (so_far->cost + changes[i].cost >= MIN(best->cost, most_cost))
@@ -227,14 +228,14 @@ static void search(const Mend *so_far, gsize first, guint most_cost, Mend *best)
         if (!step)
             continue;
         g_autofree char *steps = so_far->steps ? g_strdup_printf("%s, and %s", so_far->steps, step) : g_strdup(step);
-        Mend more = {so_far->cost + changes[i].cost, so_far->used | 1U << i, steps, changed};
+        Fix more = {so_far->cost + changes[i].cost, so_far->used | 1U << i, steps, changed};
         if (!gets_through(changed)) {
             search(&more, i + 1, most_cost, best);
             continue;
         }
         g_clear_pointer(&best->forecast, forecast_free);
         g_free(best->steps);
-        *best = (Mend){more.cost, more.used, g_steal_pointer(&steps), g_steal_pointer(&changed)};
+        *best = (Fix){more.cost, more.used, g_steal_pointer(&steps), g_steal_pointer(&changed)};
     }
 }
 
@@ -249,30 +250,30 @@ static void note_effects(guint32 used, GArray *findings)
                                                  intern_printf("To go back, %s.", table_text(table, row, "undo"))});
 }
 
-const char *mend_find(const Forecast *forecast, GArray *findings)
+const char *fix_search(const Forecast *forecast, GArray *findings)
 {
     g_autoptr(Forecast) unchanged = forecast_copy(forecast);
     unchanged->fault = (Failure){0};
-    Mend best = {G_MAXUINT};
+    Fix best = {G_MAXUINT};
     for (guint most_cost = 8; !best.forecast && most_cost <= 512; most_cost *= 2)
-        search(&(Mend){.forecast = unchanged}, 0, most_cost, &best);
-    g_autoptr(Forecast) mended = best.forecast;
+        search(&(Fix){.forecast = unchanged}, 0, most_cost, &best);
+    g_autoptr(Forecast) fixed = best.forecast;
     g_autofree char *steps = best.steps;
-    if (mended)
-        mended->network.access = (Link){0};
-    g_autoptr(Summary) result = mended ? forecast_run(mended, 1) : NULL;
+    if (fixed)
+        fixed->network.access = (Link){0};
+    g_autoptr(Summary) result = fixed ? forecast_run(fixed, 1) : NULL;
     if (!result || result->completed == 0)
         return "No change of settings, programs or signature gets this through. Shorten the chains.";
     g_autoptr(GString) text = g_string_new(steps);
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (!mended->trusts_own_issuer[side] || !is_sent(mended, side) || mended->chains[side]->len > 1)
+        if (!fixed->trusts_own_issuer[side] || !is_sent(fixed, side) || fixed->chains[side]->len > 1)
             continue;
-        g_string_append_printf(text, ", and %s", name_completion_switch(mended, side));
+        g_string_append_printf(text, ", and %s", name_completion_switch(fixed, side));
         for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
             best.used |= (guint32)(changes[i].change == stop_adding_root) << i;
     }
     note_effects(best.used, findings);
-    g_autoptr(json_t) unknowns = forecast_unknowns(mended);
+    g_autoptr(json_t) unknowns = forecast_unknowns(fixed);
     return intern_printf("%c%s. Checked: %s%s.", g_ascii_toupper(*text->str), text->str + 1,
                          json_array_size(unknowns) > 0 ? "the known limits then allow it" : "it then completes",
                          result->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS

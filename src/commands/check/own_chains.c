@@ -63,7 +63,7 @@ Failure own_chains_find_fault(const Forecast *forecast)
     Side sides = method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
     Failure fault = {0};
     for (Side side = 0; side < sides && !fault.id; side++)
-        fault = judge_key(forecast->lab->catalog, facts_at(forecast->chains[side], 0), side);
+        fault = judge_key(forecast->context->catalog, facts_at(forecast->chains[side], 0), side);
     for (Side side = 0; side < sides; side++) {
         const GArray *chain = forecast->chains[side];
         for (guint i = 0; i < chain->len && !fault.id; i++) {
@@ -200,7 +200,7 @@ static guint count_name_bytes(const Catalog *catalog, const GPtrArray *trusts)
     for (guint i = 0; trusts && i < trusts->len; i++) {
         CertificateFacts facts = chain_describe(catalog, trusts->pdata[i], FALSE);
         if (g_hash_table_add(names, (gpointer)facts.subject))
-            bytes += OUTLINE_NAME_LENGTH_BYTES + facts.subject_bytes;
+            bytes += ESTIMATE_NAME_LENGTH_BYTES + facts.subject_bytes;
     }
     return bytes;
 }
@@ -214,24 +214,24 @@ static gboolean share_a_ca(GArray *const chains[SIDE_COUNT])
     return FALSE;
 }
 
-static gboolean read_files(const Library *library, const Request *request, Side side, Files *files, GError **error)
+static gboolean read_files(const Library *library, const Options *options, Side side, Files *files, GError **error)
 {
-    files->path = request_path(request, intern_printf("%s-chain", side_names[side]));
-    files->trusts_path = request_path(request, intern_printf("%s-trusts", side_names[side]));
+    files->path = options_path(options, intern_printf("%s-chain", side_names[side]));
+    files->trusts_path = options_path(options, intern_printf("%s-trusts", side_names[side]));
     return (!files->path || (files->chain = chain_read(library, files->path, error))) &&
            (!files->trusts_path || (files->trusts = chain_read(library, files->trusts_path, error)));
 }
 
-OwnChains *own_chains_read(const Lab *lab, const Request *request, GArray *findings, GError **error)
+OwnChains *own_chains_read(const RunContext *context, const Options *options, GArray *findings, GError **error)
 {
-    const Catalog *catalog = lab->catalog;
+    const Catalog *catalog = context->catalog;
     g_autoptr(Library) library = library_new(catalog->algorithms, error);
     g_auto(Files) server = {0}, client = {0};
-    if (!library || !read_files(library, request, SIDE_SERVER, &server, error) ||
-        !read_files(library, request, SIDE_CLIENT, &client, error))
+    if (!library || !read_files(library, options, SIDE_SERVER, &server, error) ||
+        !read_files(library, options, SIDE_CLIENT, &client, error))
         return NULL;
     if (!server.chain) {
-        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", request->command);
+        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", options->command);
         return NULL;
     }
     OwnChains *own = g_new0(OwnChains, 1);
@@ -291,7 +291,7 @@ void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorith
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         forecast_set_chain(forecast, side,
-                           sig ? outline_reissue(own->chains[side], sig, ca_sig) : g_array_copy(own->chains[side]));
+                           sig ? estimate_reissue(own->chains[side], sig, ca_sig) : g_array_copy(own->chains[side]));
         forecast->states[side] = own->states[side];
         forecast->trusts_own_issuer[side] = own->trusts_own_issuer[side];
     }

@@ -20,7 +20,7 @@ typedef struct {
 } OwnChains;
 
 /* From --server-chain, --client-chain and the two CA files. What is wrong with the files goes into `findings`. */
-OwnChains *own_chains_read(const Lab *lab, const Request *request, GArray *findings, GError **error);
+OwnChains *own_chains_read(const RunContext *context, const Options *options, GArray *findings, GError **error);
 
 /* Chains that were seen on the wire, so that nothing is added to them. The client's may be NULL. */
 OwnChains *own_chains_as_sent(GArray *const chains[SIDE_COUNT]);

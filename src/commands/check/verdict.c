@@ -160,7 +160,7 @@ static void note_access_points(const Forecast *forecast, guint round_trips, GArr
         return;
     g_autoptr(Forecast) strict = forecast_copy(forecast);
     strict->network.parties.roles[ROLE_AP].round_trips = AP_LEAST_ROUND_TRIPS;
-    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, mend_find(strict, findings)));
+    findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, fix_search(strict, findings)));
 }
 
 /* The largest round setting whose packets need no IP fragments. It is applied to the forecast. */
@@ -226,7 +226,7 @@ void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *
     verdict_note_support(forecast, summary, results->findings);
     gboolean is_unknown = FALSE;
     if (failure_is_limit(&summary->failure) && !forecast_negotiation(forecast).refusal.id) {
-        summary->failure.fix = mend_find(forecast, results->findings);
+        summary->failure.fix = fix_search(forecast, results->findings);
     } else if (summary->completed > 0) {
         describe_other_algorithms(forecast, details);
         gboolean may_fail = note_open_chains(forecast, details, results->findings);

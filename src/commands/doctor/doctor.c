@@ -28,12 +28,12 @@ static gboolean keep_sample(Batch *batch, Sample *sample, const GArray *events G
     return TRUE;
 }
 
-static const char *authenticate(Lab *lab, const char *server, GError **error)
+static const char *authenticate(RunContext *context, const char *server, GError **error)
 {
-    g_autoptr(Request) request = request_new("wifi");
-    request_give(request, options_find("wifi", "server"), (Given){server, "", SOURCE_FLAG});
-    g_autoptr(GArray) cells = matrix_expand(request, lab, &testbed_engine, error);
-    gpointer testbed = cells ? testbed_engine.open(lab, error) : NULL;
+    g_autoptr(Options) options = options_new("wifi");
+    options_give(options, option_find("wifi", "server"), (Given){server, "", SOURCE_FLAG});
+    g_autoptr(GArray) cells = matrix_expand(options, context, &testbed_engine, error);
+    gpointer testbed = cells ? testbed_engine.open(context, error) : NULL;
     if (!testbed)
         return NULL;
     Job job = {g_array_index(cells, Cell, cells->len - 1), 1, 10 * NS_PER_S};
@@ -45,25 +45,25 @@ static const char *authenticate(Lab *lab, const char *server, GError **error)
     return intern_printf("%s with %s authenticates", job.cell.sig, job.cell.kem);
 }
 
-static void check_providers(const Lab *lab, GArray *checks)
+static void check_providers(const RunContext *context, GArray *checks)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = library_folder();
     add(checks, "OpenSSL", SEVERITY_HIGH, intern_printf("%s in %s", OpenSSL_version(OPENSSL_VERSION_STRING), folder),
         &error);
-    for (guint i = 1; i < lab->catalog->providers->len; i++) {
-        const Provider *provider = lab->catalog->providers->pdata[i];
+    for (guint i = 1; i < context->catalog->providers->len; i++) {
+        const Provider *provider = context->catalog->providers->pdata[i];
         Library *library = library_new_for_provider(provider, &error);
         g_clear_pointer(&library, library_free);
         add(checks, intern_printf("%s provider", provider->name), SEVERITY_MEDIUM, provider->path, &error);
     }
 }
 
-GArray *checkup_run(Lab *lab)
+GArray *doctor_run(RunContext *context)
 {
     GArray *checks = g_array_new(FALSE, FALSE, sizeof(Check));
     g_autoptr(GError) error = NULL;
-    check_providers(lab, checks);
+    check_providers(context, checks);
     g_autoptr(Sensor) sensor = sensor_open("auto", NULL);
     add(checks, "energy", SEVERITY_INFO,
         sensor ? intern_printf("%s, for %s", sensor->type->name, sensor->covers)
@@ -71,7 +71,7 @@ GArray *checkup_run(Lab *lab)
         &error);
     gboolean ready = TRUE;
     for (DaemonId id = 0; id <= DAEMON_SUPPLICANT; id++) {
-        const Daemon *daemon = lab_daemon(lab, id, &error);
+        const Daemon *daemon = run_context_daemon(context, id, &error);
         ready &= add(checks, daemon_names[id], SEVERITY_HIGH,
                      daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);
     }
@@ -83,6 +83,6 @@ GArray *checkup_run(Lab *lab)
     add(checks, "processors", SEVERITY_LOW, intern_printf("%u cores", g_get_num_processors()), &error);
     for (DaemonId id = DAEMON_FREERADIUS; ready && id <= DAEMON_HOSTAPD; id++)
         add(checks, intern_printf("testbed on %s", daemon_names[id]), SEVERITY_HIGH,
-            authenticate(lab, daemon_names[id], &error), &error);
+            authenticate(context, daemon_names[id], &error), &error);
     return checks;
 }

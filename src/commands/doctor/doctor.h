@@ -11,4 +11,4 @@ typedef struct {
 } Check;
 
 /* An array of Check. It leaves the process in a private network namespace. */
-GArray *checkup_run(Lab *lab);
+GArray *doctor_run(RunContext *context);

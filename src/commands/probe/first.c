@@ -16,7 +16,7 @@ static GPtrArray *list_groups(const Catalog *catalog, const char *family)
 static Conversation *offer_groups(Probe *probe, const char *family, GError **error)
 {
     g_clear_pointer(&probe->groups, g_ptr_array_unref);
-    probe->groups = list_groups(probe->lab->catalog, family);
+    probe->groups = list_groups(probe->context->catalog, family);
     g_autoptr(SSL_CTX) offer = probe_new_offer(probe, probe->groups, error);
     return offer ? probe_glance(probe, offer, error) : NULL;
 }

@@ -8,9 +8,9 @@
 /* The search starts just past the largest limit that is known, and ends when it is this close. */
 enum { MOST_FILLING_BYTES = 66000, CLOSE_BYTES = 64 };
 
-static Conversation *log_in(Probe *probe, SSL_CTX *context, const Conversation *before, GError **error)
+static Conversation *log_in(Probe *probe, SSL_CTX *tls_context, const Conversation *before, GError **error)
 {
-    SupplicantPlan plan = target_plan(probe->target, probe->method, context);
+    SupplicantPlan plan = target_plan(probe->target, probe->method, tls_context);
     plan.session = before ? SSL_get0_session(before->supplicant.peer.tunnel) : NULL;
     return probe_converse(probe, &plan, error);
 }
@@ -28,14 +28,15 @@ static json_t *describe_resumption(Probe *probe, const Conversation *conversatio
     return json_boolean(SSL_session_reused(conversation->supplicant.peer.tunnel));
 }
 
-static gboolean try_resumption(Probe *probe, SSL_CTX *context, const Conversation *full, json_t *login, GError **error)
+static gboolean try_resumption(Probe *probe, SSL_CTX *tls_context, const Conversation *full, json_t *login,
+                               GError **error)
 {
-    g_autoptr(Conversation) second = log_in(probe, context, full, error);
+    g_autoptr(Conversation) second = log_in(probe, tls_context, full, error);
     if (!second)
         return FALSE;
     json_object_set_new(login, "resumes", describe_resumption(probe, second));
     gboolean resumes = json_is_true(json_object_get(login, "resumes"));
-    g_autoptr(Conversation) third = resumes ? log_in(probe, context, second, error) : NULL;
+    g_autoptr(Conversation) third = resumes ? log_in(probe, tls_context, second, error) : NULL;
     json_object_set_new(login, "resumes_again", describe_resumption(probe, third));
     return !resumes || third;
 }
@@ -61,18 +62,19 @@ static X509 *make_ballast(X509 *leaf, guint bytes)
 
 static SSL_CTX *new_context(const Probe *probe, GError **error)
 {
-    g_autoptr(SSL_CTX) context = target_new_context(probe->target, probe->method, TRUE, error);
-    return context && probe_limit_offer(probe, context, probe->groups, error) ? g_steal_pointer(&context) : NULL;
+    g_autoptr(SSL_CTX) tls_context = target_new_context(probe->target, probe->method, TRUE, error);
+    return tls_context && probe_limit_offer(probe, tls_context, probe->groups, error) ? g_steal_pointer(&tls_context)
+                                                                                      : NULL;
 }
 
 static Conversation *log_in_with_ballast(Probe *probe, guint bytes, GError **error)
 {
-    g_autoptr(SSL_CTX) context = new_context(probe, error);
-    if (!context)
+    g_autoptr(SSL_CTX) tls_context = new_context(probe, error);
+    if (!tls_context)
         return NULL;
-    g_autoptr(X509) ballast = make_ballast(SSL_CTX_get0_certificate(context), bytes);
-    if (SSL_CTX_add1_chain_cert(context, ballast))
-        return log_in(probe, context, NULL, error);
+    g_autoptr(X509) ballast = make_ballast(SSL_CTX_get0_certificate(tls_context), bytes);
+    if (SSL_CTX_add1_chain_cert(tls_context, ballast))
+        return log_in(probe, tls_context, NULL, error);
     (void)error_openssl(error, "cannot lengthen the client's chain");
     return NULL;
 }
@@ -111,8 +113,8 @@ static gboolean find_largest_flight(Probe *probe, guint taken, json_t *login, GE
 
 json_t *probe_log_in(Probe *probe, GError **error)
 {
-    g_autoptr(SSL_CTX) context = new_context(probe, error);
-    g_autoptr(Conversation) full = context ? log_in(probe, context, NULL, error) : NULL;
+    g_autoptr(SSL_CTX) tls_context = new_context(probe, error);
+    g_autoptr(Conversation) full = tls_context ? log_in(probe, tls_context, NULL, error) : NULL;
     if (!full)
         return NULL;
     const Failure *failure = &full->failure;
@@ -122,7 +124,7 @@ json_t *probe_log_in(Probe *probe, GError **error)
     /* No second try, which might lock the account. */
     if (failure->id)
         probe_note_failure(probe, *failure);
-    else if (!try_resumption(probe, context, full, login, error) ||
+    else if (!try_resumption(probe, tls_context, full, login, error) ||
              (probe->method == METHOD_TLS && !find_largest_flight(probe, flight_bytes(full), login, error)))
         return NULL;
     return g_steal_pointer(&login);

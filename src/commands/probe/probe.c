@@ -64,7 +64,8 @@ static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
 {
     GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
     for (guint i = 0; i < names->len; i++) {
-        const Algorithm *group = catalog_find(probe->lab->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
+        const Algorithm *group =
+            catalog_find(probe->context->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
         if (!g_ptr_array_find(groups, group, NULL))
             g_ptr_array_add(groups, (gpointer)group);
     }
@@ -94,7 +95,7 @@ static void describe_handshake(Probe *probe, const Conversation *first)
 {
     const TraceSide *down = &first->trace.sides[DIRECTION_DOWN];
     const char *address = probe->target->settings.address;
-    Negotiated used = conversation_sample(first, probe->lab->catalog).negotiated;
+    Negotiated used = conversation_sample(first, probe->context->catalog).negotiated;
     long verdict = SSL_get_verify_result(first->supplicant.peer.tunnel);
     gboolean was_checked = probe->target->settings.eap.ca && !first->failure.id;
     /* A flight that fits one packet says nothing of the fragment size. */
@@ -124,20 +125,20 @@ static void describe_handshake(Probe *probe, const Conversation *first)
 
 static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
 {
-    g_autoptr(Request) request = request_new("check");
+    g_autoptr(Options) options = options_new("check");
     const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
     json_int_t packet_bytes = json_integer_value(json_object_get(probe->facts, "fragment_bytes"));
     gboolean is_set_lower = packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES;
     const char *const given[][2] = {
         {"method", method_kinds[probe->method].name},
-        {"kem", group && catalog_find(probe->lab->catalog, ALGORITHM_KEM, group) ? group : NULL},
+        {"kem", group && catalog_find(probe->context->catalog, ALGORITHM_KEM, group) ? group : NULL},
         {"fragment",
          is_set_lower ? intern_printf("%d", (int)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET) : NULL},
         {"client-fragment", is_set_lower ? G_STRINGIFY(TARGET_SUPPLICANT_FRAGMENT) : NULL}};
     for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
-            request_give(request, options_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
-    if (!check_chains(probe->lab, request, chains, results, error))
+            options_give(options, option_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
+    if (!check_chains(probe->context, options, chains, results, error))
         return FALSE;
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
@@ -156,8 +157,8 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
     g_autoptr(GPtrArray) own = own_path ? chain_read(probe->target->library, own_path, error) : NULL;
     if (own_path && !own)
         return FALSE;
-    g_autoptr(GArray) server = describe_chain(probe->lab->catalog, chain);
-    g_autoptr(GArray) client = own ? describe_chain(probe->lab->catalog, own) : NULL;
+    g_autoptr(GArray) server = describe_chain(probe->context->catalog, chain);
+    g_autoptr(GArray) client = own ? describe_chain(probe->context->catalog, own) : NULL;
     pki_append_json(certificates, SIDE_SERVER, server, TRUE);
     if (client)
         pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
@@ -181,9 +182,9 @@ static void note_other_failures(Probe *probe, const Conversation *first)
         probe_note_failure(probe, conversation_legacy_failure(probe->legacy_version));
 }
 
-static gboolean examine(Probe *probe, const Request *request, Results *results, json_t *certificates, GError **error)
+static gboolean examine(Probe *probe, const Options *options, Results *results, json_t *certificates, GError **error)
 {
-    g_autoptr(GArray) names = request_values(request, probe->lab, "kem", error);
+    g_autoptr(GArray) names = options_values(options, probe->context, "kem", error);
     g_autoptr(Conversation) first = names ? probe_first_handshake(probe, error) : NULL;
     if (!first)
         return FALSE;
@@ -200,18 +201,18 @@ static gboolean examine(Probe *probe, const Request *request, Results *results, 
     return judge(probe, first, results, certificates, error);
 }
 
-static Target *open_target(Lab *lab, const Request *request, GError **error)
+static Target *open_target(RunContext *context, const Options *options, GError **error)
 {
     TargetSettings settings;
     Value target, transport;
-    if (!request_value(request, NULL, "target", &target, error) ||
-        !request_value(request, NULL, "transport", &transport, error) ||
+    if (!options_value(options, NULL, "target", &target, error) ||
+        !options_value(options, NULL, "transport", &transport, error) ||
         !(target.text || error_input(error, "probe needs the address of your server: --target HOST:PORT")) ||
-        !target_options_read(request, lab, &settings, error))
+        !target_options_read(options, context, &settings, error))
         return NULL;
     settings.address = target.text;
     settings.is_radsec = g_str_equal(transport.text, "radsec");
-    return target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
+    return target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
 }
 
 /* Credentials that could not be used are refused before anything is sent. */
@@ -224,24 +225,24 @@ static gboolean check_credentials(const Target *target, const char *named, GErro
     Method method = has_password ? METHOD_PEAP : METHOD_TLS;
     if (named && (method_find(named) == METHOD_TLS ? settings->eap.chain != NULL : has_password))
         method = method_find(named);
-    g_autoptr(SSL_CTX) context = target_new_context(target, method, TRUE, error);
-    return context != NULL;
+    g_autoptr(SSL_CTX) tls_context = target_new_context(target, method, TRUE, error);
+    return tls_context != NULL;
 }
 
-json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressReport report, gpointer data,
+json_t *probe_run(RunContext *context, const Options *options, Results *results, ProgressReport report, gpointer data,
                   GError **error)
 {
     Value pace, named;
-    g_autoptr(Target) target = open_target(lab, request, error);
-    if (!target || !request_value(request, NULL, "pace", &pace, error) ||
-        !request_value(request, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
+    g_autoptr(Target) target = open_target(context, options, error);
+    if (!target || !options_value(options, NULL, "pace", &pace, error) ||
+        !options_value(options, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
         return NULL;
     g_autoptr(json_t) fields = json_pack(
         "{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
         "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified",
         "name_checked", "server_flight_bytes", "fragment_bytes", "login", "failure", "answers", "certificates");
     g_autoptr(Client) client = client_new(target);
-    Probe probe = {lab,
+    Probe probe = {context,
                    target,
                    client,
                    (gint64)pace.number,
@@ -266,7 +267,7 @@ json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressRe
                 FAILURE_NO_COMMON_METHOD,
                 "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
                 "Enable one of them, or name an --identity for which the server has one."});
-    gboolean examined = has_tls ? examine(&probe, request, results, json_object_get(fields, "certificates"), error)
+    gboolean examined = has_tls ? examine(&probe, options, results, json_object_get(fields, "certificates"), error)
                                 : probe_note_risks(&probe, NULL, error);
     g_clear_pointer(&probe.groups, g_ptr_array_unref);
     if (!examined)

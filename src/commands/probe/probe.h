@@ -5,5 +5,5 @@
 #include "study/runner.h"
 
 /* Gives an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
-json_t *probe_run(Lab *lab, const Request *request, Results *results, ProgressReport report, gpointer data,
+json_t *probe_run(RunContext *context, const Options *options, Results *results, ProgressReport report, gpointer data,
                   GError **error);

@@ -30,7 +30,7 @@ static void note_key_exchange(Probe *probe, const GArray *risks)
 {
     const json_t *negotiated = json_object_get(probe->facts, "negotiated");
     const char *version = text_at(negotiated, "tls"), *group = text_at(negotiated, "kem");
-    gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->lab->catalog, group);
+    gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->context->catalog, group);
     gboolean takes_pq = probe_takes(probe, "kem", "family", "pq") || probe_takes(probe, "kem", "family", "hybrid");
     gboolean takes_classical = picks_classical || probe_takes(probe, "kem", "family", "classical");
     gboolean takes_old = probe_takes(probe, "tls", "name", "1.2") || probe_takes(probe, "tls", "name", "1.1") ||
@@ -57,7 +57,7 @@ static void note_key_exchange(Probe *probe, const GArray *risks)
 
 static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
 {
-    g_autoptr(Audit) audit = audit_new(probe->lab->catalog, FALSE, error);
+    g_autoptr(Audit) audit = audit_new(probe->context->catalog, FALSE, error);
     if (!audit)
         return FALSE;
     g_autofree char *pem = chain_to_pem(chain);
@@ -93,7 +93,7 @@ gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error)
     note_key_exchange(probe, risks);
     if (!probe->target->radsec)
         note(probe, risks, "radius-key-transport", NULL);
-    else if (is_classical(probe->lab->catalog, probe->client->radsec_group))
+    else if (is_classical(probe->context->catalog, probe->client->radsec_group))
         note(probe, risks, "radsec-classical", NULL);
     return !chain || note_chain(probe, chain, error);
 }

@@ -73,9 +73,9 @@ Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **
     return conversation;
 }
 
-Conversation *probe_glance(Probe *probe, SSL_CTX *context, GError **error)
+Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error)
 {
-    SupplicantPlan plan = target_plan(probe->target, probe->method, context);
+    SupplicantPlan plan = target_plan(probe->target, probe->method, tls_context);
     plan.reach = REACH_CERTIFICATE;
     plan.account.password = "";
     return probe_converse(probe, &plan, error);
@@ -115,16 +115,16 @@ gboolean probe_takes(const Probe *probe, const char *part, const char *field, co
 
 SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **error)
 {
-    g_autoptr(SSL_CTX) context = target_new_context(probe->target, probe->method, FALSE, error);
-    if (!context)
+    g_autoptr(SSL_CTX) tls_context = target_new_context(probe->target, probe->method, FALSE, error);
+    if (!tls_context)
         return NULL;
-    SSL_CTX_set_security_level(context, 0);
-    SSL_CTX_set_options(context, SSL_OP_LEGACY_SERVER_CONNECT);
-    SSL_CTX_set_min_proto_version(context, TLS1_VERSION);
-    return probe_limit_offer(probe, context, groups, error) ? g_steal_pointer(&context) : NULL;
+    SSL_CTX_set_security_level(tls_context, 0);
+    SSL_CTX_set_options(tls_context, SSL_OP_LEGACY_SERVER_CONNECT);
+    SSL_CTX_set_min_proto_version(tls_context, TLS1_VERSION);
+    return probe_limit_offer(probe, tls_context, groups, error) ? g_steal_pointer(&tls_context) : NULL;
 }
 
-gboolean probe_limit_offer(const Probe *probe, SSL_CTX *context, const GPtrArray *groups, GError **error)
+gboolean probe_limit_offer(const Probe *probe, SSL_CTX *tls_context, const GPtrArray *groups, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < groups->len; i++) {
@@ -134,6 +134,6 @@ gboolean probe_limit_offer(const Probe *probe, SSL_CTX *context, const GPtrArray
     }
     if (groups == probe->groups)
         g_string_append(list, FURTHER_GROUPS);
-    SSL_CTX_set_max_proto_version(context, probe->highest_version);
-    return SSL_CTX_set1_groups_list(context, list->str) || error_openssl(error, "cannot offer these key exchanges");
+    SSL_CTX_set_max_proto_version(tls_context, probe->highest_version);
+    return SSL_CTX_set1_groups_list(tls_context, list->str) || error_openssl(error, "cannot offer these key exchanges");
 }

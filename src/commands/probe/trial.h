@@ -15,7 +15,7 @@ typedef enum {
 } Answer;
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     const Target *target;
     Client *client;
     gint64 pace_ns;
@@ -40,7 +40,7 @@ typedef struct {
 Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error);
 
 /* The same as far as the server's certificate, with this context. */
-Conversation *probe_glance(Probe *probe, SSL_CTX *context, GError **error);
+Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error);
 
 /* For a conversation that did not get what it offered: refused only where the server said so. */
 Answer probe_judge_failure(const Conversation *conversation);
@@ -66,7 +66,7 @@ gboolean probe_takes(const Probe *probe, const char *part, const char *field, co
 SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **error);
 
 /* To these groups, and the probe's highest version. */
-MUST_USE gboolean probe_limit_offer(const Probe *probe, SSL_CTX *context, const GPtrArray *groups, GError **error);
+MUST_USE gboolean probe_limit_offer(const Probe *probe, SSL_CTX *tls_context, const GPtrArray *groups, GError **error);
 
 /* A glance with an offer of everything, or with the most that the server answers. It sets the probe's groups. */
 Conversation *probe_first_handshake(Probe *probe, GError **error);

@@ -10,13 +10,13 @@
 #include "protocols/eap/testbed/settings.h"
 #include "protocols/eap/wire/radius.h"
 
-static char *make_folder(Host *host, const Lab *lab, GError **error)
+static char *make_folder(Host *host, const RunContext *context, GError **error)
 {
-    host->scratch = lab->keep_folder ? NULL : scratch_new(error);
-    if (!lab->keep_folder)
+    host->scratch = context->keep_folder ? NULL : scratch_new(error);
+    if (!context->keep_folder)
         return host->scratch ? g_strdup(host->scratch->path) : NULL;
     for (guint number = 1;; number++) {
-        g_autofree char *folder = g_strdup_printf("%s/load_%u", lab->keep_folder, number);
+        g_autofree char *folder = g_strdup_printf("%s/load_%u", context->keep_folder, number);
         if (!g_file_test(folder, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&folder);
     }
@@ -47,30 +47,30 @@ static TargetSettings point_at(const char *folder, const Pki *pki, TargetSetting
                             .retry_ns = settings.retry_ns};
 }
 
-Host *host_start(Lab *lab, const Cell *cell, const TargetSettings *settings, const Processors *processors,
+Host *host_start(RunContext *context, const Cell *cell, const TargetSettings *settings, const Processors *processors,
                  GError **error)
 {
     g_autoptr(Host) host = g_new0(Host, 1);
-    const Pki *pki = lab_pki(lab, cell, error);
+    const Pki *pki = run_context_pki(context, cell, error);
     Parties parties;
-    int namespace = pki && network_find_parties(lab, cell, &parties, error) &&
+    int namespace = pki && network_find_parties(context, cell, &parties, error) &&
                             (!namespace_is_callers() || namespace_gain_right(error))
                         ? namespace_enter_new(error)
                         : -1;
     if (namespace < 0)
         return NULL;
     close(namespace);
-    g_autofree char *folder = make_folder(host, lab, error);
-    g_autoptr(GHashTable) values = folder ? settings_write_values(lab, cell, pki, &parties, folder, error) : NULL;
+    g_autofree char *folder = make_folder(host, context, error);
+    g_autoptr(GHashTable) values = folder ? settings_write_values(context, cell, pki, &parties, folder, error) : NULL;
     if (!values || (settings->is_radsec && !add_radsec(folder, error)))
         return NULL;
     host->cores = (guint)CPU_COUNT(&processors->others);
-    host->server = rig_start_server(lab, cell, folder, processors, error);
+    host->server = rig_start_server(context, cell, folder, processors, error);
     if (!host->server)
         return NULL;
-    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     TargetSettings own = point_at(folder, pki, *settings);
-    host->target = target_new(lab, &own, algorithms, own.is_radsec ? NULL : g_hash_table_lookup(values, "secret"),
+    host->target = target_new(context, &own, algorithms, own.is_radsec ? NULL : g_hash_table_lookup(values, "secret"),
                               g_hash_table_lookup(values, "password"), error);
     if (!host->target)
         return NULL;

@@ -18,7 +18,7 @@ typedef struct {
 } Host;
 
 /* `settings` gives the fragment size and the times; the rest is the host's own. */
-Host *host_start(Lab *lab, const Cell *cell, const TargetSettings *settings, const Processors *processors,
+Host *host_start(RunContext *context, const Cell *cell, const TargetSettings *settings, const Processors *processors,
                  GError **error);
 void host_free(Host *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Host, host_free)

@@ -12,10 +12,10 @@
 #include "protocols/eap/load/room.h"
 #include "protocols/eap/testbed/rig.h"
 
-static gboolean complete_own_server(Lab *lab, Cell *cell, GError **error)
+static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
     Implementation server;
-    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, &server, error))
+    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, &server, error))
         return FALSE;
     cell->server = server.name;
     if (cell->fragment < server.least_fragment)
@@ -23,10 +23,10 @@ static gboolean complete_own_server(Lab *lab, Cell *cell, GError **error)
                            server.least_fragment);
     if (g_str_equal(cell->transport, "radsec") && rig_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
-    return lab_daemon(lab, rig_daemon(cell, ROLE_SERVER), error) != NULL;
+    return run_context_daemon(context, rig_daemon(cell, ROLE_SERVER), error) != NULL;
 }
 
-static gboolean complete(Lab *lab, Cell *cell, GError **error)
+static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     cell->basis = "measured";
     if (isnan(cell->resume))
@@ -36,10 +36,10 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
         cell->clients = 1;
     if (!isnan(cell->clients) && !room_check((guint)cell->clients, error))
         return FALSE;
-    return cell->target || complete_own_server(lab, cell, error);
+    return cell->target || complete_own_server(context, cell, error);
 }
 
-static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 {
     const double start_s = 0.3, attempt_s = 0.005;
     const Cell *cell = &job->cell;
@@ -49,9 +49,9 @@ static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
                                             : job->runs / cell->arrivals);
 }
 
-static gpointer open_live(Lab *lab, GError **error G_GNUC_UNUSED)
+static gpointer open_live(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    return lab;
+    return context;
 }
 
 static void close_live(gpointer state G_GNUC_UNUSED)
@@ -74,10 +74,10 @@ static const char *name_subject(const Cell *cell)
     return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", suite, conditions);
 }
 
-static gboolean find_capacity(Lab *lab, Generator *generator, Batch *batch, Trial *trial, GError **error)
+static gboolean find_capacity(RunContext *context, Generator *generator, Batch *batch, Trial *trial, GError **error)
 {
     g_auto(Capacity) capacity = {0};
-    if (!capacity_find(generator, batch->job->runs, name_subject(generator->cell), lab->findings, &capacity, error))
+    if (!capacity_find(generator, batch->job->runs, name_subject(generator->cell), context->findings, &capacity, error))
         return FALSE;
     *trial = capacity.trial;
     json_object_set(batch->job->details, "capacity", capacity.account);
@@ -103,7 +103,7 @@ static gboolean await_start(const Job *job, GError **error)
     return interrupt_check(error);
 }
 
-static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **error)
+static gboolean generate(RunContext *context, Generator *generator, Batch *batch, GError **error)
 {
     const Cell *cell = generator->cell;
     Sample first;
@@ -117,62 +117,66 @@ static gboolean generate(Lab *lab, Generator *generator, Batch *batch, GError **
                    batch->job->start_unix_ns};
     gboolean ran = first.failure.id      ? deliver(&first, batch, error)
                    : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
-                                         : find_capacity(lab, generator, batch, &trial, error);
+                                         : find_capacity(context, generator, batch, &trial, error);
     if (!ran)
         return FALSE;
     if (generator->warm_up_failure.id && !first.failure.id)
-        findings_add(lab->findings, (Finding){"warm-up-failed", SEVERITY_LOW, name_subject(cell),
-                                              intern_printf("An uncounted authentication before the load failed: %s",
-                                                            generator->warm_up_failure.message),
-                                              generator->warm_up_failure.fix});
+        findings_add(context->findings,
+                     (Finding){"warm-up-failed", SEVERITY_LOW, name_subject(cell),
+                               intern_printf("An uncounted authentication before the load failed: %s",
+                                             generator->warm_up_failure.message),
+                               generator->warm_up_failure.fix});
     if (!isnan(cell->arrivals))
         json_object_set_new(batch->job->details, "first_attempt_ms", json_figure((double)trial.first_ns / NS_PER_MS));
-    bottleneck_note(&trial, name_subject(cell), lab->findings);
+    bottleneck_note(&trial, name_subject(cell), context->findings);
     if (isnan(cell->arrivals) && offer.runs < cell->clients)
-        findings_add(lab->findings, (Finding){"few-runs", SEVERITY_MEDIUM, name_subject(cell),
-                                              "Not every client ran: --runs counts the attempts of all together.",
-                                              "Give --duration, or make --runs at least ten times --clients."});
+        findings_add(context->findings, (Finding){"few-runs", SEVERITY_MEDIUM, name_subject(cell),
+                                                  "Not every client ran: --runs counts the attempts of all together.",
+                                                  "Give --duration, or make --runs at least ten times --clients."});
     json_object_set_new(batch->job->details, "load", bottleneck_describe(&trial));
     json_object_set_new(batch->job->details, "disturbed", json_boolean(bottleneck_is_machine(&trial)));
     batch->is_over = TRUE;
     return TRUE;
 }
 
-static gboolean run_against(Lab *lab, const Target *target, Host *host, Batch *batch, GError **error)
+static gboolean run_against(RunContext *context, const Target *target, Host *host, Batch *batch, GError **error)
 {
     Job *job = batch->job;
     const Cell *cell = &job->cell;
     Method method = method_find(cell->method);
-    g_autoptr(SSL_CTX) context = target_new_context(target, method, TRUE, error);
-    if (!context)
+    g_autoptr(SSL_CTX) tls_context = target_new_context(target, method, TRUE, error);
+    if (!tls_context)
         return FALSE;
-    if (cell->kem && !SSL_CTX_set1_groups_list(context, catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem)->tls_name))
+    if (cell->kem &&
+        !SSL_CTX_set1_groups_list(tls_context, catalog_find(context->catalog, ALGORITHM_KEM, cell->kem)->tls_name))
         return error_openssl(error, "cannot set up TLS with %s", cell->kem);
     json_decref(job->details);
-    job->details = host ? lab_describe(lab, cell, lab_pki(lab, cell, NULL)) : json_object();
+    job->details = host ? run_context_describe(context, cell, run_context_pki(context, cell, NULL)) : json_object();
     json_object_set_new(job->details, "server_version", json_text(target->parties.roles[ROLE_SERVER].version));
     g_autoptr(GRand) random = g_rand_new();
     batch_seed(batch, random);
-    g_auto(Generator) generator = {lab->catalog, cell, target, host, target_plan(target, method, context), random};
-    return generate(lab, &generator, batch, error);
+    g_auto(Generator)
+        generator = {context->catalog, cell, target, host, target_plan(target, method, tls_context), random};
+    return generate(context, &generator, batch, error);
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
 {
-    Lab *lab = state;
+    RunContext *context = state;
     const Cell *cell = &batch->job->cell;
     if (cell->target) {
         if (!namespace_is_callers())
             return error_input(error, "a target cannot share a run with pqtoll's own servers. Run it apart.");
-        g_autoptr(Target) target = target_new(lab, batch->job->settings, lab->catalog->algorithms, NULL, NULL, error);
-        return target && run_against(lab, target, NULL, batch, error);
+        g_autoptr(Target) target =
+            target_new(context, batch->job->settings, context->catalog->algorithms, NULL, NULL, error);
+        return target && run_against(context, target, NULL, batch, error);
     }
     Processors processors = processors_divide();
-    g_autoptr(Host) host = host_start(lab, cell, batch->job->settings, &processors, error);
+    g_autoptr(Host) host = host_start(context, cell, batch->job->settings, &processors, error);
     if (!host)
         return FALSE;
     processors_use(&processors.relay);
-    gboolean ran = run_against(lab, host->target, host, batch, error);
+    gboolean ran = run_against(context, host->target, host, batch, error);
     processors_use(&processors.all);
     return ran;
 }

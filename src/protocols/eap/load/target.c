@@ -6,9 +6,9 @@
 enum { MOST_SECRET_BYTES = 1024 };
 
 /* One line, whose spaces count and whose line ending does not. The lab keeps it, since a pipe is read only once. */
-static const char *read_secret_file(Lab *lab, const char *path, GError **error)
+static const char *read_secret_file(RunContext *context, const char *path, GError **error)
 {
-    char *text = g_hash_table_lookup(lab->secrets, path);
+    char *text = g_hash_table_lookup(context->secrets, path);
     g_autoptr(GBytes) bytes = text ? NULL : files_read(path, MOST_SECRET_BYTES, error);
     if (!bytes)
         return text;
@@ -20,20 +20,20 @@ static const char *read_secret_file(Lab *lab, const char *path, GError **error)
         return NULL;
     }
     text[length] = '\0';
-    g_hash_table_insert(lab->secrets, (gpointer)path, text);
+    g_hash_table_insert(context->secrets, (gpointer)path, text);
     return text;
 }
 
 /* Leaves NULL where there is none to be had. */
-static gboolean read_secret(Lab *lab, const char *path, const char *variable, char **secret, GError **error)
+static gboolean read_secret(RunContext *context, const char *path, const char *variable, char **secret, GError **error)
 {
-    const char *value = *secret ? NULL : path ? read_secret_file(lab, path, error) : g_getenv(variable);
+    const char *value = *secret ? NULL : path ? read_secret_file(context, path, error) : g_getenv(variable);
     if (value && *value)
         *secret = g_strdup(value);
     return *secret || !path;
 }
 
-static gboolean use_certificate(SSL_CTX *context, const Library *library, const PkiFiles *files, GError **error)
+static gboolean use_certificate(SSL_CTX *tls_context, const Library *library, const PkiFiles *files, GError **error)
 {
     const char *key_path = files->key ? files->key : files->chain;
     g_autoptr(GPtrArray) chain = chain_read(library, files->chain, error);
@@ -43,30 +43,30 @@ static gboolean use_certificate(SSL_CTX *context, const Library *library, const 
         return FALSE;
     if (!X509_check_private_key(chain->pdata[0], key))
         return error_input(error, "the key in %s does not match the certificate in %s", key_path, files->chain);
-    return tls_use_chain(context, chain, key) ||
+    return tls_use_chain(tls_context, chain, key) ||
            error_input(error, "this OpenSSL cannot use %s in TLS: %s", files->chain, library_failure());
 }
 
 static SSL_CTX *new_context(const Library *library, const PkiFiles *files, const char *name, GError **error)
 {
-    g_autoptr(SSL_CTX) context = SSL_CTX_new_ex(library->context, NULL, TLS_client_method());
+    g_autoptr(SSL_CTX) tls_context = SSL_CTX_new_ex(library->context, NULL, TLS_client_method());
     g_autoptr(GPtrArray) roots = files->ca ? chain_read(library, files->ca, error) : chain_new();
-    if (!roots || (!context && !error_openssl(error, "cannot set up TLS")) ||
-        (files->chain && !use_certificate(context, library, files, error)))
+    if (!roots || (!tls_context && !error_openssl(error, "cannot set up TLS")) ||
+        (files->chain && !use_certificate(tls_context, library, files, error)))
         return NULL;
     for (guint i = 0; i < roots->len; i++)
-        X509_STORE_add_cert(SSL_CTX_get_cert_store(context), roots->pdata[i]);
-    X509_VERIFY_PARAM *checks = SSL_CTX_get0_param(context);
+        X509_STORE_add_cert(SSL_CTX_get_cert_store(tls_context), roots->pdata[i]);
+    X509_VERIFY_PARAM *checks = SSL_CTX_get0_param(tls_context);
     if (name && !(g_hostname_is_ip_address(name) ? X509_VERIFY_PARAM_set1_ip_asc(checks, name)
                                                  : X509_VERIFY_PARAM_set1_host(checks, name, 0))) {
         (void)error_input(error, "\"%s\" cannot be a server's name", name);
         return NULL;
     }
-    eap_peer_prepare(context);
-    SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS);
-    SSL_CTX_set_max_cert_list(context, SUPPLICANT_MOST_FLIGHT_BYTES);
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-    return g_steal_pointer(&context);
+    eap_peer_prepare(tls_context);
+    SSL_CTX_set_mode(tls_context, SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_max_cert_list(tls_context, SUPPLICANT_MOST_FLIGHT_BYTES);
+    SSL_CTX_set_verify(tls_context, SSL_VERIFY_PEER, NULL);
+    return g_steal_pointer(&tls_context);
 }
 
 static gboolean prepare_radsec(Target *target, GError **error)
@@ -85,15 +85,16 @@ static gboolean prepare_radsec(Target *target, GError **error)
     return target->radsec != NULL;
 }
 
-Target *target_new(Lab *lab, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
+Target *target_new(RunContext *context, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
                    const char *password, GError **error)
 {
     g_autoptr(Target) target = g_new(Target, 1);
     *target = (Target){*settings, .secret = g_strdup(secret), .password = g_strdup(password)};
     /* A secret in the environment is meant for UDP. */
     gboolean reads_secret = settings->address && (!settings->is_radsec || settings->secret_file);
-    if ((reads_secret && !read_secret(lab, settings->secret_file, TARGET_SECRET_VARIABLE, &target->secret, error)) ||
-        !read_secret(lab, settings->password_file, TARGET_PASSWORD_VARIABLE, &target->password, error))
+    if ((reads_secret &&
+         !read_secret(context, settings->secret_file, TARGET_SECRET_VARIABLE, &target->secret, error)) ||
+        !read_secret(context, settings->password_file, TARGET_PASSWORD_VARIABLE, &target->password, error))
         return NULL;
     if (reads_secret && !target->secret) {
         (void)error_input(error, "--target needs the shared secret: give --secret-file FILE, or set %s.",
@@ -143,19 +144,19 @@ SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_i
     if (logs_in && !target_check_credentials(target, method, error))
         return NULL;
     files.chain = logs_in && method == METHOD_TLS ? files.chain : NULL;
-    SSL_CTX *context = new_context(target->library, &files, target->settings.server_name, error);
-    if (context && !logs_in)
-        SSL_CTX_set_verify(context, SSL_VERIFY_NONE, NULL);
-    return context;
+    SSL_CTX *tls_context = new_context(target->library, &files, target->settings.server_name, error);
+    if (tls_context && !logs_in)
+        SSL_CTX_set_verify(tls_context, SSL_VERIFY_NONE, NULL);
+    return tls_context;
 }
 
-SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *context)
+SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *tls_context)
 {
     const TargetSettings *settings = &target->settings;
     const char *user = settings->user ? settings->user : "anonymous", *realm = strrchr(user, '@');
     /* RFC 7542 section 2.4: the realm stays in the clear, for routing. */
     const char *identity = method == METHOD_TLS ? user : intern_printf("anonymous%s", realm ? realm : "");
-    return (SupplicantPlan){context,
+    return (SupplicantPlan){tls_context,
                             {method, user, target->password ? target->password : ""},
                             settings->identity ? settings->identity : identity,
                             {settings->fragment ? settings->fragment : TARGET_SUPPLICANT_FRAGMENT}};

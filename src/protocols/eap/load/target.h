@@ -39,7 +39,7 @@ typedef struct {
 } Target;
 
 /* `algorithms` is what TLS must know. A secret or password that is NULL comes from its file or the environment. */
-Target *target_new(Lab *lab, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
+Target *target_new(RunContext *context, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
                    const char *password, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
@@ -51,4 +51,4 @@ MUST_USE gboolean target_check_credentials(const Target *target, Method method, 
  * needs it, and ends a handshake that does not verify; the other only notes that. */
 SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_in, GError **error);
 
-SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *context);
+SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *tls_context);

@@ -10,70 +10,72 @@
 #define DEFAULT_STEP_NS (6 * NS_PER_S)
 
 /* Where --pki names a folder, a file that is not given on its own comes from there, if it is there. */
-static const char *find_file(const Request *request, const char *option, const char *name)
+static const char *find_file(const Options *options, const char *option, const char *name)
 {
-    const char *given = request_path(request, option), *folder = request_path(request, "pki");
+    const char *given = options_path(options, option), *folder = options_path(options, "pki");
     const char *path = folder ? intern_printf("%s/%s", folder, name) : NULL;
     return given ? given : path && g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL;
 }
 
-static gboolean name_server_by_folder(const Request *request, const Lab *lab, TargetSettings *settings, GError **error)
+static gboolean name_server_by_folder(const Options *options, const RunContext *context, TargetSettings *settings,
+                                      GError **error)
 {
-    const char *folder = request_path(request, "pki");
-    const char *path = find_file(request, "server-chain", pki_file_names[SIDE_SERVER].chain);
+    const char *folder = options_path(options, "pki");
+    const char *path = find_file(options, "server-chain", pki_file_names[SIDE_SERVER].chain);
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return error_input(error, "--pki: %s is not a folder", folder);
     if (settings->server_name || !path)
         return TRUE;
-    g_autoptr(Library) library = library_new(lab->catalog->algorithms, error);
+    g_autoptr(Library) library = library_new(context->catalog->algorithms, error);
     g_autoptr(GPtrArray) chain = library ? chain_read(library, path, error) : NULL;
     g_autofree char *name = chain ? chain_server_name(chain->pdata[0]) : NULL;
     settings->server_name = g_intern_string(name);
     return chain != NULL;
 }
 
-gboolean target_options_read(const Request *request, const Lab *lab, TargetSettings *settings, GError **error)
+gboolean target_options_read(const Options *options, const RunContext *context, TargetSettings *settings,
+                             GError **error)
 {
     const PkiFiles *client = &pki_file_names[SIDE_CLIENT];
-    const char *own_chain = request_path(request, "client-chain"), *root = request_path(request, "ca");
+    const char *own_chain = options_path(options, "client-chain"), *root = options_path(options, "ca");
     Value timeout, retry;
-    if (!request_value(request, NULL, "timeout", &timeout, error) ||
-        !request_value(request, NULL, "retry", &retry, error))
+    if (!options_value(options, NULL, "timeout", &timeout, error) ||
+        !options_value(options, NULL, "retry", &retry, error))
         return FALSE;
     *settings = (TargetSettings){
-        .secret_file = request_path(request, "secret-file"),
-        .password_file = request_path(request, "password-file"),
-        .user = request_path(request, "user"),
-        .identity = request_path(request, "identity"),
-        .server_name = request_path(request, "server-name"),
-        .eap = {find_file(request, "client-chain", client->chain),
-                own_chain ? request_path(request, "client-key") : find_file(request, "client-key", client->key),
-                root ? root : find_file(request, "server-ca", pki_file_names[SIDE_SERVER].ca)},
-        .radsec = {request_path(request, "radsec-chain"), request_path(request, "radsec-key"),
-                   request_path(request, "radsec-ca")},
-        .radsec_name = request_path(request, "radsec-name"),
+        .secret_file = options_path(options, "secret-file"),
+        .password_file = options_path(options, "password-file"),
+        .user = options_path(options, "user"),
+        .identity = options_path(options, "identity"),
+        .server_name = options_path(options, "server-name"),
+        .eap = {find_file(options, "client-chain", client->chain),
+                own_chain ? options_path(options, "client-key") : find_file(options, "client-key", client->key),
+                root ? root : find_file(options, "server-ca", pki_file_names[SIDE_SERVER].ca)},
+        .radsec = {options_path(options, "radsec-chain"), options_path(options, "radsec-key"),
+                   options_path(options, "radsec-ca")},
+        .radsec_name = options_path(options, "radsec-name"),
         .timeout_ns = isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number,
         .retry_ns = isnan(retry.number) ? 0 : (gint64)retry.number,
     };
-    if (!settings->user && request_path(request, "pki"))
+    if (!settings->user && options_path(options, "pki"))
         settings->user = PKI_USER_NAME;
     const char *names[] = {settings->user, settings->identity};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (names[i] && strlen(names[i]) > RADIUS_MOST_VALUE_BYTES - strlen("anonymous"))
             return error_input(error, "--user and --identity take at most 244 bytes");
-    return !(request_given(request, "target").text || request_given(request, "via").text) ||
-           name_server_by_folder(request, lab, settings, error);
+    return !(options_given(options, "target").text || options_given(options, "via").text) ||
+           name_server_by_folder(options, context, settings, error);
 }
 
-static gboolean is_given(const Request *request, const char *name)
+static gboolean is_given(const Options *options, const char *name)
 {
-    return request_given(request, name).source != SOURCE_DEFAULT;
+    return options_given(options, name).source != SOURCE_DEFAULT;
 }
 
-static gboolean bound(const Request *request, Job *job, GError **error)
+static gboolean bound(const Options *options, Job *job, GError **error)
 {
     Cell *cell = &job->cell;
-    double most = is_given(request, "runs") ? job->runs : options_find("load", "runs")->most;
+    double most = is_given(options, "runs") ? job->runs : option_find("load", "runs")->most;
     if (isnan(cell->p99_ns) && isnan(cell->duration_ns))
         return TRUE;
     if (!isnan(cell->p99_ns)) {
@@ -84,41 +86,41 @@ static gboolean bound(const Request *request, Job *job, GError **error)
     }
     double offered = fmax(round(cell->arrivals * cell->duration_ns / NS_PER_S), 1);
     job->runs = (guint)(isnan(cell->arrivals) ? most : fmin(offered, most));
-    return offered <= most || is_given(request, "runs") ||
+    return offered <= most || is_given(options, "runs") ||
            error_input(error, "--arrivals for that --duration make over %s attempts", units_grouped((gint64)most));
 }
 
 /* Options that would be ignored are refused, lest the user think that they held. */
-static gboolean check_options(const Request *request, gboolean has_target, GError **error)
+static gboolean check_options(const Options *options, gboolean has_target, GError **error)
 {
     static const char *const own[] = {"sig",    "suites",   "ca-sig", "intermediates", "send-root",
                                       "server", "baseline", "keep",   "server-key",    NULL};
     static const char *const far[] = {"secret-file",  "password-file", "user",      "identity",    "ca", "server-name",
                                       "radsec-chain", "radsec-key",    "radsec-ca", "radsec-name", NULL};
     for (const char *const *name = has_target ? own : far; *name; name++)
-        if (request_given(request, *name).source > SOURCE_GLOBAL)
-            return error_input(error, "%s: %s is for %s", request_given(request, *name).origin, *name,
+        if (options_given(options, *name).source > SOURCE_GLOBAL)
+            return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name,
                                has_target ? "pqtoll's own server, not for a target" : "a target: add --target");
-    return request_switch(request, "find-capacity") || request_given(request, "p99").source <= SOURCE_GLOBAL ||
-           error_input(error, "%s: p99 needs --find-capacity", request_given(request, "p99").origin);
+    return options_switch(options, "find-capacity") || options_given(options, "p99").source <= SOURCE_GLOBAL ||
+           error_input(error, "%s: p99 needs --find-capacity", options_given(options, "p99").origin);
 }
 
-gboolean target_options_complete_job(const Request *request, Lab *lab, Job *job, GError **error)
+gboolean target_options_complete_job(const Options *options, RunContext *context, Job *job, GError **error)
 {
     const Cell *cell = &job->cell;
     TargetSettings settings;
-    if (!check_options(request, cell->target != NULL, error) || !bound(request, job, error) ||
-        !target_options_read(request, lab, &settings, error))
+    if (!check_options(options, cell->target != NULL, error) || !bound(options, job, error) ||
+        !target_options_read(options, context, &settings, error))
         return FALSE;
     settings.address = cell->target;
     settings.is_radsec = g_str_equal(cell->transport, "radsec");
     settings.fragment = wifi_fragment(cell);
     if (cell->target) {
-        g_autoptr(Target) target = target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
-        SSL_CTX *context = target ? target_new_context(target, method_find(cell->method), TRUE, error) : NULL;
-        if (!context)
+        g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
+        SSL_CTX *tls_context = target ? target_new_context(target, method_find(cell->method), TRUE, error) : NULL;
+        if (!tls_context)
             return FALSE;
-        SSL_CTX_free(context);
+        SSL_CTX_free(tls_context);
     }
     job->settings = g_memdup2(&settings, sizeof settings);
     return TRUE;

@@ -49,15 +49,15 @@ static Fit find_fit(const Catalog *catalog)
     return fresh;
 }
 
-void fitting_ensure(Lab *lab)
+void fitting_ensure(RunContext *context)
 {
-    if (!lab->is_fitted)
-        fitting_set(lab, find_fit(lab->catalog));
+    if (!context->is_fitted)
+        fitting_set(context, find_fit(context->catalog));
 }
 
-void fitting_set(Lab *lab, Fit fit)
+void fitting_set(RunContext *context, Fit fit)
 {
-    lab->fit = fit;
-    lab->is_fitted = TRUE;
-    json_object_set_new(lab->provenance, "fit", fit_to_json(&fit));
+    context->fit = fit;
+    context->is_fitted = TRUE;
+    json_object_set_new(context->provenance, "fit", fit_to_json(&fit));
 }

@@ -4,7 +4,7 @@
 #include "engine/run_context.h"
 
 /* Sets the lab's fit and records it in the provenance, unless it has one. */
-void fitting_ensure(Lab *lab);
+void fitting_ensure(RunContext *context);
 
 /* The same with a given fit, in place of any other. */
-void fitting_set(Lab *lab, Fit fit);
+void fitting_set(RunContext *context, Fit fit);

@@ -21,29 +21,30 @@ Cell forecast_cell(const char *sig, const char *kem)
 static void find_chains(Forecast *forecast)
 {
     const Cell *cell = &forecast->cell;
-    const Pki *own = cell->pki ? g_hash_table_lookup(forecast->lab->pkis, cell->pki) : NULL;
-    PkiShape shape = lab_shape(forecast->lab, cell);
+    const Pki *own = cell->pki ? g_hash_table_lookup(forecast->context->pkis, cell->pki) : NULL;
+    PkiShape shape = run_context_shape(forecast->context, cell);
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (own || (shape.sig && shape.ca_sig))
-            forecast->chains[side] = own ? g_array_copy(own->sides[side].sent) : outline_chain(&shape, side);
+            forecast->chains[side] = own ? g_array_copy(own->sides[side].sent) : estimate_chain(&shape, side);
 }
 
-Forecast *forecast_new(Lab *lab, const Cell *cell, GError **error)
+Forecast *forecast_new(RunContext *context, const Cell *cell, GError **error)
 {
-    fitting_ensure(lab);
-    return forecast_new_unfitted(lab, cell, error);
+    fitting_ensure(context);
+    return forecast_new_unfitted(context, cell, error);
 }
 
-Forecast *forecast_new_unfitted(Lab *lab, const Cell *cell, GError **error)
+Forecast *forecast_new_unfitted(RunContext *context, const Cell *cell, GError **error)
 {
     Cell completed = *cell;
     Parties parties;
     completed.engine = model_engine.name;
-    if (!model_engine.complete(lab, &completed, error) || !network_find_parties(lab, &completed, &parties, error))
+    if (!model_engine.complete(context, &completed, error) ||
+        !network_find_parties(context, &completed, &parties, error))
         return NULL;
     Forecast *forecast = g_new(Forecast, 1);
-    *forecast = (Forecast){lab, completed, .kem = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem),
-                           .network = network_new(lab, &completed, &parties)};
+    *forecast = (Forecast){context, completed, .kem = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem),
+                           .network = network_new(context, &completed, &parties)};
     find_chains(forecast);
     return forecast;
 }
@@ -81,11 +82,11 @@ Script *forecast_script(const Forecast *forecast)
     if (forecast->states[SIDE_SERVER] == CHAIN_COMPLETED &&
         limits_trait(&forecast->network.parties.roles[ROLE_SERVER], "issuer-only"))
         g_array_set_size(server, MIN(server->len, 2));
-    Outline outline = {
+    Estimate estimate = {
         {server, forecast->chains[SIDE_CLIENT]}, forecast->ca_names_bytes,         forecast->kem,
         method_find(forecast->cell.method),      wifi_is_resumed(&forecast->cell), forecast->network.dialect,
         forecast_negotiation(forecast)};
-    return outline_script(forecast->lab, &outline);
+    return script_estimate(forecast->context, &estimate);
 }
 
 gboolean forecast_needs_whole_path(const Forecast *forecast)
@@ -111,7 +112,7 @@ int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failur
             if (forecast->states[side] != CHAIN_OPEN || (only_lone && forecast->chains[side]->len > 1))
                 continue;
             GArray *chain = longer->chains[side];
-            CertificateFacts issuer = outline_issuer(&g_array_index(chain, CertificateFacts, chain->len - 1));
+            CertificateFacts issuer = estimate_issuer(&g_array_index(chain, CertificateFacts, chain->len - 1));
             g_array_append_val(chain, issuer);
             grew = TRUE;
         }
@@ -149,18 +150,18 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
 {
     Failure refusal = forecast_negotiation(forecast).refusal;
     g_autoptr(Script) script =
-        refusal.id ? outline_refusal(method_find(forecast->cell.method), refusal) : forecast_script(forecast);
+        refusal.id ? estimate_refusal(method_find(forecast->cell.method), refusal) : forecast_script(forecast);
     if (!refusal.id)
         script->refusal = forecast->fault;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     for (gboolean is_stopped = FALSE; samples->len < runs && !is_stopped;) {
-        Sample sample = walk_run(forecast->lab, script, &forecast->network, random, NULL);
+        Sample sample = walk_run(forecast->context, script, &forecast->network, random, NULL);
         is_stopped =
             failure_is_limit(&sample.failure) || (sample.failure.id && sample.failure.id == script->refusal.id);
         g_array_append_val(samples, sample);
     }
     Summary *summary = summary_new(&forecast->cell, samples);
-    summary->fit = forecast->lab->fit;
+    summary->fit = forecast->context->fit;
     return summary;
 }

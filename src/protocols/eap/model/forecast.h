@@ -14,7 +14,7 @@ typedef enum {
 } ChainState;
 
 typedef struct {
-    const Lab *lab;
+    const RunContext *context;
     Cell cell;
     GArray *chains[SIDE_COUNT]; /* of CertificateFacts; owned */
     ChainState states[SIDE_COUNT];
@@ -32,10 +32,10 @@ Cell forecast_cell(const char *sig, const char *kem);
 
 /* Completes the cell as the model's engine does. The chains are the cell's own PKI's, or as they would be generated;
  * where its signature is not in the catalog they are NULL, for the caller to set. */
-Forecast *forecast_new(Lab *lab, const Cell *cell, GError **error);
+Forecast *forecast_new(RunContext *context, const Cell *cell, GError **error);
 
 /* For sizes and rough times: the machine is not probed. */
-Forecast *forecast_new_unfitted(Lab *lab, const Cell *cell, GError **error);
+Forecast *forecast_new_unfitted(RunContext *context, const Cell *cell, GError **error);
 
 Forecast *forecast_copy(const Forecast *forecast);
 void forecast_free(Forecast *forecast);

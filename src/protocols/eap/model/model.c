@@ -16,16 +16,16 @@ enum { MOST_STATIONS = 2007 };
 #define ATTEMPT_SPREAD 0.1
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     GHashTable *rehearsals; /* arrays of Script, by all that they depend on */
     GRand *random;
     gint64 unix_ns; /* virtual: attempts follow each other in a capture */
 } Model;
 
-static gboolean complete(Lab *lab, Cell *cell, GError **error)
+static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Parties parties;
-    if (!network_find_parties(lab, cell, &parties, error))
+    if (!network_find_parties(context, cell, &parties, error))
         return FALSE;
     const Implementation *server = &parties.roles[ROLE_SERVER];
     cell->server = names_equal(cell->server, server->name) ? server->name : server->label;
@@ -33,27 +33,27 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     cell->limits = cell->limits ? cell->limits : g_intern_static_string("stock");
     cell->basis = "modelled";
     if (cell->clients > MOST_STATIONS * (cell->access_points > 1 ? cell->access_points : 1))
-        findings_add(lab->findings,
-                     (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", crowd_size(cell)),
+        findings_add(context->findings,
+                     (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", contention_clients(cell)),
                                "A real access point takes 2,007 stations at most; the model's takes them all.",
                                "Spread them with --access-points."});
-    return wifi_complete(lab, cell, server, error);
+    return wifi_complete(context, cell, server, error);
 }
 
-static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 {
     return 0.05 + job->runs * 1e-4;
 }
 
-static gpointer open_model(Lab *lab, GError **error G_GNUC_UNUSED)
+static gpointer open_model(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    if (lab->keep_folder)
-        findings_add(lab->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
-                                              "The model runs no daemon, so its cells leave no configuration.",
-                                              "Run them on the testbed."});
-    fitting_ensure(lab);
+    if (context->keep_folder)
+        findings_add(context->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
+                                                  "The model runs no daemon, so its cells leave no configuration.",
+                                                  "Run them on the testbed."});
+    fitting_ensure(context);
     Model *model = g_new(Model, 1);
-    *model = (Model){lab, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+    *model = (Model){context, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
                      g_rand_new(), clock_read_ns(CLOCK_REALTIME)};
     return model;
 }
@@ -67,30 +67,32 @@ static void close_model(gpointer state)
 }
 
 /* The handshakes in memory are those of TLS 1.3. The others go by their sizes. */
-static GPtrArray *make_scripts(const Lab *lab, const Cell *cell, const Pki *pki, const Outline *outline, GError **error)
+static GPtrArray *make_scripts(const RunContext *context, const Cell *cell, const Pki *pki, const Estimate *estimate,
+                               GError **error)
 {
-    Failure refusal = outline->negotiation.refusal;
-    if (refusal.id || outline->negotiation.is_tls12) {
+    Failure refusal = estimate->negotiation.refusal;
+    if (refusal.id || estimate->negotiation.is_tls12) {
         GPtrArray *scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
-        g_ptr_array_add(scripts, refusal.id ? outline_refusal(outline->method, refusal) : outline_script(lab, outline));
+        g_ptr_array_add(scripts,
+                        refusal.id ? estimate_refusal(estimate->method, refusal) : script_estimate(context, estimate));
         return scripts;
     }
-    GPtrArray *scripts = rehearsal_run(lab, cell, pki, outline->dialect, error);
+    GPtrArray *scripts = script_measure(context, cell, pki, estimate->dialect, error);
     for (guint i = 0; scripts && i < scripts->len; i++)
-        outline_complete(scripts->pdata[i], outline);
+        estimate_complete(scripts->pdata[i], estimate);
     return scripts;
 }
 
-static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, Outline outline, GError **error)
+static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *pki, Estimate estimate, GError **error)
 {
-    const Negotiation *negotiation = &outline.negotiation;
+    const Negotiation *negotiation = &estimate.negotiation;
     g_autofree char *suite = cell_key(cell, AXIS_SUITE | AXIS_CHAIN);
     g_autofree char *key = g_strdup_printf(
-        "%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->method, cell->session, outline.dialect->name, negotiation->is_tls12,
+        "%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->method, cell->session, estimate.dialect->name, negotiation->is_tls12,
         negotiation->staples_for != NULL, negotiation->refusal.id ? negotiation->refusal.message : "");
-    outline.resumed = wifi_is_resumed(cell);
+    estimate.resumed = wifi_is_resumed(cell);
     GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
-    if (!scripts && (scripts = make_scripts(model->lab, cell, pki, &outline, error)))
+    if (!scripts && (scripts = make_scripts(model->context, cell, pki, &estimate, error)))
         g_hash_table_insert(model->rehearsals, g_steal_pointer(&key), scripts);
     return scripts;
 }
@@ -131,7 +133,8 @@ static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrAr
     g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
     batch_seed(batch, model->random);
     Network varied = vary(network, model->random);
-    Sample sample = walk_run(model->lab, scripts->pdata[batch->next % scripts->len], &varied, model->random, events);
+    Sample sample =
+        walk_run(model->context, scripts->pdata[batch->next % scripts->len], &varied, model->random, events);
     sample.started_unix_ns = model->unix_ns;
     model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
     return deliver(batch, pki, scripts->pdata[0], &sample, events, error);
@@ -142,12 +145,12 @@ static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtr
 {
     /* Enough to find a completed attempt for the cell's trace. A capture needs them all. */
     enum { LOGGED_CLIENTS = 50 };
-    g_autoptr(Rush) rush = rush_new(model->lab, &batch->job->cell, scripts, network);
+    g_autoptr(Rush) rush = rush_new(model->context, &batch->job->cell, scripts, network);
     while (batch->next < batch->end) {
-        guint count = crowd_count_wave(batch), logged = batch->wants_events ? LOGGED_CLIENTS : 0;
+        guint count = contention_count_group(batch), logged = batch->wants_events ? LOGGED_CLIENTS : 0;
         batch_seed(batch, model->random);
         gint64 began_unix_ns = model->unix_ns;
-        model->unix_ns += NS_PER_MS + rush_run(rush, model->random, model->lab->dump ? count : logged);
+        model->unix_ns += NS_PER_MS + rush_run(rush, model->random, model->context->dump ? count : logged);
         for (guint i = 0; i < count && batch->next < batch->end; i++) {
             Sample sample = rush_sample(rush, i);
             sample.started_unix_ns += began_unix_ns;
@@ -159,11 +162,12 @@ static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtr
 }
 
 /* What the figures take on trust. */
-static void note_support(Lab *lab, Job *job, const Negotiation *negotiation, const Parties *parties, guint round_trips)
+static void note_support(RunContext *context, Job *job, const Negotiation *negotiation, const Parties *parties,
+                         guint round_trips)
 {
     json_t *unknowns = negotiation_list_unknowns(negotiation, parties, round_trips);
-    negotiation_note_unknowns(unknowns, lab->findings);
-    negotiation_note_staple(negotiation->staples_for, lab->findings);
+    negotiation_note_unknowns(unknowns, context->findings);
+    negotiation_note_staple(negotiation->staples_for, context->findings);
     json_object_set_new(job->details, "unknown", unknowns);
 }
 
@@ -172,32 +176,32 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
 {
     const Cell *cell = &job->cell;
     const Parties *parties = &network->parties;
-    Outline outline = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
-                       .kem = catalog_find(model->lab->catalog, ALGORITHM_KEM, cell->kem),
-                       .method = method_find(cell->method),
-                       .dialect = network->dialect};
-    outline.negotiation = negotiation_foresee(parties, outline.method, outline.chains, outline.kem);
+    Estimate estimate = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
+                         .kem = catalog_find(model->context->catalog, ALGORITHM_KEM, cell->kem),
+                         .method = method_find(cell->method),
+                         .dialect = network->dialect};
+    estimate.negotiation = negotiation_foresee(parties, estimate.method, estimate.chains, estimate.kem);
     Cell full = *cell;
     full.session = "full";
-    const GPtrArray *scripts = find_scripts(model, &full, pki, outline, error);
-    if (!scripts || outline.negotiation.refusal.id)
+    const GPtrArray *scripts = find_scripts(model, &full, pki, estimate, error);
+    if (!scripts || estimate.negotiation.refusal.id)
         return scripts;
     Demand demand = walk_demand(scripts->pdata[0], network, NULL);
     if (limits_first_exceeded(parties, &demand) != LIMIT_NONE)
         return scripts;
-    note_support(model->lab, job, &outline.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
+    note_support(model->context, job, &estimate.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
     if (!wifi_is_resumed(cell))
         return scripts;
-    if (!outline.negotiation.is_tls12 && limits_trait(&parties->roles[ROLE_SUPPLICANT], "never-resumes")) {
-        findings_add(model->lab->findings,
+    if (!estimate.negotiation.is_tls12 && limits_trait(&parties->roles[ROLE_SUPPLICANT], "never-resumes")) {
+        findings_add(model->context->findings,
                      (Finding){"never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
                                "It does not resume TLS 1.3, whatever the server offers.",
                                "Plan for every reconnection to be a full handshake."});
         return scripts;
     }
-    if (!outline.negotiation.is_tls12 && !network->dialect->resumes_twice)
-        wifi_note_half_resumption(model->lab, &parties->roles[ROLE_SERVER]);
-    return find_scripts(model, cell, pki, outline, error);
+    if (!estimate.negotiation.is_tls12 && !network->dialect->resumes_twice)
+        wifi_note_half_resumption(model->context, &parties->roles[ROLE_SERVER]);
+    return find_scripts(model, cell, pki, estimate, error);
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
@@ -205,17 +209,17 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     Model *model = state;
     Job *job = batch->job;
     Parties parties;
-    const Pki *pki = lab_pki(model->lab, &job->cell, error);
-    if (!pki || !network_find_parties(model->lab, &job->cell, &parties, error))
+    const Pki *pki = run_context_pki(model->context, &job->cell, error);
+    if (!pki || !network_find_parties(model->context, &job->cell, &parties, error))
         return FALSE;
-    Network network = network_new(model->lab, &job->cell, &parties);
+    Network network = network_new(model->context, &job->cell, &parties);
     network.timeout_ns = job->timeout_ns;
-    if (!stretch_measure(model->lab, &job->cell, &network.stretch, error))
+    if (!device_delay_measure(model->context, &job->cell, &network.device_delay, error))
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(model->lab, &job->cell, pki, &parties);
+        job->details = wifi_describe(model->context, &job->cell, pki, &parties);
     const GPtrArray *scripts = choose_scripts(model, job, pki, &network, error);
-    if (scripts && crowd_is_present(&job->cell))
+    if (scripts && contention_is_present(&job->cell))
         return run_waves(model, batch, pki, scripts, &network, error);
     while (scripts && batch->next < batch->end)
         if (!run_one(model, batch, pki, scripts, &network, error))

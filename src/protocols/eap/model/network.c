@@ -14,10 +14,10 @@ static gboolean is_daemon(const Implementation *server, DaemonId id)
     return g_str_equal(server->name, daemon_names[id]);
 }
 
-static const char *installed_server(const Lab *lab, const Implementation *server)
+static const char *installed_server(const RunContext *context, const Implementation *server)
 {
     DaemonId id = is_daemon(server, DAEMON_FREERADIUS) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
-    const Daemon *daemon = is_daemon(server, id) ? daemons_get(lab->daemons, id, NULL) : NULL;
+    const Daemon *daemon = is_daemon(server, id) ? daemons_get(context->daemons, id, NULL) : NULL;
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
 }
 
@@ -37,20 +37,20 @@ void network_add_error(const Network *network, Sample *sample)
     if (measures[MEASURE_CLIENT_NS] == UNMEASURED)
         return;
     gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
-                         network->stretch.hello_ns - network->stretch.finish_ns;
+                         network->device_delay.hello_ns - network->device_delay.finish_ns;
     sample->measures[MEASURE_MODEL_ERROR_NS] = (gint64)(network->error_share * (double)MAX(programs_ns, 0));
 }
 
-gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error)
+gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error)
 {
     Implementation *server = &parties->roles[ROLE_SERVER];
-    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, server, error) ||
+    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, server, error) ||
         (names_equal(cell->server, server->name) &&
-         !limits_choose(lab->limits, ROLE_SERVER, installed_server(lab, server), server, error)) ||
-        !limits_choose(lab->limits, ROLE_SUPPLICANT,
+         !limits_choose(context->limits, ROLE_SERVER, installed_server(context, server), server, error)) ||
+        !limits_choose(context->limits, ROLE_SUPPLICANT,
                        cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT],
                        &parties->roles[ROLE_SUPPLICANT], error) ||
-        !limits_choose(lab->limits, ROLE_AP, daemon_names[DAEMON_HOSTAPD], &parties->roles[ROLE_AP], error))
+        !limits_choose(context->limits, ROLE_AP, daemon_names[DAEMON_HOSTAPD], &parties->roles[ROLE_AP], error))
         return FALSE;
     if (g_strcmp0(cell->limits, "none") == 0)
         limits_lift(parties);
@@ -107,7 +107,7 @@ void network_refragment(Network *network, Method method)
     network->fragmenters[DIRECTION_DOWN] = limits_fragmenter(&server, network->server_fragment, network->framed_mtu);
 }
 
-Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
+Network network_new(const RunContext *context, const Cell *cell, const Parties *parties)
 {
     guint setting = wifi_fragment(cell), mtu = wifi_framed_mtu(cell, parties);
     Network network = {
@@ -116,14 +116,14 @@ Network network_new(const Lab *lab, const Cell *cell, const Parties *parties)
         .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu)},
         .server_fragment = setting,
         .framed_mtu = mtu,
-        .access = link_new_access(lab->links, cell, NULL),
+        .access = link_new_access(context->links, cell, NULL),
         .backhaul = link_new_backhaul(cell),
         .timeout_ns = TIMERS_NEVER_NS,
         .is_wired = wifi_is_wired(cell),
-        .error_share = lab->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
+        .error_share = context->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
     };
     network_refragment(&network, method_find(cell->method));
-    Fit fit = allow_for_idling(lab->fit, usual_air_ns(cell), cell->backhaul_ns);
+    Fit fit = allow_for_idling(context->fit, usual_air_ns(cell), cell->backhaul_ns);
     g_autoptr(Table) handling = table_load("data/handling.csv");
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), fit);

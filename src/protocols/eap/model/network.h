@@ -22,16 +22,16 @@ typedef struct {
     Handling handling[ROLE_COUNT];
     Link access; /* it needs a GRand before a walk */
     Link backhaul;
-    Stretch stretch;
+    DeviceDelay device_delay;
     gint64 timeout_ns;
     gboolean is_wired;
     double error_share; /* of the programs' time */
 } Network;
 
 /* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
-MUST_USE gboolean network_find_parties(const Lab *lab, const Cell *cell, Parties *parties, GError **error);
+MUST_USE gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error);
 
-Network network_new(const Lab *lab, const Cell *cell, const Parties *parties);
+Network network_new(const RunContext *context, const Cell *cell, const Parties *parties);
 
 /* A server that was not measured is taken to talk as FreeRADIUS does. */
 const Dialect *network_dialect(const Implementation *server);

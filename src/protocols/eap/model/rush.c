@@ -52,7 +52,7 @@ typedef struct {
 } Happening;
 
 struct Rush {
-    const Lab *lab;
+    const RunContext *context;
     const Cell *cell;
     const Network *network;
     GArray *routes;
@@ -77,22 +77,22 @@ static void clear_route(gpointer route)
     g_array_unref(((Route *)route)->events);
 }
 
-Rush *rush_new(const Lab *lab, const Cell *cell, const GPtrArray *scripts, const Network *network)
+Rush *rush_new(const RunContext *context, const Cell *cell, const GPtrArray *scripts, const Network *network)
 {
     Rush *rush = g_new(Rush, 1);
-    *rush = (Rush){lab,
+    *rush = (Rush){context,
                    cell,
                    network,
                    g_array_new(FALSE, FALSE, sizeof(Route)),
-                   crowd_size(cell),
-                   cell->access_points > 1 ? MIN((guint)cell->access_points, crowd_size(cell)) : 1,
+                   contention_clients(cell),
+                   cell->access_points > 1 ? MIN((guint)cell->access_points, contention_clients(cell)) : 1,
                    cell->workers > 1 ? (guint)cell->workers : 1};
     g_array_set_clear_func(rush->routes, clear_route);
     Network instant = *network;
     instant.access = instant.backhaul = (Link){0};
     for (guint i = 0; i < scripts->len; i++) {
         Route route = {event_log_new()};
-        route.failure = walk_run(lab, scripts->pdata[i], &instant, NULL, route.events).failure;
+        route.failure = walk_run(context, scripts->pdata[i], &instant, NULL, route.events).failure;
         g_array_append_val(rush->routes, route);
     }
     return rush;
@@ -216,7 +216,7 @@ static void open_request(Client *client)
 {
     GQueue *open = &client->access_point->open_requests;
     g_queue_push_tail(open, client);
-    if (open->length > CROWD_MOST_OPEN_REQUESTS)
+    if (open->length > CONTENTION_MOST_OPEN_REQUESTS)
         ((Client *)g_queue_pop_head(open))->was_forgotten = TRUE;
 }
 
@@ -328,7 +328,7 @@ static void assemble(Rush *rush, GRand *random, guint logged)
     rush->sessions = rush->sessions_let_go = 0;
     ChannelPlan plan = {rush->network->access,
                         (rush->size + count - 1) / count,
-                        crowd_busy(rush->cell),
+                        contention_busy(rush->cell),
                         START_NS,
                         take_from_channel,
                         rush,
@@ -352,7 +352,7 @@ gint64 rush_run(Rush *rush, GRand *random, guint logged)
 {
     clear_wave(rush);
     assemble(rush, random, logged);
-    g_autofree guint *order = crowd_order(rush->size, random);
+    g_autofree guint *order = contention_order(rush->size, random);
     for (guint i = 0; i < rush->size; i++) {
         Client *client = &rush->clients[order[i]];
         schedule(rush, (Happening){client, .time_ns = client->access_point->free_ns});
@@ -379,8 +379,8 @@ Sample rush_sample(const Rush *rush, guint number)
     const Client *client = &rush->clients[number];
     const Channel *channel = client->access_point->channel;
     ChannelCounts counts = channel ? channel_counts(channel, client->station) : (ChannelCounts){0};
-    Sample sample = wifi_sample(rush->lab, &client->trace);
-    crowd_add_counts(&sample, counts);
+    Sample sample = wifi_sample(rush->context, &client->trace);
+    contention_add_counts(&sample, counts);
     network_add_error(rush->network, &sample);
     sample.started_unix_ns = MAX(client->trace.started_ns - START_NS, 0);
     Deadline deadline = timers_next(&client->timers, &client->trace);
@@ -393,7 +393,7 @@ Sample rush_sample(const Rush *rush, guint number)
             intern_printf("%s: the wait in the server's queue was longer.", timers_describe(&client->timers, deadline)),
             "Give the server more cores (--workers).", BY_SERVER};
     else
-        sample.failure = crowd_timeout(&client->timers, &client->trace, counts, client->was_forgotten);
+        sample.failure = contention_timeout(&client->timers, &client->trace, counts, client->was_forgotten);
     return sample;
 }
 

@@ -7,7 +7,7 @@
 typedef struct Rush Rush;
 
 /* The clients take turns at the scripts, an array of Script. The cell and the network are borrowed. */
-Rush *rush_new(const Lab *lab, const Cell *cell, const GPtrArray *scripts, const Network *network);
+Rush *rush_new(const RunContext *context, const Cell *cell, const GPtrArray *scripts, const Network *network);
 void rush_free(Rush *rush);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rush, rush_free)
 

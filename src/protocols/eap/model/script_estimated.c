@@ -69,7 +69,7 @@ static CertificateFacts certify(CertificateFacts facts, const Algorithm *key, co
     return facts;
 }
 
-GArray *outline_chain(const PkiShape *shape, Side side)
+GArray *estimate_chain(const PkiShape *shape, Side side)
 {
     GArray *chain = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
     for (guint depth = 0; depth <= shape->intermediates + shape->send_root; depth++) {
@@ -86,7 +86,7 @@ GArray *outline_chain(const PkiShape *shape, Side side)
     return chain;
 }
 
-GArray *outline_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig)
+GArray *estimate_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig)
 {
     GArray *reissued = g_array_copy((GArray *)chain);
     for (guint i = 0; i < reissued->len; i++)
@@ -95,7 +95,7 @@ GArray *outline_reissue(const GArray *chain, const Algorithm *sig, const Algorit
     return reissued;
 }
 
-CertificateFacts outline_issuer(const CertificateFacts *subject)
+CertificateFacts estimate_issuer(const CertificateFacts *subject)
 {
     CertificateFacts issuer = *subject;
     issuer.role = "intermediate";
@@ -139,29 +139,29 @@ static guint signature_bytes(const CertificateFacts *leaf)
     return leaf->signature_bytes;
 }
 
-static guint staple_bytes(const Outline *outline)
+static guint staple_bytes(const Estimate *estimate)
 {
-    const CertificateFacts *leaf = &g_array_index(outline->chains[SIDE_SERVER], CertificateFacts, 0);
-    return outline->negotiation.staples_for && !outline->resumed
+    const CertificateFacts *leaf = &g_array_index(estimate->chains[SIDE_SERVER], CertificateFacts, 0);
+    return estimate->negotiation.staples_for && !estimate->resumed
                ? STAPLE_BYTES + leaf->issuer_bytes + leaf->signature_bytes
                : 0;
 }
 
-static gboolean proves_itself(const Outline *outline, Side side)
+static gboolean proves_itself(const Estimate *estimate, Side side)
 {
-    return !outline->resumed && (side == SIDE_SERVER || outline->method == METHOD_TLS);
+    return !estimate->resumed && (side == SIDE_SERVER || estimate->method == METHOD_TLS);
 }
 
-static Proof prove(const Outline *outline, Side side)
+static Proof prove(const Estimate *estimate, Side side)
 {
-    if (!proves_itself(outline, side))
+    if (!proves_itself(estimate, side))
         return (Proof){0};
-    gboolean is_tls12 = outline->negotiation.is_tls12;
-    const CertificateFacts *certificates = (const CertificateFacts *)outline->chains[side]->data;
+    gboolean is_tls12 = estimate->negotiation.is_tls12;
+    const CertificateFacts *certificates = (const CertificateFacts *)estimate->chains[side]->data;
     Proof proof = {is_tls12 ? TLS12_CERTIFICATE_BYTES : CERTIFICATE_BYTES, signature_bytes(certificates),
                    cost_ns(certificates->algorithm, OPERATION_MAKE), cost_ns(certificates->algorithm, OPERATION_CHECK)};
-    proof.certificate_bytes += side == SIDE_SERVER ? staple_bytes(outline) : 0;
-    for (guint i = 0; i < outline->chains[side]->len; i++) {
+    proof.certificate_bytes += side == SIDE_SERVER ? staple_bytes(estimate) : 0;
+    for (guint i = 0; i < estimate->chains[side]->len; i++) {
         proof.certificate_bytes +=
             (is_tls12 ? TLS12_CERTIFICATE_ENTRY_BYTES : CERTIFICATE_ENTRY_BYTES) + certificates[i].bytes;
         proof.check_ns +=
@@ -171,11 +171,11 @@ static Proof prove(const Outline *outline, Side side)
 }
 
 /* What the names of the CAs add to a CertificateRequest, which is counted with the first one's length. */
-static guint ca_names_bytes(const Outline *outline)
+static guint ca_names_bytes(const Estimate *estimate)
 {
-    const GArray *chain = outline->chains[SIDE_CLIENT];
-    return outline->ca_names_bytes ? outline->ca_names_bytes - OUTLINE_NAME_LENGTH_BYTES
-                                   : g_array_index(chain, CertificateFacts, chain->len - 1).issuer_bytes;
+    const GArray *chain = estimate->chains[SIDE_CLIENT];
+    return estimate->ca_names_bytes ? estimate->ca_names_bytes - ESTIMATE_NAME_LENGTH_BYTES
+                                    : g_array_index(chain, CertificateFacts, chain->len - 1).issuer_bytes;
 }
 
 /* The bytes of the client's hello, the server's flight and the client's. */
@@ -192,53 +192,53 @@ static guint sealed_proof(Proof proof)
                : 0;
 }
 
-static Flights size_tls13(const Outline *outline, Proof server, Proof client)
+static Flights size_tls13(const Estimate *estimate, Proof server, Proof client)
 {
-    const Algorithm *sig = g_array_index(outline->chains[SIDE_SERVER], CertificateFacts, 0).algorithm,
-                    *kem = outline->kem;
+    const Algorithm *sig = g_array_index(estimate->chains[SIDE_SERVER], CertificateFacts, 0).algorithm,
+                    *kem = estimate->kem;
     guint scheme_bytes = sig && sig->tls_provider->path ? SCHEME_BYTES : 0;
     Flights flights = {
-        .hello = CLIENT_HELLO_BYTES + scheme_bytes + kem->key_bytes + (outline->resumed ? TICKET_OFFER_BYTES : 0) +
+        .hello = CLIENT_HELLO_BYTES + scheme_bytes + kem->key_bytes + (estimate->resumed ? TICKET_OFFER_BYTES : 0) +
                  (g_str_equal(kem->family, "classical") ? POINT_FORMATS_BYTES : 0),
-        .server = SERVER_HELLO_BYTES + kem->output_bytes + (outline->resumed ? TICKET_CHOICE_BYTES : 0) +
-                  (outline->dialect->sends_change_cipher_spec ? CHANGE_CIPHER_SPEC_BYTES : 0) +
+        .server = SERVER_HELLO_BYTES + kem->output_bytes + (estimate->resumed ? TICKET_CHOICE_BYTES : 0) +
+                  (estimate->dialect->sends_change_cipher_spec ? CHANGE_CIPHER_SPEC_BYTES : 0) +
                   sealed(ENCRYPTED_EXTENSIONS_BYTES) + sealed_proof(server) + sealed(FINISHED_BYTES),
         .client = sealed_proof(client) + sealed(FINISHED_BYTES),
     };
-    if (proves_itself(outline, SIDE_CLIENT))
-        flights.server += sealed(CERTIFICATE_REQUEST_BYTES + scheme_bytes + ca_names_bytes(outline));
+    if (proves_itself(estimate, SIDE_CLIENT))
+        flights.server += sealed(CERTIFICATE_REQUEST_BYTES + scheme_bytes + ca_names_bytes(estimate));
     return flights;
 }
 
-static Flights size_tls12(const Outline *outline, Proof server, Proof client)
+static Flights size_tls12(const Estimate *estimate, Proof server, Proof client)
 {
-    if (outline->resumed)
+    if (estimate->resumed)
         return (Flights){TLS12_CLIENT_HELLO_BYTES + TLS12_SESSION_ID_BYTES, TLS12_RESUMING_FLIGHT_BYTES,
                          TLS12_FINISHED_BYTES};
     Flights flights = {
         .hello = TLS12_CLIENT_HELLO_BYTES,
-        .server = TLS12_SERVER_FLIGHT_BYTES + in_records(server.certificate_bytes) + outline->kem->output_bytes +
+        .server = TLS12_SERVER_FLIGHT_BYTES + in_records(server.certificate_bytes) + estimate->kem->output_bytes +
                   server.signature_bytes,
-        .client = TLS12_KEY_EXCHANGE_BYTES + outline->kem->key_bytes + TLS12_FINISHED_BYTES,
+        .client = TLS12_KEY_EXCHANGE_BYTES + estimate->kem->key_bytes + TLS12_FINISHED_BYTES,
     };
-    if (proves_itself(outline, SIDE_CLIENT)) {
-        flights.server += TLS12_CERTIFICATE_REQUEST_BYTES + ca_names_bytes(outline);
+    if (proves_itself(estimate, SIDE_CLIENT)) {
+        flights.server += TLS12_CERTIFICATE_REQUEST_BYTES + ca_names_bytes(estimate);
         flights.client +=
             in_records(client.certificate_bytes) + TLS12_CERTIFICATE_VERIFY_BYTES + client.signature_bytes;
     }
     return flights;
 }
 
-static void size_messages(Script *script, const Outline *outline)
+static void size_messages(Script *script, const Estimate *estimate)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        Proof proof = prove(outline, side);
+        Proof proof = prove(estimate, side);
         script->largest_message_bytes[side] =
             MAX(proof.certificate_bytes, CERTIFICATE_VERIFY_BYTES + proof.signature_bytes);
     }
-    if (proves_itself(outline, SIDE_CLIENT))
+    if (proves_itself(estimate, SIDE_CLIENT))
         script->largest_message_bytes[SIDE_SERVER] =
-            MAX(script->largest_message_bytes[SIDE_SERVER], CERTIFICATE_REQUEST_BYTES + ca_names_bytes(outline));
+            MAX(script->largest_message_bytes[SIDE_SERVER], CERTIFICATE_REQUEST_BYTES + ca_names_bytes(estimate));
 }
 
 static void add_ending(Script *script, const Table *endings, const Dialect *dialect, gint64 work_ns)
@@ -253,24 +253,25 @@ static void add_ending(Script *script, const Table *endings, const Dialect *dial
     script_add(script, (Turn){0, work_ns});
 }
 
-Script *outline_script(const Lab *lab, const Outline *outline)
+Script *script_estimate(const RunContext *context, const Estimate *estimate)
 {
-    Script *script = script_new(outline->method, outline->resumed);
-    script->is_tls12 = outline->negotiation.is_tls12;
-    Proof server = prove(outline, SIDE_SERVER), client = prove(outline, SIDE_CLIENT);
-    Flights flights = (script->is_tls12 ? size_tls12 : size_tls13)(outline, server, client);
-    const Algorithm *kem = script->is_tls12 && script->resumed ? NULL : outline->kem;
+    Script *script = script_new(estimate->method, estimate->resumed);
+    script->is_tls12 = estimate->negotiation.is_tls12;
+    Proof server = prove(estimate, SIDE_SERVER), client = prove(estimate, SIDE_CLIENT);
+    Flights flights = (script->is_tls12 ? size_tls12 : size_tls13)(estimate, server, client);
+    const Algorithm *kem = script->is_tls12 && script->resumed ? NULL : estimate->kem;
     script_add(script, (Turn){flights.hello, cost_ns(kem, OPERATION_KEYGEN)});
     script_add(script, (Turn){flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
     script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
-    add_ending(script, script->is_tls12 ? lab->tls12_endings : lab->endings, outline->dialect, client.check_ns);
-    size_messages(script, outline);
+    add_ending(script, script->is_tls12 ? context->tls12_endings : context->endings, estimate->dialect,
+               client.check_ns);
+    size_messages(script, estimate);
     for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
-        turn->work_ns = (gint64)((double)turn->work_ns * lab->fit.crypto_scale);
+        turn->work_ns = (gint64)((double)turn->work_ns * context->fit.crypto_scale);
     return script;
 }
 
-Script *outline_refusal(Method method, Failure refusal)
+Script *estimate_refusal(Method method, Failure refusal)
 {
     Script *script = script_new(method, FALSE);
     script->refusal = refusal;
@@ -280,11 +281,11 @@ Script *outline_refusal(Method method, Failure refusal)
 }
 
 /* The flight is encrypted by then, so records of the same size stand in for the response. */
-void outline_complete(Script *script, const Outline *outline)
+void estimate_complete(Script *script, const Estimate *estimate)
 {
-    size_messages(script, outline);
+    size_messages(script, estimate);
     Turn *flight = &g_array_index(script->turns, Turn, 1);
-    for (guint left = staple_bytes(outline); left > 0;) {
+    for (guint left = staple_bytes(estimate); left > 0;) {
         guint body = MIN(left - MIN(left, TLS_RECORD_HEADER_BYTES), TLS_MOST_RECORD_BYTES);
         g_autofree guint8 *record = g_malloc0(TLS_RECORD_HEADER_BYTES + body);
         memcpy(record, (guint8[]){TLS_APPLICATION_DATA, 3, 3, (guint8)(body >> 8), (guint8)body},

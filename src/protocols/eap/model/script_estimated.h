@@ -7,7 +7,7 @@
 #include "protocols/eap/model/script.h"
 
 /* What goes before each name in a CertificateRequest. */
-enum { OUTLINE_NAME_LENGTH_BYTES = 2 };
+enum { ESTIMATE_NAME_LENGTH_BYTES = 2 };
 
 typedef struct {
     GArray *chains[SIDE_COUNT]; /* as sent; borrowed */
@@ -17,22 +17,22 @@ typedef struct {
     gboolean resumed;
     const Dialect *dialect;
     Negotiation negotiation;
-} Outline;
+} Estimate;
 
 /* The chain that pki_generate would make for this side. */
-GArray *outline_chain(const PkiShape *shape, Side side);
+GArray *estimate_chain(const PkiShape *shape, Side side);
 
 /* The same certificates with other algorithms' keys and signatures, and valid again. */
-GArray *outline_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig);
+GArray *estimate_reissue(const GArray *chain, const Algorithm *sig, const Algorithm *ca_sig);
 
 /* An estimate of the certificate of its issuer: as large as itself, with its signer's kind of key. */
-CertificateFacts outline_issuer(const CertificateFacts *subject);
+CertificateFacts estimate_issuer(const CertificateFacts *subject);
 
 /* What both sides would send if the hello were answered. */
-Script *outline_script(const Lab *lab, const Outline *outline);
+Script *script_estimate(const RunContext *context, const Estimate *estimate);
 
 /* A hello that the server answers with a reject. */
-Script *outline_refusal(Method method, Failure refusal);
+Script *estimate_refusal(Method method, Failure refusal);
 
 /* Gives the script of a real handshake what it lacks: the sizes of its messages, and the stapled response. */
-void outline_complete(Script *script, const Outline *outline);
+void estimate_complete(Script *script, const Estimate *estimate);

@@ -70,9 +70,10 @@ static gboolean set_stage(Stage *stage, const Library *library, const Cell *cell
     return TRUE;
 }
 
-GPtrArray *rehearsal_run(const Lab *lab, const Cell *cell, const Pki *pki, const Dialect *dialect, GError **error)
+GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Dialect *dialect,
+                          GError **error)
 {
-    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     g_autoptr(Library) library = library_new(algorithms, error);
     /* The password is as long as the testbed's. */
     g_auto(Stage) stage = {.dialect = dialect,

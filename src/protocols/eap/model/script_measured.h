@@ -5,4 +5,5 @@
 #include "protocols/eap/model/script.h"
 
 /* An array of a few Script, in which both ends have verified each other. */
-GPtrArray *rehearsal_run(const Lab *lab, const Cell *cell, const Pki *pki, const Dialect *dialect, GError **error);
+GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Dialect *dialect,
+                          GError **error);

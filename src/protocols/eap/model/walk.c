@@ -300,7 +300,9 @@ static void play(Walk *walk)
         const Handling *handling = &walk->network.handling[role];
         walk->work_ns[role] = (gint64)((double)turn->work_ns * handling->slowdown) + (i < 2 ? handling->once_ns : 0) +
                               (i > 0 ? turn[-1].bytes * handling->byte_ns : 0);
-        walk->device_ns = i == 0 ? walk->network.stretch.hello_ns : i == 2 ? walk->network.stretch.finish_ns : 0;
+        walk->device_ns = i == 0   ? walk->network.device_delay.hello_ns
+                          : i == 2 ? walk->network.device_delay.finish_ns
+                                   : 0;
         if (i + 1 == turns->len && walk->script->refusal.id)
             reject(walk, walk->script->refusal);
         else if (i + 1 == turns->len)
@@ -324,7 +326,7 @@ static Failure explain(const Walk *walk)
     return failure_is_limit(&seen) ? seen : stall;
 }
 
-Sample walk_run(const Lab *lab, const Script *script, const Network *network, GRand *random, GArray *events)
+Sample walk_run(const RunContext *context, const Script *script, const Network *network, GRand *random, GArray *events)
 {
     g_autoptr(GByteArray) request = g_byte_array_new(), response = g_byte_array_new(), packet = g_byte_array_new();
     Walk walk = {script,   *network,           trace_new(PLACE_AP_AIR), events,
@@ -332,7 +334,7 @@ Sample walk_run(const Lab *lab, const Script *script, const Network *network, GR
     walk.network.access.random = random;
     walk.timers = network_timers(network, START_NS);
     play(&walk);
-    Sample sample = wifi_sample(lab, &walk.trace);
+    Sample sample = wifi_sample(context, &walk.trace);
     sample.measures[MEASURE_LINK_RETRIES] = walk.network.access.retries;
     sample.measures[MEASURE_FRAMES_LOST] = walk.network.access.lost;
     network_add_error(network, &sample);

@@ -8,4 +8,4 @@
 Demand walk_demand(const Script *script, const Network *network, guint *fragments);
 
 /* The sample comes from the same trace and diagnosis as the testbed's. `events` is an event log to fill, or NULL. */
-Sample walk_run(const Lab *lab, const Script *script, const Network *network, GRand *random, GArray *events);
+Sample walk_run(const RunContext *context, const Script *script, const Network *network, GRand *random, GArray *events);

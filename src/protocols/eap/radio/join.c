@@ -18,7 +18,7 @@ enum { MOST_EMPTY_SCANS = 3, GLANCE_MS = 100, MOST_MESSAGE_BYTES = 1 << 18 };
 /* Times are 0 until they are known. */
 typedef struct {
     Join *join;
-    Lab *lab;
+    RunContext *context;
     Station *station;
     guint8 *buffer;
     guint empty_scans;
@@ -69,7 +69,7 @@ static void read_certificate(Watch *watch, const char *hex)
     OPENSSL_free(bytes);
     g_autoptr(GPtrArray) chain = chain_parse(watch->station->library, der, "the server's certificate", NULL);
     if (chain)
-        watch->signature = chain_describe(watch->lab->catalog, chain->pdata[0], TRUE).key_name;
+        watch->signature = chain_describe(watch->context->catalog, chain->pdata[0], TRUE).key_name;
 }
 
 /* The last text in single quotes, which is an event's cause. */
@@ -156,7 +156,7 @@ static Failure explain(const Watch *watch, const Job *job)
                           "The access point's log says why; --keep DIR saves the supplicant's."};
     /* Only the supplicant's limits are known. */
     Parties parties = {0};
-    if (!limits_choose(watch->lab->limits, ROLE_SUPPLICANT, job->cell.supplicant, &parties.roles[ROLE_SUPPLICANT],
+    if (!limits_choose(watch->context->limits, ROLE_SUPPLICANT, job->cell.supplicant, &parties.roles[ROLE_SUPPLICANT],
                        NULL))
         return stall;
     if (watch->complaint.id && !diagnosis_refused_hello(trace).id)
@@ -194,15 +194,15 @@ static void begin(Watch *watch)
     *join = (Join){trace_new(PLACE_AP_AIR), event_log_new()};
 }
 
-gboolean join_run(Join *join, Lab *lab, const Job *job, Station *station, GError **error)
+gboolean join_run(Join *join, RunContext *context, const Job *job, Station *station, GError **error)
 {
     g_autofree guint8 *buffer = g_malloc(MOST_MESSAGE_BYTES + 1);
-    Watch watch = {join, lab, station, buffer};
+    Watch watch = {join, context, station, buffer};
     begin(&watch);
     if (!station_command(station, "ENABLE_NETWORK 0", error) || !station_command(station, "RECONNECT", error) ||
         !follow(&watch, job, error))
         return FALSE;
-    join->sample = wifi_sample(lab, &join->trace);
+    join->sample = wifi_sample(context, &join->trace);
     if (join->events->len > 0)
         join->sample.started_unix_ns =
             g_array_index(join->events, Event, 0).time_ns - clock_now_ns() + clock_read_ns(CLOCK_REALTIME);

@@ -15,4 +15,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Join, join_clear)
 
 /* Replaces the contents of `join`. FALSE where the network was not found, the supplicant broke or the user interrupted.
  */
-MUST_USE gboolean join_run(Join *join, Lab *lab, const Job *job, Station *station, GError **error);
+MUST_USE gboolean join_run(Join *join, RunContext *context, const Job *job, Station *station, GError **error);

@@ -16,10 +16,10 @@ static const char laboratory_options[] =
     "sig suites ca-sig intermediates send-root server supplicant link signal snr phy-rate backhaul limits device "
     "transport clients busy access-points workers server-key client-ca";
 
-gboolean radio_options_are_given(const Request *request)
+gboolean radio_options_are_given(const Options *options)
 {
-    return g_str_equal(request->command, "wifi") &&
-           (request_given(request, "via").text || request_given(request, "ssid").text);
+    return g_str_equal(options->command, "wifi") &&
+           (options_given(options, "via").text || options_given(options, "ssid").text);
 }
 
 gboolean radio_options_include(const char *name)
@@ -27,35 +27,35 @@ gboolean radio_options_include(const char *name)
     return !names_list_has(laboratory_options, name);
 }
 
-gboolean radio_options_check(const Request *request, const Engine *engine, GError **error)
+gboolean radio_options_check(const Options *options, const Engine *engine, GError **error)
 {
     gboolean is_radio = engine == &radio_engine;
     g_auto(GStrv) names = g_strsplit(is_radio ? laboratory_options : own_options, " ", -1);
     for (char **name = names; *name && g_str_equal(engine->kind, "wifi"); name++)
-        if (request_given(request, *name).source > SOURCE_GLOBAL)
-            return error_input(error, "%s: %s is for %s", request_given(request, *name).origin, *name,
+        if (options_given(options, *name).source > SOURCE_GLOBAL)
+            return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name,
                                is_radio ? "the testbed and the model, not for a real radio"
                                         : "a real radio: give --via and --ssid, and no --engine");
-    Given baseline = request_given(request, "baseline");
+    Given baseline = options_given(options, "baseline");
     return !is_radio || baseline.source <= SOURCE_GLOBAL || names_equal(baseline.text, "none") ||
            error_input(error, "%s: a real server has the certificate that it has. Compare with --kem X25519,...",
                        baseline.origin);
 }
 
-gboolean radio_options_complete_job(const Request *request, Lab *lab, Job *job, GError **error)
+gboolean radio_options_complete_job(const Options *options, RunContext *context, Job *job, GError **error)
 {
     TargetSettings settings;
     Claim claim;
-    if (!target_options_read(request, lab, &settings, error))
+    if (!target_options_read(options, context, &settings, error))
         return FALSE;
-    g_autoptr(Target) target = target_new(lab, &settings, lab->catalog->algorithms, NULL, NULL, error);
-    SSL_CTX *context = target ? target_new_context(target, method_find(job->cell.method), TRUE, error) : NULL;
-    if (!context)
+    g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
+    SSL_CTX *tls_context = target ? target_new_context(target, method_find(job->cell.method), TRUE, error) : NULL;
+    if (!tls_context)
         return FALSE;
-    SSL_CTX_free(context);
+    SSL_CTX_free(tls_context);
     if (!claim_take(job->cell.via, &claim, error))
         return FALSE;
-    if (geteuid() != 0 && !request_switch(request, "dry-run"))
+    if (geteuid() != 0 && !options_switch(options, "dry-run"))
         return error_fault(error, "--via needs root, to steer the radio. Run it with sudo.");
     if (job->timeout_ns == TIMERS_NEVER_NS)
         job->timeout_ns = RADIO_TIMEOUT_NS;

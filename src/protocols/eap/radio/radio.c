@@ -9,7 +9,7 @@ enum { MOST_REJECTIONS = 3 };
 enum { MOST_SSID_BYTES = 32 };
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     gint64 frequency_mhz; /* of the first join, which all others keep to; or UNMEASURED */
     Station *station;     /* or NULL */
     const Job *job;       /* that it is set up for */
@@ -17,13 +17,13 @@ typedef struct {
     guint rejections; /* in a row, of that job */
 } Radio;
 
-static gboolean complete(Lab *lab, Cell *cell, GError **error)
+static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     if (!cell->via || !cell->ssid)
         return error_input(error, "a real radio needs both --via INTERFACE and --ssid NAME");
     if (strlen(cell->ssid) > MOST_SSID_BYTES)
         return error_input(error, "--ssid: a network's name has at most %d bytes", MOST_SSID_BYTES);
-    const Daemon *daemon = lab_daemon(lab, DAEMON_SUPPLICANT, error);
+    const Daemon *daemon = run_context_daemon(context, DAEMON_SUPPLICANT, error);
     if (!daemon)
         return FALSE;
     cell->supplicant = intern_printf("%s-%s", daemon_names[DAEMON_SUPPLICANT], daemon->version);
@@ -31,14 +31,14 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     return TRUE;
 }
 
-static double estimate_s(Lab *lab G_GNUC_UNUSED, const Job *job)
+static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 {
     return 5 + 1.5 * job->runs;
 }
 
-static gpointer open_radio(Lab *lab, GError **error G_GNUC_UNUSED)
+static gpointer open_radio(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    return g_memdup2(&(Radio){lab, UNMEASURED}, sizeof(Radio));
+    return g_memdup2(&(Radio){context, UNMEASURED}, sizeof(Radio));
 }
 
 static void close_radio(gpointer state)
@@ -68,7 +68,7 @@ static Failure verify(const Cell *cell, const Join *join)
 static gboolean visit(Radio *radio, Join *join, GError **error)
 {
     if ((!is_pmksa(&radio->job->cell) && !station_command(radio->station, "PMKSA_FLUSH", error)) ||
-        !join_run(join, radio->lab, radio->job, radio->station, error))
+        !join_run(join, radio->context, radio->job, radio->station, error))
         return FALSE;
     radio->was_resumed = join->trace.tls.resumed;
     return TRUE;
@@ -84,7 +84,7 @@ static gboolean keep_to_channel(Radio *radio, GError **error)
 /* The first visit is not counted: it finds the channel, and gets the ticket or key. If it fails, it is the attempt. */
 static gboolean warm_up(Radio *radio, Join *join, GError **error)
 {
-    radio->station = station_start(radio->lab, radio->job, error);
+    radio->station = station_start(radio->context, radio->job, error);
     if (!radio->station || !keep_to_channel(radio, error) || !visit(radio, join, error))
         return FALSE;
     if (radio->frequency_mhz == UNMEASURED)
@@ -102,7 +102,7 @@ static gboolean run_one(Radio *radio, Batch *batch, GError **error)
         return FALSE;
     /* With TLS 1.3, FreeRADIUS resumes only every second time. */
     if (!join.sample.failure.id && follows_resumption && !radio->was_resumed) {
-        wifi_note_half_resumption(radio->lab, &(Implementation){.title = "the network's server"});
+        wifi_note_half_resumption(radio->context, &(Implementation){.title = "the network's server"});
         if (!visit(radio, &join, error))
             return FALSE;
     }
@@ -126,7 +126,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
         gboolean is_same_network = radio->job && radio->job->cell.ssid == batch->job->cell.ssid &&
                                    radio->job->cell.via == batch->job->cell.via;
         g_clear_pointer(&radio->station, station_free);
-        *radio = (Radio){radio->lab, is_same_network ? radio->frequency_mhz : UNMEASURED, .job = batch->job};
+        *radio = (Radio){radio->context, is_same_network ? radio->frequency_mhz : UNMEASURED, .job = batch->job};
     }
     while (batch->next < batch->end && !batch->is_over)
         if (!run_one(radio, batch, error))

@@ -50,12 +50,12 @@ static gboolean write_configuration(const Station *station, const Cell *cell, co
 }
 
 /* As PEM, whatever the user's file is. The algorithms that it uses are added to the array. */
-static gboolean copy_chain(const Station *station, const Lab *lab, const char *path, const char *name,
+static gboolean copy_chain(const Station *station, const RunContext *context, const char *path, const char *name,
                            GPtrArray *algorithms, GError **error)
 {
     g_autoptr(GPtrArray) chain = chain_read(station->library, path, error);
     for (guint i = 0; chain && i < chain->len; i++) {
-        CertificateFacts facts = chain_describe(lab->catalog, chain->pdata[i], FALSE);
+        CertificateFacts facts = chain_describe(context->catalog, chain->pdata[i], FALSE);
         if (facts.algorithm)
             g_ptr_array_add(algorithms, (gpointer)facts.algorithm);
     }
@@ -71,18 +71,18 @@ static gboolean copy_key(const Station *station, const char *path, GError **erro
     return text && files_write(station->scratch->path, "client.key", text, 0600, error);
 }
 
-static gboolean write_settings(Station *station, Lab *lab, const Job *job, GError **error)
+static gboolean write_settings(Station *station, RunContext *context, const Job *job, GError **error)
 {
-    g_autoptr(Target) target = target_new(lab, job->settings, lab->catalog->algorithms, NULL, NULL, error);
+    g_autoptr(Target) target = target_new(context, job->settings, context->catalog->algorithms, NULL, NULL, error);
     if (!target || !write_configuration(station, &job->cell, target, error))
         return FALSE;
     station->library = g_steal_pointer(&target->library);
     const PkiFiles *files = &target->settings.eap;
     g_autoptr(GPtrArray) algorithms = g_ptr_array_new();
-    g_ptr_array_add(algorithms, (gpointer)catalog_find(lab->catalog, ALGORITHM_KEM, job->cell.kem));
-    if (!copy_chain(station, lab, files->ca, "server-ca.pem", algorithms, error) ||
+    g_ptr_array_add(algorithms, (gpointer)catalog_find(context->catalog, ALGORITHM_KEM, job->cell.kem));
+    if (!copy_chain(station, context, files->ca, "server-ca.pem", algorithms, error) ||
         (method_find(job->cell.method) == METHOD_TLS &&
-         (!copy_chain(station, lab, files->chain, "client.pem", algorithms, error) ||
+         (!copy_chain(station, context, files->chain, "client.pem", algorithms, error) ||
           !copy_key(station, files->key ? files->key : files->chain, error))))
         return FALSE;
     g_autofree char *openssl = library_configuration(algorithms, algorithms->pdata[0]);
@@ -90,15 +90,16 @@ static gboolean write_settings(Station *station, Lab *lab, const Job *job, GErro
 }
 
 /* With control_port=0 EAPOL goes through the interface, where a packet socket sees it, and not through nl80211. */
-static gboolean start_supplicant(Station *station, Lab *lab, GError **error)
+static gboolean start_supplicant(Station *station, RunContext *context, GError **error)
 {
-    const Daemon *daemon = lab_daemon(lab, DAEMON_SUPPLICANT, error);
+    const Daemon *daemon = run_context_daemon(context, DAEMON_SUPPLICANT, error);
     if (!daemon)
         return FALSE;
     const char *const arguments[] = {daemon->path,        "-Dnl80211", "-pcontrol_port=0", "-cradio.conf", "-i",
                                      station->claim.name, NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
-    g_autofree char *log = lab->keep_folder ? g_build_filename(lab->keep_folder, "wpa_supplicant.log", NULL) : NULL;
+    g_autofree char *log =
+        context->keep_folder ? g_build_filename(context->keep_folder, "wpa_supplicant.log", NULL) : NULL;
     ChildPlan plan = {daemon_names[DAEMON_SUPPLICANT], arguments, (const char *const *)environment,
                       station->scratch->path, log};
     station->child = child_start(&plan, error);
@@ -166,12 +167,12 @@ static gboolean check_unblocked(Station *station, GError **error)
             error_fault(error, "the radio of %s is switched off. See: rfkill list", station->claim.name));
 }
 
-Station *station_start(Lab *lab, const Job *job, GError **error)
+Station *station_start(RunContext *context, const Job *job, GError **error)
 {
     g_autoptr(Station) station = g_new(Station, 1);
     *station = (Station){.commands = -1, .events = -1, .frames = -1};
     gboolean started = claim_take(job->cell.via, &station->claim, error) && (station->scratch = scratch_new(error)) &&
-                       write_settings(station, lab, job, error) && start_supplicant(station, lab, error) &&
+                       write_settings(station, context, job, error) && start_supplicant(station, context, error) &&
                        connect_control(station, &station->commands, error) &&
                        connect_control(station, &station->events, error) &&
                        command_on(station, station->events, "ATTACH", error) && check_unblocked(station, error) &&

@@ -18,7 +18,7 @@ typedef struct {
 } Station;
 
 /* The job's settings are TargetSettings. The station has not joined yet. */
-Station *station_start(Lab *lab, const Job *job, GError **error);
+Station *station_start(RunContext *context, const Job *job, GError **error);
 
 /* Leaves the network, and the interface as it was found. */
 void station_free(Station *station);

@@ -101,7 +101,7 @@ static void read_supplicant(Attempt *attempt, Child *supplicant)
 void attempt_finish(Attempt *attempt, const Rig *rig, guint company)
 {
     Sample *sample = &attempt->sample;
-    *sample = wifi_sample(attempt->lab, &attempt->trace);
+    *sample = wifi_sample(attempt->context, &attempt->trace);
     read_supplicant(attempt, attempt->supplicant->child);
     for (Role role = 0; role < ROLE_COUNT; role++) {
         gint64 cpu_ns = clock_read_ns(child_in(attempt, rig, role)->cpu_clock) - attempt->cpu_before_ns[role];

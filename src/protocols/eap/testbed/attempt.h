@@ -6,13 +6,13 @@
 #include "protocols/eap/testbed/rig.h"
 
 typedef struct {
-    const Lab *lab;
+    const RunContext *context;
     const Pki *pki;
     Timers timers; /* their times are filled in as it runs */
     RigClient *supplicant;
     Link access; /* all zeros for no delay */
     Link backhaul;
-    Stretch stretch;
+    DeviceDelay device_delay;
 
     Trace trace;
     GArray *events;

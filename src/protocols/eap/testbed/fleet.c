@@ -26,13 +26,13 @@ static guint count_affordable_rigs(void)
     return (guint)CLAMP(MIN(by_memory, tcp_make_room() / RIG_FILES), 1, MOST_RIGS);
 }
 
-Fleet *fleet_new(Lab *lab, GError **error)
+Fleet *fleet_new(RunContext *context, GError **error)
 {
-    Scratch *scratch = lab->keep_folder ? NULL : scratch_new(error);
-    if (!scratch && !lab->keep_folder)
+    Scratch *scratch = context->keep_folder ? NULL : scratch_new(error);
+    if (!scratch && !context->keep_folder)
         return NULL;
     Fleet *fleet = g_new(Fleet, 1);
-    *fleet = (Fleet){lab,
+    *fleet = (Fleet){context,
                      scratch,
                      processors_divide(),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_berth),
@@ -54,7 +54,7 @@ static char *name_folder(const Fleet *fleet, const Cell *cell)
 {
     g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->method, cell->session, cell->server, NULL);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '-');
-    const char *parent = fleet->scratch ? fleet->scratch->path : fleet->lab->keep_folder;
+    const char *parent = fleet->scratch ? fleet->scratch->path : fleet->context->keep_folder;
     char *folder = g_build_filename(parent, name, NULL);
     for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
         g_free(folder);
@@ -72,9 +72,9 @@ Berth *fleet_find(Fleet *fleet, const Cell *cell, GError **error)
     berth = g_new0(Berth, 1);
     g_hash_table_insert(fleet->berths, g_steal_pointer(&key), berth);
     berth->folder = name_folder(fleet, cell);
-    berth->pki = lab_pki(fleet->lab, cell, error);
-    gboolean made = berth->pki && rig_find_parties(fleet->lab, cell, &berth->parties, error) &&
-                    settings_write(fleet->lab, cell, berth->pki, &berth->parties, berth->folder, error);
+    berth->pki = run_context_pki(fleet->context, cell, error);
+    gboolean made = berth->pki && rig_find_parties(fleet->context, cell, &berth->parties, error) &&
+                    settings_write(fleet->context, cell, berth->pki, &berth->parties, berth->folder, error);
     return made ? berth : NULL;
 }
 
@@ -102,7 +102,7 @@ static guint weigh_running(const Fleet *fleet)
 
 gboolean fleet_keep_running(Fleet *fleet, Berth *berth, const Cell *cell, GError **error)
 {
-    guint size = crowd_size(cell);
+    guint size = contention_clients(cell);
     if (berth->rig && berth->rig->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
         fleet_stop(fleet, berth);
     g_queue_remove(&fleet->running, berth);
@@ -111,6 +111,6 @@ gboolean fleet_keep_running(Fleet *fleet, Berth *berth, const Cell *cell, GError
         fleet_stop(fleet, g_queue_peek_tail(&fleet->running));
     g_queue_push_head(&fleet->running, berth);
     if (!berth->rig)
-        berth->rig = rig_start(fleet->lab, cell, berth->folder, &fleet->processors, error);
+        berth->rig = rig_start(fleet->context, cell, berth->folder, &fleet->processors, error);
     return berth->rig != NULL;
 }

@@ -14,7 +14,7 @@ typedef struct {
 } Berth;
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     Scratch *scratch; /* NULL with --keep */
     Processors processors;
     GHashTable *berths; /* by the key of their cells; owns them */
@@ -22,7 +22,7 @@ typedef struct {
     guint most_running;
 } Fleet;
 
-Fleet *fleet_new(Lab *lab, GError **error);
+Fleet *fleet_new(RunContext *context, GError **error);
 void fleet_free(Fleet *fleet);
 
 /* Writes the settings, the first time. */

@@ -28,12 +28,12 @@ DaemonId rig_daemon(const Cell *cell, Role role)
     return role == ROLE_SERVER && g_str_equal(cell->server, "freeradius") ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
 }
 
-gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error)
+gboolean rig_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error)
 {
     for (Role role = 0; role < ROLE_COUNT; role++) {
         DaemonId id = rig_daemon(cell, role);
-        const Daemon *daemon = lab_daemon(lab, id, error);
-        if (!daemon || !limits_choose(lab->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
+        const Daemon *daemon = run_context_daemon(context, id, error);
+        if (!daemon || !limits_choose(context->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
                                       &parties->roles[role], error))
             return FALSE;
     }
@@ -42,15 +42,15 @@ gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError *
 
 gboolean rig_check_room(const Cell *cell, GError **error)
 {
-    guint files = RIG_FILES * (1 + (guint)wifi_uses_radsec(cell)) + RIG_CLIENT_FILES * (crowd_size(cell) - 1);
+    guint files = RIG_FILES * (1 + (guint)wifi_uses_radsec(cell)) + RIG_CLIENT_FILES * (contention_clients(cell) - 1);
     guint room = tcp_make_room();
     return files <= room ||
            error_input(error, "the testbed needs %u more open files than it may have. Raise ulimit -n%s.", files - room,
-                       crowd_size(cell) > 1 ? ", lower --clients or add --engine model" : "");
+                       contention_clients(cell) > 1 ? ", lower --clients or add --engine model" : "");
 }
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     const Cell *cell;
     const char *folder;
     const Processors *processors;
@@ -61,7 +61,7 @@ typedef struct {
 /* `words` are its arguments, separated by spaces. */
 static Child *start_daemon(Assembly *assembly, DaemonId id, const char *words, const char *log_name, GError **error)
 {
-    const Daemon *daemon = lab_daemon(assembly->lab, id, error);
+    const Daemon *daemon = run_context_daemon(assembly->context, id, error);
     if (!daemon)
         return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -72,7 +72,8 @@ static Child *start_daemon(Assembly *assembly, DaemonId id, const char *words, c
         g_strv_builder_add_many(builder, "-D", daemon->dictionaries, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
-    g_autofree char *log = assembly->lab->keep_folder ? g_strdup_printf("%s/%s.log", assembly->folder, log_name) : NULL;
+    g_autofree char *log =
+        assembly->context->keep_folder ? g_strdup_printf("%s/%s.log", assembly->folder, log_name) : NULL;
     ChildPlan plan = {daemon_names[id],
                       (const char *const *)arguments,
                       (const char *const *)environment,
@@ -176,26 +177,27 @@ static gboolean assemble(Assembly *assembly, GError **error)
     return assembled;
 }
 
-Rig *rig_start(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error)
+Rig *rig_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors, GError **error)
 {
     g_autoptr(Rig) rig = g_new(Rig, 1);
     *rig = (Rig){g_ptr_array_new_with_free_func((GDestroyNotify)child_free),
                  {0},
-                 g_new0(RigClient, crowd_size(cell)),
-                 crowd_size(cell),
+                 g_new0(RigClient, contention_clients(cell)),
+                 contention_clients(cell),
                  wifi_uses_radsec(cell)};
-    Assembly assembly = {lab, cell, folder, processors, rig};
+    Assembly assembly = {context, cell, folder, processors, rig};
     memset(assembly.ports, -1, sizeof assembly.ports);
     gboolean assembled = assemble(&assembly, error);
     rig->relay = relay_new(assembly.ports, RIG_PORT_SECOND_CLIENT + rig->size - 1);
     return assembled ? g_steal_pointer(&rig) : NULL;
 }
 
-Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error)
+Child *rig_start_server(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
+                        GError **error)
 {
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
     Rig rig = {processes};
-    Child *server = start_server(&(Assembly){lab, cell, folder, processors, &rig}, error);
+    Child *server = start_server(&(Assembly){context, cell, folder, processors, &rig}, error);
     return server && await_ready(&rig, server, ready_texts, error) ? g_ptr_array_steal_index(processes, 0) : NULL;
 }
 

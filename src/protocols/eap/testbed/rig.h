@@ -34,7 +34,7 @@ typedef struct {
 } Rig;
 
 /* Runs the daemons on the settings in the folder, and waits until they are ready. */
-Rig *rig_start(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);
+Rig *rig_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors, GError **error);
 void rig_free(Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
 
@@ -44,10 +44,11 @@ MUST_USE gboolean rig_check(Rig *rig, GError **error);
 DaemonId rig_daemon(const Cell *cell, Role role);
 
 /* The limits of the daemons that are at hand. */
-MUST_USE gboolean rig_find_parties(Lab *lab, const Cell *cell, Parties *parties, GError **error);
+MUST_USE gboolean rig_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error);
 
 /* Whether the limit on open files allows the cell's rig. */
 MUST_USE gboolean rig_check_room(const Cell *cell, GError **error);
 
 /* The server alone, in the present namespace, once it is ready. */
-Child *rig_start_server(Lab *lab, const Cell *cell, const char *folder, const Processors *processors, GError **error);
+Child *rig_start_server(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
+                        GError **error);

@@ -84,11 +84,11 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     return variables;
 }
 
-static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, Use use,
-                               const char *folder, GError **error)
+static GHashTable *write_files(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
+                               Use use, const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
-    g_autoptr(GPtrArray) algorithms = lab_algorithms(lab, cell, pki);
+    g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     g_autoptr(GHashTable) variables = make_variables(cell, pki, parties);
     set_strictness(variables, use);
     g_autofree char *library = library_configuration(algorithms, algorithms->pdata[0]);
@@ -109,23 +109,23 @@ static GHashTable *write_files(const Lab *lab, const Cell *cell, const Pki *pki,
     return g_steal_pointer(&variables);
 }
 
-GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+GHashTable *settings_write_values(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
                                   const char *folder, GError **error)
 {
-    return write_files(lab, cell, pki, parties, USE_MEASURING, folder, error);
+    return write_files(context, cell, pki, parties, USE_MEASURING, folder, error);
 }
 
-gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties, const char *folder,
-                        GError **error)
+gboolean settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
+                        const char *folder, GError **error)
 {
-    g_autoptr(GHashTable) values = settings_write_values(lab, cell, pki, parties, folder, error);
+    g_autoptr(GHashTable) values = settings_write_values(context, cell, pki, parties, folder, error);
     return values != NULL;
 }
 
-gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+gboolean settings_write_strict(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
                                gboolean aes_256, const char *folder, GError **error)
 {
     g_autoptr(GHashTable) values =
-        write_files(lab, cell, pki, parties, aes_256 ? USE_DEPLOYING_AES_256 : USE_DEPLOYING, folder, error);
+        write_files(context, cell, pki, parties, aes_256 ? USE_DEPLOYING_AES_256 : USE_DEPLOYING, folder, error);
     return values != NULL;
 }

@@ -8,13 +8,13 @@
 /* Where proxy-server.conf passes requests on to. */
 enum { SETTINGS_PROXIED_PORT = 1813 };
 
-MUST_USE gboolean settings_write(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+MUST_USE gboolean settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
                                  const char *folder, GError **error);
 
 /* The same. Gives the templates' values by name, "secret" and "password" among them. */
-GHashTable *settings_write_values(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
+GHashTable *settings_write_values(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
                                   const char *folder, GError **error);
 
 /* The same for deployment: they refuse any TLS before 1.3, and with `aes_256` any other cipher. */
-MUST_USE gboolean settings_write_strict(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties,
-                                        gboolean aes_256, const char *folder, GError **error);
+MUST_USE gboolean settings_write_strict(const RunContext *context, const Cell *cell, const Pki *pki,
+                                        const Parties *parties, gboolean aes_256, const char *folder, GError **error);

@@ -12,15 +12,15 @@
 #include "protocols/eap/wifi/contention.h"
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     Fleet *fleet;
     GRand *random;
 } Testbed;
 
-static gboolean complete(Lab *lab, Cell *cell, GError **error)
+static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Implementation asked;
-    if (!limits_choose(lab->limits, ROLE_SERVER, cell->server, &asked, error))
+    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, &asked, error))
         return FALSE;
     if (!names_equal(cell->server, asked.name))
         return error_input(error,
@@ -31,7 +31,7 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
         return error_input(
             error,
             "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
-    if (crowd_size(cell) > RIG_MOST_CLIENTS)
+    if (contention_clients(cell) > RIG_MOST_CLIENTS)
         return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
                            RIG_MOST_CLIENTS);
     if (!rig_check_room(cell, error))
@@ -39,13 +39,13 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
     if (cell->access_points > 1 || !isnan(cell->workers))
         return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
                                   "and --workers, add --engine model.");
-    if (wifi_uses_radsec(cell) && !lab_daemon(lab, DAEMON_PROXY, error))
+    if (wifi_uses_radsec(cell) && !run_context_daemon(context, DAEMON_PROXY, error))
         return FALSE;
     cell->server = asked.name;
     cell->limits = NULL;
     cell->basis = "emulated";
     Parties parties;
-    if (!wifi_complete(lab, cell, &asked, error) || !rig_find_parties(lab, cell, &parties, error))
+    if (!wifi_complete(context, cell, &asked, error) || !rig_find_parties(context, cell, &parties, error))
         return FALSE;
     const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
     if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
@@ -57,16 +57,16 @@ static gboolean complete(Lab *lab, Cell *cell, GError **error)
 }
 
 /* The model's view of the cell's first authentication, or of those that count. */
-static Forecast *foresee(Lab *lab, Cell cell, gboolean first)
+static Forecast *foresee(RunContext *context, Cell cell, gboolean first)
 {
     cell.session = first ? "full" : cell.session;
-    return forecast_new_unfitted(lab, &cell, NULL);
+    return forecast_new_unfitted(context, &cell, NULL);
 }
 
-static double estimate_s(Lab *lab, const Job *job)
+static double estimate_s(RunContext *context, const Job *job)
 {
     const double start_s = 0.15, between_s = 0.002, failure_s = 0.3, timed_out_s = 60;
-    g_autoptr(Forecast) counted = foresee(lab, job->cell, FALSE), first = foresee(lab, job->cell, TRUE);
+    g_autoptr(Forecast) counted = foresee(context, job->cell, FALSE), first = foresee(context, job->cell, TRUE);
     if (!counted || !first)
         return job->runs * failure_s;
     first->network.access = first->network.backhaul = (Link){0};
@@ -83,15 +83,15 @@ static double estimate_s(Lab *lab, const Job *job)
                NS_PER_S;
 }
 
-static gpointer open_testbed(Lab *lab, GError **error)
+static gpointer open_testbed(RunContext *context, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     if (!namespace_gain_right(&cause)) {
         (void)error_fault(error, "%s. --engine model needs none.", cause->message);
         return NULL;
     }
-    Fleet *fleet = fleet_new(lab, error);
-    return fleet ? g_memdup2(&(Testbed){lab, fleet, g_rand_new()}, sizeof(Testbed)) : NULL;
+    Fleet *fleet = fleet_new(context, error);
+    return fleet ? g_memdup2(&(Testbed){context, fleet, g_rand_new()}, sizeof(Testbed)) : NULL;
 }
 
 static void close_testbed(gpointer state)
@@ -113,7 +113,7 @@ static gboolean authenticate(Testbed *testbed, Berth *berth, const WavePlan *wav
     return ran;
 }
 
-static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt *attempt)
+static Failure judge(RunContext *context, const Berth *berth, const Job *job, const Attempt *attempt)
 {
     const Sample *sample = &attempt->sample;
     if (attempt->succeeded) {
@@ -121,17 +121,17 @@ static Failure judge(Lab *lab, const Berth *berth, const Job *job, const Attempt
         if (!failure.id && !sample->negotiated.resumed && !sample->negotiated.sig)
             return (Failure){FAILURE_DOWNGRADE, "The supplicant did not verify the server certificate that was set up.",
                              "Check that these builds read their configuration files unchanged.", BY_CLIENT};
-        const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, job->cell.kem);
+        const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, job->cell.kem);
         return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
     }
     if (attempt_outlasted_session(attempt))
         return limits_explain_timer(&berth->parties, ROLE_SERVER);
-    Failure stall =
-        crowd_timeout(&attempt->timers, &attempt->trace, attempt->counts, attempt_was_forgotten(attempt, berth->rig));
+    Failure stall = contention_timeout(&attempt->timers, &attempt->trace, attempt->counts,
+                                       attempt_was_forgotten(attempt, berth->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
-    g_autoptr(Forecast) forecast = foresee(lab, job->cell, !attempt->trace.tls.resumed);
+    g_autoptr(Forecast) forecast = foresee(context, job->cell, !attempt->trace.tls.resumed);
     Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
     Failure failure = diagnosis_explain(&attempt->trace, &berth->parties, &demand, stall);
     /* The supplicant can read an alert that the packets only hint at, and its log says which way that went. */
@@ -162,25 +162,25 @@ static gboolean prepare(Testbed *testbed, Berth *berth, const Job *job, Attempt 
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
             supplicant->has_ticket = berth->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
-            wifi_note_half_resumption(testbed->lab, &berth->parties.roles[ROLE_SERVER]);
+            wifi_note_half_resumption(testbed->context, &berth->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
 
 /* Real clients have a processor each. */
-static void note_shortage(Lab *lab, const Cell *cell, const Attempt *attempts)
+static void note_shortage(RunContext *context, const Cell *cell, const Attempt *attempts)
 {
     gint64 waited_ns = 0, total_ns = 0;
-    for (const Attempt *attempt = attempts; attempt < attempts + crowd_size(cell); attempt++) {
+    for (const Attempt *attempt = attempts; attempt < attempts + contention_clients(cell); attempt++) {
         const gint64 *measures = attempt->sample.measures;
         waited_ns += attempt->succeeded ? measures[MEASURE_CLIENT_NS] - measures[MEASURE_CLIENT_CPU_NS] : 0;
         total_ns += attempt->succeeded ? measures[MEASURE_TOTAL_NS] : 0;
     }
     g_autofree char *suite = cell_suite(cell);
-    if (crowd_size(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
-        findings_add(lab->findings,
+    if (contention_clients(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
+        findings_add(context->findings,
                      (Finding){"testbed-overloaded", SEVERITY_MEDIUM,
-                               intern_printf("%s, %u clients", suite, crowd_size(cell)),
+                               intern_printf("%s, %u clients", suite, contention_clients(cell)),
                                "The supplicants spent over a tenth of the time waiting for this machine's processors, "
                                "which they share with the access point and the server. The times are too long.",
                                "Use a machine with more cores, or --engine model, where each client has its own."});
@@ -198,15 +198,15 @@ static gint64 read_waits_ns(const Rig *rig)
 static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch, Attempt *attempts, GError **error)
 {
     const Cell *cell = &batch->job->cell;
-    Stretch stretch;
-    if (!stretch_measure(testbed->lab, cell, &stretch, error))
+    DeviceDelay device_delay;
+    if (!device_delay_measure(testbed->context, cell, &device_delay, error))
         return FALSE;
     batch_seed(batch, testbed->random);
-    WavePlan wave = {attempts, crowd_size(cell), crowd_busy(cell), testbed->random};
+    WavePlan wave = {attempts, contention_clients(cell), contention_busy(cell), testbed->random};
     for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++) {
-        attempt->access = link_new_access(testbed->lab->links, cell, testbed->random);
+        attempt->access = link_new_access(testbed->context->links, cell, testbed->random);
         attempt->backhaul = link_new_backhaul(cell);
-        attempt->stretch = stretch;
+        attempt->device_delay = device_delay;
     }
     gint64 waited_ns = read_waits_ns(berth->rig);
     Interference start = interference_begin();
@@ -215,9 +215,9 @@ static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch,
     gboolean is_spoiled = interference_spoiled(start, read_waits_ns(berth->rig) - waited_ns);
     for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++)
         attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
-    for (Attempt *attempt = attempts; crowd_is_present(cell) && attempt < attempts + wave.count; attempt++)
-        crowd_add_counts(&attempt->sample, attempt->counts);
-    note_shortage(testbed->lab, cell, attempts);
+    for (Attempt *attempt = attempts; contention_is_present(cell) && attempt < attempts + wave.count; attempt++)
+        contention_add_counts(&attempt->sample, attempt->counts);
+    note_shortage(testbed->context, cell, attempts);
     return TRUE;
 }
 
@@ -225,25 +225,25 @@ static gboolean deliver(Testbed *testbed, const Berth *berth, Batch *batch, Atte
                         GError **error)
 {
     attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt->sample.failure = judge(testbed->lab, berth, batch->job, attempt);
+    attempt->sample.failure = judge(testbed->context, berth, batch->job, attempt);
     return batch->deliver(batch, &attempt->sample, attempt->events, error);
 }
 
 static gboolean retakes_wave(Testbed *testbed, const Berth *berth, Batch *batch, const Attempt *attempts)
 {
     gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
-    for (guint i = 0; may_discard && i < crowd_size(&batch->job->cell); i++)
-        may_discard = !judge(testbed->lab, berth, batch->job, &attempts[i]).id;
-    return may_discard && batch_retake(batch, crowd_count_wave(batch));
+    for (guint i = 0; may_discard && i < contention_clients(&batch->job->cell); i++)
+        may_discard = !judge(testbed->context, berth, batch->job, &attempts[i]).id;
+    return may_discard && batch_retake(batch, contention_count_group(batch));
 }
 
 static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
-    guint size = crowd_size(&job->cell);
+    guint size = contention_clients(&job->cell);
     gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
-        attempts[i] = (Attempt){testbed->lab,
+        attempts[i] = (Attempt){testbed->context,
                                 berth->pki,
                                 {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
                                 &berth->rig->supplicants[i]};
@@ -255,14 +255,14 @@ static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *
     gboolean ran = run_together(testbed, berth, batch, attempts, error);
     if (ran && retakes_wave(testbed, berth, batch, attempts))
         return TRUE;
-    for (guint i = 0, count = crowd_count_wave(batch); ran && i < count && batch->next < batch->end; i++)
+    for (guint i = 0, count = contention_count_group(batch); ran && i < count && batch->next < batch->end; i++)
         ran = deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
     return ran;
 }
 
 static gboolean run_one(Testbed *testbed, Berth *berth, Batch *batch, GError **error)
 {
-    guint size = crowd_size(&batch->job->cell);
+    guint size = contention_clients(&batch->job->cell);
     g_autofree Attempt *attempts = g_new0(Attempt, size);
     gboolean ran = fleet_keep_running(testbed->fleet, berth, &batch->job->cell, error) &&
                    run_wave(testbed, berth, batch, attempts, error);
@@ -285,7 +285,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     if (!berth)
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(testbed->lab, &job->cell, berth->pki, &berth->parties);
+        job->details = wifi_describe(testbed->context, &job->cell, berth->pki, &berth->parties);
     while (batch->next < batch->end)
         if (!run_one(testbed, berth, batch, error))
             return FALSE;

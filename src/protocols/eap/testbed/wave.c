@@ -147,7 +147,7 @@ static void take_on_air(Wave *wave, Attempt *attempt, RelayPacket packet)
     /* The time ends when the access point sends the verdict, and the next attempt needs the supplicant to have it. */
     gboolean is_verdict = eap_read(eapol.body, &eap) && eap.code >= EAP_SUCCESS;
     if (direction == DIRECTION_UP)
-        packet.sent_ns = stretch_eap(&attempt->stretch, &attempt->trace, eap.type, packet.sent_ns);
+        packet.sent_ns = device_delay_eap(&attempt->device_delay, &attempt->trace, eap.type, packet.sent_ns);
     if (is_verdict)
         pass_on(wave, attempt, &packet, packet.sent_ns);
     else if (wave->channel)
@@ -198,7 +198,7 @@ static gint64 end_attempts(Wave *wave, gint64 now_ns)
 {
     gint64 next_ns = G_MAXINT64;
     for (Attempt *attempt = wave->plan->attempts; attempt < wave->plan->attempts + wave->plan->count; attempt++) {
-        attempt->timers.busy_until_ns = attempt->stretch.busy_until_ns;
+        attempt->timers.busy_until_ns = attempt->device_delay.busy_until_ns;
         gint64 deadline_ns = timers_next(&attempt->timers, &attempt->trace).at_ns;
         attempt->has_ended |=
             attempt->trace.outcome != OUTCOME_OPEN || attempt->stuck_glances >= 2 || now_ns >= deadline_ns;
@@ -210,7 +210,7 @@ static gint64 end_attempts(Wave *wave, gint64 now_ns)
 static void start(Wave *wave)
 {
     const WavePlan *plan = wave->plan;
-    g_autofree guint *order = crowd_order(plan->count, plan->random);
+    g_autofree guint *order = contention_order(plan->count, plan->random);
     g_autoptr(GByteArray) frame = g_byte_array_new();
     relay_reset(wave->rig->relay);
     for (guint i = 0; i < plan->count; i++) {

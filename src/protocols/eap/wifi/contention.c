@@ -1,21 +1,21 @@
 #include "protocols/eap/wifi/contention.h"
 
-guint crowd_size(const Cell *cell)
+guint contention_clients(const Cell *cell)
 {
     return cell->clients > 1 ? (guint)cell->clients : 1;
 }
 
-gboolean crowd_is_present(const Cell *cell)
+gboolean contention_is_present(const Cell *cell)
 {
-    return crowd_size(cell) > 1 || crowd_busy(cell) > 0;
+    return contention_clients(cell) > 1 || contention_busy(cell) > 0;
 }
 
-double crowd_busy(const Cell *cell)
+double contention_busy(const Cell *cell)
 {
     return cell->busy > 0 ? cell->busy / 100 : 0;
 }
 
-guint *crowd_order(guint size, GRand *random)
+guint *contention_order(guint size, GRand *random)
 {
     guint *order = g_new0(guint, size);
     for (guint i = 1; i < size; i++) {
@@ -26,28 +26,28 @@ guint *crowd_order(guint size, GRand *random)
     return order;
 }
 
-guint crowd_count_wave(Batch *batch)
+guint contention_count_group(Batch *batch)
 {
-    guint count = MIN(crowd_size(&batch->job->cell), batch->job->runs - batch->next);
+    guint count = MIN(contention_clients(&batch->job->cell), batch->job->runs - batch->next);
     batch->end = MAX(batch->end, batch->next + count);
     return count;
 }
 
-void crowd_add_counts(Sample *sample, ChannelCounts counts)
+void contention_add_counts(Sample *sample, ChannelCounts counts)
 {
     sample->measures[MEASURE_LINK_RETRIES] = counts.retries;
     sample->measures[MEASURE_FRAMES_LOST] = counts.lost;
     sample->measures[MEASURE_COLLISIONS] = counts.collisions;
 }
 
-Failure crowd_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten)
+Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten)
 {
     Deadline deadline = timers_next(timers, trace);
     if (was_forgotten)
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("The access point dropped the server's answer: hostapd keeps %d RADIUS requests "
                                        "open, and forgets the oldest when more clients wait for the server.",
-                                       CROWD_MOST_OPEN_REQUESTS),
+                                       CONTENTION_MOST_OPEN_REQUESTS),
                          "Spread the clients over more access points, or shorten the backhaul and the server's queue.",
                          BY_PATH};
     /* The testbed's trace gets a frame when it arrives, and the model's when it is sent. */

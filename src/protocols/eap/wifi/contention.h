@@ -6,24 +6,24 @@
 #include "protocols/eap/wifi/wifi.h"
 
 /* hostapd keeps so many RADIUS requests: with more open it forgets the oldest, and drops its answer. */
-enum { CROWD_MOST_OPEN_REQUESTS = 30 };
+enum { CONTENTION_MOST_OPEN_REQUESTS = 30 };
 
-guint crowd_size(const Cell *cell);
+guint contention_clients(const Cell *cell);
 
 /* Whether a client has company, of its own kind or another. */
-gboolean crowd_is_present(const Cell *cell);
+gboolean contention_is_present(const Cell *cell);
 
 /* The share of a channel's time that other traffic takes. */
-double crowd_busy(const Cell *cell);
+double contention_busy(const Cell *cell);
 
 /* The clients' numbers, in the order in which they start. */
-guint *crowd_order(guint size, GRand *random);
+guint *contention_order(guint size, GRand *random);
 
 /* How many of the next wave count as attempts; the batch is lengthened to hold them. Where that is not all, the others
  * are company. */
-guint crowd_count_wave(Batch *batch);
+guint contention_count_group(Batch *batch);
 
-void crowd_add_counts(Sample *sample, ChannelCounts counts);
+void contention_add_counts(Sample *sample, ChannelCounts counts);
 
 /* As timers_explain, with the causes that only a crowd has. */
-Failure crowd_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten);
+Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten);

@@ -30,7 +30,7 @@ gboolean wifi_uses_radsec(const Cell *cell)
     return g_strcmp0(cell->transport, "radsec") == 0;
 }
 
-gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error)
+gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *server, GError **error)
 {
     if (g_str_equal(cell->session, "pmksa"))
         return error_input(error, "--session pmksa skips EAP, so only a real radio has anything to time. Add --via "
@@ -41,36 +41,36 @@ gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GErro
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
                            server->least_fragment);
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
-        findings_add(lab->findings,
+        findings_add(context->findings,
                      (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
                                "These fragments do not fit an MTU of 1,500, though the link here carries them.",
                                intern_printf("On a real network stay at or below %d, or raise the MTU of every hop and "
                                              "the access point's Framed-MTU.",
                                              MOST_FRAGMENT_AT_ETHERNET_MTU)});
-    return links_complete_cell(lab->links, cell, error);
+    return links_complete_cell(context->links, cell, error);
 }
 
-Sample wifi_sample(const Lab *lab, const Trace *trace)
+Sample wifi_sample(const RunContext *context, const Trace *trace)
 {
     Sample sample = trace_sample(trace);
     if (trace->tls.group)
-        sample.negotiated.kem = catalog_group_name(lab->catalog, trace->tls.group);
+        sample.negotiated.kem = catalog_group_name(context->catalog, trace->tls.group);
     return sample;
 }
 
-void wifi_note_half_resumption(Lab *lab, const Implementation *server)
+void wifi_note_half_resumption(RunContext *context, const Implementation *server)
 {
     findings_add(
-        lab->findings,
+        context->findings,
         (Finding){"resumes-every-second-time", SEVERITY_INFO, server->title,
                   "With TLS 1.3 it resumes only every second time: the ticket from a resumed handshake does not "
                   "work. Each resumed sample here follows a full handshake that is not counted.",
                   "Plan for half of all reconnections to be full handshakes."});
 }
 
-json_t *wifi_describe(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties)
+json_t *wifi_describe(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties)
 {
-    json_t *details = lab_describe(lab, cell, pki);
+    json_t *details = run_context_describe(context, cell, pki);
     json_object_set_new(details, "server_version", json_text(parties->roles[ROLE_SERVER].version));
     return details;
 }

@@ -16,12 +16,12 @@ gboolean wifi_is_wired(const Cell *cell);
 gboolean wifi_uses_radsec(const Cell *cell);
 
 /* Completes the link, and notes what the user should know about the settings. */
-MUST_USE gboolean wifi_complete(Lab *lab, Cell *cell, const Implementation *server, GError **error);
+MUST_USE gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *server, GError **error);
 
 /* The trace's sample, with the group's name. */
-Sample wifi_sample(const Lab *lab, const Trace *trace);
+Sample wifi_sample(const RunContext *context, const Trace *trace);
 
-void wifi_note_half_resumption(Lab *lab, const Implementation *server);
+void wifi_note_half_resumption(RunContext *context, const Implementation *server);
 
 /* The cell's details, with its programs' versions and limits. */
-json_t *wifi_describe(const Lab *lab, const Cell *cell, const Pki *pki, const Parties *parties);
+json_t *wifi_describe(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties);

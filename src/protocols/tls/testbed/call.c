@@ -171,7 +171,7 @@ static gboolean start_tls(Caller *caller, Call *call)
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++)
         call->entry->measures[measure] = 0;
     attach_socket(tls, call->connection.fd);
-    hold_attach(&call->hold);
+    delayed_write_attach(&call->hold);
     SSL_set_msg_callback(tls, note_message);
     SSL_set_msg_callback_arg(tls, call->entry);
     if (caller->server_name)

@@ -29,7 +29,7 @@ typedef struct {
     gint64 cpu_ns;
     gsize body_bytes;
     gboolean is_http; /* so the server will close */
-    Hold hold;
+    DelayedWrite hold;
 } Call;
 
 /* Goes as far as it can. FALSE once the call has completed or failed. */

@@ -25,14 +25,14 @@ static void start(ClientPlan *plan, Pool *pool, Entry *entry, guint number, gint
     Call *call = g_new0(Call, 1);
     pool_add(pool, &call->connection, fd);
     call->entry = entry;
-    call->hold = (Hold){&plan->holds, &call->connection, number ? plan->stretch : (Stretch){0}};
+    call->hold = (DelayedWrite){&plan->holds, &call->connection, number ? plan->device_delay : (DeviceDelay){0}};
     call->cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
 }
 
 static void end(ClientPlan *plan, Pool *pool, Call *call)
 {
     call_finish(&plan->caller, call);
-    hold_cancel(&call->hold);
+    delayed_write_cancel(&call->hold);
     pool_drop(pool, &call->connection);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     gint64 timeout_ns;
     guint workers;
     guint worker; /* from 0 */
-    Stretch stretch;
+    DeviceDelay device_delay;
     Holds holds;
 } ClientPlan;
 

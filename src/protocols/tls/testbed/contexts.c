@@ -7,28 +7,28 @@
 /* Among more, a connection that waits gives its 34 kB of buffers back, which costs a little time. */
 enum { MOST_CLIENTS_WITH_BUFFERS = 1000 };
 
-GPtrArray *contexts_all_algorithms(const Lab *lab, AlgorithmKind kind)
+GPtrArray *contexts_all_algorithms(const RunContext *context, AlgorithmKind kind)
 {
     GPtrArray *all = g_ptr_array_new();
-    for (guint i = 0; i < lab->catalog->algorithms->len; i++)
-        if (((const Algorithm *)lab->catalog->algorithms->pdata[i])->kind == kind)
-            g_ptr_array_add(all, lab->catalog->algorithms->pdata[i]);
+    for (guint i = 0; i < context->catalog->algorithms->len; i++)
+        if (((const Algorithm *)context->catalog->algorithms->pdata[i])->kind == kind)
+            g_ptr_array_add(all, context->catalog->algorithms->pdata[i]);
     return all;
 }
 
 static gboolean open_side(Contexts *contexts, Side side, const Cell *cell, const Algorithm *group, GError **error)
 {
-    SSL_CTX *context = contexts->sides[side] =
+    SSL_CTX *tls_context = contexts->sides[side] =
         tls_context_new(contexts->library, contexts->pki, side, group, cell->mutual == 1, error);
-    if (!context)
+    if (!tls_context)
         return FALSE;
-    SSL_CTX_set_read_ahead(context, 1);
+    SSL_CTX_set_read_ahead(tls_context, 1);
     if (isnan(cell->clients) || cell->clients > MOST_CLIENTS_WITH_BUFFERS)
-        SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
-    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
-    SSL_CTX_set_num_tickets(context, 1);
+        SSL_CTX_set_mode(tls_context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_session_cache_mode(tls_context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_num_tickets(tls_context, 1);
     /* Sizes must not depend on the compression libraries that this OpenSSL was built with. */
-    SSL_CTX_set_options(context, SSL_OP_NO_TX_CERTIFICATE_COMPRESSION | SSL_OP_NO_RX_CERTIFICATE_COMPRESSION);
+    SSL_CTX_set_options(tls_context, SSL_OP_NO_TX_CERTIFICATE_COMPRESSION | SSL_OP_NO_RX_CERTIFICATE_COMPRESSION);
     return TRUE;
 }
 
@@ -67,24 +67,24 @@ static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **err
 }
 
 /* A target whose signature the user has not named may have any. */
-static GPtrArray *list_algorithms(const Lab *lab, const Cell *cell, const Pki *pki)
+static GPtrArray *list_algorithms(const RunContext *context, const Cell *cell, const Pki *pki)
 {
     if (pki)
-        return lab_algorithms(lab, cell, pki);
-    GPtrArray *algorithms = cell->sig ? g_ptr_array_new() : contexts_all_algorithms(lab, ALGORITHM_SIGNATURE);
+        return run_context_algorithms(context, cell, pki);
+    GPtrArray *algorithms = cell->sig ? g_ptr_array_new() : contexts_all_algorithms(context, ALGORITHM_SIGNATURE);
     if (cell->sig)
-        g_ptr_array_add(algorithms, (gpointer)catalog_find(lab->catalog, ALGORITHM_SIGNATURE, cell->sig));
-    g_ptr_array_add(algorithms, (gpointer)catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem));
+        g_ptr_array_add(algorithms, (gpointer)catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->sig));
+    g_ptr_array_add(algorithms, (gpointer)catalog_find(context->catalog, ALGORITHM_KEM, cell->kem));
     return algorithms;
 }
 
-Contexts *contexts_new(Lab *lab, const Cell *cell, GError **error)
+Contexts *contexts_new(RunContext *context, const Cell *cell, GError **error)
 {
     g_autoptr(Contexts) contexts = g_new0(Contexts, 1);
-    if ((!cell->target || cell->pki) && !(contexts->pki = lab_pki(lab, cell, error)))
+    if ((!cell->target || cell->pki) && !(contexts->pki = run_context_pki(context, cell, error)))
         return NULL;
-    const Algorithm *group = catalog_find(lab->catalog, ALGORITHM_KEM, cell->kem);
-    g_autoptr(GPtrArray) algorithms = list_algorithms(lab, cell, contexts->pki);
+    const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem);
+    g_autoptr(GPtrArray) algorithms = list_algorithms(context, cell, contexts->pki);
     contexts->library = library_new(algorithms, error);
     contexts->server_name = contexts->pki ? contexts->pki->server_name : NULL;
     gboolean made =
@@ -93,10 +93,10 @@ Contexts *contexts_new(Lab *lab, const Cell *cell, GError **error)
     return made ? g_steal_pointer(&contexts) : NULL;
 }
 
-Contexts *contexts_new_server(Lab *lab, const Cell *cell, const GPtrArray *groups, GError **error)
+Contexts *contexts_new_server(RunContext *context, const Cell *cell, const GPtrArray *groups, GError **error)
 {
     g_autoptr(Contexts) contexts = g_new0(Contexts, 1);
-    contexts->pki = lab_pki(lab, cell, error);
+    contexts->pki = run_context_pki(context, cell, error);
     if (!contexts->pki)
         return NULL;
     g_autoptr(GPtrArray) algorithms = g_ptr_array_copy(contexts->pki->algorithms, NULL, NULL);

@@ -11,13 +11,13 @@ typedef struct {
     const char *server_name;    /* for the client to ask for, or NULL */
 } Contexts;
 
-Contexts *contexts_new(Lab *lab, const Cell *cell, GError **error);
+Contexts *contexts_new(RunContext *context, const Cell *cell, GError **error);
 
 /* A server alone, which accepts each group of an array of Algorithm. */
-Contexts *contexts_new_server(Lab *lab, const Cell *cell, const GPtrArray *groups, GError **error);
+Contexts *contexts_new_server(RunContext *context, const Cell *cell, const GPtrArray *groups, GError **error);
 
 void contexts_free(Contexts *contexts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contexts, contexts_free)
 
 /* Every Algorithm of that kind. */
-GPtrArray *contexts_all_algorithms(const Lab *lab, AlgorithmKind kind);
+GPtrArray *contexts_all_algorithms(const RunContext *context, AlgorithmKind kind);

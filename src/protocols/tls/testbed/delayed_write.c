@@ -8,11 +8,11 @@ static long watch_writes(BIO *socket, int operation, const char *bytes G_GNUC_UN
 {
     if (operation != BIO_CB_WRITE)
         return result;
-    Hold *hold = (Hold *)BIO_get_callback_arg(socket);
+    DelayedWrite *hold = (DelayedWrite *)BIO_get_callback_arg(socket);
     gboolean is_second = BIO_number_read(socket) > 0;
-    gint64 *due_ns = is_second ? &hold->stretch.finish_ns : &hold->stretch.hello_ns;
+    gint64 *due_ns = is_second ? &hold->device_delay.finish_ns : &hold->device_delay.hello_ns;
     if (*due_ns > 0) {
-        hold->stretch.busy_until_ns = clock_now_ns() + *due_ns;
+        hold->device_delay.busy_until_ns = clock_now_ns() + *due_ns;
         hold->held_ns += *due_ns;
         *due_ns = 0;
         hold->queue = &hold->holds->waiting[is_second];
@@ -25,42 +25,42 @@ static long watch_writes(BIO *socket, int operation, const char *bytes G_GNUC_UN
     return -1;
 }
 
-void hold_attach(Hold *hold)
+void delayed_write_attach(DelayedWrite *hold)
 {
-    if (hold->stretch.hello_ns + hold->stretch.finish_ns == 0)
+    if (hold->device_delay.hello_ns + hold->device_delay.finish_ns == 0)
         return;
     BIO *socket = SSL_get_wbio(hold->connection->tls);
     BIO_set_callback_arg(socket, (char *)hold);
     BIO_set_callback_ex(socket, watch_writes);
 }
 
-void hold_cancel(Hold *hold)
+void delayed_write_cancel(DelayedWrite *hold)
 {
     if (hold->queue)
         g_queue_remove(hold->queue, hold);
 }
 
-static Hold *find_next(const Holds *holds)
+static DelayedWrite *find_next(const Holds *holds)
 {
-    Hold *next = NULL;
-    for (guint flight = 0; flight < HOLD_FLIGHTS; flight++) {
-        Hold *first = holds->waiting[flight].head ? holds->waiting[flight].head->data : NULL;
-        next = first && (!next || first->stretch.busy_until_ns < next->stretch.busy_until_ns) ? first : next;
+    DelayedWrite *next = NULL;
+    for (guint flight = 0; flight < DELAYED_WRITE_FLIGHTS; flight++) {
+        DelayedWrite *first = holds->waiting[flight].head ? holds->waiting[flight].head->data : NULL;
+        next = first && (!next || first->device_delay.busy_until_ns < next->device_delay.busy_until_ns) ? first : next;
     }
     return next;
 }
 
 gint64 holds_wait_ns(const Holds *holds)
 {
-    const Hold *next = find_next(holds);
-    return next ? next->stretch.busy_until_ns - clock_now_ns() : G_MAXINT64;
+    const DelayedWrite *next = find_next(holds);
+    return next ? next->device_delay.busy_until_ns - clock_now_ns() : G_MAXINT64;
 }
 
 Connection *holds_release(Holds *holds)
 {
     if (holds_wait_ns(holds) > 0)
         return NULL;
-    Hold *next = find_next(holds);
+    DelayedWrite *next = find_next(holds);
     g_queue_pop_head(g_steal_pointer(&next->queue));
     return next->connection;
 }

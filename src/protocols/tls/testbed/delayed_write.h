@@ -5,27 +5,27 @@
 #include "engine/device_delay.h"
 #include "protocols/tls/testbed/pool.h"
 
-enum { HOLD_FLIGHTS = 2 };
+enum { DELAYED_WRITE_FLIGHTS = 2 };
 
 /* Those of one process. Each flight has one delay, so its queue is in the order of time. Starts as zeros. */
 typedef struct {
-    GQueue waiting[HOLD_FLIGHTS];
+    GQueue waiting[DELAYED_WRITE_FLIGHTS];
 } Holds;
 
 /* One connection's. */
 typedef struct {
     Holds *holds;
     Connection *connection;
-    Stretch stretch;
+    DeviceDelay device_delay;
     GQueue *queue;  /* the one that it waits in, or NULL */
     gint64 held_ns; /* so far */
-} Hold;
+} DelayedWrite;
 
 /* Once the connection has its TLS and socket. Without a stretch it does nothing. */
-void hold_attach(Hold *hold);
+void delayed_write_attach(DelayedWrite *hold);
 
 /* Before the connection is dropped. */
-void hold_cancel(Hold *hold);
+void delayed_write_cancel(DelayedWrite *hold);
 
 /* How long until the next may go on; G_MAXINT64 where none waits. */
 gint64 holds_wait_ns(const Holds *holds);

@@ -98,13 +98,13 @@ static void share_usage(gint64 *measures, const Ledger *ledger, Side side, Measu
     measures[memory] = ledger->memory_bytes[side];
 }
 
-static Sample make_sample(const Lab *lab, const Cell *cell, const Block *block, const Entry *entry)
+static Sample make_sample(const RunContext *context, const Cell *cell, const Block *block, const Entry *entry)
 {
     const Ledger *ledger = block->ledger;
     Sample sample = {.started_unix_ns = entry->started_ns + block->to_unix_ns};
     gint64 *measures = memcpy(sample.measures, entry->measures, sizeof sample.measures);
     sample.negotiated = (Negotiated){entry->version ? tls_version_name(entry->version) : NULL,
-                                     entry->group ? catalog_group_name(lab->catalog, entry->group) : NULL,
+                                     entry->group ? catalog_group_name(context->catalog, entry->group) : NULL,
                                      *entry->sig ? g_intern_string(entry->sig) : NULL, entry->resumed};
     sample.failure = judge(cell, entry, &sample.negotiated);
     if (entry->failure_id)
@@ -123,48 +123,48 @@ static Sample make_sample(const Lab *lab, const Cell *cell, const Block *block, 
     return sample;
 }
 
-static void note_troubles(Lab *lab, const Job *job, const Block *block)
+static void note_troubles(RunContext *context, const Job *job, const Block *block)
 {
     if (block->ledger->overflows > 0)
-        findings_add(lab->findings,
+        findings_add(context->findings,
                      (Finding){"relay-overflow", SEVERITY_MEDIUM, "this machine",
                                "The relay could not keep up, and packets were lost that the link would have carried.",
                                "Lower --rate or --clients, or raise net.core.rmem_max."});
     if (job->runs < job->cell.clients && isnan(job->cell.arrivals))
-        findings_add(lab->findings,
+        findings_add(context->findings,
                      (Finding){"few-runs", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
                                intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.",
                                              job->runs),
                                "For a steady load, make --runs at least ten times --clients."});
     else if ((double)block->run_out_ns > MOST_RUN_OUT * (double)block->window_ns)
-        findings_add(lab->findings,
+        findings_add(context->findings,
                      (Finding){"rate-understated", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
                                "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
                                "load may complete more handshakes a second than shown.",
                                "Raise --runs."});
-    if (lab->dump && !job->cell.link)
-        findings_add(lab->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
-                                              "--pcap holds only what passes pqtoll's own network.",
-                                              "Run tcpdump on the interface that leads to the target."});
+    if (context->dump && !job->cell.link)
+        findings_add(context->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
+                                                  "--pcap holds only what passes pqtoll's own network.",
+                                                  "Run tcpdump on the interface that leads to the target."});
 }
 
 /* A capture already holds the block's packets, and a target is sent no more than was asked for. */
-static gboolean retakes_block(const Lab *lab, const Block *block, Batch *batch)
+static gboolean retakes_block(const RunContext *context, const Block *block, Batch *batch)
 {
-    gboolean may_discard = !lab->dump && !batch->job->cell.target;
+    gboolean may_discard = !context->dump && !batch->job->cell.target;
     for (guint i = 0; may_discard && i < block->ledger->count; i++)
-        may_discard = !make_sample(lab, &batch->job->cell, block, &block->ledger->entries[i]).failure.id;
+        may_discard = !make_sample(context, &batch->job->cell, block, &block->ledger->entries[i]).failure.id;
     return may_discard && batch_retake(batch, block->ledger->count);
 }
 
-gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error)
+gboolean samples_deliver(RunContext *context, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error)
 {
     Block block = survey(ledger, &batch->job->cell);
-    if (is_spoiled && retakes_block(lab, &block, batch))
+    if (is_spoiled && retakes_block(context, &block, batch))
         return TRUE;
-    note_troubles(lab, batch->job, &block);
+    note_troubles(context, batch->job, &block);
     for (guint i = 0; i < ledger->count && batch->next < batch->end; i++) {
-        Sample sample = make_sample(lab, &batch->job->cell, &block, &ledger->entries[i]);
+        Sample sample = make_sample(context, &batch->job->cell, &block, &ledger->entries[i]);
         sample.measures[MEASURE_SPOILED] = is_spoiled;
         if (!batch->deliver(batch, &sample, NULL, error))
             return FALSE;

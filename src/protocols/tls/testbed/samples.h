@@ -4,4 +4,5 @@
 #include "engine/engine.h"
 #include "protocols/tls/testbed/ledger.h"
 
-MUST_USE gboolean samples_deliver(Lab *lab, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error);
+MUST_USE gboolean samples_deliver(RunContext *context, const Ledger *ledger, gboolean is_spoiled, Batch *batch,
+                                  GError **error);

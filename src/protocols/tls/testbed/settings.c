@@ -27,7 +27,7 @@ static gboolean check_ipv4(const char *option, const char *text, GError **error)
            error_input(error, "--%s: \"%s\" is not a host's IPv4 address", option, text);
 }
 
-static gboolean complete_upf(Lab *lab, Cell *cell, GError **error)
+static gboolean complete_upf(RunContext *context, Cell *cell, GError **error)
 {
     if (!cell->upf || cell->target)
         cell->upf_gateway = NULL;
@@ -38,13 +38,13 @@ static gboolean complete_upf(Lab *lab, Cell *cell, GError **error)
     if (cell->via || cell->server_link)
         return error_input(error, "--upf and --%s exclude each other: with --upf, pqtoll plays the client's side alone",
                            cell->via ? "via" : "server-link");
-    if (isnan(cell->mtu) && path_new_client(lab->links, cell, NULL).mtu > TUNNELLED_MTU)
+    if (isnan(cell->mtu) && path_new_client(context->links, cell, NULL).mtu > TUNNELLED_MTU)
         cell->mtu = TUNNELLED_MTU;
     return check_ipv4("upf", cell->upf, error) && check_ipv4("upf-client", cell->upf_client, error) &&
            (cell->target || check_ipv4("upf-gateway", cell->upf_gateway, error));
 }
 
-static gboolean complete_target(Lab *lab, Cell *cell, GError **error)
+static gboolean complete_target(RunContext *context, Cell *cell, GError **error)
 {
     guint16 port = 0;
     if (!address_split(cell->target, &(const char *){NULL}, &port, error)) {
@@ -60,7 +60,7 @@ static gboolean complete_target(Lab *lab, Cell *cell, GError **error)
     if (cell->mutual == 1 && !cell->pki)
         return error_input(error, "--mutual with --target needs a certificate that the server trusts: add --pki DIR "
                                   "or --client-chain FILE");
-    if (!cell->upf && !path_is_direct(lab->links, cell))
+    if (!cell->upf && !path_is_direct(context->links, cell))
         return error_input(error, "--target is reached over this host's own network, which pqtoll does not shape. "
                                   "Leave out --link and its figures, or add --upf.");
     cell->link = cell->upf ? cell->link : NULL;
@@ -70,7 +70,7 @@ static gboolean complete_target(Lab *lab, Cell *cell, GError **error)
     }
     if (cell->via && !address_of_interface(cell->via, AF_UNSPEC, &(Address){0}, error))
         return FALSE;
-    g_autoptr(Contexts) contexts = cell->ca ? contexts_new(lab, cell, error) : NULL;
+    g_autoptr(Contexts) contexts = cell->ca ? contexts_new(context, cell, error) : NULL;
     return contexts || !cell->ca;
 }
 
@@ -85,15 +85,15 @@ static gboolean complete_own_server(Cell *cell, GError **error)
     return !stray || error_input(error, "--%s needs a server to reach: add --target HOST:PORT", stray);
 }
 
-gboolean tls_complete(Lab *lab, Cell *cell, GError **error)
+gboolean tls_complete(RunContext *context, Cell *cell, GError **error)
 {
     if (isnan(cell->clients))
         cell->clients = isnan(cell->arrivals) ? 1 : MIN(TLS_MOST_CLIENTS, MAX(tcp_make_room(), 1));
-    if (!path_complete_cell(lab->links, cell, error) || !complete_upf(lab, cell, error) ||
+    if (!path_complete_cell(context->links, cell, error) || !complete_upf(context, cell, error) ||
         !tcp_check_congestion(cell->congestion, error) || !check_room(cell, error))
         return FALSE;
-    if (cell->jitter_ns > (double)path_new_client(lab->links, cell, NULL).delay_ns)
+    if (cell->jitter_ns > (double)path_new_client(context->links, cell, NULL).delay_ns)
         return error_input(error, "--jitter is larger than the delay that it varies. Raise --delay.");
-    cell->basis = transit_is_relayed(lab->links, cell) ? "emulated" : "measured";
-    return cell->target ? complete_target(lab, cell, error) : complete_own_server(cell, error);
+    cell->basis = transit_is_relayed(context->links, cell) ? "emulated" : "measured";
+    return cell->target ? complete_target(context, cell, error) : complete_own_server(cell, error);
 }

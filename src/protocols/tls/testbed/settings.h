@@ -6,4 +6,4 @@
 enum { TLS_MOST_CLIENTS = 10000 };
 
 /* As Engine.complete. */
-MUST_USE gboolean tls_complete(Lab *lab, Cell *cell, GError **error);
+MUST_USE gboolean tls_complete(RunContext *context, Cell *cell, GError **error);

@@ -97,7 +97,7 @@ static gboolean set_up(Play *play, GError **error)
         (play->transit && !transit_enter_client(play->transit, error)))
         return FALSE;
     Processors processors = processors_divide();
-    gboolean is_relayed = transit_is_relayed(plan->lab->links, plan->cell);
+    gboolean is_relayed = transit_is_relayed(plan->context->links, plan->cell);
     processors_use(is_relayed ? &processors.others : &processors.all);
     gboolean hired = (!play->server.context || hire(play, SIDE_SERVER, error)) && hire(play, SIDE_CLIENT, error);
     processors_use(is_relayed ? &processors.relay : &processors.all);
@@ -117,7 +117,7 @@ static gboolean perform(Play *play, GError **error)
             return FALSE;
     }
     /* A capture, and a server beyond a real UPF, should see the last connections close. */
-    gint64 until_ns = play->transit && (plan->lab->dump || plan->cell->upf) ? clock_now_ns() + LONGEST_DRAIN_NS : 0;
+    gint64 until_ns = play->transit && (plan->context->dump || plan->cell->upf) ? clock_now_ns() + LONGEST_DRAIN_NS : 0;
     while (clock_now_ns() < until_ns && transit_carry(play->transit, clock_now_ns() + WATCH_NS))
         continue;
     return TRUE;

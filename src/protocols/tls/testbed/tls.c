@@ -15,7 +15,7 @@
 enum { LEAST_BLOCK_RUNS = 10, TURNS = 10, ROUNDS_OF_CLIENTS = 10, OPEN_LOOP_S = 30, MOST_BLOCK_RUNS = 100000 };
 
 typedef struct {
-    Lab *lab;
+    RunContext *context;
     GRand *random;
 } Tls;
 
@@ -27,30 +27,30 @@ static guint count_block_runs(const Job *job, guint left)
     return left < 2 * runs ? left : runs;
 }
 
-static double typical_s(const Lab *lab, AlgorithmKind kind, const char *name, guint first_operation)
+static double typical_s(const RunContext *context, AlgorithmKind kind, const char *name, guint first_operation)
 {
-    const Algorithm *algorithm = name ? catalog_find(lab->catalog, kind, name) : NULL;
+    const Algorithm *algorithm = name ? catalog_find(context->catalog, kind, name) : NULL;
     double ns = 0;
     for (guint i = first_operation; algorithm && i < G_N_ELEMENTS(algorithm->typical_ns); i++)
         ns += algorithm->typical_ns[i];
     return ns / NS_PER_S;
 }
 
-static double estimate_s(Lab *lab, const Job *job)
+static double estimate_s(RunContext *context, const Job *job)
 {
     const Cell *cell = &job->cell;
-    Path client = path_new_client(lab->links, cell, NULL), server = path_new_server(lab->links, cell, NULL);
-    double work_s = 0.0007 + typical_s(lab, ALGORITHM_KEM, cell->kem, 0) +
-                    (1 + cell->mutual) * typical_s(lab, ALGORITHM_SIGNATURE, cell->sig, 1);
+    Path client = path_new_client(context->links, cell, NULL), server = path_new_server(context->links, cell, NULL);
+    double work_s = 0.0007 + typical_s(context, ALGORITHM_KEM, cell->kem, 0) +
+                    (1 + cell->mutual) * typical_s(context, ALGORITHM_SIGNATURE, cell->sig, 1);
     double mbps = client.mbps[DIRECTION_DOWN], sending_s = mbps > 0 ? (cell->payload + 8000) * 8e-6 / mbps : 0;
     double latency_s = work_s + sending_s + 6 * (double)(client.delay_ns + server.delay_ns) / NS_PER_S;
     double attempt_s = fmax(fmax(fmax(work_s, sending_s), latency_s / cell->clients), 1 / cell->arrivals);
     return job->runs * attempt_s + (0.05 + work_s) * job->runs / count_block_runs(job, job->runs);
 }
 
-static gpointer open_tls(Lab *lab, GError **error G_GNUC_UNUSED)
+static gpointer open_tls(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    return g_memdup2(&(Tls){lab, g_rand_new()}, sizeof(Tls));
+    return g_memdup2(&(Tls){context, g_rand_new()}, sizeof(Tls));
 }
 
 static void close_tls(gpointer state)
@@ -59,23 +59,23 @@ static void close_tls(gpointer state)
     g_free(state);
 }
 
-static json_t *describe(const Lab *lab, const Cell *cell, const Pki *pki)
+static json_t *describe(const RunContext *context, const Cell *cell, const Pki *pki)
 {
-    json_t *details = pki ? lab_describe(lab, cell, pki) : json_object();
-    gboolean is_relayed = transit_is_relayed(lab->links, cell);
-    Path client = path_new_client(lab->links, cell, NULL), server = path_new_server(lab->links, cell, NULL);
+    json_t *details = pki ? run_context_describe(context, cell, pki) : json_object();
+    gboolean is_relayed = transit_is_relayed(context->links, cell);
+    Path client = path_new_client(context->links, cell, NULL), server = path_new_server(context->links, cell, NULL);
     json_object_set_new(details, "path", is_relayed ? path_to_json(&client) : json_null());
     json_object_set_new(details, "server_path", is_relayed ? path_to_json(&server) : json_null());
     return details;
 }
 
-static gboolean keep_certificates(const Lab *lab, const Cell *cell, const Pki *pki, GError **error)
+static gboolean keep_certificates(const RunContext *context, const Cell *cell, const Pki *pki, GError **error)
 {
-    if (!lab->keep_folder || !pki || cell->pki)
+    if (!context->keep_folder || !pki || cell->pki)
         return TRUE;
-    g_autofree char *parent = g_strdup_printf("%s/tls_%s_XXXXXX", lab->keep_folder, cell->sig);
+    g_autofree char *parent = g_strdup_printf("%s/tls_%s_XXXXXX", context->keep_folder, cell->sig);
     return g_mkdtemp(parent) ? pki_write(pki, parent, error)
-                             : error_fault(error, "cannot make a folder in %s", lab->keep_folder);
+                             : error_fault(error, "cannot make a folder in %s", context->keep_folder);
 }
 
 static gboolean find_route(const Cell *cell, TcpRoute *route, GError **error)
@@ -97,36 +97,36 @@ static char *write_request(const Cell *cell, const char *host)
 static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Tls *tls = state;
-    Lab *lab = tls->lab;
+    RunContext *context = tls->context;
     Job *job = batch->job;
     const Cell *cell = &job->cell;
     batch->end = MAX(batch->end, batch->next + count_block_runs(job, job->runs - batch->next));
-    g_autoptr(Contexts) contexts = contexts_new(lab, cell, error);
+    g_autoptr(Contexts) contexts = contexts_new(context, cell, error);
     g_autoptr(Ledger) ledger = contexts ? ledger_new(batch->end - batch->next, error) : NULL;
-    if (!ledger || (!job->details && !keep_certificates(lab, cell, contexts->pki, error)))
+    if (!ledger || (!job->details && !keep_certificates(context, cell, contexts->pki, error)))
         return FALSE;
-    job->details = job->details ? job->details : describe(lab, cell, contexts->pki);
-    Stretch stretch;
-    if (!stretch_measure(lab, cell, &stretch, error))
+    job->details = job->details ? job->details : describe(context, cell, contexts->pki);
+    DeviceDelay device_delay;
+    if (!device_delay_measure(context, cell, &device_delay, error))
         return FALSE;
-    gint64 timeout_ns = job->timeout_ns + stretch.hello_ns + stretch.finish_ns;
+    gint64 timeout_ns = job->timeout_ns + device_delay.hello_ns + device_delay.finish_ns;
     batch_seed(batch, tls->random);
     g_autofree char *request = write_request(cell, contexts->server_name);
     Stage stage = {
-        .transit = {lab, cell, ledger, tls->random, timeout_ns},
-        .client = {.caller = {contexts->sides[SIDE_CLIENT], lab->catalog, contexts->server_name, (gsize)cell->payload,
-                              request, g_str_equal(cell->session, "resumed")},
+        .transit = {context, cell, ledger, tls->random, timeout_ns},
+        .client = {.caller = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
+                              (gsize)cell->payload, request, g_str_equal(cell->session, "resumed")},
                    .ledger = ledger,
                    .clients = (guint)cell->clients,
                    .arrivals = cell->arrivals,
                    .timeout_ns = timeout_ns,
-                   .stretch = stretch,
+                   .device_delay = device_delay,
                    .workers = MIN((guint)fmin(cell->workers, cell->clients), ledger->count)},
         .server = contexts->sides[SIDE_SERVER],
     };
     Interference start = interference_begin();
     return find_route(cell, &stage.client.route, error) && stage_run(&stage, error) &&
-           samples_deliver(lab, ledger, interference_spoiled(start, ledger->wait_ns), batch, error);
+           samples_deliver(context, ledger, interference_spoiled(start, ledger->wait_ns), batch, error);
 }
 
 const Engine tls_engine = {"tls", "tls", 1, TRUE, tls_complete, estimate_s, open_tls, run, close_tls};

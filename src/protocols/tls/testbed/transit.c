@@ -48,7 +48,7 @@ gboolean transit_is_relayed(const Links *links, const Cell *cell)
 
 Transit *transit_new(const TransitPlan *plan)
 {
-    const Links *links = plan->lab->links;
+    const Links *links = plan->context->links;
     Transit *transit = g_new(Transit, 1);
     *transit = (Transit){*plan,
                          transit_is_relayed(links, plan->cell),
@@ -61,7 +61,7 @@ Transit *transit_new(const TransitPlan *plan)
                          .ports = {-1, -1, -1, -1, -1},
                          .packet = g_byte_array_new(),
                          .captured = g_byte_array_new(),
-                         .recorder = plan->lab->dump ? recorder_new(plan->lab->dump, plan->ledger) : NULL};
+                         .recorder = plan->context->dump ? recorder_new(plan->context->dump, plan->ledger) : NULL};
     transit->client.ipv4 = dump_ap_backhaul.ipv4;
     transit->gnb.ipv4 = LOOPBACK_GNB;
     transit->upf.ipv4 = LOOPBACK_UPF;
@@ -218,7 +218,7 @@ gboolean transit_enter_client(Transit *transit, GError **error)
         if ((transit->plan.cell->upf && !namespace_gain_right(error)) || !enter_host(error) ||
             !plug_in(transit, PORT_CLIENT, &transit->client, transit->paths[SIDE_CLIENT].mtu, error))
             return FALSE;
-    } else if (transit->plan.lab->dump) {
+    } else if (transit->plan.context->dump) {
         transit->ports[PORT_CLIENT] = port_open_ethernet("lo", ETHERTYPE_IPV4, error);
         if (transit->ports[PORT_CLIENT] < 0)
             return FALSE;

@@ -12,7 +12,7 @@
 typedef struct Transit Transit;
 
 typedef struct {
-    const Lab *lab;
+    const RunContext *context;
     const Cell *cell;
     Ledger *ledger;
     GRand *random;
