@@ -11,7 +11,7 @@ import tempfile
 
 from harness import PQTOLL, ROOT
 
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(ROOT / "tests/helpers"))
 captures = importlib.import_module("captures")
 
 COUNT = 100_000

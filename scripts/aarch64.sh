@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prepares for tests/test_aarch64.py: installs the cross compiler and the emulator, and unpacks the arm64 builds of
+# Prepares for tests/packaging/test_aarch64.py: installs the cross compiler and the emulator, and unpacks the arm64 builds of
 # pqtoll's libraries into .deps/aarch64. Installing those would take a second architecture in the machine's package
 # database.
 set -euo pipefail

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prepares for the tests that run other versions of the daemons (tests/daemons.py). Into .deps/releases it unpacks
+# Prepares for the tests that run other versions of the daemons (tests/helpers/daemons.py). Into .deps/releases it unpacks
 #   stock    the configuration folder that this machine's FreeRADIUS package ships
 #   trixie   Debian 13's daemons and nmcli, with every library that they need, libc included
 #   sid      the same from Debian unstable, for hostap 2.11

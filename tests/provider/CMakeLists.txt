@@ -1,2 +1,6 @@
+foreach(folder schemes aimer falcon haetae hqc ntruplus smaugt)
+    add_subdirectory(${folder})
+endforeach()
+
 add_unit_test(glue SOURCES glue.c glue_keys.c glue_loading.c glue_operations.c glue_tls.c
               USES provider_glue_sanitized OpenSSL::SSL)

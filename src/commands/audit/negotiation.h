@@ -1,5 +1,5 @@
 /* What a program can really negotiate on one generation of OpenSSL, given its own settings and OpenSSL's
- * configuration. tests/test_audit_daemons.py holds this to the real daemons. Texts are interned. */
+ * configuration. tests/commands/audit/test_audit_daemons.py holds this to the real daemons. Texts are interned. */
 #pragma once
 
 #include "config/openssl/groups.h"

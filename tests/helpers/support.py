@@ -1,0 +1,83 @@
+"""What the tests share: where things are, and how to run them."""
+import contextlib
+import json
+import os
+import pathlib
+import sqlite3
+import subprocess
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("PQTOLL_BUILD", "build")
+
+
+def shared(name):
+    """A file of the public test material beside the checkout; the test is skipped where that is absent."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"the public test file {name} is not beside this checkout")
+    return path
+
+
+PQTOLL = BUILD / "pqtoll"
+SANITIZED = "PQTOLL_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+caps_memory = pytest.mark.skipif(SANITIZED, reason="the sanitizer cannot start under a cap on memory")
+
+
+def pqtoll(*words, status=0, **options):
+    """Runs pqtoll in the test's own folder, and checks its exit status."""
+    result = subprocess.run([PQTOLL, *map(str, words)], capture_output=True, text=True, timeout=600, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def document(*words, **options):
+    """The JSON that a command prints."""
+    return json.loads(pqtoll(*words, "--json", **options).stdout)
+
+
+def refusal(*words, status=2, **options):
+    """The one line with which a command refuses to run."""
+    result = pqtoll(*words, status=status, **options)
+    assert result.stdout == "" and result.stderr.startswith("pqtoll: ") and result.stderr.count("\n") == 1, result
+    return result.stderr
+
+
+def tshark(capture, *fields, where=None):
+    """The fields of each frame, as tshark reads them."""
+    words = ["tshark", "-r", capture, "-T", "fields", *(["-Y", where] if where else [])]
+    words += [word for field in fields for word in ("-e", field)]
+    lines = subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def wifi(*words, runs=1, **options):
+    """The cells of a short run on the wire, with no baseline. The words may override both."""
+    link = () if "--link" in words else ("--link", "wired")
+    return document("wifi", "--baseline", "none", "--runs", runs, *link, *words, **options)["cells"]
+
+
+def openssl(*words, **options):
+    """The openssl command, on pqtoll's OpenSSL and provider."""
+    return pqtoll("exec", "openssl", *words, **options).stdout
+
+
+def compresses_certificates():
+    """Whether a client's chain is compressed (RFC 8879), as on Debian 13. Its size then depends on its keys."""
+    return "ZLIB" not in openssl("list", "-disabled")
+
+
+def finding_ids(results):
+    return {finding["id"] for finding in results["findings"]}
+
+
+def change_database(path, statement, *values):
+    with contextlib.closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement, values)
+
+
+def forget_disturbance(*paths):
+    """Tests run side by side, and so disturb each other's times. This is for those that need ratios all the same."""
+    for path in paths:
+        change_database(path, "UPDATE samples SET spoiled = 0")
