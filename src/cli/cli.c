@@ -7,7 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/completion.h"
 #include "cli/manual.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "output/text.h"
 
 const Command commands[] = {

@@ -1,8 +1,8 @@
-#include "commands/probe/probe.h"
-#include "cli/output.h"
-#include "cli/progress.h"
 #include "commands/check/headroom.h"
+#include "commands/output.h"
+#include "commands/probe/probe.h"
 #include "commands/probe/probe_table.h"
+#include "commands/progress.h"
 
 int command_probe(Options *options, GError **error)
 {

@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "base/units.h"
-#include "cli/output.h"
 #include "commands/analyze/analysis.h"
 #include "commands/analyze/observation_forecasts.h"
 #include "commands/analyze/observations.h"
+#include "commands/output.h"
 #include "output/document.h"
 #include "output/tables.h"
 #include "protocols/eap/model/forecast.h"

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "output/text.h"
 
 #define REFERENCE "ECDSA-P256"

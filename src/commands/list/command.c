@@ -1,5 +1,5 @@
 #include "base/units.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "output/text.h"
 #include "study/study.h"
 

@@ -1,5 +1,5 @@
 #include "base/names.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "commands/report/changes.h"
 #include "commands/report/samples.h"
 #include "store/collection.h"

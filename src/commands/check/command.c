@@ -1,6 +1,6 @@
 #include "commands/check/check.h"
-#include "cli/output.h"
 #include "commands/check/headroom.h"
+#include "commands/output.h"
 
 int command_check(Options *options, GError **error)
 {

@@ -1,6 +1,6 @@
-#include "cli/output.h"
 #include "commands/advise/advice.h"
 #include "commands/advise/ranking.h"
+#include "commands/output.h"
 #include "store/collection.h"
 
 static gboolean check_folder(const Options *options, const char *folder, GError **error)

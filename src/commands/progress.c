@@ -1,4 +1,4 @@
-#include "cli/progress.h"
+#include "commands/progress.h"
 
 #include <math.h>
 #include <unistd.h>

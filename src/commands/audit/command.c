@@ -1,8 +1,8 @@
-#include "commands/audit/audit.h"
 #include "base/files.h"
 #include "base/names.h"
-#include "cli/output.h"
+#include "commands/audit/audit.h"
 #include "commands/audit/risks_table.h"
+#include "commands/output.h"
 #include "output/document.h"
 #include "output/page.h"
 

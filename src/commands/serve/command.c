@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "net/child.h"
 #include "net/tcp.h"
 #include "protocols/tls/testbed/contexts.h"

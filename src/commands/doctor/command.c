@@ -1,5 +1,5 @@
 #include "commands/doctor/doctor.h"
-#include "cli/output.h"
+#include "commands/output.h"
 #include "output/text.h"
 
 static gboolean fetch_daemons(const Options *options, GError **error)
