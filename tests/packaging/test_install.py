@@ -11,6 +11,7 @@ import pytest
 
 from support import BUILD, ROOT, SANITIZED, document, pqtoll
 
+MAINTAINER = ROOT / "packaging/maintainer.sh"
 DAEMONS = ROOT / ".deps/daemons"
 PRIVATE_OPENSSL = (BUILD / "openssl").exists()
 
@@ -249,6 +250,11 @@ def test_the_tarball_works_and_names_its_libraries():
     assert not shutil.which("dpkg") or re.search(r"apt-get install .*\blibjansson4\b", readme)
 
 
+def test_the_maintainer_is_whoever_builds_the_package():
+    named = {**os.environ, "DEBFULLNAME": "Network Operations", "DEBEMAIL": "noc@example.org"}
+    assert run(MAINTAINER, env=named).stdout == "Network Operations <noc@example.org>"
+
+
 @slow
 @needs_apt
 def test_the_deb_works_and_brings_no_service():
@@ -256,6 +262,7 @@ def test_the_deb_works_and_brings_no_service():
     needs = run("dpkg-deb", "--field", deb, "Pre-Depends", "Depends", "Recommends").stdout
     assert "libjansson4" in needs and not re.search("radius|hostapd|supplicant|radsec", needs)
     assert ("ssl" in needs) != PRIVATE_OPENSSL
+    assert re.fullmatch(r".+ <.+@.+(?<!invalid)>\n", run("dpkg-deb", "--field", deb, "Maintainer").stdout)
     run("dpkg-deb", "--raw-extract", deb, "root")
     assert set(os.listdir("root")) == {"DEBIAN", "usr"} and set(os.listdir("root/DEBIAN")) == {"control", "md5sums"}
     check_main_job(pathlib.Path("root/usr").absolute())
