@@ -84,7 +84,11 @@ def test_field_report_13_rates_are_per_second_of_wall_time():
 
 def test_a_closed_loop_ends_with_its_duration():
     result = own(*LIGHT, "--clients", 2, "--duration", "300ms")
-    assert 0.29 < result["cells"][0]["wall_s"] < 5 and "unfinished-run" not in finding_ids(result)
+    assert result["cells"][0]["wall_s"] > 0.29 and "unfinished-run" not in finding_ids(result)
+    with sqlite3.connect("pqtoll.db") as database:
+        starts = [start for start, in database.execute("SELECT started_unix_ns FROM samples ORDER BY 1")]
+    # Only each client's last attempt may have been decided on in time and begun late.
+    assert all(start - starts[0] <= 300e6 for start in starts[:-2])
     assert "2 at once" in pqtoll("report").stdout
 
 

@@ -93,12 +93,16 @@ def test_a_upf_that_gives_no_session_is_a_named_failure(mode, words):
     assert cell["failure"]["id"] == "upf-failed" and words in cell["failure"]["message"]
 
 
-@pytest.mark.alone
-def test_a_large_flight_waits_for_the_congestion_window():
-    """The server's flight needs two rounds from a window of 10 segments, and one from 40."""
-    cells = document("tls", "--sig", "ML-DSA-87", "--intermediates", 1, "--baseline", "none", "--delay", "100ms",
-                     "--initcwnd", "10,40", "--runs", 1)["cells"]
-    assert {cell["initcwnd"]: cell["ms"]["total"]["median"] // 200 for cell in cells} == {10: 4, 40: 3}
+@pytest.mark.parametrize("window, rounds", [(10, 2), (40, 1)])
+def test_a_large_flight_waits_for_the_congestion_window(window, rounds):
+    """A segment that waited for an acknowledgement echoes that one's timestamp, and not the ClientHello's."""
+    cell = one_cell("--sig", "ML-DSA-87", "--intermediates", 1, "--delay", "100ms", "--initcwnd", window, "--runs", 1,
+                    "--pcap", "out.pcap")
+    frames = tshark("out.pcap", "tcp.srcport", "tcp.options.timestamp.tsecr", where="tcp.len > 0")
+    flights = [[echo for _, echo in same] for _, same in itertools.groupby(frames, lambda frame: frame[0])]
+    echoes = flights[1]
+    assert len(echoes) > 10 and echoes.count(echoes[0]) == min(window, len(echoes))
+    assert cell["ms"]["total"]["median"] > (2 + rounds) * 200
 
 
 def test_rate_mtu_and_the_servers_link_take_their_time():
@@ -156,8 +160,9 @@ def test_a_rate_that_the_last_attempts_lower_is_said(load, runs, is_short):
 
 def test_an_open_loops_rate_leaves_out_the_latency():
     cell = one_cell(*CLASSICAL, "--delay", "400ms", "--arrivals", 30, "--runs", 30)
-    with_latency = 30 / (1 + cell["ms"]["total"]["median"] / 1000)
-    assert cell["offered_per_second"] == 30 and 1.5 * with_latency < cell["per_second"] <= 30.001
+    ends = [end for end, in query("SELECT started_unix_ns + total_ns FROM samples")]
+    assert cell["offered_per_second"] == 30
+    assert cell["per_second"] == pytest.approx(min(30, 29e9 / (max(ends) - min(ends))), rel=0.02)
 
 
 def test_a_flight_goes_out_in_full_segments():

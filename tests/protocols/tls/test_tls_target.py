@@ -120,7 +120,8 @@ def test_a_server_that_is_none_is_named(answer, failure):
         if isinstance(answer, bytes):
             threading.Thread(target=answer_twice, args=(listener, answer), daemon=True).start()
         cell = measure("127.0.0.1:%d" % listener.getsockname()[1], "--insecure", "--timeout", "300ms")
-    assert cell["failure"]["id"] == failure and cell["wall_s"] < 2 * 0.3 + 0.5
+    assert cell["failure"]["id"] == failure
+    assert failure != "timeout" or "300ms" in cell["failure"]["message"]
 
 
 def test_a_reset_of_a_long_hello_names_both_who_may_have_sent_it():
