@@ -30,7 +30,7 @@ typedef struct {
 } Sender;
 
 struct Channel {
-    ChannelPlan plan;
+    ChannelSettings settings;
     Sender access_point;
     Sender others;
     Sender *stations;
@@ -48,14 +48,15 @@ static Sender new_sender(const Link *link, Direction direction)
 static void draw_backoff(Channel *channel, Sender *sender, gint window)
 {
     sender->window = MIN(window, sender->category->most_window);
-    sender->backoff = g_rand_int_range(channel->plan.link.random, 0, sender->window + 1);
+    sender->backoff = g_rand_int_range(channel->settings.link.random, 0, sender->window + 1);
 }
 
 static void take_up_next(Channel *channel, Sender *sender)
 {
     const Frame *frame = g_queue_peek_head(&sender->frames);
     if (sender == &channel->others)
-        sender->ready_ns -= (gint64)(BURST_NS / channel->plan.busy * log1p(-g_rand_double(channel->plan.link.random)));
+        sender->ready_ns -=
+            (gint64)(BURST_NS / channel->settings.busy * log1p(-g_rand_double(channel->settings.link.random)));
     else if (frame)
         sender->ready_ns = frame->ready_ns;
     else
@@ -64,19 +65,19 @@ static void take_up_next(Channel *channel, Sender *sender)
     draw_backoff(channel, sender, sender->category->least_window);
 }
 
-Channel *channel_new(const ChannelPlan *plan)
+Channel *channel_new(const ChannelSettings *settings)
 {
     Channel *channel = g_new(Channel, 1);
-    *channel = (Channel){*plan,
-                         new_sender(&plan->link, DIRECTION_DOWN),
+    *channel = (Channel){*settings,
+                         new_sender(&settings->link, DIRECTION_DOWN),
                          new_sender(&(Link){.is_best_effort = TRUE}, DIRECTION_UP),
-                         g_new(Sender, plan->stations),
-                         g_new0(ChannelCounts, plan->stations),
+                         g_new(Sender, settings->stations),
+                         g_new0(ChannelCounts, settings->stations),
                          g_ptr_array_new(),
-                         .idle_from_ns = plan->start_ns - LEAD_NS};
-    for (guint i = 0; i < plan->stations; i++)
-        channel->stations[i] = new_sender(&plan->link, DIRECTION_UP);
-    if (plan->busy > 0) {
+                         .idle_from_ns = settings->start_ns - LEAD_NS};
+    for (guint i = 0; i < settings->stations; i++)
+        channel->stations[i] = new_sender(&settings->link, DIRECTION_UP);
+    if (settings->busy > 0) {
         channel->others.ready_ns = channel->idle_from_ns;
         g_ptr_array_add(channel->contenders, &channel->others);
         take_up_next(channel, &channel->others);
@@ -89,8 +90,8 @@ void channel_free(Channel *channel)
     for (guint i = 0; i < channel->contenders->len; i++) {
         Sender *sender = channel->contenders->pdata[i];
         for (Frame *frame; (frame = g_queue_pop_head(&sender->frames)); g_free(frame))
-            if (!frame->has_arrived && channel->plan.free_frame)
-                channel->plan.free_frame(frame->data);
+            if (!frame->has_arrived && channel->settings.free_frame)
+                channel->settings.free_frame(frame->data);
     }
     g_ptr_array_unref(channel->contenders);
     g_free(channel->stations);
@@ -112,7 +113,7 @@ void channel_send(Channel *channel, guint station, Direction direction, gsize by
 
 static gint64 first_slot_ns(const Channel *channel, const Sender *sender)
 {
-    const LinkType *radio = channel->plan.link.radio;
+    const LinkType *radio = channel->settings.link.radio;
     return MAX(channel->idle_from_ns, sender->waits_until_ns) + radio->sifs_ns +
            sender->category->aifsn[sender->direction] * radio->slot_ns;
 }
@@ -120,7 +121,8 @@ static gint64 first_slot_ns(const Channel *channel, const Sender *sender)
 /* As on a link: a frame that is ready only after its slot goes at once. */
 static gint64 start_ns(const Channel *channel, const Sender *sender)
 {
-    return MAX(sender->ready_ns, first_slot_ns(channel, sender) + sender->backoff * channel->plan.link.radio->slot_ns);
+    return MAX(sender->ready_ns,
+               first_slot_ns(channel, sender) + sender->backoff * channel->settings.link.radio->slot_ns);
 }
 
 gint64 channel_next_ns(const Channel *channel)
@@ -138,7 +140,7 @@ static void settle_frame(Channel *channel, Frame *frame, const Try *try, gint64 
     frame->has_arrived = try->received;
     channel->counts[frame->station].waiting--;
     channel->counts[frame->station].lost += !try->received;
-    channel->plan.report(channel->plan.owner, frame->data, try->received ? end_ns : LINK_LOST);
+    channel->settings.report(channel->settings.owner, frame->data, try->received ? end_ns : LINK_LOST);
 }
 
 static gboolean is_receiver(const Channel *channel, const Sender *sender, const Sender *other)
@@ -154,7 +156,7 @@ static double *draw_snrs(Channel *channel, const GPtrArray *senders)
     double *snrs = g_new0(double, senders->len), sum = 0, strongest = 0;
     guint winner = 0;
     for (guint i = 0; i < senders->len; i++) {
-        double snr = link_draw_snr(&channel->plan.link);
+        double snr = link_draw_snr(&channel->settings.link);
         sum += snr;
         winner = snr > strongest ? i : winner;
         strongest = MAX(strongest, snr);
@@ -171,7 +173,7 @@ static double *draw_snrs(Channel *channel, const GPtrArray *senders)
 static gint64 transmit(Channel *channel, Sender *sender, double snr, gboolean collides)
 {
     Frame *frame = g_queue_peek_head(&sender->frames);
-    Try try = frame ? link_try(&channel->plan.link, frame->bytes, snr) : (Try){BURST_NS, .acknowledged = !collides};
+    Try try = frame ? link_try(&channel->settings.link, frame->bytes, snr) : (Try){BURST_NS, .acknowledged = !collides};
     gint64 end_ns = start_ns(channel, sender) + try.airtime_ns;
     gboolean is_last = ++sender->tries == LINK_MOST_TRIES || try.acknowledged;
     if (frame) {
@@ -195,7 +197,7 @@ static gint64 transmit(Channel *channel, Sender *sender, double snr, gboolean co
  * the end of their AIFS included, and keep the rest for the next round. */
 static void contend(Channel *channel, gint64 first_ns)
 {
-    gint64 slot_ns = channel->plan.link.radio->slot_ns, idle_from_ns = first_ns;
+    gint64 slot_ns = channel->settings.link.radio->slot_ns, idle_from_ns = first_ns;
     g_autoptr(GPtrArray) senders = g_ptr_array_new();
     for (guint i = 0; i < channel->contenders->len; i++) {
         Sender *sender = channel->contenders->pdata[i];

@@ -25,9 +25,9 @@ typedef struct {
     ChannelReport report;
     gpointer owner;
     GDestroyNotify free_frame; /* for those never reported, or NULL */
-} ChannelPlan;
+} ChannelSettings;
 
-Channel *channel_new(const ChannelPlan *plan);
+Channel *channel_new(const ChannelSettings *settings);
 void channel_free(Channel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
 

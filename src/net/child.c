@@ -13,7 +13,7 @@
 enum { MOST_OUTPUT_BYTES = 1 << 20 };
 
 typedef struct {
-    const ChildPlan *plan;
+    const ChildSettings *settings;
     pid_t parent;
 } Birth;
 
@@ -25,13 +25,13 @@ static void prepare_child(gpointer data)
         _exit(1);
     /* Ctrl-C reaches pqtoll alone, which then knows that no daemon died of itself. */
     setpgid(0, 0);
-    if (birth->plan->processors)
-        sched_setaffinity(0, sizeof(cpu_set_t), birth->plan->processors);
+    if (birth->settings->processors)
+        sched_setaffinity(0, sizeof(cpu_set_t), birth->settings->processors);
 }
 
 GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error)
 {
-    Birth birth = {&(ChildPlan){0}, getpid()};
+    Birth birth = {&(ChildSettings){0}, getpid()};
     GPid pid = fork();
     if (pid == 0) {
         prepare_child(&birth);
@@ -42,30 +42,30 @@ GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error)
     return MAX(pid, 0);
 }
 
-Child *child_start(const ChildPlan *plan, GError **error)
+Child *child_start(const ChildSettings *settings, GError **error)
 {
     int ends[2];
     g_autoptr(GError) cause = NULL;
     GPid pid = 0;
     if (g_unix_open_pipe(ends, FD_CLOEXEC, &cause)) {
-        g_spawn_async_with_pipes_and_fds(plan->folder, plan->arguments, plan->environment,
+        g_spawn_async_with_pipes_and_fds(settings->folder, settings->arguments, settings->environment,
                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, prepare_child,
-                                         &(Birth){plan, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid, NULL,
+                                         &(Birth){settings, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid, NULL,
                                          NULL, NULL, &cause);
         close(ends[1]);
         if (cause)
             close(ends[0]);
     }
     if (cause) {
-        (void)error_fault(error, "cannot start %s: %s", plan->name, cause->message);
+        (void)error_fault(error, "cannot start %s: %s", settings->name, cause->message);
         return NULL;
     }
     Child *child = g_new(Child, 1);
-    *child = (Child){plan->name, pid, .pipe = ends[0], .log = -1, .output = g_string_new(NULL)};
+    *child = (Child){settings->name, pid, .pipe = ends[0], .log = -1, .output = g_string_new(NULL)};
     g_unix_set_fd_nonblocking(child->pipe, TRUE, NULL);
     clock_getcpuclockid(pid, &child->cpu_clock);
-    if (plan->log_path)
-        child->log = open(plan->log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (settings->log_path)
+        child->log = open(settings->log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     return child;
 }
 

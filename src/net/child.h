@@ -12,7 +12,7 @@ typedef struct {
     const char *folder;          /* its working folder, or NULL */
     const char *log_path;        /* a file that its output is added to, or NULL */
     const cpu_set_t *processors; /* or NULL */
-} ChildPlan;
+} ChildSettings;
 
 typedef struct {
     const char *name;
@@ -24,7 +24,7 @@ typedef struct {
     GString *output; /* since child_forget_output */
 } Child;
 
-Child *child_start(const ChildPlan *plan, GError **error);
+Child *child_start(const ChildSettings *settings, GError **error);
 
 /* A copy of this process that does the work and exits with its result; 0 where there is none. The caller waits for it.
  */

@@ -175,8 +175,9 @@ void daemons_free(Daemons *daemons)
 
 static gboolean ask_version(Daemon *daemon, const char *name, GError **error)
 {
-    ChildPlan plan = {name, (const char *const[]){daemon->path, "-v", NULL}, (const char *const *)daemon->environment};
-    g_autoptr(Child) child = child_start(&plan, error);
+    ChildSettings settings = {name, (const char *const[]){daemon->path, "-v", NULL},
+                              (const char *const *)daemon->environment};
+    g_autoptr(Child) child = child_start(&settings, error);
     if (!child)
         return FALSE;
     child_await(child, (const char *const[]){"Copyright", NULL}, 10 * NS_PER_S);

@@ -12,13 +12,13 @@ static void note_arrival(gpointer owner G_GNUC_UNUSED, gpointer frame, gint64 ar
     *(gint64 *)frame = arrival_ns;
 }
 
-static ChannelPlan new_plan(const Links *links, double snr_db, GRand *random)
+static ChannelSettings new_plan(const Links *links, double snr_db, GRand *random)
 {
     Cell cell = cell_new("wifi");
     cell.link = "wifi-5";
     cell.snr = snr_db;
     g_assert_true(links_complete_cell(links, &cell, NULL));
-    return (ChannelPlan){link_new_access(links, &cell, random), 1, 0, NS_PER_S, note_arrival};
+    return (ChannelSettings){link_new_access(links, &cell, random), 1, 0, NS_PER_S, note_arrival};
 }
 
 static void test_alone_like_a_link(void)
@@ -26,7 +26,7 @@ static void test_alone_like_a_link(void)
     enum { FRAMES = 20000 };
     g_autoptr(Links) links = links_load();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    ChannelPlan plan = new_plan(links, 6, random);
+    ChannelSettings plan = new_plan(links, 6, random);
     g_autoptr(Channel) channel = channel_new(&plan);
     gint64 on_link_ns = NS_PER_S, on_channel_ns = NS_PER_S;
     for (guint i = 0; i < FRAMES; i++) {
@@ -73,7 +73,7 @@ static void test_saturation(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (guint i = 0; i < 6; i++) {
         guint reports = 0, retries = 0, collisions = 0;
-        ChannelPlan plan = new_plan(links, 100, random);
+        ChannelSettings plan = new_plan(links, 100, random);
         /* Bianchi has everyone resume together, which this SIFS brings about: it cancels the ACK time-out. */
         LinkType radio = *plan.link.radio;
         radio.sifs_ns = -radio.slot_ns - phy_preamble_ns(plan.link.phy);
@@ -105,7 +105,7 @@ static void test_collision(void)
     enum { ROUNDS = 3000 };
     g_autoptr(Links) links = links_load();
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    ChannelPlan plan = new_plan(links, 100, random);
+    ChannelSettings plan = new_plan(links, 100, random);
     plan.stations = 3;
     guint captures = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -130,7 +130,7 @@ static void test_other_traffic(void)
     enum { FRAMES = 5000 };
     g_autoptr(Links) links = links_load();
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    ChannelPlan plan = new_plan(links, 100, random);
+    ChannelSettings plan = new_plan(links, 100, random);
     plan.busy = 0.3;
     guint waiting = 0;
     double wait_us = 0;

@@ -61,7 +61,7 @@ static int be_worker(gpointer plan)
     return !server_run(plan, NULL);
 }
 
-static gboolean serve(ServerPlan *plan, guint workers, GError **error)
+static gboolean serve(ServerSettings *plan, guint workers, GError **error)
 {
     g_autofree GPid *others = g_new0(GPid, workers);
     gboolean served = TRUE;
@@ -99,6 +99,6 @@ int command_serve(Options *options, GError **error)
     output_note(
         options, "Serving %s on %s until Ctrl-C.%s", cell.sig, address_text(&address),
         cell.pki ? "" : " The certificate is a throwaway, so clients need --insecure; --pki DIR gives one to verify.");
-    ServerPlan plan = {contexts->sides[SIDE_SERVER], listener, (gint64)choices.timeout.number};
+    ServerSettings plan = {contexts->sides[SIDE_SERVER], listener, (gint64)choices.timeout.number};
     return serve(&plan, (guint)choices.workers.number, error) ? 0 : ERROR_FAULT;
 }

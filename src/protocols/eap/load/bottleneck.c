@@ -48,15 +48,15 @@ const char *bottleneck_name(const Trial *trial)
 
 static void note_limits(const Trial *trial, const char *subject, GArray *findings)
 {
-    static const char *const settings[HOST_LIMIT_COUNT] = {"max_requests", "max_sessions", "max_queue_size"};
-    for (HostLimit limit = 0; limit < HOST_LIMIT_COUNT; limit++)
+    static const char *const settings[SERVER_LIMIT_COUNT] = {"max_requests", "max_sessions", "max_queue_size"};
+    for (ServerLimit limit = 0; limit < SERVER_LIMIT_COUNT; limit++)
         if (trial->complaints >> limit & 1)
             findings_add(findings, (Finding){"server-limit", SEVERITY_MEDIUM, subject,
                                              intern_printf("The server's log says that it reached %s. That is a "
                                                            "setting, not the cost of cryptography.",
                                                            settings[limit]),
                                              intern_printf("Raise %s.", settings[limit])});
-    if (trial->turned_away > 0 && !(trial->complaints >> HOST_MAX_SESSIONS & 1))
+    if (trial->turned_away > 0 && !(trial->complaints >> SERVER_MAX_SESSIONS & 1))
         findings_add(
             findings,
             (Finding){"server-limit", SEVERITY_MEDIUM, subject,

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "protocols/eap/load/bottleneck.h"
-#include "protocols/eap/load/room.h"
+#include "protocols/eap/load/client_limit.h"
 #include "record/statistics.h"
 
 enum { FIRST_CLIENTS = 16, CLIENTS_FACTOR = 4, MOST_CLIENTS = 4096, BISECTIONS = 5, PERCENTILE_RUNS = 100 };
@@ -141,7 +141,7 @@ gboolean capacity_find(Generator *generator, guint runs, const char *subject, GA
     const Cell *cell = generator->cell;
     g_autoptr(json_t) steps = json_array();
     Search search = {generator, runs, capacity, steps};
-    guint clients = isnan(cell->clients) ? room_count() : (guint)cell->clients;
+    guint clients = isnan(cell->clients) ? client_limit_find() : (guint)cell->clients;
     gboolean ran = find_ceiling(&search, clients, error) && bisect(&search, clients, error);
     if (search.kept == 0)
         keep_step(&search);

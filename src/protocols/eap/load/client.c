@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
-#include "protocols/eap/load/line.h"
+#include "protocols/eap/load/radius_socket.h"
 #include "protocols/eap/wire/radius_secret.h"
 
 enum { IDENTIFIERS = 256 };
@@ -38,7 +38,7 @@ typedef struct {
 } Slot;
 
 struct Port {
-    Line *line;
+    RadiusSocket *line;
     Slot slots[IDENTIFIERS];
     guint8 next_id;
     guint open;
@@ -51,7 +51,7 @@ struct Port {
 static void free_port(gpointer data)
 {
     Port *port = data;
-    line_close(port->line);
+    radius_socket_close(port->line);
     g_free(port);
 }
 
@@ -84,7 +84,7 @@ static void transmit(Client *client, Exchange *exchange)
     gboolean is_last = client->target->radsec || exchange->transmissions == MOST_TRANSMISSIONS;
     exchange->due_ns = MIN(is_last ? G_MAXINT64 : clock_now_ns() + exchange->wait_ns, give_up_ns(client, exchange));
     exchange->timer = g_sequence_insert_sorted(client->waiting, exchange, compare_due, NULL);
-    line_send(exchange->port->line, cursor_over_array(exchange->conversation->request));
+    radius_socket_send(exchange->port->line, cursor_over_array(exchange->conversation->request));
 }
 
 static void release(Exchange *exchange, gboolean was_answered)
@@ -152,7 +152,7 @@ static Port *find_port(Client *client, GError **error)
         if (port->open < CLIENT_CONVERSATIONS_A_PORT)
             return port;
     }
-    Line *line = line_open(client->target, error);
+    RadiusSocket *line = radius_socket_open(client->target, error);
     if (!line)
         return NULL;
     Port *port = g_new0(Port, 1);
@@ -268,9 +268,9 @@ static void expire(Client *client, gint64 now_ns)
 
 static void read_port(Client *client, Port *port)
 {
-    Line *line = port->line;
+    RadiusSocket *line = port->line;
     gint64 arrived_ns = 0;
-    for (guint i = 0; i < IDENTIFIERS && (arrived_ns = line_receive(line, client->packet)); i++) {
+    for (guint i = 0; i < IDENTIFIERS && (arrived_ns = radius_socket_receive(line, client->packet)); i++) {
         take_reply(client, port, arrived_ns);
         /* Whatever waited when the turn began has been read, so the other ports have their turn. */
         if (!line->tls && arrived_ns > client->turn_ns)
@@ -281,7 +281,7 @@ static void read_port(Client *client, Port *port)
 
 static void count_losses(Client *client, Port *port)
 {
-    guint drops = line_count_drops(port->line);
+    guint drops = radius_socket_count_drops(port->line);
     client->counts[COUNT_DROPPED_HERE] += drops - port->drops;
     port->drops = drops;
 }
@@ -292,7 +292,7 @@ static void wait_for_packets(Client *client, struct pollfd *interests, gint64 un
         until_ns = MIN(until_ns, ((Exchange *)g_sequence_get(g_sequence_get_begin_iter(client->waiting)))->due_ns);
     for (guint i = 0; i < client->ports->len; i++) {
         const Port *port = client->ports->pdata[i];
-        interests[i] = line_interest(port->line);
+        interests[i] = radius_socket_interest(port->line);
         until_ns = port->line->broken.id ? MIN(until_ns, port->closes_ns) : port->has_more ? 0 : until_ns;
     }
     gint64 began_ns = clock_now_ns(), wait_ns = MAX(until_ns - began_ns, 0);

@@ -92,7 +92,7 @@ gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, G
         if (!latest.failure.id || completed == 0)
             *sample = latest;
     }
-    return !generator->host || host_check(generator->host, error);
+    return !generator->host || own_server_check(generator->host, error);
 }
 
 typedef struct {
@@ -111,7 +111,7 @@ enum { MARK_WALL, MARK_CLIENT_CPU, MARK_SERVER_CPU };
 
 static gint64 read_mark(const Pace *pace, guint mark)
 {
-    const Host *host = pace->generator->host;
+    const OwnServer *host = pace->generator->host;
     if (mark == MARK_SERVER_CPU)
         return host ? clock_read_ns(host->server->cpu_clock) : 0;
     return clock_read_ns(mark == MARK_WALL ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
@@ -215,7 +215,7 @@ static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **e
 static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **error)
 {
     Client *client = pace->client;
-    Host *host = pace->generator->host;
+    OwnServer *host = pace->generator->host;
     gint64 check_ns = 0, quiet_since_ns = pace->began_ns;
     while (client->open > 0 || next_start_ns(pace) < G_MAXINT64) {
         if (!start_those_due(pace, error))
@@ -232,18 +232,18 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
         if (now_ns < check_ns)
             continue;
         check_ns = now_ns + CHECK_PERIOD_NS;
-        if (!interrupt_check(error) || (host && !host_check(host, error)))
+        if (!interrupt_check(error) || (host && !own_server_check(host, error)))
             return FALSE;
     }
-    return !host || host_check(host, error);
+    return !host || own_server_check(host, error);
 }
 
 gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
                          GError **error)
 {
-    Host *host = generator->host;
+    OwnServer *host = generator->host;
     g_autoptr(Client) client = client_new(generator->target);
-    guint drops_before = host ? host_count_drops(host) : 0;
+    guint drops_before = host ? own_server_count_drops(host) : 0;
     gint64 starved_before_ns = interference_wait_ns(getpid());
     *trial = (Trial){0};
     Pace pace = {generator, offer, trial, client};
@@ -262,7 +262,7 @@ gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpo
     if (ran && host) {
         trial->server_cores = host->cores;
         trial->server_cpu_ns = read_mark(&pace, MARK_SERVER_CPU) - cpu_before_ns;
-        trial->server_drops = host_count_drops(host) - drops_before;
+        trial->server_drops = own_server_count_drops(host) - drops_before;
         trial->complaints = host->complaints;
         host->complaints = 0;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocols/eap/load/client.h"
-#include "protocols/eap/load/host.h"
+#include "protocols/eap/load/own_server.h"
 
 enum { GENERATOR_TICKETS = 64 };
 
@@ -47,7 +47,7 @@ typedef struct {
     const Catalog *catalog;
     const Cell *cell;
     const Target *target;
-    Host *host; /* or NULL */
+    OwnServer *host; /* or NULL */
     SupplicantPlan plan;
     GRand *random;
 

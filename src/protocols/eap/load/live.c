@@ -9,8 +9,8 @@
 #include "net/namespace.h"
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/capacity.h"
-#include "protocols/eap/load/room.h"
-#include "protocols/eap/testbed/rig.h"
+#include "protocols/eap/load/client_limit.h"
+#include "protocols/eap/testbed/wifi_testbed.h"
 
 static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
@@ -21,9 +21,9 @@ static gboolean complete_own_server(RunContext *context, Cell *cell, GError **er
     if (cell->fragment < server.least_fragment)
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
                            server.least_fragment);
-    if (g_str_equal(cell->transport, "radsec") && rig_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
+    if (g_str_equal(cell->transport, "radsec") && wifi_testbed_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
-    return run_context_daemon(context, rig_daemon(cell, ROLE_SERVER), error) != NULL;
+    return run_context_daemon(context, wifi_testbed_daemon(cell, ROLE_SERVER), error) != NULL;
 }
 
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
@@ -34,7 +34,7 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
     if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->p99_ns))
         cell->clients = 1;
-    if (!isnan(cell->clients) && !room_check((guint)cell->clients, error))
+    if (!isnan(cell->clients) && !client_limit_check((guint)cell->clients, error))
         return FALSE;
     return cell->target || complete_own_server(context, cell, error);
 }
@@ -112,9 +112,9 @@ static gboolean generate(RunContext *context, Generator *generator, Batch *batch
         return FALSE;
     if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
         return FALSE;
-    Offer offer = {isnan(cell->clients) ? room_count() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
-                   isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1),
-                   batch->job->start_unix_ns};
+    Offer offer = {
+        isnan(cell->clients) ? client_limit_find() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
+        isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1), batch->job->start_unix_ns};
     gboolean ran = first.failure.id      ? deliver(&first, batch, error)
                    : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
                                          : find_capacity(context, generator, batch, &trial, error);
@@ -139,7 +139,7 @@ static gboolean generate(RunContext *context, Generator *generator, Batch *batch
     return TRUE;
 }
 
-static gboolean run_against(RunContext *context, const Target *target, Host *host, Batch *batch, GError **error)
+static gboolean run_against(RunContext *context, const Target *target, OwnServer *host, Batch *batch, GError **error)
 {
     Job *job = batch->job;
     const Cell *cell = &job->cell;
@@ -172,7 +172,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
         return target && run_against(context, target, NULL, batch, error);
     }
     Processors processors = processors_divide();
-    g_autoptr(Host) host = host_start(context, cell, batch->job->settings, &processors, error);
+    g_autoptr(OwnServer) host = own_server_start(context, cell, batch->job->settings, &processors, error);
     if (!host)
         return FALSE;
     processors_use(&processors.relay);

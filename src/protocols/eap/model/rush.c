@@ -326,13 +326,13 @@ static void assemble(Rush *rush, GRand *random, guint logged)
     rush->session_ends_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
     rush->agenda = g_sequence_new(g_free);
     rush->sessions = rush->sessions_let_go = 0;
-    ChannelPlan plan = {rush->network->access,
-                        (rush->size + count - 1) / count,
-                        contention_busy(rush->cell),
-                        START_NS,
-                        take_from_channel,
-                        rush,
-                        g_free};
+    ChannelSettings plan = {rush->network->access,
+                            (rush->size + count - 1) / count,
+                            contention_busy(rush->cell),
+                            START_NS,
+                            take_from_channel,
+                            rush,
+                            g_free};
     plan.link.random = random;
     for (guint i = 0; i < count; i++)
         rush->access_points[i] = (AccessPoint){plan.link.radio ? channel_new(&plan) : NULL, G_MAXINT64, START_NS};

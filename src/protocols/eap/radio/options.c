@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "protocols/eap/load/target_options.h"
-#include "protocols/eap/radio/claim.h"
+#include "protocols/eap/radio/wireless_interface.h"
 #include "protocols/eap/wifi/timers.h"
 
 /* Longer than wpa_supplicant's own 70 s, so that it ends only what the supplicant does not report. */
@@ -45,7 +45,7 @@ gboolean radio_options_check(const Options *options, const Engine *engine, GErro
 gboolean radio_options_complete_job(const Options *options, RunContext *context, Job *job, GError **error)
 {
     TargetSettings settings;
-    Claim claim;
+    WirelessInterface claim;
     if (!target_options_read(options, context, &settings, error))
         return FALSE;
     g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
@@ -53,7 +53,7 @@ gboolean radio_options_complete_job(const Options *options, RunContext *context,
     if (!tls_context)
         return FALSE;
     SSL_CTX_free(tls_context);
-    if (!claim_take(job->cell.via, &claim, error))
+    if (!wireless_interface_acquire(job->cell.via, &claim, error))
         return FALSE;
     if (geteuid() != 0 && !options_switch(options, "dry-run"))
         return error_fault(error, "--via needs root, to steer the radio. Run it with sudo.");

@@ -100,8 +100,8 @@ static gboolean start_supplicant(Station *station, RunContext *context, GError *
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
     g_autofree char *log =
         context->keep_folder ? g_build_filename(context->keep_folder, "wpa_supplicant.log", NULL) : NULL;
-    ChildPlan plan = {daemon_names[DAEMON_SUPPLICANT], arguments, (const char *const *)environment,
-                      station->scratch->path, log};
+    ChildSettings plan = {daemon_names[DAEMON_SUPPLICANT], arguments, (const char *const *)environment,
+                          station->scratch->path, log};
     station->child = child_start(&plan, error);
     return station->child != NULL;
 }
@@ -171,12 +171,12 @@ Station *station_start(RunContext *context, const Job *job, GError **error)
 {
     g_autoptr(Station) station = g_new(Station, 1);
     *station = (Station){.commands = -1, .events = -1, .frames = -1};
-    gboolean started = claim_take(job->cell.via, &station->claim, error) && (station->scratch = scratch_new(error)) &&
-                       write_settings(station, context, job, error) && start_supplicant(station, context, error) &&
-                       connect_control(station, &station->commands, error) &&
-                       connect_control(station, &station->events, error) &&
-                       command_on(station, station->events, "ATTACH", error) && check_unblocked(station, error) &&
-                       (station->frames = port_open_ethernet(job->cell.via, ETH_P_ALL, error)) >= 0;
+    gboolean started =
+        wireless_interface_acquire(job->cell.via, &station->claim, error) && (station->scratch = scratch_new(error)) &&
+        write_settings(station, context, job, error) && start_supplicant(station, context, error) &&
+        connect_control(station, &station->commands, error) && connect_control(station, &station->events, error) &&
+        command_on(station, station->events, "ATTACH", error) && check_unblocked(station, error) &&
+        (station->frames = port_open_ethernet(job->cell.via, ETH_P_ALL, error)) >= 0;
     return started ? g_steal_pointer(&station) : NULL;
 }
 
@@ -193,7 +193,7 @@ void station_free(Station *station)
     for (gsize i = 0; i < G_N_ELEMENTS(sockets); i++)
         if (sockets[i] >= 0)
             close(sockets[i]);
-    claim_release(&station->claim);
+    wireless_interface_release(&station->claim);
     g_clear_pointer(&station->library, library_free);
     g_clear_pointer(&station->scratch, scratch_free);
     g_free(station);

@@ -5,10 +5,10 @@
 #include "net/child.h"
 #include "net/scratch.h"
 #include "protocols/eap/load/target.h"
-#include "protocols/eap/radio/claim.h"
+#include "protocols/eap/radio/wireless_interface.h"
 
 typedef struct {
-    Claim claim;
+    WirelessInterface claim;
     Scratch *scratch; /* with its settings, which hold the user's key or password */
     Library *library; /* reads the server's certificate */
     Child *child;

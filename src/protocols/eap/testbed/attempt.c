@@ -14,12 +14,12 @@ void attempt_clear(Attempt *attempt)
     g_clear_pointer(&attempt->lateness_ns, g_array_unref);
 }
 
-static Child *child_in(const Attempt *attempt, const Rig *rig, Role role)
+static Child *child_in(const Attempt *attempt, const WifiTestbed *rig, Role role)
 {
     return role == ROLE_SUPPLICANT ? attempt->supplicant->child : rig->children[role];
 }
 
-void attempt_begin(Attempt *attempt, const Rig *rig)
+void attempt_begin(Attempt *attempt, const WifiTestbed *rig)
 {
     attempt_clear(attempt);
     attempt->trace = trace_new(PLACE_AP_AIR);
@@ -76,7 +76,7 @@ gboolean attempt_is_stuck(const Attempt *attempt)
            (trace->rejected || diagnosis_find_limit(trace, attempt->timers.parties, &least) != LIMIT_NONE);
 }
 
-gboolean attempt_was_forgotten(const Attempt *attempt, const Rig *rig)
+gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *rig)
 {
     return attempt->trace.last_place == PLACE_AP_BACKHAUL && attempt->trace.last_direction == DIRECTION_DOWN &&
            strstr(rig->children[ROLE_AP]->output->str, "Removing the oldest un-ACKed packet");
@@ -98,7 +98,7 @@ static void read_supplicant(Attempt *attempt, Child *supplicant)
     }
 }
 
-void attempt_finish(Attempt *attempt, const Rig *rig, guint company)
+void attempt_finish(Attempt *attempt, const WifiTestbed *rig, guint company)
 {
     Sample *sample = &attempt->sample;
     *sample = wifi_sample(attempt->context, &attempt->trace);

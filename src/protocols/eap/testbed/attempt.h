@@ -3,13 +3,13 @@
 
 #include "engine/device_delay.h"
 #include "link/channel.h"
-#include "protocols/eap/testbed/rig.h"
+#include "protocols/eap/testbed/wifi_testbed.h"
 
 typedef struct {
     const RunContext *context;
     const Pki *pki;
     Timers timers; /* their times are filled in as it runs */
-    RigClient *supplicant;
+    WifiClient *supplicant;
     Link access; /* all zeros for no delay */
     Link backhaul;
     DeviceDelay device_delay;
@@ -31,9 +31,9 @@ void attempt_clear(Attempt *attempt);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
 /* These fill the second half of the attempt. `company` attempts share the access point's and the server's CPU time. */
-void attempt_begin(Attempt *attempt, const Rig *rig);
+void attempt_begin(Attempt *attempt, const WifiTestbed *rig);
 void attempt_record(Attempt *attempt, const Event *event);
-void attempt_finish(Attempt *attempt, const Rig *rig, guint company);
+void attempt_finish(Attempt *attempt, const WifiTestbed *rig, guint company);
 
 /* Whether the server rejected it because its timer for the whole authentication had run out. */
 gboolean attempt_outlasted_session(const Attempt *attempt);
@@ -42,4 +42,4 @@ gboolean attempt_outlasted_session(const Attempt *attempt);
 gboolean attempt_is_stuck(const Attempt *attempt);
 
 /* Whether the access point dropped the server's answer, having forgotten the request among too many. */
-gboolean attempt_was_forgotten(const Attempt *attempt, const Rig *rig);
+gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *rig);

@@ -7,13 +7,13 @@
 #include "net/interference.h"
 #include "net/namespace.h"
 #include "protocols/eap/model/forecast.h"
-#include "protocols/eap/testbed/fleet.h"
-#include "protocols/eap/testbed/wave.h"
+#include "protocols/eap/testbed/client_group.h"
+#include "protocols/eap/testbed/testbed_pool.h"
 #include "protocols/eap/wifi/contention.h"
 
 typedef struct {
     RunContext *context;
-    Fleet *fleet;
+    TestbedPool *pool;
     GRand *random;
 } Testbed;
 
@@ -31,10 +31,10 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
         return error_input(
             error,
             "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
-    if (contention_clients(cell) > RIG_MOST_CLIENTS)
+    if (contention_clients(cell) > WIFI_TESTBED_MOST_CLIENTS)
         return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
-                           RIG_MOST_CLIENTS);
-    if (!rig_check_room(cell, error))
+                           WIFI_TESTBED_MOST_CLIENTS);
+    if (!wifi_testbed_check_room(cell, error))
         return FALSE;
     if (cell->access_points > 1 || !isnan(cell->workers))
         return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
@@ -45,7 +45,7 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     cell->limits = NULL;
     cell->basis = "emulated";
     Parties parties;
-    if (!wifi_complete(context, cell, &asked, error) || !rig_find_parties(context, cell, &parties, error))
+    if (!wifi_complete(context, cell, &asked, error) || !wifi_testbed_find_parties(context, cell, &parties, error))
         return FALSE;
     const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
     if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
@@ -90,30 +90,30 @@ static gpointer open_testbed(RunContext *context, GError **error)
         (void)error_fault(error, "%s. --engine model needs none.", cause->message);
         return NULL;
     }
-    Fleet *fleet = fleet_new(context, error);
-    return fleet ? g_memdup2(&(Testbed){context, fleet, g_rand_new()}, sizeof(Testbed)) : NULL;
+    TestbedPool *pool = testbed_pool_new(context, error);
+    return pool ? g_memdup2(&(Testbed){context, pool, g_rand_new()}, sizeof(Testbed)) : NULL;
 }
 
 static void close_testbed(gpointer state)
 {
     Testbed *testbed = state;
-    fleet_free(testbed->fleet);
+    testbed_pool_free(testbed->pool);
     g_rand_free(testbed->random);
     g_free(testbed);
 }
 
-static gboolean authenticate(Testbed *testbed, Berth *berth, const WavePlan *wave, GError **error)
+static gboolean authenticate(Testbed *testbed, TestbedSlot *slot, const ClientGroup *wave, GError **error)
 {
-    processors_use(&testbed->fleet->processors.relay);
-    gboolean ran = wave_run(wave, berth->rig, error);
-    processors_use(&testbed->fleet->processors.all);
+    processors_use(&testbed->pool->processors.relay);
+    gboolean ran = client_group_run(wave, slot->rig, error);
+    processors_use(&testbed->pool->processors.all);
     for (const Attempt *attempt = wave->attempts; attempt < wave->attempts + wave->count; attempt++)
         attempt->supplicant->has_ticket =
-            attempt->succeeded && (!attempt->trace.tls.resumed || berth->resumes_every_time);
+            attempt->succeeded && (!attempt->trace.tls.resumed || slot->resumes_every_time);
     return ran;
 }
 
-static Failure judge(RunContext *context, const Berth *berth, const Job *job, const Attempt *attempt)
+static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *job, const Attempt *attempt)
 {
     const Sample *sample = &attempt->sample;
     if (attempt->succeeded) {
@@ -125,15 +125,15 @@ static Failure judge(RunContext *context, const Berth *berth, const Job *job, co
         return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
     }
     if (attempt_outlasted_session(attempt))
-        return limits_explain_timer(&berth->parties, ROLE_SERVER);
+        return limits_explain_timer(&slot->parties, ROLE_SERVER);
     Failure stall = contention_timeout(&attempt->timers, &attempt->trace, attempt->counts,
-                                       attempt_was_forgotten(attempt, berth->rig));
+                                       attempt_was_forgotten(attempt, slot->rig));
     if (attempt->trace.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
     g_autoptr(Forecast) forecast = foresee(context, job->cell, !attempt->trace.tls.resumed);
     Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
-    Failure failure = diagnosis_explain(&attempt->trace, &berth->parties, &demand, stall);
+    Failure failure = diagnosis_explain(&attempt->trace, &slot->parties, &demand, stall);
     /* The supplicant can read an alert that the packets only hint at, and its log says which way that went. */
     if (attempt->alert && !failure_is_limit(&failure) && !g_str_equal(failure.id, FAILURE_HELLO_REFUSED) &&
         !g_str_equal(failure.id, FAILURE_FLIGHT_CUT))
@@ -144,10 +144,10 @@ static Failure judge(RunContext *context, const Berth *berth, const Job *job, co
 
 /* A fresh rig is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted and
  * has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
-static gboolean prepare(Testbed *testbed, Berth *berth, const Job *job, Attempt *attempt, gint64 *priming_ns,
+static gboolean prepare(Testbed *testbed, TestbedSlot *slot, const Job *job, Attempt *attempt, gint64 *priming_ns,
                         GError **error)
 {
-    RigClient *supplicant = attempt->supplicant;
+    WifiClient *supplicant = attempt->supplicant;
     gboolean resumed = wifi_is_resumed(&job->cell);
     attempt->succeeded = TRUE;
     /* The second authentication warms up the code that resumes. */
@@ -155,14 +155,14 @@ static gboolean prepare(Testbed *testbed, Berth *berth, const Job *job, Attempt 
                       (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
          i++) {
         gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
-        if (!authenticate(testbed, berth, &(WavePlan){attempt, 1}, error))
+        if (!authenticate(testbed, slot, &(ClientGroup){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
             *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
-            supplicant->has_ticket = berth->resumes_every_time = TRUE;
+            supplicant->has_ticket = slot->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
-            wifi_note_half_resumption(testbed->context, &berth->parties.roles[ROLE_SERVER]);
+            wifi_note_half_resumption(testbed->context, &slot->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
@@ -187,7 +187,7 @@ static void note_shortage(RunContext *context, const Cell *cell, const Attempt *
 }
 
 /* Of the relay and all daemons. */
-static gint64 read_waits_ns(const Rig *rig)
+static gint64 read_waits_ns(const WifiTestbed *rig)
 {
     gint64 wait_ns = interference_wait_ns(getpid());
     for (guint i = 0; i < rig->processes->len; i++)
@@ -195,24 +195,24 @@ static gint64 read_waits_ns(const Rig *rig)
     return wait_ns;
 }
 
-static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_together(Testbed *testbed, TestbedSlot *slot, const Batch *batch, Attempt *attempts, GError **error)
 {
     const Cell *cell = &batch->job->cell;
     DeviceDelay device_delay;
     if (!device_delay_measure(testbed->context, cell, &device_delay, error))
         return FALSE;
     batch_seed(batch, testbed->random);
-    WavePlan wave = {attempts, contention_clients(cell), contention_busy(cell), testbed->random};
+    ClientGroup wave = {attempts, contention_clients(cell), contention_busy(cell), testbed->random};
     for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++) {
         attempt->access = link_new_access(testbed->context->links, cell, testbed->random);
         attempt->backhaul = link_new_backhaul(cell);
         attempt->device_delay = device_delay;
     }
-    gint64 waited_ns = read_waits_ns(berth->rig);
+    gint64 waited_ns = read_waits_ns(slot->rig);
     Interference start = interference_begin();
-    if (!authenticate(testbed, berth, &wave, error))
+    if (!authenticate(testbed, slot, &wave, error))
         return FALSE;
-    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(berth->rig) - waited_ns);
+    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(slot->rig) - waited_ns);
     for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++)
         attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
     for (Attempt *attempt = attempts; contention_is_present(cell) && attempt < attempts + wave.count; attempt++)
@@ -221,51 +221,51 @@ static gboolean run_together(Testbed *testbed, Berth *berth, const Batch *batch,
     return TRUE;
 }
 
-static gboolean deliver(Testbed *testbed, const Berth *berth, Batch *batch, Attempt *attempt, gint64 priming_ns,
+static gboolean deliver(Testbed *testbed, const TestbedSlot *slot, Batch *batch, Attempt *attempt, gint64 priming_ns,
                         GError **error)
 {
     attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt->sample.failure = judge(testbed->context, berth, batch->job, attempt);
+    attempt->sample.failure = judge(testbed->context, slot, batch->job, attempt);
     return batch->deliver(batch, &attempt->sample, attempt->events, error);
 }
 
-static gboolean retakes_wave(Testbed *testbed, const Berth *berth, Batch *batch, const Attempt *attempts)
+static gboolean retakes_wave(Testbed *testbed, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
 {
     gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
     for (guint i = 0; may_discard && i < contention_clients(&batch->job->cell); i++)
-        may_discard = !judge(testbed->context, berth, batch->job, &attempts[i]).id;
+        may_discard = !judge(testbed->context, slot, batch->job, &attempts[i]).id;
     return may_discard && batch_retake(batch, contention_count_group(batch));
 }
 
-static gboolean run_wave(Testbed *testbed, Berth *berth, Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_wave(Testbed *testbed, TestbedSlot *slot, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
     guint size = contention_clients(&job->cell);
-    gint64 priming_ns[RIG_MOST_CLIENTS] = {0};
+    gint64 priming_ns[WIFI_TESTBED_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
         attempts[i] = (Attempt){testbed->context,
-                                berth->pki,
-                                {&berth->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
-                                &berth->rig->supplicants[i]};
-        if (!prepare(testbed, berth, job, &attempts[i], &priming_ns[i], error))
+                                slot->pki,
+                                {&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
+                                &slot->rig->supplicants[i]};
+        if (!prepare(testbed, slot, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
-            return deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
+            return deliver(testbed, slot, batch, &attempts[i], priming_ns[i], error);
     }
-    gboolean ran = run_together(testbed, berth, batch, attempts, error);
-    if (ran && retakes_wave(testbed, berth, batch, attempts))
+    gboolean ran = run_together(testbed, slot, batch, attempts, error);
+    if (ran && retakes_wave(testbed, slot, batch, attempts))
         return TRUE;
     for (guint i = 0, count = contention_count_group(batch); ran && i < count && batch->next < batch->end; i++)
-        ran = deliver(testbed, berth, batch, &attempts[i], priming_ns[i], error);
+        ran = deliver(testbed, slot, batch, &attempts[i], priming_ns[i], error);
     return ran;
 }
 
-static gboolean run_one(Testbed *testbed, Berth *berth, Batch *batch, GError **error)
+static gboolean run_one(Testbed *testbed, TestbedSlot *slot, Batch *batch, GError **error)
 {
     guint size = contention_clients(&batch->job->cell);
     g_autofree Attempt *attempts = g_new0(Attempt, size);
-    gboolean ran = fleet_keep_running(testbed->fleet, berth, &batch->job->cell, error) &&
-                   run_wave(testbed, berth, batch, attempts, error);
+    gboolean ran = testbed_pool_keep_running(testbed->pool, slot, &batch->job->cell, error) &&
+                   run_wave(testbed, slot, batch, attempts, error);
     gboolean all_succeeded = TRUE;
     for (guint i = 0; i < size; i++) {
         all_succeeded &= attempts[i].succeeded;
@@ -273,7 +273,7 @@ static gboolean run_one(Testbed *testbed, Berth *berth, Batch *batch, GError **e
     }
     /* After a failure the supplicant and the access point would both hold off for a minute. */
     if (!all_succeeded)
-        fleet_stop(testbed->fleet, berth);
+        testbed_pool_stop(testbed->pool, slot);
     return ran;
 }
 
@@ -281,13 +281,13 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Testbed *testbed = state;
     Job *job = batch->job;
-    Berth *berth = fleet_find(testbed->fleet, &job->cell, error);
-    if (!berth)
+    TestbedSlot *slot = testbed_pool_find(testbed->pool, &job->cell, error);
+    if (!slot)
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(testbed->context, &job->cell, berth->pki, &berth->parties);
+        job->details = wifi_describe(testbed->context, &job->cell, slot->pki, &slot->parties);
     while (batch->next < batch->end)
-        if (!run_one(testbed, berth, batch, error))
+        if (!run_one(testbed, slot, batch, error))
             return FALSE;
     return TRUE;
 }

@@ -8,59 +8,59 @@ static long watch_writes(BIO *socket, int operation, const char *bytes G_GNUC_UN
 {
     if (operation != BIO_CB_WRITE)
         return result;
-    DelayedWrite *hold = (DelayedWrite *)BIO_get_callback_arg(socket);
+    DelayedWrite *delayed = (DelayedWrite *)BIO_get_callback_arg(socket);
     gboolean is_second = BIO_number_read(socket) > 0;
-    gint64 *due_ns = is_second ? &hold->device_delay.finish_ns : &hold->device_delay.hello_ns;
+    gint64 *due_ns = is_second ? &delayed->device_delay.finish_ns : &delayed->device_delay.hello_ns;
     if (*due_ns > 0) {
-        hold->device_delay.busy_until_ns = clock_now_ns() + *due_ns;
-        hold->held_ns += *due_ns;
+        delayed->device_delay.busy_until_ns = clock_now_ns() + *due_ns;
+        delayed->held_ns += *due_ns;
         *due_ns = 0;
-        hold->queue = &hold->holds->waiting[is_second];
-        g_queue_push_tail(hold->queue, hold);
+        delayed->queue = &delayed->writes->waiting[is_second];
+        g_queue_push_tail(delayed->queue, delayed);
     }
-    if (!hold->queue)
+    if (!delayed->queue)
         return result;
     BIO_clear_retry_flags(socket);
     BIO_set_retry_write(socket);
     return -1;
 }
 
-void delayed_write_attach(DelayedWrite *hold)
+void delayed_write_attach(DelayedWrite *delayed)
 {
-    if (hold->device_delay.hello_ns + hold->device_delay.finish_ns == 0)
+    if (delayed->device_delay.hello_ns + delayed->device_delay.finish_ns == 0)
         return;
-    BIO *socket = SSL_get_wbio(hold->connection->tls);
-    BIO_set_callback_arg(socket, (char *)hold);
+    BIO *socket = SSL_get_wbio(delayed->connection->tls);
+    BIO_set_callback_arg(socket, (char *)delayed);
     BIO_set_callback_ex(socket, watch_writes);
 }
 
-void delayed_write_cancel(DelayedWrite *hold)
+void delayed_write_cancel(DelayedWrite *delayed)
 {
-    if (hold->queue)
-        g_queue_remove(hold->queue, hold);
+    if (delayed->queue)
+        g_queue_remove(delayed->queue, delayed);
 }
 
-static DelayedWrite *find_next(const Holds *holds)
+static DelayedWrite *find_next(const DelayedWrites *writes)
 {
     DelayedWrite *next = NULL;
     for (guint flight = 0; flight < DELAYED_WRITE_FLIGHTS; flight++) {
-        DelayedWrite *first = holds->waiting[flight].head ? holds->waiting[flight].head->data : NULL;
+        DelayedWrite *first = writes->waiting[flight].head ? writes->waiting[flight].head->data : NULL;
         next = first && (!next || first->device_delay.busy_until_ns < next->device_delay.busy_until_ns) ? first : next;
     }
     return next;
 }
 
-gint64 holds_wait_ns(const Holds *holds)
+gint64 delayed_writes_wait_ns(const DelayedWrites *writes)
 {
-    const DelayedWrite *next = find_next(holds);
+    const DelayedWrite *next = find_next(writes);
     return next ? next->device_delay.busy_until_ns - clock_now_ns() : G_MAXINT64;
 }
 
-Connection *holds_release(Holds *holds)
+Connection *delayed_writes_release(DelayedWrites *writes)
 {
-    if (holds_wait_ns(holds) > 0)
+    if (delayed_writes_wait_ns(writes) > 0)
         return NULL;
-    DelayedWrite *next = find_next(holds);
+    DelayedWrite *next = find_next(writes);
     g_queue_pop_head(g_steal_pointer(&next->queue));
     return next->connection;
 }

@@ -10,11 +10,11 @@ enum { DELAYED_WRITE_FLIGHTS = 2 };
 /* Those of one process. Each flight has one delay, so its queue is in the order of time. Starts as zeros. */
 typedef struct {
     GQueue waiting[DELAYED_WRITE_FLIGHTS];
-} Holds;
+} DelayedWrites;
 
 /* One connection's. */
 typedef struct {
-    Holds *holds;
+    DelayedWrites *writes;
     Connection *connection;
     DeviceDelay device_delay;
     GQueue *queue;  /* the one that it waits in, or NULL */
@@ -22,13 +22,13 @@ typedef struct {
 } DelayedWrite;
 
 /* Once the connection has its TLS and socket. Without a stretch it does nothing. */
-void delayed_write_attach(DelayedWrite *hold);
+void delayed_write_attach(DelayedWrite *delayed);
 
 /* Before the connection is dropped. */
-void delayed_write_cancel(DelayedWrite *hold);
+void delayed_write_cancel(DelayedWrite *delayed);
 
 /* How long until the next may go on; G_MAXINT64 where none waits. */
-gint64 holds_wait_ns(const Holds *holds);
+gint64 delayed_writes_wait_ns(const DelayedWrites *writes);
 
 /* One whose time is up, and which may write again; or NULL. */
-Connection *holds_release(Holds *holds);
+Connection *delayed_writes_release(DelayedWrites *writes);

@@ -14,49 +14,49 @@ enum { CROSSINGS = 6 };
 
 /* What is known of the block as a whole. */
 typedef struct {
-    const Ledger *ledger;
+    const SharedResults *results;
     gint64 window_ns;
     gint64 run_out_ns; /* what the window would not have if the load went on */
     gint64 to_unix_ns;
 } Block;
 
 /* How long the mean client of a closed loop has nothing to do at the end. */
-static gint64 wait_for_stragglers_ns(const Ledger *ledger, double clients, gint64 last_start_ns, gint64 last_ns)
+static gint64 wait_for_stragglers_ns(const SharedResults *results, double clients, gint64 last_start_ns, gint64 last_ns)
 {
     double busy_ns = 0;
-    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++)
+    for (const AttemptResult *entry = results->attempts; entry < results->attempts + results->count; entry++)
         busy_ns += (double)MAX(entry->ended_ns - last_start_ns, 0);
     return last_ns - last_start_ns - (gint64)(busy_ns / clients);
 }
 
 /* An open loop serves from its first completion to its last, and each attempt has one interval of that. The time in
  * which the first is under way is latency, and says nothing of the rate. It never serves more than was offered. */
-static gint64 serving_span_ns(const Ledger *ledger, double arrivals, gint64 first_end_ns, gint64 last_end_ns)
+static gint64 serving_span_ns(const SharedResults *results, double arrivals, gint64 first_end_ns, gint64 last_end_ns)
 {
-    double count = ledger->count, served_ns = (double)(last_end_ns - first_end_ns) * count / fmax(count - 1, 1);
+    double count = results->count, served_ns = (double)(last_end_ns - first_end_ns) * count / fmax(count - 1, 1);
     return (gint64)fmax(served_ns, count / arrivals * NS_PER_S);
 }
 
-static Block survey(const Ledger *ledger, const Cell *cell)
+static Block survey(const SharedResults *results, const Cell *cell)
 {
     gint64 first_start_ns = G_MAXINT64, last_start_ns = 0, first_end_ns = G_MAXINT64, last_end_ns = 0;
     gboolean any_completed = FALSE;
-    for (const Entry *entry = ledger->entries; entry < ledger->entries + ledger->count; entry++) {
+    for (const AttemptResult *entry = results->attempts; entry < results->attempts + results->count; entry++) {
         first_start_ns = MIN(first_start_ns, entry->started_ns);
         last_start_ns = MAX(last_start_ns, entry->started_ns);
         first_end_ns = MIN(first_end_ns, entry->ended_ns);
         last_end_ns = MAX(last_end_ns, entry->ended_ns);
         any_completed |= !entry->failure_id;
     }
-    Block block = {ledger, last_end_ns - first_start_ns, 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
+    Block block = {results, last_end_ns - first_start_ns, 0, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
     if (!isnan(cell->arrivals))
-        block.window_ns = serving_span_ns(ledger, cell->arrivals, first_end_ns, last_end_ns);
+        block.window_ns = serving_span_ns(results, cell->arrivals, first_end_ns, last_end_ns);
     else if (any_completed)
-        block.run_out_ns = wait_for_stragglers_ns(ledger, cell->clients, last_start_ns, last_end_ns);
+        block.run_out_ns = wait_for_stragglers_ns(results, cell->clients, last_start_ns, last_end_ns);
     return block;
 }
 
-static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *used)
+static Failure judge(const Cell *cell, const AttemptResult *entry, const Negotiated *used)
 {
     if (g_strcmp0(entry->failure_id, FAILURE_HELLO_REFUSED) == 0)
         return (Failure){
@@ -79,7 +79,7 @@ static Failure judge(const Cell *cell, const Entry *entry, const Negotiated *use
 }
 
 /* Each side's part is its processor time, and the rest is on the way or waiting for a turn. */
-static void divide_time(gint64 *measures, const Cell *cell, const Entry *entry)
+static void divide_time(gint64 *measures, const Cell *cell, const AttemptResult *entry)
 {
     gint64 total_ns = measures[MEASURE_TOTAL_NS];
     gint64 client_ns = measures[MEASURE_CLIENT_NS] = MIN(measures[MEASURE_CLIENT_NS], total_ns);
@@ -90,17 +90,17 @@ static void divide_time(gint64 *measures, const Cell *cell, const Entry *entry)
     measures[MEASURE_AP_NS] = measures[MEASURE_BACKHAUL_NS] = 0;
 }
 
-static void share_usage(gint64 *measures, const Ledger *ledger, Side side, Measure cpu, Measure memory)
+static void share_usage(gint64 *measures, const SharedResults *results, Side side, Measure cpu, Measure memory)
 {
-    if (ledger->memory_bytes[side] == 0)
+    if (results->memory_bytes[side] == 0)
         return;
-    measures[cpu] = ledger->cpu_ns[side] / ledger->count;
-    measures[memory] = ledger->memory_bytes[side];
+    measures[cpu] = results->cpu_ns[side] / results->count;
+    measures[memory] = results->memory_bytes[side];
 }
 
-static Sample make_sample(const RunContext *context, const Cell *cell, const Block *block, const Entry *entry)
+static Sample make_sample(const RunContext *context, const Cell *cell, const Block *block, const AttemptResult *entry)
 {
-    const Ledger *ledger = block->ledger;
+    const SharedResults *results = block->results;
     Sample sample = {.started_unix_ns = entry->started_ns + block->to_unix_ns};
     gint64 *measures = memcpy(sample.measures, entry->measures, sizeof sample.measures);
     sample.negotiated = (Negotiated){entry->version ? tls_version_name(entry->version) : NULL,
@@ -113,19 +113,19 @@ static Sample make_sample(const RunContext *context, const Cell *cell, const Blo
         divide_time(measures, cell, entry);
     if (measures[MEASURE_RETRANSMISSIONS] != UNMEASURED)
         measures[MEASURE_RETRANSMISSIONS] += entry->server_retransmissions;
-    measures[MEASURE_WINDOW_NS] = block->window_ns / ledger->count;
-    share_usage(measures, ledger, SIDE_CLIENT, MEASURE_CLIENT_CPU_NS, MEASURE_CLIENT_MEMORY_BYTES);
-    share_usage(measures, ledger, SIDE_SERVER, MEASURE_SERVER_CPU_NS, MEASURE_SERVER_MEMORY_BYTES);
-    if (ledger->was_relayed) {
-        measures[MEASURE_RELAY_LATE_MEDIAN_NS] = ledger->late_median_ns;
-        measures[MEASURE_RELAY_LATE_SUM_NS] = CROSSINGS * ledger->late_mean_ns;
+    measures[MEASURE_WINDOW_NS] = block->window_ns / results->count;
+    share_usage(measures, results, SIDE_CLIENT, MEASURE_CLIENT_CPU_NS, MEASURE_CLIENT_MEMORY_BYTES);
+    share_usage(measures, results, SIDE_SERVER, MEASURE_SERVER_CPU_NS, MEASURE_SERVER_MEMORY_BYTES);
+    if (results->was_relayed) {
+        measures[MEASURE_RELAY_LATE_MEDIAN_NS] = results->late_median_ns;
+        measures[MEASURE_RELAY_LATE_SUM_NS] = CROSSINGS * results->late_mean_ns;
     }
     return sample;
 }
 
 static void note_troubles(RunContext *context, const Job *job, const Block *block)
 {
-    if (block->ledger->overflows > 0)
+    if (block->results->overflows > 0)
         findings_add(context->findings,
                      (Finding){"relay-overflow", SEVERITY_MEDIUM, "this machine",
                                "The relay could not keep up, and packets were lost that the link would have carried.",
@@ -152,19 +152,20 @@ static void note_troubles(RunContext *context, const Job *job, const Block *bloc
 static gboolean retakes_block(const RunContext *context, const Block *block, Batch *batch)
 {
     gboolean may_discard = !context->dump && !batch->job->cell.target;
-    for (guint i = 0; may_discard && i < block->ledger->count; i++)
-        may_discard = !make_sample(context, &batch->job->cell, block, &block->ledger->entries[i]).failure.id;
-    return may_discard && batch_retake(batch, block->ledger->count);
+    for (guint i = 0; may_discard && i < block->results->count; i++)
+        may_discard = !make_sample(context, &batch->job->cell, block, &block->results->attempts[i]).failure.id;
+    return may_discard && batch_retake(batch, block->results->count);
 }
 
-gboolean samples_deliver(RunContext *context, const Ledger *ledger, gboolean is_spoiled, Batch *batch, GError **error)
+gboolean samples_deliver(RunContext *context, const SharedResults *results, gboolean is_spoiled, Batch *batch,
+                         GError **error)
 {
-    Block block = survey(ledger, &batch->job->cell);
+    Block block = survey(results, &batch->job->cell);
     if (is_spoiled && retakes_block(context, &block, batch))
         return TRUE;
     note_troubles(context, batch->job, &block);
-    for (guint i = 0; i < ledger->count && batch->next < batch->end; i++) {
-        Sample sample = make_sample(context, &batch->job->cell, &block, &ledger->entries[i]);
+    for (guint i = 0; i < results->count && batch->next < batch->end; i++) {
+        Sample sample = make_sample(context, &batch->job->cell, &block, &results->attempts[i]);
         sample.measures[MEASURE_SPOILED] = is_spoiled;
         if (!batch->deliver(batch, &sample, NULL, error))
             return FALSE;

@@ -18,12 +18,12 @@ typedef struct {
     Phase phase;
     gint64 cpu_ns;
     gsize payload_bytes;
-    gsize sent_bytes; /* with the head */
-    Entry *entry;     /* or NULL */
-} Guest;
+    gsize sent_bytes;     /* with the head */
+    AttemptResult *entry; /* or NULL */
+} Accepted;
 
 typedef struct {
-    const ServerPlan *plan;
+    const ServerSettings *settings;
     Pool pool;
     gboolean is_accepting;
     char record[TLS_MOST_RECORD_BYTES];
@@ -32,16 +32,16 @@ typedef struct {
 static void watch_listener(Server *server, gboolean is_accepting)
 {
     if (server->is_accepting != is_accepting)
-        epoll_ctl(server->pool.poller, is_accepting ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, server->plan->listener,
+        epoll_ctl(server->pool.poller, is_accepting ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, server->settings->listener,
                   &(struct epoll_event){EPOLLIN | EPOLLEXCLUSIVE});
     server->is_accepting = is_accepting;
 }
 
-static void dismiss(Server *server, Guest *guest)
+static void dismiss(Server *server, Accepted *accepted)
 {
-    if (guest->entry)
-        guest->entry->server_retransmissions = tcp_facts(guest->connection.fd).retransmissions;
-    pool_drop(&server->pool, &guest->connection);
+    if (accepted->entry)
+        accepted->entry->server_retransmissions = tcp_facts(accepted->connection.fd).retransmissions;
+    pool_drop(&server->pool, &accepted->connection);
     ERR_clear_error();
     watch_listener(server, TRUE);
 }
@@ -50,107 +50,107 @@ static void dismiss(Server *server, Guest *guest)
 static void admit(Server *server)
 {
     Address peer = {0};
-    int fd = accept4(server->plan->listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int fd = accept4(server->settings->listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0) {
         watch_listener(server, errno != EMFILE || server->pool.open.length == 0);
         return;
     }
-    Guest *guest = g_new0(Guest, 1);
-    guest->port = address_port(&peer);
-    pool_add(&server->pool, &guest->connection, fd);
+    Accepted *accepted = g_new0(Accepted, 1);
+    accepted->port = address_port(&peer);
+    pool_add(&server->pool, &accepted->connection, fd);
 }
 
-static int read_request(Server *server, Guest *guest)
+static int read_request(Server *server, Accepted *accepted)
 {
-    int size = SSL_read(guest->connection.tls, server->record, sizeof server->record - 1);
+    int size = SSL_read(accepted->connection.tls, server->record, sizeof server->record - 1);
     if (size <= 0)
         return size;
     server->record[size] = '\0';
     if (g_str_has_prefix(server->record, "GET /") && g_ascii_isdigit(server->record[strlen("GET /")]))
-        guest->payload_bytes =
+        accepted->payload_bytes =
             MIN(g_ascii_strtoull(server->record + strlen("GET /"), NULL, 10), SERVER_MOST_PAYLOAD_BYTES);
-    guest->phase = PHASE_RESPONSE;
+    accepted->phase = PHASE_RESPONSE;
     return size;
 }
 
 /* The head has a record of its own, so that the first byte does not wait for a full one. */
-static int write_response(Server *server, Guest *guest)
+static int write_response(Server *server, Accepted *accepted)
 {
     static const char zeros[TLS_MOST_RECORD_BYTES];
     gsize head_bytes = (gsize)g_snprintf(server->record, sizeof server->record,
-                                         "HTTP/1.0 200 OK\r\nContent-Length: %zu\r\n\r\n", guest->payload_bytes);
-    gsize left = head_bytes + guest->payload_bytes - guest->sent_bytes;
-    int size = guest->sent_bytes == 0 ? SSL_write(guest->connection.tls, server->record, (int)head_bytes)
-                                      : SSL_write(guest->connection.tls, zeros, (int)MIN(left, sizeof zeros));
-    guest->sent_bytes += (gsize)MAX(size, 0);
-    guest->phase = (gsize)size == left ? PHASE_CLOSE : PHASE_RESPONSE;
+                                         "HTTP/1.0 200 OK\r\nContent-Length: %zu\r\n\r\n", accepted->payload_bytes);
+    gsize left = head_bytes + accepted->payload_bytes - accepted->sent_bytes;
+    int size = accepted->sent_bytes == 0 ? SSL_write(accepted->connection.tls, server->record, (int)head_bytes)
+                                         : SSL_write(accepted->connection.tls, zeros, (int)MIN(left, sizeof zeros));
+    accepted->sent_bytes += (gsize)MAX(size, 0);
+    accepted->phase = (gsize)size == left ? PHASE_CLOSE : PHASE_RESPONSE;
     return size;
 }
 
-static int say_goodbye(Guest *guest)
+static int say_goodbye(Accepted *accepted)
 {
-    int result = SSL_shutdown(guest->connection.tls);
+    int result = SSL_shutdown(accepted->connection.tls);
     if (result < 0)
         return result;
-    shutdown(guest->connection.fd, SHUT_WR);
-    guest->phase = PHASE_LINGER;
+    shutdown(accepted->connection.fd, SHUT_WR);
+    accepted->phase = PHASE_LINGER;
     return 1;
 }
 
 /* The client has named its port by the time that it sends anything. */
-static void account(const Server *server, Guest *guest, gint64 cpu_ns)
+static void account(const Server *server, Accepted *accepted, gint64 cpu_ns)
 {
-    Ledger *ledger = server->plan->ledger;
-    guest->cpu_ns += cpu_ns;
-    if (ledger && !guest->entry && BIO_number_read(SSL_get_rbio(guest->connection.tls)) > 0) {
-        guint number = ledger->entry_of_port[guest->port];
-        guest->entry = number > 0 ? &ledger->entries[number - 1] : NULL;
+    SharedResults *results = server->settings->results;
+    accepted->cpu_ns += cpu_ns;
+    if (results && !accepted->entry && BIO_number_read(SSL_get_rbio(accepted->connection.tls)) > 0) {
+        guint number = results->attempt_of_port[accepted->port];
+        accepted->entry = number > 0 ? &results->attempts[number - 1] : NULL;
     }
-    if (guest->entry)
-        guest->entry->server_ns = guest->cpu_ns;
+    if (accepted->entry)
+        accepted->entry->server_ns = accepted->cpu_ns;
 }
 
-static void attend(Server *server, Guest *guest)
+static void attend(Server *server, Accepted *accepted)
 {
-    Connection *connection = &guest->connection;
+    Connection *connection = &accepted->connection;
     int result = 1;
-    if (guest->phase == PHASE_REQUEST) {
+    if (accepted->phase == PHASE_REQUEST) {
         gint64 before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-        if (!connection->tls && (connection->tls = SSL_new(server->plan->context))) {
+        if (!connection->tls && (connection->tls = SSL_new(server->settings->context))) {
             SSL_set_fd(connection->tls, connection->fd);
             SSL_set_accept_state(connection->tls);
         }
         if (!connection->tls) {
-            dismiss(server, guest);
+            dismiss(server, accepted);
             return;
         }
         /* OpenSSL writes a flight in pieces of 4,096 bytes, each of which would end in a short segment. */
         tcp_gather(connection->fd, TRUE);
-        result = read_request(server, guest);
+        result = read_request(server, accepted);
         tcp_gather(connection->fd, FALSE);
-        account(server, guest, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+        account(server, accepted, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
     }
     while (result > 0)
-        result = guest->phase == PHASE_RESPONSE ? write_response(server, guest)
-                 : guest->phase == PHASE_CLOSE  ? say_goodbye(guest)
-                                                : SSL_read(connection->tls, server->record, sizeof server->record);
+        result = accepted->phase == PHASE_RESPONSE ? write_response(server, accepted)
+                 : accepted->phase == PHASE_CLOSE  ? say_goodbye(accepted)
+                                                   : SSL_read(connection->tls, server->record, sizeof server->record);
     if (connection_would_block(connection, result))
         pool_touch(&server->pool, connection);
     else
-        dismiss(server, guest);
+        dismiss(server, accepted);
 }
 
-gboolean server_run(const ServerPlan *plan, GError **error)
+gboolean server_run(const ServerSettings *settings, GError **error)
 {
     g_autofree Server *server = g_new0(Server, 1);
-    server->plan = plan;
+    server->settings = settings;
     if (!pool_open(&server->pool, error))
         return FALSE;
     watch_listener(server, TRUE);
     gint64 cpu_before_ns = 0;
     while (interrupt_check(NULL)) {
-        int count = pool_wait(&server->pool, G_MAXINT64, plan->timeout_ns);
-        if (plan->ledger && plan->ledger->began_ns && !cpu_before_ns)
+        int count = pool_wait(&server->pool, G_MAXINT64, settings->timeout_ns);
+        if (settings->results && settings->results->began_ns && !cpu_before_ns)
             cpu_before_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         for (int i = 0; i < count; i++) {
             if (server->pool.ready[i].data.ptr)
@@ -158,12 +158,12 @@ gboolean server_run(const ServerPlan *plan, GError **error)
             else
                 admit(server);
         }
-        for (Connection *stalled; (stalled = pool_find_stalled(&server->pool, plan->timeout_ns));)
-            dismiss(server, (Guest *)stalled);
+        for (Connection *stalled; (stalled = pool_find_stalled(&server->pool, settings->timeout_ns));)
+            dismiss(server, (Accepted *)stalled);
     }
-    if (plan->ledger)
-        ledger_add_usage(plan->ledger, SIDE_SERVER,
-                         cpu_before_ns ? cpu_before_ns : clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
+    if (settings->results)
+        shared_results_add_usage(settings->results, SIDE_SERVER,
+                                 cpu_before_ns ? cpu_before_ns : clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     while (server->pool.open.head)
         dismiss(server, server->pool.open.head->data);
     close(server->pool.poller);

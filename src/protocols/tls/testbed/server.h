@@ -3,16 +3,16 @@
 
 #include <openssl/ssl.h>
 
-#include "protocols/tls/testbed/ledger.h"
+#include "testbed/shared_results.h"
 
 enum { SERVER_MOST_PAYLOAD_BYTES = 1 << 30 };
 
 typedef struct {
     SSL_CTX *context;
-    int listener;      /* several processes may share it */
-    gint64 timeout_ns; /* a connection that is still for so long is closed */
-    Ledger *ledger;    /* or NULL */
-} ServerPlan;
+    int listener;           /* several processes may share it */
+    gint64 timeout_ns;      /* a connection that is still for so long is closed */
+    SharedResults *results; /* or NULL */
+} ServerSettings;
 
 /* Serves until an interrupt. */
-MUST_USE gboolean server_run(const ServerPlan *plan, GError **error);
+MUST_USE gboolean server_run(const ServerSettings *settings, GError **error);

@@ -17,23 +17,23 @@
 
 typedef struct {
     Stage *stage;
-    ServerPlan server;
+    ServerSettings server;
     Transit *transit;            /* NULL for a target that is reached directly */
     GArray *workers[SIDE_COUNT]; /* of GPid */
 } Play;
 
 static int be_server(gpointer data)
 {
-    const ServerPlan *plan = data;
+    const ServerSettings *plan = data;
     g_autoptr(GError) error = NULL;
-    return server_run(plan, &error) ? 0 : ledger_leave_error(plan->ledger, error);
+    return server_run(plan, &error) ? 0 : shared_results_leave_error(plan->results, error);
 }
 
 static int be_client(gpointer data)
 {
-    ClientPlan *plan = data;
+    ClientSettings *plan = data;
     g_autoptr(GError) error = NULL;
-    return client_run(plan, &error) ? 0 : ledger_leave_error(plan->ledger, error);
+    return client_run(plan, &error) ? 0 : shared_results_leave_error(plan->results, error);
 }
 
 static gboolean check_status(const char *name, int status, GError **error)
@@ -60,7 +60,7 @@ static gboolean reap(Play *play, Side side, int options, GError **error)
 
 static gboolean hire(Play *play, Side side, GError **error)
 {
-    ClientPlan *client = &play->stage->client;
+    ClientSettings *client = &play->stage->client;
     guint count = side == SIDE_CLIENT ? client->workers : (guint)play->stage->transit.cell->workers;
     for (client->worker = 0; client->worker < count; client->worker++) {
         GPid pid =
@@ -133,10 +133,10 @@ static int be_stage(gpointer data)
 {
     Stage *stage = data;
     const Cell *cell = stage->transit.cell;
-    Ledger *ledger = stage->transit.ledger;
+    SharedResults *results = stage->transit.results;
     /* The clients decide when to give up. */
     Play play = {stage,
-                 {stage->server, -1, G_MAXINT64, ledger},
+                 {stage->server, -1, G_MAXINT64, results},
                  cell->target && !cell->upf ? NULL : transit_new(&stage->transit),
                  {g_array_new(FALSE, FALSE, sizeof(GPid)), g_array_new(FALSE, FALSE, sizeof(GPid))}};
     GError *error = NULL;
@@ -148,21 +148,21 @@ static int be_stage(gpointer data)
             reap(&play, side, 0, performed && !error ? &error : NULL);
     if (play.transit)
         transit_close(play.transit, error ? NULL : &error);
-    ledger->wait_ns += interference_wait_ns(getpid());
-    return ledger_leave_error(ledger, error);
+    results->wait_ns += interference_wait_ns(getpid());
+    return shared_results_leave_error(results, error);
 }
 
 gboolean stage_run(Stage *stage, GError **error)
 {
-    const Ledger *ledger = stage->transit.ledger;
+    const SharedResults *results = stage->transit.results;
     GPid pid = interrupt_check(error) ? child_fork(be_stage, stage, error) : 0;
     int status = 0;
     if (!pid)
         return FALSE;
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         kill(pid, SIGTERM);
-    if (!ledger->error_code)
+    if (!results->error_code)
         return check_status("relay", status, error);
-    g_set_error_literal(error, PQTOLL_ERROR, (int)ledger->error_code, ledger->error);
+    g_set_error_literal(error, PQTOLL_ERROR, (int)results->error_code, results->error);
     return FALSE;
 }

@@ -8,9 +8,9 @@
 
 typedef struct {
     TransitPlan transit;
-    ClientPlan client; /* with the route's end, where the cell has a target */
-    SSL_CTX *server;   /* NULL where it has */
+    ClientSettings client; /* with the route's end, where the cell has a target */
+    SSL_CTX *server;       /* NULL where it has */
 } Stage;
 
-/* Fills the ledger. */
+/* Fills the results. */
 MUST_USE gboolean stage_run(Stage *stage, GError **error);

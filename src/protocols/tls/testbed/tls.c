@@ -102,8 +102,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     const Cell *cell = &job->cell;
     batch->end = MAX(batch->end, batch->next + count_block_runs(job, job->runs - batch->next));
     g_autoptr(Contexts) contexts = contexts_new(context, cell, error);
-    g_autoptr(Ledger) ledger = contexts ? ledger_new(batch->end - batch->next, error) : NULL;
-    if (!ledger || (!job->details && !keep_certificates(context, cell, contexts->pki, error)))
+    g_autoptr(SharedResults) results = contexts ? shared_results_new(batch->end - batch->next, error) : NULL;
+    if (!results || (!job->details && !keep_certificates(context, cell, contexts->pki, error)))
         return FALSE;
     job->details = job->details ? job->details : describe(context, cell, contexts->pki);
     DeviceDelay device_delay;
@@ -113,20 +113,20 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     batch_seed(batch, tls->random);
     g_autofree char *request = write_request(cell, contexts->server_name);
     Stage stage = {
-        .transit = {context, cell, ledger, tls->random, timeout_ns},
-        .client = {.caller = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
+        .transit = {context, cell, results, tls->random, timeout_ns},
+        .client = {.client = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
                               (gsize)cell->payload, request, g_str_equal(cell->session, "resumed")},
-                   .ledger = ledger,
+                   .results = results,
                    .clients = (guint)cell->clients,
                    .arrivals = cell->arrivals,
                    .timeout_ns = timeout_ns,
                    .device_delay = device_delay,
-                   .workers = MIN((guint)fmin(cell->workers, cell->clients), ledger->count)},
+                   .workers = MIN((guint)fmin(cell->workers, cell->clients), results->count)},
         .server = contexts->sides[SIDE_SERVER],
     };
     Interference start = interference_begin();
     return find_route(cell, &stage.client.route, error) && stage_run(&stage, error) &&
-           samples_deliver(context, ledger, interference_spoiled(start, ledger->wait_ns), batch, error);
+           samples_deliver(context, results, interference_spoiled(start, results->wait_ns), batch, error);
 }
 
 const Engine tls_engine = {"tls", "tls", 1, TRUE, tls_complete, estimate_s, open_tls, run, close_tls};

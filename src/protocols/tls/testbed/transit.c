@@ -9,8 +9,8 @@
 #include "net/namespace.h"
 #include "net/port.h"
 #include "net/relay.h"
-#include "protocols/tls/testbed/recorder.h"
-#include "protocols/tls/testbed/smf.h"
+#include "testbed/recorder.h"
+#include "testbed/smf.h"
 #include "wire/gtpu.h"
 
 enum { PORT_CLIENT, PORT_SERVER, PORT_GNB, PORT_UPF, PORT_SMF, PORT_COUNT };
@@ -61,7 +61,7 @@ Transit *transit_new(const TransitPlan *plan)
                          .ports = {-1, -1, -1, -1, -1},
                          .packet = g_byte_array_new(),
                          .captured = g_byte_array_new(),
-                         .recorder = plan->context->dump ? recorder_new(plan->context->dump, plan->ledger) : NULL};
+                         .recorder = plan->context->dump ? recorder_new(plan->context->dump, plan->results) : NULL};
     transit->client.ipv4 = dump_ap_backhaul.ipv4;
     transit->gnb.ipv4 = LOOPBACK_GNB;
     transit->upf.ipv4 = LOOPBACK_UPF;
@@ -88,7 +88,7 @@ static void capture_udp(gpointer data, const Endpoint *from, const Endpoint *to,
 
 static gboolean is_measuring(const Transit *transit)
 {
-    return transit->plan.ledger->began_ns != 0;
+    return transit->plan.results->began_ns != 0;
 }
 
 static Cursor ip_packet_of(Cursor frame)
@@ -154,14 +154,15 @@ gboolean transit_reach_upf(Transit *transit, GError **error)
                  transit};
     smf->upf.port = PFCP_PORT;
     g_autoptr(GError) cause = NULL;
-    Entry *first = plan->ledger->entries;
+    AttemptResult *first = plan->results->attempts;
     gint64 started_ns = clock_now_ns();
     if (!establish(transit, &cause)) {
-        plan->ledger->count = 1;
-        entry_start(first, started_ns);
-        entry_fail(first, FAILURE_UPF, BY_PATH,
-                   "Check that the UPF runs, that --upf is its PFCP address, and that --upf-client is in its subnet.",
-                   "%s", cause ? cause->message : "There is no route to the UPF.");
+        plan->results->count = 1;
+        attempt_result_start(first, started_ns);
+        attempt_result_fail(
+            first, FAILURE_UPF, BY_PATH,
+            "Check that the UPF runs, that --upf is its PFCP address, and that --upf-client is in its subnet.", "%s",
+            cause ? cause->message : "There is no route to the UPF.");
         first->ended_ns = clock_now_ns();
         return FALSE;
     }
@@ -320,17 +321,17 @@ gboolean transit_carry(Transit *transit, gint64 deadline_ns)
 
 gboolean transit_close(Transit *transit, GError **error)
 {
-    Ledger *ledger = transit->plan.ledger;
+    SharedResults *results = transit->plan.results;
     smf_release(&transit->smf);
-    ledger->was_relayed = transit->deliveries > 0;
-    ledger->late_mean_ns = transit->late_sum_ns / MAX(transit->deliveries, 1);
+    results->was_relayed = transit->deliveries > 0;
+    results->late_mean_ns = transit->late_sum_ns / MAX(transit->deliveries, 1);
     gint64 bin = 0;
     for (gint64 seen = transit->lateness[0]; 2 * seen < transit->deliveries;)
         seen += transit->lateness[++bin];
     /* The last bin has no upper end. The mean still tells of so late a relay. */
-    ledger->late_median_ns = bin < LATENESS_BINS - 1 ? bin * LATENESS_BIN_NS + LATENESS_BIN_NS / 2 : UNMEASURED;
+    results->late_median_ns = bin < LATENESS_BINS - 1 ? bin * LATENESS_BIN_NS + LATENESS_BIN_NS / 2 : UNMEASURED;
     if (transit->relay) {
-        ledger->overflows = relay_count_overflows(transit->relay);
+        results->overflows = relay_count_overflows(transit->relay);
         relay_free(transit->relay);
     }
     Recorder *recorder = transit->recorder;

@@ -7,14 +7,14 @@
 
 #include "engine/run_context.h"
 #include "net/tcp.h"
-#include "protocols/tls/testbed/ledger.h"
+#include "testbed/shared_results.h"
 
 typedef struct Transit Transit;
 
 typedef struct {
     const RunContext *context;
     const Cell *cell;
-    Ledger *ledger;
+    SharedResults *results;
     GRand *random;
     gint64 timeout_ns;
 } TransitPlan;
@@ -24,10 +24,10 @@ gboolean transit_is_relayed(const Links *links, const Cell *cell);
 
 Transit *transit_new(const TransitPlan *plan);
 
-/* Ends the session on a real UPF, and leaves the relay's figures in the ledger. */
+/* Ends the session on a real UPF, and leaves the relay's figures in the results. */
 gboolean transit_close(Transit *transit, GError **error);
 
-/* In the caller's network. Where the UPF gives no session, the ledger is cut down to one failed attempt, and this
+/* In the caller's network. Where the UPF gives no session, the results is cut down to one failed attempt, and this
  * gives FALSE without an error. */
 MUST_USE gboolean transit_reach_upf(Transit *transit, GError **error);
 

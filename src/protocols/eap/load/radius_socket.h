@@ -13,18 +13,18 @@ typedef struct {
     gboolean wants_to_write;
     guint refusals; /* ICMP errors since the caller last set it to 0 */
     Failure broken; /* of a connection, for good */
-} Line;
+} RadiusSocket;
 
-Line *line_open(const Target *target, GError **error);
-void line_close(Line *line);
+RadiusSocket *radius_socket_open(const Target *target, GError **error);
+void radius_socket_close(RadiusSocket *line);
 
-struct pollfd line_interest(const Line *line);
+struct pollfd radius_socket_interest(const RadiusSocket *line);
 
 /* A datagram that cannot be sent is lost. */
-void line_send(Line *line, Cursor packet);
+void radius_socket_send(RadiusSocket *line, Cursor packet);
 
 /* Replaces `packet` with the next one, and gives the time at which it reached this machine; 0 where there is none. */
-gint64 line_receive(Line *line, GByteArray *packet);
+gint64 radius_socket_receive(RadiusSocket *line, GByteArray *packet);
 
 /* The datagrams that the kernel had no room for. */
-guint line_count_drops(const Line *line);
+guint radius_socket_count_drops(const RadiusSocket *line);

@@ -2,13 +2,13 @@
  * some time after the kernel stamped it, so frames are held back for a while. */
 #pragma once
 
-#include "protocols/tls/testbed/ledger.h"
+#include "testbed/shared_results.h"
 #include "trace/dump.h"
 
 typedef struct Recorder Recorder;
 
 /* Borrows both. */
-Recorder *recorder_new(Dump *dump, const Ledger *ledger);
+Recorder *recorder_new(Dump *dump, const SharedResults *results);
 
 /* `time_ns` is on the monotonic clock. `ip_packet` is the client's packet within the frame, or empty for signalling. */
 void recorder_add(Recorder *recorder, Cursor frame, Cursor ip_packet, gint64 time_ns);

@@ -1,4 +1,4 @@
-#include "protocols/tls/testbed/smf.h"
+#include "testbed/smf.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "protocols/tls/testbed/recorder.h"
+#include "testbed/recorder.h"
 
 #include "base/clock.h"
 
@@ -15,29 +15,29 @@ typedef struct {
 
 struct Recorder {
     Dump *dump;
-    const Ledger *ledger;
+    const SharedResults *results;
     gint64 to_unix_ns;
     GQueue held; /* of HeldFrame, the oldest first */
     gsize held_bytes;
 };
 
-Recorder *recorder_new(Dump *dump, const Ledger *ledger)
+Recorder *recorder_new(Dump *dump, const SharedResults *results)
 {
-    return g_memdup2(&(Recorder){dump, ledger, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()}, sizeof(Recorder));
+    return g_memdup2(&(Recorder){dump, results, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()}, sizeof(Recorder));
 }
 
 /* Asked late, since a client names its port only after its SYN has left. */
-static gboolean is_of_warm_up(const Ledger *ledger, const HeldFrame *frame)
+static gboolean is_of_warm_up(const SharedResults *results, const HeldFrame *frame)
 {
-    return frame->ports[0] && (frame->time_ns < ledger->began_ns ||
-                               !(ledger->entry_of_port[frame->ports[0]] || ledger->entry_of_port[frame->ports[1]]));
+    return frame->ports[0] && (frame->time_ns < results->began_ns || !(results->attempt_of_port[frame->ports[0]] ||
+                                                                       results->attempt_of_port[frame->ports[1]]));
 }
 
 static void write_oldest(Recorder *recorder)
 {
     g_autofree HeldFrame *frame = g_queue_pop_head(&recorder->held);
     recorder->held_bytes -= frame->size;
-    if (!is_of_warm_up(recorder->ledger, frame))
+    if (!is_of_warm_up(recorder->results, frame))
         dump_add_frame(recorder->dump, cursor_over(frame->bytes, frame->size), frame->time_ns + recorder->to_unix_ns);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 
     gint64 server_ns;
     gint64 server_retransmissions;
-} Entry;
+} AttemptResult;
 
 typedef struct {
     _Atomic guint warm_workers;
@@ -29,7 +29,7 @@ typedef struct {
     _Atomic gint64 cpu_ns[SIDE_COUNT];
     _Atomic gint64 wait_ns; /* of all its processes, for a processor */
     _Atomic gint64 memory_bytes[SIDE_COUNT];
-    _Atomic guint entry_of_port[G_MAXUINT16 + 1]; /* by the client's TCP port: the index plus one, or 0 */
+    _Atomic guint attempt_of_port[G_MAXUINT16 + 1]; /* by the client's TCP port: the index plus one, or 0 */
 
     gboolean was_relayed;
     gint64 late_median_ns;
@@ -41,19 +41,19 @@ typedef struct {
 
     gsize size;
     guint count;
-    Entry entries[];
-} Ledger;
+    AttemptResult attempts[];
+} SharedResults;
 
-Ledger *ledger_new(guint count, GError **error);
-void ledger_free(Ledger *ledger);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+SharedResults *shared_results_new(guint count, GError **error);
+void shared_results_free(SharedResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedResults, shared_results_free)
 
 /* Adds this process's CPU time since then, its waits and its peak memory. */
-void ledger_add_usage(Ledger *ledger, Side side, gint64 cpu_before_ns);
+void shared_results_add_usage(SharedResults *results, Side side, gint64 cpu_before_ns);
 
 /* Leaves the first error for the process that waits. Gives an exit status. */
-int ledger_leave_error(Ledger *ledger, const GError *error);
+int shared_results_leave_error(SharedResults *results, const GError *error);
 
-void entry_start(Entry *entry, gint64 started_ns);
-void entry_fail(Entry *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
+void attempt_result_start(AttemptResult *entry, gint64 started_ns);
+void attempt_result_fail(AttemptResult *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
     G_GNUC_PRINTF(5, 6);

@@ -1,4 +1,4 @@
-#include "protocols/eap/testbed/wave.h"
+#include "protocols/eap/testbed/client_group.h"
 
 #include "base/clock.h"
 #include "base/interrupt.h"
@@ -12,8 +12,8 @@
 #define AWAKE_BEFORE_NS (300 * NS_PER_US)
 
 typedef struct {
-    const WavePlan *plan;
-    Rig *rig;
+    const ClientGroup *plan;
+    WifiTestbed *rig;
     Channel *channel; /* or NULL */
     gint64 began_ns;
     Attempt *askers[2][256]; /* by RADIUS id: the access point's, and the server's proxy's */
@@ -21,17 +21,17 @@ typedef struct {
 
 static Place place_of(guint port)
 {
-    return port >= RIG_PORT_SECOND_CLIENT ? PLACE_CLIENT : (Place)port;
+    return port >= WIFI_TESTBED_PORT_SECOND_CLIENT ? PLACE_CLIENT : (Place)port;
 }
 
 static gboolean is_proxy(guint port)
 {
-    return port == RIG_PORT_AP_PROXY || port == RIG_PORT_SERVER_PROXY;
+    return port == WIFI_TESTBED_PORT_AP_PROXY || port == WIFI_TESTBED_PORT_SERVER_PROXY;
 }
 
 static Direction direction_from(guint port)
 {
-    return place_of(port) == PLACE_CLIENT || port == PLACE_AP_BACKHAUL || port == RIG_PORT_SERVER_PROXY
+    return place_of(port) == PLACE_CLIENT || port == PLACE_AP_BACKHAUL || port == WIFI_TESTBED_PORT_SERVER_PROXY
                ? DIRECTION_UP
                : DIRECTION_DOWN;
 }
@@ -42,12 +42,12 @@ static guint next_port(const Wave *wave, const Attempt *attempt, guint from)
     case PLACE_AP_AIR:
         return attempt->supplicant->port;
     case PLACE_AP_BACKHAUL:
-        return wave->rig->has_proxies ? RIG_PORT_AP_PROXY : PLACE_SERVER;
+        return wave->rig->has_proxies ? WIFI_TESTBED_PORT_AP_PROXY : PLACE_SERVER;
     case PLACE_SERVER:
-        return wave->rig->has_proxies ? RIG_PORT_SERVER_PROXY : PLACE_AP_BACKHAUL;
-    case RIG_PORT_AP_PROXY:
+        return wave->rig->has_proxies ? WIFI_TESTBED_PORT_SERVER_PROXY : PLACE_AP_BACKHAUL;
+    case WIFI_TESTBED_PORT_AP_PROXY:
         return PLACE_AP_BACKHAUL;
-    case RIG_PORT_SERVER_PROXY:
+    case WIFI_TESTBED_PORT_SERVER_PROXY:
         return PLACE_SERVER;
     default:
         return PLACE_AP_AIR;
@@ -72,7 +72,7 @@ static Attempt *find_asker(const Wave *wave, Cursor attributes)
 {
     guint8 type = 0;
     for (Cursor value; radius_next_attribute(&attributes, &type, &value);) {
-        cursor_take(&value, strlen("00-") * RIG_NUMBER_BYTE);
+        cursor_take(&value, strlen("00-") * WIFI_TESTBED_NUMBER_BYTE);
         int high = g_ascii_xdigit_value((char)cursor_u8(&value)), low = g_ascii_xdigit_value((char)cursor_u8(&value));
         if (type == RADIUS_CALLING_STATION_ID && high >= 0 && low >= 0)
             return find_by_number(wave, (guint)(16 * high + low));
@@ -86,7 +86,7 @@ static Attempt *find_on_backhaul(Wave *wave, const RelayPacket *packet)
     if (!radius_read(packet->bytes, &radius))
         return NULL;
     gboolean is_beyond =
-        wave->rig->has_proxies && (packet->from == PLACE_SERVER || packet->from == RIG_PORT_SERVER_PROXY);
+        wave->rig->has_proxies && (packet->from == PLACE_SERVER || packet->from == WIFI_TESTBED_PORT_SERVER_PROXY);
     Attempt **asker = &wave->askers[is_beyond][radius.id];
     if (direction_from(packet->from) == DIRECTION_UP)
         *asker = find_asker(wave, radius.attributes);
@@ -97,7 +97,7 @@ static Attempt *find_on_backhaul(Wave *wave, const RelayPacket *packet)
 static Attempt *find_owner(Wave *wave, const RelayPacket *packet)
 {
     Cursor frame = packet->bytes;
-    cursor_take(&frame, RIG_NUMBER_BYTE + (packet->from == PLACE_AP_AIR ? 0 : MAC_BYTES));
+    cursor_take(&frame, WIFI_TESTBED_NUMBER_BYTE + (packet->from == PLACE_AP_AIR ? 0 : MAC_BYTES));
     Attempt *attempt = place_is_on_air(place_of(packet->from)) ? find_by_number(wave, cursor_u8(&frame))
                                                                : find_on_backhaul(wave, packet);
     return attempt && !attempt->has_ended ? attempt : NULL;
@@ -209,7 +209,7 @@ static gint64 end_attempts(Wave *wave, gint64 now_ns)
 
 static void start(Wave *wave)
 {
-    const WavePlan *plan = wave->plan;
+    const ClientGroup *plan = wave->plan;
     g_autofree guint *order = contention_order(plan->count, plan->random);
     g_autoptr(GByteArray) frame = g_byte_array_new();
     relay_reset(wave->rig->relay);
@@ -231,7 +231,7 @@ static gboolean relay_until_done(Wave *wave, GError **error)
         const RelayPacket *packet = NULL;
         RelayStep step = relay_step(relay, MIN(deadline_ns, wake_ns), &packet);
         gboolean is_silent = step == RELAY_IDLE && channel_ns == G_MAXINT64;
-        if (!interrupt_check(error) || (is_silent && !rig_check(wave->rig, error)))
+        if (!interrupt_check(error) || (is_silent && !wifi_testbed_check(wave->rig, error)))
             return FALSE;
         Attempt *attempt = step == RELAY_IDLE ? NULL : find_owner(wave, packet);
         if (attempt && step == RELAY_TAKEN)
@@ -245,7 +245,7 @@ static gboolean relay_until_done(Wave *wave, GError **error)
     return TRUE;
 }
 
-gboolean wave_run(const WavePlan *plan, Rig *rig, GError **error)
+gboolean client_group_run(const ClientGroup *plan, WifiTestbed *rig, GError **error)
 {
     Attempt *attempts = plan->attempts;
     for (guint i = 0; i < plan->count; i++)
@@ -253,7 +253,8 @@ gboolean wave_run(const WavePlan *plan, Rig *rig, GError **error)
     Wave wave = {plan, rig, .began_ns = clock_now_ns()};
     for (guint i = 0; i < plan->count; i++)
         attempts[i].timers.began_ns = wave.began_ns;
-    ChannelPlan shared = {attempts->access, plan->count, plan->busy, wave.began_ns, take_from_channel, &wave, g_free};
+    ChannelSettings shared = {attempts->access,  plan->count, plan->busy, wave.began_ns,
+                              take_from_channel, &wave,       g_free};
     g_autoptr(Channel) channel = shared.link.radio && (plan->count > 1 || plan->busy > 0) ? channel_new(&shared) : NULL;
     wave.channel = channel;
     start(&wave);
@@ -264,5 +265,5 @@ gboolean wave_run(const WavePlan *plan, Rig *rig, GError **error)
         attempts[i].supplicant->authentications++;
         attempt_finish(&attempts[i], rig, plan->count);
     }
-    return interrupt_check(error) && rig_check(rig, error);
+    return interrupt_check(error) && wifi_testbed_check(rig, error);
 }

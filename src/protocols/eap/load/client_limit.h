@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-guint room_count(void);
+guint client_limit_find(void);
 
 /* Refuses more than that. */
-MUST_USE gboolean room_check(guint conversations, GError **error);
+MUST_USE gboolean client_limit_check(guint conversations, GError **error);

@@ -9,7 +9,7 @@ typedef struct {
     guint count;
     double busy;
     GRand *random; /* for their order; may be NULL for one */
-} WavePlan;
+} ClientGroup;
 
 /* FALSE only where the rig broke or the user interrupted. */
-MUST_USE gboolean wave_run(const WavePlan *plan, Rig *rig, GError **error);
+MUST_USE gboolean client_group_run(const ClientGroup *plan, WifiTestbed *rig, GError **error);

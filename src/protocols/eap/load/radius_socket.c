@@ -1,4 +1,4 @@
-#include "protocols/eap/load/line.h"
+#include "protocols/eap/load/radius_socket.h"
 
 #include <errno.h>
 #include <linux/sock_diag.h>
@@ -17,7 +17,7 @@ static void set_option(int fd, int level, int name, int value)
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
-static void break_off(Line *line, int cause)
+static void break_off(RadiusSocket *line, int cause)
 {
     long verdict = SSL_get_verify_result(line->tls);
     if (verdict != X509_V_OK)
@@ -35,7 +35,7 @@ static void break_off(Line *line, int cause)
     ERR_clear_error();
 }
 
-Line *line_open(const Target *target, GError **error)
+RadiusSocket *radius_socket_open(const Target *target, GError **error)
 {
     int fd = socket(target->address.any.sa_family,
                     (target->radsec ? SOCK_STREAM : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -47,8 +47,8 @@ Line *line_open(const Target *target, GError **error)
             close(fd);
         return NULL;
     }
-    Line *line = g_new(Line, 1);
-    *line = (Line){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
+    RadiusSocket *line = g_new(RadiusSocket, 1);
+    *line = (RadiusSocket){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
     if (!line->tls) {
         set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, 1);
         set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);
@@ -63,7 +63,7 @@ Line *line_open(const Target *target, GError **error)
     return line;
 }
 
-void line_close(Line *line)
+void radius_socket_close(RadiusSocket *line)
 {
     if (line->tls && !line->broken.id && SSL_is_init_finished(line->tls))
         SSL_shutdown(line->tls);
@@ -75,12 +75,12 @@ void line_close(Line *line)
     g_free(line);
 }
 
-struct pollfd line_interest(const Line *line)
+struct pollfd radius_socket_interest(const RadiusSocket *line)
 {
     return (struct pollfd){line->broken.id ? -1 : line->fd, (short)(POLLIN | (line->wants_to_write ? POLLOUT : 0))};
 }
 
-static void note_stall(Line *line, int result)
+static void note_stall(RadiusSocket *line, int result)
 {
     int cause = errno, kind = SSL_get_error(line->tls, result);
     line->wants_to_write |= kind == SSL_ERROR_WANT_WRITE;
@@ -96,7 +96,7 @@ static guint next_length(const GByteArray *stream)
 }
 
 /* One record for each packet, since FreeRADIUS reads no more from a record. */
-static void flush(Line *line)
+static void flush(RadiusSocket *line)
 {
     line->wants_to_write = FALSE;
     ERR_clear_error();
@@ -115,7 +115,7 @@ static gboolean is_refusal(int cause)
     return cause == ECONNREFUSED || cause == EHOSTUNREACH || cause == ENETUNREACH;
 }
 
-void line_send(Line *line, Cursor packet)
+void radius_socket_send(RadiusSocket *line, Cursor packet)
 {
     if (line->tls) {
         put_bytes(line->unsent, packet);
@@ -127,7 +127,7 @@ void line_send(Line *line, Cursor packet)
     }
 }
 
-static gint64 receive_from_stream(Line *line, GByteArray *packet)
+static gint64 receive_from_stream(RadiusSocket *line, GByteArray *packet)
 {
     flush(line);
     while (!line->broken.id) {
@@ -153,7 +153,7 @@ static gint64 receive_from_stream(Line *line, GByteArray *packet)
 }
 
 /* The kernel stamps by the wall clock, so only the packet's age is taken from that. */
-static gint64 receive_datagram(Line *line, GByteArray *packet)
+static gint64 receive_datagram(RadiusSocket *line, GByteArray *packet)
 {
     struct cmsghdr control[3];
     struct iovec room = {g_byte_array_set_size(packet, RADIUS_MOST_BYTES)->data, RADIUS_MOST_BYTES};
@@ -172,12 +172,12 @@ static gint64 receive_datagram(Line *line, GByteArray *packet)
     return now_ns - CLAMP(age_ns, 0, now_ns - 1);
 }
 
-gint64 line_receive(Line *line, GByteArray *packet)
+gint64 radius_socket_receive(RadiusSocket *line, GByteArray *packet)
 {
     return (line->tls ? receive_from_stream : receive_datagram)(line, packet);
 }
 
-guint line_count_drops(const Line *line)
+guint radius_socket_count_drops(const RadiusSocket *line)
 {
     guint32 figures[SK_MEMINFO_VARS] = {0};
     if (!line->tls)

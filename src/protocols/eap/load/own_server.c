@@ -1,4 +1,4 @@
-#include "protocols/eap/load/host.h"
+#include "protocols/eap/load/own_server.h"
 
 #include <unistd.h>
 
@@ -6,11 +6,11 @@
 #include "base/files.h"
 #include "net/namespace.h"
 #include "protocols/eap/model/network.h"
-#include "protocols/eap/testbed/rig.h"
 #include "protocols/eap/testbed/settings.h"
+#include "protocols/eap/testbed/wifi_testbed.h"
 #include "protocols/eap/wire/radius.h"
 
-static char *make_folder(Host *host, const RunContext *context, GError **error)
+static char *make_folder(OwnServer *host, const RunContext *context, GError **error)
 {
     host->scratch = context->keep_folder ? NULL : scratch_new(error);
     if (!context->keep_folder)
@@ -47,10 +47,10 @@ static TargetSettings point_at(const char *folder, const Pki *pki, TargetSetting
                             .retry_ns = settings.retry_ns};
 }
 
-Host *host_start(RunContext *context, const Cell *cell, const TargetSettings *settings, const Processors *processors,
-                 GError **error)
+OwnServer *own_server_start(RunContext *context, const Cell *cell, const TargetSettings *settings,
+                            const Processors *processors, GError **error)
 {
-    g_autoptr(Host) host = g_new0(Host, 1);
+    g_autoptr(OwnServer) host = g_new0(OwnServer, 1);
     const Pki *pki = run_context_pki(context, cell, error);
     Parties parties;
     int namespace = pki && network_find_parties(context, cell, &parties, error) &&
@@ -65,7 +65,7 @@ Host *host_start(RunContext *context, const Cell *cell, const TargetSettings *se
     if (!values || (settings->is_radsec && !add_radsec(folder, error)))
         return NULL;
     host->cores = (guint)CPU_COUNT(&processors->others);
-    host->server = rig_start_server(context, cell, folder, processors, error);
+    host->server = wifi_testbed_start_server(context, cell, folder, processors, error);
     if (!host->server)
         return NULL;
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
@@ -78,7 +78,7 @@ Host *host_start(RunContext *context, const Cell *cell, const TargetSettings *se
     return g_steal_pointer(&host);
 }
 
-void host_free(Host *host)
+void own_server_free(OwnServer *host)
 {
     g_clear_pointer(&host->target, target_free);
     g_clear_pointer(&host->server, child_free);
@@ -86,13 +86,13 @@ void host_free(Host *host)
     g_free(host);
 }
 
-gboolean host_check(Host *host, GError **error)
+gboolean own_server_check(OwnServer *host, GError **error)
 {
-    static const char *const marks[HOST_LIMIT_COUNT] = {"max_requests", "max_sessions", "packets in the queue"};
+    static const char *const marks[SERVER_LIMIT_COUNT] = {"max_requests", "max_sessions", "packets in the queue"};
     if (!child_check(host->server, error))
         return FALSE;
     GString *log = host->server->output;
-    for (HostLimit limit = 0; limit < HOST_LIMIT_COUNT; limit++)
+    for (ServerLimit limit = 0; limit < SERVER_LIMIT_COUNT; limit++)
         host->complaints |= (guint)(strstr(log->str, marks[limit]) != NULL) << limit;
     const char *last_line = strrchr(log->str, '\n');
     g_string_erase(log, 0, last_line ? last_line - log->str : 0);
@@ -100,7 +100,7 @@ gboolean host_check(Host *host, GError **error)
 }
 
 /* proc(5): a socket's line has its own address second, in hexadecimal, and its drops last. */
-guint host_count_drops(const Host *host)
+guint own_server_count_drops(const OwnServer *host)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/net/udp", host->server->pid), *table = NULL;
     g_autofree char *pattern = g_strdup_printf("^ *\\d+: \\w+:%04X .* (\\d+) *$", RADIUS_PORT);

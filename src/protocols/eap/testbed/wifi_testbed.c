@@ -1,4 +1,4 @@
-#include "protocols/eap/testbed/rig.h"
+#include "protocols/eap/testbed/wifi_testbed.h"
 
 #include <unistd.h>
 
@@ -17,21 +17,21 @@
 /* Larger than any fragment, so that only the daemons' own limits are met. */
 enum { MTU = 9000 };
 
-G_STATIC_ASSERT(RIG_PORT_SECOND_CLIENT + RIG_MOST_CLIENTS - 1 <= RELAY_MOST_PORTS);
+G_STATIC_ASSERT(WIFI_TESTBED_PORT_SECOND_CLIENT + WIFI_TESTBED_MOST_CLIENTS - 1 <= RELAY_MOST_PORTS);
 
 static const char *const ready_texts[] = {"Ready to process requests", "AP-ENABLED", "Associated with", NULL};
 
-DaemonId rig_daemon(const Cell *cell, Role role)
+DaemonId wifi_testbed_daemon(const Cell *cell, Role role)
 {
     if (role == ROLE_SUPPLICANT)
         return DAEMON_SUPPLICANT;
     return role == ROLE_SERVER && g_str_equal(cell->server, "freeradius") ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
 }
 
-gboolean rig_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error)
+gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error)
 {
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        DaemonId id = rig_daemon(cell, role);
+        DaemonId id = wifi_testbed_daemon(cell, role);
         const Daemon *daemon = run_context_daemon(context, id, error);
         if (!daemon || !limits_choose(context->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
                                       &parties->roles[role], error))
@@ -40,9 +40,10 @@ gboolean rig_find_parties(RunContext *context, const Cell *cell, Parties *partie
     return TRUE;
 }
 
-gboolean rig_check_room(const Cell *cell, GError **error)
+gboolean wifi_testbed_check_room(const Cell *cell, GError **error)
 {
-    guint files = RIG_FILES * (1 + (guint)wifi_uses_radsec(cell)) + RIG_CLIENT_FILES * (contention_clients(cell) - 1);
+    guint files = WIFI_TESTBED_FILES * (1 + (guint)wifi_uses_radsec(cell)) +
+                  WIFI_TESTBED_CLIENT_FILES * (contention_clients(cell) - 1);
     guint room = tcp_make_room();
     return files <= room ||
            error_input(error, "the testbed needs %u more open files than it may have. Raise ulimit -n%s.", files - room,
@@ -54,7 +55,7 @@ typedef struct {
     const Cell *cell;
     const char *folder;
     const Processors *processors;
-    Rig *rig;
+    WifiTestbed *rig;
     int ports[RELAY_MOST_PORTS];
 } Assembly;
 
@@ -74,12 +75,12 @@ static Child *start_daemon(Assembly *assembly, DaemonId id, const char *words, c
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
     g_autofree char *log =
         assembly->context->keep_folder ? g_strdup_printf("%s/%s.log", assembly->folder, log_name) : NULL;
-    ChildPlan plan = {daemon_names[id],
-                      (const char *const *)arguments,
-                      (const char *const *)environment,
-                      assembly->folder,
-                      log,
-                      &assembly->processors->others};
+    ChildSettings plan = {daemon_names[id],
+                          (const char *const *)arguments,
+                          (const char *const *)environment,
+                          assembly->folder,
+                          log,
+                          &assembly->processors->others};
     Child *child = child_start(&plan, error);
     if (child)
         g_ptr_array_add(assembly->rig->processes, child);
@@ -92,11 +93,11 @@ static gboolean enter_new_namespace(GError **error)
     return namespace >= 0 && close(namespace) == 0;
 }
 
-static gboolean await_ready(Rig *rig, Child *child, const char *const *texts, GError **error)
+static gboolean await_ready(WifiTestbed *rig, Child *child, const char *const *texts, GError **error)
 {
     if (child_await(child, texts, START_TIMEOUT_NS))
         return TRUE;
-    if (!interrupt_check(error) || !rig_check(rig, error))
+    if (!interrupt_check(error) || !wifi_testbed_check(rig, error))
         return FALSE;
     g_autofree char *complaint = child_complaint(child);
     return error_fault(error, "%s did not get ready in a minute: %s. --keep DIR saves its log.", child->name,
@@ -105,7 +106,7 @@ static gboolean await_ready(Rig *rig, Child *child, const char *const *texts, GE
 
 static Child *start_server(Assembly *assembly, GError **error)
 {
-    DaemonId id = rig_daemon(assembly->cell, ROLE_SERVER);
+    DaemonId id = wifi_testbed_daemon(assembly->cell, ROLE_SERVER);
     return start_daemon(assembly, id, id == DAEMON_HOSTAPD ? "server.conf" : "-f -d. -nradiusd -lstdout", "server",
                         error);
 }
@@ -126,8 +127,9 @@ static gboolean add_proxy(Assembly *assembly, const char *name, const char *cons
 static gboolean add_proxies(Assembly *assembly, GError **error)
 {
     int *ports = assembly->ports;
-    return enter_new_namespace(error) && (ports[RIG_PORT_AP_PROXY] = port_connect_udp(RADIUS_PORT, error)) >= 0 &&
-           (ports[RIG_PORT_SERVER_PROXY] = port_listen_udp(SETTINGS_PROXIED_PORT, error)) >= 0 &&
+    return enter_new_namespace(error) &&
+           (ports[WIFI_TESTBED_PORT_AP_PROXY] = port_connect_udp(RADIUS_PORT, error)) >= 0 &&
+           (ports[WIFI_TESTBED_PORT_SERVER_PROXY] = port_listen_udp(SETTINGS_PROXIED_PORT, error)) >= 0 &&
            add_proxy(assembly, "proxy-server", (const char *const[]){"listening for tls", NULL}, error) &&
            add_proxy(assembly, "proxy-ap", (const char *const[]){" up\n", NULL}, error) &&
            await_ready(assembly->rig, assembly->rig->processes->pdata[assembly->rig->processes->len - 1],
@@ -152,9 +154,9 @@ static gboolean add_access_point(Assembly *assembly, GError **error)
 
 static gboolean add_supplicant(Assembly *assembly, guint number, GError **error)
 {
-    RigClient *supplicant = &assembly->rig->supplicants[number];
-    *supplicant = (RigClient){NULL, dump_client, number ? RIG_PORT_SECOND_CLIENT + number - 1 : PLACE_CLIENT};
-    supplicant->address.mac[RIG_NUMBER_BYTE] = (guint8)number;
+    WifiClient *supplicant = &assembly->rig->supplicants[number];
+    *supplicant = (WifiClient){NULL, dump_client, number ? WIFI_TESTBED_PORT_SECOND_CLIENT + number - 1 : PLACE_CLIENT};
+    supplicant->address.mac[WIFI_TESTBED_NUMBER_BYTE] = (guint8)number;
     const char *interface = intern_printf("client%u", number);
     const char *words = intern_printf("-Dwired -i%s -cwpa_supplicant.conf", interface);
     const char *log_name = number ? intern_printf("wpa_supplicant_%u", number + 1) : "wpa_supplicant";
@@ -164,7 +166,7 @@ static gboolean add_supplicant(Assembly *assembly, guint number, GError **error)
 
 static gboolean assemble(Assembly *assembly, GError **error)
 {
-    Rig *rig = assembly->rig;
+    WifiTestbed *rig = assembly->rig;
     gboolean assembled = add_server(assembly, error) && (!rig->has_proxies || add_proxies(assembly, error)) &&
                          add_access_point(assembly, error);
     for (guint i = 0; assembled && i < rig->size; i++)
@@ -177,31 +179,32 @@ static gboolean assemble(Assembly *assembly, GError **error)
     return assembled;
 }
 
-Rig *rig_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors, GError **error)
+WifiTestbed *wifi_testbed_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
+                                GError **error)
 {
-    g_autoptr(Rig) rig = g_new(Rig, 1);
-    *rig = (Rig){g_ptr_array_new_with_free_func((GDestroyNotify)child_free),
-                 {0},
-                 g_new0(RigClient, contention_clients(cell)),
-                 contention_clients(cell),
-                 wifi_uses_radsec(cell)};
+    g_autoptr(WifiTestbed) rig = g_new(WifiTestbed, 1);
+    *rig = (WifiTestbed){g_ptr_array_new_with_free_func((GDestroyNotify)child_free),
+                         {0},
+                         g_new0(WifiClient, contention_clients(cell)),
+                         contention_clients(cell),
+                         wifi_uses_radsec(cell)};
     Assembly assembly = {context, cell, folder, processors, rig};
     memset(assembly.ports, -1, sizeof assembly.ports);
     gboolean assembled = assemble(&assembly, error);
-    rig->relay = relay_new(assembly.ports, RIG_PORT_SECOND_CLIENT + rig->size - 1);
+    rig->relay = relay_new(assembly.ports, WIFI_TESTBED_PORT_SECOND_CLIENT + rig->size - 1);
     return assembled ? g_steal_pointer(&rig) : NULL;
 }
 
-Child *rig_start_server(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
-                        GError **error)
+Child *wifi_testbed_start_server(RunContext *context, const Cell *cell, const char *folder,
+                                 const Processors *processors, GError **error)
 {
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
-    Rig rig = {processes};
+    WifiTestbed rig = {processes};
     Child *server = start_server(&(Assembly){context, cell, folder, processors, &rig}, error);
     return server && await_ready(&rig, server, ready_texts, error) ? g_ptr_array_steal_index(processes, 0) : NULL;
 }
 
-void rig_free(Rig *rig)
+void wifi_testbed_free(WifiTestbed *rig)
 {
     /* A process takes a while to close its packet sockets, and all can do so at once. */
     for (guint i = 0; i < rig->size; i++)
@@ -213,7 +216,7 @@ void rig_free(Rig *rig)
     g_free(rig);
 }
 
-gboolean rig_check(Rig *rig, GError **error)
+gboolean wifi_testbed_check(WifiTestbed *rig, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     for (guint i = 0; i < rig->processes->len; i++)

@@ -1,4 +1,4 @@
-#include "protocols/eap/radio/claim.h"
+#include "protocols/eap/radio/wireless_interface.h"
 
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
@@ -117,7 +117,7 @@ static gboolean check_free(const char *name, guint index, gboolean is_up, GError
     return TRUE;
 }
 
-gboolean claim_take(const char *name, Claim *claim, GError **error)
+gboolean wireless_interface_acquire(const char *name, WirelessInterface *claim, GError **error)
 {
     guint index = strlen(name) < IFNAMSIZ ? if_nametoindex(name) : 0;
     struct ifreq flags = {0}, address = {0};
@@ -128,12 +128,12 @@ gboolean claim_take(const char *name, Claim *claim, GError **error)
     gboolean is_up = (flags.ifr_flags & IFF_UP) != 0;
     if (!check_free(name, index, is_up, error))
         return FALSE;
-    *claim = (Claim){name, is_up};
+    *claim = (WirelessInterface){name, is_up};
     memcpy(claim->mac, address.ifr_hwaddr.sa_data, MAC_BYTES);
     return TRUE;
 }
 
-void claim_release(Claim *claim)
+void wireless_interface_release(WirelessInterface *claim)
 {
     struct ifreq request = {0};
     if (claim->name && control(claim->name, SIOCGIFFLAGS, &request)) {

@@ -1,4 +1,4 @@
-#include "protocols/eap/load/room.h"
+#include "protocols/eap/load/client_limit.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -24,15 +24,15 @@ static guint64 count_spare_bytes(void)
     return MIN(space.rlim_cur - MIN(mapped_bytes, space.rlim_cur), (guint64)sysconf(_SC_PHYS_PAGES) * page_bytes);
 }
 
-guint room_count(void)
+guint client_limit_find(void)
 {
     guint64 by_files = (guint64)tcp_make_room() * CLIENT_CONVERSATIONS_A_PORT;
     return (guint)CLAMP(MIN(by_files, count_spare_bytes() / CONVERSATION_BYTES), 1, MOST_OPEN);
 }
 
-gboolean room_check(guint conversations, GError **error)
+gboolean client_limit_check(guint conversations, GError **error)
 {
-    guint room = room_count();
+    guint room = client_limit_find();
     return conversations <= room ||
            error_input(error,
                        "--clients: there is room for %s at once, with %d KiB each and an open file for every %d. "

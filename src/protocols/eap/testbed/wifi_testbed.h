@@ -7,13 +7,13 @@
 #include "net/relay.h"
 #include "protocols/eap/wifi/wifi.h"
 
-enum { RIG_MOST_CLIENTS = 128, RIG_NUMBER_BYTE = 4 /* of a supplicant's MAC address */ };
+enum { WIFI_TESTBED_MOST_CLIENTS = 128, WIFI_TESTBED_NUMBER_BYTE = 4 /* of a supplicant's MAC address */ };
 
 /* The files that pqtoll holds open for a rig, and for each further supplicant: its port, output and log. */
-enum { RIG_FILES = 12, RIG_CLIENT_FILES = 3 };
+enum { WIFI_TESTBED_FILES = 12, WIFI_TESTBED_CLIENT_FILES = 3 };
 
 /* The relay's ports: one for each Place, then these. A packet taken at one was sent by the program there. */
-enum { RIG_PORT_AP_PROXY = PLACE_COUNT, RIG_PORT_SERVER_PROXY, RIG_PORT_SECOND_CLIENT };
+enum { WIFI_TESTBED_PORT_AP_PROXY = PLACE_COUNT, WIFI_TESTBED_PORT_SERVER_PROXY, WIFI_TESTBED_PORT_SECOND_CLIENT };
 
 typedef struct {
     Child *child;
@@ -21,34 +21,35 @@ typedef struct {
     guint port;
     guint authentications;
     gboolean has_ticket; /* one that the server is expected to take */
-} RigClient;
+} WifiClient;
 
 typedef struct {
     GPtrArray *processes;        /* every Child; owns them */
     Child *children[ROLE_COUNT]; /* with the first supplicant */
-    RigClient *supplicants;
+    WifiClient *supplicants;
     guint size;
     gboolean has_proxies;
     Relay *relay;
     guint authentications;
-} Rig;
+} WifiTestbed;
 
 /* Runs the daemons on the settings in the folder, and waits until they are ready. */
-Rig *rig_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors, GError **error);
-void rig_free(Rig *rig);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
+WifiTestbed *wifi_testbed_start(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
+                                GError **error);
+void wifi_testbed_free(WifiTestbed *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WifiTestbed, wifi_testbed_free)
 
 /* FALSE where a daemon has ended. */
-MUST_USE gboolean rig_check(Rig *rig, GError **error);
+MUST_USE gboolean wifi_testbed_check(WifiTestbed *rig, GError **error);
 
-DaemonId rig_daemon(const Cell *cell, Role role);
+DaemonId wifi_testbed_daemon(const Cell *cell, Role role);
 
 /* The limits of the daemons that are at hand. */
-MUST_USE gboolean rig_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error);
+MUST_USE gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error);
 
 /* Whether the limit on open files allows the cell's rig. */
-MUST_USE gboolean rig_check_room(const Cell *cell, GError **error);
+MUST_USE gboolean wifi_testbed_check_room(const Cell *cell, GError **error);
 
 /* The server alone, in the present namespace, once it is ready. */
-Child *rig_start_server(RunContext *context, const Cell *cell, const char *folder, const Processors *processors,
-                        GError **error);
+Child *wifi_testbed_start_server(RunContext *context, const Cell *cell, const char *folder,
+                                 const Processors *processors, GError **error);

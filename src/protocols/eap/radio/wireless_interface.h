@@ -8,8 +8,8 @@ typedef struct {
     const char *name; /* NULL where nothing is claimed */
     gboolean was_up;
     guint8 mac[MAC_BYTES];
-} Claim;
+} WirelessInterface;
 
 /* Only looks: the interface is not changed. */
-MUST_USE gboolean claim_take(const char *name, Claim *claim, GError **error);
-void claim_release(Claim *claim);
+MUST_USE gboolean wireless_interface_acquire(const char *name, WirelessInterface *claim, GError **error);
+void wireless_interface_release(WirelessInterface *claim);

@@ -1,0 +1,115 @@
+#include "protocols/eap/testbed/testbed_pool.h"
+
+#include <sys/sysinfo.h>
+
+#include "net/tcp.h"
+#include "protocols/eap/testbed/settings.h"
+#include "protocols/eap/wifi/contention.h"
+
+/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh rig never gets there. */
+enum { MOST_AUTHENTICATIONS = 900 };
+enum { WIFI_TESTBED_MEMORY_BYTES = 40 << 20, MOST_RIGS = 160 };
+
+static void free_slot(gpointer data)
+{
+    TestbedSlot *slot = data;
+    g_clear_pointer(&slot->rig, wifi_testbed_free);
+    g_free(slot->folder);
+    g_free(slot);
+}
+
+static guint count_affordable_rigs(void)
+{
+    struct sysinfo machine = {0};
+    sysinfo(&machine);
+    guint64 by_memory = (guint64)machine.totalram * machine.mem_unit / 4 / WIFI_TESTBED_MEMORY_BYTES;
+    return (guint)CLAMP(MIN(by_memory, tcp_make_room() / WIFI_TESTBED_FILES), 1, MOST_RIGS);
+}
+
+TestbedPool *testbed_pool_new(RunContext *context, GError **error)
+{
+    Scratch *scratch = context->keep_folder ? NULL : scratch_new(error);
+    if (!scratch && !context->keep_folder)
+        return NULL;
+    TestbedPool *pool = g_new(TestbedPool, 1);
+    *pool = (TestbedPool){context,
+                          scratch,
+                          processors_divide(),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_slot),
+                          G_QUEUE_INIT,
+                          count_affordable_rigs()};
+    return pool;
+}
+
+void testbed_pool_free(TestbedPool *pool)
+{
+    g_queue_clear(&pool->running);
+    g_hash_table_unref(pool->slots);
+    g_clear_pointer(&pool->scratch, scratch_free);
+    g_free(pool);
+}
+
+/* A folder that an earlier run left is never written to. */
+static char *name_folder(const TestbedPool *pool, const Cell *cell)
+{
+    g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->method, cell->session, cell->server, NULL);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '-');
+    const char *parent = pool->scratch ? pool->scratch->path : pool->context->keep_folder;
+    char *folder = g_build_filename(parent, name, NULL);
+    for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
+        g_free(folder);
+        folder = g_strdup_printf("%s/%s_%u", parent, name, number);
+    }
+    return folder;
+}
+
+TestbedSlot *testbed_pool_find(TestbedPool *pool, const Cell *cell, GError **error)
+{
+    g_autofree char *key = cell_key(cell, AXIS_ANY & ~AXIS_NETWORK);
+    TestbedSlot *slot = g_hash_table_lookup(pool->slots, key);
+    if (slot)
+        return slot;
+    slot = g_new0(TestbedSlot, 1);
+    g_hash_table_insert(pool->slots, g_steal_pointer(&key), slot);
+    slot->folder = name_folder(pool, cell);
+    slot->pki = run_context_pki(pool->context, cell, error);
+    gboolean made = slot->pki && wifi_testbed_find_parties(pool->context, cell, &slot->parties, error) &&
+                    settings_write(pool->context, cell, slot->pki, &slot->parties, slot->folder, error);
+    return made ? slot : NULL;
+}
+
+void testbed_pool_stop(TestbedPool *pool, TestbedSlot *slot)
+{
+    g_queue_remove(&pool->running, slot);
+    g_clear_pointer(&slot->rig, wifi_testbed_free);
+}
+
+/* In rigs with one supplicant. */
+static guint weigh(guint supplicants, gboolean has_proxies)
+{
+    return 1 + (supplicants + 2) / 4 + (guint)has_proxies;
+}
+
+static guint weigh_running(const TestbedPool *pool)
+{
+    guint weight = 0;
+    for (const GList *link = pool->running.head; link; link = link->next) {
+        const WifiTestbed *rig = ((const TestbedSlot *)link->data)->rig;
+        weight += rig ? weigh(rig->size, rig->has_proxies) : 0;
+    }
+    return weight;
+}
+
+gboolean testbed_pool_keep_running(TestbedPool *pool, TestbedSlot *slot, const Cell *cell, GError **error)
+{
+    guint size = contention_clients(cell);
+    if (slot->rig && slot->rig->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
+        testbed_pool_stop(pool, slot);
+    g_queue_remove(&pool->running, slot);
+    while (pool->running.length > 0 && weigh_running(pool) + weigh(size, wifi_uses_radsec(cell)) > pool->most_running)
+        testbed_pool_stop(pool, g_queue_peek_tail(&pool->running));
+    g_queue_push_head(&pool->running, slot);
+    if (!slot->rig)
+        slot->rig = wifi_testbed_start(pool->context, cell, slot->folder, &pool->processors, error);
+    return slot->rig != NULL;
+}

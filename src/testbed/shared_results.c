@@ -1,0 +1,69 @@
+#include "testbed/shared_results.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "net/interference.h"
+
+SharedResults *shared_results_new(guint count, GError **error)
+{
+    gsize size = sizeof(SharedResults) + count * sizeof(AttemptResult);
+    SharedResults *results = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (results == MAP_FAILED) {
+        (void)error_fault(error, "no memory for the records of %u attempts: %s", count, g_strerror(errno));
+        return NULL;
+    }
+    results->size = size;
+    results->count = count;
+    return results;
+}
+
+void shared_results_free(SharedResults *results)
+{
+    munmap(results, results->size);
+}
+
+static gint64 status_bytes(const char *status, const char *field)
+{
+    const char *line = status ? strstr(status, field) : NULL;
+    return line ? g_ascii_strtoll(line + strlen(field), NULL, 10) * 1024 : 0;
+}
+
+void shared_results_add_usage(SharedResults *results, Side side, gint64 cpu_before_ns)
+{
+    results->cpu_ns[side] += clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_ns;
+    results->wait_ns += interference_wait_ns(getpid());
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    /* The shared part is this results. */
+    results->memory_bytes[side] += status_bytes(status, "VmHWM:") - status_bytes(status, "RssShmem:");
+}
+
+int shared_results_leave_error(SharedResults *results, const GError *error)
+{
+    if (error && !results->error_code) {
+        results->error_code = error->code;
+        g_strlcpy(results->error, error->message, sizeof results->error);
+    }
+    return error != NULL;
+}
+
+void attempt_result_start(AttemptResult *entry, gint64 started_ns)
+{
+    *entry = (AttemptResult){started_ns, started_ns, .resumed = UNMEASURED};
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        entry->measures[measure] = UNMEASURED;
+}
+
+void attempt_result_fail(AttemptResult *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(entry->message, sizeof entry->message, format, arguments);
+    va_end(arguments);
+    entry->failure_id = id;
+    entry->failed_by = by;
+    entry->fix = fix;
+}
