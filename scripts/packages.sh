@@ -10,7 +10,7 @@ if [ "${1:-}" = --list ]; then
 fi
 
 case "${1:-}" in
-build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev zlib1g-dev libarchive-dev libmnl-dev libxml2-dev libplist-dev libpsl-dev libyaml-dev libjs-chart.js) ;;
+build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev zlib1g-dev libarchive-dev libmnl-dev libxml2-dev libplist-dev libpsl-dev libyaml-dev libicu-dev libunistring-dev libjs-chart.js) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
 test) wanted=(python3-pytest python3-pytest-xdist tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy
     man-db groff-base dpkg-dev file python3-cryptography zstd xz-utils lz4 bzip2) ;;

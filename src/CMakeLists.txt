@@ -8,6 +8,8 @@ pkg_check_modules(XML REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(PLIST REQUIRED IMPORTED_TARGET libplist-2.0)
 pkg_check_modules(PSL REQUIRED IMPORTED_TARGET libpsl)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
+find_library(UNISTRING unistring REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
@@ -15,7 +17,7 @@ add_library(cli STATIC ${sources})
 target_include_directories(cli PUBLIC .)
 target_link_libraries(cli PUBLIC PkgConfig::GLIB sanitizers m PkgConfig::JANSSON OpenSSL::SSL ${CMAKE_DL_LIBS} PkgConfig::MNL
                       PkgConfig::PCAP PkgConfig::ZLIB PkgConfig::ARCHIVE PkgConfig::SQLITE PkgConfig::XML PkgConfig::PLIST
-                      PkgConfig::PSL PkgConfig::YAML)
+                      PkgConfig::PSL PkgConfig::YAML PkgConfig::ICU ${UNISTRING})
 
 target_compile_definitions(cli PUBLIC PQTOLL_VERSION="${PROJECT_VERSION}")
 

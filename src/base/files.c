@@ -29,22 +29,6 @@ GBytes *files_read(const char *path, gsize most_bytes, GError **error)
     return NULL;
 }
 
-char *files_decode_text(GBytes *bytes)
-{
-    gsize size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
-        return g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-    if (size == 0)
-        return g_strdup("");
-    if (memchr(data, '\0', size))
-        return NULL;
-    gsize mark = size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (g_utf8_validate_len(data, size, NULL))
-        return g_strndup(data + mark, size - mark);
-    return g_convert_with_fallback(data, (gssize)size, "UTF-8", "ISO-8859-1", "?", NULL, NULL, NULL);
-}
-
 static gboolean write_all(int fd, const char *text)
 {
     for (gsize left = strlen(text); left > 0;) {

@@ -8,9 +8,6 @@
 /* A user's file; a pipe will do. More than `most_bytes` is refused. The bytes are followed by a NUL. */
 GBytes *files_read(const char *path, gsize most_bytes, GError **error);
 
-/* The same as UTF-8 text, without a byte-order mark; UTF-16 with a mark is converted. NULL where it is not text. */
-char *files_decode_text(GBytes *bytes);
-
 /* Replaces the file in one step, so that a failure leaves the old one. */
 MUST_USE gboolean files_write(const char *folder, const char *name, const char *text, int mode, GError **error);
 

@@ -3,19 +3,16 @@
 #include <errno.h>
 
 #include "base/names.h"
+#include "base/text.h"
 #include "base/units.h"
 
-enum { MOST_LINE_BYTES = 65536, MOST_NUMBER_BYTES = 64 };
+enum { BLOCK_BYTES = 16384, MOST_LINE_BYTES = 65536, MOST_NUMBER_BYTES = 64 };
 
 static Sheet *sheet_new(const char *path, FILE *file)
 {
     Sheet *sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){g_intern_string(path), file, .text = g_string_new(NULL), .fields = g_ptr_array_new()};
-    int first = getc(file);
-    if (first == 0xff || first == 0xfe)
-        sheet->utf16 = getc(file) == EOF ? 0 : first;
-    else
-        ungetc(first, file);
+    *sheet = (Sheet){g_intern_string(path), file, .block = g_string_new(NULL), .text = g_string_new(NULL),
+                     .fields = g_ptr_array_new()};
     return sheet;
 }
 
@@ -37,6 +34,7 @@ Sheet *sheet_open_text(const char *name, const char *text)
 void sheet_free(Sheet *sheet)
 {
     fclose(sheet->file);
+    g_string_free(sheet->block, TRUE);
     g_string_free(sheet->text, TRUE);
     g_ptr_array_unref(sheet->fields);
     g_free(sheet);
@@ -51,40 +49,52 @@ gboolean sheet_error(const Sheet *sheet, GError **error, const char *format, ...
     return error_input(error, "%s:%" G_GUINT64_FORMAT ": %s", sheet->path, sheet->line, valid);
 }
 
-static int read_unit(Sheet *sheet)
+/* Returns FALSE at the end of the file. A block that is not text reads as a NUL, which read_line refuses. */
+static gboolean read_block(Sheet *sheet)
 {
-    int first = getc_unlocked(sheet->file), second = sheet->utf16 ? getc_unlocked(sheet->file) : 0;
-    if (first == EOF || second == EOF)
-        return EOF;
-    return sheet->utf16 == 0xfe ? first << 8 | second : second << 8 | first;
+    char bytes[2 * BLOCK_BYTES];
+    gsize size = fread(bytes, 1, BLOCK_BYTES, sheet->file);
+    /* Two bytes below 0x80 end a character, in UTF-8 and in UTF-16. */
+    while (size >= BLOCK_BYTES && size < sizeof bytes && ((bytes[size - 2] | bytes[size - 1]) & 0x80) &&
+           !feof(sheet->file) && !ferror(sheet->file))
+        size += fread(bytes + size, 1, 4, sheet->file);
+    GString *text = text_convert(bytes, size, &sheet->encoding);
+    g_string_free(sheet->block, TRUE);
+    sheet->block = text ? text : g_string_new_len("", 1);
+    sheet->block_used = 0;
+    return sheet->block->len > 0;
+}
+
+static int read_byte(Sheet *sheet)
+{
+    return sheet->block_used < sheet->block->len || read_block(sheet) ? (guint8)sheet->block->str[sheet->block_used++]
+                                                                      : EOF;
 }
 
 static gboolean read_line(Sheet *sheet, GError **error)
 {
-    gboolean follows_return = sheet->text->len > 0 && sheet->text->str[sheet->text->len - 1] == '\r';
     gboolean is_ascii = TRUE;
-    int unit = read_unit(sheet);
-    unit = follows_return && unit == '\n' ? read_unit(sheet) : unit;
+    int byte = read_byte(sheet);
+    byte = sheet->line_end == '\r' && byte == '\n' ? read_byte(sheet) : byte;
     g_string_truncate(sheet->text, 0);
     sheet->line++;
-    for (; unit != EOF && unit != '\n' && unit != '\r'; unit = read_unit(sheet)) {
-        if (unit == 0 || sheet->text->len >= MOST_LINE_BYTES)
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = read_byte(sheet)) {
+        if (byte == 0 || sheet->text->len >= MOST_LINE_BYTES)
             return sheet_error(sheet, error, "this is not a text table. Export it as CSV.");
-        is_ascii &= unit < 0x80 && unit != 0x1a;
-        if (sheet->utf16)
-            g_string_append_unichar(sheet->text, (gunichar)unit);
-        else
-            g_string_append_c(sheet->text, (char)unit);
+        is_ascii &= byte < 0x80 && byte != 0x1a;
+        g_string_append_c(sheet->text, (char)byte);
     }
     if (ferror(sheet->file))
         return error_input(error, "cannot read %s: %s", sheet->path, g_strerror(errno));
-    static const char *const plain[][2] = {{"\ufeff", ""}, {"\u200b", ""},  {"\u00a0", " "}, {"\u202f", " "},
-                                           {"\x1a", ""},   {"\u2212", "-"}, {"\u00b5", "u"}, {"\u03bc", "u"}};
-    for (gsize i = 0; !is_ascii && i < G_N_ELEMENTS(plain); i++)
-        g_string_replace(sheet->text, plain[i][0], plain[i][1], 0);
-    sheet->is_cut = unit == EOF;
-    g_string_append_c(g_string_append_c(sheet->text, '\0'), (char)unit);
-    return unit != EOF || sheet->text->len > 2;
+    if (!is_ascii) {
+        text_remove_invisible(sheet->text->str);
+        /* The minus sign, and both forms of micro. */
+        text_replace(sheet->text->str, "\u2212", "-");
+        text_replace(sheet->text->str, "\u00b5", "u");
+        text_replace(sheet->text->str, "\u03bc", "u");
+    }
+    sheet->line_end = byte;
+    return byte != EOF || *sheet->text->str;
 }
 
 /* The first kind that occurs outside quotes. */

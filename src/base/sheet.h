@@ -9,7 +9,9 @@
 typedef struct {
     const char *path; /* interned */
     FILE *file;
-    int utf16;         /* the first byte of its byte-order mark, or 0 */
+    const char *encoding;
+    GString *block; /* the part of the file that is being read, as UTF-8 */
+    gsize block_used;
     char separator;    /* of the present row */
     gboolean is_fixed; /* the separator is the header's */
     guint columns;     /* the header's */
@@ -17,7 +19,7 @@ typedef struct {
     gboolean is_mark_sure;
     guint64 doubted_line; /* the first whose decimal mark could group thousands instead, or 0 */
     guint64 line;
-    gboolean is_cut; /* the row is the last, and has no line end */
+    int line_end; /* the byte that ended the current row, or EOF if the file ends in it */
     GString *text;
     GPtrArray *fields; /* pointers into the text, trimmed */
 } Sheet;

@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 
 #include "base/files.h"
+#include "base/text.h"
 
 #define VARIABLE "PQTOLL_KEY_PASSWORD"
 
@@ -25,7 +26,7 @@ void password_take_from_environment(void)
 gboolean password_read_file(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = files_read(path, MOST_FILE_BYTES, error);
-    char *text = bytes ? files_decode_text(bytes) : NULL;
+    char *text = bytes ? text_decode_secret(bytes) : NULL;
     if (!text)
         return bytes && error_input(error, "%s must hold the password as a line of text", path);
     text[strcspn(text, "\r\n")] = '\0';

@@ -1,21 +1,20 @@
 #include "crypto/pem.h"
 
-#include "base/files.h"
+#include "base/text.h"
 
 char *pem_tidy(GBytes *bytes)
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
     gboolean is_der = size >= 2 && data[0] == 0x30 && data[1] >= 0x80;
-    g_autofree char *text = is_der ? NULL : files_decode_text(bytes);
+    g_autofree char *text = is_der ? NULL : text_decode(bytes);
     if (!text)
         return NULL;
-    /* Files joined with cat keep each one's byte-order mark, and one without a last line end runs into the next. */
+    text_remove_invisible(text);
+    /* Where files were joined with cat, one without a last line end runs into the next. */
     g_autoptr(GString) joined = g_string_new(text);
-    g_string_replace(joined, "\xef\xbb\xbf", "", 0);
-    g_string_replace(joined, "\xc2\xa0", " ", 0);
     g_string_replace(joined, "-----BEGIN ", "\n-----BEGIN ", 0);
-    g_auto(GStrv) lines = g_strsplit_set(joined->str, "\r\n", -1);
+    g_auto(GStrv) lines = g_strsplit(joined->str, "\n", -1);
     GString *tidy = g_string_new(NULL);
     for (char **line = lines; *line; line++) {
         /* RFC 1421: a blank line follows the headers of an encrypted key. */

@@ -184,7 +184,7 @@ static gboolean read_rows(Overlay *overlay, Sheet *sheet, const Layout *layout, 
 {
     guint least_fields = 0;
     while (sheet_next(sheet, error)) {
-        if (is_note(sheet, layout) || (sheet->is_cut && sheet->fields->len < least_fields))
+        if (is_note(sheet, layout) || (sheet->line_end == EOF && sheet->fields->len < least_fields))
             continue;
         least_fields = sheet->fields->len;
         double count = 0, watts = 0;

@@ -1,5 +1,7 @@
 #include "options/ini.h"
 
+#include "base/text.h"
+
 static void clear_entry(gpointer data)
 {
     IniEntry *entry = data;
@@ -23,19 +25,15 @@ static char *strip_comment(char *line)
     return g_strstrip(line);
 }
 
-/* Editors and web pages put these in place of the plain characters. */
+/* Word processors and web pages put typographic quotes in place of plain ones. */
 static GStrv split_lines(const char *text)
 {
-    static const char *const plain[][2] = {{"\r\n", "\n"},  {"\r", "\n"},     {"\u00a0", " "},  {"\u200b", ""},
-                                           {"\ufeff", ""},  {"\u201c", "\""}, {"\u201d", "\""}, {"\u2018", "'"},
-                                           {"\u2019", "'"}, {"\x1a", ""}};
-    g_autofree char *tidy = g_strdup(text);
-    for (gsize i = 0; i < G_N_ELEMENTS(plain); i++) {
-        g_auto(GStrv) pieces = g_strsplit(tidy, plain[i][0], -1);
-        g_free(tidy);
-        tidy = g_strjoinv(plain[i][1], pieces);
-    }
-    return g_strsplit(tidy, "\n", -1);
+    static const char *const quotes[][2] = {{"\u201c", "\""}, {"\u201d", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
+    g_autofree char *plain = g_strdup(text);
+    text_remove_invisible(plain);
+    for (gsize i = 0; i < G_N_ELEMENTS(quotes); i++)
+        text_replace(plain, quotes[i][0], quotes[i][1]);
+    return g_strsplit(plain, "\n", -1);
 }
 
 static gboolean continues_a_list(const char *line)

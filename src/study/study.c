@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "options/ini.h"
 
 #define SHIPPED "studies/"
@@ -36,7 +37,7 @@ static char *read_text(const char *name, GError **error)
         return chosen ? g_strdup(embedded_text(intern_printf(SHIPPED "%s.ini", chosen))) : NULL;
     }
     g_autoptr(GBytes) bytes = files_read(name, STUDY_MOST_BYTES, error);
-    char *text = bytes ? files_decode_text(bytes) : NULL;
+    char *text = bytes ? text_decode(bytes) : NULL;
     if (bytes && !text)
         (void)error_input(error, "%s is not a text file", name);
     return text;

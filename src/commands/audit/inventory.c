@@ -7,6 +7,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "commands/audit/certificates.h"
 #include "commands/audit/releases.h"
 #include "config/openssl/openssl.h"
@@ -255,22 +256,11 @@ GBytes *audit_open(Audit *audit, const char *path, GError **error)
     return bytes;
 }
 
-char *audit_decode(GBytes *bytes)
-{
-    char *text = files_decode_text(bytes), *to = text;
-    for (const char *from = text; from && *from; from++)
-        if (from[0] != '\r' || from[1] != '\n')
-            *to++ = *from == '\r' ? '\n' : *from;
-    if (to)
-        *to = '\0';
-    return text;
-}
-
 char *audit_open_text(Audit *audit, Site place, const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
-    char *text = bytes ? audit_decode(bytes) : NULL;
+    char *text = bytes ? text_decode(bytes) : NULL;
     if (!text)
         audit_report(audit, place, "unknown-setting",
                      error ? intern_printf("Not assessed: %s.", error->message)

@@ -107,8 +107,5 @@ GBytes *audit_open(Audit *audit, const char *path, GError **error);
 /* The same as text; NULL, and a finding at `place`, where it cannot be read. */
 char *audit_open_text(Audit *audit, Site place, const char *path);
 
-/* UTF-8 with \n between its lines; NULL where it is not text. */
-char *audit_decode(GBytes *bytes);
-
 /* With links resolved where the file exists. Interned. */
 const char *audit_real_path(const char *path);

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "commands/audit/archive.h"
 #include "commands/audit/certificate_links.h"
 #include "commands/audit/listing.h"
@@ -85,7 +86,7 @@ static gboolean is_prose(Lookalikes *lookalikes, const char *path, const char *t
 static Sorting sort(Walk *walk, const Entry *entry, GBytes *bytes)
 {
     Lookalikes *lookalikes = walk->lookalikes;
-    Sorting sorting = {audit_decode(bytes)};
+    Sorting sorting = {text_decode(bytes)};
     const char *text = sorting.text;
     if (may_be_note(walk, entry) && text &&
         (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))

@@ -1,6 +1,7 @@
 #include "config/freeradius/raddb.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "config/tree.h"
 
 #define INCLUDE "^[ \\t]*\\$INCLUDE[ \\t]+\"?(?:\\$\\{(?:confdir|raddbdir)\\}/)?([\\w.-][\\w./-]*)"
@@ -30,7 +31,7 @@ gboolean raddb_is_overlay(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
     g_autoptr(GBytes) bytes = files_read(path, AUDIT_MOST_FILE_BYTES, NULL);
-    g_autofree char *text = bytes ? audit_decode(bytes) : NULL;
+    g_autofree char *text = bytes ? text_decode(bytes) : NULL;
     g_autoptr(GRegex) include = g_regex_new(INCLUDE, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include, text ? text : "", 0, &match); g_match_info_matches(match);

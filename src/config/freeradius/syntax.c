@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "config/freeradius/raddb.h"
 
 #define SPACE " \t\f\v"
@@ -248,7 +249,7 @@ static void expand_files(Parser *parser, Setting *setting)
         g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
         gboolean may_open = name && parser->value_bytes <= AUDIT_MOST_FILE_BYTES && out->len <= MOST_VALUE_BYTES;
         g_autoptr(GBytes) bytes = may_open ? audit_open(parser->audit, audit_locate(setting->place, name), NULL) : NULL;
-        g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? audit_decode(bytes) : NULL;
+        g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? text_decode(bytes) : NULL;
         parser->value_bytes += bytes ? g_bytes_get_size(bytes) : 0;
         setting->unresolved = !text || !*text;
         if (!text || setting->unresolved)
@@ -360,7 +361,7 @@ static void add_variables(Audit *audit, Setting *root, const char *folder, gbool
         return;
     g_autoptr(GBytes) bytes =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? files_read(path, AUDIT_MOST_FILE_BYTES, NULL) : NULL;
-    g_autofree char *text = bytes ? audit_decode(bytes) : g_strdup(has_stock_layout ? stock : NULL);
+    g_autofree char *text = bytes ? text_decode(bytes) : g_strdup(has_stock_layout ? stock : NULL);
     g_autoptr(Setting) other = tree_add_section(NULL, "", NULL, root->place);
     gsize items = 0;
     if (!text || !tree_count_items(text, path, &items, NULL) ||

@@ -1,6 +1,7 @@
 #include "protocols/eap/load/target.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "crypto/keys.h"
 
 enum { MOST_SECRET_BYTES = 1024 };
@@ -12,7 +13,7 @@ static const char *read_secret_file(RunContext *context, const char *path, GErro
     g_autoptr(GBytes) bytes = text ? NULL : files_read(path, MOST_SECRET_BYTES, error);
     if (!bytes)
         return text;
-    text = files_decode_text(bytes);
+    text = text_decode_secret(bytes);
     gsize length = text ? strcspn(text, "\r\n") : 0;
     if (length == 0 || text[length + strspn(text + length, "\r\n")]) {
         g_free(text);
