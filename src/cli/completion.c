@@ -4,8 +4,10 @@
 
 #include "base/embedded.h"
 #include "base/names.h"
+#include "base/table.h"
 #include "cli/cli.h"
 #include "engine/engine.h"
+#include "protocols/eap/limits.h"
 #include "study/study.h"
 
 typedef struct {
@@ -80,9 +82,9 @@ static void add_devices(Offer *offer)
     add(offer, "none");
 }
 
-static void add_implementations(Offer *offer, const Table *limits, Role role)
+static void add_implementations(Offer *offer, const Software *software, Role role)
 {
-    g_autoptr(GArray) list = limits_list(limits, role);
+    g_autoptr(GArray) list = software_list(software, role_keys[role]);
     for (guint i = 0; i < list->len; i++) {
         add(offer, g_array_index(list, Implementation, i).name);
         add(offer, g_array_index(list, Implementation, i).label);
@@ -109,7 +111,7 @@ static void add_texts(Offer *offer, const RunContext *context, const Option *opt
 {
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)
         if (g_str_equal(option->name, role_keys[role]))
-            add_implementations(offer, context->limits, role);
+            add_implementations(offer, context->software, role);
     for (const Engine *const *engine = engines; *engine && g_str_equal(option->name, "engine"); engine++)
         if (names_list_has(option->commands, (*engine)->kind))
             add(offer, (*engine)->name);

@@ -5,9 +5,7 @@ RunContext *run_context_new(const char *const *provider_files, const char *daemo
     g_autoptr(RunContext) context = g_new(RunContext, 1);
     *context = (RunContext){
         .links = links_load(),
-        .limits = limits_load(),
-        .endings = table_load("data/endings.csv"),
-        .tls12_endings = table_load("data/endings-tls12.csv"),
+        .software = software_load(),
         .pkis = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pki_free),
         .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
         .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -33,9 +31,7 @@ void run_context_free(RunContext *context)
     g_clear_pointer(&context->daemons, daemons_free);
     g_clear_pointer(&context->dump, dump_free);
     links_free(context->links);
-    table_free(context->limits);
-    table_free(context->endings);
-    table_free(context->tls12_endings);
+    software_free(context->software);
     g_free(context->keep_folder);
     g_array_unref(context->findings);
     json_decref(context->provenance);

@@ -12,9 +12,7 @@
 typedef struct {
     Catalog *catalog;
     Links *links;
-    Table *limits;
-    Table *endings;
-    Table *tls12_endings;
+    Software *software;
     Daemons *daemons;
     GHashTable *pkis;          /* of Pki: a user's by its name, a generated one by its shape */
     GHashTable *devices;       /* of Device, by name */

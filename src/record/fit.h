@@ -7,7 +7,7 @@
 /* A plain value. Each scale multiplies times, so a slower machine has larger ones. */
 typedef struct {
     const char *source;    /* "probes" or "calibration"; NULL where nothing was fitted. Interned */
-    double handling_scale; /* of data/handling.csv's times for a round trip */
+    double handling_scale; /* of the daemons' times for a round trip */
     double work_scale;     /* of its other times */
     double crypto_scale;   /* of data/costs.csv */
     gboolean is_disturbed; /* other work had the processors during the probes */

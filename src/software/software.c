@@ -1,250 +1,196 @@
 #include "software/software.h"
 
+#include <math.h>
+
 #include "base/names.h"
-#include "base/units.h"
-#include "protocols/eap/wire/radius.h"
+#include "base/table.h"
+#include "record/finding.h"
 
-const char *const role_keys[ROLE_COUNT] = {"server", "supplicant", "ap"};
-static const char *const role_names[ROLE_COUNT] = {"server", "supplicant", "access point"};
+typedef struct {
+    const char *since;
+    const char *value;
+} FactRow;
 
-/* For a supplicant whose fragment size is not documented: wpa_supplicant's. */
-enum { ASSUMED_FRAGMENT_BYTES = 1398 };
+typedef struct {
+    const char *name;
+    const char *role;
+    GHashTable *facts; /* by name, an array of FactRow from old to new */
+} Program;
 
-#define FIELD(name) offsetof(Implementation, name)
-#define FEWER_ROUNDS "Raise the fragment size, leave out roots and intermediates, or choose a smaller signature."
-#define SMALLER_FRAGMENTS "Lower the fragment size."
-
-const LimitKind limit_kinds[LIMIT_COUNT] = {
-    [LIMIT_SERVER_ROUNDS] = {"server_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_SERVER, FIELD(round_trips),
-                             "The exchange", "allows", FEWER_ROUNDS},
-    [LIMIT_SUPPLICANT_ROUNDS] = {"supplicant_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_SUPPLICANT, FIELD(round_trips),
-                                 "The exchange", "allows", FEWER_ROUNDS},
-    [LIMIT_AP_ROUNDS] = {"ap_round_trips", FAILURE_TOO_MANY_ROUNDS, ROLE_AP, FIELD(round_trips), "The exchange",
-                         "allows", FEWER_ROUNDS},
-    [LIMIT_SERVER_SENDS] = {"server_sends", FAILURE_FLIGHT_TOO_LARGE, ROLE_SERVER, FIELD(sends_bytes),
-                            "The server's flight", "sends before it silently cuts the rest",
-                            "Shorten the server's chain, or choose a smaller signature or key exchange."},
-    [LIMIT_SERVER_TAKES] =
-        {"server_takes", FAILURE_FLIGHT_TOO_LARGE, ROLE_SERVER, FIELD(takes_bytes), "The client's flight", "takes",
-         "Leave the root and intermediates out of the client's chain, choose a smaller signature, or use "
-         "TTLS or PEAP, which send no client certificate."},
-    [LIMIT_SUPPLICANT_TAKES] = {"supplicant_takes", FAILURE_FLIGHT_TOO_LARGE, ROLE_SUPPLICANT, FIELD(takes_bytes),
-                                "The server's flight", "takes",
-                                "Shorten the server's chain, or choose a smaller signature."},
-    [LIMIT_SERVER_MESSAGE] = {"server_message", FAILURE_FLIGHT_TOO_LARGE, ROLE_SERVER, FIELD(message_bytes),
-                              "The client's largest handshake message", "takes",
-                              "Shorten the client's chain, or choose a smaller signature."},
-    [LIMIT_SUPPLICANT_MESSAGE] = {"supplicant_message", FAILURE_FLIGHT_TOO_LARGE, ROLE_SUPPLICANT, FIELD(message_bytes),
-                                  "The server's largest handshake message", "takes",
-                                  "Shorten the server's chain or its CA file, or choose a smaller signature."},
-    [LIMIT_SUPPLICANT_FRAME] = {"supplicant_frame", FAILURE_PACKET_TOO_LARGE, ROLE_SUPPLICANT, FIELD(frame_bytes),
-                                "The server's largest EAPOL packet", "reads", SMALLER_FRAGMENTS},
-    [LIMIT_AP_FRAME] = {"ap_frame", FAILURE_PACKET_TOO_LARGE, ROLE_AP, FIELD(frame_bytes),
-                        "The client's largest EAPOL packet", "reads on a wired port", SMALLER_FRAGMENTS},
-    [LIMIT_RADIUS_UP] = {"radius_request", FAILURE_PACKET_TOO_LARGE, ROLE_SERVER, FIELD(radius_bytes),
-                         "The largest Access-Request", "reads", SMALLER_FRAGMENTS},
-    [LIMIT_RADIUS_DOWN] = {"radius_challenge", FAILURE_PACKET_TOO_LARGE, ROLE_AP, FIELD(radius_bytes),
-                           "The largest Access-Challenge", "reads", SMALLER_FRAGMENTS},
+struct Software {
+    GArray *programs;
 };
 
-Table *limits_load(void)
+static Program *find_program(const Software *software, const char *role, const char *name)
 {
-    return table_load("data/limits.csv");
-}
-
-static Implementation read_row(const Table *limits, guint row, const char *version)
-{
-    const char *name = table_text(limits, row, "name"), *title = table_text(limits, row, "title");
-    const char *since = table_text(limits, row, "since");
-    version = version ? version : table_text(limits, row, "version");
-    return (Implementation){
-        .name = name,
-        .version = *version ? g_intern_string(version) : NULL,
-        .label = *version ? intern_printf("%s-%s", name, version) : name,
-        .title = *version ? intern_printf("%s %s", title, version)
-                 : *since ? intern_printf("%s %s or later", title, since)
-                          : title,
-        .round_trips = (guint)table_number(limits, row, "round_trips"),
-        .stated_round_trips = (guint)table_number(limits, row, "stated"),
-        .takes_bytes = (guint)table_number(limits, row, "takes"),
-        .sends_bytes = (guint)table_number(limits, row, "sends"),
-        .frame_bytes = (guint)table_number(limits, row, "frame"),
-        .radius_bytes = (guint)table_number(limits, row, "radius"),
-        .message_bytes = (guint)table_number(limits, row, "message"),
-        .whole_s = (guint)table_number(limits, row, "whole"),
-        .wait_s = (guint)table_number(limits, row, "wait"),
-        .is_untimed_on_wire = names_list_has(table_text(limits, row, "traits"), "untimed-on-wire"),
-        .tls13_methods = table_text(limits, row, "tls13"),
-        .tls13_unknown = table_text(limits, row, "tls13_unknown"),
-        .traits = table_text(limits, row, "traits"),
-        .fragment = (guint)table_number(limits, row, "fragment"),
-        .least_fragment = (guint)table_number(limits, row, "least"),
-        .fragment_less = (guint)table_number(limits, row, "less"),
-        .follows_mtu = *table_text(limits, row, "after_mtu") != '\0',
-        .after_mtu = (guint)table_number(limits, row, "after_mtu"),
-        .first_less = (guint)table_number(limits, row, "first_less"),
-        .always_length = *table_text(limits, row, "always_length") != '\0',
-    };
-}
-
-static gboolean has_role(const Table *limits, guint row, Role role)
-{
-    return g_str_equal(table_text(limits, row, "role"), role_keys[role]);
-}
-
-static const char *choose_name(const Table *limits, Role role, const char *typed, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint row = 0; row < limits->rows; row++) {
-        gpointer name = (gpointer)table_text(limits, row, "name");
-        if (has_role(limits, row, role) && !g_ptr_array_find(names, name, NULL))
-            g_ptr_array_add(names, name);
+    for (guint i = software->programs->len; i-- > 0;) {
+        Program *program = &g_array_index(software->programs, Program, i);
+        if (g_str_equal(program->name, name) && g_str_equal(program->role, role))
+            return program;
     }
-    g_ptr_array_add(names, NULL);
-    return names_choose(typed, (const char *const *)names->pdata, role_names[role], error);
+    return NULL;
 }
 
-/* Whether it is a version number from the row's first on, and of no later major version than the row stands for. */
-static gboolean covers(const Table *limits, guint row, const char *version)
+static void add_fact(Software *software, const char *role, const char *name, const char *fact, FactRow row)
 {
-    const char *since = table_text(limits, row, "since"), *known = table_text(limits, row, "version");
-    if (!version)
-        return !names_list_has(table_text(limits, row, "traits"), "unreleased");
-    return *since && version[strspn(version, G_CSET_DIGITS ".")] == '\0' && strverscmp(version, since) >= 0 &&
-           (!*known || g_ascii_strtoull(version, NULL, 10) <= g_ascii_strtoull(known, NULL, 10));
-}
-
-gboolean limits_choose(const Table *limits, Role role, const char *typed, Implementation *found, GError **error)
-{
-    gsize name_length = strcspn(typed, G_CSET_DIGITS);
-    g_autofree char *bare = g_strndup(typed, name_length);
-    const char *version = typed[name_length] ? typed + name_length : NULL;
-    const char *name = choose_name(limits, role, bare, error);
-    if (!name)
-        return FALSE;
-    gboolean known = FALSE, is_exact = FALSE;
-    for (guint row = 0; row < limits->rows && !is_exact; row++) {
-        const char *since = table_text(limits, row, "since");
-        if (!has_role(limits, row, role) || table_text(limits, row, "name") != name)
-            continue;
-        if (version && g_str_has_prefix(since, version) && since[strlen(version)] == '.')
-            return error_input(error, "the releases of %s %s differ in their limits. Name one, as %s-%s.", name,
-                               version, name, table_text(limits, row, "version"));
-        is_exact = g_strcmp0(version, since) == 0;
-        if (covers(limits, row, version)) {
-            *found = read_row(limits, row, version);
-            known = TRUE;
-        }
+    if (!find_program(software, role, name)) {
+        Program program = {name, role,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+        g_array_append_val(software->programs, program);
     }
-    return known ||
-           error_input(error, "no limits are known for version %s of %s. Leave the version out.", version, name);
+    GHashTable *facts = find_program(software, role, name)->facts;
+    GArray *rows = g_hash_table_lookup(facts, fact);
+    if (!rows)
+        g_hash_table_insert(facts, (gpointer)fact, rows = g_array_new(FALSE, FALSE, sizeof(FactRow)));
+    else if (strverscmp(row.since, g_array_index(rows, FactRow, rows->len - 1).since) <= 0)
+        g_error("the rows for %s of %s are out of order", fact, name);
+    g_array_append_val(rows, row);
 }
 
-gboolean limits_trait(const Implementation *implementation, const char *trait)
+Software *software_load(void)
 {
-    return names_list_has(implementation->traits, trait);
+    g_autoptr(Table) table = table_load("data/implementations.csv");
+    Software *software = g_new(Software, 1);
+    software->programs = g_array_new(FALSE, FALSE, sizeof(Program));
+    for (guint row = 0; row < table->rows; row++)
+        add_fact(software, table_text(table, row, "role"), table_text(table, row, "name"),
+                 table_text(table, row, "fact"),
+                 (FactRow){table_text(table, row, "since"), table_text(table, row, "value")});
+    return software;
 }
 
-FailedBy limits_side(Role role)
+void software_free(Software *software)
 {
-    return role == ROLE_SERVER ? BY_SERVER : role == ROLE_SUPPLICANT ? BY_CLIENT : BY_PATH;
+    for (guint i = 0; i < software->programs->len; i++)
+        g_hash_table_unref(g_array_index(software->programs, Program, i).facts);
+    g_array_unref(software->programs);
+    g_free(software);
 }
 
-Failure limits_explain_timer(const Parties *parties, Role role)
+const char *software_text(const Implementation *implementation, const char *fact)
 {
-    const Implementation *party = &parties->roles[role];
-    return (Failure){FAILURE_TIMEOUT,
-                     intern_printf("The authentication takes longer than the %u s that %s allows for the whole of it.",
-                                   party->whole_s, party->title),
-                     "Cut the round trips with a shorter chain or a smaller signature, or the time of each with a "
-                     "nearer server or a better signal.",
-                     limits_side(role)};
+    const GArray *rows = implementation->facts ? g_hash_table_lookup(implementation->facts, fact) : NULL;
+    for (guint i = rows ? rows->len : 0; i-- > 0;) {
+        const FactRow *row = &g_array_index(rows, FactRow, i);
+        if (!*row->since || strverscmp(implementation->since, row->since) >= 0)
+            return row->value;
+    }
+    return "";
 }
 
-GArray *limits_list(const Table *limits, Role role)
+double software_number(const Implementation *implementation, const char *fact)
+{
+    const char *text = software_text(implementation, fact);
+    return *text ? g_ascii_strtod(text, NULL) : NAN;
+}
+
+guint software_count(const Implementation *implementation, const char *fact)
+{
+    return (guint)g_ascii_strtoull(software_text(implementation, fact), NULL, 10);
+}
+
+gboolean software_flag(const Implementation *implementation, const char *fact)
+{
+    return g_str_equal(software_text(implementation, fact), "yes");
+}
+
+/* With an empty `version` it stands for every release from `since` on. */
+static Implementation describe(const Software *software, const Program *program, const char *version, const char *since)
+{
+    Implementation found = {.name = program->name,
+                            .version = *version ? g_intern_string(version) : NULL,
+                            .label = *version ? intern_printf("%s-%s", program->name, version) : program->name,
+                            .since = *version ? g_intern_string(version) : since,
+                            .software = software,
+                            .facts = program->facts};
+    const char *title = software_text(&found, "title");
+    found.title = *found.since ? intern_printf("%s %s%s", title, found.since, *version ? "" : " or later") : title;
+    return found;
+}
+
+Implementation software_get(const Software *software, const char *role, const char *name, const char *version)
+{
+    const Program *program = find_program(software, role, name);
+    if (!program)
+        g_error("data/implementations.csv has no %s %s", role, name);
+    return describe(software, program, version ? version : "", "");
+}
+
+/* Returns NULL for a program of another role, or one without releases. */
+static const GArray *find_releases(const Program *program, const char *role)
+{
+    return g_str_equal(program->role, role) ? g_hash_table_lookup(program->facts, "release") : NULL;
+}
+
+static GArray *list_releases(const Software *software, const char *role, gboolean at_first_version)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(Implementation));
-    for (guint row = 0; row < limits->rows; row++) {
-        Implementation implementation = read_row(limits, row, NULL);
-        if (has_role(limits, row, role) && !limits_trait(&implementation, "unlisted"))
-            g_array_append_val(list, implementation);
+    for (guint i = 0; i < software->programs->len; i++) {
+        const Program *program = &g_array_index(software->programs, Program, i);
+        const GArray *releases = find_releases(program, role);
+        for (guint j = 0; releases && j < releases->len; j++) {
+            const FactRow *row = &g_array_index(releases, FactRow, j);
+            Implementation found = describe(software, program, at_first_version ? row->since : row->value, row->since);
+            if (at_first_version || !software_flag(&found, "unlisted"))
+                g_array_append_val(list, found);
+        }
     }
     return list;
 }
 
-void limits_lift(Parties *parties)
+GArray *software_list(const Software *software, const char *role)
 {
-    for (Implementation *party = parties->roles; party < parties->roles + ROLE_COUNT; party++) {
-        party->round_trips = party->takes_bytes = party->sends_bytes = party->frame_bytes = 0;
-        party->message_bytes = party->whole_s = party->wait_s = 0;
-        party->radius_bytes = party->radius_bytes ? RADIUS_MOST_BYTES : 0;
+    return list_releases(software, role, FALSE);
+}
+
+GArray *software_list_first_versions(const Software *software, const char *role)
+{
+    return list_releases(software, role, TRUE);
+}
+
+static const Program *choose_program(const Software *software, const char *role, const char *typed, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < software->programs->len; i++)
+        if (find_releases(&g_array_index(software->programs, Program, i), role))
+            g_ptr_array_add(names, (gpointer)g_array_index(software->programs, Program, i).name);
+    g_ptr_array_add(names, NULL);
+    const char *name = names_choose(typed, (const char *const *)names->pdata, role, error);
+    return name ? find_program(software, role, name) : NULL;
+}
+
+/* True for a version number from the release's first on, and of no later major version than the one that stands for it.
+ * Without a version, true if it has been released. */
+static gboolean covers(const Program *program, const FactRow *release, const char *version)
+{
+    if (!version)
+        return !software_flag(&(Implementation){.since = release->since, .facts = program->facts}, "unreleased");
+    return *release->since && version[strspn(version, G_CSET_DIGITS ".")] == '\0' &&
+           strverscmp(version, release->since) >= 0 &&
+           (!*release->value || g_ascii_strtoull(version, NULL, 10) <= g_ascii_strtoull(release->value, NULL, 10));
+}
+
+gboolean software_find(const Software *software, const char *role, const char *typed, Implementation *found,
+                       GError **error)
+{
+    gsize name_length = strcspn(typed, G_CSET_DIGITS);
+    g_autofree char *name = g_strndup(typed, name_length);
+    const char *version = typed[name_length] ? typed + name_length : NULL;
+    const Program *program = choose_program(software, role, name, error);
+    if (!program)
+        return FALSE;
+    const GArray *releases = find_releases(program, role);
+    const FactRow *chosen = NULL;
+    for (guint i = 0; i < releases->len && !(chosen && g_strcmp0(version, chosen->since) == 0); i++) {
+        const FactRow *release = &g_array_index(releases, FactRow, i);
+        if (version && g_str_has_prefix(release->since, version) && release->since[strlen(version)] == '.')
+            return error_input(error, "the releases of %s %s differ in their limits. Name one, as %s-%s.",
+                               program->name, version, program->name, release->value);
+        chosen = covers(program, release, version) ? release : chosen;
     }
-}
-
-Fragmenter limits_fragmenter(const Implementation *implementation, guint setting, guint framed_mtu)
-{
-    guint usual = implementation->fragment ? implementation->fragment : ASSUMED_FRAGMENT_BYTES;
-    guint bytes = (setting ? setting : usual) - implementation->fragment_less;
-    if (implementation->follows_mtu)
-        bytes = MIN(bytes, framed_mtu) - implementation->after_mtu;
-    return (Fragmenter){bytes, implementation->first_less, implementation->always_length};
-}
-
-guint limits_value(const Parties *parties, Limit limit)
-{
-    return G_STRUCT_MEMBER(guint, &parties->roles[limit_kinds[limit].role], limit_kinds[limit].offset);
-}
-
-gboolean limits_exceeded(const Parties *parties, Limit limit, guint value)
-{
-    return limits_value(parties, limit) > 0 && value > limits_value(parties, limit);
-}
-
-Limit limits_first_exceeded(const Parties *parties, const Demand *demand)
-{
-    Limit limit = 0;
-    while (limit < LIMIT_COUNT && !limits_exceeded(parties, limit, demand->values[limit]))
-        limit++;
-    return limit;
-}
-
-/* Where the program's later releases all have the limit higher, that is a way out too; so is another free server. */
-static const char *roomier(const Parties *parties, Limit limit, guint needed, const Demand *demand)
-{
-    Role role = limit_kinds[limit].role;
-    g_autoptr(Table) limits = limits_load();
-    const char *later = NULL, *other = "";
-    for (guint row = 0; role != ROLE_AP && row < limits->rows; row++) {
-        Parties changed = *parties;
-        const Implementation *party = &changed.roles[role];
-        changed.roles[role] = read_row(limits, row, table_text(limits, row, "since"));
-        if (!has_role(limits, row, role) || limits_trait(party, "unreleased"))
-            continue;
-        gboolean has_room = !limits_exceeded(&changed, limit, needed);
-        if (party->name == parties->roles[role].name)
-            later = !has_room ? NULL : later ? later : party->title;
-        else if (has_room && role == ROLE_SERVER && limits_trait(party, "openssl") &&
-                 (!demand || limits_first_exceeded(&changed, demand) == LIMIT_NONE))
-            other = intern_printf(" The server in %s has room for it.", party->title);
-    }
-    return later && !limits_trait(&parties->roles[role], "unreleased")
-               ? intern_printf(" %s and later have room for it.", later)
-               : other;
-}
-
-Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier, const Demand *demand)
-{
-    const LimitKind *kind = &limit_kinds[limit];
-    const Implementation *party = &parties->roles[kind->role];
-    gboolean rounds = kind->offset == FIELD(round_trips);
-    guint value = limits_value(parties, limit);
-    const char *note = rounds && party->stated_round_trips != value
-                           ? intern_printf(" (its limit of %u, by its own count)", party->stated_round_trips)
-                           : "";
-    const char *message =
-        intern_printf("%s %s %s%s %s, %s over the %s that %s %s%s.", kind->what, rounds ? "needs" : "is", qualifier,
-                      units_grouped(needed), rounds ? "round trips" : "bytes", units_grouped(needed - value),
-                      units_grouped(value), party->title, kind->verb, note);
-    return (Failure){kind->id, message, intern_printf("%s%s", kind->fix, roomier(parties, limit, needed, demand)),
-                     limits_side(kind->role)};
+    if (!chosen)
+        return error_input(error, "no limits are known for version %s of %s. Leave the version out.", version,
+                           program->name);
+    *found = describe(software, program, version ? version : chosen->value, chosen->since);
+    return TRUE;
 }

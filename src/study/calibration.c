@@ -11,7 +11,7 @@
 
 /* In millionths. The access point does no public-key work, so its time shows what waking a daemon costs on that
  * machine. */
-static GArray *list_scales(const Results *results)
+static GArray *list_scales(const Software *software, const Results *results)
 {
     GArray *scales = g_array_new(FALSE, FALSE, sizeof(gint64));
     for (guint i = 0; i < results->summaries->len; i++) {
@@ -19,7 +19,7 @@ static GArray *list_scales(const Results *results)
         double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;
         double air_ns =
             fmax(summary->measures[MEASURE_AIR_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median, 0);
-        double usual_ns = (double)network_usual_ap_round_ns(air_ns, summary->cell.backhaul_ns);
+        double usual_ns = (double)network_usual_ap_round_ns(software, air_ns, summary->cell.backhaul_ns);
         if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !contention_is_present(&summary->cell) &&
             summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
             g_array_append_vals(scales, &(gint64){llround(MILLION * round_ns / usual_ns)}, 1);
@@ -36,7 +36,7 @@ gboolean calibration_apply(const Options *whole, RunContext *context, GError **e
     g_autoptr(Results) results = results_new();
     if (!collection_read((const char *[]){path, NULL}, databases, results, error))
         return FALSE;
-    g_autoptr(GArray) scales = list_scales(results);
+    g_autoptr(GArray) scales = list_scales(context->software, results);
     if (scales->len == 0)
         return error_input(
             error,

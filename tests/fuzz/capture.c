@@ -11,7 +11,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
     catalog.algorithms = g_ptr_array_new();
-    context.limits = limits_load();
+    context.software = software_load();
     printer = cell_printer_new(FORM_JSON, TRUE);
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "base/table.h"
 #include "commands/audit/risk.h"
 #include "commands/check/fix_search.h"
 #include "protocols/eap/model/forecast.h"

@@ -69,7 +69,7 @@ Analysis *analyze_capture(RunContext *context, const char *const *paths, Observa
     *analysis = (Analysis){context,
                            sink,
                            data,
-                           .suspects = suspects_new(context->limits),
+                           .suspects = suspects_new(context->software),
                            .tallies = g_array_new(FALSE, FALSE, sizeof(Occurrence)),
                            .profiles = g_array_new(FALSE, FALSE, sizeof(Profile)),
                            .names = offer_names_new(context->catalog)};

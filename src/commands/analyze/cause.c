@@ -4,14 +4,14 @@
 #include "commands/analyze/parts.h"
 #include "protocols/eap/dissector/diagnosis.h"
 
-Suspects suspects_new(const Table *limits)
+Suspects suspects_new(const Software *software)
 {
     Suspects suspects = {g_array_new(FALSE, FALSE, sizeof(Parties)), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        g_autoptr(GArray) rows = limits_list(limits, role);
+        g_autoptr(GArray) rows = software_list(software, role_keys[role]);
         for (guint i = 0; i < rows->len; i++) {
             Parties parties = {0};
-            parties.roles[role] = g_array_index(rows, Implementation, i);
+            parties_set(&parties, role, &g_array_index(rows, Implementation, i));
             g_array_append_val(suspects.parties, parties);
         }
     }

@@ -12,7 +12,7 @@ typedef struct {
     GHashTable *explained; /* of Failure, by limit and amount: wording one is slow, and a broken network repeats it */
 } Suspects;
 
-Suspects suspects_new(const Table *limits);
+Suspects suspects_new(const Software *software);
 void suspects_clear(Suspects *suspects);
 
 /* Empty where the authentication succeeded. */

@@ -13,7 +13,7 @@ static Options *name_all_implementations(const RunContext *context, const Option
     Options *full = options_new(options->command);
     options_merge(full, options);
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
-        g_autoptr(GArray) known = limits_list(context->limits, role);
+        g_autoptr(GArray) known = software_list(context->software, role_keys[role]);
         for (guint i = 0; i < known->len; i++)
             options_give(full, option_find(full->command, role_keys[role]),
                          (Given){g_array_index(known, Implementation, i).label, "", SOURCE_GLOBAL});

@@ -1,5 +1,6 @@
 #include "commands/check/fix_search.h"
 
+#include "base/table.h"
 #include "base/units.h"
 #include "commands/check/own_chains.h"
 
@@ -46,7 +47,7 @@ static const char *name_completion_switch(const Forecast *forecast, Side side)
 {
     const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
     if (side == SIDE_SERVER && g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]) &&
-        !limits_trait(server, "unreleased"))
+        !software_flag(server, "unreleased"))
         return "set auto_chain = no in FreeRADIUS";
     return intern_printf("take the %s's own CAs out of its CA file, which needs separate roots for server and clients",
                          side_names[side]);
@@ -96,18 +97,19 @@ static const char *restore_client_fragment(Forecast *forecast, int argument G_GN
     Network *network = &forecast->network;
     const Implementation *supplicant = &network->parties.roles[ROLE_SUPPLICANT];
     Fragmenter own = limits_fragmenter(supplicant, 0, 0);
-    if (!supplicant->fragment || own.most_bytes <= network->fragmenters[DIRECTION_UP].most_bytes)
+    if (!software_count(supplicant, "fragment_bytes") ||
+        own.most_bytes <= network->fragmenters[DIRECTION_UP].most_bytes)
         return NULL;
     network->fragmenters[DIRECTION_UP] = own;
     return intern_printf("raise the fragments towards the server to the supplicant's default of %u bytes, on the "
                          "client or on the switch that cuts them",
-                         supplicant->fragment);
+                         software_count(supplicant, "fragment_bytes"));
 }
 
 static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
     Network *network = &forecast->network;
-    guint usual = network->parties.roles[ROLE_AP].fragment;
+    guint usual = software_count(&network->parties.roles[ROLE_AP], "fragment_bytes");
     if (network->framed_mtu >= usual)
         return NULL;
     network->framed_mtu = usual;
@@ -119,9 +121,10 @@ static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UN
 static const Implementation *replace(Forecast *forecast, Role role, const char *name)
 {
     Implementation *party = &forecast->network.parties.roles[role], newest;
-    if (!limits_choose(forecast->context->limits, role, name, &newest, NULL) || newest.label == party->label)
+    if (!software_find(forecast->context->software, role_keys[role], name, &newest, NULL) ||
+        newest.label == party->label)
         return NULL;
-    *party = newest;
+    parties_set(&forecast->network.parties, role, &newest);
     forecast->network.dialect = network_dialect(&forecast->network.parties.roles[ROLE_SERVER]);
     network_refragment(&forecast->network, method_find(forecast->cell.method));
     return party;
@@ -129,10 +132,11 @@ static const Implementation *replace(Forecast *forecast, Role role, const char *
 
 static const char *upgrade(Forecast *forecast, int role)
 {
-    if (limits_trait(&forecast->network.parties.roles[role], "unreleased"))
+    if (software_flag(&forecast->network.parties.roles[role], "unreleased"))
         return NULL;
     const Implementation *newest = replace(forecast, role, forecast->network.parties.roles[role].name);
-    if (!newest || role != ROLE_SERVER || !limits_trait(newest, "issuer-only") || !forecast_needs_whole_path(forecast))
+    if (!newest || role != ROLE_SERVER || !software_flag(newest, "adds_issuer_only") ||
+        !forecast_needs_whole_path(forecast))
         return newest ? intern_printf("upgrade to %s", newest->title) : NULL;
     drop_role(forecast, SIDE_SERVER, "root");
     forecast->states[SIDE_SERVER] = CHAIN_AS_SENT;
@@ -144,7 +148,7 @@ static const char *use_hostapd(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
     const char *name = daemon_names[DAEMON_HOSTAPD];
     const Implementation *other =
-        g_str_equal(forecast->network.dialect->name, name) ? NULL : replace(forecast, ROLE_SERVER, name);
+        g_str_equal(forecast->network.dialect.name, name) ? NULL : replace(forecast, ROLE_SERVER, name);
     return other ? intern_printf("use the server in %s", other->title) : NULL;
 }
 

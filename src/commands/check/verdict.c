@@ -35,9 +35,9 @@ static json_t *describe_headroom(const Parties *parties, const Demand *demand, g
     json_t *rooms = json_array();
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         const LimitKind *kind = &limit_kinds[limit];
-        if (limits_value(parties, limit) > 0)
+        if (parties->limits[limit] > 0)
             json_array_append_new(rooms, describe_room(kind->name, kind->id, parties->roles[kind->role].title,
-                                                       limits_value(parties, limit), demand->values[limit]));
+                                                       parties->limits[limit], demand->values[limit]));
     }
     json_array_append_new(rooms, describe_room("some_ap_round_trips", FAILURE_TOO_MANY_ROUNDS, "some access points",
                                                AP_LEAST_ROUND_TRIPS, demand->values[LIMIT_AP_ROUNDS]));
@@ -126,7 +126,7 @@ static void note_little_room(const Forecast *forecast, const Demand *demand, GAr
     const Parties *parties = &forecast->network.parties;
     g_autofree char *suite = cell_suite(&forecast->cell);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        guint most = limits_value(parties, limit), needed = demand->values[limit];
+        guint most = parties->limits[limit], needed = demand->values[limit];
         if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
             most - needed >= LITTLE_ROOM_BYTES)
             continue;
@@ -159,7 +159,7 @@ static void note_access_points(const Forecast *forecast, guint round_trips, GArr
     if (round_trips <= AP_LEAST_ROUND_TRIPS)
         return;
     g_autoptr(Forecast) strict = forecast_copy(forecast);
-    strict->network.parties.roles[ROLE_AP].round_trips = AP_LEAST_ROUND_TRIPS;
+    strict->network.parties.limits[LIMIT_AP_ROUNDS] = AP_LEAST_ROUND_TRIPS;
     findings_add(findings, verdict_on_round_trips(name_cell(forecast), round_trips, fix_search(strict, findings)));
 }
 
@@ -168,8 +168,9 @@ static guint lower_fragment(Forecast *forecast, Direction direction, const Imple
 {
     enum { STEP_BYTES = 50, LEAST_BYTES = 100 };
     guint *fragment = &forecast->network.fragmenters[direction].most_bytes;
-    guint less = sender->fragment_less + sender->after_mtu, setting = (*fragment + less) / STEP_BYTES * STEP_BYTES;
-    for (; setting >= MAX(LEAST_BYTES, sender->least_fragment); setting -= STEP_BYTES) {
+    guint less = software_count(sender, "fragment_less") + software_count(sender, "after_mtu");
+    guint setting = (*fragment + less) / STEP_BYTES * STEP_BYTES;
+    for (; setting >= MAX(LEAST_BYTES, software_count(sender, "least_fragment_bytes")); setting -= STEP_BYTES) {
         *fragment = setting - less;
         Demand demand = forecast_demand(forecast, NULL);
         if (worst_radius_bytes(&demand, direction) <= most)

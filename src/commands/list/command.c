@@ -1,6 +1,7 @@
 #include "base/units.h"
 #include "commands/output.h"
 #include "output/text.h"
+#include "protocols/eap/limits.h"
 #include "study/study.h"
 
 static json_t *known(guint number)
@@ -73,29 +74,34 @@ static json_t *list_links(const Links *links, GString *text)
     return fields;
 }
 
-static json_t *list_implementations(const Table *limits, Role role, GString *text)
+static json_t *list_implementations(const Software *software, Role role, GString *text)
 {
     json_t *rows = json_array();
-    g_autoptr(GArray) list = limits_list(limits, role);
+    g_autoptr(GArray) list = software_list(software, role_keys[role]);
     g_autoptr(Grid) grid = grid_new("lrrrrrrl");
     grid_add(grid, role == ROLE_SERVER ? "--server" : "--supplicant", "round trips", "flight in", "flight out",
              "message", "fragment", "whole s", "TLS 1.3", NULL);
     for (guint i = 0; i < list->len; i++) {
         const Implementation *row = &g_array_index(list, Implementation, i);
-        const char *tls13 = *row->tls13_unknown
-                                ? intern_printf("%s%s%s unknown", row->tls13_methods, *row->tls13_methods ? "; " : "",
-                                                *row->tls13_methods ? "others" : "all")
-                            : *row->tls13_methods ? row->tls13_methods
-                                                  : "none";
-        grid_add(grid, row->label, limits_trait(row, "rounds-unknown") ? "unknown" : shown(row->round_trips),
-                 shown(row->takes_bytes), shown(row->sends_bytes), shown(row->message_bytes), shown(row->fragment),
-                 shown(row->whole_s), tls13, NULL);
+        const char *methods = software_text(row, "tls13_methods"), *unknown = software_text(row, "tls13_unknown");
+        const char *tls13 =
+            *unknown   ? intern_printf("%s%s%s unknown", methods, *methods ? "; " : "", *methods ? "others" : "all")
+            : *methods ? methods
+                       : "none";
+        grid_add(grid, row->label,
+                 software_flag(row, "rounds_unknown") ? "unknown" : shown(software_count(row, "most_round_trips")),
+                 shown(software_count(row, "takes_bytes")), shown(software_count(row, "sends_bytes")),
+                 shown(software_count(row, "message_bytes")), shown(software_count(row, "fragment_bytes")),
+                 shown(software_count(row, "whole_s")), tls13, NULL);
         json_array_append_new(rows, json_pack("{ss so so so so so so so so so}", "name", row->label, "round_trips",
-                                              known(row->round_trips), "takes_bytes", known(row->takes_bytes),
-                                              "sends_bytes", known(row->sends_bytes), "message_bytes",
-                                              known(row->message_bytes), "frame_bytes", known(row->frame_bytes),
-                                              "fragment", known(row->fragment), "whole_s", known(row->whole_s), "tls13",
-                                              words(row->tls13_methods), "tls13_unknown", words(row->tls13_unknown)));
+                                              known(software_count(row, "most_round_trips")), "takes_bytes",
+                                              known(software_count(row, "takes_bytes")), "sends_bytes",
+                                              known(software_count(row, "sends_bytes")), "message_bytes",
+                                              known(software_count(row, "message_bytes")), "frame_bytes",
+                                              known(software_count(row, "frame_bytes")), "fragment",
+                                              known(software_count(row, "fragment_bytes")), "whole_s",
+                                              known(software_count(row, "whole_s")), "tls13", words(methods),
+                                              "tls13_unknown", words(unknown)));
     }
     g_string_append_c(text, '\n');
     grid_print(grid, text);
@@ -114,8 +120,8 @@ int command_list(Options *options, GError **error)
     list_algorithms(context->catalog, ALGORITHM_SIGNATURE, json_object_get(fields, "algorithms"), results, text);
     list_algorithms(context->catalog, ALGORITHM_KEM, json_object_get(fields, "algorithms"), results, text);
     json_object_update_new(fields, list_links(context->links, text));
-    json_object_set_new(fields, "servers", list_implementations(context->limits, ROLE_SERVER, text));
-    json_object_set_new(fields, "supplicants", list_implementations(context->limits, ROLE_SUPPLICANT, text));
+    json_object_set_new(fields, "servers", list_implementations(context->software, ROLE_SERVER, text));
+    json_object_set_new(fields, "supplicants", list_implementations(context->software, ROLE_SUPPLICANT, text));
     g_auto(GStrv) studies = study_list_shipped();
     g_string_append(text, "\nStudies:");
     for (char **study = studies; *study; study++) {

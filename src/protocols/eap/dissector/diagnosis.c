@@ -6,7 +6,7 @@ enum { EMPTY_PACKETS_OF_A_LOOP = 8 };
 /* A program that stops for its count of round trips does so at the first one too many, never later. */
 static gboolean stopped_at_rounds(const Trace *trace, const Parties *parties, Limit limit)
 {
-    guint most = limits_value(parties, limit);
+    guint most = parties->limits[limit];
     return most > 0 && trace->round_trips == most + 1;
 }
 
@@ -34,7 +34,7 @@ static Limit find_oversized_packet(const Trace *trace, const Parties *parties, g
 static Limit find_oversized_flight(const Trace *trace, const Parties *parties, guint *least)
 {
     const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
-    if (down->seen_bytes > 0 && down->seen_bytes == limits_value(parties, LIMIT_SERVER_SENDS) && !down->unfinished &&
+    if (down->seen_bytes > 0 && down->seen_bytes == parties->limits[LIMIT_SERVER_SENDS] && !down->unfinished &&
         (down->cut != CUT_NONE || trace->speaker == DIRECTION_DOWN)) {
         *least = down->seen_bytes + MAX(tls_reader_owed_bytes(&down->reader), 1);
         return LIMIT_SERVER_SENDS;

@@ -2,7 +2,7 @@
  * blamed for a limit that it does not have. */
 #pragma once
 
-#include "software/software.h"
+#include "protocols/eap/limits.h"
 #include "trace/trace.h"
 
 #define DIAGNOSIS_ALERT_FIX                                                                                            \

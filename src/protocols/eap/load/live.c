@@ -15,12 +15,12 @@
 static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
     Implementation server;
-    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, &server, error))
+    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->server, &server, error))
         return FALSE;
     cell->server = server.name;
-    if (cell->fragment < server.least_fragment)
+    if (cell->fragment < software_count(&server, "least_fragment_bytes"))
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
-                           server.least_fragment);
+                           software_count(&server, "least_fragment_bytes"));
     if (g_str_equal(cell->transport, "radsec") && wifi_testbed_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
     return run_context_daemon(context, wifi_testbed_daemon(cell, ROLE_SERVER), error) != NULL;

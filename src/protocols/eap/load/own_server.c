@@ -74,7 +74,7 @@ OwnServer *own_server_start(RunContext *context, const Cell *cell, const TargetS
                               g_hash_table_lookup(values, "password"), error);
     if (!host->target)
         return NULL;
-    host->target->parties.roles[ROLE_SERVER] = parties.roles[ROLE_SERVER];
+    parties_set(&host->target->parties, ROLE_SERVER, &parties.roles[ROLE_SERVER]);
     return g_steal_pointer(&host);
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/run_context.h"
 #include "net/tcp.h"
+#include "protocols/eap/limits.h"
 #include "protocols/eap/methods/supplicant.h"
 
 #define TARGET_SECRET_VARIABLE "PQTOLL_SECRET"

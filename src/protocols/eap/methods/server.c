@@ -4,30 +4,16 @@
 
 #include "protocols/eap/methods/inner.h"
 #include "protocols/eap/methods/tunnel.h"
+#include "record/finding.h"
 
-static const Dialect dialects[] = {
-    {"freeradius", 0, .sends_change_cipher_spec = TRUE, .confirms_resumption = TRUE, .mschap_name = "freeradius-3.2.x",
-     .mschap_message = "", .state_bytes = 16},
-    {"hostapd", 1, .adds_root = TRUE, .tickets = 2, .resumes_twice = TRUE, .mschap_name = "hostapd",
-     .mschap_message = " M=OK", .state_bytes = 4},
-};
-
-const Dialect *eap_server_dialect(const char *name)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(dialects); i++)
-        if (g_str_equal(dialects[i].name, name))
-            return &dialects[i];
-    g_error("no dialect for %s", name);
-}
-
-void eap_server_prepare(SSL_CTX *context, const Dialect *dialect, gboolean resumes)
+void eap_server_prepare(SSL_CTX *context, const Implementation *dialect, gboolean resumes)
 {
     /* With this option a TLS 1.3 ticket only names a session that the server keeps. */
     SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
-    SSL_CTX_set_num_tickets(context, MAX(dialect->tickets, (guint)resumes));
-    if (!dialect->sends_change_cipher_spec)
+    SSL_CTX_set_num_tickets(context, MAX(software_count(dialect, "tickets"), (guint)resumes));
+    if (!software_flag(dialect, "sends_change_cipher_spec"))
         SSL_CTX_clear_options(context, SSL_OP_ENABLE_MIDDLEBOX_COMPAT);
-    if (dialect->adds_root)
+    if (software_flag(dialect, "adds_root"))
         SSL_CTX_clear_mode(context, SSL_MODE_NO_AUTO_CHAIN);
 }
 
@@ -64,7 +50,7 @@ static Step await_attributes(EapServer *server, Cursor in, GByteArray *out)
 static gboolean read_inner(const EapServer *server, Cursor in, guint8 type, Cursor *data)
 {
     Eap response;
-    if (!peap_read(in, server->dialect->peap_version, EAP_RESPONSE, &response))
+    if (!peap_read(in, software_count(server->dialect, "peap_version"), EAP_RESPONSE, &response))
         return FALSE;
     *data = response.data;
     return response.type == type;
@@ -78,7 +64,7 @@ static Step await_result(EapServer *server, Cursor in, GByteArray *out G_GNUC_UN
 
 static Step send_result(EapServer *server, Cursor in G_GNUC_UNUSED, GByteArray *out)
 {
-    guint version = server->dialect->peap_version;
+    guint version = software_count(server->dialect, "peap_version");
     peap_write(out, version,
                version > 0 ? &(Eap){EAP_SUCCESS}
                            : &(Eap){EAP_REQUEST, .type = EAP_EXTENSIONS, .data = peap_result_success()});
@@ -90,7 +76,7 @@ static void send_mschap(const EapServer *server, guint8 operation, const GByteAr
 {
     g_autoptr(GByteArray) data = g_byte_array_new();
     peap_write_mschap(data, operation, 0, body);
-    peap_write(out, server->dialect->peap_version,
+    peap_write(out, software_count(server->dialect, "peap_version"),
                &(Eap){EAP_REQUEST, .type = EAP_MSCHAPV2, .data = cursor_over_array(data)});
 }
 
@@ -103,7 +89,8 @@ static Step await_response(EapServer *server, Cursor in, GByteArray *out)
         return STEP_FAILED;
     g_autoptr(GByteArray) body = g_byte_array_new();
     put_bytes(body, cursor_over_text(server->mschap.proof));
-    put_bytes(body, cursor_over_text(server->dialect->mschap_message));
+    const char *message = software_text(server->dialect, "mschap_message");
+    put_bytes(body, cursor_over_text(*message ? intern_printf(" %s", message) : ""));
     send_mschap(server, MSCHAP_SUCCESS, body, out);
     server->state = send_result;
     return STEP_GOES_ON;
@@ -117,7 +104,7 @@ static Step await_identity(EapServer *server, Cursor in, GByteArray *out)
     g_autoptr(GByteArray) body = g_byte_array_new();
     put_number(body, MSCHAP_CHALLENGE_BYTES, 1);
     put_bytes(body, cursor_over(server->mschap.server_challenge, MSCHAP_CHALLENGE_BYTES));
-    put_bytes(body, cursor_over_text(server->dialect->mschap_name));
+    put_bytes(body, cursor_over_text(software_text(server->dialect, "mschap_name")));
     send_mschap(server, MSCHAP_CHALLENGE, body, out);
     server->state = await_response;
     return STEP_GOES_ON;
@@ -137,7 +124,7 @@ static Step await_handshake(EapServer *server, Cursor in, GByteArray *out)
     gboolean resumed = SSL_session_reused(server->tunnel);
     if (!SSL_is_init_finished(server->tunnel))
         return STEP_GOES_ON;
-    if (resumed && !server->dialect->confirms_resumption)
+    if (resumed && !software_flag(server->dialect, "confirms_resumption"))
         return method == METHOD_PEAP ? send_result(server, in, out) : STEP_SUCCEEDED;
     if (resumed || method == METHOD_TLS) {
         put_number(out, 0, 1); /* RFC 9190 section 2.5 */
@@ -150,7 +137,7 @@ static Step await_handshake(EapServer *server, Cursor in, GByteArray *out)
                                                                                    : STEP_GOES_ON;
 }
 
-EapServer eap_server_new(SSL_CTX *context, const Dialect *dialect, const Account *account)
+EapServer eap_server_new(SSL_CTX *context, const Implementation *dialect, const Account *account)
 {
     return (EapServer){*account, dialect, tunnel_new(context), .state = await_handshake};
 }

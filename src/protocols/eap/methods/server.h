@@ -1,37 +1,21 @@
-/* The server's end of a method, for the model. It says what FreeRADIUS 3.2 or hostapd 2.10 says, flight for flight. */
+/* The server's end of a method, for the model. It sends the same flights as the server given as `dialect`. */
 #pragma once
 
 #include "protocols/eap/methods/mschap.h"
-
-/* Where the two differ. */
-typedef struct {
-    const char *name;
-    guint peap_version;
-    gboolean sends_change_cipher_spec;
-    gboolean adds_root;
-    guint tickets;                /* after a full handshake, even with resumption off */
-    gboolean confirms_resumption; /* else EAP-Success follows the client's Finished at once */
-    gboolean resumes_twice;       /* the ticket from a resumed handshake works */
-    const char *mschap_name;
-    const char *mschap_message;
-    guint state_bytes; /* of its RADIUS State attribute */
-} Dialect;
-
-/* By a server's name in data/limits.csv. */
-const Dialect *eap_server_dialect(const char *name);
+#include "software/software.h"
 
 typedef struct EapServer EapServer;
 struct EapServer {
     Account account;
-    const Dialect *dialect;
+    const Implementation *dialect;
     SSL *tunnel;
     Mschap mschap;
     Step (*state)(EapServer *server, Cursor in, GByteArray *out);
 };
 
-void eap_server_prepare(SSL_CTX *context, const Dialect *dialect, gboolean resumes);
+void eap_server_prepare(SSL_CTX *context, const Implementation *dialect, gboolean resumes);
 
-EapServer eap_server_new(SSL_CTX *context, const Dialect *dialect, const Account *account);
+EapServer eap_server_new(SSL_CTX *context, const Implementation *dialect, const Account *account);
 void eap_server_clear(EapServer *server);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EapServer, eap_server_clear)
 

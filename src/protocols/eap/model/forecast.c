@@ -80,11 +80,11 @@ Script *forecast_script(const Forecast *forecast)
 {
     g_autoptr(GArray) server = g_array_copy(forecast->chains[SIDE_SERVER]);
     if (forecast->states[SIDE_SERVER] == CHAIN_COMPLETED &&
-        limits_trait(&forecast->network.parties.roles[ROLE_SERVER], "issuer-only"))
+        software_flag(&forecast->network.parties.roles[ROLE_SERVER], "adds_issuer_only"))
         g_array_set_size(server, MIN(server->len, 2));
     Estimate estimate = {
         {server, forecast->chains[SIDE_CLIENT]}, forecast->ca_names_bytes,         forecast->kem,
-        method_find(forecast->cell.method),      wifi_is_resumed(&forecast->cell), forecast->network.dialect,
+        method_find(forecast->cell.method),      wifi_is_resumed(&forecast->cell), &forecast->network.dialect,
         forecast_negotiation(forecast)};
     return script_estimate(forecast->context, &estimate);
 }

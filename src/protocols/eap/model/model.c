@@ -179,7 +179,7 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
     Estimate estimate = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
                          .kem = catalog_find(model->context->catalog, ALGORITHM_KEM, cell->kem),
                          .method = method_find(cell->method),
-                         .dialect = network->dialect};
+                         .dialect = &network->dialect};
     estimate.negotiation = negotiation_foresee(parties, estimate.method, estimate.chains, estimate.kem);
     Cell full = *cell;
     full.session = "full";
@@ -192,14 +192,14 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
     note_support(model->context, job, &estimate.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
     if (!wifi_is_resumed(cell))
         return scripts;
-    if (!estimate.negotiation.is_tls12 && limits_trait(&parties->roles[ROLE_SUPPLICANT], "never-resumes")) {
+    if (!estimate.negotiation.is_tls12 && software_flag(&parties->roles[ROLE_SUPPLICANT], "never_resumes")) {
         findings_add(model->context->findings,
                      (Finding){"never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
                                "It does not resume TLS 1.3, whatever the server offers.",
                                "Plan for every reconnection to be a full handshake."});
         return scripts;
     }
-    if (!estimate.negotiation.is_tls12 && !network->dialect->resumes_twice)
+    if (!estimate.negotiation.is_tls12 && !software_flag(&network->dialect, "resumes_twice"))
         wifi_note_half_resumption(model->context, &parties->roles[ROLE_SERVER]);
     return find_scripts(model, cell, pki, estimate, error);
 }

@@ -31,7 +31,7 @@ static Novelty find_novelty(Method method, GArray *const chains[SIDE_COUNT], con
 
 static Failure refuse(const Implementation *party, Role role, const char *method, Novelty novelty)
 {
-    const char *lack = *party->tls13_methods || *party->tls13_unknown
+    const char *lack = *software_text(party, "tls13_methods") || *software_text(party, "tls13_unknown")
                            ? intern_printf("%s has no TLS 1.3 for %s", party->title, method)
                            : intern_printf("%s has no TLS 1.3", party->title);
     return (Failure){
@@ -42,7 +42,9 @@ static Failure refuse(const Implementation *party, Role role, const char *method
             ? "Use a server that has TLS 1.3, or keep classical certificates and key exchange on this one."
             : intern_printf("Keep classical certificates and TLS 1.2 for these clients, on a second network if need "
                             "be.%s",
-                            names_list_has(party->tls13_methods, "tls") ? " With EAP-TLS they have TLS 1.3." : ""),
+                            names_list_has(software_text(party, "tls13_methods"), "tls")
+                                ? " With EAP-TLS they have TLS 1.3."
+                                : ""),
         limits_side(role)};
 }
 
@@ -56,8 +58,9 @@ Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *c
     Negotiation negotiation = {0};
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
         const Implementation *party = &parties->roles[role];
-        gboolean has_tls13 = names_list_has(party->tls13_methods, key), is_on_openssl = limits_trait(party, "openssl");
-        gboolean lacks_tls13 = !has_tls13 && !names_list_has(party->tls13_unknown, key);
+        gboolean has_tls13 = names_list_has(software_text(party, "tls13_methods"), key),
+                 is_on_openssl = software_flag(party, "uses_openssl");
+        gboolean lacks_tls13 = !has_tls13 && !names_list_has(software_text(party, "tls13_unknown"), key);
         negotiation.is_tls12 |= !has_tls13 && !novelty.needs_tls13;
         if (!negotiation.lacks_tls13 && lacks_tls13)
             negotiation.lacks_tls13 = party->title;
@@ -69,7 +72,7 @@ Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *c
             negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for TLS 1.3 in %s", title)};
     }
     const Implementation *supplicant = &parties->roles[ROLE_SUPPLICANT];
-    if (!negotiation.is_tls12 && !negotiation.refusal.id && limits_trait(supplicant, "staple"))
+    if (!negotiation.is_tls12 && !negotiation.refusal.id && software_flag(supplicant, "needs_staple"))
         negotiation.staples_for = supplicant->title;
     return negotiation;
 }
@@ -80,7 +83,7 @@ json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties 
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
         Unknown unknown = negotiation->unknowns[role];
         if (!unknown.what && round_trips > EVERYDAY_ROUND_TRIPS &&
-            limits_trait(&parties->roles[role], "rounds-unknown"))
+            software_flag(&parties->roles[role], "rounds_unknown"))
             unknown = (Unknown){parties->roles[role].title, "the limit of round trips"};
         if (unknown.what)
             json_array_append_new(list, json_pack("{ss so}", "party", unknown.party, "what", json_text(unknown.what)));

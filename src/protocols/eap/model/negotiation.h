@@ -1,8 +1,8 @@
 /* What a server and a supplicant can agree on, sizes aside. Chains are arrays of CertificateFacts, as they are sent. */
 #pragma once
 
+#include "protocols/eap/limits.h"
 #include "protocols/eap/methods/server.h"
-#include "software/software.h"
 
 /* What is not known of a program, as "support for ML-DSA-65 in EAP". Texts are interned. */
 typedef struct {

@@ -21,14 +21,21 @@ static const char *installed_server(const RunContext *context, const Implementat
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
 }
 
-const Dialect *network_dialect(const Implementation *server)
+static Implementation find_measured(const Implementation *program, Role role, DaemonId usual)
 {
-    return eap_server_dialect(daemon_names[is_daemon(server, DAEMON_HOSTAPD) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS]);
+    return *software_text(program, "round_us")
+               ? *program
+               : software_get(program->software, role_keys[role], daemon_names[usual], NULL);
+}
+
+Implementation network_dialect(const Implementation *server)
+{
+    return find_measured(server, ROLE_SERVER, DAEMON_FREERADIUS);
 }
 
 Timers network_timers(const Network *network, gint64 began_ns)
 {
-    return (Timers){&network->parties, network->timeout_ns, network->is_wired, began_ns};
+    return timers_new(&network->parties, network->timeout_ns, network->is_wired, began_ns);
 }
 
 void network_add_error(const Network *network, Sample *sample)
@@ -43,37 +50,31 @@ void network_add_error(const Network *network, Sample *sample)
 
 gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error)
 {
-    Implementation *server = &parties->roles[ROLE_SERVER];
-    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, server, error) ||
+    const Software *software = context->software;
+    const Implementation *server = &parties->roles[ROLE_SERVER];
+    if (!parties_choose(parties, software, ROLE_SERVER, cell->server, error) ||
         (names_equal(cell->server, server->name) &&
-         !limits_choose(context->limits, ROLE_SERVER, installed_server(context, server), server, error)) ||
-        !limits_choose(context->limits, ROLE_SUPPLICANT,
-                       cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT],
-                       &parties->roles[ROLE_SUPPLICANT], error) ||
-        !limits_choose(context->limits, ROLE_AP, daemon_names[DAEMON_HOSTAPD], &parties->roles[ROLE_AP], error))
+         !parties_choose(parties, software, ROLE_SERVER, installed_server(context, server), error)) ||
+        !parties_choose(parties, software, ROLE_SUPPLICANT,
+                        cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT], error) ||
+        !parties_choose(parties, software, ROLE_AP, daemon_names[DAEMON_HOSTAPD], error))
         return FALSE;
     if (g_strcmp0(cell->limits, "none") == 0)
         limits_lift(parties);
     return TRUE;
 }
 
-static Handling find_handling(const Table *table, Role role, const char *name, gboolean resumed, Fit fit)
+static Handling read_handling(const Implementation *program, gboolean resumed, Fit fit)
 {
-    Handling handling = {0};
-    for (guint row = 0; row < table->rows; row++) {
-        gboolean fits = handling.slowdown == 0 || g_str_equal(table_text(table, row, "name"), name);
-        if (g_str_equal(table_text(table, row, "role"), role_keys[role]) && fits)
-            handling = (Handling){
-                (gint64)(fit.handling_scale * table_number(table, row, "round_us") * NS_PER_US),
-                (gint64)(fit.work_scale * table_number(table, row, resumed ? "resumed_us" : "full_us") * NS_PER_US),
-                (gint64)(fit.work_scale * table_number(table, row, "byte_ns")),
-                1 + fit.work_scale * (table_number(table, row, "slowdown") - 1)};
-    }
-    return handling;
+    return (Handling){
+        .round_ns = (gint64)(fit.handling_scale * software_count(program, "round_us") * NS_PER_US),
+        .once_ns = (gint64)(fit.work_scale * software_count(program, resumed ? "resumed_us" : "full_us") * NS_PER_US),
+        .byte_ns = (gint64)(fit.work_scale * software_count(program, "byte_ns")),
+        .slowdown = 1 + fit.work_scale * (software_number(program, "slowdown") - 1)};
 }
 
-/* The longer a daemon sleeps between packets, the slower it wakes and the colder its caches are. data/handling.csv
- * holds at 6 Mb/s; the curve is fitted to the testbed, from a wire up to 1 Mb/s and 20 ms of backhaul. */
+/* The longer a daemon sleeps between packets, the slower it wakes and the colder its caches are. The measured times
+ * hold at 6 Mb/s; the curve is fitted to the testbed, from a wire up to 1 Mb/s and 20 ms of backhaul. */
 static Fit allow_for_idling(Fit fit, double air_ns, double backhaul_ns)
 {
     const double backhaul_weight = 3, on_wire = 0.7, most_added = 2.3, half_ns = 9 * NS_PER_MS;
@@ -91,20 +92,21 @@ static double usual_air_ns(const Cell *cell)
     return wifi_is_wired(cell) || !(cell->phy_rate > 0) ? 0 : bits / cell->phy_rate * NS_PER_US;
 }
 
-gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns)
+gint64 network_usual_ap_round_ns(const Software *software, double air_ns, double backhaul_ns)
 {
-    g_autoptr(Table) table = table_load("data/handling.csv");
-    Fit fit = allow_for_idling(FIT_NONE, air_ns, backhaul_ns);
-    return find_handling(table, ROLE_AP, daemon_names[DAEMON_HOSTAPD], FALSE, fit).round_ns;
+    Implementation hostapd = software_get(software, role_keys[ROLE_AP], daemon_names[DAEMON_HOSTAPD], NULL);
+    return read_handling(&hostapd, FALSE, allow_for_idling(FIT_NONE, air_ns, backhaul_ns)).round_ns;
 }
 
 void network_refragment(Network *network, Method method)
 {
-    Implementation server = network->parties.roles[ROLE_SERVER];
+    const Implementation *server = &network->parties.roles[ROLE_SERVER];
+    Fragmenter *fragmenter = &network->fragmenters[DIRECTION_DOWN];
+    *fragmenter = limits_fragmenter(server, network->server_fragment, network->framed_mtu);
     /* FreeRADIUS's PEAP states the length only once, and so sets no room aside for it. */
     if (method == METHOD_PEAP)
-        server.always_length = server.after_mtu = 0;
-    network->fragmenters[DIRECTION_DOWN] = limits_fragmenter(&server, network->server_fragment, network->framed_mtu);
+        *fragmenter =
+            (Fragmenter){fragmenter->most_bytes + software_count(server, "after_mtu"), fragmenter->first_less};
 }
 
 Network network_new(const RunContext *context, const Cell *cell, const Parties *parties)
@@ -124,11 +126,13 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
     };
     network_refragment(&network, method_find(cell->method));
     Fit fit = allow_for_idling(context->fit, usual_air_ns(cell), cell->backhaul_ns);
-    g_autoptr(Table) handling = table_load("data/handling.csv");
+    Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, DAEMON_SUPPLICANT);
+    const Implementation *measured[ROLE_COUNT] = {&network.dialect, &supplicant, &parties->roles[ROLE_AP]};
     for (Role role = 0; role < ROLE_COUNT; role++)
-        network.handling[role] = find_handling(handling, role, parties->roles[role].name, wifi_is_resumed(cell), fit);
-    if (wifi_uses_radsec(cell))
-        network.backhaul.delay_ns +=
-            find_handling(handling, ROLE_AP, daemon_names[DAEMON_PROXY], FALSE, fit).round_ns / 2;
+        network.handling[role] = read_handling(measured[role], wifi_is_resumed(cell), fit);
+    if (wifi_uses_radsec(cell)) {
+        Implementation proxy = software_get(context->software, "proxy", daemon_names[DAEMON_PROXY], NULL);
+        network.backhaul.delay_ns += read_handling(&proxy, FALSE, fit).round_ns / 2;
+    }
     return network;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Parties parties;
-    const Dialect *dialect;
+    Implementation dialect;                  /* as network_dialect gives it */
     Fragmenter fragmenters[DIRECTION_COUNT]; /* up: the client's */
     guint server_fragment;                   /* its setting; 0 for its default */
     guint framed_mtu;
@@ -33,8 +33,8 @@ MUST_USE gboolean network_find_parties(const RunContext *context, const Cell *ce
 
 Network network_new(const RunContext *context, const Cell *cell, const Parties *parties);
 
-/* A server that was not measured is taken to talk as FreeRADIUS does. */
-const Dialect *network_dialect(const Implementation *server);
+/* Returns the server itself if its flights and times were measured, else FreeRADIUS. */
+Implementation network_dialect(const Implementation *server);
 
 /* For an attempt that begins then. They borrow from the network. */
 Timers network_timers(const Network *network, gint64 began_ns);
@@ -46,4 +46,4 @@ void network_add_error(const Network *network, Sample *sample);
 void network_refragment(Network *network, Method method);
 
 /* The access point's time for a round trip that spends so long on the links, before any fit. */
-gint64 network_usual_ap_round_ns(double air_ns, double backhaul_ns);
+gint64 network_usual_ap_round_ns(const Software *software, double air_ns, double backhaul_ns);

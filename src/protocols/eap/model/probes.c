@@ -12,7 +12,7 @@
 #include "net/processors.h"
 #include "record/statistics.h"
 
-/* What an echo takes on the machine that data/handling.csv was fitted on. */
+/* What an echo takes on the machine that the daemons' times were fitted on. */
 #define USUAL_ECHO_NS (58 * NS_PER_US)
 
 /* Long enough for the sleeper's processor to go idle, as it does while a frame is on the air. */

@@ -185,7 +185,8 @@ static void send_request(Rush *rush, Client *client, gint step, guint repeats)
 {
     client->request = step;
     cross_air(rush, client, step);
-    gint64 wait_ns = timers_retransmission_ns(repeats);
+    gint64 wait_ns =
+        client->timers.retransmit_after_ns[repeats] - (repeats ? client->timers.retransmit_after_ns[repeats - 1] : 0);
     if (wait_ns > 0)
         schedule(rush, (Happening){client, step, repeats + 1, rush->now_ns + wait_ns});
 }
@@ -216,7 +217,7 @@ static void open_request(Client *client)
 {
     GQueue *open = &client->access_point->open_requests;
     g_queue_push_tail(open, client);
-    if (open->length > CONTENTION_MOST_OPEN_REQUESTS)
+    if (open->length > client->timers.parties->most_open[ROLE_AP])
         ((Client *)g_queue_pop_head(open))->was_forgotten = TRUE;
 }
 

@@ -201,7 +201,7 @@ static Flights size_tls13(const Estimate *estimate, Proof server, Proof client)
         .hello = CLIENT_HELLO_BYTES + scheme_bytes + kem->key_bytes + (estimate->resumed ? TICKET_OFFER_BYTES : 0) +
                  (g_str_equal(kem->family, "classical") ? POINT_FORMATS_BYTES : 0),
         .server = SERVER_HELLO_BYTES + kem->output_bytes + (estimate->resumed ? TICKET_CHOICE_BYTES : 0) +
-                  (estimate->dialect->sends_change_cipher_spec ? CHANGE_CIPHER_SPEC_BYTES : 0) +
+                  (software_flag(estimate->dialect, "sends_change_cipher_spec") ? CHANGE_CIPHER_SPEC_BYTES : 0) +
                   sealed(ENCRYPTED_EXTENSIONS_BYTES) + sealed_proof(server) + sealed(FINISHED_BYTES),
         .client = sealed_proof(client) + sealed(FINISHED_BYTES),
     };
@@ -241,14 +241,13 @@ static void size_messages(Script *script, const Estimate *estimate)
             MAX(script->largest_message_bytes[SIDE_SERVER], CERTIFICATE_REQUEST_BYTES + ca_names_bytes(estimate));
 }
 
-static void add_ending(Script *script, const Table *endings, const Dialect *dialect, gint64 work_ns)
+/* Adds the flights after the client's Finished. */
+static void add_ending(Script *script, const Implementation *dialect, gint64 work_ns)
 {
-    guint row = 0;
-    while (!g_str_equal(table_text(endings, row, "server"), dialect->name) ||
-           !g_str_equal(table_text(endings, row, "method"), method_kinds[script->method].name) ||
-           g_str_equal(table_text(endings, row, "session"), "resumed") != script->resumed)
-        row++;
-    for (char *sizes = (char *)table_text(endings, row, "flights"); *sizes; work_ns = 0)
+    g_autofree char *fact =
+        g_strconcat(script->is_tls12 ? "ending_tls12_" : "ending_tls13_", method_kinds[script->method].name,
+                    script->resumed ? "_resumed" : "_full", NULL);
+    for (char *sizes = (char *)software_text(dialect, fact); *sizes; work_ns = 0)
         script_add(script, (Turn){(guint)g_ascii_strtoull(sizes, &sizes, 10), work_ns});
     script_add(script, (Turn){0, work_ns});
 }
@@ -263,8 +262,7 @@ Script *script_estimate(const RunContext *context, const Estimate *estimate)
     script_add(script, (Turn){flights.hello, cost_ns(kem, OPERATION_KEYGEN)});
     script_add(script, (Turn){flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
     script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
-    add_ending(script, script->is_tls12 ? context->tls12_endings : context->endings, estimate->dialect,
-               client.check_ns);
+    add_ending(script, estimate->dialect, client.check_ns);
     size_messages(script, estimate);
     for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
         turn->work_ns = (gint64)((double)turn->work_ns * context->fit.crypto_scale);

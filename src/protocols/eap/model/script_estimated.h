@@ -15,7 +15,7 @@ typedef struct {
     const Algorithm *kem;
     Method method;
     gboolean resumed;
-    const Dialect *dialect;
+    const Implementation *dialect;
     Negotiation negotiation;
 } Estimate;
 

@@ -11,7 +11,7 @@ enum { MOST_SCRIPTS = 9, LEAST_SCRIPTS = 2, MOST_TURNS = 32 };
 
 typedef struct {
     SSL_CTX *contexts[SIDE_COUNT];
-    const Dialect *dialect;
+    const Implementation *dialect;
     Account account;
     SSL_SESSION *session; /* from the last full handshake */
 } Stage;
@@ -37,7 +37,7 @@ static Script *play(Stage *stage, gboolean resumed, GError **error)
     g_autoptr(Script) script = script_new(stage->account.method, resumed);
     gint64 mark_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     g_auto(EapPeer) peer = eap_peer_new(stage->contexts[SIDE_CLIENT], resumed ? stage->session : NULL, &stage->account,
-                                        stage->dialect->peap_version);
+                                        software_count(stage->dialect, "peap_version"));
     g_auto(EapServer) server = eap_server_new(stage->contexts[SIDE_SERVER], stage->dialect, &stage->account);
     Cursor flight = cursor_over(NULL, 0);
     Step step = STEP_GOES_ON;
@@ -70,7 +70,7 @@ static gboolean set_stage(Stage *stage, const Library *library, const Cell *cell
     return TRUE;
 }
 
-GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Dialect *dialect,
+GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Implementation *dialect,
                           GError **error)
 {
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);

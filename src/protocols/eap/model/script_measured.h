@@ -5,5 +5,5 @@
 #include "protocols/eap/model/script.h"
 
 /* An array of a few Script, in which both ends have verified each other. */
-GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Dialect *dialect,
+GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Implementation *dialect,
                           GError **error);

@@ -33,7 +33,7 @@ static Direction direction_of(guint turn)
 static Envelope envelope_for(const Script *script, const Network *network, RadiusCode code, gboolean has_state)
 {
     return (Envelope){code, (guint)strlen(method_identity(script->method)),
-                      has_state ? network->dialect->state_bytes : 0};
+                      has_state ? software_count(&network->dialect, "state_bytes") : 0};
 }
 
 /* In PEAP version 0 wpa_supplicant states the length in each fragment of its hello, for the sake of Microsoft's server.
@@ -41,7 +41,8 @@ static Envelope envelope_for(const Script *script, const Network *network, Radiu
 static Cut cut_turn(const Script *script, const Network *network, guint turn, guint offset)
 {
     Fragmenter fragmenter = network->fragmenters[direction_of(turn)];
-    fragmenter.always_length |= turn == 0 && script->method == METHOD_PEAP && network->dialect->peap_version == 0;
+    fragmenter.always_length |=
+        turn == 0 && script->method == METHOD_PEAP && software_count(&network->dialect, "peap_version") == 0;
     return fragmenter_cut(&fragmenter, g_array_index(script->turns, Turn, turn).bytes, offset);
 }
 
@@ -158,10 +159,9 @@ static gboolean exchange_on_air(Walk *walk)
             if (cross(walk, PLACE_CLIENT, DIRECTION_UP))
                 return TRUE;
         }
-        if (timers_retransmission_ns(repeats) == 0)
+        if (walk->timers.retransmit_after_ns[repeats] == 0)
             break;
-        sent_ns += timers_retransmission_ns(repeats);
-        walk->now_ns = MAX(walk->now_ns, sent_ns);
+        walk->now_ns = MAX(walk->now_ns, sent_ns + walk->timers.retransmit_after_ns[repeats]);
     }
     return FALSE;
 }
@@ -217,7 +217,7 @@ static void write_fragment(const Walk *walk, Direction direction, Cut cut, const
 {
     Eap header = {direction == DIRECTION_UP ? EAP_RESPONSE : EAP_REQUEST, walk->id,
                   .type = method_kinds[walk->script->method].type};
-    cut.flags |= header.type == EAP_PEAP ? walk->network.dialect->peap_version : 0;
+    cut.flags |= header.type == EAP_PEAP ? software_count(&walk->network.dialect, "peap_version") : 0;
     fragment_write(direction == DIRECTION_UP ? walk->response : walk->request, &header, cut, turn->data, turn->bytes,
                    offset);
 }
@@ -270,7 +270,7 @@ static gboolean play_server(Walk *walk, const Turn *whole)
 {
     Turn turn = *whole;
     if (exceeds(walk, LIMIT_SERVER_SENDS, turn.bytes))
-        turn.bytes = limits_value(&walk->network.parties, LIMIT_SERVER_SENDS);
+        turn.bytes = walk->network.parties.limits[LIMIT_SERVER_SENDS];
     for (guint offset = 0;;) {
         Cut cut = fragmenter_cut(&walk->network.fragmenters[DIRECTION_DOWN], turn.bytes, offset);
         if (!send_down(walk, cut, &turn, offset))

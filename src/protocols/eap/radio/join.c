@@ -156,8 +156,7 @@ static Failure explain(const Watch *watch, const Job *job)
                           "The access point's log says why; --keep DIR saves the supplicant's."};
     /* Only the supplicant's limits are known. */
     Parties parties = {0};
-    if (!limits_choose(watch->context->limits, ROLE_SUPPLICANT, job->cell.supplicant, &parties.roles[ROLE_SUPPLICANT],
-                       NULL))
+    if (!parties_choose(&parties, watch->context->software, ROLE_SUPPLICANT, job->cell.supplicant, NULL))
         return stall;
     if (watch->complaint.id && !diagnosis_refused_hello(trace).id)
         return watch->complaint;

@@ -75,7 +75,8 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     set(variables, "ap_interface", SETTINGS_AP_INTERFACE);
     set(variables, "proxied_port", intern_printf("%d", SETTINGS_PROXIED_PORT));
     set(variables, "fragment", wifi_fragment(cell) ? intern_printf("%u", wifi_fragment(cell)) : NULL);
-    set(variables, "framed_mtu", mtu > parties->roles[ROLE_AP].fragment ? intern_printf("%u", mtu) : NULL);
+    set(variables, "framed_mtu",
+        mtu > software_count(&parties->roles[ROLE_AP], "fragment_bytes") ? intern_printf("%u", mtu) : NULL);
     set(variables, "fast_reauth", resumed ? "1" : "0");
     set(variables, "cache", resumed ? "yes" : "no");
     set(variables, "if_resumed", resumed ? "" : NULL);

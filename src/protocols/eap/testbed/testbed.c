@@ -20,7 +20,7 @@ typedef struct {
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Implementation asked;
-    if (!limits_choose(context->limits, ROLE_SERVER, cell->server, &asked, error))
+    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->server, &asked, error))
         return FALSE;
     if (!names_equal(cell->server, asked.name))
         return error_input(error,
@@ -75,7 +75,7 @@ static double estimate_s(RunContext *context, const Job *job)
         return MIN(job->runs, 3) * failure_s;
     if (attempt->completed == 0)
         return job->runs * fmin(timed_out_s, (double)job->timeout_ns / NS_PER_S);
-    gboolean is_primed = wifi_is_resumed(&job->cell) && !first->network.dialect->resumes_twice;
+    gboolean is_primed = wifi_is_resumed(&job->cell) && !software_flag(&first->network.dialect, "resumes_twice");
     double primings = is_primed ? job->runs : 1;
     return start_s + job->runs * between_s +
            (job->runs * attempt->measures[MEASURE_TOTAL_NS].mean +
@@ -243,9 +243,8 @@ static gboolean run_wave(Testbed *testbed, TestbedSlot *slot, Batch *batch, Atte
     guint size = contention_clients(&job->cell);
     gint64 priming_ns[WIFI_TESTBED_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
-        attempts[i] = (Attempt){testbed->context,
-                                slot->pki,
-                                {&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell)},
+        attempts[i] = (Attempt){testbed->context, slot->pki,
+                                timers_new(&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell), 0),
                                 &slot->rig->supplicants[i]};
         if (!prepare(testbed, slot, job, &attempts[i], &priming_ns[i], error))
             return FALSE;

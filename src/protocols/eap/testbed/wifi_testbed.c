@@ -33,8 +33,8 @@ gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Partie
     for (Role role = 0; role < ROLE_COUNT; role++) {
         DaemonId id = wifi_testbed_daemon(cell, role);
         const Daemon *daemon = run_context_daemon(context, id, error);
-        if (!daemon || !limits_choose(context->limits, role, intern_printf("%s-%s", daemon_names[id], daemon->version),
-                                      &parties->roles[role], error))
+        if (!daemon || !parties_choose(parties, context->software, role,
+                                       intern_printf("%s-%s", daemon_names[id], daemon->version), error))
             return FALSE;
     }
     return TRUE;

@@ -45,9 +45,9 @@ Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCoun
     Deadline deadline = timers_next(timers, trace);
     if (was_forgotten)
         return (Failure){FAILURE_TIMEOUT,
-                         intern_printf("The access point dropped the server's answer: hostapd keeps %d RADIUS requests "
+                         intern_printf("The access point dropped the server's answer: hostapd keeps %u RADIUS requests "
                                        "open, and forgets the oldest when more clients wait for the server.",
-                                       CONTENTION_MOST_OPEN_REQUESTS),
+                                       timers->parties->most_open[ROLE_AP]),
                          "Spread the clients over more access points, or shorten the backhaul and the server's queue.",
                          BY_PATH};
     /* The testbed's trace gets a frame when it arrives, and the model's when it is sent. */

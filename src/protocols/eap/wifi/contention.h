@@ -5,9 +5,6 @@
 #include "link/channel.h"
 #include "protocols/eap/wifi/wifi.h"
 
-/* hostapd keeps so many RADIUS requests: with more open it forgets the oldest, and drops its answer. */
-enum { CONTENTION_MOST_OPEN_REQUESTS = 30 };
-
 guint contention_clients(const Cell *cell);
 
 /* Whether a client has company, of its own kind or another. */

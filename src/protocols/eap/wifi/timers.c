@@ -3,21 +3,25 @@
 #include "base/clock.h"
 #include "base/units.h"
 
-/* hostapd sends a request again after these times, and gives up once it has waited for the last repeat as well. */
-static const gint64 retransmission_s[] = {3, 6, 12, 20, 20};
-#define REPEATS_NS ((3 + 6 + 12 + 20 + 20 + 20) * NS_PER_S)
-
 /* Until the server has the ClientHello, a supplicant that starts afresh answers a late request just as well. */
 enum { ROUND_TRIPS_WITH_HELLO = 2 };
 
-gint64 timers_retransmission_ns(guint repeats)
+Timers timers_new(const Parties *parties, gint64 timeout_ns, gboolean is_wired, gint64 began_ns)
 {
-    return repeats < G_N_ELEMENTS(retransmission_s) ? retransmission_s[repeats] * NS_PER_S : 0;
+    Timers timers = {.parties = parties, .timeout_ns = timeout_ns, .began_ns = began_ns};
+    if (!is_wired || !software_flag(&parties->roles[ROLE_SUPPLICANT], "untimed_on_wire"))
+        timers.whole_ns = parties->whole_s[ROLE_SUPPLICANT] * NS_PER_S;
+    char *waits = (char *)software_text(&parties->roles[ROLE_AP], "response_waits_s");
+    for (guint i = 0; *waits && i < TIMERS_MOST_TRANSMISSIONS; i++) {
+        timers.repeats_ns += (gint64)g_ascii_strtoull(waits, &waits, 10) * NS_PER_S;
+        timers.retransmit_after_ns[i] = *waits ? timers.repeats_ns : 0;
+    }
+    return timers;
 }
 
 gboolean timers_server_has_expired(const Parties *parties, gint64 elapsed_ns)
 {
-    gint64 whole_ns = parties->roles[ROLE_SERVER].whole_s * NS_PER_S;
+    gint64 whole_ns = parties->whole_s[ROLE_SERVER] * NS_PER_S;
     return whole_ns > 0 && elapsed_ns >= whole_ns;
 }
 
@@ -29,18 +33,16 @@ static void take_if_sooner(Deadline *next, Timer timer, gint64 from_ns, gint64 l
 
 Deadline timers_next(const Timers *timers, const Trace *trace)
 {
-    const Implementation *supplicant = &timers->parties->roles[ROLE_SUPPLICANT];
     gint64 progress_ns = MAX(timers->began_ns, trace->progress_ns), idle_ns = MAX(progress_ns, timers->busy_until_ns);
     Deadline next = {TIMER_OPTION, timers->timeout_ns, idle_ns + timers->timeout_ns};
-    if (!(timers->is_wired && supplicant->is_untimed_on_wire))
-        take_if_sooner(&next, TIMER_WHOLE, timers->began_ns, supplicant->whole_s * NS_PER_S);
+    take_if_sooner(&next, TIMER_WHOLE, timers->began_ns, timers->whole_ns);
     if (trace->round_trips >= ROUND_TRIPS_WITH_HELLO)
         take_if_sooner(&next, TIMER_REQUEST, MAX(timers->heard_ns, timers->busy_until_ns),
-                       supplicant->wait_s * NS_PER_S);
+                       timers->parties->wait_s[ROLE_SUPPLICANT] * NS_PER_S);
     if (trace->answered)
-        take_if_sooner(&next, TIMER_SERVER, progress_ns, timers->parties->roles[ROLE_AP].wait_s * NS_PER_S);
+        take_if_sooner(&next, TIMER_SERVER, progress_ns, timers->parties->wait_s[ROLE_AP] * NS_PER_S);
     else
-        take_if_sooner(&next, TIMER_REPEATS, idle_ns, REPEATS_NS);
+        take_if_sooner(&next, TIMER_REPEATS, idle_ns, timers->repeats_ns);
     return next;
 }
 

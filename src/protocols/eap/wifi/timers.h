@@ -1,21 +1,29 @@
 /* When a Wi-Fi attempt is given up: by one of the programs' own timers, or by --timeout. Both engines go by this. */
 #pragma once
 
-#include "software/software.h"
+#include "protocols/eap/limits.h"
 #include "trace/trace.h"
 
 /* A time-out that never comes. A clock's reading may be added to it. */
 #define TIMERS_NEVER_NS (G_MAXINT64 / 4)
 
+enum { TIMERS_MOST_TRANSMISSIONS = 8 };
+
 /* A plain value. The times are on the clock of the attempt's trace. */
 typedef struct {
     const Parties *parties;
     gint64 timeout_ns; /* --timeout, or TIMERS_NEVER_NS */
-    gboolean is_wired;
+    gint64 whole_ns;   /* the supplicant's timer; 0 for none */
+    /* When the access point sends a request again, counted from the first time; 0 ends the list. */
+    gint64 retransmit_after_ns[TIMERS_MOST_TRANSMISSIONS];
+    gint64 repeats_ns; /* when it gives up, counted likewise */
     gint64 began_ns;
     gint64 heard_ns;      /* when the supplicant last got a request, a repeated one too */
     gint64 busy_until_ns; /* a slow client's work, which only the timer for the whole counts */
 } Timers;
+
+/* Borrows `parties`. */
+Timers timers_new(const Parties *parties, gint64 timeout_ns, gboolean is_wired, gint64 began_ns);
 
 typedef enum {
     TIMER_OPTION,
@@ -39,9 +47,6 @@ Failure timers_explain(const Timers *timers, const Trace *trace, guint frames_lo
 
 /* How such a message starts, as "No progress for 10s". Interned. */
 const char *timers_describe(const Timers *timers, Deadline deadline);
-
-/* How long the access point waits to send a request again, after so many repeats; 0 where it gives up. */
-gint64 timers_retransmission_ns(guint repeats);
 
 /* Whether the server's timer for the whole authentication has run out, so long after its first request. */
 gboolean timers_server_has_expired(const Parties *parties, gint64 elapsed_ns);

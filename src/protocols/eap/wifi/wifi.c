@@ -12,7 +12,7 @@ guint wifi_fragment(const Cell *cell)
 
 guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
 {
-    return MAX(parties->roles[ROLE_AP].fragment, wifi_fragment(cell));
+    return MAX(software_count(&parties->roles[ROLE_AP], "fragment_bytes"), wifi_fragment(cell));
 }
 
 gboolean wifi_is_resumed(const Cell *cell)
@@ -35,11 +35,11 @@ gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *se
     if (g_str_equal(cell->session, "pmksa"))
         return error_input(error, "--session pmksa skips EAP, so only a real radio has anything to time. Add --via "
                                   "INTERFACE and --ssid NAME.");
-    if (g_strcmp0(cell->basis, "modelled") != 0 && server->name && !limits_trait(server, "openssl"))
+    if (g_strcmp0(cell->basis, "modelled") != 0 && server->name && !software_flag(server, "uses_openssl"))
         return error_input(error, "the testbed cannot run %s. Add --engine model.", server->title);
-    if (cell->fragment < server->least_fragment)
+    if (cell->fragment < software_count(server, "least_fragment_bytes"))
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
-                           server->least_fragment);
+                           software_count(server, "least_fragment_bytes"));
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
         findings_add(context->findings,
                      (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
