@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "engine/engine.h"
 #include "protocols/eap/limits.h"
+#include "protocols/protocols.h"
 #include "study/study.h"
 
 typedef struct {
@@ -112,9 +113,10 @@ static void add_texts(Offer *offer, const RunContext *context, const Option *opt
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)
         if (g_str_equal(option->name, role_keys[role]))
             add_implementations(offer, context->software, role);
-    for (const Engine *const *engine = engines; *engine && g_str_equal(option->name, "engine"); engine++)
-        if (names_list_has(option->commands, (*engine)->kind))
-            add(offer, (*engine)->name);
+    for (const Scenario *const *kind = protocols_scenarios(); *kind && g_str_equal(option->name, "engine"); kind++)
+        for (const Engine *const *engine = (*kind)->engines; *engine; engine++)
+            if (names_list_has(option->commands, (*kind)->type->name))
+                add(offer, (*engine)->name);
     if (g_str_equal(option->name, "policy"))
         add_policies(offer);
     if (g_str_equal(option->name, "via"))

@@ -6,13 +6,13 @@
 #include "base/embedded.h"
 #include "base/names.h"
 #include "base/sheet.h"
+#include "record/finding.h"
 
-#define MARK "pqtoll-device"
 #define FOLDER "data/devices/"
 #define MOST_TIME_NS (3600.0 * NS_PER_S)
 
 /* A new key or column needs no new version: a reader passes over what it does not know. */
-enum { FORMAT_VERSION = 1, MOST_LINES = 10000 };
+enum { MOST_LINES = 10000 };
 
 typedef struct {
     gint algorithm, operation, microseconds, cycles, source;
@@ -59,16 +59,16 @@ static gboolean read_version(Sheet *sheet, GError **error)
 {
     gint column = -1;
     while (column < 0 && next_row(sheet, error))
-        column = sheet_find(sheet, MARK);
+        column = sheet_find(sheet, DEVICE_MARK);
     double version = 0;
     if (column < 0)
-        return !*error && error_input(error, "%s is not a device file: it has no line \"" MARK ",%d\"", sheet->path,
-                                      FORMAT_VERSION);
+        return !*error && error_input(error, "%s is not a device file: it has no line \"" DEVICE_MARK ",%d\"",
+                                      sheet->path, DEVICE_FORMAT_VERSION);
     if (!sheet_number(sheet, column + 1, TRUE, &version, error))
         return FALSE;
-    return version <= FORMAT_VERSION ||
+    return version <= DEVICE_FORMAT_VERSION ||
            sheet_error(sheet, error, "format %g is a newer pqtoll's; this one reads up to %d. Upgrade pqtoll.", version,
-                       FORMAT_VERSION);
+                       DEVICE_FORMAT_VERSION);
 }
 
 static gboolean read_head(Sheet *sheet, Device *device, Columns *columns, GError **error)
@@ -202,41 +202,3 @@ gboolean device_figure(const Device *device, const Algorithm *algorithm, Operati
 }
 
 /* It is our own text but for a provider's or a processor's name, so dropping what CSV would quote loses little. */
-static const char *plain_field(const char *text)
-{
-    g_autofree char *plain = g_strdelimit(g_strdup(text ? text : "unknown"), ",;|\"\t\r\n", ' ');
-    return g_intern_string(plain + strspn(plain, "=+-@ "));
-}
-
-/* Two decimals, so that no spreadsheet takes the mark for one that groups thousands. */
-gboolean device_save(const Catalog *catalog, const Results *results, Destination *file, GError **error)
-{
-    const json_t *run = json_array_get(results->runs, 0);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, MARK ",%d\ndescription,%s\nmeasured,%s\nalgorithm,operation,microseconds,source\n",
-                    FORMAT_VERSION, plain_field(json_string_value(json_object_get(run, "cpu"))),
-                    plain_field(json_string_value(json_object_get(run, "started"))));
-    gsize head = text->len;
-    for (guint i = 0; i < results->summaries->len; i++) {
-        const Summary *summary = results->summaries->pdata[i];
-        if (summary->cell.algorithm && summary_is_disturbed(summary))
-            return error_fault(error,
-                               "--save-device: other work disturbed %s %s, so no device file was written. "
-                               "Measure again when the machine is quiet.",
-                               summary->cell.algorithm, summary->cell.operation);
-        for (AlgorithmKind kind = ALGORITHM_SIGNATURE; summary->cell.algorithm && kind <= ALGORITHM_KEM; kind++) {
-            const Algorithm *algorithm = catalog_find(catalog, kind, summary->cell.algorithm);
-            char number[G_ASCII_DTOSTR_BUF_SIZE];
-            if (algorithm && summary->completed > 0 &&
-                g_str_equal(algorithm->provider->name, summary->cell.implementation))
-                g_string_append_printf(text, "%s,%s,%s,%s: median of %u\n", algorithm->name, summary->cell.operation,
-                                       g_ascii_formatd(number, sizeof number, "%.2f",
-                                                       summary->measures[MEASURE_TOTAL_NS].median / NS_PER_US),
-                                       plain_field(catalog_implementation(algorithm->provider)), summary->completed);
-        }
-    }
-    if (text->len == head)
-        return error_input(error,
-                           "--save-device: this run measured no single operation. It belongs to \"pqtoll speed\".");
-    return destination_write(file, text->str, error);
-}

@@ -1,9 +1,11 @@
 /* A device is a table of the times that its public-key operations take. docs/devices.md has the file's format. */
 #pragma once
 
-#include "base/destination.h"
 #include "crypto/operations.h"
-#include "record/results.h"
+
+/* The first line of a device file has these. */
+#define DEVICE_MARK "pqtoll-device"
+enum { DEVICE_FORMAT_VERSION = 1 };
 
 typedef struct {
     const Algorithm *algorithm;
@@ -31,6 +33,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 /* A hybrid without a figure of its own has the sum of its parts'. Where there is none, it is an error. */
 MUST_USE gboolean device_figure(const Device *device, const Algorithm *algorithm, Operation operation,
                                 DeviceFigure *figure, GError **error);
-
-/* Writes the medians of the results' operations, each by the provider that a handshake would use. */
-MUST_USE gboolean device_save(const Catalog *catalog, const Results *results, Destination *file, GError **error);

@@ -42,7 +42,7 @@ static void add_signatures(const RunContext *context, const Cell *cell, GArray *
     for (guint i = 0; !own && i < (guint)fmax(cell->intermediates, 0) + 2; i++)
         add_step(steps, i == 0 ? leaf : catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->ca_sig),
                  OPERATION_CHECK);
-    if (g_strcmp0(cell->method, "tls") == 0 || cell->mutual == 1)
+    if (cell->type->client_signs(cell))
         add_step(steps, leaf, OPERATION_MAKE);
 }
 

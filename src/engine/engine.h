@@ -4,6 +4,9 @@
 #include "engine/run_context.h"
 #include "record/sample.h"
 
+typedef struct Engine Engine;
+typedef struct Scenario Scenario;
+
 /* A cell to be run. */
 typedef struct {
     Cell cell;
@@ -12,6 +15,8 @@ typedef struct {
     json_t *details;      /* set by the engine, by its first sample; owned */
     gpointer settings;    /* what its engine needs besides the cell, or NULL; owned, and freed with g_free */
     gint64 start_unix_ns; /* when its first counted attempt is to begin, or 0 */
+    const Scenario *scenario;
+    const Engine *engine;
 } Job;
 
 /* Some consecutive attempts of one job. */
@@ -31,9 +36,8 @@ struct Batch {
     gboolean (*deliver)(Batch *batch, Sample *sample, const GArray *events, GError **error);
 };
 
-typedef struct {
+struct Engine {
     const char *name;
-    const char *kind;
     guint block_runs;  /* the attempts that a cell makes in its turn */
     gboolean is_quick; /* an attempt costs less than a commit, so a block is committed as one */
 
@@ -49,15 +53,7 @@ typedef struct {
 
     gboolean is_virtual; /* its samples' times are not the clock's */
     gboolean is_paced;   /* it delivers while others' attempts are being timed, so nothing may wait for the database */
-} Engine;
-
-extern const Engine testbed_engine, model_engine, radio_engine, tls_engine, live_engine;
-
-/* Ends with NULL. A kind's first engine is its default. */
-extern const Engine *const engines[];
-
-/* By a name as people type it, or NULL for the default. */
-const Engine *engine_choose(const char *kind, const char *typed, GError **error);
+};
 
 /* Seeds the next attempt's chance events. They depend on the run's seed, the cell and the index alone. */
 void batch_seed(const Batch *batch, GRand *random);

@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "link/link.h"
 #include "record/fit.h"
+#include "record/results.h"
 #include "software/software.h"
 #include "testbed/daemons.h"
 #include "trace/dump.h"

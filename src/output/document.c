@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "protocols/eap/radio/table.h"
+#include "protocols/eap/scenarios.h"
+#include "protocols/tls/scenario.h"
 
 enum { SCHEMA = 1 };
 
@@ -77,7 +79,8 @@ static void add_tls(const Summary *summary, json_t *cell, json_t *times)
     const Distribution *measures = summary->measures;
     json_t *messages = json_object();
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++) {
-        g_autofree char *name = g_strndup(measure_names[measure], strlen(measure_names[measure]) - strlen("_bytes"));
+        g_autofree char *name = g_strndup(measure_name(&tls_cell_type, measure),
+                                          strlen(measure_name(&tls_cell_type, measure)) - strlen("_bytes"));
         json_object_set_new(messages, name, median_count(summary, measure));
     }
     json_object_update_new(cell, json_pack("{so s{so so} so}", "rtt_ms", in_ms(measures[MEASURE_RTT_NS].median),
@@ -116,7 +119,7 @@ json_t *document_cell(const Summary *summary)
         json_object_update_new(cell, describe_rate(summary));
     if (g_str_equal(summary->cell.kind, "tls"))
         add_tls(summary, cell, times);
-    if (summary->cell.ssid)
+    if (summary->cell.type == &wifi_cell_type && summary->cell.own[AXIS_SSID].text)
         add_radio(summary, cell, times);
     json_t *per_attempt = json_object_get(cell, "per_attempt");
     if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))

@@ -48,7 +48,7 @@ static void add_row(Grid *grid, const Summary *summary, gboolean has_idle)
                  NULL);
 }
 
-static void print_metered(const GPtrArray *metered, guint64 varying, GString *out)
+static void print_metered(const GPtrArray *metered, const char *varying, GString *out)
 {
     const Energy *first = &((const Summary *)metered->pdata[0])->energy;
     gboolean has_idle = !isnan(first->idle_watts);

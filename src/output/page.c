@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "output/document.h"
 #include "protocols/eap/wifi/sequence.h"
+#include "protocols/protocols.h"
 #include "store/store.h"
 
 /* A browser copes with this many cells. So many messages take about 1.5 MB; later cells go without. */
@@ -28,9 +29,12 @@ gboolean page_check_size(guint cells, GError **error)
 static json_t *describe_axes(void)
 {
     json_t *axes = json_array();
-    for (const Axis *axis = cell_axes; axis->name; axis++)
+    g_autoptr(GPtrArray) all = cell_types_list_axes(protocols_cell_types());
+    for (guint i = 0; i < all->len; i++) {
+        const Axis *axis = all->pdata[i];
         json_array_append_new(axes, json_pack("{ss ss sb sb}", "name", axis->name, "label", axis->label, "suite",
                                               axis->role == AXIS_SUITE, "network", axis->role == AXIS_NETWORK));
+    }
     return axes;
 }
 

@@ -8,8 +8,10 @@
 #include "output/text.h"
 #include "protocols/eap/load/table.h"
 #include "protocols/eap/radio/table.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/tls/testbed/table.h"
 #include "record/groups.h"
+#include "speed/speed.h"
 
 /* More cells than this with one message are counted, not named. */
 enum { MOST_SUBJECTS = 6 };
@@ -101,9 +103,9 @@ static void note_other_intervals(const GPtrArray *summaries, GString *out)
 
 static void print_handshakes(const GPtrArray *summaries, GString *out)
 {
-    guint64 varying = results_varying_axes(summaries);
+    const char *varying = results_varying_axes(summaries);
     const Cell *first = &((const Summary *)summaries->pdata[0])->cell;
-    g_autofree char *shared = cell_labels(first, AXIS_CONDITION, ~varying);
+    g_autofree char *shared = cell_labels_except(first, AXIS_CONDITION, varying);
     text_wrap(out, "", 0, intern_printf("Basis: %s. %s%s", explain_basis(first->basis), shared, *shared ? "." : ""));
     gboolean is_tls = g_str_equal(first->kind, "tls");
     text_wrap(out, "", 0,
@@ -153,10 +155,11 @@ static void print_operations(const GPtrArray *summaries, GString *out)
         const Summary *summary = summaries->pdata[i];
         const Cell *cell = &summary->cell;
         const Distribution *total = &summary->measures[MEASURE_TOTAL_NS];
-        if (!first || first->cell.algorithm != cell->algorithm || first->cell.operation != cell->operation)
+        if (!first || first->cell.own[AXIS_ALGORITHM].text != cell->own[AXIS_ALGORITHM].text ||
+            first->cell.own[AXIS_OPERATION].text != cell->own[AXIS_OPERATION].text)
             first = summary;
-        grid_add(grid, cell->algorithm, cell->operation, cell->implementation, units_grouped(summary->completed),
-                 in_us(total->median),
+        grid_add(grid, cell->own[AXIS_ALGORITHM].text, cell->own[AXIS_OPERATION].text,
+                 cell->own[AXIS_IMPLEMENTATION].text, units_grouped(summary->completed), in_us(total->median),
                  isnan(total->ci_low) ? "-" : intern_printf("%s-%s", in_us(total->ci_low), in_us(total->ci_high)),
                  in_us(total->p95), in_us(total->p99),
                  summary_is_disturbed(summary) ? "disturbed"
@@ -214,7 +217,7 @@ void tables_print_cells(const Results *results, GString *out)
         last_run = first->run;
         if (g_str_equal(first->cell.kind, "load"))
             load_table_print(table, out);
-        else if (first->cell.ssid)
+        else if (first->cell.type == &wifi_cell_type && first->cell.own[AXIS_SSID].text)
             radio_table_print(table, out);
         else
             (g_str_equal(first->cell.kind, "speed") ? print_operations : print_handshakes)(table, out);

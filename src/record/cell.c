@@ -5,74 +5,56 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "base/units.h"
+#include "record/axes.h"
 
-#define FIELD(name) offsetof(Cell, name)
-
-const Axis cell_axes[] = {
-    {"sig", AXIS_TEXT, FIELD(sig), AXIS_SUITE, "wifi tls load", "%"},
-    {"kem", AXIS_TEXT, FIELD(kem), AXIS_SUITE, "wifi tls load", "%"},
-    {"ca_sig", AXIS_TEXT, FIELD(ca_sig), AXIS_SUITE, "wifi tls load", "% CA"},
-    {"client_sig", AXIS_TEXT, FIELD(client_sig), AXIS_SUITE, "wifi tls load", "% client"},
-    {"pki", AXIS_TEXT, FIELD(pki), AXIS_SUITE, "wifi tls load", "%"},
-    {"intermediates", AXIS_NUMBER, FIELD(intermediates), AXIS_CHAIN, "wifi tls load", "intermediates %"},
-    {"send_root", AXIS_SWITCH, FIELD(send_root), AXIS_CHAIN, "wifi tls load", "root sent: %"},
-    {"method", AXIS_TEXT, FIELD(method), AXIS_SOFTWARE, "wifi load", "method %"},
-    {"session", AXIS_TEXT, FIELD(session), AXIS_SOFTWARE, "wifi tls load", "%"},
-    {"server", AXIS_TEXT, FIELD(server), AXIS_SOFTWARE, "wifi load", "%"},
-    {"supplicant", AXIS_TEXT, FIELD(supplicant), AXIS_SOFTWARE, "wifi", "%"},
-    {"link", AXIS_TEXT, FIELD(link), AXIS_NETWORK, "wifi tls", "%"},
-    {"signal", AXIS_TEXT, FIELD(signal), AXIS_NETWORK, "wifi tls", "% signal"},
-    {"snr", AXIS_NUMBER, FIELD(snr), AXIS_NETWORK, "wifi tls", "SNR % dB"},
-    {"phy_rate", AXIS_NUMBER, FIELD(phy_rate), AXIS_NETWORK, "wifi tls", "% Mb/s"},
-    {"backhaul", AXIS_DURATION, FIELD(backhaul_ns), AXIS_NETWORK, "wifi", "backhaul %"},
-    {"busy", AXIS_NUMBER, FIELD(busy), AXIS_NETWORK, "wifi", "busy %%"},
-    {"access_points", AXIS_NUMBER, FIELD(access_points), AXIS_NETWORK, "wifi", "access points %"},
-    {"ssid", AXIS_TEXT, FIELD(ssid), AXIS_NETWORK, "wifi", "network %"},
-    {"fragment", AXIS_NUMBER, FIELD(fragment), AXIS_SOFTWARE, "wifi load", "fragment %"},
-    {"limits", AXIS_TEXT, FIELD(limits), AXIS_SOFTWARE, "wifi", "limits: %"},
-    {"mutual", AXIS_SWITCH, FIELD(mutual), AXIS_SOFTWARE, "tls", "mutual: %"},
-    {"clients", AXIS_NUMBER, FIELD(clients), AXIS_SOFTWARE, "wifi tls load", "clients %"},
-    {"arrivals", AXIS_NUMBER, FIELD(arrivals), AXIS_SOFTWARE, "tls load", "% arrivals/s"},
-    {"workers", AXIS_NUMBER, FIELD(workers), AXIS_SOFTWARE, "wifi tls", "workers %"},
-    {"payload", AXIS_NUMBER, FIELD(payload), AXIS_SOFTWARE, "tls", "payload %"},
-    {"congestion", AXIS_TEXT, FIELD(congestion), AXIS_NETWORK, "tls", "%"},
-    {"initcwnd", AXIS_NUMBER, FIELD(initcwnd), AXIS_NETWORK, "tls", "initcwnd %"},
-    {"server_link", AXIS_TEXT, FIELD(server_link), AXIS_NETWORK, "tls", "server on %"},
-    {"delay", AXIS_DURATION, FIELD(delay_ns), AXIS_NETWORK, "tls", "delay %"},
-    {"jitter", AXIS_DURATION, FIELD(jitter_ns), AXIS_NETWORK, "tls", "jitter %"},
-    {"loss", AXIS_NUMBER, FIELD(loss), AXIS_NETWORK, "tls", "loss %%"},
-    {"rate", AXIS_NUMBER, FIELD(rate), AXIS_NETWORK, "tls", "rate % Mb/s"},
-    {"mtu", AXIS_NUMBER, FIELD(mtu), AXIS_NETWORK, "tls", "MTU %"},
-    {"upf", AXIS_TEXT, FIELD(upf), AXIS_NETWORK, "tls", "UPF %"},
-    {"upf_client", AXIS_TEXT, FIELD(upf_client), AXIS_NETWORK, "tls", "client at %"},
-    {"upf_gateway", AXIS_TEXT, FIELD(upf_gateway), AXIS_NETWORK, "tls", "server at %"},
-    {"target", AXIS_TEXT, FIELD(target), AXIS_NETWORK, "tls load", "target %"},
-    {"via", AXIS_TEXT, FIELD(via), AXIS_NETWORK, "wifi tls", "via %"},
-    {"ca", AXIS_TEXT, FIELD(ca), AXIS_SOFTWARE, "tls", "roots %"},
-    {"server_name", AXIS_TEXT, FIELD(server_name), AXIS_SOFTWARE, "tls", "name %"},
-    {"insecure", AXIS_SWITCH, FIELD(insecure), AXIS_SOFTWARE, "tls", "unverified: %"},
-    {"device", AXIS_TEXT, FIELD(device), AXIS_SOFTWARE, "wifi tls", "device %"},
-    {"transport", AXIS_TEXT, FIELD(transport), AXIS_SOFTWARE, "wifi load", "%"},
-    {"resume", AXIS_NUMBER, FIELD(resume), AXIS_SOFTWARE, "load", "resumed %%"},
-    {"duration", AXIS_DURATION, FIELD(duration_ns), AXIS_SOFTWARE, "load", "duration %"},
-    {"p99", AXIS_DURATION, FIELD(p99_ns), AXIS_SOFTWARE, "load", "p99 within %"},
-    {"algorithm", AXIS_TEXT, FIELD(algorithm), AXIS_SUITE, "speed", "%"},
-    {"operation", AXIS_TEXT, FIELD(operation), AXIS_SUITE, "speed", "%"},
-    {"implementation", AXIS_TEXT, FIELD(implementation), AXIS_SUITE, "speed", "%"},
-    {0},
+static const Axis shared_axes[] = {
+    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_SESSION, AXES_LINK,     AXES_ACCESS_POINT,
+    AXES_CLIENTS,    AXES_ARRIVALS,     AXES_WORKERS, AXES_IP_PATH,  AXES_TARGET,
+    AXES_VIA,        AXES_DEVICE,       AXES_RESUME,  AXES_DURATION, {0},
 };
 
-Cell cell_new(const char *kind)
+static const CellType unknown_type = {.name = "unknown", .axes = shared_axes};
+
+Cell cell_new(const CellType *type)
 {
-    Cell cell = {.kind = g_intern_string(kind)};
-    for (const Axis *axis = cell_axes; axis->name; axis++)
+    Cell cell = {.type = type, .kind = type->name};
+    for (const Axis *axis = shared_axes; axis->name; axis++)
         cell_set(&cell, axis, (Value){NULL, NAN});
+    for (gsize i = 0; i < CELL_MOST_OWN_AXES; i++)
+        cell.own[i].number = NAN;
     return cell;
 }
 
-gboolean cell_has(const Cell *cell, const Axis *axis)
+static gboolean have_one_name(gconstpointer a, gconstpointer b)
 {
-    return names_list_has(axis->kinds, cell->kind);
+    return g_str_equal(((const Axis *)a)->name, ((const Axis *)b)->name);
+}
+
+/* A new axis goes before the next of its type's that is listed already, or else after the last of those. */
+GPtrArray *cell_types_list_axes(const CellType *const *types)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (; *types; types++) {
+        const Axis *axis = (*types)->axes;
+        guint place = all->len, found = 0;
+        for (; axis->name; axis++)
+            place = g_ptr_array_find_with_equal_func(all, axis, have_one_name, &found) ? found + 1 : place;
+        while (axis > (*types)->axes) {
+            if (g_ptr_array_find_with_equal_func(all, --axis, have_one_name, &found))
+                place = found;
+            else
+                g_ptr_array_insert(all, (gint)place, (gpointer)axis);
+        }
+    }
+    return all;
+}
+
+const Axis *cell_find_axis(const Cell *cell, const char *name)
+{
+    for (const Axis *axis = cell->type->axes; axis->name; axis++)
+        if (g_str_equal(axis->name, name))
+            return axis;
+    return NULL;
 }
 
 Value cell_get(const Cell *cell, const Axis *axis)
@@ -92,7 +74,7 @@ void cell_set(Cell *cell, const Axis *axis, Value value)
 
 gboolean cell_agrees(const Cell *a, const Cell *b, const Axis *axis)
 {
-    Value x = cell_get(a, axis), y = cell_get(b, axis);
+    Value x = cell_get(a, a->type == b->type ? axis : cell_find_axis(a, axis->name)), y = cell_get(b, axis);
     return g_strcmp0(x.text, y.text) == 0 && (x.number == y.number || (isnan(x.number) && isnan(y.number)));
 }
 
@@ -113,7 +95,7 @@ char *cell_key(const Cell *cell, AxisRole roles)
 {
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%s\n%s", cell->kind, cell->engine);
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
+    for (const Axis *axis = cell->type->axes; axis->name; axis++) {
         g_autofree char *value = (axis->role & roles) ? format_value(cell, axis) : NULL;
         if (value)
             g_string_append_printf(key, "\n%s=%s", axis->name, value);
@@ -121,12 +103,12 @@ char *cell_key(const Cell *cell, AxisRole roles)
     return g_string_free(key, FALSE);
 }
 
-char *cell_labels(const Cell *cell, AxisRole roles, guint64 chosen)
+static char *join_labels(const Cell *cell, AxisRole roles, const char *names, gboolean shows_named)
 {
     GString *text = g_string_new(NULL);
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
-        gboolean is_implied = axis->offset == FIELD(snr) && cell->signal;
-        gboolean is_wanted = (axis->role & roles) && (chosen >> (axis - cell_axes) & 1) && !is_implied;
+    for (const Axis *axis = cell->type->axes; axis->name; axis++) {
+        gboolean is_implied = axis->offset == offsetof(Cell, snr) && cell->signal;
+        gboolean is_wanted = (axis->role & roles) && !is_implied && names_list_has(names, axis->name) == shows_named;
         g_autofree char *value = is_wanted ? format_value(cell, axis) : NULL;
         const char *mark = strchr(axis->label, '%');
         if (value)
@@ -136,10 +118,20 @@ char *cell_labels(const Cell *cell, AxisRole roles, guint64 chosen)
     return g_string_free(text, FALSE);
 }
 
+char *cell_labels(const Cell *cell, AxisRole roles, const char *names)
+{
+    return join_labels(cell, roles, names, TRUE);
+}
+
+char *cell_labels_except(const Cell *cell, AxisRole roles, const char *names)
+{
+    return join_labels(cell, roles, names, FALSE);
+}
+
 char *cell_suite(const Cell *cell)
 {
-    if (cell->algorithm)
-        return cell_labels(cell, AXIS_SUITE, G_MAXUINT64);
+    if (!cell_find_axis(cell, "sig"))
+        return cell_labels_except(cell, AXIS_SUITE, "");
     GString *suite = g_string_new(cell->sig ? cell->sig : "?");
     g_string_append_printf(suite, "/%s", cell->kem ? cell->kem : "?");
     if (cell->ca_sig && g_strcmp0(cell->ca_sig, cell->sig) != 0)
@@ -184,9 +176,8 @@ static void add_axis(json_t *object, const Cell *cell, const Axis *axis)
 json_t *cell_to_json(const Cell *cell)
 {
     json_t *object = json_pack("{ss ss ss}", "kind", cell->kind, "engine", cell->engine, "basis", cell->basis);
-    for (const Axis *axis = cell_axes; axis->name; axis++)
-        if (cell_has(cell, axis))
-            add_axis(object, cell, axis);
+    for (const Axis *axis = cell->type->axes; axis->name; axis++)
+        add_axis(object, cell, axis);
     json_object_set_new(object, "baseline", json_boolean(cell->baseline));
     return object;
 }
@@ -210,13 +201,17 @@ static gboolean read_axis(const json_t *field, const Axis *axis, Value *value)
     }
 }
 
-gboolean cell_from_json(const json_t *object, Cell *cell)
+gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell *cell)
 {
-    *cell = cell_new(json_string_value(json_object_get(object, "kind")));
+    const char *kind = json_string_value(json_object_get(object, "kind"));
+    while (*types && g_strcmp0((*types)->name, kind) != 0)
+        types++;
+    *cell = cell_new(*types ? *types : &unknown_type);
+    cell->kind = g_intern_string(kind);
     cell->engine = g_intern_string(json_string_value(json_object_get(object, "engine")));
     cell->basis = g_intern_string(json_string_value(json_object_get(object, "basis")));
     cell->baseline = json_is_true(json_object_get(object, "baseline"));
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
+    for (const Axis *axis = cell->type->axes; axis->name; axis++) {
         Value value;
         if (!read_axis(json_object_get(object, axis->name), axis, &value))
             return FALSE;

@@ -8,7 +8,18 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef struct {
-    const char *kind;
+    const char *text;
+    double number;
+} Value;
+
+enum { CELL_MOST_OWN_AXES = 10 };
+
+typedef struct CellType CellType;
+
+/* The fields are the axes that kinds share (record/axes.h). Those that the cell's type lacks stay unset. */
+typedef struct {
+    const CellType *type;
+    const char *kind; /* the type's name, unless the cell was stored by a release with more kinds */
     const char *engine;
     const char *basis;
 
@@ -19,27 +30,21 @@ typedef struct {
     const char *pki;        /* where the user's own certificates came from */
     double intermediates;
     double send_root;
-    const char *method;
     const char *session;
-    const char *server;
-    const char *supplicant;
+    double resume;      /* percent */
+    const char *device; /* a built-in one's name, or a file's path */
+
+    double clients;
+    double arrivals; /* a second */
+    double workers;
+    double duration_ns;
+
     const char *link;
     const char *signal;
     double snr;
     double phy_rate;
     double backhaul_ns;
     double busy; /* percent */
-    double access_points;
-    const char *ssid;
-    double fragment;
-    const char *limits;
-    const char *device; /* a built-in one's name, or a file's path */
-
-    double mutual;
-    double clients;
-    double arrivals; /* a second */
-    double workers;
-    double payload; /* bytes */
     const char *congestion;
     double initcwnd;
     const char *server_link;
@@ -53,19 +58,8 @@ typedef struct {
     const char *upf_gateway;
     const char *target;
     const char *via;
-    const char *ca;
-    const char *server_name;
-    double insecure;
 
-    const char *transport;
-    double resume; /* percent */
-    double duration_ns;
-    double p99_ns; /* set where the cell looks for the capacity that keeps it */
-
-    const char *algorithm;
-    const char *operation;
-    const char *implementation;
-
+    Value own[CELL_MOST_OWN_AXES]; /* by an index that the type's header declares; check `type` first */
     gboolean baseline;
 } Cell;
 
@@ -83,37 +77,61 @@ typedef enum {
 typedef struct {
     const char *name; /* the JSON field; the option has - for _ */
     AxisType type;
-    gsize offset;
+    gsize offset; /* in Cell */
     AxisRole role;
-    const char *kinds; /* the kinds of cell that have it, separated by spaces */
     const char *label; /* for people: % stands for the value */
 } Axis;
 
-typedef struct {
-    const char *text;
-    double number;
-} Value;
+/* What a kind of cell records. Its scenario declares it. */
+struct CellType {
+    const char *name;
 
-/* Ends with an empty row. */
-extern const Axis cell_axes[];
+    /* Ends with an empty row. Seeds and stored digests depend on the order, so it may never change. */
+    const Axis *axes;
 
-Cell cell_new(const char *kind);
-gboolean cell_has(const Cell *cell, const Axis *axis);
+    /* The column names of its measures from MEASURE_OWN on, ending with NULL; or NULL. */
+    const char *const *own_measures;
+    const char *own_measures_before; /* the shared column that they precede, or NULL to come last */
+
+    const char *workload; /* what an energy meter sees, if not a client and a server at work; or NULL */
+
+    /* Whether the client proves who it is with a signature. Only a type with the axis `device` needs it. */
+    gboolean (*client_signs)(const Cell *cell);
+
+    /* Unsets the axes that only record which programs were installed. May be NULL. */
+    void (*unset_installed)(Cell *cell);
+};
+
+/* With no axis set. */
+Cell cell_new(const CellType *type);
+
+/* The axes of all these types, each name once and each type's in its order. The list of types ends with NULL. */
+GPtrArray *cell_types_list_axes(const CellType *const *types);
+
+/* NULL where the type has no axis of that name. */
+const Axis *cell_find_axis(const Cell *cell, const char *name);
+
 Value cell_get(const Cell *cell, const Axis *axis);
 void cell_set(Cell *cell, const Axis *axis, Value value);
+
+/* `axis` is of b's type, and a's has one of that name. */
 gboolean cell_agrees(const Cell *a, const Cell *b, const Axis *axis);
 
 /* Equal for cells of one kind and engine that agree on the axes with these roles. */
 char *cell_key(const Cell *cell, AxisRole roles);
 
-/* For people, as "wifi-5, backhaul 20ms": the axes that are set, have these roles and have their bit in `chosen`. */
-char *cell_labels(const Cell *cell, AxisRole roles, guint64 chosen);
+/* For people, as "wifi-5, backhaul 20ms": the axes that are set and have these roles. `names` is a list separated by
+ * spaces, of the axes to show or to leave out. */
+char *cell_labels(const Cell *cell, AxisRole roles, const char *names);
+char *cell_labels_except(const Cell *cell, AxisRole roles, const char *names);
 
 /* For people, as "ML-DSA-65/X25519MLKEM768". */
 char *cell_suite(const Cell *cell);
 
 json_t *cell_to_json(const Cell *cell);
-MUST_USE gboolean cell_from_json(const json_t *object, Cell *cell);
+
+/* `types` ends with NULL. A cell of any other kind is read with the shared axes alone. */
+MUST_USE gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell *cell);
 
 /* A JSON string of any bytes, or null; a JSON number, whole where it can be, or null for NAN. */
 json_t *json_text(const char *text);

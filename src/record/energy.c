@@ -85,8 +85,8 @@ static Energy estimate(const Summary *summary, double watts, GArray *findings)
 
 static const char *name_workload(const Cell *cell)
 {
-    if (cell->algorithm)
-        return "one core repeats the operation";
+    if (cell->type->workload)
+        return cell->type->workload;
     if (cell->target)
         return "this machine is the client alone";
     return "the client, the server and the relay, which keeps a core busy, share this machine, and no radio is on the "

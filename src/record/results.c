@@ -109,21 +109,21 @@ static void pair_with_full_handshakes(Results *results)
     }
 }
 
-guint64 results_varying_axes(const GPtrArray *summaries)
+const char *results_varying_axes(const GPtrArray *summaries)
 {
-    guint64 varying = 0;
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
-        const Cell *first = NULL;
-        for (guint i = 0; i < summaries->len; i++) {
-            const Cell *cell = &((Summary *)summaries->pdata[i])->cell;
-            if (!cell_has(cell, axis))
-                continue;
-            first = first ? first : cell;
-            if (!cell_agrees(first, cell, axis))
-                varying |= G_GUINT64_CONSTANT(1) << (axis - cell_axes);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal); /* by axis: the first cell with it */
+    g_autoptr(GString) varying = g_string_new(NULL);
+    for (guint i = 0; i < summaries->len; i++) {
+        const Cell *cell = &((Summary *)summaries->pdata[i])->cell;
+        for (const Axis *axis = cell->type->axes; axis->name; axis++) {
+            const Cell *first = g_hash_table_lookup(firsts, axis->name);
+            if (!first)
+                g_hash_table_insert(firsts, (gpointer)axis->name, (gpointer)cell);
+            else if (!cell_agrees(first, cell, axis) && !names_list_has(varying->str, axis->name))
+                g_string_append_printf(varying, "%s ", axis->name);
         }
     }
-    return varying;
+    return g_intern_string(varying->str);
 }
 
 static gint compare_baseline_first(gconstpointer a, gconstpointer b)
@@ -143,7 +143,7 @@ Groups *results_by_conditions(const GPtrArray *summaries)
 }
 
 /* A limit is met whatever the network, so cells that differ only in that share one finding. */
-static void add_failure(Results *results, const Summary *summary, guint64 varying)
+static void add_failure(Results *results, const Summary *summary, const char *varying)
 {
     gboolean always = summary->completed == 0;
     AxisRole roles = always && failure_is_limit(&summary->failure) ? AXIS_CHAIN | AXIS_SOFTWARE : AXIS_CONDITION;
@@ -220,7 +220,7 @@ void results_finish(Results *results)
 {
     pair_with_baselines(results);
     pair_with_full_handshakes(results);
-    guint64 varying = results_varying_axes(results->summaries);
+    const char *varying = results_varying_axes(results->summaries);
     g_autoptr(Groups) runs = groups_new();
     for (guint i = 0; i < results->summaries->len; i++) {
         Summary *summary = results->summaries->pdata[i];

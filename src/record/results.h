@@ -36,8 +36,8 @@ void results_finish(Results *results);
 /* What --strict asks: no attempt failed, and no finding is high or critical. */
 gboolean results_are_clean(const Results *results);
 
-/* A bit for each row of cell_axes that the cells of an array of Summary disagree on. */
-guint64 results_varying_axes(const GPtrArray *summaries);
+/* The names of the axes that the cells of an array of Summary disagree on, separated by spaces. Interned. */
+const char *results_varying_axes(const GPtrArray *summaries);
 
 /* The summaries that differ only in their suite, each group with its baseline first. */
 Groups *results_by_conditions(const GPtrArray *summaries);

@@ -1,6 +1,6 @@
 #include "record/sample.h"
 
-const char *const measure_names[MEASURE_COUNT] = {
+static const char *const shared_names[MEASURE_OWN] = {
     [MEASURE_TOTAL_NS] = "total_ns",
     [MEASURE_CLIENT_NS] = "client_ns",
     [MEASURE_AIR_NS] = "air_ns",
@@ -23,11 +23,6 @@ const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_PRIMING_NS] = "priming_ns",
     [MEASURE_PEAK_MEMORY_BYTES] = "peak_memory_bytes",
     [MEASURE_COLLISIONS] = "collisions",
-    [MEASURE_ASSOCIATION_NS] = "association_ns",
-    [MEASURE_FOUR_WAY_NS] = "four_way_ns",
-    [MEASURE_JOIN_NS] = "join_ns",
-    [MEASURE_FREQUENCY_MHZ] = "frequency_mhz",
-    [MEASURE_SIGNAL_DBM] = "signal_dbm",
     [MEASURE_CONNECT_NS] = "connect_ns",
     [MEASURE_HANDSHAKE_NS] = "handshake_ns",
     [MEASURE_LAST_BYTE_NS] = "last_byte_ns",
@@ -38,22 +33,42 @@ const char *const measure_names[MEASURE_COUNT] = {
     [MEASURE_WINDOW_NS] = "window_ns",
     [MEASURE_CLIENT_MEMORY_BYTES] = "client_memory_bytes",
     [MEASURE_SERVER_MEMORY_BYTES] = "server_memory_bytes",
-    [MEASURE_CLIENT_HELLO_BYTES] = "client_hello_bytes",
-    [MEASURE_SERVER_HELLO_BYTES] = "server_hello_bytes",
-    [MEASURE_ENCRYPTED_EXTENSIONS_BYTES] = "encrypted_extensions_bytes",
-    [MEASURE_CERTIFICATE_REQUEST_BYTES] = "certificate_request_bytes",
-    [MEASURE_SERVER_CERTIFICATE_BYTES] = "server_certificate_bytes",
-    [MEASURE_SERVER_CERTIFICATE_VERIFY_BYTES] = "server_certificate_verify_bytes",
-    [MEASURE_SERVER_FINISHED_BYTES] = "server_finished_bytes",
-    [MEASURE_CLIENT_CERTIFICATE_BYTES] = "client_certificate_bytes",
-    [MEASURE_CLIENT_CERTIFICATE_VERIFY_BYTES] = "client_certificate_verify_bytes",
-    [MEASURE_CLIENT_FINISHED_BYTES] = "client_finished_bytes",
-    [MEASURE_SESSION_TICKET_BYTES] = "session_ticket_bytes",
-    [MEASURE_APPLICATION_BYTES] = "application_bytes",
-    [MEASURE_FRAMING_BYTES] = "framing_bytes",
 };
 
 const char *const time_names[MEASURE_TIME_COUNT] = {"total", "client", "air", "ap", "backhaul", "server"};
+
+const char *measure_name(const CellType *type, Measure measure)
+{
+    if (measure < MEASURE_OWN)
+        return shared_names[measure];
+    return type->own_measures && measure - MEASURE_OWN < g_strv_length((GStrv)type->own_measures)
+               ? type->own_measures[measure - MEASURE_OWN]
+               : NULL;
+}
+
+Measure measure_find(const CellType *type, const char *name)
+{
+    Measure measure = 0;
+    while (measure < MEASURE_COUNT && g_strcmp0(measure_name(type, measure), name) != 0)
+        measure++;
+    return measure;
+}
+
+GPtrArray *measure_list_names(const CellType *const *types)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (Measure measure = 0; measure <= MEASURE_OWN; measure++) {
+        const char *shared = measure < MEASURE_OWN ? shared_names[measure] : NULL;
+        for (const CellType *const *type = types; *type; type++)
+            for (const char *const *own = (*type)->own_measures; own && *own; own++)
+                if (g_strcmp0((*type)->own_measures_before, shared) == 0 &&
+                    !g_ptr_array_find_with_equal_func(names, *own, g_str_equal, NULL))
+                    g_ptr_array_add(names, (gpointer)*own);
+        if (shared)
+            g_ptr_array_add(names, (gpointer)shared);
+    }
+    return names;
+}
 
 Sample sample_new(void)
 {

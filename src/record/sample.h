@@ -1,11 +1,15 @@
 /* A sample is what one attempt came to. It is a plain value: texts are interned. */
 #pragma once
 
+#include "record/cell.h"
 #include "record/finding.h"
 
 #define UNMEASURED (-1)
 
-typedef enum {
+/* An index into a sample's measures: one of these, or one that its cell's type declares. */
+typedef guint Measure;
+
+enum {
     /* Times. The parts add up to the total. */
     MEASURE_TOTAL_NS,
     MEASURE_CLIENT_NS,
@@ -31,11 +35,6 @@ typedef enum {
     MEASURE_PEAK_MEMORY_BYTES,
 
     MEASURE_COLLISIONS, /* the tries of its frames that met another's */
-    MEASURE_ASSOCIATION_NS,
-    MEASURE_FOUR_WAY_NS,
-    MEASURE_JOIN_NS, /* from the start of association to the end of the 4-way handshake */
-    MEASURE_FREQUENCY_MHZ,
-    MEASURE_SIGNAL_DBM,
 
     MEASURE_CONNECT_NS, /* like the next two, from the attempt's start */
     MEASURE_HANDSHAKE_NS,
@@ -45,33 +44,25 @@ typedef enum {
     MEASURE_CLIENT_MEMORY_BYTES,
     MEASURE_SERVER_MEMORY_BYTES,
 
-    /* TCP payload by TLS message. These add up to the bytes up and down. */
-    MEASURE_CLIENT_HELLO_BYTES,
-    MEASURE_SERVER_HELLO_BYTES,
-    MEASURE_ENCRYPTED_EXTENSIONS_BYTES,
-    MEASURE_CERTIFICATE_REQUEST_BYTES,
-    MEASURE_SERVER_CERTIFICATE_BYTES,
-    MEASURE_SERVER_CERTIFICATE_VERIFY_BYTES,
-    MEASURE_SERVER_FINISHED_BYTES,
-    MEASURE_CLIENT_CERTIFICATE_BYTES,
-    MEASURE_CLIENT_CERTIFICATE_VERIFY_BYTES,
-    MEASURE_CLIENT_FINISHED_BYTES,
-    MEASURE_SESSION_TICKET_BYTES,
-    MEASURE_APPLICATION_BYTES,
-    MEASURE_FRAMING_BYTES,
-
     MEASURE_SPOILED, /* 1 where other work took part of its time, and it could not be taken again */
     MEASURE_RETAKES, /* the spoiled attempts that were discarded since the sample before */
 
     MEASURE_MODEL_ERROR_NS, /* how far a modelled total may lie from the real one, either way */
 
-    MEASURE_COUNT,
-} Measure;
+    MEASURE_OWN, /* the first of those that a CellType declares */
+    MEASURE_COUNT = MEASURE_OWN + 16,
+};
 
 #define MEASURE_TIME_COUNT (MEASURE_SERVER_NS + 1)
 
-/* By Measure: the columns of the database. */
-extern const char *const measure_names[MEASURE_COUNT];
+/* Its column in the database; NULL past the type's last measure. A time's name ends in "_ns". */
+const char *measure_name(const CellType *type, Measure measure);
+
+/* By its column; MEASURE_COUNT where the type has none of that name. */
+Measure measure_find(const CellType *type, const char *name);
+
+/* The columns of all these types, each once. The list of types ends with NULL. */
+GPtrArray *measure_list_names(const CellType *const *types);
 
 /* By Measure, for the times: "total", "client", ... */
 extern const char *const time_names[MEASURE_TIME_COUNT];

@@ -86,7 +86,7 @@ void tally_add(const Sample *sample, gpointer data)
             g_array_set_size(column->wide, 0);
         }
         if (sample->measures[measure] != UNMEASURED &&
-            (!failed || (none_completed && !g_str_has_suffix(measure_names[measure], "_ns"))))
+            (!failed || (none_completed && !g_str_has_suffix(measure_name(summary->cell.type, measure), "_ns"))))
             add_value(column, sample->measures[measure]);
     }
 }

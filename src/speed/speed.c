@@ -41,11 +41,11 @@ gboolean speed_add_cells(const RunContext *context, const Algorithm *algorithm, 
         if (operations_are_offered(library, algorithm, provider))
             g_ptr_array_add(offering, (gpointer)provider);
     }
-    blank.algorithm = algorithm->name;
+    blank.own[AXIS_ALGORITHM].text = algorithm->name;
     for (Operation operation = 0; operation < OPERATION_COUNT; operation++) {
         for (guint i = 0; i < offering->len; i++) {
-            blank.operation = operation_names[algorithm->kind][operation];
-            blank.implementation = ((const Provider *)offering->pdata[i])->name;
+            blank.own[AXIS_OPERATION].text = operation_names[algorithm->kind][operation];
+            blank.own[AXIS_IMPLEMENTATION].text = ((const Provider *)offering->pdata[i])->name;
             g_array_append_val(cells, blank);
         }
     }
@@ -61,14 +61,14 @@ static gboolean complete(RunContext *context G_GNUC_UNUSED, Cell *cell, GError *
 
 static const Algorithm *find_algorithm(const RunContext *context, const Cell *cell)
 {
-    const Algorithm *signature = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->algorithm);
-    return signature ? signature : catalog_find(context->catalog, ALGORITHM_KEM, cell->algorithm);
+    const Algorithm *signature = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->own[AXIS_ALGORITHM].text);
+    return signature ? signature : catalog_find(context->catalog, ALGORITHM_KEM, cell->own[AXIS_ALGORITHM].text);
 }
 
 static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
 {
     Operation operation = 0;
-    while (!g_str_equal(operation_names[algorithm->kind][operation], cell->operation))
+    while (!g_str_equal(operation_names[algorithm->kind][operation], cell->own[AXIS_OPERATION].text))
         operation++;
     return operation;
 }
@@ -104,7 +104,7 @@ static void close_speed(gpointer state)
 static const Provider *find_provider(const RunContext *context, const Cell *cell)
 {
     gpointer *provider = context->catalog->providers->pdata;
-    while (!g_str_equal(((const Provider *)*provider)->name, cell->implementation))
+    while (!g_str_equal(((const Provider *)*provider)->name, cell->own[AXIS_IMPLEMENTATION].text))
         provider++;
     return *provider;
 }
@@ -173,8 +173,8 @@ static gboolean time_one(Subject *subject, Operation operation, const Cell *cell
     gint64 began_ns = clock_now_ns();
     gboolean done = operations_perform(subject->operations, operation);
     subject->last_ns[operation] = clock_now_ns() - began_ns;
-    return done || error_openssl(error, "%s of %s failed in the %s provider", cell->operation, cell->algorithm,
-                                 cell->implementation);
+    return done || error_openssl(error, "%s of %s failed in the %s provider", cell->own[AXIS_OPERATION].text,
+                                 cell->own[AXIS_ALGORITHM].text, cell->own[AXIS_IMPLEMENTATION].text);
 }
 
 /* The whole block is timed before any of it is stored, since storing would empty the caches. */
@@ -214,4 +214,13 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return interrupt_check(error);
 }
 
-const Engine speed_engine = {"speed", "speed", BLOCK_RUNS, TRUE, complete, estimate_s, open_speed, run, close_speed};
+const Engine speed_engine = {
+    .name = "speed",
+    .block_runs = BLOCK_RUNS,
+    .is_quick = TRUE,
+    .complete = complete,
+    .estimate_s = estimate_s,
+    .open = open_speed,
+    .run = run,
+    .close = close_speed,
+};

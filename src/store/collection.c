@@ -24,11 +24,12 @@ static void drop_copies(GPtrArray *runs, GArray *findings)
     }
 }
 
-gboolean collection_read(const char *const *paths, GPtrArray *databases, Results *results, GError **error)
+gboolean collection_read(const char *const *paths, const CellType *const *types, GPtrArray *databases, Results *results,
+                         GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)stored_run_free);
     for (; *paths; paths++) {
-        Database *database = database_open(*paths, FALSE, error);
+        Database *database = database_open(*paths, types, FALSE, error);
         if (!database)
             return FALSE;
         g_ptr_array_add(databases, database);

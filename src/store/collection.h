@@ -4,4 +4,5 @@
 #include "store/store.h"
 
 /* Adds their runs to the results, and the open databases, which the summaries borrow, to an array of Database. */
-MUST_USE gboolean collection_read(const char *const *paths, GPtrArray *databases, Results *results, GError **error);
+MUST_USE gboolean collection_read(const char *const *paths, const CellType *const *types, GPtrArray *databases,
+                                  Results *results, GError **error);

@@ -176,9 +176,11 @@ static void prepare_for_writing(Database *database)
         database_run(database, intern_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
                                              FORMAT_VERSION));
     }
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (!has_sample_column(database, measure_names[measure]))
-            database_run(database, intern_printf("ALTER TABLE samples ADD COLUMN %s INTEGER", measure_names[measure]));
+    g_autoptr(GPtrArray) columns = measure_list_names(database->types);
+    for (guint i = 0; i < columns->len; i++)
+        if (!has_sample_column(database, (const char *)columns->pdata[i]))
+            database_run(database,
+                         intern_printf("ALTER TABLE samples ADD COLUMN %s INTEGER", (const char *)columns->pdata[i]));
     if (!has_sample_column(database, "failure_by"))
         database_run(database, "ALTER TABLE samples ADD COLUMN failure_by TEXT");
     database_run(database, "COMMIT");
@@ -193,13 +195,13 @@ static void finalize(gpointer statement)
     sqlite3_finalize(statement);
 }
 
-Database *database_open(const char *path, gboolean writable, GError **error)
+Database *database_open(const char *path, const CellType *const *types, gboolean writable, GError **error)
 {
     if (!check_header(path, writable, error) || (writable && !check_place(path, error)))
         return NULL;
     g_autoptr(Database) database = g_new(Database, 1);
-    *database =
-        (Database){g_strdup(path), NULL, writable, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize)};
+    *database = (Database){g_strdup(path), NULL, writable,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize), .types = types};
     /* SQLite gives names such as ":memory:" and "file:x" a meaning. */
     g_autofree char *plain = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
     /* A writer that was killed in a commit has left its journal, and the next reader must undo that commit. */

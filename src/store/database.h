@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "base/error.h"
+#include "record/cell.h"
 
 /* The first failure sticks, and makes every later call do nothing, so a caller checks once. */
 typedef struct {
@@ -12,11 +12,12 @@ typedef struct {
     gboolean writable;
     GHashTable *statements; /* by name or text */
     GError *failure;
-    gboolean is_holding; /* what is written goes to a temporary file */
+    const CellType *const *types; /* ends with NULL; borrowed */
+    gboolean is_holding;          /* what is written goes to a temporary file */
 } Database;
 
 /* For writing, a file that is absent or empty is set up. One that is not ours is left untouched. */
-Database *database_open(const char *path, gboolean writable, GError **error);
+Database *database_open(const char *path, const CellType *const *types, gboolean writable, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 

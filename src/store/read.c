@@ -64,12 +64,12 @@ static FailedBy read_failed_by(sqlite3_stmt *row, int column)
     return BY_UNKNOWN;
 }
 
-static void visit_samples(Database *database, gint64 cell, SampleVisitor visit, gpointer data)
+static void visit_samples(Database *database, gint64 cell, const CellType *type, SampleVisitor visit, gpointer data)
 {
     int columns[MEASURE_COUNT] = {0}, by_column = -1;
     for (sqlite3_stmt *row = database_bind(database, "samples", "i", cell); database_step(database, row);) {
-        for (Measure measure = 0; by_column < 0 && measure < MEASURE_COUNT; measure++)
-            columns[measure] = find_column(row, measure_names[measure]);
+        for (Measure measure = 0; by_column < 0 && measure_name(type, measure); measure++)
+            columns[measure] = find_column(row, measure_name(type, measure));
         by_column = by_column < 0 ? find_column(row, "failure_by") : by_column;
         Sample sample = {
             .index = (guint)sqlite3_column_int(row, INDEX),
@@ -104,12 +104,12 @@ static void visit_if_due(const Sample *sample, gpointer data)
 gboolean store_visit_summary(const Summary *summary, SampleVisitor visit, gpointer data, GError **error)
 {
     if (!summary->parts) {
-        visit_samples(summary->source, summary->id, visit, data);
+        visit_samples(summary->source, summary->id, summary->cell.type, visit, data);
         return database_check(summary->source, error);
     }
     for (guint i = 0; i < summary->parts->len; i++) {
         const Summary *part = summary->parts->pdata[i];
-        visit_samples(part->source, part->id, visit_if_due, &(Filter){part->counted, visit, data});
+        visit_samples(part->source, part->id, part->cell.type, visit_if_due, &(Filter){part->counted, visit, data});
         if (!database_check(part->source, error))
             return FALSE;
     }
@@ -136,12 +136,12 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
     for (sqlite3_stmt *row = database_bind(database, "cells", "i", run); database_step(database, row);) {
         Cell cell;
         g_autoptr(json_t) axes = read_object(database, row, 1);
-        if (!cell_from_json(axes, &cell)) {
+        if (!cell_from_json(axes, database->types, &cell)) {
             database_note_damage(database, "a cell's axes cannot be read");
             return;
         }
         Tally *tally = tally_new(&cell);
-        visit_samples(database, sqlite3_column_int64(row, 0), tally_add, tally);
+        visit_samples(database, sqlite3_column_int64(row, 0), cell.type, tally_add, tally);
         Summary *summary = tally_finish(tally);
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);

@@ -11,12 +11,12 @@ gint64 store_add_cell(Database *database, gint64 run, const Cell *cell, guint pl
 
 void store_set_provenance(Database *database, gint64 run, const json_t *provenance);
 void store_update_cell(Database *database, gint64 cell, const json_t *details, gboolean stopped_early);
-void store_add_sample(Database *database, gint64 cell, const Sample *sample);
+void store_add_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample);
 void store_add_findings(Database *database, gint64 run, const GArray *findings);
 
 /* Samples that are held, in a temporary file, neither wait for another writer nor make one wait. Holding begins after
  * a commit, and nothing else is written until they are added. */
-void store_hold_sample(Database *database, gint64 cell, const Sample *sample);
+void store_hold_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample);
 void store_add_held_samples(Database *database);
 
 /* Arrays of Window. Idle ones are added for cell 0, and read with every cell of their run. */

@@ -40,16 +40,16 @@ void store_update_cell(Database *database, gint64 cell, const json_t *details, g
     change(database, database_bind(database, "update_cell", "tii", text, (gint64)stopped_early, cell));
 }
 
-static char *insert_sample_text(const char *table)
+static char *insert_sample_text(const char *table, const CellType *type)
 {
     GString *text = g_string_new("INSERT INTO ");
     g_string_append(text, table);
     g_string_append(text, " (cell, sample, tls, kem, sig, failure, failure_message, failure_fix, failure_by, "
                           "started_unix_ns, resumed");
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        g_string_append_printf(text, ", %s", measure_names[measure]);
+    for (Measure measure = 0; measure_name(type, measure); measure++)
+        g_string_append_printf(text, ", %s", measure_name(type, measure));
     g_string_append(text, ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    for (Measure measure = 0; measure_name(type, measure); measure++)
         g_string_append(text, ", ?");
     return g_string_free(g_string_append_c(text, ')'), FALSE);
 }
@@ -61,10 +61,11 @@ static void bind_measured(sqlite3_stmt *statement, int *position, gint64 value)
         sqlite3_bind_int64(statement, *position, value);
 }
 
-static sqlite3_stmt *bind_sample(Database *database, const char *table, gint64 cell, const Sample *sample)
+static sqlite3_stmt *bind_sample(Database *database, const char *table, gint64 cell, const CellType *type,
+                                 const Sample *sample)
 {
     static const char types[] = "iittttttt";
-    g_autofree char *text = insert_sample_text(table);
+    g_autofree char *text = insert_sample_text(table, type);
     const Negotiated *used = &sample->negotiated;
     sqlite3_stmt *insert = database_bind(database, text, types, cell, (gint64)sample->index, used->tls, used->kem,
                                          used->sig, sample->failure.id, sample->failure.message, sample->failure.fix,
@@ -72,22 +73,22 @@ static sqlite3_stmt *bind_sample(Database *database, const char *table, gint64 c
     int position = (int)strlen(types);
     bind_measured(insert, &position, sample->started_unix_ns);
     bind_measured(insert, &position, used->resumed);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    for (Measure measure = 0; measure_name(type, measure); measure++)
         bind_measured(insert, &position, sample->measures[measure]);
     return insert;
 }
 
-void store_add_sample(Database *database, gint64 cell, const Sample *sample)
+void store_add_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample)
 {
-    change(database, bind_sample(database, "samples", cell, sample));
+    change(database, bind_sample(database, "samples", cell, type, sample));
 }
 
-void store_hold_sample(Database *database, gint64 cell, const Sample *sample)
+void store_hold_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample)
 {
     if (!database->is_holding)
         database_run(database, "CREATE TEMP TABLE held AS SELECT * FROM samples LIMIT 0; BEGIN");
     database->is_holding = TRUE;
-    database_step(database, bind_sample(database, "temp.held", cell, sample));
+    database_step(database, bind_sample(database, "temp.held", cell, type, sample));
 }
 
 void store_add_held_samples(Database *database)

@@ -5,6 +5,7 @@
 #include "protocols/eap/model/fitting.h"
 #include "protocols/eap/model/network.h"
 #include "protocols/eap/wifi/contention.h"
+#include "protocols/protocols.h"
 #include "store/collection.h"
 
 #define MILLION 1e6
@@ -34,7 +35,7 @@ gboolean calibration_apply(const Options *whole, RunContext *context, GError **e
         return TRUE;
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    if (!collection_read((const char *[]){path, NULL}, databases, results, error))
+    if (!collection_read((const char *[]){path, NULL}, protocols_cell_types(), databases, results, error))
         return FALSE;
     g_autoptr(GArray) scales = list_scales(context->software, results);
     if (scales->len == 0)

@@ -11,8 +11,8 @@ static const Cell *first_cell(const GPtrArray *summaries)
 /* Takes the summaries of one engine. */
 static void print_cells(const GPtrArray *summaries, GString *out)
 {
-    guint64 varying = results_varying_axes(summaries);
-    g_autofree char *shared = cell_labels(first_cell(summaries), AXIS_CONDITION, ~varying);
+    const char *varying = results_varying_axes(summaries);
+    g_autofree char *shared = cell_labels_except(first_cell(summaries), AXIS_CONDITION, varying);
     text_wrap(out, "", 0, intern_printf("Engine %s%s%s.", first_cell(summaries)->engine, *shared ? ": " : "", shared));
     g_autoptr(Groups) groups = results_by_conditions(summaries);
     g_autoptr(Grid) grid = grid_new("lrl");

@@ -5,7 +5,9 @@
 #include "base/units.h"
 #include "protocols/eap/load/target_options.h"
 #include "protocols/eap/radio/options.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/timers.h"
+#include "protocols/protocols.h"
 #include "study/calibration.h"
 #include "study/shard.h"
 #include "study/timetable.h"
@@ -22,7 +24,7 @@ static gboolean check_size(const GPtrArray *experiments, RunContext *context, GE
     for (guint i = 0; i < experiments->len; i++) {
         const Options *experiment = experiments->pdata[i];
         double count = 0;
-        if (!matrix_count(experiment, context, &count, error))
+        if (!matrix_count(protocols_find_scenario(experiment->command), experiment, context, &count, error))
             return FALSE;
         total += count;
         if (total > MATRIX_MOST_CELLS)
@@ -82,19 +84,21 @@ static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable 
         return FALSE;
     if (radio_options_are_given(options) && options_given(options, "engine").source == SOURCE_DEFAULT)
         name.text = radio_engine.name;
-    const Engine *engine = engine_choose(options->command, name.text, error);
+    const Scenario *scenario = protocols_find_scenario(options->command);
+    const Engine *engine = scenario_choose_engine(scenario, name.text, error);
     if (!engine) {
         g_prefix_error(error, "%s: ", options_given(options, "engine").origin);
         return FALSE;
     }
     if (!radio_options_check(options, engine, error))
         return FALSE;
-    g_autoptr(GArray) cells = matrix_expand(options, list->context, engine, error);
+    g_autoptr(GArray) cells = matrix_expand(scenario, options, list->context, engine, error);
     for (guint i = 0; cells && i < cells->len; i++) {
         Job job = {g_array_index(cells, Cell, i), (guint)runs.number,
-                   isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number};
+                   isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number, .scenario = scenario,
+                   .engine = engine};
         /* Unless told otherwise, a whole wave of clients counts. */
-        if (g_str_equal(engine->kind, "wifi") && options_given(options, "runs").source == SOURCE_DEFAULT &&
+        if (scenario == &wifi_scenario && options_given(options, "runs").source == SOURCE_DEFAULT &&
             job.cell.clients > job.runs)
             job.runs = (guint)job.cell.clients;
         if (engine == &live_engine && !target_options_complete_job(options, list->context, &job, error))
@@ -160,9 +164,4 @@ char *job_list_digest(const JobList *list)
 char *job_list_digest_cells(const JobList *list)
 {
     return compute_digest(list, FALSE);
-}
-
-const Engine *job_engine(const Job *job)
-{
-    return engine_choose(job->cell.kind, job->cell.engine, NULL);
 }

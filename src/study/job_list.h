@@ -20,5 +20,3 @@ char *job_list_digest(const JobList *list);
 
 /* The same without the certificates. */
 char *job_list_digest_cells(const JobList *list);
-
-const Engine *job_engine(const Job *job);

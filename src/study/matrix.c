@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "engine/device_delay.h"
 #include "protocols/eap/radio/options.h"
+#include "protocols/eap/scenarios.h"
 #include "speed/speed.h"
 #include "study/own_pki.h"
 
@@ -86,13 +87,14 @@ static GArray *axis_values(const Options *options, RunContext *context, const Ax
     return options_values(options, context, name, error);
 }
 
-gboolean matrix_count(const Options *options, RunContext *context, double *count, GError **error)
+gboolean matrix_count(const Scenario *scenario, const Options *options, RunContext *context, double *count,
+                      GError **error)
 {
     g_autoptr(GArray) suites = check_rivals(options, error) ? options_values(options, context, "suites", error) : NULL;
     if (!suites)
         return FALSE;
     *count = MAX(suites->len / 2, 1);
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
+    for (const Axis *axis = scenario->type->axes; axis->name; axis++) {
         g_autoptr(GArray) values = axis_values(options, context, axis, error);
         if (!values)
             return FALSE;
@@ -169,7 +171,8 @@ static GArray *add_baselines(const Options *options, RunContext *context, const 
 /* Takes the cells over. */
 static GArray *multiply_by_axes(const Options *options, RunContext *context, GArray *cells, GError **error)
 {
-    for (const Axis *axis = cell_axes; cells && axis->name; axis++) {
+    const Axis *first = cells ? g_array_index(cells, Cell, 0).type->axes : NULL;
+    for (const Axis *axis = first; cells && axis->name; axis++) {
         g_autoptr(GArray) values = axis_values(options, context, axis, error);
         g_autoptr(GArray) before = cells;
         cells = values ? multiply(before, axis, values) : NULL;
@@ -188,7 +191,7 @@ static GArray *expand_handshakes(const Options *options, RunContext *context, Ce
         blank.via = options_path(options, "via");
         /* A network's name may hold anything, spaces and quotes at its ends too. */
         Given ssid = options_given(options, "ssid");
-        blank.ssid = ssid.source == SOURCE_FLAG ? ssid.text : options_path(options, "ssid");
+        blank.own[AXIS_SSID].text = ssid.source == SOURCE_FLAG ? ssid.text : options_path(options, "ssid");
         return matrix_multiply(options, context, blank, error);
     }
     if (g_str_equal(blank.kind, "load") && options_given(options, "target").text)
@@ -216,9 +219,10 @@ static GArray *expand_operations(const Options *options, RunContext *context, Ce
     return g_steal_pointer(&cells);
 }
 
-GArray *matrix_expand(const Options *options, RunContext *context, const Engine *engine, GError **error)
+GArray *matrix_expand(const Scenario *scenario, const Options *options, RunContext *context, const Engine *engine,
+                      GError **error)
 {
-    Cell blank = cell_new(engine->kind);
+    Cell blank = cell_new(scenario->type);
     blank.engine = engine->name;
     g_autoptr(GArray) cells =
         (engine == &speed_engine ? expand_operations : expand_handshakes)(options, context, blank, error);

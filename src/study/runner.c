@@ -8,12 +8,13 @@
 #include "base/interrupt.h"
 #include "engine/device_delay.h"
 #include "engine/group.h"
+#include "protocols/protocols.h"
 #include "study/continuation.h"
 #include "study/metering.h"
 #include "study/provenance.h"
 
 /* A cell that has only ever failed, and so many times in a row on one limit, stops. */
-enum { LIMIT_FAILURES_TO_STOP = 3, MOST_ENGINES = 8 };
+enum { LIMIT_FAILURES_TO_STOP = 3 };
 
 /* A cell may discard as many spoiled attempts as it plans to make, or this many. */
 enum { LEAST_RETAKES = 10 };
@@ -36,7 +37,7 @@ struct Runner {
     Recording *recording;
     guint32 seed;
     GArray *tasks;
-    gpointer states[MOST_ENGINES]; /* by the engine's place in `engines` */
+    GHashTable *states; /* of the open engines, by Engine */
     Progress progress;
     ProgressReport report;
     gpointer report_data;
@@ -103,7 +104,8 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     batch->retakes = 0;
     if (!task->engine->is_virtual)
         metering_note(runner->metering, sample);
-    (task->engine->is_paced ? store_hold_sample : store_add_sample)(database, task->done.cell, sample);
+    (task->engine->is_paced ? store_hold_sample : store_add_sample)(database, task->done.cell, batch->job->cell.type,
+                                                                    sample);
     if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
         store_set_trace(database, task->done.cell, sample->index, events);
     count(task, sample);
@@ -119,21 +121,12 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     return interrupt_check(error);
 }
 
-static gpointer *engine_state(Runner *runner, const Engine *engine)
-{
-    gsize place = 0;
-    while (engines[place] != engine)
-        place++;
-    g_assert(place < MOST_ENGINES);
-    return &runner->states[place];
-}
-
 static gboolean run_engine(Runner *runner, Task *task, GError **error)
 {
     Batch *batch = &task->batch;
     Failure fault = group_find_fault(runner->list->context, &batch->job->cell);
     if (!fault.id)
-        return task->engine->run(*engine_state(runner, task->engine), batch, error);
+        return task->engine->run(g_hash_table_lookup(runner->states, task->engine), batch, error);
     Sample sample = sample_new();
     sample.failure = fault;
     batch->job->details = batch->job->details ? batch->job->details : json_object();
@@ -207,13 +200,19 @@ static gboolean run_rounds(Runner *runner, GError **error)
 static gboolean open_engines(Runner *runner, GError **error)
 {
     for (guint i = 0; i < runner->list->jobs->len; i++) {
-        const Engine *engine = job_engine(&g_array_index(runner->list->jobs, Job, i));
-        gpointer *state = engine_state(runner, engine);
-        *state = *state ? *state : engine->open(runner->list->context, error);
-        if (!*state)
+        const Engine *engine = g_array_index(runner->list->jobs, Job, i).engine;
+        gpointer state = g_hash_table_lookup(runner->states, engine);
+        state = state ? state : engine->open(runner->list->context, error);
+        if (!state)
             return FALSE;
+        g_hash_table_insert(runner->states, (gpointer)engine, state);
     }
     return TRUE;
+}
+
+static void close_engine(gpointer engine, gpointer state, gpointer unused G_GNUC_UNUSED)
+{
+    ((const Engine *)engine)->close(state);
 }
 
 /* Without --force, it adds only to the capture that this run began. */
@@ -263,7 +262,7 @@ static gboolean start_run(Runner *runner, const Options *options, GError **error
         Job *job = &g_array_index(list->jobs, Job, i);
         Task task = {{.job = job, .retakes_left = MAX(job->runs, LEAST_RETAKES), .deliver = deliver},
                      runner,
-                     job_engine(job),
+                     job->engine,
                      g_array_index(stored, CellProgress, i)};
         task.expected_s = task.engine->estimate_s(list->context, job);
         task.attempt_s = task.expected_s / job->runs;
@@ -275,7 +274,7 @@ static gboolean start_run(Runner *runner, const Options *options, GError **error
 
 static gboolean open_outputs(RunContext *context, const Options *options, Recording *recording, GError **error)
 {
-    recording->database = database_open(options_path(options, "db"), TRUE, error);
+    recording->database = database_open(options_path(options, "db"), protocols_cell_types(), TRUE, error);
     return recording->database && (!context->keep_folder || files_make_folder(context->keep_folder, 0700, error));
 }
 
@@ -288,8 +287,14 @@ gboolean runner_run(JobList *list, const Options *options, ProgressReport report
     const char *keep = options_path(options, "keep");
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    Runner runner = {list,  recording,        isnan(seed.number) ? g_random_int() : (guint32)seed.number,
-                     tasks, .report = report, .report_data = data};
+    g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
+    Runner runner = {list,
+                     recording,
+                     isnan(seed.number) ? g_random_int() : (guint32)seed.number,
+                     tasks,
+                     states,
+                     .report = report,
+                     .report_data = data};
     g_autoptr(Metering) metering = runner.metering = metering_open(list, options, error);
     if (!metering)
         return FALSE;
@@ -298,9 +303,7 @@ gboolean runner_run(JobList *list, const Options *options, ProgressReport report
     signal(SIGPIPE, SIG_IGN);
     gboolean ran = open_engines(&runner, error) && open_outputs(list->context, options, recording, error) &&
                    start_run(&runner, options, error) && run_rounds(&runner, error);
-    for (gsize i = 0; engines[i]; i++)
-        if (runner.states[i])
-            engines[i]->close(runner.states[i]);
+    g_hash_table_foreach(states, close_engine, NULL);
     if (!recording->run)
         return ran;
     if (ran && !json_object_get(list->context->provenance, "finished"))

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "protocols/eap/scenarios.h"
 
 #define MOST_WAIT_S (24 * 3600)
 
@@ -31,10 +32,10 @@ static double length_ns(const Job *job)
 
 static gboolean check_job(const Job *job, gboolean is_last, GError **error)
 {
-    if (job_engine(job) != &live_engine || !job->cell.target)
+    if (job->engine != &live_engine || !job->cell.target)
         return error_input(error, "generators act as one on a server that they share, so every cell must be a load "
                                   "with --target");
-    if (!isnan(job->cell.p99_ns))
+    if (!isnan(job->cell.own[AXIS_P99].number))
         return error_input(error, "with --find-capacity each generator would choose its own steps. Give a list of "
                                   "--arrivals instead.");
     return is_last || !isnan(length_ns(job)) ||

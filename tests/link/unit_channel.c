@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "link/channel.h"
+#include "protocols/eap/scenarios.h"
 
 enum { FRAME_BYTES = 1408, FRAME_US = 1952 };
 
@@ -14,7 +15,7 @@ static void note_arrival(gpointer owner G_GNUC_UNUSED, gpointer frame, gint64 ar
 
 static ChannelSettings new_plan(const Links *links, double snr_db, GRand *random)
 {
-    Cell cell = cell_new("wifi");
+    Cell cell = cell_new(&wifi_cell_type);
     cell.link = "wifi-5";
     cell.snr = snr_db;
     g_assert_true(links_complete_cell(links, &cell, NULL));

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "link/link.h"
+#include "protocols/eap/scenarios.h"
 
 /* The rows of a public table, without its header; NULL, and the test skipped, where it is absent. */
 static GPtrArray *read_reference(const char *name)
@@ -64,7 +65,7 @@ static void test_frame_errors_ns3(void)
 
 static Link new_link(const Links *links, const char *name, double snr_db, GRand *random)
 {
-    Cell cell = cell_new("wifi");
+    Cell cell = cell_new(&wifi_cell_type);
     cell.link = name;
     cell.snr = snr_db;
     g_assert_true(links_complete_cell(links, &cell, NULL));

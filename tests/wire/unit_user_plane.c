@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "link/path.h"
+#include "protocols/tls/scenario.h"
 #include "wire/gtpu.h"
 #include "wire/pfcp.h"
 
@@ -60,7 +61,7 @@ static Path new_path(const Links *links, Cell *cell, const char *link, GRand *ra
 static void test_rate_and_queue(void)
 {
     g_autoptr(Links) links = links_load();
-    Cell cell = cell_new("tls");
+    Cell cell = cell_new(&tls_cell_type);
     Path path = new_path(links, &cell, "lte", NULL);
     for (gint64 i = 1; i <= 1001; i++)
         g_assert_cmpint(path_send(&path, DIRECTION_DOWN, 1500, 0), ==, (35 + i) * NS_PER_MS);
@@ -72,7 +73,7 @@ static void test_loss_and_jitter(void)
 {
     g_autoptr(Links) links = links_load();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    Cell cell = cell_new("tls");
+    Cell cell = cell_new(&tls_cell_type);
     cell.delay_ns = 10 * NS_PER_MS;
     cell.jitter_ns = 4 * NS_PER_MS;
     cell.loss = 5;
@@ -96,7 +97,7 @@ static void test_loss_and_jitter(void)
 static void test_wifi_rate_follows_signal(void)
 {
     g_autoptr(Links) links = links_load();
-    Cell good = cell_new("tls"), poor = good;
+    Cell good = cell_new(&tls_cell_type), poor = good;
     good.snr = 40;
     poor.snr = 3;
     g_assert_cmpfloat(new_path(links, &good, "wifi-5", NULL).radio.phy.rate_mbps, ==, 54);

@@ -8,6 +8,7 @@
 #include "commands/audit/risk.h"
 #include "commands/check/fix_search.h"
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/settings.h"
 
 static Candidate *candidate_at(const Advice *advice, guint i)
@@ -197,7 +198,8 @@ static json_t *plan_migration(const Cell *winner)
     g_autoptr(Table) table = table_load("data/migration.csv");
     for (guint row = 0; row < table->rows; row++) {
         Stage step = {risks_find(risks, table_text(table, row, "risk")), row};
-        if (step.risk->id != g_intern_string("classical-client-key") || g_str_equal(winner->method, "tls"))
+        if (step.risk->id != g_intern_string("classical-client-key") ||
+            g_str_equal(winner->own[AXIS_METHOD].text, "tls"))
             g_array_append_val(steps, step);
     }
     g_array_sort(steps, compare_steps);
@@ -220,8 +222,8 @@ json_t *advice_to_json(const Advice *advice)
     for (guint i = 0; i < advice->candidates->len; i++)
         json_array_append_new(suites, describe(advice, i));
     Cell first = candidate_at(advice, 0)->cell;
-    first.supplicant = NULL;
-    g_autofree char *conditions = cell_labels(&first, AXIS_CONDITION, G_MAXUINT64);
+    first.own[AXIS_SUPPLICANT].text = NULL;
+    g_autofree char *conditions = cell_labels_except(&first, AXIS_CONDITION, "");
     const Candidate *winner = advice->winner;
     return json_pack("{so so sO? so so}", "conditions", json_text(conditions), "requirements",
                      json_text(advice->requirements), "winner",
@@ -240,6 +242,6 @@ gboolean advice_write(const Advice *advice, RunContext *context, const char *fol
         network_find_parties(context, &cell, &parties, error) ? run_context_pki(context, &cell, error) : NULL;
     if (!pki)
         return FALSE;
-    cell.server = parties.roles[ROLE_SERVER].name;
+    cell.own[AXIS_SERVER].text = parties.roles[ROLE_SERVER].name;
     return settings_write_strict(context, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
 }

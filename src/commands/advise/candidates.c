@@ -6,6 +6,7 @@
 #include "commands/check/own_chains.h"
 #include "device/device.h"
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 
 /* Attempts of the model for each suite, and the share of any suite's that must complete. */
 enum { RUNS = 21, LEAST_COMPLETED_PERCENT = 90 };
@@ -70,7 +71,7 @@ static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
 static gboolean read_conditions(Question *question, GError **error)
 {
     Cell cell = forecast_cell("ML-DSA-65", "X25519MLKEM768");
-    for (const Axis *axis = cell_axes; axis->name; axis++) {
+    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
         const char *name = option_of(question->options, axis);
         Value value;
         if (name && !options_value(question->options, question->context, name, &value, error))
@@ -86,11 +87,11 @@ static gboolean read_conditions(Question *question, GError **error)
     /* The model checks the names, and spells them as stored cells do. */
     for (guint i = 0; i < question->supplicants->len; i++) {
         Value *supplicant = &g_array_index(question->supplicants, Value, i);
-        cell.supplicant = supplicant->text;
+        cell.own[AXIS_SUPPLICANT].text = supplicant->text;
         g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
         if (!forecast)
             return FALSE;
-        supplicant->text = forecast->cell.supplicant;
+        supplicant->text = forecast->cell.own[AXIS_SUPPLICANT].text;
         question->wanted = forecast->cell;
         question->wanted.ca_sig = cell.ca_sig;
     }
@@ -228,7 +229,7 @@ static gboolean forecast_each(const Question *question, Candidate *candidate, gb
 {
     for (guint i = 0; i < question->supplicants->len && !candidate->out.id; i++) {
         Cell cell = candidate->cell;
-        cell.supplicant = g_array_index(question->supplicants, Value, i).text;
+        cell.own[AXIS_SUPPLICANT].text = g_array_index(question->supplicants, Value, i).text;
         cell.pki = NULL;
         g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
         if (!forecast)
@@ -287,7 +288,7 @@ static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *su
     for (guint i = 0; i < summaries->len; i++) {
         const Cell *cell = cell_at(summaries, i);
         varies |= !cell_agrees(cell, cell_at(summaries, 0), axis);
-        if (is_supplicant ? is_among(question->supplicants, cell->supplicant)
+        if (is_supplicant ? is_among(question->supplicants, cell->own[AXIS_SUPPLICANT].text)
                           : cell_agrees(cell, &question->wanted, axis))
             g_ptr_array_add(kept, summaries->pdata[i]);
     }
@@ -313,8 +314,9 @@ static GPtrArray *choose_stored(const Question *question, GError **error)
     for (guint i = 0; i < question->results->summaries->len; i++) {
         Summary *summary = question->results->summaries->pdata[i];
         const Cell *cell = &summary->cell;
-        if (g_str_equal(cell->kind, "wifi") && !wifi_is_resumed(cell) && g_strcmp0(cell->limits, "none") != 0 &&
-            summary->attempts > 0 && is_among(question->names[ALGORITHM_SIGNATURE], cell->sig) &&
+        if (cell->type == &wifi_cell_type && !wifi_is_resumed(cell) &&
+            g_strcmp0(cell->own[AXIS_LIMITS].text, "none") != 0 && summary->attempts > 0 &&
+            is_among(question->names[ALGORITHM_SIGNATURE], cell->sig) &&
             is_among(question->names[ALGORITHM_KEM], cell->kem))
             g_ptr_array_add(summaries, summary);
     }
@@ -329,9 +331,8 @@ static GPtrArray *choose_stored(const Question *question, GError **error)
     for (guint i = summaries->len; has_real && i-- > 0;)
         if (g_str_equal(cell_at(summaries, i)->engine, model_engine.name))
             g_ptr_array_remove_index(summaries, i);
-    for (const Axis *axis = cell_axes; axis->name; axis++)
-        if ((axis->role & AXIS_CONDITION) && cell_has(&question->wanted, axis) &&
-            !narrow(question, axis, summaries, error))
+    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++)
+        if ((axis->role & AXIS_CONDITION) && !narrow(question, axis, summaries, error))
             return NULL;
     return g_steal_pointer(&summaries);
 }

@@ -1,6 +1,7 @@
 #include "commands/advise/advice.h"
 #include "commands/advise/ranking.h"
 #include "commands/output.h"
+#include "protocols/protocols.h"
 #include "store/collection.h"
 
 static gboolean check_folder(const Options *options, const char *folder, GError **error)
@@ -35,7 +36,7 @@ int command_advise(Options *options, GError **error)
     g_autoptr(Results) results = results_new();
     const char *folder = context ? options_path(options, "out") : NULL;
     if (!context || !check_folder(options, folder, error) ||
-        !collection_read((const char *const *)options->arguments, databases, results, error))
+        !collection_read((const char *const *)options->arguments, protocols_cell_types(), databases, results, error))
         return ERROR_INPUT;
     g_autoptr(Advice) advice = advice_new(options, context, results, error);
     if (!advice)

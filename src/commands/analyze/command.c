@@ -8,6 +8,7 @@
 #include "output/document.h"
 #include "output/tables.h"
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 
 enum { BATCH_BYTES = 1 << 16 };
 
@@ -106,8 +107,8 @@ static GArray *read_what_ifs(const Options *options, RunContext *context, GError
         return NULL;
     for (guint i = 0; i + 1 < suites->len; i += 2) {
         Cell cell = forecast_cell(g_array_index(suites, Value, i).text, g_array_index(suites, Value, i + 1).text);
-        cell.server = server.text;
-        cell.supplicant = supplicant.text;
+        cell.own[AXIS_SERVER].text = server.text;
+        cell.own[AXIS_SUPPLICANT].text = supplicant.text;
         cell.intermediates = intermediates.number;
         cell.send_root = options_switch(options, "send-root");
         g_autoptr(Forecast) forecast = forecast_new(context, &cell, error);

@@ -57,7 +57,7 @@ void observation_forecasts_print(const Results *results, GString *out)
     Cell shared = first->cell;
     shared.intermediates = NAN;
     shared.send_root = shared.send_root > 0 ? shared.send_root : NAN;
-    g_autofree char *assumed = cell_labels(&shared, AXIS_CONDITION, G_MAXUINT64);
+    g_autofree char *assumed = cell_labels_except(&shared, AXIS_CONDITION, "");
     text_wrap(out, "", 0, intern_printf("What if, on the captured network? Assumed: %s.", assumed));
     g_string_append_c(out, '\n');
     g_autoptr(Grid) grid = grid_new("llrrrr");

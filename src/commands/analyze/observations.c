@@ -6,6 +6,8 @@
 #include "commands/analyze/offer_table.h"
 #include "output/csv.h"
 #include "output/document.h"
+#include "protocols/eap/scenarios.h"
+#include "protocols/tls/scenario.h"
 
 /* A cell's shape depends on its kind, and in JSON on whether its failure is null. */
 enum { SHAPE_TLS = 1, SHAPE_FAILED = 2, SHAPE_COUNT = 4 };
@@ -30,7 +32,7 @@ static void describe(CellPrinter *printer, const Observation *observation)
 /* The cell that every command prints, so that a capture's cannot drift from it. */
 static json_t *make_shape(const CellPrinter *printer, guint shape)
 {
-    Cell cell = cell_new(shape & SHAPE_TLS ? "tls" : "wifi");
+    Cell cell = cell_new(shape & SHAPE_TLS ? &tls_cell_type : &wifi_cell_type);
     cell.engine = "capture";
     cell.basis = "measured";
     Sample sample = sample_new();

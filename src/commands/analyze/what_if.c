@@ -8,6 +8,7 @@
 #include "commands/check/fix_search.h"
 #include "commands/check/verdict.h"
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 
 #define SUBJECT "the modelled cells"
 
@@ -28,9 +29,9 @@ typedef struct {
     gboolean is_given;        /* by --intermediates */
     json_t *network;
     GString *account;
-} Scenario;
+} WhatIf;
 
-static void scenario_clear(Scenario *scenario)
+static void scenario_clear(WhatIf *scenario)
 {
     g_clear_pointer(&scenario->forecast, forecast_free);
     json_decref(scenario->network);
@@ -38,15 +39,15 @@ static void scenario_clear(Scenario *scenario)
         g_string_free(scenario->account, TRUE);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scenario, scenario_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhatIf, scenario_clear)
 
-static gboolean sends_chain(const Scenario *scenario, Side side)
+static gboolean sends_chain(const WhatIf *scenario, Side side)
 {
     return side == SIDE_SERVER || scenario->method == EAP_TLS;
 }
 
 /* Without --send-root every certificate above the leaf is an intermediate: a root is as large to within 1%. */
-static void set_counts(Scenario *scenario, const guint counts[SIDE_COUNT])
+static void set_counts(WhatIf *scenario, const guint counts[SIDE_COUNT])
 {
     Forecast *forecast = scenario->forecast;
     PkiShape shape = run_context_shape(forecast->context, &forecast->cell);
@@ -66,7 +67,7 @@ static Verdict verdict_of(const Summary *summary)
     return summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS ? VERDICT_MANY_ROUNDS : VERDICT_FITS;
 }
 
-static Verdict try_counts(Scenario *scenario, guint server, guint client)
+static Verdict try_counts(WhatIf *scenario, guint server, guint client)
 {
     set_counts(scenario, (guint[]){[SIDE_SERVER] = server, [SIDE_CLIENT] = client});
     g_autoptr(Summary) summary = forecast_run(scenario->forecast, 1);
@@ -75,7 +76,7 @@ static Verdict try_counts(Scenario *scenario, guint server, guint client)
 
 /* The likeliest depths, or the nearest to them that have the worst verdict of all that fit. TRUE where the least depths
  * have a better one. */
-static gboolean choose_counts(Scenario *scenario)
+static gboolean choose_counts(WhatIf *scenario)
 {
     Depth server = scenario->depths[SIDE_SERVER], client = scenario->depths[SIDE_CLIENT];
     Verdict best = try_counts(scenario, server.least, client.least);
@@ -88,12 +89,12 @@ static gboolean choose_counts(Scenario *scenario)
 }
 
 /* The cell's intermediates and send_root are NAN where the user has not given them. */
-static gboolean scenario_open(Scenario *scenario, const Analysis *analysis, Cell cell, guint8 method, GError **error)
+static gboolean scenario_open(WhatIf *scenario, const Analysis *analysis, Cell cell, guint8 method, GError **error)
 {
-    *scenario = (Scenario){.method = method, .is_given = !isnan(cell.intermediates)};
+    *scenario = (WhatIf){.method = method, .is_given = !isnan(cell.intermediates)};
     cell.intermediates = scenario->is_given ? cell.intermediates : 0;
     cell.send_root = cell.send_root > 0;
-    cell.method = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
+    cell.own[AXIS_METHOD].text = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
     scenario->forecast = forecast_new(analysis->context, &cell, error);
     if (!scenario->forecast)
         return FALSE;
@@ -118,7 +119,7 @@ static const char *count_text(guint least, guint most)
 }
 
 /* As "The server sends 2 certificates (the capture fits 1 to 2 certificates). ". */
-static json_t *describe_chains(const Scenario *scenario, GString *text)
+static json_t *describe_chains(const WhatIf *scenario, GString *text)
 {
     json_t *chains = json_object();
     for (Side side = 0; side < SIDE_COUNT && sends_chain(scenario, side); side++) {
@@ -137,7 +138,7 @@ static json_t *describe_chains(const Scenario *scenario, GString *text)
     return chains;
 }
 
-static void note_longer_chain(const Scenario *scenario, GArray *findings)
+static void note_longer_chain(const WhatIf *scenario, GArray *findings)
 {
     guint captured = MAX(scenario->captured[SIDE_SERVER].likeliest, scenario->captured[SIDE_CLIENT].likeliest);
     if (scenario->is_given && captured > scenario->counts[SIDE_SERVER])
@@ -179,7 +180,7 @@ static gboolean note_other_methods(const Analysis *analysis, Cell cell, guint8 c
     static const guint8 methods[] = {EAP_TLS, EAP_TTLS, EAP_PEAP};
     for (gsize i = 0; i < G_N_ELEMENTS(methods) && summary->completed > 0; i++) {
         guint count = profiles_count_method(analysis->profiles, methods[i]);
-        g_auto(Scenario) other = {0};
+        g_auto(WhatIf) other = {0};
         if (methods[i] == commonest || count == 0)
             continue;
         if (!scenario_open(&other, analysis, cell, methods[i], error))
@@ -215,7 +216,7 @@ static void forget_parts(Summary *summary, gboolean has_delays)
     summary->cell.snr = summary->cell.phy_rate = summary->cell.backhaul_ns = NAN;
 }
 
-static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray *findings)
+static Summary *run_scenario(const GArray *profiles, WhatIf *scenario, GArray *findings)
 {
     gboolean depends_on_depth = choose_counts(scenario);
     Summary *summary = forecast_run(scenario->forecast, 1);
@@ -234,7 +235,7 @@ static Summary *run_scenario(const GArray *profiles, Scenario *scenario, GArray 
                  (Finding){"what-if", SEVERITY_INFO, SUBJECT,
                            intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
                                          scenario->account->str, chains->str, roles[ROLE_SERVER].title,
-                                         roles[ROLE_SUPPLICANT].title, summary->cell.method),
+                                         roles[ROLE_SUPPLICANT].title, summary->cell.own[AXIS_METHOD].text),
                            "--server, --supplicant, --intermediates and --send-root change the assumptions."});
     if (depends_on_depth)
         add_condition(summary,
@@ -269,7 +270,7 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
                       "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
         return TRUE;
     }
-    g_auto(Scenario) scenario = {0};
+    g_auto(WhatIf) scenario = {0};
     if (!scenario_open(&scenario, analysis, cell, profiles_commonest_method(profiles), error))
         return FALSE;
     Summary *summary = run_scenario(profiles, &scenario, results->findings);

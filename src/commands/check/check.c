@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "commands/check/own_chains.h"
+#include "protocols/eap/scenarios.h"
 #include "study/matrix.h"
 
 enum { MOST_CELLS = 10000 };
@@ -48,7 +49,7 @@ static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, c
         network->fragmenters[DIRECTION_UP] = (Fragmenter){(guint)settings->client_fragment.number};
     if (!isnan(settings->framed_mtu.number))
         network->framed_mtu = (guint)settings->framed_mtu.number;
-    network_refragment(network, method_find(cell.method));
+    network_refragment(network, method_find(cell.own[AXIS_METHOD].text));
     return forecast;
 }
 
@@ -68,7 +69,7 @@ static GArray *make_cells(RunContext *context, const Options *options, GError **
 {
     g_autoptr(Options) full = name_all_implementations(context, options);
     double count = 0;
-    if (!matrix_count(full, context, &count, error))
+    if (!matrix_count(&wifi_scenario, full, context, &count, error))
         return NULL;
     if (count <= MOST_CELLS)
         return matrix_multiply(full, context, forecast_cell(NULL, NULL), error);
@@ -100,7 +101,7 @@ static gboolean judge(RunContext *context, const Options *options, const OwnChai
             fall_back(forecast);
         if (g_hash_table_add(seen, cell_key(&forecast->cell, AXIS_ANY)))
             verdict_add(forecast, (guint)settings.runs.number, (guint)settings.path_mtu.number, results);
-        if (own->is_client_assumed && method_find(forecast->cell.method) == METHOD_TLS)
+        if (own->is_client_assumed && method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS)
             findings_add(results->findings,
                          (Finding){"client-chain-assumed", SEVERITY_INFO, "EAP-TLS",
                                    "The client's chain is taken to be as large as the server's.",

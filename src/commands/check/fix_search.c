@@ -3,13 +3,14 @@
 #include "base/table.h"
 #include "base/units.h"
 #include "commands/check/own_chains.h"
+#include "protocols/eap/scenarios.h"
 
 /* Each change says what it did, or gives NULL where it does not apply. */
 typedef const char *(*Change)(Forecast *forecast, int argument);
 
 static gboolean is_sent(const Forecast *forecast, Side side)
 {
-    return side == SIDE_SERVER || method_find(forecast->cell.method) == METHOD_TLS;
+    return side == SIDE_SERVER || method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS;
 }
 
 static guint drop_role(Forecast *forecast, Side side, const char *role)
@@ -84,7 +85,7 @@ static const char *set_fragment(Forecast *forecast, int bytes)
     Fragmenter before[] = {network->fragmenters[DIRECTION_UP], network->fragmenters[DIRECTION_DOWN]};
     network->fragmenters[DIRECTION_UP].most_bytes = MIN(before[DIRECTION_UP].most_bytes, (guint)bytes);
     network->server_fragment = (guint)bytes;
-    network_refragment(network, method_find(forecast->cell.method));
+    network_refragment(network, method_find(forecast->cell.own[AXIS_METHOD].text));
     if (network->fragmenters[DIRECTION_UP].most_bytes < before[DIRECTION_UP].most_bytes)
         return intern_printf("set fragment_size to %d on both ends", bytes);
     return network->fragmenters[DIRECTION_DOWN].most_bytes != before[DIRECTION_DOWN].most_bytes
@@ -113,7 +114,7 @@ static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UN
     if (network->framed_mtu >= usual)
         return NULL;
     network->framed_mtu = usual;
-    network_refragment(network, method_find(forecast->cell.method));
+    network_refragment(network, method_find(forecast->cell.own[AXIS_METHOD].text));
     return intern_printf("raise the access point's Framed-MTU to %u", usual);
 }
 
@@ -126,7 +127,7 @@ static const Implementation *replace(Forecast *forecast, Role role, const char *
         return NULL;
     parties_set(&forecast->network.parties, role, &newest);
     forecast->network.dialect = network_dialect(&forecast->network.parties.roles[ROLE_SERVER]);
-    network_refragment(&forecast->network, method_find(forecast->cell.method));
+    network_refragment(&forecast->network, method_find(forecast->cell.own[AXIS_METHOD].text));
     return party;
 }
 
@@ -154,9 +155,9 @@ static const char *use_hostapd(Forecast *forecast, int argument G_GNUC_UNUSED)
 
 static const char *use_ttls(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
-    if (method_find(forecast->cell.method) != METHOD_TLS)
+    if (method_find(forecast->cell.own[AXIS_METHOD].text) != METHOD_TLS)
         return NULL;
-    forecast->cell.method = method_kinds[METHOD_TTLS_PAP].name;
+    forecast->cell.own[AXIS_METHOD].text = method_kinds[METHOD_TTLS_PAP].name;
     return "use TTLS with passwords, which sends no client certificate";
 }
 

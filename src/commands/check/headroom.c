@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "commands/check/headline.h"
 #include "output/text.h"
+#include "protocols/eap/scenarios.h"
 #include "record/groups.h"
 
 static gint64 integer(const json_t *object, const char *field)
@@ -79,9 +80,9 @@ static const char *name_verdict(const Summary *summary)
 /* The worst figures of cells that share their server and their verdict. */
 static void add_row(Grid *grid, const GPtrArray *cells, const char *supplicants)
 {
-    grid_add(grid, at(cells, 0)->cell.server, supplicants, name_verdict(at(cells, 0)), longest_time(cells),
-             most_needed(cells, "round_trips"), least_room(cells, "server_round_trips supplicant_round_trips"),
-             most_needed(cells, "server_flight_bytes"),
+    grid_add(grid, at(cells, 0)->cell.own[AXIS_SERVER].text, supplicants, name_verdict(at(cells, 0)),
+             longest_time(cells), most_needed(cells, "round_trips"),
+             least_room(cells, "server_round_trips supplicant_round_trips"), most_needed(cells, "server_flight_bytes"),
              least_room(cells, "server_sends supplicant_takes supplicant_message"),
              most_needed(cells, "client_flight_bytes"), least_room(cells, "server_takes server_message"), NULL);
 }
@@ -95,7 +96,7 @@ static void add_server(Grid *grid, const GPtrArray *cells, gboolean joins_suppli
     for (guint i = 0; i < cells->len; i++) {
         const Summary *summary = at(cells, i);
         if (!joins_supplicants)
-            add_row(grid, &(GPtrArray){&cells->pdata[i], 1}, summary->cell.supplicant);
+            add_row(grid, &(GPtrArray){&cells->pdata[i], 1}, summary->cell.own[AXIS_SUPPLICANT].text);
         else if (json_array_size(json_object_get(summary->details, "unknown")) > 0)
             g_ptr_array_add(unknown, cells->pdata[i]);
         else if (g_strcmp0(summary->failure.id, FAILURE_HELLO_REFUSED) != 0)
@@ -109,11 +110,12 @@ static void add_server(Grid *grid, const GPtrArray *cells, gboolean joins_suppli
     for (guint i = 0; i < verdicts->all->len; i++) {
         GPtrArray *alike = verdicts->all->pdata[i];
         for (guint j = 0; alike != joined && j < alike->len; j++)
-            add_row(grid, &(GPtrArray){&alike->pdata[j], 1}, at(alike, j)->cell.supplicant);
+            add_row(grid, &(GPtrArray){&alike->pdata[j], 1}, at(alike, j)->cell.own[AXIS_SUPPLICANT].text);
     }
     if (unknown->len > 0)
         add_row(grid, unknown,
-                unknown->len == 1 ? at(unknown, 0)->cell.supplicant : intern_printf("%u not known", unknown->len));
+                unknown->len == 1 ? at(unknown, 0)->cell.own[AXIS_SUPPLICANT].text
+                                  : intern_printf("%u not known", unknown->len));
     if (!joined)
         return;
     gboolean is_only_row = unknown->len == 0 && verdicts->all->len == 1;
@@ -127,9 +129,10 @@ static void add_server(Grid *grid, const GPtrArray *cells, gboolean joins_suppli
 static char *name_conditions(const Cell *cell)
 {
     Cell without_programs = *cell;
-    without_programs.server = without_programs.supplicant = without_programs.limits = NULL;
+    without_programs.own[AXIS_SERVER].text = without_programs.own[AXIS_SUPPLICANT].text =
+        without_programs.own[AXIS_LIMITS].text = NULL;
     g_autofree char *suite = cell_suite(cell),
-                    *conditions = cell_labels(&without_programs, AXIS_SOFTWARE | AXIS_NETWORK, G_MAXUINT64);
+                    *conditions = cell_labels_except(&without_programs, AXIS_SOFTWARE | AXIS_NETWORK, "");
     return g_strdup_printf("== %s, %s", suite, conditions);
 }
 
@@ -144,7 +147,7 @@ static void print_table(const GPtrArray *cells, gboolean joins_supplicants, GStr
     grid_add(grid, "server", "supplicant", "", "ms", "trips", "room", "down", "room", "up", "room", NULL);
     g_autoptr(Groups) servers = groups_new();
     for (guint i = 0; i < cells->len; i++)
-        groups_add(servers, g_strdup(at(cells, i)->cell.server), cells->pdata[i]);
+        groups_add(servers, g_strdup(at(cells, i)->cell.own[AXIS_SERVER].text), cells->pdata[i]);
     for (guint i = 0; i < servers->all->len; i++)
         add_server(grid, servers->all->pdata[i], joins_supplicants);
     grid_print(grid, out);

@@ -1,5 +1,7 @@
 #include "commands/check/own_chains.h"
 
+#include "protocols/eap/scenarios.h"
+
 #define RENEW "Renew it, or wait until it is valid. Check this machine's clock if the date looks wrong."
 
 /* One side's files, as arrays of X509. Either may be NULL. */
@@ -60,7 +62,7 @@ static Failure judge_dates(const CertificateFacts *certificate, Side side)
 
 Failure own_chains_find_fault(const Forecast *forecast)
 {
-    Side sides = method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    Side sides = method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
     Failure fault = {0};
     for (Side side = 0; side < sides && !fault.id; side++)
         fault = judge_key(forecast->context->catalog, facts_at(forecast->chains[side], 0), side);
@@ -299,7 +301,8 @@ void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorith
     forecast->client_holds_path = own->client_holds_path;
     forecast->ca_names_bytes = own->ca_names_bytes;
     forecast->fault = own_chains_find_fault(forecast);
-    gboolean is_verified = own->lapse.by == BY_CLIENT || method_find(forecast->cell.method) == METHOD_TLS;
+    gboolean is_verified =
+        own->lapse.by == BY_CLIENT || method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS;
     if (!forecast->fault.id && !sig && is_verified)
         forecast->fault = own->lapse;
 }

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "commands/check/fix_search.h"
 #include "protocols/eap/model/packets.h"
+#include "protocols/eap/scenarios.h"
 
 /* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
 enum { LITTLE_ROOM_BYTES = 600 };
@@ -63,8 +64,8 @@ static json_t *describe(const Forecast *forecast, const Demand *demand, const gu
 static const char *name_cell(const Forecast *forecast)
 {
     g_autofree char *suite = cell_suite(&forecast->cell);
-    return intern_printf("%s, %s, %s, %s (modelled)", suite, forecast->cell.method, forecast->cell.server,
-                         forecast->cell.supplicant);
+    return intern_printf("%s, %s, %s, %s (modelled)", suite, forecast->cell.own[AXIS_METHOD].text,
+                         forecast->cell.own[AXIS_SERVER].text, forecast->cell.own[AXIS_SUPPLICANT].text);
 }
 
 /* Whether a daemon's CA file could add more than fits. `details` gets how many more CA certificates do. */
@@ -103,7 +104,8 @@ static void note_issuer_only(const Forecast *forecast, GArray *findings)
 static void describe_other_algorithms(const Forecast *forecast, json_t *details)
 {
     const char *provided = forecast->kem->provider->path ? forecast->kem->name : NULL, *unknown = NULL;
-    for (Side side = 0; side < (method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+    for (Side side = 0;
+         side < (method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
         for (guint i = 0; i < forecast->chains[side]->len; i++) {
             const CertificateFacts *facts = &g_array_index(forecast->chains[side], CertificateFacts, i);
             unknown = !facts->algorithm && !facts->has_classical_key      ? facts->key_name
@@ -133,7 +135,7 @@ static void note_little_room(const Forecast *forecast, const Demand *demand, GAr
         findings_add(
             findings,
             (Finding){"little-headroom", SEVERITY_MEDIUM,
-                      intern_printf("%s, %s (modelled)", suite, forecast->cell.method),
+                      intern_printf("%s, %s (modelled)", suite, forecast->cell.own[AXIS_METHOD].text),
                       intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
                                     "if new names or extensions add more.",
                                     limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",

@@ -4,6 +4,7 @@
 #include "meter/sensor.h"
 #include "net/namespace.h"
 #include "net/processors.h"
+#include "protocols/eap/scenarios.h"
 #include "study/matrix.h"
 
 typedef struct {
@@ -32,7 +33,7 @@ static const char *authenticate(RunContext *context, const char *server, GError 
 {
     g_autoptr(Options) options = options_new("wifi");
     options_give(options, option_find("wifi", "server"), (Given){server, "", SOURCE_FLAG});
-    g_autoptr(GArray) cells = matrix_expand(options, context, &testbed_engine, error);
+    g_autoptr(GArray) cells = matrix_expand(&wifi_scenario, options, context, &testbed_engine, error);
     gpointer testbed = cells ? testbed_engine.open(context, error) : NULL;
     if (!testbed)
         return NULL;

@@ -5,6 +5,7 @@
 #include "commands/output.h"
 #include "commands/progress.h"
 #include "output/page.h"
+#include "speed/speed.h"
 #include "study/dry_run_table.h"
 #include "study/study.h"
 
@@ -27,7 +28,7 @@ static int print_plan(const Options *options, JobList *list, GError **error)
         g_ptr_array_add(results->summaries, summary);
         if (job->start_unix_ns)
             expected_s = (double)(job->start_unix_ns - clock_read_ns(CLOCK_REALTIME)) / NS_PER_S;
-        expected_s += job_engine(job)->estimate_s(list->context, job);
+        expected_s += job->engine->estimate_s(list->context, job);
         attempts += job->runs;
     }
     findings_add_all(results->findings, list->context->findings);
@@ -51,7 +52,7 @@ static int print_recording(const Options *options, const RunContext *context, co
     g_autoptr(GError) unprinted = NULL;
     int status = output_results(options, results, (Extra){0}, &unprinted);
     /* There is no `error` after a run that failed, whose times are not saved. */
-    if ((outputs.device && error && !device_save(context->catalog, results, outputs.device, error)) ||
+    if ((outputs.device && error && !speed_save_device(context->catalog, results, outputs.device, error)) ||
         !output_page(options, outputs.page, results, error))
         return ERROR_FAULT;
     if (unprinted)

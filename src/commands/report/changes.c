@@ -17,12 +17,12 @@
 static const Measure measures[] = {[QUANTITY_TIME] = MEASURE_TOTAL_NS, [QUANTITY_ROUND_TRIPS] = MEASURE_ROUND_TRIPS};
 enum { MEASURED = G_N_ELEMENTS(measures) };
 
-/* The testbed runs whatever supplicant is installed: that is among what may differ, not a condition. */
+/* Which programs were installed is among what may differ, not a condition. */
 static char *matching_key(const Summary *summary)
 {
     Cell cell = summary->cell;
-    if (g_str_equal(cell.engine, "testbed"))
-        cell.supplicant = NULL;
+    if (cell.type->unset_installed)
+        cell.type->unset_installed(&cell);
     g_autofree char *key = cell_key(&cell, AXIS_ANY);
     return g_strconcat(cell.basis, "\n", key, NULL);
 }

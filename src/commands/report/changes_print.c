@@ -56,7 +56,7 @@ json_t *changes_to_json(const GArray *changes)
     return rows;
 }
 
-static void add_change(Grid *grid, const Change *change, guint64 varying)
+static void add_change(Grid *grid, const Change *change, const char *varying)
 {
     const Cell *cell = &change->after->cell;
     const char *suite = summary_suite(change->after);
@@ -89,7 +89,7 @@ void changes_print(const Results *results, const GArray *changes, double toleran
 {
     print_runs(results, changes, FALSE, out);
     print_runs(results, changes, TRUE, out);
-    guint64 varying = results_varying_axes(results->summaries);
+    const char *varying = results_varying_axes(results->summaries);
     g_autoptr(GString) counts = g_string_new(NULL);
     g_autoptr(Grid) grid = grid_new("lllrrrr");
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {

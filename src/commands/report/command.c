@@ -2,6 +2,7 @@
 #include "commands/output.h"
 #include "commands/report/changes.h"
 #include "commands/report/samples.h"
+#include "protocols/protocols.h"
 #include "store/collection.h"
 #include "store/generators.h"
 #include "study/overlay.h"
@@ -33,7 +34,7 @@ static int print_changes(const Options *options, GPtrArray *databases, Results *
     guint new_cells = results->summaries->len;
     Value percent;
     if (!options_value(options, NULL, "tolerance", &percent, error) ||
-        !collection_read((const char *const[]){old, NULL}, databases, results, error) ||
+        !collection_read((const char *const[]){old, NULL}, protocols_cell_types(), databases, results, error) ||
         !generators_merge(results, new_cells, error))
         return ERROR_INPUT;
     results_finish(results);
@@ -67,7 +68,8 @@ int command_report(Options *options, GError **error)
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
     const char *const *paths = *options->arguments ? (const char *const *)options->arguments : fallback;
-    if (!collection_read(paths, databases, results, error) || !overlay_energy(options, results, error) ||
+    if (!collection_read(paths, protocols_cell_types(), databases, results, error) ||
+        !overlay_energy(options, results, error) ||
         (!options_switch(options, "samples") && !generators_merge(results, 0, error)))
         return ERROR_INPUT;
     if (json_array_size(results->runs) == 0) {

@@ -1,6 +1,7 @@
 #include "commands/report/samples.h"
 
 #include "output/csv.h"
+#include "protocols/protocols.h"
 #include "store/store.h"
 
 enum { CHUNK_BYTES = 65536 };
@@ -10,6 +11,7 @@ typedef struct {
     GString *cell_fields; /* what each row of the cell starts with */
     TextWriter writer;
     GError *failure;
+    GArray *measures; /* by column: the cell's Measure, or MEASURE_COUNT where it has none */
 } Printer;
 
 static json_t *describe_cell(const Results *results, guint index)
@@ -64,8 +66,10 @@ static void print_sample(const Sample *sample, gpointer data)
     add_text(out, used->kem);
     add_text(out, used->sig);
     add_text(out, used->resumed == UNMEASURED ? NULL : used->resumed ? "true" : "false");
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        add_count(out, sample->measures[measure]);
+    for (guint i = 0; i < printer->measures->len; i++) {
+        Measure measure = g_array_index(printer->measures, Measure, i);
+        add_count(out, measure < MEASURE_COUNT ? sample->measures[measure] : UNMEASURED);
+    }
     g_string_append_c(out, '\n');
     if (out->len >= CHUNK_BYTES)
         flush(printer);
@@ -77,17 +81,21 @@ gboolean samples_print(const Results *results, TextWriter writer, GError **error
     for (guint i = 0; i < results->summaries->len; i++)
         json_object_update_missing_new(columns, describe_cell(results, i));
     g_autoptr(GString) out = g_string_new(NULL), cell_fields = g_string_new(NULL);
-    Printer printer = {out, cell_fields, writer};
+    g_autoptr(GPtrArray) names = measure_list_names(protocols_cell_types());
+    g_autoptr(GArray) measures = g_array_new(FALSE, FALSE, sizeof(Measure));
+    Printer printer = {out, cell_fields, writer, .measures = g_array_set_size(measures, names->len)};
     csv_append_row(out, columns, NULL);
     g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"
                          "negotiated_kem,negotiated_sig,negotiated_resumed");
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        add_text(out, measure_names[measure]);
+    for (guint i = 0; i < names->len; i++)
+        add_text(out, names->pdata[i]);
     g_string_append_c(out, '\n');
     for (guint i = 0; i < results->summaries->len && !printer.failure; i++) {
         const Summary *summary = results->summaries->pdata[i];
         g_autoptr(json_t) fields = describe_cell(results, i);
         csv_append_row(g_string_truncate(cell_fields, 0), columns, fields);
+        for (guint j = 0; j < names->len; j++)
+            g_array_index(measures, Measure, j) = measure_find(summary->cell.type, names->pdata[j]);
         g_autoptr(GError) cause = NULL;
         if (!store_visit_summary(summary, print_sample, &printer, &cause) && !printer.failure)
             printer.failure = g_steal_pointer(&cause);

@@ -7,6 +7,7 @@
 #include "commands/output.h"
 #include "net/child.h"
 #include "net/tcp.h"
+#include "protocols/tls/scenario.h"
 #include "protocols/tls/testbed/contexts.h"
 #include "protocols/tls/testbed/server.h"
 #include "study/own_pki.h"
@@ -41,17 +42,17 @@ static GPtrArray *read_groups(const Options *options, RunContext *context, GErro
 static gboolean read_cell(const Options *options, RunContext *context, const Choices *choices, Cell *cell,
                           GError **error)
 {
-    *cell = cell_new("tls");
+    *cell = cell_new(&tls_cell_type);
     cell->sig = choices->sig.text;
     cell->ca_sig = choices->ca_sig.text ? choices->ca_sig.text : cell->sig;
     cell->intermediates = choices->intermediates.number;
     cell->send_root = options_switch(options, "send-root");
-    cell->mutual = options_switch(options, "mutual");
+    cell->own[AXIS_MUTUAL].number = options_switch(options, "mutual");
     if (!own_pki_apply(options, context, cell, error))
         return FALSE;
     if (cell->pki && options_given(options, "sig").source != SOURCE_DEFAULT)
         return error_input(error, "--sig and your own certificates exclude each other. Give one of them.");
-    return cell->pki || cell->mutual == 0 ||
+    return cell->pki || cell->own[AXIS_MUTUAL].number == 0 ||
            error_input(error,
                        "--mutual needs certificates that the client has too: pqtoll pki --out DIR, then --pki DIR");
 }

@@ -1,5 +1,6 @@
 /* The model from sizes, against runs on the real daemons that others recorded. */
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 
 enum {
     SERVER,
@@ -25,8 +26,8 @@ static void check_row(RunContext *context, char **row)
     enum { MESSAGE_FRAMING_BYTES = 13 };
     const char *leaf = strrchr(row[SIG], ' ') ? strrchr(row[SIG], ' ') + 1 : row[SIG];
     Cell cell = forecast_cell(leaf, catalog_choose(context->catalog, ALGORITHM_KEM, row[KEM], NULL)->name);
-    cell.server = g_intern_string(row[SERVER]);
-    cell.method = g_intern_string(row[METHOD]);
+    cell.own[AXIS_SERVER].text = g_intern_string(row[SERVER]);
+    cell.own[AXIS_METHOD].text = g_intern_string(row[METHOD]);
     g_autoptr(Forecast) forecast = forecast_new(context, &cell, NULL);
     /* A side that never got to send its chain has the other's. */
     guint sizes[SIDE_COUNT] = {number(row[SERVER_BYTES]),
@@ -35,7 +36,7 @@ static void check_row(RunContext *context, char **row)
         g_array_index(forecast->chains[side], CertificateFacts, 0).bytes = sizes[side] - MESSAGE_FRAMING_BYTES;
     forecast->network.fragmenters[DIRECTION_UP].most_bytes = number(row[CLIENT_FRAGMENT]);
     forecast->network.server_fragment = number(row[SERVER_FRAGMENT]);
-    network_refragment(&forecast->network, method_find(cell.method));
+    network_refragment(&forecast->network, method_find(cell.own[AXIS_METHOD].text));
     g_autoptr(Summary) summary = forecast_run(forecast, 1);
     g_autofree char *line = g_strjoinv(",", row);
     g_test_message("%s: %g", line, summary->measures[MEASURE_ROUND_TRIPS].median);

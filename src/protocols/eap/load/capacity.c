@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/client_limit.h"
+#include "protocols/eap/scenarios.h"
 #include "record/statistics.h"
 
 enum { FIRST_CLIENTS = 16, CLIENTS_FACTOR = 4, MOST_CLIENTS = 4096, BISECTIONS = 5, PERCENTILE_RUNS = 100 };
@@ -73,7 +74,7 @@ static gboolean take_step(Search *search, Offer offer, GError **error)
     if (!generator_offer(search->generator, offer, collect, search->samples, trial, error))
         return FALSE;
     Distribution times = describe_times(search->samples);
-    search->passed = trial->completed == trial->attempts && times.p99 <= search->generator->cell->p99_ns;
+    search->passed = trial->completed == trial->attempts && times.p99 <= search->generator->cell->own[AXIS_P99].number;
     json_array_append_new(search->steps,
                           json_pack("{so so si si so so so sb so}", "clients",
                                     json_figure(isnan(offer.arrivals) ? (double)offer.clients : NAN), "arrivals",

@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "net/interference.h"
 #include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/eap/scenarios.h"
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
 
@@ -65,7 +66,7 @@ static gboolean gives_up(const Generator *generator, guint failed)
     if (failed == 0)
         return FALSE;
     const char *id = generator->warm_up_failure.id;
-    gboolean risks_account = generator->cell->target && !g_str_equal(generator->cell->method, "tls");
+    gboolean risks_account = generator->cell->target && !g_str_equal(generator->cell->own[AXIS_METHOD].text, "tls");
     gboolean may_be_chance = g_str_equal(id, FAILURE_TIMEOUT) || (g_str_equal(id, FAILURE_REJECTED) && !risks_account);
     return failed >= WARM_UP_FAILURES || !may_be_chance;
 }

@@ -10,18 +10,20 @@
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/capacity.h"
 #include "protocols/eap/load/client_limit.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/wifi_testbed.h"
 
 static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
     Implementation server;
-    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->server, &server, error))
+    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->own[AXIS_SERVER].text, &server, error))
         return FALSE;
-    cell->server = server.name;
-    if (cell->fragment < software_count(&server, "least_fragment_bytes"))
+    cell->own[AXIS_SERVER].text = server.name;
+    if (cell->own[AXIS_FRAGMENT].number < software_count(&server, "least_fragment_bytes"))
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
                            software_count(&server, "least_fragment_bytes"));
-    if (g_str_equal(cell->transport, "radsec") && wifi_testbed_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
+    if (g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec") &&
+        wifi_testbed_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
     return run_context_daemon(context, wifi_testbed_daemon(cell, ROLE_SERVER), error) != NULL;
 }
@@ -32,7 +34,7 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     if (isnan(cell->resume))
         cell->resume = g_str_equal(cell->session, "resumed") ? 100 : 0;
     cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
-    if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->p99_ns))
+    if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->own[AXIS_P99].number))
         cell->clients = 1;
     if (!isnan(cell->clients) && !client_limit_check((guint)cell->clients, error))
         return FALSE;
@@ -43,7 +45,7 @@ static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 {
     const double start_s = 0.3, attempt_s = 0.005;
     const Cell *cell = &job->cell;
-    if (!isnan(cell->p99_ns))
+    if (!isnan(cell->own[AXIS_P99].number))
         return start_s + CAPACITY_USUAL_STEPS * cell->duration_ns / NS_PER_S;
     return start_s + (isnan(cell->arrivals) ? fmin(job->runs * attempt_s, cell->duration_ns / NS_PER_S)
                                             : job->runs / cell->arrivals);
@@ -66,10 +68,7 @@ static gboolean deliver(Sample *sample, gpointer data, GError **error)
 
 static const char *name_subject(const Cell *cell)
 {
-    guint64 chosen = 0;
-    for (const Axis *axis = cell_axes; axis->name; axis++)
-        chosen |= (guint64)names_list_has("method server clients arrivals target p99", axis->name)
-                  << (axis - cell_axes);
+    const char *chosen = "method server clients arrivals target p99";
     g_autofree char *suite = cell_suite(cell), *conditions = cell_labels(cell, AXIS_CONDITION, chosen);
     return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", suite, conditions);
 }
@@ -115,9 +114,10 @@ static gboolean generate(RunContext *context, Generator *generator, Batch *batch
     Offer offer = {
         isnan(cell->clients) ? client_limit_find() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
         isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1), batch->job->start_unix_ns};
-    gboolean ran = first.failure.id      ? deliver(&first, batch, error)
-                   : isnan(cell->p99_ns) ? generator_offer(generator, offer, deliver, batch, &trial, error)
-                                         : find_capacity(context, generator, batch, &trial, error);
+    gboolean ran = first.failure.id ? deliver(&first, batch, error)
+                   : isnan(cell->own[AXIS_P99].number)
+                       ? generator_offer(generator, offer, deliver, batch, &trial, error)
+                       : find_capacity(context, generator, batch, &trial, error);
     if (!ran)
         return FALSE;
     if (generator->warm_up_failure.id && !first.failure.id)
@@ -143,7 +143,7 @@ static gboolean run_against(RunContext *context, const Target *target, OwnServer
 {
     Job *job = batch->job;
     const Cell *cell = &job->cell;
-    Method method = method_find(cell->method);
+    Method method = method_find(cell->own[AXIS_METHOD].text);
     g_autoptr(SSL_CTX) tls_context = target_new_context(target, method, TRUE, error);
     if (!tls_context)
         return FALSE;
@@ -182,5 +182,14 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 }
 
 /* A queue needs time to build up, so a cell has one turn. */
-const Engine live_engine = {"live",     "load",    G_MAXUINT, TRUE,       complete,
-                            estimate_s, open_live, run,       close_live, .is_paced = TRUE};
+const Engine live_engine = {
+    .name = "live",
+    .block_runs = G_MAXUINT,
+    .is_quick = TRUE,
+    .complete = complete,
+    .estimate_s = estimate_s,
+    .open = open_live,
+    .run = run,
+    .close = close_live,
+    .is_paced = TRUE,
+};

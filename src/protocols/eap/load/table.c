@@ -5,13 +5,14 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "output/text.h"
+#include "protocols/eap/scenarios.h"
 #include "record/results.h"
 
 static const char *name_offer(const Summary *summary)
 {
     const Cell *cell = &summary->cell;
     const json_t *found = json_object_get(json_object_get(summary->details, "capacity"), "per_second");
-    if (!isnan(cell->p99_ns))
+    if (!isnan(cell->own[AXIS_P99].number))
         return json_is_number(found) ? intern_printf("max %s/s", text_figure(json_number_value(found), 1)) : "max none";
     return isnan(cell->arrivals) ? intern_printf("%.0f at once", cell->clients) : intern_printf("%g/s", cell->arrivals);
 }
@@ -20,7 +21,8 @@ static void add_row(Grid *grid, const Summary *summary)
 {
     const Distribution *measures = summary->measures, *total = &measures[MEASURE_TOTAL_NS];
     const char *done = intern_printf("%u/%u", summary->completed, summary->attempts);
-    const json_t *account = json_object_get(summary->details, isnan(summary->cell.p99_ns) ? "load" : "capacity");
+    const json_t *account =
+        json_object_get(summary->details, isnan(summary->cell.own[AXIS_P99].number) ? "load" : "capacity");
     const char *bottleneck = json_string_value(json_object_get(account, "bottleneck"));
     if (summary->completed == 0)
         grid_add(grid, summary_suite(summary), name_offer(summary), done,
@@ -38,11 +40,9 @@ static void add_row(Grid *grid, const Summary *summary)
 
 void load_table_print(const GPtrArray *summaries, GString *out)
 {
-    guint64 varying = results_varying_axes(summaries), shown = G_MAXUINT64;
-    for (const Axis *axis = cell_axes; axis->name; axis++)
-        shown ^= (guint64)names_list_has("clients arrivals session", axis->name) << (axis - cell_axes);
-    g_autofree char *shared =
-        cell_labels(&((const Summary *)summaries->pdata[0])->cell, AXIS_CONDITION, ~varying & shown);
+    const char *varying = results_varying_axes(summaries);
+    g_autofree char *shared = cell_labels_except(&((const Summary *)summaries->pdata[0])->cell, AXIS_CONDITION,
+                                                 intern_printf("%s clients arrivals session", varying));
     text_wrap(out, "", 0, intern_printf("Basis: measured. %s.", shared));
     text_wrap(
         out, "", 0,
@@ -52,7 +52,10 @@ void load_table_print(const GPtrArray *summaries, GString *out)
     const char *last = NULL;
     for (guint i = 0; i < summaries->len; i++) {
         const Summary *summary = summaries->pdata[i];
-        g_autofree char *conditions = cell_labels(&summary->cell, AXIS_CONDITION, varying & shown);
+        Cell others = summary->cell; /* without the axes that have columns of their own */
+        others.clients = others.arrivals = NAN;
+        others.session = NULL;
+        g_autofree char *conditions = cell_labels(&others, AXIS_CONDITION, varying);
         if (g_intern_string(conditions) != last) {
             grid_add(grid, "", NULL);
             if (*conditions)

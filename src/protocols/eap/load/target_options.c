@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "protocols/eap/load/capacity.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
 
 #define DEFAULT_STEP_NS (6 * NS_PER_S)
@@ -76,9 +77,9 @@ static gboolean bound(const Options *options, Job *job, GError **error)
 {
     Cell *cell = &job->cell;
     double most = is_given(options, "runs") ? job->runs : option_find("load", "runs")->most;
-    if (isnan(cell->p99_ns) && isnan(cell->duration_ns))
+    if (isnan(cell->own[AXIS_P99].number) && isnan(cell->duration_ns))
         return TRUE;
-    if (!isnan(cell->p99_ns)) {
+    if (!isnan(cell->own[AXIS_P99].number)) {
         cell->duration_ns = isnan(cell->duration_ns) ? DEFAULT_STEP_NS : cell->duration_ns;
         job->runs = (guint)fmin(most, CAPACITY_MOST_RUNS);
         return (isnan(cell->arrivals) && job->runs >= 100) ||
@@ -113,11 +114,12 @@ gboolean target_options_complete_job(const Options *options, RunContext *context
         !target_options_read(options, context, &settings, error))
         return FALSE;
     settings.address = cell->target;
-    settings.is_radsec = g_str_equal(cell->transport, "radsec");
+    settings.is_radsec = g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec");
     settings.fragment = wifi_fragment(cell);
     if (cell->target) {
         g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
-        SSL_CTX *tls_context = target ? target_new_context(target, method_find(cell->method), TRUE, error) : NULL;
+        SSL_CTX *tls_context =
+            target ? target_new_context(target, method_find(cell->own[AXIS_METHOD].text), TRUE, error) : NULL;
         if (!tls_context)
             return FALSE;
         SSL_CTX_free(tls_context);

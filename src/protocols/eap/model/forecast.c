@@ -3,16 +3,17 @@
 #include <math.h>
 
 #include "protocols/eap/model/fitting.h"
+#include "protocols/eap/scenarios.h"
 
 Cell forecast_cell(const char *sig, const char *kem)
 {
-    Cell cell = cell_new("wifi");
+    Cell cell = cell_new(&wifi_cell_type);
     cell.sig = cell.ca_sig = g_intern_string(sig);
     cell.kem = g_intern_string(kem);
     cell.intermediates = cell.send_root = cell.backhaul_ns = 0;
-    cell.method = g_intern_static_string("tls");
+    cell.own[AXIS_METHOD].text = g_intern_static_string("tls");
     cell.session = g_intern_static_string("full");
-    cell.server = g_intern_static_string("freeradius");
+    cell.own[AXIS_SERVER].text = g_intern_static_string("freeradius");
     cell.link = g_intern_static_string("wifi-5");
     cell.signal = g_intern_static_string("good");
     return cell;
@@ -72,8 +73,8 @@ void forecast_free(Forecast *forecast)
 
 Negotiation forecast_negotiation(const Forecast *forecast)
 {
-    return negotiation_foresee(&forecast->network.parties, method_find(forecast->cell.method), forecast->chains,
-                               forecast->kem);
+    return negotiation_foresee(&forecast->network.parties, method_find(forecast->cell.own[AXIS_METHOD].text),
+                               forecast->chains, forecast->kem);
 }
 
 Script *forecast_script(const Forecast *forecast)
@@ -82,10 +83,13 @@ Script *forecast_script(const Forecast *forecast)
     if (forecast->states[SIDE_SERVER] == CHAIN_COMPLETED &&
         software_flag(&forecast->network.parties.roles[ROLE_SERVER], "adds_issuer_only"))
         g_array_set_size(server, MIN(server->len, 2));
-    Estimate estimate = {
-        {server, forecast->chains[SIDE_CLIENT]}, forecast->ca_names_bytes,         forecast->kem,
-        method_find(forecast->cell.method),      wifi_is_resumed(&forecast->cell), &forecast->network.dialect,
-        forecast_negotiation(forecast)};
+    Estimate estimate = {{server, forecast->chains[SIDE_CLIENT]},
+                         forecast->ca_names_bytes,
+                         forecast->kem,
+                         method_find(forecast->cell.own[AXIS_METHOD].text),
+                         wifi_is_resumed(&forecast->cell),
+                         &forecast->network.dialect,
+                         forecast_negotiation(forecast)};
     return script_estimate(forecast->context, &estimate);
 }
 
@@ -105,7 +109,7 @@ Limit forecast_breach(const Forecast *forecast)
 int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failure *failure)
 {
     g_autoptr(Forecast) longer = forecast_copy(forecast);
-    Side sides = method_find(forecast->cell.method) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    Side sides = method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
     for (int count = 0; count < FORECAST_MOST_MORE_CAS; count++) {
         gboolean grew = FALSE;
         for (Side side = 0; side < sides; side++) {
@@ -149,8 +153,8 @@ Demand forecast_demand(const Forecast *forecast, guint *fragments)
 Summary *forecast_run(const Forecast *forecast, guint runs)
 {
     Failure refusal = forecast_negotiation(forecast).refusal;
-    g_autoptr(Script) script =
-        refusal.id ? estimate_refusal(method_find(forecast->cell.method), refusal) : forecast_script(forecast);
+    g_autoptr(Script) script = refusal.id ? estimate_refusal(method_find(forecast->cell.own[AXIS_METHOD].text), refusal)
+                                          : forecast_script(forecast);
     if (!refusal.id)
         script->refusal = forecast->fault;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);

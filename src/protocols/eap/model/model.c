@@ -7,6 +7,7 @@
 #include "protocols/eap/model/forecast.h"
 #include "protocols/eap/model/rush.h"
 #include "protocols/eap/model/script_measured.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
 
 /* 802.11 has so many association ids. */
@@ -28,11 +29,13 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     if (!network_find_parties(context, cell, &parties, error))
         return FALSE;
     const Implementation *server = &parties.roles[ROLE_SERVER];
-    cell->server = names_equal(cell->server, server->name) ? server->name : server->label;
-    cell->supplicant = parties.roles[ROLE_SUPPLICANT].label;
-    cell->limits = cell->limits ? cell->limits : g_intern_static_string("stock");
+    cell->own[AXIS_SERVER].text = names_equal(cell->own[AXIS_SERVER].text, server->name) ? server->name : server->label;
+    cell->own[AXIS_SUPPLICANT].text = parties.roles[ROLE_SUPPLICANT].label;
+    cell->own[AXIS_LIMITS].text =
+        cell->own[AXIS_LIMITS].text ? cell->own[AXIS_LIMITS].text : g_intern_static_string("stock");
     cell->basis = "modelled";
-    if (cell->clients > MOST_STATIONS * (cell->access_points > 1 ? cell->access_points : 1))
+    if (cell->clients >
+        MOST_STATIONS * (cell->own[AXIS_ACCESS_POINTS].number > 1 ? cell->own[AXIS_ACCESS_POINTS].number : 1))
         findings_add(context->findings,
                      (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", contention_clients(cell)),
                                "A real access point takes 2,007 stations at most; the model's takes them all.",
@@ -87,9 +90,10 @@ static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *
 {
     const Negotiation *negotiation = &estimate.negotiation;
     g_autofree char *suite = cell_key(cell, AXIS_SUITE | AXIS_CHAIN);
-    g_autofree char *key = g_strdup_printf(
-        "%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->method, cell->session, estimate.dialect->name, negotiation->is_tls12,
-        negotiation->staples_for != NULL, negotiation->refusal.id ? negotiation->refusal.message : "");
+    g_autofree char *key =
+        g_strdup_printf("%s\n%s\n%s\n%s\n%d\n%d\n%s", suite, cell->own[AXIS_METHOD].text, cell->session,
+                        estimate.dialect->name, negotiation->is_tls12, negotiation->staples_for != NULL,
+                        negotiation->refusal.id ? negotiation->refusal.message : "");
     estimate.resumed = wifi_is_resumed(cell);
     GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
     if (!scripts && (scripts = make_scripts(model->context, cell, pki, &estimate, error)))
@@ -178,7 +182,7 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
     const Parties *parties = &network->parties;
     Estimate estimate = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
                          .kem = catalog_find(model->context->catalog, ALGORITHM_KEM, cell->kem),
-                         .method = method_find(cell->method),
+                         .method = method_find(cell->own[AXIS_METHOD].text),
                          .dialect = &network->dialect};
     estimate.negotiation = negotiation_foresee(parties, estimate.method, estimate.chains, estimate.kem);
     Cell full = *cell;
@@ -227,5 +231,14 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return scripts != NULL;
 }
 
-const Engine model_engine = {"model",    "wifi",     2000, TRUE,        complete,
-                             estimate_s, open_model, run,  close_model, .is_virtual = TRUE};
+const Engine model_engine = {
+    .name = "model",
+    .block_runs = 2000,
+    .is_quick = TRUE,
+    .complete = complete,
+    .estimate_s = estimate_s,
+    .open = open_model,
+    .run = run,
+    .close = close_model,
+    .is_virtual = TRUE,
+};

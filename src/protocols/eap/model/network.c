@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "protocols/eap/scenarios.h"
 
 /* How far the programs' time on the testbed may lie from the model's. bench/wifi.py shows how often that holds. */
 #define ERROR_SHARE 0.4
@@ -52,14 +53,16 @@ gboolean network_find_parties(const RunContext *context, const Cell *cell, Parti
 {
     const Software *software = context->software;
     const Implementation *server = &parties->roles[ROLE_SERVER];
-    if (!parties_choose(parties, software, ROLE_SERVER, cell->server, error) ||
-        (names_equal(cell->server, server->name) &&
+    if (!parties_choose(parties, software, ROLE_SERVER, cell->own[AXIS_SERVER].text, error) ||
+        (names_equal(cell->own[AXIS_SERVER].text, server->name) &&
          !parties_choose(parties, software, ROLE_SERVER, installed_server(context, server), error)) ||
         !parties_choose(parties, software, ROLE_SUPPLICANT,
-                        cell->supplicant ? cell->supplicant : daemon_names[DAEMON_SUPPLICANT], error) ||
+                        cell->own[AXIS_SUPPLICANT].text ? cell->own[AXIS_SUPPLICANT].text
+                                                        : daemon_names[DAEMON_SUPPLICANT],
+                        error) ||
         !parties_choose(parties, software, ROLE_AP, daemon_names[DAEMON_HOSTAPD], error))
         return FALSE;
-    if (g_strcmp0(cell->limits, "none") == 0)
+    if (g_strcmp0(cell->own[AXIS_LIMITS].text, "none") == 0)
         limits_lift(parties);
     return TRUE;
 }
@@ -124,7 +127,7 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
         .is_wired = wifi_is_wired(cell),
         .error_share = context->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
     };
-    network_refragment(&network, method_find(cell->method));
+    network_refragment(&network, method_find(cell->own[AXIS_METHOD].text));
     Fit fit = allow_for_idling(context->fit, usual_air_ns(cell), cell->backhaul_ns);
     Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, DAEMON_SUPPLICANT);
     const Implementation *measured[ROLE_COUNT] = {&network.dialect, &supplicant, &parties->roles[ROLE_AP]};

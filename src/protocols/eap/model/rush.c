@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "protocols/eap/model/walk.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
 
 #define START_NS NS_PER_S
@@ -85,7 +86,9 @@ Rush *rush_new(const RunContext *context, const Cell *cell, const GPtrArray *scr
                    network,
                    g_array_new(FALSE, FALSE, sizeof(Route)),
                    contention_clients(cell),
-                   cell->access_points > 1 ? MIN((guint)cell->access_points, contention_clients(cell)) : 1,
+                   cell->own[AXIS_ACCESS_POINTS].number > 1
+                       ? MIN((guint)cell->own[AXIS_ACCESS_POINTS].number, contention_clients(cell))
+                       : 1,
                    cell->workers > 1 ? (guint)cell->workers : 1};
     g_array_set_clear_func(rush->routes, clear_route);
     Network instant = *network;
@@ -226,7 +229,7 @@ static gboolean open_session(Rush *rush, Client *client)
     const GArray *ends = rush->session_ends_ns;
     while (rush->sessions_let_go < ends->len && g_array_index(ends, gint64, rush->sessions_let_go) <= rush->now_ns)
         rush->sessions_let_go++;
-    if (g_strcmp0(rush->cell->limits, "none") != 0 &&
+    if (g_strcmp0(rush->cell->own[AXIS_LIMITS].text, "none") != 0 &&
         g_str_equal(rush->network->parties.roles[ROLE_SERVER].name, "hostapd") &&
         rush->sessions - rush->sessions_let_go >= HOSTAPD_MOST_SESSIONS)
         return FALSE;
@@ -273,7 +276,7 @@ static void go_up(Rush *rush, Client *client, gint step, Place place)
     } else if (place == PLACE_AP_AIR) {
         take_response(rush, client, step);
     } else if (place == PLACE_AP_BACKHAUL) {
-        if (g_strcmp0(rush->cell->limits, "none") != 0)
+        if (g_strcmp0(rush->cell->own[AXIS_LIMITS].text, "none") != 0)
             open_request(client);
         schedule(rush, (Happening){client, step + 1, .time_ns = rush->now_ns + rush->network->backhaul.delay_ns});
     } else {

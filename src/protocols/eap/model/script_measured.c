@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "protocols/eap/methods/peer.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
 
 /* Enough for a scheme whose signing time varies; a slow one stops sooner. */
@@ -76,8 +77,9 @@ GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     g_autoptr(Library) library = library_new(algorithms, error);
     /* The password is as long as the testbed's. */
-    g_auto(Stage) stage = {.dialect = dialect,
-                           .account = {method_find(cell->method), PKI_USER_NAME, "0123456789abcdef0123456789abcdef"}};
+    g_auto(Stage) stage = {
+        .dialect = dialect,
+        .account = {method_find(cell->own[AXIS_METHOD].text), PKI_USER_NAME, "0123456789abcdef0123456789abcdef"}};
     if (!library || !set_stage(&stage, library, cell, pki, algorithms->pdata[0], error))
         return NULL;
     g_autoptr(Script) warm_up = play(&stage, FALSE, error);

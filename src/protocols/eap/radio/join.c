@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "net/port.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
 
 #define SEARCH_TIMEOUT_NS (60 * NS_PER_S)
@@ -131,7 +132,7 @@ static gboolean follow(Watch *watch, const Job *job, GError **error)
         if (!watch->began_ns &&
             (watch->empty_scans >= MOST_EMPTY_SCANS || clock_now_ns() > asked_ns + SEARCH_TIMEOUT_NS))
             return error_fault(error, "%s found no WPA-Enterprise network \"%s\". Check --ssid, and the signal.",
-                               job->cell.via, job->cell.ssid);
+                               job->cell.via, job->cell.own[AXIS_SSID].text);
         struct pollfd ports[] = {{station->events, POLLIN}, {station->frames, POLLIN}};
         poll(ports, G_N_ELEMENTS(ports), GLANCE_MS);
         read_events(watch);
@@ -156,7 +157,7 @@ static Failure explain(const Watch *watch, const Job *job)
                           "The access point's log says why; --keep DIR saves the supplicant's."};
     /* Only the supplicant's limits are known. */
     Parties parties = {0};
-    if (!parties_choose(&parties, watch->context->software, ROLE_SUPPLICANT, job->cell.supplicant, NULL))
+    if (!parties_choose(&parties, watch->context->software, ROLE_SUPPLICANT, job->cell.own[AXIS_SUPPLICANT].text, NULL))
         return stall;
     if (watch->complaint.id && !diagnosis_refused_hello(trace).id)
         return watch->complaint;

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "protocols/eap/load/target_options.h"
 #include "protocols/eap/radio/wireless_interface.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/timers.h"
 
 /* Longer than wpa_supplicant's own 70 s, so that it ends only what the supplicant does not report. */
@@ -31,7 +32,7 @@ gboolean radio_options_check(const Options *options, const Engine *engine, GErro
 {
     gboolean is_radio = engine == &radio_engine;
     g_auto(GStrv) names = g_strsplit(is_radio ? laboratory_options : own_options, " ", -1);
-    for (char **name = names; *name && g_str_equal(engine->kind, "wifi"); name++)
+    for (char **name = names; *name && g_str_equal(options->command, "wifi"); name++)
         if (options_given(options, *name).source > SOURCE_GLOBAL)
             return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name,
                                is_radio ? "the testbed and the model, not for a real radio"
@@ -49,7 +50,8 @@ gboolean radio_options_complete_job(const Options *options, RunContext *context,
     if (!target_options_read(options, context, &settings, error))
         return FALSE;
     g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
-    SSL_CTX *tls_context = target ? target_new_context(target, method_find(job->cell.method), TRUE, error) : NULL;
+    SSL_CTX *tls_context =
+        target ? target_new_context(target, method_find(job->cell.own[AXIS_METHOD].text), TRUE, error) : NULL;
     if (!tls_context)
         return FALSE;
     SSL_CTX_free(tls_context);

@@ -1,6 +1,7 @@
 /* The radio engine: wpa_supplicant on a real interface, against the user's own access point. */
 #include "net/namespace.h"
 #include "protocols/eap/radio/join.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
 
 /* More could lock the user's account. */
@@ -19,14 +20,14 @@ typedef struct {
 
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
-    if (!cell->via || !cell->ssid)
+    if (!cell->via || !cell->own[AXIS_SSID].text)
         return error_input(error, "a real radio needs both --via INTERFACE and --ssid NAME");
-    if (strlen(cell->ssid) > MOST_SSID_BYTES)
+    if (strlen(cell->own[AXIS_SSID].text) > MOST_SSID_BYTES)
         return error_input(error, "--ssid: a network's name has at most %d bytes", MOST_SSID_BYTES);
     const Daemon *daemon = run_context_daemon(context, DAEMON_SUPPLICANT, error);
     if (!daemon)
         return FALSE;
-    cell->supplicant = intern_printf("%s-%s", daemon_names[DAEMON_SUPPLICANT], daemon->version);
+    cell->own[AXIS_SUPPLICANT].text = intern_printf("%s-%s", daemon_names[DAEMON_SUPPLICANT], daemon->version);
     cell->basis = "measured";
     return TRUE;
 }
@@ -123,7 +124,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
             error,
             "--via needs this host's network, which another part of the study has left. Run it as a study of its own.");
     if (radio->job != batch->job) {
-        gboolean is_same_network = radio->job && radio->job->cell.ssid == batch->job->cell.ssid &&
+        gboolean is_same_network = radio->job &&
+                                   radio->job->cell.own[AXIS_SSID].text == batch->job->cell.own[AXIS_SSID].text &&
                                    radio->job->cell.via == batch->job->cell.via;
         g_clear_pointer(&radio->station, station_free);
         *radio = (Radio){radio->context, is_same_network ? radio->frequency_mhz : UNMEASURED, .job = batch->job};
@@ -134,4 +136,12 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return TRUE;
 }
 
-const Engine radio_engine = {"radio", "wifi", 10, FALSE, complete, estimate_s, open_radio, run, close_radio};
+const Engine radio_engine = {
+    .name = "radio",
+    .block_runs = 10,
+    .complete = complete,
+    .estimate_s = estimate_s,
+    .open = open_radio,
+    .run = run,
+    .close = close_radio,
+};

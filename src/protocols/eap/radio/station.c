@@ -12,6 +12,7 @@
 #include "base/interrupt.h"
 #include "crypto/keys.h"
 #include "net/port.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
 
 #define START_TIMEOUT_NS (30 * NS_PER_S)
@@ -30,12 +31,12 @@ static char *to_hex(const char *text)
 
 static gboolean write_configuration(const Station *station, const Cell *cell, const Target *target, GError **error)
 {
-    Method method = method_find(cell->method);
+    Method method = method_find(cell->own[AXIS_METHOD].text);
     const MethodKind *kind = &method_kinds[method];
     SupplicantPlan plan = target_plan(target, method, NULL);
     const char *user = target->settings.user;
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_hash_table_insert(values, "ssid", to_hex(cell->ssid));
+    g_hash_table_insert(values, "ssid", to_hex(cell->own[AXIS_SSID].text));
     g_hash_table_insert(values, "server_name", to_hex(target->settings.server_name));
     g_hash_table_insert(values, "user", to_hex(kind->inner ? user : plan.identity));
     g_hash_table_insert(values, "identity", to_hex(kind->inner ? plan.identity : NULL));
@@ -81,7 +82,7 @@ static gboolean write_settings(Station *station, RunContext *context, const Job 
     g_autoptr(GPtrArray) algorithms = g_ptr_array_new();
     g_ptr_array_add(algorithms, (gpointer)catalog_find(context->catalog, ALGORITHM_KEM, job->cell.kem));
     if (!copy_chain(station, context, files->ca, "server-ca.pem", algorithms, error) ||
-        (method_find(job->cell.method) == METHOD_TLS &&
+        (method_find(job->cell.own[AXIS_METHOD].text) == METHOD_TLS &&
          (!copy_chain(station, context, files->chain, "client.pem", algorithms, error) ||
           !copy_key(station, files->key ? files->key : files->chain, error))))
         return FALSE;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "output/text.h"
+#include "protocols/eap/scenarios.h"
 #include "record/results.h"
 
 const char *radio_table_band(const Summary *summary)
@@ -16,14 +17,15 @@ const char *radio_table_band(const Summary *summary)
 
 static const char *median(const Summary *summary, Measure measure)
 {
-    gboolean is_time = g_str_has_suffix(measure_names[measure], "_ns");
+    gboolean is_time = g_str_has_suffix(measure_name(summary->cell.type, measure), "_ns");
     return text_figure(summary->measures[measure].median / (is_time ? NS_PER_MS : 1), is_time);
 }
 
 void radio_table_print(const GPtrArray *summaries, GString *out)
 {
-    guint64 varying = results_varying_axes(summaries);
-    g_autofree char *shared = cell_labels(&((const Summary *)summaries->pdata[0])->cell, AXIS_CONDITION, ~varying);
+    const char *varying = results_varying_axes(summaries);
+    g_autofree char *shared =
+        cell_labels_except(&((const Summary *)summaries->pdata[0])->cell, AXIS_CONDITION, varying);
     text_wrap(out, "", 0, intern_printf("Basis: measured, on a real radio. %s.", shared));
     text_wrap(out, "", 0,
               "Medians, times in ms. \"join\" is from the start of association to the end of the 4-way handshake.");

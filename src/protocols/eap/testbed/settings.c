@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "protocols/eap/methods/method.h"
+#include "protocols/eap/scenarios.h"
 
 typedef enum { USE_MEASURING, USE_DEPLOYING, USE_DEPLOYING_AES_256 } Use;
 
@@ -64,9 +65,9 @@ static void set_strictness(GHashTable *variables, Use use)
 static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Parties *parties)
 {
     GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    gboolean resumed = wifi_is_resumed(cell), freeradius = g_str_equal(cell->server, "freeradius");
+    gboolean resumed = wifi_is_resumed(cell), freeradius = g_str_equal(cell->own[AXIS_SERVER].text, "freeradius");
     guint mtu = wifi_framed_mtu(cell, parties);
-    set_method(variables, cell->method);
+    set_method(variables, cell->own[AXIS_METHOD].text);
     set_secret(variables, "secret");
     set_secret(variables, "password");
     g_hash_table_insert(variables, "suite", cell_suite(cell));
@@ -101,7 +102,8 @@ static GHashTable *write_files(const RunContext *context, const Cell *cell, cons
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
         const char *needed_by = files[i].needed_by;
-        if (needed_by && !g_str_equal(needed_by, cell->server) && g_strcmp0(needed_by, cell->transport) != 0)
+        if (needed_by && !g_str_equal(needed_by, cell->own[AXIS_SERVER].text) &&
+            g_strcmp0(needed_by, cell->own[AXIS_TRANSPORT].text) != 0)
             continue;
         g_autofree char *text = embedded_expand(intern_printf("data/templates/%s", files[i].name), variables);
         if (!files_write(folder, files[i].name, text, 0600, error))

@@ -7,6 +7,7 @@
 #include "net/interference.h"
 #include "net/namespace.h"
 #include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/client_group.h"
 #include "protocols/eap/testbed/testbed_pool.h"
 #include "protocols/eap/wifi/contention.h"
@@ -20,14 +21,14 @@ typedef struct {
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Implementation asked;
-    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->server, &asked, error))
+    if (!software_find(context->software, role_keys[ROLE_SERVER], cell->own[AXIS_SERVER].text, &asked, error))
         return FALSE;
-    if (!names_equal(cell->server, asked.name))
+    if (!names_equal(cell->own[AXIS_SERVER].text, asked.name))
         return error_input(error,
                            "the testbed runs the %s that is at hand. For %s add --engine model, or name its folder "
                            "with --daemons and ask for %s.",
                            asked.name, asked.label, asked.name);
-    if (g_strcmp0(cell->limits, "none") == 0)
+    if (g_strcmp0(cell->own[AXIS_LIMITS].text, "none") == 0)
         return error_input(
             error,
             "the testbed cannot lift a daemon's limits. Add --engine model, or name patched builds with --daemons.");
@@ -36,23 +37,23 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
                            WIFI_TESTBED_MOST_CLIENTS);
     if (!wifi_testbed_check_room(cell, error))
         return FALSE;
-    if (cell->access_points > 1 || !isnan(cell->workers))
+    if (cell->own[AXIS_ACCESS_POINTS].number > 1 || !isnan(cell->workers))
         return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
                                   "and --workers, add --engine model.");
     if (wifi_uses_radsec(cell) && !run_context_daemon(context, DAEMON_PROXY, error))
         return FALSE;
-    cell->server = asked.name;
-    cell->limits = NULL;
+    cell->own[AXIS_SERVER].text = asked.name;
+    cell->own[AXIS_LIMITS].text = NULL;
     cell->basis = "emulated";
     Parties parties;
     if (!wifi_complete(context, cell, &asked, error) || !wifi_testbed_find_parties(context, cell, &parties, error))
         return FALSE;
     const Implementation *supplicant = &parties.roles[ROLE_SUPPLICANT];
-    if (cell->supplicant && !names_equal(cell->supplicant, supplicant->name) &&
-        !names_equal(cell->supplicant, supplicant->label))
+    if (cell->own[AXIS_SUPPLICANT].text && !names_equal(cell->own[AXIS_SUPPLICANT].text, supplicant->name) &&
+        !names_equal(cell->own[AXIS_SUPPLICANT].text, supplicant->label))
         return error_input(error, "the testbed runs %s. For %s add --engine model.", supplicant->label,
-                           cell->supplicant);
-    cell->supplicant = supplicant->label;
+                           cell->own[AXIS_SUPPLICANT].text);
+    cell->own[AXIS_SUPPLICANT].text = supplicant->label;
     return TRUE;
 }
 
@@ -291,4 +292,12 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return TRUE;
 }
 
-const Engine testbed_engine = {"testbed", "wifi", 5, FALSE, complete, estimate_s, open_testbed, run, close_testbed};
+const Engine testbed_engine = {
+    .name = "testbed",
+    .block_runs = 5,
+    .complete = complete,
+    .estimate_s = estimate_s,
+    .open = open_testbed,
+    .run = run,
+    .close = close_testbed,
+};

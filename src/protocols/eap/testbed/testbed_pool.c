@@ -3,6 +3,7 @@
 #include <sys/sysinfo.h>
 
 #include "net/tcp.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/settings.h"
 #include "protocols/eap/wifi/contention.h"
 
@@ -52,7 +53,8 @@ void testbed_pool_free(TestbedPool *pool)
 /* A folder that an earlier run left is never written to. */
 static char *name_folder(const TestbedPool *pool, const Cell *cell)
 {
-    g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->method, cell->session, cell->server, NULL);
+    g_autofree char *name = g_strjoin("_", cell->sig, cell->kem, cell->own[AXIS_METHOD].text, cell->session,
+                                      cell->own[AXIS_SERVER].text, NULL);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '-');
     const char *parent = pool->scratch ? pool->scratch->path : pool->context->keep_folder;
     char *folder = g_build_filename(parent, name, NULL);

@@ -8,6 +8,7 @@
 #include "net/namespace.h"
 #include "net/port.h"
 #include "net/tcp.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/settings.h"
 #include "protocols/eap/wifi/contention.h"
 #include "protocols/eap/wire/radius.h"
@@ -25,7 +26,8 @@ DaemonId wifi_testbed_daemon(const Cell *cell, Role role)
 {
     if (role == ROLE_SUPPLICANT)
         return DAEMON_SUPPLICANT;
-    return role == ROLE_SERVER && g_str_equal(cell->server, "freeradius") ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
+    return role == ROLE_SERVER && g_str_equal(cell->own[AXIS_SERVER].text, "freeradius") ? DAEMON_FREERADIUS
+                                                                                         : DAEMON_HOSTAPD;
 }
 
 gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error)

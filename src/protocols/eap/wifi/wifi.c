@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "protocols/eap/scenarios.h"
+
 /* wpa_supplicant's first fragment has 10 bytes of EAP and 4 of EAPOL around its fragment size. */
 enum { MOST_FRAGMENT_AT_ETHERNET_MTU = ETHERNET_MTU - 14 };
 
 guint wifi_fragment(const Cell *cell)
 {
-    return isnan(cell->fragment) ? 0 : (guint)cell->fragment;
+    return isnan(cell->own[AXIS_FRAGMENT].number) ? 0 : (guint)cell->own[AXIS_FRAGMENT].number;
 }
 
 guint wifi_framed_mtu(const Cell *cell, const Parties *parties)
@@ -27,7 +29,7 @@ gboolean wifi_is_wired(const Cell *cell)
 
 gboolean wifi_uses_radsec(const Cell *cell)
 {
-    return g_strcmp0(cell->transport, "radsec") == 0;
+    return g_strcmp0(cell->own[AXIS_TRANSPORT].text, "radsec") == 0;
 }
 
 gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *server, GError **error)
@@ -37,7 +39,7 @@ gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *se
                                   "INTERFACE and --ssid NAME.");
     if (g_strcmp0(cell->basis, "modelled") != 0 && server->name && !software_flag(server, "uses_openssl"))
         return error_input(error, "the testbed cannot run %s. Add --engine model.", server->title);
-    if (cell->fragment < software_count(server, "least_fragment_bytes"))
+    if (cell->own[AXIS_FRAGMENT].number < software_count(server, "least_fragment_bytes"))
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
                            software_count(server, "least_fragment_bytes"));
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "net/tcp.h"
 #include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/tls/scenario.h"
 #include "protocols/tls/wire/tls.h"
 
 /* A response is not read further than this past the payload. */

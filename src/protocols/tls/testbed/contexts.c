@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "net/tcp.h"
+#include "protocols/tls/scenario.h"
 
 /* Among more, a connection that waits gives its 34 kB of buffers back, which costs a little time. */
 enum { MOST_CLIENTS_WITH_BUFFERS = 1000 };
@@ -19,7 +20,7 @@ GPtrArray *contexts_all_algorithms(const RunContext *context, AlgorithmKind kind
 static gboolean open_side(Contexts *contexts, Side side, const Cell *cell, const Algorithm *group, GError **error)
 {
     SSL_CTX *tls_context = contexts->sides[side] =
-        tls_context_new(contexts->library, contexts->pki, side, group, cell->mutual == 1, error);
+        tls_context_new(contexts->library, contexts->pki, side, group, cell->own[AXIS_MUTUAL].number == 1, error);
     if (!tls_context)
         return FALSE;
     SSL_CTX_set_read_ahead(tls_context, 1);
@@ -49,16 +50,18 @@ static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **err
     if (!address_split(cell->target, &host, &(guint16){0}, error))
         return FALSE;
     /* RFC 6066 section 3: an address is no server name. */
-    contexts->server_name = cell->server_name ? cell->server_name : g_hostname_is_ip_address(host) ? NULL : host;
-    if (cell->server_name || cell->ca)
-        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), cell->server_name, 0);
-    SSL_CTX_set_verify(client, cell->insecure == 1 ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
-    if (cell->ca)
-        return trust_file(contexts, cell->ca, error);
-    if (contexts->pki || cell->insecure == 1)
+    contexts->server_name = cell->own[AXIS_SERVER_NAME].text ? cell->own[AXIS_SERVER_NAME].text
+                            : g_hostname_is_ip_address(host) ? NULL
+                                                             : host;
+    if (cell->own[AXIS_SERVER_NAME].text || cell->own[AXIS_CA].text)
+        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), cell->own[AXIS_SERVER_NAME].text, 0);
+    SSL_CTX_set_verify(client, cell->own[AXIS_INSECURE].number == 1 ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
+    if (cell->own[AXIS_CA].text)
+        return trust_file(contexts, cell->own[AXIS_CA].text, error);
+    if (contexts->pki || cell->own[AXIS_INSECURE].number == 1)
         return TRUE;
     /* Anyone can have a chain to one of the system's roots, so there the name is what counts. */
-    const char *name = cell->server_name ? cell->server_name : host;
+    const char *name = cell->own[AXIS_SERVER_NAME].text ? cell->own[AXIS_SERVER_NAME].text : host;
     if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_CTX_get0_param(client), name))
         X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), name, 0);
     SSL_CTX_set_default_verify_paths(client);

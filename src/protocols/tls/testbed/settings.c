@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "link/path.h"
+#include "protocols/tls/scenario.h"
 #include "protocols/tls/testbed/contexts.h"
 #include "protocols/tls/testbed/transit.h"
 
@@ -53,11 +54,11 @@ static gboolean complete_target(RunContext *context, Cell *cell, GError **error)
     }
     if (port == 0)
         return error_input(error, "--target: no server listens on port 0");
-    if (cell->server_name && !names_are_plain(cell->server_name))
-        return error_input(error, "--server-name: \"%s\" is not a DNS name", cell->server_name);
-    if (cell->insecure == 1 && cell->ca)
+    if (cell->own[AXIS_SERVER_NAME].text && !names_are_plain(cell->own[AXIS_SERVER_NAME].text))
+        return error_input(error, "--server-name: \"%s\" is not a DNS name", cell->own[AXIS_SERVER_NAME].text);
+    if (cell->own[AXIS_INSECURE].number == 1 && cell->own[AXIS_CA].text)
         return error_input(error, "--ca and --insecure exclude each other");
-    if (cell->mutual == 1 && !cell->pki)
+    if (cell->own[AXIS_MUTUAL].number == 1 && !cell->pki)
         return error_input(error, "--mutual with --target needs a certificate that the server trusts: add --pki DIR "
                                   "or --client-chain FILE");
     if (!cell->upf && !path_is_direct(context->links, cell))
@@ -70,18 +71,18 @@ static gboolean complete_target(RunContext *context, Cell *cell, GError **error)
     }
     if (cell->via && !address_of_interface(cell->via, AF_UNSPEC, &(Address){0}, error))
         return FALSE;
-    g_autoptr(Contexts) contexts = cell->ca ? contexts_new(context, cell, error) : NULL;
-    return contexts || !cell->ca;
+    g_autoptr(Contexts) contexts = cell->own[AXIS_CA].text ? contexts_new(context, cell, error) : NULL;
+    return contexts || !cell->own[AXIS_CA].text;
 }
 
 static gboolean complete_own_server(Cell *cell, GError **error)
 {
-    const char *stray = cell->via             ? "via"
-                        : cell->ca            ? "ca"
-                        : cell->server_name   ? "server-name"
-                        : cell->insecure == 1 ? "insecure"
-                                              : NULL;
-    cell->insecure = NAN;
+    const char *stray = cell->via                              ? "via"
+                        : cell->own[AXIS_CA].text              ? "ca"
+                        : cell->own[AXIS_SERVER_NAME].text     ? "server-name"
+                        : cell->own[AXIS_INSECURE].number == 1 ? "insecure"
+                                                               : NULL;
+    cell->own[AXIS_INSECURE].number = NAN;
     return !stray || error_input(error, "--%s needs a server to reach: add --target HOST:PORT", stray);
 }
 

@@ -1,6 +1,7 @@
 #include "protocols/tls/testbed/table.h"
 
 #include "base/clock.h"
+#include "protocols/tls/scenario.h"
 
 const char *const tls_table_legend =
     "Times in ms from connect to the first byte: the median, over the baseline's, and the 95th percentile (with a "
@@ -20,8 +21,8 @@ void tls_table_note_devices(const GPtrArray *summaries, GString *out)
 
 void tls_table_add_heading(Grid *grid, const Cell *cell)
 {
-    grid_add(grid, "signature/key exchange", "done", "kB", "median", "over", cell->payload > 0 ? "last" : "p95", "/s",
-             "retr", "client", "server", "MB", NULL);
+    grid_add(grid, "signature/key exchange", "done", "kB", "median", "over",
+             cell->own[AXIS_PAYLOAD].number > 0 ? "last" : "p95", "/s", "retr", "client", "server", "MB", NULL);
 }
 
 void tls_table_add_row(Grid *grid, const Summary *summary, const char *suite, const char *done, const char *over)
@@ -31,7 +32,7 @@ void tls_table_add_row(Grid *grid, const Summary *summary, const char *suite, co
     grid_add(grid, suite, done,
              text_figure((measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median) / 1000, 1),
              in_ms(total->median), over,
-             in_ms(summary->cell.payload > 0 ? measures[MEASURE_LAST_BYTE_NS].median : total->p95),
+             in_ms(summary->cell.own[AXIS_PAYLOAD].number > 0 ? measures[MEASURE_LAST_BYTE_NS].median : total->p95),
              text_figure(summary_per_second(summary), 2), text_figure(summary->sums[MEASURE_RETRANSMISSIONS], 0),
              in_ms(measures[is_device ? MEASURE_CLIENT_NS : MEASURE_CLIENT_CPU_NS].mean),
              in_ms(measures[MEASURE_SERVER_CPU_NS].mean),

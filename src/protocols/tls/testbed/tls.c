@@ -6,6 +6,7 @@
 #include "link/path.h"
 #include "net/interference.h"
 #include "net/namespace.h"
+#include "protocols/tls/scenario.h"
 #include "protocols/tls/testbed/contexts.h"
 #include "protocols/tls/testbed/samples.h"
 #include "protocols/tls/testbed/settings.h"
@@ -41,8 +42,9 @@ static double estimate_s(RunContext *context, const Job *job)
     const Cell *cell = &job->cell;
     Path client = path_new_client(context->links, cell, NULL), server = path_new_server(context->links, cell, NULL);
     double work_s = 0.0007 + typical_s(context, ALGORITHM_KEM, cell->kem, 0) +
-                    (1 + cell->mutual) * typical_s(context, ALGORITHM_SIGNATURE, cell->sig, 1);
-    double mbps = client.mbps[DIRECTION_DOWN], sending_s = mbps > 0 ? (cell->payload + 8000) * 8e-6 / mbps : 0;
+                    (1 + cell->own[AXIS_MUTUAL].number) * typical_s(context, ALGORITHM_SIGNATURE, cell->sig, 1);
+    double mbps = client.mbps[DIRECTION_DOWN],
+           sending_s = mbps > 0 ? (cell->own[AXIS_PAYLOAD].number + 8000) * 8e-6 / mbps : 0;
     double latency_s = work_s + sending_s + 6 * (double)(client.delay_ns + server.delay_ns) / NS_PER_S;
     double attempt_s = fmax(fmax(fmax(work_s, sending_s), latency_s / cell->clients), 1 / cell->arrivals);
     return job->runs * attempt_s + (0.05 + work_s) * job->runs / count_block_runs(job, job->runs);
@@ -90,7 +92,9 @@ static gboolean find_route(const Cell *cell, TcpRoute *route, GError **error)
 
 static char *write_request(const Cell *cell, const char *host)
 {
-    return g_strdup_printf("GET /%s HTTP/1.0\r\n%s\r\n", cell->payload > 0 ? intern_printf("%.0f", cell->payload) : "",
+    return g_strdup_printf("GET /%s HTTP/1.0\r\n%s\r\n",
+                           cell->own[AXIS_PAYLOAD].number > 0 ? intern_printf("%.0f", cell->own[AXIS_PAYLOAD].number)
+                                                              : "",
                            host ? intern_printf("Host: %s\r\n", host) : "");
 }
 
@@ -115,7 +119,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     Stage stage = {
         .transit = {context, cell, results, tls->random, timeout_ns},
         .client = {.client = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
-                              (gsize)cell->payload, request, g_str_equal(cell->session, "resumed")},
+                              (gsize)cell->own[AXIS_PAYLOAD].number, request, g_str_equal(cell->session, "resumed")},
                    .results = results,
                    .clients = (guint)cell->clients,
                    .arrivals = cell->arrivals,
@@ -129,4 +133,13 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
            samples_deliver(context, results, interference_spoiled(start, results->wait_ns), batch, error);
 }
 
-const Engine tls_engine = {"tls", "tls", 1, TRUE, tls_complete, estimate_s, open_tls, run, close_tls};
+const Engine tls_engine = {
+    .name = "tls",
+    .block_runs = 1,
+    .is_quick = TRUE,
+    .complete = tls_complete,
+    .estimate_s = estimate_s,
+    .open = open_tls,
+    .run = run,
+    .close = close_tls,
+};

@@ -1,0 +1,54 @@
+#include "protocols/eap/scenarios.h"
+#include "record/axes.h"
+
+/* clang-format off */
+#define AXES_METHOD {"method", OWN_TEXT(AXIS_METHOD), AXIS_SOFTWARE, "method %"}
+#define AXES_SERVER {"server", OWN_TEXT(AXIS_SERVER), AXIS_SOFTWARE, "%"}
+#define AXES_FRAGMENT {"fragment", OWN_NUMBER(AXIS_NUMBER, AXIS_FRAGMENT), AXIS_SOFTWARE, "fragment %"}
+#define AXES_TRANSPORT {"transport", OWN_TEXT(AXIS_TRANSPORT), AXIS_SOFTWARE, "%"}
+
+static const Axis wifi_axes[] = {
+    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_METHOD, AXES_SESSION, AXES_SERVER,
+    {"supplicant", OWN_TEXT(AXIS_SUPPLICANT), AXIS_SOFTWARE, "%"},
+    AXES_LINK, AXES_ACCESS_POINT,
+    {"access_points", OWN_NUMBER(AXIS_NUMBER, AXIS_ACCESS_POINTS), AXIS_NETWORK, "access points %"},
+    {"ssid", OWN_TEXT(AXIS_SSID), AXIS_NETWORK, "network %"},
+    AXES_FRAGMENT,
+    {"limits", OWN_TEXT(AXIS_LIMITS), AXIS_SOFTWARE, "limits: %"},
+    AXES_CLIENTS, AXES_WORKERS, AXES_VIA, AXES_DEVICE, AXES_TRANSPORT,
+    {0},
+};
+
+static const Axis load_axes[] = {
+    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_METHOD, AXES_SESSION, AXES_SERVER, AXES_FRAGMENT,
+    AXES_CLIENTS, AXES_ARRIVALS, AXES_TARGET, AXES_TRANSPORT, AXES_RESUME, AXES_DURATION,
+    {"p99", OWN_NUMBER(AXIS_DURATION, AXIS_P99), AXIS_SOFTWARE, "p99 within %"},
+    {0},
+};
+/* clang-format on */
+
+static const char *const radio_measures[] = {"association_ns", "four_way_ns", "join_ns",
+                                             "frequency_mhz",  "signal_dbm",  NULL};
+
+static gboolean client_signs(const Cell *cell)
+{
+    return g_strcmp0(cell->own[AXIS_METHOD].text, "tls") == 0;
+}
+
+/* The testbed runs whatever supplicant is installed. */
+static void unset_supplicant(Cell *cell)
+{
+    if (g_str_equal(cell->engine, testbed_engine.name))
+        cell->own[AXIS_SUPPLICANT].text = NULL;
+}
+
+const CellType wifi_cell_type = {
+    .name = "wifi",
+    .axes = wifi_axes,
+    .own_measures = radio_measures,
+    .own_measures_before = "connect_ns",
+    .client_signs = client_signs,
+    .unset_installed = unset_supplicant,
+};
+
+const CellType load_cell_type = {.name = "load", .axes = load_axes};

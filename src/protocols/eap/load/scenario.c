@@ -1,0 +1,7 @@
+#include "protocols/eap/scenarios.h"
+
+const Scenario load_scenario = {
+    .type = &load_cell_type,
+    .position = 4,
+    .engines = (const Engine *const[]){&live_engine, NULL},
+};

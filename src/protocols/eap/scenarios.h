@@ -1,0 +1,30 @@
+/* EAP's kinds of experiment: wifi times whole authentications, and load finds what a RADIUS server can take. */
+#pragma once
+
+#include "engine/scenario.h"
+
+/* Indexes into Cell.own, for both kinds. */
+enum {
+    AXIS_METHOD,
+    AXIS_SERVER,
+    AXIS_SUPPLICANT,
+    AXIS_ACCESS_POINTS,
+    AXIS_SSID,
+    AXIS_FRAGMENT,
+    AXIS_LIMITS,
+    AXIS_TRANSPORT,
+    AXIS_P99, /* in ns; set where the cell looks for the capacity that keeps it */
+};
+
+/* What wifi measures on a real radio. */
+enum {
+    MEASURE_ASSOCIATION_NS = MEASURE_OWN,
+    MEASURE_FOUR_WAY_NS,
+    MEASURE_JOIN_NS, /* from the start of association to the end of the 4-way handshake */
+    MEASURE_FREQUENCY_MHZ,
+    MEASURE_SIGNAL_DBM,
+};
+
+extern const CellType wifi_cell_type, load_cell_type;
+extern const Scenario wifi_scenario, load_scenario;
+extern const Engine testbed_engine, model_engine, radio_engine, live_engine;

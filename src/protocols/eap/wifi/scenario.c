@@ -1,0 +1,7 @@
+#include "protocols/eap/scenarios.h"
+
+const Scenario wifi_scenario = {
+    .type = &wifi_cell_type,
+    .position = 1,
+    .engines = (const Engine *const[]){&testbed_engine, &model_engine, &radio_engine, NULL},
+};

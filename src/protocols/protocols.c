@@ -1,0 +1,46 @@
+#include "protocols/protocols.h"
+
+#include "protocols/eap/scenarios.h"
+#include "protocols/tls/scenario.h"
+#include "speed/speed.h"
+
+#define SCENARIOS(...) ((const Scenario *const[]){__VA_ARGS__, NULL})
+
+const Protocol protocols[] = {
+    {.name = "eap", .scenarios = SCENARIOS(&wifi_scenario, &load_scenario)},
+    {.name = "tls", .scenarios = SCENARIOS(&tls_scenario)},
+    {.name = "speed", .scenarios = SCENARIOS(&speed_scenario)},
+    {0},
+};
+
+enum { MOST_SCENARIOS = 32 };
+
+const Scenario *const *protocols_scenarios(void)
+{
+    static const Scenario *scenarios[MOST_SCENARIOS + 1];
+    for (const Protocol *protocol = protocols; protocol->name; protocol++) {
+        for (const Scenario *const *own = protocol->scenarios; own && *own; own++) {
+            guint index = (*own)->position - 1;
+            g_assert(index < MOST_SCENARIOS && (!scenarios[index] || scenarios[index] == *own));
+            scenarios[index] = *own;
+        }
+    }
+    return scenarios;
+}
+
+const CellType *const *protocols_cell_types(void)
+{
+    static const CellType *types[MOST_SCENARIOS + 1];
+    const Scenario *const *scenarios = protocols_scenarios();
+    for (gsize i = 0; scenarios[i]; i++)
+        types[i] = scenarios[i]->type;
+    return types;
+}
+
+const Scenario *protocols_find_scenario(const char *kind)
+{
+    const Scenario *const *scenario = protocols_scenarios();
+    while (*scenario && !g_str_equal((*scenario)->type->name, kind))
+        scenario++;
+    return *scenario;
+}

@@ -1,0 +1,44 @@
+#include "protocols/tls/scenario.h"
+
+#include "record/axes.h"
+
+/* clang-format off */
+static const Axis axes[] = {
+    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_SESSION, AXES_LINK,
+    {"mutual", OWN_NUMBER(AXIS_SWITCH, AXIS_MUTUAL), AXIS_SOFTWARE, "mutual: %"},
+    AXES_CLIENTS, AXES_ARRIVALS, AXES_WORKERS,
+    {"payload", OWN_NUMBER(AXIS_NUMBER, AXIS_PAYLOAD), AXIS_SOFTWARE, "payload %"},
+    AXES_IP_PATH, AXES_TARGET, AXES_VIA,
+    {"ca", OWN_TEXT(AXIS_CA), AXIS_SOFTWARE, "roots %"},
+    {"server_name", OWN_TEXT(AXIS_SERVER_NAME), AXIS_SOFTWARE, "name %"},
+    {"insecure", OWN_NUMBER(AXIS_SWITCH, AXIS_INSECURE), AXIS_SOFTWARE, "unverified: %"},
+    AXES_DEVICE,
+    {0},
+};
+
+static const char *const measures[] = {
+    "client_hello_bytes", "server_hello_bytes", "encrypted_extensions_bytes", "certificate_request_bytes",
+    "server_certificate_bytes", "server_certificate_verify_bytes", "server_finished_bytes",
+    "client_certificate_bytes", "client_certificate_verify_bytes", "client_finished_bytes",
+    "session_ticket_bytes", "application_bytes", "framing_bytes", NULL,
+};
+/* clang-format on */
+
+static gboolean client_signs(const Cell *cell)
+{
+    return cell->own[AXIS_MUTUAL].number == 1;
+}
+
+const CellType tls_cell_type = {
+    .name = "tls",
+    .axes = axes,
+    .own_measures = measures,
+    .own_measures_before = "spoiled",
+    .client_signs = client_signs,
+};
+
+const Scenario tls_scenario = {
+    .type = &tls_cell_type,
+    .position = 2,
+    .engines = (const Engine *const[]){&tls_engine, NULL},
+};

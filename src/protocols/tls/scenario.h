@@ -1,0 +1,28 @@
+/* The kind tls: TLS 1.3 handshakes over TCP. */
+#pragma once
+
+#include "engine/scenario.h"
+
+/* Indexes into Cell.own. The payload is in bytes. */
+enum { AXIS_MUTUAL, AXIS_PAYLOAD, AXIS_CA, AXIS_SERVER_NAME, AXIS_INSECURE };
+
+/* TCP payload by TLS message. These add up to the bytes up and down. */
+enum {
+    MEASURE_CLIENT_HELLO_BYTES = MEASURE_OWN,
+    MEASURE_SERVER_HELLO_BYTES,
+    MEASURE_ENCRYPTED_EXTENSIONS_BYTES,
+    MEASURE_CERTIFICATE_REQUEST_BYTES,
+    MEASURE_SERVER_CERTIFICATE_BYTES,
+    MEASURE_SERVER_CERTIFICATE_VERIFY_BYTES,
+    MEASURE_SERVER_FINISHED_BYTES,
+    MEASURE_CLIENT_CERTIFICATE_BYTES,
+    MEASURE_CLIENT_CERTIFICATE_VERIFY_BYTES,
+    MEASURE_CLIENT_FINISHED_BYTES,
+    MEASURE_SESSION_TICKET_BYTES,
+    MEASURE_APPLICATION_BYTES,
+    MEASURE_FRAMING_BYTES,
+};
+
+extern const CellType tls_cell_type;
+extern const Scenario tls_scenario;
+extern const Engine tls_engine;
