@@ -4,13 +4,13 @@
 
 #include "base/units.h"
 #include "protocols/eap/load/target_options.h"
+#include "protocols/eap/load/timetable.h"
+#include "protocols/eap/model/calibration.h"
 #include "protocols/eap/radio/options.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/timers.h"
 #include "protocols/protocols.h"
-#include "study/calibration.h"
 #include "study/shard.h"
-#include "study/timetable.h"
 
 static void clear_job(gpointer job)
 {

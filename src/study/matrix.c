@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/names.h"
-#include "engine/device_delay.h"
 #include "protocols/eap/radio/options.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/tls/device_delay.h"
 #include "speed/speed.h"
 #include "study/own_pki.h"
 

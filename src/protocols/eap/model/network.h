@@ -2,9 +2,9 @@
  * which a caller may change before a walk. */
 #pragma once
 
-#include "engine/device_delay.h"
 #include "protocols/eap/model/script.h"
 #include "protocols/eap/wifi/wifi.h"
+#include "protocols/tls/device_delay.h"
 
 typedef struct {
     gint64 round_ns; /* for each round trip */

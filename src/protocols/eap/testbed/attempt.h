@@ -1,9 +1,9 @@
 /* One supplicant's authentication on a rig: what is seen of it, and what it came to. A wave runs it. */
 #pragma once
 
-#include "engine/device_delay.h"
 #include "link/channel.h"
 #include "protocols/eap/testbed/wifi_testbed.h"
+#include "protocols/tls/device_delay.h"
 
 typedef struct {
     const RunContext *context;

@@ -2,7 +2,7 @@
  * that many such clients do not slow each other. */
 #pragma once
 
-#include "engine/device_delay.h"
+#include "protocols/tls/device_delay.h"
 #include "protocols/tls/testbed/pool.h"
 
 enum { DELAYED_WRITE_FLIGHTS = 2 };

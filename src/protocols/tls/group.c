@@ -1,4 +1,4 @@
-#include "engine/group.h"
+#include "protocols/tls/group.h"
 
 #include "crypto/tls.h"
 

@@ -1,4 +1,4 @@
-#include "study/timetable.h"
+#include "protocols/eap/load/timetable.h"
 
 #include <math.h>
 

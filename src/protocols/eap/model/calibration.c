@@ -1,4 +1,4 @@
-#include "study/calibration.h"
+#include "protocols/eap/model/calibration.h"
 
 #include <math.h>
 

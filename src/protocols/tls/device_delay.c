@@ -1,4 +1,4 @@
-#include "engine/device_delay.h"
+#include "protocols/tls/device_delay.h"
 
 #include <math.h>
 
