@@ -51,6 +51,9 @@ struct Engine {
     gboolean (*run)(gpointer state, Batch *batch, GError **error);
     void (*close)(gpointer state);
 
+    /* For --continue: sees the stored run's provenance, before that is laid over this one's. May be NULL. */
+    void (*resume)(RunContext *context, const json_t *stored);
+
     gboolean is_virtual; /* its samples' times are not the clock's */
     gboolean is_paced;   /* it delivers while others' attempts are being timed, so nothing may wait for the database */
 };

@@ -7,11 +7,7 @@ RunContext *run_context_new(const char *const *provider_files, const char *daemo
         .links = links_load(),
         .software = software_load(),
         .pkis = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)pki_free),
-        .devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)device_free),
-        .own_times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .secrets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        .usable_groups = g_hash_table_new(NULL, NULL),
-        .fit = FIT_NONE,
+        .digest_suffix = g_string_new(NULL),
         .findings = findings_new(),
         .provenance = json_object(),
     };
@@ -23,10 +19,8 @@ RunContext *run_context_new(const char *const *provider_files, const char *daemo
 void run_context_free(RunContext *context)
 {
     g_hash_table_unref(context->pkis);
-    g_hash_table_unref(context->secrets);
-    g_hash_table_unref(context->usable_groups);
-    g_hash_table_unref(context->devices);
-    g_hash_table_unref(context->own_times);
+    g_datalist_clear(&context->cache);
+    g_string_free(context->digest_suffix, TRUE);
     g_clear_pointer(&context->catalog, catalog_free);
     g_clear_pointer(&context->daemons, daemons_free);
     g_clear_pointer(&context->dump, dump_free);

@@ -4,7 +4,6 @@
 #include "crypto/pki.h"
 #include "device/device.h"
 #include "link/link.h"
-#include "record/fit.h"
 #include "record/results.h"
 #include "software/software.h"
 #include "testbed/daemons.h"
@@ -15,17 +14,12 @@ typedef struct {
     Links *links;
     Software *software;
     Daemons *daemons;
-    GHashTable *pkis;          /* of Pki: a user's by its name, a generated one by its shape */
-    GHashTable *devices;       /* of Device, by name */
-    GHashTable *own_times;     /* of double: what an operation takes on this machine, in ns */
-    GHashTable *secrets;       /* what files of secrets hold, by their interned paths */
-    GHashTable *usable_groups; /* a set of Algorithm: those of the user's providers that a handshake has proved */
+    GHashTable *pkis; /* of Pki: a user's by its name, a generated one by its shape */
+    GData *cache;     /* what a protocol works out once for the run, under keys of its own choice */
 
-    Fit fit; /* for the model */
-    gboolean is_fitted;
-
-    char *keep_folder; /* or NULL */
-    Dump *dump;        /* or NULL */
+    GString *digest_suffix; /* what sets the run apart from others of the same cells; --continue needs the same */
+    char *keep_folder;      /* or NULL */
+    Dump *dump;             /* or NULL */
     GArray *findings;
     json_t *provenance;
 } RunContext;

@@ -1,6 +1,5 @@
 #include "study/continuation.h"
 
-#include "protocols/eap/model/fitting.h"
 #include "study/provenance.h"
 
 static void add_digest(json_t *inputs, const char *what, const char *name, const char *content, gsize size)
@@ -92,9 +91,9 @@ gboolean continuation_find(JobList *list, const Options *options, Database *data
         return FALSE;
     *seed = stored_seed;
     note_changed_conditions(list->context, stored);
-    /* A run from before there were probes has no fit but that of its --calibration. */
-    if (list->context->is_fitted && (json_object_get(stored, "fit") || !json_object_get(stored, "handling_scale")))
-        fitting_set(list->context, fit_from_json(json_object_get(stored, "fit")));
+    for (const Job *job = (Job *)list->jobs->data; job < (Job *)list->jobs->data + list->jobs->len; job++)
+        if (job->engine->resume)
+            job->engine->resume(list->context, stored);
     json_object_update(provenance, stored);
     json_object_set_new(provenance, "continued", provenance_now());
     return TRUE;

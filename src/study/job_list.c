@@ -148,11 +148,7 @@ static char *compute_digest(const JobList *list, gboolean with_chains)
             if (own->sides[side].is_users)
                 g_checksum_update(digest, (const guint8 *)own->sides[side].chain_pem, -1);
     }
-    /* The probes' fit differs from run to run, and --continue takes the stored one. */
-    if (g_strcmp0(list->context->fit.source, "calibration") == 0)
-        g_checksum_update(digest, (const guint8 *)intern_printf("%.3f", list->context->fit.handling_scale), -1);
-    if (list->part)
-        g_checksum_update(digest, (const guint8 *)list->part, -1);
+    g_checksum_update(digest, (const guint8 *)list->context->digest_suffix->str, -1);
     return g_strdup(g_checksum_get_string(digest));
 }
 

@@ -5,8 +5,7 @@
 
 typedef struct {
     RunContext *context;
-    GArray *jobs;     /* of Job */
-    const char *part; /* what tells a shard or a generator from a whole run of its cells, or NULL; interned */
+    GArray *jobs; /* of Job */
 } JobList;
 
 /* `whole` has the options of the whole run, and `experiments` is an array of Request. */

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "protocols/eap/radio/options.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/eap/wifi/wifi.h"
 #include "protocols/tls/device_delay.h"
 #include "speed/speed.h"
 #include "study/own_pki.h"
@@ -228,7 +229,8 @@ GArray *matrix_expand(const Scenario *scenario, const Options *options, RunConte
         (engine == &speed_engine ? expand_operations : expand_handshakes)(options, context, blank, error);
     for (guint i = 0; cells && i < cells->len; i++) {
         Cell *cell = &g_array_index(cells, Cell, i);
-        if (!engine->complete(context, cell, error) || !device_delay_complete(context, cell, error)) {
+        if (!engine->complete(context, cell, error) ||
+            !(scenario == &wifi_scenario ? wifi_complete_device : device_delay_complete)(context, cell, error)) {
             if (options->origin && error && (*error)->code == ERROR_INPUT)
                 g_prefix_error(error, "%s: ", options->origin);
             return NULL;

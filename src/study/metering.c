@@ -55,7 +55,7 @@ static gboolean open_meter(Metering *metering, const JobList *list, const char *
         has_work |= can_be_metered(&g_array_index(list->jobs, Job, i));
     /* Other shards may have something to meter. */
     if (!has_work)
-        return is_auto || list->part ||
+        return is_auto || json_object_get(list->context->provenance, "shard") ||
                error_input(error,
                            "--meter %s cannot see a modelled handshake, and with --engine model or "
                            "--device all are. --watts W gives an estimate.",

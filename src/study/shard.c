@@ -135,7 +135,8 @@ gboolean shard_apply(JobList *list, const Options *whole, const GPtrArray *exper
                            json_pack("{so ss si si}", "study", json_text(name), "study_digest", digest, "shard",
                                      (int)index, "shards", (int)count));
     /* Machines may share a home folder, and one must not add its samples to another's cells. */
-    list->part = intern_printf("%s %u/%u on %s", digest, (guint)index, (guint)count, g_get_host_name());
+    g_string_append_printf(list->context->digest_suffix, "%s %u/%u on %s", digest, (guint)index, (guint)count,
+                           g_get_host_name());
     if (list->jobs->len == 0)
         findings_add(list->context->findings,
                      (Finding){"empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),

@@ -184,7 +184,7 @@ static Failure judge_device(const Question *question, Cell *cell, const char **c
     RunContext *context = question->context;
     g_autoptr(GError) cause = NULL;
     guint noted = context->findings->len;
-    if (!device_delay_complete(context, cell, &cause)) {
+    if (!wifi_complete_device(context, cell, &cause)) {
         *culprit = find_untimed(question, cell);
         return (Failure){"no-device-figure",
                          *culprit ? "The device has no figure for it; \"pqtoll speed --save-device\" measures one."

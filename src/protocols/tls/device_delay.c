@@ -7,16 +7,14 @@
 
 #define TIMING_NS (30 * NS_PER_MS)
 
-/* hostapd repeats a request after 3, 6, 12, 20 and 20 s. */
-#define EAP_PATIENCE_NS (61.0 * NS_PER_S)
-
 enum { MOST_TIMINGS = 101 };
 
 static const Device *find_device(RunContext *context, const char *name, GError **error)
 {
-    Device *device = g_hash_table_lookup(context->devices, name);
+    const char *key = intern_printf("device %s", name);
+    Device *device = g_datalist_get_data(&context->cache, key);
     if (!device && (device = device_load(context->catalog, name, error)))
-        g_hash_table_insert(context->devices, (gpointer)device->name, device);
+        g_datalist_set_data_full(&context->cache, key, device, (GDestroyNotify)device_free);
     return device;
 }
 
@@ -85,20 +83,17 @@ gboolean device_delay_complete(RunContext *context, Cell *cell, GError **error)
     if (cell->device && cell->target)
         return error_input(error, "--device needs to know the server's chain beforehand, so it excludes --target");
     g_autoptr(GArray) steps = list_steps(context, cell, error);
-    if (steps && g_str_equal(cell->kind, "wifi") && add_up(steps) > EAP_PATIENCE_NS) {
-        g_autofree char *suite = cell_suite(cell);
-        findings_add(
-            context->findings,
-            (Finding){"device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
-                      "The device computes for over a minute, and by then the access point has given up. The model "
-                      "does not show that.",
-                      "Choose a signature that the device makes faster, or a method without a client certificate."});
-    }
     cell->basis = cell->device ? "modelled" : cell->basis;
     return steps != NULL;
 }
 
-/* The median, as in a saved device: a device that is this machine is then stretched by nothing. */
+double device_delay_work_ns(RunContext *context, const Cell *cell)
+{
+    g_autoptr(GArray) steps = list_steps(context, cell, NULL);
+    return steps ? add_up(steps) : 0;
+}
+
+/* The median, as in a saved device: a device that is this machine then adds no delay. */
 static double time_operation(Operations *operations, Operation operation)
 {
     gint64 times_ns[MOST_TIMINGS], deadline_ns = clock_now_ns() + TIMING_NS;
@@ -117,7 +112,7 @@ static const double *own_time_ns(RunContext *context, const DeviceFigure *step, 
     const Algorithm *algorithm = step->algorithm;
     const char *name = operation_names[algorithm->kind][step->operation],
                *key = intern_printf("%s %s", algorithm->name, name);
-    const double *known = g_hash_table_lookup(context->own_times, key);
+    const double *known = g_datalist_get_data(&context->cache, key);
     if (known)
         return known;
     g_autoptr(Library) library = library_new_for_provider(algorithm->provider, error);
@@ -129,8 +124,8 @@ static const double *own_time_ns(RunContext *context, const DeviceFigure *step, 
         (void)error_openssl(error, "%s failed", key);
         return NULL;
     }
-    g_hash_table_insert(context->own_times, (gpointer)key, g_memdup2(&time_ns, sizeof time_ns));
-    return g_hash_table_lookup(context->own_times, key);
+    g_datalist_set_data_full(&context->cache, key, g_memdup2(&time_ns, sizeof time_ns), g_free);
+    return g_datalist_get_data(&context->cache, key);
 }
 
 gboolean device_delay_measure(RunContext *context, const Cell *cell, DeviceDelay *device_delay, GError **error)
@@ -154,25 +149,13 @@ gboolean device_delay_measure(RunContext *context, const Cell *cell, DeviceDelay
     return steps != NULL;
 }
 
-/* The trace knows the version once the server's first flight is whole. While the device computes, it answers nothing.
- */
-gint64 device_delay_eap(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns)
-{
-    gint64 *due_ns = trace->tls.version ? &device_delay->finish_ns : &device_delay->hello_ns;
-    if (eap_carries_tls(eap_type) && *due_ns > 0) {
-        device_delay->busy_until_ns = ready_ns + *due_ns;
-        *due_ns = 0;
-    }
-    return MAX(ready_ns, device_delay->busy_until_ns);
-}
-
 json_t *device_delay_describe(RunContext *context, const Cell *cell)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) steps = cell->device ? list_steps(context, cell, &error) : NULL;
     if (!steps)
         return json_null();
-    const Device *device = g_hash_table_lookup(context->devices, cell->device);
+    const Device *device = find_device(context, cell->device, NULL);
     json_t *list = json_array();
     for (guint i = 0; i < steps->len; i++) {
         const DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/run_context.h"
-#include "trace/trace.h"
 
 /* A plain value. All zeros holds nothing back. */
 typedef struct {
@@ -15,13 +14,12 @@ typedef struct {
 /* Checks that the cell's device, if it has one, has every figure, and labels the cell as modelled. */
 MUST_USE gboolean device_delay_complete(RunContext *context, Cell *cell, GError **error);
 
+/* Returns the time of all the public-key operations on the device; 0 without one. */
+double device_delay_work_ns(RunContext *context, const Cell *cell);
+
 /* This machine's times are measured on first use. */
 MUST_USE gboolean device_delay_measure(RunContext *context, const Cell *cell, DeviceDelay *device_delay,
                                        GError **error);
-
-/* When the device would send the EAP Response that was ready at `ready_ns`. The trace is up to the Request. It uses the
- * stretch up, so each attempt needs a copy. */
-gint64 device_delay_eap(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns);
 
 /* For the cell's JSON: the device, and each operation with its time and source. Null without a device. */
 json_t *device_delay_describe(RunContext *context, const Cell *cell);

@@ -49,14 +49,16 @@ static Failure explain(const Algorithm *group, const char *cause)
 Failure group_find_fault(RunContext *context, const Cell *cell)
 {
     const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem);
-    if (!group || !group->tls_provider->path || group->tls_provider->own ||
-        g_hash_table_contains(context->usable_groups, group))
+    if (!group || !group->tls_provider->path || group->tls_provider->own)
+        return (Failure){0};
+    const char *key = intern_printf("usable group %s", group->name);
+    if (g_datalist_get_data(&context->cache, key))
         return (Failure){0};
     if (group->lacks_tls13)
         return explain(group, "the provider does not offer it for that version");
     g_autoptr(GError) cause = NULL;
     if (!try_group(context->catalog, group, &cause))
         return explain(group, cause->message);
-    g_hash_table_add(context->usable_groups, (gpointer)group);
+    g_datalist_set_data(&context->cache, key, (gpointer)group);
     return (Failure){0};
 }

@@ -6,10 +6,11 @@
 
 enum { MOST_SECRET_BYTES = 1024 };
 
-/* One line, whose spaces count and whose line ending does not. The lab keeps it, since a pipe is read only once. */
+/* One line, whose spaces count and whose line ending does not. The run keeps it, since a pipe is read only once. */
 static const char *read_secret_file(RunContext *context, const char *path, GError **error)
 {
-    char *text = g_hash_table_lookup(context->secrets, path);
+    const char *key = intern_printf("secret %s", path);
+    char *text = g_datalist_get_data(&context->cache, key);
     g_autoptr(GBytes) bytes = text ? NULL : files_read(path, MOST_SECRET_BYTES, error);
     if (!bytes)
         return text;
@@ -21,7 +22,7 @@ static const char *read_secret_file(RunContext *context, const char *path, GErro
         return NULL;
     }
     text[length] = '\0';
-    g_hash_table_insert(context->secrets, (gpointer)path, text);
+    g_datalist_set_data_full(&context->cache, key, text, g_free);
     return text;
 }
 

@@ -55,7 +55,7 @@ static gboolean set_starts(JobList *list, const Options *whole, const char *text
     g_autoptr(GDateTime) date = g_date_time_add(second, start_unix_ns % NS_PER_S / NS_PER_US);
     g_autofree char *in_utc = g_date_time_format_iso8601(date);
     json_object_set_new(list->context->provenance, "start_at", json_string(in_utc));
-    list->part = g_intern_string(in_utc);
+    g_string_append(list->context->digest_suffix, in_utc);
     for (guint i = 0; i < list->jobs->len; i++) {
         Job *job = &g_array_index(list->jobs, Job, i);
         gboolean is_last = i + 1 == list->jobs->len;

@@ -4,8 +4,8 @@
 
 #include "protocols/eap/model/fitting.h"
 #include "protocols/eap/model/network.h"
+#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
-#include "protocols/protocols.h"
 #include "store/collection.h"
 
 #define MILLION 1e6
@@ -21,8 +21,9 @@ static GArray *list_scales(const Software *software, const Results *results)
         double air_ns =
             fmax(summary->measures[MEASURE_AIR_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median, 0);
         double usual_ns = (double)network_usual_ap_round_ns(software, air_ns, summary->cell.backhaul_ns);
-        if (g_strcmp0(summary->cell.engine, "testbed") == 0 && !contention_is_present(&summary->cell) &&
-            summary->completed > 0 && !summary_is_disturbed(summary) && round_ns > 0)
+        if (summary->cell.type == &wifi_cell_type && g_str_equal(summary->cell.engine, testbed_engine.name) &&
+            !contention_is_present(&summary->cell) && summary->completed > 0 && !summary_is_disturbed(summary) &&
+            round_ns > 0)
             g_array_append_vals(scales, &(gint64){llround(MILLION * round_ns / usual_ns)}, 1);
     }
     return scales;
@@ -35,7 +36,8 @@ gboolean calibration_apply(const Options *whole, RunContext *context, GError **e
         return TRUE;
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    if (!collection_read((const char *[]){path, NULL}, protocols_cell_types(), databases, results, error))
+    if (!collection_read((const char *[]){path, NULL}, (const CellType *const[]){&wifi_cell_type, NULL}, databases,
+                         results, error))
         return FALSE;
     g_autoptr(GArray) scales = list_scales(context->software, results);
     if (scales->len == 0)
@@ -46,7 +48,9 @@ gboolean calibration_apply(const Options *whole, RunContext *context, GError **e
             path);
     fitting_ensure(context);
     double scale = statistics_describe((gint64 *)scales->data, scales->len).median / MILLION;
-    fitting_set(context, (Fit){g_intern_static_string("calibration"), scale, scale, context->fit.crypto_scale});
+    fitting_set(context, (Fit){g_intern_static_string("calibration"), scale, scale, fitting_get(context).crypto_scale});
     json_object_set_new(context->provenance, "handling_scale", json_figure(scale));
+    /* The probes' fit differs from run to run, so only a calibration sets a run apart. */
+    g_string_append_printf(context->digest_suffix, "%.3f", scale);
     return TRUE;
 }

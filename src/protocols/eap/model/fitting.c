@@ -51,13 +51,23 @@ static Fit find_fit(const Catalog *catalog)
 
 void fitting_ensure(RunContext *context)
 {
-    if (!context->is_fitted)
+    if (!json_object_get(context->provenance, "fit"))
         fitting_set(context, find_fit(context->catalog));
 }
 
 void fitting_set(RunContext *context, Fit fit)
 {
-    context->fit = fit;
-    context->is_fitted = TRUE;
     json_object_set_new(context->provenance, "fit", fit_to_json(&fit));
+}
+
+Fit fitting_get(const RunContext *context)
+{
+    return fit_from_json(json_object_get(context->provenance, "fit"));
+}
+
+/* A run from before there were probes has no fit but that of its --calibration. */
+void fitting_resume(RunContext *context, const json_t *stored)
+{
+    if (!json_object_get(stored, "handling_scale"))
+        fitting_set(context, fit_from_json(json_object_get(stored, "fit")));
 }

@@ -166,6 +166,6 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
         g_array_append_val(samples, sample);
     }
     Summary *summary = summary_new(&forecast->cell, samples);
-    summary->fit = forecast->context->fit;
+    summary->fit = fitting_get(forecast->context);
     return summary;
 }

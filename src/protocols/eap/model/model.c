@@ -240,5 +240,6 @@ const Engine model_engine = {
     .open = open_model,
     .run = run,
     .close = close_model,
+    .resume = fitting_resume,
     .is_virtual = TRUE,
 };

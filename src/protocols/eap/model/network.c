@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "protocols/eap/model/fitting.h"
 #include "protocols/eap/scenarios.h"
 
 /* How far the programs' time on the testbed may lie from the model's. bench/wifi.py shows how often that holds. */
@@ -125,10 +126,10 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
         .backhaul = link_new_backhaul(cell),
         .timeout_ns = TIMERS_NEVER_NS,
         .is_wired = wifi_is_wired(cell),
-        .error_share = context->fit.is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
+        .error_share = fitting_get(context).is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
     };
     network_refragment(&network, method_find(cell->own[AXIS_METHOD].text));
-    Fit fit = allow_for_idling(context->fit, usual_air_ns(cell), cell->backhaul_ns);
+    Fit fit = allow_for_idling(fitting_get(context), usual_air_ns(cell), cell->backhaul_ns);
     Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, DAEMON_SUPPLICANT);
     const Implementation *measured[ROLE_COUNT] = {&network.dialect, &supplicant, &parties->roles[ROLE_AP]};
     for (Role role = 0; role < ROLE_COUNT; role++)

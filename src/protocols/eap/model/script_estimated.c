@@ -1,6 +1,7 @@
 #include "protocols/eap/model/script_estimated.h"
 
 #include "crypto/operations.h"
+#include "protocols/eap/model/fitting.h"
 #include "protocols/tls/wire/tls.h"
 
 /* RFC 8446's structures as OpenSSL 3.5 fills them, with TLS_AES_256_GCM_SHA384. The hellos are whole records without
@@ -264,8 +265,9 @@ Script *script_estimate(const RunContext *context, const Estimate *estimate)
     script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
     add_ending(script, estimate->dialect, client.check_ns);
     size_messages(script, estimate);
+    double scale = fitting_get(context).crypto_scale;
     for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
-        turn->work_ns = (gint64)((double)turn->work_ns * context->fit.crypto_scale);
+        turn->work_ns = (gint64)((double)turn->work_ns * scale);
     return script;
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "protocols/eap/wifi/contention.h"
+#include "protocols/eap/wifi/wifi.h"
 #include "protocols/eap/wire/radius.h"
 
 /* After so long without a packet the daemons are looked at. */
@@ -147,7 +148,7 @@ static void take_on_air(Wave *wave, Attempt *attempt, RelayPacket packet)
     /* The time ends when the access point sends the verdict, and the next attempt needs the supplicant to have it. */
     gboolean is_verdict = eap_read(eapol.body, &eap) && eap.code >= EAP_SUCCESS;
     if (direction == DIRECTION_UP)
-        packet.sent_ns = device_delay_eap(&attempt->device_delay, &attempt->trace, eap.type, packet.sent_ns);
+        packet.sent_ns = wifi_delay_response(&attempt->device_delay, &attempt->trace, eap.type, packet.sent_ns);
     if (is_verdict)
         pass_on(wave, attempt, &packet, packet.sent_ns);
     else if (wave->channel)

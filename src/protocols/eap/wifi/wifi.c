@@ -76,3 +76,42 @@ json_t *wifi_describe(const RunContext *context, const Cell *cell, const Pki *pk
     json_object_set_new(details, "server_version", json_text(parties->roles[ROLE_SERVER].version));
     return details;
 }
+
+/* A response still counts until the access point sends its request for the last time. */
+static gint64 find_patience_ns(const RunContext *context)
+{
+    Parties parties = {.roles[ROLE_AP] = software_get(context->software, role_keys[ROLE_AP], "hostapd", NULL)};
+    Timers timers = timers_new(&parties, 0, FALSE, 0);
+    gint64 last_ns = 0;
+    for (gsize i = 0; i < TIMERS_MOST_TRANSMISSIONS; i++)
+        last_ns = MAX(last_ns, timers.retransmit_after_ns[i]);
+    return last_ns;
+}
+
+gboolean wifi_complete_device(RunContext *context, Cell *cell, GError **error)
+{
+    if (!device_delay_complete(context, cell, error))
+        return FALSE;
+    if (!cell->device || device_delay_work_ns(context, cell) <= (double)find_patience_ns(context))
+        return TRUE;
+    g_autofree char *suite = cell_suite(cell);
+    findings_add(
+        context->findings,
+        (Finding){"device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
+                  "The device computes for over a minute, and by then the access point has given up. The "
+                  "model does not show that.",
+                  "Choose a signature that the device makes faster, or a method without a client certificate."});
+    return TRUE;
+}
+
+/* The trace knows the version once the server's first flight is whole. While the device computes, it answers nothing.
+ */
+gint64 wifi_delay_response(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns)
+{
+    gint64 *due_ns = trace->tls.version ? &device_delay->finish_ns : &device_delay->hello_ns;
+    if (eap_carries_tls(eap_type) && *due_ns > 0) {
+        device_delay->busy_until_ns = ready_ns + *due_ns;
+        *due_ns = 0;
+    }
+    return MAX(ready_ns, device_delay->busy_until_ns);
+}

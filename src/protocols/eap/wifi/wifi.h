@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "protocols/eap/dissector/diagnosis.h"
 #include "protocols/eap/wifi/timers.h"
+#include "protocols/tls/device_delay.h"
 
 /* The Framed-MTU that the access point sends: its own, or more where the fragment size asks for that. */
 guint wifi_framed_mtu(const Cell *cell, const Parties *parties);
@@ -25,3 +26,10 @@ void wifi_note_half_resumption(RunContext *context, const Implementation *server
 
 /* The cell's details, with its programs' versions and limits. */
 json_t *wifi_describe(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties);
+
+/* As device_delay_complete, with a finding where the access point would give up on the device. */
+MUST_USE gboolean wifi_complete_device(RunContext *context, Cell *cell, GError **error);
+
+/* Returns when the device would send the EAP Response that was ready at `ready_ns`. `trace` ends with the Request.
+ * Changes `device_delay`, so pass a fresh copy for each attempt. */
+gint64 wifi_delay_response(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns);
