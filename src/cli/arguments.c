@@ -47,7 +47,7 @@ static gboolean read_flag(Options *options, char ***word, GError **error)
 /* The way out, for a word that is one too many. */
 static const char *explain_surplus(const Command *command, const Options *options, const char *word)
 {
-    if (command->most_arguments > 0 && g_file_test(word, G_FILE_TEST_EXISTS))
+    if (command->arguments && g_file_test(word, G_FILE_TEST_EXISTS))
         return intern_printf("%s takes one %s at a time.", command->name, command->arguments);
     if (command->main_option && !options_given(options, command->main_option).text)
         return intern_printf("Did you mean --%s %s?", command->main_option, word);
@@ -59,13 +59,12 @@ static const char *explain_surplus(const Command *command, const Options *option
 static gboolean check_count(const Command *command, const Options *options, GError **error)
 {
     guint count = g_strv_length(options->arguments);
-    if (count < command->least_arguments)
-        return error_input(error, "%.*s is missing. Usage: pqtoll %s [OPTION...] %s",
-                           (int)strcspn(command->arguments, "."), command->arguments, command->name,
-                           command->arguments);
-    if (count <= command->most_arguments)
+    if (count == 0 && command->arguments && !command->may_lack_arguments)
+        return error_input(error, "%.*s is missing. Usage: %s", (int)strcspn(command->arguments, "."),
+                           command->arguments, command_usage(command));
+    if (count <= command_most_arguments(command))
         return TRUE;
-    const char *word = options->arguments[command->most_arguments];
+    const char *word = options->arguments[command_most_arguments(command)];
     return error_input(error, "unexpected \"%s\". %s", word, explain_surplus(command, options, word));
 }
 
@@ -77,7 +76,7 @@ Options *arguments_read(const Command *command, char **words, gboolean *wants_he
     for (char **word = words; *word; word++) {
         if (flags_ended || **word != '-' || !(*word)[1]) {
             g_strv_builder_add(arguments, *word);
-            flags_ended |= command->run == command_exec;
+            flags_ended |= command->takes_program;
         } else if (g_str_equal(*word, "--")) {
             flags_ended = TRUE;
         } else if ((*wants_help = names_list_has("--help -h", *word)) || !read_flag(options, &word, error)) {
@@ -106,8 +105,7 @@ char *arguments_describe(const Option *option)
 char *arguments_help(const Command *command)
 {
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "Usage: pqtoll %s [OPTION...]%s%s\n\n%s.\n\n", command->name, *command->arguments ? " " : "",
-                    command->arguments, command->summary);
+    g_string_printf(out, "Usage: %s\n\n%s.\n\n", command_usage(command), command->summary);
     g_autofree const char **names = option_names(command->name);
     g_autoptr(Grid) grid = grid_new("ll");
     gboolean has_lists = FALSE;

@@ -1,7 +1,7 @@
 /* A command's words, and its help. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/commands.h"
 
 /* Values are checked later, when they are read. With --help it sets `wants_help` and gives NULL. */
 Options *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);

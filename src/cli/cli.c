@@ -10,36 +10,14 @@
 #include "commands/output.h"
 #include "output/text.h"
 
-const Command commands[] = {
-    {"wifi", "", 0, 0, "Measure WPA-Enterprise authentication", command_measure},
-    {"tls", "", 0, 0, "Measure TLS 1.3 over TCP and 5G", command_measure},
-    {"speed", "", 0, 0, "Measure single cryptographic operations", command_measure},
-    {"load", "", 0, 0, "Measure the capacity of a RADIUS server", command_measure},
-    {"probe", "", 0, 0, "Ask a live RADIUS server what it negotiates", command_probe, "target"},
-    {"run", "STUDY", 1, 1, "Run a study file, or a shipped study by its name", command_run},
-    {"analyze", "CAPTURE...", 1, ANY_NUMBER, "Say what happened to each authentication in a capture", command_analyze},
-    {"report", "DB...", 0, ANY_NUMBER, "Print stored results, make a page of them, or compare two sets",
-     command_report},
-    {"check", "", 0, 0, "Predict whether certificate chains get through", command_check, "server-chain"},
-    {"audit", "PATH...", 1, ANY_NUMBER, "Find the quantum risks in configurations, certificates and captures",
-     command_audit},
-    {"advise", "[DB...]", 0, ANY_NUMBER, "Rank the suites that get through, and write settings for the first",
-     command_advise},
-    {"pki", "", 0, 0, "Make certificate chains for a server and a client", command_pki, "out"},
-    {"serve", "", 0, 0, "Be the server for pqtoll tls --target", command_serve},
-    {"exec", "COMMAND...", 1, ANY_NUMBER, "Run a program on pqtoll's OpenSSL, provider and daemons", command_exec},
-    {"list", "", 0, 0, "Show the algorithms, links, implementations and studies", command_list},
-    {"doctor", "", 0, 0, "Say what works on this machine, and how to mend what does not", command_doctor},
-    {0},
-};
-
 static char *overview(void)
 {
     GString *out = g_string_new("pqtoll: what post-quantum cryptography does to network authentication\n\n"
                                 "Usage: pqtoll COMMAND [OPTION...]\n\n");
     g_autoptr(Grid) grid = grid_new("ll");
     for (const Command *command = commands; command->name; command++)
-        grid_add(grid, intern_printf("  %s %s", command->name, command->arguments), command->summary, NULL);
+        grid_add(grid, intern_printf("  %s %s", command->name, command->arguments ? command->arguments : ""),
+                 command->summary, NULL);
     grid_print(grid, out);
     g_string_append(out, "\nTry: pqtoll wifi --sig ML-DSA-44,ML-DSA-65 --link wifi-5,wifi-2.4\n"
                          "\"pqtoll COMMAND --help\" shows a command's options.\n");
@@ -84,8 +62,10 @@ static int dispatch(char **words, GError **error)
         return print_text(completion_offer(words[1]), error);
     if (!check_command_is_first(words + wants_help, error))
         return ERROR_INPUT;
-    const Command *command =
-        names_choose_row(words[wants_help], commands, G_N_ELEMENTS(commands) - 1, sizeof *commands, "command", error);
+    gsize count = 0;
+    while (commands[count].name)
+        count++;
+    const Command *command = names_choose_row(words[wants_help], commands, count, sizeof *commands, "command", error);
     if (!command)
         return ERROR_INPUT;
     g_autoptr(Options) options = wants_help ? NULL : arguments_read(command, words + 1, &wants_help, error);
@@ -94,7 +74,8 @@ static int dispatch(char **words, GError **error)
     if (!options)
         return ERROR_INPUT;
     options->command_line = g_strdupv(words);
-    return command->run(options, error);
+    g_autoptr(RunContext) context = command->checks_options ? NULL : run_context_open(options, error);
+    return context || command->checks_options ? command->run(options, context, error) : ERROR_INPUT;
 }
 
 /* A server's configuration, keys and captures are mostly root's. Messages that go on to a new sentence have their own

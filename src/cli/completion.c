@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/names.h"
 #include "base/table.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "engine/engine.h"
 #include "protocols/eap/limits.h"
 #include "protocols/protocols.h"
@@ -175,16 +175,16 @@ static void add_options(Offer *offer, const Command *command)
 
 static void add_arguments(Offer *offer, const Command *command, guint given)
 {
-    if (given >= command->most_arguments) {
+    if (given >= command_most_arguments(command)) {
         add_options(offer, command);
         return;
     }
-    gboolean is_program = command->run == command_exec && given == 0;
+    gboolean is_program = command->takes_program && given == 0;
     offer->also = is_program ? "programs" : "files";
     for (DaemonId id = 0; is_program && id < DAEMON_COUNT; id++)
         add(offer, daemon_names[id]);
     g_auto(GStrv) studies = study_list_shipped();
-    for (char **study = studies; command->run == command_run && *study; study++)
+    for (char **study = studies; command->takes_study && *study; study++)
         add(offer, *study);
 }
 
@@ -206,7 +206,7 @@ static void add_for_command(Offer *offer, const Command *command, char **words)
             awaited = NULL;
         } else if (flags_ended || **words != '-') {
             arguments++;
-            flags_ended |= command->run == command_exec;
+            flags_ended |= command->takes_program;
         } else {
             const Option *option = find_option(command, *words);
             awaited = option && option->type != OPTION_SWITCH && !strchr(*words, '=') ? option : NULL;

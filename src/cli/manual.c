@@ -30,8 +30,7 @@ static void append_option(GString *out, const Option *option)
 
 static void append_command(GString *out, const Command *command)
 {
-    g_string_append_printf(out, ".SS pqtoll %s [OPTION...]%s%s\n", command->name, *command->arguments ? " " : "",
-                           command->arguments);
+    g_string_append_printf(out, ".SS %s\n", command_usage(command));
     append_line(out, intern_printf("%s.", command->summary));
     g_autofree const char **names = option_names(command->name);
     for (const char **name = names; *name; name++) {

@@ -31,51 +31,51 @@ gboolean output_write(const char *text, GError **error)
     return error_fault(error, "cannot write to standard output: %s", g_strerror(errno));
 }
 
-void output_note(const Options *options, const char *format, ...)
+void output_note(const OutputSettings *output, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments), *harmless = text_harmless(note);
     va_end(arguments);
-    if (!options_switch(options, "quiet"))
+    if (!output->quiet)
         fprintf(stderr, "%s\n", harmless);
 }
 
-void output_doubts(const Options *options, const Results *results)
+void output_doubts(const OutputSettings *output, const Results *results)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->findings->len; i++) {
         const Finding *finding = &g_array_index(results->findings, Finding, i);
         if (results_are_doubted_by(finding) && g_hash_table_add(said, (gpointer)finding->message))
-            output_note(options, "%s: %s", finding->id, finding->message);
+            output_note(output, "%s: %s", finding->id, finding->message);
     }
 }
 
-gboolean output_claim_page(const Options *options, Destination **page, GError **error)
+gboolean output_claim_page(const OutputSettings *output, Destination **page, GError **error)
 {
-    const char *path = options_path(options, "html");
-    *page = path ? page_claim(path, options_switch(options, "force"), error) : NULL;
+    const char *path = output->html;
+    *page = path ? page_claim(path, output->force, error) : NULL;
     return !path || *page;
 }
 
-gboolean output_page(const Options *options, Destination *page, const Results *results, GError **error)
+gboolean output_page(const OutputSettings *output, Destination *page, const Results *results, GError **error)
 {
     if (!page)
         return TRUE;
     if (!page_write(results, page, error))
         return FALSE;
-    g_autofree char *whole = g_canonicalize_filename(options_path(options, "html"), NULL);
-    output_note(options, "The report is in %s", whole);
+    g_autofree char *whole = g_canonicalize_filename(output->html, NULL);
+    output_note(output, "The report is in %s", whole);
     return TRUE;
 }
 
-static char *render_data(const Options *options, const Results *results, Extra extra)
+static char *render_data(const OutputSettings *output, const Results *results, Extra extra)
 {
     g_autoptr(json_t) document = document_new(results);
     json_object_update(document, extra.fields);
-    if (options_switch(options, "json"))
+    if (output->json)
         return document_to_text(document);
-    output_doubts(options, results);
+    output_doubts(output, results);
     document_spread_provenance(document);
     GString *out = g_string_new(NULL);
     csv_print_objects(json_object_get(document, extra.rows ? extra.rows : "cells"), out);
@@ -91,14 +91,14 @@ static char *render_text(const Results *results, Extra extra)
     return g_string_free(out, FALSE);
 }
 
-int output_status(const Options *options, const Results *results)
+int output_status(const OutputSettings *output, const Results *results)
 {
-    return options_switch(options, "strict") && !results_are_clean(results) ? EXIT_STRICT : 0;
+    return output->strict && !results_are_clean(results) ? EXIT_STRICT : 0;
 }
 
-int output_results(const Options *options, const Results *results, Extra extra, GError **error)
+int output_results(const OutputSettings *output, const Results *results, Extra extra, GError **error)
 {
-    gboolean is_data = options_switch(options, "json") || options_switch(options, "csv");
-    g_autofree char *text = is_data ? render_data(options, results, extra) : render_text(results, extra);
-    return output_write(text, error) ? output_status(options, results) : ERROR_FAULT;
+    gboolean is_data = output->json || output->csv;
+    g_autofree char *text = is_data ? render_data(output, results, extra) : render_text(results, extra);
+    return output_write(text, error) ? output_status(output, results) : ERROR_FAULT;
 }

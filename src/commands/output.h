@@ -2,7 +2,19 @@
 #pragma once
 
 #include "base/destination.h"
-#include "cli/cli.h"
+#include "record/results.h"
+
+enum { EXIT_STRICT = 3 };
+
+/* The options that say how any command prints. */
+typedef struct {
+    gboolean json;
+    gboolean csv;
+    gboolean quiet;
+    gboolean strict;
+    gboolean force;   /* files that are there may be overwritten */
+    const char *html; /* the page to write, or NULL */
+} OutputSettings;
 
 /* What a command prints besides its cells and findings. All may be NULL. */
 typedef struct {
@@ -12,21 +24,21 @@ typedef struct {
 } Extra;
 
 /* Gives the exit status. */
-int output_results(const Options *options, const Results *results, Extra extra, GError **error);
+int output_results(const OutputSettings *output, const Results *results, Extra extra, GError **error);
 
 /* The exit status that the results call for. */
-int output_status(const Options *options, const Results *results);
+int output_status(const OutputSettings *output, const Results *results);
 
 /* Claims the file that --html names; `page` gets NULL where there is none. */
-MUST_USE gboolean output_claim_page(const Options *options, Destination **page, GError **error);
+MUST_USE gboolean output_claim_page(const OutputSettings *output, Destination **page, GError **error);
 
 /* Writes the page, unless it is NULL, and says where. */
-MUST_USE gboolean output_page(const Options *options, Destination *page, const Results *results, GError **error);
+MUST_USE gboolean output_page(const OutputSettings *output, Destination *page, const Results *results, GError **error);
 
 MUST_USE gboolean output_write(const char *text, GError **error);
 
 /* Unless --quiet. */
-void output_note(const Options *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void output_note(const OutputSettings *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For the forms that print no findings: notes those that bear on the figures. */
-void output_doubts(const Options *options, const Results *results);
+void output_doubts(const OutputSettings *output, const Results *results);

@@ -7,9 +7,9 @@
 
 enum { BAR_WIDTH = 30, LINE_WIDTH = 78 };
 
-ProgressBar progress_bar_new(const Options *options)
+ProgressBar progress_bar_new(const OutputSettings *output)
 {
-    return (ProgressBar){isatty(STDERR_FILENO) && !options_switch(options, "quiet"), clock_now_ns()};
+    return (ProgressBar){isatty(STDERR_FILENO) && !output->quiet, clock_now_ns()};
 }
 
 const char *progress_format_time(double seconds)

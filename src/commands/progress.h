@@ -1,6 +1,7 @@
 /* A progress bar on standard error, where that is a terminal. */
 #pragma once
 
+#include "commands/output.h"
 #include "study/runner.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     gint64 drawn_ns;
 } ProgressBar;
 
-ProgressBar progress_bar_new(const Options *options);
+ProgressBar progress_bar_new(const OutputSettings *output);
 void progress_bar_draw(const Progress *progress, gpointer bar);
 void progress_bar_erase(const ProgressBar *bar);
 

@@ -1,5 +1,7 @@
 #include "engine/run_context.h"
 
+#include "crypto/password.h"
+
 RunContext *run_context_new(const char *const *provider_files, const char *daemons_folder, GError **error)
 {
     g_autoptr(RunContext) context = g_new(RunContext, 1);
@@ -14,6 +16,19 @@ RunContext *run_context_new(const char *const *provider_files, const char *daemo
     context->catalog = catalog_new(provider_files, error);
     context->daemons = context->catalog ? daemons_new(daemons_folder, error) : NULL;
     return context->daemons ? g_steal_pointer(&context) : NULL;
+}
+
+RunContext *run_context_open(const Options *options, GError **error)
+{
+    const GArray *providers = options_values(options, "provider");
+    g_autofree const char **files = g_new0(const char *, providers->len + 1);
+    for (guint i = 0; i < providers->len; i++)
+        files[i] = g_array_index(providers, Value, i).text;
+    g_autoptr(RunContext) context = run_context_new(files, options_text(options, "daemons"), error);
+    if (!context || !options_check(options, context->catalog, context->links, error))
+        return NULL;
+    const char *password_file = options_text(options, "key-password-file");
+    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&context) : NULL;
 }
 
 void run_context_free(RunContext *context)

@@ -4,6 +4,7 @@
 #include "crypto/pki.h"
 #include "device/device.h"
 #include "link/link.h"
+#include "options/options.h"
 #include "record/results.h"
 #include "software/software.h"
 #include "testbed/daemons.h"
@@ -28,6 +29,9 @@ typedef struct {
 RunContext *run_context_new(const char *const *provider_files, const char *daemons_folder, GError **error);
 void run_context_free(RunContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunContext, run_context_free)
+
+/* The context for --provider and --daemons. It checks `options`, and reads the password of private keys. */
+RunContext *run_context_open(const Options *options, GError **error);
 
 /* The shape of the cell's generated certificates. An algorithm that the catalog lacks is NULL. */
 PkiShape run_context_shape(const RunContext *context, const Cell *cell);

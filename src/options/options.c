@@ -5,7 +5,14 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "crypto/password.h"
+#include "device/device.h"
+#include "record/finding.h"
+
+/* Where the names of algorithms and links are looked up. */
+typedef struct {
+    Catalog *catalog;
+    const Links *links;
+} Names;
 
 static gboolean is_numeric(const Option *option)
 {
@@ -15,14 +22,19 @@ static gboolean is_numeric(const Option *option)
 Options *options_new(const char *command)
 {
     Options *options = g_new(Options, 1);
-    *options = (Options){g_intern_string(command), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                         g_new0(char *, 1)};
+    *options = (Options){
+        .command = g_intern_string(command),
+        .given = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .arguments = g_new0(char *, 1),
+    };
     return options;
 }
 
 void options_free(Options *options)
 {
     g_hash_table_unref(options->given);
+    g_hash_table_unref(options->parsed);
     g_strfreev(options->arguments);
     g_strfreev(options->command_line);
     g_free(options);
@@ -37,6 +49,7 @@ void options_give(Options *options, const Option *option, Given given)
     given.text = joins ? intern_printf("%s,%s%s", before->text, is_numeric(option) ? " " : "", given.text)
                        : g_intern_string(given.text);
     g_hash_table_insert(options->given, (gpointer)option->name, g_memdup2(&given, sizeof given));
+    g_hash_table_remove(options->parsed, option->name);
 }
 
 void options_merge(Options *options, const Options *other)
@@ -53,6 +66,11 @@ Given options_given(const Options *options, const char *name)
     const Given *given = g_hash_table_lookup(options->given, name);
     const Option *option = option_find(options->command, name);
     return given ? *given : (Given){option ? option->fallback : NULL, intern_printf("--%s", name)};
+}
+
+gboolean options_is_given(const Options *options, const char *name)
+{
+    return g_hash_table_contains(options->given, name);
 }
 
 static gboolean read_switch(const char *text, Value *value, GError **error)
@@ -78,31 +96,31 @@ static gboolean read_number(const Option *option, const char *text, Value *value
     return error_input(error, "\"%s\" is out of range: %s takes %s to %s", text, option->name, least, most);
 }
 
-static const char *read_algorithm(RunContext *context, AlgorithmKind kind, const char *text, GError **error)
+static const char *read_algorithm(Names names, AlgorithmKind kind, const char *text, GError **error)
 {
-    g_assert(context);
-    const Algorithm *algorithm = catalog_choose(context->catalog, kind, text, error);
+    g_assert(names.catalog);
+    const Algorithm *algorithm = catalog_choose(names.catalog, kind, text, error);
     return algorithm ? algorithm->name : NULL;
 }
 
-static const char *read_name(const Option *option, RunContext *context, const char *text, GError **error)
+static const char *read_name(const Option *option, Names names, const char *text, GError **error)
 {
     if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
-        return read_algorithm(context, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
-    g_assert(context || option->type == OPTION_CHOICE);
+        return read_algorithm(names, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    g_assert(names.links || option->type == OPTION_CHOICE);
     if (option->type == OPTION_LINK) {
-        const LinkType *link = links_find(context->links, text, error);
+        const LinkType *link = links_find(names.links, text, error);
         return link ? link->name : NULL;
     }
     if (option->type == OPTION_SIGNAL) {
-        const SignalLevel *level = links_find_signal(context->links, text, error);
+        const SignalLevel *level = links_find_signal(names.links, text, error);
         return level ? level->name : NULL;
     }
     g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
     return g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
 }
 
-static gboolean read_suite(const Option *option, RunContext *context, const char *text, GArray *values, GError **error)
+static gboolean read_suite(const Option *option, Names names, const char *text, GArray *values, GError **error)
 {
     if (!(option->flags & OPTION_LIST) && names_equal(text, "none"))
         return TRUE;
@@ -110,7 +128,7 @@ static gboolean read_suite(const Option *option, RunContext *context, const char
     if (g_strv_length(halves) != 2)
         return error_input(error, "\"%s\" is not a pair such as ML-DSA-65/X25519MLKEM768", text);
     for (AlgorithmKind kind = ALGORITHM_SIGNATURE; kind <= ALGORITHM_KEM; kind++) {
-        Value value = {read_algorithm(context, kind, g_strstrip(halves[kind]), error), NAN};
+        Value value = {read_algorithm(names, kind, g_strstrip(halves[kind]), error), NAN};
         if (!value.text)
             return FALSE;
         g_array_append_val(values, value);
@@ -126,14 +144,14 @@ static const char *read_path(const Given *given, const char *text)
                                         : intern_printf("%s/%s", given->folder, text);
 }
 
-static gboolean read_item(const Option *option, RunContext *context, const Given *given, const char *text,
-                          GArray *values, GError **error)
+static gboolean read_item(const Option *option, Names names, const Given *given, const char *text, GArray *values,
+                          GError **error)
 {
     Value value = {NULL, NAN};
     gboolean read = TRUE;
     switch (option->type) {
     case OPTION_SUITE:
-        return read_suite(option, context, text, values, error);
+        return read_suite(option, names, text, values, error);
     case OPTION_SWITCH:
         read = read_switch(text, &value, error);
         break;
@@ -153,7 +171,7 @@ static gboolean read_item(const Option *option, RunContext *context, const Given
         value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
         break;
     default:
-        value.text = read_name(option, context, text, error);
+        value.text = read_name(option, names, text, error);
         read = value.text != NULL;
     }
     g_array_append_val(values, value);
@@ -172,70 +190,80 @@ static char *trim(char *text, const Given *given, const Option *option)
     return g_strstrip(text + (*text && strchr("\"'", *text)));
 }
 
-GArray *options_values(const Options *options, RunContext *context, const char *name, GError **error)
+/* Adds the option to `options->parsed`. */
+static gboolean parse(const Options *options, Names names, const char *name, GError **error)
 {
     const Option *option = option_find(options->command, name);
     Given given = options_given(options, name);
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_hash_table_insert(options->parsed, (gpointer)g_intern_string(name), values);
     if (!option || !given.text)
-        return g_steal_pointer(&values);
+        return TRUE;
     g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
     gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
     gboolean any = FALSE;
     for (char **item = items; read && *item; item++) {
         const char *text = trim(*item, &given, option);
         any |= *text != '\0';
-        read = !*text || read_item(option, context, &given, text, values, error);
+        read = !*text || read_item(option, names, &given, text, values, error);
     }
     if (read && (any || error_input(error, "%s needs a value", name)))
-        return g_steal_pointer(&values);
+        return TRUE;
     g_prefix_error(error, "%s: ", given.origin);
-    return NULL;
+    return FALSE;
 }
 
-gboolean options_value(const Options *options, RunContext *context, const char *name, Value *value, GError **error)
-{
-    g_autoptr(GArray) values = options_values(options, context, name, error);
-    *value = values && values->len ? g_array_index(values, Value, 0) : (Value){NULL, NAN};
-    return values != NULL;
-}
-
-gboolean options_switch(const Options *options, const char *name)
-{
-    Value value;
-    return options_value(options, NULL, name, &value, NULL) && value.number == 1;
-}
-
-const char *options_path(const Options *options, const char *name)
-{
-    Value value;
-    return options_value(options, NULL, name, &value, NULL) ? value.text : NULL;
-}
-
-gboolean options_check(const Options *options, RunContext *context, GError **error)
+gboolean options_check(const Options *options, Catalog *catalog, const Links *links, GError **error)
 {
     g_autofree const char **names = option_names(options->command);
-    for (const char **name = names; *name; name++) {
-        g_autoptr(GArray) values = options_values(options, context, *name, error);
-        if (!values)
+    for (const char **name = names; *name; name++)
+        if (!parse(options, (Names){catalog, links}, *name, error))
             return FALSE;
-    }
     if (options_switch(options, "json") && options_switch(options, "csv"))
         return error_input(error, "--json and --csv exclude each other");
     return TRUE;
 }
 
-RunContext *options_open_context(const Options *options, GError **error)
+const GArray *options_values(const Options *options, const char *name)
 {
-    g_autoptr(GArray) providers = options_values(options, NULL, "provider", error);
-    if (!providers)
-        return NULL;
-    g_autofree const char **files = g_new0(const char *, providers->len + 1);
-    for (guint i = 0; i < providers->len; i++)
-        files[i] = g_array_index(providers, Value, i).text;
-    g_autoptr(RunContext) context = run_context_new(files, options_path(options, "daemons"), error);
-    if (!context || !options_check(options, context, error))
-        return NULL;
-    const char *password_file = options_path(options, "key-password-file");
-    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&context) : NULL;
+    /* A fault in a path that is read this early is left for options_check to report. */
+    if (!g_hash_table_contains(options->parsed, name))
+        parse(options, (Names){0}, name, NULL);
+    return g_hash_table_lookup(options->parsed, name);
+}
+
+Value options_value(const Options *options, const char *name)
+{
+    const GArray *values = options_values(options, name);
+    return values->len ? g_array_index(values, Value, 0) : (Value){NULL, NAN};
+}
+
+gboolean options_switch(const Options *options, const char *name)
+{
+    return options_value(options, name).number == 1;
+}
+
+const char *options_text(const Options *options, const char *name)
+{
+    return options_value(options, name).text;
+}
+
+void options_bind(const Options *options, const Binding *bindings)
+{
+    for (const Binding *to = bindings; to->name; to++) {
+        Value value = options_value(options, to->name);
+        double whole = isnan(value.number) ? 0 : value.number;
+        if (to->type == FIELD_TEXT)
+            *(const char **)to->field = value.text;
+        else if (to->type == FIELD_DOUBLE)
+            *(double *)to->field = value.number;
+        else if (to->type == FIELD_UINT)
+            *(guint *)to->field = (guint)whole;
+        else if (to->type == FIELD_INT64)
+            *(gint64 *)to->field = (gint64)whole;
+        else if (to->type == FIELD_LIST)
+            *(const GArray **)to->field = options_values(options, to->name);
+        else
+            *(gboolean *)to->field = to->type == FIELD_GIVEN ? options_is_given(options, to->name) : whole == 1;
+    }
 }

@@ -1,14 +1,15 @@
-/* A request is a command with the values that flags or a study gave its options. Reading a value checks it, and an
- * error says where the value came from. */
+/* The values that flags or a study file gave to one command's options. Each is parsed once, by options_check, whose
+ * errors say where the value came from. */
 #pragma once
 
-#include "engine/run_context.h"
+#include "crypto/catalog.h"
+#include "link/link.h"
 #include "options/table.h"
 
 /* A later one overrides an earlier one. */
 typedef enum { SOURCE_DEFAULT, SOURCE_GLOBAL, SOURCE_SECTION, SOURCE_FLAG } Source;
 
-/* Texts are interned. */
+/* An option's value as it was typed. Texts are interned. */
 typedef struct {
     const char *text;
     const char *origin; /* as "--sig" or "campus.ini:12" */
@@ -18,8 +19,9 @@ typedef struct {
 
 typedef struct {
     const char *command;
-    GHashTable *given; /* by the option's name */
-    GStrv arguments;   /* the command line's other words; never NULL */
+    GHashTable *given;  /* of Given, by the option's name */
+    GHashTable *parsed; /* of arrays of Value, by the option's name */
+    GStrv arguments;    /* the command line's other words; never NULL */
     GStrv command_line;
     const char *origin; /* of a study's section, as "campus.ini:9"; interned, or NULL */
 } Options;
@@ -28,30 +30,43 @@ Options *options_new(const char *command);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* A list that one source gives twice is joined. */
+/* Sets an option, unless a stronger source has. A list that one source gives twice is joined. */
 void options_give(Options *options, const Option *option, Given given);
 
-/* Adds those of the other's values that this command takes, where they override its own. */
+/* Gives `options` each value of `other` that its command has an option for. */
 void options_merge(Options *options, const Options *other);
 
-/* With the default's text, or none, where the option was not given or the command lacks it. */
+/* Where the option was not given, the text is its default, or NULL. */
 Given options_given(const Options *options, const char *name);
+gboolean options_is_given(const Options *options, const char *name);
 
-/* An array of Value, empty where there is none. Names come out as their owners spell them. A suite gives two values.
- * `lab` may be NULL for an option that names no algorithm or link. */
-GArray *options_values(const Options *options, RunContext *context, const char *name, GError **error);
+/* Parses every option. `catalog` and `links` may be NULL for a command that takes no algorithm or link. */
+MUST_USE gboolean options_check(const Options *options, Catalog *catalog, const Links *links, GError **error);
 
-/* The one value; one that is not set where there is none. */
-MUST_USE gboolean options_value(const Options *options, RunContext *context, const char *name, Value *value,
-                                GError **error);
+/* The parsed values, an array of Value that `options` owns. It is empty where the option has none or the command lacks
+ * it. Names are spelt as in their tables, and a suite gives two values. Only paths may be read before options_check. */
+const GArray *options_values(const Options *options, const char *name);
 
-/* For switches and paths, once options_check has passed. A path is interned, or NULL. */
+/* The first value; NULL and NAN where there is none. */
+Value options_value(const Options *options, const char *name);
 gboolean options_switch(const Options *options, const char *name);
-const char *options_path(const Options *options, const char *name);
+const char *options_text(const Options *options, const char *name);
 
-/* Checks every value that was given. */
-MUST_USE gboolean options_check(const Options *options, RunContext *context, GError **error);
+typedef enum { FIELD_TEXT, FIELD_DOUBLE, FIELD_UINT, FIELD_INT64, FIELD_SWITCH, FIELD_LIST, FIELD_GIVEN } FieldType;
 
-/* The lab for its providers and daemons, with the whole request checked against it. Reads the password of keys.
- */
-RunContext *options_open_context(const Options *options, GError **error);
+/* Ties an option to a variable. One without a value gives NULL, NAN, 0 or an empty array. */
+typedef struct {
+    const char *name;
+    gpointer field;
+    FieldType type;
+} Binding;
+
+/* clang-format off */
+#define BIND(name, field) {name, &(field), _Generic((field), const char *: FIELD_TEXT, double: FIELD_DOUBLE, \
+    guint: FIELD_UINT, gint64: FIELD_INT64, gboolean: FIELD_SWITCH, const GArray *: FIELD_LIST)}
+#define BIND_GIVEN(name, field) {name, &(field), _Generic((field), gboolean: FIELD_GIVEN)}
+/* clang-format on */
+
+/* Stores each option's value in its variable. The last binding is empty. */
+void options_bind(const Options *options, const Binding *bindings);
+#define OPTIONS_BIND(options, ...) options_bind(options, (const Binding[]){__VA_ARGS__, {0}})

@@ -33,8 +33,8 @@ void continuation_record_inputs(JobList *list, const Options *options)
                 add_digest(inputs, side == SIDE_SERVER ? "server's" : "client's", "chain", own->sides[side].chain_pem,
                            strlen(own->sides[side].chain_pem));
     }
-    g_autoptr(GArray) providers = options_values(options, NULL, "provider", NULL);
-    for (guint i = 0; providers && i < providers->len; i++)
+    const GArray *providers = options_values(options, "provider");
+    for (guint i = 0; i < providers->len; i++)
         add_file(inputs, added, "provider", g_array_index(providers, Value, i).text);
     json_object_set_new(list->context->provenance, "inputs", inputs);
 }

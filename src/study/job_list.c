@@ -24,7 +24,8 @@ static gboolean check_size(const GPtrArray *experiments, RunContext *context, GE
     for (guint i = 0; i < experiments->len; i++) {
         const Options *experiment = experiments->pdata[i];
         double count = 0;
-        if (!matrix_count(protocols_find_scenario(experiment->command), experiment, context, &count, error))
+        if (!options_check(experiment, context->catalog, context->links, error) ||
+            !matrix_count(protocols_find_scenario(experiment->command), experiment, &count, error))
             return FALSE;
         total += count;
         if (total > MATRIX_MOST_CELLS)
@@ -77,11 +78,8 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
 static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable *baselines, const Options *options,
                                GError **error)
 {
-    Value runs, timeout, name;
-    if (!options_check(options, list->context, error) || !options_value(options, NULL, "runs", &runs, error) ||
-        !options_value(options, NULL, "timeout", &timeout, error) ||
-        !options_value(options, NULL, "engine", &name, error))
-        return FALSE;
+    Value runs = options_value(options, "runs"), timeout = options_value(options, "timeout");
+    Value name = options_value(options, "engine");
     if (radio_options_are_given(options) && options_given(options, "engine").source == SOURCE_DEFAULT)
         name.text = radio_engine.name;
     const Scenario *scenario = protocols_find_scenario(options->command);
@@ -113,7 +111,7 @@ static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable 
 JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error)
 {
     g_autoptr(JobList) list = g_new(JobList, 1);
-    *list = (JobList){options_open_context(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
+    *list = (JobList){run_context_open(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
     g_array_set_clear_func(list->jobs, clear_job);
     if (!list->context || !calibration_apply(whole, list->context, error) ||
         !check_size(experiments, list->context, error))

@@ -33,17 +33,9 @@ static const char *const rivals[][2] = {
     {"client-chain", "send-root"},
 };
 
-/* For check, --sig reissues the user's chains. */
-static gboolean are_rivals(const Options *options, gsize pair)
-{
-    return !g_str_equal(options->command, "check") || !g_str_equal(rivals[pair][1], "sig");
-}
-
 static gboolean check_rivals(const Options *options, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++) {
-        if (!are_rivals(options, i))
-            continue;
         Given first = options_given(options, rivals[i][0]), second = options_given(options, rivals[i][1]);
         /* The user's certificates cannot be changed in part. */
         gboolean is_whole = option_find("run", rivals[i][0])->type == OPTION_PATH;
@@ -73,32 +65,28 @@ static gboolean is_overruled(const Options *options, const char *name)
     if (g_str_equal(name, "snr"))
         return options_given(options, "signal").source > options_given(options, name).source;
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++)
-        if (are_rivals(options, i) && g_str_equal(name, rivals[i][1]) &&
+        if (g_str_equal(name, rivals[i][1]) &&
             options_given(options, rivals[i][0]).source > options_given(options, name).source)
             return TRUE;
     return FALSE;
 }
 
-static GArray *axis_values(const Options *options, RunContext *context, const Axis *axis, GError **error)
+static GArray *axis_values(const Options *options, const Axis *axis)
 {
     g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
     const Option *option = option_find(options->command, name);
     if (!option || !(option->flags & OPTION_LIST) || is_overruled(options, name))
         return g_array_new(FALSE, FALSE, sizeof(Value));
-    return options_values(options, context, name, error);
+    return g_array_ref((GArray *)options_values(options, name));
 }
 
-gboolean matrix_count(const Scenario *scenario, const Options *options, RunContext *context, double *count,
-                      GError **error)
+gboolean matrix_count(const Scenario *scenario, const Options *options, double *count, GError **error)
 {
-    g_autoptr(GArray) suites = check_rivals(options, error) ? options_values(options, context, "suites", error) : NULL;
-    if (!suites)
+    if (!check_rivals(options, error))
         return FALSE;
-    *count = MAX(suites->len / 2, 1);
+    *count = MAX(options_values(options, "suites")->len / 2, 1);
     for (const Axis *axis = scenario->type->axes; axis->name; axis++) {
-        g_autoptr(GArray) values = axis_values(options, context, axis, error);
-        if (!values)
-            return FALSE;
+        g_autoptr(GArray) values = axis_values(options, axis);
         *count *= MAX(values->len, 1);
     }
     return TRUE;
@@ -109,7 +97,7 @@ static GArray *cells_new(void)
     return g_array_new(FALSE, FALSE, sizeof(Cell));
 }
 
-static GArray *multiply(const GArray *cells, const Axis *axis, const GArray *values)
+GArray *matrix_multiply_axis(const GArray *cells, const Axis *axis, const GArray *values)
 {
     GArray *product = cells_new();
     for (guint i = 0; i < cells->len; i++) {
@@ -125,8 +113,9 @@ static GArray *multiply(const GArray *cells, const Axis *axis, const GArray *val
 
 static GArray *seed_with_suites(const Options *options, RunContext *context, Cell cell, GError **error)
 {
-    g_autoptr(GArray) suites = options_values(options, context, "suites", error);
-    if (!suites || !own_pki_apply(options, context, &cell, error))
+    const GArray *suites = options_values(options, "suites");
+    OwnPkiFiles own = own_pki_read(options);
+    if (!own_pki_apply(&own, context, &cell, error))
         return NULL;
     GArray *cells = cells_new();
     for (guint i = 0; i < MAX(suites->len, 1); i += 2) {
@@ -140,11 +129,9 @@ static GArray *seed_with_suites(const Options *options, RunContext *context, Cel
 }
 
 /* Every cell brings its own, so the plan drops most of them as repeats. */
-static GArray *add_baselines(const Options *options, RunContext *context, const GArray *cells, GError **error)
+static GArray *add_baselines(const Options *options, const GArray *cells)
 {
-    g_autoptr(GArray) suite = options_values(options, context, "baseline", error);
-    if (!suite)
-        return NULL;
+    g_autoptr(GArray) suite = g_array_copy((GArray *)options_values(options, "baseline"));
     /* Small devices do not use RSA. */
     for (guint i = 0; i < cells->len && options_given(options, "baseline").source == SOURCE_DEFAULT; i++)
         if (g_array_index(cells, Cell, i).device && suite->len > 0)
@@ -170,36 +157,34 @@ static GArray *add_baselines(const Options *options, RunContext *context, const 
 }
 
 /* Takes the cells over. */
-static GArray *multiply_by_axes(const Options *options, RunContext *context, GArray *cells, GError **error)
+static GArray *multiply_by_axes(const Options *options, GArray *cells)
 {
-    const Axis *first = cells ? g_array_index(cells, Cell, 0).type->axes : NULL;
-    for (const Axis *axis = first; cells && axis->name; axis++) {
-        g_autoptr(GArray) values = axis_values(options, context, axis, error);
+    for (const Axis *axis = cells ? g_array_index(cells, Cell, 0).type->axes : NULL; cells && axis->name; axis++) {
+        g_autoptr(GArray) values = axis_values(options, axis);
         g_autoptr(GArray) before = cells;
-        cells = values ? multiply(before, axis, values) : NULL;
+        cells = matrix_multiply_axis(before, axis, values);
     }
     return cells;
 }
 
-GArray *matrix_multiply(const Options *options, RunContext *context, Cell cell, GError **error)
+static GArray *matrix_multiply(const Options *options, Cell cell)
 {
-    return multiply_by_axes(options, context, g_array_append_vals(cells_new(), &cell, 1), error);
+    return multiply_by_axes(options, g_array_append_vals(cells_new(), &cell, 1));
 }
 
 static GArray *expand_handshakes(const Options *options, RunContext *context, Cell blank, GError **error)
 {
     if (radio_options_are_given(options)) {
-        blank.via = options_path(options, "via");
+        blank.via = options_text(options, "via");
         /* A network's name may hold anything, spaces and quotes at its ends too. */
         Given ssid = options_given(options, "ssid");
-        blank.own[AXIS_SSID].text = ssid.source == SOURCE_FLAG ? ssid.text : options_path(options, "ssid");
-        return matrix_multiply(options, context, blank, error);
+        blank.own[AXIS_SSID].text = ssid.source == SOURCE_FLAG ? ssid.text : options_text(options, "ssid");
+        return matrix_multiply(options, blank);
     }
     if (g_str_equal(blank.kind, "load") && options_given(options, "target").text)
-        return matrix_multiply(options, context, blank, error);
-    g_autoptr(GArray) cells =
-        multiply_by_axes(options, context, seed_with_suites(options, context, blank, error), error);
-    return cells ? add_baselines(options, context, cells, error) : NULL;
+        return matrix_multiply(options, blank);
+    g_autoptr(GArray) cells = multiply_by_axes(options, seed_with_suites(options, context, blank, error));
+    return cells ? add_baselines(options, cells) : NULL;
 }
 
 static GArray *expand_operations(const Options *options, RunContext *context, Cell blank, GError **error)
@@ -207,11 +192,11 @@ static GArray *expand_operations(const Options *options, RunContext *context, Ce
     static const char *const names[] = {[ALGORITHM_SIGNATURE] = "sig", [ALGORITHM_KEM] = "kem"};
     g_autoptr(GArray) cells = cells_new();
     g_autoptr(Options) defaults = options_new("wifi");
+    if (!options_check(defaults, context->catalog, context->links, error))
+        return NULL;
     gboolean names_any = options_given(options, "sig").text || options_given(options, "kem").text;
     for (AlgorithmKind kind = ALGORITHM_SIGNATURE; kind <= ALGORITHM_KEM; kind++) {
-        g_autoptr(GArray) values = options_values(names_any ? options : defaults, context, names[kind], error);
-        if (!values)
-            return NULL;
+        const GArray *values = options_values(names_any ? options : defaults, names[kind]);
         for (guint i = 0; i < values->len; i++)
             if (!speed_add_cells(context, catalog_find(context->catalog, kind, g_array_index(values, Value, i).text),
                                  blank, cells, error))

@@ -77,9 +77,7 @@ static gboolean open_meter(Metering *metering, const JobList *list, const char *
 
 Metering *metering_open(const JobList *list, const Options *options, GError **error)
 {
-    Value meter, watts;
-    if (!options_value(options, NULL, "meter", &meter, error) || !options_value(options, NULL, "watts", &watts, error))
-        return NULL;
+    Value meter = options_value(options, "meter"), watts = options_value(options, "watts");
     g_autoptr(Metering) metering = g_new(Metering, 1);
     *metering = (Metering){list->context, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
     if (!meter.text || g_str_equal(meter.text, "none") || (!isnan(watts.number) && g_str_equal(meter.text, "auto")))

@@ -1,22 +1,30 @@
 #include "study/own_pki.h"
 
-static const char *find_file(const Options *options, Side side, const char *part, const char *name_in_folder)
+OwnPkiFiles own_pki_read(const Options *options)
 {
-    const char *named = options_path(options, intern_printf("%s-%s", side_names[side], part));
-    const char *folder = options_path(options, "pki");
+    OwnPkiFiles own;
+    PkiFiles *server = &own.sides[SIDE_SERVER], *client = &own.sides[SIDE_CLIENT];
+    OPTIONS_BIND(options, BIND("pki", own.folder), BIND("server-chain", server->chain), BIND("server-key", server->key),
+                 BIND("server-ca", server->ca), BIND("client-chain", client->chain), BIND("client-key", client->key),
+                 BIND("client-ca", client->ca));
+    return own;
+}
+
+static const char *find_file(const char *named, const char *folder, const char *name_in_folder)
+{
     return named || !folder ? named : intern_printf("%s/%s", folder, name_in_folder);
 }
 
-static gboolean find_files(const Options *options, PkiFiles files[SIDE_COUNT], GError **error)
+static gboolean find_files(const OwnPkiFiles *own, PkiFiles files[SIDE_COUNT], GError **error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        const PkiFiles *names = &pki_file_names[side];
+        const PkiFiles *names = &pki_file_names[side], *named = &own->sides[side];
         files[side] =
-            (PkiFiles){find_file(options, side, "chain", names->chain), find_file(options, side, "key", names->key),
-                       find_file(options, side, "ca", names->ca)};
+            (PkiFiles){find_file(named->chain, own->folder, names->chain),
+                       find_file(named->key, own->folder, names->key), find_file(named->ca, own->folder, names->ca)};
         /* A folder for TTLS or PEAP needs no client. */
-        if (side == SIDE_CLIENT && files[side].chain && !options_path(options, "client-chain") &&
-            !options_path(options, "client-key") && !g_file_test(files[side].chain, G_FILE_TEST_EXISTS))
+        if (side == SIDE_CLIENT && files[side].chain && !named->chain && !named->key &&
+            !g_file_test(files[side].chain, G_FILE_TEST_EXISTS))
             files[side] = (PkiFiles){0};
         if (!files[side].chain && (files[side].key || files[side].ca))
             return error_input(error, "a %s's key or root needs its certificate too: add --%s-chain FILE",
@@ -36,16 +44,16 @@ static void note_sent_roots(RunContext *context, const Pki *pki, const char *nam
                       "Give the server and the clients separate roots."});
 }
 
-gboolean own_pki_apply(const Options *options, RunContext *context, Cell *cell, GError **error)
+gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, GError **error)
 {
     PkiFiles files[SIDE_COUNT];
-    if (!find_files(options, files, error))
+    if (!find_files(own, files, error))
         return FALSE;
     const char *server = files[SIDE_SERVER].chain, *client = files[SIDE_CLIENT].chain;
     if (!server && !client)
         return TRUE;
-    gboolean is_folder = !options_path(options, "server-chain") && !options_path(options, "client-chain");
-    cell->pki = is_folder          ? options_path(options, "pki")
+    gboolean is_folder = !own->sides[SIDE_SERVER].chain && !own->sides[SIDE_CLIENT].chain;
+    cell->pki = is_folder          ? own->folder
                 : server && client ? intern_printf("%s + %s", server, client)
                 : server           ? server
                                    : client;

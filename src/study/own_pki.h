@@ -1,7 +1,15 @@
 /* The user's own certificates, in place of generated ones. */
 #pragma once
 
-#include "options/options.h"
+#include "engine/run_context.h"
 
-/* Where the request names any, loads them into the lab and gives the cell the axes that they imply. */
-MUST_USE gboolean own_pki_apply(const Options *options, RunContext *context, Cell *cell, GError **error);
+/* Any of the paths may be NULL. */
+typedef struct {
+    const char *folder;         /* as "pqtoll pki" writes it */
+    PkiFiles sides[SIDE_COUNT]; /* each in place of the folder's */
+} OwnPkiFiles;
+
+OwnPkiFiles own_pki_read(const Options *options);
+
+/* If `own` names any files, loads them into `context` and sets the axes of `cell` that they imply. */
+MUST_USE gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, GError **error);

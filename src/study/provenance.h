@@ -1,7 +1,7 @@
 /* What a run records about itself and the machine. */
 #pragma once
 
-#include "options/options.h"
+#include "engine/run_context.h"
 
 /* Adds to the lab's provenance. */
 void provenance_record(RunContext *context, const Options *options, guint32 seed);

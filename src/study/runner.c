@@ -218,10 +218,10 @@ static void close_engine(gpointer engine, gpointer state, gpointer unused G_GNUC
 /* Without --force, it adds only to the capture that this run began. */
 static gboolean open_capture(RunContext *context, const Options *options, GError **error)
 {
-    const char *path = options_path(options, "pcap");
+    const char *path = options_text(options, "pcap");
     if (!path)
         return TRUE;
-    if (files_are_same(path, options_path(options, "db")))
+    if (files_are_same(path, options_text(options, "db")))
         return error_input(error, "--pcap would replace the database %s. Name another file.", path);
     json_t *name = json_text(path);
     gboolean is_own = json_equal(name, json_object_get(context->provenance, "pcap"));
@@ -274,17 +274,15 @@ static gboolean start_run(Runner *runner, const Options *options, GError **error
 
 static gboolean open_outputs(RunContext *context, const Options *options, Recording *recording, GError **error)
 {
-    recording->database = database_open(options_path(options, "db"), protocols_cell_types(), TRUE, error);
+    recording->database = database_open(options_text(options, "db"), protocols_cell_types(), TRUE, error);
     return recording->database && (!context->keep_folder || files_make_folder(context->keep_folder, 0700, error));
 }
 
 gboolean runner_run(JobList *list, const Options *options, ProgressReport report, gpointer data, Recording *recording,
                     GError **error)
 {
-    Value seed;
-    if (!options_value(options, NULL, "seed", &seed, error))
-        return FALSE;
-    const char *keep = options_path(options, "keep");
+    Value seed = options_value(options, "seed");
+    const char *keep = options_text(options, "keep");
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);

@@ -122,7 +122,7 @@ static void keep_share(GArray *jobs, const GArray *cards, const guint *shards, g
 
 gboolean shard_apply(JobList *list, const Options *whole, const GPtrArray *experiments, GError **error)
 {
-    const char *text = options_path(whole, "shard");
+    const char *text = options_text(whole, "shard");
     guint64 index = 0, count = 0;
     if (!text || !read_shard(text, &index, &count, error))
         return !text;

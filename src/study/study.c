@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "options/ini.h"
+#include "record/finding.h"
 
 #define SHIPPED "studies/"
 

@@ -107,25 +107,14 @@ static void add_findings(Advice *advice)
                                              "device of each kind before you move the rest."});
 }
 
-static const char *list_requirements(const Options *options)
-{
-    static const char *const names[] = {"policy", "level", "budget", "supplicant"};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (options_given(options, names[i]).text)
-            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", names[i],
-                                   options_given(options, names[i]).text);
-    return g_intern_string(text->str);
-}
-
-Advice *advice_new(const Options *options, RunContext *context, Results *results, GError **error)
+Advice *advice_new(const AdviseSettings *settings, RunContext *context, Results *results, GError **error)
 {
     results_finish(results);
-    GArray *candidates = candidates_gather(options, context, results, error);
+    GArray *candidates = candidates_gather(settings, context, results, error);
     if (!candidates)
         return NULL;
     Advice *advice = g_new(Advice, 1);
-    *advice = (Advice){candidates, .requirements = list_requirements(options), .findings = findings_new()};
+    *advice = (Advice){candidates, .requirements = settings->requirements, .findings = findings_new()};
     rank(advice);
     add_findings(advice);
     /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */

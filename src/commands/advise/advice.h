@@ -11,8 +11,8 @@ typedef struct {
     GArray *findings;
 } Advice;
 
-/* `results` has what the request's databases hold, and must outlive the advice. */
-Advice *advice_new(const Options *options, RunContext *context, Results *results, GError **error);
+/* `results` has what the databases of `settings` hold, and must outlive the advice. */
+Advice *advice_new(const AdviseSettings *settings, RunContext *context, Results *results, GError **error);
 void advice_free(Advice *advice);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 
@@ -21,3 +21,5 @@ json_t *advice_to_json(const Advice *advice);
 
 /* The daemons' settings for the winner, with certificates to try them. */
 MUST_USE gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error);
+
+int command_advise(RunContext *context, const AdviseSettings *settings, GError **error);

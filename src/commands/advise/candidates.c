@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "commands/check/own_chains.h"
 #include "device/device.h"
 #include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
@@ -12,7 +11,7 @@
 enum { RUNS = 21, LEAST_COMPLETED_PERCENT = 90 };
 
 typedef struct {
-    const Options *options;
+    const AdviseSettings *settings;
     RunContext *context;
     Results *results;
     Policy *policy;
@@ -20,8 +19,6 @@ typedef struct {
     OwnChains *own;      /* or NULL */
     Cell wanted;         /* the conditions, with a suite that means nothing */
     GArray *supplicants; /* of Value */
-    GArray *names[2];    /* of Value, by AlgorithmKind; empty for all */
-    double budget_ns;
 } Question;
 
 static void question_clear(Question *question)
@@ -30,8 +27,6 @@ static void question_clear(Question *question)
     g_clear_pointer(&question->own, own_chains_free);
     g_clear_pointer(&question->device, device_free);
     g_clear_pointer(&question->supplicants, g_array_unref);
-    g_clear_pointer(&question->names[ALGORITHM_SIGNATURE], g_array_unref);
-    g_clear_pointer(&question->names[ALGORITHM_KEM], g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
 
@@ -46,23 +41,15 @@ double candidate_bytes(const Candidate *candidate)
     return measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median;
 }
 
-/* The option of an axis that takes one value here, or NULL. */
-static const char *option_of(const Options *options, const Axis *axis)
-{
-    g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
-    const Option *option = option_find(options->command, name);
-    return option && !(option->flags & OPTION_LIST) ? option->name : NULL;
-}
-
 static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
 {
-    const Options *options = question->options;
-    if (!options_path(options, "server-chain") && !options_path(options, "client-chain") &&
-        !options_path(options, "server-trusts") && !options_path(options, "client-trusts"))
+    const ChainFiles *files = question->settings->files;
+    if (!files[SIDE_SERVER].chain && !files[SIDE_CLIENT].chain && !files[SIDE_SERVER].trusts &&
+        !files[SIDE_CLIENT].trusts)
         return TRUE;
-    if (options_given(options, "intermediates").source != SOURCE_DEFAULT)
+    if (axis_choice_find(question->settings->conditions, "intermediates").typed)
         return error_input(error, "--intermediates is for generated chains. Your own files say how many there are.");
-    question->own = own_chains_read(question->context, options, question->results->findings, error);
+    question->own = own_chains_read(question->context, "advise", files, question->results->findings, error);
     if (question->own)
         own_chains_shape_cell(question->own, cell);
     return question->own != NULL;
@@ -71,13 +58,10 @@ static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
 static gboolean read_conditions(Question *question, GError **error)
 {
     Cell cell = forecast_cell("ML-DSA-65", "X25519MLKEM768");
-    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
-        const char *name = option_of(question->options, axis);
-        Value value;
-        if (name && !options_value(question->options, question->context, name, &value, error))
-            return FALSE;
-        if (name)
-            cell_set(&cell, axis, value);
+    for (guint i = 0; i < question->settings->conditions->len; i++) {
+        const AxisChoice *choice = &g_array_index(question->settings->conditions, AxisChoice, i);
+        cell_set(&cell, choice->axis,
+                 choice->values->len ? g_array_index(choice->values, Value, 0) : (Value){NULL, NAN});
     }
     if (!read_own_chains(question, &cell, error))
         return FALSE;
@@ -96,23 +80,6 @@ static gboolean read_conditions(Question *question, GError **error)
         question->wanted.ca_sig = cell.ca_sig;
     }
     return TRUE;
-}
-
-static gboolean read_question(Question *question, GError **error)
-{
-    const Options *options = question->options;
-    RunContext *context = question->context;
-    Value level, budget;
-    g_autoptr(GArray) policies = options_values(options, context, "policy", error);
-    if (!policies || !options_value(options, context, "level", &level, error) ||
-        !options_value(options, context, "budget", &budget, error))
-        return FALSE;
-    question->budget_ns = budget.number;
-    return (question->policy = policy_new(policies, (guint)level.number, error)) &&
-           (question->supplicants = options_values(options, context, "supplicant", error)) &&
-           (question->names[ALGORITHM_SIGNATURE] = options_values(options, context, "sig", error)) &&
-           (question->names[ALGORITHM_KEM] = options_values(options, context, "kem", error)) &&
-           read_conditions(question, error);
 }
 
 static gboolean is_among(const GArray *values, const char *name)
@@ -157,10 +124,10 @@ static void weigh(const Question *question, Candidate *candidate, const Summary 
         candidate->out = summary->failure;
     else if (summary_is_disturbed(summary))
         candidate->out = (Failure){"disturbed", "Other work on the machine spoiled its times. Measure it again."};
-    else if (median_ns > question->budget_ns)
+    else if (median_ns > question->settings->budget_ns)
         candidate->out =
             (Failure){"over-budget", intern_printf("The median is %.1f ms, and the budget %g ms.",
-                                                   median_ns / NS_PER_MS, question->budget_ns / NS_PER_MS)};
+                                                   median_ns / NS_PER_MS, question->settings->budget_ns / NS_PER_MS)};
 }
 
 /* The algorithm whose decapsulation or verification the device has no figure for, or NULL. */
@@ -260,7 +227,8 @@ static gboolean gather_from_model(const Question *question, GArray *candidates, 
     for (guint i = 0; i < algorithms->len * algorithms->len; i++) {
         const Algorithm *sig = algorithms->pdata[i / algorithms->len], *kem = algorithms->pdata[i % algorithms->len];
         if (sig->kind != ALGORITHM_SIGNATURE || kem->kind != ALGORITHM_KEM ||
-            !is_among(question->names[sig->kind], sig->name) || !is_among(question->names[kem->kind], kem->name))
+            !is_among(question->settings->names[sig->kind], sig->name) ||
+            !is_among(question->settings->names[kem->kind], kem->name))
             continue;
         Cell cell = question->wanted;
         cell.sig = sig->name;
@@ -282,7 +250,7 @@ static const Cell *cell_at(const GPtrArray *summaries, guint i)
 /* Suites are compared under one set of conditions: the one asked for, else the default, else the only one stored. */
 static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *summaries, GError **error)
 {
-    const char *option = option_of(question->options, axis);
+    AxisChoice choice = axis_choice_find(question->settings->conditions, axis->name);
     gboolean is_supplicant = g_str_equal(axis->name, "supplicant"), varies = FALSE;
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (guint i = 0; i < summaries->len; i++) {
@@ -297,14 +265,13 @@ static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *su
         g_ptr_array_extend(summaries, kept, NULL, NULL);
         return TRUE;
     }
-    Given given = option ? options_given(question->options, option) : (Given){0};
-    if (given.source != SOURCE_DEFAULT)
+    if (choice.typed)
         return error_input(error,
                            "the results have no cell with --%s %s. Measure that, or leave the database out to "
                            "use the model.",
-                           option, given.text);
-    if (varies && option)
-        return error_input(error, "the results differ in --%s. Choose one.", option);
+                           choice.option, choice.typed);
+    if (varies && choice.option)
+        return error_input(error, "the results differ in --%s. Choose one.", choice.option);
     return !varies || is_supplicant || error_input(error, "the results differ in %s. Give one run's.", axis->name);
 }
 
@@ -316,8 +283,8 @@ static GPtrArray *choose_stored(const Question *question, GError **error)
         const Cell *cell = &summary->cell;
         if (cell->type == &wifi_cell_type && !wifi_is_resumed(cell) &&
             g_strcmp0(cell->own[AXIS_LIMITS].text, "none") != 0 && summary->attempts > 0 &&
-            is_among(question->names[ALGORITHM_SIGNATURE], cell->sig) &&
-            is_among(question->names[ALGORITHM_KEM], cell->kem))
+            is_among(question->settings->names[ALGORITHM_SIGNATURE], cell->sig) &&
+            is_among(question->settings->names[ALGORITHM_KEM], cell->kem))
             g_ptr_array_add(summaries, summary);
     }
     if (summaries->len == 0) {
@@ -355,8 +322,7 @@ static gboolean gather_stored(const Question *question, GArray *candidates, GErr
         if (!candidate->summary || candidate->summary->run == summary->run)
             weigh(question, candidate, summary);
     }
-    gboolean names_supplicants = options_given(question->options, "supplicant").source != SOURCE_DEFAULT;
-    for (guint i = 0; (names_supplicants || question->own) && i < candidates->len; i++)
+    for (guint i = 0; (question->settings->are_supplicants_given || question->own) && i < candidates->len; i++)
         if (!forecast_each(question, &g_array_index(candidates, Candidate, i), TRUE, error))
             return FALSE;
     return summaries != NULL;
@@ -367,13 +333,15 @@ static void clear_candidate(gpointer candidate)
     json_decref(((Candidate *)candidate)->unknowns);
 }
 
-GArray *candidates_gather(const Options *options, RunContext *context, Results *results, GError **error)
+GArray *candidates_gather(const AdviseSettings *settings, RunContext *context, Results *results, GError **error)
 {
-    g_auto(Question) question = {options, context, results};
+    g_auto(Question)
+        question = {settings, context, results, .policy = policy_new(settings->policies, settings->level, error),
+                    .supplicants = g_array_copy((GArray *)settings->supplicants)};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, clear_candidate);
-    gboolean gathered = read_question(&question, error) &&
-                        (*options->arguments ? gather_stored : gather_from_model)(&question, candidates, error);
+    gboolean gathered = question.policy && read_conditions(&question, error) &&
+                        (*settings->paths ? gather_stored : gather_from_model)(&question, candidates, error);
     if (gathered)
         policy_add_findings(question.policy, results->findings);
     return gathered ? g_steal_pointer(&candidates) : NULL;

@@ -2,8 +2,23 @@
 #pragma once
 
 #include "commands/advise/policy.h"
-#include "options/options.h"
-#include "record/results.h"
+#include "commands/check/check.h"
+
+typedef struct {
+    OutputSettings output;
+    const char *const *paths; /* of databases; none for the model's figures */
+    const GArray *policies;   /* of Value, as are the next two */
+    const GArray *supplicants;
+    const GArray *names[2]; /* by AlgorithmKind; empty for all */
+    gboolean are_supplicants_given;
+    guint level;
+    double budget_ns;         /* or NAN */
+    const char *requirements; /* the policies, level, budget and supplicants, as the options were typed */
+    const GArray *conditions; /* of AxisChoice, each with at most one value */
+    ChainFiles files[SIDE_COUNT];
+    guint top;
+    const char *folder; /* for the daemons' settings, or NULL */
+} AdviseSettings;
 
 /* The model's certificates are bare. Names, policies and addresses of revocation lists are taken to add so much. */
 enum { CANDIDATE_SPARE_BYTES = 600 };
@@ -24,9 +39,9 @@ typedef struct {
     gboolean is_pareto;
 } Candidate;
 
-/* An array of Candidate. The figures are those of `results` if the request names databases, else the model's.
+/* An array of Candidate. The figures are those of `results` if `settings` names databases, else the model's.
  * The model's summaries are added to `results`, which owns them all, and so are the policy's findings. */
-GArray *candidates_gather(const Options *options, RunContext *context, Results *results, GError **error);
+GArray *candidates_gather(const AdviseSettings *settings, RunContext *context, Results *results, GError **error);
 
 double candidate_median_ns(const Candidate *candidate);
 double candidate_bytes(const Candidate *candidate);

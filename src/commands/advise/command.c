@@ -1,52 +1,47 @@
 #include "commands/advise/advice.h"
 #include "commands/advise/ranking.h"
-#include "commands/output.h"
 #include "protocols/protocols.h"
 #include "store/collection.h"
 
-static gboolean check_folder(const Options *options, const char *folder, GError **error)
+static gboolean check_folder(const AdviseSettings *settings, const char *folder, GError **error)
 {
     g_autoptr(GDir) entries = folder ? g_dir_open(folder, 0, NULL) : NULL;
-    if (entries && g_dir_read_name(entries) && !options_switch(options, "force"))
+    if (entries && g_dir_read_name(entries) && !settings->output.force)
         return error_input(error, "%s is not empty. Choose another folder, or add --force to overwrite its files.",
                            folder);
     return TRUE;
 }
 
 /* The cells that are printed are those that get through, in their order. */
-static int print(const Options *options, const Advice *advice, const Results *all, GError **error)
+static int print(const AdviseSettings *settings, const Advice *advice, const Results *all, GError **error)
 {
-    Value top;
-    if (!options_value(options, NULL, "top", &top, error))
-        return ERROR_INPUT;
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (guint i = 0; i < advice->ranked; i++)
         g_ptr_array_add(ranked, (gpointer)g_array_index(advice->candidates, Candidate, i).summary);
     g_autoptr(json_t) fields = advice_to_json(advice);
     g_autoptr(GString) text = g_string_new(NULL);
-    ranking_print(fields, (guint)top.number, text);
+    ranking_print(fields, settings->top, text);
     Results shown = {.summaries = ranked, .findings = advice->findings, .runs = all->runs};
-    return output_results(options, &shown, (Extra){fields, "suites", text->str}, error);
+    return output_results(&settings->output, &shown, (Extra){fields, "suites", text->str}, error);
 }
 
-int command_advise(Options *options, GError **error)
+int command_advise(RunContext *context, const AdviseSettings *settings, GError **error)
 {
-    g_autoptr(RunContext) context = options_open_context(options, error);
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
     g_autoptr(Results) results = results_new();
-    const char *folder = context ? options_path(options, "out") : NULL;
-    if (!context || !check_folder(options, folder, error) ||
-        !collection_read((const char *const *)options->arguments, protocols_cell_types(), databases, results, error))
+    const char *folder = settings->folder;
+    if (!check_folder(settings, folder, error) ||
+        !collection_read(settings->paths, protocols_cell_types(), databases, results, error))
         return ERROR_INPUT;
-    g_autoptr(Advice) advice = advice_new(options, context, results, error);
+    g_autoptr(Advice) advice = advice_new(settings, context, results, error);
     if (!advice)
         return ERROR_INPUT;
-    int status = print(options, advice, results, error);
+    int status = print(settings, advice, results, error);
     if (*error || !folder)
         return status;
     if (!advice_write(advice, context, folder, error))
         return ERROR_FAULT;
-    output_note(options,
+    output_note(&settings->output,
                 "Wrote the settings to %s. They need OpenSSL 3.5, and lock out every client without the first choice. "
                 "Try them beside your own; the README says how.",
                 folder);

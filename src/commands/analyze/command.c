@@ -1,10 +1,11 @@
+#include "commands/analyze/command.h"
+
 #include <math.h>
 
 #include "base/units.h"
 #include "commands/analyze/analysis.h"
 #include "commands/analyze/observation_forecasts.h"
 #include "commands/analyze/observations.h"
-#include "commands/output.h"
 #include "output/document.h"
 #include "output/tables.h"
 #include "protocols/eap/model/forecast.h"
@@ -96,53 +97,44 @@ static void append_ending(Stream *stream, Form form, const Results *results, con
 }
 
 /* An array of Cell, each checked, so that a mistake is refused before anything is printed. */
-static GArray *read_what_ifs(const Options *options, RunContext *context, GError **error)
+static GArray *make_what_ifs(const AnalyzeSettings *settings, RunContext *context, GError **error)
 {
-    g_autoptr(GArray) suites = options_values(options, context, "what-if", error);
+    const GArray *suites = settings->what_ifs;
     g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
-    Value server, supplicant, intermediates;
-    if (!suites || !options_value(options, context, "server", &server, error) ||
-        !options_value(options, context, "supplicant", &supplicant, error) ||
-        !options_value(options, context, "intermediates", &intermediates, error))
-        return NULL;
     for (guint i = 0; i + 1 < suites->len; i += 2) {
         Cell cell = forecast_cell(g_array_index(suites, Value, i).text, g_array_index(suites, Value, i + 1).text);
-        cell.own[AXIS_SERVER].text = server.text;
-        cell.own[AXIS_SUPPLICANT].text = supplicant.text;
-        cell.intermediates = intermediates.number;
-        cell.send_root = options_switch(options, "send-root");
+        cell.own[AXIS_SERVER].text = settings->server;
+        cell.own[AXIS_SUPPLICANT].text = settings->supplicant;
+        cell.intermediates = isnan(settings->intermediates) ? 0 : settings->intermediates;
+        cell.send_root = settings->send_root == 1;
         g_autoptr(Forecast) forecast = forecast_new(context, &cell, error);
         if (!forecast)
             return NULL;
-        if (options_given(options, "intermediates").source == SOURCE_DEFAULT)
-            cell.intermediates = NAN;
-        if (options_given(options, "send-root").source == SOURCE_DEFAULT)
-            cell.send_root = NAN;
+        cell.intermediates = settings->intermediates;
+        cell.send_root = settings->send_root;
         g_array_append_val(cells, cell);
     }
     return g_steal_pointer(&cells);
 }
 
-int command_analyze(Options *options, GError **error)
+int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError **error)
 {
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    g_autoptr(GArray) what_ifs = context ? read_what_ifs(options, context, error) : NULL;
+    g_autoptr(GArray) what_ifs = make_what_ifs(settings, context, error);
     if (!what_ifs)
         return ERROR_INPUT;
-    Form form = options_switch(options, "json") ? FORM_JSON : options_switch(options, "csv") ? FORM_CSV : FORM_TEXT;
-    g_autoptr(CellPrinter) printer = cell_printer_new(form, options_switch(options, "identities"));
+    Form form = settings->output.json ? FORM_JSON : settings->output.csv ? FORM_CSV : FORM_TEXT;
+    g_autoptr(CellPrinter) printer = cell_printer_new(form, settings->identities);
     g_autoptr(GString) out = g_string_new(NULL);
     Stream stream = {printer, out};
     if (form == FORM_JSON)
         append_document(out, NULL, NULL);
-    g_autoptr(Analysis) analysis =
-        analyze_capture(context, (const char *const *)options->arguments, print_cell, &stream, error);
+    g_autoptr(Analysis) analysis = analyze_capture(context, settings->paths, print_cell, &stream, error);
     if (!analysis)
         return ERROR_INPUT;
     g_autoptr(Results) results = results_new();
     const AnalysisTotals *totals = analysis_totals(analysis);
     if (totals->capture.other_files > 0)
-        output_note(options, "Files that are empty or no capture were passed over: %u, as %s",
+        output_note(&settings->output, "Files that are empty or no capture were passed over: %u, as %s",
                     totals->capture.other_files, totals->capture.other_file);
     analysis_add_findings(analysis, results->findings);
     findings_add_all(results->findings, context->catalog->findings);
@@ -156,8 +148,8 @@ int command_analyze(Options *options, GError **error)
     /* CSV has no place for findings. */
     for (guint i = 0; form == FORM_CSV && i < results->findings->len; i++) {
         const Finding *finding = &g_array_index(results->findings, Finding, i);
-        output_note(options, "%s: %s: %s", finding->id, finding->subject, finding->message);
+        output_note(&settings->output, "%s: %s: %s", finding->id, finding->subject, finding->message);
     }
     gboolean has_failures = totals->completed < totals->authentications;
-    return has_failures && options_switch(options, "strict") ? EXIT_STRICT : output_status(options, results);
+    return has_failures && settings->output.strict ? EXIT_STRICT : output_status(&settings->output, results);
 }

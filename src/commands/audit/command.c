@@ -1,25 +1,10 @@
+#include "commands/audit/command.h"
+
 #include "base/files.h"
 #include "base/names.h"
-#include "commands/audit/audit.h"
 #include "commands/audit/risks_table.h"
-#include "commands/output.h"
 #include "output/document.h"
 #include "output/page.h"
-
-static gboolean read_horizon(const Options *options, Horizon *horizon, GError **error)
-{
-    static const char *const names[] = {"secrecy-years", "migration-years", "quantum-year"};
-    Value values[G_N_ELEMENTS(names)];
-    gboolean asked = FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (!options_value(options, NULL, names[i], &values[i], error))
-            return FALSE;
-        asked |= options_given(options, names[i]).source != SOURCE_DEFAULT;
-    }
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    *horizon = (Horizon){g_date_time_get_year(now), values[0].number, values[1].number, asked ? values[2].number : 0};
-    return TRUE;
-}
 
 static json_t *describe_horizon(const Horizon *horizon)
 {
@@ -30,21 +15,19 @@ static json_t *describe_horizon(const Horizon *horizon)
                      "migration_years", json_figure(horizon->migration_years));
 }
 
-static gboolean check_outputs(const Options *options, GError **error)
+static gboolean check_outputs(const AuditSettings *settings, GError **error)
 {
-    if (options_switch(options, "cbom") && (options_switch(options, "json") || options_switch(options, "csv")))
+    if (settings->cbom && (settings->output.json || settings->output.csv))
         return error_input(error, "--cbom prints JSON of its own. Leave out --json and --csv.");
     return TRUE;
 }
 
-static gboolean name_releases(const Options *options, Audit *audit, GError **error)
+static gboolean name_releases(const AuditSettings *settings, Audit *audit, GError **error)
 {
-    g_autoptr(GArray) servers = options_values(options, NULL, "server", error);
-    for (guint i = 0; servers && i < servers->len; i++)
-        if (!audit_name_server(audit, g_array_index(servers, Value, i).text, error))
+    for (guint i = 0; i < settings->servers->len; i++)
+        if (!audit_name_server(audit, g_array_index(settings->servers, Value, i).text, error))
             return FALSE;
-    const char *openssl = options_given(options, "openssl").text;
-    return servers && (!openssl || audit_name_openssl(audit, openssl, error));
+    return !settings->openssl || audit_name_openssl(audit, settings->openssl, error);
 }
 
 /* Gives how many files have this field, and the first one's. */
@@ -60,13 +43,13 @@ static gsize count_files(const json_t *fields, const char *name, const char **fi
     return count;
 }
 
-static int print(const Options *options, const Audit *audit, json_t *fields, Destination *page, GError **error)
+static int print(const AuditSettings *settings, const Audit *audit, json_t *fields, Destination *page, GError **error)
 {
     if (page && !page_write_audit(fields, page, error))
         return ERROR_FAULT;
     if (page)
-        output_note(options, "The report is in %s", options_path(options, "html"));
-    if (options_switch(options, "cbom")) {
+        output_note(&settings->output, "The report is in %s", settings->output.html);
+    if (settings->cbom) {
         g_autoptr(json_t) cbom = audit_cbom(audit);
         g_autofree char *text = document_to_text(cbom);
         return output_write(text, error) ? 0 : ERROR_FAULT;
@@ -74,39 +57,40 @@ static int print(const Options *options, const Audit *audit, json_t *fields, Des
     g_autoptr(Results) results = results_new();
     g_autoptr(GString) text = g_string_new(NULL);
     risks_print(fields, text);
-    return output_results(options, results, (Extra){fields, "findings", text->str}, error);
+    return output_results(&settings->output, results, (Extra){fields, "findings", text->str}, error);
 }
 
-int command_audit(Options *options, GError **error)
+int command_audit(RunContext *context, const AuditSettings *settings, GError **error)
 {
-    Horizon horizon;
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    if (!context || !read_horizon(options, &horizon, error) || !check_outputs(options, error))
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    Horizon horizon = settings->horizon;
+    horizon.this_year = g_date_time_get_year(now);
+    if (!check_outputs(settings, error))
         return ERROR_INPUT;
     g_autoptr(Destination) page = NULL;
-    if (!output_claim_page(options, &page, error))
+    if (!output_claim_page(&settings->output, &page, error))
         return ERROR_INPUT;
     g_autoptr(Audit) audit = audit_new(context->catalog, TRUE, error);
     if (!audit)
         return ERROR_FAULT;
-    if (!name_releases(options, audit, error))
+    if (!name_releases(settings, audit, error))
         return ERROR_INPUT;
-    audit_paths(audit, (const char *const *)options->arguments);
+    audit_paths(audit, settings->paths);
     g_autoptr(json_t) fields = audit_finish(audit, &horizon);
     json_object_set_new(fields, "horizon", describe_horizon(&horizon));
 
     const char *format = NULL, *cause = NULL;
     gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);
     read += count_files(fields, "unassessed", &format);
-    if (read > 0 && print(options, audit, fields, page, error) != 0)
+    if (read > 0 && print(settings, audit, fields, page, error) != 0)
         return ERROR_FAULT;
     if (failed > 0)
         (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more)", failed - 1) : "");
     else if (read == 0)
-        (void)error_input(error, "%s holds no configuration, certificate or capture", options->arguments[0]);
+        (void)error_input(error, "%s holds no configuration, certificate or capture", settings->paths[0]);
     if (failed > 0 || read == 0)
         return ERROR_INPUT;
     const json_t *worst = json_object_get(json_array_get(json_object_get(fields, "findings"), 0), "severity");
     gboolean is_high = worst && names_list_has("high critical", json_string_value(worst));
-    return is_high && options_switch(options, "strict") ? EXIT_STRICT : 0;
+    return is_high && settings->output.strict ? EXIT_STRICT : 0;
 }

@@ -1,36 +1,36 @@
 #include "commands/check/check.h"
 
-#include <math.h>
-
-#include "commands/check/own_chains.h"
 #include "protocols/eap/scenarios.h"
 #include "study/matrix.h"
 
 enum { MOST_CELLS = 10000 };
 
-/* An axis that the user did not name takes every implementation in the table. */
-static Options *name_all_implementations(const RunContext *context, const Options *options)
+AxisChoice axis_choice_find(const GArray *choices, const char *name)
 {
-    Options *full = options_new(options->command);
-    options_merge(full, options);
-    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
-        g_autoptr(GArray) known = software_list(context->software, role_keys[role]);
-        for (guint i = 0; i < known->len; i++)
-            options_give(full, option_find(full->command, role_keys[role]),
-                         (Given){g_array_index(known, Implementation, i).label, "", SOURCE_GLOBAL});
-    }
-    return full;
+    for (guint i = 0; choices && i < choices->len; i++)
+        if (g_str_equal(g_array_index(choices, AxisChoice, i).axis->name, name))
+            return g_array_index(choices, AxisChoice, i);
+    return (AxisChoice){0};
 }
 
-typedef struct {
-    Value client_fragment;
-    Value framed_mtu;
-    Value path_mtu;
-    Value runs;
-    Value timeout;
-} Settings;
+/* Returns an array of Value: the user's for the axis, else every known server or supplicant, else none. */
+static GArray *list_values(const RunContext *context, const CheckSettings *settings, const Axis *axis)
+{
+    const GArray *chosen = axis_choice_find(settings->choices, axis->name).values;
+    if (chosen && chosen->len > 0)
+        return g_array_copy((GArray *)chosen);
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
+        g_autoptr(GArray) known =
+            g_str_equal(axis->name, role_keys[role]) ? software_list(context->software, role_keys[role]) : NULL;
+        for (guint i = 0; known && i < known->len; i++)
+            g_array_append_vals(values, &(Value){.text = g_array_index(known, Implementation, i).label}, 1);
+    }
+    return values;
+}
 
-static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, const Settings *settings, GError **error)
+static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, const CheckSettings *settings,
+                         GError **error)
 {
     const Algorithm *sig = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell.sig);
     const CertificateFacts *leaf = &g_array_index(own->chains[SIDE_SERVER], CertificateFacts, 0);
@@ -44,11 +44,11 @@ static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, c
         return NULL;
     own_chains_apply(own, sig, sig, forecast);
     Network *network = &forecast->network;
-    network->timeout_ns = isnan(settings->timeout.number) ? network->timeout_ns : (gint64)settings->timeout.number;
-    if (!isnan(settings->client_fragment.number))
-        network->fragmenters[DIRECTION_UP] = (Fragmenter){(guint)settings->client_fragment.number};
-    if (!isnan(settings->framed_mtu.number))
-        network->framed_mtu = (guint)settings->framed_mtu.number;
+    network->timeout_ns = settings->timeout_ns ? settings->timeout_ns : network->timeout_ns;
+    if (settings->client_fragment)
+        network->fragmenters[DIRECTION_UP] = (Fragmenter){settings->client_fragment};
+    if (settings->framed_mtu)
+        network->framed_mtu = settings->framed_mtu;
     network_refragment(network, method_find(cell.own[AXIS_METHOD].text));
     return forecast;
 }
@@ -65,33 +65,33 @@ static void fall_back(Forecast *forecast)
     forecast->cell.kem = forecast->kem->name;
 }
 
-static GArray *make_cells(RunContext *context, const Options *options, GError **error)
+static gboolean check_choices(const RunContext *context, const CheckSettings *settings, GError **error)
 {
-    g_autoptr(Options) full = name_all_implementations(context, options);
-    double count = 0;
-    if (!matrix_count(&wifi_scenario, full, context, &count, error))
-        return NULL;
-    if (count <= MOST_CELLS)
-        return matrix_multiply(full, context, forecast_cell(NULL, NULL), error);
-    (void)error_input(error, "that makes %.0f cells, over check's limit of %d. Shorten the lists.", count, MOST_CELLS);
-    return NULL;
+    if (axis_choice_find(settings->choices, "snr").typed && axis_choice_find(settings->choices, "signal").typed)
+        return error_input(error, "--signal: snr and signal exclude each other. Give one of them.");
+    double count = 1;
+    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
+        g_autoptr(GArray) values = list_values(context, settings, axis);
+        count *= MAX(values->len, 1);
+    }
+    return count <= MOST_CELLS ||
+           error_input(error, "that makes %.0f cells, over check's limit of %d. Shorten the lists.", count, MOST_CELLS);
 }
 
-static gboolean judge(RunContext *context, const Options *options, const OwnChains *own, gboolean is_live,
+static gboolean judge(RunContext *context, const CheckSettings *settings, const OwnChains *own, gboolean is_live,
                       Results *results, GError **error)
 {
-    Settings settings = {0};
-    gboolean may_fall_back = is_live || options_given(options, "kem").source == SOURCE_DEFAULT;
-    g_autoptr(GArray) cells = make_cells(context, options, error);
-    if (!cells || !options_value(options, NULL, "client-fragment", &settings.client_fragment, error) ||
-        !options_value(options, NULL, "framed-mtu", &settings.framed_mtu, error) ||
-        !options_value(options, NULL, "radius-mtu", &settings.path_mtu, error) ||
-        !options_value(options, NULL, "runs", &settings.runs, error) ||
-        !options_value(options, NULL, "timeout", &settings.timeout, error))
+    if (!check_choices(context, settings, error))
         return FALSE;
+    gboolean may_fall_back = is_live || !axis_choice_find(settings->choices, "kem").typed;
+    g_autoptr(GArray) cells = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Cell)), &settings->cell, 1);
+    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
+        g_autoptr(GArray) values = list_values(context, settings, axis), before = cells;
+        cells = matrix_multiply_axis(before, axis, values);
+    }
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++) {
-        g_autoptr(Forecast) forecast = foresee(context, g_array_index(cells, Cell, i), own, &settings, error);
+        g_autoptr(Forecast) forecast = foresee(context, g_array_index(cells, Cell, i), own, settings, error);
         if (!forecast)
             return FALSE;
         /* A running server has shown that it is none that would refuse its own suite. */
@@ -100,7 +100,7 @@ static gboolean judge(RunContext *context, const Options *options, const OwnChai
         if (may_fall_back)
             fall_back(forecast);
         if (g_hash_table_add(seen, cell_key(&forecast->cell, AXIS_ANY)))
-            verdict_add(forecast, (guint)settings.runs.number, (guint)settings.path_mtu.number, results);
+            verdict_add(forecast, settings->runs, settings->radius_mtu, results);
         if (own->is_client_assumed && method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS)
             findings_add(results->findings,
                          (Finding){"client-chain-assumed", SEVERITY_INFO, "EAP-TLS",
@@ -117,18 +117,19 @@ static gboolean judge(RunContext *context, const Options *options, const OwnChai
     return TRUE;
 }
 
-gboolean check_chains(RunContext *context, const Options *options, GArray *const chains[SIDE_COUNT], Results *results,
-                      GError **error)
+gboolean check_chains(RunContext *context, const CheckSettings *settings, GArray *const chains[SIDE_COUNT],
+                      Results *results, GError **error)
 {
     g_autoptr(OwnChains) own = own_chains_as_sent(chains);
-    return judge(context, options, own, TRUE, results, error);
+    return judge(context, settings, own, TRUE, results, error);
 }
 
-gboolean check_run(RunContext *context, const Options *options, Results *results, json_t *certificates, GError **error)
+gboolean check_run(RunContext *context, const CheckSettings *settings, Results *results, json_t *certificates,
+                   GError **error)
 {
-    g_autoptr(OwnChains) own = own_chains_read(context, options, results->findings, error);
+    g_autoptr(OwnChains) own = own_chains_read(context, "check", settings->files, results->findings, error);
     if (!own)
         return FALSE;
     own_chains_append_json(own, certificates);
-    return judge(context, options, own, FALSE, results, error);
+    return judge(context, settings, own, FALSE, results, error);
 }

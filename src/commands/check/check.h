@@ -1,14 +1,43 @@
 /* Will these certificate chains get through? From public certificates alone, by the model. */
 #pragma once
 
+#include "commands/check/own_chains.h"
 #include "commands/check/verdict.h"
-#include "options/options.h"
+#include "commands/output.h"
 
-/* Adds a cell for each combination that the request for `check` names. `certificates` gets each one's sizes. */
-MUST_USE gboolean check_run(RunContext *context, const Options *options, Results *results, json_t *certificates,
+#define CHECK_DEFAULT_RUNS 7
+#define CHECK_DEFAULT_RADIUS_MTU 1500
+
+/* What the user chose for one axis of the cells. */
+typedef struct {
+    const Axis *axis;
+    const char *option;
+    const GArray *values; /* of Value; may be empty */
+    const char *typed;    /* NULL where the values are the option's default */
+} AxisChoice;
+
+/* Returns the entry of `choices` for the axis of this name, or an empty one. `choices` may be NULL. */
+AxisChoice axis_choice_find(const GArray *choices, const char *name);
+
+typedef struct {
+    OutputSettings output;
+    ChainFiles files[SIDE_COUNT];
+    Cell cell;             /* has the value of each axis that `choices` gives none for */
+    const GArray *choices; /* of AxisChoice, or NULL. Without servers or supplicants, all known ones are checked. */
+    guint client_fragment; /* 0 for the supplicant's own */
+    guint framed_mtu;      /* 0 for the usual one */
+    guint radius_mtu;
+    guint runs;
+    gint64 timeout_ns; /* 0 for the daemons' own */
+} CheckSettings;
+
+/* Adds a cell for each combination of the choices. `certificates` gets each one's sizes. */
+MUST_USE gboolean check_run(RunContext *context, const CheckSettings *settings, Results *results, json_t *certificates,
                             GError **error);
 
 /* The same for chains that a live server sent or was sent, arrays of CertificateFacts. Nothing is added to them.
  * Without the client's, it is taken to be like the server's. */
-MUST_USE gboolean check_chains(RunContext *context, const Options *options, GArray *const chains[SIDE_COUNT],
+MUST_USE gboolean check_chains(RunContext *context, const CheckSettings *settings, GArray *const chains[SIDE_COUNT],
                                Results *results, GError **error);
+
+int command_check(RunContext *context, const CheckSettings *settings, GError **error);

@@ -216,24 +216,25 @@ static gboolean share_a_ca(GArray *const chains[SIDE_COUNT])
     return FALSE;
 }
 
-static gboolean read_files(const Library *library, const Options *options, Side side, Files *files, GError **error)
+static gboolean read_files(const Library *library, ChainFiles paths, Files *files, GError **error)
 {
-    files->path = options_path(options, intern_printf("%s-chain", side_names[side]));
-    files->trusts_path = options_path(options, intern_printf("%s-trusts", side_names[side]));
+    files->path = paths.chain;
+    files->trusts_path = paths.trusts;
     return (!files->path || (files->chain = chain_read(library, files->path, error))) &&
            (!files->trusts_path || (files->trusts = chain_read(library, files->trusts_path, error)));
 }
 
-OwnChains *own_chains_read(const RunContext *context, const Options *options, GArray *findings, GError **error)
+OwnChains *own_chains_read(const RunContext *context, const char *command, const ChainFiles files[SIDE_COUNT],
+                           GArray *findings, GError **error)
 {
     const Catalog *catalog = context->catalog;
     g_autoptr(Library) library = library_new(catalog->algorithms, error);
     g_auto(Files) server = {0}, client = {0};
-    if (!library || !read_files(library, options, SIDE_SERVER, &server, error) ||
-        !read_files(library, options, SIDE_CLIENT, &client, error))
+    if (!library || !read_files(library, files[SIDE_SERVER], &server, error) ||
+        !read_files(library, files[SIDE_CLIENT], &client, error))
         return NULL;
     if (!server.chain) {
-        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", options->command);
+        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", command);
         return NULL;
     }
     OwnChains *own = g_new0(OwnChains, 1);

@@ -1,11 +1,16 @@
 /* A user's chains as the daemons would send them: each certificate file, completed from that side's CA file. */
 #pragma once
 
-#include "options/options.h"
 #include "protocols/eap/model/forecast.h"
 
 #define FAILURE_CANNOT_SIGN "cannot-sign"
 #define FAILURE_EXPIRED "certificate-expired"
+
+/* One side's files. Either may be NULL. */
+typedef struct {
+    const char *chain;
+    const char *trusts; /* its CA file */
+} ChainFiles;
 
 /* The members are those of Forecast. */
 typedef struct {
@@ -19,8 +24,9 @@ typedef struct {
     Failure lapse; /* of a CA that a side verifies the other by */
 } OwnChains;
 
-/* From --server-chain, --client-chain and the two CA files. What is wrong with the files goes into `findings`. */
-OwnChains *own_chains_read(const RunContext *context, const Options *options, GArray *findings, GError **error);
+/* What is wrong with the files goes into `findings`. `command` is the name for an error. */
+OwnChains *own_chains_read(const RunContext *context, const char *command, const ChainFiles files[SIDE_COUNT],
+                           GArray *findings, GError **error);
 
 /* Chains that were seen on the wire, so that nothing is added to them. The client's may be NULL. */
 OwnChains *own_chains_as_sent(GArray *const chains[SIDE_COUNT]);

@@ -1,23 +1,15 @@
 #include "commands/doctor/doctor.h"
-#include "commands/output.h"
 #include "output/text.h"
 
-static gboolean fetch_daemons(const Options *options, GError **error)
+gboolean doctor_fetch_daemons(const OutputSettings *output, GError **error)
 {
     g_autofree char *folder = daemons_unpacked_folder();
-    output_note(options, "Unpacking the distribution's daemons into %s", folder);
+    output_note(output, "Unpacking the distribution's daemons into %s", folder);
     return daemons_fetch(folder, error);
 }
 
-int command_doctor(Options *options, GError **error)
+int command_doctor(RunContext *context, const OutputSettings *output, GError **error)
 {
-    if (!options_check(options, NULL, error))
-        return ERROR_INPUT;
-    if (options_switch(options, "fetch-daemons") && !fetch_daemons(options, error))
-        return ERROR_FAULT;
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    if (!context)
-        return ERROR_INPUT;
     g_autoptr(GArray) checks = doctor_run(context);
     g_autoptr(Results) results = results_new();
     g_autoptr(json_t) fields = json_pack("{s[]}", "checks");
@@ -36,5 +28,5 @@ int command_doctor(Options *options, GError **error)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     grid_print(grid, text);
-    return output_results(options, results, (Extra){fields, "checks", text->str}, error);
+    return output_results(output, results, (Extra){fields, "checks", text->str}, error);
 }

@@ -1,11 +1,12 @@
 #include "commands/doctor/doctor.h"
 
 #include "base/clock.h"
+#include "engine/engine.h"
 #include "meter/sensor.h"
 #include "net/namespace.h"
 #include "net/processors.h"
+#include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
-#include "study/matrix.h"
 
 typedef struct {
     Batch batch; /* first, so that the batch leads back here */
@@ -31,13 +32,12 @@ static gboolean keep_sample(Batch *batch, Sample *sample, const GArray *events G
 
 static const char *authenticate(RunContext *context, const char *server, GError **error)
 {
-    g_autoptr(Options) options = options_new("wifi");
-    options_give(options, option_find("wifi", "server"), (Given){server, "", SOURCE_FLAG});
-    g_autoptr(GArray) cells = matrix_expand(&wifi_scenario, options, context, &testbed_engine, error);
-    gpointer testbed = cells ? testbed_engine.open(context, error) : NULL;
+    Job job = {.cell = forecast_cell("ML-DSA-65", "X25519MLKEM768"), .runs = 1, .timeout_ns = 10 * NS_PER_S};
+    job.cell.engine = testbed_engine.name;
+    job.cell.own[AXIS_SERVER].text = g_intern_string(server);
+    gpointer testbed = testbed_engine.complete(context, &job.cell, error) ? testbed_engine.open(context, error) : NULL;
     if (!testbed)
         return NULL;
-    Job job = {g_array_index(cells, Cell, cells->len - 1), 1, 10 * NS_PER_S};
     Trial trial = {{&job, 0, 1, .deliver = keep_sample}};
     if (testbed_engine.run(testbed, &trial.batch, error) && trial.sample.failure.id)
         (void)error_fault(error, "%s %s", trial.sample.failure.message, trial.sample.failure.fix);

@@ -1,9 +1,10 @@
+#include "commands/exec/command.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "cli/cli.h"
 
 /* The file must outlast this process, so it goes into the user's cache, named by its content. */
 static char *write_configuration(const RunContext *context, GError **error)
@@ -30,18 +31,15 @@ static GStrv make_arguments(const RunContext *context, char **words)
     return g_strv_builder_end(arguments);
 }
 
-int command_exec(Options *options, GError **error)
+int command_exec(RunContext *context, char **words, GError **error)
 {
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    if (!context)
-        return ERROR_INPUT;
     const char *own = g_getenv("OPENSSL_CONF");
     g_autofree char *configuration = own && *own ? g_strdup(own) : write_configuration(context, error);
     if (!configuration)
         return ERROR_FAULT;
     g_auto(GStrv) environment =
         g_environ_setenv(daemons_environment(context->daemons), "OPENSSL_CONF", configuration, TRUE);
-    g_auto(GStrv) arguments = make_arguments(context, options->arguments);
+    g_auto(GStrv) arguments = make_arguments(context, words);
     /* execvpe searches this process's PATH. */
     g_setenv("PATH", g_environ_getenv(environment, "PATH"), TRUE);
     signal(SIGXFSZ, SIG_DFL);

@@ -1,5 +1,6 @@
+#include "commands/list/command.h"
+
 #include "base/units.h"
-#include "commands/output.h"
 #include "output/text.h"
 #include "protocols/eap/limits.h"
 #include "study/study.h"
@@ -108,11 +109,8 @@ static json_t *list_implementations(const Software *software, Role role, GString
     return rows;
 }
 
-int command_list(Options *options, GError **error)
+int command_list(RunContext *context, const OutputSettings *output, GError **error)
 {
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    if (!context)
-        return ERROR_INPUT;
     g_autoptr(Results) results = results_new();
     g_autoptr(GString) text =
         g_string_new("Levels are NIST's. Sizes are bytes: a key and the longest signature, or the two key shares.\n\n");
@@ -128,5 +126,5 @@ int command_list(Options *options, GError **error)
         g_string_append_printf(text, " %s", *study);
         json_array_append_new(json_object_get(fields, "studies"), json_string(*study));
     }
-    return output_results(options, results, (Extra){fields, "algorithms", g_string_append_c(text, '\n')->str}, error);
+    return output_results(output, results, (Extra){fields, "algorithms", g_string_append_c(text, '\n')->str}, error);
 }

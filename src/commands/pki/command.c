@@ -1,9 +1,10 @@
+#include "commands/pki/command.h"
+
 #include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "commands/output.h"
 #include "output/text.h"
 
 #define REFERENCE "ECDSA-P256"
@@ -11,28 +12,19 @@
 /* RFC 5280's bound on a common name. */
 enum { MOST_NAME_BYTES = 64 };
 
-static gboolean read_shape(const Options *options, RunContext *context, PkiShape *shape, GError **error)
+static gboolean check_server_name(const char *name, GError **error)
 {
-    Value sig, ca_sig, intermediates, name;
-    if (!options_value(options, context, "sig", &sig, error) ||
-        !options_value(options, context, "ca-sig", &ca_sig, error) ||
-        !options_value(options, context, "intermediates", &intermediates, error) ||
-        !options_value(options, context, "server-name", &name, error))
-        return FALSE;
-    *shape = (PkiShape){catalog_find(context->catalog, ALGORITHM_SIGNATURE, sig.text),
-                        catalog_find(context->catalog, ALGORITHM_SIGNATURE, ca_sig.text ? ca_sig.text : sig.text),
-                        (guint)intermediates.number, options_switch(options, "send-root"), name.text};
-    if (names_are_plain(name.text) && strlen(name.text) <= MOST_NAME_BYTES)
+    if (names_are_plain(name) && strlen(name) <= MOST_NAME_BYTES)
         return TRUE;
     return error_input(error, "--server-name: \"%s\" is not a DNS name of at most %d letters, digits, dots and hyphens",
-                       name.text, MOST_NAME_BYTES);
+                       name, MOST_NAME_BYTES);
 }
 
-static gboolean check_folder(const Options *options, const char *folder, GError **error)
+static gboolean check_folder(const PkiSettings *settings, const char *folder, GError **error)
 {
     if (!folder)
         return error_input(error, "pki needs a folder to write to: --out DIR");
-    for (Side side = 0; side < SIDE_COUNT && !options_switch(options, "force"); side++) {
+    for (Side side = 0; side < SIDE_COUNT && !settings->output.force; side++) {
         const char *names[] = {pki_file_names[side].chain, pki_file_names[side].key, pki_file_names[side].ca};
         for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
             g_autofree char *path = g_build_filename(folder, names[i], NULL);
@@ -85,23 +77,24 @@ static char *tabulate(const Pki *pki, const Pki *reference, json_t *certificates
     return g_string_free(text, FALSE);
 }
 
-int command_pki(Options *options, GError **error)
+int command_pki(RunContext *context, const PkiSettings *settings, GError **error)
 {
-    g_autoptr(RunContext) context = options_open_context(options, error);
-    const char *folder = options_path(options, "out");
-    PkiShape shape;
-    if (!context || !read_shape(options, context, &shape, error) || !check_folder(options, folder, error))
+    const char *folder = settings->folder;
+    PkiShape shape = settings->shape;
+    if (!check_server_name(shape.server_name, error) || !check_folder(settings, folder, error))
         return ERROR_INPUT;
+    shape.sig = catalog_find(context->catalog, ALGORITHM_SIGNATURE, settings->sig);
+    shape.ca_sig = settings->ca_sig ? catalog_find(context->catalog, ALGORITHM_SIGNATURE, settings->ca_sig) : shape.sig;
     g_autoptr(Pki) pki = pki_generate(context->catalog, &shape, error);
     shape.sig = shape.ca_sig = catalog_find(context->catalog, ALGORITHM_SIGNATURE, REFERENCE);
     g_autoptr(Pki) reference = pki ? pki_generate(context->catalog, &shape, error) : NULL;
     if (!reference || !files_make_folder(folder, 0777, error) || !pki_write(pki, folder, error))
         return ERROR_FAULT;
-    output_note(options, "Wrote the certificates and keys to %s", folder);
+    output_note(&settings->output, "Wrote the certificates and keys to %s", folder);
 
     g_autoptr(json_t) fields = json_pack("{so}", "certificates", pki_to_json(pki));
     g_autofree char *text = tabulate(pki, reference, json_object_get(fields, "certificates"));
     g_autoptr(Results) results = results_new();
     findings_add_all(results->findings, context->catalog->findings);
-    return output_results(options, results, (Extra){fields, "certificates", text}, error);
+    return output_results(&settings->output, results, (Extra){fields, "certificates", text}, error);
 }

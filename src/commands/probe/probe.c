@@ -3,9 +3,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "commands/check/check.h"
-#include "commands/check/own_chains.h"
 #include "commands/probe/trial.h"
-#include "protocols/eap/load/target_options.h"
+#include "protocols/eap/scenarios.h"
 
 /* By IANA's registry of EAP types. */
 static const struct {
@@ -125,20 +124,18 @@ static void describe_handshake(Probe *probe, const Conversation *first)
 
 static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
 {
-    g_autoptr(Options) options = options_new("check");
     const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
     json_int_t packet_bytes = json_integer_value(json_object_get(probe->facts, "fragment_bytes"));
-    gboolean is_set_lower = packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES;
-    const char *const given[][2] = {
-        {"method", method_kinds[probe->method].name},
-        {"kem", group && catalog_find(probe->context->catalog, ALGORITHM_KEM, group) ? group : NULL},
-        {"fragment",
-         is_set_lower ? intern_printf("%d", (int)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET) : NULL},
-        {"client-fragment", is_set_lower ? G_STRINGIFY(TARGET_SUPPLICANT_FRAGMENT) : NULL}};
-    for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
-        if (given[i][1])
-            options_give(options, option_find("check", given[i][0]), (Given){given[i][1], "probe", SOURCE_FLAG});
-    if (!check_chains(probe->context, options, chains, results, error))
+    gboolean is_known = group && catalog_find(probe->context->catalog, ALGORITHM_KEM, group);
+    CheckSettings check = {.cell = forecast_cell(NULL, is_known ? group : "X25519MLKEM768"),
+                           .radius_mtu = CHECK_DEFAULT_RADIUS_MTU,
+                           .runs = CHECK_DEFAULT_RUNS};
+    check.cell.own[AXIS_METHOD].text = g_intern_string(method_kinds[probe->method].name);
+    if (packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES) {
+        check.cell.own[AXIS_FRAGMENT].number = (double)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET;
+        check.client_fragment = TARGET_SUPPLICANT_FRAGMENT;
+    }
+    if (!check_chains(probe->context, &check, chains, results, error))
         return FALSE;
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
@@ -182,10 +179,9 @@ static void note_other_failures(Probe *probe, const Conversation *first)
         probe_note_failure(probe, conversation_legacy_failure(probe->legacy_version));
 }
 
-static gboolean examine(Probe *probe, const Options *options, Results *results, json_t *certificates, GError **error)
+static gboolean examine(Probe *probe, const GArray *names, Results *results, json_t *certificates, GError **error)
 {
-    g_autoptr(GArray) names = options_values(options, probe->context, "kem", error);
-    g_autoptr(Conversation) first = names ? probe_first_handshake(probe, error) : NULL;
+    g_autoptr(Conversation) first = probe_first_handshake(probe, error);
     if (!first)
         return FALSE;
     g_autoptr(GPtrArray) named = list_named_groups(probe, names);
@@ -199,20 +195,6 @@ static gboolean examine(Probe *probe, const Options *options, Results *results, 
         json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)
         return FALSE;
     return judge(probe, first, results, certificates, error);
-}
-
-static Target *open_target(RunContext *context, const Options *options, GError **error)
-{
-    TargetSettings settings;
-    Value target, transport;
-    if (!options_value(options, NULL, "target", &target, error) ||
-        !options_value(options, NULL, "transport", &transport, error) ||
-        !(target.text || error_input(error, "probe needs the address of your server: --target HOST:PORT")) ||
-        !target_options_read(options, context, &settings, error))
-        return NULL;
-    settings.address = target.text;
-    settings.is_radsec = g_str_equal(transport.text, "radsec");
-    return target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
 }
 
 /* Credentials that could not be used are refused before anything is sent. */
@@ -229,13 +211,13 @@ static gboolean check_credentials(const Target *target, const char *named, GErro
     return tls_context != NULL;
 }
 
-json_t *probe_run(RunContext *context, const Options *options, Results *results, ProgressReport report, gpointer data,
-                  GError **error)
+json_t *probe_run(RunContext *context, const ProbeSettings *settings, Results *results, ProgressReport report,
+                  gpointer data, GError **error)
 {
-    Value pace, named;
-    g_autoptr(Target) target = open_target(context, options, error);
-    if (!target || !options_value(options, NULL, "pace", &pace, error) ||
-        !options_value(options, NULL, "method", &named, error) || !check_credentials(target, named.text, error))
+    if (!settings->target.address && !error_input(error, "probe needs the address of your server: --target HOST:PORT"))
+        return NULL;
+    g_autoptr(Target) target = target_new(context, &settings->target, context->catalog->algorithms, NULL, NULL, error);
+    if (!target || !check_credentials(target, settings->method, error))
         return NULL;
     g_autoptr(json_t) fields = json_pack(
         "{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
@@ -245,8 +227,8 @@ json_t *probe_run(RunContext *context, const Options *options, Results *results,
     Probe probe = {context,
                    target,
                    client,
-                   (gint64)pace.number,
-                   .method = named.text         ? method_find(named.text)
+                   settings->pace_ns,
+                   .method = settings->method   ? method_find(settings->method)
                              : target->password ? METHOD_PEAP
                                                 : METHOD_TLS,
                    json_object_get(fields, "probe"),
@@ -259,7 +241,7 @@ json_t *probe_run(RunContext *context, const Options *options, Results *results,
     interrupt_catch();
     if (!try_methods(&probe, taken, error))
         return NULL;
-    gboolean has_tls = named.text || choose_method(&probe, taken);
+    gboolean has_tls = settings->method || choose_method(&probe, taken);
     if (!has_tls)
         probe_note_failure(
             &probe,
@@ -267,8 +249,9 @@ json_t *probe_run(RunContext *context, const Options *options, Results *results,
                 FAILURE_NO_COMMON_METHOD,
                 "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
                 "Enable one of them, or name an --identity for which the server has one."});
-    gboolean examined = has_tls ? examine(&probe, options, results, json_object_get(fields, "certificates"), error)
-                                : probe_note_risks(&probe, NULL, error);
+    gboolean examined = has_tls
+                            ? examine(&probe, settings->kems, results, json_object_get(fields, "certificates"), error)
+                            : probe_note_risks(&probe, NULL, error);
     g_clear_pointer(&probe.groups, g_ptr_array_unref);
     if (!examined)
         return NULL;

@@ -13,7 +13,7 @@
 /* Where --pki names a folder, a file that is not given on its own comes from there, if it is there. */
 static const char *find_file(const Options *options, const char *option, const char *name)
 {
-    const char *given = options_path(options, option), *folder = options_path(options, "pki");
+    const char *given = options_text(options, option), *folder = options_text(options, "pki");
     const char *path = folder ? intern_printf("%s/%s", folder, name) : NULL;
     return given ? given : path && g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL;
 }
@@ -21,7 +21,7 @@ static const char *find_file(const Options *options, const char *option, const c
 static gboolean name_server_by_folder(const Options *options, const RunContext *context, TargetSettings *settings,
                                       GError **error)
 {
-    const char *folder = options_path(options, "pki");
+    const char *folder = options_text(options, "pki");
     const char *path = find_file(options, "server-chain", pki_file_names[SIDE_SERVER].chain);
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return error_input(error, "--pki: %s is not a folder", folder);
@@ -38,27 +38,20 @@ gboolean target_options_read(const Options *options, const RunContext *context, 
                              GError **error)
 {
     const PkiFiles *client = &pki_file_names[SIDE_CLIENT];
-    const char *own_chain = options_path(options, "client-chain"), *root = options_path(options, "ca");
-    Value timeout, retry;
-    if (!options_value(options, NULL, "timeout", &timeout, error) ||
-        !options_value(options, NULL, "retry", &retry, error))
-        return FALSE;
+    const char *own_chain = options_text(options, "client-chain"), *root = options_text(options, "ca");
     *settings = (TargetSettings){
-        .secret_file = options_path(options, "secret-file"),
-        .password_file = options_path(options, "password-file"),
-        .user = options_path(options, "user"),
-        .identity = options_path(options, "identity"),
-        .server_name = options_path(options, "server-name"),
         .eap = {find_file(options, "client-chain", client->chain),
-                own_chain ? options_path(options, "client-key") : find_file(options, "client-key", client->key),
+                own_chain ? options_text(options, "client-key") : find_file(options, "client-key", client->key),
                 root ? root : find_file(options, "server-ca", pki_file_names[SIDE_SERVER].ca)},
-        .radsec = {options_path(options, "radsec-chain"), options_path(options, "radsec-key"),
-                   options_path(options, "radsec-ca")},
-        .radsec_name = options_path(options, "radsec-name"),
-        .timeout_ns = isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number,
-        .retry_ns = isnan(retry.number) ? 0 : (gint64)retry.number,
     };
-    if (!settings->user && options_path(options, "pki"))
+    OPTIONS_BIND(options, BIND("secret-file", settings->secret_file), BIND("password-file", settings->password_file),
+                 BIND("user", settings->user), BIND("identity", settings->identity),
+                 BIND("server-name", settings->server_name), BIND("radsec-chain", settings->radsec.chain),
+                 BIND("radsec-key", settings->radsec.key), BIND("radsec-ca", settings->radsec.ca),
+                 BIND("radsec-name", settings->radsec_name), BIND("timeout", settings->timeout_ns),
+                 BIND("retry", settings->retry_ns));
+    settings->timeout_ns = settings->timeout_ns ? settings->timeout_ns : TIMERS_NEVER_NS;
+    if (!settings->user && options_text(options, "pki"))
         settings->user = PKI_USER_NAME;
     const char *names[] = {settings->user, settings->identity};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
@@ -68,15 +61,10 @@ gboolean target_options_read(const Options *options, const RunContext *context, 
            name_server_by_folder(options, context, settings, error);
 }
 
-static gboolean is_given(const Options *options, const char *name)
-{
-    return options_given(options, name).source != SOURCE_DEFAULT;
-}
-
 static gboolean bound(const Options *options, Job *job, GError **error)
 {
     Cell *cell = &job->cell;
-    double most = is_given(options, "runs") ? job->runs : option_find("load", "runs")->most;
+    double most = options_is_given(options, "runs") ? job->runs : option_find("load", "runs")->most;
     if (isnan(cell->own[AXIS_P99].number) && isnan(cell->duration_ns))
         return TRUE;
     if (!isnan(cell->own[AXIS_P99].number)) {
@@ -87,7 +75,7 @@ static gboolean bound(const Options *options, Job *job, GError **error)
     }
     double offered = fmax(round(cell->arrivals * cell->duration_ns / NS_PER_S), 1);
     job->runs = (guint)(isnan(cell->arrivals) ? most : fmin(offered, most));
-    return offered <= most || is_given(options, "runs") ||
+    return offered <= most || options_is_given(options, "runs") ||
            error_input(error, "--arrivals for that --duration make over %s attempts", units_grouped((gint64)most));
 }
 

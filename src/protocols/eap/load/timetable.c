@@ -45,9 +45,9 @@ static gboolean check_job(const Job *job, gboolean is_last, GError **error)
 
 static gboolean set_starts(JobList *list, const Options *whole, const char *text, GError **error)
 {
-    if (options_switch(whole, "continue") || options_path(whole, "shard"))
+    if (options_switch(whole, "continue") || options_text(whole, "shard"))
         return error_input(error, "every generator runs all cells from their beginning. Leave out --%s.",
-                           options_path(whole, "shard") ? "shard" : "continue");
+                           options_text(whole, "shard") ? "shard" : "continue");
     gint64 start_unix_ns = 0;
     if (!read_start(text, &start_unix_ns, error))
         return FALSE;
@@ -72,7 +72,7 @@ static gboolean set_starts(JobList *list, const Options *whole, const char *text
 
 gboolean timetable_apply(JobList *list, const Options *whole, GError **error)
 {
-    const char *text = options_path(whole, "start-at");
+    const char *text = options_text(whole, "start-at");
     if (!text || set_starts(list, whole, text, error))
         return TRUE;
     g_prefix_error(error, "%s: ", options_given(whole, "start-at").origin);

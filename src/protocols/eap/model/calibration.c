@@ -31,7 +31,7 @@ static GArray *list_scales(const Software *software, const Results *results)
 
 gboolean calibration_apply(const Options *whole, RunContext *context, GError **error)
 {
-    const char *path = options_path(whole, "calibration");
+    const char *path = options_text(whole, "calibration");
     if (!path)
         return TRUE;
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);

@@ -1,7 +1,7 @@
 /* --calibration: fits the model's daemons to the machine that a database's testbed runs came from. */
 #pragma once
 
-#include "options/options.h"
+#include "engine/run_context.h"
 
 /* Sets the lab's fit, if the request asks, and records it in the provenance. */
 MUST_USE gboolean calibration_apply(const Options *whole, RunContext *context, GError **error);

@@ -1,0 +1,242 @@
+#include "cli/commands.h"
+
+#include <math.h>
+
+#include "commands/advise/advice.h"
+#include "commands/analyze/command.h"
+#include "commands/audit/command.h"
+#include "commands/doctor/doctor.h"
+#include "commands/exec/command.h"
+#include "commands/list/command.h"
+#include "commands/measure/command.h"
+#include "commands/pki/command.h"
+#include "commands/probe/probe.h"
+#include "commands/report/command.h"
+#include "commands/serve/command.h"
+#include "protocols/eap/load/target_options.h"
+#include "protocols/eap/scenarios.h"
+#include "study/study.h"
+
+#define BIND_OUTPUT(output)                                                                                            \
+    BIND("json", (output).json), BIND("csv", (output).csv), BIND("quiet", (output).quiet),                             \
+        BIND("strict", (output).strict), BIND("force", (output).force), BIND("html", (output).html)
+#define BIND_CHAIN_FILES(files)                                                                                        \
+    BIND("server-chain", (files)[SIDE_SERVER].chain), BIND("server-trusts", (files)[SIDE_SERVER].trusts),              \
+        BIND("client-chain", (files)[SIDE_CLIENT].chain), BIND("client-trusts", (files)[SIDE_CLIENT].trusts)
+
+/* Returns an array of AxisChoice, for each axis whose option takes a list or, without `lists`, one value. */
+static GArray *read_axes(const Options *options, gboolean lists)
+{
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(AxisChoice));
+    for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
+        g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
+        const Option *option = option_find(options->command, name);
+        if (!option || ((option->flags & OPTION_LIST) != 0) != lists)
+            continue;
+        AxisChoice choice = {axis, option->name, options_values(options, name),
+                             options_is_given(options, name) ? options_given(options, name).text : NULL};
+        g_array_append_val(choices, choice);
+    }
+    return choices;
+}
+
+static int measure(const Options *whole, const GPtrArray *experiments, GError **error)
+{
+    g_autoptr(JobList) list = job_list_new(whole, experiments, error);
+    MeasureSettings settings;
+    OPTIONS_BIND(whole, BIND_OUTPUT(settings.output), BIND("dry-run", settings.dry_run),
+                 BIND("save-device", settings.device_file), BIND("db", settings.database),
+                 BIND_GIVEN("start-at", settings.has_start_time));
+    return list ? command_measure(list, whole, &settings, error) : ERROR_INPUT;
+}
+
+static int run_experiment(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new();
+    g_ptr_array_add(experiments, options);
+    return measure(options, experiments, error);
+}
+
+static int run_study(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(GPtrArray) experiments = study_read(options->arguments[0], options, error);
+    return experiments ? measure(options, experiments, error) : ERROR_INPUT;
+}
+
+static int run_probe(Options *options, RunContext *context, GError **error)
+{
+    ProbeSettings probe;
+    if (!target_options_read(options, context, &probe.target, error))
+        return ERROR_INPUT;
+    probe.target.is_radsec = g_str_equal(options_text(options, "transport"), "radsec");
+    OPTIONS_BIND(options, BIND_OUTPUT(probe.output), BIND("target", probe.target.address), BIND("method", probe.method),
+                 BIND("kem", probe.kems), BIND("pace", probe.pace_ns));
+    return command_probe(context, &probe, error);
+}
+
+static int run_analyze(Options *options, RunContext *context, GError **error)
+{
+    AnalyzeSettings analyze = {.paths = (const char *const *)options->arguments};
+    OPTIONS_BIND(options, BIND_OUTPUT(analyze.output), BIND("identities", analyze.identities),
+                 BIND("what-if", analyze.what_ifs), BIND("server", analyze.server),
+                 BIND("supplicant", analyze.supplicant), BIND("intermediates", analyze.intermediates),
+                 BIND("send-root", analyze.send_root));
+    analyze.intermediates = options_is_given(options, "intermediates") ? analyze.intermediates : NAN;
+    analyze.send_root = options_is_given(options, "send-root") ? analyze.send_root : NAN;
+    return command_analyze(context, &analyze, error);
+}
+
+static int run_report(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)
+{
+    static const char *const fallback[] = {"pqtoll.db", NULL};
+    ReportSettings report = {.paths = *options->arguments ? (const char *const *)options->arguments : fallback};
+    if (!options_check(options, NULL, NULL, error))
+        return ERROR_INPUT;
+    OPTIONS_BIND(options, BIND_OUTPUT(report.output), BIND("samples", report.samples), BIND("against", report.against),
+                 BIND("tolerance", report.tolerance_percent), BIND("watts", report.watts),
+                 BIND("meter-file", report.export.path), BIND("meter-start", report.export.start),
+                 BIND("volts", report.export.volts));
+    return command_report(&report, error);
+}
+
+static int run_check(Options *options, RunContext *context, GError **error)
+{
+    g_autoptr(GArray) choices = read_axes(options, TRUE);
+    CheckSettings check = {.cell = forecast_cell(NULL, NULL), .choices = choices};
+    OPTIONS_BIND(options, BIND_OUTPUT(check.output), BIND_CHAIN_FILES(check.files),
+                 BIND("client-fragment", check.client_fragment), BIND("framed-mtu", check.framed_mtu),
+                 BIND("radius-mtu", check.radius_mtu), BIND("runs", check.runs), BIND("timeout", check.timeout_ns));
+    return command_check(context, &check, error);
+}
+
+static int run_audit(Options *options, RunContext *context, GError **error)
+{
+    AuditSettings audit = {.paths = (const char *const *)options->arguments};
+    OPTIONS_BIND(options, BIND_OUTPUT(audit.output), BIND("server", audit.servers), BIND("openssl", audit.openssl),
+                 BIND("cbom", audit.cbom), BIND("secrecy-years", audit.horizon.secrecy_years),
+                 BIND("migration-years", audit.horizon.migration_years),
+                 BIND("quantum-year", audit.horizon.quantum_year));
+    if (!options_is_given(options, "secrecy-years") && !options_is_given(options, "migration-years") &&
+        !options_is_given(options, "quantum-year"))
+        audit.horizon.quantum_year = 0;
+    return command_audit(context, &audit, error);
+}
+
+static const char *list_requirements(const Options *options)
+{
+    static const char *const names[] = {"policy", "level", "budget", "supplicant"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (options_given(options, names[i]).text)
+            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", names[i],
+                                   options_given(options, names[i]).text);
+    return g_intern_string(text->str);
+}
+
+static int run_advise(Options *options, RunContext *context, GError **error)
+{
+    g_autoptr(GArray) conditions = read_axes(options, FALSE);
+    AdviseSettings advise = {.paths = (const char *const *)options->arguments,
+                             .requirements = list_requirements(options),
+                             .conditions = conditions};
+    OPTIONS_BIND(options, BIND_OUTPUT(advise.output), BIND_CHAIN_FILES(advise.files), BIND("policy", advise.policies),
+                 BIND("level", advise.level), BIND("budget", advise.budget_ns), BIND("supplicant", advise.supplicants),
+                 BIND_GIVEN("supplicant", advise.are_supplicants_given), BIND("sig", advise.names[ALGORITHM_SIGNATURE]),
+                 BIND("kem", advise.names[ALGORITHM_KEM]), BIND("top", advise.top), BIND("out", advise.folder));
+    return command_advise(context, &advise, error);
+}
+
+static int run_pki(Options *options, RunContext *context, GError **error)
+{
+    PkiSettings pki = {0};
+    OPTIONS_BIND(options, BIND_OUTPUT(pki.output), BIND("out", pki.folder), BIND("sig", pki.sig),
+                 BIND("ca-sig", pki.ca_sig), BIND("intermediates", pki.shape.intermediates),
+                 BIND("send-root", pki.shape.send_root), BIND("server-name", pki.shape.server_name));
+    return command_pki(context, &pki, error);
+}
+
+static int run_serve(Options *options, RunContext *context, GError **error)
+{
+    ServeSettings serve = {.own = own_pki_read(options)};
+    OPTIONS_BIND(options, BIND_OUTPUT(serve.output), BIND("sig", serve.sig), BIND_GIVEN("sig", serve.is_sig_given),
+                 BIND("ca-sig", serve.ca_sig), BIND("intermediates", serve.intermediates),
+                 BIND("send-root", serve.send_root), BIND("mutual", serve.mutual), BIND("kem", serve.kems),
+                 BIND("listen", serve.listen), BIND("congestion", serve.congestion), BIND("workers", serve.workers),
+                 BIND("timeout", serve.timeout_ns));
+    return command_serve(context, &serve, error);
+}
+
+static int run_exec(Options *options, RunContext *context, GError **error)
+{
+    return command_exec(context, options->arguments, error);
+}
+
+static int run_list(Options *options, RunContext *context, GError **error)
+{
+    OutputSettings output;
+    OPTIONS_BIND(options, BIND_OUTPUT(output));
+    return command_list(context, &output, error);
+}
+
+static int run_doctor(Options *options, RunContext *none G_GNUC_UNUSED, GError **error)
+{
+    OutputSettings output;
+    OPTIONS_BIND(options, BIND_OUTPUT(output));
+    if (!options_check(options, NULL, NULL, error))
+        return ERROR_INPUT;
+    if (options_switch(options, "fetch-daemons") && !doctor_fetch_daemons(&output, error))
+        return ERROR_FAULT;
+    g_autoptr(RunContext) context = run_context_open(options, error);
+    return context ? command_doctor(context, &output, error) : ERROR_INPUT;
+}
+
+const Command commands[] = {
+    {.name = "wifi", .summary = "Measure WPA-Enterprise authentication", .run = run_experiment, .checks_options = TRUE},
+    {.name = "tls", .summary = "Measure TLS 1.3 over TCP and 5G", .run = run_experiment, .checks_options = TRUE},
+    {.name = "speed",
+     .summary = "Measure single cryptographic operations",
+     .run = run_experiment,
+     .checks_options = TRUE},
+    {.name = "load",
+     .summary = "Measure the capacity of a RADIUS server",
+     .run = run_experiment,
+     .checks_options = TRUE},
+    /* clang-format off */
+    {.name = "probe", .summary = "Ask a live RADIUS server what it negotiates",
+     .run = run_probe, .main_option = "target"},
+    {.name = "run", .summary = "Run a study file, or a shipped study by its name",
+     .run = run_study, .arguments = "STUDY", .takes_study = TRUE, .checks_options = TRUE},
+    {.name = "analyze", .summary = "Say what happened to each authentication in a capture",
+     .run = run_analyze, .arguments = "CAPTURE..."},
+    {.name = "report", .summary = "Print stored results, make a page of them, or compare two sets",
+     .run = run_report, .arguments = "DB...", .may_lack_arguments = TRUE, .checks_options = TRUE},
+    {.name = "check", .summary = "Predict whether certificate chains get through",
+     .run = run_check, .main_option = "server-chain"},
+    {.name = "audit", .summary = "Find the quantum risks in configurations, certificates and captures",
+     .run = run_audit, .arguments = "PATH..."},
+    {.name = "advise", .summary = "Rank the suites that get through, and write settings for the first",
+     .run = run_advise, .arguments = "[DB...]", .may_lack_arguments = TRUE},
+    {.name = "pki", .summary = "Make certificate chains for a server and a client",
+     .run = run_pki, .main_option = "out"},
+    {.name = "serve", .summary = "Be the server for pqtoll tls --target",
+     .run = run_serve},
+    {.name = "exec", .summary = "Run a program on pqtoll's OpenSSL, provider and daemons",
+     .run = run_exec, .arguments = "COMMAND...", .takes_program = TRUE},
+    {.name = "list", .summary = "Show the algorithms, links, implementations and studies",
+     .run = run_list},
+    {.name = "doctor", .summary = "Say what works on this machine, and how to mend what does not",
+     .run = run_doctor, .checks_options = TRUE},
+    /* clang-format on */
+    {0},
+};
+
+guint command_most_arguments(const Command *command)
+{
+    return !command->arguments ? 0 : strstr(command->arguments, "...") ? G_MAXINT : 1;
+}
+
+const char *command_usage(const Command *command)
+{
+    return intern_printf("pqtoll %s [OPTION...]%s%s", command->name, command->arguments ? " " : "",
+                         command->arguments ? command->arguments : "");
+}

@@ -1,0 +1,19 @@
+/* pqtoll analyze: says what happened to each authentication in a capture. */
+#pragma once
+
+#include "commands/output.h"
+#include "engine/run_context.h"
+
+typedef struct {
+    OutputSettings output;
+    const char *const *paths;
+    gboolean identities;
+
+    const GArray *what_ifs; /* of Value: each suite's signature, then its key exchange. The rest is for these. */
+    const char *server;
+    const char *supplicant;
+    double intermediates; /* NAN for as captured */
+    double send_root;     /* likewise */
+} AnalyzeSettings;
+
+int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError **error);

@@ -1,0 +1,15 @@
+/* The measuring commands and pqtoll run: runs the jobs of one experiment or of a study, and prints their results. */
+#pragma once
+
+#include "commands/output.h"
+#include "study/job_list.h"
+
+typedef struct {
+    OutputSettings output;
+    gboolean dry_run;
+    const char *device_file; /* for --save-device, or NULL */
+    const char *database;
+    gboolean has_start_time;
+} MeasureSettings;
+
+int command_measure(JobList *list, const Options *options, const MeasureSettings *settings, GError **error);

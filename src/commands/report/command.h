@@ -1,0 +1,17 @@
+/* pqtoll report: prints stored results, makes a page of them, or compares two sets. */
+#pragma once
+
+#include "commands/output.h"
+#include "meter/export.h"
+
+typedef struct {
+    OutputSettings output;
+    const char *const *paths; /* of databases; at least one */
+    gboolean samples;
+    const char *against; /* the older database, or NULL */
+    double tolerance_percent;
+    Export export; /* its path is NULL where there is none */
+    double watts;  /* or NAN */
+} ReportSettings;
+
+int command_report(const ReportSettings *settings, GError **error);
