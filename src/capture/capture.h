@@ -1,7 +1,7 @@
 /* Finds the authentications in a capture and makes a trace of each. It streams: memory follows the open sessions. */
 #pragma once
 
-#include "trace/trace.h"
+#include "protocols/eap/dissector/trace.h"
 #include "wire/packet.h"
 
 /* Past a cap, the session that has been silent longest is given up. */
@@ -32,7 +32,7 @@ typedef enum {
 
 /* Where a capture holds both sides of an access point, one authentication has its EAPOL and its RADIUS. */
 typedef struct {
-    Trace trace;
+    EapTrace trace;
     Transport transport;
     Ending ending;
     gint64 ended_ns;     /* the capture's time at that point */

@@ -96,7 +96,7 @@ static void requeue(Sessions *sessions, Session *session, gboolean is_open)
     sessions->held_bytes -= session->counted_bytes;
     session->counted_bytes = session->piece_bytes;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const GByteArray *message = session->authentication.trace.sides[direction].reader.message;
+        const GByteArray *message = session->authentication.trace.tls.readers[direction].message;
         session->counted_bytes += message ? 2 * message->len : 0;
     }
     sessions->held_bytes += session->counted_bytes;
@@ -105,7 +105,7 @@ static void requeue(Sessions *sessions, Session *session, gboolean is_open)
 Session *sessions_start(Sessions *sessions, Transport transport)
 {
     Session *session = g_new0(Session, 1);
-    session->authentication.trace = trace_new(transport == TRANSPORT_RADIUS ? PLACE_AP_BACKHAUL : PLACE_AP_AIR);
+    session->authentication.trace = eap_trace_new(transport == TRANSPORT_RADIUS ? PLACE_AP_BACKHAUL : PLACE_AP_AIR);
     session->authentication.transport = transport;
     session->authentication.first_frame = sessions->totals->frames;
     session->authentication.file = sessions->file;
@@ -157,10 +157,10 @@ Session *sessions_claim(Sessions *sessions, Session *session, KeyKind kind, Key 
  */
 static gboolean is_authentication(const Authentication *authentication)
 {
-    const Trace *trace = &authentication->trace;
+    const EapTrace *trace = &authentication->trace;
     if (authentication->transport >= TRANSPORT_TCP)
-        return trace->sides[DIRECTION_UP].eap_bytes > 0;
-    return trace->method || trace->round_trips > (trace->sides[DIRECTION_UP].eap_bytes == 0);
+        return trace->base.bytes[DIRECTION_UP] > 0;
+    return trace->method || trace->base.round_trips > (trace->base.bytes[DIRECTION_UP] == 0);
 }
 
 void sessions_touch(Sessions *sessions, Session *session)
@@ -168,7 +168,7 @@ void sessions_touch(Sessions *sessions, Session *session)
     if (!session->has_ended)
         session->authentication.last_frame = sessions->totals->frames;
     requeue(sessions, session, !session->has_ended && is_authentication(&session->authentication));
-    if (session->authentication.trace.outcome != OUTCOME_OPEN)
+    if (session->authentication.trace.base.outcome != OUTCOME_OPEN)
         sessions_end(sessions, session, ENDING_VERDICT);
 }
 
@@ -188,12 +188,12 @@ void sessions_end(Sessions *sessions, Session *session, Ending ending)
     hops_end(session);
     if (!is_authentication(authentication))
         sessions->totals->unanswered_identities +=
-            authentication->transport <= TRANSPORT_RADIO && authentication->trace.started;
+            authentication->transport <= TRANSPORT_RADIO && authentication->trace.base.started;
     else
         session->was_reported = !session->is_later_hop && !session->is_lone_reply && !twins_yields(sessions, session);
     if (session->was_reported && !sessions->error)
         sessions->sink(authentication, sessions->data, &sessions->error);
-    trace_clear(&authentication->trace);
+    eap_trace_clear(&authentication->trace);
     g_clear_pointer(&authentication->identity, g_free);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         session_drop_pieces(session, direction);

@@ -1,6 +1,7 @@
 /* TCP segments to sessions: each side's bytes in order, from the ClientHello as far as the TLS handshake goes. What the
  * two say before that in the clear, as with STARTTLS or a proxy, is the prelude. */
 #include "capture/order.h"
+#include "protocols/tls/dissector/stream.h"
 
 enum { MOST_GAP_BYTES = 1 << 20, MOST_PRELUDE_BYTES = 1 << 16 };
 enum { CLIENT_HELLO = 1, SERVER_HELLO = 2 };
@@ -64,19 +65,25 @@ static gsize measure_proxy_header(Cursor bytes)
     return 0;
 }
 
+static void add_bytes(EapTrace *trace, gint64 time_ns, Direction direction, Cursor bytes, gsize missing_bytes)
+{
+    tls_stream_add(&trace->base, &trace->tls,
+                   &(Event){time_ns, PLACE_AP_AIR, direction, bytes, .missing_bytes = (guint)missing_bytes});
+}
+
 static void deliver(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
 {
     Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     if (!connection->is_in_tls) {
         connection->prelude_bytes += bytes.size + missing_bytes;
         connection->is_foreign |= connection->prelude_bytes > MOST_PRELUDE_BYTES;
         return;
     }
-    if (direction == DIRECTION_DOWN && connection->prelude_bytes > 0 && trace->sides[direction].eap_bytes == 0)
+    if (direction == DIRECTION_DOWN && connection->prelude_bytes > 0 && trace->base.bytes[direction] == 0)
         cursor_take(&bytes, measure_proxy_header(bytes));
     if (bytes.size + missing_bytes > 0)
-        trace_add_stream(trace, time_ns, direction, bytes, missing_bytes);
+        add_bytes(trace, time_ns, direction, bytes, missing_bytes);
 }
 
 static gboolean is_near(gint64 ahead)
@@ -93,13 +100,13 @@ static void note_missed_end(Session *session, Direction direction)
     if (!end && acknowledged)
         ahead = (gint64)order_lead(session, direction, acknowledged) - 1; /* that may be a FIN's */
     if (session->is_synchronised[direction] && is_near(ahead))
-        deliver(session, direction, session->authentication.trace.last_ns, cursor_over(NULL, 0), (gsize)ahead);
+        deliver(session, direction, session->authentication.trace.base.last_ns, cursor_over(NULL, 0), (gsize)ahead);
 }
 
 void tcp_session_flush(Session *session)
 {
     const Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     if (!connection->is_in_tls || connection->is_foreign)
         return;
     order_flush(session, DIRECTION_DOWN, deliver);
@@ -107,20 +114,20 @@ void tcp_session_flush(Session *session)
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         note_missed_end(session, direction);
     if (!session->is_synchronised[DIRECTION_UP]) {
-        trace->gaps |= GAP_DIRECTION;
-        trace->sides[DIRECTION_UP].eap_bytes = 1; /* at least: the server answered a hello */
+        trace->base.gaps |= GAP_DIRECTION;
+        trace->base.bytes[DIRECTION_UP] = 1; /* at least: the server answered a hello */
     }
     if (!session->is_synchronised[DIRECTION_DOWN] && connection->was_answered)
-        trace->gaps |= GAP_DIRECTION;
+        trace->base.gaps |= GAP_DIRECTION;
     if (connection->is_closed)
-        trace_close_stream(trace, connection->close_direction, connection->is_reset);
+        trace_close(&trace->base, connection->close_direction, connection->is_reset);
 }
 
 /* After a prelude the handshake is timed from its ClientHello, and what the capture missed of the prelude is no gap. */
 static void start_tls(Sessions *sessions, Session *session, guint32 hello_sequence)
 {
     Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     connection->is_in_tls = TRUE;
     connection->prelude_bytes += order_lead(session, DIRECTION_UP, hello_sequence) != 0;
     if (connection->prelude_bytes == 0)
@@ -130,8 +137,8 @@ static void start_tls(Sessions *sessions, Session *session, guint32 hello_sequen
         session->next_sequences[DIRECTION_DOWN] = acknowledged;
     session->next_sequences[DIRECTION_UP] = hello_sequence;
     session->authentication.first_frame = sessions->totals->frames;
-    *trace = trace_new(trace->vantage);
-    trace_add_stream(trace, sessions->now_ns, DIRECTION_UP, cursor_over(NULL, 0), 0);
+    *trace = eap_trace_new(trace->vantage);
+    add_bytes(trace, sessions->now_ns, DIRECTION_UP, cursor_over(NULL, 0), 0);
 }
 
 /* The offset of a ClientHello in a client's segment, or -1. */
@@ -156,7 +163,8 @@ static void add_payload(Sessions *sessions, Session *session, Direction directio
     else if (!connection->is_in_tls && direction == DIRECTION_DOWN && starts_hello(span.bytes, SERVER_HELLO))
         start_tls(sessions, session, session->next_sequences[DIRECTION_UP]); /* the ClientHello's start was missed */
     else if (connection->is_in_tls)
-        session->authentication.trace.retransmissions += ahead < 0 && sessions->point == connection->points[direction];
+        session->authentication.trace.base.retransmissions +=
+            ahead < 0 && sessions->point == connection->points[direction];
     order_add(session, direction, span, deliver);
 }
 
@@ -183,7 +191,7 @@ static void note_close(Session *session, Direction direction, const Segment *tcp
     connection->close_direction = direction;
     /* Where nothing before it is missing, the trace must know at once: an alert in answer is then only an effect. */
     if (connection->is_in_tls && order_lead(session, direction, connection->ends[direction]) == 0)
-        trace_close_stream(&session->authentication.trace, direction, connection->is_reset);
+        trace_close(&session->authentication.trace.base, direction, connection->is_reset);
 }
 
 static Key connection_key(const IpPacket *ip, const Segment *tcp, Direction direction)
@@ -241,7 +249,7 @@ static void add_segment(Sessions *sessions, const IpPacket *ip, const Segment *t
     note_acknowledgement(connection, direction, tcp);
     connection->has_single_syn[direction] |= (tcp->flags & TCP_SYN) != 0;
     if (tcp->flags & TCP_SYN)
-        trace_add_stream(&session->authentication.trace, sessions->now_ns, direction, cursor_over(NULL, 0), 0);
+        add_bytes(&session->authentication.trace, sessions->now_ns, direction, cursor_over(NULL, 0), 0);
     if (tcp->length > 0)
         add_payload(sessions, session, direction, tcp);
     if (connection->is_foreign) {

@@ -13,10 +13,10 @@ void udp_session_flush(Session *session)
         quic_session_flush(session);
 }
 
-void udp_note_alert(Trace *trace, Direction direction, gint description)
+void udp_note_alert(EapTrace *trace, Direction direction, gint description)
 {
     trace->tls.alert = TRUE;
     trace->tls.alert_direction = direction;
     trace->tls.alert_description = description;
-    trace->outcome = OUTCOME_FAILURE;
+    trace->base.outcome = OUTCOME_FAILURE;
 }

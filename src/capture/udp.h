@@ -16,4 +16,4 @@ void dtls_session_flush(Session *session);
 void quic_session_flush(Session *session);
 
 /* Ends the handshake with an alert. `description` is -1 where it is encrypted. */
-void udp_note_alert(Trace *trace, Direction direction, gint description);
+void udp_note_alert(EapTrace *trace, Direction direction, gint description);

@@ -1,4 +1,5 @@
-/* An event is a packet seen at one place at one time. Whatever produces a handshake hands over events. */
+/* An event is a packet or the next bytes of a stream, seen at one place and time, or a milestone that the client
+ * reached. Testbeds, the simulator and captures all produce events. */
 #pragma once
 
 #include "base/cursor.h"
@@ -8,12 +9,23 @@ typedef enum { DIRECTION_UP /* towards the server */, DIRECTION_DOWN, DIRECTION_
 /* In the order that an upward packet passes them. The numbers are stored in databases. */
 typedef enum { PLACE_CLIENT, PLACE_AP_AIR, PLACE_AP_BACKHAUL, PLACE_SERVER, PLACE_COUNT } Place;
 
+typedef enum {
+    MILESTONE_NONE,
+    MILESTONE_CONNECTED,  /* the transport is up */
+    MILESTONE_HANDSHAKE,  /* the client has finished its handshake */
+    MILESTONE_FIRST_BYTE, /* of the server's data, which proves that the server accepted the client */
+    MILESTONE_LAST_BYTE,
+    MILESTONE_COUNT,
+} Milestone;
+
 typedef struct {
     gint64 time_ns;
     Place place;
     Direction direction;
-    Cursor packet; /* borrowed: an EAPOL packet on the air, a RADIUS packet on the backhaul */
-    gboolean cut;  /* a capture kept only its start */
+    Cursor packet;       /* borrowed */
+    gboolean cut;        /* a capture kept only its start */
+    guint missing_bytes; /* sent after `packet` but not seen, where their number is known */
+    Milestone milestone; /* an event with a milestone has no bytes */
 } Event;
 
 static inline gboolean place_is_on_air(Place place)

@@ -1,8 +1,6 @@
-#include "base/clock.h"
-#include "protocols/eap/wire/radius.h"
-#include "trace/parts.h"
+#include "trace/trace.h"
 
-/* Who has the packet after an event. The wait for a lost frame's retransmission is therefore the air's. */
+/* Who holds the packet after an event. The wait for a lost frame's retransmission is therefore charged to the air. */
 static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
     [PLACE_CLIENT] = {MEASURE_AIR_NS, MEASURE_CLIENT_NS},
     [PLACE_AP_AIR] = {MEASURE_AP_NS, MEASURE_AIR_NS},
@@ -10,275 +8,17 @@ static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
     [PLACE_SERVER] = {MEASURE_SERVER_NS, MEASURE_BACKHAUL_NS},
 };
 
-Trace trace_new(Place vantage)
+Trace trace_new(TraceCounts counts)
 {
-    return (Trace){.vantage = vantage, .holder = MEASURE_AIR_NS, .request_id = -1, .earlier_request_id = -1};
-}
-
-void trace_clear(Trace *trace)
-{
-    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        tls_reader_clear(&trace->sides[direction].reader);
-}
-
-/* How far its id is past the last request's, where that is near enough to be a loss; else 0. */
-static guint ids_ahead(const Trace *trace, const Eap *eap)
-{
-    guint8 step = (guint8)(eap->id - trace->request_id);
-    return trace->request_id >= 0 && step <= TRACE_MOST_MISSED_ROUNDS ? step : 0;
-}
-
-static gboolean follows_unseen_request(const Trace *trace, const Eap *eap)
-{
-    return eap->code == EAP_RESPONSE && ids_ahead(trace, eap) > 0;
-}
-
-/* RFC 3748 section 4.1: a retransmitted request keeps its id, and a response with another id is discarded. */
-static gboolean is_repeat(const Trace *trace, const Eap *eap)
-{
-    if (eap->code == EAP_REQUEST)
-        return eap->id == trace->request_id || (eap->id == trace->earlier_request_id && eap->type != EAP_IDENTITY);
-    return eap->code == EAP_RESPONSE && trace->started && (trace->answered || eap->id != trace->request_id) &&
-           !follows_unseen_request(trace, eap);
-}
-
-static void miss_data(Trace *trace, Direction direction)
-{
-    trace->sides[direction].missed = TRUE;
-    tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
-}
-
-static void miss_packet(Trace *trace, Direction direction)
-{
-    trace->gaps |= GAP_SIZES;
-    trace->round_trips += direction == DIRECTION_UP;
-    /* While the other side sends fragments, it was only an acknowledgement. */
-    if (trace->sides[direction_opposite(direction)].unfinished)
-        return;
-    miss_data(trace, direction);
-    /* Where one more fragment could end the flight, it did. */
-    TraceSide *side = &trace->sides[direction];
-    side->unfinished &=
-        side->stated_bytes > side->seen_bytes + MAX(side->first_fragment_bytes, side->later_fragment_bytes);
-}
-
-/* EAP is lock-step, so a packet out of turn proves one that a capture missed. */
-static void note_missed_packets(Trace *trace, const Eap *eap)
-{
-    gboolean is_unseen_request = follows_unseen_request(trace, eap);
-    gboolean goes_on = eap->code == EAP_REQUEST || is_unseen_request || (eap->code == EAP_SUCCESS && trace->method);
-    if (!trace->answered && goes_on && trace->request_id >= 0)
-        miss_packet(trace, DIRECTION_UP);
-    if (is_unseen_request)
-        miss_packet(trace, DIRECTION_DOWN);
-    /* Ids need not count up, but where they have so far, a jump is a loss. */
-    gboolean counted_up =
-        trace->earlier_request_id >= 0 && (guint8)(trace->earlier_request_id + 1) == trace->request_id;
-    gboolean is_within_tls = eap->code == EAP_REQUEST && counted_up && trace->tls.client_hello;
-    if (ids_ahead(trace, eap) > 1 && (is_unseen_request || is_within_tls)) {
-        trace->gaps |= GAP_ROUNDS;
-        for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-            miss_data(trace, direction);
-            trace->sides[direction].stated_bytes = 0;
-        }
-    }
-    /* RFC 3748 section 4.2: a verdict has the id of the response that it answers. Some servers add one. */
-    if (eap->code == EAP_FAILURE && place_is_on_air(trace->vantage) && (guint8)(eap->id - trace->request_id) > 1)
-        trace->sides[DIRECTION_UP].missed = trace->sides[DIRECTION_DOWN].missed = TRUE;
-}
-
-static void note_turn(Trace *trace, const Event *event, const Eap *eap)
-{
-    enum { MOST_SHORT_BYTES = 128 };
-    TraceSide *side = &trace->sides[event->direction], *other = &trace->sides[direction_opposite(event->direction)];
-    guint bytes = eap->length + other->last_eap_bytes;
-    gboolean is_within_flight = side->unfinished || other->unfinished;
-    gboolean is_short = bytes <= MOST_SHORT_BYTES && eap->type > EAP_IDENTITY && other->eap_packets > 0;
-    if (trace->unanswered_repeats > 0 || !(is_within_flight || is_short))
-        return;
-    TraceTurns *turns = is_within_flight ? &side->turns : &side->short_turns;
-    turns->wait_ns += MAX(event->time_ns - trace->progress_ns, 0);
-    turns->eap_bytes += bytes;
-    turns->count++;
+    return (Trace){.counts = counts, .holder = MEASURE_AIR_NS};
 }
 
 void trace_start(Trace *trace, gint64 time_ns)
 {
+    if (trace->started)
+        return;
     trace->started = TRUE;
     trace->started_ns = trace->last_ns = time_ns;
-}
-
-/* RADIUS begins with the Identity's response, so there the missing request is no gap. */
-static TraceGap gaps_before(const Trace *trace, const Eap *first)
-{
-    if (first->type != EAP_IDENTITY)
-        return first->length > 0 ? GAP_START | GAP_ROUNDS : 0;
-    return first->code == EAP_RESPONSE && place_is_on_air(trace->vantage) ? GAP_START | GAP_SIZES : 0;
-}
-
-/* Lock-step again: a side's second packet proves the other's answer to its first. */
-static void note_direction(Trace *trace, Direction direction)
-{
-    guint own = trace->sides[direction].eap_packets, other = trace->sides[direction_opposite(direction)].eap_packets;
-    if (own > 1 && other == 0)
-        trace->gaps |= GAP_DIRECTION;
-    else if (own > 0 && other > 0)
-        trace->gaps &= ~GAP_DIRECTION;
-}
-
-/* A server delays a reject by a second or so; an access point waits 3 s at least before it gives up. */
-static void note_failure(Trace *trace, const Event *event)
-{
-    trace->late_failure = place_is_on_air(event->place) && event->time_ns - trace->progress_ns > 5 * NS_PER_S / 2;
-}
-
-static void add_eap(Trace *trace, const Event *event, const Eap *eap)
-{
-    if (is_repeat(trace, eap)) {
-        trace->retransmissions++;
-        trace->unanswered_repeats++;
-        return;
-    }
-    if (eap->code == EAP_REQUEST && eap->type == EAP_IDENTITY) {
-        trace_clear(trace);
-        *trace = trace_new(trace->vantage);
-    }
-    if (!trace->started) {
-        trace_start(trace, event->time_ns);
-        trace->gaps |= gaps_before(trace, eap);
-        trace->sides[DIRECTION_UP].missed = trace->sides[DIRECTION_DOWN].missed = eap->type != EAP_IDENTITY;
-    }
-    note_missed_packets(trace, eap);
-    note_turn(trace, event, eap);
-    if (eap->code == EAP_FAILURE)
-        note_failure(trace, event);
-    TraceSide *side = &trace->sides[event->direction];
-    trace->progress_ns = event->time_ns;
-    trace->unanswered_repeats = 0;
-    if (eap->id != trace->request_id)
-        trace->earlier_request_id = trace->request_id;
-    trace->request_id = eap->id;
-    trace->answered = eap->code == EAP_RESPONSE;
-    trace->round_trips += eap->code == EAP_RESPONSE;
-    trace->gaps |= eap->missing_bytes > 0 ? GAP_CONTENT : 0;
-    side->eap_packets += eap->code <= EAP_RESPONSE;
-    side->eap_bytes += eap->length;
-    side->last_eap_bytes = eap->length;
-    side->largest_eap_bytes = MAX(side->largest_eap_bytes, eap->length);
-    if (eap->code >= EAP_SUCCESS) {
-        trace->outcome = eap->code == EAP_SUCCESS ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
-        return;
-    }
-    trace->last_turn = event->direction;
-    note_direction(trace, event->direction);
-    trace_add_method(trace, event->direction, eap);
-}
-
-static gboolean read_eap(const Event *event, Cursor bytes, Eap *eap)
-{
-    return event->cut ? eap_read_start(bytes, eap) : eap_read(bytes, eap);
-}
-
-static void add_eapol(Trace *trace, const Event *event)
-{
-    Eapol eapol;
-    Eap eap;
-    if ((eapol_read(event->packet, &eapol) || event->cut) && eapol.type == EAPOL_EAP &&
-        read_eap(event, eapol.body, &eap))
-        add_eap(trace, event, &eap);
-}
-
-/* A snap length hid the EAP packet, but RADIUS's own code still tells whose turn it was. */
-static void add_hidden_eap(Trace *trace, const Event *event, const Radius *radius)
-{
-    gboolean is_up = radius->code == RADIUS_REQUEST;
-    gboolean is_new_request = !is_up && trace->answered;
-    Eap eap = {is_up ? EAP_RESPONSE : EAP_REQUEST, (guint8)(trace->request_id + is_new_request)};
-    if (is_up || radius->code == RADIUS_CHALLENGE)
-        add_eap(trace, event, &eap);
-    /* The guessed id must not make the next real one look like a repeat. */
-    if (trace->round_trips == 1 && is_up)
-        trace->request_id = -1;
-    trace->gaps |= GAP_CONTENT | GAP_SIZES;
-    trace->tls.partial[event->direction] = TRUE;
-    trace->sides[event->direction].missed = TRUE;
-}
-
-/* Empty EAP-Message attributes are EAP-Start (RFC 3579 section 2.1), and do not come here. */
-static void add_junk(Trace *trace, const Event *event, guint bytes)
-{
-    if (!trace->started)
-        trace_start(trace, event->time_ns);
-    if (trace->radius_repeats > 0) {
-        trace->retransmissions++;
-        return;
-    }
-    trace->round_trips += event->direction == DIRECTION_UP;
-    trace->sides[event->direction].eap_bytes += bytes;
-    trace_note_malformed(trace, event->direction, "the EAP-Message attributes hold no EAP packet");
-    trace->is_junk = TRUE;
-}
-
-/* RFC 5080 section 2.2.1: a retransmitted request keeps its id and its authenticator. */
-static void note_exchange(Trace *trace, const Radius *radius)
-{
-    TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
-    Cursor authenticator = radius->authenticator;
-    guint32 request = cursor_u32(&authenticator) ^ radius->id;
-    if (radius->code != RADIUS_REQUEST) {
-        up->passed_radius_bytes = MAX(up->passed_radius_bytes, up->last_radius_bytes);
-        trace->radius_repeats = trace->radius_replied ? trace->radius_repeats : 0;
-        trace->radius_replied = TRUE;
-    } else if (up->last_radius_bytes > 0 && request == trace->radius_request) {
-        trace->radius_repeats++;
-    } else {
-        down->passed_radius_bytes = MAX(down->passed_radius_bytes, down->last_radius_bytes);
-        trace->radius_request = request;
-        trace->radius_repeats = trace->radius_replied = 0;
-    }
-}
-
-static void note_extra_bytes(TraceSide *side, const Radius *radius, const Eap *eap)
-{
-    guint bytes = eap->length + 2 * ((eap->length + RADIUS_MOST_VALUE_BYTES - 1U) / RADIUS_MOST_VALUE_BYTES);
-    side->radius_extra_bytes = MAX(side->radius_extra_bytes, radius->length - MIN(bytes, radius->length));
-}
-
-static void add_radius_content(Trace *trace, const Event *event, const Radius *radius)
-{
-    Eap eap;
-    guint8 room[G_MAXUINT16];
-    Cursor joined = radius_join_eap_in(radius, room);
-    gboolean has_eap = read_eap(event, joined, &eap);
-    gboolean is_verdict = radius->code == RADIUS_ACCEPT || radius->code == RADIUS_REJECT;
-    if (has_eap && !is_verdict)
-        note_extra_bytes(&trace->sides[event->direction], radius, &eap);
-    if (event->place != trace->vantage)
-        return;
-    if (has_eap)
-        add_eap(trace, event, &eap);
-    else if (event->cut)
-        add_hidden_eap(trace, event, radius);
-    else if (joined.size > 0 && !is_verdict)
-        add_junk(trace, event, (guint)joined.size);
-    /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
-    if (is_verdict)
-        trace->outcome = radius->code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
-}
-
-static void add_radius(Trace *trace, const Event *event)
-{
-    Radius radius;
-    if (!(event->cut ? radius_read_start(event->packet, &radius) : radius_read(event->packet, &radius)))
-        return;
-    if (event->place == PLACE_AP_BACKHAUL)
-        note_exchange(trace, &radius);
-    if (event->place == PLACE_AP_BACKHAUL || event->place == trace->vantage)
-        add_radius_content(trace, event, &radius);
-    TraceSide *side = &trace->sides[event->direction];
-    side->last_radius_bytes = radius.length;
-    side->largest_radius_bytes = MAX(side->largest_radius_bytes, radius.length);
-    trace->rejected |= radius.code == RADIUS_REJECT;
 }
 
 void trace_pass_time(Trace *trace, const Event *event, gboolean is_stray)
@@ -295,19 +35,36 @@ void trace_pass_time(Trace *trace, const Event *event, gboolean is_stray)
 
 void trace_add(Trace *trace, const Event *event)
 {
+    trace_start(trace, event->time_ns);
+    if (event->milestone)
+        trace->milestones_ns[event->milestone] = event->time_ns - trace->started_ns;
     if (trace->outcome != OUTCOME_OPEN)
         return;
-    gboolean was_answered = trace->answered;
-    guint retransmissions = trace->retransmissions;
-    if (!place_is_on_air(event->place))
-        add_radius(trace, event);
-    else if (event->place == trace->vantage)
-        add_eapol(trace, event);
-    /* A response that the access point discards, or any frame of a round that it has already passed on. */
-    gboolean is_stray = (event->direction == DIRECTION_UP && trace->retransmissions > retransmissions) ||
-                        (was_answered && trace->answered);
-    if (trace->started)
-        trace_pass_time(trace, event, is_stray && place_is_on_air(event->place));
+    trace->bytes[event->direction] += (guint)event->packet.size + event->missing_bytes;
+    trace->progress_ns = event->time_ns;
+    trace_pass_time(trace, event, FALSE);
+    if (event->milestone == MILESTONE_FIRST_BYTE)
+        trace->outcome = OUTCOME_SUCCESS;
+}
+
+void trace_close(Trace *trace, Direction direction, gboolean is_reset)
+{
+    if (trace->closed || trace->outcome != OUTCOME_OPEN)
+        return;
+    trace->closed = TRUE;
+    trace->reset = is_reset;
+    trace->close_direction = direction;
+}
+
+static gint64 count(const Trace *trace, TraceCounts figure, TraceGap hidden_by, guint number)
+{
+    gboolean is_hidden = (trace->gaps & (hidden_by | GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION)) != 0;
+    return (trace->counts & figure) && !is_hidden ? (gint64)number : UNMEASURED;
+}
+
+static gint64 time_to(const Trace *trace, Milestone milestone)
+{
+    return trace->milestones_ns[milestone] > 0 ? trace->milestones_ns[milestone] : UNMEASURED;
 }
 
 Sample trace_sample(const Trace *trace)
@@ -318,22 +75,20 @@ Sample trace_sample(const Trace *trace)
     gboolean is_timed = trace->outcome == OUTCOME_SUCCESS && !(trace->gaps & (GAP_START | GAP_MIXED | GAP_DIRECTION));
     for (Measure measure = 0; is_timed && measure < times; measure++)
         measures[measure] = trace->times_ns[measure];
-    if (!(trace->gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION))) {
-        measures[MEASURE_ROUND_TRIPS] = trace->round_trips;
-        measures[MEASURE_RETRANSMISSIONS] = trace->retransmissions;
-    }
-    if (!(trace->gaps & (GAP_SIZES | GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION))) {
-        measures[MEASURE_BYTES_UP] = trace->sides[DIRECTION_UP].eap_bytes;
-        measures[MEASURE_BYTES_DOWN] = trace->sides[DIRECTION_DOWN].eap_bytes;
-        measures[MEASURE_CLIENT_FLIGHT_BYTES] = trace->sides[DIRECTION_UP].largest_flight_bytes;
-        measures[MEASURE_SERVER_FLIGHT_BYTES] = trace->sides[DIRECTION_DOWN].largest_flight_bytes;
-    }
-    const TlsView *tls = &trace->tls;
-    if (tls->version) {
-        gboolean is_hidden =
-            tls->partial[DIRECTION_DOWN] && !tls->certificate && !(tls->resumed && tls->version == TLS_1_3);
-        sample.negotiated.tls = tls_version_name(tls->version);
-        sample.negotiated.resumed = is_hidden ? UNMEASURED : tls->resumed;
-    }
+    measures[MEASURE_CONNECT_NS] = time_to(trace, MILESTONE_CONNECTED);
+    measures[MEASURE_HANDSHAKE_NS] = time_to(trace, MILESTONE_HANDSHAKE);
+    measures[MEASURE_LAST_BYTE_NS] = time_to(trace, MILESTONE_LAST_BYTE);
+    measures[MEASURE_ROUND_TRIPS] = count(trace, COUNT_ROUND_TRIPS, 0, trace->round_trips);
+    measures[MEASURE_RETRANSMISSIONS] = count(trace, COUNT_RETRANSMISSIONS, 0, trace->retransmissions);
+    measures[MEASURE_BYTES_UP] = count(trace, COUNT_BYTES, GAP_SIZES, trace->bytes[DIRECTION_UP]);
+    measures[MEASURE_BYTES_DOWN] = count(trace, COUNT_BYTES, GAP_SIZES, trace->bytes[DIRECTION_DOWN]);
+    const guint *flights = trace->largest_flight_bytes;
+    measures[MEASURE_CLIENT_FLIGHT_BYTES] = count(trace, COUNT_FLIGHTS, GAP_SIZES, flights[DIRECTION_UP]);
+    measures[MEASURE_SERVER_FLIGHT_BYTES] = count(trace, COUNT_FLIGHTS, GAP_SIZES, flights[DIRECTION_DOWN]);
     return sample;
+}
+
+FailedBy failed_by_sender(Direction direction)
+{
+    return direction == DIRECTION_UP ? BY_CLIENT : BY_SERVER;
 }

@@ -23,7 +23,7 @@ static gboolean check(const Observation *observation, gpointer data, GError **er
     cell_printer_add(printer, observation, out);
     g_autoptr(json_t) cell = json_loads(strchr(out->str, '{'), 0, NULL);
     g_assert_nonnull(cell);
-    const gint64 *times_ns = observation->seen->trace.times_ns;
+    const gint64 *times_ns = observation->seen->trace.base.times_ns;
     gint64 sum_ns = 0;
     for (Measure measure = MEASURE_CLIENT_NS; measure < MEASURE_TIME_COUNT; measure++)
         sum_ns += times_ns[measure];

@@ -9,10 +9,10 @@ enum { IS_UP = 0x80, IS_TCP = 0x40, IS_CUT = 0x20, TCP_FLAGS = 0x17 };
 static gboolean check(Authentication *seen, gpointer data, GError **error)
 {
     (void)data, (void)error;
-    const Trace *trace = &seen->trace;
-    g_assert_true(trace->started && trace->last_ns >= trace->started_ns);
-    g_assert_true(seen->transport == TRANSPORT_TCP || trace->outcome != OUTCOME_SUCCESS ||
-                  trace->sides[DIRECTION_DOWN].eap_bytes > 0);
+    const EapTrace *trace = &seen->trace;
+    g_assert_true(trace->base.started && trace->base.last_ns >= trace->base.started_ns);
+    g_assert_true(seen->transport == TRANSPORT_TCP || trace->base.outcome != OUTCOME_SUCCESS ||
+                  trace->base.bytes[DIRECTION_DOWN] > 0);
     return TRUE;
 }
 

@@ -29,7 +29,7 @@ static void describe_tls(Analysis *analysis, const TlsView *tls, Observation *ob
 
 static void keep_known_measures(const Authentication *seen, gint64 *measures)
 {
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     if (seen->transport == TRANSPORT_RADIO)
         measures[MEASURE_LINK_RETRIES] = seen->link_retries;
     if (seen->transport >= TRANSPORT_TCP)
@@ -39,18 +39,18 @@ static void keep_known_measures(const Authentication *seen, gint64 *measures)
     if (seen->transport == TRANSPORT_QUIC)
         measures[MEASURE_RETRANSMISSIONS] = UNMEASURED;
     /* Where a gap hides the handshake's end, the counts have run on through the connection's data. */
-    if (seen->transport >= TRANSPORT_TCP && trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
+    if (seen->transport >= TRANSPORT_TCP && trace->base.outcome == OUTCOME_OPEN && (trace->base.gaps & GAP_CONTENT))
         measures[MEASURE_BYTES_UP] = measures[MEASURE_BYTES_DOWN] = measures[MEASURE_RETRANSMISSIONS] = UNMEASURED;
 }
 
 static gboolean observe(Authentication *seen, gpointer data, GError **error)
 {
     Analysis *analysis = data;
-    const Trace *trace = &seen->trace;
-    Observation observation = {seen, trace_sample(trace), trace->method ? eap_method_name(trace->method) : NULL};
+    const EapTrace *trace = &seen->trace;
+    Observation observation = {seen, eap_trace_sample(trace), trace->method ? eap_method_name(trace->method) : NULL};
     Sample *sample = &observation.sample;
     describe_tls(analysis, &trace->tls, &observation);
-    sample->started_unix_ns = trace->started_ns;
+    sample->started_unix_ns = trace->base.started_ns;
     sample->failure = analyze_cause(&analysis->suspects, seen);
     keep_known_measures(seen, sample->measures);
     analysis->totals.authentications++;

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "commands/analyze/parts.h"
 #include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/tls/dissector/stream.h"
 
 Suspects suspects_new(const Software *software)
 {
@@ -27,8 +28,8 @@ void suspects_clear(Suspects *suspects)
 /* A number that matches a limit is not enough: the program must also have stopped in its own way. */
 static gboolean stopped_like(const Authentication *seen, Limit limit)
 {
-    const Trace *trace = &seen->trace;
-    gboolean is_refused = trace->outcome == OUTCOME_FAILURE || trace->rejected;
+    const EapTrace *trace = &seen->trace;
+    gboolean is_refused = trace->base.outcome == OUTCOME_FAILURE || trace->rejected;
     switch (limit) {
     case LIMIT_SERVER_ROUNDS:
         return is_refused || trace->answered;
@@ -66,7 +67,7 @@ const char *analyze_who_stops(const Suspects *suspects, guint round_trips)
     return titles ? g_intern_string(titles->str) : NULL;
 }
 
-static Failure explain_inferred(const Suspects *suspects, const Trace *trace, const Parties *first, Limit limit)
+static Failure explain_inferred(const Suspects *suspects, const EapTrace *trace, const Parties *first, Limit limit)
 {
     g_autoptr(GString) titles = g_string_new(NULL);
     guint least = 0;
@@ -82,8 +83,8 @@ static Failure explain_inferred(const Suspects *suspects, const Trace *trace, co
 
 static const Failure *infer_limit(Suspects *suspects, const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
-    for (guint i = 0; i < suspects->parties->len && !(trace->gaps & (GAP_ROUNDS | GAP_MIXED)); i++) {
+    const EapTrace *trace = &seen->trace;
+    for (guint i = 0; i < suspects->parties->len && !(trace->base.gaps & (GAP_ROUNDS | GAP_MIXED)); i++) {
         guint least = 0;
         Limit limit = diagnosis_find_limit(trace, suspect(suspects, i), &least);
         if (!stopped_like(seen, limit) || (diagnosis_is_loop(trace) && limit != LIMIT_SERVER_SENDS))
@@ -106,10 +107,10 @@ typedef struct {
 /* Whose packet was due, as seen from the capture point. */
 static Party silent_party(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     if (seen->transport >= TRANSPORT_TCP)
-        return trace->last_direction == DIRECTION_UP ? (Party){"the server", BY_SERVER}
-                                                     : (Party){"the client", BY_CLIENT};
+        return trace->base.last_direction == DIRECTION_UP ? (Party){"the server", BY_SERVER}
+                                                          : (Party){"the client", BY_CLIENT};
     if (seen->access_requests > 0 && !trace->radius_replied)
         return (Party){"the server", BY_SERVER};
     if (trace->last_turn == DIRECTION_UP)
@@ -122,15 +123,15 @@ static Party silent_party(const Authentication *seen)
 /* An access point repeats a request only while it has no reply that it can use. */
 static Failure explain_repeats(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     Party silent = silent_party(seen);
     if (trace->radius_repeats > 0 && trace->radius_replied)
         return (Failure){FAILURE_TIMEOUT,
                          "The server answered, but the access point sent its request again: the reply did not reach "
                          "it, or it discarded the reply.",
                          "Check the route and firewalls back to the access point, and the shared secret.", BY_PATH};
-    if (silent.by == BY_SERVER && trace->tls.client_hello && !trace->tls.version && trace->speaker == DIRECTION_UP &&
-        trace->radius_repeats > 0)
+    if (silent.by == BY_SERVER && trace->tls.client_hello && !trace->tls.version &&
+        trace->tls.speaker == DIRECTION_UP && trace->radius_repeats > 0)
         return (Failure){FAILURE_TIMEOUT,
                          "The ClientHello was sent again, but the server did not answer, or its first large reply was "
                          "lost on the path.",
@@ -143,12 +144,12 @@ static Failure explain_repeats(const Authentication *seen)
 /* Later hops show how far an unanswered request got. */
 static Failure explain_between_hops(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     if (seen->later_requests == 0 || seen->lost_bytes > 0 || trace->radius_replied || trace->radius_repeats == 0 ||
-        (trace->gaps & ~GAP_CONTENT))
+        (trace->base.gaps & ~GAP_CONTENT))
         return (Failure){0};
     guint room = fragments_room(seen);
-    if (seen->later_requests < trace->round_trips) {
+    if (seen->later_requests < trace->base.round_trips) {
         Failure lost = fragments_explain(seen);
         if (lost.id)
             return (Failure){
@@ -158,7 +159,7 @@ static Failure explain_between_hops(const Authentication *seen)
         return (Failure){FAILURE_TIMEOUT, "The request was sent again, but was not passed on to the next hop.",
                          "See whether it reaches the proxy, and what the proxy's log says.", BY_PATH};
     }
-    if (seen->later_replies < trace->round_trips)
+    if (seen->later_replies < trace->base.round_trips)
         return (Failure){0};
     if (seen->later_reply_bytes > room && trace->sides[DIRECTION_DOWN].passed_radius_bytes <= room)
         return (Failure){FAILURE_PACKET_TOO_LARGE,
@@ -182,7 +183,7 @@ static Failure explain_stall(const Authentication *seen)
         [ENDING_KEYS] = "the 4-way handshake began, so the capture missed its end",
         [ENDING_CAP] = "pqtoll gave it up, since too many sessions were open",
     };
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     if ((trace->unanswered_repeats > 0 || trace->radius_repeats > 0) && seen->transport < TRANSPORT_TCP &&
         seen->ending != ENDING_CAP && seen->ending != ENDING_KEYS)
         return explain_repeats(seen);
@@ -206,16 +207,16 @@ static Failure explain_one_direction(const Authentication *seen)
 /* A flight that stands still for seconds has stopped; one that the capture's end interrupts has not. */
 static Failure explain_open_connection(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
-    FailedBy closer = diagnosis_sender(trace->close_direction);
-    TraceCut cut = trace_find_cut(trace, trace->speaker);
-    if (cut != CUT_NONE && seen->ended_ns - trace->progress_ns > 3 * NS_PER_S && seen->ending != ENDING_CAP) {
-        Failure failure = diagnosis_describe_cut(trace, trace->speaker, cut);
-        return (Failure){failure.id,
-                         intern_printf("%s That side sent no more, or the path lost the rest.", failure.message),
+    const EapTrace *trace = &seen->trace;
+    FailedBy closer = failed_by_sender(trace->base.close_direction);
+    FlightCut cut = eap_trace_find_cut(trace, trace->tls.speaker);
+    if (cut != CUT_NONE && seen->ended_ns - trace->base.progress_ns > 3 * NS_PER_S && seen->ending != ENDING_CAP) {
+        Failure failure = tls_stream_describe_cut(&trace->base, trace->tls.speaker, cut,
+                                                  "That side sent no more, or the path lost the rest.");
+        return (Failure){failure.id, failure.message,
                          "Capture at that side. If it sends the rest, check the MTU and the firewalls on the path."};
     }
-    if (!trace->closed)
+    if (!trace->base.closed)
         return explain_stall(seen);
     if (cut != CUT_NONE)
         return (Failure){FAILURE_INCOMPLETE,
@@ -224,38 +225,38 @@ static Failure explain_open_connection(const Authentication *seen)
                                        failed_by_names[closer]),
                          "That side's log may say why."};
     return (Failure){FAILURE_INCOMPLETE,
-                     intern_printf(trace->reset
+                     intern_printf(trace->base.reset
                                        ? "A reset from the %s's side ended the handshake, without an alert."
                                        : "The %s closed the connection during the handshake, without an alert.",
                                    failed_by_names[closer]),
-                     "That side's log may say why.", trace->reset ? BY_UNKNOWN : closer};
+                     "That side's log may say why.", trace->base.reset ? BY_UNKNOWN : closer};
 }
 
 static Failure explain_stream(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
-    if (trace->outcome == OUTCOME_OPEN && trace_stream_finished(trace))
+    const EapTrace *trace = &seen->trace;
+    if (trace->base.outcome == OUTCOME_OPEN && tls_stream_finished(&trace->tls))
         return (Failure){0};
-    if (trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
+    if (trace->base.outcome == OUTCOME_OPEN && (trace->base.gaps & GAP_CONTENT))
         return (Failure){FAILURE_INCOMPLETE,
                          "The capture lacks bytes that are needed to follow the handshake to its end.",
                          "Capture whole frames: tcpdump -s 0."};
-    Failure failure = diagnosis_explain(trace, &(Parties){0}, NULL, (Failure){0});
+    Failure failure = tls_stream_explain(&trace->base, &trace->tls);
     return failure.id ? failure : explain_open_connection(seen);
 }
 
 /* DTLS and QUIC, whose flights cannot be followed to their ends. */
 static Failure explain_datagrams(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
-    Failure failure = trace->tls.alert ? diagnosis_refused_hello(trace) : (Failure){0};
+    const EapTrace *trace = &seen->trace;
+    Failure failure = trace->tls.alert ? tls_explain_refused_hello(&trace->tls, NULL, "segment") : (Failure){0};
     if (trace->tls.alert)
         return failure.id ? failure : diagnosis_alert(trace);
-    if (!trace->closed)
+    if (!trace->base.closed)
         return (Failure){FAILURE_INCOMPLETE,
                          "No verdict was seen: the rest of the handshake is encrypted, or was not captured.",
                          "Capture for longer, in both directions."};
-    FailedBy by = diagnosis_sender(trace->close_direction);
+    FailedBy by = failed_by_sender(trace->base.close_direction);
     if (by == BY_SERVER && !trace->tls.version)
         return (Failure){FAILURE_HELLO_REFUSED,
                          "In answer to the ClientHello the server closed the connection, or refused its QUIC version.",
@@ -267,10 +268,10 @@ static Failure explain_datagrams(const Authentication *seen)
 
 Failure analyze_cause(Suspects *suspects, const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
-    if (trace->outcome == OUTCOME_SUCCESS)
+    const EapTrace *trace = &seen->trace;
+    if (trace->base.outcome == OUTCOME_SUCCESS)
         return (Failure){0};
-    if (trace->gaps & GAP_DIRECTION)
+    if (trace->base.gaps & GAP_DIRECTION)
         return explain_one_direction(seen);
     if (seen->transport >= TRANSPORT_TCP)
         return seen->transport == TRANSPORT_TCP ? explain_stream(seen) : explain_datagrams(seen);

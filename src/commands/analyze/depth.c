@@ -57,7 +57,7 @@ static void read_records(const TlsView *tls, Direction direction, ChainEvidence 
     }
 }
 
-ChainEvidence depth_observe(const Trace *trace, Direction direction, gboolean is_full)
+ChainEvidence depth_observe(const EapTrace *trace, Direction direction, gboolean is_full)
 {
     const TlsView *tls = &trace->tls;
     ChainEvidence evidence = {tls->certificates[direction], .may_be_compressed = tls->offer.compression,
@@ -67,7 +67,7 @@ ChainEvidence depth_observe(const Trace *trace, Direction direction, gboolean is
     if (tls->version == TLS_1_3)
         read_records(tls, direction, &evidence);
     if (is_full)
-        evidence.flight_bytes = trace->sides[direction].largest_flight_bytes;
+        evidence.flight_bytes = trace->base.largest_flight_bytes[direction];
     return evidence;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "crypto/catalog.h"
-#include "trace/trace.h"
+#include "protocols/eap/dissector/trace.h"
 
 /* What one handshake shows of a side's chain. Each figure is 0 where it is not known. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } ChainEvidence;
 
 /* `is_full` says that the handshake completed and resumed nothing. */
-ChainEvidence depth_observe(const Trace *trace, Direction direction, gboolean is_full);
+ChainEvidence depth_observe(const EapTrace *trace, Direction direction, gboolean is_full);
 
 /* Counts of certificates, with the leaf. Zeros where there is no evidence. */
 typedef struct {

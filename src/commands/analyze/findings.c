@@ -114,7 +114,7 @@ static void note_sizes(Counter counter)
     /* wpa_supplicant's own default is 8 bytes over hostapd's Framed-MTU. */
     enum { USUAL_EXCESS_BYTES = 16 };
     const Authentication *seen = counter.observation->seen;
-    const TraceSide *up = &seen->trace.sides[DIRECTION_UP], *down = &seen->trace.sides[DIRECTION_DOWN];
+    const EapSide *up = &seen->trace.sides[DIRECTION_UP], *down = &seen->trace.sides[DIRECTION_DOWN];
     guint largest = MAX(up->largest_radius_bytes, down->largest_radius_bytes);
     guint room = fragments_room(seen);
     if (seen->fragmented > 0 || largest > room)
@@ -132,16 +132,16 @@ static void note_sizes(Counter counter)
              "nothing of the RADIUS path's MTU.",
              units_grouped(seen->framed_mtu), units_grouped(down->largest_eap_bytes),
              units_grouped(up->largest_eap_bytes));
-    if (seen->transport < TRANSPORT_TCP && seen->trace.hello_fragments > 1 && !seen->trace.gaps)
+    if (seen->transport < TRANSPORT_TCP && seen->trace.tls.hello_fragments > 1 && !seen->trace.base.gaps)
         NOTE(counter, "hello-fragmented", SEVERITY_INFO,
              "Nothing need be done where large Access-Requests get through.",
              "A ClientHello of %s bytes took %u EAP fragments; each after the first costs one more round trip.",
-             units_grouped(seen->trace.tls.client_hello_bytes), seen->trace.hello_fragments);
+             units_grouped(seen->trace.tls.client_hello_bytes), seen->trace.tls.hello_fragments);
 }
 
 static void note_gaps(Counter counter)
 {
-    TraceGap gaps = counter.observation->seen->trace.gaps;
+    TraceGap gaps = counter.observation->seen->trace.base.gaps;
     if (gaps & GAP_DIRECTION)
         NOTE(counter, "capture-gaps", SEVERITY_LOW,
              "Mirror both directions of the port, and filter with \"host\", not \"src\" or \"dst\".", "%s",
@@ -164,7 +164,7 @@ static void note_gaps(Counter counter)
 
 static void note_success(Counter counter, const Suspects *suspects)
 {
-    const Trace *trace = &counter.observation->seen->trace;
+    const EapTrace *trace = &counter.observation->seen->trace;
     gint64 round_trips = counter.observation->sample.measures[MEASURE_ROUND_TRIPS];
     const char *stoppers = round_trips > 0 ? analyze_who_stops(suspects, (guint)round_trips) : NULL;
     if (stoppers)

@@ -37,7 +37,7 @@ static Failure explain_first_fragment(const Authentication *seen)
                                        packet),
                          "Capture for longer."};
     if (seen->trace.sides[seen->lost_direction].passed_radius_bytes > fragments_room(seen) &&
-        (seen->trace.gaps & GAP_CONTENT))
+        (seen->trace.base.gaps & GAP_CONTENT))
         return (Failure){was_repeated ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
                          intern_printf("No answer to an %s was seen. The capture lacks its later IP fragments, but "
                                        "also those of earlier packets that arrived.",
@@ -53,11 +53,11 @@ static Failure explain_first_fragment(const Authentication *seen)
 
 Failure fragments_explain(const Authentication *seen)
 {
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     if (seen->lost_bytes > 0)
         return explain_first_fragment(seen);
     Direction direction = trace->radius_replied ? DIRECTION_DOWN : DIRECTION_UP;
-    const TraceSide *side = &trace->sides[direction];
+    const EapSide *side = &trace->sides[direction];
     guint room = fragments_room(seen);
     if (trace->radius_repeats == 0 || side->last_radius_bytes <= room || side->passed_radius_bytes > room)
         return (Failure){0};
@@ -82,7 +82,7 @@ void fragment_advice_add(FragmentAdvice *advice, const Authentication *seen)
         return;
     advice->room = MIN(advice->room ? advice->room : G_MAXUINT, fragments_room(seen));
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const TraceSide *side = &seen->trace.sides[direction];
+        const EapSide *side = &seen->trace.sides[direction];
         guint largest = MAX(side->largest_radius_bytes, seen->lost_direction == direction ? seen->lost_bytes : 0);
         advice->largest_bytes[direction] = MAX(advice->largest_bytes[direction], largest);
         advice->extra_bytes[direction] = MAX(advice->extra_bytes[direction], side->radius_extra_bytes);

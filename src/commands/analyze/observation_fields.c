@@ -46,11 +46,12 @@ static const char *capture_point(const Authentication *seen)
 void observation_split_time(const Observation *observation, gint64 *client_side_ns, gint64 *ap_ns,
                             gint64 *server_side_ns)
 {
-    const Trace *trace = &observation->seen->trace;
-    const gint64 *times_ns = trace->times_ns;
-    gboolean has_air = trace->places & 1U << PLACE_AP_AIR, has_backhaul = trace->places & 1U << PLACE_AP_BACKHAUL;
+    const EapTrace *trace = &observation->seen->trace;
+    const gint64 *times_ns = trace->base.times_ns;
+    gboolean has_air = trace->base.places & 1U << PLACE_AP_AIR,
+             has_backhaul = trace->base.places & 1U << PLACE_AP_BACKHAUL;
     *client_side_ns = *ap_ns = *server_side_ns = UNMEASURED;
-    if (observation->sample.measures[MEASURE_TOTAL_NS] == UNMEASURED || (trace->gaps & ~GAP_CONTENT))
+    if (observation->sample.measures[MEASURE_TOTAL_NS] == UNMEASURED || (trace->base.gaps & ~GAP_CONTENT))
         return;
     *client_side_ns = times_ns[has_air ? MEASURE_AIR_NS : MEASURE_AP_NS];
     *server_side_ns = times_ns[has_backhaul ? MEASURE_BACKHAUL_NS : MEASURE_AP_NS];
@@ -108,14 +109,14 @@ static void describe_place(ObservationFields *fields, const Observation *observa
     put_text(fields, "file", seen->file);
     put_count(fields, "frame_in_file", seen->file != NULL, (gint64)seen->frame_in_file);
     put_count(fields, "hops", seen->hops > 0, seen->hops);
-    put_figure(fields, "started_unix_ms", DATUM_NS, TRUE, seen->trace.started_ns);
-    put_figure(fields, "duration_ms", DATUM_NS, TRUE, seen->trace.times_ns[MEASURE_TOTAL_NS]);
+    put_figure(fields, "started_unix_ms", DATUM_NS, TRUE, seen->trace.base.started_ns);
+    put_figure(fields, "duration_ms", DATUM_NS, TRUE, seen->trace.base.times_ns[MEASURE_TOTAL_NS]);
     put_figure(fields, "split_ms.client_side", DATUM_NS, TRUE, client_side_ns);
     put_figure(fields, "split_ms.ap", DATUM_NS, TRUE, ap_ns);
     put_figure(fields, "split_ms.server_side", DATUM_NS, TRUE, server_side_ns);
-    GString *gaps = seen->trace.gaps ? g_string_new(NULL) : NULL;
+    GString *gaps = seen->trace.base.gaps ? g_string_new(NULL) : NULL;
     for (gsize i = 0; gaps && i < G_N_ELEMENTS(gap_names); i++)
-        if (seen->trace.gaps >> i & 1)
+        if (seen->trace.base.gaps >> i & 1)
             g_string_append(g_string_append(gaps, gaps->len ? " " : ""), gap_names[i]);
     put(fields, "gaps", TRUE, (Datum){DATUM_LIST, .text = gaps ? gaps->str : ""});
     if (gaps)
@@ -125,11 +126,11 @@ static void describe_place(ObservationFields *fields, const Observation *observa
 static void describe_packets(ObservationFields *fields, const Observation *observation)
 {
     const Authentication *seen = observation->seen;
-    const Trace *trace = &seen->trace;
+    const EapTrace *trace = &seen->trace;
     const TlsView *tls = &trace->tls;
-    const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    const EapSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
     gboolean is_sized = seen->transport < TRANSPORT_TCP && observation->sample.measures[MEASURE_BYTES_UP] != UNMEASURED;
-    gboolean has_radius = seen->access_requests > 0, is_whole = !trace->gaps;
+    gboolean has_radius = seen->access_requests > 0, is_whole = !trace->base.gaps;
     put_list(fields, "offered.groups", observation->offered.groups);
     put_list(fields, "offered.key_shares", observation->offered.key_shares);
     put_list(fields, "offered.versions", observation->offered.versions);
@@ -138,7 +139,7 @@ static void describe_packets(ObservationFields *fields, const Observation *obser
     put_figure(fields, "hello_retry", DATUM_SWITCH, tls->version || tls->hello_retry, tls->hello_retry);
     put_count(fields, "cipher_suite", tls->version, tls->cipher);
     put_count(fields, "client_hello.bytes", tls->client_hello_bytes > 0, tls->client_hello_bytes);
-    put_count(fields, "client_hello.fragments", is_sized && trace->hello_fragments > 0, trace->hello_fragments);
+    put_count(fields, "client_hello.fragments", is_sized && trace->tls.hello_fragments > 0, trace->tls.hello_fragments);
     /* RFC 9190 section 2.5. */
     put_figure(fields, "success_byte", DATUM_SWITCH, trace->method == EAP_TLS && tls->version == TLS_1_3 && is_whole,
                tls_view_ends_with(tls, DIRECTION_DOWN, 1));

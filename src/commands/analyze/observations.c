@@ -88,7 +88,7 @@ CellPrinter *cell_printer_new(Form form, gboolean shows_identities)
     CellPrinter *printer = g_new(CellPrinter, 1);
     *printer = (CellPrinter){form, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free),
                              .offers = offer_table_new()};
-    describe(printer, &(Observation){&(Authentication){.trace = trace_new(PLACE_AP_AIR)}, sample_new()});
+    describe(printer, &(Observation){&(Authentication){.trace = eap_trace_new(PLACE_AP_AIR)}, sample_new()});
     if (form == FORM_CSV)
         choose_columns(printer);
     for (guint shape = 0; form != FORM_TEXT && shape < SHAPE_COUNT; shape++) {

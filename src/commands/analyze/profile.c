@@ -10,7 +10,7 @@ enum { MOST_PROFILES = 10000 };
 static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
 
 /* In the mean turn, as link_send counts them. One of its two packets is an acknowledgement, or about as short. */
-static double wire_bytes(const TraceTurns *turns)
+static double wire_bytes(const EapTurns *turns)
 {
     enum { ACK_BYTES = 6 };
     guint other_bytes = MAX(turns->eap_bytes / turns->count, ACK_BYTES) - ACK_BYTES;
@@ -19,9 +19,9 @@ static double wire_bytes(const TraceTurns *turns)
 }
 
 /* The line through the long turns and the short ones, held to where neither part is negative. */
-static void part_client_turn(const TraceSide *side, Profile *profile)
+static void part_client_turn(const EapSide *side, Profile *profile)
 {
-    const TraceTurns *longer = &side->turns, *shorter = &side->short_turns;
+    const EapTurns *longer = &side->turns, *shorter = &side->short_turns;
     profile->fixed_ns = profile->turns_ns[DIRECTION_UP];
     profile->byte_ns = longer->count > 0 ? 0 : UNMEASURED;
     if (longer->count == 0 || shorter->count == 0 || wire_bytes(longer) < 2 * wire_bytes(shorter))
@@ -32,19 +32,19 @@ static void part_client_turn(const TraceSide *side, Profile *profile)
     profile->fixed_ns -= (gint64)((double)profile->byte_ns * wire_bytes(longer));
 }
 
-void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample)
+void analyze_profile(GArray *profiles, const EapTrace *trace, const Sample *sample)
 {
     gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
-    if (!is_modelled || (trace->gaps & ~(GAP_CONTENT | GAP_START)) || trace->round_trips < 2 ||
+    if (!is_modelled || (trace->base.gaps & ~(GAP_CONTENT | GAP_START)) || trace->base.round_trips < 2 ||
         profiles->len >= MOST_PROFILES)
         return;
-    gboolean is_full = !sample->failure.id && sample->negotiated.resumed == FALSE && !(trace->gaps & GAP_START);
+    gboolean is_full = !sample->failure.id && sample->negotiated.resumed == FALSE && !(trace->base.gaps & GAP_START);
     Profile profile = {trace->method, .round_trips = is_full ? sample->measures[MEASURE_ROUND_TRIPS] : UNMEASURED,
                        .total_ns = is_full ? sample->measures[MEASURE_TOTAL_NS] : UNMEASURED,
                        .server_flight_bytes = is_full ? sample->measures[MEASURE_SERVER_FLIGHT_BYTES] : UNMEASURED,
                        .highest_version = tls_highest_version(&trace->tls.offer)};
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const TraceSide *side = &trace->sides[direction];
+        const EapSide *side = &trace->sides[direction];
         guint bytes = MAX(side->first_fragment_bytes, side->later_fragment_bytes);
         profile.fragmenters[direction] = (Fragmenter){bytes, bytes - side->first_fragment_bytes, side->always_length};
         profile.chains[direction] = depth_observe(trace, direction, is_full);

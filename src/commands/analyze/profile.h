@@ -25,7 +25,7 @@ typedef struct {
 } Profile;
 
 /* Adds the trace's Profile to the array, if it has one and the array has room. */
-void analyze_profile(GArray *profiles, const Trace *trace, const Sample *sample);
+void analyze_profile(GArray *profiles, const EapTrace *trace, const Sample *sample);
 
 /* The following take an array of Profile. */
 guint8 profiles_commonest_method(const GArray *profiles);

@@ -99,7 +99,7 @@ static void judge_tls13(Reading *reading, const Authentication *authentication, 
 static gboolean take(Authentication *authentication, gpointer data, GError **error G_GNUC_UNUSED)
 {
     Reading *reading = data;
-    const Trace *trace = &authentication->trace;
+    const EapTrace *trace = &authentication->trace;
     const char *method = rules_method_name(trace->method);
     reading->authentications++;
     reading->methods[trace->method] = TRUE;

@@ -81,7 +81,7 @@ static Conversation *log_in_with_ballast(Probe *probe, guint bytes, GError **err
 
 static guint flight_bytes(const Conversation *conversation)
 {
-    return conversation->trace.sides[DIRECTION_UP].largest_flight_bytes;
+    return conversation->trace.base.largest_flight_bytes[DIRECTION_UP];
 }
 
 /* It starts with no filling, so that a server that minds the extra certificate is not said to mind its size. */
@@ -120,7 +120,7 @@ json_t *probe_log_in(Probe *probe, GError **error)
     const Failure *failure = &full->failure;
     g_autoptr(json_t) login =
         json_pack("{sb so si sn sn sn}", "accepted", !failure->id, "failure", json_text(failure->id), "round_trips",
-                  (int)full->trace.round_trips, "resumes", "resumes_again", "client_flight_bytes");
+                  (int)full->trace.base.round_trips, "resumes", "resumes_again", "client_flight_bytes");
     /* No second try, which might lock the account. */
     if (failure->id)
         probe_note_failure(probe, *failure);

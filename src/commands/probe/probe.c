@@ -92,19 +92,19 @@ static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
 
 static void describe_handshake(Probe *probe, const Conversation *first)
 {
-    const TraceSide *down = &first->trace.sides[DIRECTION_DOWN];
+    const EapSide *down = &first->trace.sides[DIRECTION_DOWN];
     const char *address = probe->target->settings.address;
     Negotiated used = conversation_sample(first, probe->context->catalog).negotiated;
     long verdict = SSL_get_verify_result(first->supplicant.peer.tunnel);
     gboolean was_checked = probe->target->settings.eap.ca && !first->failure.id;
     /* A flight that fits one packet says nothing of the fragment size. */
-    gboolean was_cut = down->largest_flight_bytes > down->largest_eap_bytes;
+    gboolean was_cut = first->trace.base.largest_flight_bytes[DIRECTION_DOWN] > down->largest_eap_bytes;
     json_object_update_new(probe->facts,
                            json_pack("{s{so so so} so sb si so}", "negotiated", "tls", json_text(used.tls), "kem",
                                      json_text(used.kem), "sig", json_text(used.sig), "verified",
                                      was_checked ? json_boolean(verdict == X509_V_OK) : json_null(), "name_checked",
                                      was_checked && probe->target->settings.server_name, "server_flight_bytes",
-                                     (int)down->largest_flight_bytes, "fragment_bytes",
+                                     (int)first->trace.base.largest_flight_bytes[DIRECTION_DOWN], "fragment_bytes",
                                      was_cut ? json_integer(down->largest_eap_bytes) : json_null()));
     if (was_checked && verdict != X509_V_OK)
         findings_add(probe->findings,

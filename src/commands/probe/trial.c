@@ -83,7 +83,7 @@ Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error)
 
 Answer probe_judge_failure(const Conversation *conversation)
 {
-    const Trace *trace = &conversation->trace;
+    const EapTrace *trace = &conversation->trace;
     if (trace->tls.alert)
         return trace->tls.alert_direction == DIRECTION_DOWN ? ANSWER_REFUSED : ANSWER_NOT_TESTED;
     /* A reject after the server's hello has another cause, such as a flight that is too large. */

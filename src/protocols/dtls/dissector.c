@@ -24,10 +24,10 @@ typedef enum { NEWS_NONE, NEWS_REPEAT, NEWS_PROGRESS } News;
  * the cookie. */
 static void abandon_message(Session *session, Direction direction)
 {
-    Trace *trace = &session->authentication.trace;
-    TlsReader *reader = &trace->sides[direction].reader;
+    EapTrace *trace = &session->authentication.trace;
+    TlsReader *reader = &trace->tls.readers[direction];
     ((Association *)session->state)->message_ends[direction] = 0;
-    trace->gaps |= GAP_CONTENT;
+    trace->base.gaps |= GAP_CONTENT;
     trace->tls.partial[direction] = TRUE;
     if (direction == DIRECTION_DOWN)
         tls_reader_skip(reader, &trace->tls, direction, G_MAXSIZE);
@@ -37,7 +37,7 @@ static void abandon_message(Session *session, Direction direction)
 static void deliver(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
 {
     (void)time_ns;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     guint32 *next = &session->next_sequences[direction], start = *next - (guint32)(bytes.size + missing_bytes);
     guint32 *end = &((Association *)session->state)->message_ends[direction];
     if (start % MESSAGE_SPACE == 0 && bytes.size >= HEADER_BYTES) {
@@ -46,7 +46,7 @@ static void deliver(Session *session, Direction direction, gint64 time_ns, Curso
         *end = start + HEADER_BYTES + cursor_number(&header, 3);
     }
     if (*end)
-        tls_reader_feed_messages(&trace->sides[direction].reader, &trace->tls, direction,
+        tls_reader_feed_messages(&trace->tls.readers[direction], &trace->tls, direction,
                                  cursor_take(&bytes, *end - start));
     gboolean is_last = *end && *next >= *end;
     if (missing_bytes > 0)
@@ -60,14 +60,14 @@ static void deliver(Session *session, Direction direction, gint64 time_ns, Curso
 void dtls_session_flush(Session *session)
 {
     const Association *association = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
         order_flush(session, direction, deliver);
     trace->tls.client_hello = TRUE;
     if (trace->tls.version && trace->tls.version < TLS_1_3 && association->has_finished[DIRECTION_DOWN])
         trace->tls.resumed = !association->is_full;
-    if (trace->sides[DIRECTION_DOWN].eap_bytes == 0 && association->was_answered)
-        trace->gaps |= GAP_DIRECTION;
+    if (trace->base.bytes[DIRECTION_DOWN] == 0 && association->was_answered)
+        trace->base.gaps |= GAP_DIRECTION;
 }
 
 /* RFC 6347 section 4.2.1: a server keeps no state for it, so its stream starts only with the ServerHello. */
@@ -92,7 +92,7 @@ static News add_fragment(Session *session, Direction direction, const DtlsFragme
         fragment->type == (direction == DIRECTION_UP ? DTLS_CLIENT_HELLO : DTLS_SERVER_HELLO)) {
         session->is_synchronised[direction] = TRUE;
         session->next_sequences[direction] = start;
-        session->authentication.trace.gaps |= direction == DIRECTION_UP && start > 0 ? GAP_START | GAP_ROUNDS : 0;
+        session->authentication.trace.base.gaps |= direction == DIRECTION_UP && start > 0 ? GAP_START | GAP_ROUNDS : 0;
     }
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     if (fragment->offset == 0)
@@ -110,12 +110,12 @@ static News add_fragment(Session *session, Direction direction, const DtlsFragme
 static News add_finished(Session *session, Direction direction)
 {
     Association *association = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     if (association->has_finished[direction])
         return NEWS_REPEAT;
     association->has_finished[direction] = association->was_answered = trace->tls.encrypted[direction] = TRUE;
     if (association->has_finished[direction_opposite(direction)])
-        trace->outcome = OUTCOME_SUCCESS;
+        trace->base.outcome = OUTCOME_SUCCESS;
     return NEWS_PROGRESS;
 }
 
@@ -125,7 +125,7 @@ static News add_unified(Session *session, Direction direction, const DtlsRecord 
 {
     enum { HANDSHAKE_EPOCH = 2, DATA_EPOCH = 3, ALERT_BYTES = 2, ACK_ENTRY_BYTES = 16, AES_128_CCM_8 = 0x1305 };
     Association *association = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     gssize content_bytes = (gssize)record->body.size - 1 - (trace->tls.cipher == AES_128_CCM_8 ? 8 : 16);
     association->was_answered |= record->epoch >= HANDSHAKE_EPOCH;
     if (!record->is_sized || record->body.overrun || content_bytes <= ALERT_BYTES)
@@ -133,11 +133,11 @@ static News add_unified(Session *session, Direction direction, const DtlsRecord 
     if (direction == DIRECTION_UP && record->epoch == HANDSHAKE_EPOCH && content_bytes % ACK_ENTRY_BYTES != ALERT_BYTES)
         association->has_finished[direction] = TRUE;
     if (direction == DIRECTION_DOWN && record->epoch == DATA_EPOCH && association->has_finished[DIRECTION_UP])
-        trace->outcome = OUTCOME_SUCCESS;
+        trace->base.outcome = OUTCOME_SUCCESS;
     return record->epoch >= HANDSHAKE_EPOCH ? NEWS_PROGRESS : NEWS_NONE;
 }
 
-static News add_alert(Trace *trace, Direction direction, DtlsRecord *record)
+static News add_alert(EapTrace *trace, Direction direction, DtlsRecord *record)
 {
     enum { WARNING = 1, CLOSE_NOTIFY = 0 };
     guint8 level = cursor_u8(&record->body), description = cursor_u8(&record->body);
@@ -168,19 +168,19 @@ static News add_record(Session *session, Direction direction, DtlsRecord *record
 static void add_datagram(Sessions *sessions, Session *session, Direction direction, const Segment *udp)
 {
     Association *association = session->state;
-    Trace *trace = &session->authentication.trace;
-    trace_add_datagram(trace, sessions->now_ns, direction, udp->length);
-    trace->gaps |= udp->payload.size < udp->length ? GAP_CONTENT : 0;
+    EapTrace *trace = &session->authentication.trace;
+    trace_add(&trace->base, &(Event){sessions->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
+    trace->base.gaps |= udp->payload.size < udp->length ? GAP_CONTENT : 0;
     News news = NEWS_NONE;
     DtlsRecord record;
-    for (Cursor rest = udp->payload; trace->outcome == OUTCOME_OPEN && dtls_read_record(&rest, &record);) {
+    for (Cursor rest = udp->payload; trace->base.outcome == OUTCOME_OPEN && dtls_read_record(&rest, &record);) {
         News added = add_record(session, direction, &record);
         news = MAX(news, added);
     }
-    trace->retransmissions += news == NEWS_REPEAT;
+    trace->base.retransmissions += news == NEWS_REPEAT;
     trace->unanswered_repeats += news == NEWS_REPEAT;
     if (news == NEWS_PROGRESS) {
-        trace->round_trips += direction == DIRECTION_DOWN && association->last_mover == DIRECTION_UP;
+        trace->base.round_trips += direction == DIRECTION_DOWN && association->last_mover == DIRECTION_UP;
         trace->unanswered_repeats = 0;
         association->last_mover = direction;
     }

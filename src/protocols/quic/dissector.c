@@ -56,38 +56,38 @@ static Key id_key(Key ports, Direction owner, Cursor id)
 static void deliver(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
 {
     (void)time_ns;
-    Trace *trace = &session->authentication.trace;
-    tls_reader_feed_messages(&trace->sides[direction].reader, &trace->tls, direction, bytes);
+    EapTrace *trace = &session->authentication.trace;
+    tls_reader_feed_messages(&trace->tls.readers[direction], &trace->tls, direction, bytes);
     if (missing_bytes > 0) {
-        trace->gaps |= GAP_CONTENT;
-        tls_reader_skip(&trace->sides[direction].reader, &trace->tls, direction, G_MAXSIZE);
+        trace->base.gaps |= GAP_CONTENT;
+        tls_reader_skip(&trace->tls.readers[direction], &trace->tls, direction, G_MAXSIZE);
     }
 }
 
 void quic_session_flush(Session *session)
 {
     const Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         order_flush(session, direction, deliver);
         /* The hello's end is missing, though the handshake went on. */
-        if (trace->sides[direction].reader.message && connection->client_is_done)
+        if (trace->tls.readers[direction].message && connection->client_is_done)
             deliver(session, direction, 0, cursor_over(NULL, 0), 1);
     }
     trace->tls.client_hello = TRUE;
-    if (trace->sides[DIRECTION_DOWN].eap_bytes == 0 && connection->was_answered)
-        trace->gaps |= GAP_DIRECTION;
+    if (trace->base.bytes[DIRECTION_DOWN] == 0 && connection->was_answered)
+        trace->base.gaps |= GAP_DIRECTION;
     else if (connection->client_is_done && !trace->tls.version)
-        trace->gaps |= GAP_CONTENT;
+        trace->base.gaps |= GAP_CONTENT;
 }
 
-static void refuse(Trace *trace, Direction direction, gint alert)
+static void refuse(EapTrace *trace, Direction direction, gint alert)
 {
     if (alert >= 0)
         udp_note_alert(trace, direction, alert);
     else
-        trace_close_stream(trace, direction, FALSE);
-    trace->outcome = OUTCOME_FAILURE;
+        trace_close(&trace->base, direction, FALSE);
+    trace->base.outcome = OUTCOME_FAILURE;
 }
 
 static void add_frames(Session *session, Direction direction, Cursor frames)
@@ -125,7 +125,7 @@ static void add_initial(Session *session, Direction direction, const QuicPacket 
 static void add_packet(Session *session, Direction direction, const QuicPacket *packet, gboolean is_first)
 {
     Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     gboolean is_first_answer = direction == DIRECTION_DOWN && !session->is_synchronised[direction];
     connection->was_answered |= packet->type == QUIC_HANDSHAKE;
     if (packet->type == QUIC_INITIAL) {
@@ -139,36 +139,36 @@ static void add_packet(Session *session, Direction direction, const QuicPacket *
         connection->client_is_done |= connection->was_answered;
     } else if (packet->type == QUIC_1_RTT && is_first && connection->client_is_done && !connection->is_cut) {
         /* RFC 9000 section 10.2.3: a server that refuses the client's flight says so in a Handshake packet too. */
-        trace->outcome = OUTCOME_SUCCESS;
+        trace->base.outcome = OUTCOME_SUCCESS;
     }
 }
 
 /* The client acknowledges a flight while it still comes in, so not each change of direction is a round trip. */
-static void count_round_trip(Connection *connection, Trace *trace, Direction direction, gint64 now_ns)
+static void count_round_trip(Connection *connection, EapTrace *trace, Direction direction, gint64 now_ns)
 {
-    if (direction == DIRECTION_UP && trace->round_trips == 0)
+    if (direction == DIRECTION_UP && trace->base.round_trips == 0)
         connection->asked_ns = now_ns;
     else if (direction == DIRECTION_UP && connection->cycle_ns == 0)
         connection->cycle_ns = now_ns - connection->asked_ns;
-    if (direction == DIRECTION_UP || trace->last_direction != DIRECTION_UP || connection->client_is_done ||
+    if (direction == DIRECTION_UP || trace->base.last_direction != DIRECTION_UP || connection->client_is_done ||
         now_ns - connection->answered_ns < connection->cycle_ns / 2)
         return;
-    trace->round_trips++;
+    trace->base.round_trips++;
     connection->answered_ns = now_ns;
 }
 
 static void add_datagram(Sessions *sessions, Session *session, Direction direction, const Segment *udp)
 {
     Connection *connection = session->state;
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     count_round_trip(connection, trace, direction, sessions->now_ns);
-    trace_add_datagram(trace, sessions->now_ns, direction, udp->length);
+    trace_add(&trace->base, &(Event){sessions->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
     Cursor rest = udp->payload;
     QuicPacket packet;
-    for (guint count = 0; trace->outcome == OUTCOME_OPEN && quic_read_packet(&rest, &packet); count++) {
+    for (guint count = 0; trace->base.outcome == OUTCOME_OPEN && quic_read_packet(&rest, &packet); count++) {
         if (packet.type != QUIC_1_RTT && udp->payload.size < udp->length) {
             connection->is_cut = TRUE;
-            trace->gaps |= GAP_CONTENT | GAP_ROUNDS;
+            trace->base.gaps |= GAP_CONTENT | GAP_ROUNDS;
         }
         add_packet(session, direction, &packet, count == 0);
     }

@@ -4,26 +4,27 @@
 enum { EMPTY_PACKETS_OF_A_LOOP = 8 };
 
 /* A program that stops for its count of round trips does so at the first one too many, never later. */
-static gboolean stopped_at_rounds(const Trace *trace, const Parties *parties, Limit limit)
+static gboolean stopped_at_rounds(const EapTrace *trace, const Parties *parties, Limit limit)
 {
     guint most = parties->limits[limit];
-    return most > 0 && trace->round_trips == most + 1;
+    return most > 0 && trace->base.round_trips == most + 1;
 }
 
-static Limit find_oversized_packet(const Trace *trace, const Parties *parties, guint *least)
+static Limit find_oversized_packet(const EapTrace *trace, const Parties *parties, guint *least)
 {
-    const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    const EapSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
     const struct {
         Limit limit;
         gboolean is_unanswered;
         guint bytes;
     } packets[] = {
-        {LIMIT_RADIUS_DOWN, trace->last_direction == DIRECTION_DOWN, down->last_radius_bytes},
+        {LIMIT_RADIUS_DOWN, trace->base.last_direction == DIRECTION_DOWN, down->last_radius_bytes},
         {LIMIT_SUPPLICANT_FRAME, !trace->answered, down->last_eap_bytes + EAPOL_HEADER_BYTES},
-        {LIMIT_AP_FRAME, trace->answered && trace->last_place == PLACE_AP_AIR, up->last_eap_bytes + EAPOL_HEADER_BYTES},
+        {LIMIT_AP_FRAME, trace->answered && trace->base.last_place == PLACE_AP_AIR,
+         up->last_eap_bytes + EAPOL_HEADER_BYTES},
         {LIMIT_RADIUS_UP, trace->answered, up->last_radius_bytes},
     };
-    for (gsize i = 0; trace->outcome == OUTCOME_OPEN && i < G_N_ELEMENTS(packets); i++) {
+    for (gsize i = 0; trace->base.outcome == OUTCOME_OPEN && i < G_N_ELEMENTS(packets); i++) {
         *least = packets[i].bytes;
         if (packets[i].is_unanswered && limits_exceeded(parties, packets[i].limit, *least))
             return packets[i].limit;
@@ -31,12 +32,12 @@ static Limit find_oversized_packet(const Trace *trace, const Parties *parties, g
     return LIMIT_NONE;
 }
 
-static Limit find_oversized_flight(const Trace *trace, const Parties *parties, guint *least)
+static Limit find_oversized_flight(const EapTrace *trace, const Parties *parties, guint *least)
 {
-    const TraceSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    const EapSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
     if (down->seen_bytes > 0 && down->seen_bytes == parties->limits[LIMIT_SERVER_SENDS] && !down->unfinished &&
-        (down->cut != CUT_NONE || trace->speaker == DIRECTION_DOWN)) {
-        *least = down->seen_bytes + MAX(tls_reader_owed_bytes(&down->reader), 1);
+        (down->cut != CUT_NONE || trace->tls.speaker == DIRECTION_DOWN)) {
+        *least = down->seen_bytes + MAX(tls_reader_owed_bytes(&trace->tls.readers[DIRECTION_DOWN]), 1);
         return LIMIT_SERVER_SENDS;
     }
     *least = up->stated_bytes;
@@ -49,10 +50,10 @@ static Limit find_oversized_flight(const Trace *trace, const Parties *parties, g
     return LIMIT_NONE;
 }
 
-Limit diagnosis_find_limit(const Trace *trace, const Parties *parties, guint *least)
+Limit diagnosis_find_limit(const EapTrace *trace, const Parties *parties, guint *least)
 {
     for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++) {
-        *least = trace->round_trips;
+        *least = trace->base.round_trips;
         if (stopped_at_rounds(trace, parties, limit))
             return limit;
     }
@@ -77,24 +78,19 @@ static Failure explain_limit(const Parties *parties, Limit limit, guint least, c
     return failure;
 }
 
-FailedBy diagnosis_sender(Direction direction)
+gboolean diagnosis_is_rejected(const EapTrace *trace)
 {
-    return direction == DIRECTION_UP ? BY_CLIENT : BY_SERVER;
+    return trace->rejected || (trace->base.outcome == OUTCOME_FAILURE && !trace->late_failure);
 }
 
-gboolean diagnosis_is_rejected(const Trace *trace)
-{
-    return trace->rejected || (trace->outcome == OUTCOME_FAILURE && !trace->late_failure);
-}
-
-gboolean diagnosis_is_loop(const Trace *trace)
+gboolean diagnosis_is_loop(const EapTrace *trace)
 {
     return trace->empty_packets >= EMPTY_PACKETS_OF_A_LOOP || trace->refused_again;
 }
 
-Failure diagnosis_malformed(const Trace *trace)
+Failure diagnosis_malformed(const EapTrace *trace)
 {
-    FailedBy by = diagnosis_sender(trace->malformed_direction);
+    FailedBy by = failed_by_sender(trace->malformed_direction);
     if (trace->is_junk && by == BY_CLIENT)
         return (Failure){FAILURE_MALFORMED,
                          intern_printf("An Access-Request is malformed: %s. The client sent that, or the access point "
@@ -110,36 +106,36 @@ Failure diagnosis_malformed(const Trace *trace)
 }
 
 /* A packet that the exchange has gone on from is not what ended it. */
-static Failure find_malformed(const Trace *trace)
+static Failure find_malformed(const EapTrace *trace)
 {
-    return trace->malformed && trace->round_trips <= trace->malformed_round + 1 ? diagnosis_malformed(trace)
-                                                                                : (Failure){0};
+    return trace->malformed && trace->base.round_trips <= trace->malformed_round + 1 ? diagnosis_malformed(trace)
+                                                                                     : (Failure){0};
 }
 
-static Failure find_ack_loop(const Trace *trace)
+static Failure find_ack_loop(const EapTrace *trace)
 {
     if (trace->empty_packets < EMPTY_PACKETS_OF_A_LOOP)
         return (Failure){0};
     return (Failure){FAILURE_TOO_MANY_ROUNDS,
                      intern_printf("An ACK loop, not a large chain: both sides traded empty acknowledgements for %u of "
                                    "%u round trips, each waiting for the other.",
-                                   trace->empty_packets / 2, trace->round_trips),
+                                   trace->empty_packets / 2, trace->base.round_trips),
                      "One side did not take the other's last flight as complete. Its log says why."};
 }
 
 /* A server also answers a client's alert or Nak with a reject. Both are short, and come before the handshake's end. */
-static gboolean may_hide_refusal(const Trace *trace)
+static gboolean may_hide_refusal(const EapTrace *trace)
 {
     enum { MOST_REFUSAL_BYTES = 64 };
     const TlsView *tls = &trace->tls;
-    const TraceSide *up = &trace->sides[DIRECTION_UP];
+    const EapSide *up = &trace->sides[DIRECTION_UP];
     gboolean has_finished = tls->data_records[DIRECTION_UP] > 1 || tls->encrypted[DIRECTION_DOWN];
     gboolean was_long = trace->last_turn == DIRECTION_UP && up->last_eap_bytes > MOST_REFUSAL_BYTES;
     gboolean lacks_response = trace->rejected && trace->method && trace->last_turn == DIRECTION_DOWN;
-    return (trace->gaps || lacks_response) && !has_finished && !was_long;
+    return (trace->base.gaps || lacks_response) && !has_finished && !was_long;
 }
 
-static Failure find_rejection(const Trace *trace)
+static Failure find_rejection(const EapTrace *trace)
 {
     if (diagnosis_is_rejected(trace) && may_hide_refusal(trace))
         return (Failure){FAILURE_REJECTED,
@@ -149,11 +145,11 @@ static Failure find_rejection(const Trace *trace)
     if (diagnosis_is_rejected(trace))
         return (Failure){
             FAILURE_REJECTED,
-            trace->gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION)
+            trace->base.gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION)
                 ? "The server rejected the client."
-                : intern_printf("The server rejected the client after %u round trips.", trace->round_trips),
+                : intern_printf("The server rejected the client after %u round trips.", trace->base.round_trips),
             "The server's log says why.", BY_SERVER};
-    if (trace->outcome != OUTCOME_FAILURE)
+    if (trace->base.outcome != OUTCOME_FAILURE)
         return (Failure){0};
     if (trace->last_turn == DIRECTION_DOWN)
         return (Failure){FAILURE_TIMEOUT,
@@ -166,10 +162,10 @@ static Failure find_rejection(const Trace *trace)
                      "The server's log says whether the request arrived. A capture of RADIUS shows it too."};
 }
 
-Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Demand *demand, Failure stall)
+Failure diagnosis_explain(const EapTrace *trace, const Parties *parties, const Demand *demand, Failure stall)
 {
     /* From the earliest cause to what only follows from one. */
-    static Failure (*const causes[])(const Trace *) = {
+    static Failure (*const causes[])(const EapTrace *) = {
         diagnosis_no_common_method, find_malformed,  diagnosis_cut_flight,   find_ack_loop,
         diagnosis_refused_hello,    diagnosis_alert, diagnosis_wrong_answer, find_rejection};
     guint least = 0;
@@ -186,38 +182,11 @@ Failure diagnosis_explain(const Trace *trace, const Parties *parties, const Dema
 
 Failure diagnosis_verify(const Negotiated *used, const char *group, gboolean resumed)
 {
-    if (g_strcmp0(used->tls, "1.3") != 0)
-        return (Failure){FAILURE_DOWNGRADE,
-                         intern_printf("TLS %s was used, not 1.3.", used->tls ? used->tls : "of no known version"),
-                         "Before 1.3 there is no post-quantum key exchange. Allow TLS 1.3 on both sides.", BY_SERVER};
-    if (g_strcmp0(used->kem, group) != 0)
-        return (Failure){
-            FAILURE_DOWNGRADE, intern_printf("The key exchange was %s, not %s.", used->kem ? used->kem : "none", group),
-            "Check Groups in both OpenSSL configurations; FreeRADIUS also needs ecdh_curve = \"\".", BY_SERVER};
-    if (resumed && used->resumed != TRUE)
-        return (Failure){FAILURE_NOT_RESUMED, "The session was not resumed: this was a full handshake.",
-                         "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime.",
-                         BY_SERVER};
-    if (!resumed && used->resumed == TRUE)
-        return (Failure){FAILURE_DOWNGRADE, "The session was resumed, so no certificate was checked.",
-                         "Set fast_reauth=0 in the supplicant.", BY_CLIENT};
-    return (Failure){0};
-}
-
-static gboolean offers_group(const TlsView *tls, guint16 group)
-{
-    for (guint i = 0; i < tls->supported_groups.count; i++)
-        if (tls->supported_groups.codes[i] == group)
-            return TRUE;
-    return FALSE;
-}
-
-Failure diagnosis_verify_offer(const TlsView *tls, guint16 group, Failure failure)
-{
-    /* A client that offers no ticket may have got none. */
-    if (g_strcmp0(failure.id, FAILURE_NOT_RESUMED) == 0 && !tls->resumption_offered)
-        failure.by = BY_UNKNOWN;
-    else if (failure.id && (!tls_offers_version(&tls->offer, TLS_1_3) || !offers_group(tls, group)))
-        failure.by = tls->client_hello_bytes > 0 ? BY_CLIENT : BY_UNKNOWN;
-    return failure;
+    static const TlsFixes fixes = {
+        .version = "Before 1.3 there is no post-quantum key exchange. Allow TLS 1.3 on both sides.",
+        .group = "Check Groups in both OpenSSL configurations; FreeRADIUS also needs ecdh_curve = \"\".",
+        .not_resumed = "FreeRADIUS needs a cache with a name and a persist_dir; hostapd needs tls_session_lifetime.",
+        .resumed = "Set fast_reauth=0 in the supplicant.",
+    };
+    return tls_verify(used, group, resumed, &fixes);
 }

@@ -11,7 +11,7 @@ static Direction direction_of(const Eap *eap)
 /* Such a packet is no duplicate, even where another client was just sent the same acknowledgement. */
 static gboolean comes_next(const Session *session, const Eap *eap)
 {
-    const Trace *trace = session ? &session->authentication.trace : NULL;
+    const EapTrace *trace = session ? &session->authentication.trace : NULL;
     if (!trace || session->has_ended || trace->request_id < 0 || trace->answered == (eap->code == EAP_RESPONSE))
         return FALSE;
     return eap->id == (guint8)(trace->request_id + (eap->code == EAP_REQUEST));
@@ -59,7 +59,7 @@ static gboolean repeats_at_once(const Sessions *sessions, const Session *session
 
 static gboolean starts_anew(const Session *session, const Eap *eap)
 {
-    const Trace *trace = &session->authentication.trace;
+    const EapTrace *trace = &session->authentication.trace;
     gboolean is_same_round = eap->id == trace->request_id;
     if (eap->code >= EAP_SUCCESS)
         return FALSE;
@@ -85,7 +85,7 @@ static void add_key(Sessions *sessions, const LinkFrame *frame, Cursor in)
         session = sessions_start(sessions, TRANSPORT_RADIO);
         sessions_name(sessions, session, KEY_STATION, station);
     }
-    gboolean follows_eap = session->authentication.trace.started && session->key_nonce == 0;
+    gboolean follows_eap = session->authentication.trace.base.started && session->key_nonce == 0;
     sessions->totals->keyed_without_eap += !follows_eap && nonce != session->key_nonce;
     session->key_nonce = nonce;
     sessions_end(sessions, session, ENDING_KEYS);
@@ -129,8 +129,8 @@ static void name_client(Sessions *sessions, Session *session, guint64 client)
 
 static void add_eap(Sessions *sessions, Session *session, const LinkFrame *frame, const Eap *eap, gboolean cut)
 {
-    trace_add(&session->authentication.trace,
-              &(Event){sessions->now_ns, PLACE_AP_AIR, direction_of(eap), frame->payload, cut});
+    eap_trace_add(&session->authentication.trace,
+                  &(Event){sessions->now_ns, PLACE_AP_AIR, direction_of(eap), frame->payload, cut});
     twins_note_response(session, eap);
     if (eap->code == EAP_RESPONSE && eap->type == EAP_IDENTITY) {
         session_note_identity(session, eap);

@@ -2,49 +2,26 @@
 #include "base/units.h"
 #include "protocols/eap/dissector/diagnosis.h"
 
-Failure diagnosis_describe_cut(const Trace *trace, Direction direction, TraceCut cut)
+Failure diagnosis_describe_cut(const EapTrace *trace, Direction direction, FlightCut cut)
 {
-    static const char *const places[] = {
-        [CUT_IN_RECORD] = "inside a TLS record",
-        [CUT_IN_MESSAGE] = "inside a handshake message",
-        [CUT_BETWEEN_MESSAGES] = "before its last handshake message",
-    };
-    const TraceSide *side = &trace->sides[direction];
-    FailedBy by = diagnosis_sender(direction);
+    const EapSide *side = &trace->sides[direction];
+    FailedBy by = failed_by_sender(direction);
     const char *place = cut == CUT_SHORT_OF_LENGTH
                             ? intern_printf("short of the %s that it states", units_grouped(side->stated_bytes))
-                            : places[cut];
-    const char *message = trace->method ? intern_printf("The %s's flight ends at %s bytes, %s.", failed_by_names[by],
-                                                        units_grouped(side->seen_bytes), place)
-                                        : intern_printf("The %s's flight stops after %s bytes of its stream, %s.",
-                                                        failed_by_names[by], units_grouped(side->eap_bytes), place);
-    return (Failure){FAILURE_FLIGHT_CUT, message, DIAGNOSIS_CUT_FIX, by};
-}
-
-/* A side that closes after an alert has refused, and need not finish what it was sending. */
-static Failure find_cut_stream(const Trace *trace)
-{
-    TraceCut cut = trace->tls.alert ? CUT_NONE : trace_find_cut(trace, trace->close_direction);
-    if (cut == CUT_NONE)
-        return (Failure){0};
-    Failure failure = diagnosis_describe_cut(trace, trace->close_direction, cut);
-    failure.message = intern_printf("%s Then %s.", failure.message,
-                                    trace->reset ? "came a reset, from that side or from a middlebox on the path"
-                                                 : "it closed the connection");
-    failure.by = trace->reset ? BY_UNKNOWN : failure.by;
-    return failure;
+                            : tls_describe_cut(cut);
+    const char *message = intern_printf("The %s's flight ends at %s bytes, %s.", failed_by_names[by],
+                                        units_grouped(side->seen_bytes), place);
+    return (Failure){FAILURE_FLIGHT_CUT, message, TLS_CUT_FIX, by};
 }
 
 /* TLS data in answer, other than an alert, proves that the flight arrived whole. */
-Failure diagnosis_cut_flight(const Trace *trace)
+Failure diagnosis_cut_flight(const EapTrace *trace)
 {
-    Direction alerter = DIRECTION_UP, direction = trace->speaker;
-    if (trace->closed)
-        return find_cut_stream(trace);
+    Direction alerter = DIRECTION_UP, direction = trace->tls.speaker;
     if (diagnosis_find_alert(trace, &alerter) && trace->sides[direction_opposite(alerter)].cut != CUT_NONE)
         direction = direction_opposite(alerter);
-    const TraceSide *side = &trace->sides[direction];
-    if (side->cut == CUT_NONE || side->missed || trace->sides[direction_opposite(direction)].missed)
+    const EapSide *side = &trace->sides[direction];
+    if (side->cut == CUT_NONE || trace->tls.missed[direction] || trace->tls.missed[direction_opposite(direction)])
         return (Failure){0};
     return diagnosis_describe_cut(trace, direction, side->cut);
 }
@@ -56,14 +33,14 @@ static gboolean may_lack_records(const TlsView *tls)
            !tls_view_ends_with(tls, DIRECTION_DOWN, 4 + 32) && !tls_view_ends_with(tls, DIRECTION_DOWN, 4 + 48);
 }
 
-static Failure find_empty_answer(const Trace *trace)
+static Failure find_empty_answer(const EapTrace *trace)
 {
     const TlsView *tls = &trace->tls;
-    if (trace->speaker == DIRECTION_UP && tls->client_hello && !tls->version)
+    if (trace->tls.speaker == DIRECTION_UP && tls->client_hello && !tls->version)
         return (Failure){FAILURE_MALFORMED, "The server answered a whole ClientHello with no TLS data.",
                          "The server's log says why.", BY_SERVER};
     gboolean has_answered = tls->encrypted[DIRECTION_UP] || tls->data_records[DIRECTION_UP] > 0;
-    if (trace->speaker == DIRECTION_UP || has_answered || !(tls->version || tls->hello_retry))
+    if (trace->tls.speaker == DIRECTION_UP || has_answered || !(tls->version || tls->hello_retry))
         return (Failure){0};
     if (may_lack_records(tls))
         return (Failure){FAILURE_MALFORMED,
@@ -77,22 +54,21 @@ static Failure find_empty_answer(const Trace *trace)
                      BY_CLIENT};
 }
 
-Failure diagnosis_wrong_answer(const Trace *trace)
+Failure diagnosis_wrong_answer(const EapTrace *trace)
 {
     const TlsView *tls = &trace->tls;
-    const TraceSide *side = &trace->sides[trace->speaker];
-    FailedBy by = diagnosis_sender(trace->speaker);
-    if (trace->sides[DIRECTION_UP].missed || trace->sides[DIRECTION_DOWN].missed)
+    const EapSide *side = &trace->sides[trace->tls.speaker];
+    FailedBy by = failed_by_sender(trace->tls.speaker);
+    if (trace->tls.missed[DIRECTION_UP] || trace->tls.missed[DIRECTION_DOWN])
         return (Failure){0};
     if (side->stated_bytes > 0 && side->seen_bytes > side->stated_bytes)
         return (Failure){FAILURE_MALFORMED,
                          intern_printf("The %s's flight is longer than the %s bytes that it states.",
                                        failed_by_names[by], units_grouped(side->stated_bytes)),
                          "Update that program. RFC 5216 section 3.1 defines the length.", by};
-    if (tls->partial[DIRECTION_DOWN] && !tls->version && !tls->hello_retry && !(trace->gaps & ~GAP_START))
-        return (Failure){
-            trace->method ? FAILURE_MALFORMED : FAILURE_NOT_TLS, "What answered the ClientHello is not TLS.",
-            trace->method ? "The server's log says why." : "Check the port, and any proxy before it.", BY_SERVER};
+    Failure other = tls_explain_other_answer(tls, trace->base.gaps, FAILURE_MALFORMED, "The server's log says why.");
+    if (other.id)
+        return other;
     if (tls->partial[DIRECTION_UP] || tls->partial[DIRECTION_DOWN] || side->unfinished || trace->empty_packets == 0)
         return (Failure){0};
     return find_empty_answer(trace);

@@ -119,11 +119,11 @@ void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *
         follow(session, earlier);
 }
 
-static void merge_progress(Authentication *first, const Trace *later)
+static void merge_progress(Authentication *first, const EapTrace *later)
 {
-    guint replies = later->round_trips - (later->round_trips > 0 && !later->radius_replied);
-    gboolean is_counted = !(later->gaps & ~GAP_CONTENT);
-    first->later_requests = MAX(first->later_requests, is_counted ? later->round_trips : G_MAXUINT);
+    guint replies = later->base.round_trips - (later->base.round_trips > 0 && !later->radius_replied);
+    gboolean is_counted = !(later->base.gaps & ~GAP_CONTENT);
+    first->later_requests = MAX(first->later_requests, is_counted ? later->base.round_trips : G_MAXUINT);
     if (is_counted && replies > first->later_replies) {
         first->later_replies = replies;
         first->later_reply_bytes = later->sides[DIRECTION_DOWN].last_radius_bytes;
@@ -141,12 +141,12 @@ static void merge(Authentication *first, const Authentication *later)
     if (later->fragment_room > 0 && (first->fragment_room == 0 || later->fragment_room < first->fragment_room))
         first->fragment_room = later->fragment_room;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        TraceSide *side = &first->trace.sides[direction];
-        const TraceSide *other = &later->trace.sides[direction];
+        EapSide *side = &first->trace.sides[direction];
+        const EapSide *other = &later->trace.sides[direction];
         side->largest_radius_bytes = MAX(side->largest_radius_bytes, other->largest_radius_bytes);
         side->radius_extra_bytes = MAX(side->radius_extra_bytes, other->radius_extra_bytes);
     }
-    if (later->lost_bytes > 0 && first->lost_bytes == 0 && first->trace.outcome != OUTCOME_SUCCESS) {
+    if (later->lost_bytes > 0 && first->lost_bytes == 0 && first->trace.base.outcome != OUTCOME_SUCCESS) {
         first->lost_bytes = later->lost_bytes;
         first->lost_direction = later->lost_direction;
         first->lost_ns = later->lost_ns;

@@ -45,7 +45,7 @@ static Session *find_on_air(const Sessions *sessions, const RadiusPacket *packet
         session = sessions_find(sessions, key_with(key_new(KEY_IDENTITY, packet->eap.id), packet->eap.data));
     if (!session || session->has_ended || session->authentication.access_requests > 0)
         return NULL;
-    const Trace *trace = &session->authentication.trace;
+    const EapTrace *trace = &session->authentication.trace;
     return trace->answered && (!packet->shows_eap || trace->request_id == packet->eap.id) ? session : NULL;
 }
 
@@ -55,7 +55,7 @@ static Session *find_by_caller(const Sessions *sessions, const RadiusPacket *pac
     Session *session = sessions_find(sessions, caller_key(packet));
     if (!session)
         return NULL;
-    const Trace *trace = &session->authentication.trace;
+    const EapTrace *trace = &session->authentication.trace;
     if (!packet->shows_eap)
         return session->has_ended ? NULL : session;
     guint8 step = (guint8)(packet->eap.id - trace->request_id + 1);
@@ -64,7 +64,7 @@ static Session *find_by_caller(const Sessions *sessions, const RadiusPacket *pac
                        key_ports(packet->udp, DIRECTION_UP) == session->ports
                    ? session
                    : NULL;
-    return step <= 1 + (packet->station.size > 0 ? TRACE_MOST_MISSED_ROUNDS : 1) || (packet->cut && !session->has_ended)
+    return step <= 1 + (packet->station.size > 0 ? EAP_MOST_MISSED_ROUNDS : 1) || (packet->cut && !session->has_ended)
                ? session
                : NULL;
 }
@@ -87,18 +87,18 @@ static Session *find_for_request(Sessions *sessions, const RadiusPacket *packet,
     session = find_by_caller(sessions, packet);
     /* Two new requests in a row, or one with a stranger's id, are two clients that only the hidden State tells apart.
      */
-    const Trace *trace = session ? &session->authentication.trace : NULL;
+    const EapTrace *trace = session ? &session->authentication.trace : NULL;
     if (session && packet->cut && trace->vantage == PLACE_AP_BACKHAUL && !is_identity(packet) &&
         !session->pieces[DIRECTION_DOWN] &&
         (trace->answered || (packet->shows_eap && packet->eap.id != trace->request_id)))
-        session->authentication.trace.gaps |= GAP_MIXED;
+        session->authentication.trace.base.gaps |= GAP_MIXED;
     if (session)
         return session;
     Session *namesake = sessions_find(sessions, caller_key(packet));
     session = sessions_start(sessions, TRANSPORT_RADIUS);
     if (sessions->totals->cut_frames > 0 && packet->station.size == 0 && namesake && !namesake->has_ended) {
-        namesake->authentication.trace.gaps |= GAP_MIXED;
-        session->authentication.trace.gaps |= GAP_MIXED;
+        namesake->authentication.trace.base.gaps |= GAP_MIXED;
+        session->authentication.trace.base.gaps |= GAP_MIXED;
     }
     session->authentication.client_mac = radius_packet_station(packet);
     return session;
@@ -106,7 +106,7 @@ static Session *find_for_request(Sessions *sessions, const RadiusPacket *packet,
 
 static void add_event(Session *session, gint64 time_ns, Direction direction, Cursor bytes, gboolean cut)
 {
-    trace_add(&session->authentication.trace, &(Event){time_ns, PLACE_AP_BACKHAUL, direction, bytes, cut});
+    eap_trace_add(&session->authentication.trace, &(Event){time_ns, PLACE_AP_BACKHAUL, direction, bytes, cut});
 }
 
 /* The session that has only the first IP fragment of this exchange's request. */
@@ -224,11 +224,11 @@ static Session *take_reply(Sessions *sessions, const RadiusPacket *packet)
         return NULL;
     session->awaits_reply = FALSE;
     drop_head(sessions, session, DIRECTION_DOWN);
-    Trace *trace = &session->authentication.trace;
+    EapTrace *trace = &session->authentication.trace;
     gboolean follows =
         packet->shows_eap && (trace->request_id < 0 || (guint8)(packet->eap.id - trace->request_id) == trace->answered);
     if (session->is_guessed && packet->radius.code == RADIUS_CHALLENGE && !follows)
-        trace->gaps |= GAP_MIXED;
+        trace->base.gaps |= GAP_MIXED;
     if (packet->state.size > 0 && packet->radius.code == RADIUS_CHALLENGE)
         sessions_name(sessions, session, KEY_STATE, state_key(packet));
     return session;

@@ -59,7 +59,7 @@ Session *replies_find_session(Sessions *sessions, const RadiusPacket *packet)
         memcpy(request.to, packet->ip->from, IP_ADDRESS_BYTES);
         session = sessions_start(sessions, TRANSPORT_RADIUS);
         session->is_lone_reply = TRUE;
-        session->authentication.trace.gaps |= GAP_DIRECTION;
+        session->authentication.trace.base.gaps |= GAP_DIRECTION;
         session->authentication.hops = 1;
         session_note_hosts(session, &request);
     }

@@ -26,13 +26,13 @@ void twins_note_radius(Sessions *sessions, Session *session)
 
 static gboolean lacks_start(const Session *session)
 {
-    return (session->authentication.trace.gaps & GAP_START) != 0;
+    return (session->authentication.trace.base.gaps & GAP_START) != 0;
 }
 
 static gboolean is_same_log_in(const Session *session, const Session *other)
 {
-    const Trace *a = &session->authentication.trace, *b = &other->authentication.trace;
-    if (!a->started || !b->started || ABS(a->last_ns - b->last_ns) > MOST_SKEW_S * NS_PER_S)
+    const EapTrace *a = &session->authentication.trace, *b = &other->authentication.trace;
+    if (!a->base.started || !b->base.started || ABS(a->base.last_ns - b->base.last_ns) > MOST_SKEW_S * NS_PER_S)
         return FALSE;
     if (session->hello_digest && session->hello_digest == other->hello_digest)
         return TRUE;

@@ -19,7 +19,7 @@ Conversation *conversation_new(const Target *target, const SupplicantPlan *plan,
     Conversation *conversation = g_new(Conversation, 1);
     *conversation = (Conversation){target,
                                    supplicant_new(plan),
-                                   trace_new(PLACE_AP_BACKHAUL),
+                                   eap_trace_new(PLACE_AP_BACKHAUL),
                                    station,
                                    g_byte_array_new(),
                                    g_byte_array_new(),
@@ -32,7 +32,7 @@ Conversation *conversation_new(const Target *target, const SupplicantPlan *plan,
 void conversation_free(Conversation *conversation)
 {
     supplicant_clear(&conversation->supplicant);
-    trace_clear(&conversation->trace);
+    eap_trace_clear(&conversation->trace);
     g_byte_array_unref(conversation->response);
     g_byte_array_unref(conversation->state);
     g_byte_array_unref(conversation->request);
@@ -72,8 +72,9 @@ gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenti
         return FALSE;
     }
     radius_sign_request(out, conversation->target->secret);
-    trace_add(&conversation->trace, &(Event){conversation->trace.started ? clock_now_ns() : conversation->began_ns,
-                                             PLACE_AP_BACKHAUL, DIRECTION_UP, cursor_over_array(out)});
+    eap_trace_add(&conversation->trace,
+                  &(Event){conversation->trace.base.started ? clock_now_ns() : conversation->began_ns,
+                           PLACE_AP_BACKHAUL, DIRECTION_UP, cursor_over_array(out)});
     return TRUE;
 }
 
@@ -81,7 +82,7 @@ gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenti
 static Failure find_own_cause(const Conversation *conversation)
 {
     const Supplicant *supplicant = &conversation->supplicant;
-    const Trace *trace = &conversation->trace;
+    const EapTrace *trace = &conversation->trace;
     SSL *tunnel = supplicant->peer.tunnel;
     long verdict = tunnel && supplicant->plan.reach == REACH_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
     if (verdict != X509_V_OK)
@@ -98,7 +99,7 @@ static Failure find_own_cause(const Conversation *conversation)
                                        "with no offer of that.",
                                        eap_method_name(supplicant->proposed), eap_method_name(supplicant->plan.type)),
                          "pqtoll probe lists a server's methods."};
-    TraceCut cut = trace->sides[DIRECTION_DOWN].cut;
+    FlightCut cut = trace->sides[DIRECTION_DOWN].cut;
     if (supplicant->lacks_rest)
         return diagnosis_describe_cut(trace, DIRECTION_DOWN, cut != CUT_NONE ? cut : CUT_BETWEEN_MESSAGES);
     return (Failure){0};
@@ -116,25 +117,25 @@ Failure conversation_legacy_failure(guint16 version)
 static Failure explain(const Conversation *conversation, Failure stall)
 {
     const Supplicant *supplicant = &conversation->supplicant;
-    const Trace *trace = &conversation->trace;
+    const EapTrace *trace = &conversation->trace;
     Failure failure = diagnosis_explain(trace, &conversation->target->parties, NULL, stall);
     Failure own = find_own_cause(conversation);
     /* A known limit also says why the flight was cut. */
     if (own.id && !(supplicant->lacks_rest && g_str_equal(failure.id, FAILURE_FLIGHT_TOO_LARGE)))
         return own;
-    const TraceSide *up = &trace->sides[DIRECTION_UP];
+    const EapSide *up = &trace->sides[DIRECTION_UP];
     gboolean is_bare_reject = g_str_equal(failure.id, FAILURE_REJECTED);
     /* A target's limits are not known, but it has not read what it rejects. */
     if (trace->rejected && up->unfinished && is_bare_reject)
         return (Failure){FAILURE_REJECTED,
                          intern_printf("The server rejected the client in the middle of its flight of %s bytes, after "
                                        "%u round trips.",
-                                       units_grouped(up->stated_bytes), trace->round_trips),
+                                       units_grouped(up->stated_bytes), trace->base.round_trips),
                          "One of the two is probably over the server's limit: pqtoll check shows which.", BY_SERVER};
     if (!supplicant->complaint || !(is_bare_reject || failure.message == stall.message))
         return failure;
     if (g_str_has_prefix(supplicant->complaint, "TLS"))
-        return (Failure){FAILURE_TLS_ALERT, intern_printf("%s.", supplicant->complaint), DIAGNOSIS_ALERT_FIX};
+        return (Failure){FAILURE_TLS_ALERT, intern_printf("%s.", supplicant->complaint), TLS_ALERT_FIX};
     return (Failure){conversation->response->len > 0 || trace->rejected ? FAILURE_REJECTED : FAILURE_MALFORMED,
                      intern_printf("The client gave up: %s.", supplicant->complaint), "The server's log says more.",
                      BY_SERVER};
@@ -169,7 +170,7 @@ static Failure check_accept(const Conversation *conversation, const Radius *acce
 void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply)
 {
     conversation->heard_ns = clock_now_ns();
-    trace_add(&conversation->trace, &(Event){conversation->heard_ns, PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
+    eap_trace_add(&conversation->trace, &(Event){conversation->heard_ns, PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});
     if (reply->code == RADIUS_REJECT || conversation->supplicant.complaint) {
         conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", "", BY_SERVER});
         return;
@@ -207,7 +208,7 @@ const char *conversation_group_name(const Conversation *conversation, const Cata
 
 Sample conversation_sample(const Conversation *conversation, const Catalog *catalog)
 {
-    Sample sample = trace_sample(&conversation->trace);
+    Sample sample = eap_trace_sample(&conversation->trace);
     gint64 *measures = sample.measures;
     SSL *tunnel = conversation->supplicant.peer.tunnel;
     X509 *leaf = tunnel && !SSL_session_reused(tunnel) ? SSL_get0_peer_certificate(tunnel) : NULL;

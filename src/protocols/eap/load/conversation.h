@@ -1,16 +1,16 @@
 /* One authentication over RADIUS, as an access point with its supplicant holds it (RFC 3579). It does no I/O. */
 #pragma once
 
+#include "protocols/eap/dissector/trace.h"
 #include "protocols/eap/load/target.h"
 #include "protocols/eap/wire/radius.h"
-#include "trace/trace.h"
 
 #define FAILURE_NO_SECURE_RENEGOTIATION "no-secure-renegotiation"
 
 typedef struct {
     const Target *target;
     Supplicant supplicant;
-    Trace trace;
+    EapTrace trace;
     guint station;        /* makes its Calling-Station-Id */
     GByteArray *response; /* the EAP packet to send next */
     GByteArray *state;

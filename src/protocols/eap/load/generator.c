@@ -88,7 +88,7 @@ gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, G
             generator->warm_up_failure = latest.failure;
         } else {
             completed++;
-            generator->round_trips = conversation->trace.round_trips;
+            generator->round_trips = conversation->trace.base.round_trips;
         }
         if (!latest.failure.id || completed == 0)
             *sample = latest;

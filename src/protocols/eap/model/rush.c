@@ -29,7 +29,7 @@ typedef struct {
     AccessPoint *access_point;
     guint station; /* its number on the channel */
     Link wire;
-    Trace trace;
+    EapTrace trace;
     GArray *events;
     gint request;  /* the step that the access point would send again, or -1 */
     gint answered; /* the last step that the supplicant has worked on, or -1 */
@@ -106,7 +106,7 @@ static void clear_wave(Rush *rush)
     if (!rush->clients)
         return;
     for (Client *client = rush->clients; client < rush->clients + rush->size; client++) {
-        trace_clear(&client->trace);
+        eap_trace_clear(&client->trace);
         g_clear_pointer(&client->events, g_array_unref);
     }
     for (guint i = 0; i < rush->access_point_count; i++) {
@@ -246,7 +246,7 @@ static void end(Rush *rush, Client *client, Failure failure)
         g_array_append_val(rush->session_ends_ns, let_go_ns);
     client->has_ended = TRUE;
     client->failure = failure;
-    trace_clear(&client->trace);
+    eap_trace_clear(&client->trace);
 }
 
 static void serve(Rush *rush, Client *client, gint step)
@@ -310,7 +310,7 @@ static void happen(Rush *rush, const Happening *happening)
         return;
     Event event = *event_at(client, happening->step);
     event.time_ns = rush->last_ns = rush->now_ns;
-    trace_add(&client->trace, &event);
+    eap_trace_add(&client->trace, &event);
     if (client->events)
         event_log_add(client->events, &event);
     if ((guint)happening->step + 1 == client->route->events->len)
@@ -345,7 +345,7 @@ static void assemble(Rush *rush, GRand *random, guint logged)
                                     &rush->access_points[i % count],
                                     i / count,
                                     plan.link,
-                                    trace_new(PLACE_AP_AIR),
+                                    eap_trace_new(PLACE_AP_AIR),
                                     i < logged ? event_log_new() : NULL,
                                     .request = -1,
                                     .answered = -1,
@@ -386,11 +386,11 @@ Sample rush_sample(const Rush *rush, guint number)
     Sample sample = wifi_sample(rush->context, &client->trace);
     contention_add_counts(&sample, counts);
     network_add_error(rush->network, &sample);
-    sample.started_unix_ns = MAX(client->trace.started_ns - START_NS, 0);
+    sample.started_unix_ns = MAX(client->trace.base.started_ns - START_NS, 0);
     Deadline deadline = timers_next(&client->timers, &client->trace);
     if (client->has_ended)
         sample.failure = client->failure;
-    else if (client->trace.last_place == PLACE_SERVER && client->trace.last_direction == DIRECTION_UP &&
+    else if (client->trace.base.last_place == PLACE_SERVER && client->trace.base.last_direction == DIRECTION_UP &&
              deadline.timer != TIMER_WHOLE)
         sample.failure = (Failure){
             FAILURE_TIMEOUT,

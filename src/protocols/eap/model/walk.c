@@ -9,7 +9,7 @@
 typedef struct {
     const Script *script;
     Network network;
-    Trace trace;
+    EapTrace trace;
     GArray *events;
     gint64 now_ns;
     guint round_trips;
@@ -90,7 +90,7 @@ static gboolean exceeds(const Walk *walk, Limit limit, guint value)
 
 static gboolean has_timed_out(const Walk *walk)
 {
-    return walk->trace.started && walk->now_ns >= timers_next(&walk->timers, &walk->trace).at_ns;
+    return walk->trace.base.started && walk->now_ns >= timers_next(&walk->timers, &walk->trace).at_ns;
 }
 
 static void emit(Walk *walk, Place place, Direction direction)
@@ -98,7 +98,7 @@ static void emit(Walk *walk, Place place, Direction direction)
     if (has_timed_out(walk))
         return;
     Event event = {walk->now_ns, place, direction, cursor_over_array(walk->packet)};
-    trace_add(&walk->trace, &event);
+    eap_trace_add(&walk->trace, &event);
     if (walk->events)
         event_log_add(walk->events, &event);
 }
@@ -329,8 +329,8 @@ static Failure explain(const Walk *walk)
 Sample walk_run(const RunContext *context, const Script *script, const Network *network, GRand *random, GArray *events)
 {
     g_autoptr(GByteArray) request = g_byte_array_new(), response = g_byte_array_new(), packet = g_byte_array_new();
-    Walk walk = {script,   *network,           trace_new(PLACE_AP_AIR), events,
-                 START_NS, .request = request, .response = response,    .packet = packet};
+    Walk walk = {script,   *network,           eap_trace_new(PLACE_AP_AIR), events,
+                 START_NS, .request = request, .response = response,        .packet = packet};
     walk.network.access.random = random;
     walk.timers = network_timers(network, START_NS);
     play(&walk);
@@ -340,8 +340,8 @@ Sample walk_run(const RunContext *context, const Script *script, const Network *
     network_add_error(network, &sample);
     if (script->is_tls12)
         sample.negotiated = (Negotiated){"1.2", .resumed = script->resumed};
-    if (walk.trace.outcome != OUTCOME_SUCCESS)
+    if (walk.trace.base.outcome != OUTCOME_SUCCESS)
         sample.failure = explain(&walk);
-    trace_clear(&walk.trace);
+    eap_trace_clear(&walk.trace);
     return sample;
 }

@@ -35,7 +35,7 @@ typedef struct {
 
 void join_clear(Join *join)
 {
-    trace_clear(&join->trace);
+    eap_trace_clear(&join->trace);
     g_clear_pointer(&join->events, g_array_unref);
 }
 
@@ -53,7 +53,7 @@ static void read_frames(Watch *watch)
             continue;
         gboolean is_own = memcmp(source.data, watch->station->claim.mac, MAC_BYTES) == 0;
         Event event = {time_ns, PLACE_AP_AIR, is_own ? DIRECTION_UP : DIRECTION_DOWN, frame};
-        trace_add(&watch->join->trace, &event);
+        eap_trace_add(&watch->join->trace, &event);
         event_log_add(watch->join->events, &event);
         if (eapol.type == EAPOL_KEY && is_own)
             watch->last_key_ns = time_ns;
@@ -101,7 +101,7 @@ static void read_event(Watch *watch, const char *event, gint64 time_ns)
         watch->complaint =
             (Failure){FAILURE_TLS_ALERT,
                       intern_printf("The supplicant reports a TLS alert: %s.", last_quoted(event, "parameter='")),
-                      DIAGNOSIS_ALERT_FIX, strstr(event, "remote TLS alert") ? BY_SERVER : BY_CLIENT};
+                      TLS_ALERT_FIX, strstr(event, "remote TLS alert") ? BY_SERVER : BY_CLIENT};
     watch->connected |= g_str_has_prefix(event, "CTRL-EVENT-CONNECTED");
     watch->empty_scans += (guint)g_str_has_prefix(event, "CTRL-EVENT-NETWORK-NOT-FOUND");
     for (gsize i = 0; watch->began_ns && !watch->ending && i < G_N_ELEMENTS(endings); i++)
@@ -126,7 +126,7 @@ static gboolean follow(Watch *watch, const Job *job, GError **error)
     Station *station = watch->station;
     gint64 asked_ns = clock_now_ns();
     while (!watch->connected && !watch->ending) {
-        gint64 progress_ns = MAX(MAX(watch->began_ns, watch->associated_ns), watch->join->trace.progress_ns);
+        gint64 progress_ns = MAX(MAX(watch->began_ns, watch->associated_ns), watch->join->trace.base.progress_ns);
         if (watch->began_ns && clock_now_ns() > progress_ns + job->timeout_ns)
             break;
         if (!watch->began_ns &&
@@ -145,10 +145,10 @@ static gboolean follow(Watch *watch, const Job *job, GError **error)
 
 static Failure explain(const Watch *watch, const Job *job)
 {
-    const Trace *trace = &watch->join->trace;
-    const char *stage = !watch->associated_ns                                      ? "association"
-                        : trace->outcome == OUTCOME_SUCCESS || watch->first_key_ns ? "the 4-way handshake"
-                                                                                   : "EAP";
+    const EapTrace *trace = &watch->join->trace;
+    const char *stage = !watch->associated_ns                                           ? "association"
+                        : trace->base.outcome == OUTCOME_SUCCESS || watch->first_key_ns ? "the 4-way handshake"
+                                                                                        : "EAP";
     g_autofree char *timeout = units_format_duration((double)job->timeout_ns);
     Failure stall = {FAILURE_TIMEOUT, intern_printf("No progress for %s in %s.", timeout, stage),
                      "Check the signal and the access point's way to its server, or raise --timeout."};
@@ -173,7 +173,7 @@ static void measure(const Watch *watch, Sample *sample)
 {
     gint64 *measures = sample->measures, signal_dbm = station_ask(watch->station, "SIGNAL_POLL", "RSSI", 0);
     sample->negotiated.sig = watch->signature;
-    if (!watch->join->trace.started)
+    if (!watch->join->trace.base.started)
         measures[MEASURE_TOTAL_NS] = 0;
     measures[MEASURE_ASSOCIATION_NS] = span_ns(watch->began_ns, watch->associated_ns);
     measures[MEASURE_FOUR_WAY_NS] = span_ns(watch->first_key_ns, watch->last_key_ns);
@@ -191,7 +191,7 @@ static void begin(Watch *watch)
            port_receive(watch->station->frames, FALSE, watch->buffer, 1, &time_ns) >= 0)
         continue;
     join_clear(join);
-    *join = (Join){trace_new(PLACE_AP_AIR), event_log_new()};
+    *join = (Join){eap_trace_new(PLACE_AP_AIR), event_log_new()};
 }
 
 gboolean join_run(Join *join, RunContext *context, const Job *job, Station *station, GError **error)

@@ -1,11 +1,11 @@
 /* One visit to the network: association, EAP and the 4-way handshake, seen at the client, and then leaving again. */
 #pragma once
 
+#include "protocols/eap/dissector/trace.h"
 #include "protocols/eap/radio/station.h"
-#include "trace/trace.h"
 
 typedef struct {
-    Trace trace;
+    EapTrace trace;
     GArray *events;
     Sample sample; /* with a failure only where it did not connect */
 } Join;

@@ -57,10 +57,10 @@ static Failure verify(const Cell *cell, const Join *join)
 {
     if (join->sample.failure.id)
         return join->sample.failure;
-    if (is_pmksa(cell) && join->trace.round_trips > 0)
+    if (is_pmksa(cell) && join->trace.base.round_trips > 0)
         return (Failure){FAILURE_NOT_RESUMED, "The access point did not take the cached key: EAP ran again.",
                          "Switch PMKSA caching on there.", BY_PATH};
-    if (!is_pmksa(cell) && join->trace.outcome != OUTCOME_SUCCESS)
+    if (!is_pmksa(cell) && join->trace.base.outcome != OUTCOME_SUCCESS)
         return (Failure){FAILURE_INCOMPLETE, "The client connected, but no whole EAP exchange was seen.",
                          "This driver may keep EAPOL from the interface. Try another radio."};
     return is_pmksa(cell) ? (Failure){0} : diagnosis_verify(&join->sample.negotiated, cell->kem, wifi_is_resumed(cell));
@@ -110,7 +110,7 @@ static gboolean run_one(Radio *radio, Batch *batch, GError **error)
     /* After a failure the supplicant would hold off. */
     if (join.sample.failure.id)
         g_clear_pointer(&radio->station, station_free);
-    radio->rejections = join.trace.outcome == OUTCOME_FAILURE ? radio->rejections + 1 : 0;
+    radio->rejections = join.trace.base.outcome == OUTCOME_FAILURE ? radio->rejections + 1 : 0;
     batch->is_over = radio->rejections >= MOST_REJECTIONS;
     join.sample.failure = verify(&radio->job->cell, &join);
     return batch->deliver(batch, &join.sample, join.events, error);

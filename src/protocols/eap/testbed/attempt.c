@@ -9,7 +9,7 @@ static const Measure cpu_measures[ROLE_COUNT] = {MEASURE_SERVER_CPU_NS, MEASURE_
 
 void attempt_clear(Attempt *attempt)
 {
-    trace_clear(&attempt->trace);
+    eap_trace_clear(&attempt->trace);
     g_clear_pointer(&attempt->events, g_array_unref);
     g_clear_pointer(&attempt->lateness_ns, g_array_unref);
 }
@@ -22,7 +22,7 @@ static Child *child_in(const Attempt *attempt, const WifiTestbed *rig, Role role
 void attempt_begin(Attempt *attempt, const WifiTestbed *rig)
 {
     attempt_clear(attempt);
-    attempt->trace = trace_new(PLACE_AP_AIR);
+    attempt->trace = eap_trace_new(PLACE_AP_AIR);
     attempt->events = event_log_new();
     attempt->lateness_ns = g_array_sized_new(FALSE, FALSE, sizeof(gint64), 512);
     attempt->alert = NULL;
@@ -36,13 +36,13 @@ void attempt_begin(Attempt *attempt, const WifiTestbed *rig)
 }
 
 /* An access point that has given up on the server begins anew, which is no longer this attempt. */
-static gboolean is_restart(const Trace *trace, const Event *event)
+static gboolean is_restart(const EapTrace *trace, const Event *event)
 {
     Eapol eapol;
     Eap eap;
-    return trace->started && event->place == PLACE_AP_AIR && eapol_read(event->packet, &eapol) &&
+    return trace->base.started && event->place == PLACE_AP_AIR && eapol_read(event->packet, &eapol) &&
            eap_read(eapol.body, &eap) && eap.code == EAP_REQUEST && eap.type == EAP_IDENTITY &&
-           eap.id != trace->request_id && trace->round_trips > 0;
+           eap.id != trace->request_id && trace->base.round_trips > 0;
 }
 
 void attempt_record(Attempt *attempt, const Event *event)
@@ -54,31 +54,32 @@ void attempt_record(Attempt *attempt, const Event *event)
         attempt->timers.heard_ns = event->time_ns;
     if (event->place == PLACE_SERVER && !attempt->session_ns)
         attempt->session_ns = event->time_ns;
-    trace_add(&attempt->trace, event);
-    if (attempt->trace.started)
+    eap_trace_add(&attempt->trace, event);
+    if (attempt->trace.base.started)
         event_log_add(attempt->events, event);
 }
 
 gboolean attempt_outlasted_session(const Attempt *attempt)
 {
     return attempt->trace.rejected &&
-           timers_server_has_expired(attempt->timers.parties, attempt->trace.last_ns - attempt->session_ns);
+           timers_server_has_expired(attempt->timers.parties, attempt->trace.base.last_ns - attempt->session_ns);
 }
 
 gboolean attempt_is_stuck(const Attempt *attempt)
 {
-    const Trace *trace = &attempt->trace;
+    const EapTrace *trace = &attempt->trace;
     guint least = 0;
     gboolean awaits_lost_frame =
         attempt->counts.lost > 0 &&
-        trace->last_direction == (trace->last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN);
+        trace->base.last_direction == (trace->base.last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN);
     return !awaits_lost_frame &&
            (trace->rejected || diagnosis_find_limit(trace, attempt->timers.parties, &least) != LIMIT_NONE);
 }
 
 gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *rig)
 {
-    return attempt->trace.last_place == PLACE_AP_BACKHAUL && attempt->trace.last_direction == DIRECTION_DOWN &&
+    return attempt->trace.base.last_place == PLACE_AP_BACKHAUL &&
+           attempt->trace.base.last_direction == DIRECTION_DOWN &&
            strstr(rig->children[ROLE_AP]->output->str, "Removing the oldest un-ACKed packet");
 }
 
@@ -87,9 +88,9 @@ static void read_supplicant(Attempt *attempt, Child *supplicant)
 {
     static const char *const verdicts[] = {"CTRL-EVENT-EAP-SUCCESS", "CTRL-EVENT-EAP-FAILURE", NULL};
     static const char alert_text[] = "SSL3 alert: ";
-    child_await(supplicant, verdicts, attempt->trace.outcome == OUTCOME_SUCCESS ? VERDICT_TIMEOUT_NS : 0);
+    child_await(supplicant, verdicts, attempt->trace.base.outcome == OUTCOME_SUCCESS ? VERDICT_TIMEOUT_NS : 0);
     const char *output = supplicant->output->str, *alert = strstr(output, alert_text);
-    attempt->succeeded = attempt->trace.outcome == OUTCOME_SUCCESS && strstr(output, verdicts[0]);
+    attempt->succeeded = attempt->trace.base.outcome == OUTCOME_SUCCESS && strstr(output, verdicts[0]);
     if (attempt->succeeded && strstr(output, attempt->pki->sides[SIDE_SERVER].leaf_sha256))
         attempt->sample.negotiated.sig = pki_leaf(attempt->pki, SIDE_SERVER)->key_name;
     if (alert) {
@@ -107,10 +108,10 @@ void attempt_finish(Attempt *attempt, const WifiTestbed *rig, guint company)
         gint64 cpu_ns = clock_read_ns(child_in(attempt, rig, role)->cpu_clock) - attempt->cpu_before_ns[role];
         sample->measures[cpu_measures[role]] = role == ROLE_SUPPLICANT ? cpu_ns : cpu_ns / company;
     }
-    if (attempt->trace.started) {
+    if (attempt->trace.base.started) {
         const GArray *lateness = attempt->lateness_ns;
         Distribution late = statistics_describe((gint64 *)lateness->data, lateness->len);
-        sample->started_unix_ns = attempt->trace.started_ns - clock_now_ns() + clock_read_ns(CLOCK_REALTIME);
+        sample->started_unix_ns = attempt->trace.base.started_ns - clock_now_ns() + clock_read_ns(CLOCK_REALTIME);
         sample->measures[MEASURE_RELAY_LATE_MEDIAN_NS] = lateness->len ? (gint64)late.median : UNMEASURED;
         sample->measures[MEASURE_RELAY_LATE_SUM_NS] = lateness->len ? (gint64)(late.mean * lateness->len) : UNMEASURED;
     }

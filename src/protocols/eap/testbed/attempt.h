@@ -14,7 +14,7 @@ typedef struct {
     Link backhaul;
     DeviceDelay device_delay;
 
-    Trace trace;
+    EapTrace trace;
     GArray *events;
     GArray *lateness_ns; /* of the relay, for each packet */
     gint64 cpu_before_ns[ROLE_COUNT];

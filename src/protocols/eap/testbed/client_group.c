@@ -202,7 +202,7 @@ static gint64 end_attempts(Wave *wave, gint64 now_ns)
         attempt->timers.busy_until_ns = attempt->device_delay.busy_until_ns;
         gint64 deadline_ns = timers_next(&attempt->timers, &attempt->trace).at_ns;
         attempt->has_ended |=
-            attempt->trace.outcome != OUTCOME_OPEN || attempt->stuck_glances >= 2 || now_ns >= deadline_ns;
+            attempt->trace.base.outcome != OUTCOME_OPEN || attempt->stuck_glances >= 2 || now_ns >= deadline_ns;
         next_ns = attempt->has_ended ? next_ns : MIN(next_ns, deadline_ns);
     }
     return next_ns;

@@ -123,13 +123,13 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
             return (Failure){FAILURE_DOWNGRADE, "The supplicant did not verify the server certificate that was set up.",
                              "Check that these builds read their configuration files unchanged.", BY_CLIENT};
         const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, job->cell.kem);
-        return diagnosis_verify_offer(&attempt->trace.tls, group->code_point, failure);
+        return tls_verify_offer(&attempt->trace.tls, group->code_point, failure);
     }
     if (attempt_outlasted_session(attempt))
         return limits_explain_timer(&slot->parties, ROLE_SERVER);
     Failure stall = contention_timeout(&attempt->timers, &attempt->trace, attempt->counts,
                                        attempt_was_forgotten(attempt, slot->rig));
-    if (attempt->trace.outcome == OUTCOME_SUCCESS)
+    if (attempt->trace.base.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
     g_autoptr(Forecast) forecast = foresee(context, job->cell, !attempt->trace.tls.resumed);
@@ -139,7 +139,7 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
     if (attempt->alert && !failure_is_limit(&failure) && !g_str_equal(failure.id, FAILURE_HELLO_REFUSED) &&
         !g_str_equal(failure.id, FAILURE_FLIGHT_CUT))
         return (Failure){FAILURE_TLS_ALERT, intern_printf("The supplicant reports a TLS alert: %s.", attempt->alert),
-                         DIAGNOSIS_ALERT_FIX, g_str_has_prefix(attempt->alert, "read") ? BY_SERVER : BY_CLIENT};
+                         TLS_ALERT_FIX, g_str_has_prefix(attempt->alert, "read") ? BY_SERVER : BY_CLIENT};
     return failure;
 }
 

@@ -40,7 +40,7 @@ void contention_add_counts(Sample *sample, ChannelCounts counts)
     sample->measures[MEASURE_COLLISIONS] = counts.collisions;
 }
 
-Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten)
+Failure contention_timeout(const Timers *timers, const EapTrace *trace, ChannelCounts counts, gboolean was_forgotten)
 {
     Deadline deadline = timers_next(timers, trace);
     if (was_forgotten)
@@ -51,9 +51,10 @@ Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCoun
                          "Spread the clients over more access points, or shorten the backhaul and the server's queue.",
                          BY_PATH};
     /* The testbed's trace gets a frame when it arrives, and the model's when it is sent. */
-    gboolean is_on_air = counts.waiting > 0 ||
-                         (trace->started && place_is_on_air(trace->last_place) &&
-                          trace->last_direction == (trace->last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN));
+    gboolean is_on_air =
+        counts.waiting > 0 ||
+        (trace->base.started && place_is_on_air(trace->base.last_place) &&
+         trace->base.last_direction == (trace->base.last_place == PLACE_CLIENT ? DIRECTION_UP : DIRECTION_DOWN));
     if (is_on_air && deadline.timer != TIMER_WHOLE && (counts.collisions > 0 || counts.lost == 0))
         return (Failure){FAILURE_TIMEOUT,
                          intern_printf("%s: on the crowded channel frames %s.", timers_describe(timers, deadline),

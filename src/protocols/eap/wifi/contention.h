@@ -23,4 +23,4 @@ guint contention_count_group(Batch *batch);
 void contention_add_counts(Sample *sample, ChannelCounts counts);
 
 /* As timers_explain, with the causes that only a crowd has. */
-Failure contention_timeout(const Timers *timers, const Trace *trace, ChannelCounts counts, gboolean was_forgotten);
+Failure contention_timeout(const Timers *timers, const EapTrace *trace, ChannelCounts counts, gboolean was_forgotten);

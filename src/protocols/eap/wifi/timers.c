@@ -31,12 +31,13 @@ static void take_if_sooner(Deadline *next, Timer timer, gint64 from_ns, gint64 l
         *next = (Deadline){timer, length_ns, from_ns + length_ns};
 }
 
-Deadline timers_next(const Timers *timers, const Trace *trace)
+Deadline timers_next(const Timers *timers, const EapTrace *trace)
 {
-    gint64 progress_ns = MAX(timers->began_ns, trace->progress_ns), idle_ns = MAX(progress_ns, timers->busy_until_ns);
+    gint64 progress_ns = MAX(timers->began_ns, trace->base.progress_ns),
+           idle_ns = MAX(progress_ns, timers->busy_until_ns);
     Deadline next = {TIMER_OPTION, timers->timeout_ns, idle_ns + timers->timeout_ns};
     take_if_sooner(&next, TIMER_WHOLE, timers->began_ns, timers->whole_ns);
-    if (trace->round_trips >= ROUND_TRIPS_WITH_HELLO)
+    if (trace->base.round_trips >= ROUND_TRIPS_WITH_HELLO)
         take_if_sooner(&next, TIMER_REQUEST, MAX(timers->heard_ns, timers->busy_until_ns),
                        timers->parties->wait_s[ROLE_SUPPLICANT] * NS_PER_S);
     if (trace->answered)
@@ -57,7 +58,7 @@ const char *timers_describe(const Timers *timers, Deadline deadline)
     return intern_printf("The access point gives up after %s without an answer", length);
 }
 
-Failure timers_explain(const Timers *timers, const Trace *trace, guint frames_lost)
+Failure timers_explain(const Timers *timers, const EapTrace *trace, guint frames_lost)
 {
     Deadline deadline = timers_next(timers, trace);
     if (deadline.timer == TIMER_WHOLE)
@@ -69,12 +70,12 @@ Failure timers_explain(const Timers *timers, const Trace *trace, guint frames_lo
                          intern_printf("The access point sends again after 3, 6 and 12 s. Improve the signal%s.",
                                        is_option ? ", or leave out --timeout" : ""),
                          BY_PATH};
-    const char *silent = trace->last_place == PLACE_CLIENT   ? "supplicant"
-                         : trace->last_place == PLACE_SERVER ? "server"
-                                                             : "access point";
+    const char *silent = trace->base.last_place == PLACE_CLIENT   ? "supplicant"
+                         : trace->base.last_place == PLACE_SERVER ? "server"
+                                                                  : "access point";
     return (Failure){FAILURE_TIMEOUT,
-                     intern_printf("%s: after %u round trips the %s did not answer.", start, trace->round_trips,
-                                   trace->started ? silent : "access point"),
+                     intern_printf("%s: after %u round trips the %s did not answer.", start, trace->base.round_trips,
+                                   trace->base.started ? silent : "access point"),
                      is_option ? "Raise --timeout, or leave it out; --keep DIR saves the logs."
                                : "That program's log says why; --keep DIR saves the logs."};
 }

@@ -1,8 +1,8 @@
 /* When a Wi-Fi attempt is given up: by one of the programs' own timers, or by --timeout. Both engines go by this. */
 #pragma once
 
+#include "protocols/eap/dissector/trace.h"
 #include "protocols/eap/limits.h"
-#include "trace/trace.h"
 
 /* A time-out that never comes. A clock's reading may be added to it. */
 #define TIMERS_NEVER_NS (G_MAXINT64 / 4)
@@ -40,10 +40,10 @@ typedef struct {
 } Deadline;
 
 /* The timer that runs out first, unless a packet makes progress. */
-Deadline timers_next(const Timers *timers, const Trace *trace);
+Deadline timers_next(const Timers *timers, const EapTrace *trace);
 
 /* The failure of an attempt that met its next deadline. */
-Failure timers_explain(const Timers *timers, const Trace *trace, guint frames_lost);
+Failure timers_explain(const Timers *timers, const EapTrace *trace, guint frames_lost);
 
 /* How such a message starts, as "No progress for 10s". Interned. */
 const char *timers_describe(const Timers *timers, Deadline deadline);

@@ -52,9 +52,9 @@ gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *se
     return links_complete_cell(context->links, cell, error);
 }
 
-Sample wifi_sample(const RunContext *context, const Trace *trace)
+Sample wifi_sample(const RunContext *context, const EapTrace *trace)
 {
-    Sample sample = trace_sample(trace);
+    Sample sample = eap_trace_sample(trace);
     if (trace->tls.group)
         sample.negotiated.kem = catalog_group_name(context->catalog, trace->tls.group);
     return sample;
@@ -106,7 +106,7 @@ gboolean wifi_complete_device(RunContext *context, Cell *cell, GError **error)
 
 /* The trace knows the version once the server's first flight is whole. While the device computes, it answers nothing.
  */
-gint64 wifi_delay_response(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns)
+gint64 wifi_delay_response(DeviceDelay *device_delay, const EapTrace *trace, guint8 eap_type, gint64 ready_ns)
 {
     gint64 *due_ns = trace->tls.version ? &device_delay->finish_ns : &device_delay->hello_ns;
     if (eap_carries_tls(eap_type) && *due_ns > 0) {

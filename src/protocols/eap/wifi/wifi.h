@@ -20,7 +20,7 @@ gboolean wifi_uses_radsec(const Cell *cell);
 MUST_USE gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *server, GError **error);
 
 /* The trace's sample, with the group's name. */
-Sample wifi_sample(const RunContext *context, const Trace *trace);
+Sample wifi_sample(const RunContext *context, const EapTrace *trace);
 
 void wifi_note_half_resumption(RunContext *context, const Implementation *server);
 
@@ -32,4 +32,4 @@ MUST_USE gboolean wifi_complete_device(RunContext *context, Cell *cell, GError *
 
 /* Returns when the device would send the EAP Response that was ready at `ready_ns`. `trace` ends with the Request.
  * Changes `device_delay`, so pass a fresh copy for each attempt. */
-gint64 wifi_delay_response(DeviceDelay *device_delay, const Trace *trace, guint8 eap_type, gint64 ready_ns);
+gint64 wifi_delay_response(DeviceDelay *device_delay, const EapTrace *trace, guint8 eap_type, gint64 ready_ns);

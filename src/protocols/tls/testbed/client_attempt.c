@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "net/tcp.h"
-#include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/tls/dissector/causes.h"
 #include "protocols/tls/scenario.h"
 #include "protocols/tls/wire/tls.h"
 
@@ -85,10 +85,10 @@ static const char *awaited(const ClientAttempt *attempt)
 static void fail_on_alert(AttemptResult *entry, gint description)
 {
     if (entry->version)
-        attempt_result_fail(entry, FAILURE_TLS_ALERT, BY_SERVER, DIAGNOSIS_ALERT_FIX, "The server sent the alert %s.",
+        attempt_result_fail(entry, FAILURE_TLS_ALERT, BY_SERVER, TLS_ALERT_FIX, "The server sent the alert %s.",
                             tls_alert_name(description));
     else
-        attempt_result_fail(entry, FAILURE_HELLO_REFUSED, BY_SERVER, DIAGNOSIS_HELLO_FIX,
+        attempt_result_fail(entry, FAILURE_HELLO_REFUSED, BY_SERVER, TLS_HELLO_FIX,
                             "The server refused the ClientHello with the alert %s.", tls_alert_name(description));
 }
 
@@ -109,12 +109,12 @@ static void fail_on_close(ClientAttempt *attempt, gboolean is_reset)
                             "The server's log may say why. For --payload it must answer GET /N with N bytes.",
                             "%s before %s.", ending, awaited(attempt));
     else if (received > 0 && !was_retry)
-        attempt_result_fail(entry, FAILURE_FLIGHT_CUT, by, DIAGNOSIS_CUT_FIX,
+        attempt_result_fail(entry, FAILURE_FLIGHT_CUT, by, TLS_CUT_FIX,
                             "%s after %s bytes of its flight, before the end.", ending,
                             units_grouped((gint64)received));
     else
         attempt_result_fail(
-            entry, FAILURE_HELLO_REFUSED, by, is_split ? DIAGNOSIS_SPLIT_HELLO_FIX : DIAGNOSIS_HELLO_FIX,
+            entry, FAILURE_HELLO_REFUSED, by, is_split ? TLS_SPLIT_HELLO_FIX : TLS_HELLO_FIX,
             "%s in answer to the ClientHello.%s", ending,
             is_split ? " At an MTU of 1,500 it spans several segments, and some devices read only the first." : "");
 }
@@ -142,8 +142,8 @@ static void fail_in_tls(const TlsClient *client, ClientAttempt *attempt)
                             "Check the port. The server must start with TLS, without STARTTLS.",
                             "The server's answer is not a TLS hello: %s.", library_failure());
     else
-        attempt_result_fail(entry, FAILURE_TLS_ALERT, BY_CLIENT, DIAGNOSIS_ALERT_FIX,
-                            "The client gave the handshake up: %s.", library_failure());
+        attempt_result_fail(entry, FAILURE_TLS_ALERT, BY_CLIENT, TLS_ALERT_FIX, "The client gave the handshake up: %s.",
+                            library_failure());
 }
 
 static void stamp(ClientAttempt *attempt, Measure measure)

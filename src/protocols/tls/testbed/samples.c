@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "protocols/eap/dissector/diagnosis.h"
+#include "protocols/tls/dissector/causes.h"
 #include "protocols/tls/wire/tls.h"
 
 /* The client waits for six crossings before its first byte. */
@@ -65,16 +65,17 @@ static Failure judge(const Cell *cell, const AttemptResult *entry, const Negotia
             entry->failed_by};
     if (entry->failure_id)
         return (Failure){entry->failure_id, g_intern_string(entry->message), entry->fix, entry->failed_by};
-    Failure failure = diagnosis_verify(used, cell->kem, g_str_equal(cell->session, "resumed"));
+    const char *check = "Check the server's versions, groups and certificates.";
+    TlsFixes fixes = {.version = check,
+                      .group = check,
+                      .not_resumed = "The server must issue TLS 1.3 tickets before its response, and accept them.",
+                      .resumed = check};
+    Failure failure = tls_verify(used, cell->kem, g_str_equal(cell->session, "resumed"), &fixes);
     if (!failure.id && cell->sig && !used->resumed && g_strcmp0(used->sig, cell->sig) != 0)
         failure =
             (Failure){FAILURE_DOWNGRADE,
                       intern_printf("The server's key was %s, not %s.", used->sig ? used->sig : "unknown", cell->sig),
-                      .by = BY_SERVER};
-    if (failure.id)
-        failure.fix = g_str_equal(failure.id, FAILURE_NOT_RESUMED)
-                          ? "The server must issue TLS 1.3 tickets before its response, and accept them."
-                          : "Check the server's versions, groups and certificates.";
+                      check, BY_SERVER};
     return failure;
 }
 

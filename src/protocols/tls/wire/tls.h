@@ -38,6 +38,27 @@ typedef struct {
     guint8 secure_renegotiation; /* RFC 5746: by its extension or its signalling cipher suite */
 } TlsOffer;
 
+/* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. Starts as zeros.
+ */
+typedef struct {
+    guint8 header[TLS_RECORD_HEADER_BYTES];
+    guint8 header_bytes;
+    guint8 type;
+    guint8 alert_level;
+    guint16 length;
+    guint16 left;        /* of the record */
+    GByteArray *message; /* the start of a handshake message, or NULL */
+    guint32 skipped;     /* what is left of a message that is not kept */
+    struct {
+        gboolean is_counting;
+        guint32 left;        /* up to the next entry */
+        guint8 length_bytes; /* of that entry's length, read so far */
+        guint8 count;
+    } chain;
+    gboolean blind; /* where handshake messages start is no longer known */
+    gboolean lost;  /* nor where records do */
+} TlsReader;
+
 /* Starts as zeros. A version of DTLS is given as the version of TLS with the same number. */
 typedef struct {
     gboolean client_hello;
@@ -71,28 +92,13 @@ typedef struct {
     guint16 last_data_bytes[DIRECTION_COUNT]; /* the last one's length */
     guint16 first_data_bytes[DIRECTION_COUNT][TLS_FIRST_RECORDS];
     guint8 certificates[DIRECTION_COUNT]; /* in a Certificate message in the clear; 0 where not all were seen */
-} TlsView;
 
-/* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. Starts as zeros.
- */
-typedef struct {
-    guint8 header[TLS_RECORD_HEADER_BYTES];
-    guint8 header_bytes;
-    guint8 type;
-    guint8 alert_level;
-    guint16 length;
-    guint16 left;        /* of the record */
-    GByteArray *message; /* the start of a handshake message, or NULL */
-    guint32 skipped;     /* what is left of a message that is not kept */
-    struct {
-        gboolean is_counting;
-        guint32 left;        /* up to the next entry */
-        guint8 length_bytes; /* of that entry's length, read so far */
-        guint8 count;
-    } chain;
-    gboolean blind; /* where handshake messages start is no longer known */
-    gboolean lost;  /* nor where records do */
-} TlsReader;
+    /* For a dissector that follows both sides. */
+    TlsReader readers[DIRECTION_COUNT];
+    gboolean missed[DIRECTION_COUNT]; /* the capture may lack part of that side's latest flight, or of its next */
+    Direction speaker;                /* who sent TLS data last */
+    guint hello_fragments;            /* EAP fragments or TCP segments that the ClientHello took */
+} TlsView;
 
 void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
 
