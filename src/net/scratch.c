@@ -1,6 +1,7 @@
 #include "net/scratch.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -8,11 +9,14 @@
 
 #include "base/files.h"
 
-/* It makes the folder itself, once out of pqtoll's process group, so that at no moment is there a folder without it. */
-static G_GNUC_NORETURN void be_janitor(const char *path, int lifeline)
+/* The remover makes the folder after it has left pqtoll's process group, so the folder never exists without it. */
+static G_GNUC_NORETURN void run_remover(const char *path, int fd)
 {
     setsid();
-    dup2(lifeline, STDIN_FILENO);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    dup2(fd, STDIN_FILENO);
     closefrom(STDIN_FILENO + 1);
     int cause = mkdir(path, 0700) == 0 ? 0 : errno;
     send(STDIN_FILENO, &cause, sizeof cause, MSG_NOSIGNAL);
@@ -27,43 +31,55 @@ static G_GNUC_NORETURN void be_janitor(const char *path, int lifeline)
     _exit(0);
 }
 
-/* Gives 0, or the cause. */
-static int start_janitor(Scratch *scratch)
+/* Returns 0, or an errno value. */
+static int start_remover(Scratch *scratch)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
-    scratch->janitor = fork();
-    if (scratch->janitor == 0)
-        be_janitor(scratch->path, ends[0]);
-    int cause = scratch->janitor < 0 ? errno : ECHILD;
+    scratch->remover = fork();
+    if (scratch->remover == 0)
+        run_remover(scratch->path, ends[0]);
+    int cause = scratch->remover < 0 ? errno : ECHILD;
     close(ends[0]);
-    scratch->lifeline = ends[1];
-    while (read(scratch->lifeline, &cause, sizeof cause) < 0 && errno == EINTR)
+    scratch->socket = ends[1];
+    while (read(scratch->socket, &cause, sizeof cause) < 0 && errno == EINTR)
         continue;
     return cause;
 }
 
+Scratch *scratch_new_in(const char *parent, const char *prefix)
+{
+    g_autofree char *random = g_uuid_string_random(),
+                    *name = g_strdup_printf("%s%.*s", prefix, SCRATCH_RANDOM_BYTES, random);
+    Scratch *scratch = g_new(Scratch, 1);
+    *scratch = (Scratch){g_build_filename(parent, name, NULL), .socket = -1};
+    int cause = start_remover(scratch);
+    if (cause == 0)
+        return scratch;
+    g_clear_pointer(&scratch->path, g_free);
+    scratch_free(scratch);
+    errno = cause;
+    return NULL;
+}
+
 Scratch *scratch_new(GError **error)
 {
-    g_autofree char *base = g_canonicalize_filename(g_get_tmp_dir(), NULL), *name = g_uuid_string_random();
-    g_autoptr(Scratch) scratch = g_new(Scratch, 1);
-    *scratch = (Scratch){g_strdup_printf("%s/pqtoll-%.8s", base, name), .lifeline = -1};
-    int cause = start_janitor(scratch);
-    if (cause == 0)
-        return g_steal_pointer(&scratch);
-    g_clear_pointer(&scratch->path, g_free);
-    (void)error_fault(error, "cannot make a folder in %s: %s. Name another place in TMPDIR.", base, g_strerror(cause));
-    return NULL;
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    Scratch *scratch = scratch_new_in(parent, "pqtoll-");
+    if (!scratch)
+        (void)error_fault(error, "cannot make a folder in %s: %s. Name another place in TMPDIR.", parent,
+                          g_strerror(errno));
+    return scratch;
 }
 
 void scratch_free(Scratch *scratch)
 {
     if (scratch->path)
         files_remove_tree(scratch->path);
-    if (scratch->lifeline >= 0)
-        close(scratch->lifeline);
-    while (scratch->janitor > 0 && waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR)
+    if (scratch->socket >= 0)
+        close(scratch->socket);
+    while (scratch->remover > 0 && waitpid(scratch->remover, NULL, 0) < 0 && errno == EINTR)
         continue;
     g_free(scratch->path);
     g_free(scratch);

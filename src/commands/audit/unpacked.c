@@ -1,75 +1,39 @@
 #include "commands/audit/unpacked.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/files.h"
+#include "net/scratch.h"
 #include "record/finding.h"
 
-/* An archive's folder is PREFIX, six random characters, a slash, and its number in eight digits. */
+/* An archive's folder is PREFIX, the scratch folder's random characters, a slash, and its number in eight digits. */
 #define PREFIX "/pqtoll-unpacked-"
-enum { RANDOM_BYTES = 6, NUMBER_BYTES = 8 };
+enum { NUMBER_BYTES = 8 };
 
 struct Unpacked {
-    char *folder;
+    Scratch *scratch;    /* archives hold keys and secrets, which must not stay behind even after SIGKILL */
+    const char *folder;  /* the scratch folder's path */
     GPtrArray *archives; /* their interned paths, by number */
-    int pipe;            /* closing it tells the remover */
-    pid_t remover;
 };
-
-/* Archives hold keys and secrets, which must not stay behind even after SIGKILL. So a child process removes them, once
- * the pipe's other end is closed. */
-G_GNUC_NORETURN static void be_remover(const char *folder, int pipe)
-{
-    setsid();
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
-    char byte;
-    while (read(pipe, &byte, 1) < 0 && errno == EINTR)
-        continue;
-    files_remove_tree(folder);
-    _exit(0);
-}
 
 Unpacked *unpacked_new(GError **error)
 {
     g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
-    g_autofree char *folder = parent ? g_build_filename(parent, PREFIX "XXXXXX", NULL) : NULL;
-    if (!folder || !g_mkdtemp(folder)) {
+    Scratch *scratch = parent ? scratch_new_in(parent, PREFIX) : NULL;
+    if (!scratch) {
         (void)error_fault(error, "cannot make a folder in %s: %s. Set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
         return NULL;
     }
-    int ends[2] = {-1, -1};
-    pid_t remover = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (remover == 0) {
-        close(ends[1]);
-        be_remover(folder, ends[0]);
-    }
-    if (remover < 0) {
-        (void)error_fault(error, "cannot start a process: %s", g_strerror(errno));
-        rmdir(folder);
-        for (gsize i = 0; i < G_N_ELEMENTS(ends) && ends[i] >= 0; i++)
-            close(ends[i]);
-        return NULL;
-    }
-    close(ends[0]);
-    Unpacked unpacked = {g_steal_pointer(&folder), g_ptr_array_new(), ends[1], remover};
-    return g_memdup2(&unpacked, sizeof unpacked);
+    return g_memdup2(&(Unpacked){scratch, scratch->path, g_ptr_array_new()}, sizeof(Unpacked));
 }
 
 void unpacked_free(Unpacked *unpacked)
 {
     if (!unpacked)
         return;
-    close(unpacked->pipe);
-    waitpid(unpacked->remover, NULL, 0);
+    scratch_free(unpacked->scratch);
     g_ptr_array_unref(unpacked->archives);
-    g_free(unpacked->folder);
     g_free(unpacked);
 }
 
@@ -84,7 +48,7 @@ const char *unpacked_add(Unpacked *unpacked, const char *archive, GError **error
 static gsize top_length(const char *path)
 {
     const char *prefix = strstr(path, PREFIX);
-    gsize length = prefix ? (gsize)(prefix - path) + strlen(PREFIX) + RANDOM_BYTES + 1 + NUMBER_BYTES : 0;
+    gsize length = prefix ? (gsize)(prefix - path) + strlen(PREFIX) + SCRATCH_RANDOM_BYTES + 1 + NUMBER_BYTES : 0;
     return length <= strlen(path) ? length : 0;
 }
 
