@@ -112,8 +112,8 @@ char *arguments_help(const Command *command)
     for (const char **name = names; *name; name++) {
         const Option *option = option_find(command->name, *name);
         g_autofree char *description = arguments_describe(option);
-        grid_add(grid, intern_printf("  --%s %s", *name, option->placeholder ? option->placeholder : ""), description,
-                 NULL);
+        grid_add(grid, GRID_ROW(intern_printf("  --%s %s", *name, option->placeholder ? option->placeholder : ""),
+                                description));
         has_lists |= (option->flags & OPTION_LIST) && option->type != OPTION_PATH;
     }
     grid_print(grid, out);

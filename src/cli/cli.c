@@ -16,8 +16,8 @@ static char *overview(void)
                                 "Usage: pqtoll COMMAND [OPTION...]\n\n");
     g_autoptr(Grid) grid = grid_new("ll");
     for (const Command *command = commands; command->name; command++)
-        grid_add(grid, intern_printf("  %s %s", command->name, command->arguments ? command->arguments : ""),
-                 command->summary, NULL);
+        grid_add(grid, GRID_ROW(intern_printf("  %s %s", command->name, command->arguments ? command->arguments : ""),
+                                command->summary));
     grid_print(grid, out);
     g_string_append(out, "\nTry: pqtoll wifi --sig ML-DSA-44,ML-DSA-65 --link wifi-5,wifi-2.4\n"
                          "\"pqtoll COMMAND --help\" shows a command's options.\n");

@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "output/csv.h"
-#include "output/document.h"
+#include "output/cell_table.h"
 #include "output/page.h"
-#include "output/tables.h"
-#include "output/text.h"
+#include "protocols/protocols.h"
 
 /* Jansson leaves DEL and the C1 controls as they are, and a terminal obeys some of them. No other form has any. */
 static gboolean put_escaped(const char *text)
@@ -58,37 +56,27 @@ gboolean output_claim_page(const OutputSettings *output, Destination **page, GEr
     return !path || *page;
 }
 
-gboolean output_page(const OutputSettings *output, Destination *page, const Results *results, GError **error)
+gboolean output_page(const OutputSettings *output, Destination *page, const Document *document, GError **error)
 {
     if (!page)
         return TRUE;
-    if (!page_write(results, page, error))
+    if (!page_write(document, protocols_cell_types(), page, error))
         return FALSE;
     g_autofree char *whole = g_canonicalize_filename(output->html, NULL);
     output_note(output, "The report is in %s", whole);
     return TRUE;
 }
 
-static char *render_data(const OutputSettings *output, const Results *results, Extra extra)
+static const Section *section_of(const Cell *cell)
 {
-    g_autoptr(json_t) document = document_new(results);
-    json_object_update(document, extra.fields);
-    if (output->json)
-        return document_to_text(document);
-    output_doubts(output, results);
-    document_spread_provenance(document);
-    GString *out = g_string_new(NULL);
-    csv_print_objects(json_object_get(document, extra.rows ? extra.rows : "cells"), out);
-    return g_string_free(out, FALSE);
+    const Scenario *scenario = protocols_find_scenario(cell->kind);
+    const Section *section = scenario ? scenario->section : &unknown_kind_section;
+    return section->choose ? section->choose(cell) : section;
 }
 
-static char *render_text(const Results *results, Extra extra)
+Document *output_new(const OutputSettings *output)
 {
-    GString *out = g_string_new(extra.text);
-    if (!extra.text)
-        tables_print_cells(results, out);
-    tables_print_findings(results->findings, out);
-    return g_string_free(out, FALSE);
+    return document_new(output->json ? FORM_JSON : output->csv ? FORM_CSV : FORM_TEXT, output_write, section_of);
 }
 
 int output_status(const OutputSettings *output, const Results *results)
@@ -96,9 +84,9 @@ int output_status(const OutputSettings *output, const Results *results)
     return output->strict && !results_are_clean(results) ? EXIT_STRICT : 0;
 }
 
-int output_results(const OutputSettings *output, const Results *results, Extra extra, GError **error)
+int output_document(const OutputSettings *output, Document *document, GError **error)
 {
-    gboolean is_data = output->json || output->csv;
-    g_autofree char *text = is_data ? render_data(output, results, extra) : render_text(results, extra);
-    return output_write(text, error) ? output_status(output, results) : ERROR_FAULT;
+    if (document->form == FORM_CSV)
+        output_doubts(output, document->results);
+    return document_write(document, error) ? output_status(output, document->results) : ERROR_FAULT;
 }

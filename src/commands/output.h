@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/destination.h"
-#include "record/results.h"
+#include "output/document.h"
 
 enum { EXIT_STRICT = 3 };
 
@@ -16,15 +16,11 @@ typedef struct {
     const char *html; /* the page to write, or NULL */
 } OutputSettings;
 
-/* What a command prints besides its cells and findings. All may be NULL. */
-typedef struct {
-    json_t *fields;   /* more fields for the JSON object */
-    const char *rows; /* the field that CSV prints, in place of the cells */
-    const char *text; /* in place of the cells' tables */
-} Extra;
+/* An empty document in the form asked for. */
+Document *output_new(const OutputSettings *output);
 
-/* Gives the exit status. */
-int output_results(const OutputSettings *output, const Results *results, Extra extra, GError **error);
+/* Writes the document, and returns the exit status. */
+int output_document(const OutputSettings *output, Document *document, GError **error);
 
 /* The exit status that the results call for. */
 int output_status(const OutputSettings *output, const Results *results);
@@ -33,7 +29,8 @@ int output_status(const OutputSettings *output, const Results *results);
 MUST_USE gboolean output_claim_page(const OutputSettings *output, Destination **page, GError **error);
 
 /* Writes the page, unless it is NULL, and says where. */
-MUST_USE gboolean output_page(const OutputSettings *output, Destination *page, const Results *results, GError **error);
+MUST_USE gboolean output_page(const OutputSettings *output, Destination *page, const Document *document,
+                              GError **error);
 
 MUST_USE gboolean output_write(const char *text, GError **error);
 

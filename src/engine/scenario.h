@@ -3,10 +3,13 @@
 
 #include "engine/engine.h"
 
+typedef struct Section Section; /* output/section.h */
+
 struct Scenario {
     const CellType *type;
     guint position;               /* among the kinds, wherever they are listed: 1, 2, ... */
     const Engine *const *engines; /* ends with NULL; the first is the default */
+    const Section *section;       /* how its cells are printed */
 };
 
 /* A row of protocols/protocols.c. */

@@ -1,167 +1,147 @@
 #include "output/document.h"
 
-#include <math.h>
+#include "output/cell_json.h"
+#include "output/csv.h"
+#include "output/findings.h"
 
-#include "base/clock.h"
-#include "base/names.h"
-#include "protocols/eap/radio/table.h"
-#include "protocols/eap/scenarios.h"
-#include "protocols/tls/scenario.h"
+enum { SCHEMA = 1, FLUSH_BYTES = 1 << 16 };
 
-enum { SCHEMA = 1 };
+#define CELLS_OPENING "\"cells\": ["
 
-static json_t *in_ms(double ns)
+Document *document_new(Form form, gboolean (*write)(const char *text, GError **error),
+                       const Section *(*section_of)(const Cell *cell))
 {
-    return json_figure(rint(ns) / NS_PER_MS);
+    Document *document = g_new(Document, 1);
+    *document = (Document){.form = form,
+                           .write = write,
+                           .section_of = section_of,
+                           .results = results_new(),
+                           .fields = json_object(),
+                           .csv_key = "cells",
+                           .text = g_string_new(NULL),
+                           .shapes = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref),
+                           .templates = g_ptr_array_new_with_free_func((GDestroyNotify)row_template_free),
+                           .csv_columns = json_object()};
+    return document;
 }
 
-static json_t *describe_time(const Distribution *time)
+void document_free(Document *document)
 {
-    return json_pack("{so so so so so so so}", "median", in_ms(time->median), "mean", in_ms(time->mean), "p95",
-                     in_ms(time->p95), "p99", in_ms(time->p99), "max", in_ms(time->most), "ci_low", in_ms(time->ci_low),
-                     "ci_high", in_ms(time->ci_high));
+    g_string_free(document_text(document), TRUE);
+    results_free(document->results);
+    json_decref(document->fields);
+    g_ptr_array_unref(document->shapes);
+    g_ptr_array_unref(document->templates);
+    json_decref(document->csv_columns);
+    g_free(document);
 }
 
-static json_t *median_count(const Summary *summary, Measure measure)
+json_t *document_to_json(const Document *document)
 {
-    return json_figure(round(summary->measures[measure].median));
-}
-
-static json_t *mean_count(const Summary *summary, Measure measure)
-{
-    return json_figure(round(summary->measures[measure].mean * 1000) / 1000);
-}
-
-static json_t *share(double value)
-{
-    return json_figure(round(value * 1e4) / 1e4);
-}
-
-static json_t *describe_intervals(const Summary *summary)
-{
-    Interval completion = summary_completion_interval(summary), ratio = summary_over_baseline_interval(summary);
-    return json_pack("{s{so so so} so so}", "completion", "rate",
-                     share(summary->attempts ? (double)summary->completed / summary->attempts : NAN), "ci_low",
-                     share(completion.low), "ci_high", share(completion.high), "over_baseline_ci_low", share(ratio.low),
-                     "over_baseline_ci_high", share(ratio.high));
-}
-
-static json_t *describe_handshake(const Summary *summary)
-{
-    const Negotiated *used = &summary->negotiated;
-    const Distribution *measures = summary->measures;
-    return json_pack("{so so so s{so so so so} s{so so} s{so so so} so s{so so so} so so}", "round_trips",
-                     median_count(summary, MEASURE_ROUND_TRIPS), "bytes_up", median_count(summary, MEASURE_BYTES_UP),
-                     "bytes_down", median_count(summary, MEASURE_BYTES_DOWN), "negotiated", "tls", json_text(used->tls),
-                     "kem", json_text(used->kem), "sig", json_text(used->sig), "resumed",
-                     used->resumed == UNMEASURED ? json_null() : json_boolean(used->resumed), "flight_bytes", "client",
-                     median_count(summary, MEASURE_CLIENT_FLIGHT_BYTES), "server",
-                     median_count(summary, MEASURE_SERVER_FLIGHT_BYTES), "cpu_ms", "client",
-                     in_ms(measures[MEASURE_CLIENT_CPU_NS].mean), "ap", in_ms(measures[MEASURE_AP_CPU_NS].mean),
-                     "server", in_ms(measures[MEASURE_SERVER_CPU_NS].mean), "over_baseline",
-                     share(summary_over_baseline(summary)), "per_attempt", "link_retries",
-                     mean_count(summary, MEASURE_LINK_RETRIES), "frames_lost", mean_count(summary, MEASURE_FRAMES_LOST),
-                     "retransmissions", mean_count(summary, MEASURE_RETRANSMISSIONS), "relay_late_us",
-                     json_figure(rint(measures[MEASURE_RELAY_LATE_MEDIAN_NS].median) / NS_PER_US), "priming_ms",
-                     in_ms(measures[MEASURE_PRIMING_NS].mean));
-}
-
-static json_t *describe_rate(const Summary *summary)
-{
-    return json_pack("{so so so so}", "offered_per_second", json_figure(summary->cell.arrivals), "per_second",
-                     json_figure(round(summary_per_second(summary) * 1000) / 1000), "wall_s",
-                     json_figure(rint(summary_span_s(summary) * 1e6) / 1e6), "retransmits",
-                     json_figure(summary->sums[MEASURE_RETRANSMISSIONS]));
-}
-
-static void add_tls(const Summary *summary, json_t *cell, json_t *times)
-{
-    const Distribution *measures = summary->measures;
-    json_t *messages = json_object();
-    for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++) {
-        g_autofree char *name = g_strndup(measure_name(&tls_cell_type, measure),
-                                          strlen(measure_name(&tls_cell_type, measure)) - strlen("_bytes"));
-        json_object_set_new(messages, name, median_count(summary, measure));
-    }
-    json_object_update_new(cell, json_pack("{so s{so so} so}", "rtt_ms", in_ms(measures[MEASURE_RTT_NS].median),
-                                           "memory_bytes", "client", median_count(summary, MEASURE_CLIENT_MEMORY_BYTES),
-                                           "server", median_count(summary, MEASURE_SERVER_MEMORY_BYTES),
-                                           "bytes_by_message", messages));
-    json_object_set_new(times, "connect", describe_time(&measures[MEASURE_CONNECT_NS]));
-    json_object_set_new(times, "handshake", describe_time(&measures[MEASURE_HANDSHAKE_NS]));
-    json_object_set_new(times, "last_byte", describe_time(&measures[MEASURE_LAST_BYTE_NS]));
-}
-
-static void add_radio(const Summary *summary, json_t *cell, json_t *times)
-{
-    json_object_update_new(cell, json_pack("{so so so}", "band", json_text(radio_table_band(summary)), "frequency_mhz",
-                                           median_count(summary, MEASURE_FREQUENCY_MHZ), "signal_dbm",
-                                           median_count(summary, MEASURE_SIGNAL_DBM)));
-    json_object_set_new(times, "association", describe_time(&summary->measures[MEASURE_ASSOCIATION_NS]));
-    json_object_set_new(times, "four_way", describe_time(&summary->measures[MEASURE_FOUR_WAY_NS]));
-    json_object_set_new(times, "join", describe_time(&summary->measures[MEASURE_JOIN_NS]));
-}
-
-json_t *document_cell(const Summary *summary)
-{
-    gboolean is_operation = g_str_equal(summary->cell.kind, "speed");
-    json_t *cell = cell_to_json(&summary->cell), *times = json_object();
-    json_object_update_new(
-        cell, json_pack("{so sI sI sI sb}", "run", summary->run ? json_integer(summary->run) : json_null(), "planned",
-                        (json_int_t)summary->planned, "attempts", (json_int_t)summary->attempts, "completed",
-                        (json_int_t)summary->completed, "stopped_early", summary->stopped_early));
-    json_object_update_new(
-        cell, is_operation ? json_pack("{so}", "peak_memory_bytes", median_count(summary, MEASURE_PEAK_MEMORY_BYTES))
-                           : describe_handshake(summary));
-    for (Measure measure = 0; measure < (is_operation ? MEASURE_TOTAL_NS + 1 : MEASURE_TIME_COUNT); measure++)
-        json_object_set_new(times, time_names[measure], describe_time(&summary->measures[measure]));
-    if (names_list_has("tls load", summary->cell.kind))
-        json_object_update_new(cell, describe_rate(summary));
-    if (g_str_equal(summary->cell.kind, "tls"))
-        add_tls(summary, cell, times);
-    if (summary->cell.type == &wifi_cell_type && summary->cell.own[AXIS_SSID].text)
-        add_radio(summary, cell, times);
-    json_t *per_attempt = json_object_get(cell, "per_attempt");
-    if (per_attempt && g_str_equal(summary->cell.kind, "wifi"))
-        json_object_set_new(per_attempt, "collisions", mean_count(summary, MEASURE_COLLISIONS));
-    if (!is_operation)
-        json_object_update_new(cell, describe_intervals(summary));
-    if (summary->fit.source)
-        json_object_set_new(cell, "fit", fit_to_json(&summary->fit));
-    json_object_set_new(cell, "disturbed", json_boolean(summary_is_disturbed(summary)));
-    json_object_set_new(cell, "retaken", json_figure(summary->sums[MEASURE_RETAKES]));
-    json_object_set_new(cell, "ms", times);
-    json_object_set_new(cell, "energy_mj", energy_to_json(&summary->energy));
-    json_object_set_new(cell, "thermal", energy_thermal_to_json(summary->windows));
-    const Failure *failure = &summary->failure;
-    json_object_set_new(cell, "failure",
-                        failure->id ? json_pack("{so so so so}", "id", json_text(failure->id), "message",
-                                                json_text(failure->message), "fix", json_text(failure->fix), "by",
-                                                json_text(failed_by_names[failure->by]))
-                                    : json_null());
-    json_object_update_missing(cell, summary->details);
-    return cell;
-}
-
-json_t *document_new(const Results *results)
-{
+    const Results *results = document->results;
     json_t *cells = json_array(), *findings = json_array();
-    for (guint i = 0; i < results->summaries->len; i++)
-        json_array_append_new(cells, document_cell(results->summaries->pdata[i]));
-    for (guint i = 0; i < results->findings->len; i++) {
-        const Finding *finding = &g_array_index(results->findings, Finding, i);
-        json_array_append_new(findings,
-                              json_pack("{so ss so so so}", "id", json_text(finding->id), "severity",
-                                        severity_names[finding->severity], "subject", json_text(finding->subject),
-                                        "message", json_text(finding->message), "fix", json_text(finding->fix)));
+    for (guint i = 0; i < results->summaries->len; i++) {
+        const Summary *summary = results->summaries->pdata[i];
+        json_array_append_new(cells, cell_json_new(summary, document->section_of(&summary->cell)));
     }
-    return json_pack("{si so so sO}", "schema", SCHEMA, "cells", cells, "findings", findings, "runs", results->runs);
+    for (guint i = 0; i < results->findings->len; i++)
+        json_array_append_new(findings, finding_to_json(&g_array_index(results->findings, Finding, i)));
+    json_t *object =
+        json_pack("{si so so sO}", "schema", SCHEMA, "cells", cells, "findings", findings, "runs", results->runs);
+    json_object_update(object, document->fields);
+    return object;
 }
 
-void document_spread_provenance(json_t *document)
+char *document_format_json(const json_t *object)
+{
+    g_autofree char *text = json_dumps(object, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    return g_strconcat(text, "\n", NULL);
+}
+
+/* Appends the JSON of a document without cells: the part before their place, or the part after it. */
+static void append_json_half(GString *out, json_t *object, gboolean is_first)
+{
+    json_object_set_new(object, "cells", json_array());
+    g_autofree char *text = document_format_json(object);
+    const char *place = strstr(text, CELLS_OPENING) + strlen(CELLS_OPENING);
+    g_string_append_len(out, is_first ? text : place, is_first ? place - text : -1);
+}
+
+/* A streamed cell takes one line. */
+static char *format_streamed(const Document *document, const json_t *cell)
+{
+    if (document->form == FORM_JSON)
+        return json_dumps(cell, JSON_REAL_PRECISION(15));
+    g_autoptr(json_t) flat = csv_flatten(cell);
+    GString *line = g_string_new(NULL);
+    csv_append_row(line, document->csv_columns, flat);
+    return g_string_free(g_string_append_c(line, '\n'), FALSE);
+}
+
+void document_add_shape(Document *document, json_t *cell)
+{
+    g_ptr_array_add(document->shapes, cell);
+    json_object_update_missing_new(document->csv_columns, csv_flatten(cell));
+}
+
+static void begin_stream(Document *document)
+{
+    for (guint i = 0; i < document->shapes->len; i++) {
+        g_autofree char *printed = format_streamed(document, document->shapes->pdata[i]);
+        g_ptr_array_add(document->templates, row_template_new(printed, document->form == FORM_CSV));
+    }
+    if (document->form == FORM_JSON) {
+        g_autoptr(json_t) start = json_pack("{si}", "schema", SCHEMA);
+        append_json_half(document->text, start, TRUE);
+        return;
+    }
+    csv_append_row(document->text, document->csv_columns, NULL);
+    g_string_append_c(document->text, '\n');
+}
+
+static void begin_streamed_cell(Document *document)
+{
+    if (document->streamed++ == 0)
+        begin_stream(document);
+    if (document->form == FORM_JSON)
+        g_string_append(document->text, document->streamed > 1 ? ",\n  " : "\n  ");
+}
+
+void document_stream_cell(Document *document, guint shape, const Datum *data)
+{
+    begin_streamed_cell(document);
+    row_template_fill(document->templates->pdata[shape], data, document->text);
+}
+
+/* The cells that the document holds follow the streamed ones. */
+static void end_stream(Document *document, json_t *object)
+{
+    const json_t *cells = json_object_get(object, "cells");
+    for (gsize i = 0; i < json_array_size(cells); i++) {
+        g_autofree char *line = format_streamed(document, json_array_get(cells, i));
+        begin_streamed_cell(document);
+        g_string_append(document->text, line);
+    }
+    if (document->form == FORM_CSV)
+        return;
+    if (document->streamed == 0)
+        begin_stream(document);
+    append_json_half(g_string_append(document->text, "\n "), object, FALSE);
+}
+
+gboolean document_flush(Document *document, GError **error)
+{
+    if (document->text->len < FLUSH_BYTES)
+        return TRUE;
+    gboolean is_written = document->write(document->text->str, error);
+    g_string_truncate(document->text, 0);
+    return is_written;
+}
+
+/* A CSV row stands alone, so each cell gets its run's host, processor, start, seed and versions. */
+static void add_provenance(const json_t *cells, const json_t *runs)
 {
     static const char *const names[] = {"host", "cpu", "started", "seed", "pqtoll", "openssl"};
-    const json_t *cells = json_object_get(document, "cells"), *runs = json_object_get(document, "runs");
     for (gsize i = 0; i < json_array_size(cells); i++) {
         json_t *cell = json_array_get(cells, i);
         const json_t *run = json_array_get(runs, (gsize)json_integer_value(json_object_get(cell, "run")) - 1);
@@ -171,8 +151,20 @@ void document_spread_provenance(json_t *document)
     }
 }
 
-char *document_to_text(const json_t *document)
+gboolean document_write(Document *document, GError **error)
 {
-    g_autofree char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
-    return g_strconcat(text, "\n", NULL);
+    GString *out = document_text(document);
+    g_autoptr(json_t) object = document->form == FORM_TEXT ? NULL : document_to_json(document);
+    if (document->form == FORM_TEXT) {
+        findings_print(document->results->findings, out);
+    } else if (document->shapes->len > 0) {
+        end_stream(document, object);
+    } else if (document->form == FORM_CSV) {
+        add_provenance(json_object_get(object, "cells"), document->results->runs);
+        csv_print_objects(json_object_get(object, document->csv_key), g_string_truncate(out, 0));
+    } else {
+        g_autofree char *text = document_format_json(object);
+        return document->write(text, error);
+    }
+    return document->write(out->str, error);
 }

@@ -1,13 +1,70 @@
-/* Results as the JSON object that every command prints. CSV and the HTML page are made from it too. */
+/* A document is all that a command prints: cells, findings and provenance, sections of other rows, and prose. A
+ * command fills one, and the writers render it as text, JSON, CSV or an HTML page. */
 #pragma once
 
+#include "output/row_template.h"
+#include "output/section.h"
+#include "output/text.h"
 #include "record/results.h"
 
-json_t *document_new(const Results *results);
-json_t *document_cell(const Summary *summary);
+typedef enum { FORM_TEXT, FORM_JSON, FORM_CSV } Form;
 
-/* Ends with a line break. */
-char *document_to_text(const json_t *document);
+enum { DOCUMENT_MOST_COLUMNS = 16 };
 
-/* For rows that stand alone: gives each cell its run's host, processor, start, seed and versions. */
-void document_spread_provenance(json_t *document);
+typedef struct {
+    Form form;
+    gboolean (*write)(const char *text, GError **error);
+    const Section *(*section_of)(const Cell *cell);
+
+    /* The command fills these. */
+    Results *results;
+    json_t *fields;      /* more fields for the JSON object */
+    const char *csv_key; /* the array that CSV prints: "cells" unless it is changed */
+
+    /* The writers' own. */
+    GString *text; /* not yet written */
+    const Section *section;
+    const Column *columns[DOCUMENT_MOST_COLUMNS + 1]; /* those of `section` that are shown */
+    Grid *grid;                                       /* the open table, or NULL */
+    GPtrArray *shapes;                                /* of streamed cells, as marked JSON */
+    GPtrArray *templates;                             /* by shape */
+    json_t *csv_columns;
+    guint64 streamed;
+} Document;
+
+Document *document_new(Form form, gboolean (*write)(const char *text, GError **error),
+                       const Section *(*section_of)(const Cell *cell));
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+/* Ends the open table, and returns the text to append prose to. Only the text form prints it. */
+GString *document_text(Document *document);
+
+/* Starts a table. Rows follow, in groups if the command likes; an empty title is left out. */
+void document_begin(Document *document, const Section *section);
+void document_add_group(Document *document, const char *title);
+/* Takes `row` over. Its field "shown" may hold values that are only for the table, and is left out of the JSON. */
+void document_add_row(Document *document, json_t *row);
+/* Only to the table. */
+void document_add_table_row(Document *document, const TableRow *row);
+/* A line of the table that is no row of data, such as a total. `texts` is as for grid_add. */
+void document_add_texts(Document *document, const char *const *texts);
+
+/* A whole table from an array of Summary. `varying` names the axes that its groups are labelled by. */
+void document_add_cells(Document *document, const Section *section, const GPtrArray *summaries, const char *varying);
+
+/* Cells too many to keep are streamed. First declare each shape: a cell's JSON, marked by row_template_mark, which is
+ * taken over. Shapes are numbered from 0, and CSV has the columns of them all. Not for the text form. */
+void document_add_shape(Document *document, json_t *cell);
+void document_stream_cell(Document *document, guint shape, const Datum *data);
+
+/* Writes the text so far, once there is enough of it. Call it between streamed rows. */
+gboolean document_flush(Document *document, GError **error);
+
+json_t *document_to_json(const Document *document);
+
+/* Writes the rest of the document in its form. */
+MUST_USE gboolean document_write(Document *document, GError **error);
+
+/* Indented, with a line break at the end. */
+char *document_format_json(const json_t *object);

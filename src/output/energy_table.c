@@ -1,13 +1,29 @@
-#include "output/energy_table.h"
-
+/* Energy and heat as text, under the table of the same cells. */
 #include <math.h>
 
-#include "output/text.h"
+#include "output/cell_table.h"
 
-static const char *in_mj(double joules)
+static gboolean has_idle(const Summary *summary)
 {
-    return text_figure(joules * 1e3, 4);
+    return !isnan(summary->energy.idle_watts);
 }
+
+static const char *watts(const TableRow *row)
+{
+    return intern_printf("%.3g", row->summary->energy.watts);
+}
+
+static const Column columns[] = {
+    {"cell", ALIGN_LEFT, .text = column_suite},
+    {"per completed", FIGURE(energy.per_completed_j), .unit = UNIT_MJ, .decimals = 4},
+    {"above idle", FIGURE(energy.above_idle_j), .unit = UNIT_MJ, .decimals = 4, .is_shown = has_idle},
+    {"per attempt", FIGURE(energy.per_attempt_j), .unit = UNIT_MJ, .decimals = 4},
+    {"above idle", FIGURE(energy.above_idle_per_attempt_j), .unit = UNIT_MJ, .decimals = 4, .is_shown = has_idle},
+    {"watts", .text = watts},
+    {0},
+};
+
+static const Section section = {.columns = columns, .grouping = GROUP_BY_CONDITIONS};
 
 static void print_heading(const Energy *energy, GString *out)
 {
@@ -36,47 +52,15 @@ static void print_heat(const GPtrArray *summaries, GString *out)
                                                             : ", and was not throttled");
 }
 
-static void add_row(Grid *grid, const Summary *summary, gboolean has_idle)
-{
-    const Energy *energy = &summary->energy;
-    const char *watts = intern_printf("%.3g", energy->watts);
-    if (has_idle)
-        grid_add(grid, summary_suite(summary), in_mj(energy->per_completed_j), in_mj(energy->above_idle_j),
-                 in_mj(energy->per_attempt_j), in_mj(energy->above_idle_per_attempt_j), watts, NULL);
-    else
-        grid_add(grid, summary_suite(summary), in_mj(energy->per_completed_j), in_mj(energy->per_attempt_j), watts,
-                 NULL);
-}
-
-static void print_metered(const GPtrArray *metered, const char *varying, GString *out)
-{
-    const Energy *first = &((const Summary *)metered->pdata[0])->energy;
-    gboolean has_idle = !isnan(first->idle_watts);
-    print_heading(first, out);
-    g_autoptr(Groups) groups = results_by_conditions(metered);
-    g_autoptr(Grid) grid = grid_new(has_idle ? "lrrrrr" : "lrrr");
-    if (has_idle)
-        grid_add(grid, "cell", "per completed", "above idle", "per attempt", "above idle", "watts", NULL);
-    else
-        grid_add(grid, "cell", "per completed", "per attempt", "watts", NULL);
-    for (guint i = 0; i < groups->all->len; i++) {
-        const GPtrArray *group = groups->all->pdata[i];
-        g_autofree char *conditions = cell_labels(&((const Summary *)group->pdata[0])->cell, AXIS_CONDITION, varying);
-        if (*conditions)
-            grid_add(grid, intern_printf("== %s", conditions), NULL);
-        for (guint j = 0; j < group->len; j++)
-            add_row(grid, group->pdata[j], has_idle);
-    }
-    grid_print(grid, out);
-}
-
-void energy_table_print(const GPtrArray *summaries, GString *out)
+void energy_table_add(Document *document, const GPtrArray *summaries)
 {
     g_autoptr(GPtrArray) metered = g_ptr_array_new();
     for (guint i = 0; i < summaries->len; i++)
         if (((const Summary *)summaries->pdata[i])->energy.meter)
             g_ptr_array_add(metered, summaries->pdata[i]);
-    if (metered->len > 0)
-        print_metered(metered, results_varying_axes(summaries), out);
-    print_heat(summaries, out);
+    if (metered->len > 0) {
+        print_heading(&((const Summary *)metered->pdata[0])->energy, document_text(document));
+        document_add_cells(document, &section, metered, results_varying_axes(summaries));
+    }
+    print_heat(summaries, document_text(document));
 }

@@ -5,12 +5,8 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/units.h"
-#include "output/document.h"
-#include "protocols/eap/wifi/sequence.h"
-#include "protocols/protocols.h"
-#include "store/store.h"
 
-/* A browser copes with this many cells. So many messages take about 1.5 MB; later cells go without. */
+/* A browser copes with MOST_CELLS. MOST_MESSAGES take about 1.5 MB, and later cells get no sequence chart. */
 enum { MOST_CELLS = 20000, MOST_MESSAGES = 30000 };
 
 #define FOLDER "data/report/"
@@ -26,10 +22,10 @@ gboolean page_check_size(guint cells, GError **error)
                                               units_grouped(MOST_CELLS), units_grouped(cells));
 }
 
-static json_t *describe_axes(void)
+static json_t *describe_axes(const CellType *const *types)
 {
     json_t *axes = json_array();
-    g_autoptr(GPtrArray) all = cell_types_list_axes(protocols_cell_types());
+    g_autoptr(GPtrArray) all = cell_types_list_axes(types);
     for (guint i = 0; i < all->len; i++) {
         const Axis *axis = all->pdata[i];
         json_array_append_new(axes, json_pack("{ss ss sb sb}", "name", axis->name, "label", axis->label, "suite",
@@ -59,23 +55,24 @@ static json_t *describe_spread(const Distribution *time)
                      json_figure(time->most / NS_PER_MS));
 }
 
-/* Halves the page: what many cells have alike stands once, and of a party's times only the median is drawn. */
-static json_t *share_out(json_t *cells)
+/* Halves the page's size. Moves the cells' algorithms and certificates to the array that it returns, each set once, and
+ * keeps only the median of each party's time. */
+static json_t *deduplicate(json_t *cells)
 {
     json_t *shared = json_array();
-    g_autoptr(json_t) places = json_object();
+    g_autoptr(json_t) indexes = json_object();
     for (gsize i = 0; i < json_array_size(cells); i++) {
         json_t *cell = json_array_get(cells, i), *times = json_object_get(cell, "ms");
         g_autoptr(json_t) alike = json_pack("{sO* sO*}", "algorithms", json_object_get(cell, "algorithms"),
                                             "certificates", json_object_get(cell, "certificates"));
         g_autofree char *key = json_dumps(alike, JSON_COMPACT);
-        if (!json_object_get(places, key)) {
-            json_object_set_new(places, key, json_integer((json_int_t)json_array_size(shared)));
+        if (!json_object_get(indexes, key)) {
+            json_object_set_new(indexes, key, json_integer((json_int_t)json_array_size(shared)));
             json_array_append(shared, alike);
         }
         json_object_del(cell, "algorithms");
         json_object_del(cell, "certificates");
-        json_object_set(cell, "shared", json_object_get(places, key));
+        json_object_set(cell, "shared", json_object_get(indexes, key));
         for (Measure party = MEASURE_TOTAL_NS + 1; party < MEASURE_TIME_COUNT; party++) {
             json_t *median = json_object_get(json_object_get(times, time_names[party]), "median");
             json_object_set_new(times, time_names[party], json_pack("{sO?}", "median", median));
@@ -84,8 +81,9 @@ static json_t *share_out(json_t *cells)
     return shared;
 }
 
-static gboolean add_to_cells(const Results *results, json_t *cells, GError **error)
+static gboolean add_to_cells(const Document *document, json_t *cells, GError **error)
 {
+    const Results *results = document->results;
     gsize messages = 0;
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
@@ -93,12 +91,12 @@ static gboolean add_to_cells(const Results *results, json_t *cells, GError **err
         json_object_set_new(cell, "suite", json_text(summary_suite(summary)));
         json_object_set_new(cell, "spread", describe_spread(&summary->measures[MEASURE_TOTAL_NS]));
         json_object_del(cell, "sequence");
-        if (!summary->source || !g_str_equal(summary->cell.kind, "wifi") || messages >= MOST_MESSAGES)
+        const Section *section = document->section_of(&summary->cell);
+        if (!summary->source || !section->read_sequence || messages >= MOST_MESSAGES)
             continue;
-        g_autoptr(GArray) events = store_read_trace(summary->source, summary->id);
-        if (!database_check(summary->source, error))
+        json_t *sequence = section->read_sequence(summary, error);
+        if (!sequence)
             return FALSE;
-        json_t *sequence = sequence_new(events);
         messages += json_array_size(sequence);
         json_object_set_new(cell, "sequence", sequence);
     }
@@ -134,7 +132,7 @@ static char *hash_script(const char *script)
     return g_base64_encode(digest, size);
 }
 
-static char *fill_template(const json_t *data)
+static gboolean write_page(const json_t *data, Destination *file, GError **error)
 {
     const char *library = embedded_text("chart.js");
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -147,29 +145,29 @@ static char *fill_template(const json_t *data)
     g_hash_table_insert(values, "style", g_strdup(embedded_text(FOLDER "page.css")));
     g_hash_table_insert(values, "version", g_strdup(PQTOLL_VERSION));
     g_hash_table_insert(values, "data", encode_data(data));
-    return embedded_expand(FOLDER "page.html", values);
+    g_autofree char *text = embedded_expand(FOLDER "page.html", values);
+    return destination_write(file, text, error);
 }
 
-gboolean page_write(const Results *results, Destination *file, GError **error)
+gboolean page_write(const Document *document, const CellType *const *types, Destination *file, GError **error)
 {
+    const Results *results = document->results;
     if (!page_check_size(results->summaries->len, error))
         return FALSE;
-    g_autoptr(json_t) data = document_new(results);
-    json_object_set_new(data, "axes", describe_axes());
+    g_autoptr(json_t) data = document_to_json(document);
+    json_object_set_new(data, "axes", describe_axes(types));
     json_object_set_new(data, "doubts", list_doubts(results, json_object_get(data, "findings")));
-    if (!add_to_cells(results, json_object_get(data, "cells"), error))
+    if (!add_to_cells(document, json_object_get(data, "cells"), error))
         return FALSE;
-    json_object_set_new(data, "shared", share_out(json_object_get(data, "cells")));
-    g_autofree char *page = fill_template(data);
-    return destination_write(file, page, error);
+    json_object_set_new(data, "shared", deduplicate(json_object_get(data, "cells")));
+    return write_page(data, file, error);
 }
 
-gboolean page_write_audit(json_t *audit, Destination *file, GError **error)
+gboolean page_write_audit(const Document *document, Destination *file, GError **error)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *day = g_date_time_format(now, "%F");
     g_autoptr(json_t) data = json_pack("{ss s[] s[] s[] s[] s[] sO}", "written", day, "cells", "findings", "runs",
-                                       "axes", "shared", "audit", audit);
-    g_autofree char *page = fill_template(data);
-    return destination_write(file, page, error);
+                                       "axes", "shared", "audit", document->fields);
+    return write_page(data, file, error);
 }

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "base/destination.h"
-#include "record/results.h"
+#include "output/document.h"
 
 /* Without `force`, only a page that pqtoll wrote is replaced. */
 Destination *page_claim(const char *path, gboolean force, GError **error);
 
 MUST_USE gboolean page_check_size(guint cells, GError **error);
 
-/* The summaries' databases must still be open. */
-MUST_USE gboolean page_write(const Results *results, Destination *file, GError **error);
+/* `types` ends with NULL. The cells' databases must still be open. */
+MUST_USE gboolean page_write(const Document *document, const CellType *const *types, Destination *file, GError **error);
 
-/* The page with the section of an audit alone. Takes the object that audit_finish gives. */
-MUST_USE gboolean page_write_audit(json_t *audit, Destination *file, GError **error);
+/* The page of an audit, which has findings and no cells. */
+MUST_USE gboolean page_write_audit(const Document *document, Destination *file, GError **error);

@@ -1,5 +1,6 @@
 #include "output/row_template.h"
 
+#include "base/json_path.h"
 #include "output/csv.h"
 
 /* A mark is the index between two of these, which neither format escapes and no shape holds. */
@@ -9,40 +10,31 @@ typedef struct {
     const char *text;
     gssize length;
     gint index; /* of the datum after it; -1 for none */
-} DeviceDelay;
+} Segment;
 
 struct RowTemplate {
     gboolean is_csv;
     GStrv pieces;
-    GArray *device_delays;
+    GArray *segments;
 };
 
 void row_template_mark(json_t *shape, const char *path, guint index)
 {
-    gsize length = strcspn(path, ".");
-    g_autofree char *name = g_strndup(path, length);
-    if (!path[length]) {
-        json_object_set_new(shape, name, json_sprintf(MARK "%u" MARK, index));
-        return;
-    }
-    if (!json_is_object(json_object_get(shape, name)))
-        json_object_set_new(shape, name, json_object());
-    row_template_mark(json_object_get(shape, name), path + length + 1, index);
+    json_set_at(shape, path, json_sprintf(MARK "%u" MARK, index));
 }
 
 RowTemplate *row_template_new(const char *printed, gboolean is_csv)
 {
     RowTemplate *row_template = g_new(RowTemplate, 1);
-    *row_template =
-        (RowTemplate){is_csv, g_strsplit(printed, MARK, -1), g_array_new(FALSE, FALSE, sizeof(DeviceDelay))};
+    *row_template = (RowTemplate){is_csv, g_strsplit(printed, MARK, -1), g_array_new(FALSE, FALSE, sizeof(Segment))};
     guint count = g_strv_length(row_template->pieces);
     for (guint i = 0; i < count; i += 2) {
         /* In JSON a mark is a string, and its quotes go with it. */
         gboolean is_last = i + 1 == count;
         const char *text = row_template->pieces[i] + (!is_csv && i > 0);
-        DeviceDelay device_delay = {text, (gssize)strlen(text) - (!is_csv && !is_last),
-                                    is_last ? -1 : (gint)g_ascii_strtoll(row_template->pieces[i + 1], NULL, 10)};
-        g_array_append_val(row_template->device_delays, device_delay);
+        Segment segment = {text, (gssize)strlen(text) - (!is_csv && !is_last),
+                           is_last ? -1 : (gint)g_ascii_strtoll(row_template->pieces[i + 1], NULL, 10)};
+        g_array_append_val(row_template->segments, segment);
     }
     return row_template;
 }
@@ -50,7 +42,7 @@ RowTemplate *row_template_new(const char *printed, gboolean is_csv)
 void row_template_free(RowTemplate *row_template)
 {
     g_strfreev(row_template->pieces);
-    g_array_unref(row_template->device_delays);
+    g_array_unref(row_template->segments);
     g_free(row_template);
 }
 
@@ -111,10 +103,10 @@ static void append_datum(GString *out, const Datum *datum, gboolean is_csv)
 
 void row_template_fill(const RowTemplate *row_template, const Datum *data, GString *out)
 {
-    for (guint i = 0; i < row_template->device_delays->len; i++) {
-        const DeviceDelay *device_delay = &g_array_index(row_template->device_delays, DeviceDelay, i);
-        g_string_append_len(out, device_delay->text, device_delay->length);
-        if (device_delay->index >= 0)
-            append_datum(out, &data[device_delay->index], row_template->is_csv);
+    for (guint i = 0; i < row_template->segments->len; i++) {
+        const Segment *segment = &g_array_index(row_template->segments, Segment, i);
+        g_string_append_len(out, segment->text, segment->length);
+        if (segment->index >= 0)
+            append_datum(out, &data[segment->index], row_template->is_csv);
     }
 }

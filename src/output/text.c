@@ -50,6 +50,15 @@ void text_wrap(GString *out, const char *first, guint indent, const char *text)
     g_string_append_c(out, '\n');
 }
 
+void text_paragraph(GString *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    text_wrap(out, "", 0, text);
+}
+
 const char *text_figure(double value, int decimals)
 {
     if (!isfinite(value))
@@ -73,7 +82,8 @@ const char *text_ms(double ns)
 Grid *grid_new(const char *alignment)
 {
     Grid *grid = g_new(Grid, 1);
-    *grid = (Grid){alignment, (guint)strlen(alignment), g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    *grid = (Grid){g_intern_string(alignment), (guint)strlen(alignment),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
     g_assert(grid->columns <= MOST_GRID_COLUMNS);
     return grid;
 }
@@ -84,15 +94,11 @@ void grid_free(Grid *grid)
     g_free(grid);
 }
 
-void grid_add(Grid *grid, const char *first, ...)
+void grid_add(Grid *grid, const char *const *texts)
 {
     GStrv row = g_new0(char *, grid->columns + 1);
-    va_list texts;
-    va_start(texts, first);
-    guint count = 0;
-    for (const char *text = first; text && count < grid->columns; text = va_arg(texts, const char *))
-        row[count++] = text_harmless(text);
-    va_end(texts);
+    for (guint i = 0; i < grid->columns && texts[i]; i++)
+        row[i] = text_harmless(texts[i]);
     g_ptr_array_add(grid->rows, row);
 }
 
@@ -101,7 +107,7 @@ static gboolean spans(const Grid *grid, const char *const *row, guint column)
     return !row[column + 1] && (column + 1 < grid->columns || grid->alignment[column] == 'l');
 }
 
-/* Gives the gap between columns, which shrinks before the first column does. */
+/* Fills `widths`, and returns the gap between columns. Where room is short, the gap shrinks before the first column. */
 static guint measure(const Grid *grid, guint *widths)
 {
     guint rest = 0, room = line_width();

@@ -7,7 +7,10 @@
 /* Appends a paragraph: `first` goes before its first line, and `indent` spaces before the others. */
 void text_wrap(GString *out, const char *first, guint indent, const char *text);
 
-/* For a line that may be as long as it likes. */
+/* The same without indentation, from a format. */
+void text_paragraph(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Returns the text with control characters replaced, for a line that is not wrapped. */
 char *text_harmless(const char *text);
 
 /* To three figures, with at most `decimals` after the point; "-" for NAN. Interned. */
@@ -24,6 +27,8 @@ Grid *grid_new(const char *alignment);
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
-/* In a row with fewer texts than columns, the last text takes the rest of the line. */
-void grid_add(Grid *grid, const char *first, ...) G_GNUC_NULL_TERMINATED;
+#define GRID_ROW(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* `texts` ends with NULL. In a row with fewer texts than columns, the last text takes the rest of the line. */
+void grid_add(Grid *grid, const char *const *texts);
 void grid_print(const Grid *grid, GString *out);

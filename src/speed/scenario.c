@@ -14,4 +14,5 @@ const Scenario speed_scenario = {
     .type = &speed_cell_type,
     .position = 3,
     .engines = (const Engine *const[]){&speed_engine, NULL},
+    .section = &speed_section,
 };

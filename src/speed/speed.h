@@ -10,6 +10,7 @@ enum { AXIS_ALGORITHM, AXIS_OPERATION, AXIS_IMPLEMENTATION };
 
 extern const CellType speed_cell_type;
 extern const Scenario speed_scenario;
+extern const Section speed_section;
 extern const Engine speed_engine;
 
 /* Adds a copy of `blank` for each of the algorithm's operations in each provider that has it. */

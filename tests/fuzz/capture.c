@@ -1,10 +1,12 @@
 /* Gives analyze a capture file. Each cell that it prints must be JSON, with parts that add up. */
 #include "commands/analyze/analysis.h"
 #include "commands/analyze/observations.h"
+#include "commands/output.h"
 #include "fuzz.h"
 
 static Catalog catalog;
 static RunContext context = {&catalog};
+static Document *document;
 static CellPrinter *printer;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -12,16 +14,17 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argc, (void)argv;
     catalog.algorithms = g_ptr_array_new();
     context.software = software_load();
-    printer = cell_printer_new(FORM_JSON, TRUE);
+    document = output_new(&(OutputSettings){.json = TRUE});
+    printer = cell_printer_new(document, TRUE);
     return 0;
 }
 
 static gboolean check(const Observation *observation, gpointer data, GError **error)
 {
-    (void)data, (void)error;
-    g_autoptr(GString) out = g_string_new(NULL);
-    cell_printer_add(printer, observation, out);
-    g_autoptr(json_t) cell = json_loads(strchr(out->str, '{'), 0, NULL);
+    (void)data;
+    g_string_truncate(document->text, 0);
+    g_assert_true(cell_printer_add(printer, observation, error));
+    g_autoptr(json_t) cell = json_loads(strrchr(document->text->str, '\n'), 0, NULL);
     g_assert_nonnull(cell);
     const gint64 *times_ns = observation->seen->trace.base.times_ns;
     gint64 sum_ns = 0;

@@ -15,14 +15,17 @@ static gboolean check_folder(const AdviseSettings *settings, const char *folder,
 /* The cells that are printed are those that get through, in their order. */
 static int print(const AdviseSettings *settings, const Advice *advice, const Results *all, GError **error)
 {
-    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    g_autoptr(Document) document = output_new(&settings->output);
+    Results *shown = document->results;
+    g_ptr_array_set_free_func(shown->summaries, NULL); /* they are borrowed */
     for (guint i = 0; i < advice->ranked; i++)
-        g_ptr_array_add(ranked, (gpointer)g_array_index(advice->candidates, Candidate, i).summary);
-    g_autoptr(json_t) fields = advice_to_json(advice);
-    g_autoptr(GString) text = g_string_new(NULL);
-    ranking_print(fields, settings->top, text);
-    Results shown = {.summaries = ranked, .findings = advice->findings, .runs = all->runs};
-    return output_results(&settings->output, &shown, (Extra){fields, "suites", text->str}, error);
+        g_ptr_array_add(shown->summaries, (gpointer)g_array_index(advice->candidates, Candidate, i).summary);
+    g_array_append_vals(shown->findings, advice->findings->data, advice->findings->len);
+    json_array_extend(shown->runs, all->runs);
+    json_object_update_new(document->fields, advice_to_json(advice));
+    document->csv_key = "suites";
+    ranking_add(document, settings->top);
+    return output_document(&settings->output, document, error);
 }
 
 int command_advise(RunContext *context, const AdviseSettings *settings, GError **error)

@@ -2,45 +2,48 @@
 
 #include "base/units.h"
 #include "commands/check/headline.h"
-#include "output/text.h"
-#include "record/cell.h"
-#include "record/finding.h"
 
 /* More names than this under one reason are counted. */
 enum { MOST_NAMES = 8 };
 
-static const char *text_in(const json_t *object, const char *name)
+static const char *kilobytes(const TableRow *row)
 {
-    return json_string_value(json_object_get(object, name));
+    return text_figure(json_number_at(row->json, "bytes") * 1e-3, 1);
 }
 
-static const char *figure_in(const json_t *object, const char *name, double scale, int decimals)
+static const char *marks(const TableRow *row)
 {
-    const json_t *value = json_object_get(object, name);
-    return json_is_number(value) ? text_figure(json_number_value(value) * scale, decimals) : "-";
+    return intern_printf("%s%s", json_is_true(json_at(row->json, "pareto")) ? "*" : " ",
+                         json_is_true(json_at(row->json, "needs_provider")) ? "!" : "");
 }
 
-static void print_ranked(const json_t *suites, guint top, GString *out)
+static const Column columns[] = {
+    {"signature/key exchange", ALIGN_LEFT, .path = "suite"},
+    {"rank", .path = "rank"},
+    {"level", .path = "nist_level"},
+    {"trips", .path = "round_trips"},
+    {"kB", .text = kilobytes},
+    {"median", .path = "median_ms", .decimals = 1},
+    {"p95", .path = "p95_ms", .decimals = 1},
+    {"basis", ALIGN_LEFT, .path = "basis"},
+    {"", ALIGN_LEFT, .text = marks},
+    {0},
+};
+
+static void add_ranked(Document *document, const json_t *suites, guint top)
 {
-    g_autoptr(Grid) grid = grid_new("lrrrrrrll");
-    grid_add(grid, "signature/key exchange", "rank", "level", "trips", "kB", "median", "p95", "basis", "", NULL);
+    document_begin(document, &(Section){.columns = columns});
     guint hidden = 0;
     for (gsize i = 0; json_is_integer(json_object_get(json_array_get(suites, i), "rank")); i++) {
-        const json_t *suite = json_array_get(suites, i);
-        gboolean is_pareto = json_is_true(json_object_get(suite, "pareto"));
-        hidden += i >= top && !is_pareto;
-        if (i < top || is_pareto)
-            grid_add(grid, text_in(suite, "suite"), figure_in(suite, "rank", 1, 0),
-                     figure_in(suite, "nist_level", 1, 0), figure_in(suite, "round_trips", 1, 0),
-                     figure_in(suite, "bytes", 1e-3, 1), figure_in(suite, "median_ms", 1, 1),
-                     figure_in(suite, "p95_ms", 1, 1), text_in(suite, "basis"),
-                     intern_printf("%s%s", is_pareto ? "*" : " ",
-                                   json_is_true(json_object_get(suite, "needs_provider")) ? "!" : ""),
-                     NULL);
+        json_t *suite = json_array_get(suites, i);
+        if (i < top || json_is_true(json_at(suite, "pareto")))
+            document_add_row(document, json_incref(suite));
+        else
+            hidden++;
     }
-    grid_print(grid, out);
-    text_wrap(out, "", 0,
-              "Times in ms. * Pareto front of time, bytes, level and stock OpenSSL. ! Needs the pqtoll provider.");
+    GString *out = document_text(document);
+    text_paragraph(out,
+                   "Times in ms. * Pareto front of time, bytes, level and stock OpenSSL. ! Needs the pqtoll provider.");
     if (hidden > 0)
         g_string_append_printf(out, "%s more get through; --top or --csv shows them.\n", units_grouped(hidden));
 }
@@ -51,13 +54,13 @@ static json_t *gather_reasons(const json_t *suites)
     json_t *reasons = json_object();
     for (gsize i = 0; i < json_array_size(suites); i++) {
         const json_t *suite = json_array_get(suites, i), *why = json_object_get(suite, "out");
-        const char *algorithm = text_in(why, "algorithm"), *key = text_in(why, algorithm ? "message" : "id");
+        const char *algorithm = json_text_at(why, "algorithm"), *key = json_text_at(why, algorithm ? "message" : "id");
         if (!key)
             continue;
         if (!json_object_get(reasons, key))
             json_object_set_new(reasons, key, json_pack("{sO s{}}", "first", suite, "names"));
         json_t *names = json_object_get(json_object_get(reasons, key), "names");
-        const char *name = algorithm ? algorithm : text_in(suite, "sig");
+        const char *name = algorithm ? algorithm : json_text_at(suite, "sig");
         if (!json_object_get(names, name))
             json_object_set_new(names, name, json_array());
         json_array_append(json_object_get(names, name), json_object_get(suite, "kem"));
@@ -68,7 +71,7 @@ static json_t *gather_reasons(const json_t *suites)
 static void print_reason(const json_t *reason, GString *out)
 {
     const json_t *first = json_object_get(reason, "first"), *why = json_object_get(first, "out"), *kems = NULL;
-    gboolean is_of_algorithm = text_in(why, "algorithm") != NULL;
+    gboolean is_of_algorithm = json_text_at(why, "algorithm") != NULL;
     g_autoptr(GString) line = g_string_new(NULL);
     const char *name = NULL;
     gsize count = 0, names = 0;
@@ -80,10 +83,11 @@ static void print_reason(const json_t *reason, GString *out)
     if (names > MOST_NAMES)
         g_string_append_printf(line, " and %zu more", names - MOST_NAMES);
     if (!is_of_algorithm && count == 1)
-        g_string_assign(line, text_in(first, "suite"));
+        g_string_assign(line, json_text_at(first, "suite"));
     else if (!is_of_algorithm)
-        g_string_append_printf(line, ", in %zu suites such as %s", count, text_in(first, "suite"));
-    text_wrap(out, "  ", 6, intern_printf("%s: %s: %s", text_in(why, "id"), line->str, text_in(why, "message")));
+        g_string_append_printf(line, ", in %zu suites such as %s", count, json_text_at(first, "suite"));
+    text_wrap(out, "  ", 6,
+              intern_printf("%s: %s: %s", json_text_at(why, "id"), line->str, json_text_at(why, "message")));
 }
 
 static void print_out(const json_t *suites, GString *out)
@@ -102,28 +106,31 @@ static void print_winner(const json_t *winner, GString *out)
     g_autoptr(GString) line = g_string_new(may_fail                        ? "First choice, which MAY FAIL"
                                            : json_array_size(unknowns) > 0 ? "First choice, with support UNKNOWN"
                                                                            : "First choice");
-    g_string_append_printf(
-        line, ": %s, %s ms and %s round trips (%s), %s.", text_in(winner, "suite"),
-        figure_in(winner, "median_ms", 1, 1), figure_in(winner, "round_trips", 1, 0), text_in(winner, "basis"),
-        json_is_true(json_object_get(winner, "needs_provider")) ? "for trials only"
-                                                                : "the fastest on stock OpenSSL 3.5");
+    g_string_append_printf(line, ": %s, %s ms and %s round trips (%s), %s.", json_text_at(winner, "suite"),
+                           text_figure(json_number_at(winner, "median_ms"), 1),
+                           text_figure(json_number_at(winner, "round_trips"), 0), json_text_at(winner, "basis"),
+                           json_is_true(json_object_get(winner, "needs_provider"))
+                               ? "for trials only"
+                               : "the fastest on stock OpenSSL 3.5");
     for (gsize i = 0; i < json_array_size(unknowns); i++)
-        g_string_append_printf(line, " Not known: %s (%s).", text_in(json_array_get(unknowns, i), "what"),
-                               text_in(json_array_get(unknowns, i), "party"));
+        g_string_append_printf(line, " Not known: %s (%s).", json_text_at(json_array_get(unknowns, i), "what"),
+                               json_text_at(json_array_get(unknowns, i), "party"));
     if (json_is_integer(more_cas))
         g_string_append_printf(line, " %s", headline_on_open_chain((int)json_integer_value(more_cas)));
     text_wrap(out, "", 0, line->str);
 }
 
-void ranking_print(const json_t *advice, guint top, GString *out)
+void ranking_add(Document *document, guint top)
 {
+    GString *out = document_text(document);
+    const json_t *advice = document->fields;
     const json_t *winner = json_object_get(advice, "winner"), *steps = json_object_get(advice, "migration");
-    text_wrap(out, "", 0, intern_printf("For %s.", text_in(advice, "conditions")));
-    text_wrap(out, "", 0, intern_printf("Required: %s.", text_in(advice, "requirements")));
+    text_paragraph(out, "For %s.", json_text_at(advice, "conditions"));
+    text_paragraph(out, "Required: %s.", json_text_at(advice, "requirements"));
     if (json_is_object(winner)) {
         print_winner(winner, out);
         g_string_append_c(out, '\n');
-        print_ranked(json_object_get(advice, "suites"), top, out);
+        add_ranked(document, json_object_get(advice, "suites"), top);
     }
     print_out(json_object_get(advice, "suites"), out);
     if (json_array_size(steps) > 0)
@@ -132,9 +139,9 @@ void ranking_print(const json_t *advice, guint top, GString *out)
     for (gsize i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         text_wrap(out, intern_printf("%4zu. ", i + 1), 6,
-                  intern_printf("[%s, effort %s] %s", text_in(step, "severity"), text_in(step, "effort"),
-                                text_in(step, "action")));
-        text_wrap(out, "      Locks out: ", 6, text_in(step, "locks_out"));
-        text_wrap(out, "      To go back: ", 6, text_in(step, "undo"));
+                  intern_printf("[%s, effort %s] %s", json_text_at(step, "severity"), json_text_at(step, "effort"),
+                                json_text_at(step, "action")));
+        text_wrap(out, "      Locks out: ", 6, json_text_at(step, "locks_out"));
+        text_wrap(out, "      To go back: ", 6, json_text_at(step, "undo"));
     }
 }

@@ -6,32 +6,12 @@
 #include "commands/analyze/analysis.h"
 #include "commands/analyze/observation_forecasts.h"
 #include "commands/analyze/observations.h"
-#include "output/document.h"
-#include "output/tables.h"
 #include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
 
-enum { BATCH_BYTES = 1 << 16 };
-
-#define EMPTY_CELLS "\"cells\": ["
-
-typedef struct {
-    CellPrinter *printer;
-    GString *out;
-} Stream;
-
-static gboolean flush(Stream *stream, GError **error)
+static gboolean print_cell(const Observation *observation, gpointer printer, GError **error)
 {
-    gboolean written = output_write(stream->out->str, error);
-    g_string_truncate(stream->out, 0);
-    return written;
-}
-
-static gboolean print_cell(const Observation *observation, gpointer data, GError **error)
-{
-    Stream *stream = data;
-    cell_printer_add(stream->printer, observation, stream->out);
-    return stream->out->len < BATCH_BYTES || flush(stream, error);
+    return cell_printer_add(printer, observation, error);
 }
 
 static json_t *describe_totals(const AnalysisTotals *totals)
@@ -67,33 +47,15 @@ static json_t *describe_totals(const AnalysisTotals *totals)
     return object;
 }
 
-/* The document without cells, as it goes before their place or after it. */
-static void append_document(GString *out, const GArray *findings, const AnalysisTotals *totals)
+static void add_ending(Document *document, CellPrinter *printer, const AnalysisTotals *totals)
 {
-    g_autoptr(Results) results = results_new();
-    if (findings)
-        findings_add_all(results->findings, findings);
-    g_autoptr(json_t) document = document_new(results);
-    if (totals)
-        json_object_set_new(document, "capture", describe_totals(totals));
-    g_autofree char *text = document_to_text(document);
-    const char *place = strstr(text, EMPTY_CELLS) + strlen(EMPTY_CELLS);
-    g_string_append_len(out, totals ? place : text, totals ? -1 : place - text);
-}
-
-static void append_ending(Stream *stream, Form form, const Results *results, const AnalysisTotals *totals)
-{
-    for (guint i = 0; form != FORM_TEXT && i < results->summaries->len; i++)
-        cell_printer_add_summary(stream->printer, results->summaries->pdata[i], stream->out);
-    if (form == FORM_JSON)
-        append_document(g_string_append(stream->out, "\n "), results->findings, totals);
-    if (form != FORM_TEXT)
+    json_set_at(document->fields, "capture", describe_totals(totals));
+    if (document->form != FORM_TEXT)
         return;
-    cell_printer_finish(stream->printer, &totals->capture, totals->completed, stream->out);
-    if (totals->authentications > 0 && results->summaries->len > 0)
-        g_string_append_c(stream->out, '\n');
-    observation_forecasts_print(results, stream->out);
-    tables_print_findings(results->findings, stream->out);
+    cell_printer_finish(printer, &totals->capture, totals->completed);
+    if (totals->authentications > 0 && document->results->summaries->len > 0)
+        g_string_append_c(document_text(document), '\n');
+    observation_forecasts_add(document);
 }
 
 /* An array of Cell, each checked, so that a mistake is refused before anything is printed. */
@@ -122,16 +84,12 @@ int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError
     g_autoptr(GArray) what_ifs = make_what_ifs(settings, context, error);
     if (!what_ifs)
         return ERROR_INPUT;
-    Form form = settings->output.json ? FORM_JSON : settings->output.csv ? FORM_CSV : FORM_TEXT;
-    g_autoptr(CellPrinter) printer = cell_printer_new(form, settings->identities);
-    g_autoptr(GString) out = g_string_new(NULL);
-    Stream stream = {printer, out};
-    if (form == FORM_JSON)
-        append_document(out, NULL, NULL);
-    g_autoptr(Analysis) analysis = analyze_capture(context, settings->paths, print_cell, &stream, error);
+    g_autoptr(Document) document = output_new(&settings->output);
+    g_autoptr(CellPrinter) printer = cell_printer_new(document, settings->identities);
+    g_autoptr(Analysis) analysis = analyze_capture(context, settings->paths, print_cell, printer, error);
     if (!analysis)
         return ERROR_INPUT;
-    g_autoptr(Results) results = results_new();
+    Results *results = document->results;
     const AnalysisTotals *totals = analysis_totals(analysis);
     if (totals->capture.other_files > 0)
         output_note(&settings->output, "Files that are empty or no capture were passed over: %u, as %s",
@@ -142,11 +100,11 @@ int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError
         if (!analysis_what_if(analysis, g_array_index(what_ifs, Cell, i), results, error))
             return ERROR_FAULT;
     results_finish(results);
-    append_ending(&stream, form, results, totals);
-    if (!flush(&stream, error))
+    add_ending(document, printer, totals);
+    if (!document_write(document, error))
         return ERROR_FAULT;
     /* CSV has no place for findings. */
-    for (guint i = 0; form == FORM_CSV && i < results->findings->len; i++) {
+    for (guint i = 0; document->form == FORM_CSV && i < results->findings->len; i++) {
         const Finding *finding = &g_array_index(results->findings, Finding, i);
         output_note(&settings->output, "%s: %s: %s", finding->id, finding->subject, finding->message);
     }

@@ -3,54 +3,50 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "output/text.h"
-
-static double captured_figure(const Summary *summary, const char *name)
-{
-    const json_t *figure = json_object_get(json_object_get(summary->details, "captured"), name);
-    return json_is_number(figure) ? json_number_value(figure) : NAN;
-}
 
 /* As "2+1", the server's certificates and the client's. */
-static const char *count_certificates(const Summary *summary)
+static const char *count_certificates(const TableRow *row)
 {
     json_int_t server = 0, client = 0;
-    json_unpack(summary->details, "{s{s{sI} s?{sI}}}", "chains", "server", "certificates", &server, "client",
+    json_unpack(row->summary->details, "{s{s{sI} s?{sI}}}", "chains", "server", "certificates", &server, "client",
                 "certificates", &client);
     return client ? intern_printf("%d+%d", (int)server, (int)client) : intern_printf("%d", (int)server);
 }
 
-static void add_forecast(Grid *grid, const Summary *summary)
+static const char *name_forecast(const TableRow *row)
 {
-    g_autofree char *suite = cell_suite(&summary->cell);
-    const char *label =
-        json_array_size(json_object_get(summary->details, "conditions")) > 0 ? intern_printf("%s *", suite) : suite;
-    if (summary->failure.id) {
-        grid_add(grid, label, "modelled", count_certificates(summary), failure_label(&summary->failure), NULL);
-        return;
-    }
-    if (json_array_size(json_object_get(summary->details, "unknown")) > 0) {
-        grid_add(grid, label, "modelled", count_certificates(summary), "UNKNOWN: the sizes fit; see below", NULL);
-        return;
-    }
-    double total_ns = summary->measures[MEASURE_TOTAL_NS].median;
-    grid_add(grid, label, "modelled", count_certificates(summary),
-             text_figure(summary->measures[MEASURE_ROUND_TRIPS].median, 0),
-             text_figure(summary->measures[MEASURE_SERVER_FLIGHT_BYTES].median, 0), text_ms(total_ns), NULL);
+    g_autofree char *suite = cell_suite(&row->summary->cell);
+    return intern_printf("%s%s", suite, json_array_size(json_at(row->summary->details, "conditions")) > 0 ? " *" : "");
 }
+
+static const char *doubt(const TableRow *row)
+{
+    if (row->summary->failure.id)
+        return failure_label(&row->summary->failure);
+    return json_array_size(json_at(row->summary->details, "unknown")) > 0 ? "UNKNOWN: the sizes fit; see below" : NULL;
+}
+
+static const Column columns[] = {
+    {"full handshake", ALIGN_LEFT, .text = name_forecast},
+    {"basis", ALIGN_LEFT, .path = "basis"},
+    {"chain", .text = count_certificates},
+    {"trips", MEDIAN(MEASURE_ROUND_TRIPS), .instead = doubt},
+    {"server's flight", MEDIAN(MEASURE_SERVER_FLIGHT_BYTES)},
+    {"median ms", MEDIAN(MEASURE_TOTAL_NS), IN_MS(1)},
+    {0},
+};
 
 static void print_conditions(const Summary *summary, GString *out)
 {
     g_autofree char *suite = cell_suite(&summary->cell);
     const json_t *conditions = json_object_get(summary->details, "conditions");
     for (gsize i = 0; i < json_array_size(conditions); i++)
-        text_wrap(out, "* ", 2,
-                  intern_printf("%s: %s", suite,
-                                json_string_value(json_object_get(json_array_get(conditions, i), "message"))));
+        text_wrap(out, "* ", 2, intern_printf("%s: %s", suite, json_text_at(json_array_get(conditions, i), "message")));
 }
 
-void observation_forecasts_print(const Results *results, GString *out)
+void observation_forecasts_add(Document *document)
 {
+    const Results *results = document->results;
     if (results->summaries->len == 0)
         return;
     const Summary *first = results->summaries->pdata[0];
@@ -58,17 +54,18 @@ void observation_forecasts_print(const Results *results, GString *out)
     shared.intermediates = NAN;
     shared.send_root = shared.send_root > 0 ? shared.send_root : NAN;
     g_autofree char *assumed = cell_labels_except(&shared, AXIS_CONDITION, "");
-    text_wrap(out, "", 0, intern_printf("What if, on the captured network? Assumed: %s.", assumed));
-    g_string_append_c(out, '\n');
-    g_autoptr(Grid) grid = grid_new("llrrrr");
-    grid_add(grid, "full handshake", "basis", "chain", "trips", "server's flight", "median ms", NULL);
-    if (!isnan(captured_figure(first, "round_trips")))
-        grid_add(grid, "as captured", "measured", "", text_figure(captured_figure(first, "round_trips"), 0),
-                 text_figure(captured_figure(first, "server_flight_bytes"), 0),
-                 text_ms(captured_figure(first, "ms") * NS_PER_MS), NULL);
+    text_paragraph(document_text(document), "What if, on the captured network? Assumed: %s.", assumed);
+    g_string_append_c(document_text(document), '\n');
+    document_begin(document, &(Section){.columns = columns});
+    const json_t *captured = json_at(first->details, "captured");
+    if (!isnan(json_number_at(captured, "round_trips")))
+        document_add_texts(document, GRID_ROW("as captured", "measured", "",
+                                              text_figure(json_number_at(captured, "round_trips"), 0),
+                                              text_figure(json_number_at(captured, "server_flight_bytes"), 0),
+                                              text_ms(json_number_at(captured, "ms") * NS_PER_MS)));
     for (guint i = 0; i < results->summaries->len; i++)
-        add_forecast(grid, results->summaries->pdata[i]);
-    grid_print(grid, out);
+        document_add_table_row(document, &(TableRow){.summary = results->summaries->pdata[i]});
+    GString *out = document_text(document);
     for (guint i = 0; i < results->summaries->len; i++)
         print_conditions(results->summaries->pdata[i], out);
     text_wrap(out, "", 0,

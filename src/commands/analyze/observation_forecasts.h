@@ -1,6 +1,6 @@
 /* The cells of analyze --what-if as a table, below the captured handshakes that they would replace. */
 #pragma once
 
-#include "record/results.h"
+#include "output/document.h"
 
-void observation_forecasts_print(const Results *results, GString *out);
+void observation_forecasts_add(Document *document);

@@ -4,8 +4,7 @@
 #include "base/units.h"
 #include "commands/analyze/observation_fields.h"
 #include "commands/analyze/offer_table.h"
-#include "output/csv.h"
-#include "output/document.h"
+#include "output/cell_json.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/tls/scenario.h"
 
@@ -13,20 +12,18 @@
 enum { SHAPE_TLS = 1, SHAPE_FAILED = 2, SHAPE_COUNT = 4 };
 
 struct CellPrinter {
-    Form form;
+    Document *document;
     gboolean shows_identities;
     guint64 printed;
     guint64 without_verdict;
     ObservationFields fields;
-    RowTemplate *templates[SHAPE_COUNT];
-    json_t *columns; /* CSV's, as a flat object */
-    char *header;
     OfferTable *offers;
 };
 
 static void describe(CellPrinter *printer, const Observation *observation)
 {
-    observation_describe(observation, printer->form != FORM_TEXT, printer->shows_identities, &printer->fields);
+    observation_describe(observation, printer->document->form != FORM_TEXT, printer->shows_identities,
+                         &printer->fields);
 }
 
 /* The cell that every command prints, so that a capture's cannot drift from it. */
@@ -38,7 +35,7 @@ static json_t *make_shape(const CellPrinter *printer, guint shape)
     Sample sample = sample_new();
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof sample);
     Summary *summary = summary_new(&cell, g_array_append_val(samples, sample));
-    json_t *object = document_cell(summary);
+    json_t *object = cell_json_new(summary, printer->document->section_of(&cell));
     summary_free(summary);
     for (guint i = 0; i < printer->fields.count; i++) {
         const char *path = printer->fields.paths[i];
@@ -49,63 +46,20 @@ static json_t *make_shape(const CellPrinter *printer, guint shape)
     return object;
 }
 
-static char *print_json(const json_t *cell)
-{
-    return json_dumps(cell, JSON_REAL_PRECISION(15));
-}
-
-/* The row, without the header, in the printer's columns. */
-static char *print_row(const CellPrinter *printer, const json_t *cell)
-{
-    g_autoptr(json_t) row = json_copy(printer->columns);
-    g_autoptr(json_t) flat = csv_flatten(cell);
-    json_object_update_existing(row, flat);
-    g_autoptr(json_t) rows = json_pack("[O]", row);
-    g_autoptr(GString) text = g_string_new(NULL);
-    csv_print_objects(rows, text);
-    return g_strdup(strchr(text->str, '\n') + 1);
-}
-
-static void choose_columns(CellPrinter *printer)
-{
-    printer->columns = json_object();
-    for (guint shape = SHAPE_FAILED; shape < SHAPE_COUNT; shape++) {
-        g_autoptr(json_t) cell = make_shape(printer, shape);
-        json_object_update_missing_new(printer->columns, csv_flatten(cell));
-    }
-    g_autoptr(GString) header = g_string_new(NULL);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (printer->columns, name, value) {
-        g_string_append_printf(header, "%s%s", header->len ? "," : "", name);
-        json_object_set_new(printer->columns, name, json_null());
-    }
-    printer->header = g_strconcat(header->str, "\n", NULL);
-}
-
-CellPrinter *cell_printer_new(Form form, gboolean shows_identities)
+CellPrinter *cell_printer_new(Document *document, gboolean shows_identities)
 {
     CellPrinter *printer = g_new(CellPrinter, 1);
-    *printer = (CellPrinter){form, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free),
+    *printer = (CellPrinter){document, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free),
                              .offers = offer_table_new()};
     describe(printer, &(Observation){&(Authentication){.trace = eap_trace_new(PLACE_AP_AIR)}, sample_new()});
-    if (form == FORM_CSV)
-        choose_columns(printer);
-    for (guint shape = 0; form != FORM_TEXT && shape < SHAPE_COUNT; shape++) {
-        g_autoptr(json_t) cell = make_shape(printer, shape);
-        g_autofree char *printed = form == FORM_CSV ? print_row(printer, cell) : print_json(cell);
-        printer->templates[shape] = row_template_new(printed, form == FORM_CSV);
-    }
+    for (guint shape = 0; document->form != FORM_TEXT && shape < SHAPE_COUNT; shape++)
+        document_add_shape(document, make_shape(printer, shape));
     return printer;
 }
 
 void cell_printer_free(CellPrinter *printer)
 {
-    for (guint shape = 0; shape < SHAPE_COUNT; shape++)
-        g_clear_pointer(&printer->templates[shape], row_template_free);
     g_ptr_array_unref(printer->fields.texts);
-    json_decref(printer->columns);
-    g_free(printer->header);
     offer_table_free(printer->offers);
     g_free(printer);
 }
@@ -113,20 +67,6 @@ void cell_printer_free(CellPrinter *printer)
 /* Fits 80 columns. A failure has no times, so its id takes their place. */
 #define LINE_START "%6s %-6s %-3s %-18s %5s %6s "
 #define LINE_END "%7s %6s %6s %s\n"
-
-static void begin_cell(CellPrinter *printer, GString *out)
-{
-    if (printer->form == FORM_JSON)
-        g_string_append(out, printer->printed > 0 ? ",\n  " : "\n  ");
-    else if (printer->printed == 0 && printer->form == FORM_CSV)
-        g_string_append(out, printer->header);
-    else if (printer->printed == 0)
-        g_string_append_printf(
-            out,
-            "Basis: measured. Times in ms: in all, then on each side of the capture point.\n\n" LINE_START LINE_END,
-            "frame", "method", "TLS", "key exchange", "trips", "bytes", "total", "client", "server", "result");
-    printer->printed++;
-}
 
 typedef char Figure[24];
 
@@ -211,29 +151,36 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
     print_client(&printer->fields, &observation->offered, out);
 }
 
-void cell_printer_add(CellPrinter *printer, const Observation *observation, GString *out)
+gboolean cell_printer_add(CellPrinter *printer, const Observation *observation, GError **error)
 {
     guint shape = (observation->seen->transport >= TRANSPORT_TCP ? SHAPE_TLS : 0) |
                   (observation->sample.failure.id ? SHAPE_FAILED : 0);
-    begin_cell(printer, out);
     describe(printer, observation);
-    if (printer->form != FORM_TEXT) {
-        row_template_fill(printer->templates[shape], printer->fields.data, out);
-        return;
+    if (printer->document->form != FORM_TEXT) {
+        document_stream_cell(printer->document, shape, printer->fields.data);
+        return document_flush(printer->document, error);
     }
+    GString *out = document_text(printer->document);
+    if (printer->printed++ == 0)
+        g_string_append_printf(
+            out,
+            "Basis: measured. Times in ms: in all, then on each side of the capture point.\n\n" LINE_START LINE_END,
+            "frame", "method", "TLS", "key exchange", "trips", "bytes", "total", "client", "server", "result");
     print_line(printer, observation, out);
     printer->without_verdict += lacks_verdict(&observation->sample.failure);
     offer_table_add(printer->offers, observation);
+    return document_flush(printer->document, error);
 }
 
-void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guint64 completed, GString *out)
+void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guint64 completed)
 {
     if (printer->printed == 0 && totals->unopened_frames == 0)
         return;
     const char *frames = intern_printf("%s frames%s", units_grouped((gint64)totals->frames),
                                        totals->files > 1 ? intern_printf(" of %u files", totals->files) : "");
     const char *unopened = units_grouped((gint64)totals->unopened_frames), *wrappings = capture_list_unopened(totals);
-    offer_table_print(printer->offers, out);
+    offer_table_print(printer->offers, printer->document);
+    GString *out = document_text(printer->document);
     if (printer->printed == 0)
         g_string_append_printf(out, "No authentication could be read: %s of %s could not be opened (%s).\n", unopened,
                                frames, wrappings);
@@ -245,12 +192,4 @@ void cell_printer_finish(CellPrinter *printer, const CaptureTotals *totals, guin
     if (printer->without_verdict > 0)
         g_string_append_printf(out, "For %s of the rest, the capture shows neither success nor failure.\n",
                                units_grouped((gint64)printer->without_verdict));
-}
-
-void cell_printer_add_summary(CellPrinter *printer, const Summary *summary, GString *out)
-{
-    g_autoptr(json_t) cell = document_cell(summary);
-    g_autofree char *printed = printer->form == FORM_CSV ? print_row(printer, cell) : print_json(cell);
-    begin_cell(printer, out);
-    g_string_append(out, printed);
 }

@@ -1,7 +1,6 @@
 #include "commands/analyze/offer_table.h"
 
 #include "base/units.h"
-#include "output/text.h"
 
 enum { MOST_ROWS = 32 };
 
@@ -54,19 +53,29 @@ static int compare_rows(const void *first, const void *second)
     return (a->first_frame > b->first_frame) - (a->first_frame < b->first_frame);
 }
 
-void offer_table_print(OfferTable *table, GString *out)
+static const Column columns[] = {
+    {"TLS offered", ALIGN_LEFT, .path = "versions"},
+    {"PQ group", ALIGN_LEFT, .path = "group"},
+    {"PQ signature", ALIGN_LEFT, .path = "signature"},
+    {"hellos", .path = "hellos"},
+    {"completed", .path = "completed"},
+    {"frame", .path = "frame"},
+    {0},
+};
+
+void offer_table_print(OfferTable *table, Document *document)
 {
     if (table->count == 0)
         return;
     qsort(table->rows, table->count, sizeof(Row), compare_rows);
-    g_autoptr(Grid) grid = grid_new("lllrrr");
-    grid_add(grid, "TLS offered", "PQ group", "PQ signature", "hellos", "completed", "frame", NULL);
+    g_string_append_c(document_text(document), '\n');
+    document_begin(document, &(Section){.columns = columns});
     for (const Row *row = table->rows; row < table->rows + table->count; row++)
-        grid_add(grid, *row->versions ? row->versions : "unknown", row->group ? row->group : "none",
-                 row->signature ? row->signature : "none", units_grouped((gint64)row->hellos),
-                 units_grouped((gint64)row->completed), intern_printf("%" G_GUINT64_FORMAT, row->first_frame), NULL);
+        document_add_row(
+            document, json_pack("{ss ss ss sI sI so}", "versions", *row->versions ? row->versions : "unknown", "group",
+                                row->group ? row->group : "none", "signature", row->signature ? row->signature : "none",
+                                "hellos", (json_int_t)row->hellos, "completed", (json_int_t)row->completed, "frame",
+                                json_sprintf("%" G_GUINT64_FORMAT, row->first_frame)));
     if (table->others > 0)
-        grid_add(grid, "others", "", "", units_grouped((gint64)table->others), "", "", NULL);
-    g_string_append_c(out, '\n');
-    grid_print(grid, out);
+        document_add_texts(document, GRID_ROW("others", "", "", units_grouped((gint64)table->others), "", ""));
 }

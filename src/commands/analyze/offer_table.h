@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commands/analyze/observation.h"
+#include "output/document.h"
 
 typedef struct OfferTable OfferTable;
 
@@ -10,4 +11,4 @@ void offer_table_free(OfferTable *table);
 void offer_table_add(OfferTable *table, const Observation *observation);
 
 /* Nothing where no hello was seen whole. */
-void offer_table_print(OfferTable *table, GString *out);
+void offer_table_print(OfferTable *table, Document *document);

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "commands/audit/risks_table.h"
-#include "output/document.h"
 #include "output/page.h"
 
 static json_t *describe_horizon(const Horizon *horizon)
@@ -45,19 +44,20 @@ static gsize count_files(const json_t *fields, const char *name, const char **fi
 
 static int print(const AuditSettings *settings, const Audit *audit, json_t *fields, Destination *page, GError **error)
 {
-    if (page && !page_write_audit(fields, page, error))
+    g_autoptr(Document) document = output_new(&settings->output);
+    json_object_update(document->fields, fields);
+    if (page && !page_write_audit(document, page, error))
         return ERROR_FAULT;
     if (page)
         output_note(&settings->output, "The report is in %s", settings->output.html);
     if (settings->cbom) {
         g_autoptr(json_t) cbom = audit_cbom(audit);
-        g_autofree char *text = document_to_text(cbom);
+        g_autofree char *text = document_format_json(cbom);
         return output_write(text, error) ? 0 : ERROR_FAULT;
     }
-    g_autoptr(Results) results = results_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    risks_print(fields, text);
-    return output_results(&settings->output, results, (Extra){fields, "findings", text->str}, error);
+    document->csv_key = "findings";
+    risks_print(fields, document_text(document));
+    return output_document(&settings->output, document, error);
 }
 
 int command_audit(RunContext *context, const AuditSettings *settings, GError **error)

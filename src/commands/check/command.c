@@ -3,13 +3,11 @@
 
 int command_check(RunContext *context, const CheckSettings *settings, GError **error)
 {
-    g_autoptr(Results) results = results_new();
-    g_autoptr(json_t) fields = json_pack("{s[]}", "certificates");
-    if (!check_run(context, settings, results, json_object_get(fields, "certificates"), error))
+    g_autoptr(Document) document = output_new(&settings->output);
+    json_set_at(document->fields, "certificates", json_array());
+    if (!check_run(context, settings, document->results, json_at(document->fields, "certificates"), error))
         return ERROR_INPUT;
-    results_finish(results);
-    g_autoptr(GString) text = g_string_new(NULL);
-    headroom_print(results, json_object_get(fields, "certificates"),
-                   !axis_choice_find(settings->choices, "supplicant").typed, text);
-    return output_results(&settings->output, results, (Extra){fields, .text = text->str}, error);
+    results_finish(document->results);
+    headroom_add(document, !axis_choice_find(settings->choices, "supplicant").typed);
+    return output_document(&settings->output, document, error);
 }

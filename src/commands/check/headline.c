@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/json_path.h"
 #include "output/text.h"
 #include "protocols/eap/model/forecast.h"
 
@@ -20,25 +21,20 @@ typedef struct {
     json_t *unknowns; /* by what is not known, such an object of titles */
 } Count;
 
-static const char *text(const json_t *object, const char *field)
-{
-    return json_string_value(json_object_get(object, field));
-}
-
 static void count_cell(Count *count, const Summary *summary)
 {
     const json_t *details = summary->details, *unknowns = json_object_get(details, "unknown"),
                  *more_cas = json_object_get(details, "more_cas_fit");
-    count->fault = count->fault ? count->fault : text(details, "certificate_fault");
-    count->provided = count->provided ? count->provided : text(details, "needs_provider_for");
-    if (text(details, "lacks_tls13"))
-        json_object_set_new(count->lacking, text(details, "lacks_tls13"), json_true());
+    count->fault = count->fault ? count->fault : json_text_at(details, "certificate_fault");
+    count->provided = count->provided ? count->provided : json_text_at(details, "needs_provider_for");
+    if (json_text_at(details, "lacks_tls13"))
+        json_object_set_new(count->lacking, json_text_at(details, "lacks_tls13"), json_true());
     for (gsize i = 0; i < json_array_size(unknowns); i++) {
         const json_t *unknown = json_array_get(unknowns, i);
-        if (!json_object_get(count->unknowns, text(unknown, "what")))
-            json_object_set_new(count->unknowns, text(unknown, "what"), json_object());
-        json_object_set_new(json_object_get(count->unknowns, text(unknown, "what")), text(unknown, "party"),
-                            json_true());
+        if (!json_object_get(count->unknowns, json_text_at(unknown, "what")))
+            json_object_set_new(count->unknowns, json_text_at(unknown, "what"), json_object());
+        json_object_set_new(json_object_get(count->unknowns, json_text_at(unknown, "what")),
+                            json_text_at(unknown, "party"), json_true());
     }
     if (json_is_integer(more_cas) && (count->more_cas < 0 || json_integer_value(more_cas) < count->more_cas))
         count->more_cas = json_integer_value(more_cas);

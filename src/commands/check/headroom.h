@@ -1,7 +1,8 @@
 /* check's answer as a table for a terminal. */
 #pragma once
 
-#include "record/results.h"
+#include "output/document.h"
 
-/* With `joins_supplicants`, those that fare alike on a server share a row. */
-void headroom_print(const Results *results, const json_t *certificates, gboolean joins_supplicants, GString *out);
+/* Adds the tables of the document's "certificates" and of its cells. With `joins_supplicants`, the supplicants that
+ * have the same verdict on a server share a row. */
+void headroom_add(Document *document, gboolean joins_supplicants);

@@ -1,18 +1,11 @@
 #include "commands/list/command.h"
 
-#include "base/units.h"
-#include "output/text.h"
 #include "protocols/eap/limits.h"
 #include "study/study.h"
 
 static json_t *known(guint number)
 {
     return number ? json_integer(number) : json_null();
-}
-
-static const char *shown(guint number)
-{
-    return number ? units_grouped(number) : "-";
 }
 
 static json_t *words(const char *list)
@@ -24,107 +17,115 @@ static json_t *words(const char *list)
     return array;
 }
 
-static void list_algorithms(const Catalog *catalog, AlgorithmKind kind, json_t *rows, Results *results, GString *text)
+static void list_algorithms(Document *document, const Catalog *catalog, AlgorithmKind kind)
 {
     gboolean is_kem = kind == ALGORITHM_KEM;
-    g_autoptr(Grid) grid = grid_new("llrrrll");
-    grid_add(grid, is_kem ? "--kem" : "--sig", "family", "level", is_kem ? "client's" : "key",
-             is_kem ? "server's" : "signature", "provider", "specification", NULL);
+    const Column columns[] = {
+        {is_kem ? "--kem" : "--sig", ALIGN_LEFT, .path = "name"},
+        {"family", ALIGN_LEFT, .path = "family"},
+        {"level", .path = "nist_level"},
+        {is_kem ? "client's" : "key", .path = "key_bytes"},
+        {is_kem ? "server's" : "signature", .path = "output_bytes"},
+        {"provider", ALIGN_LEFT, .path = "provider"},
+        {"specification", ALIGN_LEFT, .path = "specification"},
+        {0},
+    };
+    document_begin(document, &(Section){.key = "algorithms", .columns = columns});
     for (guint i = 0; i < catalog->algorithms->len; i++) {
         const Algorithm *algorithm = catalog->algorithms->pdata[i];
         if (algorithm->kind != kind)
             continue;
-        grid_add(grid, algorithm->name, algorithm->family, shown(algorithm->level), shown(algorithm->key_bytes),
-                 shown(algorithm->output_bytes), algorithm->provider->name, algorithm->specification, NULL);
-        json_array_append_new(rows, json_pack("{ss ss ss so so so so ss si ss ss?}", "name", algorithm->name, "kind",
-                                              is_kem ? "kem" : "sig", "family", algorithm->family, "nist_level",
-                                              known(algorithm->level), "key_bytes", known(algorithm->key_bytes),
-                                              "output_bytes", known(algorithm->output_bytes), "provider",
-                                              json_text(algorithm->provider->name), "tls_name", algorithm->tls_name,
-                                              "code_point", algorithm->code_point, "specification",
-                                              algorithm->specification, "warning", algorithm->warning));
-        catalog_note_warning(algorithm, results->findings);
+        document_add_row(document,
+                         json_pack("{ss ss ss so so so so ss si ss ss?}", "name", algorithm->name, "kind",
+                                   is_kem ? "kem" : "sig", "family", algorithm->family, "nist_level",
+                                   known(algorithm->level), "key_bytes", known(algorithm->key_bytes), "output_bytes",
+                                   known(algorithm->output_bytes), "provider", json_text(algorithm->provider->name),
+                                   "tls_name", algorithm->tls_name, "code_point", algorithm->code_point,
+                                   "specification", algorithm->specification, "warning", algorithm->warning));
+        catalog_note_warning(algorithm, document->results->findings);
     }
-    grid_print(grid, text);
-    g_string_append_c(text, '\n');
+    g_string_append_c(document_text(document), '\n');
 }
 
-static json_t *list_links(const Links *links, GString *text)
+static void list_links(Document *document, const Links *links)
 {
-    json_t *fields = json_pack("{s[] s[]}", "links", "signals");
-    g_autoptr(Grid) grid = grid_new("ll");
-    grid_add(grid, "--link", NULL);
+    static const Column link_columns[] = {
+        {"--link", ALIGN_LEFT, .path = "name"}, {"", ALIGN_LEFT, .path = "description"}, {0}};
+    static const Column signal_columns[] = {
+        {"--signal", ALIGN_LEFT, .path = "name"}, {"", ALIGN_LEFT, .path = "shown"}, {0}};
+    document_begin(document, &(Section){.key = "links", .columns = link_columns});
     for (guint i = 0; i < links->types->len; i++) {
         const LinkType *type = &g_array_index(links->types, LinkType, i);
-        grid_add(grid, type->name, type->description, NULL);
-        json_array_append_new(json_object_get(fields, "links"),
-                              json_pack("{ss so ss}", "name", type->name, "rate_mbps", json_figure(type->rate_mbps),
-                                        "description", type->description));
+        document_add_row(document, json_pack("{ss so ss}", "name", type->name, "rate_mbps",
+                                             json_figure(type->rate_mbps), "description", type->description));
     }
-    grid_add(grid, "", NULL);
-    grid_add(grid, "--signal", NULL);
+    document_begin(document, &(Section){.key = "signals", .columns = signal_columns, .joins_previous = TRUE});
     for (guint i = 0; i < links->signals->len; i++) {
         const SignalLevel *level = &g_array_index(links->signals, SignalLevel, i);
-        grid_add(grid, level->name,
-                 intern_printf("mean SNR %g dB with Rayleigh fading: %s", level->snr_db, level->description), NULL);
-        json_array_append_new(json_object_get(fields, "signals"),
-                              json_pack("{ss so ss}", "name", level->name, "snr_db", json_figure(level->snr_db),
-                                        "description", level->description));
+        const char *shown = intern_printf("mean SNR %g dB with Rayleigh fading: %s", level->snr_db, level->description);
+        document_add_row(document, json_pack("{ss so ss ss}", "name", level->name, "snr_db", json_figure(level->snr_db),
+                                             "description", level->description, "shown", shown));
     }
-    grid_print(grid, text);
-    return fields;
 }
 
-static json_t *list_implementations(const Software *software, Role role, GString *text)
+static json_t *describe_implementation(const Implementation *program)
 {
-    json_t *rows = json_array();
+    static const char *const facts[][2] = {{"round_trips", "most_round_trips"},
+                                           {"takes_bytes", "takes_bytes"},
+                                           {"sends_bytes", "sends_bytes"},
+                                           {"message_bytes", "message_bytes"},
+                                           {"frame_bytes", "frame_bytes"},
+                                           {"fragment", "fragment_bytes"},
+                                           {"whole_s", "whole_s"}};
+    json_t *row = json_pack("{ss}", "name", program->label);
+    for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
+        json_set_at(row, facts[i][0], known(software_count(program, facts[i][1])));
+    const char *methods = software_text(program, "tls13_methods"), *unknown = software_text(program, "tls13_unknown");
+    json_set_at(row, "tls13", words(methods));
+    json_set_at(row, "tls13_unknown", words(unknown));
+    if (*unknown)
+        methods = *methods ? intern_printf("%s; others unknown", methods) : "all unknown";
+    json_set_at(row, "shown.tls13", json_text(*methods ? methods : "none"));
+    json_set_at(row, "shown.round_trips",
+                software_flag(program, "rounds_unknown") ? json_text("unknown")
+                                                         : json_incref(json_at(row, "round_trips")));
+    return row;
+}
+
+static void list_implementations(Document *document, const Software *software, Role role)
+{
+    const Column columns[] = {
+        {role == ROLE_SERVER ? "--server" : "--supplicant", ALIGN_LEFT, .path = "name"},
+        {"round trips", .path = "shown.round_trips"},
+        {"flight in", .path = "takes_bytes"},
+        {"flight out", .path = "sends_bytes"},
+        {"message", .path = "message_bytes"},
+        {"fragment", .path = "fragment"},
+        {"whole s", .path = "whole_s"},
+        {"TLS 1.3", ALIGN_LEFT, .path = "shown.tls13"},
+        {0},
+    };
+    g_string_append_c(document_text(document), '\n');
+    document_begin(document, &(Section){.key = role == ROLE_SERVER ? "servers" : "supplicants", .columns = columns});
     g_autoptr(GArray) list = software_list(software, role_keys[role]);
-    g_autoptr(Grid) grid = grid_new("lrrrrrrl");
-    grid_add(grid, role == ROLE_SERVER ? "--server" : "--supplicant", "round trips", "flight in", "flight out",
-             "message", "fragment", "whole s", "TLS 1.3", NULL);
-    for (guint i = 0; i < list->len; i++) {
-        const Implementation *row = &g_array_index(list, Implementation, i);
-        const char *methods = software_text(row, "tls13_methods"), *unknown = software_text(row, "tls13_unknown");
-        const char *tls13 =
-            *unknown   ? intern_printf("%s%s%s unknown", methods, *methods ? "; " : "", *methods ? "others" : "all")
-            : *methods ? methods
-                       : "none";
-        grid_add(grid, row->label,
-                 software_flag(row, "rounds_unknown") ? "unknown" : shown(software_count(row, "most_round_trips")),
-                 shown(software_count(row, "takes_bytes")), shown(software_count(row, "sends_bytes")),
-                 shown(software_count(row, "message_bytes")), shown(software_count(row, "fragment_bytes")),
-                 shown(software_count(row, "whole_s")), tls13, NULL);
-        json_array_append_new(rows, json_pack("{ss so so so so so so so so so}", "name", row->label, "round_trips",
-                                              known(software_count(row, "most_round_trips")), "takes_bytes",
-                                              known(software_count(row, "takes_bytes")), "sends_bytes",
-                                              known(software_count(row, "sends_bytes")), "message_bytes",
-                                              known(software_count(row, "message_bytes")), "frame_bytes",
-                                              known(software_count(row, "frame_bytes")), "fragment",
-                                              known(software_count(row, "fragment_bytes")), "whole_s",
-                                              known(software_count(row, "whole_s")), "tls13", words(methods),
-                                              "tls13_unknown", words(unknown)));
-    }
-    g_string_append_c(text, '\n');
-    grid_print(grid, text);
-    return rows;
+    for (guint i = 0; i < list->len; i++)
+        document_add_row(document, describe_implementation(&g_array_index(list, Implementation, i)));
 }
 
 int command_list(RunContext *context, const OutputSettings *output, GError **error)
 {
-    g_autoptr(Results) results = results_new();
-    g_autoptr(GString) text =
-        g_string_new("Levels are NIST's. Sizes are bytes: a key and the longest signature, or the two key shares.\n\n");
-    g_autoptr(json_t) fields = json_pack("{s[] s[]}", "algorithms", "studies");
-    list_algorithms(context->catalog, ALGORITHM_SIGNATURE, json_object_get(fields, "algorithms"), results, text);
-    list_algorithms(context->catalog, ALGORITHM_KEM, json_object_get(fields, "algorithms"), results, text);
-    json_object_update_new(fields, list_links(context->links, text));
-    json_object_set_new(fields, "servers", list_implementations(context->software, ROLE_SERVER, text));
-    json_object_set_new(fields, "supplicants", list_implementations(context->software, ROLE_SUPPLICANT, text));
-    g_auto(GStrv) studies = study_list_shipped();
-    g_string_append(text, "\nStudies:");
-    for (char **study = studies; *study; study++) {
-        g_string_append_printf(text, " %s", *study);
-        json_array_append_new(json_object_get(fields, "studies"), json_string(*study));
-    }
-    return output_results(output, results, (Extra){fields, "algorithms", g_string_append_c(text, '\n')->str}, error);
+    g_autoptr(Document) document = output_new(output);
+    g_auto(GStrv) shipped = study_list_shipped();
+    g_autofree char *studies = g_strjoinv(" ", shipped);
+    document->csv_key = "algorithms";
+    g_string_append(document_text(document),
+                    "Levels are NIST's. Sizes are bytes: a key and the longest signature, or the two key shares.\n\n");
+    list_algorithms(document, context->catalog, ALGORITHM_SIGNATURE);
+    list_algorithms(document, context->catalog, ALGORITHM_KEM);
+    json_set_at(document->fields, "studies", words(studies));
+    list_links(document, context->links);
+    list_implementations(document, context->software, ROLE_SERVER);
+    list_implementations(document, context->software, ROLE_SUPPLICANT);
+    g_string_append_printf(document_text(document), "\nStudies: %s\n", studies);
+    return output_document(output, document, error);
 }

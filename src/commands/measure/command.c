@@ -4,9 +4,9 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "commands/progress.h"
+#include "output/cell_table.h"
 #include "output/page.h"
 #include "speed/speed.h"
-#include "study/dry_run_table.h"
 
 /* The files that are written when the run has ended. Either may be NULL. */
 typedef struct {
@@ -14,9 +14,30 @@ typedef struct {
     Destination *device;
 } Outputs;
 
+static double planned(const Summary *summary)
+{
+    return summary->planned;
+}
+
+/* Takes the summaries of one engine. */
+static void add_planned_cells(Document *document, const GPtrArray *summaries)
+{
+    static const Column columns[] = {{"cell", ALIGN_LEFT, .text = column_suite},
+                                     {"runs", .number = planned},
+                                     {"basis", ALIGN_LEFT, .path = "basis"},
+                                     {0}};
+    const Cell *first = &((const Summary *)summaries->pdata[0])->cell;
+    const char *varying = results_varying_axes(summaries);
+    g_autofree char *shared = cell_labels_except(first, AXIS_CONDITION, varying);
+    text_paragraph(document_text(document), "Engine %s%s%s.", first->engine, *shared ? ": " : "", shared);
+    document_add_cells(document, &(Section){.columns = columns, .grouping = GROUP_BY_CONDITIONS}, summaries, varying);
+    g_string_append_c(document_text(document), '\n');
+}
+
 static int print_dry_run(const MeasureSettings *settings, JobList *list, GError **error)
 {
-    g_autoptr(Results) results = results_new();
+    g_autoptr(Document) document = output_new(&settings->output);
+    g_autoptr(Groups) engines = groups_new();
     g_autoptr(GArray) no_samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     double expected_s = 0;
     gint64 attempts = 0;
@@ -24,35 +45,37 @@ static int print_dry_run(const MeasureSettings *settings, JobList *list, GError 
         const Job *job = &g_array_index(list->jobs, Job, i);
         Summary *summary = summary_new(&job->cell, no_samples);
         summary->planned = job->runs;
-        g_ptr_array_add(results->summaries, summary);
+        g_ptr_array_add(document->results->summaries, summary);
+        groups_add(engines, g_strdup(job->cell.engine), summary);
         if (job->start_unix_ns)
             expected_s = (double)(job->start_unix_ns - clock_read_ns(CLOCK_REALTIME)) / NS_PER_S;
         expected_s += job->engine->estimate_s(list->context, job);
         attempts += job->runs;
     }
-    findings_add_all(results->findings, list->context->findings);
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    dry_run_table_print(results, text);
-    g_string_append_printf(text, "%s cells, %s attempts, roughly %s (modelled).\n", units_grouped(list->jobs->len),
-                           units_grouped(attempts), progress_format_time(expected_s));
-    g_autoptr(json_t) fields = json_pack("{so}", "expected_s", json_figure((double)(gint64)(expected_s + 1)));
-    return output_results(&settings->output, results, (Extra){fields, .text = text->str}, error);
+    findings_add_all(document->results->findings, list->context->findings);
+    for (guint i = 0; document->form == FORM_TEXT && i < engines->all->len; i++)
+        add_planned_cells(document, engines->all->pdata[i]);
+    g_string_append_printf(document_text(document), "%s cells, %s attempts, roughly %s (modelled).\n",
+                           units_grouped(list->jobs->len), units_grouped(attempts), progress_format_time(expected_s));
+    json_set_at(document->fields, "expected_s", json_figure((double)(gint64)(expected_s + 1)));
+    return output_document(&settings->output, document, error);
 }
 
 static int print_recording(const MeasureSettings *settings, const RunContext *context, const Recording *recording,
                            Outputs outputs, GError **error)
 {
-    g_autoptr(Results) results = results_new();
+    g_autoptr(Document) document = output_new(&settings->output);
+    Results *results = document->results;
     if (!store_read_results(recording->database, recording->run, results, error))
         return ERROR_FAULT;
     results_finish(results);
+    cell_tables_add(document);
     /* The files are written even where nobody reads the output any more. */
     g_autoptr(GError) unprinted = NULL;
-    int status = output_results(&settings->output, results, (Extra){0}, &unprinted);
+    int status = output_document(&settings->output, document, &unprinted);
     /* There is no `error` after a run that failed, whose times are not saved. */
     if ((outputs.device && error && !speed_save_device(context->catalog, results, outputs.device, error)) ||
-        !output_page(&settings->output, outputs.page, results, error))
+        !output_page(&settings->output, outputs.page, document, error))
         return ERROR_FAULT;
     if (unprinted)
         g_propagate_error(error, g_steal_pointer(&unprinted));

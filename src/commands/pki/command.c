@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "base/units.h"
-#include "output/text.h"
 
 #define REFERENCE "ECDSA-P256"
 
@@ -35,46 +34,42 @@ static gboolean check_folder(const PkiSettings *settings, const char *folder, GE
     return TRUE;
 }
 
-static const char *size_of(const json_t *certificate, const char *field)
-{
-    return units_grouped(json_integer_value(json_object_get(certificate, field)));
-}
-
-static const char *text_of(const json_t *certificate, const char *field)
-{
-    return json_string_value(json_object_get(certificate, field));
-}
-
 static const char *ratio(double bytes, double reference_bytes)
 {
     return intern_printf("%sx", text_figure(bytes / reference_bytes, 1));
 }
 
-/* Adds each certificate's ratio to its JSON too. */
-static char *tabulate(const Pki *pki, const Pki *reference, json_t *certificates)
+static const Column columns[] = {
+    {"bytes (measured)", ALIGN_LEFT, .path = "shown.name"},
+    {"algorithm", ALIGN_LEFT, .path = "key"},
+    {"key", .path = "key_bytes"},
+    {"signature", .path = "signature_bytes"},
+    {"certificate", .path = "bytes"},
+    {REFERENCE, .path = "ecdsa_bytes"},
+    {"over it", .path = "shown.ratio"},
+    {0},
+};
+
+static void add_certificates(Document *document, const Pki *pki, const Pki *reference)
 {
-    g_autoptr(json_t) references = pki_to_json(reference);
-    g_autoptr(Grid) grid = grid_new("llrrrrr");
-    grid_add(grid, "bytes (measured)", "algorithm", "key", "signature", "certificate", REFERENCE, "over it", NULL);
+    g_autoptr(json_t) certificates = pki_to_json(pki), references = pki_to_json(reference);
+    document->csv_key = "certificates";
+    document_begin(document, &(Section){.key = "certificates", .columns = columns});
     for (gsize i = 0; i < json_array_size(certificates); i++) {
-        json_t *row = json_array_get(certificates, i), *other = json_array_get(references, i);
-        json_object_set(row, "ecdsa_bytes", json_object_get(other, "bytes"));
-        grid_add(
-            grid,
-            intern_printf("%s %s%s", text_of(row, "side"), text_of(row, "role"),
-                          json_is_true(json_object_get(row, "sent")) ? "" : " (not sent)"),
-            text_of(row, "key"), size_of(row, "key_bytes"), size_of(row, "signature_bytes"), size_of(row, "bytes"),
-            size_of(other, "bytes"),
-            ratio(json_number_value(json_object_get(row, "bytes")), json_number_value(json_object_get(other, "bytes"))),
-            NULL);
+        json_t *row = json_array_get(certificates, i);
+        json_object_set(row, "ecdsa_bytes", json_at(json_array_get(references, i), "bytes"));
+        json_set_at(row, "shown.name",
+                    json_sprintf("%s %s%s", json_text_at(row, "side"), json_text_at(row, "role"),
+                                 json_is_true(json_at(row, "sent")) ? "" : " (not sent)"));
+        json_set_at(row, "shown.ratio",
+                    json_text(ratio(json_number_at(row, "bytes"), json_number_at(row, "ecdsa_bytes"))));
+        document_add_row(document, json_incref(row));
     }
     for (Side side = 0; side < SIDE_COUNT; side++)
-        grid_add(grid, intern_printf("%s chain as sent", side_names[side]), "", "", "",
-                 units_grouped(pki_chain_bytes(pki, side)), units_grouped(pki_chain_bytes(reference, side)),
-                 ratio(pki_chain_bytes(pki, side), pki_chain_bytes(reference, side)), NULL);
-    GString *text = g_string_new(NULL);
-    grid_print(grid, text);
-    return g_string_free(text, FALSE);
+        document_add_texts(document, GRID_ROW(intern_printf("%s chain as sent", side_names[side]), "", "", "",
+                                              units_grouped(pki_chain_bytes(pki, side)),
+                                              units_grouped(pki_chain_bytes(reference, side)),
+                                              ratio(pki_chain_bytes(pki, side), pki_chain_bytes(reference, side))));
 }
 
 int command_pki(RunContext *context, const PkiSettings *settings, GError **error)
@@ -92,9 +87,8 @@ int command_pki(RunContext *context, const PkiSettings *settings, GError **error
         return ERROR_FAULT;
     output_note(&settings->output, "Wrote the certificates and keys to %s", folder);
 
-    g_autoptr(json_t) fields = json_pack("{so}", "certificates", pki_to_json(pki));
-    g_autofree char *text = tabulate(pki, reference, json_object_get(fields, "certificates"));
-    g_autoptr(Results) results = results_new();
-    findings_add_all(results->findings, context->catalog->findings);
-    return output_results(&settings->output, results, (Extra){fields, "certificates", text}, error);
+    g_autoptr(Document) document = output_new(&settings->output);
+    add_certificates(document, pki, reference);
+    findings_add_all(document->results->findings, context->catalog->findings);
+    return output_document(&settings->output, document, error);
 }

@@ -1,5 +1,6 @@
 #include "commands/probe/probe_table.h"
 
+#include "base/json_path.h"
 #include "base/units.h"
 #include "output/text.h"
 #include "record/finding.h"
@@ -8,13 +9,13 @@ enum { LABEL_COLUMNS = 14, MOST_NAMES = 8 };
 
 static const char *text_at(const json_t *object, const char *field)
 {
-    const char *text = json_string_value(json_object_get(object, field));
+    const char *text = json_text_at(object, field);
     return text ? text : "unknown";
 }
 
 static const char *count_at(const json_t *object, const char *field)
 {
-    return units_grouped(json_integer_value(json_object_get(object, field)));
+    return units_grouped(json_integer_value(json_at(object, field)));
 }
 
 static void print_line(GString *out, const char *label, const char *text)
@@ -71,38 +72,37 @@ static void print_part(const json_t *answers, const char *part, const char *labe
 
 static const char *describe_larger_flights(const json_t *flight)
 {
-    if (!json_is_null(json_object_get(flight, "refused")))
+    if (!json_is_null(json_at(flight, "refused")))
         return intern_printf("%s are not", count_at(flight, "refused"));
-    return json_is_null(json_object_get(flight, "how"))
-               ? "no limit was found"
-               : intern_printf("more could not be tested. %s", text_at(flight, "how"));
+    return json_is_null(json_at(flight, "how")) ? "no limit was found"
+                                                : intern_printf("more could not be tested. %s", text_at(flight, "how"));
 }
 
 static const char *describe_chain(const json_t *facts, gboolean has_chain)
 {
-    const json_t *verified = json_object_get(facts, "verified");
+    const json_t *verified = json_at(facts, "verified");
     if (!has_chain)
         return "not checked: the server's flight did not arrive whole";
     if (!json_is_true(verified))
         return json_is_null(verified) ? "not checked: that takes --ca and --server-name" : "DOES NOT VERIFY";
-    return json_is_true(json_object_get(facts, "name_checked"))
+    return json_is_true(json_at(facts, "name_checked"))
                ? "verifies, and so does its name"
                : "leads to the root; its name was not checked, which takes --server-name";
 }
 
 static void print_login(const json_t *login, GString *out)
 {
-    const json_t *resumes = json_object_get(login, "resumes"), *flight = json_object_get(login, "client_flight_bytes");
+    const json_t *resumes = json_at(login, "resumes"), *flight = json_at(login, "client_flight_bytes");
     print_line(out, "Log-in",
                json_is_null(login) ? "not tested: it takes credentials, and a server that verifies"
-               : json_is_true(json_object_get(login, "accepted"))
+               : json_is_true(json_at(login, "accepted"))
                    ? intern_printf("accepted after %s round trips, with the right keys", count_at(login, "round_trips"))
                    : intern_printf("fails: %s", text_at(login, "failure")));
     if (json_is_boolean(resumes))
         print_line(out, "Resumption",
-                   json_is_false(resumes)                                   ? "no"
-                   : json_is_false(json_object_get(login, "resumes_again")) ? "yes, but not twice in a row"
-                                                                            : "yes");
+                   json_is_false(resumes)                           ? "no"
+                   : json_is_false(json_at(login, "resumes_again")) ? "yes, but not twice in a row"
+                                                                    : "yes");
     if (json_is_object(flight))
         print_line(out, "Client flight",
                    intern_printf("%s bytes are taken; %s", count_at(flight, "taken"), describe_larger_flights(flight)));
@@ -115,26 +115,24 @@ void probe_table_print(const json_t *fields, GString *out)
                                            {"kem", "Key exchange"},
                                            {"sig", "Signatures"},
                                            {"cipher", "Ciphers"}};
-    const json_t *facts = json_object_get(fields, "probe");
-    text_wrap(out, "", 0,
-              intern_printf("%s over %s. Basis: measured, in %s handshakes. \"selected\" is its pick from an offer of "
-                            "everything; \"accepted\" it takes when nothing that it likes better is offered.",
-                            text_at(facts, "target"), text_at(facts, "transport"), count_at(facts, "handshakes")));
+    const json_t *facts = json_at(fields, "probe");
+    text_paragraph(out,
+                   "%s over %s. Basis: measured, in %s handshakes. \"selected\" is its pick from an offer of "
+                   "everything; \"accepted\" it takes when nothing that it likes better is offered.",
+                   text_at(facts, "target"), text_at(facts, "transport"), count_at(facts, "handshakes"));
     g_string_append_c(out, '\n');
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
-        print_part(json_object_get(fields, "answers"), parts[i][0], parts[i][1], out);
-    const json_t *failure = json_object_get(facts, "failure"), *by = json_object_get(failure, "by");
-    if (json_is_object(failure))
-        print_line(out, "Result",
-                   intern_printf("FAILS: %s%s%s", text_at(failure, "id"), json_is_string(by) ? ", by " : "",
-                                 json_is_string(by) ? json_string_value(by) : ""));
-    if (json_is_null(json_object_get(facts, "negotiated")))
+        print_part(json_at(fields, "answers"), parts[i][0], parts[i][1], out);
+    const char *failure = json_text_at(facts, "failure.id"), *by = json_text_at(facts, "failure.by");
+    if (failure)
+        print_line(out, "Result", intern_printf("FAILS: %s%s%s", failure, by ? ", by " : "", by ? by : ""));
+    if (json_is_null(json_at(facts, "negotiated")))
         return;
-    print_line(out, "Chain", describe_chain(facts, json_array_size(json_object_get(fields, "certificates")) > 0));
+    print_line(out, "Chain", describe_chain(facts, json_array_size(json_at(fields, "certificates")) > 0));
     print_line(out, "Server flight",
                intern_printf("%s bytes, in %s", count_at(facts, "server_flight_bytes"),
-                             json_is_null(json_object_get(facts, "fragment_bytes"))
+                             json_is_null(json_at(facts, "fragment_bytes"))
                                  ? "one packet"
                                  : intern_printf("EAP packets of %s", count_at(facts, "fragment_bytes"))));
-    print_login(json_object_get(facts, "login"), out);
+    print_login(json_at(facts, "login"), out);
 }

@@ -1,7 +1,7 @@
 /* What changed beyond noise between two sets of results. docs/report.md has the method. */
 #pragma once
 
-#include "record/results.h"
+#include "output/document.h"
 
 typedef enum {
     VERDICT_WORSE,
@@ -39,5 +39,5 @@ double changes_drift(double tolerance);
 /* Adds the finding, where something is worse. */
 void changes_note(const GArray *changes, GArray *findings);
 
-json_t *changes_to_json(const GArray *changes);
-void changes_print(const Results *results, const GArray *changes, double tolerance, GString *out);
+/* Adds them to the document as "changes", with a table of those that matter. */
+void changes_add(Document *document, const Results *results, const GArray *changes, double tolerance);

@@ -1,8 +1,7 @@
 #include <math.h>
 
 #include "commands/report/changes.h"
-#include "output/tables.h"
-#include "output/text.h"
+#include "output/cell_table.h"
 
 static const struct {
     const char *name;
@@ -38,7 +37,7 @@ static json_t *describe_side(const Summary *summary, double value)
                      json_figure(summary ? (double)summary->completed : NAN));
 }
 
-json_t *changes_to_json(const GArray *changes)
+static json_t *changes_to_json(const GArray *changes)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < changes->len; i++) {
@@ -56,18 +55,32 @@ json_t *changes_to_json(const GArray *changes)
     return rows;
 }
 
-static void add_change(Grid *grid, const Change *change, const char *varying)
+static const Column columns[] = {
+    {"cell", ALIGN_LEFT, .path = "cell"},
+    {"basis", ALIGN_LEFT, .path = "basis"},
+    {"quantity", ALIGN_LEFT, .path = "quantity"},
+    {"old", .path = "old"},
+    {"new", .path = "new"},
+    {"change", .path = "change"},
+    {"p", .path = "p"},
+    {0},
+};
+
+static void add_change(Document *document, const Change *change, const char *varying)
 {
     const Cell *cell = &change->after->cell;
     const char *suite = summary_suite(change->after);
     g_autofree char *conditions = cell_labels(cell, AXIS_CONDITION, varying);
     double scale = quantities[change->quantity].scale, ratio = change->new_value / change->old_value;
     int decimals = change->quantity == QUANTITY_TIME ? 4 : 0;
-    grid_add(grid, intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions), cell->basis,
-             quantities[change->quantity].label, text_figure(change->old_value * scale, decimals),
-             text_figure(change->new_value * scale, decimals),
-             change->quantity == QUANTITY_FAILURES ? "" : intern_printf("%+.0f%%", (ratio - 1) * 100),
-             change->p_adjusted < 0.001 ? "<0.001" : intern_printf("%.3f", change->p_adjusted), NULL);
+    document_add_row(document,
+                     json_pack("{so so ss ss ss ss ss}", "cell",
+                               json_text(intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions)), "basis",
+                               json_text(cell->basis), "quantity", quantities[change->quantity].label, "old",
+                               text_figure(change->old_value * scale, decimals), "new",
+                               text_figure(change->new_value * scale, decimals), "change",
+                               change->quantity == QUANTITY_FAILURES ? "" : intern_printf("%+.0f%%", (ratio - 1) * 100),
+                               "p", change->p_adjusted < 0.001 ? "<0.001" : intern_printf("%.3f", change->p_adjusted)));
 }
 
 static void print_runs(const Results *results, const GArray *changes, gboolean is_new, GString *out)
@@ -82,16 +95,18 @@ static void print_runs(const Results *results, const GArray *changes, gboolean i
     g_string_append(out, is_new ? "New:\n" : "Old:\n");
     for (gsize run = 1; run <= count; run++)
         if (compared[run])
-            tables_print_run(json_array_get(results->runs, run - 1), out);
+            cell_table_print_run(json_array_get(results->runs, run - 1), out);
 }
 
-void changes_print(const Results *results, const GArray *changes, double tolerance, GString *out)
+void changes_add(Document *document, const Results *results, const GArray *changes, double tolerance)
 {
-    print_runs(results, changes, FALSE, out);
-    print_runs(results, changes, TRUE, out);
+    document->csv_key = "changes";
+    json_set_at(document->fields, "changes", changes_to_json(changes));
+    print_runs(results, changes, FALSE, document_text(document));
+    print_runs(results, changes, TRUE, document_text(document));
     const char *varying = results_varying_axes(results->summaries);
     g_autoptr(GString) counts = g_string_new(NULL);
-    g_autoptr(Grid) grid = grid_new("lllrrrr");
+    document_begin(document, &(Section){.columns = columns, .repeats_headings = TRUE});
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         guint count = 0;
         for (guint i = 0; i < changes->len; i++) {
@@ -99,21 +114,16 @@ void changes_print(const Results *results, const GArray *changes, double toleran
             count += change->verdict == verdict;
             if (change->verdict != verdict || !verdicts[verdict].heading)
                 continue;
-            if (count == 1) {
-                grid_add(grid, "", NULL);
-                grid_add(grid, intern_printf("== %s", verdicts[verdict].heading), NULL);
-                grid_add(grid, "cell", "basis", "quantity", "old", "new", "change", "p", NULL);
-            }
-            add_change(grid, change, varying);
+            if (count == 1)
+                document_add_group(document, verdicts[verdict].heading);
+            add_change(document, change, varying);
         }
         if (count > 0 || verdict <= VERDICT_BETTER)
             g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "", count, verdicts[verdict].counted);
     }
-    grid_print(grid, out);
-    g_string_append_c(out, '\n');
-    text_wrap(out, "", 0,
-              intern_printf("Comparisons: %s. A time counts as changed beyond %g%%, and a further %g%% of the "
-                            "programs' own part. p is corrected for the number of "
-                            "comparisons, and counts from 0.05 down.",
-                            counts->str, tolerance * 100, changes_drift(tolerance) * 100));
+    text_paragraph(g_string_append_c(document_text(document), '\n'),
+                   "Comparisons: %s. A time counts as changed beyond %g%%, and a further %g%% of the "
+                   "programs' own part. p is corrected for the number of "
+                   "comparisons, and counts from 0.05 down.",
+                   counts->str, tolerance * 100, changes_drift(tolerance) * 100);
 }

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "commands/report/changes.h"
 #include "commands/report/samples.h"
+#include "output/cell_table.h"
 #include "protocols/protocols.h"
 #include "store/collection.h"
 #include "store/generators.h"
@@ -59,17 +60,16 @@ static int print_changes(const ReportSettings *settings, GPtrArray *databases, R
                       "no cell of %s has the axes, engine and basis of a new one. Run the same study on both sides.",
                       old)))
         return ERROR_INPUT;
-    g_autoptr(Results) outcome = results_new();
+    g_autoptr(Document) document = output_new(&settings->output);
+    Results *outcome = document->results;
     json_array_extend(outcome->runs, results->runs);
     for (guint i = 0; i < results->findings->len; i++)
         if (names_list_has("disturbed relay-late " RESULTS_GAPS, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
     changes_note(changes, outcome->findings);
-    g_autoptr(GString) text = g_string_new(NULL);
-    changes_print(results, changes, settings->tolerance_percent / 100, text);
-    g_autoptr(json_t) fields = json_pack("{so so}", "tolerance_percent", json_figure(settings->tolerance_percent),
-                                         "changes", changes_to_json(changes));
-    return output_results(&settings->output, outcome, (Extra){fields, "changes", text->str}, error);
+    json_set_at(document->fields, "tolerance_percent", json_figure(settings->tolerance_percent));
+    changes_add(document, results, changes, settings->tolerance_percent / 100);
+    return output_document(&settings->output, document, error);
 }
 
 int command_report(const ReportSettings *settings, GError **error)
@@ -78,7 +78,8 @@ int command_report(const ReportSettings *settings, GError **error)
     if (!check_forms(settings, error) || !output_claim_page(&settings->output, &page, error))
         return ERROR_INPUT;
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
-    g_autoptr(Results) results = results_new();
+    g_autoptr(Document) document = output_new(&settings->output);
+    Results *results = document->results;
     if (!collection_read(settings->paths, protocols_cell_types(), databases, results, error) ||
         !overlay_energy(settings, results, error) || (!settings->samples && !generators_merge(results, 0, error)))
         return ERROR_INPUT;
@@ -90,13 +91,15 @@ int command_report(const ReportSettings *settings, GError **error)
     if (settings->against)
         return print_changes(settings, databases, results, error);
     results_finish(results);
-    gboolean page_alone = page && !settings->output.json && !settings->output.csv;
+    gboolean page_alone = page && document->form == FORM_TEXT;
     if (page_alone || settings->samples)
         output_doubts(&settings->output, results);
-    if (!output_page(&settings->output, page, results, error))
+    if (!output_page(&settings->output, page, document, error))
         return ERROR_FAULT;
     if (settings->samples)
-        return samples_print(results, output_write, error) ? output_status(&settings->output, results) : ERROR_FAULT;
-    return page_alone ? output_status(&settings->output, results)
-                      : output_results(&settings->output, results, (Extra){0}, error);
+        return samples_print(document, error) ? output_status(&settings->output, results) : ERROR_FAULT;
+    if (page_alone)
+        return output_status(&settings->output, results);
+    cell_tables_add(document);
+    return output_document(&settings->output, document, error);
 }

@@ -4,12 +4,9 @@
 #include "protocols/protocols.h"
 #include "store/store.h"
 
-enum { CHUNK_BYTES = 65536 };
-
 typedef struct {
-    GString *out;
+    Document *document;
     GString *cell_fields; /* what each row of the cell starts with */
-    TextWriter writer;
     GError *failure;
     GArray *measures; /* by column: the cell's Measure, or MEASURE_COUNT where it has none */
 } Printer;
@@ -22,13 +19,6 @@ static json_t *describe_cell(const Results *results, guint index)
         json_pack("{sI sO? sI}", "run", (json_int_t)summary->run, "host", host, "cell", (json_int_t)index + 1);
     json_object_update_new(fields, cell_to_json(&summary->cell));
     return fields;
-}
-
-static void flush(Printer *printer)
-{
-    if (!printer->failure)
-        printer->writer(printer->out->str, &printer->failure);
-    g_string_truncate(printer->out, 0);
 }
 
 static void add_text(GString *out, const char *text)
@@ -53,7 +43,9 @@ static void add_count(GString *out, gint64 count)
 static void print_sample(const Sample *sample, gpointer data)
 {
     Printer *printer = data;
-    GString *out = printer->out;
+    if (printer->failure)
+        return;
+    GString *out = printer->document->text;
     const Negotiated *used = &sample->negotiated;
     g_string_append_len(out, printer->cell_fields->str, (gssize)printer->cell_fields->len);
     add_count(out, sample->index);
@@ -71,19 +63,20 @@ static void print_sample(const Sample *sample, gpointer data)
         add_count(out, measure < MEASURE_COUNT ? sample->measures[measure] : UNMEASURED);
     }
     g_string_append_c(out, '\n');
-    if (out->len >= CHUNK_BYTES)
-        flush(printer);
+    document_flush(printer->document, &printer->failure);
 }
 
-gboolean samples_print(const Results *results, TextWriter writer, GError **error)
+gboolean samples_print(Document *document, GError **error)
 {
+    const Results *results = document->results;
+    GString *out = document_text(document);
     g_autoptr(json_t) columns = json_pack("{sn sn sn}", "run", "host", "cell");
     for (guint i = 0; i < results->summaries->len; i++)
         json_object_update_missing_new(columns, describe_cell(results, i));
-    g_autoptr(GString) out = g_string_new(NULL), cell_fields = g_string_new(NULL);
+    g_autoptr(GString) cell_fields = g_string_new(NULL);
     g_autoptr(GPtrArray) names = measure_list_names(protocols_cell_types());
     g_autoptr(GArray) measures = g_array_new(FALSE, FALSE, sizeof(Measure));
-    Printer printer = {out, cell_fields, writer, .measures = g_array_set_size(measures, names->len)};
+    Printer printer = {document, cell_fields, .measures = g_array_set_size(measures, names->len)};
     csv_append_row(out, columns, NULL);
     g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"
                          "negotiated_kem,negotiated_sig,negotiated_resumed");
@@ -100,8 +93,7 @@ gboolean samples_print(const Results *results, TextWriter writer, GError **error
         if (!store_visit_summary(summary, print_sample, &printer, &cause) && !printer.failure)
             printer.failure = g_steal_pointer(&cause);
     }
-    flush(&printer);
     if (printer.failure)
         g_propagate_error(error, printer.failure);
-    return !printer.failure;
+    return !printer.failure && document->write(out->str, error);
 }

@@ -1,9 +1,7 @@
 /* The raw samples as tidy CSV: a row for each attempt, with its cell's axes. Memory does not grow with them. */
 #pragma once
 
-#include "record/results.h"
+#include "output/document.h"
 
-typedef gboolean (*TextWriter)(const char *text, GError **error);
-
-/* The summaries' databases must still be open. */
-MUST_USE gboolean samples_print(const Results *results, TextWriter writer, GError **error);
+/* Writes them in place of the document. Its cells' databases must still be open. */
+MUST_USE gboolean samples_print(Document *document, GError **error);

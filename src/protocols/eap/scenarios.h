@@ -27,4 +27,5 @@ enum {
 
 extern const CellType wifi_cell_type, load_cell_type;
 extern const Scenario wifi_scenario, load_scenario;
+extern const Section wifi_section, load_section;
 extern const Engine testbed_engine, model_engine, radio_engine, live_engine;

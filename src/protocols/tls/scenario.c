@@ -41,4 +41,5 @@ const Scenario tls_scenario = {
     .type = &tls_cell_type,
     .position = 2,
     .engines = (const Engine *const[]){&tls_engine, NULL},
+    .section = &tls_section,
 };

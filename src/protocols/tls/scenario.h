@@ -25,4 +25,5 @@ enum {
 
 extern const CellType tls_cell_type;
 extern const Scenario tls_scenario;
+extern const Section tls_section;
 extern const Engine tls_engine;

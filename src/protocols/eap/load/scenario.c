@@ -4,4 +4,5 @@ const Scenario load_scenario = {
     .type = &load_cell_type,
     .position = 4,
     .engines = (const Engine *const[]){&live_engine, NULL},
+    .section = &load_section,
 };

@@ -4,4 +4,5 @@ const Scenario wifi_scenario = {
     .type = &wifi_cell_type,
     .position = 1,
     .engines = (const Engine *const[]){&testbed_engine, &model_engine, &radio_engine, NULL},
+    .section = &wifi_section,
 };

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "protocols/eap/wire/eap.h"
 #include "protocols/tls/wire/tls.h"
+#include "store/store.h"
 
 enum { NAME = 1, BYTES, FIRST_TIME };
 enum { CLIENT_HELLO = 1, SERVER_HELLO = 2 };
@@ -53,8 +54,11 @@ static gboolean describe(const Event *event, Lane *lane)
     return is_eap && eap.code >= EAP_SUCCESS;
 }
 
-json_t *sequence_new(const GArray *events)
+json_t *sequence_read(const Summary *summary, GError **error)
 {
+    g_autoptr(GArray) events = store_read_trace(summary->source, summary->id);
+    if (!database_check(summary->source, error))
+        return NULL;
     json_t *messages = json_array();
     Lane lanes[DIRECTION_COUNT] = {0};
     for (guint i = 0; i < events->len; i++) {

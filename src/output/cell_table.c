@@ -1,0 +1,211 @@
+#include "output/cell_table.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "output/cell_json.h"
+
+enum { LEAST_FOR_INTERVAL = 6 };
+
+/* As "71-79%". */
+static const char *describe_completion(const Summary *summary)
+{
+    Interval interval = summary_completion_interval(summary);
+    return intern_printf("%.0f-%.0f%%", floor(interval.low * 100), ceil(interval.high * 100));
+}
+
+const char *column_suite(const TableRow *row)
+{
+    return summary_suite(row->summary);
+}
+
+const char *column_done(const TableRow *row)
+{
+    return intern_printf("%u/%u", row->summary->completed, row->summary->attempts);
+}
+
+const char *column_done_with_interval(const TableRow *row)
+{
+    gboolean is_partial = row->summary->completed > 0 && row->summary->completed < row->summary->attempts;
+    return is_partial ? intern_printf("%s %s", column_done(row), describe_completion(row->summary)) : column_done(row);
+}
+
+const char *column_ratio(const TableRow *row)
+{
+    double ratio = summary_over_baseline(row->summary);
+    Interval interval = summary_over_baseline_interval(row->summary);
+    if (summary_is_disturbed(row->summary))
+        return "disturbed";
+    if (row->summary->cell.baseline || isnan(ratio))
+        return row->summary->cell.baseline ? "base" : NULL;
+    if (isnan(interval.low))
+        return intern_printf("%sx", text_figure(ratio, 1));
+    return intern_printf("%sx %s-%s", text_figure(ratio, 1), text_figure(floor(interval.low * 10) / 10, 1),
+                         text_figure(ceil(interval.high * 10) / 10, 1));
+}
+
+const char *column_failure(const TableRow *row)
+{
+    if (row->summary->completed > 0)
+        return NULL;
+    return row->summary->failure.id ? failure_label(&row->summary->failure) : "not run";
+}
+
+double column_bytes(const Summary *summary)
+{
+    return summary->measures[MEASURE_BYTES_UP].median + summary->measures[MEASURE_BYTES_DOWN].median;
+}
+
+const char *cell_table_interval(const Summary *summary, double unit_ns)
+{
+    const Distribution *total = &summary->measures[MEASURE_TOTAL_NS];
+    if (isnan(total->ci_low))
+        return NULL;
+    return intern_printf("%s-%s", text_figure(total->ci_low / unit_ns, 1), text_figure(total->ci_high / unit_ns, 1));
+}
+
+/* No interval is wider than the range, which holds the true median with a chance of 1 - 2^(1-n). */
+void cell_table_note_few_attempts(const GPtrArray *summaries, GString *out)
+{
+    gboolean any = FALSE;
+    for (guint i = 0; i < summaries->len; i++) {
+        guint completed = ((const Summary *)summaries->pdata[i])->completed;
+        any |= completed > 1 && completed < LEAST_FOR_INTERVAL;
+    }
+    if (any)
+        g_string_append(out, "With fewer than six attempts an interval is only their range, and less sure than 95%.\n");
+}
+
+static const char *explain_basis(const char *basis)
+{
+    if (g_str_equal(basis, "emulated"))
+        return "emulated (real programs, links by model)";
+    return g_str_equal(basis, "modelled") ? "modelled (computed, at least in part)" : basis;
+}
+
+/* Rows without a failure show no interval for "done". This gives the widest of theirs as an example. */
+static const char *explain_full_completion(const GPtrArray *summaries)
+{
+    const Summary *fewest = NULL;
+    for (guint i = 0; i < summaries->len; i++) {
+        const Summary *summary = summaries->pdata[i];
+        if (summary->attempts > 0 && summary->completed == summary->attempts &&
+            (!fewest || summary->attempts < fewest->attempts))
+            fewest = summary;
+    }
+    if (!fewest)
+        return "";
+    return intern_printf(" %u of %u means %s.", fewest->completed, fewest->attempts, describe_completion(fewest));
+}
+
+void cell_table_introduce(const GPtrArray *summaries, const char *shared, const char *legend, GString *out)
+{
+    const Summary *first = summaries->pdata[0];
+    text_paragraph(out, "Basis: %s. %s%s", explain_basis(first->cell.basis), shared, *shared ? "." : "");
+    text_paragraph(out, "%s", legend);
+    text_paragraph(out, "After a ratio, and after \"done\" where some failed, is its 95%% interval.%s",
+                   explain_full_completion(summaries));
+}
+
+static int run_number(const json_t *run, const char *name)
+{
+    return (int)json_integer_value(json_object_get(run, name));
+}
+
+void cell_table_print_run(const json_t *run, GString *out)
+{
+    const json_t *generators = json_object_get(run, "generators");
+    const char *started = results_run_text(run, "started"), *host = results_run_text(run, "host");
+    if (generators) {
+        text_wrap(out, "", 0,
+                  intern_printf("%zu generators as one, %s, on %s.", json_array_size(generators), started, host));
+        return;
+    }
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "Run %d of %s, ", run_number(run, "id_in_database"), results_run_text(run, "database"));
+    if (run_number(run, "shard"))
+        g_string_append_printf(line, "shard %d/%d, ", run_number(run, "shard"), run_number(run, "shards"));
+    g_string_append_printf(line, "%s, on %s (%s): OpenSSL %s", started, host, results_run_text(run, "cpu"),
+                           results_run_text(run, "openssl"));
+    const char *name = NULL;
+    json_t *daemon = NULL;
+    json_object_foreach (json_object_get(run, "daemons"), name, daemon)
+        g_string_append_printf(line, ", %s %s", name, results_run_text(daemon, "version"));
+    text_wrap(out, "", 0, g_string_append_c(line, '.')->str);
+}
+
+static void add_table(Document *document, const GPtrArray *summaries)
+{
+    const Cell *first = &((const Summary *)summaries->pdata[0])->cell;
+    const Section *section = document->section_of(first);
+    const char *varying = results_varying_axes(summaries);
+    const char *hidden = section->axes_in_columns ? section->axes_in_columns : "";
+    g_autofree char *shared = cell_labels_except(first, AXIS_CONDITION, intern_printf("%s %s", varying, hidden));
+    g_autoptr(GString) labelled = g_string_new(NULL);
+    for (const Axis *axis = first->type->axes; axis->name; axis++)
+        if (names_list_has(varying, axis->name) && !names_list_has(hidden, axis->name))
+            g_string_append_printf(labelled, "%s ", axis->name);
+    section->introduce(summaries, shared, document_text(document));
+    document_add_cells(document, section, summaries, labelled->str);
+    energy_table_add(document, summaries);
+}
+
+void cell_tables_add(Document *document)
+{
+    const Results *results = document->results;
+    g_autoptr(Groups) tables = groups_new();
+    for (guint i = 0; document->form == FORM_TEXT && i < results->summaries->len; i++) {
+        Summary *summary = results->summaries->pdata[i];
+        const Cell *cell = &summary->cell;
+        groups_add(tables, g_strdup_printf("%" G_GINT64_FORMAT " %s %s", summary->run, cell->kind, cell->basis),
+                   summary);
+    }
+    gint64 last_run = 0;
+    for (guint i = 0; i < tables->all->len; i++) {
+        const GPtrArray *table = tables->all->pdata[i];
+        const Summary *first = table->pdata[0];
+        g_string_append(document_text(document), i > 0 ? "\n" : "");
+        if (first->run != last_run)
+            cell_table_print_run(results_run(results, first), document_text(document));
+        last_run = first->run;
+        add_table(document, table);
+    }
+}
+
+static const char *interval_ms(const TableRow *row)
+{
+    return cell_table_interval(row->summary, NS_PER_MS);
+}
+
+const Column party_columns[] = {
+    {"signature/key exchange", ALIGN_LEFT, .text = column_suite},
+    {"done", .text = column_done_with_interval},
+    {"trips", MEDIAN(MEASURE_ROUND_TRIPS), .instead = column_failure},
+    {"kB", .number = column_bytes, .unit = UNIT_KB, .decimals = 1},
+    {"median", MEDIAN(MEASURE_TOTAL_NS), IN_MS(1)},
+    {"interval", .text = interval_ms},
+    {"over", .text = column_ratio},
+    {"client", MEAN(MEASURE_CLIENT_NS), IN_MS(1)},
+    {"air", MEAN(MEASURE_AIR_NS), IN_MS(1)},
+    {"ap", MEAN(MEASURE_AP_NS), IN_MS(1)},
+    {"backh", MEAN(MEASURE_BACKHAUL_NS), IN_MS(1)},
+    {"server", MEAN(MEASURE_SERVER_NS), IN_MS(1)},
+    {0},
+};
+
+void party_columns_introduce(const GPtrArray *summaries, const char *shared, GString *out)
+{
+    cell_table_introduce(
+        summaries, shared,
+        "Times in ms: the median with its 95% interval and over the baseline's, then each party's mean.", out);
+    cell_table_note_few_attempts(summaries, out);
+}
+
+const Section unknown_kind_section = {
+    .columns = party_columns,
+    .repeats_headings = TRUE,
+    .grouping = GROUP_BY_CONDITIONS,
+    .introduce = party_columns_introduce,
+    .fields = (const Field[]){{.add = cell_json_add_handshake}, {.add = cell_json_add_intervals}, {0}},
+};

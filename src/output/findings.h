@@ -1,0 +1,11 @@
+/* Findings as JSON and as text. */
+#pragma once
+
+#include <jansson.h>
+
+#include "record/finding.h"
+
+json_t *finding_to_json(const Finding *finding);
+
+/* Takes an array of Finding. Those that say the same are printed once, with all their subjects. */
+void findings_print(const GArray *findings, GString *out);

@@ -1,0 +1,150 @@
+/* The one writer of a document's tables for a terminal. */
+#include "base/clock.h"
+#include "output/document.h"
+
+GString *document_text(Document *document)
+{
+    if (document->grid)
+        grid_print(document->grid, document->text);
+    g_clear_pointer(&document->grid, grid_free);
+    return document->text;
+}
+
+static const char *format_number(const Column *column, double number)
+{
+    static const double divisors[] = {
+        [UNIT_NONE] = 1, [UNIT_MS] = NS_PER_MS, [UNIT_US] = NS_PER_US, [UNIT_KB] = 1000, [UNIT_KIB] = 1024};
+    return text_figure(column->unit == UNIT_MJ ? number * 1e3 : number / divisors[column->unit], column->decimals);
+}
+
+static const char *format_value(const Column *column, const TableRow *row)
+{
+    if (column->text)
+        return column->text(row);
+    if (column->number)
+        return format_number(column, column->number(row->summary));
+    if (column->figure)
+        return format_number(column, G_STRUCT_MEMBER(double, row->summary, column->figure));
+    g_autoptr(json_t) axes = row->json ? NULL : cell_to_json(&row->summary->cell);
+    const json_t *object = axes ? axes : row->json;
+    const char *text = json_text_at(object, column->path);
+    return text ? g_intern_string(text) : format_number(column, json_number_at(object, column->path));
+}
+
+void document_add_table_row(Document *document, const TableRow *row)
+{
+    const char *texts[DOCUMENT_MOST_COLUMNS + 1] = {0}, *remark = NULL;
+    for (guint i = 0; document->columns[i] && !remark; i++) {
+        const Column *column = document->columns[i];
+        remark = column->instead ? column->instead(row) : NULL;
+        const char *text = remark ? remark : format_value(column, row);
+        texts[i] = text ? text : "-";
+    }
+    grid_add(document->grid, texts);
+}
+
+/* `first` is the first cell under the headings, or NULL where the rows are no cells. */
+static void choose_columns(Document *document, const Summary *first)
+{
+    guint count = 0;
+    for (const Column *column = document->section->columns; column->heading; column++) {
+        g_assert(count < DOCUMENT_MOST_COLUMNS);
+        if (!column->is_shown || column->is_shown(first))
+            document->columns[count++] = column;
+    }
+    document->columns[count] = NULL;
+}
+
+static void add_headings(Document *document)
+{
+    const char *texts[DOCUMENT_MOST_COLUMNS + 1] = {0};
+    for (guint i = 0; document->columns[i]; i++)
+        texts[i] = document->columns[i]->heading;
+    if (*document->section->columns->heading)
+        grid_add(document->grid, texts);
+}
+
+static void begin_table(Document *document, const Section *section, const Summary *first)
+{
+    document->section = section;
+    choose_columns(document, first);
+    char alignment[DOCUMENT_MOST_COLUMNS + 1] = "";
+    for (guint i = 0; document->columns[i]; i++)
+        alignment[i] = document->columns[i]->alignment == ALIGN_LEFT ? 'l' : 'r';
+    if (section->joins_previous) {
+        grid_add(document->grid, GRID_ROW(""));
+    } else {
+        document_text(document);
+        document->grid = grid_new(alignment);
+    }
+    if (!section->repeats_headings)
+        add_headings(document);
+}
+
+void document_begin(Document *document, const Section *section)
+{
+    if (section->key && !json_object_get(document->fields, section->key))
+        json_object_set_new(document->fields, section->key, json_array());
+    begin_table(document, section, NULL);
+}
+
+void document_add_group(Document *document, const char *title)
+{
+    if (document->section->repeats_headings)
+        grid_add(document->grid, GRID_ROW(""));
+    if (*title)
+        grid_add(document->grid, GRID_ROW(intern_printf("== %s", title)));
+    if (document->section->repeats_headings)
+        add_headings(document);
+}
+
+void document_add_row(Document *document, json_t *row)
+{
+    document_add_table_row(document, &(TableRow){.json = row});
+    json_object_del(row, "shown");
+    if (document->section->key)
+        json_array_append(json_object_get(document->fields, document->section->key), row);
+    json_decref(row);
+}
+
+void document_add_texts(Document *document, const char *const *texts)
+{
+    grid_add(document->grid, texts);
+}
+
+static const char *label_conditions(const Summary *summary, const char *varying)
+{
+    g_autofree char *labels = cell_labels(&summary->cell, AXIS_CONDITION, varying);
+    return g_intern_string(labels);
+}
+
+static Groups *group_in_order(const GPtrArray *summaries, const char *varying)
+{
+    Groups *groups = groups_new();
+    const char *last = NULL;
+    for (guint i = 0, number = 0; i < summaries->len; i++) {
+        const char *conditions = label_conditions(summaries->pdata[i], varying);
+        number += conditions != last;
+        last = conditions;
+        groups_add(groups, g_strdup_printf("%u", number), summaries->pdata[i]);
+    }
+    return groups;
+}
+
+void document_add_cells(Document *document, const Section *section, const GPtrArray *summaries, const char *varying)
+{
+    g_autoptr(Groups) groups = section->grouping == GROUP_BY_CONDITIONS ? results_by_conditions(summaries)
+                                                                        : group_in_order(summaries, varying);
+    begin_table(document, section, summaries->pdata[0]);
+    for (guint i = 0; i < groups->all->len; i++) {
+        const GPtrArray *group = groups->all->pdata[i];
+        const char *conditions = label_conditions(group->pdata[0], varying);
+        if (section->repeats_headings)
+            choose_columns(document, group->pdata[0]);
+        if (section->grouping != GROUP_NONE)
+            document_add_group(document, conditions);
+        for (guint j = 0; j < group->len; j++)
+            document_add_table_row(
+                document, &(TableRow){.summary = group->pdata[j], .summaries = summaries, .conditions = conditions});
+    }
+}

@@ -1,0 +1,94 @@
+/* How wifi cells are printed. Those that ran on a real radio have a section of their own. */
+#include <math.h>
+
+#include "output/cell_json.h"
+#include "output/cell_table.h"
+#include "protocols/eap/scenarios.h"
+#include "protocols/eap/wifi/sequence.h"
+
+/* As "5 GHz", by the median frequency; NULL where that is not known. */
+static const char *name_band(const Summary *summary)
+{
+    double mhz = summary->measures[MEASURE_FREQUENCY_MHZ].median;
+    if (isnan(mhz))
+        return NULL;
+    return mhz < 1000 ? "900 MHz" : mhz < 2500 ? "2.4 GHz" : mhz < 5925 ? "5 GHz" : mhz < 7200 ? "6 GHz" : "60 GHz";
+}
+
+static const char *band(const TableRow *row)
+{
+    return name_band(row->summary);
+}
+
+static const char *name_cell(const TableRow *row)
+{
+    return intern_printf("%s%s%s", row->summary->cell.kem, *row->conditions ? ", " : "", row->conditions);
+}
+
+static const char *server_key(const TableRow *row)
+{
+    return row->summary->completed > 0 ? row->summary->negotiated.sig : NULL;
+}
+
+static const Column radio_columns[] = {
+    {"cell", ALIGN_LEFT, .text = name_cell},
+    {"server's key", ALIGN_LEFT, .text = server_key},
+    {"done", .text = column_done},
+    {"trips", MEDIAN(MEASURE_ROUND_TRIPS), .instead = column_failure},
+    {"assoc", MEDIAN(MEASURE_ASSOCIATION_NS), IN_MS(1)},
+    {"EAP", MEDIAN(MEASURE_TOTAL_NS), IN_MS(1)},
+    {"4-way", MEDIAN(MEASURE_FOUR_WAY_NS), IN_MS(1)},
+    {"join", MEDIAN(MEASURE_JOIN_NS), IN_MS(1)},
+    {"band", .text = band},
+    {"dBm", MEDIAN(MEASURE_SIGNAL_DBM)},
+    {0},
+};
+
+static void introduce_radio(const GPtrArray *summaries G_GNUC_UNUSED, const char *shared, GString *out)
+{
+    text_paragraph(out, "Basis: measured, on a real radio. %s.", shared);
+    text_paragraph(out, "Medians, times in ms. \"join\" is from the start of association to the end of the 4-way "
+                        "handshake.");
+    g_string_append_c(out, '\n');
+}
+
+static void add_radio(const Summary *summary, json_t *cell)
+{
+    static const Field radio_fields[] = {
+        {"frequency_mhz", AS_MEDIAN, MEASURE_FREQUENCY_MHZ},
+        {"signal_dbm", AS_MEDIAN, MEASURE_SIGNAL_DBM},
+        {"ms.association", AS_TIME, MEASURE_ASSOCIATION_NS},
+        {"ms.four_way", AS_TIME, MEASURE_FOUR_WAY_NS},
+        {"ms.join", AS_TIME, MEASURE_JOIN_NS},
+        {0},
+    };
+    if (!summary->cell.own[AXIS_SSID].text)
+        return;
+    json_set_at(cell, "band", json_text(name_band(summary)));
+    cell_json_add(radio_fields, summary, cell);
+}
+
+static const Field fields[] = {
+    {.add = cell_json_add_handshake},
+    {.add = add_radio},
+    {"per_attempt.collisions", AS_MEAN, MEASURE_COLLISIONS},
+    {.add = cell_json_add_intervals},
+    {0},
+};
+
+static const Section *choose(const Cell *cell)
+{
+    static const Section radio_section = {
+        .columns = radio_columns, .introduce = introduce_radio, .fields = fields, .read_sequence = sequence_read};
+    return cell->own[AXIS_SSID].text ? &radio_section : &wifi_section;
+}
+
+const Section wifi_section = {
+    .columns = party_columns,
+    .repeats_headings = TRUE,
+    .grouping = GROUP_BY_CONDITIONS,
+    .introduce = party_columns_introduce,
+    .fields = fields,
+    .read_sequence = sequence_read,
+    .choose = choose,
+};

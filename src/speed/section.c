@@ -1,0 +1,65 @@
+/* How speed cells are printed. */
+#include "base/clock.h"
+#include "base/units.h"
+#include "output/cell_table.h"
+#include "speed/speed.h"
+
+static const char *runs(const TableRow *row)
+{
+    return units_grouped(row->summary->completed);
+}
+
+static const char *interval(const TableRow *row)
+{
+    return cell_table_interval(row->summary, NS_PER_US);
+}
+
+static gboolean is_same_operation(const Summary *a, const Summary *b)
+{
+    return a->cell.own[AXIS_ALGORITHM].text == b->cell.own[AXIS_ALGORITHM].text &&
+           a->cell.own[AXIS_OPERATION].text == b->cell.own[AXIS_OPERATION].text;
+}
+
+/* The providers of one operation have neighbouring rows. */
+static const char *over_first_provider(const TableRow *row)
+{
+    guint index = 0;
+    g_ptr_array_find((GPtrArray *)row->summaries, row->summary, &index);
+    while (index > 0 && is_same_operation(row->summaries->pdata[index - 1], row->summary))
+        index--;
+    const Summary *first = row->summaries->pdata[index];
+    if (summary_is_disturbed(row->summary))
+        return "disturbed";
+    if (first == row->summary || summary_is_disturbed(first))
+        return "";
+    double ratio = row->summary->measures[MEASURE_TOTAL_NS].median / first->measures[MEASURE_TOTAL_NS].median;
+    return intern_printf("%sx", text_figure(ratio, 2));
+}
+
+static const Column columns[] = {
+    {"algorithm", ALIGN_LEFT, .path = "algorithm"},
+    {"operation", ALIGN_LEFT, .path = "operation"},
+    {"provider", ALIGN_LEFT, .path = "implementation"},
+    {"runs", .text = runs},
+    {"median", MEDIAN(MEASURE_TOTAL_NS), .unit = UNIT_US, .decimals = 1},
+    {"interval", .text = interval},
+    {"p95", FIGURE(measures[MEASURE_TOTAL_NS].p95), .unit = UNIT_US, .decimals = 1},
+    {"p99", FIGURE(measures[MEASURE_TOTAL_NS].p99), .unit = UNIT_US, .decimals = 1},
+    {"over", .text = over_first_provider},
+    {"memory", MEDIAN(MEASURE_PEAK_MEMORY_BYTES), .unit = UNIT_KIB},
+    {0},
+};
+
+static void introduce(const GPtrArray *summaries, const char *shared G_GNUC_UNUSED, GString *out)
+{
+    text_paragraph(out,
+                   "Basis: measured. Times in µs; \"over\" is the median over the first provider's. Memory in KiB.");
+    cell_table_note_few_attempts(summaries, out);
+    g_string_append_c(out, '\n');
+}
+
+const Section speed_section = {
+    .columns = columns,
+    .introduce = introduce,
+    .fields = (const Field[]){{"peak_memory_bytes", AS_MEDIAN, MEASURE_PEAK_MEMORY_BYTES}, {0}},
+};
