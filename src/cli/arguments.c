@@ -6,8 +6,8 @@
 static gboolean refuse_option(const char *command, const char *typed, const char *nearest, GError **error)
 {
     g_autoptr(GString) owners = g_string_new(NULL);
-    for (const Command *other = commands; other->name && g_str_has_prefix(typed, "--"); other++)
-        if (option_find(other->name, typed + 2))
+    for (const Command *other = commands_list(); other->name && g_str_has_prefix(typed, "--"); other++)
+        if (option_find(command_options(other), typed + 2))
             g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", other->name);
     const char *hint = names_are_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
     return error_input(error, "%s has no option %s%s.%s \"pqtoll %s --help\" shows its own.", command, typed,
@@ -30,11 +30,11 @@ static gboolean read_flag(Options *options, char ***word, GError **error)
 {
     const char *flag = **word, *equals = strchr(flag, '=');
     g_autofree char *typed = g_strndup(flag, strcspn(flag, "="));
-    g_autofree const char **names = option_names(options->command);
+    g_autofree const char **names = options_names(options);
     const char *name = names_nearest(typed, names);
     if (!g_str_has_prefix(flag, "--") || !names_equal(typed, name))
         return refuse_option(options->command, typed, name, error);
-    const Option *option = option_find(options->command, name);
+    const Option *option = option_find(options->table, name);
     const char *value = equals ? equals + 1 : option->type == OPTION_SWITCH ? "yes" : *++*word;
     if (!value || (!equals && g_str_has_prefix(value, "--")))
         return error_input(error, "--%s needs a value: --%s %s", name, name, option->placeholder);
@@ -70,7 +70,7 @@ static gboolean check_count(const Command *command, const Options *options, GErr
 
 Options *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error)
 {
-    g_autoptr(Options) options = options_new(command->name);
+    g_autoptr(Options) options = options_new(command->name, command_options(command));
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     gboolean flags_ended = FALSE;
     for (char **word = words; *word; word++) {
@@ -106,14 +106,13 @@ char *arguments_help(const Command *command)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out, "Usage: %s\n\n%s.\n\n", command_usage(command), command->summary);
-    g_autofree const char **names = option_names(command->name);
     g_autoptr(Grid) grid = grid_new("ll");
     gboolean has_lists = FALSE;
-    for (const char **name = names; *name; name++) {
-        const Option *option = option_find(command->name, *name);
+    for (const Option *option = command_options(command); option->name; option++) {
         g_autofree char *description = arguments_describe(option);
-        grid_add(grid, GRID_ROW(intern_printf("  --%s %s", *name, option->placeholder ? option->placeholder : ""),
-                                description));
+        grid_add(grid,
+                 GRID_ROW(intern_printf("  --%s %s", option->name, option->placeholder ? option->placeholder : ""),
+                          description));
         has_lists |= (option->flags & OPTION_LIST) && option->type != OPTION_PATH;
     }
     grid_print(grid, out);

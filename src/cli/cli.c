@@ -15,7 +15,7 @@ static char *overview(void)
     GString *out = g_string_new("pqtoll: what post-quantum cryptography does to network authentication\n\n"
                                 "Usage: pqtoll COMMAND [OPTION...]\n\n");
     g_autoptr(Grid) grid = grid_new("ll");
-    for (const Command *command = commands; command->name; command++)
+    for (const Command *command = commands_list(); command->name; command++)
         grid_add(grid, GRID_ROW(intern_printf("  %s %s", command->name, command->arguments ? command->arguments : ""),
                                 command->summary));
     grid_print(grid, out);
@@ -35,7 +35,7 @@ static int print_text(char *text, GError **error)
 static gboolean check_command_is_first(char **words, GError **error)
 {
     for (char **word = words; *word; word++)
-        for (const Command *command = commands; command->name; command++)
+        for (const Command *command = commands_list(); command->name; command++)
             if (names_equal(*word, command->name))
                 return word == words ||
                        error_input(error, "the command comes first: pqtoll %s %s ...", command->name, words[0]);
@@ -62,6 +62,7 @@ static int dispatch(char **words, GError **error)
         return print_text(completion_offer(words[1]), error);
     if (!check_command_is_first(words + wants_help, error))
         return ERROR_INPUT;
+    const Command *commands = commands_list();
     gsize count = 0;
     while (commands[count].name)
         count++;

@@ -15,6 +15,7 @@
 #include "commands/serve/command.h"
 #include "protocols/eap/load/target_options.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/protocols.h"
 #include "study/study.h"
 
 #define BIND_OUTPUT(output)                                                                                            \
@@ -30,7 +31,7 @@ static GArray *read_axes(const Options *options, gboolean lists)
     GArray *choices = g_array_new(FALSE, FALSE, sizeof(AxisChoice));
     for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
         g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
-        const Option *option = option_find(options->command, name);
+        const Option *option = option_find(options->table, name);
         if (!option || ((option->flags & OPTION_LIST) != 0) != lists)
             continue;
         AxisChoice choice = {axis, option->name, options_values(options, name),
@@ -88,7 +89,7 @@ static int run_analyze(Options *options, RunContext *context, GError **error)
 
 static int run_report(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)
 {
-    static const char *const fallback[] = {"pqtoll.db", NULL};
+    const char *const fallback[] = {option_find(shared_options, "db")->fallback, NULL};
     ReportSettings report = {.paths = *options->arguments ? (const char *const *)options->arguments : fallback};
     if (!options_check(options, NULL, NULL, error))
         return ERROR_INPUT;
@@ -190,45 +191,56 @@ static int run_doctor(Options *options, RunContext *none G_GNUC_UNUSED, GError *
     return context ? command_doctor(context, &output, error) : ERROR_INPUT;
 }
 
-const Command commands[] = {
-    {.name = "wifi", .summary = "Measure WPA-Enterprise authentication", .run = run_experiment, .checks_options = TRUE},
-    {.name = "tls", .summary = "Measure TLS 1.3 over TCP and 5G", .run = run_experiment, .checks_options = TRUE},
-    {.name = "speed",
-     .summary = "Measure single cryptographic operations",
-     .run = run_experiment,
-     .checks_options = TRUE},
-    {.name = "load",
-     .summary = "Measure the capacity of a RADIUS server",
-     .run = run_experiment,
-     .checks_options = TRUE},
-    /* clang-format off */
+/* clang-format off */
+static const Command others[] = {
     {.name = "probe", .summary = "Ask a live RADIUS server what it negotiates",
-     .run = run_probe, .main_option = "target"},
+     .run = run_probe, .options = probe_options, .main_option = "target"},
     {.name = "run", .summary = "Run a study file, or a shipped study by its name",
-     .run = run_study, .arguments = "STUDY", .takes_study = TRUE, .checks_options = TRUE},
+     .run = run_study, .options = study_options, .arguments = "STUDY", .takes_study = TRUE, .checks_options = TRUE},
     {.name = "analyze", .summary = "Say what happened to each authentication in a capture",
-     .run = run_analyze, .arguments = "CAPTURE..."},
+     .run = run_analyze, .options = analyze_options, .arguments = "CAPTURE..."},
     {.name = "report", .summary = "Print stored results, make a page of them, or compare two sets",
-     .run = run_report, .arguments = "DB...", .may_lack_arguments = TRUE, .checks_options = TRUE},
+     .run = run_report, .options = report_options, .arguments = "DB...", .may_lack_arguments = TRUE, .checks_options = TRUE},
     {.name = "check", .summary = "Predict whether certificate chains get through",
-     .run = run_check, .main_option = "server-chain"},
+     .run = run_check, .options = check_options, .main_option = "server-chain"},
     {.name = "audit", .summary = "Find the quantum risks in configurations, certificates and captures",
-     .run = run_audit, .arguments = "PATH..."},
+     .run = run_audit, .options = audit_options, .arguments = "PATH..."},
     {.name = "advise", .summary = "Rank the suites that get through, and write settings for the first",
-     .run = run_advise, .arguments = "[DB...]", .may_lack_arguments = TRUE},
+     .run = run_advise, .options = advise_options, .arguments = "[DB...]", .may_lack_arguments = TRUE},
     {.name = "pki", .summary = "Make certificate chains for a server and a client",
-     .run = run_pki, .main_option = "out"},
+     .run = run_pki, .options = pki_options, .main_option = "out"},
     {.name = "serve", .summary = "Be the server for pqtoll tls --target",
-     .run = run_serve},
+     .run = run_serve, .options = serve_options},
     {.name = "exec", .summary = "Run a program on pqtoll's OpenSSL, provider and daemons",
-     .run = run_exec, .arguments = "COMMAND...", .takes_program = TRUE},
+     .run = run_exec, .options = exec_options, .arguments = "COMMAND...", .takes_program = TRUE},
     {.name = "list", .summary = "Show the algorithms, links, implementations and studies",
-     .run = run_list},
+     .run = run_list, .options = list_options},
     {.name = "doctor", .summary = "Say what works on this machine, and how to mend what does not",
-     .run = run_doctor, .checks_options = TRUE},
-    /* clang-format on */
-    {0},
+     .run = run_doctor, .options = doctor_options, .checks_options = TRUE},
 };
+/* clang-format on */
+
+const Command *commands_list(void)
+{
+    static GArray *commands;
+    if (commands)
+        return (Command *)commands->data;
+    commands = g_array_new(TRUE, TRUE, sizeof(Command));
+    for (const Scenario *const *kind = protocols_scenarios(); *kind; kind++) {
+        Command command = {.name = (*kind)->type->name,
+                           .summary = (*kind)->summary,
+                           .options = (*kind)->options,
+                           .run = run_experiment,
+                           .checks_options = TRUE};
+        g_array_append_val(commands, command);
+    }
+    return (Command *)g_array_append_vals(commands, others, G_N_ELEMENTS(others))->data;
+}
+
+const Option *command_options(const Command *command)
+{
+    return command->takes_study ? study_all_options() : option_table_expand(command->options);
+}
 
 guint command_most_arguments(const Command *command)
 {

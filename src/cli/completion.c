@@ -43,8 +43,12 @@ static gboolean keep_through(Offer *offer, char separator)
     return last != NULL;
 }
 
-static void add_algorithms(Offer *offer, const RunContext *context, AlgorithmKind kind, const char *suffix)
+static void add_algorithms(Offer *offer, const RunContext *context, const Command *command, AlgorithmKind kind,
+                           const char *suffix)
 {
+    g_auto(GStrv) own = option_own_algorithms(command_options(command), kind);
+    for (char **name = own; *name; name++)
+        add(offer, intern_printf("%s%s", *name, suffix));
     for (guint i = 0; i < context->catalog->algorithms->len; i++) {
         const Algorithm *algorithm = context->catalog->algorithms->pdata[i];
         if (algorithm->kind == kind)
@@ -52,22 +56,22 @@ static void add_algorithms(Offer *offer, const RunContext *context, AlgorithmKin
     }
 }
 
-static void add_suites(Offer *offer, const RunContext *context, const Option *option)
+static void add_suites(Offer *offer, const RunContext *context, const Command *command, const Option *option)
 {
     if (keep_through(offer, '/')) {
-        add_algorithms(offer, context, ALGORITHM_KEM, "");
+        add_algorithms(offer, context, command, ALGORITHM_KEM, "");
         return;
     }
-    add_algorithms(offer, context, ALGORITHM_SIGNATURE, "/");
+    add_algorithms(offer, context, command, ALGORITHM_SIGNATURE, "/");
     if (!(option->flags & OPTION_LIST))
         add(offer, "none");
 }
 
-static void add_links(Offer *offer, const Links *links, const char *command)
+static void add_links(Offer *offer, const Links *links, gboolean all)
 {
     for (guint i = 0; i < links->types->len; i++) {
         const LinkType *type = &g_array_index(links->types, LinkType, i);
-        if (names_list_has("tls run", command) || type->wireless || (type->medium == MEDIUM_WIRE && !type->delay_ns))
+        if (all || type->wireless || (type->medium == MEDIUM_WIRE && !type->delay_ns))
             add(offer, type->name);
     }
 }
@@ -108,14 +112,15 @@ static void add_interfaces(Offer *offer)
 }
 
 /* Texts whose values a table other than the options' knows. */
-static void add_texts(Offer *offer, const RunContext *context, const Option *option)
+static void add_texts(Offer *offer, const RunContext *context, const Command *command, const Option *option)
 {
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)
         if (g_str_equal(option->name, role_keys[role]))
             add_implementations(offer, context->software, role);
     for (const Scenario *const *kind = protocols_scenarios(); *kind && g_str_equal(option->name, "engine"); kind++)
         for (const Engine *const *engine = (*kind)->engines; *engine; engine++)
-            if (names_list_has(option->commands, (*kind)->type->name))
+            if ((command->takes_study || command->options == (*kind)->options) &&
+                option_find(option_table_expand((*kind)->options), "engine"))
                 add(offer, (*engine)->name);
     if (g_str_equal(option->name, "policy"))
         add_policies(offer);
@@ -123,7 +128,7 @@ static void add_texts(Offer *offer, const RunContext *context, const Option *opt
         add_interfaces(offer);
 }
 
-static void add_values(Offer *offer, const char *command, const Option *option)
+static void add_values(Offer *offer, const Command *command, const Option *option)
 {
     g_autoptr(RunContext) context = run_context_new(NULL, NULL, NULL);
     const char *files = option->flags & OPTION_LIST ? "file-list" : "files";
@@ -138,13 +143,13 @@ static void add_values(Offer *offer, const char *command, const Option *option)
         break;
     case OPTION_SIGNATURE:
     case OPTION_KEM:
-        add_algorithms(offer, context, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, "");
+        add_algorithms(offer, context, command, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, "");
         break;
     case OPTION_SUITE:
-        add_suites(offer, context, option);
+        add_suites(offer, context, command, option);
         break;
     case OPTION_LINK:
-        add_links(offer, context->links, command);
+        add_links(offer, context->links, command->takes_study || !(option->flags & OPTION_LOCAL_LINK));
         break;
     case OPTION_SIGNAL:
         for (guint i = 0; i < context->links->signals->len; i++)
@@ -158,7 +163,7 @@ static void add_values(Offer *offer, const char *command, const Option *option)
         offer->also = g_str_equal(option->placeholder, "DIR") ? "folders" : files;
         break;
     case OPTION_TEXT:
-        add_texts(offer, context, option);
+        add_texts(offer, context, command, option);
         break;
     default:
         break;
@@ -167,9 +172,8 @@ static void add_values(Offer *offer, const char *command, const Option *option)
 
 static void add_options(Offer *offer, const Command *command)
 {
-    g_autofree const char **names = option_names(command->name);
-    for (const char **name = names; *name; name++)
-        add(offer, intern_printf("--%s", *name));
+    for (const Option *option = command_options(command); option->name; option++)
+        add(offer, intern_printf("--%s", option->name));
     add(offer, "--help");
 }
 
@@ -192,7 +196,7 @@ static void add_arguments(Offer *offer, const Command *command, guint given)
 static const Option *find_option(const Command *command, const char *word)
 {
     g_autofree char *flag = g_ascii_strdown(word, (gssize)strcspn(word, "="));
-    return g_str_has_prefix(flag, "--") ? option_find(command->name, flag + 2) : NULL;
+    return g_str_has_prefix(flag, "--") ? option_find(command_options(command), flag + 2) : NULL;
 }
 
 /* `words` are those between the command's name and the one that is being typed. */
@@ -217,7 +221,7 @@ static void add_for_command(Offer *offer, const Command *command, char **words)
     if (!awaited && !flags_ended && equals && (awaited = find_option(command, offer->typed)))
         offer->typed = equals + 1;
     if (awaited)
-        add_values(offer, command->name, awaited);
+        add_values(offer, command, awaited);
     else if (!flags_ended && *offer->typed == '-')
         add_options(offer, command);
     else
@@ -260,7 +264,7 @@ char *completion_offer(const char *line)
     g_auto(GStrv) words = split_line(line, &typed);
     g_autoptr(GPtrArray) offered = g_ptr_array_new();
     Offer offer = {offered, "", typed ? typed : "", "nothing"};
-    for (const Command *command = commands; words && words[0] && command->name; command++) {
+    for (const Command *command = commands_list(); words && words[0] && command->name; command++) {
         if (!words[1] || (g_str_equal(words[1], "help") && !words[2]))
             add(&offer, command->name);
         else if (names_equal(words[1], command->name))

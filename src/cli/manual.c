@@ -32,19 +32,15 @@ static void append_command(GString *out, const Command *command)
 {
     g_string_append_printf(out, ".SS %s\n", command_usage(command));
     append_line(out, intern_printf("%s.", command->summary));
-    g_autofree const char **names = option_names(command->name);
-    for (const char **name = names; *name; name++) {
-        const Option *option = option_find(command->name, *name);
-        /* What `run` has from the kinds of experiment stands under those. */
-        if (names_list_has(option->commands, command->name))
-            append_option(out, option);
-    }
+    /* What `run` has from the kinds of experiment stands under those. */
+    for (const Option *option = option_table_expand(command->options); option->name; option++)
+        append_option(out, option);
 }
 
 char *manual_render(void)
 {
     g_autoptr(GString) overview = g_string_new(NULL), details = g_string_new(NULL), studies = g_string_new(NULL);
-    for (const Command *command = commands; command->name; command++) {
+    for (const Command *command = commands_list(); command->name; command++) {
         g_string_append_printf(overview, ".TP 10\n.B %s\n", command->name);
         append_line(overview, command->summary);
         append_command(details, command);

@@ -7,6 +7,8 @@ typedef struct Section Section; /* output/section.h */
 
 struct Scenario {
     const CellType *type;
+    const char *summary; /* of its command, for help */
+    const Option *options;
     guint position;               /* among the kinds, wherever they are listed: 1, 2, ... */
     const Engine *const *engines; /* ends with NULL; the first is the default */
     const Section *section;       /* how its cells are printed */

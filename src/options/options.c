@@ -12,6 +12,7 @@
 typedef struct {
     Catalog *catalog;
     const Links *links;
+    const Option *table;
 } Names;
 
 static gboolean is_numeric(const Option *option)
@@ -19,11 +20,12 @@ static gboolean is_numeric(const Option *option)
     return option->type == OPTION_INTEGER || option->type == OPTION_NUMBER || option->type == OPTION_DURATION;
 }
 
-Options *options_new(const char *command)
+Options *options_new(const char *command, const Option *rows)
 {
     Options *options = g_new(Options, 1);
     *options = (Options){
         .command = g_intern_string(command),
+        .table = option_table_expand(rows),
         .given = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
         .arguments = g_new0(char *, 1),
@@ -40,6 +42,15 @@ void options_free(Options *options)
     g_free(options);
 }
 
+const char **options_names(const Options *options)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const Option *option = options->table; option->name; option++)
+        g_ptr_array_add(names, (gpointer)option->name);
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, FALSE);
+}
+
 void options_give(Options *options, const Option *option, Given given)
 {
     const Given *before = g_hash_table_lookup(options->given, option->name);
@@ -54,9 +65,9 @@ void options_give(Options *options, const Option *option, Given given)
 
 void options_merge(Options *options, const Options *other)
 {
-    for (const Option *option = option_table; option->name; option++) {
+    for (const Option *option = options->table; option->name; option++) {
         const Given *given = g_hash_table_lookup(other->given, option->name);
-        if (given && option_find(options->command, option->name) == option)
+        if (given)
             options_give(options, option, *given);
     }
 }
@@ -64,7 +75,7 @@ void options_merge(Options *options, const Options *other)
 Given options_given(const Options *options, const char *name)
 {
     const Given *given = g_hash_table_lookup(options->given, name);
-    const Option *option = option_find(options->command, name);
+    const Option *option = option_find(options->table, name);
     return given ? *given : (Given){option ? option->fallback : NULL, intern_printf("--%s", name)};
 }
 
@@ -83,8 +94,8 @@ static gboolean read_switch(const char *text, Value *value, GError **error)
 static gboolean read_number(const Option *option, const char *text, Value *value, GError **error)
 {
     gboolean is_duration = option->type == OPTION_DURATION;
-    if (is_duration ? !units_read_duration(text, option->words ? NS_PER_S : 0, &value->number, error)
-                    : !units_read_number(text, option->words, &value->number, error))
+    if (is_duration ? !units_read_duration(text, option->unit ? NS_PER_S : 0, &value->number, error)
+                    : !units_read_number(text, option->unit, &value->number, error))
         return FALSE;
     if (option->type == OPTION_INTEGER && value->number != rint(value->number))
         return error_input(error, "\"%s\" is not a whole number", text);
@@ -96,9 +107,19 @@ static gboolean read_number(const Option *option, const char *text, Value *value
     return error_input(error, "\"%s\" is out of range: %s takes %s to %s", text, option->name, least, most);
 }
 
+GStrv option_own_algorithms(const Option *table, AlgorithmKind kind)
+{
+    const Option *option = option_find(table, kind == ALGORITHM_KEM ? "kem" : "sig");
+    return g_strsplit(option && option->words ? option->words : "", " ", -1);
+}
+
 static const char *read_algorithm(Names names, AlgorithmKind kind, const char *text, GError **error)
 {
     g_assert(names.catalog);
+    g_auto(GStrv) own = option_own_algorithms(names.table, kind);
+    for (char **name = own; *name; name++)
+        if (names_equal(*name, text))
+            return g_intern_string(*name);
     const Algorithm *algorithm = catalog_choose(names.catalog, kind, text, error);
     return algorithm ? algorithm->name : NULL;
 }
@@ -193,7 +214,7 @@ static char *trim(char *text, const Given *given, const Option *option)
 /* Adds the option to `options->parsed`. */
 static gboolean parse(const Options *options, Names names, const char *name, GError **error)
 {
-    const Option *option = option_find(options->command, name);
+    const Option *option = option_find(options->table, name);
     Given given = options_given(options, name);
     GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
     g_hash_table_insert(options->parsed, (gpointer)g_intern_string(name), values);
@@ -215,9 +236,8 @@ static gboolean parse(const Options *options, Names names, const char *name, GEr
 
 gboolean options_check(const Options *options, Catalog *catalog, const Links *links, GError **error)
 {
-    g_autofree const char **names = option_names(options->command);
-    for (const char **name = names; *name; name++)
-        if (!parse(options, (Names){catalog, links}, *name, error))
+    for (const Option *option = options->table; option->name; option++)
+        if (!parse(options, (Names){catalog, links, options->table}, option->name, error))
             return FALSE;
     if (options_switch(options, "json") && options_switch(options, "csv"))
         return error_input(error, "--json and --csv exclude each other");

@@ -19,16 +19,20 @@ typedef struct {
 
 typedef struct {
     const char *command;
-    GHashTable *given;  /* of Given, by the option's name */
-    GHashTable *parsed; /* of arrays of Value, by the option's name */
-    GStrv arguments;    /* the command line's other words; never NULL */
+    const Option *table; /* expanded */
+    GHashTable *given;   /* of Given, by the option's name */
+    GHashTable *parsed;  /* of arrays of Value, by the option's name */
+    GStrv arguments;     /* the command line's other words; never NULL */
     GStrv command_line;
     const char *origin; /* of a study's section, as "campus.ini:9"; interned, or NULL */
 } Options;
 
-Options *options_new(const char *command);
+Options *options_new(const char *command, const Option *rows);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* The options' names, in an array that ends with NULL. The caller frees the array alone. */
+const char **options_names(const Options *options);
 
 /* Sets an option, unless a stronger source has. A list that one source gives twice is joined. */
 void options_give(Options *options, const Option *option, Given given);
@@ -51,6 +55,9 @@ const GArray *options_values(const Options *options, const char *name);
 Value options_value(const Options *options, const char *name);
 gboolean options_switch(const Options *options, const char *name);
 const char *options_text(const Options *options, const char *name);
+
+/* The names that the table's sig or kem option takes besides the catalog's. */
+GStrv option_own_algorithms(const Option *table, AlgorithmKind kind);
 
 typedef enum { FIELD_TEXT, FIELD_DOUBLE, FIELD_UINT, FIELD_INT64, FIELD_SWITCH, FIELD_LIST, FIELD_GIVEN } FieldType;
 

@@ -1,4 +1,4 @@
-/* Every option, declared once. Flags, study keys and help all come from this table. */
+/* Tables of options. A command's flags, study keys, help, manual page and completion all come from its table. */
 #pragma once
 
 #include "base/error.h"
@@ -20,32 +20,57 @@ typedef enum {
 } OptionType;
 
 typedef enum {
-    OPTION_LIST = 1 << 0,      /* takes a comma list; one named like an axis of the cell is that axis */
-    OPTION_WHOLE_RUN = 1 << 1, /* in a study, only under [global] */
-    OPTION_FLAG_ONLY = 1 << 2, /* not in a study */
+    OPTION_LIST = 1 << 0,       /* takes a comma list; one named like an axis of the cell is that axis */
+    OPTION_WHOLE_RUN = 1 << 1,  /* in a study, only under [global] */
+    OPTION_FLAG_ONLY = 1 << 2,  /* not in a study */
+    OPTION_LOCAL_LINK = 1 << 3, /* completion offers only Wi-Fi and plain wires */
 } OptionFlags;
 
-typedef struct {
+/* Help lists options by topic, and within a topic in the table's order. */
+typedef enum {
+    TOPIC_HANDSHAKE,
+    TOPIC_PATH,
+    TOPIC_ACCESS,      /* the access network, and who shares it */
+    TOPIC_OWN_SYSTEMS, /* the user's certificates and servers */
+    TOPIC_LOGIN,
+    TOPIC_RUN,
+    TOPIC_PARTIAL_RUN,
+    TOPIC_OUTPUT,
+} OptionTopic;
+
+/* A row declares an option, or takes some `from` another table. A table ends with an empty row. */
+typedef struct Option Option;
+struct Option {
     const char *name;
-    const char *commands; /* separated by spaces; `run` also takes what any kind of experiment takes */
     OptionType type;
     OptionFlags flags;
     const char *placeholder;
     const char *fallback;
-    const char *help;
-    const char *words; /* a choice's values, separated by spaces; a number's unit */
+    const char *words; /* separated by spaces: a choice's values, or algorithms' names besides the catalog's */
+    const char *unit;
     double least;
     double most;
-} Option;
+    OptionTopic topic; /* if not that of the option before it */
+    const char *help;
 
-/* Ends with an empty row. */
-extern const Option option_table[];
+    const Option *from;
+    const char *names; /* of the options to take, separated by spaces */
+};
 
-/* The commands that measure, which are a study's kinds. Ends with NULL. */
-extern const char *const option_kinds[];
+/* The options that belong to no one protocol. The macros name the usual sets. */
+extern const Option shared_options[];
+#define OPTIONS_OUTPUT "json csv quiet strict"
+#define OPTIONS_RUN "force runs timeout seed db provider meter watts dry-run continue html " OPTIONS_OUTPUT
+#define OPTIONS_IP_PATH "signal snr link server-link phy-rate delay jitter loss rate mtu initcwnd congestion"
+#define OPTIONS_UPF "upf upf-client upf-gateway"
 
-/* By its exact name; NULL where the command has none. */
-const Option *option_find(const char *command, const char *name);
+/* Returns the table's options, with those that it takes from others, in the order of help. A later option of the same
+ * name replaces an earlier one in its place. The result is never freed. */
+const Option *option_table_expand(const Option *rows);
 
-/* The command's options' names, each once, in the table's order. The array is the caller's, and ends with NULL. */
-const char **option_names(const char *command);
+/* Returns the options of all `tables`, an array of tables. Where names clash, the first in the order of help wins, with
+ * the algorithms' names of all. The result is never freed. */
+const Option *option_table_unite(const GPtrArray *tables);
+
+/* In an expanded table, by its exact name; NULL where there is none. */
+const Option *option_find(const Option *table, const char *name);

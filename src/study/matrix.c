@@ -6,6 +6,7 @@
 #include "protocols/eap/radio/options.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
+#include "protocols/protocols.h"
 #include "protocols/tls/device_delay.h"
 #include "speed/speed.h"
 #include "study/own_pki.h"
@@ -38,7 +39,7 @@ static gboolean check_rivals(const Options *options, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(rivals); i++) {
         Given first = options_given(options, rivals[i][0]), second = options_given(options, rivals[i][1]);
         /* The user's certificates cannot be changed in part. */
-        gboolean is_whole = option_find("run", rivals[i][0])->type == OPTION_PATH;
+        gboolean is_whole = first.text && option_find(options->table, rivals[i][0])->type == OPTION_PATH;
         if (first.source != SOURCE_DEFAULT &&
             (first.source == second.source || (is_whole && second.source > first.source)))
             return error_input(error, "%s: %s and %s exclude each other. Give one of them.", second.origin,
@@ -74,7 +75,7 @@ static gboolean is_overruled(const Options *options, const char *name)
 static GArray *axis_values(const Options *options, const Axis *axis)
 {
     g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
-    const Option *option = option_find(options->command, name);
+    const Option *option = option_find(options->table, name);
     if (!option || !(option->flags & OPTION_LIST) || is_overruled(options, name))
         return g_array_new(FALSE, FALSE, sizeof(Value));
     return g_array_ref((GArray *)options_values(options, name));
@@ -191,7 +192,7 @@ static GArray *expand_operations(const Options *options, RunContext *context, Ce
 {
     static const char *const names[] = {[ALGORITHM_SIGNATURE] = "sig", [ALGORITHM_KEM] = "kem"};
     g_autoptr(GArray) cells = cells_new();
-    g_autoptr(Options) defaults = options_new("wifi");
+    g_autoptr(Options) defaults = options_new("wifi", protocols_scenarios()[0]->options);
     if (!options_check(defaults, context->catalog, context->links, error))
         return NULL;
     gboolean names_any = options_given(options, "sig").text || options_given(options, "kem").text;

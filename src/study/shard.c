@@ -89,14 +89,10 @@ static char *digest_study(const GPtrArray *experiments, const guint *shards, gui
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < experiments->len; i++) {
         const Options *experiment = experiments->pdata[i];
-        g_autofree const char **names = option_names(experiment->command);
         g_string_append_printf(text, "[%s]", experiment->command);
-        for (const char **name = names; *name; name++) {
-            Given given = options_given(experiment, *name);
-            if (given.source != SOURCE_DEFAULT &&
-                !(option_find(experiment->command, *name)->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
-                g_string_append_printf(text, "%s=%s\n", *name, given.text);
-        }
+        for (const Option *option = experiment->table; option->name; option++)
+            if (options_is_given(experiment, option->name) && !(option->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
+                g_string_append_printf(text, "%s=%s\n", option->name, options_given(experiment, option->name).text);
     }
     g_string_replace(text, " ", "", 0);
     for (guint i = 0; i < jobs; i++)

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "options/ini.h"
+#include "protocols/protocols.h"
 #include "record/finding.h"
 
 #define SHIPPED "studies/"
@@ -14,6 +15,25 @@ typedef struct {
     const char *folder;
     const GArray *entries;
 } Study;
+
+/* clang-format off */
+const Option study_options[] = {
+    {.name = "shard", .type = OPTION_TEXT, .flags = OPTION_FLAG_ONLY, .placeholder = "I/N", .topic = TOPIC_PARTIAL_RUN, .help = "Run only this share of the cells, as 1/4 to 4/4"},
+    {0},
+};
+/* clang-format on */
+
+const Option *study_all_options(void)
+{
+    static const Option *all;
+    if (all)
+        return all;
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    for (const Scenario *const *scenario = protocols_scenarios(); *scenario; scenario++)
+        g_ptr_array_add(tables, (gpointer)(*scenario)->options);
+    g_ptr_array_add(tables, (gpointer)study_options);
+    return all = option_table_unite(tables);
+}
 
 GStrv study_list_shipped(void)
 {
@@ -56,9 +76,9 @@ static const char *origin(const Study *study, const IniEntry *entry)
 
 static gboolean add_key(const Study *study, const IniEntry *entry, Source source, Options *options, GError **error)
 {
-    g_autofree const char **names = option_names(options->command);
+    g_autofree const char **names = options_names(options);
     const char *name = names_choose(entry->key, names, "key", error);
-    const Option *option = name ? option_find(options->command, name) : NULL;
+    const Option *option = name ? option_find(options->table, name) : NULL;
     const Given *before = name ? g_hash_table_lookup(options->given, name) : NULL;
     if (!option &&
         names_equal(names_nearest(entry->key, (const char *const[]){"kind", names_nearest(entry->key, names), NULL}),
@@ -81,6 +101,10 @@ static gboolean add_key(const Study *study, const IniEntry *entry, Source source
 /* Both take the keys from `first` up to the next section. */
 static gboolean read_kind(const Study *study, guint first, const char **kind, GError **error)
 {
+    g_autoptr(GPtrArray) kinds = g_ptr_array_new();
+    for (const CellType *const *type = protocols_cell_types(); *type; type++)
+        g_ptr_array_add(kinds, (gpointer)(*type)->name);
+    g_ptr_array_add(kinds, NULL);
     const IniEntry *before = NULL;
     for (const IniEntry *entry; (entry = entry_at(study, first)) && entry->value; first++) {
         if (!names_equal(entry->key, "kind"))
@@ -88,7 +112,7 @@ static gboolean read_kind(const Study *study, guint first, const char **kind, GE
         if (before)
             return error_input(error, "%s: kind is already given at %s", origin(study, entry), origin(study, before));
         before = entry;
-        *kind = names_choose(g_strdelimit(entry->value, "\"'", ' '), option_kinds, "kind", error);
+        *kind = names_choose(g_strdelimit(entry->value, "\"'", ' '), (const char *const *)kinds->pdata, "kind", error);
         if (!*kind) {
             g_prefix_error(error, "%s: ", origin(study, entry));
             return FALSE;
@@ -140,7 +164,7 @@ static GPtrArray *read_experiments(const Study *study, const Options *global, co
             continue;
         if (!check_name(study, entry_at(study, i), error) || !read_kind(study, i + 1, &kind, error))
             return NULL;
-        Options *experiment = options_new(kind);
+        Options *experiment = options_new(kind, protocols_find_scenario(kind)->options);
         g_ptr_array_add(experiments, experiment);
         experiment->origin = origin(study, entry_at(study, i));
         if (!read_keys(study, i + 1, SOURCE_SECTION, experiment, error))
@@ -161,8 +185,8 @@ GPtrArray *study_read(const char *name, Options *flags, GError **error)
     if (!entries)
         return NULL;
     Study study = {name, g_intern_string(folder), entries};
-    g_autoptr(Options) global = options_new("run");
-    const char *kind = option_kinds[0];
+    g_autoptr(Options) global = options_new(flags->command, flags->table);
+    const char *kind = protocols_cell_types()[0]->name;
     if (!read_global(&study, global, &kind, error))
         return NULL;
     options_merge(flags, global);

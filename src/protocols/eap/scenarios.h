@@ -3,6 +3,8 @@
 
 #include "engine/scenario.h"
 
+#define OPTIONS_LOGIN "ca server-name user password-file identity"
+
 /* Indexes into Cell.own, for both kinds. */
 enum {
     AXIS_METHOD,
@@ -28,4 +30,5 @@ enum {
 extern const CellType wifi_cell_type, load_cell_type;
 extern const Scenario wifi_scenario, load_scenario;
 extern const Section wifi_section, load_section;
+extern const Option wifi_options[], load_options[];
 extern const Engine testbed_engine, model_engine, radio_engine, live_engine;

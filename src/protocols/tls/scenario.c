@@ -39,6 +39,8 @@ const CellType tls_cell_type = {
 
 const Scenario tls_scenario = {
     .type = &tls_cell_type,
+    .summary = "Measure TLS 1.3 over TCP and 5G",
+    .options = tls_options,
     .position = 2,
     .engines = (const Engine *const[]){&tls_engine, NULL},
     .section = &tls_section,

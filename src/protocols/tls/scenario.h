@@ -3,6 +3,10 @@
 
 #include "engine/scenario.h"
 
+/* Sets of tls_options, for whatever else uses TLS's certificates. */
+#define OPTIONS_SUITE "sig kem suites ca-sig intermediates send-root"
+#define OPTIONS_OWN_PKI "pki server-chain server-key server-ca client-chain client-key"
+
 /* Indexes into Cell.own. The payload is in bytes. */
 enum { AXIS_MUTUAL, AXIS_PAYLOAD, AXIS_CA, AXIS_SERVER_NAME, AXIS_INSECURE };
 
@@ -26,4 +30,5 @@ enum {
 extern const CellType tls_cell_type;
 extern const Scenario tls_scenario;
 extern const Section tls_section;
+extern const Option tls_options[];
 extern const Engine tls_engine;

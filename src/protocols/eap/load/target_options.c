@@ -64,7 +64,7 @@ gboolean target_options_read(const Options *options, const RunContext *context, 
 static gboolean bound(const Options *options, Job *job, GError **error)
 {
     Cell *cell = &job->cell;
-    double most = options_is_given(options, "runs") ? job->runs : option_find("load", "runs")->most;
+    double most = options_is_given(options, "runs") ? job->runs : option_find(options->table, "runs")->most;
     if (isnan(cell->own[AXIS_P99].number) && isnan(cell->duration_ns))
         return TRUE;
     if (!isnan(cell->own[AXIS_P99].number)) {

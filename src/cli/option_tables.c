@@ -1,0 +1,136 @@
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "commands/check/check.h"
+#include "protocols/eap/scenarios.h"
+#include "protocols/tls/scenario.h"
+
+/* clang-format off */
+const Option probe_options[] = {
+    {.from = tls_options, .names = "pki client-chain client-key"},
+    {.name = "target", .type = OPTION_TEXT, .placeholder = "HOST:PORT", .help = "Your RADIUS server"},
+    {.name = "transport", .type = OPTION_CHOICE, .placeholder = "NAME", .fallback = "udp", .words = "udp radsec", .help = "How RADIUS is carried"},
+    {.name = "method", .type = OPTION_CHOICE, .placeholder = "NAME", .words = "tls ttls-pap ttls-mschapv2 peap", .help = "The EAP method, if not the first that fits"},
+    {.name = "kem", .type = OPTION_KEM, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Key exchanges to try, if not all"},
+    {.name = "pace", .type = OPTION_DURATION, .placeholder = "TIME", .fallback = "200ms", .most = 60 * NS_PER_S, .help = "The pause between handshakes"},
+    {.name = "timeout", .type = OPTION_DURATION, .placeholder = "TIME", .fallback = "10s", .unit = "s", .least = NS_PER_MS, .most = 3600 * NS_PER_S, .help = "A request is given up after so long"},
+    {.from = load_options, .names = "retry secret-file " OPTIONS_LOGIN " radsec-chain radsec-key radsec-ca radsec-name"},
+    {.from = shared_options, .names = "provider key-password-file " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option analyze_options[] = {
+    {.name = "what-if", .type = OPTION_SUITE, .flags = OPTION_LIST, .placeholder = "PAIRS", .help = "SIG/KEM pairs to model on the captured network"},
+    {.name = "server", .type = OPTION_TEXT, .placeholder = "NAME", .fallback = "freeradius", .help = "For --what-if: whose limits apply, as freeradius-3.2.1"},
+    {.name = "supplicant", .type = OPTION_TEXT, .placeholder = "NAME", .fallback = "wpa_supplicant", .help = "For --what-if: whose limits apply"},
+    {.name = "intermediates", .type = OPTION_INTEGER, .placeholder = "COUNT", .fallback = "0", .most = 8, .help = "For --what-if: intermediate CAs in each chain, if not as captured"},
+    {.name = "send-root", .type = OPTION_SWITCH, .fallback = "no", .help = "For --what-if: both sides send their root"},
+    {.name = "identities", .type = OPTION_SWITCH, .fallback = "no", .help = "Also print EAP identities, and MAC and IP addresses"},
+    {.from = shared_options, .names = OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option report_options[] = {
+    {.from = shared_options, .names = "force watts"},
+    {.name = "meter-file", .type = OPTION_PATH, .placeholder = "FILE", .help = "A bench meter's export, to lay over the runs by time"},
+    {.name = "meter-start", .type = OPTION_TEXT, .placeholder = "TIME", .help = "When its recording began, as ISO 8601 or Unix seconds"},
+    {.name = "volts", .type = OPTION_NUMBER, .placeholder = "V", .unit = "V", .most = 1000, .help = "The supply's voltage, where the export has none"},
+    {.from = shared_options, .names = "html"},
+    {.name = "samples", .type = OPTION_SWITCH, .fallback = "no", .help = "Print every attempt, as CSV"},
+    {.name = "against", .type = OPTION_PATH, .placeholder = "FILE", .help = "Show what changed beyond noise since this older database"},
+    {.name = "tolerance", .type = OPTION_NUMBER, .placeholder = "PERCENT", .fallback = "5", .unit = "%", .most = 1000, .help = "For --against: a time may move this much"},
+    {.from = shared_options, .names = OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option check_options[] = {
+    {.from = wifi_options, .names = "kem method link signal snr phy-rate backhaul fragment"},
+    {.name = "server-chain", .type = OPTION_PATH, .placeholder = "FILE", .help = "The server's certificate file"},
+    {.name = "client-chain", .type = OPTION_PATH, .placeholder = "FILE", .help = "A client's, if not as large as the server's"},
+    {.name = "server-trusts", .type = OPTION_PATH, .placeholder = "FILE", .help = "The server's CA file, from which it completes its chain"},
+    {.name = "client-trusts", .type = OPTION_PATH, .placeholder = "FILE", .help = "The client's CA file, from which it completes its chain"},
+    {.name = "sig", .type = OPTION_SIGNATURE, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Answer for the chains reissued with these algorithms"},
+    {.name = "server", .type = OPTION_TEXT, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Servers, as freeradius-3.2.1, if not all that are known"},
+    {.name = "supplicant", .type = OPTION_TEXT, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Supplicants, if not all that are known"},
+    {.name = "client-fragment", .type = OPTION_INTEGER, .placeholder = "BYTES", .least = 100, .most = 4000, .help = "TLS bytes in a fragment towards the server, if a switch cuts them"},
+    {.name = "framed-mtu", .type = OPTION_INTEGER, .placeholder = "BYTES", .least = 101, .most = 4000, .help = "The access point's Framed-MTU, if not 1400"},
+    {.name = "radius-mtu", .type = OPTION_INTEGER, .placeholder = "BYTES", .fallback = G_STRINGIFY(CHECK_DEFAULT_RADIUS_MTU), .least = 576, .most = 65535, .help = "The MTU between access point and server"},
+    {.name = "runs", .type = OPTION_INTEGER, .placeholder = "N", .fallback = G_STRINGIFY(CHECK_DEFAULT_RUNS), .least = 1, .most = 100000, .help = "Attempts behind each time; a poor signal needs more"},
+    {.from = wifi_options, .names = "timeout provider key-password-file " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option audit_options[] = {
+    {.name = "server", .type = OPTION_TEXT, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "The programs that will read the files, as freeradius-3.2.1"},
+    {.name = "openssl", .type = OPTION_TEXT, .placeholder = "VERSION", .help = "The OpenSSL that they run on, as 3.0"},
+    {.name = "secrecy-years", .type = OPTION_NUMBER, .placeholder = "YEARS", .fallback = "10", .most = 200, .help = "How long traffic must stay secret; this or the next two apply Mosca's inequality"},
+    {.name = "quantum-year", .type = OPTION_INTEGER, .placeholder = "YEAR", .fallback = "2035", .least = 2000, .most = 2200, .help = "When you assume that Shor's algorithm can be run"},
+    {.name = "migration-years", .type = OPTION_NUMBER, .placeholder = "YEARS", .fallback = "0", .most = 50, .help = "How long a fix takes to reach every device"},
+    {.name = "cbom", .type = OPTION_SWITCH, .fallback = "no", .help = "Print a CycloneDX 1.6 cryptographic bill of materials"},
+    {.from = shared_options, .names = "force provider key-password-file html " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option advise_options[] = {
+    {.from = check_options, .names = "server-chain client-chain server-trusts client-trusts"},
+    {.name = "policy", .type = OPTION_TEXT, .flags = OPTION_LIST, .placeholder = "NAMES", .fallback = "nist,hybrid-kem", .help = "nist, hybrid, hybrid-kem, cnsa2, kpqc or any; all that are named must hold"},
+    {.name = "level", .type = OPTION_INTEGER, .placeholder = "N", .fallback = "3", .least = 1, .most = 5, .help = "The least NIST level"},
+    {.name = "budget", .type = OPTION_DURATION, .placeholder = "TIME", .least = 1, .most = 3600 * NS_PER_S, .help = "The longest median authentication"},
+    {.name = "link", .type = OPTION_LINK, .flags = OPTION_LOCAL_LINK, .placeholder = "NAME", .fallback = "wifi-5", .help = "wifi-5, wifi-2.4 or wired"},
+    {.name = "signal", .type = OPTION_SIGNAL, .placeholder = "NAME", .fallback = "good", .help = "good, fair or poor"},
+    {.name = "backhaul", .type = OPTION_DURATION, .placeholder = "TIME", .fallback = "0ms", .most = 2 * NS_PER_S, .help = "Round-trip time from access point to server"},
+    {.name = "server", .type = OPTION_TEXT, .placeholder = "NAME", .fallback = "freeradius", .help = "freeradius or hostapd, or with a version, as freeradius-3.2.1"},
+    {.name = "supplicant", .type = OPTION_TEXT, .flags = OPTION_LIST, .placeholder = "NAMES", .fallback = "wpa_supplicant", .help = "Those in use; a suite must get through on each"},
+    {.name = "device", .type = OPTION_DEVICE, .placeholder = "NAME", .help = "The client is this slow: cortex-m4, or a device file"},
+    {.name = "method", .type = OPTION_CHOICE, .placeholder = "NAME", .fallback = "tls", .words = "tls ttls-pap ttls-mschapv2 peap", .help = "The EAP method"},
+    {.name = "intermediates", .type = OPTION_INTEGER, .placeholder = "COUNT", .fallback = "0", .most = 8, .help = "Intermediate CAs in each chain"},
+    {.name = "fragment", .type = OPTION_INTEGER, .placeholder = "BYTES", .least = 100, .most = 4000, .help = "fragment_size on both ends, if not each daemon's own"},
+    {.name = "sig", .type = OPTION_SIGNATURE, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Consider only these signature algorithms"},
+    {.name = "kem", .type = OPTION_KEM, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Consider only these key exchanges"},
+    {.name = "ca-sig", .type = OPTION_SIGNATURE, .placeholder = "NAME", .help = "For the model: the CAs' algorithm, if not the leaves'"},
+    {.name = "top", .type = OPTION_INTEGER, .placeholder = "N", .fallback = "10", .least = 1, .most = 100000, .help = "Suites to list besides the Pareto front"},
+    {.name = "out", .type = OPTION_PATH, .placeholder = "DIR", .help = "Write the daemons' settings for the first choice there"},
+    {.name = "force", .type = OPTION_SWITCH, .fallback = "no", .help = "Overwrite the files that are there"},
+    {.from = shared_options, .names = "key-password-file " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option pki_options[] = {
+    {.name = "sig", .type = OPTION_SIGNATURE, .placeholder = "NAME", .fallback = "ML-DSA-65", .help = "Signature algorithm of the certificates"},
+    {.name = "ca-sig", .type = OPTION_SIGNATURE, .placeholder = "NAME", .help = "Signature algorithm of the CAs, if not the leaves'"},
+    {.name = "intermediates", .type = OPTION_INTEGER, .placeholder = "COUNT", .fallback = "0", .most = 8, .help = "Intermediate CAs in each chain"},
+    {.name = "send-root", .type = OPTION_SWITCH, .fallback = "no", .help = "Put each root into its chain's file"},
+    {.name = "out", .type = OPTION_PATH, .placeholder = "DIR", .help = "The folder to write to"},
+    {.name = "server-name", .type = OPTION_TEXT, .placeholder = "NAME", .fallback = "radius.test", .help = "The server's DNS name"},
+    {.from = advise_options, .names = "force"},
+    {.from = shared_options, .names = "provider " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option serve_options[] = {
+    {.from = pki_options, .names = "sig ca-sig intermediates send-root"},
+    {.name = "congestion", .type = OPTION_TEXT, .placeholder = "NAME", .fallback = "reno", .help = "TCP's congestion control"},
+    {.name = "mutual", .type = OPTION_SWITCH, .fallback = "no", .help = "Demand a certificate of each client"},
+    {.name = "workers", .type = OPTION_INTEGER, .placeholder = "COUNT", .fallback = "1", .least = 1, .most = 256, .help = "Processes"},
+    {.name = "kem", .type = OPTION_KEM, .flags = OPTION_LIST, .placeholder = "NAMES", .help = "Key exchanges to accept, if not all"},
+    {.name = "listen", .type = OPTION_TEXT, .placeholder = "[HOST:]PORT", .fallback = "127.0.0.1:4433", .help = "Where to listen"},
+    {.from = tls_options, .names = OPTIONS_OWN_PKI " client-ca timeout provider key-password-file quiet"},
+    {0},
+};
+
+const Option exec_options[] = {
+    {.from = shared_options, .names = "daemons provider"},
+    {0},
+};
+
+const Option list_options[] = {
+    {.from = shared_options, .names = "provider " OPTIONS_OUTPUT},
+    {0},
+};
+
+const Option doctor_options[] = {
+    {.from = shared_options, .names = "daemons provider"},
+    {.name = "fetch-daemons", .type = OPTION_SWITCH, .fallback = "no", .help = "First unpack the distribution's daemons for this user; no service is installed"},
+    {.from = shared_options, .names = OPTIONS_OUTPUT},
+    {0},
+};
+/* clang-format on */
