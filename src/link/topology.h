@@ -17,6 +17,7 @@ typedef struct {
     const Actor *actor;
     gpointer state; /* for the program or the actor; borrowed */
     Endpoint address;
+    guint processors; /* in the simulator; 0 means one */
 
     gboolean is_observed;          /* its packets become events */
     Place places[DIRECTION_COUNT]; /* of those events: [DIRECTION_UP] is its side that faces the server */

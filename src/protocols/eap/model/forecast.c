@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "protocols/eap/model/fitting.h"
+#include "protocols/eap/model/simulation.h"
 #include "protocols/eap/scenarios.h"
 
 Cell forecast_cell(const char *sig, const char *kem)
@@ -147,7 +148,7 @@ json_t *forecast_unknowns(const Forecast *forecast)
 Demand forecast_demand(const Forecast *forecast, guint *fragments)
 {
     g_autoptr(Script) script = forecast_script(forecast);
-    return walk_demand(script, &forecast->network, fragments);
+    return packets_demand(script, &forecast->network, fragments);
 }
 
 Summary *forecast_run(const Forecast *forecast, guint runs)
@@ -159,8 +160,11 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
         script->refusal = forecast->fault;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    SimulationSettings settings = {forecast->context, &forecast->cell, &forecast->network, &script, 1,
+                                   .random = random};
     for (gboolean is_stopped = FALSE; samples->len < runs && !is_stopped;) {
-        Sample sample = walk_run(forecast->context, script, &forecast->network, random, NULL);
+        g_autoptr(Simulation) simulation = simulation_run(&settings);
+        Sample sample = simulation_sample(simulation, 0);
         is_stopped =
             failure_is_limit(&sample.failure) || (sample.failure.id && sample.failure.id == script->refusal.id);
         g_array_append_val(samples, sample);

@@ -2,8 +2,8 @@
  * cell, may then be changed (other chains, the fragment sizes and delays of a real network), and is run. */
 #pragma once
 
+#include "protocols/eap/model/packets.h"
 #include "protocols/eap/model/script_estimated.h"
-#include "protocols/eap/model/walk.h"
 #include "record/summary.h"
 
 /* A daemon adds CAs from its CA file to a lone leaf. It sends a file of several certificates as it is. */
@@ -21,7 +21,7 @@ typedef struct {
     gboolean trusts_own_issuer[SIDE_COUNT]; /* known to, so that it would complete a lone leaf */
     gboolean have_other_cas;                /* server and client are known to share no CA */
     gboolean client_holds_path;             /* its CA file is known to hold the CA above the server's issuer */
-    guint ca_names_bytes;                   /* as in Outline */
+    guint ca_names_bytes;                   /* as in Estimate */
     Failure fault;                          /* of a certificate; it ends an attempt that nothing else stops */
     const Algorithm *kem;
     Network network;
@@ -64,7 +64,7 @@ int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failur
 /* As negotiation_list_unknowns. */
 json_t *forecast_unknowns(const Forecast *forecast);
 
-/* As walk_demand. */
+/* As packets_demand. */
 Demand forecast_demand(const Forecast *forecast, guint *fragments);
 
 /* So many attempts, always with the same seed; only one where that is refused or meets a limit.

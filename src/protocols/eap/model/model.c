@@ -5,8 +5,8 @@
 #include "base/names.h"
 #include "protocols/eap/model/fitting.h"
 #include "protocols/eap/model/forecast.h"
-#include "protocols/eap/model/rush.h"
 #include "protocols/eap/model/script_measured.h"
+#include "protocols/eap/model/simulation.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
 
@@ -16,9 +16,12 @@ enum { MOST_STATIONS = 2007 };
 /* The standard deviation of the logarithm of a daemon's time, over the attempts of a cell on a quiet testbed. */
 #define ATTEMPT_SPREAD 0.1
 
+/* In a capture, the next attempt starts so long after the start of a failed one. */
+#define FAILED_ATTEMPT_NS (60 * NS_PER_S)
+
 typedef struct {
     RunContext *context;
-    GHashTable *rehearsals; /* arrays of Script, by all that they depend on */
+    GHashTable *scripts; /* arrays of Script, by all that they depend on */
     GRand *random;
     gint64 unix_ns; /* virtual: attempts follow each other in a capture */
 } Model;
@@ -64,7 +67,7 @@ static gpointer open_model(RunContext *context, GError **error G_GNUC_UNUSED)
 static void close_model(gpointer state)
 {
     Model *model = state;
-    g_hash_table_unref(model->rehearsals);
+    g_hash_table_unref(model->scripts);
     g_rand_free(model->random);
     g_free(model);
 }
@@ -95,9 +98,9 @@ static const GPtrArray *find_scripts(Model *model, const Cell *cell, const Pki *
                         estimate.dialect->name, negotiation->is_tls12, negotiation->staples_for != NULL,
                         negotiation->refusal.id ? negotiation->refusal.message : "");
     estimate.resumed = wifi_is_resumed(cell);
-    GPtrArray *scripts = g_hash_table_lookup(model->rehearsals, key);
+    GPtrArray *scripts = g_hash_table_lookup(model->scripts, key);
     if (!scripts && (scripts = make_scripts(model->context, cell, pki, &estimate, error)))
-        g_hash_table_insert(model->rehearsals, g_steal_pointer(&key), scripts);
+        g_hash_table_insert(model->scripts, g_steal_pointer(&key), scripts);
     return scripts;
 }
 
@@ -131,37 +134,37 @@ static Network vary(const Network *network, GRand *random)
     return varied;
 }
 
-static gboolean run_one(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
-                        GError **error)
-{
-    g_autoptr(GArray) events = batch->wants_events ? event_log_new() : NULL;
-    batch_seed(batch, model->random);
-    Network varied = vary(network, model->random);
-    Sample sample =
-        walk_run(model->context, scripts->pdata[batch->next % scripts->len], &varied, model->random, events);
-    sample.started_unix_ns = model->unix_ns;
-    model->unix_ns += NS_PER_MS + (sample.failure.id ? 60 * NS_PER_S : sample.measures[MEASURE_TOTAL_NS]);
-    return deliver(batch, pki, scripts->pdata[0], &sample, events, error);
-}
-
-static gboolean run_waves(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
+/* Runs one group of clients that start together. Without contention a group is one client, and its programs' times
+ * vary; with it, the order of the clients and their scripts do. */
+static gboolean run_group(Model *model, Batch *batch, const Pki *pki, const GPtrArray *scripts, const Network *network,
                           GError **error)
 {
     /* Enough to find a completed attempt for the cell's trace. A capture needs them all. */
     enum { LOGGED_CLIENTS = 50 };
-    g_autoptr(Rush) rush = rush_new(model->context, &batch->job->cell, scripts, network);
-    while (batch->next < batch->end) {
-        guint count = contention_count_group(batch), logged = batch->wants_events ? LOGGED_CLIENTS : 0;
-        batch_seed(batch, model->random);
-        gint64 began_unix_ns = model->unix_ns;
-        model->unix_ns += NS_PER_MS + rush_run(rush, model->random, model->context->dump ? count : logged);
-        for (guint i = 0; i < count && batch->next < batch->end; i++) {
-            Sample sample = rush_sample(rush, i);
-            sample.started_unix_ns += began_unix_ns;
-            if (!deliver(batch, pki, scripts->pdata[0], &sample, rush_events(rush, i), error))
-                return FALSE;
-        }
+    guint count = contention_count_group(batch);
+    gboolean is_alone = !contention_is_present(&batch->job->cell);
+    batch_seed(batch, model->random);
+    Network varied = is_alone ? vary(network, model->random) : *network;
+    g_autoptr(Simulation) simulation = simulation_run(
+        &(SimulationSettings){.context = model->context,
+                              .cell = &batch->job->cell,
+                              .network = &varied,
+                              .scripts = (Script *const *)scripts->pdata,
+                              .script_count = scripts->len,
+                              .first_script = (is_alone ? batch->next : g_rand_int(model->random)) % scripts->len,
+                              .random = model->random,
+                              .logged_clients = model->context->dump  ? count
+                                                : batch->wants_events ? LOGGED_CLIENTS
+                                                                      : 0});
+    gint64 duration_ns = simulation_duration_ns(simulation);
+    for (guint i = 0; i < count && batch->next < batch->end; i++) {
+        Sample sample = simulation_sample(simulation, i);
+        sample.started_unix_ns += model->unix_ns;
+        duration_ns = is_alone && sample.failure.id ? FAILED_ATTEMPT_NS : duration_ns;
+        if (!deliver(batch, pki, scripts->pdata[0], &sample, simulation_events(simulation, i), error))
+            return FALSE;
     }
+    model->unix_ns += NS_PER_MS + duration_ns;
     return TRUE;
 }
 
@@ -190,7 +193,7 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
     const GPtrArray *scripts = find_scripts(model, &full, pki, estimate, error);
     if (!scripts || estimate.negotiation.refusal.id)
         return scripts;
-    Demand demand = walk_demand(scripts->pdata[0], network, NULL);
+    Demand demand = packets_demand(scripts->pdata[0], network, NULL);
     if (limits_first_exceeded(parties, &demand) != LIMIT_NONE)
         return scripts;
     note_support(model->context, job, &estimate.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
@@ -223,10 +226,8 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     if (!job->details)
         job->details = wifi_describe(model->context, &job->cell, pki, &parties);
     const GPtrArray *scripts = choose_scripts(model, job, pki, &network, error);
-    if (scripts && contention_is_present(&job->cell))
-        return run_waves(model, batch, pki, scripts, &network, error);
     while (scripts && batch->next < batch->end)
-        if (!run_one(model, batch, pki, scripts, &network, error))
+        if (!run_group(model, batch, pki, scripts, &network, error))
             return FALSE;
     return scripts != NULL;
 }

@@ -35,11 +35,6 @@ Implementation network_dialect(const Implementation *server)
     return find_measured(server, ROLE_SERVER, DAEMON_FREERADIUS);
 }
 
-Timers network_timers(const Network *network, gint64 began_ns)
-{
-    return timers_new(&network->parties, network->timeout_ns, network->is_wired, began_ns);
-}
-
 void network_add_error(const Network *network, Sample *sample)
 {
     const gint64 *measures = sample->measures;

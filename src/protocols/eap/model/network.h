@@ -1,5 +1,4 @@
-/* A network is all that a script meets on its way: programs, fragment sizes, links and delays. It is a plain value,
- * which a caller may change before a walk. */
+/* The programs, fragment sizes, links and delays of a simulation. A plain value, which a caller may change. */
 #pragma once
 
 #include "protocols/eap/model/script.h"
@@ -20,7 +19,7 @@ typedef struct {
     guint server_fragment;                   /* its setting; 0 for its default */
     guint framed_mtu;
     Handling handling[ROLE_COUNT];
-    Link access; /* it needs a GRand before a walk */
+    Link access;
     Link backhaul;
     DeviceDelay device_delay;
     gint64 timeout_ns;
@@ -36,10 +35,7 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
 /* Returns the server itself if its flights and times were measured, else FreeRADIUS. */
 Implementation network_dialect(const Implementation *server);
 
-/* For an attempt that begins then. They borrow from the network. */
-Timers network_timers(const Network *network, gint64 began_ns);
-
-/* Notes in a sample that was played over the network how far its time may be off. */
+/* Sets the sample's MEASURE_MODEL_ERROR_NS. */
 void network_add_error(const Network *network, Sample *sample);
 
 /* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */

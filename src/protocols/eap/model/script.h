@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocols/eap/methods/server.h"
+#include "record/event.h"
 #include "record/finding.h"
 
 typedef struct {
@@ -25,3 +26,8 @@ void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 void script_add(Script *script, Turn turn);
+
+static inline Direction script_direction(guint turn)
+{
+    return turn % 2 == 0 ? DIRECTION_UP : DIRECTION_DOWN;
+}

@@ -15,16 +15,16 @@ typedef struct {
     const Implementation *dialect;
     Account account;
     SSL_SESSION *session; /* from the last full handshake */
-} Stage;
+} Endpoints;
 
-static void clear_stage(Stage *stage)
+static void clear_endpoints(Endpoints *endpoints)
 {
-    SSL_SESSION_free(stage->session);
-    SSL_CTX_free(stage->contexts[SIDE_SERVER]);
-    SSL_CTX_free(stage->contexts[SIDE_CLIENT]);
+    SSL_SESSION_free(endpoints->session);
+    SSL_CTX_free(endpoints->contexts[SIDE_SERVER]);
+    SSL_CTX_free(endpoints->contexts[SIDE_CLIENT]);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stage, clear_stage)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Endpoints, clear_endpoints)
 
 static gint64 lap_ns(gint64 *mark_ns)
 {
@@ -33,13 +33,14 @@ static gint64 lap_ns(gint64 *mark_ns)
     return *mark_ns - before_ns;
 }
 
-static Script *play(Stage *stage, gboolean resumed, GError **error)
+static Script *run_handshake(Endpoints *endpoints, gboolean resumed, GError **error)
 {
-    g_autoptr(Script) script = script_new(stage->account.method, resumed);
+    g_autoptr(Script) script = script_new(endpoints->account.method, resumed);
     gint64 mark_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    g_auto(EapPeer) peer = eap_peer_new(stage->contexts[SIDE_CLIENT], resumed ? stage->session : NULL, &stage->account,
-                                        software_count(stage->dialect, "peap_version"));
-    g_auto(EapServer) server = eap_server_new(stage->contexts[SIDE_SERVER], stage->dialect, &stage->account);
+    g_auto(EapPeer) peer = eap_peer_new(endpoints->contexts[SIDE_CLIENT], resumed ? endpoints->session : NULL,
+                                        &endpoints->account, software_count(endpoints->dialect, "peap_version"));
+    g_auto(EapServer) server =
+        eap_server_new(endpoints->contexts[SIDE_SERVER], endpoints->dialect, &endpoints->account);
     Cursor flight = cursor_over(NULL, 0);
     Step step = STEP_GOES_ON;
     for (guint turn = 0; step == STEP_GOES_ON && turn < MOST_TURNS; turn++) {
@@ -53,21 +54,21 @@ static Script *play(Stage *stage, gboolean resumed, GError **error)
         return NULL;
     }
     if (!resumed) {
-        SSL_SESSION_free(stage->session);
-        stage->session = SSL_get1_session(peer.tunnel);
+        SSL_SESSION_free(endpoints->session);
+        endpoints->session = SSL_get1_session(peer.tunnel);
     }
     return g_steal_pointer(&script);
 }
 
-static gboolean set_stage(Stage *stage, const Library *library, const Cell *cell, const Pki *pki,
-                          const Algorithm *group, GError **error)
+static gboolean prepare_endpoints(Endpoints *endpoints, const Library *library, const Cell *cell, const Pki *pki,
+                                  const Algorithm *group, GError **error)
 {
     for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!(stage->contexts[side] =
-                  tls_context_new(library, pki, side, group, stage->account.method == METHOD_TLS, error)))
+        if (!(endpoints->contexts[side] =
+                  tls_context_new(library, pki, side, group, endpoints->account.method == METHOD_TLS, error)))
             return FALSE;
-    eap_server_prepare(stage->contexts[SIDE_SERVER], stage->dialect, wifi_is_resumed(cell));
-    eap_peer_prepare(stage->contexts[SIDE_CLIENT]);
+    eap_server_prepare(endpoints->contexts[SIDE_SERVER], endpoints->dialect, wifi_is_resumed(cell));
+    eap_peer_prepare(endpoints->contexts[SIDE_CLIENT]);
     return TRUE;
 }
 
@@ -77,16 +78,16 @@ GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     g_autoptr(Library) library = library_new(algorithms, error);
     /* The password is as long as the testbed's. */
-    g_auto(Stage) stage = {
+    g_auto(Endpoints) endpoints = {
         .dialect = dialect,
         .account = {method_find(cell->own[AXIS_METHOD].text), PKI_USER_NAME, "0123456789abcdef0123456789abcdef"}};
-    if (!library || !set_stage(&stage, library, cell, pki, algorithms->pdata[0], error))
+    if (!library || !prepare_endpoints(&endpoints, library, cell, pki, algorithms->pdata[0], error))
         return NULL;
-    g_autoptr(Script) warm_up = play(&stage, FALSE, error);
+    g_autoptr(Script) warm_up = run_handshake(&endpoints, FALSE, error);
     g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
     gint64 until_ns = clock_now_ns() + TIME_FOR_SCRIPTS_NS;
     while (warm_up && (scripts->len < LEAST_SCRIPTS || (scripts->len < MOST_SCRIPTS && clock_now_ns() < until_ns))) {
-        Script *script = interrupt_check(error) ? play(&stage, wifi_is_resumed(cell), error) : NULL;
+        Script *script = interrupt_check(error) ? run_handshake(&endpoints, wifi_is_resumed(cell), error) : NULL;
         if (!script)
             return NULL;
         g_ptr_array_add(scripts, script);
