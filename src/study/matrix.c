@@ -8,8 +8,8 @@
 #include "protocols/eap/wifi/wifi.h"
 #include "protocols/protocols.h"
 #include "protocols/tls/device_delay.h"
+#include "protocols/tls/own_pki.h"
 #include "speed/speed.h"
-#include "study/own_pki.h"
 
 /* Options that say the same thing in another way. The one from the stronger source wins; equals are an error. */
 static const char *const rivals[][2] = {

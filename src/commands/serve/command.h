@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/output.h"
-#include "study/own_pki.h"
+#include "protocols/tls/own_pki.h"
 
 typedef struct {
     OutputSettings output;

@@ -1,4 +1,4 @@
-#include "study/own_pki.h"
+#include "protocols/tls/own_pki.h"
 
 OwnPkiFiles own_pki_read(const Options *options)
 {
