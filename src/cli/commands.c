@@ -48,7 +48,7 @@ static int measure(const Options *whole, const GPtrArray *experiments, GError **
     OPTIONS_BIND(whole, BIND_OUTPUT(settings.output), BIND("dry-run", settings.dry_run),
                  BIND("save-device", settings.device_file), BIND("db", settings.database),
                  BIND_GIVEN("start-at", settings.has_start_time));
-    return list ? command_measure(list, whole, &settings, error) : ERROR_INPUT;
+    return list ? command_measure(list, &settings, error) : ERROR_INPUT;
 }
 
 static int run_experiment(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)

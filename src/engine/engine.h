@@ -11,7 +11,7 @@ typedef struct Scenario Scenario;
 typedef struct {
     Cell cell;
     guint runs;
-    gint64 timeout_ns;
+    gint64 timeout_ns;    /* 0 where neither the options nor the scenario set one */
     json_t *details;      /* set by the engine, by its first sample; owned */
     gpointer settings;    /* what its engine needs besides the cell, or NULL; owned, and freed with g_free */
     gint64 start_unix_ns; /* when its first counted attempt is to begin, or 0 */

@@ -1,15 +1,10 @@
 #include "engine/scenario.h"
 
-#include "base/names.h"
-
-const Engine *scenario_choose_engine(const Scenario *scenario, const char *typed, GError **error)
+gboolean scenario_refuse_options(const Options *options, const char *names, const char *purpose, GError **error)
 {
-    g_autoptr(GArray) names = g_array_new(TRUE, FALSE, sizeof(char *));
-    for (const Engine *const *engine = scenario->engines; *engine; engine++) {
-        if (!typed || names_equal(typed, (*engine)->name))
-            return *engine;
-        g_array_append_val(names, (*engine)->name);
-    }
-    names_choose(typed, (const char *const *)names->data, "engine", error);
-    return NULL;
+    g_auto(GStrv) list = g_strsplit(names, " ", -1);
+    for (char **name = list; *name; name++)
+        if (options_given(options, *name).source > SOURCE_GLOBAL)
+            return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name, purpose);
+    return TRUE;
 }

@@ -2,6 +2,14 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "options/options.h"
+
+/* Options that say the same thing in different ways. The one from the stronger source wins; equals are an error. */
+typedef struct {
+    const char *name;
+    const char *others; /* separated by spaces */
+    gboolean is_whole;  /* a stronger one of the others is an error too, since `name` cannot be changed in part */
+} Rivals;
 
 typedef struct Section Section; /* output/section.h */
 
@@ -12,6 +20,37 @@ struct Scenario {
     guint position;               /* among the kinds, wherever they are listed: 1, 2, ... */
     const Engine *const *engines; /* ends with NULL; the first is the default */
     const Section *section;       /* how its cells are printed */
+
+    /* The rest may be NULL. */
+    const Rivals *rivals;            /* besides those of study/matrix.c; ends with an empty row */
+    const char *device_baseline_sig; /* replaces the default baseline's where a cell has a --device */
+
+    /* Called once with the options of the whole run, before any cell is made, even if none is of this kind. */
+    gboolean (*prepare)(const Options *whole, RunContext *context, GError **error);
+
+    /* Returns the name of the engine that the options imply where --engine is not given, or NULL. */
+    const char *(*imply_engine)(const Options *options);
+
+    /* Whether the matrix must leave this option out: an axis's, "suites" or "baseline". */
+    gboolean (*ignores)(const Options *options, const char *name);
+
+    /* Adds to `cells` those that the matrix multiplies by the options' lists. Without it, that is `blank` alone. */
+    gboolean (*add_cells)(const Options *options, RunContext *context, Cell blank, GArray *cells, GError **error);
+
+    /* Follows Engine.complete, whichever the engine is. */
+    gboolean (*complete)(RunContext *context, Cell *cell, GError **error);
+
+    /* Reads the options that are not axes into `job`: its settings, and any change to its runs or time-out. */
+    gboolean (*read_settings)(const Options *options, RunContext *context, Job *job, GError **error);
+
+    /* As `prepare`, once all jobs are made. `jobs` is an array of Job, of every kind. */
+    gboolean (*schedule)(const Options *whole, RunContext *context, GArray *jobs, GError **error);
+
+    /* Returns why no engine could run the cell, which is then stored as its one sample; or a failure without an id. */
+    Failure (*find_fault)(RunContext *context, const Cell *cell);
+
+    /* Returns "device_times" for the JSON of a cell with a device. A type with that axis needs it. */
+    json_t *(*describe_device)(RunContext *context, const Cell *cell);
 };
 
 /* A row of protocols/protocols.c. */
@@ -20,5 +59,7 @@ typedef struct {
     const Scenario *const *scenarios; /* ends with NULL */
 } Protocol;
 
-/* By a name as people type it, or NULL for the default. */
-const Engine *scenario_choose_engine(const Scenario *scenario, const char *typed, GError **error);
+/* Fails if a flag or a study's section gives one of `names`, which are separated by spaces: the experiment would ignore
+ * it. The message says that the option "is for" `purpose`. */
+MUST_USE gboolean scenario_refuse_options(const Options *options, const char *names, const char *purpose,
+                                          GError **error);

@@ -12,7 +12,7 @@
     {"kem", AXIS_TEXT, offsetof(Cell, kem), AXIS_SUITE, "%"}
 
 #define AXES_CERTIFICATES \
-    {"ca_sig", AXIS_TEXT, offsetof(Cell, ca_sig), AXIS_SUITE, "% CA"}, \
+    {"ca_sig", AXIS_TEXT, offsetof(Cell, ca_sig), AXIS_SUITE, "% CA", .default_axis = "sig"}, \
     {"client_sig", AXIS_TEXT, offsetof(Cell, client_sig), AXIS_SUITE, "% client"}, \
     {"pki", AXIS_TEXT, offsetof(Cell, pki), AXIS_SUITE, "%"}, \
     {"intermediates", AXIS_NUMBER, offsetof(Cell, intermediates), AXIS_CHAIN, "intermediates %"}, \

@@ -72,6 +72,20 @@ void cell_set(Cell *cell, const Axis *axis, Value value)
         G_STRUCT_MEMBER(double, cell, axis->offset) = value.number;
 }
 
+GArray *cell_multiply(const GArray *cells, const Axis *axis, const GArray *values)
+{
+    GArray *product = g_array_new(FALSE, FALSE, sizeof(Cell));
+    for (guint i = 0; i < cells->len; i++) {
+        Cell cell = g_array_index(cells, Cell, i);
+        for (guint j = 0; j < MAX(values->len, 1); j++) {
+            if (values->len > 0)
+                cell_set(&cell, axis, g_array_index(values, Value, j));
+            g_array_append_val(product, cell);
+        }
+    }
+    return product;
+}
+
 gboolean cell_agrees(const Cell *a, const Cell *b, const Axis *axis)
 {
     Value x = cell_get(a, a->type == b->type ? axis : cell_find_axis(a, axis->name)), y = cell_get(b, axis);

@@ -79,7 +79,8 @@ typedef struct {
     AxisType type;
     gsize offset; /* in Cell */
     AxisRole role;
-    const char *label; /* for people: % stands for the value */
+    const char *label;        /* for people: % stands for the value */
+    const char *default_axis; /* the text axis whose value the matrix gives this one where it has none; or NULL */
 } Axis;
 
 /* What a kind of cell records. Its scenario declares it. */
@@ -113,6 +114,9 @@ const Axis *cell_find_axis(const Cell *cell, const char *name);
 
 Value cell_get(const Cell *cell, const Axis *axis);
 void cell_set(Cell *cell, const Axis *axis, Value value);
+
+/* Returns an array of Cell with a copy of each of `cells` for each Value in `values`; with none, one unchanged copy. */
+GArray *cell_multiply(const GArray *cells, const Axis *axis, const GArray *values);
 
 /* `axis` is of b's type, and a's has one of that name. */
 gboolean cell_agrees(const Cell *a, const Cell *b, const Axis *axis);

@@ -29,30 +29,6 @@ typedef struct {
     GHashTable *subjects;  /* by an interned key */
 } Speed;
 
-gboolean speed_add_cells(const RunContext *context, const Algorithm *algorithm, Cell blank, GArray *cells,
-                         GError **error)
-{
-    g_autoptr(GPtrArray) offering = g_ptr_array_new();
-    for (guint i = 0; i < context->catalog->providers->len; i++) {
-        const Provider *provider = context->catalog->providers->pdata[i];
-        g_autoptr(Library) library = library_new_for_provider(provider, error);
-        if (!library)
-            return FALSE;
-        if (operations_are_offered(library, algorithm, provider))
-            g_ptr_array_add(offering, (gpointer)provider);
-    }
-    blank.own[AXIS_ALGORITHM].text = algorithm->name;
-    for (Operation operation = 0; operation < OPERATION_COUNT; operation++) {
-        for (guint i = 0; i < offering->len; i++) {
-            blank.own[AXIS_OPERATION].text = operation_names[algorithm->kind][operation];
-            blank.own[AXIS_IMPLEMENTATION].text = ((const Provider *)offering->pdata[i])->name;
-            g_array_append_val(cells, blank);
-        }
-    }
-    return offering->len > 0 ||
-           error_fault(error, "no provider has %s. Name one with --provider FILE.", algorithm->name);
-}
-
 static gboolean complete(RunContext *context G_GNUC_UNUSED, Cell *cell, GError **error G_GNUC_UNUSED)
 {
     cell->basis = "measured";

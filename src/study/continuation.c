@@ -1,5 +1,7 @@
 #include "study/continuation.h"
 
+#include <math.h>
+
 #include "study/provenance.h"
 
 static void add_digest(json_t *inputs, const char *what, const char *name, const char *content, gsize size)
@@ -19,9 +21,9 @@ static void add_file(json_t *inputs, GHashTable *added, const char *what, const 
         add_digest(inputs, what, path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
 }
 
-void continuation_record_inputs(JobList *list, const Options *options)
+void continuation_record_inputs(JobList *list)
 {
-    g_autofree char *cells = job_list_digest_cells(list);
+    g_autofree char *cells = job_list_digest(list, FALSE);
     json_t *inputs = json_pack("{ss}", "cells", cells);
     g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < list->jobs->len; i++) {
@@ -33,7 +35,7 @@ void continuation_record_inputs(JobList *list, const Options *options)
                 add_digest(inputs, side == SIDE_SERVER ? "server's" : "client's", "chain", own->sides[side].chain_pem,
                            strlen(own->sides[side].chain_pem));
     }
-    const GArray *providers = options_values(options, "provider");
+    const GArray *providers = list->settings.providers;
     for (guint i = 0; i < providers->len; i++)
         add_file(inputs, added, "provider", g_array_index(providers, Value, i).text);
     json_object_set_new(list->context->provenance, "inputs", inputs);
@@ -73,17 +75,16 @@ static void note_changed_conditions(RunContext *context, const json_t *stored)
     }
 }
 
-gboolean continuation_find(JobList *list, const Options *options, Database *database, gint64 *run, guint32 *seed,
-                           GError **error)
+gboolean continuation_find(JobList *list, Database *database, gint64 *run, guint32 *seed, GError **error)
 {
     json_t *provenance = list->context->provenance, *inputs = json_object_get(provenance, "inputs");
-    g_autofree char *digest = job_list_digest(list);
+    g_autofree char *digest = job_list_digest(list, TRUE);
     g_autoptr(json_t) stored = NULL;
     *run = store_find_run(database, digest, results_run_text(inputs, "cells"), &stored);
     if (!*run)
         return database_check(database, error);
     guint32 stored_seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
-    if (options_given(options, "seed").text && stored_seed != *seed)
+    if (!isnan(list->settings.seed) && stored_seed != *seed)
         return error_input(error, "that run began with --seed %u. Continue it with the same, or with none.",
                            stored_seed);
     if (!check_inputs(json_object_get(stored, "inputs"), inputs, error) ||

@@ -1,16 +1,11 @@
 #include "study/job_list.h"
 
-#include <math.h>
-
+#include "base/names.h"
 #include "base/units.h"
-#include "protocols/eap/load/target_options.h"
-#include "protocols/eap/load/timetable.h"
-#include "protocols/eap/model/calibration.h"
-#include "protocols/eap/radio/options.h"
-#include "protocols/eap/scenarios.h"
-#include "protocols/eap/wifi/timers.h"
 #include "protocols/protocols.h"
+#include "study/matrix.h"
 #include "study/shard.h"
+#include "study/study.h"
 
 static void clear_job(gpointer job)
 {
@@ -75,37 +70,50 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
     return TRUE;
 }
 
+static const Engine *choose_engine(const Scenario *scenario, const Options *options, GError **error)
+{
+    const char *typed = options_text(options, "engine");
+    if (!options_is_given(options, "engine"))
+        typed = scenario->imply_engine ? scenario->imply_engine(options) : NULL;
+    g_autoptr(GArray) names = g_array_new(TRUE, FALSE, sizeof(char *));
+    for (const Engine *const *engine = scenario->engines; *engine; engine++) {
+        if (!typed || names_equal(typed, (*engine)->name))
+            return *engine;
+        g_array_append_val(names, (*engine)->name);
+    }
+    names_choose(typed, (const char *const *)names->data, "engine", error);
+    g_prefix_error(error, "%s: ", options_given(options, "engine").origin);
+    return NULL;
+}
+
 static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable *baselines, const Options *options,
                                GError **error)
 {
-    Value runs = options_value(options, "runs"), timeout = options_value(options, "timeout");
-    Value name = options_value(options, "engine");
-    if (radio_options_are_given(options) && options_given(options, "engine").source == SOURCE_DEFAULT)
-        name.text = radio_engine.name;
     const Scenario *scenario = protocols_find_scenario(options->command);
-    const Engine *engine = scenario_choose_engine(scenario, name.text, error);
-    if (!engine) {
-        g_prefix_error(error, "%s: ", options_given(options, "engine").origin);
-        return FALSE;
-    }
-    if (!radio_options_check(options, engine, error))
-        return FALSE;
-    g_autoptr(GArray) cells = matrix_expand(scenario, options, list->context, engine, error);
+    Job blank = {.scenario = scenario, .engine = choose_engine(scenario, options, error)};
+    OPTIONS_BIND(options, BIND("runs", blank.runs), BIND("timeout", blank.timeout_ns));
+    g_autoptr(GArray) cells =
+        blank.engine ? matrix_expand(scenario, options, list->context, blank.engine, error) : NULL;
     for (guint i = 0; cells && i < cells->len; i++) {
-        Job job = {g_array_index(cells, Cell, i), (guint)runs.number,
-                   isnan(timeout.number) ? TIMERS_NEVER_NS : (gint64)timeout.number, .scenario = scenario,
-                   .engine = engine};
-        /* Unless told otherwise, a whole wave of clients counts. */
-        if (scenario == &wifi_scenario && options_given(options, "runs").source == SOURCE_DEFAULT &&
-            job.cell.clients > job.runs)
-            job.runs = (guint)job.cell.clients;
-        if (engine == &live_engine && !target_options_complete_job(options, list->context, &job, error))
+        Job job = blank;
+        job.cell = g_array_index(cells, Cell, i);
+        if (scenario->read_settings && !scenario->read_settings(options, list->context, &job, error)) {
+            clear_job(&job);
             return FALSE;
-        if (engine == &radio_engine && !radio_options_complete_job(options, list->context, &job, error))
-            return FALSE;
+        }
         add_job(list, positions, job);
     }
     return cells && check_baselines(baselines, cells, options, error);
+}
+
+static RunSettings read_run_settings(const Options *whole)
+{
+    RunSettings run = {.command_line = whole->command_line};
+    OPTIONS_BIND(whole, BIND("db", run.database), BIND("pcap", run.pcap), BIND("keep", run.keep_folder),
+                 BIND("seed", run.seed), BIND("continue", run.continues), BIND("force", run.force),
+                 BIND("meter", run.meter), BIND_GIVEN("meter", run.meter_is_given), BIND("watts", run.watts),
+                 BIND("provider", run.providers));
+    return run;
 }
 
 JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error)
@@ -113,15 +121,25 @@ JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError
     g_autoptr(JobList) list = g_new(JobList, 1);
     *list = (JobList){run_context_open(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
     g_array_set_clear_func(list->jobs, clear_job);
-    if (!list->context || !calibration_apply(whole, list->context, error) ||
-        !check_size(experiments, list->context, error))
+    if (!list->context)
+        return NULL;
+    list->settings = read_run_settings(whole);
+    for (const Scenario *const *scenario = protocols_scenarios(); *scenario; scenario++)
+        if ((*scenario)->prepare && !(*scenario)->prepare(whole, list->context, error))
+            return NULL;
+    if (!check_size(experiments, list->context, error))
         return NULL;
     g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < experiments->len; i++)
         if (!add_experiment(list, positions, baselines, experiments->pdata[i], error))
             return NULL;
-    if (!timetable_apply(list, whole, error) || !shard_apply(list, whole, experiments, error))
+    for (const Scenario *const *scenario = protocols_scenarios(); *scenario; scenario++)
+        if ((*scenario)->schedule && !(*scenario)->schedule(whole, list->context, list->jobs, error))
+            return NULL;
+    const char *shard = options_text(whole, "shard");
+    g_autofree char *description = shard ? study_describe(experiments) : NULL;
+    if (shard && !shard_apply(list, shard, whole->arguments[0], description, error))
         return NULL;
     findings_add_all(list->context->findings, list->context->catalog->findings);
     return g_steal_pointer(&list);
@@ -134,7 +152,7 @@ void job_list_free(JobList *list)
     g_free(list);
 }
 
-static char *compute_digest(const JobList *list, gboolean with_chains)
+char *job_list_digest(const JobList *list, gboolean with_chains)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (guint i = 0; i < list->jobs->len; i++) {
@@ -148,14 +166,4 @@ static char *compute_digest(const JobList *list, gboolean with_chains)
     }
     g_checksum_update(digest, (const guint8 *)list->context->digest_suffix->str, -1);
     return g_strdup(g_checksum_get_string(digest));
-}
-
-char *job_list_digest(const JobList *list)
-{
-    return compute_digest(list, TRUE);
-}
-
-char *job_list_digest_cells(const JobList *list)
-{
-    return compute_digest(list, FALSE);
 }

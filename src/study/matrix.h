@@ -1,17 +1,14 @@
-/* From one experiment's request to its cells: the cross product of its axes, and the baselines. */
+/* From one experiment's options to its cells: the cross product of its axes, and the baselines. An axis takes its
+ * values from the list option of its name. */
 #pragma once
 
 #include "engine/scenario.h"
-#include "options/options.h"
 
 enum { MATRIX_MOST_CELLS = 100000 };
 
-/* How many combinations the axes have, without making them. */
+/* Checks that no two options exclude each other, and counts the combinations without making them. */
 MUST_USE gboolean matrix_count(const Scenario *scenario, const Options *options, double *count, GError **error);
 
-/* A new array of Cell: each of `cells` with each of `values` on the axis, or as it is where there are none. */
-GArray *matrix_multiply_axis(const GArray *cells, const Axis *axis, const GArray *values);
-
-/* An array of Cell, completed by the engine. It may hold one twice. */
+/* Returns an array of Cell, completed by the engine. It may hold one twice. */
 GArray *matrix_expand(const Scenario *scenario, const Options *options, RunContext *context, const Engine *engine,
                       GError **error);

@@ -75,23 +75,23 @@ static gboolean open_meter(Metering *metering, const JobList *list, const char *
     return metering->sampler != NULL;
 }
 
-Metering *metering_open(const JobList *list, const Options *options, GError **error)
+Metering *metering_open(const JobList *list, GError **error)
 {
-    Value meter = options_value(options, "meter"), watts = options_value(options, "watts");
+    const char *meter = list->settings.meter;
+    double watts = list->settings.watts;
     g_autoptr(Metering) metering = g_new(Metering, 1);
     *metering = (Metering){list->context, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
-    if (!meter.text || g_str_equal(meter.text, "none") || (!isnan(watts.number) && g_str_equal(meter.text, "auto")))
-        meter.text = NULL;
-    if (meter.text && !isnan(watts.number)) {
-        (void)error_input(error, "--meter %s and --watts exclude each other: one measures, the other assumes",
-                          meter.text);
+    if (!meter || g_str_equal(meter, "none") || (!isnan(watts) && g_str_equal(meter, "auto")))
+        meter = NULL;
+    if (meter && !isnan(watts)) {
+        (void)error_input(error, "--meter %s and --watts exclude each other: one measures, the other assumes", meter);
         return NULL;
     }
-    if (!isnan(watts.number))
-        json_object_set_new(list->context->provenance, "watts", json_figure(watts.number));
-    if (meter.text && !open_meter(metering, list, meter.text, error))
+    if (!isnan(watts))
+        json_object_set_new(list->context->provenance, "watts", json_figure(watts));
+    if (meter && !open_meter(metering, list, meter, error))
         return NULL;
-    if (meter.text && metering->least_window_ns == 0 && options_given(options, "meter").source != SOURCE_DEFAULT)
+    if (meter && metering->least_window_ns == 0 && list->settings.meter_is_given)
         findings_add(list->context->findings,
                      (Finding){"no-energy", SEVERITY_LOW, "this machine",
                                "No sensor could see these cells, so there is no figure for energy.",

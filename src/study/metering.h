@@ -7,7 +7,7 @@
 typedef struct Metering Metering;
 
 /* Opens what --meter names, and puts it or --watts into the provenance. Call it before any engine opens. */
-Metering *metering_open(const JobList *list, const Options *options, GError **error);
+Metering *metering_open(const JobList *list, GError **error);
 void metering_free(Metering *metering);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Metering, metering_free)
 

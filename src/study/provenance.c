@@ -31,10 +31,10 @@ static gboolean names_a_person(const char *word)
 }
 
 /* Databases and pages are passed on, so they do not hold the account that logged in. */
-static json_t *command_line(const Options *options)
+static json_t *command_line(char **words)
 {
     g_autoptr(GString) line = g_string_new("pqtoll");
-    for (char **word = options->command_line; word && *word; word++) {
+    for (char **word = words; word && *word; word++) {
         if (names_a_person(*word)) {
             g_string_append_printf(line, " %.*s HIDDEN", (int)strcspn(*word, "="), *word);
             word += !strchr(*word, '=') && word[1];
@@ -47,7 +47,7 @@ static json_t *command_line(const Options *options)
     return json_text(line->str);
 }
 
-void provenance_record(RunContext *context, const Options *options, guint32 seed)
+void provenance_record(RunContext *context, char **words, guint32 seed)
 {
     struct utsname system = {0};
     uname(&system);
@@ -59,7 +59,7 @@ void provenance_record(RunContext *context, const Options *options, guint32 seed
                                                    json_text(provider->version), "path", json_text(provider->path)));
     }
     json_object_update_new(context->provenance,
-                           json_pack("{so sI so ss so so si so so so ss so}", "command", command_line(options), "seed",
+                           json_pack("{so sI so ss so so si so so so ss so}", "command", command_line(words), "seed",
                                      (json_int_t)seed, "started", provenance_now(), "pqtoll", PQTOLL_VERSION, "host",
                                      json_text(system.nodename), "cpu", processor_name(), "cores",
                                      g_get_num_processors(), "architecture", json_text(system.machine), "kernel",

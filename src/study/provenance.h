@@ -3,8 +3,8 @@
 
 #include "engine/run_context.h"
 
-/* Adds to the lab's provenance. */
-void provenance_record(RunContext *context, const Options *options, guint32 seed);
+/* Adds to the run's provenance. `words` is the command line after the program's name, or NULL. */
+void provenance_record(RunContext *context, char **words, guint32 seed);
 
 /* Now, in ISO 8601 and UTC. */
 json_t *provenance_now(void);

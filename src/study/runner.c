@@ -7,8 +7,6 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "protocols/protocols.h"
-#include "protocols/tls/device_delay.h"
-#include "protocols/tls/group.h"
 #include "study/continuation.h"
 #include "study/metering.h"
 #include "study/provenance.h"
@@ -111,7 +109,7 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     count(task, sample);
     if (batch->job->cell.device && !json_object_get(batch->job->details, "device_times"))
         json_object_set_new(batch->job->details, "device_times",
-                            device_delay_describe(runner->list->context, &batch->job->cell));
+                            batch->job->scenario->describe_device(runner->list->context, &batch->job->cell));
     if (!task->engine->is_paced && (sample->index == 0 || task->done.stopped_early))
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
     batch->wants_events = dump || task->done.completed == 0;
@@ -124,7 +122,9 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
 static gboolean run_engine(Runner *runner, Task *task, GError **error)
 {
     Batch *batch = &task->batch;
-    Failure fault = group_find_fault(runner->list->context, &batch->job->cell);
+    const Scenario *scenario = batch->job->scenario;
+    Failure fault =
+        scenario->find_fault ? scenario->find_fault(runner->list->context, &batch->job->cell) : (Failure){0};
     if (!fault.id)
         return task->engine->run(g_hash_table_lookup(runner->states, task->engine), batch, error);
     Sample sample = sample_new();
@@ -216,33 +216,31 @@ static void close_engine(gpointer engine, gpointer state, gpointer unused G_GNUC
 }
 
 /* Without --force, it adds only to the capture that this run began. */
-static gboolean open_capture(RunContext *context, const Options *options, GError **error)
+static gboolean open_capture(RunContext *context, const RunSettings *settings, GError **error)
 {
-    const char *path = options_text(options, "pcap");
+    const char *path = settings->pcap;
     if (!path)
         return TRUE;
-    if (files_are_same(path, options_text(options, "db")))
+    if (files_are_same(path, settings->database))
         return error_input(error, "--pcap would replace the database %s. Name another file.", path);
     json_t *name = json_text(path);
     gboolean is_own = json_equal(name, json_object_get(context->provenance, "pcap"));
     json_object_set_new(context->provenance, "pcap", name);
-    context->dump =
-        dump_open(path, options_switch(options, "continue"), is_own || options_switch(options, "force"), error);
+    context->dump = dump_open(path, settings->continues, is_own || settings->force, error);
     return context->dump != NULL;
 }
 
-static gboolean start_run(Runner *runner, const Options *options, GError **error)
+static gboolean start_run(Runner *runner, GError **error)
 {
     JobList *list = runner->list;
     Recording *recording = runner->recording;
-    g_autofree char *digest = job_list_digest(list);
+    g_autofree char *digest = job_list_digest(list, TRUE);
     gint64 run = 0;
-    provenance_record(list->context, options, runner->seed);
-    continuation_record_inputs(list, options);
-    if (options_switch(options, "continue") &&
-        !continuation_find(list, options, recording->database, &run, &runner->seed, error))
+    provenance_record(list->context, list->settings.command_line, runner->seed);
+    continuation_record_inputs(list);
+    if (list->settings.continues && !continuation_find(list, recording->database, &run, &runner->seed, error))
         return FALSE;
-    if (!open_capture(list->context, options, error))
+    if (!open_capture(list->context, &list->settings, error))
         return FALSE;
     gboolean is_new = !run;
     if (is_new)
@@ -272,35 +270,35 @@ static gboolean start_run(Runner *runner, const Options *options, GError **error
     return TRUE;
 }
 
-static gboolean open_outputs(RunContext *context, const Options *options, Recording *recording, GError **error)
+static gboolean open_outputs(RunContext *context, const char *path, Recording *recording, GError **error)
 {
-    recording->database = database_open(options_text(options, "db"), protocols_cell_types(), TRUE, error);
+    recording->database = database_open(path, protocols_cell_types(), TRUE, error);
     return recording->database && (!context->keep_folder || files_make_folder(context->keep_folder, 0700, error));
 }
 
-gboolean runner_run(JobList *list, const Options *options, ProgressReport report, gpointer data, Recording *recording,
-                    GError **error)
+gboolean runner_run(JobList *list, ProgressReport report, gpointer data, Recording *recording, GError **error)
 {
-    Value seed = options_value(options, "seed");
-    const char *keep = options_text(options, "keep");
+    double seed = list->settings.seed;
+    const char *keep = list->settings.keep_folder;
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
     Runner runner = {list,
                      recording,
-                     isnan(seed.number) ? g_random_int() : (guint32)seed.number,
+                     isnan(seed) ? g_random_int() : (guint32)seed,
                      tasks,
                      states,
                      .report = report,
                      .report_data = data};
-    g_autoptr(Metering) metering = runner.metering = metering_open(list, options, error);
+    g_autoptr(Metering) metering = runner.metering = metering_open(list, error);
     if (!metering)
         return FALSE;
     interrupt_catch();
     /* --pcap may name a pipe, and its reader may go. */
     signal(SIGPIPE, SIG_IGN);
-    gboolean ran = open_engines(&runner, error) && open_outputs(list->context, options, recording, error) &&
-                   start_run(&runner, options, error) && run_rounds(&runner, error);
+    gboolean ran = open_engines(&runner, error) &&
+                   open_outputs(list->context, list->settings.database, recording, error) &&
+                   start_run(&runner, error) && run_rounds(&runner, error);
     g_hash_table_foreach(states, close_engine, NULL);
     if (!recording->run)
         return ran;

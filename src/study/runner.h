@@ -1,4 +1,5 @@
-/* Runs a plan into a database. Cells take turns in seeded, shuffled blocks, so that drift hits them all alike. */
+/* Runs a list of jobs into a database. Cells take turns in seeded, shuffled blocks, so that drift hits them all alike.
+ */
 #pragma once
 
 #include "store/store.h"
@@ -19,5 +20,4 @@ typedef struct {
 typedef void (*ProgressReport)(const Progress *progress, gpointer data);
 
 /* After a failure the recording, if it has a run, still holds every finished sample. */
-MUST_USE gboolean runner_run(JobList *list, const Options *options, ProgressReport report, gpointer data,
-                             Recording *recording, GError **error);
+MUST_USE gboolean runner_run(JobList *list, ProgressReport report, gpointer data, Recording *recording, GError **error);

@@ -68,7 +68,7 @@ static GArray *make_deck(const GArray *jobs, const GArray *cards)
 }
 
 /* By job: its shard, or 0. Of each stratum a shard gets as many cards as dealing in turn would give it, but in one
- * stretch, which keeps comparisons together and baselines few. */
+ * piece, which keeps comparisons together and baselines few. */
 static guint *deal(const GArray *deck, guint jobs, guint count)
 {
     guint *shards = g_new0(guint, jobs);
@@ -84,17 +84,9 @@ static guint *deal(const GArray *deck, guint jobs, guint count)
 }
 
 /* Equal where machines were asked for the same and dealt it alike. */
-static char *digest_study(const GPtrArray *experiments, const guint *shards, guint jobs)
+static char *digest_study(const char *description, const guint *shards, guint jobs)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < experiments->len; i++) {
-        const Options *experiment = experiments->pdata[i];
-        g_string_append_printf(text, "[%s]", experiment->command);
-        for (const Option *option = experiment->table; option->name; option++)
-            if (options_is_given(experiment, option->name) && !(option->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
-                g_string_append_printf(text, "%s=%s\n", option->name, options_given(experiment, option->name).text);
-    }
-    g_string_replace(text, " ", "", 0);
+    g_autoptr(GString) text = g_string_new(description);
     for (guint i = 0; i < jobs; i++)
         g_string_append_printf(text, "%u,", shards[i]);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
@@ -116,16 +108,15 @@ static void keep_share(GArray *jobs, const GArray *cards, const guint *shards, g
     g_array_set_size(jobs, kept);
 }
 
-gboolean shard_apply(JobList *list, const Options *whole, const GPtrArray *experiments, GError **error)
+gboolean shard_apply(JobList *list, const char *text, const char *study, const char *description, GError **error)
 {
-    const char *text = options_text(whole, "shard");
     guint64 index = 0, count = 0;
-    if (!text || !read_shard(text, &index, &count, error))
-        return !text;
+    if (!read_shard(text, &index, &count, error))
+        return FALSE;
     g_autoptr(GArray) cards = make_cards(list->jobs), deck = make_deck(list->jobs, cards);
     g_autofree guint *shards = deal(deck, cards->len, (guint)count);
-    g_autofree char *digest = digest_study(experiments, shards, cards->len);
-    g_autofree char *name = g_path_get_basename(whole->arguments[0]);
+    g_autofree char *digest = digest_study(description, shards, cards->len);
+    g_autofree char *name = g_path_get_basename(study);
     keep_share(list->jobs, cards, shards, (guint)index);
     json_object_update_new(list->context->provenance,
                            json_pack("{so ss si si}", "study", json_text(name), "study_digest", digest, "shard",

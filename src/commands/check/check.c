@@ -1,7 +1,6 @@
 #include "commands/check/check.h"
 
 #include "protocols/eap/scenarios.h"
-#include "study/matrix.h"
 
 enum { MOST_CELLS = 10000 };
 
@@ -87,7 +86,7 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
     g_autoptr(GArray) cells = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Cell)), &settings->cell, 1);
     for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
         g_autoptr(GArray) values = list_values(context, settings, axis), before = cells;
-        cells = matrix_multiply_axis(before, axis, values);
+        cells = cell_multiply(before, axis, values);
     }
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++) {

@@ -111,7 +111,7 @@ static gboolean check_database_is_apart(const MeasureSettings *settings, GError 
     return TRUE;
 }
 
-int command_measure(JobList *list, const Options *options, const MeasureSettings *settings, GError **error)
+int command_measure(JobList *list, const MeasureSettings *settings, GError **error)
 {
     g_autoptr(Destination) page = NULL, device = NULL;
     if (!output_claim_page(&settings->output, &page, error) || (page && !page_check_size(list->jobs->len, error)) ||
@@ -125,7 +125,7 @@ int command_measure(JobList *list, const Options *options, const MeasureSettings
     Recording recording = {0};
     ProgressBar bar = progress_bar_new(&settings->output);
     g_autoptr(GError) cause = NULL;
-    gboolean ran = runner_run(list, options, progress_bar_draw, &bar, &recording, &cause);
+    gboolean ran = runner_run(list, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
     int status = recording.run
                      ? print_recording(settings, list->context, &recording, (Outputs){page, device}, ran ? error : NULL)

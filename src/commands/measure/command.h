@@ -12,4 +12,4 @@ typedef struct {
     gboolean has_start_time;
 } MeasureSettings;
 
-int command_measure(JobList *list, const Options *options, const MeasureSettings *settings, GError **error);
+int command_measure(JobList *list, const MeasureSettings *settings, GError **error);

@@ -1,5 +1,12 @@
 #include "protocols/tls/own_pki.h"
 
+const Rivals own_pki_rivals[] = {
+    {"pki", "sig suites ca-sig intermediates send-root", .is_whole = TRUE},
+    {"server-chain", "suites sig ca-sig intermediates send-root", .is_whole = TRUE},
+    {"client-chain", "suites sig ca-sig intermediates send-root", .is_whole = TRUE},
+    {0},
+};
+
 OwnPkiFiles own_pki_read(const Options *options)
 {
     OwnPkiFiles own;
@@ -81,4 +88,10 @@ gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, 
     cell->intermediates = pki_count_role(pki, SIDE_SERVER, "intermediate");
     cell->send_root = pki_count_role(pki, SIDE_SERVER, "root") > 0;
     return TRUE;
+}
+
+gboolean own_pki_add_cell(const Options *options, RunContext *context, Cell blank, GArray *cells, GError **error)
+{
+    OwnPkiFiles own = own_pki_read(options);
+    return own_pki_apply(&own, context, &blank, error) && g_array_append_val(cells, blank);
 }

@@ -1,7 +1,7 @@
 /* The user's own certificates, in place of generated ones. */
 #pragma once
 
-#include "engine/run_context.h"
+#include "engine/scenario.h"
 
 /* Any of the paths may be NULL. */
 typedef struct {
@@ -13,3 +13,8 @@ OwnPkiFiles own_pki_read(const Options *options);
 
 /* If `own` names any files, loads them into `context` and sets the axes of `cell` that they imply. */
 MUST_USE gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, GError **error);
+
+/* For the Scenario of a kind with certificates. */
+extern const Rivals own_pki_rivals[];
+MUST_USE gboolean own_pki_add_cell(const Options *options, RunContext *context, Cell blank, GArray *cells,
+                                   GError **error);

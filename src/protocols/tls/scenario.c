@@ -1,5 +1,8 @@
 #include "protocols/tls/scenario.h"
 
+#include "protocols/tls/device_delay.h"
+#include "protocols/tls/group.h"
+#include "protocols/tls/own_pki.h"
 #include "record/axes.h"
 
 /* clang-format off */
@@ -44,4 +47,9 @@ const Scenario tls_scenario = {
     .position = 2,
     .engines = (const Engine *const[]){&tls_engine, NULL},
     .section = &tls_section,
+    .rivals = own_pki_rivals,
+    .add_cells = own_pki_add_cell,
+    .complete = device_delay_complete,
+    .find_fault = group_find_fault,
+    .describe_device = device_delay_describe,
 };

@@ -1,14 +1,9 @@
 #include "protocols/eap/load/target_options.h"
 
-#include <math.h>
-
-#include "base/clock.h"
-#include "base/units.h"
-#include "protocols/eap/load/capacity.h"
+#include "crypto/tls.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
-
-#define DEFAULT_STEP_NS (6 * NS_PER_S)
+#include "protocols/eap/wire/radius.h"
 
 /* Where --pki names a folder, a file that is not given on its own comes from there, if it is there. */
 static const char *find_file(const Options *options, const char *option, const char *name)
@@ -61,57 +56,13 @@ gboolean target_options_read(const Options *options, const RunContext *context, 
            name_server_by_folder(options, context, settings, error);
 }
 
-static gboolean bound(const Options *options, Job *job, GError **error)
+gboolean target_options_give_job(RunContext *context, const TargetSettings *settings, Job *job, GError **error)
 {
-    Cell *cell = &job->cell;
-    double most = options_is_given(options, "runs") ? job->runs : option_find(options->table, "runs")->most;
-    if (isnan(cell->own[AXIS_P99].number) && isnan(cell->duration_ns))
+    job->settings = g_memdup2(settings, sizeof *settings);
+    if (!job->cell.target && !job->cell.via)
         return TRUE;
-    if (!isnan(cell->own[AXIS_P99].number)) {
-        cell->duration_ns = isnan(cell->duration_ns) ? DEFAULT_STEP_NS : cell->duration_ns;
-        job->runs = (guint)fmin(most, CAPACITY_MOST_RUNS);
-        return (isnan(cell->arrivals) && job->runs >= 100) ||
-               error_input(error, "--find-capacity chooses the arrivals itself, and needs --runs of 100 or more");
-    }
-    double offered = fmax(round(cell->arrivals * cell->duration_ns / NS_PER_S), 1);
-    job->runs = (guint)(isnan(cell->arrivals) ? most : fmin(offered, most));
-    return offered <= most || options_is_given(options, "runs") ||
-           error_input(error, "--arrivals for that --duration make over %s attempts", units_grouped((gint64)most));
-}
-
-/* Options that would be ignored are refused, lest the user think that they held. */
-static gboolean check_options(const Options *options, gboolean has_target, GError **error)
-{
-    static const char *const own[] = {"sig",    "suites",   "ca-sig", "intermediates", "send-root",
-                                      "server", "baseline", "keep",   "server-key",    NULL};
-    static const char *const far[] = {"secret-file",  "password-file", "user",      "identity",    "ca", "server-name",
-                                      "radsec-chain", "radsec-key",    "radsec-ca", "radsec-name", NULL};
-    for (const char *const *name = has_target ? own : far; *name; name++)
-        if (options_given(options, *name).source > SOURCE_GLOBAL)
-            return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name,
-                               has_target ? "pqtoll's own server, not for a target" : "a target: add --target");
-    return options_switch(options, "find-capacity") || options_given(options, "p99").source <= SOURCE_GLOBAL ||
-           error_input(error, "%s: p99 needs --find-capacity", options_given(options, "p99").origin);
-}
-
-gboolean target_options_complete_job(const Options *options, RunContext *context, Job *job, GError **error)
-{
-    const Cell *cell = &job->cell;
-    TargetSettings settings;
-    if (!check_options(options, cell->target != NULL, error) || !bound(options, job, error) ||
-        !target_options_read(options, context, &settings, error))
-        return FALSE;
-    settings.address = cell->target;
-    settings.is_radsec = g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec");
-    settings.fragment = wifi_fragment(cell);
-    if (cell->target) {
-        g_autoptr(Target) target = target_new(context, &settings, context->catalog->algorithms, NULL, NULL, error);
-        SSL_CTX *tls_context =
-            target ? target_new_context(target, method_find(cell->own[AXIS_METHOD].text), TRUE, error) : NULL;
-        if (!tls_context)
-            return FALSE;
-        SSL_CTX_free(tls_context);
-    }
-    job->settings = g_memdup2(&settings, sizeof settings);
-    return TRUE;
+    g_autoptr(Target) target = target_new(context, settings, context->catalog->algorithms, NULL, NULL, error);
+    Method method = method_find(job->cell.own[AXIS_METHOD].text);
+    g_autoptr(SSL_CTX) tls_context = target ? target_new_context(target, method, TRUE, error) : NULL;
+    return tls_context != NULL;
 }

@@ -9,6 +9,6 @@
 MUST_USE gboolean target_options_read(const Options *options, const RunContext *context, TargetSettings *settings,
                                       GError **error);
 
-/* Completes a job of kind load: its bounds and settings. A target's files are read once, so that a fault in them shows
- * before any cell runs. */
-MUST_USE gboolean target_options_complete_job(const Options *options, RunContext *context, Job *job, GError **error);
+/* Gives `job` a copy of `settings`. A real server's files are read once, so that a fault shows before any cell runs. */
+MUST_USE gboolean target_options_give_job(RunContext *context, const TargetSettings *settings, Job *job,
+                                          GError **error);

@@ -43,7 +43,7 @@ static gboolean check_job(const Job *job, gboolean is_last, GError **error)
                        "several cells need --duration or --arrivals, so that all generators change cell at once");
 }
 
-static gboolean set_starts(JobList *list, const Options *whole, const char *text, GError **error)
+static gboolean set_starts(const Options *whole, RunContext *context, GArray *jobs, const char *text, GError **error)
 {
     if (options_switch(whole, "continue") || options_text(whole, "shard"))
         return error_input(error, "every generator runs all cells from their beginning. Leave out --%s.",
@@ -54,11 +54,11 @@ static gboolean set_starts(JobList *list, const Options *whole, const char *text
     g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(start_unix_ns / NS_PER_S);
     g_autoptr(GDateTime) date = g_date_time_add(second, start_unix_ns % NS_PER_S / NS_PER_US);
     g_autofree char *in_utc = g_date_time_format_iso8601(date);
-    json_object_set_new(list->context->provenance, "start_at", json_string(in_utc));
-    g_string_append(list->context->digest_suffix, in_utc);
-    for (guint i = 0; i < list->jobs->len; i++) {
-        Job *job = &g_array_index(list->jobs, Job, i);
-        gboolean is_last = i + 1 == list->jobs->len;
+    json_object_set_new(context->provenance, "start_at", json_string(in_utc));
+    g_string_append(context->digest_suffix, in_utc);
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = &g_array_index(jobs, Job, i);
+        gboolean is_last = i + 1 == jobs->len;
         if (!check_job(job, is_last, error))
             return FALSE;
         job->start_unix_ns = start_unix_ns;
@@ -70,10 +70,10 @@ static gboolean set_starts(JobList *list, const Options *whole, const char *text
     return TRUE;
 }
 
-gboolean timetable_apply(JobList *list, const Options *whole, GError **error)
+gboolean timetable_apply(const Options *whole, RunContext *context, GArray *jobs, GError **error)
 {
     const char *text = options_text(whole, "start-at");
-    if (!text || set_starts(list, whole, text, error))
+    if (!text || set_starts(whole, context, jobs, text, error))
         return TRUE;
     g_prefix_error(error, "%s: ", options_given(whole, "start-at").origin);
     return FALSE;

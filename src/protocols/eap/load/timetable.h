@@ -2,7 +2,7 @@
  * timetable, and so act as one without a word between them. */
 #pragma once
 
-#include "study/job_list.h"
+#include "engine/scenario.h"
 
-/* Where the request has a start: gives each job its own, and puts the first into the provenance. */
-MUST_USE gboolean timetable_apply(JobList *list, const Options *whole, GError **error);
+/* With --start-at, gives each job its own, and puts the first into the provenance. */
+MUST_USE gboolean timetable_apply(const Options *whole, RunContext *context, GArray *jobs, GError **error);

@@ -3,5 +3,5 @@
 
 #include "engine/run_context.h"
 
-/* Sets the lab's fit, if the request asks, and records it in the provenance. */
+/* With --calibration, puts that fit into the run's provenance. */
 MUST_USE gboolean calibration_apply(const Options *whole, RunContext *context, GError **error);

@@ -1,4 +1,80 @@
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/names.h"
+#include "protocols/eap/load/target_options.h"
+#include "protocols/eap/model/calibration.h"
+#include "protocols/eap/radio/wireless_interface.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/eap/wifi/wifi.h"
+#include "protocols/tls/group.h"
+#include "protocols/tls/own_pki.h"
+
+/* Longer than wpa_supplicant's own 70 s, so that it ends only what the supplicant does not report. */
+#define RADIO_TIMEOUT_NS (75 * NS_PER_S)
+
+static const char radio_options[] = "via ssid ca server-name user password-file identity";
+static const char emulation_options[] =
+    "sig suites ca-sig intermediates send-root server supplicant link signal snr phy-rate backhaul limits device "
+    "transport clients busy access-points workers server-key client-ca";
+
+static const char *imply_engine(const Options *options)
+{
+    return options_is_given(options, "via") || options_is_given(options, "ssid") ? radio_engine.name : NULL;
+}
+
+static gboolean ignores(const Options *options, const char *name)
+{
+    return imply_engine(options) && (names_list_has(emulation_options, name) || g_str_equal(name, "baseline"));
+}
+
+static gboolean check_options(const Options *options, const char *engine, GError **error)
+{
+    if (!g_str_equal(engine, radio_engine.name))
+        return scenario_refuse_options(options, radio_options, "a real radio: give --via and --ssid, and no --engine",
+                                       error);
+    Given baseline = options_given(options, "baseline");
+    return scenario_refuse_options(options, emulation_options, "the testbed and the model, not for a real radio",
+                                   error) &&
+           (baseline.source <= SOURCE_GLOBAL || names_equal(baseline.text, "none") ||
+            error_input(error, "%s: a real server has the certificate that it has. Compare with --kem X25519,...",
+                        baseline.origin));
+}
+
+static gboolean add_cells(const Options *options, RunContext *context, Cell blank, GArray *cells, GError **error)
+{
+    if (!check_options(options, blank.engine, error))
+        return FALSE;
+    if (!imply_engine(options))
+        return own_pki_add_cell(options, context, blank, cells, error);
+    blank.via = options_text(options, "via");
+    /* A network's name may hold anything, spaces and quotes at its ends too. */
+    Given ssid = options_given(options, "ssid");
+    blank.own[AXIS_SSID].text = ssid.source == SOURCE_FLAG ? ssid.text : options_text(options, "ssid");
+    g_array_append_val(cells, blank);
+    return TRUE;
+}
+
+/* For a real radio it checks the credentials and the interface, before any cell runs. */
+static gboolean read_settings(const Options *options, RunContext *context, Job *job, GError **error)
+{
+    gboolean is_radio = job->engine == &radio_engine;
+    if (job->timeout_ns == 0)
+        job->timeout_ns = is_radio ? RADIO_TIMEOUT_NS : TIMERS_NEVER_NS;
+    /* Unless told otherwise, all the clients that start together count. */
+    if (!options_is_given(options, "runs") && job->cell.clients > job->runs)
+        job->runs = (guint)job->cell.clients;
+    if (!is_radio)
+        return TRUE;
+    TargetSettings settings;
+    WirelessInterface interface;
+    if (!target_options_read(options, context, &settings, error) ||
+        !target_options_give_job(context, &settings, job, error) ||
+        !wireless_interface_acquire(job->cell.via, &interface, error))
+        return FALSE;
+    return geteuid() == 0 || options_switch(options, "dry-run") ||
+           error_fault(error, "--via needs root, to steer the radio. Run it with sudo.");
+}
 
 const Scenario wifi_scenario = {
     .type = &wifi_cell_type,
@@ -7,4 +83,14 @@ const Scenario wifi_scenario = {
     .position = 1,
     .engines = (const Engine *const[]){&testbed_engine, &model_engine, &radio_engine, NULL},
     .section = &wifi_section,
+    .rivals = own_pki_rivals,
+    .device_baseline_sig = "ECDSA-P256", /* small devices do not use RSA */
+    .prepare = calibration_apply,
+    .imply_engine = imply_engine,
+    .ignores = ignores,
+    .add_cells = add_cells,
+    .complete = wifi_complete_device,
+    .read_settings = read_settings,
+    .find_fault = group_find_fault,
+    .describe_device = device_delay_describe,
 };
