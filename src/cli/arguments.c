@@ -23,9 +23,10 @@ static gboolean check_chain_is_whole(const Options *options, const char *name, c
                        path);
 }
 
-/* GOption and getopt both fall short here. In GOption a switch with an optional list swallows the next word, as in
- * "report --json old.db"; names match only letter for letter; and an unknown one gets no nearest name. getopt takes
- * abbreviations, which a later option would break. */
+/* Reads the flag at `*word`, and moves `*word` on to its value if that is the next word.
+ * GOption and getopt_long accept other forms. In GOption a switch with an optional list swallows the next word, as in
+ * "report --json old.db". getopt_long takes abbreviations, which a new option would break. Neither ignores letter case
+ * or takes _ for -. */
 static gboolean read_flag(Options *options, char ***word, GError **error)
 {
     const char *flag = **word, *equals = strchr(flag, '=');
@@ -44,7 +45,7 @@ static gboolean read_flag(Options *options, char ***word, GError **error)
     return TRUE;
 }
 
-/* The way out, for a word that is one too many. */
+/* Returns a hint for an argument that the command has no use for. */
 static const char *explain_surplus(const Command *command, const Options *options, const char *word)
 {
     if (command->arguments && g_file_test(word, G_FILE_TEST_EXISTS))

@@ -1,9 +1,9 @@
-/* A command's words, and its help. */
+/* Reads a command's flags and arguments, and writes its help. */
 #pragma once
 
 #include "cli/commands.h"
 
-/* Values are checked later, when they are read. With --help it sets `wants_help` and gives NULL. */
+/* Leaves the values for options_check. With --help it sets `wants_help` and returns NULL. */
 Options *arguments_read(const Command *command, char **words, gboolean *wants_help, GError **error);
 
 /* An option's help, with its choices and its default. */

@@ -31,7 +31,7 @@ static int print_text(char *text, GError **error)
     return !written;
 }
 
-/* Gives FALSE where a command stands further on, as in "pqtoll --json check". */
+/* Fails where the command comes after an option, as in "pqtoll --json check". */
 static gboolean check_command_is_first(char **words, GError **error)
 {
     for (char **word = words; *word; word++)
@@ -79,8 +79,8 @@ static int dispatch(char **words, GError **error)
     return context || command->checks_options ? command->run(options, context, error) : ERROR_INPUT;
 }
 
-/* A server's configuration, keys and captures are mostly root's. Messages that go on to a new sentence have their own
- * way out. */
+/* Returns advice to append to a "permission denied" message, unless that already gives some. A server's configuration,
+ * keys and captures mostly belong to root. */
 static const char *advise_on_access(const char *message)
 {
     const char *cause = strstr(message, g_strerror(EACCES));

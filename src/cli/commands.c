@@ -5,7 +5,7 @@
 #include "commands/advise/advice.h"
 #include "commands/analyze/command.h"
 #include "commands/audit/command.h"
-#include "commands/doctor/doctor.h"
+#include "commands/doctor/command.h"
 #include "commands/exec/command.h"
 #include "commands/list/command.h"
 #include "commands/measure/command.h"
@@ -16,6 +16,7 @@
 #include "protocols/eap/load/target_options.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/protocols.h"
+#include "protocols/tls/scenario.h"
 #include "study/study.h"
 
 #define BIND_OUTPUT(output)                                                                                            \
@@ -158,12 +159,12 @@ static int run_pki(Options *options, RunContext *context, GError **error)
 
 static int run_serve(Options *options, RunContext *context, GError **error)
 {
-    ServeSettings serve = {.own = own_pki_read(options)};
-    OPTIONS_BIND(options, BIND_OUTPUT(serve.output), BIND("sig", serve.sig), BIND_GIVEN("sig", serve.is_sig_given),
-                 BIND("ca-sig", serve.ca_sig), BIND("intermediates", serve.intermediates),
-                 BIND("send-root", serve.send_root), BIND("mutual", serve.mutual), BIND("kem", serve.kems),
-                 BIND("listen", serve.listen), BIND("congestion", serve.congestion), BIND("workers", serve.workers),
-                 BIND("timeout", serve.timeout_ns));
+    ServeSettings serve = {.cell = cell_new(&tls_cell_type), .own = own_pki_read(options)};
+    OPTIONS_BIND(options, BIND_OUTPUT(serve.output), BIND("sig", serve.cell.sig), BIND_GIVEN("sig", serve.is_sig_given),
+                 BIND("ca-sig", serve.cell.ca_sig), BIND("intermediates", serve.cell.intermediates),
+                 BIND("send-root", serve.cell.send_root), BIND("mutual", serve.cell.own[AXIS_MUTUAL].number),
+                 BIND("kem", serve.kems), BIND("listen", serve.listen), BIND("congestion", serve.congestion),
+                 BIND("workers", serve.workers), BIND("timeout", serve.timeout_ns));
     return command_serve(context, &serve, error);
 }
 

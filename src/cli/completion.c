@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *words;  /* interned */
     const char *kept;  /* what stays before the word: a list's earlier items, a pair's first half */
     const char *typed; /* the word so far */
-    const char *also;  /* what the shell adds */
+    const char *also;  /* what the shell should add itself, as "files" */
 } Offer;
 
 static void add(Offer *offer, const char *word)
@@ -32,7 +32,7 @@ static void add_spaced(Offer *offer, const char *text)
         add(offer, *word);
 }
 
-/* What is typed up to the last separator stays as it is. Gives whether there is one. */
+/* What is typed up to the last separator stays as it is. Returns whether there is one. */
 static gboolean keep_through(Offer *offer, char separator)
 {
     const char *last = strrchr(offer->typed, separator);
@@ -111,7 +111,7 @@ static void add_interfaces(Offer *offer)
     g_clear_pointer(&interfaces, if_freenameindex);
 }
 
-/* Texts whose values a table other than the options' knows. */
+/* Offers the values of text options whose choices come from other tables, or from the machine. */
 static void add_texts(Offer *offer, const RunContext *context, const Command *command, const Option *option)
 {
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++)

@@ -1,4 +1,4 @@
-/* What the shell offers for a half-typed command line. scripts/completion.sh is the other half. */
+/* What the shell offers for a half-typed command line. scripts/completion.sh calls it. */
 #pragma once
 
 /* `line` ends at the cursor. The answer's first line is what the shell should add: files, file-list, folders, programs

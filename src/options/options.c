@@ -211,15 +211,15 @@ static char *trim(char *text, const Given *given, const Option *option)
     return g_strstrip(text + (*text && strchr("\"'", *text)));
 }
 
-/* Adds the option to `options->parsed`. */
+/* Adds the option to `options->parsed`, if it has a value or a default. */
 static gboolean parse(const Options *options, Names names, const char *name, GError **error)
 {
     const Option *option = option_find(options->table, name);
     Given given = options_given(options, name);
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
-    g_hash_table_insert(options->parsed, (gpointer)g_intern_string(name), values);
     if (!option || !given.text)
         return TRUE;
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_hash_table_insert(options->parsed, (gpointer)option->name, values);
     g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
     gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
     gboolean any = FALSE;
@@ -249,7 +249,9 @@ const GArray *options_values(const Options *options, const char *name)
     /* A fault in a path that is read this early is left for options_check to report. */
     if (!g_hash_table_contains(options->parsed, name))
         parse(options, (Names){0}, name, NULL);
-    return g_hash_table_lookup(options->parsed, name);
+    static GArray *none;
+    none = none ? none : g_array_new(FALSE, FALSE, sizeof(Value));
+    return g_hash_table_contains(options->parsed, name) ? g_hash_table_lookup(options->parsed, name) : none;
 }
 
 Value options_value(const Options *options, const char *name)

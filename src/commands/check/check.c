@@ -1,5 +1,6 @@
 #include "commands/check/check.h"
 
+#include "commands/check/headroom.h"
 #include "protocols/eap/scenarios.h"
 
 enum { MOST_CELLS = 10000 };
@@ -123,12 +124,15 @@ gboolean check_chains(RunContext *context, const CheckSettings *settings, GArray
     return judge(context, settings, own, TRUE, results, error);
 }
 
-gboolean check_run(RunContext *context, const CheckSettings *settings, Results *results, json_t *certificates,
-                   GError **error)
+int command_check(RunContext *context, const CheckSettings *settings, GError **error)
 {
-    g_autoptr(OwnChains) own = own_chains_read(context, "check", settings->files, results->findings, error);
-    if (!own)
-        return FALSE;
-    own_chains_append_json(own, certificates);
-    return judge(context, settings, own, FALSE, results, error);
+    g_autoptr(Document) document = output_new(&settings->output);
+    json_set_at(document->fields, "certificates", json_array());
+    g_autoptr(OwnChains) own = own_chains_read(context, "check", settings->files, document->results->findings, error);
+    if (!own || !judge(context, settings, own, FALSE, document->results, error))
+        return ERROR_INPUT;
+    own_chains_append_json(own, json_at(document->fields, "certificates"));
+    results_finish(document->results);
+    headroom_add(document, !axis_choice_find(settings->choices, "supplicant").typed);
+    return output_document(&settings->output, document, error);
 }

@@ -31,12 +31,8 @@ typedef struct {
     gint64 timeout_ns; /* 0 for the daemons' own */
 } CheckSettings;
 
-/* Adds a cell for each combination of the choices. `certificates` gets each one's sizes. */
-MUST_USE gboolean check_run(RunContext *context, const CheckSettings *settings, Results *results, json_t *certificates,
-                            GError **error);
-
-/* The same for chains that a live server sent or was sent, arrays of CertificateFacts. Nothing is added to them.
- * Without the client's, it is taken to be like the server's. */
+/* Adds a cell for each combination of the choices, for chains that a live server sent or was sent. `chains` are arrays
+ * of CertificateFacts, which are taken as they are. Without the client's, it is taken to be like the server's. */
 MUST_USE gboolean check_chains(RunContext *context, const CheckSettings *settings, GArray *const chains[SIDE_COUNT],
                                Results *results, GError **error);
 

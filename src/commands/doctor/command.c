@@ -1,4 +1,72 @@
-#include "commands/doctor/doctor.h"
+#include "commands/doctor/command.h"
+
+#include "base/clock.h"
+#include "meter/sensor.h"
+#include "net/namespace.h"
+#include "net/processors.h"
+#include "protocols/eap/model/forecast.h"
+#include "protocols/eap/scenarios.h"
+
+typedef struct {
+    Batch batch; /* first, so that keep_sample can cast it to the Trial */
+    Sample sample;
+} Trial;
+
+/* Adds a check's row, which shows `found`. If `error` is set, the check has failed: it adds a finding too, clears
+ * `error` and returns FALSE. */
+static gboolean add(Document *document, const char *name, Severity severity, const char *found, GError **error)
+{
+    gboolean works = !*error;
+    const char *result = works ? found : (*error)->message;
+    document_add_row(document, json_pack("{so sb so s{ss so}}", "name", json_text(name), "works", works, "result",
+                                         json_text(result), "shown", "state", works ? "ok" : "FAILS", "result",
+                                         json_text(works ? result : "see below")));
+    /* An error is its cause, a full stop, and its remedy. */
+    g_auto(GStrv) halves = g_strsplit(result, ". ", 2);
+    if (!works)
+        findings_add(document->results->findings, (Finding){"set-up", severity, name, halves[0],
+                                                            halves[1] ? halves[1] : "Mend that, and try again."});
+    g_clear_error(error);
+    return works;
+}
+
+static gboolean keep_sample(Batch *batch, Sample *sample, const GArray *events G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
+{
+    ((Trial *)batch)->sample = *sample;
+    batch->next++;
+    return TRUE;
+}
+
+static const char *authenticate(RunContext *context, const char *server, GError **error)
+{
+    Job job = {.cell = forecast_cell("ML-DSA-65", "X25519MLKEM768"), .runs = 1, .timeout_ns = 10 * NS_PER_S};
+    job.cell.engine = testbed_engine.name;
+    job.cell.own[AXIS_SERVER].text = g_intern_string(server);
+    gpointer testbed = testbed_engine.complete(context, &job.cell, error) ? testbed_engine.open(context, error) : NULL;
+    if (!testbed)
+        return NULL;
+    Trial trial = {.batch = {.job = &job, .end = 1, .deliver = keep_sample}};
+    if (testbed_engine.run(testbed, &trial.batch, error) && trial.sample.failure.id)
+        (void)error_fault(error, "%s %s", trial.sample.failure.message, trial.sample.failure.fix);
+    testbed_engine.close(testbed);
+    json_decref(job.details);
+    return intern_printf("%s with %s authenticates", job.cell.sig, job.cell.kem);
+}
+
+static void check_providers(const RunContext *context, Document *document)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = library_folder();
+    add(document, "OpenSSL", SEVERITY_HIGH, intern_printf("%s in %s", OpenSSL_version(OPENSSL_VERSION_STRING), folder),
+        &error);
+    for (guint i = 1; i < context->catalog->providers->len; i++) {
+        const Provider *provider = context->catalog->providers->pdata[i];
+        Library *library = library_new_for_provider(provider, &error);
+        g_clear_pointer(&library, library_free);
+        add(document, intern_printf("%s provider", provider->name), SEVERITY_MEDIUM, provider->path, &error);
+    }
+}
 
 gboolean doctor_fetch_daemons(const OutputSettings *output, GError **error)
 {
@@ -7,32 +75,36 @@ gboolean doctor_fetch_daemons(const OutputSettings *output, GError **error)
     return daemons_fetch(folder, error);
 }
 
-static void add_checks(Document *document, const GArray *checks)
+int command_doctor(RunContext *context, const OutputSettings *output, GError **write_error)
 {
+    g_autoptr(Document) document = output_new(output);
     static const Column columns[] = {{"", ALIGN_LEFT, .path = "name"},
                                      {"", ALIGN_LEFT, .path = "shown.state"},
                                      {"", ALIGN_LEFT, .path = "shown.result"},
                                      {0}};
     document->csv_key = "checks";
     document_begin(document, &(Section){.key = "checks", .columns = columns});
-    for (guint i = 0; i < checks->len; i++) {
-        const Check *check = &g_array_index(checks, Check, i);
-        document_add_row(document,
-                         json_pack("{so sb so s{ss so}}", "name", json_text(check->name), "works", check->works,
-                                   "result", json_text(check->result), "shown", "state", check->works ? "ok" : "FAILS",
-                                   "result", json_text(check->works ? check->result : "see below")));
-        /* An error is its cause, a full stop, and its remedy. */
-        g_auto(GStrv) halves = g_strsplit(check->result, ". ", 2);
-        if (!check->works)
-            findings_add(document->results->findings, (Finding){"set-up", check->severity, check->name, halves[0],
-                                                                halves[1] ? halves[1] : "Mend that, and try again."});
+    g_autoptr(GError) error = NULL;
+    check_providers(context, document);
+    g_autoptr(Sensor) sensor = sensor_open("auto", NULL);
+    add(document, "energy", SEVERITY_INFO,
+        sensor ? intern_printf("%s, for %s", sensor->type->name, sensor->covers)
+               : "no sensor in use; --meter rapl, pi5, hwmon or battery says why",
+        &error);
+    gboolean ready = TRUE;
+    for (DaemonId id = 0; id <= DAEMON_SUPPLICANT; id++) {
+        const Daemon *daemon = run_context_daemon(context, id, &error);
+        ready &= add(document, daemon_names[id], SEVERITY_HIGH,
+                     daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);
     }
-}
-
-int command_doctor(RunContext *context, const OutputSettings *output, GError **error)
-{
-    g_autoptr(GArray) checks = doctor_run(context);
-    g_autoptr(Document) document = output_new(output);
-    add_checks(document, checks);
-    return output_document(output, document, error);
+    gboolean is_private = namespace_gain_right(&error);
+    ready &= add(document, "namespaces", SEVERITY_HIGH, "private ones can be made", &error) && is_private;
+    if (!processors_are_several())
+        (void)error_fault(
+            &error, "one core: the relay and the daemons take turns on it, so times are too long. Use two or more.");
+    add(document, "processors", SEVERITY_LOW, intern_printf("%u cores", g_get_num_processors()), &error);
+    for (DaemonId id = DAEMON_FREERADIUS; ready && id <= DAEMON_HOSTAPD; id++)
+        add(document, intern_printf("testbed on %s", daemon_names[id]), SEVERITY_HIGH,
+            authenticate(context, daemon_names[id], &error), &error);
+    return output_document(output, document, write_error);
 }

@@ -22,12 +22,8 @@ static GPtrArray *find_groups(RunContext *context, const GArray *names)
 
 static gboolean make_cell(const ServeSettings *settings, RunContext *context, Cell *cell, GError **error)
 {
-    *cell = cell_new(&tls_cell_type);
-    cell->sig = settings->sig;
-    cell->ca_sig = settings->ca_sig ? settings->ca_sig : cell->sig;
-    cell->intermediates = settings->intermediates;
-    cell->send_root = settings->send_root;
-    cell->own[AXIS_MUTUAL].number = settings->mutual;
+    *cell = settings->cell;
+    cell->ca_sig = cell->ca_sig ? cell->ca_sig : cell->sig;
     if (!own_pki_apply(&settings->own, context, cell, error))
         return FALSE;
     if (cell->pki && settings->is_sig_given)
@@ -37,7 +33,7 @@ static gboolean make_cell(const ServeSettings *settings, RunContext *context, Ce
                        "--mutual needs certificates that the client has too: pqtoll pki --out DIR, then --pki DIR");
 }
 
-static int be_worker(gpointer server)
+static int run_worker(gpointer server)
 {
     return !server_run(server, NULL);
 }
@@ -47,7 +43,7 @@ static gboolean serve(ServerSettings *server, guint workers, GError **error)
     g_autofree GPid *others = g_new0(GPid, workers);
     gboolean served = TRUE;
     for (guint i = 1; i < workers && served; i++)
-        served = (others[i] = child_fork(be_worker, server, error)) != 0;
+        served = (others[i] = child_fork(run_worker, server, error)) != 0;
     served = served && server_run(server, error);
     for (guint i = 1; i < workers && others[i]; i++) {
         kill(others[i], SIGKILL);

@@ -6,12 +6,8 @@
 
 typedef struct {
     OutputSettings output;
-    const char *sig;
+    Cell cell; /* of tls: the certificates to generate, and whether clients need one */
     gboolean is_sig_given;
-    const char *ca_sig; /* NULL for `sig` */
-    double intermediates;
-    gboolean send_root;
-    gboolean mutual;
     OwnPkiFiles own;
     const GArray *kems; /* of Value; empty for all */
     const char *listen; /* as [HOST:]PORT */
