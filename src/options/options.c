@@ -211,15 +211,14 @@ static char *trim(char *text, const Given *given, const Option *option)
     return g_strstrip(text + (*text && strchr("\"'", *text)));
 }
 
-/* Adds the option to `options->parsed`, if it has a value or a default. */
+/* Adds the option to `options->parsed`, if it has a value or a default. What is there stays: callers borrow it. */
 static gboolean parse(const Options *options, Names names, const char *name, GError **error)
 {
     const Option *option = option_find(options->table, name);
     Given given = options_given(options, name);
-    if (!option || !given.text)
+    if (!option || !given.text || g_hash_table_contains(options->parsed, name))
         return TRUE;
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
-    g_hash_table_insert(options->parsed, (gpointer)option->name, values);
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
     g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
     gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
     gboolean any = FALSE;
@@ -229,7 +228,7 @@ static gboolean parse(const Options *options, Names names, const char *name, GEr
         read = !*text || read_item(option, names, &given, text, values, error);
     }
     if (read && (any || error_input(error, "%s needs a value", name)))
-        return TRUE;
+        return g_hash_table_insert(options->parsed, (gpointer)option->name, g_steal_pointer(&values));
     g_prefix_error(error, "%s: ", given.origin);
     return FALSE;
 }
@@ -247,8 +246,7 @@ gboolean options_check(const Options *options, Catalog *catalog, const Links *li
 const GArray *options_values(const Options *options, const char *name)
 {
     /* A fault in a path that is read this early is left for options_check to report. */
-    if (!g_hash_table_contains(options->parsed, name))
-        parse(options, (Names){0}, name, NULL);
+    parse(options, (Names){0}, name, NULL);
     static GArray *none;
     none = none ? none : g_array_new(FALSE, FALSE, sizeof(Value));
     return g_hash_table_contains(options->parsed, name) ? g_hash_table_lookup(options->parsed, name) : none;

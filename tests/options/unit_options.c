@@ -76,6 +76,9 @@ static void test_binding(void)
     OPTIONS_BIND(options, BIND("kem", kem), BIND("mtu", mtus), BIND("runs", runs), BIND("window", window),
                  BIND("timeout", timeout_ns), BIND("seed", seed), BIND("json", json),
                  BIND_GIVEN("runs", are_runs_given));
+    const GArray *borrowed = options_values(options, "runs");
+    g_assert_true(options_check(options, NULL, NULL, NULL));
+    g_assert_true(options_values(options, "runs") == borrowed);
     g_assert_cmpstr(kem, ==, "X25519MLKEM768");
     g_assert_cmpuint(mtus->len, ==, 0);
     g_assert_cmpuint(runs, ==, 30);
