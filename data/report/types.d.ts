@@ -47,7 +47,7 @@ interface Batch {
   kind: string;
   basis: string;
   cells: Cell[];
-  axes: Axis[]; // the conditions worth naming
+  axes: Axis[]; // the conditions that captions name
   varying: Axis[]; // those of them that differ
 }
 
@@ -79,11 +79,13 @@ interface Plot {
   table(hidden: string[]): Record<string, unknown>[];
 }
 
-interface ChartKind {
+/** Chooses batches by their cells' fields, which may be null: all of `needs`, and not `unless`. */
+interface FieldNeeds { needs: string[]; unless?: string }
+
+interface ChartKind extends FieldNeeds {
   id: string;
   title: string;
   note: string;
-  kinds: string[];
   /** The axes that one picture spans; "suite" is one, and "network" stands for several. The reader picks the others. */
   across: string[];
   /** Null where these cells have nothing to show. */

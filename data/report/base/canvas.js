@@ -53,7 +53,7 @@ function stroke(pen, colour, ...ends) {
   pen.stroke();
 }
 
-/** Level or upright. @param {CanvasRenderingContext2D} pen @param {string} colour @param {number[]} ends */
+/** Draws a horizontal or vertical error bar. @param {CanvasRenderingContext2D} pen @param {string} colour @param {number[]} ends */
 function whisker(pen, colour, ...ends) {
   const [dx, dy] = ends[1] === ends[3] ? [0, 3] : [3, 0];
   pen.lineWidth = 1.2;

@@ -85,7 +85,7 @@ function differOn(cells, axis) {
   return cells.some((cell) => cell[axis.name] !== cells[0][axis.name]);
 }
 
-/** Leaves out what is the same everywhere and goes without saying. @param {Cell[]} cells */
+/** The conditions that differ among the cells, or do not have their usual value. @param {Cell[]} cells */
 function notableAxes(cells) {
   const usual = new Map(Object.entries({ limits: "stock", backhaul: "0ms", workers: 1, congestion: "reno" }));
   return results.axes.filter((axis) => {
@@ -95,7 +95,7 @@ function notableAxes(cells) {
   });
 }
 
-/** The signal sets the SNR and the link the rate, unless the user did. @param {Cell[]} cells @param {Axis} axis */
+/** True for an SNR that the signal set, and a rate that the link and signal set. @param {Cell[]} cells @param {Axis} axis */
 function followsFromOthers(cells, { name }) {
   const causes = new Map([["snr", ["signal"]], ["phy_rate", ["link", "signal"]]]).get(name);
   const set = cells.filter((cell) => cell[name] !== null);
@@ -113,6 +113,13 @@ function findBatches() {
   });
 }
 
+/** @param {Batch} batch @param {FieldNeeds} wanted */
+function hasFields({ cells }, { needs, unless }) {
+  const has = (/** @type {string} */ field) => cells.some((cell) => field in cell);
+  return needs.every(has) && !(unless && has(unless));
+}
+
+/** Another kind is shown by its own name. */
 const KIND_NAMES = new Map([["wifi", "WPA-Enterprise"], ["tls", "TLS 1.3"], ["load", "RADIUS under load"], ["speed", "Single operations"]]);
 
 /** @param {Batch} batch */
@@ -123,12 +130,12 @@ function batchName(batch) {
   return results.runs.length > 1 || shard ? `${name}, run ${id} on ${host}${shard ? `, shard ${shard}/${shards}` : ""}` : name;
 }
 
-/** The axes that a picture or a sentence holds still. @param {Batch} batch @param {string[]} across */
+/** The axes that are constant within one chart or sentence. @param {Batch} batch @param {string[]} across */
 function heldAxes(batch, across) {
   return [SUITE, ...batch.varying].filter((axis) => !isAcross(axis, across));
 }
 
-/** Sets of cells that differ only across these axes, the fullest and plainest first. @param {Batch} batch @param {string[]} across */
+/** Sets of cells that differ only across these axes, first those with the most suites and the fewest unusual settings. @param {Batch} batch @param {string[]} across */
 function slices(batch, across) {
   const held = heldAxes(batch, across);
   return ranked(grouped(batch.cells, (cell) => held.map((axis) => cell[axis.name])), (cells) => {
@@ -144,7 +151,7 @@ function sliceConditions(cells, batch, across) {
   return labels(cells[0], [SUITE, ...batch.axes].filter((axis) => !isAcross(axis, across) && !differOn(cells, axis)));
 }
 
-/** That of the suite's weakest part; 0 where a part is classical or unknown. @param {Cell} cell */
+/** The NIST level of the suite's weakest part; 0 where a part is classical or unknown. @param {Cell} cell */
 function nistLevel(cell) {
   const parts = Object.values(cell.algorithms ?? {});
   return parts.length && !cell.client_sig ? Math.min(...parts.map((part) => part?.nist_level ?? 0)) : 0;
@@ -166,10 +173,10 @@ function bySuite(cells) {
 /** Empty where every attempt completed undisturbed. @param {Cell[]} cells */
 function failureText(cells) {
   const failed = sum(cells, (cell) => cell.attempts - cell.completed);
-  const dead = cells.filter((cell) => cell.attempts > 0 && cell.completed === 0).length;
+  const failing = cells.filter((cell) => cell.attempts > 0 && cell.completed === 0).length;
   if (cells.every((cell) => cell.attempts === 0)) return "not run";
-  if (dead === cells.length) return `fails: ${distinct(cells.map((cell) => cell.failure?.id)).join(", ")}`;
-  if (dead > 0) return `${dead} of ${cells.length} cells fail`;
+  if (failing === cells.length) return `fails: ${distinct(cells.map((cell) => cell.failure?.id)).join(", ")}`;
+  if (failing > 0) return `${failing} of ${cells.length} cells fail`;
   return [failed > 0 && `${figure(failed)} of ${figure(sum(cells, (cell) => cell.attempts))} failed`,
     cells.some((cell) => cell.disturbed) && "disturbed"].filter(Boolean).join(", ");
 }

@@ -80,7 +80,7 @@ function badge(word) {
   return made;
 }
 
-/** The rules of src/report/csv.h. @param {unknown} value */
+/** The rules of src/output/csv.h. @param {unknown} value */
 function csvField(value) {
   if (typeof value !== "string") return String(value ?? "");
   const text = (/^ *[=+\-@\t\r\n]/.test(value) ? `'${value}` : value).replace(/(?!\n)\p{Cc}/gu, "?");

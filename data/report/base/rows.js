@@ -29,7 +29,7 @@ function reached(marks) {
   return marks.flatMap((mark) => [mark.value, mark.low ?? mark.value, mark.high ?? mark.value]);
 }
 
-/** A few huge rows would flatten all others, so a clipped scale ends before them. Infinity where none does. @param {RowsPlot} plot */
+/** Where a clipped scale ends, so that a few huge rows do not flatten the others; Infinity if nothing is clipped. @param {RowsPlot} plot */
 function clipEdge(plot) {
   if (plot.scale !== "clipped") return Infinity;
   const marks = plot.series.flatMap((series) => series.marks);
@@ -100,7 +100,7 @@ function shortened(pen, text, room) {
   return kept;
 }
 
-/** Its figure, and its failures. @param {Row} row */
+/** The texts beside a row: its figure, and its failures. @param {Row} row */
 function rowWords(row) {
   const failure = row.plain ? "" : failureText(row.cells);
   return { text: row.cells.some(hasTime) || !failure ? (row.text ?? "") : "", failure };

@@ -9,7 +9,7 @@ chartKinds.push({
   id: "networks",
   title: "Each suite by link and signal",
   note: "Medians with their 95% intervals. Colour is the link, and shape the signal.",
-  kinds: ["wifi", "tls"],
+  needs: ["link"],
   across: ["suite", ...RADIO],
   plot(cells, batch) {
     const networks = grouped(cells, (cell) => networkName(cell, batch)).map(([cell]) => cell);
@@ -26,7 +26,7 @@ chartKinds.push({
   id: "parties-by-network",
   title: "Where one suite's time goes, by link and signal",
   note: PARTIES_NOTE,
-  kinds: ["wifi"],
+  needs: ["backhaul"],
   across: ["network"],
   plot(cells, batch) {
     const axes = batch.varying.filter((axis) => axis.network);

@@ -8,7 +8,7 @@ chartKinds.push({
   id: "resumption",
   title: "Full against resumed",
   note: "Medians with their 95% intervals. A resumed handshake sends no certificates.",
-  kinds: ["wifi", "tls"],
+  needs: ["link", "session"],
   across: ["suite", "session"],
   plot(cells) {
     if (resumptionPairs(cells).length === 0) return null;

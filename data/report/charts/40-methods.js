@@ -2,7 +2,7 @@ chartKinds.push({
   id: "methods",
   title: "Tunnelled methods against EAP-TLS",
   note: "The difference of the medians, with its approximate 95% interval. Left of zero is faster than EAP-TLS.",
-  kinds: ["wifi"],
+  needs: ["link", "method"],
   across: ["suite", "method"],
   plot(cells) {
     const isPure = (/** @type {Cell} */ cell) => cell.method === "tls";

@@ -1,4 +1,4 @@
-/** So that a hybrid's name holds that of its post-quantum part. @param {string} name */
+/** Normalises a name, so that a hybrid's contains that of its post-quantum part. @param {string} name */
 function bareName(name) {
   return name.toLowerCase().replace("+", "plus").replace(/[^a-z0-9]/g, "").replace("smaugtimer", "timer");
 }
@@ -15,7 +15,7 @@ chartKinds.push({
   id: "hybrids",
   title: "Hybrids against their pure suites",
   note: "The difference of the medians, with its approximate 95% interval. Right of zero is what the classical half costs.",
-  kinds: ["wifi", "tls"],
+  needs: ["link"],
   across: ["suite"],
   plot(cells) {
     const hybrids = cells.filter((cell) => Object.values(cell.algorithms ?? {}).some((part) => part?.family === "hybrid"));

@@ -13,7 +13,7 @@ chartKinds.push({
   id: "round-trips",
   title: "Round trips against the limits",
   note: "FreeRADIUS gives up at about 50 round trips, as do hostapd and wpa_supplicant before 2.10; from 2.10 those two allow about 100.",
-  kinds: ["wifi"],
+  needs: ["limits"],
   across: ["suite", ...CHAIN],
   plot(cells, batch) {
     const rows = chainRows(cells, batch, (cell) => (hasTime(cell) ? cell.round_trips : Infinity));

@@ -2,7 +2,7 @@ chartKinds.push({
   id: "retransmissions",
   title: "TCP retransmissions",
   note: "Segments sent again, over all attempts, the failed ones too. TCP also probes a peer that is only busy, so they need not mean loss.",
-  kinds: ["tls"],
+  needs: ["link", "retransmits"],
   across: ["suite", "clients"],
   plot(cells) {
     if (!cells.some((cell) => cell.retransmits > 0)) return null;

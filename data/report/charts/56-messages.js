@@ -18,7 +18,7 @@ chartKinds.push({
   id: "messages",
   title: "Bytes by TLS message",
   note: "Medians of the TCP payload in both directions, without application data. The rest is extensions, Finished and record framing.",
-  kinds: ["tls"],
+  needs: ["bytes_by_message"],
   across: ["suite"],
   plot(cells) {
     const rows = suiteRows(bySuite(cells), handshakeBytes).map((row) => ({ ...row, text: `${figure(handshakeBytes(row.cells[0]))} B` }));

@@ -7,7 +7,7 @@ chartKinds.push({
   id: "certificates",
   title: "Certificate sizes",
   note: "The chain that the server sends in a full handshake, in DER.",
-  kinds: ["wifi", "tls"],
+  needs: ["link", "certificates"],
   across: ["suite", ...results.axes.map(({ name }) => name)],
   plot(cells, batch) {
     const size = (/** @type {Cell} */ cell) => serverChainBytes(cell, ({ bytes }) => bytes);

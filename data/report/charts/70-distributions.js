@@ -2,7 +2,7 @@ chartKinds.push({
   id: "distributions",
   title: "How the times are spread",
   note: "The bar holds the middle half of the completed attempts, and the whisker all of them.",
-  kinds: ["wifi", "tls"],
+  needs: ["link"],
   across: ["suite"],
   plot(cells) {
     if (!cells.some((cell) => cell.completed > 2)) return null;

@@ -25,7 +25,7 @@ chartKinds.push({
   id: "sequence",
   title: "One authentication, message by message",
   note: "The cell's first completed attempt. A row starts with the sender's work, and takes in every fragment and its acknowledgement.",
-  kinds: ["wifi"],
+  needs: ["sequence"],
   across: [],
   plot([cell]) {
     const all = flights(cell.sequence ?? []);

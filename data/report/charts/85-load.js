@@ -2,7 +2,7 @@ chartKinds.push({
   id: "capacity",
   title: "Capacity by suite",
   note: "The highest rate of arrivals that kept the 99th percentile with no failure.",
-  kinds: ["load"],
+  needs: ["capacity"],
   across: ["suite"],
   plot(cells) {
     if (!cells.some((cell) => cell.capacity)) return null;
@@ -19,7 +19,7 @@ chartKinds.push({
   id: "latency-by-load",
   title: "Latency against offered load",
   note: "The 99th percentile, from when each client arrived. Past the server's capacity the queue grows for as long as the load lasts.",
-  kinds: ["load"],
+  needs: ["p99"],
   across: ["suite", "arrivals"],
   plot(cells) {
     const parts = { cells: cells.filter((cell) => cell.arrivals), x: "arrivals a second", y: "99th percentile, ms", joined: true, steps: true };
@@ -29,7 +29,7 @@ chartKinds.push({
   id: "throughput-by-clients",
   title: "Throughput against clients at once",
   note: "Completed authentications for each second of wall time.",
-  kinds: ["load"],
+  needs: ["p99"],
   across: ["suite", "clients"],
   plot(cells) {
     const closed = cells.filter((cell) => !cell.arrivals && !cell.p99);

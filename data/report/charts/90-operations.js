@@ -14,7 +14,7 @@ function operationRows(cells, markOf) {
   return { rows, series, spread: true };
 }
 
-/** Key generation alone does not say what an algorithm is, so its other operations do. @param {Cell[]} cells @param {string[]} operations */
+/** All cells of the algorithms that have one of these operations, so with their key generation. @param {Cell[]} cells @param {string[]} operations */
 function algorithmsWith(cells, operations) {
   const names = new Set(cells.filter((cell) => operations.includes(cell.operation)).map((cell) => cell.algorithm));
   return cells.filter((cell) => names.has(cell.algorithm));
@@ -25,7 +25,7 @@ for (const [id, title, ...operations] of [["signatures", "Signatures", "sign", "
     id,
     title: `${title}: time for one operation`,
     note: "Medians with their 95% intervals. The provider is in brackets, since implementations differ severalfold.",
-    kinds: ["speed"],
+    needs: ["operation"],
     across: ["suite"],
     plot: (cells) => rowsPlot({
       ...operationRows(algorithmsWith(cells, operations), (cell) => medianMark(cell, 1000)), axis: "median time", unit: "µs", scale: "log",
@@ -36,7 +36,7 @@ chartKinds.push({
   id: "memory",
   title: "Peak memory of one operation",
   note: "The provider is in brackets.",
-  kinds: ["speed"],
+  needs: ["operation"],
   across: ["suite"],
   plot: (cells) => rowsPlot({
     ...operationRows(cells, (cell) => ({ value: (cell.peak_memory_bytes ?? NaN) / 1024 })), axis: "memory", unit: "KiB",

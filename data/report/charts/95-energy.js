@@ -7,7 +7,8 @@ chartKinds.push({
   id: "energy",
   title: "Energy against latency",
   note: "A point for each suite: the energy of all its attempts over the completed ones, against its median time with the 95% interval.",
-  kinds: ["wifi", "tls", "speed"],
+  needs: ["energy_mj"],
+  unless: "p99",
   across: ["suite"],
   plot(cells) {
     const metered = cells.find(hasEnergy)?.energy_mj;

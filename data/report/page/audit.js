@@ -11,19 +11,19 @@ const EFFORT_WORDS = new Map([
 const LOSS_WORDS = new Map([["keys", "the session keys"], ["password", "passwords"],
   ["network-identity", "the network's identity"], ["device-identity", "a device's identity"]]);
 
-/** In the words of the text's opening. @param {Risk} risk */
+/** As in the text output's summary. @param {Risk} risk */
 function urgency({ effort, recorded }) {
   if (effort === "none") return "Broken today, without a quantum computer";
   if (effort === "unknown") return "Not known, which is not the same as safe";
   return recorded ? "A quantum computer opens traffic that is recorded today" : "Open to attack once a quantum computer exists";
 }
 
-/** What holds for every place with this risk. @param {Risk} risk */
+/** The message without the detail of one location. @param {Risk} risk */
 function generalText({ message, detail }) {
   return message.slice(detail?.length ?? 0).trim();
 }
 
-/** The first sentence of that. @param {Risk} risk */
+/** The first sentence of the general text. @param {Risk} risk */
 function riskTitle(risk) {
   return generalText(risk).split(/\.(?: |$)/)[0];
 }

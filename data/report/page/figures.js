@@ -3,7 +3,7 @@
 const EXPORT_WIDTH = 1000;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
-/** What the figures on show do when the width, the theme or the medium changes. @type {Set<{redraw(printing?: boolean): void, destroy(): void}>} */
+/** The visible figures. They are redrawn when the width, the theme or the medium changes. @type {Set<{redraw(printing?: boolean): void, destroy(): void}>} */
 const figures = new Set();
 
 /** @param {HTMLCanvasElement} canvas @param {Plot} plot @param {Theme} theme @param {number} width @param {number} density @param {string[]} hidden series */
@@ -31,7 +31,7 @@ function wrapped(pen, text, room) {
   return lines;
 }
 
-/** What an image must say for itself, once it has left the page. @param {Cell[]} cells @param {Run} run */
+/** The provenance and cautions that are printed on a saved image. @param {Cell[]} cells @param {Run} run */
 function origins(cells, run) {
   const daemons = Object.entries(run.daemons ?? {}).map(([name, { version }]) => [name, version]);
   const facts = [["pqtoll", run.pqtoll], ["OpenSSL", run.openssl], ...daemons, ["seed", run.seed], ["begun", run.started]];
@@ -40,7 +40,7 @@ function origins(cells, run) {
   return [[made, ...implementations(cells).map(([code, names]) => `${code}: ${names}`)].join(" · "), ...doubts];
 }
 
-/** The chart on white with its words, at three times the screen's density. @param {Plot} plot @param {string} title @param {string[]} captions @param {string[]} hidden series */
+/** The chart on white with its title and captions, at three times the screen's density. @param {Plot} plot @param {string} title @param {string[]} captions @param {string[]} hidden series */
 function plotImage(plot, title, captions, hidden) {
   const [margin, density, leading] = [20, 3, 18];
   const chart = drawPlot(element("canvas"), plot, LIGHT, EXPORT_WIDTH, density, hidden);
@@ -134,7 +134,7 @@ function addFigure(parent, kind, batch) {
   redraw();
 }
 
-/** One batch at a time, so that no picture mixes hosts or bases. Gives the way to show another. @param {Batch[]} batches */
+/** One batch at a time, so that no picture mixes hosts or bases. Returns the function that shows another. @param {Batch[]} batches */
 function showCharts(batches) {
   const holder = element("div");
   const tabs = batches.map((batch) => button(`${batchName(batch)} · ${batch.basis} · ${counted(batch.cells.length, "cell")}`, () => show(batch)));
@@ -144,7 +144,7 @@ function showCharts(batches) {
     figures.clear();
     holder.replaceChildren();
     tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", String(batches[index] === batch)));
-    for (const kind of chartKinds) if (kind.kinds.includes(batch.kind)) addFigure(holder, kind, batch);
+    for (const kind of chartKinds) if (hasFields(batch, kind)) addFigure(holder, kind, batch);
     if (figures.size === 0) holder.append(element("p", "card", "These cells have nothing to draw."));
   }
   byId("charts").append(element("div", "controls batches", ...(batches.length > 1 ? tabs : [])), holder);

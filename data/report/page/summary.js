@@ -24,21 +24,21 @@ function failingWhere(failing, batch) {
 
 /** @param {Batch} batch @returns {Sentence[]} */
 function failureSentences(batch) {
-  const dead = batch.cells.filter((cell) => cell.attempts > 0 && cell.completed === 0);
-  const shaky = batch.cells.filter((cell) => cell.completed > 0 && cell.completed < cell.attempts);
+  const failing = batch.cells.filter((cell) => cell.attempts > 0 && cell.completed === 0);
+  const flaky = batch.cells.filter((cell) => cell.completed > 0 && cell.completed < cell.attempts);
   const attempts = (/** @type {Cell[]} */ cells) => sum(cells, (cell) => cell.attempts);
   /** @type {Sentence[]} */
-  const sentences = grouped(dead, (cell) => cell.failure?.id).map((cells) => {
+  const sentences = grouped(failing, (cell) => cell.failure?.id).map((cells) => {
     const suites = bySuite(cells).map((own) => own[0].suite + failingWhere(own, batch));
     const example = cells.length > 1 ? "For the first: " : "";
     return [element("strong", "bad", `${figure(cells.length)} of ${counted(batch.cells.length, "cell")} never completed (${cells[0].failure?.id}): `),
       `${listed(suites, 6)}. ${example}${cells[0].failure?.message}`];
   });
-  if (shaky.length > 0) {
-    const failed = sum(shaky, (cell) => cell.attempts - cell.completed);
-    const causes = listed(distinct(shaky.map((cell) => cell.failure?.id ?? "")));
-    sentences.push([element("strong", "bad", `${counted(shaky.length, "cell")} failed at times: `),
-      `${figure(failed)} of ${counted(attempts(shaky), "attempt")} there, mostly by ${causes}.`]);
+  if (flaky.length > 0) {
+    const failed = sum(flaky, (cell) => cell.attempts - cell.completed);
+    const causes = listed(distinct(flaky.map((cell) => cell.failure?.id ?? "")));
+    sentences.push([element("strong", "bad", `${counted(flaky.length, "cell")} failed at times: `),
+      `${figure(failed)} of ${counted(attempts(flaky), "attempt")} there, mostly by ${causes}.`]);
   }
   if (attempts(batch.cells) === 0) return [["No attempt was made."]];
   return sentences.length ? sentences : [[strong("Nothing failed: "), `${counted(attempts(batch.cells), "attempt")} in ${counted(batch.cells.length, "cell")} completed.`]];
@@ -139,7 +139,7 @@ function operationSentences(batch) {
   });
 }
 
-/** At the most clients of the fullest series. @param {Batch} batch @returns {Sentence[]} */
+/** Throughput at the largest number of clients, in the set with the most suites. @param {Batch} batch @returns {Sentence[]} */
 function loadSentences(batch) {
   const across = ["suite", "clients"];
   const all = slices(batch, across).map((cells) => cells.filter((cell) => isRanked(cell) && cell.clients && !cell.arrivals));
@@ -179,15 +179,19 @@ function energySentences(batch) {
     ` (${sliceConditions(cells, batch, ["suite"])}). This energy is ${basis}: ${covers}.`]];
 }
 
-/** By kind of cell. @type {Map<string, ((batch: Batch) => Sentence[])[]>} */
-const SENTENCES = new Map([
-  ["wifi", [fastestSentences, resumptionSentences,
-    ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`),
-    ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`),
-    energySentences]],
-  ["tls", [fastestSentences, resumptionSentences, loadSentences, retransmissionSentences, energySentences]],
-  ["speed", [operationSentences]],
-]);
+/** @type {(FieldNeeds & {write: (batch: Batch) => Sentence[]})[]} */
+const SENTENCES = [
+  { needs: ["link"], write: fastestSentences },
+  { needs: ["link", "session"], write: resumptionSentences },
+  { needs: ["link", "backhaul"],
+    write: ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`) },
+  { needs: ["link", "method"],
+    write: ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`) },
+  { needs: ["link", "per_second"], write: loadSentences },
+  { needs: ["link", "retransmits"], write: retransmissionSentences },
+  { needs: ["link", "energy_mj"], write: energySentences },
+  { needs: ["operation"], write: operationSentences },
+];
 
 function showDoubts() {
   const doubts = distinct(results.doubts.map(({ message, fix }) => `${message} ${fix}`));
@@ -197,7 +201,8 @@ function showDoubts() {
 /** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
 function showSummary(batches, showChartsOf) {
   const cards = batches.map((batch) => {
-    const sentences = [failureSentences, ...(SENTENCES.get(batch.kind) ?? []), unrankedSentences].flatMap((write) => write(batch));
+    const writers = SENTENCES.filter((row) => hasFields(batch, row)).map((row) => row.write);
+    const sentences = [failureSentences, ...writers, unrankedSentences].flatMap((write) => write(batch));
     const jump = button("Show charts", () => {
       showChartsOf(batch);
       byId("charts").scrollIntoView();
@@ -209,7 +214,7 @@ function showSummary(batches, showChartsOf) {
   byId("summary").append(...folded(cards, 4, "more results"));
 }
 
-/** The first few, and the others behind one line. @param {HTMLElement[]} items @param {number} most @param {string} what */
+/** The first `most` items, and the others in a collapsed <details>. @param {HTMLElement[]} items @param {number} most @param {string} what */
 function folded(items, most, what) {
   if (items.length <= most + 1) return items;
   return [...items.slice(0, most), element("details", "", element("summary", "", `${items.length - most} ${what}`), ...items.slice(most))];
