@@ -58,6 +58,13 @@ char *document_format_json(const json_t *object)
     return g_strconcat(text, "\n", NULL);
 }
 
+void document_add_findings(Document *document)
+{
+    if (document->form == FORM_TEXT && !document->has_printed_findings)
+        findings_print(document->results->findings, document_text(document));
+    document->has_printed_findings = TRUE;
+}
+
 /* Appends the JSON of a document without cells: the part before their place, or the part after it. */
 static void append_json_half(GString *out, json_t *object, gboolean is_first)
 {
@@ -156,7 +163,7 @@ gboolean document_write(Document *document, GError **error)
     GString *out = document_text(document);
     g_autoptr(json_t) object = document->form == FORM_TEXT ? NULL : document_to_json(document);
     if (document->form == FORM_TEXT) {
-        findings_print(document->results->findings, out);
+        document_add_findings(document);
     } else if (document->shapes->len > 0) {
         end_stream(document, object);
     } else if (document->form == FORM_CSV) {

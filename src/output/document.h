@@ -30,6 +30,7 @@ typedef struct {
     GPtrArray *templates;                             /* by shape */
     json_t *csv_columns;
     guint64 streamed;
+    gboolean has_printed_findings;
 } Document;
 
 Document *document_new(Form form, gboolean (*write)(const char *text, GError **error),
@@ -52,6 +53,9 @@ void document_add_texts(Document *document, const char *const *texts);
 
 /* A whole table from an array of Summary. `varying` names the axes that its groups are labelled by. */
 void document_add_cells(Document *document, const Section *section, const GPtrArray *summaries, const char *varying);
+
+/* Prints the findings at this point of the text. Otherwise they come last. */
+void document_add_findings(Document *document);
 
 /* Cells too many to keep are streamed. First declare each shape: a cell's JSON, marked by row_template_mark, which is
  * taken over. Shapes are numbered from 0, and CSV has the columns of them all. Not for the text form. */

@@ -7,5 +7,8 @@
 
 json_t *finding_to_json(const Finding *finding);
 
-/* Takes an array of Finding. Those that say the same are printed once, with all their subjects. */
+/* Only its id, severity and rating. */
+json_t *finding_risk_to_json(const Finding *finding);
+
+/* Takes an array of Finding. Those that say the same are printed once, with all their subjects or locations. */
 void findings_print(const GArray *findings, GString *out);

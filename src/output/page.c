@@ -167,7 +167,10 @@ gboolean page_write_audit(const Document *document, Destination *file, GError **
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *day = g_date_time_format(now, "%F");
+    g_autoptr(json_t) whole = document_to_json(document);
+    g_autoptr(json_t) audit = json_pack("{sO}", "findings", json_at(whole, "findings"));
+    json_object_update(audit, document->fields);
     g_autoptr(json_t) data = json_pack("{ss s[] s[] s[] s[] s[] sO}", "written", day, "cells", "findings", "runs",
-                                       "axes", "shared", "audit", document->fields);
+                                       "axes", "shared", "audit", audit);
     return write_page(data, file, error);
 }

@@ -31,12 +31,35 @@ typedef enum { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVE
 /* By Severity; ends with NULL. */
 extern const char *const severity_names[];
 
+/* A weakness as data/risks.csv rates it. */
+typedef struct {
+    const char *effort;
+    const char *loses; /* separated by spaces */
+    const char *part;
+    gboolean needs_only_recording; /* not known where the effort is "unknown" */
+    double years_late;             /* or NAN */
+} Rating;
+
+/* How to edit a configuration. Any may be NULL. */
+typedef struct {
+    const char *lines;
+    const char *locks_out;
+    const char *undo;
+} ConfigEdit;
+
 typedef struct {
     const char *id;
     Severity severity;
     const char *subject;
     const char *message;
     const char *fix;
+
+    /* The rest is printed only where there is a file, as in an audit's findings. */
+    const char *file;
+    guint line;         /* 0 where the file has no lines */
+    const char *detail; /* the start of the message, if that is particular to this location */
+    ConfigEdit edit;
+    Rating risk;
 } Finding;
 
 /* Who ended an attempt: the side that refused, sent what was wrong or met its limit. The path is all that lies between

@@ -27,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     formats_recognise(audit, text);
     gboolean read = format->read(audit, (Site){format->name, "input"}, text, &error);
     g_assert_true(read == (error == NULL));
-    g_autoptr(json_t) result = audit_finish(audit, &(Horizon){0});
+    g_autoptr(GArray) findings = findings_new();
+    g_autoptr(json_t) result = audit_finish(audit, &(Horizon){0}, findings);
     g_assert_nonnull(result);
     return 0;
 }

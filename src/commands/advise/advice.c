@@ -7,6 +7,7 @@
 #include "base/table.h"
 #include "commands/audit/risk.h"
 #include "commands/check/fix_search.h"
+#include "output/findings.h"
 #include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/settings.h"
@@ -195,7 +196,8 @@ static json_t *plan_migration(const Cell *winner)
     json_t *plan = json_array();
     for (guint i = 0; i < steps->len; i++) {
         const Stage *step = &g_array_index(steps, Stage, i);
-        json_t *object = risk_to_json(step->risk, &(Horizon){0});
+        Finding finding = risk_to_finding(step->risk, &(Horizon){0});
+        json_t *object = finding_risk_to_json(&finding);
         for (const char *const *field = (const char *const[]){"action", "locks_out", "undo", NULL}; *field; field++) {
             g_autofree char *text = fill_in(table_text(table, step->row, *field), winner);
             json_object_set_new(object, *field, json_text(text));

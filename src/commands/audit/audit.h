@@ -22,10 +22,10 @@ MUST_USE gboolean audit_name_openssl(Audit *audit, const char *version, GError *
 void audit_paths(Audit *audit, const char *const *paths);
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes);
 
-/* Once all files are in, since one may settle what another leaves open. An object with "findings", the most urgent
- * first; "files", each with its "format", its "error" or why it is "unassessed", or none if it was passed over; and
- * "assumptions". */
-json_t *audit_finish(Audit *audit, const Horizon *horizon);
+/* Call it once all files are in, since one may settle what another leaves open. Appends to `findings`, the most urgent
+ * first. Returns an object with "assumptions" and "files", each with its "format", its "error" or why it is
+ * "unassessed", or none if it was passed over. */
+json_t *audit_finish(Audit *audit, const Horizon *horizon, GArray *findings);
 
 /* After audit_finish: what was seen, as a CycloneDX 1.6 cryptographic bill of materials. */
 json_t *audit_cbom(const Audit *audit);

@@ -1,7 +1,6 @@
 #include "commands/audit/command.h"
 
 #include "base/files.h"
-#include "base/names.h"
 #include "commands/audit/risks_table.h"
 #include "output/page.h"
 
@@ -29,35 +28,21 @@ static gboolean name_releases(const AuditSettings *settings, Audit *audit, GErro
     return !settings->openssl || audit_name_openssl(audit, settings->openssl, error);
 }
 
-/* Gives how many files have this field, and the first one's. */
-static gsize count_files(const json_t *fields, const char *name, const char **first)
+static gboolean print(const AuditSettings *settings, const Audit *audit, Document *document, Destination *page,
+                      GError **error)
 {
-    const json_t *files = json_object_get(fields, "files");
-    gsize count = 0;
-    for (gsize i = 0; i < json_array_size(files); i++) {
-        const char *text = json_string_value(json_object_get(json_array_get(files, i), name));
-        if (text && count++ == 0)
-            *first = text;
-    }
-    return count;
-}
-
-static int print(const AuditSettings *settings, const Audit *audit, json_t *fields, Destination *page, GError **error)
-{
-    g_autoptr(Document) document = output_new(&settings->output);
-    json_object_update(document->fields, fields);
     if (page && !page_write_audit(document, page, error))
-        return ERROR_FAULT;
+        return FALSE;
     if (page)
         output_note(&settings->output, "The report is in %s", settings->output.html);
     if (settings->cbom) {
         g_autoptr(json_t) cbom = audit_cbom(audit);
         g_autofree char *text = document_format_json(cbom);
-        return output_write(text, error) ? 0 : ERROR_FAULT;
+        return output_write(text, error);
     }
     document->csv_key = "findings";
-    risks_print(fields, document_text(document));
-    return output_document(&settings->output, document, error);
+    risks_add(document);
+    return document_write(document, error);
 }
 
 int command_audit(RunContext *context, const AuditSettings *settings, GError **error)
@@ -76,21 +61,18 @@ int command_audit(RunContext *context, const AuditSettings *settings, GError **e
     if (!name_releases(settings, audit, error))
         return ERROR_INPUT;
     audit_paths(audit, settings->paths);
-    g_autoptr(json_t) fields = audit_finish(audit, &horizon);
-    json_object_set_new(fields, "horizon", describe_horizon(&horizon));
+    g_autoptr(Document) document = output_new(&settings->output);
+    json_object_update_new(document->fields, audit_finish(audit, &horizon, document->results->findings));
+    json_set_at(document->fields, "horizon", describe_horizon(&horizon));
 
-    const char *format = NULL, *cause = NULL;
-    gsize read = count_files(fields, "format", &format), failed = count_files(fields, "error", &cause);
-    read += count_files(fields, "unassessed", &format);
-    if (read > 0 && print(settings, audit, fields, page, error) != 0)
+    const char *cause = NULL;
+    gint64 read = risks_count_files(document, "format", NULL) + risks_count_files(document, "unassessed", NULL);
+    gint64 failed = risks_count_files(document, "error", &cause);
+    if (read > 0 && !print(settings, audit, document, page, error))
         return ERROR_FAULT;
     if (failed > 0)
-        (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %zu more)", failed - 1) : "");
+        (void)error_input(error, "%s%s", cause, failed > 1 ? intern_printf(" (and %d more)", (int)failed - 1) : "");
     else if (read == 0)
         (void)error_input(error, "%s holds no configuration, certificate or capture", settings->paths[0]);
-    if (failed > 0 || read == 0)
-        return ERROR_INPUT;
-    const json_t *worst = json_object_get(json_array_get(json_object_get(fields, "findings"), 0), "severity");
-    gboolean is_high = worst && names_list_has("high critical", json_string_value(worst));
-    return is_high && settings->output.strict ? EXIT_STRICT : 0;
+    return failed > 0 || read == 0 ? ERROR_INPUT : output_status(&settings->output, document->results);
 }

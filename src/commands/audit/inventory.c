@@ -16,18 +16,11 @@
 /* Of one kind in one file. */
 enum { MOST_WEAKNESSES = 20000 };
 
-/* A row of data/changes/. Texts are interned, and NULL where the row has none. */
-typedef struct {
-    const char *lines;
-    const char *locks_out;
-    const char *undo;
-} Change;
-
 typedef struct {
     const Risk *risk;
     Site place;
     const char *detail;
-    Change change;
+    ConfigEdit change;
 } Weakness;
 
 static void free_holding(gpointer holding)
@@ -58,8 +51,8 @@ static GHashTable *load_changes(void)
         g_autoptr(Table) table = table_load(file->name);
         for (guint row = 0; row < table->rows; row++) {
             g_autofree char *lines = g_strdelimit(g_strdup(table_text(table, row, "lines")), "|", '\n');
-            Change change = {*lines ? g_intern_string(lines) : NULL, optional_text(table, row, "locks_out"),
-                             optional_text(table, row, "undo")};
+            ConfigEdit change = {*lines ? g_intern_string(lines) : NULL, optional_text(table, row, "locks_out"),
+                                 optional_text(table, row, "undo")};
             g_hash_table_insert(changes,
                                 g_strjoin(" ", table_text(table, row, "format"), table_text(table, row, "id"), NULL),
                                 g_memdup2(&change, sizeof change));
@@ -126,11 +119,11 @@ Site place_at(Site place, guint line)
     return place;
 }
 
-static Change find_change(const Audit *audit, const char *format, const char *id)
+static ConfigEdit find_change(const Audit *audit, const char *format, const char *id)
 {
     g_autofree char *key = g_strjoin(" ", format, id, NULL);
-    const Change *change = g_hash_table_lookup(audit->changes, key);
-    return change ? *change : (Change){0};
+    const ConfigEdit *change = g_hash_table_lookup(audit->changes, key);
+    return change ? *change : (ConfigEdit){0};
 }
 
 const char *audit_change(const Audit *audit, const char *format, const char *id)
@@ -139,13 +132,13 @@ const char *audit_change(const Audit *audit, const char *format, const char *id)
 }
 
 /* The format "*" says whom a change locks out, and how to go back, for every format that does not. */
-static Change complete_change(const Audit *audit, const char *format, const char *id, const char *lines)
+static ConfigEdit complete_change(const Audit *audit, const char *format, const char *id, const char *lines)
 {
-    Change own = find_change(audit, format, id), general = find_change(audit, "*", id);
+    ConfigEdit own = find_change(audit, format, id), general = find_change(audit, "*", id);
     lines = lines ? g_intern_string(lines) : own.lines;
     if (!lines)
-        return (Change){0};
-    return (Change){lines, own.locks_out ? own.locks_out : general.locks_out, own.undo ? own.undo : general.undo};
+        return (ConfigEdit){0};
+    return (ConfigEdit){lines, own.locks_out ? own.locks_out : general.locks_out, own.undo ? own.undo : general.undo};
 }
 
 void audit_report_row(Audit *audit, Site place, const char *id, const char *detail, const char *row, const char *change)
@@ -273,35 +266,33 @@ static gint compare_urgency(gconstpointer a, gconstpointer b, gpointer horizon)
     return risk_compare(((const Weakness *)a)->risk, ((const Weakness *)b)->risk, horizon);
 }
 
-static json_t *describe(const Weakness *weakness, const Horizon *horizon)
+static Finding describe(const Audit *audit, const Weakness *weakness, const Horizon *horizon)
 {
     const Site *place = &weakness->place;
-    const Risk *risk = weakness->risk;
-    g_autoptr(GString) subject = g_string_new(place->file);
-    if (place->line)
-        g_string_append_printf(subject, ":%u", place->line);
-    if (place->name)
-        g_string_append_printf(subject, " (%s)", place->name);
-    g_autofree char *message = weakness->detail ? g_strjoin(" ", weakness->detail, risk->message, NULL) : NULL;
-    json_t *finding = risk_to_json(risk, horizon);
-    json_object_update_new(
-        finding, json_pack("{ss so so so so ss so so so so}", "part", place->part ? place->part : risk->part, "subject",
-                           json_text(subject->str), "file", json_text(place->file), "line",
-                           place->line ? json_integer(place->line) : json_null(), "message",
-                           json_text(message ? message : risk->message), "fix", risk->fix, "change",
-                           json_text(weakness->change.lines), "detail", json_text(weakness->detail), "locks_out",
-                           json_text(weakness->change.locks_out), "undo", json_text(weakness->change.undo)));
+    Finding finding = risk_to_finding(weakness->risk, horizon);
+    finding.risk.part = place->part ? place->part : finding.risk.part;
+    finding.file = place->file;
+    finding.line = place->line;
+    finding.subject = intern_printf("%s%s%s", place->file, place->line ? intern_printf(":%u", place->line) : "",
+                                    place->name ? intern_printf(" (%s)", place->name) : "");
+    finding.detail = weakness->detail;
+    finding.message = finding.detail ? intern_printf("%s %s", finding.detail, finding.message) : finding.message;
+    finding.edit = weakness->change;
+    const char **texts[] = {&finding.file, &finding.subject, &finding.detail, &finding.message, &finding.edit.lines};
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = unpacked_rename_text(audit->unpacked, *texts[i]);
     return finding;
 }
 
-json_t *audit_finish(Audit *audit, const Horizon *horizon)
+json_t *audit_finish(Audit *audit, const Horizon *horizon, GArray *findings)
 {
     handshakes_judge(audit);
     certificates_match_thumbprints(audit);
     g_array_sort_with_data(audit->weaknesses, compare_urgency, (gpointer)horizon);
-    json_t *findings = json_array();
-    for (guint i = 0; i < audit->weaknesses->len; i++)
-        json_array_append_new(findings, describe(&g_array_index(audit->weaknesses, Weakness, i), horizon));
-    return unpacked_rename(audit->unpacked, json_pack("{so sO sO}", "findings", findings, "files", audit->files,
-                                                      "assumptions", audit->assumptions));
+    for (guint i = 0; i < audit->weaknesses->len; i++) {
+        Finding finding = describe(audit, &g_array_index(audit->weaknesses, Weakness, i), horizon);
+        g_array_append_val(findings, finding);
+    }
+    return unpacked_rename(audit->unpacked,
+                           json_pack("{sO sO}", "files", audit->files, "assumptions", audit->assumptions));
 }

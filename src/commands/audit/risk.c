@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/table.h"
-#include "record/cell.h"
 
 static const char *const effort_names[] = {"none", "once", "per-user", "per-session", "unknown", "infeasible", NULL};
 static const char *const exposure_names[] = {"recorded", "active", "", NULL};
@@ -59,7 +58,7 @@ static double years_late(const Risk *risk, const Horizon *horizon)
     return horizon->this_year + horizon->migration_years + secrecy_years - horizon->quantum_year;
 }
 
-Severity risk_severity(const Risk *risk, const Horizon *horizon)
+static Severity risk_severity(const Risk *risk, const Horizon *horizon)
 {
     Severity severity = severities[risk->effort][risk->exposure];
     double late = years_late(risk, horizon);
@@ -75,11 +74,9 @@ int risk_compare(const Risk *a, const Risk *b, const Horizon *horizon)
     return order ? order : (int)(a - b);
 }
 
-json_t *risk_to_json(const Risk *risk, const Horizon *horizon)
+Finding risk_to_finding(const Risk *risk, const Horizon *horizon)
 {
-    gboolean known = risk->effort != EFFORT_UNKNOWN;
-    return json_pack("{ss ss ss ss so ss so}", "id", risk->id, "severity", severity_names[risk_severity(risk, horizon)],
-                     "effort", effort_names[risk->effort], "loses", risk->loses, "recorded",
-                     known ? json_boolean(risk->exposure == EXPOSURE_RECORDED) : json_null(), "part", risk->part,
-                     "years_late", json_figure(years_late(risk, horizon)));
+    return (Finding){risk->id, risk_severity(risk, horizon), .message = risk->message, .fix = risk->fix,
+                     .risk = {effort_names[risk->effort], risk->loses, risk->part, risk->exposure == EXPOSURE_RECORDED,
+                              years_late(risk, horizon)}};
 }

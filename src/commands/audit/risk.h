@@ -1,8 +1,6 @@
 /* The risk model of data/risks.csv: what a weakness costs an attacker, what is lost, and how urgent that makes it. */
 #pragma once
 
-#include <jansson.h>
-
 #include "record/finding.h"
 
 /* The most urgent first. */
@@ -42,10 +40,8 @@ GArray *risks_load(void);
 /* An unknown id is a bug, and aborts. */
 const Risk *risks_find(const GArray *risks, const char *id);
 
-Severity risk_severity(const Risk *risk, const Horizon *horizon);
-
 /* Negative where the first is the more urgent. */
 int risk_compare(const Risk *a, const Risk *b, const Horizon *horizon);
 
-/* An object with id, severity, effort, loses, recorded, part and years_late. */
-json_t *risk_to_json(const Risk *risk, const Horizon *horizon);
+/* With no subject or location yet. */
+Finding risk_to_finding(const Risk *risk, const Horizon *horizon);

@@ -1,8 +1,10 @@
-/* An audit's findings as text for a terminal. */
+/* An audit as text. The document has the findings and the fields that audit_finish gives. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
+#include "output/document.h"
 
-/* Takes the object that audit_finish gives. Each risk is explained once, above its places. */
-void risks_print(const json_t *audit, GString *out);
+/* Adds the findings, then what was assumed, a summary by urgency, and the totals. */
+void risks_add(Document *document);
+
+/* Counts the files that have this field. `first` gets the first one's value, unless it is NULL. */
+gint64 risks_count_files(const Document *document, const char *field, const char **first);

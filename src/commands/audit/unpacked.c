@@ -88,10 +88,12 @@ const char *unpacked_confine(const char *file, const char *path)
 }
 
 /* An archive's own path is in the folder of the one that holds it, so this repeats until none is left. */
-static void rename_text(const Unpacked *unpacked, json_t *json)
+const char *unpacked_rename_text(const Unpacked *unpacked, const char *original)
 {
+    if (!unpacked || !original || !strstr(original, unpacked->folder))
+        return original;
     gsize skip = strlen(unpacked->folder) + 1;
-    g_autoptr(GString) text = g_string_new(json_string_value(json));
+    g_autoptr(GString) text = g_string_new(original);
     for (const char *at; (at = strstr(text->str, unpacked->folder)) && strlen(at) >= skip + NUMBER_BYTES;) {
         g_autofree char *digits = g_strndup(at + skip, NUMBER_BYTES);
         guint64 number = g_ascii_strtoull(digits, NULL, 10);
@@ -102,7 +104,7 @@ static void rename_text(const Unpacked *unpacked, json_t *json)
         g_string_insert(text, offset, unpacked->archives->pdata[number]);
     }
     g_autofree char *valid = g_utf8_make_valid(text->str, -1);
-    json_string_set(json, valid);
+    return g_intern_string(valid);
 }
 
 json_t *unpacked_rename(const Unpacked *unpacked, json_t *json)
@@ -110,7 +112,7 @@ json_t *unpacked_rename(const Unpacked *unpacked, json_t *json)
     if (!unpacked)
         return json;
     if (json_is_string(json) && strstr(json_string_value(json), unpacked->folder))
-        rename_text(unpacked, json);
+        json_string_set(json, unpacked_rename_text(unpacked, json_string_value(json)));
     for (gsize i = 0; i < json_array_size(json); i++)
         unpacked_rename(unpacked, json_array_get(json, i));
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))

@@ -20,3 +20,4 @@ const char *unpacked_confine(const char *file, const char *path);
 
 /* Puts each archive's path in place of its folder, in every text. Takes NULL for `unpacked`, and gives `json`. */
 json_t *unpacked_rename(const Unpacked *unpacked, json_t *json);
+const char *unpacked_rename_text(const Unpacked *unpacked, const char *original);

@@ -1,19 +1,16 @@
 /* The risk model's findings for a probe's answers. */
+#include "base/json_path.h"
 #include "base/names.h"
 #include "commands/audit/audit.h"
 #include "commands/check/own_chains.h"
 #include "commands/probe/trial.h"
 
-static const char *text_at(const json_t *object, const char *field)
-{
-    return json_string_value(json_object_get(object, field));
-}
-
 static void note(Probe *probe, const GArray *risks, const char *id, const char *message)
 {
-    const Risk *risk = risks_find(risks, id);
-    findings_add(probe->findings, (Finding){id, risk_severity(risk, &(Horizon){0}), probe->target->settings.address,
-                                            message ? message : risk->message, risk->fix});
+    Finding finding = risk_to_finding(risks_find(risks, id), &(Horizon){0});
+    finding.subject = probe->target->settings.address;
+    finding.message = message ? message : finding.message;
+    findings_add(probe->findings, finding);
 }
 
 static gboolean is_classical(const Catalog *catalog, const char *name)
@@ -29,7 +26,7 @@ static gboolean is_classical(const Catalog *catalog, const char *name)
 static void note_key_exchange(Probe *probe, const GArray *risks)
 {
     const json_t *negotiated = json_object_get(probe->facts, "negotiated");
-    const char *version = text_at(negotiated, "tls"), *group = text_at(negotiated, "kem");
+    const char *version = json_text_at(negotiated, "tls"), *group = json_text_at(negotiated, "kem");
     gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->context->catalog, group);
     gboolean takes_pq = probe_takes(probe, "kem", "family", "pq") || probe_takes(probe, "kem", "family", "hybrid");
     gboolean takes_classical = picks_classical || probe_takes(probe, "kem", "family", "classical");
@@ -63,13 +60,13 @@ static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
     g_autofree char *pem = chain_to_pem(chain);
     g_autoptr(GBytes) bytes = g_bytes_new(pem, strlen(pem));
     audit_bytes(audit, probe->target->settings.address, bytes);
-    g_autoptr(json_t) fields = audit_finish(audit, &(Horizon){0});
-    g_autoptr(GArray) risks = risks_load();
-    const json_t *found = json_object_get(fields, "findings");
-    for (gsize i = 0; i < json_array_size(found); i++) {
-        const json_t *finding = json_array_get(found, i);
-        if (!probe->has_verdict || !g_str_equal(text_at(finding, "id"), FAILURE_EXPIRED)) /* the verdict has that */
-            note(probe, risks, text_at(finding, "id"), text_at(finding, "message"));
+    g_autoptr(GArray) found = findings_new();
+    json_decref(audit_finish(audit, &(Horizon){0}, found));
+    for (guint i = 0; i < found->len; i++) {
+        const Finding *one = &g_array_index(found, Finding, i);
+        if (!probe->has_verdict || !g_str_equal(one->id, FAILURE_EXPIRED)) /* the verdict has that */
+            findings_add(probe->findings,
+                         (Finding){one->id, one->severity, probe->target->settings.address, one->message, one->fix});
     }
     return TRUE;
 }
