@@ -47,8 +47,7 @@ static int measure(const Options *whole, const GPtrArray *experiments, GError **
     g_autoptr(JobList) list = job_list_new(whole, experiments, error);
     MeasureSettings settings;
     OPTIONS_BIND(whole, BIND_OUTPUT(settings.output), BIND("dry-run", settings.dry_run),
-                 BIND("save-device", settings.device_file), BIND("db", settings.database),
-                 BIND_GIVEN("start-at", settings.has_start_time));
+                 BIND("save-device", settings.device_file), BIND_GIVEN("start-at", settings.has_start_time));
     return list ? command_measure(list, &settings, error) : ERROR_INPUT;
 }
 

@@ -1,4 +1,4 @@
-/* The table of commands, and the options of those that measure nothing. */
+/* The table of commands, and the options of those that no scenario brings. */
 #pragma once
 
 #include "engine/run_context.h"

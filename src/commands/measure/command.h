@@ -8,7 +8,6 @@ typedef struct {
     OutputSettings output;
     gboolean dry_run;
     const char *device_file; /* for --save-device, or NULL */
-    const char *database;
     gboolean has_start_time;
 } MeasureSettings;
 
