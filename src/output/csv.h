@@ -8,11 +8,11 @@
  * out. */
 void csv_print_objects(const json_t *objects, GString *out);
 
-/* The object with no nesting. */
+/* Returns a copy without nesting, whose keys are the columns' names. */
 json_t *csv_flatten(const json_t *object);
 
 /* One field, without a separator. NULL is empty. */
 void csv_append_text(GString *out, const char *text);
 
-/* The row's fields that `columns` has keys for, or with no row those keys. No line break follows. */
+/* Appends the row's value for each key of `columns`, or the keys themselves if `row` is NULL. No line break follows. */
 void csv_append_row(GString *out, json_t *columns, const json_t *row);

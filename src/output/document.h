@@ -46,9 +46,9 @@ void document_begin(Document *document, const Section *section);
 void document_add_group(Document *document, const char *title);
 /* Takes `row` over. Its field "shown" may hold values that are only for the table, and is left out of the JSON. */
 void document_add_row(Document *document, json_t *row);
-/* Only to the table. */
+/* Adds to the table, and not to the JSON. */
 void document_add_table_row(Document *document, const TableRow *row);
-/* A line of the table that is no row of data, such as a total. `texts` is as for grid_add. */
+/* A line that is only in the table, such as a total, as a GRID_ROW of finished texts. */
 void document_add_texts(Document *document, const char *const *texts);
 
 /* A whole table from an array of Summary. `varying` names the axes that its groups are labelled by. */

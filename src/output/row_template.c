@@ -2,6 +2,7 @@
 
 #include "base/json_path.h"
 #include "output/csv.h"
+#include "output/text.h"
 
 /* A mark is the index between two of these, which neither format escapes and no shape holds. */
 #define MARK "`"
@@ -46,20 +47,6 @@ void row_template_free(RowTemplate *row_template)
     g_free(row_template);
 }
 
-/* printf would take most of a capture's time. The number is not negative. */
-static void append_decimal(GString *out, gint64 number, guint decimals)
-{
-    char digits[32], *end = digits + sizeof digits, *at = end;
-    for (; decimals > 0 && number % 10 == 0; decimals--)
-        number /= 10;
-    for (guint place = 0; number > 0 || place <= decimals; place++, number /= 10) {
-        if (place == decimals && place > 0)
-            *--at = '.';
-        *--at = (char)('0' + number % 10);
-    }
-    g_string_append_len(out, at, end - at);
-}
-
 static void append_json_text(GString *out, const char *text)
 {
     const char *end = text;
@@ -94,7 +81,7 @@ static void append_datum(GString *out, const Datum *datum, gboolean is_csv)
     else if (datum->type == DATUM_SWITCH)
         g_string_append(out, datum->number ? "true" : "false");
     else if (datum->type == DATUM_COUNT || datum->type == DATUM_NS)
-        append_decimal(out, datum->number, datum->type == DATUM_NS ? MS_DECIMALS : 0);
+        text_append_decimal(out, datum->number, datum->type == DATUM_NS ? MS_DECIMALS : 0);
     else if (is_csv)
         csv_append_text(out, datum->text);
     else

@@ -1,5 +1,5 @@
-/* For output of very many objects of one shape. The shape is printed once by the ordinary JSON or CSV code, with a mark
- * wherever objects differ; an object is then that text with the marks filled in. */
+/* Fast output of many objects that have the same fields. One object, the shape, is printed by the ordinary JSON or CSV
+ * code with a placeholder (a mark) for each value that varies. Each row is that text with the marks filled in. */
 #pragma once
 
 #include "record/cell.h"

@@ -29,7 +29,7 @@ typedef struct {
     const char *heading; /* if the first column's is empty, the table has no headings */
     Alignment alignment;
 
-    /* The value comes from one of these. An unknown value is shown as "-". */
+    /* The value comes from one of these, unless the rows are given as texts. An unknown value is shown as "-". */
     const char *path; /* in the row's JSON, or among the axes of its cell */
     gsize figure;
     double (*number)(const Summary *summary);

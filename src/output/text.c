@@ -74,6 +74,19 @@ const char *text_figure(double value, int decimals)
     return g_intern_string(text);
 }
 
+void text_append_decimal(GString *out, gint64 number, guint decimals)
+{
+    char digits[32], *end = digits + sizeof digits, *at = end;
+    for (; decimals > 0 && number % 10 == 0; decimals--)
+        number /= 10;
+    for (guint place = 0; number > 0 || place <= decimals; place++, number /= 10) {
+        if (place == decimals && place > 0)
+            *--at = '.';
+        *--at = (char)('0' + number % 10);
+    }
+    g_string_append_len(out, at, end - at);
+}
+
 const char *text_ms(double ns)
 {
     return text_figure(ns / NS_PER_MS, 1);

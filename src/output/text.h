@@ -1,5 +1,5 @@
 /* Text for a terminal, at most 100 columns wide and no wider than standard output's.
- * Control characters in the texts are made harmless. */
+ * Control characters in the texts are replaced by "?". */
 #pragma once
 
 #include <glib.h>
@@ -16,8 +16,11 @@ char *text_harmless(const char *text);
 /* To three figures, with at most `decimals` after the point; "-" for NAN. Interned. */
 const char *text_figure(double value, int decimals);
 
-/* Likewise a time, in ms with at most one decimal. */
+/* The same for a time, in ms with at most one decimal. */
 const char *text_ms(double ns);
+
+/* Appends number / 10^decimals without trailing zeros, much faster than printf. `number` is not negative. */
+void text_append_decimal(GString *out, gint64 number, guint decimals);
 
 /* Rows of aligned columns. A first column that leaves too little room gets a line of its own. */
 typedef struct Grid Grid;

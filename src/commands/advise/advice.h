@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 /* An object with "conditions", "requirements", "winner", "suites" and "migration". */
 json_t *advice_to_json(const Advice *advice);
 
+/* Reads the document's fields, as advice_to_json gives them. Past the first `top` suites, only the Pareto front is
+ * listed. */
+void ranking_add(Document *document, guint top);
+
 /* The daemons' settings for the winner, with certificates to try them. */
 MUST_USE gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error);
 

@@ -1,5 +1,4 @@
 #include "commands/advise/advice.h"
-#include "commands/advise/ranking.h"
 #include "protocols/protocols.h"
 #include "store/collection.h"
 

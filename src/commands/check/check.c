@@ -1,6 +1,5 @@
 #include "commands/check/check.h"
 
-#include "commands/check/headroom.h"
 #include "protocols/eap/scenarios.h"
 
 enum { MOST_CELLS = 10000 };

@@ -36,4 +36,8 @@ typedef struct {
 MUST_USE gboolean check_chains(RunContext *context, const CheckSettings *settings, GArray *const chains[SIDE_COUNT],
                                Results *results, GError **error);
 
+/* Adds the tables of the document's "certificates" and of its cells. With `joins_supplicants`, the supplicants that
+ * have the same verdict on a server share a row. */
+void headroom_add(Document *document, gboolean joins_supplicants);
+
 int command_check(RunContext *context, const CheckSettings *settings, GError **error);

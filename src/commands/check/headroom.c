@@ -1,9 +1,9 @@
-#include "commands/check/headroom.h"
-
+/* check's answer as tables for a terminal. */
 #include <math.h>
 
 #include "base/names.h"
 #include "base/units.h"
+#include "commands/check/check.h"
 #include "commands/check/headline.h"
 #include "protocols/eap/scenarios.h"
 

@@ -1,6 +1,5 @@
-#include "commands/check/headroom.h"
+#include "commands/check/check.h"
 #include "commands/probe/probe.h"
-#include "commands/probe/probe_table.h"
 #include "commands/progress.h"
 
 int command_probe(RunContext *context, const ProbeSettings *settings, GError **error)

@@ -17,4 +17,7 @@ typedef struct {
 json_t *probe_run(RunContext *context, const ProbeSettings *settings, Results *results, ProgressReport report,
                   gpointer data, GError **error);
 
+/* Takes what probe_run gives. */
+void probe_table_print(const json_t *fields, GString *out);
+
 int command_probe(RunContext *context, const ProbeSettings *settings, GError **error);

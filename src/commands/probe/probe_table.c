@@ -1,9 +1,6 @@
-#include "commands/probe/probe_table.h"
-
-#include "base/json_path.h"
+/* A probe's answers as text. */
 #include "base/units.h"
-#include "output/text.h"
-#include "record/finding.h"
+#include "commands/probe/probe.h"
 
 enum { LABEL_COLUMNS = 14, MOST_NAMES = 8 };
 

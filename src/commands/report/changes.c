@@ -9,15 +9,15 @@
 /* The chance of reporting any change at all where nothing changed. */
 #define FALSE_ALARM 0.05
 
-/* The machine's speed differs between two runs by more than their attempts show. That moves the programs' part of a
- * time and not the links', so this part may move by a further share: so many times the tolerance, up to a bound. */
+/* The machine's speed varies more between runs than within one. That affects the programs' part of a time and not the
+ * links', so this part gets an extra allowance: a multiple of the tolerance, up to a bound. */
 #define DRIFT_PER_TOLERANCE 10
 #define MOST_DRIFT 0.5
 
 static const Measure measures[] = {[QUANTITY_TIME] = MEASURE_TOTAL_NS, [QUANTITY_ROUND_TRIPS] = MEASURE_ROUND_TRIPS};
 enum { MEASURED = G_N_ELEMENTS(measures) };
 
-/* Which programs were installed is among what may differ, not a condition. */
+/* Cells match even if other versions of the programs were installed: that is one of the things compared. */
 static char *matching_key(const Summary *summary)
 {
     Cell cell = summary->cell;
@@ -27,7 +27,7 @@ static char *matching_key(const Summary *summary)
     return g_strconcat(cell.basis, "\n", key, NULL);
 }
 
-/* By key, the last of each cell that was tried: runs are never pooled. */
+/* Maps each matching key to the last cell with attempts. Runs are never pooled. */
 static GHashTable *find_latest(const Results *results, guint from, guint to)
 {
     GHashTable *latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -62,7 +62,7 @@ static void read_sorted(const Summary *summary, GArray *values[MEASURED], GError
 static double programs_ns(const Summary *summary)
 {
     const Distribution *times = summary->measures;
-    const json_t *device_ms = json_object_get(json_object_get(summary->details, "device_times"), "ms");
+    const json_t *device_ms = json_at(summary->details, "device_times.ms");
     return fmax(times[MEASURE_CLIENT_NS].median - json_number_value(device_ms) * NS_PER_MS, 0) +
            fmax(times[MEASURE_AP_NS].median, 0) + times[MEASURE_SERVER_NS].median;
 }
@@ -138,7 +138,7 @@ static gboolean compare_cells(const Summary *before, const Summary *after, doubl
     return !failure;
 }
 
-/* A fixed limit is not chance, and a cell that meets one stops after too few attempts for any test. */
+/* Hitting a fixed limit counts without a test: it is not random, and such a cell stops after very few attempts. */
 static gboolean crossed_a_limit(const Change *change)
 {
     const Summary *failing = change->new_value > change->old_value ? change->after : change->before;

@@ -6,7 +6,7 @@
 typedef enum {
     VERDICT_WORSE,
     VERDICT_BETTER,
-    VERDICT_TOO_FEW,   /* it moved, but no outcome of so few attempts could pass the test */
+    VERDICT_TOO_FEW,   /* it moved, but there are too few attempts for significance */
     VERDICT_DISTURBED, /* a time that other work spoiled on either side */
     VERDICT_NOT_SHOWN,
     VERDICT_ONLY_NEW,
@@ -25,7 +25,7 @@ typedef struct {
     double new_value;
     double p;
     double p_adjusted;
-    double p_least; /* what these counts of attempts could give at best */
+    double p_least; /* the smallest p that these numbers of attempts allow */
     Verdict verdict;
 } Change;
 

@@ -56,15 +56,7 @@ static json_t *changes_to_json(const GArray *changes)
 }
 
 static const Column columns[] = {
-    {"cell", ALIGN_LEFT, .path = "cell"},
-    {"basis", ALIGN_LEFT, .path = "basis"},
-    {"quantity", ALIGN_LEFT, .path = "quantity"},
-    {"old", .path = "old"},
-    {"new", .path = "new"},
-    {"change", .path = "change"},
-    {"p", .path = "p"},
-    {0},
-};
+    {"cell", ALIGN_LEFT}, {"basis", ALIGN_LEFT}, {"quantity", ALIGN_LEFT}, {"old"}, {"new"}, {"change"}, {"p"}, {0}};
 
 static void add_change(Document *document, const Change *change, const char *varying)
 {
@@ -73,14 +65,12 @@ static void add_change(Document *document, const Change *change, const char *var
     g_autofree char *conditions = cell_labels(cell, AXIS_CONDITION, varying);
     double scale = quantities[change->quantity].scale, ratio = change->new_value / change->old_value;
     int decimals = change->quantity == QUANTITY_TIME ? 4 : 0;
-    document_add_row(document,
-                     json_pack("{so so ss ss ss ss ss}", "cell",
-                               json_text(intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions)), "basis",
-                               json_text(cell->basis), "quantity", quantities[change->quantity].label, "old",
-                               text_figure(change->old_value * scale, decimals), "new",
-                               text_figure(change->new_value * scale, decimals), "change",
-                               change->quantity == QUANTITY_FAILURES ? "" : intern_printf("%+.0f%%", (ratio - 1) * 100),
-                               "p", change->p_adjusted < 0.001 ? "<0.001" : intern_printf("%.3f", change->p_adjusted)));
+    document_add_texts(
+        document, GRID_ROW(intern_printf("%s%s%s", suite, *conditions ? ", " : "", conditions), cell->basis,
+                           quantities[change->quantity].label, text_figure(change->old_value * scale, decimals),
+                           text_figure(change->new_value * scale, decimals),
+                           change->quantity == QUANTITY_FAILURES ? "" : intern_printf("%+.0f%%", (ratio - 1) * 100),
+                           change->p_adjusted < 0.001 ? "<0.001" : intern_printf("%.3f", change->p_adjusted)));
 }
 
 static void print_runs(const Results *results, const GArray *changes, gboolean is_new, GString *out)

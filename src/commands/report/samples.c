@@ -26,18 +26,11 @@ static void add_text(GString *out, const char *text)
     csv_append_text(g_string_append_c(out, ','), text);
 }
 
-/* By hand, since printf would take most of the time. */
 static void add_count(GString *out, gint64 count)
 {
-    if (count < 0) {
-        g_string_append_c(out, ',');
-        return;
-    }
-    char digits[24], *end = digits + sizeof digits, *first = end;
-    for (gint64 left = count; left > 0 || first == end; left /= 10)
-        *--first = (char)('0' + left % 10);
-    *--first = ',';
-    g_string_append_len(out, first, end - first);
+    g_string_append_c(out, ',');
+    if (count >= 0)
+        text_append_decimal(out, count, 0);
 }
 
 static void print_sample(const Sample *sample, gpointer data)
