@@ -8,7 +8,7 @@
 #define NS_PER_MS G_GINT64_CONSTANT(1000000)
 #define NS_PER_S G_GINT64_CONSTANT(1000000000)
 
-/* 0 where the clock is gone, as a dead process's is. */
+/* Returns 0 if the clock does not exist, as with the CPU clock of a process that has ended. */
 static inline gint64 clock_read_ns(clockid_t clock)
 {
     struct timespec now = {0};

@@ -1,10 +1,10 @@
-/* All wire bytes pass through here. A read past the end gives zeros and marks the cursor as overrun, so a parser reads
- * a whole structure and checks once. Numbers are big-endian. A cursor borrows its bytes. */
+/* A bounds-checked reader for wire bytes. A read past the end returns zeros and sets `overrun`, so a parser reads a
+ * whole structure and checks once. Numbers are big-endian. A cursor borrows its bytes. */
 #pragma once
 
 #include <glib.h>
 
-/* For what runs once for each field of a captured packet, and that GCC at -O2 would call. */
+/* For functions that run for each field of a captured packet, and that GCC does not inline at -O2. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 typedef struct {
@@ -18,7 +18,7 @@ static inline Cursor cursor_over(const void *data, gsize size)
     return (Cursor){data, size, FALSE};
 }
 
-/* The next bytes as a cursor of their own; where fewer are left, those, and both cursors are overrun. */
+/* Returns the next `size` bytes as a cursor. If fewer are left, it returns those and marks both cursors as overrun. */
 ALWAYS_INLINE Cursor cursor_take(Cursor *in, gsize size)
 {
     in->overrun |= size > in->size;
@@ -64,7 +64,7 @@ ALWAYS_INLINE guint32 cursor_u32(Cursor *in)
     return cursor_number(in, 4);
 }
 
-/* A field that follows its own length. */
+/* Reads a length of `length_width` bytes, and returns that many bytes. */
 ALWAYS_INLINE Cursor cursor_vector(Cursor *in, gsize length_width)
 {
     return cursor_take(in, cursor_number(in, length_width));

@@ -16,13 +16,13 @@ struct Destination {
     gboolean is_new;
 };
 
-static gboolean refuse_place(const Destination *destination, GError **error)
+static gboolean error_cannot_write(const Destination *destination, GError **error)
 {
     return error_input(error, "%s: cannot write %s: %s. Choose another place.", destination->rule.option,
                        destination->path, g_strerror(errno));
 }
 
-/* FALSE once another writer has renamed its file over the one that we opened. */
+/* Returns FALSE if another writer has renamed its file over the one that is open. */
 static gboolean is_at_path(const Destination *destination, struct stat *status)
 {
     struct stat named;
@@ -39,14 +39,14 @@ static gboolean lock(Destination *destination, GError **error)
                            destination->path);
     destination->fd = open(destination->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (destination->fd < 0)
-        return refuse_place(destination, error);
+        return error_cannot_write(destination, error);
     if ((flock(destination->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || !is_at_path(destination, &status))
         return error_input(error, "%s: another run or option is writing %s. Name another file.",
                            destination->rule.option, destination->path);
     destination->is_new = !exists;
     destination->real_path = realpath(destination->path, NULL);
     g_autofree char *folder = destination->real_path ? g_path_get_dirname(destination->real_path) : NULL;
-    return (folder && access(folder, W_OK | X_OK) == 0) || refuse_place(destination, error);
+    return (folder && access(folder, W_OK | X_OK) == 0) || error_cannot_write(destination, error);
 }
 
 static gboolean check_content(const Destination *destination, int fd, GError **error)
@@ -86,7 +86,7 @@ void destination_free(Destination *destination)
 
 gboolean destination_write(Destination *destination, const char *text, GError **error)
 {
-    /* A program that takes no lock may have written there since the claim. */
+    /* A program that takes no lock may have written the file since destination_claim. */
     struct stat status = {.st_mode = 0600, .st_uid = getuid(), .st_gid = getgid()};
     int fd = open(destination->real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     gboolean may_write = fd < 0 || check_content(destination, fd, error);

@@ -1,14 +1,14 @@
-/* A file that the user named for output. It is claimed before the work begins, so that nothing is measured in vain, and
- * stays locked against other writers until it is freed. A symbolic link is followed, and stays. */
+/* An output file that the user named. It is checked and locked before the work begins, so that no measurement is lost
+ * to a bad path, and stays locked until it is freed. A symbolic link is followed and kept. */
 #pragma once
 
 #include "base/error.h"
 
-/* Which existing files may be written to. An absent or empty one always may, and a database never. */
+/* Which existing files may be replaced. An empty file always may, and a database never. */
 typedef struct {
-    const char *option; /* as "--html", for errors */
-    const char *mark;   /* a file with this text near its start is pqtoll's own derived output; or NULL */
-    gboolean force;     /* any other file too */
+    const char *option; /* such as "--html", for errors */
+    const char *mark;   /* a file with this text near its start is pqtoll's output, and may be; or NULL */
+    gboolean force;     /* any other file may be too */
 } DestinationRule;
 
 typedef struct Destination Destination;
@@ -19,5 +19,5 @@ Destination *destination_claim(const char *path, DestinationRule rule, GError **
 void destination_free(Destination *destination);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Destination, destination_free)
 
-/* Replaces the content in one step, so that a failure leaves the old one. The mode and the owner stay. */
+/* Replaces the content atomically, so that a failure leaves the old one. Keeps the mode and the owner. */
 MUST_USE gboolean destination_write(Destination *destination, const char *text, GError **error);

@@ -13,6 +13,7 @@ extern const EmbeddedFile embedded_files[];
 
 const char *embedded_text(const char *name);
 
-/* The file with each {{variable}} replaced. Values go in as they are, so the caller has checked or escaped them.
- * A line is left out where one of its variables is NULL. */
+/* Returns the file with each {{variable}} replaced, leaving out the lines that have a NULL variable. The caller has
+ * checked or escaped the values. Debian's Mustache libraries are not for C, and template-glib would load GObject and
+ * its introspection for these few lines. */
 char *embedded_expand(const char *name, GHashTable *variables);

@@ -1,4 +1,4 @@
-/* Errors. The code is the exit status; the message names the thing, the cause and the way out, on one line. */
+/* Errors. The code is the exit status. The message is one line that names what failed, why, and what to do. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,6 @@ typedef enum {
     ERROR_INPUT = 2, /* bad usage or input */
 } ErrorCode;
 
-/* Both are FALSE, so that a caller can return them. */
+/* Both evaluate to FALSE, so that a caller can return them. */
 #define error_fault(error, ...) (g_set_error(error, PQTOLL_ERROR, ERROR_FAULT, __VA_ARGS__), FALSE)
 #define error_input(error, ...) (g_set_error(error, PQTOLL_ERROR, ERROR_INPUT, __VA_ARGS__), FALSE)

@@ -41,7 +41,8 @@ static gboolean write_all(int fd, const char *text)
     return TRUE;
 }
 
-/* Only root may give a file away, and some file systems have no modes: the content counts for more than either. */
+/* Failures are ignored: only root may change an owner, and some file systems have no modes. If the group cannot be
+ * kept, the new group gets no rights. */
 static void copy_permissions(int fd, const struct stat *old)
 {
     if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
@@ -50,7 +51,7 @@ static void copy_permissions(int fd, const struct stat *old)
         fchmod(fd, old->st_mode & ACCESSPERMS);
 }
 
-/* g_file_set_contents would do, but its errors name its temporary file instead of the user's. */
+/* Writes a temporary file beside `path`, and renames it. */
 static gboolean write_and_rename(const char *path, const char *text, int mode, const struct stat *old, GError **error)
 {
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 
-/* timeout(1) signals the process and then its group, which is one request. */
-#define SAME_REQUEST_NS (200 * NS_PER_MS)
+/* timeout(1) signals the process and then its group. Signals this close together count as one. */
+#define SAME_SIGNAL_NS (200 * NS_PER_MS)
 
 static _Atomic gint64 interrupted_ns;
 
@@ -13,7 +13,7 @@ static void note_signal(int number)
 {
     if (!interrupted_ns) {
         interrupted_ns = clock_now_ns();
-    } else if (clock_now_ns() - interrupted_ns > SAME_REQUEST_NS) {
+    } else if (clock_now_ns() - interrupted_ns > SAME_SIGNAL_NS) {
         signal(number, SIG_DFL);
         raise(number);
     }

@@ -1,10 +1,10 @@
-/* Ctrl-C, SIGTERM and SIGHUP during a run: the run ends at its next step, and keeps what it has. */
+/* Handles Ctrl-C, SIGTERM and SIGHUP during a run: the run ends at its next step, and keeps its results so far. */
 #pragma once
 
 #include "base/error.h"
 
-/* From now on those signals set a flag and interrupt system calls. A second one ends the process. */
+/* Makes those signals set a flag and interrupt system calls. A second signal ends the process. */
 void interrupt_catch(void);
 
-/* FALSE, with an error, once one has come. */
+/* Returns FALSE, with an error, once such a signal has arrived. */
 MUST_USE gboolean interrupt_check(GError **error);

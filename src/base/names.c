@@ -2,7 +2,7 @@
 
 enum { LONGEST_NAME = 96, MOST_NAMES_LISTED = 8 };
 
-/* Gives the length; what does not fit is cut off. */
+/* Copies `name` in lower case and without separators, cut to LONGEST_NAME. Returns the length. */
 static gsize fold(const char *name, char folded[static LONGEST_NAME + 1])
 {
     gsize length = 0;
@@ -56,14 +56,14 @@ gsize names_count_edits(const char *typed, const char *known)
     return row[b_length];
 }
 
-/* An abbreviation is as near as one slip. Among equals, the name that starts alike for longer is the nearer. */
+/* An abbreviation counts as one edit. A longer common prefix breaks ties. */
 static gsize distance(const char *typed, const char *known)
 {
     char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
-    gsize a_length = fold(typed, a), b_length = fold(known, b), alike = 0, edits = names_count_edits(typed, known);
-    while (alike < MIN(a_length, b_length) && a[alike] == b[alike])
-        alike++;
-    return ((alike == a_length && alike >= 3 ? MIN(edits, 1) : edits) + 1) * (LONGEST_NAME + 1) - alike;
+    gsize a_length = fold(typed, a), b_length = fold(known, b), shared = 0, edits = names_count_edits(typed, known);
+    while (shared < MIN(a_length, b_length) && a[shared] == b[shared])
+        shared++;
+    return ((shared == a_length && shared >= 3 ? MIN(edits, 1) : edits) + 1) * (LONGEST_NAME + 1) - shared;
 }
 
 const char *names_nearest(const char *typed, const char *const *known)

@@ -97,7 +97,7 @@ static gboolean read_line(Sheet *sheet, GError **error)
     return byte != EOF || *sheet->text->str;
 }
 
-/* The first kind that occurs outside quotes. */
+/* Returns the first of these separators that occurs outside quotes. */
 static char guess_separator(const char *line)
 {
     for (const char *kind = "\t;,|"; *kind; kind++) {
@@ -111,7 +111,7 @@ static char guess_separator(const char *line)
     return ' ';
 }
 
-/* In place. Gives the number of fields up to the last that is not empty. */
+/* Splits the line in place. Returns the number of fields up to the last that is not empty. */
 static guint split(Sheet *sheet)
 {
     char *from = sheet->text->str, *to = from;
@@ -137,26 +137,26 @@ static guint split(Sheet *sheet)
 gboolean sheet_next(Sheet *sheet, GError **error)
 {
     while (read_line(sheet, error)) {
-        if (!sheet->is_fixed)
+        if (!sheet->has_header)
             sheet->separator = guess_separator(sheet->text->str);
         guint filled = split(sheet);
-        if (sheet->is_fixed && filled > sheet->columns && *sheet_text(sheet, 0) != '#')
+        if (sheet->has_header && filled > sheet->columns && *sheet_text(sheet, 0) != '#')
             return sheet_error(sheet, error, "%u fields, but the header has %u.%s", filled, sheet->columns,
                                sheet->separator == ',' ? " With decimal commas, separate them by semicolons." : "");
         if (filled > 0)
             return TRUE;
     }
-    if (sheet->doubted_line && !sheet->is_mark_sure && !(error && *error))
+    if (sheet->ambiguous_line && !sheet->is_mark_confirmed && !(error && *error))
         return error_input(error,
                            "%s:%" G_GUINT64_FORMAT ": \"%c\" before three digits may mark decimals or thousands. Save "
                            "the file without thousands separators, or write one number with four decimals.",
-                           sheet->path, sheet->doubted_line, sheet->decimal_mark);
+                           sheet->path, sheet->ambiguous_line, sheet->decimal_mark);
     return FALSE;
 }
 
 void sheet_take_header(Sheet *sheet)
 {
-    sheet->is_fixed = TRUE;
+    sheet->has_header = TRUE;
     sheet->columns = sheet->fields->len;
 }
 
@@ -175,7 +175,7 @@ const char *sheet_text(const Sheet *sheet, gint column)
     return column >= 0 && column < (gint)sheet->fields->len ? sheet->fields->pdata[column] : "";
 }
 
-/* As 1,234 or 12 345 678, up to `end`. */
+/* True if the text up to `end` has thousands separators, as 1,234 or 12 345 678. */
 static gboolean is_grouped(const char *text, const char *end)
 {
     text += *text == '-' || *text == '+';
@@ -200,9 +200,9 @@ static void note_decimal_mark(Sheet *sheet, const char *text, char mark)
 {
     sheet->decimal_mark = mark;
     if (sheet->separator == (mark == '.' ? ',' : ';') || !is_grouped(text, text + strlen(text)))
-        sheet->is_mark_sure = TRUE;
-    else if (!sheet->doubted_line)
-        sheet->doubted_line = sheet->line;
+        sheet->is_mark_confirmed = TRUE;
+    else if (!sheet->ambiguous_line)
+        sheet->ambiguous_line = sheet->line;
 }
 
 gboolean sheet_number(Sheet *sheet, gint column, gboolean is_count, double *number, GError **error)

@@ -12,7 +12,8 @@ static const struct {
     {"s", NS_PER_S}, {"sec", NS_PER_S}, {"min", 60 * NS_PER_S}, {"h", 3600 * NS_PER_S},
 };
 
-/* What follows the number and any spaces, or NULL where there is no number. strtod alone would take hexadecimal. */
+/* Returns the text after the number and any spaces, or NULL if there is no number. strtod alone would accept
+ * hexadecimal. */
 static const char *read_decimal(const char *text, double *number)
 {
     char *end = NULL;

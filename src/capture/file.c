@@ -1,5 +1,4 @@
-/* libpcap reads pcap. It refuses a pcapng whose interfaces differ in link type or snap length, which is what dumpcap
- * and mergecap write for the two sides of an access point, so pcapng (draft-ietf-opsawg-pcapng) is read here. */
+/* pcapng is specified in draft-ietf-opsawg-pcapng. */
 #include "capture/file.h"
 
 #include <math.h>
@@ -166,7 +165,7 @@ gboolean capture_file_next(CaptureFile *file, Frame *frame)
     return TRUE;
 }
 
-/* Without taking them from the stream. */
+/* Reads the next bytes and leaves them in the stream. */
 static gsize peek(FILE *stream, guint8 *bytes, gsize most)
 {
     gsize size = fread(bytes, 1, most, stream);

@@ -1,4 +1,4 @@
-/* zlib unpacks gzip and passes all else on to libarchive, whose own gzip filter checks no checksum (as of 3.6). */
+/* The file passes through zlib, which hands on unchanged what is not gzip, and then through libarchive. */
 #include "capture/source.h"
 
 #include <archive.h>
@@ -49,7 +49,7 @@ static la_ssize_t read_block(struct archive *archive G_GNUC_UNUSED, void *source
     return read_file(source, ((Source *)source)->block, BLOCK_BYTES);
 }
 
-/* Where libarchive has nothing to unpack, it is asked only for what it has looked at, which saves a copy. */
+/* If libarchive has nothing to decompress, it is bypassed once its buffer is empty, which saves a copy. */
 static gssize read_unpacked(Source *source, void *bytes, gsize size)
 {
     gsize held_bytes = (gsize)(source->passed_bytes - source->unpacked_bytes);
@@ -74,7 +74,7 @@ static gboolean is_compressed(const Source *source)
     return !gzdirect(source->gzip) || archive_filter_count(source->archive) > 1;
 }
 
-/* zlib cannot tell how much it has read from a pipe; gzip alone stays near the ratio anyway. */
+/* zlib cannot tell how much it has read from a pipe, but gzip alone barely exceeds the ratio. */
 static void check_ratio(Source *source)
 {
     if (source->unpacked_bytes <= FREE_BYTES || !is_compressed(source))

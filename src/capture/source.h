@@ -1,4 +1,5 @@
-/* The bytes of a file or pipe, unpacked where they are compressed. */
+/* Reads a file or pipe, decompressing it if need be. libarchive does zstd, xz, lz4 and bzip2. zlib does gzip, because
+ * libarchive's gzip filter (as of 3.6) accepts a wrong checksum. */
 #pragma once
 
 #include "base/error.h"
@@ -15,9 +16,9 @@ void source_free(Source *source);
 /* As read(2). */
 gssize source_read(Source *source, void *bytes, gsize size);
 
-/* Whether its compressed data stops short of its end. */
+/* True if the compressed data is truncated. */
 gboolean source_is_cut_off(const Source *source);
 
-/* FALSE where the bytes so far cannot be trusted, or no more can be read. A checksum follows the data that it covers,
- * so this unpacks what is left, up to `most_bytes`. */
+/* Returns FALSE after a read error or a wrong checksum. A checksum follows the data that it covers, so this first
+ * decompresses what is left, up to `most_bytes`. */
 MUST_USE gboolean source_check(Source *source, gint64 most_bytes, GError **error);

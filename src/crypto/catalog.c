@@ -88,7 +88,7 @@ typedef struct {
     AlgorithmKind kind;
 } Discovery;
 
-/* provider-base(7): a bound of 0 is none, and one of -1 means that the group is not for TLS at all. */
+/* provider-base(7): a version bound of 0 means no bound, and -1 that the group is not for TLS at all. */
 static gboolean excludes_tls13(const OSSL_PARAM parameters[])
 {
     int least = 0, most = 0;

@@ -1,4 +1,4 @@
-/* The algorithms that can be asked for, and the providers that have them. The catalog owns both. */
+/* The algorithms that a user can choose, and the providers that implement them. The catalog owns both. */
 #pragma once
 
 #include "base/error.h"
@@ -30,32 +30,33 @@ typedef struct {
     const char *warning;
     gboolean lacks_tls13; /* a group that its provider announces for other versions only */
 
-    const Provider *provider;     /* whose code runs */
-    const Provider *tls_provider; /* who announces it to TLS */
+    const Provider *provider;     /* the one whose code runs */
+    const Provider *tls_provider; /* the one that announces it to libssl */
 } Algorithm;
 
 typedef struct {
     GPtrArray *providers; /* the default one, pqtoll's, then the user's */
     GPtrArray *algorithms;
-    GArray *findings; /* what was noticed about the names asked for */
+    GArray *findings; /* notices about the names that the user chose */
 } Catalog;
 
-/* The files are the user's providers. Where OpenSSL itself lacks an algorithm, the first of them that has it wins. */
+/* `provider_files` are the user's providers. For an algorithm that OpenSSL lacks, the first that has it is used. */
 Catalog *catalog_new(const char *const *provider_files, GError **error);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-/* By a name as people type it, an alias too. */
+/* Finds an algorithm by a name or alias as people type it. An unknown name is an error. */
 const Algorithm *catalog_choose(Catalog *catalog, AlgorithmKind kind, const char *typed, GError **error);
 
+/* Adds the algorithm's warning, if it has one, to `findings`. */
 void catalog_note_warning(const Algorithm *algorithm, GArray *findings);
 
-/* By its own name or its TLS code point; NULL where there is none. */
+/* Find an algorithm by its exact name or its TLS code point. They return NULL if there is none. */
 const Algorithm *catalog_find(const Catalog *catalog, AlgorithmKind kind, const char *name);
 const Algorithm *catalog_find_code(const Catalog *catalog, AlgorithmKind kind, guint16 code_point);
 
-/* A group's name, or its code point as text. Interned. */
+/* Returns a group's name, or its code point as text. Interned. */
 const char *catalog_group_name(const Catalog *catalog, guint16 code_point);
 
-/* As "OpenSSL 3.5.9" or "pqtoll 0.1.0". Interned. */
+/* Returns text such as "OpenSSL 3.5.9" or "pqtoll 0.1.0". Interned. */
 const char *catalog_implementation(const Provider *provider);

@@ -29,7 +29,7 @@ static gboolean add_pkcs7(const Library *library, GPtrArray *chain, const guint8
     PKCS7 *bag = d2i_PKCS7(NULL, der, size);
     STACK_OF(X509) *certificates = bag && PKCS7_type_is_signed(bag) && bag->d.sign ? bag->d.sign->cert : NULL;
     gboolean added = sk_X509_num(certificates) > 0;
-    /* Each is read again, since its key was decoded without our providers. */
+    /* Each is parsed again, because d2i_PKCS7 decoded its key without our providers. */
     for (int i = 0; added && i < sk_X509_num(certificates); i++) {
         guint8 *encoded = NULL;
         int length = i2d_X509(sk_X509_value(certificates, i), &encoded);
@@ -90,7 +90,7 @@ gboolean chain_issued(X509 *issuer, X509 *subject)
            (!key || !named || ASN1_OCTET_STRING_cmp(key, named) == 0);
 }
 
-/* The lowest is the leaf: no CA, and the issuer of no other. */
+/* The certificate with the lowest rank is the leaf: not a CA, and not the issuer of another. */
 static guint rank_as_leaf(const GPtrArray *chain, X509 *candidate)
 {
     guint rank = (X509_get_extension_flags(candidate) & EXFLAG_CA ? 2 : 0) + chain_issued(candidate, candidate);
@@ -135,13 +135,13 @@ static gboolean parse(const Library *library, GPtrArray *chain, GBytes *bytes, c
         return parse_der(library, chain, g_bytes_get_data(bytes, NULL), size, path, error);
     if (!g_str_has_prefix(text, "MI") || strstr(text, "-----BEGIN "))
         return parse_pem(library, chain, text, path, error);
-    /* Base64 without its armour, as profiles and web consoles give it. */
+    /* Base64 without BEGIN and END lines, as in profiles and web consoles. */
     const guint8 *der = g_base64_decode_inplace(text, &size);
     return parse_der(library, chain, der, size, path, error);
 }
 
-/* What people pass in place of a certificate. */
-static const char *name_mistake(GBytes *bytes)
+/* Returns a hint if the file holds a key or a certificate request in place of a certificate. */
+static const char *wrong_file_hint(GBytes *bytes)
 {
     g_autofree char *text = pem_tidy(bytes);
     if (text && strstr(text, "PRIVATE KEY-----"))
@@ -156,8 +156,8 @@ GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, 
     g_autoptr(GPtrArray) chain = chain_new();
     gboolean parsed = parse(library, chain, bytes, path, error);
     if (parsed && chain->len == 0)
-        parsed =
-            error_input(error, "%s holds no certificate in PEM, DER, PKCS#7 or PKCS#12%s", path, name_mistake(bytes));
+        parsed = error_input(error, "%s holds no certificate in PEM, DER, PKCS#7 or PKCS#12%s", path,
+                             wrong_file_hint(bytes));
     if (parsed && chain->len > CHAIN_MOST_CERTIFICATES)
         parsed = error_input(error, "%s holds more than the limit of %d certificates", path, CHAIN_MOST_CERTIFICATES);
     if (parsed)
@@ -208,7 +208,7 @@ static const char *key_name(X509 *certificate)
     return object_name(type);
 }
 
-/* An identifier of RSA or ECDSA does not give the key's size, but the signature's length does. */
+/* The OID of an RSA or ECDSA signature does not tell the key's size, but the signature's length does. */
 static const Algorithm *find_signer(const Catalog *catalog, const X509_ALGOR *signed_with, guint bytes)
 {
     int key_type = NID_undef;

@@ -5,7 +5,7 @@
 
 enum { CHAIN_MOST_FILE_BYTES = 4 << 20, CHAIN_MOST_CERTIFICATES = 500 };
 
-/* What can be said of a certificate without its library. Texts are interned. */
+/* A certificate's properties, which outlive its Library. Texts are interned. */
 typedef struct {
     const char *role; /* "leaf", "intermediate" or "root" */
     const char *subject;
@@ -13,7 +13,7 @@ typedef struct {
     gboolean is_ca;
     const Algorithm *algorithm; /* of its key; NULL where the catalog lacks it */
     const Algorithm *signer;    /* of its signature, likewise */
-    gboolean has_classical_key; /* known to be, whether or not the catalog has it */
+    gboolean has_classical_key; /* also for a classical algorithm that the catalog lacks */
     gboolean has_classical_signature;
     const char *key_name;
     const char *signature_name;
@@ -29,21 +29,22 @@ typedef struct {
 
 GPtrArray *chain_new(void);
 
-/* PEM, DER, PKCS#7 or PKCS#12, in any order. Certificates that are not on the leaf's path come last. `path` is for
- * errors. */
+/* Read PEM, DER, PKCS#7 or PKCS#12, and sort the certificates from the leaf upwards. Those that are not on the leaf's
+ * path come last. `path` is for errors. */
 GPtrArray *chain_parse(const Library *library, GBytes *bytes, const char *path, GError **error);
 GPtrArray *chain_read(const Library *library, const char *path, GError **error);
 GPtrArray *chain_from_pem(const Library *library, const char *text, GError **error);
 
 char *chain_to_pem(const GPtrArray *chain);
 
-/* By names and key identifiers alone, so that it holds for algorithms that we lack. */
+/* True if `issuer` issued `subject`, going by names and key identifiers. It verifies no signature, so it works for
+ * unknown algorithms too. */
 gboolean chain_issued(X509 *issuer, X509 *subject);
 
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf);
 
-/* NULL while it is valid; else as "expired on 2024-01-31 12:00 UTC" or "is not valid before ...". Interned. */
+/* Returns NULL if it is valid today, else "expired on 2024-01-31 12:00 UTC" or "is not valid before ...". Interned. */
 const char *chain_lapse(const CertificateFacts *certificate);
 
-/* Its first DNS name, else its common name; NULL where that is not a plain host name. */
+/* Returns the first DNS name, else the common name; NULL if that is not a plain host name. */
 char *chain_server_name(X509 *leaf);

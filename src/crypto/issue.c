@@ -30,7 +30,7 @@ static gboolean add_extension(X509 *certificate, X509 *issuer, int nid, const ch
     return added;
 }
 
-/* The least that RFC 5280 and RFC 9190 section 2.2 ask for. */
+/* The minimum that RFC 5280 and RFC 9190 section 2.2 require. */
 static gboolean add_extensions(X509 *certificate, X509 *issuer, const Subject *subject)
 {
     if (issuer != certificate && !add_extension(certificate, issuer, NID_authority_key_identifier, "keyid"))
@@ -54,7 +54,7 @@ static gboolean set_serial(X509 *certificate)
     return set;
 }
 
-/* Without an issuer it signs itself. */
+/* Makes a self-signed certificate if `issuer` is NULL. */
 static X509 *certify(const Library *library, const Subject *subject, X509 *issuer, EVP_PKEY *issuer_key)
 {
     g_autoptr(X509) certificate = X509_new_ex(library->context, NULL);

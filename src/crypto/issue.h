@@ -1,4 +1,4 @@
-/* Making certificates. */
+/* Generates one side's key and certificate chain. */
 #pragma once
 
 #include "crypto/pki.h"

@@ -3,18 +3,18 @@
 
 #include "crypto/library.h"
 
-/* `properties` may pick a provider, or be NULL. NULL leaves the cause in OpenSSL's queue. */
+/* `properties` is an OpenSSL property query, or NULL. A failure leaves its cause in OpenSSL's error queue. */
 EVP_PKEY_CTX *keys_new_generator(const Library *library, const Algorithm *algorithm, const char *properties);
 EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, GError **error);
 
-/* The digest that this key signs with; NULL where the scheme has its own. */
+/* Returns the digest that this key signs with, or NULL if the scheme has its own. */
 const char *keys_digest(const EVP_PKEY *key);
 
-/* The key's signature algorithm; NULL where the catalog has none like it. */
+/* Returns the key's signature algorithm, or NULL if the catalog lacks it. */
 const Algorithm *keys_identify(const Catalog *catalog, const EVP_PKEY *key);
 
-/* A private key in PEM, DER or PKCS#12, encrypted or not. `path` is for errors. */
+/* Reads a private key in PEM, DER or PKCS#12, encrypted or not. `path` is for errors. */
 EVP_PKEY *keys_read(const Library *library, GBytes *bytes, const char *path, GError **error);
 
-/* PKCS#8, not encrypted. */
+/* Returns the key as unencrypted PKCS#8. */
 char *keys_to_pem(const EVP_PKEY *key, GError **error);

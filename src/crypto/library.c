@@ -9,7 +9,7 @@
 #include "crypto/password.h"
 #include "record/finding.h"
 
-/* The user's providers come before pqtoll's, so that they win an algorithm that both have. */
+/* The user's providers come before pqtoll's, so that theirs is used if both have an algorithm. */
 static GPtrArray *needed_providers(const GPtrArray *algorithms)
 {
     GPtrArray *providers = g_ptr_array_new();
@@ -49,7 +49,7 @@ static gboolean load(Library *library, const Provider *provider, char *signature
     return error_input(error, "%s is not a provider that this OpenSSL can load: %s", provider->path, library_failure());
 }
 
-/* The machine's openssl.cnf plays no part, here as in the daemons. */
+/* Neither pqtoll nor the daemons that it starts read the machine's openssl.cnf. */
 static void ignore_configuration(void)
 {
     OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
@@ -145,7 +145,7 @@ void library_prepare(void)
     ignore_configuration();
     password_take_from_environment();
     g_autofree char *prefix = library_private_prefix(), *folder = library_folder();
-    /* Whatever the user has set, since FreeRADIUS loads the legacy provider from there. */
+    /* This overrides the user's setting, because FreeRADIUS loads the legacy provider from that folder. */
     g_setenv("OPENSSL_MODULES", intern_printf("%s/ossl-modules", folder), TRUE);
     if (!prefix)
         return;

@@ -1,5 +1,5 @@
-/* An OpenSSL library context with just the providers that some algorithms need, and the configuration file that gives a
- * daemon the same. A provider that is not needed stays out, since what it announces would lengthen the hellos. */
+/* An OpenSSL library context with only the providers that given algorithms need, and the configuration file that sets a
+ * daemon up the same way. Other providers are left out, because what they announce would lengthen the hellos. */
 #pragma once
 
 #include <openssl/err.h>
@@ -25,13 +25,13 @@ Library *library_new_for_provider(const Provider *provider, GError **error);
 void library_free(Library *library);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
 
-/* The text of an OPENSSL_CONF file. With a group, TLS may use that one alone. */
+/* Returns the text of an OPENSSL_CONF file. If `group` is not NULL, TLS may use only that group. */
 char *library_configuration(const GPtrArray *algorithms, const Algorithm *group);
 
-/* The folder of the libssl that this process runs on. */
+/* Returns the folder of the libssl that this process has loaded. */
 char *library_folder(void);
 
-/* What holds that folder and the openssl command's bin; NULL where this is the system's OpenSSL. */
+/* Returns the installation prefix of a private OpenSSL, or NULL if this is the system's. */
 char *library_private_prefix(void);
 
 /* Call it first, before any thread. A private OpenSSL has the folders of its build compiled in, which may be gone or
@@ -39,7 +39,7 @@ char *library_private_prefix(void);
  * environment names others. It also takes the password of keys out of the environment. */
 void library_prepare(void);
 
-/* OpenSSL's reason for its last failure. It empties OpenSSL's queue of errors. */
+/* Returns OpenSSL's reason for its last failure, and clears its error queue. */
 const char *library_failure(void);
 
 /* As error_fault, with that reason after the message. */

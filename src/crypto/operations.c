@@ -20,7 +20,7 @@ struct Operations {
     const Algorithm *algorithm;
     const char *properties;
     EVP_PKEY *key;
-    EVP_PKEY *other_key; /* in a Diffie-Hellman exchange, the one that answered */
+    EVP_PKEY *other_key; /* the server's key in a Diffie-Hellman exchange */
     guint8 message[MESSAGE_BYTES];
     guint64 messages;
     Secret secret;
@@ -62,7 +62,7 @@ static gboolean start_signing(const Operations *operations, EVP_MD_CTX *context,
             EVP_PKEY_CTX_set_rsa_pss_saltlen(settings, RSA_PSS_SALTLEN_DIGEST) > 0);
 }
 
-/* Each message is new, since the time of a scheme that rejects candidates depends on it. */
+/* Each message differs, because the time of a scheme with rejection sampling depends on it. */
 static gboolean sign(Operations *operations)
 {
     g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();

@@ -1,9 +1,9 @@
-/* An algorithm's operations, each as TLS performs it, on a key that is kept between them. */
+/* Performs an algorithm's operations as TLS does, with one key for all of them. */
 #pragma once
 
 #include "crypto/keys.h"
 
-/* A KEM's second and third are encapsulation and decapsulation. */
+/* MAKE signs or encapsulates; CHECK verifies or decapsulates. */
 typedef enum { OPERATION_KEYGEN, OPERATION_MAKE, OPERATION_CHECK, OPERATION_COUNT } Operation;
 
 /* By AlgorithmKind and Operation. */
@@ -11,7 +11,7 @@ extern const char *const operation_names[][OPERATION_COUNT];
 
 typedef struct Operations Operations;
 
-/* Whether the provider itself has the algorithm. The library must have the provider loaded. */
+/* True if `provider` itself implements the algorithm. `library` must have it loaded. */
 gboolean operations_are_offered(const Library *library, const Algorithm *algorithm, const Provider *provider);
 
 /* Makes a key, and a first signature or ciphertext. It borrows the library. */
@@ -20,5 +20,5 @@ Operations *operations_new(const Library *library, const Algorithm *algorithm, c
 void operations_free(Operations *operations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Operations, operations_free)
 
-/* The check takes what was made last, and fails unless that verifies or gives the same secret. */
+/* OPERATION_CHECK uses the last output of OPERATION_MAKE, and fails unless it verifies or yields the same secret. */
 MUST_USE gboolean operations_perform(Operations *operations, Operation operation);

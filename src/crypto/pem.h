@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <openssl/bio.h>
 
-/* The file as OpenSSL wants it, whatever its encoding, line ends and indentation; NULL where it is binary. */
+/* Returns the file as OpenSSL can parse it, whatever its encoding, line ends and indentation; NULL if it is binary. */
 char *pem_tidy(GBytes *bytes);
 
-/* What was written to a memory BIO. */
+/* Returns a copy of what was written to a memory BIO. */
 char *pem_take_text(BIO *memory);

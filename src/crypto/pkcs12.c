@@ -85,16 +85,16 @@ static void *decrypt(Unpacking *unpacking, const X509_ALGOR *scheme, const ASN1_
     return plain;
 }
 
-static gboolean refuse_damaged(const Unpacking *unpacking, GError **error)
+static gboolean error_damaged(const Unpacking *unpacking, GError **error)
 {
     return error_input(error, "%s is a damaged PKCS#12 file", unpacking->path);
 }
 
-static gboolean write_encrypted_key(Unpacking *unpacking, const X509_SIG *sealed, GError **error)
+static gboolean write_encrypted_key(Unpacking *unpacking, const X509_SIG *encrypted, GError **error)
 {
     const X509_ALGOR *scheme = NULL;
     const ASN1_OCTET_STRING *data = NULL;
-    X509_SIG_get0(sealed, &scheme, &data);
+    X509_SIG_get0(encrypted, &scheme, &data);
     PKCS8_PRIV_KEY_INFO *key = decrypt(unpacking, scheme, data, ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), error);
     gboolean opened = key != NULL;
     if (opened)
@@ -118,7 +118,7 @@ static gboolean write_bags(Unpacking *unpacking, const Bags *bags, GError **erro
         } else if (!wants_keys && type == NID_certBag) {
             g_autoptr(X509) certificate = PKCS12_SAFEBAG_get1_cert(bag);
             written =
-                (certificate && PEM_write_bio_X509(unpacking->out, certificate)) || refuse_damaged(unpacking, error);
+                (certificate && PEM_write_bio_X509(unpacking->out, certificate)) || error_damaged(unpacking, error);
         }
     }
     return written;
@@ -126,20 +126,20 @@ static gboolean write_bags(Unpacking *unpacking, const Bags *bags, GError **erro
 
 static Bags *open_safe(Unpacking *unpacking, PKCS7 *safe, GError **error)
 {
-    const PKCS7_ENC_CONTENT *sealed =
+    const PKCS7_ENC_CONTENT *encrypted =
         PKCS7_type_is_encrypted(safe) && safe->d.encrypted ? safe->d.encrypted->enc_data : NULL;
-    if (sealed && sealed->enc_data)
-        return decrypt(unpacking, sealed->algorithm, sealed->enc_data, ASN1_ITEM_rptr(PKCS12_SAFEBAGS), error);
+    if (encrypted && encrypted->enc_data)
+        return decrypt(unpacking, encrypted->algorithm, encrypted->enc_data, ASN1_ITEM_rptr(PKCS12_SAFEBAGS), error);
     Bags *bags = PKCS12_unpack_p7data(safe);
     if (!bags)
-        refuse_damaged(unpacking, error);
+        error_damaged(unpacking, error);
     return bags;
 }
 
 static gboolean write_safes(Unpacking *unpacking, const PKCS12 *file, GError **error)
 {
     STACK_OF(PKCS7) *safes = PKCS12_unpack_authsafes(file);
-    gboolean written = safes || refuse_damaged(unpacking, error);
+    gboolean written = safes || error_damaged(unpacking, error);
     for (int i = 0; written && i < sk_PKCS7_num(safes); i++) {
         Bags *bags = open_safe(unpacking, sk_PKCS7_value(safes, i), error);
         written = bags && write_bags(unpacking, bags, error);
@@ -160,11 +160,11 @@ static gboolean starts_as_pkcs12(const guint8 *der, gsize size)
 gboolean pkcs12_unpack(const Library *library, GBytes *bytes, Pkcs12Part part, const char *path, char **pem,
                        GError **error)
 {
-    static const char armour[] = "-----BEGIN PKCS12-----";
+    static const char begin_line[] = "-----BEGIN PKCS12-----";
     g_autofree char *text = pem_tidy(bytes);
     gsize size = 0;
     const guint8 *der = g_bytes_get_data(bytes, &size);
-    char *base64 = text && g_str_has_prefix(text, armour) ? text + strlen(armour) : text;
+    char *base64 = text && g_str_has_prefix(text, begin_line) ? text + strlen(begin_line) : text;
     if (base64 && strlen(base64) > 1)
         der = g_base64_decode_inplace(base64, &size);
     if (!starts_as_pkcs12(der, size))
@@ -174,7 +174,7 @@ gboolean pkcs12_unpack(const Library *library, GBytes *bytes, Pkcs12Part part, c
     g_autoptr(BIO) out = BIO_new(BIO_s_secmem());
     Unpacking unpacking = {library->context, part, path, password_get(), 0, out};
     gboolean opened = file ? check_password(&unpacking, file, error) && write_safes(&unpacking, file, error)
-                           : refuse_damaged(&unpacking, error);
+                           : error_damaged(&unpacking, error);
     *pem = opened ? pem_take_text(out) : NULL;
     ERR_clear_error();
     return TRUE;

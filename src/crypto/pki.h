@@ -1,5 +1,4 @@
-/* A PKI is the certificates and keys of a server and a client, as PEM text, so that it belongs to no library context.
- */
+/* The certificates and keys of a server and a client. They are PEM text, so they belong to no library context. */
 #pragma once
 
 #include <jansson.h>
@@ -15,9 +14,9 @@ typedef enum { SIDE_SERVER, SIDE_CLIENT, SIDE_COUNT } Side;
 extern const char *const side_names[SIDE_COUNT];
 
 typedef struct {
-    char *chain_pem; /* what this side sends */
+    char *chain_pem; /* the chain that this side sends */
     char *key_pem;
-    char *ca_pem;    /* what the other side trusts it by */
+    char *ca_pem;    /* the CAs that the other side must trust */
     GArray *sent;    /* of CertificateFacts, leaf first */
     GArray *issuers; /* of CertificateFacts: the trusted certificate that the chain ends in, where that is not sent */
     char *leaf_sha256;
@@ -28,7 +27,7 @@ typedef struct {
     Credentials sides[SIDE_COUNT];
     char *server_name;         /* NULL where the certificate has no plain one */
     GPtrArray *algorithms;     /* every Algorithm that a certificate uses */
-    gboolean roots_are_shared; /* a side's own root is among those that it trusts */
+    gboolean roots_are_shared; /* one side's root is also among the CAs that it trusts */
 } Pki;
 
 typedef struct {
@@ -39,7 +38,7 @@ typedef struct {
     const char *server_name;
 } PkiShape;
 
-/* A user's files for one side. Without a chain there are none; the key and the root may stand in the chain's file. */
+/* The user's files for one side; `chain` is NULL if there are none. The chain's file may hold the key and the root. */
 typedef struct {
     const char *chain;
     const char *key;
@@ -49,13 +48,13 @@ typedef struct {
 /* Server and client get separate roots, since the daemons send a root that they also trust. */
 Pki *pki_generate(const Catalog *catalog, const PkiShape *shape, GError **error);
 
-/* Checks keys and chains. A side without files is generated, in the other's algorithms and shape. */
+/* Reads and checks the keys and chains. A side without files is generated, with the other's algorithms and depth. */
 Pki *pki_load(const Catalog *catalog, const PkiFiles files[SIDE_COUNT], GError **error);
 
 void pki_free(Pki *pki);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pki, pki_free)
 
-/* The names in a folder that pki_write fills, by Side. */
+/* The names of the files that pki_write makes, by Side. */
 extern const PkiFiles pki_file_names[SIDE_COUNT];
 MUST_USE gboolean pki_write(const Pki *pki, const char *folder, GError **error);
 
@@ -63,6 +62,6 @@ const CertificateFacts *pki_leaf(const Pki *pki, Side side);
 guint pki_chain_bytes(const Pki *pki, Side side);
 guint pki_count_role(const Pki *pki, Side side, const char *role);
 
-/* An array with the sizes of each certificate. */
+/* Returns an array with the sizes of each certificate. */
 json_t *pki_to_json(const Pki *pki);
 void pki_append_json(json_t *array, Side side, const GArray *list, gboolean sent);

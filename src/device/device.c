@@ -11,7 +11,7 @@
 #define FOLDER "data/devices/"
 #define MOST_TIME_NS (3600.0 * NS_PER_S)
 
-/* A new key or column needs no new version: a reader passes over what it does not know. */
+/* A new key or column needs no new version, because a reader skips what it does not know. */
 enum { MOST_LINES = 10000 };
 
 typedef struct {
@@ -107,7 +107,7 @@ static gboolean read_time(Sheet *sheet, const Columns *columns, double clock_mhz
            sheet_error(sheet, error, "a time is above 0 and up to an hour");
 }
 
-/* The file may come from a pqtoll with other providers, so an unknown algorithm is passed over. */
+/* The file may come from a pqtoll with other providers, so an unknown algorithm is skipped. */
 static gboolean read_figure(Sheet *sheet, const Columns *columns, const Catalog *catalog, Device *device,
                             GError **error)
 {
@@ -158,7 +158,7 @@ Device *device_load(const Catalog *catalog, const char *name, GError **error)
     return read && !*error ? g_steal_pointer(&device) : NULL;
 }
 
-/* A hybrid's name is made of its parts' names, curves or names in TLS. */
+/* True if the hybrid's name joins a name of `first` (its own, its TLS name or its curve) to one of `second`. */
 static gboolean are_parts(const Algorithm *hybrid, const Algorithm *first, const Algorithm *second)
 {
     const char *firsts[] = {first->name, first->tls_name, first->key_parameter};

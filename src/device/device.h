@@ -22,14 +22,14 @@ typedef struct {
     GArray *figures;
 } Device;
 
-/* The name of the built-in device that was meant, or NULL. */
+/* Returns the name of the built-in device that matches `typed`, or NULL. */
 const char *device_find_built_in(const char *typed);
 
-/* A built-in one by its name, else a file. It borrows the catalog's algorithms. */
+/* Loads the built-in device `name`, or else that file. The device borrows the catalog's algorithms. */
 Device *device_load(const Catalog *catalog, const char *name, GError **error);
 void device_free(Device *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 
-/* A hybrid without a figure of its own has the sum of its parts'. Where there is none, it is an error. */
+/* Finds an operation's time. A hybrid without one gets the sum of its parts' times. A missing time is an error. */
 MUST_USE gboolean device_figure(const Device *device, const Algorithm *algorithm, Operation operation,
                                 DeviceFigure *figure, GError **error);

@@ -1,5 +1,5 @@
-/* Batteries that discharge, through power_supply. Each has three files: its status, then its power and none, or its
- * voltage and its current. */
+/* Discharging batteries, through power_supply. Each has three entries in `files`: its status, then either its power and
+ * -1, or its voltage and current. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -53,4 +53,8 @@ static gboolean open_battery(Sensor *sensor, GError **error)
 }
 
 /* A fuel gauge smooths its reading over many seconds. */
-const SensorType battery_sensor = {"battery", NS_PER_S, 30 * NS_PER_S, FALSE, open_battery, read_battery};
+const SensorType battery_sensor = {.name = "battery",
+                                   .period_ns = NS_PER_S,
+                                   .least_window_ns = 30 * NS_PER_S,
+                                   .open = open_battery,
+                                   .read = read_battery};

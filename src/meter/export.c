@@ -8,11 +8,11 @@
 #include "base/table.h"
 #include "base/units.h"
 
-/* Two clocks agree only so well. */
+/* The meter's clock and the machine's differ, so a shorter window cannot be aligned. */
 #define LEAST_WINDOW_NS NS_PER_S
 #define MOST_STEP_BACK_NS (NS_PER_S / 4)
 
-/* A time above the first is a date. The second, in 2096, keeps sums of two within 64 bits. */
+/* A time above LEAST_UNIX_S is a date. MOST_UNIX_S, in 2096, keeps the sum of two times within 64 bits. */
 #define LEAST_UNIX_S 1e9
 #define MOST_UNIX_S 4e9
 
@@ -24,16 +24,16 @@ typedef struct {
     double seconds, amperes;            /* their units */
 } Layout;
 
-/* A window, and what the export says of it. */
+/* A window, and the energy that the export's rows add up to in it. */
 typedef struct {
     Window *window;
     gint64 run;
     double joules;
     gint64 longest_step_ns;
-} Claim;
+} WindowEnergy;
 
 typedef struct {
-    GArray *claims; /* by their start */
+    GArray *energies; /* of WindowEnergy, sorted by start */
     guint first_open;
     double origin_s; /* the export's time at `start_ns` */
     gint64 start_ns; /* or UNMEASURED */
@@ -41,8 +41,8 @@ typedef struct {
     gint64 last_ns;
     guint64 steps;
     double joules;
-    double pooled_watts;
-    guint pooled;
+    double pending_watts;
+    guint pending_rows;
 } Overlay;
 
 static gboolean read_start(const char *text, gint64 *start_ns, GError **error)
@@ -91,49 +91,50 @@ static gboolean check_volts(const Export *export, const Layout *layout, GError *
            error_input(error, "%s has its own voltage or power. Leave --volts out.", export->path);
 }
 
-static gint compare_claims(gconstpointer a, gconstpointer b)
+static gint compare_starts(gconstpointer a, gconstpointer b)
 {
-    gint64 x = ((const Claim *)a)->window->began_unix_ns, y = ((const Claim *)b)->window->began_unix_ns;
+    gint64 x = ((const WindowEnergy *)a)->window->began_unix_ns, y = ((const WindowEnergy *)b)->window->began_unix_ns;
     return (x > y) - (x < y);
 }
 
-static GArray *gather_claims(const Results *results)
+static GArray *list_windows(const Results *results)
 {
-    GArray *claims = g_array_new(FALSE, FALSE, sizeof(Claim));
+    GArray *energies = g_array_new(FALSE, FALSE, sizeof(WindowEnergy));
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         for (guint j = 0; summary->windows && j < summary->windows->len; j++) {
-            Claim claim = {&g_array_index(summary->windows, Window, j), summary->run};
-            g_array_append_val(claims, claim);
+            WindowEnergy energy = {&g_array_index(summary->windows, Window, j), summary->run};
+            g_array_append_val(energies, energy);
         }
     }
-    g_array_sort(claims, compare_claims);
-    return claims;
+    g_array_sort(energies, compare_starts);
+    return energies;
 }
 
-/* A row is the mean of the time since the row before. Loggers stamp a packet's rows alike, or step back a little: such
- * rows count towards the next step. */
+/* A row is the mean power since the previous row. Some loggers give several rows one timestamp, or step back a little.
+ * Such rows are averaged into the next step. */
 static void add_row(Overlay *overlay, gint64 time_ns, double watts)
 {
-    overlay->pooled_watts += watts;
-    overlay->pooled++;
+    overlay->pending_watts += watts;
+    overlay->pending_rows++;
     gint64 from_ns = overlay->last_ns;
     if (time_ns <= from_ns)
         return;
-    double joules = overlay->pooled_watts / overlay->pooled * (double)(time_ns - from_ns) / NS_PER_S;
-    Claim *claims = (Claim *)overlay->claims->data;
-    for (guint i = overlay->first_open; i < overlay->claims->len && claims[i].window->began_unix_ns < time_ns; i++) {
-        if (claims[i].window->ended_unix_ns <= from_ns) {
+    double joules = overlay->pending_watts / overlay->pending_rows * (double)(time_ns - from_ns) / NS_PER_S;
+    WindowEnergy *energies = (WindowEnergy *)overlay->energies->data;
+    for (guint i = overlay->first_open; i < overlay->energies->len && energies[i].window->began_unix_ns < time_ns;
+         i++) {
+        if (energies[i].window->ended_unix_ns <= from_ns) {
             overlay->first_open += i == overlay->first_open;
             continue;
         }
-        claims[i].joules += window_share(claims[i].window, from_ns, time_ns, joules);
-        claims[i].longest_step_ns = MAX(claims[i].longest_step_ns, time_ns - from_ns);
+        energies[i].joules += window_share(energies[i].window, from_ns, time_ns, joules);
+        energies[i].longest_step_ns = MAX(energies[i].longest_step_ns, time_ns - from_ns);
     }
     overlay->joules += joules;
     overlay->last_ns = time_ns;
     overlay->steps++;
-    overlay->pooled_watts = overlay->pooled = 0;
+    overlay->pending_watts = overlay->pending_rows = 0;
 }
 
 static gboolean read_watts(Sheet *sheet, const Layout *layout, double volts, double *watts, GError **error)
@@ -147,7 +148,7 @@ static gboolean read_watts(Sheet *sheet, const Layout *layout, double volts, dou
     return TRUE;
 }
 
-static gboolean place_row(Overlay *overlay, const Sheet *sheet, double seconds, double watts, GError **error)
+static gboolean align_row(Overlay *overlay, const Sheet *sheet, double seconds, double watts, GError **error)
 {
     gboolean is_first = overlay->first_ns == UNMEASURED;
     if (fabs(seconds) > MOST_UNIX_S)
@@ -170,7 +171,7 @@ static gboolean place_row(Overlay *overlay, const Sheet *sheet, double seconds, 
     return TRUE;
 }
 
-/* A comment, a line of units, a repeated header or a total. */
+/* True for a comment, a line of units, a repeated header or a total. */
 static gboolean is_note(const Sheet *sheet, const Layout *layout)
 {
     const char *time = sheet_text(sheet, layout->time), *first = sheet_text(sheet, 0);
@@ -190,7 +191,7 @@ static gboolean read_rows(Overlay *overlay, Sheet *sheet, const Layout *layout, 
         double count = 0, watts = 0;
         if (!sheet_number(sheet, layout->time, FALSE, &count, error) ||
             !read_watts(sheet, layout, volts, &watts, error) ||
-            !place_row(overlay, sheet, count * layout->seconds, watts, error))
+            !align_row(overlay, sheet, count * layout->seconds, watts, error))
             return FALSE;
     }
     return !*error &&
@@ -218,38 +219,40 @@ static json_t *describe(const Export *export, const Layout *layout, const Overla
 }
 
 /* A window that the export covers in part, or with a gap, has no energy. */
-static gboolean settle(const Overlay *overlay, const char *path, json_t *meter, Results *results, GError **error)
+static gboolean store_energies(const Overlay *overlay, const char *path, json_t *meter, Results *results,
+                               GError **error)
 {
-    const Claim *claims = (const Claim *)overlay->claims->data, *end = claims + overlay->claims->len;
+    const WindowEnergy *energies = (const WindowEnergy *)overlay->energies->data,
+                       *end = energies + overlay->energies->len;
     gboolean overlaps = FALSE;
-    for (const Claim *claim = claims; claim < end; claim++) {
-        json_t *run = json_array_get(results->runs, (gsize)claim->run - 1);
-        if (claim->longest_step_ns > 0 && claim->window->attempts > 0) {
+    for (const WindowEnergy *energy = energies; energy < end; energy++) {
+        json_t *run = json_array_get(results->runs, (gsize)energy->run - 1);
+        if (energy->longest_step_ns > 0 && energy->window->attempts > 0) {
             overlaps = TRUE;
             json_object_set(run, "meter", meter);
             json_object_del(run, "watts");
         }
     }
-    for (const Claim *claim = claims; claim < end; claim++) {
-        Window *window = claim->window;
+    for (const WindowEnergy *energy = energies; energy < end; energy++) {
+        Window *window = energy->window;
         gboolean is_whole = window->began_unix_ns >= overlay->first_ns && window->ended_unix_ns <= overlay->last_ns &&
-                            claim->longest_step_ns <= window_length_ns(window) / (LEAST_ROWS_IN_WINDOW / 2);
-        if (json_object_get(json_array_get(results->runs, (gsize)claim->run - 1), "meter") == meter)
-            window->joules = is_whole ? claim->joules : NAN;
+                            energy->longest_step_ns <= window_length_ns(window) / (LEAST_ROWS_IN_WINDOW / 2);
+        if (json_object_get(json_array_get(results->runs, (gsize)energy->run - 1), "meter") == meter)
+            window->joules = is_whole ? energy->joules : NAN;
     }
     return overlaps ||
            error_input(error,
                        "%s, from %s to %s, overlaps no run; those lie from %s to %s. Check --meter-start and its zone.",
                        path, format_time(overlay->first_ns), format_time(overlay->last_ns),
-                       format_time(claims->window->began_unix_ns), format_time(end[-1].window->ended_unix_ns));
+                       format_time(energies->window->began_unix_ns), format_time(end[-1].window->ended_unix_ns));
 }
 
 gboolean export_overlay(const Export *export, Results *results, GError **error)
 {
-    g_autoptr(GArray) claims = gather_claims(results);
-    if (claims->len == 0)
+    g_autoptr(GArray) energies = list_windows(results);
+    if (energies->len == 0)
         return error_input(error, "%s overlaps no run: these results hold none that took real time", export->path);
-    Overlay overlay = {claims, .first_ns = UNMEASURED};
+    Overlay overlay = {energies, .first_ns = UNMEASURED};
     Layout layout = {0};
     g_autoptr(Sheet) sheet =
         read_start(export->start, &overlay.start_ns, error) ? sheet_open(export->path, error) : NULL;
@@ -257,5 +260,5 @@ gboolean export_overlay(const Export *export, Results *results, GError **error)
         !read_rows(&overlay, sheet, &layout, export->volts, error))
         return FALSE;
     g_autoptr(json_t) meter = describe(export, &layout, &overlay);
-    return settle(&overlay, export->path, meter, results, error);
+    return store_energies(&overlay, export->path, meter, results, error);
 }

@@ -1,4 +1,4 @@
-/* A bench meter's export, laid over finished runs by time. data/meter_exports.csv has the formats. */
+/* Matches a bench meter's export with finished runs by time. data/meter_exports.csv has the formats. */
 #pragma once
 
 #include "record/results.h"
@@ -9,6 +9,6 @@ typedef struct {
     double volts;      /* for a file with no voltage, or NAN */
 } Export;
 
-/* The runs that it overlaps get it as their meter, and their windows its energy. It must overlap one. Call it before
- * results_finish. The file is read once, as a stream. */
+/* Sets the meter of each run that the export overlaps, and the energy of its windows. It is an error if there is none.
+ * Call it before results_finish. The file is read once, as a stream. */
 MUST_USE gboolean export_overlay(const Export *export, Results *results, GError **error);

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* A descriptor, or -1 with errno set. */
+/* Returns a descriptor, or -1 with errno set. */
 int firmware_open(void);
 
-/* NULL where it fails. */
+/* Returns the answer to `command`, or NULL. */
 char *firmware_ask(int fd, const char *command);

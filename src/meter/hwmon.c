@@ -1,4 +1,4 @@
-/* Texas Instruments' INA current monitors, through hwmon. The files are one power, or pairs of voltage and current. */
+/* Texas Instruments' INA current monitors, through hwmon. `files` has one power, or pairs of voltage and current. */
 #include "base/clock.h"
 #include "meter/sensor.h"
 #include "meter/sysfs.h"
@@ -61,4 +61,8 @@ static double read_hwmon(Sensor *sensor)
     return microwatts / 1e6;
 }
 
-const SensorType hwmon_sensor = {"hwmon", 20 * NS_PER_MS, 200 * NS_PER_MS, FALSE, open_hwmon, read_hwmon};
+const SensorType hwmon_sensor = {.name = "hwmon",
+                                 .period_ns = 20 * NS_PER_MS,
+                                 .least_window_ns = 200 * NS_PER_MS,
+                                 .open = open_hwmon,
+                                 .read = read_hwmon};

@@ -54,4 +54,5 @@ static double read_pi5(Sensor *sensor)
     return rails >= RAILS ? watts : NAN;
 }
 
-const SensorType pi5_sensor = {"pi5", 50 * NS_PER_MS, 500 * NS_PER_MS, FALSE, open_pi5, read_pi5};
+const SensorType pi5_sensor = {
+    .name = "pi5", .period_ns = 50 * NS_PER_MS, .least_window_ns = 500 * NS_PER_MS, .open = open_pi5, .read = read_pi5};

@@ -23,7 +23,8 @@ static gboolean add_zones(Sensor *sensor, GStrv zones, const char *prefix, GErro
     return TRUE;
 }
 
-/* psys holds the packages and the memory; a package holds core and uncore. intel-rapl-mmio repeats the packages. */
+/* psys includes the packages and the memory, and a package includes core and uncore. intel-rapl-mmio repeats the
+ * packages. */
 static gboolean open_rapl(Sensor *sensor, GError **error)
 {
     g_auto(GStrv) zones = sysfs_find("/sys/class/powercap/intel-rapl:*");
@@ -62,4 +63,9 @@ static double read_rapl(Sensor *sensor)
     return microjoules / 1e6;
 }
 
-const SensorType rapl_sensor = {"rapl", 10 * NS_PER_MS, 100 * NS_PER_MS, TRUE, open_rapl, read_rapl};
+const SensorType rapl_sensor = {.name = "rapl",
+                                .period_ns = 10 * NS_PER_MS,
+                                .least_window_ns = 100 * NS_PER_MS,
+                                .counts_energy = TRUE,
+                                .open = open_rapl,
+                                .read = read_rapl};

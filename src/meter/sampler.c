@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 
-/* The energy of the time since the reading before. */
+/* The energy used since the previous reading. */
 typedef struct {
     gint64 from_unix_ns;
     gint64 to_unix_ns;
@@ -27,7 +27,8 @@ struct Sampler {
     gint64 last_unix_ns;
 };
 
-/* After a failed reading a counter still knows the energy in between. Of a power nothing is known for long. */
+/* A counter still gives the energy across a failed reading. The energy of a gap longer than a second and than the
+ * sensor's shortest window is unknown. */
 G_NORETURN static void keep_reading(Sensor *sensor, int log)
 {
     const SensorType *type = sensor->type;
@@ -50,8 +51,8 @@ G_NORETURN static void keep_reading(Sensor *sensor, int log)
     }
 }
 
-/* FALSE where none comes. */
-static gboolean await(const Sampler *sampler, Reading *reading)
+/* Waits for the next reading. Returns FALSE after a timeout. */
+static gboolean wait_for_reading(const Sampler *sampler, Reading *reading)
 {
     gint64 deadline_ns = clock_now_ns() + 3 * sampler->type->period_ns + NS_PER_S / 2;
     while (pread(sampler->log, reading, sizeof *reading, sampler->next * (gint64)sizeof *reading) != sizeof *reading) {
@@ -73,11 +74,11 @@ Sampler *sampler_start(Sensor *sensor, GError **error)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent)
             _exit(1);
-        setpgid(0, 0); /* it outlasts Ctrl-C, for the window that this ends */
+        setpgid(0, 0); /* it must survive Ctrl-C, to measure the interrupted window */
         keep_reading(sensor, sampler->log);
     }
     Reading first;
-    if (sampler->pid < 0 || !await(sampler, &first)) {
+    if (sampler->pid < 0 || !wait_for_reading(sampler, &first)) {
         (void)error_fault(error, "cannot start reading %s: %s", sensor->type->name,
                           sampler->pid < 0 ? g_strerror(errno) : "it does not answer");
         return NULL;
@@ -99,11 +100,11 @@ void sampler_free(Sampler *sampler)
 double sampler_joules(Sampler *sampler, const Window *window)
 {
     double joules = 0;
-    for (Reading reading; await(sampler, &reading); sampler->next++) {
+    for (Reading reading; wait_for_reading(sampler, &reading); sampler->next++) {
         joules += window_share(window, reading.from_unix_ns, reading.to_unix_ns, reading.joules);
         sampler->last_unix_ns = reading.to_unix_ns;
         if (reading.to_unix_ns >= window->ended_unix_ns) {
-            /* What has been read need not take memory. */
+            /* Frees the memory of the readings that have been used. */
             fallocate(sampler->log, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
                       sampler->next * (gint64)sizeof reading);
             return joules;

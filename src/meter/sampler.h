@@ -1,5 +1,5 @@
-/* Reads a sensor at its pace, in a process of its own: pqtoll must stay single-threaded to enter its namespaces, and a
- * reading can take a whole period. Start it before that, while the sensor's files may still be read. */
+/* Reads a sensor periodically in a child process: pqtoll must stay single-threaded to enter its namespaces, and a
+ * reading can take a whole period. Start it before entering them, while the sensor's files are still readable. */
 #pragma once
 
 #include "meter/sensor.h"
@@ -12,8 +12,9 @@ Sampler *sampler_start(Sensor *sensor, GError **error);
 void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
-/* Waits for the reading that follows the window. Windows come in order of time. NAN where readings are missing. */
+/* Returns the window's energy, after waiting for the reading that follows it; NAN if readings are missing. Pass windows
+ * in order of time. */
 double sampler_joules(Sampler *sampler, const Window *window);
 
-/* The readings a second so far. */
+/* Returns the readings per second so far. */
 double sampler_rate_hz(const Sampler *sampler);

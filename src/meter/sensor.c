@@ -19,7 +19,7 @@ static Sensor *open_type(const SensorType *type, GError **error)
     return NULL;
 }
 
-/* A slow sensor holds a run up for its idle window, so it has to be asked for. */
+/* "auto" skips slow sensors, because measuring the idle power with one delays the run. */
 Sensor *sensor_open(const char *name, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(types); i++) {

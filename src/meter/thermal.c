@@ -43,7 +43,7 @@ Thermal *thermal_open(void)
     add_temperatures(thermal, "/sys/class/thermal/thermal_zone*", "type", "temp");
     if (thermal->temperatures->len == 0)
         add_temperatures(thermal, "/sys/class/hwmon/hwmon*", "name", "temp1_input");
-    /* The first processor's package stands for all, so that a large machine does not use up the descriptors. */
+    /* Only the first processor's counters are read, so that a large machine does not run out of descriptors. */
     g_auto(GStrv) counters = sysfs_find("/sys/devices/system/cpu/cpu0/thermal_throttle/*_throttle_count");
     for (char **counter = counters; *counter; counter++)
         add_file(thermal->counters, open(*counter, O_RDONLY | O_CLOEXEC));

@@ -41,7 +41,7 @@ static gboolean continues_a_list(const char *line)
     return *line != '[' && !strpbrk(line, "=:");
 }
 
-/* Moves `line` past the lines that it takes. */
+/* Reads a value and its continuation lines. Leaves `line` at the last one. */
 static char *read_value(const char *start, char ***line)
 {
     GString *value = g_string_new(start + strspn(start, " \t"));

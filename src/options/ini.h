@@ -1,6 +1,6 @@
-/* INI text as people save it. This is not inih, which as it is built by default cuts a line at 200 bytes, takes an
- * indented key for a continuation, ends a quoted value at " ;", and tells its caller of no line number, empty section
- * or key without a value. */
+/* Parses INI text as people write it. inih, as it is built by default, cuts a line at 200 bytes, takes an indented key
+ * for a continuation and ends a quoted value at " ;". GKeyFile refuses "; comments" and "key: value", and reports no
+ * line numbers. Both refuse a key without a value. */
 #pragma once
 
 #include "base/error.h"
@@ -11,5 +11,6 @@ typedef struct {
     char *value; /* NULL for a section; "yes" for a key that stands alone */
 } IniEntry;
 
-/* An array of IniEntry. A value that ends in a comma goes on in the next line. `path` is for errors. */
+/* Returns an array of IniEntry for text from text_decode. A value that ends in a comma continues on the next line.
+ * `path` is for errors. */
 GArray *ini_parse(const char *text, const char *path, GError **error);

@@ -18,9 +18,9 @@ gboolean pcap_repair(const char *path, GError **error)
         whole = ftello(pcap_file(capture));
         result = pcap_next_ex(capture, &header, &packet);
     }
-    gboolean is_torn =
+    gboolean is_truncated =
         result == PCAP_ERROR && feof(pcap_file(capture)) && pcap_major_version(capture) == PCAP_VERSION_MAJOR;
     pcap_close(capture);
-    return !is_torn || truncate(path, whole) == 0 ||
+    return !is_truncated || truncate(path, whole) == 0 ||
            error_fault(error, "cannot write %s: %s. Choose another place.", path, g_strerror(errno));
 }

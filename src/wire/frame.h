@@ -9,5 +9,5 @@ enum { ETHERTYPE_IPV4 = 0x0800, ETHERTYPE_EAPOL = 0x888e };
 
 void frame_write_ethernet(GByteArray *out, const Endpoint *from, const Endpoint *to, guint16 ethertype);
 
-/* A whole Ethernet frame, never split into IP fragments. */
+/* Appends one Ethernet frame with IPv4 and UDP headers. It is never split into IP fragments. */
 void frame_write_udp(GByteArray *out, const Endpoint *from, const Endpoint *to, Cursor payload);

@@ -15,8 +15,8 @@ typedef struct {
 void gtpu_write_pdu(GByteArray *out, guint32 teid, Direction direction, guint8 qos_flow, Cursor ip_packet);
 void gtpu_write_echo_response(GByteArray *out, guint16 sequence);
 
-/* FALSE for what is not whole GTP-U of version 1. */
+/* Returns FALSE unless `in` is a complete GTP-U packet of version 1. */
 gboolean gtpu_read(Cursor in, GtpuPacket *packet);
 
-/* For a packet that may be cut short: its headers are enough. */
+/* The same for a packet that may be truncated after its headers. */
 gboolean gtpu_read_start(Cursor in, GtpuPacket *packet);

@@ -115,7 +115,8 @@ static void read_802_11(LinkFrame *frame, Cursor in)
     read_802_11_frame(frame, in, HEADER_PLAIN);
 }
 
-/* Cisco's access points swap the frame control's bytes. The flags of a data frame then stand where version 0 should. */
+/* Cisco's access points swap the two bytes of the frame control field. A data frame's flags then stand in place of
+ * version 0. */
 static void read_capwap_802_11(LinkFrame *frame, Cursor in)
 {
     Cursor first = in;
@@ -176,7 +177,7 @@ static void read_address(Cursor *in, gsize size, guint8 *address)
         memcpy(address + IP_ADDRESS_BYTES - size, bytes.data, size);
 }
 
-/* RFC 791. Gives the packet's length, which is 0 where the card was left to segment it. */
+/* RFC 791. Returns the packet's length, which is 0 with segmentation offload. */
 static gsize read_ipv4(Cursor *in, guint8 first, IpPacket *ip)
 {
     cursor_u8(in); /* the type of service */
@@ -187,7 +188,7 @@ static gsize read_ipv4(Cursor *in, guint8 first, IpPacket *ip)
     ip->offset = (fragment & 0x1fff) * 8U;
     ip->hop_limit = cursor_u8(in);
     ip->protocol = cursor_u8(in);
-    cursor_u16(in); /* the checksum, which is wrong wherever a card computes it */
+    cursor_u16(in); /* the checksum, which is wrong with checksum offload */
     read_address(in, 4, ip->from);
     read_address(in, 4, ip->to);
     cursor_take(in, (gsize)(first & 0x0f) * 4 - IPV4_HEADER_BYTES);

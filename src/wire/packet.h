@@ -1,4 +1,4 @@
-/* The layers of a captured frame, from the link up to UDP and TCP. A snap length may have cut any of them. */
+/* Parses a captured frame, from the link layer up to UDP and TCP. A snap length may have truncated any layer. */
 #pragma once
 
 #include "base/error.h"
@@ -10,13 +10,13 @@ enum { TCP_FIN = 0x01, TCP_SYN = 0x02, TCP_RST = 0x04, TCP_ACK = 0x10 };
 /* LINKTYPE numbers. The last is pqtoll's own, for 802.11 whose first two bytes may be swapped. */
 enum { LINK_ETHERNET = 1, LINK_RAW = 101, LINK_802_11 = 105, LINK_CAPWAP_802_11 = 0x10000 };
 
-/* An address is a number of 48 bits; 0 where the link type does not give it, or it is a group's. */
+/* `from` and `to` are MAC addresses; 0 if the link type has none, or for a multicast address. */
 typedef struct {
     guint16 ethertype; /* 0 where the frame carries nothing that can be read */
     guint64 from;
     guint64 to;
     guint32 segment;      /* the VLAN or interface */
-    const char *unopened; /* what hides its content, or NULL */
+    const char *unopened; /* why its payload cannot be read, or NULL */
     gboolean is_outgoing; /* from the capturing host, where the link type says so */
     gboolean is_radio;
     gboolean is_retry;
@@ -48,7 +48,7 @@ typedef struct {
     Cursor payload;
 } Segment;
 
-/* By its LINKTYPE number. */
+/* `link_type` is a LINKTYPE number. */
 gboolean packet_knows_link(guint link_type);
 LinkFrame packet_read_link(guint link_type, Cursor in);
 
@@ -57,5 +57,5 @@ void packet_skip_authentication_header(IpPacket *ip);
 MUST_USE gboolean packet_read_udp(const IpPacket *ip, Segment *udp);
 MUST_USE gboolean packet_read_tcp(const IpPacket *ip, Segment *tcp);
 
-/* As "192.0.2.1" or "2001:db8::1". */
+/* Returns text such as "192.0.2.1" or "2001:db8::1". */
 char *packet_address_text(const guint8 *address);

@@ -35,7 +35,7 @@ enum { ACCESS = 0, CORE = 1, N3 = 11, N6 = 17, UPLINK_RULE = 1, DOWNLINK_RULE = 
 enum { TEID_IPV4 = 1, TEID_CHOOSE = 4, ADDRESS_IPV4 = 2, ADDRESS_IS_DESTINATION = 4, SEID_IPV4 = 2, NODE_IPV4 = 0 };
 enum { FORWARD = 0x0200, CREATE_GTPU_IPV4 = 0x0100, REMOVE_GTPU_IPV4 = 0, GATES_OPEN = 0, ANY_PRECEDENCE = 255 };
 
-/* 2025-01-01 in NTP seconds. It never changes, since we keep nothing to recover: Open5GS takes a later one for a
+/* 2025-01-01 in NTP seconds. It is constant because there is no state to recover. Open5GS takes a later time for a
  * restart, and at its next heartbeat deletes the session that has just been set up. */
 #define RECOVERY_TIME 3944678400U
 

@@ -22,7 +22,7 @@ typedef struct {
     guint64 upf_seid; /* for a deletion */
 } PfcpSession;
 
-/* What it lacks is 0. */
+/* A field that the message lacks is 0. */
 typedef struct {
     guint8 type;
     guint32 sequence;
@@ -34,5 +34,5 @@ typedef struct {
 
 void pfcp_write(GByteArray *out, PfcpType type, guint32 sequence, const PfcpSession *session);
 
-/* FALSE for what is not whole PFCP of version 1. */
+/* Returns FALSE unless `in` is a complete PFCP message of version 1. */
 gboolean pfcp_read(Cursor in, PfcpMessage *message);
