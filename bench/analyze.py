@@ -28,7 +28,7 @@ def write(path: pathlib.Path, count: int) -> pathlib.Path:
 
 
 def run(words: list[str], out: pathlib.Path) -> tuple[float, float]:
-    """Its CPU seconds and its peak megabytes."""
+    """Returns the command's CPU seconds and peak memory in megabytes."""
     with out.open("wb") as file:
         child = subprocess.Popen(words, stdout=file, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)

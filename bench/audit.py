@@ -22,7 +22,7 @@ def timed(*words: str) -> tuple[float, str]:
 
 
 def profile(number: int, ca_path: pathlib.Path, ca: bytes) -> bytes:
-    """Five formats by turns. Each embedded CA differs in its signature's last bytes, so that none is read just once."""
+    """Alternates five formats. Each embedded CA differs in its signature's last bytes, so that no cache helps."""
     own_ca = ca[:-2] + number.to_bytes(2, "big")
     name = f"net{number}"
     wifi = {"SSID_STR": name, "EAPClientConfiguration": {"AcceptEAPTypes": [25], "PayloadCertificateAnchorUUID": ["a"]}}

@@ -20,7 +20,7 @@ class Run:
 
 
 def peak_kb(pid: int) -> int:
-    """Of the process alone: getrusage would count its daemons too."""
+    """Counts only this process: getrusage would count its daemons too."""
     lines = pathlib.Path(f"/proc/{pid}/status").read_text().splitlines()
     return max((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), default=0)
 

@@ -75,7 +75,7 @@ def saturation() -> None:
 
 
 def open_sessions() -> None:
-    """In one burst, of which the server's socket drops a part."""
+    """Opens the sessions in one burst, of which the server's socket drops a part."""
     result = run(*LOAD, "--suites", SUITES[IS_LONG], "--arrivals", "1000000/s", "--runs", "10000", "--retry", "300ms",
                  "--timeout", "30s" if IS_LONG else "10s")
     cell = result.cells[0]

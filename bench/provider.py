@@ -1,4 +1,4 @@
-"""Our Falcon and HQC over oqs-provider's, through EVP, in one interleaved run. PQTOLL_PEER_PROVIDER names its file."""
+"""Our Falcon and HQC against oqs-provider's, through EVP, interleaved. PQTOLL_PEER_PROVIDER names its file."""
 import os
 
 from harness import run, show

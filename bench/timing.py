@@ -1,4 +1,4 @@
-"""How closely real runs keep the times that are asked of them. Tests bound these from below only."""
+"""How closely real runs keep the configured delays. The tests check only lower bounds."""
 import pathlib
 import tempfile
 

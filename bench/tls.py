@@ -52,7 +52,7 @@ def client_cpu(sig: str, group: str, runs: int) -> None:
                           text=True) as server:
         try:
             assert server.stderr
-            # Left to the scheduler, a client's cost swings by a third with the core that it shares or wakes.
+            # Unless it is pinned, a client's CPU time varies by a third, depending on the core that it runs on.
             os.sched_setaffinity(server.pid, {min(cores)})
             os.sched_setaffinity(0, {max(cores)})
             target = re.findall(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]

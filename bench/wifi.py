@@ -54,7 +54,7 @@ def show_model(testbed: Run) -> None:
         run("wifi", "--sig", "ECDSA-P256", "--method", "ttls-pap,peap", "--link", "wifi-5,wifi-2.4", "--baseline",
             "none", "--db", f"{folder}/here.db")
         show_error("model calibrated here", testbed, run_afresh(*words, "--calibration", f"{folder}/here.db"))
-    # With no link to hide in, the whole time is the fit's.
+    # Without link delay, the whole time comes from the fitted costs.
     wired = ("wifi", "--sig", "ML-DSA-44", "--method", "tls,peap", "--server", "freeradius,hostapd", "--link", "wired")
     show_error("model on a wire", run(*wired), run_afresh(*wired, "--engine", "model"))
 

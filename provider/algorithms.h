@@ -1,4 +1,4 @@
-/* The table of what the provider offers. Everything else in the provider is written once, over these records. */
+/* The table of the provider's algorithms. The rest of the provider is generic code that reads these records. */
 #pragma once
 
 #include "part.h"
@@ -18,7 +18,7 @@ typedef struct {
     unsigned code_point; /* in TLS */
     unsigned level;      /* NIST's security category */
     const Part *quantum;
-    const Part *classical; /* NULL but for a hybrid */
+    const Part *classical; /* NULL unless it is a hybrid */
     Layout layout;
     const char *label;   /* of a composite */
     const char *prehash; /* of a composite */
@@ -34,7 +34,7 @@ static inline bool algorithm_is_kem(const Algorithm *algorithm)
     return algorithm->quantum->operations->sizes(algorithm->quantum, false).shared_secret > 0;
 }
 
-/* Bouncy Castle's OIDs, which name the KpqC schemes, bring its forms of key with them: see key.c. */
+/* The KpqC schemes have Bouncy Castle's OIDs, and so its key encodings: see key.c. */
 static inline bool algorithm_is_bouncy_castles(const Algorithm *algorithm)
 {
     static const char arc[] = "1.3.6.1.4.1.22554.";

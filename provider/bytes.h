@@ -51,7 +51,7 @@ static inline void bytes_put_length(uint8_t *out, size_t length)
         out[i] = (uint8_t)length;
 }
 
-/* Takes a time that depends on the sizes alone. */
+/* Its running time depends only on the sizes. */
 static inline bool bytes_equal(Bytes first, Bytes second)
 {
     return first.size == second.size && CRYPTO_memcmp(first.data, second.data, first.size) == 0;
@@ -62,7 +62,7 @@ static inline Bytes buffer_bytes(const BUF_MEM *buffer)
     return (Bytes){buffer->data ? (const uint8_t *)buffer->data : (const uint8_t *)"", buffer->length};
 }
 
-/* Lengthens the buffer, and gives the start of the new room. */
+/* Extends the buffer, and returns the start of the new bytes. */
 static inline uint8_t *buffer_extend(BUF_MEM *buffer, size_t size)
 {
     size_t start = buffer->length;

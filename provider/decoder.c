@@ -1,6 +1,5 @@
-/* Reads SubjectPublicKeyInfo and PrivateKeyInfo from DER: provider-decoder(7). OpenSSL's own decoders take off PEM and
- * encryption first. OpenSSL tries every decoder in turn, so what is not this algorithm's is passed over in silence.
- */
+/* Reads SubjectPublicKeyInfo and PrivateKeyInfo from DER: provider-decoder(7). OpenSSL's own decoders remove PEM and
+ * encryption first. OpenSSL tries every decoder in turn, so another algorithm's key is skipped without an error. */
 #include <openssl/asn1t.h>
 #include <openssl/core_object.h>
 #include <openssl/x509.h>
@@ -99,7 +98,7 @@ static int decode_secret(void *offer, OSSL_CORE_BIO *in, int selection, OSSL_CAL
     return decode(offer, in, ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), read_secret, deliver, argument);
 }
 
-/* For when another provider's key management is to hold the key. */
+/* Used when another provider's key manager is to hold the key. */
 static int export_object(void *offer, const void *reference, size_t size, OSSL_CALLBACK *deliver, void *argument)
 {
     (void)offer;

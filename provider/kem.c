@@ -1,4 +1,5 @@
-/* Key encapsulation: provider-kem(7). A hybrid's ciphertext and shared secret are those of its halves, end to end. */
+/* Key encapsulation: provider-kem(7). A hybrid's ciphertext and shared secret are the concatenation of those of its
+ * halves. */
 #include "key.h"
 
 bool key_encapsulate(Key *key, uint8_t *ciphertext, uint8_t *shared_secret)

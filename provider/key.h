@@ -16,7 +16,7 @@ typedef struct {
     Half *quantum;      /* one of the halves */
     Half *classical;    /* the other, or NULL */
     size_t prefix_size; /* of the length that leads keys and signatures */
-    PartSizes sizes;    /* of the whole, but for secret_key */
+    PartSizes sizes;    /* of the whole key, except secret_key */
     uint8_t public_key[];
 } Key;
 

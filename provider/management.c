@@ -51,7 +51,7 @@ static void free_generator(void *generator)
     OPENSSL_free(generator);
 }
 
-/* Asked for parameters alone, it gives an empty key, into which libssl puts the peer's share. */
+/* If only parameters are selected, it returns an empty key, into which libssl puts the peer's share. */
 static void *generate(void *data, OSSL_CALLBACK *progress, void *argument)
 {
     (void)progress, (void)argument;
@@ -109,7 +109,7 @@ static bool halves_work(Key *key)
            CRYPTO_memcmp(sent, received, secret_size) == 0;
 }
 
-/* Encodings were checked when they were read. What remains is a trial of the pair. */
+/* Encodings were checked when they were read. Only the pairwise consistency test remains. */
 static int validate(const void *key, int selection, int depth)
 {
     (void)depth;

@@ -1,6 +1,5 @@
-/* A part is one primitive that an algorithm is made of: a scheme of ours, or one of OpenSSL's. A half is a key of one
- * part. Both kinds stand behind one table of operations, so the rest of the provider never asks which it has.
- */
+/* A part is one primitive of an algorithm: one of this provider's schemes, or one of OpenSSL's. A half is a key of one
+ * part. Both kinds of part have the same table of operations, so the rest of the provider need not tell them apart. */
 #pragma once
 
 #include <openssl/buffer.h>
@@ -26,16 +25,16 @@ typedef struct {
     Family family;
     const char *type;
     PartSizes sizes;
-    const char *digest; /* what Composite ML-DSA has ECDSA or RSA sign with */
+    const char *digest; /* the digest that ECDSA or RSA signs with in Composite ML-DSA */
     const char *curve;  /* its name, or for EdDSA its field's prime in hexadecimal */
 } Part;
 
-/* Immutable once filled, but for the two opened keys, which a scheme's half makes at first use. */
+/* Immutable once filled, except the two opened keys, which a scheme's half makes at first use. */
 typedef struct {
     const Part *part;
     OSSL_LIB_CTX *library;
     bool compact;        /* the secret key is written as Composite ML-DSA has it: a seed, an EC key without its point */
-    uint8_t *public_key; /* room that the owner provides; generate and read_secret fill it */
+    uint8_t *public_key; /* a buffer that the owner provides; generate and read_secret fill it */
     EVP_PKEY *native;
     uint8_t *secret_key;
     void *_Atomic opened_public;

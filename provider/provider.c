@@ -1,4 +1,5 @@
-/* Loading and unloading: provider-base(7). Nothing is fetched here, so it does not matter what was loaded before. */
+/* Loading and unloading: provider-base(7). No algorithm is fetched here, so the order in which providers load does not
+ * matter. */
 #include <openssl/evp.h>
 #include <openssl/objects.h>
 #include <stdio.h>

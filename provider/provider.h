@@ -14,7 +14,7 @@
         OSSL_FUNC_##id, (void (*)(void))(function)                                                                     \
     }
 
-/* Leaves an error on OpenSSL's queue, and has the value false. */
+/* Puts an error on OpenSSL's queue, and evaluates to false. */
 #define FAIL(reason, ...) (ERR_raise_data(ERR_LIB_PROV, PROV_R_##reason, __VA_ARGS__), false)
 
 typedef struct Provider Provider;
@@ -81,7 +81,7 @@ static inline bool names_include(const char *names, const char *name, size_t len
     return false;
 }
 
-/* Whether a codec serves a selection. The most secret part that is selected decides. */
+/* True if an encoder or decoder supports a selection. The most secret part that is selected decides. */
 static inline int codec_selects_secret(void *provider, int selection)
 {
     (void)provider;

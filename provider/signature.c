@@ -61,7 +61,8 @@ static SignOptions options_of(const Key *key, const Half *half)
     const Algorithm *algorithm = key->algorithm;
     if (algorithm->layout == LAYOUT_COMPOSITE)
         return (SignOptions){half->part->digest, half == key->quantum ? algorithm->label : NULL};
-    /* oqs-provider goes by the level of the post-quantum half, so P-256 beside ML-DSA-44 signs with SHA-384. */
+    /* oqs-provider chooses the digest by the level of the post-quantum half, so P-256 with ML-DSA-44 signs with
+     * SHA-384. */
     return (SignOptions){algorithm->level == 1 ? "SHA256" : algorithm->level <= 3 ? "SHA384" : "SHA512", NULL};
 }
 

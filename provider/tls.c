@@ -76,7 +76,7 @@ static bool choose(Provider *provider, const char *name, size_t length)
     }
     if (names_include("none", name, length))
         return true;
-    /* OpenSSL passes over a configured provider that fails, and shows no error, even with config_diagnostics. */
+    /* OpenSSL skips a configured provider that fails, and shows no error, even with config_diagnostics. */
     fprintf(stderr, UNKNOWN_SCHEME "\n", (int)length, name);
     return FAIL(INVALID_DATA, UNKNOWN_SCHEME, (int)length, name);
 }
@@ -146,7 +146,7 @@ static bool announce_signature(SignatureScheme scheme, OSSL_CALLBACK *callback, 
         OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MIN_DTLS, &versions.datagram),
         OSSL_PARAM_int(OSSL_CAPABILITY_TLS_SIGALG_MAX_DTLS, &versions.datagram),
         scheme.stand_in ? text(OSSL_CAPABILITY_TLS_SIGALG_KEYTYPE, scheme.stand_in) : OSSL_PARAM_construct_end(),
-        text(OSSL_CAPABILITY_TLS_SIGALG_KEYTYPE_OID, scheme.oid), /* or libssl makes a new object of the stand-in */
+        text(OSSL_CAPABILITY_TLS_SIGALG_KEYTYPE_OID, scheme.oid), /* or libssl adds stand_in as an OID */
         OSSL_PARAM_END,
     };
     return callback(parameters, argument);

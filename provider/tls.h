@@ -1,4 +1,4 @@
-/* What the provider tells libssl: its groups and signature schemes, and OpenSSL's own SLH-DSA as more of the latter. */
+/* The groups and signature schemes that the provider announces to libssl, including OpenSSL's own SLH-DSA. */
 #pragma once
 
 #include "provider.h"

@@ -25,7 +25,7 @@ if [ -n "$mirror" ]; then
     options+=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
 fi
 apt-get "${options[@]}" update
-# Of all that they depend on, the libraries alone; the C library's headers come with the compiler.
+# Of their dependencies, keep only the libraries. The C library's headers come with the compiler.
 mapfile -t wanted < <(apt-get "${options[@]}" --simulate --no-install-recommends install "${libraries[@]}" libssl-dev |
     awk '$1 == "Inst" && $2 ~ /lib/ && $2 !~ /^(libc6?-dev|linux-libc)|python|perl|-bin$/ { print $2 }')
 (cd "$state/archives" && apt-get "${options[@]}" download "${wanted[@]}")

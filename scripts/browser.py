@@ -53,11 +53,11 @@ class Browser:
         Select(self.driver.find_element(By.CSS_SELECTOR, f"#chart-{chart} [name={axis}]")).select_by_value(value)
 
     def console(self) -> list[str]:
-        """What the console has shown since the last call."""
+        """Returns the console's messages since the last call."""
         return [entry["message"] for entry in self.driver.get_log("browser")]
 
     def requests(self) -> list[str]:
-        """The addresses asked for since the last call."""
+        """Returns the URLs requested since the last call."""
         events = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
         return [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
 

@@ -17,7 +17,7 @@ _pqtoll() {
     folders) mapfile -t found < <(compgen -d -- "$word") ;;
     programs) mapfile -t found < <(compgen -c -- "$word") ;;
     esac
-    # A pair goes on after its slash, and bash cannot see whether a list ends in a folder.
+    # Add no space after a slash: a pair continues there, and bash cannot see that a list ends in a folder.
     [[ -z $before && ${COMPREPLY[0]-} != */ ]] || compopt -o nospace
     [ ${#found[@]} -eq 0 ] || compopt -o filenames
     COMPREPLY+=("${found[@]}")

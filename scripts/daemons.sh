@@ -2,7 +2,7 @@
 # Unpacks the distribution's FreeRADIUS, hostapd, wpa_supplicant, eapol_test and radsecproxy, with every library that
 # they need and the machine lacks. Installing them would start a RADIUS service.
 #   daemons.sh          into .deps/daemons, unless they are there
-#   daemons.sh FOLDER   anew; this is "pqtoll doctor --fetch-daemons", so the script is installed with pqtoll
+#   daemons.sh FOLDER   afresh; this is "pqtoll doctor --fetch-daemons", so the script is installed with pqtoll
 set -euo pipefail
 
 packages=(freeradius freeradius-common libfreeradius3 hostapd wpasupplicant eapoltest radsecproxy)
@@ -11,7 +11,7 @@ target=${1:-${scripts%/*}/.deps/daemons}
 
 if ! command -v apt-get >/dev/null; then
     echo "pqtoll: this system has no apt. Install FreeRADIUS 3.2, hostapd and wpa_supplicant, or use --daemons DIR." >&2
-    # make goes on, with the system's daemons.
+    # make continues, and uses the system's daemons.
     exit $(($# > 0))
 fi
 if [ $# -eq 0 ]; then
@@ -30,7 +30,7 @@ if ! apt-get -qq "${apt_options[@]}" --simulate --no-install-recommends install 
     exit 1
 fi
 mapfile -t libraries < <(awk '$1 == "Inst" && $2 ~ /^lib/ && $3 !~ /^\[/ { print $2 }' "$work/plan")
-# The daemons that are there stay until all the new ones are.
+# The old daemons stay until all the new ones are unpacked.
 unpack "$target.partial" "${packages[@]}" "${libraries[@]}"
 echo "${packages[*]}" >"$target.partial/.complete"
 rm -rf "$target"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prepares the virtual machine in which the tests get 802.11 radios: installs QEMU, and unpacks Debian's kernel into
-# .deps/guest with a first file system that loads mac80211_hwsim. The machine's own kernel is left alone.
+# .deps/guest with an initramfs that loads mac80211_hwsim. The machine's own kernel is left alone.
 set -euo pipefail
 
 top=$(cd "$(dirname "$0")/.." && pwd)

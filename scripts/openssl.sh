@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Makes sure of an OpenSSL 3.5 or later 3.x: the system's, else conda-forge's, else one built from the release tarball.
-# The last two go into .deps/openssl. 4.x will not do: it has another soname, which the daemons cannot load.
-#   PQTOLL_OPENSSL=system|conda|source   takes that way alone
+# Provides OpenSSL 3.5 or later 3.x: the system's, else conda-forge's, else one built from the release tarball.
+# The last two go into .deps/openssl. 4.x does not work: it has another soname, which the daemons cannot load.
+#   PQTOLL_OPENSSL=system|conda|source   tries only that source
 #   PQTOLL_OPENSSL_TARBALL=FILE          a local copy of the tarball
 set -euo pipefail
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For scripts that unpack packages without installing them. It gives $work, a folder that goes away at the end, and
+# For scripts that unpack packages without installing them. It sets up $work, a folder that is removed on exit, and
 # package lists of our own: the machine's may be stale or absent, and updating those takes root.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -3,7 +3,7 @@
 #   stock    the configuration folder that this machine's FreeRADIUS package ships
 #   trixie   Debian 13's daemons and nmcli, with every library that they need, libc included
 #   sid      the same from Debian unstable, for hostap 2.11
-# What cannot be had is left out, and the tests that need it are skipped.
+# What cannot be downloaded is left out, and the tests that need it are skipped.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 releases=$PWD/.deps/releases

@@ -38,7 +38,7 @@ void aimer_make_witness(const AimerLevel *level, AimerWitness *witness)
         witness->t[j] = inverse_mersenne(level->words, aimer_add(witness->pt, level->gamma[j]), level->exponents[j]);
 }
 
-/* What follows the linear layer: the last S-box, and the feed-forward. */
+/* The steps after the linear layer: the last S-box, and the feed-forward. */
 static AimerElement finish(const AimerLevel *level, AimerElement x, const AimerWitness *witness)
 {
     bool all[AIMER_MAX_BITS];
@@ -70,7 +70,7 @@ static void read_triangles(size_t words, Columns *lower, Columns *upper, Keccak 
     AIMER_SPECIALISE(split_triangles, words, lower, upper, elements);
 }
 
-/* For a matrix that is used once, and so is not worth putting in blocks. */
+/* Applies a matrix that is used only once, and so is not worth converting to blocks. */
 static AimerElement map_one(size_t words, const Columns *columns, AimerElement x)
 {
     AimerRow sums[AIMER_MAX_WORDS] = {0};

@@ -4,8 +4,8 @@
 #include "aimer/kernels.h"
 #include "aimer/parameters.h"
 
-/* What a public key says. Each S-box gives the equation x^(2^e) + constant * x = x * pt, where x is the output of an
- * S-box before the linear layer, or the input of the one after it. */
+/* The statement that a signature proves, derived from the public key. Each S-box gives the equation x^(2^e) + constant
+ * * x = x * pt, where x is the output of an S-box before the linear layer, or the input of the one after it. */
 typedef struct {
     AimerElement iv, ct;
     AimerElement bias;
@@ -13,7 +13,7 @@ typedef struct {
     AimerMatrix frobenius[AIMER_MAX_SBOXES + 1]; /* x to x^(2^e) */
 } AimerStatement;
 
-/* What the signer knows: the plaintext, and the outputs of the S-boxes before the linear layer. */
+/* The witness: the plaintext, and the outputs of the S-boxes before the linear layer. */
 typedef struct {
     AimerElement pt;
     AimerElement t[AIMER_MAX_SBOXES];

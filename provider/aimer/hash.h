@@ -4,7 +4,7 @@
 #include "aimer/parameters.h"
 #include "common/keccak.h"
 
-/* Of a digest, the first two elements' worth counts. */
+/* Only the first two field elements of a digest are used. */
 typedef struct {
     uint8_t bytes[2 * AIMER_MAX_BYTES];
 } AimerDigest;

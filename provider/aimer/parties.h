@@ -6,13 +6,14 @@
 #include "aimer/hash.h"
 #include "aimer/seeds.h"
 
-/* What the signer adds to the last party's tape, so that the shares sum to the witness, and those of c to a * pt. */
+/* The offsets that the signer adds to the last party's tape, so that the shares sum to the witness, and those of c to a
+ * * pt. */
 typedef struct {
     AimerWitness witness;
     AimerElement c;
 } AimerOffsets;
 
-/* What a signature says of one repetition, but for the seeds. */
+/* One repetition's fields in a signature, except the seeds. */
 typedef struct {
     size_t hidden; /* the party that is not opened */
     AimerOffsets offsets;
@@ -29,7 +30,8 @@ typedef struct {
     AimerRepetition repetitions[AIMER_MAX_REPETITIONS];
 } AimerParties;
 
-/* NULL without memory. The caller frees it: with secret_free and allocated_bytes, if it has held a witness. */
+/* Returns NULL if memory runs out. The caller frees it: with secret_free and allocated_bytes, if it has held a witness.
+ */
 AimerParties *aimer_new_parties(const AimerParameters *parameters);
 
 /* Algorithm 8, lines 12 to 15: the offsets of every repetition, from the tapes. */

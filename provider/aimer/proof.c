@@ -91,7 +91,7 @@ static void read_repetition(AimerParties *parties, const uint8_t *signature, siz
     repetition->alpha = aimer_read(words, find(parameters, signature, k, next));
 }
 
-/* Brings the parties to where the signer had them before the first challenge, but for the hidden ones' tapes. */
+/* Rebuilds the signer's state before the first challenge, except the hidden parties' tapes. */
 static void read_signature(Proof *proof, const uint8_t *signature)
 {
     AimerParties *parties = proof->parties;

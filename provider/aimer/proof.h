@@ -1,4 +1,4 @@
-/* Signing and verifying (algorithms 8 and 9), and the bytes of a signature. Both are false without memory. */
+/* Signing and verifying (algorithms 8 and 9), and a signature's encoding. Both return false if memory runs out. */
 #pragma once
 
 #include "aimer/aim2.h"

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The caller sees to it that the bits fit. */
+/* The caller ensures that the bits fit. */
 typedef struct {
     uint8_t *next;
     uint64_t pending;

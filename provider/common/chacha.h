@@ -1,5 +1,5 @@
-/* Stretches a seed, for schemes whose specification leaves the generator open: the ChaCha20 block function (RFC 8439)
- * with a zero nonce. Its owner wipes the state. */
+/* Expands a seed, for schemes whose specification leaves the generator open: the ChaCha20 block function (RFC 8439)
+ * with a zero nonce. The caller wipes the state. */
 #pragma once
 
 #include <stddef.h>

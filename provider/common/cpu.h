@@ -19,7 +19,7 @@ void cpu_set_level(CpuLevel level);
 /* As PQTOLL_CPU spells it. */
 const char *cpu_level_name(CpuLevel level);
 
-/* For what a kernel calls: only inlined code is compiled for the kernel's processor. */
+/* For functions that a kernel calls: only inlined code is compiled for the kernel's processor. */
 #define CPU_INLINE static inline __attribute__((always_inline))
 
 /* Before a loop whose iterations touch no memory in common. */

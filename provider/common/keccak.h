@@ -26,7 +26,7 @@ void keccak_hash(size_t rate, KeccakDomain domain, uint8_t *out, size_t out_size
 
 void keccak_permute(uint64_t lanes[25]);
 
-/* Four or eight states in step, which vector units run for little more than the price of one. Lane i of state w is at
- * i * ways + w. */
+/* Four or eight states in parallel, which vector units permute almost as fast as one. Lane i of state w is at i * ways
+ * + w. */
 enum { KECCAK_MAX_WAYS = 8 };
 void keccak_permute_batch(uint64_t *lanes, size_t ways);

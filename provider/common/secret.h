@@ -24,7 +24,8 @@ static inline bool secret_reveal(bool fact)
     return fact;
 }
 
-/* All ones where bit is 1, zero where it is 0. The compiler cannot see that, so cannot bring a branch back. */
+/* Returns all ones if bit is 1, and zero if it is 0. This is hidden from the compiler, so that it cannot turn the mask
+ * into a branch. */
 static inline int64_t secret_mask(uint64_t bit)
 {
     int64_t mask = -(int64_t)bit;

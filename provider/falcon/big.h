@@ -1,5 +1,5 @@
-/* Polynomials with large coefficients, for solving the NTRU equation. Sizes are public bounds, and nothing else steers
- * these functions. A coefficient that outgrows its bound wraps around.
+/* Polynomials with large coefficients, for solving the NTRU equation. Sizes are public, and are the only cause of a
+ * branch in these functions. A coefficient that outgrows its bound wraps around.
  *
  * Coefficients are written in base 2^56 with digits in [-2^55, 2^55). There is then no sign to handle, a small number's
  * high digits are zero, and 128 bits hold thousands of products of digits. */

@@ -1,5 +1,4 @@
-/* The encodings of section 3.11. Readers refuse whatever a writer would not have written. The caller checks the size of
- * a key. */
+/* The encodings of section 3.11. Readers refuse non-canonical encodings. The caller checks the size of a key. */
 #pragma once
 
 #include "falcon/parameters.h"

@@ -1,4 +1,4 @@
-/* A secret key as signing wants it: the basis and its Falcon tree (section 3.8.3). */
+/* A secret key expanded for signing: the basis and its Falcon tree (section 3.8.3). */
 #pragma once
 
 #include "falcon/sampler.h"

@@ -4,7 +4,8 @@
 #include "falcon/parameters.h"
 #include "scheme.h"
 
-/* NTRUGen, algorithm 5, and the public key. False if memory runs out. Only the rejection of a candidate steers it. */
+/* NTRUGen, algorithm 5, and the public key. Returns false if memory runs out. It branches only on whether a candidate
+ * is rejected. */
 MUST_USE bool falcon_generate(const FalconParameters *parameters, ChaCha *stream, FalconTrapdoor *trapdoor, int16_t *h);
 
 /* Draws f and g until they are fit for NTRUSolve. */

@@ -29,7 +29,7 @@ typedef struct {
     size_t padded_bytes; /* sbytelen */
 } FalconParameters;
 
-/* What a secret key stores. */
+/* The polynomials that a secret key stores. */
 typedef struct {
     FALCON_ALIGNED int16_t f[FALCON_MAX_DEGREE];
     int16_t g[FALCON_MAX_DEGREE];

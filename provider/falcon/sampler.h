@@ -1,4 +1,4 @@
-/* SamplerZ (section 3.9.3). The only thing that steers it is whether a trial is accepted, which the specification makes
+/* SamplerZ (section 3.9.3). It branches only on whether a trial is accepted, which the specification makes
  * independent of centre and deviation.
  *
  * BerExp (algorithm 14) accepts a trial where a uniform U lies below ccs exp(-x). Here the same comparison is made
@@ -19,7 +19,7 @@ enum { FALCON_TRIALS = CHACHA_BATCH_WORDS };
 
 #define FALCON_SIGMA_MAX 1.8205
 
-/* What the sampler needs of a deviation. */
+/* Values precomputed from a standard deviation. */
 typedef struct {
     double exponent_scale; /* 1 / (2 sigma'^2) */
     double penalty;        /* -ln ccs */
@@ -48,14 +48,13 @@ CPU_INLINE FalconLeaf falcon_leaf(double inverse_variance, double sigma_min)
     return (FalconLeaf){0.5 * inverse_variance, -0.5 * falcon_logarithm(inverse_variance * (sigma_min * sigma_min))};
 }
 
-/* What lies above the integer below. For an integer that is zero or one, and the sampler's distribution is the same for
- * both. */
+/* The fractional part. For an integer it is zero or one, and the sampler's distribution is the same for both. */
 CPU_INLINE double falcon_fraction(double value)
 {
     return value - (value - 0.5 + FALCON_ROUNDER - FALCON_ROUNDER);
 }
 
-/* Algorithm 15. Gives the centre less the integer drawn. */
+/* Algorithm 15. Returns the centre minus the integer drawn. */
 CPU_INLINE double falcon_sample(FalconSampler *sampler, double centre, const FalconLeaf *leaf)
 {
     double fraction = falcon_fraction(centre);

@@ -4,7 +4,7 @@
 #include "falcon/big.h"
 #include "scheme.h"
 
-/* Room to work in. Each array of two holds what belongs to f, then what belongs to g. */
+/* Working memory. Each array of two holds the value for f, then that for g. */
 typedef struct {
     Big norms[FALCON_MAX_LOG_DEGREE + 1][2];
     Big solution[2];

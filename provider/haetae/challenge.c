@@ -30,7 +30,8 @@ static void shuffle_in_ones(uint8_t *challenge, Keccak *stream, unsigned weight)
     packing_write(challenge, bits.at, 1);
 }
 
-/* Of a string and its complement, the lighter; if they weigh the same, the one that begins with zero. */
+/* Chooses whichever of a string and its complement has the lower Hamming weight; on a tie, the one that begins with
+ * zero. */
 static void take_lighter(uint8_t *challenge, Keccak *stream)
 {
     int weight = 0;

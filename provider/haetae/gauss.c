@@ -3,7 +3,7 @@
  *
  * Trials are read straight from the interleaved Keccak states, one stream to a vector lane. Acceptance is estimated in
  * floating point, and the rare block in which an estimate is too close to call is decided again with integers. Since
- * the deciding bytes are uniform, closeness befalls every candidate alike, about once in 2^42 trials. */
+ * the deciding bytes are uniform, that is as likely for every candidate, about once in 2^42 trials. */
 #include "haetae/gauss.h"
 
 #include "common/cpu.h"

@@ -7,7 +7,7 @@
 
 enum { HAETAE_TRIAL_BYTES = 17, HAETAE_BLOCK_TRIALS = KECCAK_SHAKE256_RATE / HAETAE_TRIAL_BYTES };
 
-/* What one stream gives: HAETAE_DEGREE + 1 magnitudes, in units of sigma / 2^60, and a sign for all but the last. */
+/* One stream's output: HAETAE_DEGREE + 1 magnitudes, in units of sigma / 2^60, and a sign for all but the last. */
 typedef struct {
     uint64_t magnitudes[HAETAE_DEGREE + HAETAE_BLOCK_TRIALS];
     uint8_t signs[HAETAE_DEGREE / 8];

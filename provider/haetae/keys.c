@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* What the key's seed expands to. */
+/* The values that the key's seed expands to. */
 typedef struct {
     uint8_t matrix[HAETAE_SEED_BYTES];
     uint8_t secret[HAETAE_LONG_SEED_BYTES];

@@ -1,4 +1,4 @@
-/* What tells HAETAE's parameter sets apart (section 4.5). */
+/* HAETAE's parameter sets (section 4.5). */
 #pragma once
 
 #include <stdbool.h>

@@ -44,7 +44,7 @@ size_t haetae_rans_encode(const HaetaeCoder *coder, uint8_t *out, size_t room, c
             *--front = (uint8_t)state;
             state >>= 8;
         }
-        /* Without a branch, which would be a coin toss. */
+        /* Branch-free, because a branch here would be unpredictable. */
         bool full = state >= limit;
         front[-1] = (uint8_t)state;
         front -= full;
@@ -79,12 +79,12 @@ CPU_INLINE bool start(Decoder *decoder, const HaetaeCode *code)
     return state >= LOWEST && state >> STATE_BITS == 0;
 }
 
-/* Past the end the last byte repeats, and the position tells. */
+/* Past the end, the last byte is read again. The position shows the overrun. */
 CPU_INLINE void refill(Decoder *decoder)
 {
     uint32_t byte = decoder->bytes[decoder->position < decoder->last ? decoder->position : decoder->last];
     uint32_t refilled = decoder->state << 8 | byte;
-    /* Computed whether needed or not, so that the choice is no branch: it would be a coin toss. */
+    /* Always computed, to avoid an unpredictable branch. */
     __asm__("" : "+r"(refilled));
     decoder->position += decoder->state < LOWEST;
     decoder->state = decoder->state < LOWEST ? refilled : decoder->state;

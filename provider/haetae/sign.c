@@ -10,7 +10,7 @@
 
 enum { DOUBLE_Q = 2 * HAETAE_Q, ONE = 1 << HAETAE_FRACTION_BITS };
 
-/* All that signing works on: too much for the stack of a small device's thread. */
+/* The working memory of signing, which is too large for a thread's stack on a small device. */
 typedef struct {
     HaetaeBall ball;
     HaetaeWide vector[HAETAE_MAX_LENGTH]; /* y, and then z */
@@ -88,7 +88,7 @@ CPU_INLINE void commit(const HaetaePublicKey *key, Work *restrict work, const ui
     haetae_challenge(parameters, work->signature.challenge, work->high, rounded, digest);
 }
 
-/* Lines 13 to 17: turns y into z, and says whether z may be shown. */
+/* Lines 13 to 17: turns y into z, and returns whether z passes rejection sampling. */
 CPU_INLINE bool respond(const HaetaeSecretKey *key, Work *restrict work)
 {
     const HaetaeParameters *parameters = key->public_key.parameters;

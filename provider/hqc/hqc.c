@@ -20,7 +20,7 @@ typedef struct {
     uint8_t digest[DIGEST_BYTES];
 } PublicKey;
 
-/* What the first seed leads to. */
+/* The values derived from the first seed. */
 typedef struct {
     uint8_t secret[HQC_SEED_BYTES], public[HQC_SEED_BYTES];
     uint8_t sigma[HQC_MAX_MESSAGE_BYTES];
@@ -32,7 +32,7 @@ typedef struct {
     Seeds seeds;
 } SecretKey;
 
-/* What G gives. */
+/* The output of G. */
 typedef struct {
     uint8_t shared_secret[SHARED_SECRET_BYTES], theta[HQC_SEED_BYTES];
 } Derived;
@@ -102,7 +102,7 @@ static void close_secret(void *key)
     secret_free(key, sizeof(SecretKey));
 }
 
-/* The key repeats what follows from its first seed, and is refused where the two differ. */
+/* A secret key also stores values derived from its first seed, and is refused if they do not match it. */
 static SECRET_FRAME bool read_secret(const Scheme *scheme, SecretKey *key, const uint8_t *bytes)
 {
     const HqcParameters *parameters = scheme->parameters;

@@ -42,7 +42,8 @@ CPU_INLINE void expand(const HqcParameters *parameters, HqcDense *out, const Hqc
             bool present = first + t < sparse->weight;
             uint64_t position = present ? sparse->positions[first + t] : 0;
             uint64_t word_mark = (uint64_t)1 << position / 64 % ROW_WORDS, bit = (uint64_t)1 << position % 64;
-            /* Or GCC 14 shifts vectors by the secret count: constant in time, but Valgrind reports it. */
+            /* Without this, GCC 14 shifts vectors by the secret count. That takes constant time, but Valgrind reports
+             * it. */
             __asm__("" : "+r"(bit));
             row_marks[t] = (uint64_t)present << position / ROW_BITS;
 #pragma GCC unroll 1
@@ -66,7 +67,7 @@ CPU_INLINE uint64_t straddling(uint64_t low, uint64_t high, unsigned shift)
     return low >> shift | high << 1 << (63 - shift);
 }
 
-/* Of a barrel shifter: moves the words down by 0 to 3 steps. out may be in. */
+/* One stage of a barrel shifter: moves the words down by 0 to 3 steps. out may be the same as in. */
 CPU_INLINE void shift_stage(uint64_t *out, const uint64_t *in, size_t count, size_t step, size_t steps)
 {
     uint64_t masks[4];

@@ -49,7 +49,7 @@ CPU_INLINE void sample_key(const HqcParameters *parameters, HqcSparse *out, Kecc
     Chosen chosen;
     memset(&chosen, NOWHERE & 0xff, sizeof chosen);
     for (out->weight = 0; out->weight < parameters->key_weight;) {
-        /* No more than are sure to be needed: the next polynomial goes on from the same place in the stream. */
+        /* Reads no more than is certain to be needed, because the next polynomial continues in the same stream. */
         uint8_t bytes[CANDIDATE_BYTES * HQC_MAX_WEIGHT];
         size_t size = CANDIDATE_BYTES * (parameters->key_weight - out->weight);
         keccak_squeeze(xof, bytes, size);

@@ -227,7 +227,7 @@ static bool encapsulate(const void *public_key, Random *random, uint8_t *ciphert
     return done;
 }
 
-/* Algorithm 13. Only the verdict as a whole becomes known, not which check gave it. */
+/* Algorithm 13. Only the overall result is revealed, not which check failed. */
 static SECRET_FRAME bool decrypt_and_check(const SecretKey *key, const uint8_t *ciphertext, uint8_t *shared_secret)
 {
     const NtruplusParameters *parameters = key->parameters;

@@ -1,4 +1,4 @@
-/* What tells SMAUG-T's parameter sets apart (section 5.2). */
+/* SMAUG-T's parameter sets (section 5.2). */
 #pragma once
 
 #include <stddef.h>

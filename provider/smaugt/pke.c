@@ -134,7 +134,7 @@ CPU_KERNEL_WIDE(smaugt_encrypt, encrypt_message,
                  const uint8_t *seed, uint8_t *ciphertext),
                 (parameters, key, message, seed, ciphertext))
 
-/* From the value that stands for a one, on a circle of 2^16. */
+/* The distance, modulo 2^16, from the value that encodes a one. */
 CPU_INLINE uint16_t distance_from_one(int16_t value)
 {
     int16_t offset = (int16_t)(value - INT16_MAX), sign = (int16_t)(offset >> 15);

@@ -13,7 +13,7 @@ enum {
     SHARED_BYTES = 32,
     MAX_PUBLIC_BYTES = 1440,
     MAX_CIPHERTEXT_BYTES = 1376,
-    /* How deep the operations reach. */
+    /* The stack depth that the operations use. */
     GENERATE_STACK_BYTES = 40 * 1024,
     OTHER_STACK_BYTES = 16 * 1024,
 };
@@ -27,7 +27,7 @@ typedef struct {
     SmaugtSpectrum spectra[];
 } Key;
 
-/* What G gives. */
+/* The output of G. */
 typedef struct {
     uint8_t seed[SMAUGT_SEED_BYTES];
     uint8_t shared[SHARED_BYTES];

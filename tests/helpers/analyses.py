@@ -1,4 +1,4 @@
-"""Runs analyze on frames made or recorded by a test, and picks its answer apart."""
+"""Runs analyze on frames made or recorded by a test, and extracts parts of its result."""
 import contextlib
 import pathlib
 import random

@@ -1,4 +1,4 @@
-"""Configurations for the tests of audit, and ways to ask about its findings."""
+"""Configurations for the tests of audit, and helpers that query its findings."""
 import base64
 import plistlib
 import ssl

@@ -1,5 +1,5 @@
 """Makes a change to a file the way that audit prints it. A comment in it must be an instruction that is carried out
-here, or a known remark, so that no new wording goes untried."""
+here, or a known remark, so that new wording cannot go untested."""
 import pathlib
 import re
 

@@ -1,4 +1,4 @@
-"""Real RADIUS servers on loopback for probe and load, and a relay that spoils what passes."""
+"""Real RADIUS servers on loopback for probe and load, and a relay that drops or alters packets."""
 import contextlib
 import hashlib
 import hmac
@@ -28,7 +28,7 @@ def free_port(kind=socket.SOCK_DGRAM):
 
 @contextlib.contextmanager
 def closed_port():
-    """A port that we hold, and that refuses everyone: its socket is connected to itself."""
+    """A reserved port that refuses all packets, because its socket is connected to itself."""
     with socket.socket(type=socket.SOCK_DGRAM) as holder:
         holder.bind(("127.0.0.1", 0))
         holder.connect(holder.getsockname())
@@ -85,7 +85,7 @@ class Server:
         self.process.stdout.close()
 
     def beside(self):
-        """What runs a command in the server's network."""
+        """The words to put before a command to run it in the server's network namespace."""
         words = ["nsenter", "-t", str(self.process.pid), "-U", "-n", "--preserve-credentials"]
         return words if self.is_hostapd else []
 

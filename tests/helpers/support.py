@@ -1,4 +1,4 @@
-"""What the tests share: where things are, and how to run them."""
+"""Paths and command runners that all tests share."""
 import contextlib
 import json
 import os
@@ -78,6 +78,6 @@ def change_database(path, statement, *values):
 
 
 def forget_disturbance(*paths):
-    """Tests run side by side, and so disturb each other's times. This is for those that need ratios all the same."""
+    """Tests run side by side, and so disturb each other's times. This clears the mark, for tests of ratios."""
     for path in paths:
         change_database(path, "UPDATE samples SET spoiled = 0")

@@ -1,4 +1,4 @@
-"""One piece of audit's advice on trial: a weak set-up, the change as printed, and the wire before and after it."""
+"""Tests one piece of audit's advice: starts a weak set-up, applies the printed change, and compares the traffic."""
 import contextlib
 import csv
 import dataclasses
@@ -39,7 +39,7 @@ def access_request(number=1, user=USER, secret=SECRET, signed=True):
 
 
 class Bench(Network):
-    """A network in which the weak set-up runs, or the changed one. What should get no answer is not waited for long."""
+    """A network in which the weak set-up runs, or the changed one. Expected timeouts are kept short."""
 
     def __init__(self, on, is_changed):
         super().__init__()
@@ -141,7 +141,7 @@ def is_row(change, row):
 
 
 class Auditor:
-    """Audits the paths, and heeds the findings whose subject has `only` in it."""
+    """Audits the paths, and keeps the findings whose subject has `only` in it."""
 
     def __init__(self, paths, program, on, tells_versions, only=""):
         self.paths, self.only, self.latest, self.tells_versions = paths, only, None, tells_versions

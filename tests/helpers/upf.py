@@ -20,7 +20,7 @@ def element(kind, value):
 
 
 def elements(data):
-    """By type, with the rules' and their parameters' own."""
+    """The information elements by type, including those nested in rules."""
     found = {}
     while data:
         kind, size = struct.unpack("!HH", data[:4])

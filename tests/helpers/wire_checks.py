@@ -1,4 +1,4 @@
-"""What a client can find out about a server on a bench (trials.py), whichever program the server is."""
+"""Checks that a client can make of any server that trials.py has started."""
 from daemons import TLS13, openssl_cnf
 
 NEW = ("3.5", "trixie", "sid")
