@@ -23,7 +23,7 @@ FIELDS = ["frame.time_epoch", "radius.code", "radius.State", "eap.code", "eap.le
 def write(path: pathlib.Path, count: int) -> pathlib.Path:
     packets = captures.conversation(captures.flights(server=1430, client=1136, group=captures.X25519))
     with path.open("wb") as file:
-        file.writelines(captures.pcap_pieces(captures.crowd(count, packets)))
+        file.writelines(captures.pcap_pieces(captures.many_clients(count, packets)))
     return path
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import captures as c
 from support import PQTOLL, document, pqtoll, refusal
-from analyses import PACKETS, WHOLE, essence, findings, save
+from analyses import PACKETS, WHOLE, key_fields, findings, save
 from test_capture_points import routed, spaced
 
 COMPRESSORS = ["gzip", "zstd", "xz", "lz4", "bzip2"]
@@ -37,7 +37,7 @@ def placeless(result):
 @pytest.mark.parametrize("count", [1, 7, 40])
 def test_rotated_files_read_as_one(count):
     whole, names = document("analyze", save(c.pcap(FRAMES))), rotate(FRAMES, count)
-    assert [(essence(cell), cell["file"]) for cell in whole["cells"]] == [(WHOLE, None)] * 3
+    assert [(key_fields(cell), cell["file"]) for cell in whole["cells"]] == [(WHOLE, None)] * 3
     for words in (["ring"], sorted(names), names[::-1], ["ring", *names]):
         result = document("analyze", *words)
         assert placeless(result) == placeless(whole) and result["capture"] == whole["capture"] | {"files": len(names)}
@@ -57,7 +57,7 @@ def test_a_folder_as_a_capturing_host_leaves_it():
     os.symlink("absent", "ring/latest")
     os.mkfifo("ring/pipe")
     result = pqtoll("analyze", "ring", "--json")
-    assert [essence(cell) for cell in json.loads(result.stdout)["cells"]] == [WHOLE] * 3
+    assert [key_fields(cell) for cell in json.loads(result.stdout)["cells"]] == [WHOLE] * 3
     assert "passed over: 4" in result.stderr
     assert len(document("analyze", *names, "ring/newest.pcap")["cells"]) == 3
     assert "notes.txt is not a pcap" in refusal("analyze", *names, "ring/notes.txt")
@@ -69,7 +69,7 @@ def test_standard_input_among_files():
     first, second = rotate(FRAMES, len(FRAMES) // 2 + 1)
     result = subprocess.run([PQTOLL, "analyze", second, "-", "--json"], input=pathlib.Path(first).read_bytes(),
                             capture_output=True)
-    assert [essence(cell) for cell in json.loads(result.stdout)["cells"]] == [WHOLE] * 3
+    assert [key_fields(cell) for cell in json.loads(result.stdout)["cells"]] == [WHOLE] * 3
 
 
 @pytest.mark.parametrize("change", [bytes, routed])
@@ -77,14 +77,14 @@ def test_two_capture_points_that_rotate_apart(change):
     rotate(FRAMES, 11, "near")
     rotate([(time + 3100, change(frame)) for time, frame in FRAMES], 17, "far")
     result = document("analyze", "far", "near")
-    assert [(essence(cell), cell["radius"]["retransmissions"]) for cell in result["cells"]] == [(WHOLE, 0)] * 3
+    assert [(key_fields(cell), cell["radius"]["retransmissions"]) for cell in result["cells"]] == [(WHOLE, 0)] * 3
     assert result["capture"]["duplicate_frames"] == len(FRAMES)
 
 
 def test_a_file_for_each_direction():
     frames = spaced(c.wired(PACKETS))
     cell, = document("analyze", save(c.pcap(frames[1::2]), "in"), save(c.pcap(frames[::2]), "out"))["cells"]
-    assert (essence(cell), cell["gaps"]) == (WHOLE, [])
+    assert (key_fields(cell), cell["gaps"]) == (WHOLE, [])
 
 
 def test_a_retransmission_in_the_next_file_counts():
@@ -97,15 +97,15 @@ def test_a_file_that_is_cut_off_is_named_and_the_others_are_read():
     names = rotate(FRAMES, 12)
     os.truncate(names[0], os.path.getsize(names[0]) - 10)
     result = document("analyze", "ring")
-    assert [essence(cell) for cell in result["cells"]][1:] == [WHOLE] * 2
+    assert [key_fields(cell) for cell in result["cells"]][1:] == [WHOLE] * 2
     assert names[0] in findings(result)["capture-cut-off"]["message"]
 
 
 def test_thousands_of_files_are_not_open_together():
-    frames = spaced(c.crowd(2000 // len(c.backhaul(PACKETS)) + 1, PACKETS))
+    frames = spaced(c.many_clients(2000 // len(c.backhaul(PACKETS)) + 1, PACKETS))
     rotate(frames, 1)
     result = document("analyze", "ring", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
-    assert result["capture"]["files"] > 2000 and {essence(cell) for cell in result["cells"]} == {WHOLE}
+    assert result["capture"]["files"] > 2000 and {key_fields(cell) for cell in result["cells"]} == {WHOLE}
 
 
 def test_too_many_files_that_overlap_in_time():
@@ -144,7 +144,7 @@ def test_damaged_compressed_data_is_an_error(program, megabytes, share):
 def test_a_compressed_file_that_is_cut_off(program):
     content = packed(with_noise(0.5), program, *{"lz4": ["-B4"], "bzip2": ["-1"]}.get(program, []))
     result = document("analyze", save(content[:-20000]))
-    assert [essence(cell) for cell in result["cells"]] == [WHOLE] * 3 and "capture-cut-off" in findings(result)
+    assert [key_fields(cell) for cell in result["cells"]] == [WHOLE] * 3 and "capture-cut-off" in findings(result)
     assert "damaged" in refusal("analyze", save(content[:20]))
 
 

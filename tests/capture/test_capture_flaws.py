@@ -5,7 +5,7 @@ import pytest
 
 import captures as c
 from support import document, pqtoll
-from analyses import PACKETS, ROUNDS, WHOLE, analyze, essence, findings, only, save
+from analyses import PACKETS, ROUNDS, WHOLE, analyze, key_fields, findings, only, save
 from test_capture_points import EXCHANGES, figures, merged, one_way, spaced
 
 ALERT, FINISHED = c.encrypted(5 + 19), c.encrypted(5 + 69)
@@ -48,7 +48,7 @@ def test_radio_retries_within_a_millisecond():
     frames = [c.radio(packet, index, retry=retry) for index, packet in enumerate(PACKETS)
               for retry in [False] + [True, True] * (index == 5)]
     cell = only(spaced(frames, step_us=200), kind=c.RADIOTAP)
-    assert (cell["per_attempt"]["link_retries"], essence(cell)) == (2, WHOLE)
+    assert (cell["per_attempt"]["link_retries"], key_fields(cell)) == (2, WHOLE)
 
 
 def both_sides(packets, skew_us, start_us=5_000_000):
@@ -130,7 +130,7 @@ def test_a_mirror_on_another_port(header):
     bodies = [header + frame for frame in EXCHANGES["radius"]]
     frames = [c.ip(struct.pack(">4H", 50000, 4799, 8 + len(body), 0) + body, 17, True, number=index + 1)
               for index, body in enumerate(bodies)]
-    assert essence(only(c.flat(frames))) == WHOLE
+    assert key_fields(only(c.flat(frames))) == WHOLE
 
 
 def test_the_headline_tells_a_missing_verdict_from_a_failure():

@@ -6,7 +6,7 @@ import pytest
 import captures as c
 import tunnels as t
 from support import document, shared
-from analyses import PACKETS, ROUNDS, WHOLE, analyze, essence, findings, only, save, shuffled
+from analyses import PACKETS, ROUNDS, WHOLE, analyze, key_fields, findings, only, save, shuffled
 
 EXCHANGES = {"eapol": c.wired(PACKETS), "eapol-to-group": c.wired(PACKETS, group=True), "radius": c.backhaul(PACKETS),
              "radius-ipv6": c.backhaul(PACKETS, hosts=c.IPV6), "fragments": c.backhaul(PACKETS, mtu=600),
@@ -53,7 +53,7 @@ def test_frames_seen_twice_change_no_figure(name, change, delay_us):
 def test_identical_copies_some_milliseconds_apart(name):
     frames = EXCHANGES[name]
     cell = only(merged(spaced(frames, 0, 10_000), spaced(frames, 4000, 10_000)))
-    assert (essence(cell), cell["per_attempt"]["retransmissions"]) == (WHOLE, 0)
+    assert (key_fields(cell), cell["per_attempt"]["retransmissions"]) == (WHOLE, 0)
 
 
 @pytest.mark.parametrize("name", EXCHANGES)
@@ -92,14 +92,14 @@ def test_tcp_that_a_card_has_joined_at_one_point(order):
 @pytest.mark.parametrize("name", ["radius", "radius-ipv6", "fragments"])
 def test_radius_at_two_points_whose_clocks_are_seconds_apart(name):
     cell = only(spaced(EXCHANGES[name]) + spaced(map(routed, EXCHANGES[name]), 20_000_000))
-    assert (essence(cell), cell["radius"]["retransmissions"]) == (WHOLE, 0)
+    assert (key_fields(cell), cell["radius"]["retransmissions"]) == (WHOLE, 0)
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_datagram_that_is_whole_on_one_interface_and_split_on_another(order):
     pairs = zip(c.datagrams(c.radius(PACKETS), mtu=9000), c.datagrams(c.radius(PACKETS), mtu=600, vlans=[4]))
     cell = only(spaced(c.flat(c.flat(pair[::order]) for pair in pairs), step_us=10))
-    assert (essence(cell), cell["gaps"], cell["radius"]["retransmissions"]) == (WHOLE, [], 0)
+    assert (key_fields(cell), cell["gaps"], cell["radius"]["retransmissions"]) == (WHOLE, [], 0)
 
 
 @pytest.mark.parametrize("group", [False, True])
@@ -107,7 +107,7 @@ def test_clients_that_are_sent_the_same_bytes_are_not_duplicates(group):
     lists = [c.wired(PACKETS, client, group, vlans=[client]) for client in (1, 2, 3)]
     lists = [[frame.replace(c.AP, c.station(80 + index), 1) for frame in frames] for index, frames in enumerate(lists)]
     result = analyze(spaced(c.flat(zip(*lists)), step_us=10))
-    assert ([essence(cell) for cell in result["cells"]], result["capture"]["duplicate_frames"]) == ([WHOLE] * 3, 0)
+    assert ([key_fields(cell) for cell in result["cells"]], result["capture"]["duplicate_frames"]) == ([WHOLE] * 3, 0)
 
 
 @pytest.mark.parametrize("group", [False, True])
@@ -116,7 +116,7 @@ def test_a_vlan_tag_in_one_direction(group, tagged_up):
     def frames(packets, client):
         return [c.wired([packet], client, group, vlans=[10] * (c.is_up(packet) == tagged_up))[0] for packet in packets]
     both = shuffled([frames(PACKETS, 1), frames(c.conversation(first_id=90), 2)[:-1]], 3) if not group else []
-    assert [essence(cell) for cell in analyze(frames(PACKETS, 1) + frames(PACKETS, 2))["cells"]] == [WHOLE] * 2
+    assert [key_fields(cell) for cell in analyze(frames(PACKETS, 1) + frames(PACKETS, 2))["cells"]] == [WHOLE] * 2
     assert [cell["round_trips"] for cell in analyze(both)["cells"]] == [ROUNDS] * 2 * (not group)
     for start in (3, 4):
         assert only(frames(PACKETS[start:], 1))["completed"] == 1
@@ -198,7 +198,7 @@ CHANGES = {"proxy-state": {}, "nothing-added": {33: None},
 def test_a_log_in_across_proxies_is_one_cell(hops, changes):
     frames = c.flat(path(hops, CHANGES[changes]))
     cell = only(frames)
-    assert (essence(cell), cell["hops"], cell["gaps"]) == (WHOLE, len(hops), [])
+    assert (key_fields(cell), cell["hops"], cell["gaps"]) == (WHOLE, len(hops), [])
     assert (cell["radius"]["requests"], cell["per_attempt"]["retransmissions"]) == (ROUNDS, 0)
     assert cell["ms"]["total"]["median"] == len(frames) - 1
 
@@ -218,7 +218,7 @@ def test_clients_with_one_identity_cross_proxies_at_once(names_station):
 def test_clients_of_different_access_points_are_no_hops():
     lists = [c.flat(c.datagrams(c.radius(PACKETS, n, names_station=False), hosts=(f"192.0.2.{10 + n}", "192.0.2.2")))
              for n in range(3)]
-    assert [(essence(cell), cell["hops"]) for cell in analyze(c.flat(zip(*lists)))["cells"]] == [(WHOLE, 1)] * 3
+    assert [(key_fields(cell), cell["hops"]) for cell in analyze(c.flat(zip(*lists)))["cells"]] == [(WHOLE, 1)] * 3
 
 
 def test_eapol_and_several_hops():
@@ -226,7 +226,7 @@ def test_eapol_and_several_hops():
     frames = air[:1] + c.flat([air[2 * at + 1], *behind[2 * at], *behind[2 * at + 1], air[2 * at + 2]]
                               for at in range(ROUNDS))
     cell = only(frames)
-    assert (essence(cell), cell["hops"], cell["capture_point"]) == (WHOLE, 3, "eapol+radius")
+    assert (key_fields(cell), cell["hops"], cell["capture_point"]) == (WHOLE, 3, "eapol+radius")
     assert only(air)["hops"] is None
 
 
@@ -257,7 +257,7 @@ def test_a_proxy_that_turns_to_a_second_server_adds_no_hop():
     rounds = path([MANY_HOSTS[0], {"hosts": ("192.0.2.2", "192.0.2.9")}])
     unanswered = path(MANY_HOSTS[:2])[0]
     cell = only(spaced(unanswered) + spaced(c.flat(rounds)[1:], 2_000_000))
-    assert (essence(cell), cell["hops"]) == (WHOLE, 2)
+    assert (key_fields(cell), cell["hops"]) == (WHOLE, 2)
 
 
 def test_a_proxy_that_retransmits_under_a_new_id_adds_no_hop():
@@ -265,13 +265,13 @@ def test_a_proxy_that_retransmits_under_a_new_id_adds_no_hop():
     rounds, last = path(hops), proxied(c.radius(PACKETS, first_id=20)[-2], 1, {})
     again = c.radius_packet(1, last[1] + 7, [last[20:]], b"again")
     cell = only(c.flat(rounds[:-1]) + c.datagrams([again], **hops[1])[0] + rounds[-1])
-    assert (essence(cell), cell["hops"]) == (WHOLE, 3)
+    assert (key_fields(cell), cell["hops"]) == (WHOLE, 3)
 
 
 def test_a_server_in_a_container_is_seen_before_and_after_address_translation():
     outside, inside = (c.datagrams(c.radius(PACKETS), hosts=hosts) for hosts in (c.IPV4, (c.IPV4[0], "172.17.0.2")))
     cell = only(c.flat(c.flat(pair[::-1] if index % 2 else pair) for index, pair in enumerate(zip(outside, inside))))
-    assert (essence(cell), cell["hops"], cell["radius"]["retransmissions"]) == (WHOLE, 1, 0)
+    assert (key_fields(cell), cell["hops"], cell["radius"]["retransmissions"]) == (WHOLE, 1, 0)
 
 
 @pytest.mark.parametrize("skew_us", [-5000, 300, 5000])
@@ -279,7 +279,7 @@ def test_two_hops_in_files_of_two_clocks(skew_us):
     for hop, start_us in ((0, 10_000), (1, 10_000 + skew_us)):
         packets = [proxied(packet, hop, {}) for packet in c.radius(PACKETS)]
         save(c.pcap(spaced(c.flat(c.datagrams(packets, **MANY_HOSTS[hop])), start_us)), f"hop{hop}")
-    assert [(essence(cell), cell["hops"]) for cell in document("analyze", "hop0", "hop1")["cells"]] == [(WHOLE, 2)]
+    assert [(key_fields(cell), cell["hops"]) for cell in document("analyze", "hop0", "hop1")["cells"]] == [(WHOLE, 2)]
 
 
 @pytest.mark.parametrize("name, round_trips, hops", [

@@ -7,7 +7,7 @@ import pytest
 import captures as c
 import tunnels as t
 from support import document, finding_ids, pqtoll, tshark
-from analyses import PACKETS, UP, WHOLE, analyze, essence, findings, only, save
+from analyses import PACKETS, UP, WHOLE, analyze, key_fields, findings, only, save
 
 ALL = t.OF_FRAMES | t.OF_PACKETS
 RADIUS = c.backhaul(PACKETS)
@@ -16,14 +16,14 @@ RADIUS = c.backhaul(PACKETS)
 @pytest.mark.parametrize("name", ALL)
 def test_radius_in_each_wrapping(name):
     result = analyze(t.wrap(ALL[name][1], RADIUS))
-    assert [(essence(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, [])]
+    assert [(key_fields(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, [])]
     assert not any(result["capture"][name] for name in
                    ("unopened_frames", "duplicate_frames", "incomplete_datagrams", "cut_frames"))
 
 
 @pytest.mark.parametrize("name", t.OF_FRAMES)
 def test_eapol_in_each_wrapping(name):
-    assert essence(only(t.wrap(ALL[name][1], c.wired(PACKETS)))) == WHOLE
+    assert key_fields(only(t.wrap(ALL[name][1], c.wired(PACKETS)))) == WHOLE
 
 
 def test_tshark_reads_the_wrappings_as_they_are_meant():
@@ -52,19 +52,19 @@ def test_tls_over_tcp_in_a_mirror():
 
 def test_a_ppi_header():
     frames = [struct.pack("<BBHI", 0, 0, 8, 105) + t.as_802_11(frame, n) for n, frame in enumerate(c.wired(PACKETS))]
-    assert essence(only(frames, kind=192)) == WHOLE
+    assert key_fields(only(frames, kind=192)) == WHOLE
     assert len(tshark("capture", "eap.code", where="eap")) == len(PACKETS)
 
 
 @pytest.mark.parametrize("first", [0x00, 0x44, 0x60])
 def test_a_pseudowire_whose_addresses_start_like_a_control_word_or_ip(first):
     frames = [bytes([first]) + frame[1:] for frame in RADIUS]
-    assert essence(only(t.wrap(t.OF_FRAMES["pseudowire-without-control-word"][1], frames))) == WHOLE
+    assert key_fields(only(t.wrap(t.OF_FRAMES["pseudowire-without-control-word"][1], frames))) == WHOLE
 
 
 def test_outer_fragments_that_all_have_one_id():
     frames = t.wrap(lambda frame, _: t.vxlan(frame, 6, mtu=300), RADIUS)
-    assert essence(only(zip(range(0, 10**6, 20), frames))) == WHOLE
+    assert key_fields(only(zip(range(0, 10**6, 20), frames))) == WHOLE
 
 
 @pytest.mark.parametrize("side", [c.wired(PACKETS), RADIUS], ids=["eapol", "radius"])
@@ -78,7 +78,7 @@ def test_tunnels_nest_to_a_depth_of_eight():
     frames, wrappers = RADIUS, [t.vxlan, t.erspan_2, t.capwap, t.OF_FRAMES["gre-ethernet"][1], t.vxlan, t.vxlan]
     for wrapper in wrappers:  # ERSPAN and bridged GRE are two each
         frames = t.wrap(wrapper, frames)
-    assert essence(only(frames)) == WHOLE
+    assert key_fields(only(frames)) == WHOLE
     result = analyze(t.wrap(t.vxlan, frames))
     assert (result["cells"], result["capture"]["unopened"]) == ([], {"tunnels nested too deep": len(frames)})
 
@@ -86,7 +86,7 @@ def test_tunnels_nest_to_a_depth_of_eight():
 @pytest.mark.parametrize("side", [c.wired(PACKETS), RADIUS], ids=["eapol", "radius"])
 def test_a_mirror_that_cuts_frames_is_a_snap_length(side):
     result = analyze(t.wrap(t.erspan_2, [frame[:300] for frame in side]))
-    assert [(essence(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, ["content"])]
+    assert [(key_fields(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, ["content"])]
     assert "snap-length" in findings(result)
 
 
@@ -98,7 +98,7 @@ def test_a_snap_length_outside_a_tunnel(name):
 
 @pytest.mark.parametrize("port", [4500, 4789, 5000, 5247, 6635, 12222, 37008])
 def test_a_radius_client_may_use_a_tunnels_port(port):
-    assert essence(only(c.backhaul(PACKETS, ports=(port, 1645)))) == WHOLE
+    assert key_fields(only(c.backhaul(PACKETS, ports=(port, 1645)))) == WHOLE
 
 
 @pytest.mark.parametrize("name, frame", [(name, frame) for name, _, frame in t.UNOPENED],

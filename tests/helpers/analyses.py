@@ -31,7 +31,7 @@ def findings(result):
     return {finding["id"]: finding for finding in result["findings"]}
 
 
-def essence(cell):
+def key_fields(cell):
     return cell["round_trips"], cell["bytes_up"], cell["negotiated"]["kem"], cell["failure"]
 
 

@@ -28,7 +28,7 @@ def ids(*words, **options):
     return {finding["id"] for finding in findings(*words, **options)}
 
 
-def the(found, name):
+def by_id(found, name):
     [finding] = [finding for finding in found if finding["id"] == name]
     return finding
 

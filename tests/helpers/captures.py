@@ -224,7 +224,7 @@ def pcapng(frames, kind=ETHERNET, order="<"):
     return b"".join(blocks)
 
 
-def crowd(count, packets, at_once=50):
+def many_clients(count, packets, at_once=50):
     """The frames of many clients behind one access point, interleaved in groups."""
     model = datagrams(radius(packets, client=0x7A7B7C7D), ports=(0x7E7F, 1812))
     marks = (b"\x7a\x7b\x7c\x7d", b"7A-7B-7C-7D", b"\x7e\x7f\x07\x14", b"\x07\x14\x7e\x7f")

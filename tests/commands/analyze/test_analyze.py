@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 import captures as c
-from analyses import DOWN, PACKETS, ROUNDS, UP, WHOLE, analyze, essence, findings, only, save, shuffled
+from analyses import DOWN, PACKETS, ROUNDS, UP, WHOLE, analyze, key_fields, findings, only, save, shuffled
 from support import PQTOLL, document, pqtoll, refusal, tshark
 
 
@@ -26,7 +26,7 @@ def test_the_builder_makes_what_tshark_reads():
 def test_a_cell_has_the_figures_of_its_packets():
     cell = only(c.wired(PACKETS))
     assert (cell["kind"], cell["basis"], cell["method"], cell["session"]) == ("wifi", "measured", "tls", "full")
-    assert (cell["attempts"], cell["completed"], cell["bytes_down"], essence(cell)) == (1, 1, DOWN, WHOLE)
+    assert (cell["attempts"], cell["completed"], cell["bytes_down"], key_fields(cell)) == (1, 1, DOWN, WHOLE)
     assert cell["negotiated"] == {"tls": "1.3", "kem": "X25519MLKEM768", "sig": None, "resumed": False}
     assert cell["flight_bytes"] == {"client": 2000, "server": 3000}
     assert cell["ms"]["total"]["median"] == 2 * ROUNDS and cell["ms"]["server"]["median"] is None
@@ -38,13 +38,13 @@ def test_a_cell_has_the_figures_of_its_packets():
 def test_eapol_on_each_link(options):
     frames = c.wired(PACKETS, **options) + c.wired(PACKETS, client=2, **options) + c.wired(PACKETS, **options)
     cells = analyze(frames, kind=options.get("kind", c.ETHERNET))["cells"]
-    assert [(essence(cell), cell["bytes_down"]) for cell in cells] == [(WHOLE, DOWN)] * 3
+    assert [(key_fields(cell), cell["bytes_down"]) for cell in cells] == [(WHOLE, DOWN)] * 3
 
 
 @pytest.mark.parametrize("options", [{"hosts": c.IPV6}, {"ports": (53, 31999)}, {"kind": c.RAW}, {"kind": c.COOKED},
                                      {"vlans": [9]}], ids=str)
 def test_radius_on_each_network(options):
-    assert essence(only(c.backhaul(PACKETS, **options), kind=options.get("kind", c.ETHERNET))) == WHOLE
+    assert key_fields(only(c.backhaul(PACKETS, **options), kind=options.get("kind", c.ETHERNET))) == WHOLE
 
 
 @pytest.mark.parametrize("hosts", [c.IPV4, c.IPV6])
@@ -53,7 +53,7 @@ def test_ip_fragments_in_any_order(hosts):
     for order in itertools.permutations(range(3)):
         frames = [frames[i] for frames in datagrams for i in order if i < len(frames)]
         result = analyze(frames)
-        assert [(essence(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, [])]
+        assert [(key_fields(cell), cell["gaps"]) for cell in result["cells"]] == [(WHOLE, [])]
         assert result["capture"]["incomplete_datagrams"] == 0
 
 
@@ -76,7 +76,7 @@ def test_both_sides_of_an_access_point_make_one_cell():
                    ((7000, air[2 * at + 1]), (8000, behind[2 * at][0]), (18000, behind[2 * at + 1][0]),
                     (20000, air[2 * at + 2]))]
     cell = only(frames)
-    assert (essence(cell), cell["capture_point"], cell["radius"]["requests"]) == (WHOLE, "eapol+radius", ROUNDS)
+    assert (key_fields(cell), cell["capture_point"], cell["radius"]["requests"]) == (WHOLE, "eapol+radius", ROUNDS)
     assert cell["split_ms"] == {"client_side": 7 * ROUNDS, "ap": 3 * ROUNDS, "server_side": 10 * ROUNDS}
 
 
@@ -86,14 +86,14 @@ def test_radio_retries_are_not_retransmissions():
     frames[4] += [c.radio(PACKETS[4], 99)]
     frames[5] = [c.radio(c.eap(4, 3), 5, damaged=True), c.radio(PACKETS[5], 5, retry=True)]
     cell = only(c.flat(frames), kind=c.RADIOTAP)
-    assert essence(cell) == WHOLE
+    assert key_fields(cell) == WHOLE
     assert cell["per_attempt"] == {"link_retries": 3, "frames_lost": None, "retransmissions": 1, "collisions": None}
 
 
 def test_radius_retransmissions_count_once():
     frames = c.datagrams(c.radius(PACKETS))
     cell = only(c.flat([frames[0], *frames[:6], *frames[4:], *frames[-2:]]))
-    assert (essence(cell), cell["radius"]["retransmissions"], cell["gaps"]) == (WHOLE, 2, [])
+    assert (key_fields(cell), cell["radius"]["retransmissions"], cell["gaps"]) == (WHOLE, 2, [])
 
 
 def test_an_unanswered_retransmission_is_a_timeout():
@@ -104,7 +104,7 @@ def test_an_unanswered_retransmission_is_a_timeout():
 
 def test_a_restart_ends_the_earlier_attempt():
     first, second = analyze(c.wired(PACKETS[:7] + c.conversation(first_id=40)))["cells"]
-    assert "started again" in first["failure"]["message"] and essence(second) == WHOLE
+    assert "started again" in first["failure"]["message"] and key_fields(second) == WHOLE
 
 
 def test_an_alert_is_named():
@@ -158,7 +158,7 @@ def test_a_pcapng_may_mix_link_types():
     save(c.pcap([c.radio(packet, i, client=2) for i, packet in enumerate(PACKETS)], kind=c.RADIOTAP), "air")
     save(c.pcap(c.backhaul(PACKETS, kind=c.COOKED), kind=c.COOKED, snap=9000), "wire")
     subprocess.run(["mergecap", "-a", "-w", "both", "air", "wire"], check=True)
-    assert [essence(cell) for cell in document("analyze", "both")["cells"]] == [WHOLE] * 2
+    assert [key_fields(cell) for cell in document("analyze", "both")["cells"]] == [WHOLE] * 2
 
 
 @pytest.mark.parametrize("form", [c.pcap, c.pcapng, lambda frames: gzip.compress(c.pcap(frames), 0)])
@@ -226,7 +226,7 @@ def test_what_is_no_capture_is_refused(content, cause):
 def test_a_missing_file_and_a_full_disk():
     assert "No such file" in refusal("analyze", "absent") and "holds no pcap" in refusal("analyze", ".")
     with open("/dev/full", "w") as full:
-        result = subprocess.run([PQTOLL, "analyze", save(c.pcap(c.crowd(200, PACKETS))), "--json"], stdout=full,
+        result = subprocess.run([PQTOLL, "analyze", save(c.pcap(c.many_clients(200, PACKETS))), "--json"], stdout=full,
                                 stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and "No space left" in result.stderr
 
@@ -273,7 +273,7 @@ def test_strict():
 
 
 def test_open_sessions_are_capped():
-    frames = c.crowd(21000, PACKETS[:3], at_once=21000)
+    frames = c.many_clients(21000, PACKETS[:3], at_once=21000)
     lines = pqtoll("analyze", save(c.pcap(enumerate(frames)))).stdout
     assert "too-many-sessions: 1,000 of 21,000" in lines and "More than 20,000 sessions" in lines
 

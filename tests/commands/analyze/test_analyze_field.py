@@ -2,7 +2,7 @@
 import pytest
 
 import captures as c
-from analyses import PACKETS, ROUNDS, WHOLE, analyze, essence, findings, only
+from analyses import PACKETS, ROUNDS, WHOLE, analyze, key_fields, findings, only
 
 SIDES = pytest.mark.parametrize("side", [c.wired, c.backhaul])
 
@@ -66,7 +66,7 @@ def test_an_acknowledgement_without_its_flags(side):
 
 def test_ip_fragments_out_of_order_are_joined_with_a_warning():
     result = analyze(c.flat(frames[::-1] for frames in c.datagrams(c.radius(PACKETS))))
-    assert essence(result["cells"][0]) == WHOLE and result["cells"][0]["radius"]["largest_request_bytes"] > 1472
+    assert key_fields(result["cells"][0]) == WHOLE and result["cells"][0]["radius"]["largest_request_bytes"] > 1472
     message = findings(result)["ip-fragmentation"]["message"]
     assert "out of order" in message and "clouds and firewalls drop" in message
     assert "ip-fragmentation" not in findings(analyze(c.backhaul(c.conversation(sizes=(1300, 994)))))

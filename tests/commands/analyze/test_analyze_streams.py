@@ -47,14 +47,14 @@ def cause(cell):
     return cell["failure"] and (cell["failure"]["id"], cell["failure"]["by"])
 
 
-def essence(cell):
+def key_fields(cell):
     return cause(cell), cell["gaps"], cell["negotiated"], cell["offered"], cell["bytes_up"], cell["bytes_down"]
 
 
 @pytest.mark.parametrize("name", PRELUDES)
 def test_a_handshake_after_a_prelude_is_whole_and_timed_from_its_client_hello(name):
     cell = only(t.stream(PRELUDES[name] + HANDSHAKE))
-    assert essence(cell) == essence(only(t.stream(HANDSHAKE))) and cell["completed"] and cell["gaps"] == []
+    assert key_fields(cell) == key_fields(only(t.stream(HANDSHAKE))) and cell["completed"] and cell["gaps"] == []
     assert (cell["ms"]["total"]["median"], cell["first_frame"]) == (3, 3 + len(PRELUDES[name]))
 
 
@@ -62,13 +62,13 @@ def test_a_handshake_after_a_prelude_is_whole_and_timed_from_its_client_hello(na
                                            (CONNECT, CONNECTED)], ids=["proxy-2", "proxy-1", "connect"])
 def test_a_proxys_header_may_share_a_segment_with_the_hello(header, reply):
     cell = only(t.stream([(UP, header + HELLO), (DOWN, reply + FLIGHT), *HANDSHAKE[2:]]))
-    assert essence(cell) == essence(only(t.stream(HANDSHAKE)))
+    assert key_fields(cell) == key_fields(only(t.stream(HANDSHAKE)))
 
 
 def test_a_prelude_may_be_missed_in_part_and_the_hello_be_out_of_order():
     frames = t.stream([*SMTP, (UP, HELLO[:700]), (UP, HELLO[700:]), *HANDSHAKE[1:]])
     cell = only(frames[:4] + [frames[8], frames[7]] + frames[9:])
-    assert essence(cell) == essence(only(t.stream(HANDSHAKE)))
+    assert key_fields(cell) == key_fields(only(t.stream(HANDSHAKE)))
 
 
 def test_what_is_no_handshake_makes_no_cell():
@@ -124,7 +124,7 @@ def test_dtls_fragments_in_any_order_and_sent_again_in_other_sizes(seed):
     for flight in flights[:5]:
         chance.shuffle(flight)
     cell, plain = only(t.frames_of(flights)), only(t.frames_of(t.dtls_1_2()))
-    assert essence(cell)[:4] == essence(plain)[:4] and cell["round_trips"] == 3
+    assert key_fields(cell)[:4] == key_fields(plain)[:4] and cell["round_trips"] == 3
     assert cell["per_attempt"]["retransmissions"] > 0 == plain["per_attempt"]["retransmissions"]
 
 
@@ -177,7 +177,8 @@ def test_quic_crypto_frames_in_any_order_with_overlaps_and_short_packet_numbers(
     chance.shuffle(pieces)
     quic.numbers[UP] = 0x1234FE
     packets = [quic.initial(UP, b"".join(pieces[index::4]), width=1 if index else 4) for index in range(4)]
-    assert essence(only(t.frames_of([packets, *quic.rest()])))[:4] == essence(only(t.frames_of(t.Quic().flights())))[:4]
+    plain = key_fields(only(t.frames_of(t.Quic().flights())))
+    assert key_fields(only(t.frames_of([packets, *quic.rest()])))[:4] == plain[:4]
 
 
 def test_quic_retry_and_a_switch_to_version_2():

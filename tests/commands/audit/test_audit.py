@@ -12,7 +12,7 @@ import pytest
 
 import captures as c
 from audits import (PASSWORD, SECRET, TLS13_ONLY, der, eap_config, eap_module, findings, ids, keyfile, mobileconfig,
-                    network, openssl_cnf, the, wlan_profile, write)
+                    network, openssl_cnf, by_id, wlan_profile, write)
 from support import ROOT, document, pqtoll, refusal, shared
 
 TUNNEL = "password-in-classical-tunnel"
@@ -44,7 +44,7 @@ def test_the_lines_to_change_mend_a_supplicant(tmp_path, pki):
     write(tmp_path, "openssl.cnf", openssl_cnf("Groups = X25519MLKEM768"))
     for name in ["no-pq-key-exchange", "tls12-fallback"]:
         write(tmp_path, "a", network(*lines))
-        finding = the(findings(tmp_path), name)
+        finding = by_id(findings(tmp_path), name)
         assert finding["line"] == 7 and "peapver=0" in finding["change"] and "pin" not in finding["change"]
         lines[-1] = finding["change"]
     write(tmp_path, "a", network(*lines))
@@ -76,7 +76,7 @@ def test_supplicant_settings(tmp_path, lines, present, absent):
 def test_a_blob_is_a_certificate(tmp_path, pki):
     blob = base64.encodebytes(der(pki / "rsa/server-ca.pem")).decode()
     path = write(tmp_path, "a", network("eap=TLS", 'ca_cert="blob://ca"') + f"blob-base64-ca={{\n{blob}}}\n")
-    assert "RSA-2048" in the(findings(path), "classical-ca")["message"]
+    assert "RSA-2048" in by_id(findings(path), "classical-ca")["message"]
 
 
 @pytest.mark.parametrize("line, at", [('tls_max_version = "1.2"', 4), ("", 2), ('TLS_MAX_VERSION = "1.3"', 2),
@@ -144,8 +144,8 @@ def test_a_freeradius_folder_is_read_from_radiusd_conf(tmp_path, pki):
         "eap-md5", "rsa-key-transport", TUNNEL, "classical-ca", "classical-server-key", "no-pq-key-exchange",
         "classical-key-exchange", "classical-resumption", "radsec-classical", "radsec-open-peer",
         "unknown-certificate", "unknown-setting"}
-    assert the(found, "classical-server-key")["subject"] == f"{tmp_path}/mods-enabled/eap:3"
-    assert "includes itself" in the(found, "unknown-setting")["message"]
+    assert by_id(found, "classical-server-key")["subject"] == f"{tmp_path}/mods-enabled/eap:3"
+    assert "includes itself" in by_id(found, "unknown-setting")["message"]
 
 
 def test_public_cas_vouch_for_anyone(tmp_path):
@@ -159,7 +159,7 @@ def test_a_folder_of_cas_and_a_sections_own_name(tmp_path, pki):
     write(tmp_path, "common/0123abcd.0", (pki / "ec/client-ca.pem").read_text())
     write(tmp_path, "common/unhashed.pem", (pki / "rsa/client-ca.pem").read_text())
     found = findings(write(tmp_path, "a", eap_module("ca_path = ${.:instance}", methods=["tls", "ttls"])))
-    assert "ECDSA-P256." in the(found, "classical-ca")["message"]
+    assert "ECDSA-P256." in by_id(found, "classical-ca")["message"]
 
 
 def test_a_certificate_that_is_weak_today(tmp_path):
@@ -191,8 +191,8 @@ def test_network_manager(tmp_path, pki):
     for value in [ca, f"file://{ca}", "data:;base64," + base64.b64encode(der(ca)).decode(),
                   "".join(f"{byte};" for byte in f"file://{ca}\0".encode()), "".join(f"{byte};" for byte in der(ca))]:
         found = findings(write(tmp_path, "a", keyfile("eap=peap;", f"ca-cert={value}", f"password={PASSWORD}")))
-        assert the(found, "classical-ca")["line"] == 7
-        assert the(found, "no-pq-key-exchange")["change"].endswith("\nphase1-auth-flags=256")
+        assert by_id(found, "classical-ca")["line"] == 7
+        assert by_id(found, "no-pq-key-exchange")["change"].endswith("\nphase1-auth-flags=256")
     found = ids(write(tmp_path, "a", keyfile("eap=ttls;", "system-ca-certs=true", "phase1-auth-flags=263")))
     assert found == {"no-server-validation", ROGUE, TUNNEL, "unknown-key-exchange", "wifi-cipher"}
 
@@ -237,7 +237,7 @@ def test_each_link_of_a_chain(pki):
     assert ids(pki / "pq") == set()
     assert ids(pki / "mixed/server.pem") == {"classical-ca"}
     assert ids(pki / "ec/server.pem") == {"classical-ca", "classical-server-key"}
-    assert the(findings(pki / "ec/client.pem"), "classical-client-key")["effort"] == "per-user"
+    assert by_id(findings(pki / "ec/client.pem"), "classical-client-key")["effort"] == "per-user"
 
 
 def test_other_peoples_post_quantum_certificates_are_safe():
@@ -291,7 +291,7 @@ def test_moscas_inequality(tmp_path, pki):
 
     def severities(*words):
         found = findings(path, *words)
-        return [the(found, name)["severity"] for name in ["eap-md5", "rsa-key-transport", "classical-server-key"]]
+        return [by_id(found, name)["severity"] for name in ["eap-md5", "rsa-key-transport", "classical-server-key"]]
     assert severities() == ["critical", "high", "medium"]
     assert severities("--secrecy-years", 1, "--quantum-year", 2200) == ["critical", "medium", "low"]
     assert severities("--secrecy-years", 200, "--quantum-year", 2200) == ["critical", "critical", "low"]
@@ -335,7 +335,7 @@ def test_a_bad_file_is_named_and_does_not_stop_the_others(tmp_path, content, cau
 def test_a_named_pipe_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     write(tmp_path, "a", network("eap=TLS", 'ca_cert="pipe"'))
-    assert "not a regular file" in the(findings(tmp_path), "unknown-certificate")["message"]
+    assert "not a regular file" in by_id(findings(tmp_path), "unknown-certificate")["message"]
 
 
 def test_text_csv_and_strict(tmp_path, pki):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from audits import (PASSWORD, SECRET, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf, the,
+from audits import (PASSWORD, SECRET, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf, by_id,
                     write)
 from support import PQTOLL, SANITIZED, document, pqtoll, refusal
 
@@ -95,7 +95,7 @@ def test_a_long_secret_is_not_always_a_strong_one(tmp_path, secret, expected):
 def test_a_change_keeps_what_the_file_had_and_ends_the_finding(tmp_path, lines, name, change):
     write(tmp_path, "openssl.cnf", "openssl_conf = a\n[a]\n")
     write(tmp_path, "eap", eap_module(*lines))
-    assert change in the(findings(tmp_path, "--openssl", "3.5"), name)["change"].splitlines()
+    assert change in by_id(findings(tmp_path, "--openssl", "3.5"), name)["change"].splitlines()
     write(tmp_path, "eap", eap_module(*lines[:-1], change))
     assert name not in ids(tmp_path, "--openssl", "3.5")
 
@@ -103,7 +103,7 @@ def test_a_change_keeps_what_the_file_had_and_ends_the_finding(tmp_path, lines, 
 def test_the_changes_mend_an_openssl_file_without_a_tls_section(tmp_path):
     for name in ["rsa-key-transport", "tls12-fallback", "classical-fallback"]:
         text = "openssl_conf = a\n[a]\n"
-        change = the(findings(write(tmp_path, "a", text)), name)["change"]
+        change = by_id(findings(write(tmp_path, "a", text)), name)["change"]
         assert name not in ids(write(tmp_path, "a", text + change))
 
 
@@ -123,14 +123,14 @@ def test_a_clean_result_says_what_it_takes_on_trust(tmp_path):
 
 def test_a_credential_has_its_own_settings(tmp_path):
     found = findings(write(tmp_path, "a", f'cred={{\nrealm="a.test"\npassword="{PASSWORD}"\nca_cert="ca.pem"\n}}\n'))
-    assert the(found, "no-server-name")["change"].startswith("domain_suffix_match=")
+    assert by_id(found, "no-server-name")["change"].startswith("domain_suffix_match=")
     assert not {"eap-md5", "leap"} & {finding["id"] for finding in found}
 
 
 def test_lines_run_together(tmp_path):
     after = f' password="{PASSWORD}"'
     path = write(tmp_path, "a", network("eap=PEAP", *(f'{name}="a"{after}' for name in ["ssid", "ca_cert", "phase1"])))
-    assert the(findings(path), "no-pq-key-exchange")["subject"].endswith("(a)")
+    assert by_id(findings(path), "no-pq-key-exchange")["subject"].endswith("(a)")
     assert "a:1" in refusal("audit", write(tmp_path, "a", 'network={ ssid="a" eap=LEAP }\n'))
 
 
@@ -161,7 +161,7 @@ def test_pkcs12_is_unknown_and_not_passed_over(tmp_path):
     (tmp_path / "keys").mkdir()
     pqtoll("exec", "openssl", "pkcs12", "-export", "-in", "pki/client.pem", "-inkey", "pki/client.key", "-passout",
            f"pass:{PASSWORD}", "-out", "keys/user.p12", cwd=tmp_path)
-    assert "PKCS#12" in the(findings(tmp_path / "keys"), "unknown-certificate")["message"]
+    assert "PKCS#12" in by_id(findings(tmp_path / "keys"), "unknown-certificate")["message"]
 
 
 def test_the_text_explains_each_risk_once(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import daemons
 from audits import (PASSWORD, der, eap_config, eap_module, findings, ids, keyfile, mobileconfig, network, openssl_cnf,
-                    the, wlan_profile, write)
+                    by_id, wlan_profile, write)
 from support import document, openssl, pqtoll
 
 PUBLIC = "/etc/pki/tls/certs/ca-bundle.crt"
@@ -73,18 +73,19 @@ def test_regular_expressions(tmp_path, names, counts):
 def test_apples_tunnels_stay_on_tls12(tmp_path, types):
     found = findings(write(tmp_path, "a", mobileconfig(b"", AcceptEAPTypes=types, TLSMinimumVersion="1.3",
                                                        TLSMaximumVersion="1.3", OuterIdentity="a")))
-    assert the(found, "no-pq-key-exchange")["change"] is None
+    assert by_id(found, "no-pq-key-exchange")["change"] is None
     assert not {"unknown-key-exchange", CANNOT} & {finding["id"] for finding in found}
 
 
 def test_apples_eap_tls(tmp_path):
     def audit(**eap):
         return document("audit", write(tmp_path, "a", mobileconfig(b"", AcceptEAPTypes=[13], **eap)))
-    assert "OCSP" in the(audit(TLSMinimumVersion="1.3")["findings"], "no-pq-key-exchange")["locks_out"]
+    assert "OCSP" in by_id(audit(TLSMinimumVersion="1.3")["findings"], "no-pq-key-exchange")["locks_out"]
     result = audit(TLSMaximumVersion="1.3")
-    assert "OuterIdentity" in the(result["findings"], "tls12-fallback")["change"]
+    assert "OuterIdentity" in by_id(result["findings"], "tls12-fallback")["change"]
     assert "OCSP" in str(result["assumptions"])
-    assert "OuterIdentity" in the(audit(TLSMaximumVersion="1.3", TLSMinimumVersion="1.3")["findings"], CANNOT)["change"]
+    only_tls13 = audit(TLSMaximumVersion="1.3", TLSMinimumVersion="1.3")["findings"]
+    assert "OuterIdentity" in by_id(only_tls13, CANNOT)["change"]
 
 
 @pytest.fixture
@@ -127,7 +128,8 @@ def test_versions_agree_with_wpa_supplicant(air, on):
         assert (CANNOT in names) != login.accepted, text
         assert not login.accepted or ("no-pq-key-exchange" in names) == (login.version != "1.3"), text
         if "no-pq-key-exchange" in names:
-            mended, _ = both(air, daemons.supplicant_conf(method, the(found, "no-pq-key-exchange")["change"]), on, cnf)
+            change = by_id(found, "no-pq-key-exchange")["change"]
+            mended, _ = both(air, daemons.supplicant_conf(method, change), on, cnf)
             assert mended.accepted and mended.version == "1.3", text
         seen.add(login.version)
     assert {"1.2", "1.3"} <= seen and seen & {"1.0", "1.1"}
@@ -137,7 +139,7 @@ def test_min_protocol_does_not_bind_wpa_supplicant(air):
     daemons.certificates()
     assert air.hostapd(daemons.hostapd_server_conf()).started
     login, found = both(air, daemons.supplicant_conf("TTLS", daemons.TLS13), cnf=["MinProtocol = TLSv1.3"])
-    assert login.accepted and login.version == "1.2" and the(found, "tls12-fallback")["change"] == daemons.TLS13_ONLY
+    assert login.accepted and login.version == "1.2" and by_id(found, "tls12-fallback")["change"] == daemons.TLS13_ONLY
 
 
 def test_settings_that_fail_with_every_server(air):
@@ -165,12 +167,12 @@ def test_fast_and_suite_b_stay_on_tls12(air):
         def attempt(phase1):
             return both(air, daemons.supplicant_conf(method, phase1.replace('="', f'="{flag} '), 'pac_file="blob://a"'))
         login, found = attempt('phase1=""')
-        change = the(found, "no-pq-key-exchange")["change"]
+        change = by_id(found, "no-pq-key-exchange")["change"]
         assert login.accepted and login.version == "1.2" and (change is None) == (method == "FAST")
         assert not change or both(air, daemons.supplicant_conf(method, change))[0].group == "X25519MLKEM768"
         for phase1, risk in (daemons.TLS13, "unknown-setting"), (daemons.TLS13_ONLY, CANNOT):
             login, found = attempt(phase1)
-            assert not login.accepted and the(found, risk) and the(found, "no-pq-key-exchange")
+            assert not login.accepted and by_id(found, risk) and by_id(found, "no-pq-key-exchange")
 
 
 @pytest.mark.parametrize("leaf", ["ML-DSA-44", "ECDSA-P256"])
@@ -180,7 +182,7 @@ def test_ml_dsa_without_tls13(air, leaf):
     assert login.accepted == (leaf == "ECDSA-P256") == (CANNOT not in {finding["id"] for finding in found})
     login, found = both(air, daemons.supplicant_conf("PEAP"))
     assert login.accepted == (leaf == "ECDSA-P256")
-    assert "cannot authenticate" in the(found, "unknown-certificate")["detail"]
+    assert "cannot authenticate" in by_id(found, "unknown-certificate")["detail"]
     login, found = both(air, daemons.supplicant_conf("TLS", daemons.TLS13))
     assert login.accepted and not {CANNOT, "unknown-certificate"} & {finding["id"] for finding in found}
 
@@ -203,7 +205,7 @@ def test_certificates_outside_their_validity(tmp_path, start, end, said):
     ca = der(tmp_path / "ca.pem")
     write(tmp_path, "a", network("eap=PEAP", 'ca_cert="ca.pem"'))
     for path in "ca.pem", "a", write(tmp_path, "b", eap_config(ca)):
-        assert said in the(findings(path), "certificate-expired")["detail"]
+        assert said in by_id(findings(path), "certificate-expired")["detail"]
     write(tmp_path, "ca.pem", "".join(ssl.DER_cert_to_PEM_cert(ca[:-1] + bytes([i])) for i in range(60)))
     assert "certificate-expired" not in ids("a")
 
@@ -220,7 +222,7 @@ def test_pkcs12_with_the_users_password(tmp_path, p12):
     write(tmp_path, "keys/user.p12", p12)
     profile = write(tmp_path, "wpa", network("eap=TLS", 'private_key="user.p12"'))
     for path in "keys", profile:
-        assert "--key-password-file" in the(findings(path), "unknown-certificate")["detail"]
+        assert "--key-password-file" in by_id(findings(path), "unknown-certificate")["detail"]
         assert "classical-client-key" in ids(path, "--key-password-file", write(tmp_path, "right", PASSWORD + "\n"))
         wrong = pqtoll("audit", path, "--key-password-file", write(tmp_path, "wrong", "other"),
                        status=2)
@@ -243,5 +245,5 @@ def test_pkcs12_with_the_configurations_password(tmp_path, p12, password):
 
 def test_the_text_says_whom_a_change_locks_out(tmp_path):
     path = write(tmp_path, "a", network("eap=PEAP"))
-    finding, text = the(findings(path), "no-server-validation"), " ".join(pqtoll("audit", path).stdout.split())
+    finding, text = by_id(findings(path), "no-server-validation"), " ".join(pqtoll("audit", path).stdout.split())
     assert f"Locks out: {finding['locks_out']} To go back: {finding['undo']}" in text

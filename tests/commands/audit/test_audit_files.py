@@ -15,7 +15,7 @@ import pytest
 import captures as c
 import daemons
 from archives import Link, tar, zipped
-from audits import PASSWORD, eap_module, findings, ids, network, the, write
+from audits import PASSWORD, eap_module, findings, ids, network, by_id, write
 from support import PQTOLL, document, pqtoll, refusal, shared
 
 LEAP = network("eap=LEAP")
@@ -53,8 +53,8 @@ def test_an_archive_reads_like_its_folder(tmp_path, server_pem, pack, top):
     write(tmp_path, "backup", pack({f"{top}/{name}": content for name, content in members.items()}))
     result = document("audit", "backup")
     found, folder = result["findings"], "backup/" + top.lstrip("/")
-    assert the(found, "classical-server-key")["subject"] == f"{folder}/mods-enabled/eap:3"
-    assert the(found, "guessable-secret")["file"] == f"{folder}/sites-enabled/site"
+    assert by_id(found, "classical-server-key")["subject"] == f"{folder}/mods-enabled/eap:3"
+    assert by_id(found, "guessable-secret")["file"] == f"{folder}/sites-enabled/site"
     assert not {"unassessed-file", "unknown-setting", "unknown-certificate"} & {finding["id"] for finding in found}
     assert "unpacked" not in str(result) + pqtoll("audit", "backup", "--cbom").stdout
 
@@ -66,7 +66,7 @@ def test_a_compressed_file_finds_its_neighbours(tmp_path, server_pem, compress):
         pytest.skip(f"{compress} is not installed")
     packed = subprocess.check_output([compress], input=text) if isinstance(compress, str) else compress(text)
     write(tmp_path, "ca.pem", server_pem)
-    assert the(findings(write(tmp_path, "wpa.conf.z", packed)), "classical-ca")["line"] == 3
+    assert by_id(findings(write(tmp_path, "wpa.conf.z", packed)), "classical-ca")["line"] == 3
 
 
 def test_captures_stay_captures(tmp_path):
@@ -83,7 +83,7 @@ def test_an_archive_through_a_pipe():
 
 def test_archives_nest_three_deep(tmp_path):
     three = tar({"b.zip": zipped({"c.tar": tar({"d": LEAP})})}, "gz")
-    assert the(findings(write(tmp_path, "a", three).name), "leap")["file"] == "a/b.zip/c.tar/d"
+    assert by_id(findings(write(tmp_path, "a", three).name), "leap")["file"] == "a/b.zip/c.tar/d"
     assert "a/z/b.zip/c.tar passes the limit of 3" in refusal("audit", write(tmp_path, "a", tar({"z": three})).name)
 
 
@@ -208,7 +208,7 @@ def test_notes_scripts_and_code_are_no_configurations(tmp_path, server_pem):
     assert findings(tmp_path) == clean
     for name in "clients.txt", "example.org", "example.edu.pl":
         path = write(tmp_path, name, "# Put this into the list of clients\n" + CLIENT)
-        assert the(findings(tmp_path), "guessable-secret")["file"] == str(path)
+        assert by_id(findings(tmp_path), "guessable-secret")["file"] == str(path)
         path.unlink()
 
 
@@ -233,7 +233,7 @@ def test_the_stock_folder_raises_no_false_alarm(tmp_path):
     folder = daemons.stock_freeradius()
     assert unassessed(folder) == [] and not [finding for finding in findings(folder) if "-available" in finding["file"]]
     shutil.rmtree(folder / "mods-enabled")
-    assert unassessed(folder) == [] and "mods-available/eap" in the(findings(folder), "eap-md5")["file"]
+    assert unassessed(folder) == [] and "mods-available/eap" in by_id(findings(folder), "eap-md5")["file"]
 
 
 def test_its_own_results_are_not_configuration(tmp_path):

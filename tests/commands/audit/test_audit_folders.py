@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import daemons as d
-from audits import SECRET, eap_module, findings, ids, keyfile, network, openssl_cnf, the, write
+from audits import SECRET, eap_module, findings, ids, keyfile, network, openssl_cnf, by_id, write
 from support import document, pqtoll
 
 BARE = "password-without-tunnel"
@@ -45,7 +45,7 @@ def test_no_second_inner_eap_is_advised():
     section = "        mschapv2 {\n        }\n"
     outer = outer.replace(section, section + "}\neap inner-eap {\ndefault_eap_type = mschapv2\nmschapv2 {\n}\n")
     text = f"{outer}server inner {{{inner.replace('eap', 'inner-eap')}"
-    assert the(findings(put("radiusd.conf", text)), BARE)["change"].startswith("# Remove this section.")
+    assert by_id(findings(put("radiusd.conf", text)), BARE)["change"].startswith("# Remove this section.")
     path = put("radiusd.conf", text.replace(section, ""))
     with d.Network() as lab:
         assert lab.freeradius(path).started and BARE not in ids(path)
@@ -68,7 +68,7 @@ def test_links_that_were_saved_as_text():
 def test_a_server_that_calls_a_module_that_is_not_there():
     for name, text in {"radiusd.conf": MAIN, "mods-enabled/pap": "pap {\n}\n", "sites-enabled/default": SITE}.items():
         put(name, text)
-    assert "calls eap" in the(findings("."), "unknown-setting")["detail"]
+    assert "calls eap" in by_id(findings("."), "unknown-setting")["detail"]
     put("mods-enabled/eap", eap_module())
     assert "unknown-setting" not in ids(".")
 
@@ -84,7 +84,7 @@ def test_an_overlays_file_has_the_folders_variables(name, main, own, certificate
         put("raddb/radiusd.conf", main)
     assert "unknown-certificate" not in ids("raddb")
     result = document("audit", path)
-    assert the(result["findings"], "classical-server-key")["file"] == str(path)
+    assert by_id(result["findings"], "classical-server-key")["file"] == str(path)
     assert ("stock certdir" in str(result["assumptions"])) == (not main)
 
 

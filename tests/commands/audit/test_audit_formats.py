@@ -7,7 +7,7 @@ import re
 import pytest
 
 import configurations as c
-from audits import PASSWORD, SECRET, der, findings, ids, the, write
+from audits import PASSWORD, SECRET, der, findings, ids, by_id, write
 from daemons import certificates
 from support import ROOT, document, pqtoll, refusal, shared
 
@@ -191,7 +191,7 @@ def test_uci_show_reads_like_the_file(tmp_path):
 
 def test_uci_quotes_and_comments(tmp_path):
     text = c.uci(auth_server="a") + "\toption note 'two\nlines' # it's\n\toption auth_secret \"a'b\"c\n"
-    assert the(findings(write(tmp_path, "a", text)), WEAK)["line"] == 10
+    assert by_id(findings(write(tmp_path, "a", text)), WEAK)["line"] == 10
 
 
 def test_embedded_certificates_are_judged(tmp_path):
@@ -355,7 +355,7 @@ def test_every_change_closes_its_finding(tmp_path):
     applied = set()
     for change, text, risks in CHANGES:
         before = findings(write(tmp_path, "a", text))
-        for finding in (the(before, risk) for risk in risks):
+        for finding in (by_id(before, risk) for risk in risks):
             after = ids(write(tmp_path, "a", change(text, finding)))
             assert not {finding["id"], REFUSED} & after and finding["locks_out"], (text, finding)
             applied.add(finding["change"])

@@ -9,7 +9,7 @@ import pytest
 
 import configurations as c
 import daemons
-from audits import SECRET, findings, ids, the, write
+from audits import SECRET, findings, ids, by_id, write
 from daemons import OPENSSLS, RELEASES, Network, certificates, freeradius_conf, openssl_cnf, stack, supplicant_conf
 from support import document, pqtoll
 
@@ -71,7 +71,7 @@ def test_includes(tmp_path):
     main = c.tls_block() + "Include *ts.conf\n" + c.block("realm", "*", "ReplyMessage no")
     write(tmp_path, "etc/radsecproxy.conf", main)
     found = findings("etc")
-    assert the(found, WEAK)["subject"] == "etc/keys/b:1 (client b)"
+    assert by_id(found, WEAK)["subject"] == "etc/keys/b:1 (client b)"
     assert not {UNKNOWN, REFUSED} & {finding["id"] for finding in found}
     for name in ["absent.d/*.conf", "absent", "radsecproxy.conf"]:
         assert UNKNOWN in ids(write(tmp_path, "etc/radsecproxy.conf", f"{main}Include {name}\n"))
@@ -237,6 +237,6 @@ def test_message_authenticator_is_advised_only_where_it_starts(tmp_path, on):
     text = "ListenUDP 127.0.0.1:1645\n" + c.block("client", "127.0.0.1", *UDP)
     text += c.block("realm", "*", "ReplyMessage no")
     path = write(tmp_path, "radsecproxy.conf", text)
-    assert apply(text, the(findings(path), BLAST)) == text
-    path.write_text(apply(text, the(findings(path, *versions(on)), BLAST)))
+    assert apply(text, by_id(findings(path), BLAST)) == text
+    path.write_text(apply(text, by_id(findings(path, *versions(on)), BLAST)))
     assert passes_bare_request(path, on) == (BLAST in ids(path, *versions(on))) == (on in OPENSSLS)

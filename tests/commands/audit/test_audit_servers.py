@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import daemons as d
-from audits import SECRET, TLS13_ONLY, eap_module, findings, ids, network, openssl_cnf, the, write
+from audits import SECRET, TLS13_ONLY, eap_module, findings, ids, network, openssl_cnf, by_id, write
 from support import PQTOLL, document, refusal, shared
 
 CANNOT = "cannot-authenticate"
@@ -49,8 +49,8 @@ def test_an_unknown_release_is_refused(words, cause):
 def test_a_list_of_groups_is_trusted_only_on_an_openssl_that_has_them():
     files = server(*TLS13, 'ecdh_curve = ""', key="ECDSA-P256"), put("openssl.cnf", openssl_cnf(HYBRID))
     assert key_exchange(*files, "--openssl", "3.5.1") == set()
-    assert "drops this whole list" in the(findings(*files, "--openssl", "3.0"), "classical-key-exchange")["detail"]
-    assert "before 3.5; --openssl" in the(findings(*files), "classical-key-exchange")["detail"]
+    assert "drops this whole list" in by_id(findings(*files, "--openssl", "3.0"), "classical-key-exchange")["detail"]
+    assert "before 3.5; --openssl" in by_id(findings(*files), "classical-key-exchange")["detail"]
 
 
 @pytest.mark.parametrize("key, curve", [("ML-DSA-44", '""'), ("ECDSA-P256", "X25519MLKEM768")])
@@ -128,7 +128,7 @@ def test_one_servers_openssl_file_says_nothing_of_another():
     put("site/a/openssl.cnf", openssl_cnf(HYBRID))
     for name in "ab":
         server(*TLS13, 'ecdh_curve = ""', name=f"site/{name}/eap")
-    assert the(findings("site"), "unknown-key-exchange")["file"] == "site/b/eap"
+    assert by_id(findings("site"), "unknown-key-exchange")["file"] == "site/b/eap"
 
 
 def test_min_protocol_binds_hostapd_and_not_a_supplicant():
@@ -145,7 +145,7 @@ def test_min_protocol_binds_hostapd_and_not_a_supplicant():
 def test_teap_and_fast_stay_on_tls12(method, key, least, expected):
     path = server(f"tls_min_version = {least}", "tls_max_version = 1.3", 'ecdh_curve = ""', key=key, methods=[method])
     assert key_exchange(path) == expected | {"no-pq-key-exchange"}
-    assert the(findings(path), "no-pq-key-exchange")["change"] is None
+    assert by_id(findings(path), "no-pq-key-exchange")["change"] is None
 
 
 def test_hostapds_fast_stays_on_tls12():
@@ -231,7 +231,7 @@ def test_the_daemon_answers_without_message_authenticator_where_audit_says_so(on
 def test_hostapd_requires_the_attribute_from_2_11():
     start = f"ieee8021x=1\nauth_server_addr=::1\nauth_server_shared_secret={SECRET}\nmacaddr_acl=2\n"
     assert OPEN not in ids(put("a", start), "--server", "hostapd-2.11")
-    assert the(findings("a"), OPEN)["change"].startswith("# Upgrade")
+    assert by_id(findings("a"), OPEN)["change"].startswith("# Upgrade")
     assert CANNOT in ids(put("a", f"{start}radius_{REQUIRE}=1\n"), "--server", "hostapd-2.10")
 
 
@@ -280,7 +280,7 @@ def test_a_copy_of_a_folder_is_read_in_place_of_the_original():
     d.certificates("RSA-2048", folder="copy/certs")
     put("copy/radiusd.conf", "raddbdir = /etc/raddb\n$INCLUDE ${raddbdir}/eap\n")
     put("copy/eap", eap_module("certificate_file = /etc/raddb/certs/server.pem"))
-    assert the(findings("copy/radiusd.conf"), "classical-server-key")["line"] == 3
+    assert by_id(findings("copy/radiusd.conf"), "classical-server-key")["line"] == 3
 
 
 @pytest.mark.parametrize("name, present, absent", [
