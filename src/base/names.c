@@ -33,6 +33,15 @@ gboolean names_list_has(const char *list, const char *word)
     return FALSE;
 }
 
+gboolean names_list_has_any(const char *list, const char *wanted)
+{
+    g_auto(GStrv) words = g_strsplit(wanted, " ", -1);
+    for (char **word = words; list && *word; word++)
+        if (names_list_has(list, *word))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean names_are_plain(const char *name)
 {
     return *name && name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+-")] == '\0';

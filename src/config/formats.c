@@ -39,74 +39,86 @@
     "^(?:; \\S++ Configuration Editor|! ?Version ArubaOS|!Command: show|!! IOS XR|! device: .*EOS|feature \\w|"        \
     "ASA Version|aaa server-group |aaa port-access |radius-server .* key (?:plain|cipher)text )"
 
-/* The first that fits. */
-static const Format formats[] = {
-    {"mobileconfig", ELEMENT "plist[\\s>]", apple_read},
-    {"windows", ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]", windows_read},
-    {"eap-config", ELEMENT "EAPIdentityProvider(List)?[\\s>]", eap_config_read},
-    {"nps", ELEMENT "Microsoft_Internet_Authentication_Service[\\s>]", nps_read},
-    {"onc", "\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+\\{", onc_read,
-     .also = "\"GUID\"|\"NetworkConfigurations\"|ncryptedConfiguration\"", .is_one = onc_is_one},
-    {"netplan", "\\b(wifis|ethernets)[\"']?[ \\t]*+:", netplan_read, .is_one = netplan_is_one},
-    {"wpa_supplicant", LINE "(network|cred)=\\{", wpa_supplicant_read},
-    {"wpa_supplicant", LINE "(network|cred) *= *\\{", wpa_supplicant_read,
-     .also = LINE "(key_mgmt|eap|ssid|identity|realm) *=.*+(?<![,;])$"},
-    {"networkmanager", LINE "\\[802-1x\\]", network_manager_read},
-    {"networkmanager", LINE "\\[connection\\]", network_manager_read,
-     .also = LINE "(uuid *=|type *= *(wifi|ethernet|802-)|\\[(wifi|wifi-security|ethernet|ipv4)\\])|"
-                  "\\[connection\\]\\s*+id *="},
-    {"iwd", FIRST "\\[", iwd_read,
-     .also = LINE "(EAP-Method|EAP-Identity|EncryptedSecurity|PreSharedKey)[ \\t]*+=|"
-                  "^\\[Security\\]\\s++Passphrase="},
-    {"openssl", LINE "openssl_conf[ \\t]*=", openssl_read},
-    {"uci", LINE "config[ \\t]++[\"']?wifi-iface\\b|^wireless\\.[^\\s=]++='?wifi-iface", uci_read,
-     .also = FIRST "(config[ \\t]|package[ \\t]|[-\\w]++\\.[^\\s=]++=)"},
-    {"radsecproxy", "(?i)" RADSECPROXY_BLOCKS, radsecproxy_read},
-    {"radsecproxy", "(?i)" IN_PEER(TYPE("udp|tcp")), radsecproxy_read, .also = "(?i)" LINE "(secret|realm)[ \\t]"},
-    {"radsecproxy", "(?i)" LINE "include" SET_TO "[^\\s;]++" END, radsecproxy_read,
-     .also = "(?i)" LINE "(loglevel" SET_TO "[1-5]\\b|logdestination" SET_TO "(x-syslog|file):|loopprevention[ \\t])"},
-    {"freeradius", LINE FREERADIUS_SECTIONS, freeradius_read, .also = FREERADIUS_WORDS},
-    {"freeradius", LINE "(listen[ \\t]*+|home_server[ \\t][^=;\\n{]*+)\\{", freeradius_read,
-     .also = "home_server|\\btls[ \\t]*+\\{"},
-    {"freeradius", LINE "client[ \\t]++[^\\s\"{]++[ \\t]*+\\{", freeradius_read, .unless = ";" END},
-    {"freeradius", LINE "\\$-?INCLUDE ", freeradius_read,
-     .unless = "^(\\$TTL|\\$ORIGIN|ATTRIBUTE)\\s|\\sIN\\s++SOA\\s"},
-    {"hostapd", LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=", hostapd_read,
-     .unless = LINE "(\\[[\\w -]++\\]|\\}[,;]?)" END},
-    {"ifcfg", LINE "(IEEE_8021X_\\w++|KEY_MGMT|ESSID|WPA_PSK|BOOTPROTO|ONBOOT|WIRELESS_(AUTH|EAP)_MODE)=", ifcfg_read,
-     .also = FIRST "\\w++=", .unless = "\\A#!|^Connection="},
-    {"cisco", LINE "(?:" CISCO_COMMANDS ")", cisco_read, .unless = NOT_IOS},
-    {FORMAT_CERTIFICATE, "-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"},
+/* The first that matches counts. */
+static const ConfigFormat formats[] = {
+    {"mobileconfig", .parse = apple_parse, .describe = apple_describe, .signs = {{ELEMENT "plist[\\s>]"}}},
+    {"windows", .parse = xml_parse, .describe = windows_describe,
+     .signs = {{ELEMENT "(W?LANProfile|EapHostConfig)[\\s>]"}}},
+    {"eap-config", .parse = eap_config_parse, .describe = eap_config_describe,
+     .signs = {{ELEMENT "EAPIdentityProvider(List)?[\\s>]"}}},
+    {"nps", .parse = xml_parse, .describe = nps_describe,
+     .signs = {{ELEMENT "Microsoft_Internet_Authentication_Service[\\s>]"}}},
+    {"onc", .parse = onc_parse, .describe = onc_describe, .confirm = onc_confirm,
+     .signs = {{"\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+\\{",
+                .also = "\"GUID\"|\"NetworkConfigurations\"|ncryptedConfiguration\""}}},
+    {"netplan", .parse = netplan_parse, .describe = netplan_describe, .confirm = netplan_confirm,
+     .signs = {{"\\b(wifis|ethernets)[\"']?[ \\t]*+:"}}},
+    {"wpa_supplicant", .parse = wpa_supplicant_parse, .describe = wpa_supplicant_describe, .is_quotable = TRUE,
+     .signs = {{LINE "(network|cred)=\\{"},
+               {LINE "(network|cred) *= *\\{", .also = LINE "(key_mgmt|eap|ssid|identity|realm) *=.*+(?<![,;])$"}}},
+    {"networkmanager", .parse = network_manager_parse, .describe = network_manager_describe, .is_quotable = TRUE,
+     .signs = {{LINE "\\[802-1x\\]"},
+               {LINE "\\[connection\\]",
+                .also = LINE "(uuid *=|type *= *(wifi|ethernet|802-)|\\[(wifi|wifi-security|ethernet|ipv4)\\])|"
+                             "\\[connection\\]\\s*+id *="}}},
+    {"iwd", .parse = iwd_parse, .describe = iwd_describe, .is_quotable = TRUE,
+     .signs = {{FIRST "\\[", .also = LINE "(EAP-Method|EAP-Identity|EncryptedSecurity|PreSharedKey)[ \\t]*+=|"
+                                          "^\\[Security\\]\\s++Passphrase="}}},
+    {"openssl", .parse = openssl_parse, .describe = openssl_describe, .is_quotable = TRUE,
+     .signs = {{LINE "openssl_conf[ \\t]*="}}},
+    {"uci", .parse = uci_parse, .describe = uci_describe,
+     .signs = {{LINE "config[ \\t]++[\"']?wifi-iface\\b|^wireless\\.[^\\s=]++='?wifi-iface",
+                .also = FIRST "(config[ \\t]|package[ \\t]|[-\\w]++\\.[^\\s=]++=)"}}},
+    {"radsecproxy", .parse = radsecproxy_parse, .describe = radsecproxy_describe, .is_quotable = TRUE,
+     .signs = {{"(?i)" RADSECPROXY_BLOCKS},
+               {"(?i)" IN_PEER(TYPE("udp|tcp")), .also = "(?i)" LINE "(secret|realm)[ \\t]"},
+               {"(?i)" LINE "include" SET_TO "[^\\s;]++" END, .also = "(?i)" LINE "(loglevel" SET_TO
+                                                                      "[1-5]\\b|logdestination" SET_TO
+                                                                      "(x-syslog|file):|loopprevention[ \\t])"}}},
+    {"freeradius", .parse = freeradius_parse, .describe = freeradius_describe, .is_quotable = TRUE,
+     .signs = {{LINE FREERADIUS_SECTIONS, .also = FREERADIUS_WORDS},
+               {LINE "(listen[ \\t]*+|home_server[ \\t][^=;\\n{]*+)\\{", .also = "home_server|\\btls[ \\t]*+\\{"},
+               {LINE "client[ \\t]++[^\\s\"{]++[ \\t]*+\\{", .unless = ";" END},
+               {LINE "\\$-?INCLUDE ", .unless = "^(\\$TTL|\\$ORIGIN|ATTRIBUTE)\\s|\\sIN\\s++SOA\\s"}}},
+    {"hostapd", .parse = hostapd_parse, .describe = hostapd_describe, .is_quotable = TRUE,
+     .signs = {{LINE "(ssid2?|ieee8021x|eap_server|auth_server_addr|radius_server_clients|wpa) *=",
+                .unless = LINE "(\\[[\\w -]++\\]|\\}[,;]?)" END}}},
+    {"ifcfg", .parse = ifcfg_parse, .describe = ifcfg_describe, .is_quotable = TRUE,
+     .signs = {{LINE "(IEEE_8021X_\\w++|KEY_MGMT|ESSID|WPA_PSK|BOOTPROTO|ONBOOT|WIRELESS_(AUTH|EAP)_MODE)=",
+                .also = FIRST "\\w++=", .unless = "\\A#!|^Connection="}}},
+    {"cisco", .parse = cisco_parse, .describe = cisco_describe,
+     .signs = {{LINE "(?:" CISCO_COMMANDS ")", .unless = NOT_IOS}}},
+    {FORMAT_CERTIFICATE, .signs = {{"-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"}}},
 };
 
-enum { PATTERNS_A_FORMAT = 3 };
-
-/* A pattern is compiled when it is first needed. */
-static gboolean matches(Audit *audit, guint index, const char *pattern, const char *text)
+static gboolean matches(ConfigFiles *files, const char *pattern, const char *text)
 {
-    if (!audit->patterns->pdata[index])
-        audit->patterns->pdata[index] = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    return g_regex_match(audit->patterns->pdata[index], text, 0, NULL);
+    if (!g_hash_table_contains(files->patterns, pattern))
+        g_hash_table_insert(files->patterns, (gpointer)pattern,
+                            g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL));
+    return g_regex_match(g_hash_table_lookup(files->patterns, pattern), text, 0, NULL);
 }
 
-static void free_pattern(gpointer regex)
+const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text)
 {
-    if (regex)
-        g_regex_unref(regex);
-}
-
-const Format *formats_recognise(Audit *audit, const char *text)
-{
-    g_ptr_array_set_free_func(audit->patterns, free_pattern);
-    g_ptr_array_set_size(audit->patterns, PATTERNS_A_FORMAT * G_N_ELEMENTS(formats));
-    for (guint i = 0; text && i < G_N_ELEMENTS(formats); i++) {
-        const Format *format = &formats[i];
-        guint first = PATTERNS_A_FORMAT * i;
-        if (matches(audit, first, format->pattern, text) &&
-            (!format->also || matches(audit, first + 1, format->also, text)) &&
-            (!format->unless || !matches(audit, first + 2, format->unless, text)) &&
-            (!format->is_one || format->is_one(text)))
-            return format;
-    }
+    for (const ConfigFormat *format = formats; text && format < formats + G_N_ELEMENTS(formats); format++)
+        for (gsize i = 0; i < G_N_ELEMENTS(format->signs) && format->signs[i].pattern; i++)
+            if (matches(files, format->signs[i].pattern, text) &&
+                (!format->signs[i].also || matches(files, format->signs[i].also, text)) &&
+                (!format->signs[i].unless || !matches(files, format->signs[i].unless, text)) &&
+                (!format->confirm || format->confirm(text)))
+                return format;
     return NULL;
+}
+
+gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text, GError **error)
+{
+    gsize items = 0;
+    if (!config_count_items(text, path, &items, error))
+        return FALSE;
+    g_autoptr(Setting) root = format->parse(facts->files, (Location){format->name, path}, text, error);
+    facts_take_notes(facts);
+    if (root)
+        format->describe(facts, root);
+    return root != NULL;
 }

@@ -1,51 +1,45 @@
-/* The reader of each format. It fails where the file is so malformed that its owner would refuse it; the error then
- * gives the line, and nothing of what stands there. A reader may write into the text. */
+/* The configuration formats. Each has a parser, and a function that says what its program would do with the tree. */
 #pragma once
 
-#include "commands/audit/certificates.h"
-#include "commands/audit/rules.h"
-#include "config/tree.h"
+#include "config/eap.h"
 
 #define FORMAT_CERTIFICATE "certificate"
 
+/* Parses `text`, the content of the file at `where`, and the files that it includes. It may write into the text. It
+ * fails where the program would refuse the file; the error gives the line, and never its content. */
+typedef Setting *ConfigParser(ConfigFiles *files, Location where, char *text, GError **error);
+
+/* Adds the facts of a parsed tree. It may set the names and formats in the tree's locations. */
+typedef void ConfigDescriber(ConfigFacts *facts, Setting *root);
+
 typedef struct {
     const char *name;
-    const char *pattern;
-    gboolean (*read)(Audit *audit, Site place, char *text, GError **error); /* NULL for certificates */
-    const char *also;                                                       /* a pattern that must match too, or NULL */
-    const char *unless;                                                     /* one that must not */
-    gboolean (*is_one)(const char *text);                                   /* where only parsing tells */
-} Format;
+    ConfigParser *parse; /* NULL for certificates */
+    ConfigDescriber *describe;
+    struct {
+        const char *pattern;
+        const char *also;                  /* a pattern that must match too, or NULL */
+        const char *unless;                /* one that must not, or NULL */
+    } signs[4];                            /* any one of them marks a file of this format */
+    gboolean (*confirm)(const char *text); /* a further test, or NULL */
+    gboolean is_quotable;                  /* a single line marks it, so a note that quotes one matches too */
+} ConfigFormat;
 
-/* By content. NULL where the text is NULL or of no known format. */
-const Format *formats_recognise(Audit *audit, const char *text);
+/* Returns the format of `text`; NULL where it is NULL or of no known format. */
+const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text);
 
-MUST_USE gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean hostapd_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean freeradius_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean openssl_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean network_manager_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean windows_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean apple_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean eap_config_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean radsecproxy_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean iwd_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean netplan_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean ifcfg_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean uci_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean onc_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean nps_read(Audit *audit, Site place, char *text, GError **error);
-MUST_USE gboolean cisco_read(Audit *audit, Site place, char *text, GError **error);
+/* Parses and describes one file. `path` is interned. */
+MUST_USE gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text,
+                               GError **error);
 
-gboolean netplan_is_one(const char *text);
-gboolean onc_is_one(const char *text);
+ConfigParser apple_parse, cisco_parse, eap_config_parse, freeradius_parse, hostapd_parse, ifcfg_parse, iwd_parse,
+    netplan_parse, network_manager_parse, onc_parse, openssl_parse, radsecproxy_parse, uci_parse, wpa_supplicant_parse,
+    xml_parse;
+ConfigDescriber apple_describe, cisco_describe, eap_config_describe, freeradius_describe, hostapd_describe,
+    ifcfg_describe, iwd_describe, netplan_describe, network_manager_describe, nps_describe, onc_describe,
+    openssl_describe, radsecproxy_describe, uci_describe, windows_describe, wpa_supplicant_describe;
+gboolean netplan_confirm(const char *text);
+gboolean onc_confirm(const char *text);
 
-/* A capture is streamed from its file, so it may have any size. */
-gboolean capture_is_one(const char *path);
-MUST_USE gboolean capture_audit(Audit *audit, Site place, GError **error);
-
-/* The XML inside a signed or binary Apple profile. NULL without an error where the bytes are neither. */
+/* Returns the XML inside a signed or binary Apple profile; NULL without an error where the bytes are neither. */
 GBytes *apple_unwrap(GBytes *bytes, const char *path, GError **error);
-
-/* What wpa_supplicant allows by default, for those who configure it. */
-Handshake wpa_supplicant_defaults(Site place);

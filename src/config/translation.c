@@ -3,7 +3,7 @@
 void translation_set(Setting *target, const char *name, const char *value, const Setting *source, const char *origin)
 {
     if (value)
-        tree_add(target, name, value, place_at(target->place, tree_place(source, origin).line), LAST_COUNTS);
+        tree_add(target, name, value, location_at(target->where, tree_location(source, origin).line), LAST_COUNTS);
 }
 
 void translation_copy(Setting *target, const Setting *source, const Rename *renames)

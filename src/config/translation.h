@@ -1,5 +1,5 @@
-/* For formats that another program's configuration is generated from. Their readers build that program's tree, with the
- * places of their own file, and hand it to that program's judge. */
+/* For formats that another program's configuration is generated from. They build that program's tree, with the
+ * locations of their own file, and describe that. */
 #pragma once
 
 #include "config/tree.h"

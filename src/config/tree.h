@@ -1,32 +1,49 @@
-/* A configuration file as a tree of sections and settings, each with its place. Values may be secrets: they live only
- * as long as the tree. */
+/* A configuration as a tree of sections and settings. Values may be secrets, so they are freed with the tree. */
 #pragma once
 
-#include "commands/audit/inventory.h"
+#include <glib.h>
+
+/* Where something is set. Texts are interned. */
+typedef struct {
+    const char *format; /* the file's format, or a variant of it that needs its own rows in data/changes/ */
+    const char *file;
+    guint line;       /* 0 where the file has no lines */
+    const char *name; /* of the network, client or section, or NULL */
+    const char *part; /* the protocol that it configures, as "radius"; NULL where the setting itself tells */
+} Location;
 
 typedef struct Setting Setting;
 struct Setting {
     char *name;
-    char *value;      /* a section's label; may be NULL */
-    gboolean literal; /* no variable in it is expanded */
-    gboolean unresolved;
-    gboolean is_default; /* from elsewhere: the file's own takes its place */
-    Site place;
+    char *value;         /* for a section, its label; may be NULL */
+    gboolean literal;    /* the value is plain text, with no variable left to expand */
+    gboolean unresolved; /* it depends on a variable or a file that is missing */
+    gboolean is_default; /* it comes from another file, and a later setting replaces it */
+    Location where;
     Setting *parent;
-    GPtrArray *children; /* NULL unless it is a section */
-    GHashTable *values;  /* by name: the one that counts */
-    GHashTable *sections;
+    Setting *next;        /* in the parent, or NULL */
+    GPtrArray *children;  /* NULL unless it is a section */
+    GHashTable *values;   /* by name; of a repeated name, the setting that takes effect */
+    GHashTable *sections; /* by name, and by name and label */
 };
 
 typedef enum { FIRST_COUNTS, LAST_COUNTS } Repeats;
 
-/* The parent, if there is one, owns it. */
-Setting *tree_add_section(Setting *parent, const char *name, const char *label, Site place);
-Setting *tree_add(Setting *section, const char *name, const char *value, Site place, Repeats repeats);
+Location location_at(Location where, guint line);
+
+/* The parent, if there is one, owns the new section or setting. */
+Setting *tree_new(Location where);
+Setting *tree_add_section(Setting *parent, const char *name, const char *label, Location where);
+Setting *tree_add(Setting *section, const char *name, const char *value, Location where, Repeats repeats);
+
+/* Gives the empty `section` the same children as `other`, which stays their parent. */
+void tree_share(Setting *section, const Setting *other);
+
 void tree_free(Setting *setting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setting, tree_free)
 
-/* These give NULL where there is none, and take NULL for the section. */
+/* These return NULL where there is none, or where `section` is NULL. */
+Setting *tree_first(const Setting *section);
 Setting *tree_find(const Setting *section, const char *name);
 Setting *tree_section(const Setting *section, const char *name);
 Setting *tree_labelled(const Setting *section, const char *name, const char *label);
@@ -34,35 +51,8 @@ const char *tree_text(const Setting *section, const char *name);
 
 const Setting *tree_root(const Setting *section);
 
-/* The first of some names, separated by spaces, whose value is not empty. */
+/* Returns the first of `names`, which spaces separate, whose value is not empty. */
 Setting *tree_any(const Setting *section, const char *names);
 
-/* The setting's line, or its section's where the file leaves it unsaid; with the section's name. */
-Site tree_place(const Setting *section, const char *name);
-
-/* The paths in a folder, sorted; NULL where it cannot be listed. */
-GPtrArray *tree_list_folder(const char *folder);
-
-/* A setting takes far more memory than its text. This adds to `items` the most that the text can hold, and fails where
- * they pass the limit. */
-MUST_USE gboolean tree_count_items(const char *text, const char *path, gsize *items, GError **error);
-
-/* Keeps files that include each other from going on for ever. */
-typedef struct {
-    const char *open[16]; /* real paths */
-    guint depth;
-    guint files;
-    gsize bytes;
-    gsize items;
-} Includes;
-
-/* As tree_list_folder; NULL too once the limit is passed. */
-GPtrArray *tree_list_included(const Audit *audit, Includes *includes, const char *folder);
-
-/* The text of an included file; NULL, and a finding at `place`, where it is missing or one too many. After reading the
- * text, the caller takes one off `depth`. */
-char *tree_include(Audit *audit, Includes *includes, Site place, const char *path);
-
-/* The next line, joined with those that a backslash continues it on; NULL after the last. It counts them in `number`.
- */
-char *tree_next_line(char **text, guint *number);
+/* Returns the section's location, with the file and line of the setting `name` if it is there. */
+Location tree_location(const Setting *section, const char *name);

@@ -5,11 +5,11 @@
 #include "base/names.h"
 
 /* libxml2 refuses more than 256 levels, which bounds the recursion here. */
-static Setting *convert(Setting *parent, const xmlNode *node, Site start)
+static Setting *convert(Setting *parent, const xmlNode *node, Location start)
 {
     const char *name = (const char *)node->name, *colon = strrchr(name, ':');
     Setting *element = tree_add_section(parent, colon ? colon + 1 : name, NULL,
-                                        place_at(start, start.line + (guint)MAX(xmlGetLineNo(node), 0)));
+                                        location_at(start, start.line + (guint)MAX(xmlGetLineNo(node), 0)));
     GString *text = g_string_new(NULL);
     for (const xmlNode *child = node->children; child; child = child->next) {
         if (child->type == XML_ELEMENT_NODE)
@@ -21,12 +21,12 @@ static Setting *convert(Setting *parent, const xmlNode *node, Site start)
     return element;
 }
 
-Setting *xml_parse(Site place, const char *text, GError **error)
+Setting *xml_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
 {
-    for (place.line = 0; g_ascii_isspace(*text); text++)
-        place.line += *text == '\n';
+    for (where.line = 0; g_ascii_isspace(*text); text++)
+        where.line += *text == '\n';
     if (strstr(text, "<!ENTITY")) {
-        (void)error_input(error, "%s declares XML entities, which no profile needs. Remove them.", place.file);
+        (void)error_input(error, "%s declares XML entities, which no profile needs. Remove them.", where.file);
         return NULL;
     }
     /* The text is UTF-8 by now, whatever it declares. libxml2's messages may quote it, so only the line is passed on.
@@ -37,10 +37,10 @@ Setting *xml_parse(Site place, const char *text, GError **error)
                                              XML_PARSE_IGNORE_ENC | XML_PARSE_BIG_LINES);
     const xmlNode *root = document ? xmlDocGetRootElement(document) : NULL;
     const xmlError *cause = xmlCtxtGetLastError(parser);
-    Setting *tree = root ? convert(NULL, root, place) : NULL;
+    Setting *tree = root ? convert(NULL, root, where) : NULL;
     if (!tree)
-        (void)error_input(error, "%s:%u: the XML is malformed or cut short", place.file,
-                          place.line + (cause ? (guint)cause->line : 1));
+        (void)error_input(error, "%s:%u: the XML is malformed or cut short", where.file,
+                          where.line + (cause ? (guint)cause->line : 1));
     xmlFreeDoc(document);
     xmlFreeParserCtxt(parser);
     return tree;
@@ -71,12 +71,20 @@ GPtrArray *xml_search_all(const Setting *element, const char *names)
     return found;
 }
 
+const char *xml_join(const GPtrArray *elements)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; elements && i < elements->len; i++)
+        g_string_append_printf(list, "%s;", ((const Setting *)elements->pdata[i])->value);
+    return g_intern_string(list->str);
+}
+
 gboolean xml_is(const Setting *element, const char *words)
 {
     return element && names_list_has(words, element->value);
 }
 
-Site xml_place(Site place, const Setting *element)
+Location xml_location(Location where, const Setting *element)
 {
-    return element ? place_at(place, element->place.line) : place;
+    return element ? location_at(where, element->where.line) : where;
 }

@@ -78,6 +78,16 @@ const char *software_text(const Implementation *implementation, const char *fact
     return "";
 }
 
+const char *software_since(const Implementation *implementation, const char *fact)
+{
+    const GArray *rows = g_hash_table_lookup(implementation->facts, fact);
+    const char *list = "";
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (*g_array_index(rows, FactRow, i).value)
+            list = intern_printf("%s%s%s", list, *list ? " or " : "", g_array_index(rows, FactRow, i).since);
+    return list;
+}
+
 double software_number(const Implementation *implementation, const char *fact)
 {
     const char *text = software_text(implementation, fact);

@@ -39,3 +39,6 @@ const char *software_text(const Implementation *implementation, const char *fact
 double software_number(const Implementation *implementation, const char *fact);
 guint software_count(const Implementation *implementation, const char *fact);
 gboolean software_flag(const Implementation *implementation, const char *fact);
+
+/* Returns the versions at which a fact gets a value, as "3.0.27 or 3.2.5"; "" if it has always had one. */
+const char *software_since(const Implementation *implementation, const char *fact);

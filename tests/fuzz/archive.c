@@ -2,12 +2,13 @@
 #include "commands/audit/archive.h"
 
 #include "base/files.h"
-#include "config/tree.h"
+#include "commands/audit/unpacked.h"
+#include "config/files.h"
 #include "fuzz.h"
 
 static void check_links(const char *top, const char *folder)
 {
-    g_autoptr(GPtrArray) paths = tree_list_folder(folder);
+    g_autoptr(GPtrArray) paths = config_list_folder(folder);
     for (guint i = 0; paths && i < paths->len; i++) {
         g_autofree char *real = realpath(paths->pdata[i], NULL);
         g_assert_true(!real || g_str_has_prefix(real, top));

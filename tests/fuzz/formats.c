@@ -1,32 +1,34 @@
-/* Hands a text to the reader that its first byte picks, whether or not it would be recognised as that format. */
+/* Hands a text to the parser that its first byte picks, whether or not it would be recognised as that format. */
 #include "config/formats.h"
 
+#include "commands/audit/inventory.h"
 #include "fuzz.h"
 #include "record/cell.h"
 #include "stock_catalog.h"
 
-static const Format readers[] = {
-    {"radsecproxy", .read = radsecproxy_read},
-    {"iwd", .read = iwd_read},
-    {"netplan", .read = netplan_read},
-    {"ifcfg", .read = ifcfg_read},
-    {"uci", .read = uci_read},
-    {"onc", .read = onc_read},
-    {"nps", .read = nps_read},
-    {"cisco", .read = cisco_read},
+static const ConfigFormat formats[] = {
+    {"radsecproxy", .parse = radsecproxy_parse, .describe = radsecproxy_describe},
+    {"iwd", .parse = iwd_parse, .describe = iwd_describe},
+    {"netplan", .parse = netplan_parse, .describe = netplan_describe},
+    {"ifcfg", .parse = ifcfg_parse, .describe = ifcfg_describe},
+    {"uci", .parse = uci_parse, .describe = uci_describe},
+    {"onc", .parse = onc_parse, .describe = onc_describe},
+    {"nps", .parse = xml_parse, .describe = nps_describe},
+    {"cisco", .parse = cisco_parse, .describe = cisco_describe},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0)
         return 0;
-    const Format *format = &readers[data[0] % G_N_ELEMENTS(readers)];
+    const ConfigFormat *format = &formats[data[0] % G_N_ELEMENTS(formats)];
     g_autofree char *text = g_utf8_make_valid((const char *)data + 1, (gssize)size - 1);
     g_autoptr(Audit) audit = audit_new(stock_catalog(), FALSE, NULL);
     g_autoptr(GError) error = NULL;
-    formats_recognise(audit, text);
-    gboolean read = format->read(audit, (Site){format->name, "input"}, text, &error);
+    formats_recognise(audit->files, text);
+    gboolean read = formats_read(audit->facts, format, "input", text, &error);
     g_assert_true(read == (error == NULL));
+    audit_judge_facts(audit);
     g_autoptr(GArray) findings = findings_new();
     g_autoptr(json_t) result = audit_finish(audit, &(Horizon){0}, findings);
     g_assert_nonnull(result);

@@ -5,8 +5,6 @@
 #include "commands/audit/risk.h"
 #include "crypto/catalog.h"
 
-enum { AUDIT_MOST_FILE_BYTES = 16 << 20 };
-
 typedef struct Audit Audit;
 
 /* The catalog must outlive it. Without `opens_files`, the files that a configuration names count as missing. */

@@ -1,5 +1,5 @@
 /* What a capture shows was used, as against what a configuration allows. No identity or address is passed on. */
-#include "config/formats.h"
+#include "commands/audit/rules.h"
 
 #include <openssl/ssl.h>
 
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     Audit *audit;
-    Site place;
+    Location where;
     SSL *tls; /* only for its table of cipher suites */
     GArray *sightings;
     guint64 authentications;
@@ -55,11 +55,12 @@ static void sight(Reading *reading, const Authentication *authentication, const 
 /* Codes up to 0x01ff are elliptic curves and finite fields (RFC 8446 section 4.2.7). */
 static Asset identify_code(const Reading *reading, guint16 code)
 {
-    const Algorithm *group = catalog_find_code(reading->audit->catalog, ALGORITHM_KEM, code);
+    const Algorithm *group = catalog_find_code(reading->audit->facts->catalog, ALGORITHM_KEM, code);
     Strength strength = code < 0x0200           ? STRENGTH_CLASSICAL
                         : group && group->level ? STRENGTH_QUANTUM_SAFE
                                                 : STRENGTH_UNKNOWN;
-    return (Asset){ASSET_GROUP, catalog_group_name(reading->audit->catalog, code), strength, group ? group->level : 0};
+    return (Asset){ASSET_GROUP, catalog_group_name(reading->audit->facts->catalog, code), strength,
+                   group ? group->level : 0};
 }
 
 static void judge_old_tls(Reading *reading, const Authentication *authentication)
@@ -81,7 +82,7 @@ static void judge_old_tls(Reading *reading, const Authentication *authentication
 static void judge_tls13(Reading *reading, const Authentication *authentication, Strength strength)
 {
     const TlsView *tls = &authentication->trace.tls;
-    const char *name = catalog_group_name(reading->audit->catalog, tls->group);
+    const char *name = catalog_group_name(reading->audit->facts->catalog, tls->group);
     gboolean offers_classical = FALSE;
     for (guint i = 0; i < tls->supported_groups.count; i++)
         offers_classical |= identify_code(reading, tls->supported_groups.codes[i]).strength == STRENGTH_CLASSICAL;
@@ -100,7 +101,7 @@ static gboolean take(Authentication *authentication, gpointer data, GError **err
 {
     Reading *reading = data;
     const EapTrace *trace = &authentication->trace;
-    const char *method = rules_method_name(trace->method);
+    const char *method = config_method_name(trace->method);
     reading->authentications++;
     reading->methods[trace->method] = TRUE;
     if (!trace->tls.version) {
@@ -109,9 +110,9 @@ static gboolean take(Authentication *authentication, gpointer data, GError **err
         return TRUE;
     }
     Asset group = trace->tls.group ? identify_code(reading, trace->tls.group) : (Asset){.strength = STRENGTH_UNKNOWN};
-    audit_hold(reading->audit, reading->place, (Asset){ASSET_TLS, tls_version_name(trace->tls.version)});
+    audit_hold(reading->audit, reading->where, (Asset){ASSET_TLS, tls_version_name(trace->tls.version)});
     if (group.name)
-        audit_hold(reading->audit, reading->place, group);
+        audit_hold(reading->audit, reading->where, group);
     if (trace->tls.version < TLS_1_3)
         judge_old_tls(reading, authentication);
     else
@@ -122,32 +123,32 @@ static gboolean take(Authentication *authentication, gpointer data, GError **err
     return TRUE;
 }
 
-static void report_totals(Audit *audit, Site place, const CaptureTotals *totals)
+static void report_totals(Audit *audit, Location where, const CaptureTotals *totals)
 {
     guint64 unauthenticated = totals->unauthenticated[DIRECTION_UP] + totals->unauthenticated[DIRECTION_DOWN];
     if (unauthenticated > 0)
-        audit_report(audit, place, "no-message-authenticator",
+        audit_report(audit, where, "no-message-authenticator",
                      intern_printf("RADIUS packets that lack it: %s.", units_grouped((gint64)unauthenticated)));
     if (totals->access_requests > 0) {
-        audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
-        audit_report(audit, place, "radius-key-transport", "The secret's strength is not judged from a capture.");
+        audit_hold(audit, where, (Asset){ASSET_PROTOCOL, "RADIUS"});
+        audit_report(audit, where, "radius-key-transport", "The secret's strength is not judged from a capture.");
     }
     if (totals->unopened_frames > 0)
-        audit_report(audit, place, "unassessed-file",
+        audit_report(audit, where, "unassessed-file",
                      intern_printf("%s of its %s frames could not be opened (%s), and may hide authentications.",
                                    units_grouped((gint64)totals->unopened_frames),
                                    units_grouped((gint64)totals->frames), capture_list_unopened(totals)));
     if (totals->damage)
-        audit_report(audit, place, "unknown-setting", "The capture is damaged or cut short; its start was read.");
+        audit_report(audit, where, "unknown-setting", "The capture is damaged or cut short; its start was read.");
 }
 
-gboolean capture_audit(Audit *audit, Site place, GError **error)
+gboolean capture_audit(Audit *audit, Location where, GError **error)
 {
-    SSL_CTX *context = SSL_CTX_new_ex(audit->library->context, NULL, TLS_method());
+    SSL_CTX *context = SSL_CTX_new_ex(audit->facts->library->context, NULL, TLS_method());
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
-    Reading reading = {audit, place, context ? SSL_new(context) : NULL, sightings};
+    Reading reading = {audit, where, context ? SSL_new(context) : NULL, sightings};
     CaptureTotals totals = {0};
-    gboolean read = reading.tls ? capture_read(place.file, take, &reading, &totals, error)
+    gboolean read = reading.tls ? capture_read(where.file, take, &reading, &totals, error)
                                 : error_openssl(error, "cannot set up TLS");
     SSL_free(reading.tls);
     SSL_CTX_free(context);
@@ -156,17 +157,17 @@ gboolean capture_audit(Audit *audit, Site place, GError **error)
     /* Types 1 to 3 are Identity, Notification and Nak. */
     for (guint type = 4; type <= G_MAXUINT8; type++)
         if (reading.methods[type])
-            rules_judge_methods(audit, place, rules_method_name(type));
+            rules_judge_methods(audit, where, config_method_name(type));
     for (guint i = 0; i < sightings->len; i++) {
         const Sighting *seen = &g_array_index(sightings, Sighting, i);
-        Site from = {place.format, place.file, 0, intern_printf("from frame %" G_GUINT64_FORMAT, seen->first_frame),
-                     seen->part};
+        Location from = {where.format, where.file, 0, intern_printf("from frame %" G_GUINT64_FORMAT, seen->first_frame),
+                         seen->part};
         audit_report(audit, from, seen->id,
                      intern_printf("%s was seen in %s of %s authentications.", seen->reason,
                                    units_grouped((gint64)seen->count), units_grouped((gint64)reading.authentications)));
     }
-    report_totals(audit, place, &totals);
+    report_totals(audit, where, &totals);
     if (reading.authentications == 0 && totals.access_requests == 0 && totals.unopened_frames == 0)
-        audit_report(audit, place, "unknown-setting", "The capture holds no authentication.");
+        audit_report(audit, where, "unknown-setting", "The capture holds no authentication.");
     return TRUE;
 }

@@ -49,10 +49,10 @@ static json_t *describe(const Holding *holding)
     gboolean is_certificate = asset->kind == ASSET_CERTIFICATE, is_protocol = asset->kind >= ASSET_TLS;
     const char *name = asset->kind == ASSET_TLS ? intern_printf("TLS %s", asset->name) : asset->name;
     json_t *occurrences = json_array();
-    for (guint i = 0; i < holding->places->len; i++) {
-        const Site *place = &g_array_index(holding->places, Site, i);
-        json_array_append_new(occurrences, json_pack("{so so*}", "location", json_text(place->file), "line",
-                                                     place->line ? json_integer(place->line) : NULL));
+    for (guint i = 0; i < holding->locations->len; i++) {
+        const Location *where = &g_array_index(holding->locations, Location, i);
+        json_array_append_new(occurrences, json_pack("{so so*}", "location", json_text(where->file), "line",
+                                                     where->line ? json_integer(where->line) : NULL));
     }
     json_t *identity = is_certificate ? reference("certificate", asset->certificate.sha256)
                                       : reference(is_protocol ? "protocol" : "algorithm", name);

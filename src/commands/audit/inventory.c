@@ -1,16 +1,10 @@
 #include "commands/audit/inventory.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/embedded.h"
-#include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "commands/audit/certificates.h"
-#include "commands/audit/releases.h"
 #include "config/openssl/openssl.h"
+#include "config/releases.h"
 #include "record/cell.h"
 
 /* Of one kind in one file. */
@@ -18,14 +12,14 @@ enum { MOST_WEAKNESSES = 20000 };
 
 typedef struct {
     const Risk *risk;
-    Site place;
+    Location where;
     const char *detail;
     ConfigEdit change;
 } Weakness;
 
 static void free_holding(gpointer holding)
 {
-    g_array_unref(((Holding *)holding)->places);
+    g_array_unref(((Holding *)holding)->locations);
     g_free(holding);
 }
 
@@ -63,30 +57,27 @@ static GHashTable *load_changes(void)
 
 Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
 {
-    Library *library = library_new(catalog->algorithms, error);
-    if (!library)
+    ConfigFiles *files = config_files_new(opens_files);
+    files->confine = unpacked_confine;
+    ConfigFacts *facts = facts_new(files, catalog, error);
+    if (!facts) {
+        config_files_free(files);
         return NULL;
+    }
     Audit audit = {
-        .catalog = catalog,
-        .library = library,
-        .opens_files = opens_files,
-        .releases = releases_new(),
+        .files = files,
+        .facts = facts,
         .risks = risks_load(),
         .changes = load_changes(),
-        .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
         .weaknesses = g_array_new(FALSE, FALSE, sizeof(Weakness)),
         .reported = new_index(NULL),
         .counts = new_index(NULL),
         .holdings = g_ptr_array_new_with_free_func(free_holding),
         .holdings_by_key = new_index(NULL),
-        .files = json_array(),
-        .records = g_hash_table_new(NULL, NULL),
         .assumptions = json_array(),
-        .handshakes = g_array_new(FALSE, FALSE, sizeof(Handshake)),
+        .endpoints = g_array_new(FALSE, FALSE, sizeof(TlsEndpoint)),
         .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(OpensslDefaults)),
-        .thumbprints = g_array_new(FALSE, FALSE, sizeof(Thumbprint)),
-        .certificates = new_index((GDestroyNotify)g_array_unref),
-        .fingerprints = new_index(NULL),
+        .thumbprints = g_array_new(FALSE, FALSE, sizeof(Fact)),
         .cipher_lists = g_hash_table_new(NULL, NULL),
     };
     return g_memdup2(&audit, sizeof audit);
@@ -94,29 +85,30 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
 
 void audit_free(Audit *audit)
 {
-    GArray *arrays[] = {audit->risks, audit->weaknesses, audit->handshakes, audit->openssl_defaults,
-                        audit->thumbprints};
-    GHashTable *tables[] = {audit->changes,      audit->reported,     audit->holdings_by_key, audit->records,
-                            audit->certificates, audit->fingerprints, audit->cipher_lists,    audit->counts};
+    GArray *arrays[] = {audit->risks, audit->weaknesses, audit->endpoints, audit->openssl_defaults, audit->thumbprints};
+    GHashTable *tables[] = {audit->changes, audit->reported, audit->holdings_by_key, audit->cipher_lists,
+                            audit->counts};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
-    g_clear_pointer(&audit->public_roots, g_hash_table_unref);
-    g_ptr_array_unref(audit->patterns);
     g_ptr_array_unref(audit->holdings);
-    json_decref(audit->files);
+
     json_decref(audit->assumptions);
-    releases_free(audit->releases);
+    facts_free(audit->facts);
+    config_files_free(audit->files);
     unpacked_free(audit->unpacked);
-    library_free(audit->library);
     g_free(audit);
 }
 
-Site place_at(Site place, guint line)
+gboolean audit_name_server(Audit *audit, const char *name, GError **error)
 {
-    place.line = line;
-    return place;
+    return releases_name_program(audit->facts->releases, name, error);
+}
+
+gboolean audit_name_openssl(Audit *audit, const char *version, GError **error)
+{
+    return releases_name_library(audit->facts->releases, "openssl", version, error);
 }
 
 static ConfigEdit find_change(const Audit *audit, const char *format, const char *id)
@@ -141,16 +133,17 @@ static ConfigEdit complete_change(const Audit *audit, const char *format, const 
     return (ConfigEdit){lines, own.locks_out ? own.locks_out : general.locks_out, own.undo ? own.undo : general.undo};
 }
 
-void audit_report_row(Audit *audit, Site place, const char *id, const char *detail, const char *row, const char *change)
+void audit_report_row(Audit *audit, Location where, const char *id, const char *detail, const char *row,
+                      const char *change)
 {
-    Weakness weakness = {risks_find(audit->risks, id), place, g_intern_string(detail),
-                         complete_change(audit, place.format, row, change)};
+    Weakness weakness = {risks_find_for(audit->risks, where.part, id), where, g_intern_string(detail),
+                         complete_change(audit, where.format, row, change)};
     /* One reason why a line stops the program is enough. */
     const char *variant = g_str_equal(id, "cannot-authenticate") ? NULL : weakness.detail;
-    char *key = g_strdup_printf("%s %s:%u %p %p", id, place.file, place.line, place.name, variant);
+    char *key = g_strdup_printf("%s %s:%u %p %p", id, where.file, where.line, where.name, variant);
     if (!g_hash_table_add(audit->reported, key))
         return;
-    char *kind = g_strjoin(" ", id, place.file, NULL);
+    char *kind = g_strjoin(" ", id, where.file, NULL);
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(audit->counts, kind)) + 1;
     g_hash_table_insert(audit->counts, kind, GUINT_TO_POINTER(count));
     if (count == MOST_WEAKNESSES)
@@ -159,23 +152,17 @@ void audit_report_row(Audit *audit, Site place, const char *id, const char *deta
         g_array_append_val(audit->weaknesses, weakness);
 }
 
-void audit_report_change(Audit *audit, Site place, const char *id, const char *detail, const char *change)
+void audit_report_change(Audit *audit, Location where, const char *id, const char *detail, const char *change)
 {
-    audit_report_row(audit, place, id, detail, id, change);
+    audit_report_row(audit, where, id, detail, id, change);
 }
 
-void audit_report(Audit *audit, Site place, const char *id, const char *detail)
+void audit_report(Audit *audit, Location where, const char *id, const char *detail)
 {
-    audit_report_change(audit, place, id, detail, NULL);
+    audit_report_change(audit, where, id, detail, NULL);
 }
 
-void audit_assume(Audit *audit, const char *sentence)
-{
-    if (g_hash_table_add(audit->reported, g_strdup(sentence)))
-        json_array_append_new(audit->assumptions, json_text(sentence));
-}
-
-void audit_hold(Audit *audit, Site place, Asset asset)
+void audit_hold(Audit *audit, Location where, Asset asset)
 {
     asset.name = g_intern_string(asset.name);
     const char *identity = asset.kind == ASSET_CERTIFICATE ? asset.certificate.sha256 : asset.name;
@@ -183,82 +170,30 @@ void audit_hold(Audit *audit, Site place, Asset asset)
     Holding *holding = g_hash_table_lookup(audit->holdings_by_key, key);
     if (!holding) {
         holding = g_new(Holding, 1);
-        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Site))};
+        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Location))};
         g_ptr_array_add(audit->holdings, holding);
         g_hash_table_insert(audit->holdings_by_key, g_steal_pointer(&key), holding);
     }
-    if (g_hash_table_add(audit->reported, g_strdup_printf("%p %s:%u", (void *)holding, place.file, place.line)))
-        g_array_append_val(holding->places, place);
-}
-
-const char *audit_locate(Site place, const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(place.file), *joined = g_build_filename(folder, path, NULL);
-    return unpacked_confine(place.file,
-                            g_intern_string(g_path_is_absolute(path) || g_str_equal(folder, ".") ? path : joined));
-}
-
-const char *audit_real_path(const char *path)
-{
-    g_autofree char *real = realpath(path, NULL);
-    return g_intern_string(real ? real : path);
+    if (g_hash_table_add(audit->reported, g_strdup_printf("%p %s:%u", (void *)holding, where.file, where.line)))
+        g_array_append_val(holding->locations, where);
 }
 
 void audit_record(Audit *audit, const char *path, const char *format, const GError *error)
 {
-    gpointer real = (gpointer)audit_real_path(path);
-    json_t *record = g_hash_table_lookup(audit->records, real);
-    if (!record) {
-        json_array_append_new(audit->files, record = json_object());
-        g_hash_table_insert(audit->records, real, record);
+    config_record(audit->files, path, format, error);
+    audit_judge_facts(audit);
+}
+
+static json_t *list_files(const ConfigFiles *files)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < files->all->len; i++) {
+        const ConfigFile *file = files->all->pdata[i];
+        json_array_append_new(list, json_pack("{so so so so}", "file", json_text(file->path), "format",
+                                              json_text(file->format), "error", json_text(file->error), "unassessed",
+                                              json_text(file->unsupported)));
     }
-    gboolean is_unassessed = error && error->domain == AUDIT_UNASSESSED;
-    json_object_update_new(record, json_pack("{so so so so}", "file", json_text(path), "format", json_text(format),
-                                             "error", json_text(error && !is_unassessed ? error->message : NULL),
-                                             "unassessed", json_text(is_unassessed ? error->message : NULL)));
-    if (error)
-        audit_report(audit, (Site){"", g_intern_string(path)}, is_unassessed ? "unassessed-file" : "unreadable-file",
-                     intern_printf("%s%s", error->message, g_str_has_suffix(error->message, ".") ? "" : "."));
-}
-
-FileState audit_file_state(const Audit *audit, const char *path)
-{
-    const json_t *record = g_hash_table_lookup(audit->records, audit_real_path(path));
-    if (!record)
-        return FILE_UNSEEN;
-    gboolean is_done = json_is_string(json_object_get(record, "format")) ||
-                       json_is_string(json_object_get(record, "error")) ||
-                       json_is_string(json_object_get(record, "unassessed"));
-    return is_done ? FILE_DONE : FILE_PASSED_OVER;
-}
-
-GBytes *audit_open(Audit *audit, const char *path, GError **error)
-{
-    /* A pipe or a device could block, or never end. */
-    struct stat status;
-    if (!audit->opens_files || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-        if (audit->opens_files && access(path, R_OK) != 0)
-            (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
-        else
-            (void)error_input(error, "%s is not a regular file", path);
-        return NULL;
-    }
-    GBytes *bytes = files_read(path, AUDIT_MOST_FILE_BYTES, error);
-    if (bytes && audit_file_state(audit, path) != FILE_DONE)
-        audit_record(audit, path, "included", NULL);
-    return bytes;
-}
-
-char *audit_open_text(Audit *audit, Site place, const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) bytes = audit_open(audit, path, &error);
-    char *text = bytes ? text_decode(bytes) : NULL;
-    if (!text)
-        audit_report(audit, place, "unknown-setting",
-                     error ? intern_printf("Not assessed: %s.", error->message)
-                           : intern_printf("%s is not text.", path));
-    return text;
+    return list;
 }
 
 static gint compare_urgency(gconstpointer a, gconstpointer b, gpointer horizon)
@@ -268,13 +203,13 @@ static gint compare_urgency(gconstpointer a, gconstpointer b, gpointer horizon)
 
 static Finding describe(const Audit *audit, const Weakness *weakness, const Horizon *horizon)
 {
-    const Site *place = &weakness->place;
+    const Location *where = &weakness->where;
     Finding finding = risk_to_finding(weakness->risk, horizon);
-    finding.risk.part = place->part ? place->part : finding.risk.part;
-    finding.file = place->file;
-    finding.line = place->line;
-    finding.subject = intern_printf("%s%s%s", place->file, place->line ? intern_printf(":%u", place->line) : "",
-                                    place->name ? intern_printf(" (%s)", place->name) : "");
+    finding.risk.part = where->part ? where->part : finding.risk.part;
+    finding.file = where->file;
+    finding.line = where->line;
+    finding.subject = intern_printf("%s%s%s", where->file, where->line ? intern_printf(":%u", where->line) : "",
+                                    where->name ? intern_printf(" (%s)", where->name) : "");
     finding.detail = weakness->detail;
     finding.message = finding.detail ? intern_printf("%s %s", finding.detail, finding.message) : finding.message;
     finding.edit = weakness->change;
@@ -286,13 +221,12 @@ static Finding describe(const Audit *audit, const Weakness *weakness, const Hori
 
 json_t *audit_finish(Audit *audit, const Horizon *horizon, GArray *findings)
 {
-    handshakes_judge(audit);
-    certificates_match_thumbprints(audit);
+    audit_judge_waiting(audit);
     g_array_sort_with_data(audit->weaknesses, compare_urgency, (gpointer)horizon);
     for (guint i = 0; i < audit->weaknesses->len; i++) {
         Finding finding = describe(audit, &g_array_index(audit->weaknesses, Weakness, i), horizon);
         g_array_append_val(findings, finding);
     }
     return unpacked_rename(audit->unpacked,
-                           json_pack("{sO sO}", "files", audit->files, "assumptions", audit->assumptions));
+                           json_pack("{so sO}", "files", list_files(audit->files), "assumptions", audit->assumptions));
 }

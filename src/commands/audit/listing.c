@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include "config/freeradius/raddb.h"
-#include "config/tree.h"
-#include "record/finding.h"
 
 typedef struct {
     Audit *audit;
@@ -21,7 +19,7 @@ typedef struct {
 static void leave_unassessed(Listing *listing, const char *path, const char *reason)
 {
     g_autoptr(GError) error = NULL;
-    (void)error_unassessed(&error, "%s", reason);
+    (void)error_unsupported(&error, "%s", reason);
     audit_record(listing->audit, path, NULL, error);
 }
 
@@ -66,9 +64,9 @@ static const char *list_first(Listing *listing, const char *folder, const char *
 
 static void list_folder(Listing *listing, Entry folder)
 {
-    if (!g_hash_table_add(listing->folders, (gpointer)audit_real_path(folder.path)))
+    if (!g_hash_table_add(listing->folders, (gpointer)config_real_path(folder.path)))
         return;
-    g_autoptr(GPtrArray) paths = tree_list_folder(folder.path);
+    g_autoptr(GPtrArray) paths = config_list_folder(folder.path);
     if (!paths) {
         g_autoptr(GError) error = NULL;
         (void)error_input(&error, "cannot read the folder %s%s", folder.path,
@@ -90,11 +88,11 @@ static void list_folder(Listing *listing, Entry folder)
 /* A link to a folder above would widen the audit to all that lies beside the one that was asked for. */
 static void follow(Listing *listing, Entry link)
 {
-    const char *target = audit_real_path(link.path);
+    const char *target = config_real_path(link.path);
     g_autofree char *parent = g_path_get_dirname(link.path), *prefix = g_build_filename(target, "/", NULL);
     if (g_hash_table_contains(listing->folders, target))
         return;
-    if (g_str_has_prefix(audit_real_path(parent), prefix))
+    if (g_str_has_prefix(config_real_path(parent), prefix))
         leave_unassessed(listing, link.path, "It is a link to a folder above it, which was not followed.");
     else
         list_folder(listing, link);

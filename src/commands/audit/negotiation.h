@@ -2,14 +2,15 @@
  * configuration. tests/commands/audit/test_audit_daemons.py holds this to the real daemons. Texts are interned. */
 #pragma once
 
+#include "commands/audit/inventory.h"
 #include "config/openssl/groups.h"
 
 typedef struct {
-    Handshake handshake; /* with what OpenSSL's configuration fills in or forces */
+    TlsEndpoint endpoint; /* with what OpenSSL's configuration fills in or forces */
 
     /* Why the program does not start or no handshake completes, or NULL. The rest is then as far as it is written. */
     const char *failure;
-    Site failure_place;
+    Location failure_location;
     gboolean lacks_post_quantum; /* the failure is only that this OpenSSL has no ML-KEM or ML-DSA */
 
     TlsVersions versions;  /* in which a handshake can complete; 0 where that is not known */
@@ -23,5 +24,5 @@ typedef struct {
 } Negotiation;
 
 /* `defaults` is NULL where OpenSSL's configuration is not known. */
-void negotiation_predict(Audit *audit, const Handshake *handshake, const OpensslDefaults *defaults,
+void negotiation_predict(Audit *audit, const TlsEndpoint *endpoint, const OpensslDefaults *defaults,
                          Generation generation, Negotiation *negotiation);

@@ -48,6 +48,15 @@ const Risk *risks_find(const GArray *risks, const char *id)
     g_error("no risk %s", id);
 }
 
+const Risk *risks_find_for(const GArray *risks, const char *part, const char *id)
+{
+    g_autofree char *own = part ? g_strjoin("-", part, id, NULL) : NULL;
+    for (guint i = 0; own && i < risks->len; i++)
+        if (g_str_equal(g_array_index(risks, Risk, i).id, own))
+            return &g_array_index(risks, Risk, i);
+    return risks_find(risks, id);
+}
+
 /* By how much Mosca's inequality holds; NAN where it is not applied. An identity need not stay secret: it is safe if it
  * is replaced before the machine exists. */
 static double years_late(const Risk *risk, const Horizon *horizon)

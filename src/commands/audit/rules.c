@@ -5,174 +5,101 @@
 /* RFC 2865 section 3 prefers a secret of at least 16 octets. */
 enum { LEAST_SECRET_BYTES = 16, LEAST_DISTINCT_BYTES = 8 };
 
+/* The risks of methods that run outside a tunnel. */
 static const struct {
-    const char *name;
-    guint type;
-    const char *risk; /* outside a tunnel */
-} methods[] = {
-    {"md5", 4, "eap-md5"},
-    {"otp", 5, "password-without-tunnel"},
-    {"gtc", 6, "password-without-tunnel"},
-    {"tls", 13},
-    {"leap", 17, "leap"},
-    {"sim", 18},
-    {"ttls", 21},
-    {"aka", 23},
-    {"peap", 25},
-    {"mschapv2", 26, "password-without-tunnel"},
-    {"fast", 43},
-    {"pax", 46},
-    {"psk", 47},
-    {"sake", 48},
-    {"ikev2", 49, "classical-password-exchange"},
-    {"aka'", 50},
-    {"gpsk", 51},
-    {"pwd", 52, "classical-password-exchange"},
-    {"eke", 53, "classical-password-exchange"},
-    {"teap", 55},
+    const char *methods;
+    const char *risk;
+} method_risks[] = {
+    {"md5", "eap-md5"},
+    {"leap", "leap"},
+    {"otp gtc mschapv2", "password-without-tunnel"},
+    {"ikev2 pwd eke", "classical-password-exchange"},
 };
 
-const char *rules_method_name(guint64 type)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(methods); i++)
-        if (methods[i].type == type)
-            return methods[i].name;
-    return "unknown";
-}
-
-gboolean rules_have_any(const char *list, const char *wanted)
-{
-    g_auto(GStrv) words = g_strsplit(wanted, " ", -1);
-    for (char **word = words; list && *word; word++)
-        if (names_list_has(list, *word))
-            return TRUE;
-    return FALSE;
-}
-
-void rules_judge_methods(Audit *audit, Site place, const char *list)
+void rules_judge_methods(Audit *audit, Location where, const char *list)
 {
     g_auto(GStrv) words = g_strsplit(list, " ", -1);
     for (char **word = words; *word; word++) {
-        gsize i = 0;
-        while (i < G_N_ELEMENTS(methods) && g_ascii_strcasecmp(methods[i].name, *word) != 0)
-            i++;
-        if (i < G_N_ELEMENTS(methods)) {
-            g_autofree char *name = g_ascii_strup(*word, -1);
-            audit_hold(audit, place, (Asset){ASSET_PROTOCOL, intern_printf("EAP-%s", name)});
-            if (methods[i].risk)
-                audit_report(audit, place, methods[i].risk, NULL);
-        } else if (**word) {
-            audit_report(audit, place, "unknown-setting", "An EAP method here is not one that pqtoll knows.");
-        }
+        g_autofree char *name = g_ascii_strup(*word, -1);
+        if (config_method_is_known(name))
+            audit_hold(audit, where, (Asset){ASSET_PROTOCOL, intern_printf("EAP-%s", name)});
+        else if (*name)
+            audit_report(audit, where, "unknown-setting", "An EAP method here is not one that pqtoll knows.");
+        for (gsize i = 0; *name && i < G_N_ELEMENTS(method_risks); i++)
+            if (names_list_has(method_risks[i].methods, name))
+                audit_report(audit, where, method_risks[i].risk, NULL);
     }
-}
-
-Supplicant rules_new_supplicant(Site place)
-{
-    return (Supplicant){.place = place, .inner = place, .trust = place, .handshake = handshake_new(place)};
-}
-
-void rules_check_names(Supplicant *supplicant, NameMatch match, const char *names)
-{
-    if (!names || !names[strspn(names, "; \t\n")])
-        return;
-    const char *flaw = server_names_find_flaw(match, names);
-    supplicant->checks_name |= !flaw;
-    supplicant->name_flaw = flaw ? flaw : supplicant->name_flaw;
-}
-
-void rules_note_cas(Supplicant *supplicant, Certificates in_file, Certificates in_folder)
-{
-    supplicant->trusts_all |= in_file.are_public || in_folder.are_public;
-    supplicant->trusts_public |= in_file.has_public || in_folder.has_public;
-    supplicant->trusts_only_post_quantum = !supplicant->trusts_all && (in_file.key || in_folder.key) &&
-                                           (!in_file.key || in_file.are_post_quantum) &&
-                                           (!in_folder.key || in_folder.are_post_quantum);
-    supplicant->handshake.has_post_quantum_certificate |= supplicant->trusts_only_post_quantum;
-}
-
-void rules_note_client(Supplicant *supplicant, Certificates client)
-{
-    if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL))
-        return;
-    supplicant->handshake.keys = client.key;
-    supplicant->handshake.has_post_quantum_certificate |= client.has_post_quantum;
 }
 
 /* The lines that keep a rogue server out. */
-static const char *trust_change(const Audit *audit, const Supplicant *supplicant)
+static const char *trust_change(const Audit *audit, const ClientProfile *profile)
 {
-    const char *key = supplicant->anonymous.file && names_list_has(supplicant->methods, "fast")
-                          ? "anonymous-provisioning"
-                      : supplicant->validates && supplicant->prompt.file ? "trust-prompt"
-                                                                         : "no-server-validation";
-    return audit_change(audit, supplicant->trust.format, key);
+    const char *key = profile->anonymous.file && names_list_has(profile->methods, "fast") ? "anonymous-provisioning"
+                      : profile->validates && profile->prompt.file                        ? "trust-prompt"
+                                                                                          : "no-server-validation";
+    return audit_change(audit, profile->trust.format, key);
 }
 
-/* Gives whether any server can pose as the network. */
-static gboolean judge_trust(Audit *audit, const Supplicant *supplicant)
+/* Returns whether any server can pose as the network. */
+static gboolean judge_trust(Audit *audit, const ClientProfile *profile)
 {
-    if (supplicant->anonymous.file && names_list_has(supplicant->methods, "fast")) {
-        audit_report_change(audit, supplicant->anonymous, "no-server-validation",
+    if (profile->anonymous.file && names_list_has(profile->methods, "fast")) {
+        audit_report_change(audit, profile->anonymous, "no-server-validation",
                             "EAP-FAST takes its first credential from an anonymous server.",
-                            trust_change(audit, supplicant));
+                            trust_change(audit, profile));
         return TRUE;
     }
-    if (supplicant->validates && supplicant->prompt.file)
-        audit_report(audit, supplicant->prompt, "trust-prompt", NULL);
-    gboolean trusts_public = supplicant->trusts_all || supplicant->trusts_public;
-    const char *whom = supplicant->trusts_all ? "Every" : "A";
-    if (!supplicant->validates || (trusts_public && !supplicant->checks_name && !supplicant->prompt.file)) {
-        audit_report(audit, supplicant->trust, "no-server-validation",
-                     !supplicant->validates  ? "The server's certificate is not checked."
-                     : supplicant->name_flaw ? intern_printf("%s public CA is trusted. %s", whom, supplicant->name_flaw)
-                                             : intern_printf("%s public CA is trusted, for any name.", whom));
+    if (profile->validates && profile->prompt.file)
+        audit_report(audit, profile->prompt, "trust-prompt", NULL);
+    gboolean checks_name = profile->pins_server;
+    const char *name_flaw = NULL;
+    for (guint i = 0; i < profile->name_check_count; i++) {
+        const char *flaw = server_names_find_flaw(profile->name_checks[i].match, profile->name_checks[i].names);
+        checks_name |= !flaw;
+        name_flaw = flaw ? flaw : name_flaw;
+    }
+    gboolean trusts_public = profile->trusts_all || profile->trusts_public;
+    const char *whom = profile->trusts_all ? "Every" : "A";
+    if (!profile->validates || (trusts_public && !checks_name && !profile->prompt.file)) {
+        audit_report(audit, profile->trust, "no-server-validation",
+                     !profile->validates ? "The server's certificate is not checked."
+                     : name_flaw         ? intern_printf("%s public CA is trusted. %s", whom, name_flaw)
+                                         : intern_printf("%s public CA is trusted, for any name.", whom));
         return TRUE;
     }
-    if (supplicant->trusts_all && supplicant->checks_name)
-        audit_report(audit, supplicant->trust, "unknown-certificate", "Every CA of the system is trusted.");
-    if (!supplicant->checks_name && !supplicant->prompt.file)
-        audit_report(audit, supplicant->trust, "no-server-name", supplicant->name_flaw);
-    return supplicant->prompt.file != NULL;
+    if (profile->trusts_all && checks_name)
+        audit_report(audit, profile->trust, "unknown-certificate", "Every CA of the system is trusted.");
+    if (!checks_name && !profile->prompt.file)
+        audit_report(audit, profile->trust, "no-server-name", name_flaw);
+    return profile->prompt.file != NULL;
 }
 
 /* A post-quantum key cannot sign before TLS 1.3. A post-quantum CA works there, but only above a classical key. */
-static void judge_without_tls13(Audit *audit, const Supplicant *supplicant)
+static void judge_without_tls13(Audit *audit, const ClientProfile *profile)
 {
-    const Handshake *handshake = &supplicant->handshake;
-    gboolean has_own = (handshake->keys & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
-    if (has_own && !handshake->on_openssl)
-        audit_report(audit, handshake->most.place, "cannot-authenticate",
+    const TlsEndpoint *endpoint = &profile->endpoint;
+    gboolean has_own = (endpoint->keys & (KEY_ML_DSA | KEY_OTHER_POST_QUANTUM)) != 0;
+    if (has_own && !endpoint->on_openssl)
+        audit_report(audit, endpoint->most.where, "cannot-authenticate",
                      "TLS 1.3 is off, and the client's post-quantum key cannot sign in an older version.");
-    else if (!has_own && supplicant->trusts_only_post_quantum)
-        audit_report(audit, supplicant->trust, "unknown-certificate",
+    else if (!has_own && profile->trusts_only_post_quantum)
+        audit_report(audit, profile->trust, "unknown-certificate",
                      "Only post-quantum CAs are trusted, and TLS 1.3 is off. If the server's own key is post-quantum "
                      "too, this client cannot authenticate.");
 }
 
-void rules_judge_supplicant(Audit *audit, const Supplicant *supplicant)
+void rules_judge_profile(Audit *audit, const ClientProfile *profile)
 {
-    rules_judge_methods(audit, supplicant->place, *supplicant->methods ? supplicant->methods : "unknown");
-    if (!rules_have_any(supplicant->methods, METHODS_WITH_TLS))
+    rules_judge_methods(audit, profile->where, *profile->methods ? profile->methods : "unknown");
+    if (!names_list_has_any(profile->methods, METHODS_WITH_TLS))
         return;
-    Handshake handshake = supplicant->handshake;
-    handshake.is_client = TRUE;
-    gboolean is_open = judge_trust(audit, supplicant);
-    if (rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL) && !supplicant->inner_is_certificate) {
-        handshake.password = supplicant->inner;
-        if (is_open)
-            audit_report_change(audit, supplicant->inner, "password-open-to-rogue", NULL,
-                                trust_change(audit, supplicant));
-    }
-    if (handshake.versions && !(handshake.versions & VERSION_1_3))
-        judge_without_tls13(audit, supplicant);
-    handshake_add(audit, &handshake);
-}
-
-void rules_judge_public_cas(Audit *audit, Site place, const char *id, gboolean is_narrowed)
-{
-    audit_report(audit, place, is_narrowed ? "unknown-setting" : id,
-                 is_narrowed ? "A public CA is trusted, so all rests on a further check of the certificate." : NULL);
+    const TlsEndpoint *endpoint = &profile->endpoint;
+    if (judge_trust(audit, profile) && endpoint->password.file)
+        audit_report_change(audit, endpoint->password, "password-open-to-rogue", NULL, trust_change(audit, profile));
+    if (profile->fixed_rsa_transport)
+        audit_report(audit, profile->where, "rsa-key-transport", profile->fixed_rsa_transport);
+    if (endpoint->versions && !(endpoint->versions & VERSION_1_3))
+        judge_without_tls13(audit, profile);
 }
 
 static gboolean is_guessable(const char *secret)
@@ -210,19 +137,18 @@ static gboolean is_wordlike(const char *secret)
     return 3 * in_words >= 2 * length;
 }
 
-void rules_judge_radius(Audit *audit, Site place, const char *secret)
+void rules_judge_radius(Audit *audit, Location where, const char *secret)
 {
-    place.part = "radius";
-    audit_hold(audit, place, (Asset){ASSET_PROTOCOL, "RADIUS"});
+    audit_hold(audit, where, (Asset){ASSET_PROTOCOL, "RADIUS"});
     if (!secret)
-        audit_report(audit, place, "unknown-setting", "The RADIUS secret is not in the file.");
+        audit_report(audit, where, "unknown-setting", "The RADIUS secret is not in the file.");
     else if (is_guessable(secret))
-        audit_report(audit, place, "guessable-secret", NULL);
+        audit_report(audit, where, "guessable-secret", NULL);
     else if (is_wordlike(secret))
-        audit_report_change(audit, place, "wordlike-secret", NULL,
-                            audit_change(audit, place.format, "guessable-secret"));
+        audit_report_change(audit, where, "wordlike-secret", NULL,
+                            audit_change(audit, where.format, "guessable-secret"));
     else
-        audit_report(audit, place, "radius-key-transport", NULL);
+        audit_report(audit, where, "radius-key-transport", NULL);
 }
 
 static const struct {
@@ -234,27 +160,18 @@ static const struct {
     {"GCMP", "wifi-cipher", 1},    {"CCMP-256", NULL, 5},          {"GCMP-256", NULL, 5},
 };
 
-static void judge_ciphers(Audit *audit, Site place, const char *list, guint least_level)
+void rules_judge_ciphers(Audit *audit, Location where, const char *list, gboolean is_client)
 {
-    if (!rules_have_any(list, "WEP TKIP CCMP GCMP CCMP-256 GCMP-256"))
-        audit_report(audit, place, "unknown-setting", "No Wi-Fi cipher that pqtoll knows is named here.");
+    guint least_level = is_client && names_list_has_any(list, "CCMP GCMP CCMP-256 GCMP-256") ? 1 : 0;
+    if (!names_list_has_any(list, "WEP TKIP CCMP GCMP CCMP-256 GCMP-256"))
+        audit_report(audit, where, "unknown-setting", "No Wi-Fi cipher that pqtoll knows is named here.");
     for (gsize i = 0; i < G_N_ELEMENTS(ciphers); i++) {
         if (!names_list_has(list, ciphers[i].name) || ciphers[i].level < least_level)
             continue;
-        audit_hold(audit, place,
+        audit_hold(audit, where,
                    (Asset){ASSET_CIPHER, ciphers[i].name, ciphers[i].level ? STRENGTH_QUANTUM_SAFE : STRENGTH_CLASSICAL,
                            ciphers[i].level});
         if (ciphers[i].risk)
-            audit_report(audit, place, ciphers[i].risk, intern_printf("%s is allowed.", ciphers[i].name));
+            audit_report(audit, where, ciphers[i].risk, intern_printf("%s is allowed.", ciphers[i].name));
     }
-}
-
-void rules_judge_ciphers(Audit *audit, Site place, const char *list)
-{
-    judge_ciphers(audit, place, list, 0);
-}
-
-void rules_judge_accepted_ciphers(Audit *audit, Site place, const char *list)
-{
-    judge_ciphers(audit, place, list, rules_have_any(list, "CCMP GCMP CCMP-256 GCMP-256") ? 1 : 0);
 }

@@ -1,8 +1,7 @@
-#include "commands/audit/server_names.h"
+/* Whether a client's check of its server's name keeps strangers out. */
+#include "commands/audit/rules.h"
 
 #include <libpsl.h>
-
-#include "record/finding.h"
 
 #define REGEX_OPERATORS "*+?()[]{}|^$"
 

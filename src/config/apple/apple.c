@@ -1,7 +1,6 @@
 /* An Apple configuration profile, by Apple's description of the payload com.apple.wifi.managed. The Ethernet payloads
  * have the same EAPClientConfiguration. */
-#include "config/formats.h"
-
+#include "base/names.h"
 #include "config/xml.h"
 
 /* A dictionary's elements are keys and values by turns. */
@@ -14,51 +13,40 @@ static const Setting *look_up(const Setting *dictionary, const char *key)
     return found;
 }
 
-static guint length_of(const Setting *array)
-{
-    return array ? array->children->len : 0;
-}
-
-static Certificates judge_payload(Audit *audit, Site place, GHashTable *contents, const Setting *uuid,
-                                  CertificateUse use)
+static Certificates describe_payload(ConfigFacts *facts, Location where, GHashTable *contents, const Setting *uuid,
+                                     CertificateUse use)
 {
     const Setting *payload = g_hash_table_lookup(contents, uuid->value);
     const Setting *content = look_up(payload, "PayloadContent"), *password = look_up(payload, "Password");
     if (content && g_str_equal(content->name, "data"))
-        return certificates_unlock_base64(audit, xml_place(place, content), use, content->value,
-                                          password ? password->value : NULL);
-    audit_report(audit, xml_place(place, uuid), "unknown-certificate", "The profile does not hold it.");
+        return certificates_add_base64(facts, xml_location(where, content), use, content->value,
+                                       password ? password->value : NULL);
+    facts_add(facts, FACT_UNKNOWN_CERTIFICATE, xml_location(where, uuid), "The profile does not hold it.");
     return (Certificates){0};
 }
 
 /* Naming a CA or a server turns the user's prompt off, unless TLSAllowTrustExceptions turns it on again. */
-static void read_trust(Audit *audit, GHashTable *contents, const Setting *eap, Supplicant *supplicant)
+static void read_trust(ConfigFacts *facts, GHashTable *contents, const Setting *eap, ClientProfile *profile)
 {
     const Setting *anchors = look_up(eap, "PayloadCertificateAnchorUUID"),
                   *trusted = look_up(eap, "TLSTrustedCertificates");
     const Setting *exceptions = look_up(eap, "TLSAllowTrustExceptions");
-    Site place = supplicant->trust;
-    for (guint i = 0; i < length_of(anchors); i++)
-        supplicant->trusts_public |=
-            judge_payload(audit, place, contents, anchors->children->pdata[i], USE_SERVER_CA).has_public;
-    for (guint i = 0; i < length_of(trusted); i++) {
-        const Setting *certificate = trusted->children->pdata[i];
-        supplicant->trusts_public |=
-            certificates_judge_base64(audit, xml_place(place, certificate), USE_SERVER_CA, certificate->value)
+    Location where = profile->trust;
+    for (const Setting *anchor = tree_first(anchors); anchor; anchor = anchor->next)
+        profile->trusts_public |= describe_payload(facts, where, contents, anchor, USE_SERVER_CA).has_public;
+    for (const Setting *certificate = tree_first(trusted); certificate; certificate = certificate->next)
+        profile->trusts_public |=
+            certificates_add_base64(facts, xml_location(where, certificate), USE_SERVER_CA, certificate->value, NULL)
                 .has_public;
-    }
-    supplicant->validates = TRUE;
-    supplicant->trusts_all = length_of(anchors) + length_of(trusted) == 0;
+    profile->validates = TRUE;
+    profile->trusts_all = !tree_first(anchors) && !tree_first(trusted);
     const Setting *servers = look_up(eap, "TLSTrustedServerNames");
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < length_of(servers); i++)
-        g_string_append_printf(names, "%s;", ((const Setting *)servers->children->pdata[i])->value);
-    rules_check_names(supplicant, MATCH_WILDCARD, names->str);
-    if ((exceptions && g_str_equal(exceptions->name, "true")) || (supplicant->trusts_all && length_of(servers) == 0))
-        supplicant->prompt = xml_place(place, exceptions);
+    profile_check_names(profile, MATCH_WILDCARD, xml_join(servers ? servers->children : NULL));
+    if ((exceptions && g_str_equal(exceptions->name, "true")) || (profile->trusts_all && !tree_first(servers)))
+        profile->prompt = xml_location(where, exceptions);
     const Setting *anonymous = look_up(eap, "EAPFASTProvisionPACAnonymously");
     if (anonymous && g_str_equal(anonymous->name, "true"))
-        supplicant->anonymous = xml_place(place, anonymous);
+        profile->anonymous = xml_location(where, anonymous);
 }
 
 /* A version that the method lacks counts as none given. */
@@ -66,81 +54,87 @@ static TlsVersions version_of(const Setting *eap, const char *key, gboolean has_
                               Choice *choice)
 {
     const Setting *version = look_up(eap, key);
-    *choice = (Choice){xml_place(choice->place, version), .unsaid = !version};
-    return version && xml_is(version, has_tls13 ? "1.0 1.1 1.2 1.3" : "1.0 1.1 1.2") ? handshake_version(version->value)
+    *choice = (Choice){xml_location(choice->where, version), .is_default = !version};
+    return version && xml_is(version, has_tls13 ? "1.0 1.1 1.2 1.3" : "1.0 1.1 1.2") ? endpoint_version(version->value)
                                                                                      : fallback;
 }
 
 /* As eapolclient 368 does it. Only EAP-TLS has TLS 1.3, and the server may pick any method that is accepted. */
-static void read_versions(Audit *audit, const Setting *eap, Supplicant *supplicant)
+static void read_versions(ConfigFacts *facts, const Setting *eap, ClientProfile *profile)
 {
-    Handshake *handshake = &supplicant->handshake;
-    gboolean has_tls13 = !rules_have_any(supplicant->methods, METHODS_WITH_TUNNEL);
-    TlsVersions least = version_of(eap, "TLSMinimumVersion", has_tls13, VERSION_1_0, &handshake->least);
-    TlsVersions most = version_of(eap, "TLSMaximumVersion", has_tls13, VERSION_1_2, &handshake->most);
-    handshake->versions = handshake_range(MIN(least, most), most);
+    TlsEndpoint *endpoint = &profile->endpoint;
+    gboolean has_tls13 = !names_list_has_any(profile->methods, METHODS_WITH_TUNNEL);
+    TlsVersions least = version_of(eap, "TLSMinimumVersion", has_tls13, VERSION_1_0, &endpoint->least);
+    TlsVersions most = version_of(eap, "TLSMaximumVersion", has_tls13, VERSION_1_2, &endpoint->most);
+    endpoint->versions = endpoint_range(MIN(least, most), most);
     if (!has_tls13)
-        handshake->no_tls13 =
+        endpoint->no_tls13 =
             "Apple has TLS 1.3 for EAP-TLS alone, so PEAP, TTLS and FAST stay on TLS 1.2 whatever the profile says.";
-    if (!rules_have_any(supplicant->methods, "tls"))
+    if (!names_list_has_any(profile->methods, "tls"))
         return;
     if (xml_is(look_up(eap, "TLSMinimumVersion"), "1.3") && !look_up(eap, "OuterIdentity"))
-        audit_report_row(audit, handshake->least.place, "cannot-authenticate",
-                         "With a minimum of TLS 1.3, Apple's devices need OuterIdentity.", "outer-identity", NULL);
+        facts_add(facts, FACT_FAULT, endpoint->least.where,
+                  "With a minimum of TLS 1.3, Apple's devices need OuterIdentity.")
+            ->missing_setting = "outer-identity";
     if (xml_is(look_up(eap, "TLSMaximumVersion"), "1.3"))
-        audit_assume(audit, "The server staples an OCSP response, without which Apple's devices refuse it in TLS 1.3.");
+        facts_assume(facts, "The server staples an OCSP response, without which Apple's devices refuse it in TLS 1.3.");
 }
 
-static void judge_network(Audit *audit, Site place, GHashTable *contents, const Setting *payload, const Setting *eap)
+static void describe_network(ConfigFacts *facts, Location where, GHashTable *contents, const Setting *payload,
+                             const Setting *eap)
 {
     const Setting *types = look_up(eap, "AcceptEAPTypes"), *identity = look_up(payload, "PayloadCertificateUUID");
     g_autoptr(GString) methods = g_string_new(NULL);
-    for (guint i = 0; i < length_of(types); i++)
-        g_string_append_printf(
-            methods, "%s%s", i ? " " : "",
-            rules_method_name(g_ascii_strtoull(((const Setting *)types->children->pdata[i])->value, NULL, 10)));
-    Supplicant supplicant = rules_new_supplicant(xml_place(place, eap));
-    supplicant.place = xml_place(supplicant.place, types);
-    supplicant.inner = xml_place(supplicant.place, look_up(eap, "TTLSInnerAuthentication"));
-    supplicant.methods = methods->str;
-    read_trust(audit, contents, eap, &supplicant);
-    read_versions(audit, eap, &supplicant);
+    for (const Setting *type = tree_first(types); type; type = type->next)
+        g_string_append_printf(methods, "%s%s", methods->len ? " " : "",
+                               config_method_name(g_ascii_strtoull(type->value, NULL, 10)));
+    ClientProfile profile = profile_new(xml_location(where, eap));
+    profile.where = xml_location(profile.where, types);
+    profile.inner = xml_location(profile.where, look_up(eap, "TTLSInnerAuthentication"));
+    profile.methods = methods->str;
+    read_trust(facts, contents, eap, &profile);
+    read_versions(facts, eap, &profile);
     if (identity)
-        rules_note_client(&supplicant, judge_payload(audit, place, contents, identity, USE_CLIENT));
-    else if (rules_have_any(methods->str, "tls"))
-        audit_report(audit, supplicant.place, "unknown-certificate", "The user supplies the client's.");
-    rules_judge_supplicant(audit, &supplicant);
+        profile_set_certificate(&profile, describe_payload(facts, where, contents, identity, USE_CLIENT));
+    else if (names_list_has_any(methods->str, "tls"))
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, profile.where, "The user supplies the client's.");
+    profile_add(facts, &profile);
     const Setting *cipher = look_up(payload, "EncryptionType");
     if (cipher && !xml_is(cipher, "None"))
-        rules_judge_accepted_ciphers(audit, xml_place(place, cipher), xml_is(cipher, "WEP") ? "WEP" : "CCMP");
+        facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, xml_location(where, cipher),
+                  xml_is(cipher, "WEP") ? "WEP" : "CCMP");
 }
 
-gboolean apple_read(Audit *audit, Site place, char *text, GError **error)
+Setting *apple_parse(ConfigFiles *files, Location where, char *text, GError **error)
 {
-    g_autoptr(Setting) root = xml_parse(place, text, error);
-    if (!root)
-        return FALSE;
-    const Setting *profile = tree_section(root, "dict"), *payloads = look_up(profile, "PayloadContent");
-    if (look_up(profile, "EncryptedPayloadContent"))
-        return error_input(error, "%s is encrypted for one device. Audit the profile as it was before.", place.file);
+    g_autoptr(Setting) root = xml_parse(files, where, text, error);
+    if (!look_up(tree_section(root, "dict"), "EncryptedPayloadContent"))
+        return g_steal_pointer(&root);
+    (void)error_input(error, "%s is encrypted for one device. Audit the profile as it was before.", where.file);
+    return NULL;
+}
+
+void apple_describe(ConfigFacts *facts, Setting *root)
+{
+    const Setting *payloads = look_up(tree_section(root, "dict"), "PayloadContent");
+    Location where = location_at(root->where, 0);
     g_autoptr(GHashTable) contents = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < length_of(payloads); i++) {
-        const Setting *payload = payloads->children->pdata[i], *uuid = look_up(payload, "PayloadUUID");
+    for (const Setting *payload = tree_first(payloads); payload; payload = payload->next) {
+        const Setting *uuid = look_up(payload, "PayloadUUID");
         if (uuid)
             g_hash_table_insert(contents, uuid->value, (gpointer)payload);
     }
     guint networks = 0;
-    for (guint i = 0; i < length_of(payloads); i++) {
-        const Setting *payload = payloads->children->pdata[i], *eap = look_up(payload, "EAPClientConfiguration");
+    for (const Setting *payload = tree_first(payloads); payload; payload = payload->next) {
+        const Setting *eap = look_up(payload, "EAPClientConfiguration");
         const Setting *name = look_up(payload, "SSID_STR");
-        place.name = name ? g_intern_string(name->value) : NULL;
+        where.name = name ? g_intern_string(name->value) : NULL;
         networks += eap || name;
         if (eap)
-            judge_network(audit, place, contents, payload, eap);
+            describe_network(facts, where, contents, payload, eap);
         else if (name)
-            audit_report(audit, xml_place(place, name), "not-enterprise", NULL);
+            facts_add(facts, FACT_NO_8021X, xml_location(where, name), NULL);
     }
     if (networks == 0)
-        audit_report(audit, place, "not-enterprise", "The profile sets up no network.");
-    return TRUE;
+        facts_add(facts, FACT_NO_8021X, where, "The profile sets up no network.");
 }

@@ -41,10 +41,10 @@ static gboolean unfolds_in_bounds(BinaryList *list, guint64 object, guint depth)
     }
     list->cost += OBJECT_COST + count;
     guint64 references = kind == DICTIONARY ? 2 * count : kind >= ARRAY ? count : 0;
-    for (guint64 i = 0; i < references && list->cost <= AUDIT_MOST_FILE_BYTES; i++)
+    for (guint64 i = 0; i < references && list->cost <= CONFIG_MOST_FILE_BYTES; i++)
         if (!unfolds_in_bounds(list, number_at(list, at + i * list->reference_bytes, list->reference_bytes), depth + 1))
             return FALSE;
-    return list->cost <= AUDIT_MOST_FILE_BYTES;
+    return list->cost <= CONFIG_MOST_FILE_BYTES;
 }
 
 static gboolean is_binary(const guint8 *data, gsize size)

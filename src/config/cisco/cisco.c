@@ -5,7 +5,7 @@
 #include "config/cisco/syntax.h"
 
 typedef struct {
-    Audit *audit;
+    ConfigFacts *facts;
     const Setting *root;
     const Setting *shared_key;  /* radius-server key, for the servers that have none */
     guint servers;              /* over any transport */
@@ -19,10 +19,10 @@ static const char *const ciphers[][2] = {{"aes", "CCMP"},     {"aes-ccm", "CCMP"
                                          {"ckip", "WEP"},     {"cmic", "WEP"},         {"ckip-cmic", "WEP"}};
 
 /* Named by the first word of `rest`, since a key may follow. Each kind of command has its own lines to change. */
-static Site place_named(const Setting *command, const char *format, const char *rest)
+static Location location_named(const Setting *command, const char *format, const char *rest)
 {
     g_autofree char *name = g_strndup(rest, strcspn(rest, " "));
-    return (Site){format, command->place.file, command->place.line, *name ? g_intern_string(name) : NULL};
+    return (Location){format, command->where.file, command->where.line, *name ? g_intern_string(name) : NULL};
 }
 
 /* What follows a word that is not the command's first; NULL where there is none. */
@@ -33,40 +33,39 @@ static const char *after_word(const Setting *command, const char *word)
     return found ? command->name + (found - lower) + strlen(spaced) : NULL;
 }
 
-static void judge_key(Device *device, Site place, const char *text)
+static void describe_key(Device *device, Location where, const char *text)
 {
     g_autofree char *key = text ? cisco_decode_key(text) : NULL;
-    place.part = "radius";
+    where.part = "radius";
     if (text && g_str_has_prefix(text, "6 "))
-        audit_report(device->audit, place, "unknown-setting", "A key of type 6 is encrypted with the master key.");
+        facts_add(device->facts, FACT_UNKNOWN_SETTING, where, "A key of type 6 is encrypted with the master key.");
     else
-        rules_judge_radius(device->audit, place, key);
+        facts_add_radius(device->facts, where, key);
 }
 
-/* The shared key is judged on its own line. */
-static void judge_plain_server(Device *device, Site place, const char *key)
+/* The shared key is described on its own line. */
+static void describe_plain_server(Device *device, Location where, const char *key)
 {
     device->servers++;
     device->plain_servers++;
     if (key || !device->shared_key)
-        judge_key(device, place, key);
+        describe_key(device, where, key);
 }
 
 /* A chain is "certificate [ca] SERIAL", lines of DER in hexadecimal, and "quit", for each certificate. */
-static void judge_trustpoint(Device *device, Site place, const char *name, gboolean is_ca)
+static void describe_trustpoint(Device *device, Location where, const char *name, gboolean is_ca)
 {
     g_autofree char *opener = g_strdup_printf("crypto pki certificate chain %.*s", (int)strcspn(name, " "), name);
     const Setting *chain = tree_section(device->root, opener);
     g_autoptr(GByteArray) der = g_byte_array_new();
     gboolean is_wanted = FALSE, is_found = FALSE;
-    for (guint i = 0; chain && i < chain->children->len; i++) {
-        const Setting *line = chain->children->pdata[i];
+    for (const Setting *line = tree_first(chain); line; line = line->next) {
         if (cisco_after(line, "certificate")) {
             is_wanted = is_ca ? cisco_after(line, "certificate ca") != NULL : !cisco_after(line, "certificate ca");
             g_byte_array_set_size(der, 0);
         } else if (cisco_after(line, "quit") && is_wanted && der->len) {
             g_autoptr(GBytes) bytes = g_bytes_new(der->data, der->len);
-            certificates_judge(device->audit, place, is_ca ? USE_SERVER_CA : USE_CLIENT, bytes, "the trustpoint");
+            certificates_add(device->facts, where, is_ca ? USE_SERVER_CA : USE_CLIENT, bytes, "the trustpoint");
             is_found = TRUE;
         } else {
             for (const char *at = line->name; g_ascii_isxdigit(at[0]) && g_ascii_isxdigit(at[1]);
@@ -75,21 +74,21 @@ static void judge_trustpoint(Device *device, Site place, const char *name, gbool
         }
     }
     if (!is_found)
-        audit_report(device->audit, place, "unknown-certificate", "A trustpoint's certificate is not in the file.");
+        facts_add(device->facts, FACT_UNKNOWN_CERTIFICATE, where, "A trustpoint's certificate is not in the file.");
 }
 
 /* DTLS is of version 1.2 at most. For TLS, the release picks. */
-static void judge_radsec(Device *device, Site place, gboolean is_dtls, const char *own, const char *trusted)
+static void describe_radsec(Device *device, Location where, gboolean is_dtls, const char *own, const char *trusted)
 {
-    place.part = "radius";
-    Handshake handshake = handshake_new(place);
-    handshake.is_radsec = TRUE;
-    handshake.versions = is_dtls ? VERSION_1_2 : 0;
-    handshake.no_tls13 = is_dtls ? "DTLS ends at version 1.2 here." : NULL;
-    handshake_add(device->audit, &handshake);
-    audit_hold(device->audit, place, (Asset){ASSET_PROTOCOL, "RadSec"});
-    judge_trustpoint(device, place, own ? own : "", FALSE);
-    judge_trustpoint(device, place, trusted ? trusted : "", TRUE);
+    where.part = "radius";
+    TlsEndpoint endpoint = endpoint_new(where);
+    endpoint.is_radsec = TRUE;
+    endpoint.versions = is_dtls ? VERSION_1_2 : 0;
+    endpoint.no_tls13 = is_dtls ? "DTLS ends at version 1.2 here." : NULL;
+    endpoint_add(device->facts, &endpoint);
+    facts_add(device->facts, FACT_RADSEC, where, NULL);
+    describe_trustpoint(device, where, own ? own : "", FALSE);
+    describe_trustpoint(device, where, trusted ? trusted : "", TRUE);
 }
 
 static const char *value_of(const Setting *mode, const char *words)
@@ -97,184 +96,179 @@ static const char *value_of(const Setting *mode, const char *words)
     return cisco_after(cisco_find(mode, words), words);
 }
 
-static void judge_server(Device *device, const Setting *server, const char *name)
+static void describe_server(Device *device, const Setting *server, const char *name)
 {
     const Setting *dtls = cisco_find(server, "dtls");
     if (!dtls && !cisco_find(server, "tls")) {
         const char *words = cisco_find(server, "pac key") ? "pac key" : "key";
         const Setting *key = cisco_find(server, words);
-        judge_plain_server(device, place_named(key ? key : server, *words == 'p' ? "cisco-pac" : "cisco", name),
-                           cisco_after(key, words));
+        describe_plain_server(device, location_named(key ? key : server, *words == 'p' ? "cisco-pac" : "cisco", name),
+                              cisco_after(key, words));
         return;
     }
-    Site place = place_named(server, dtls ? "cisco-dtls" : "cisco-tls", name);
-    place.part = "radius";
+    Location where = location_named(server, dtls ? "cisco-dtls" : "cisco-tls", name);
+    where.part = "radius";
     device->servers++;
-    judge_radsec(device, place, dtls != NULL,
-                 value_of(server, dtls ? "dtls trustpoint client" : "tls trustpoint client"),
-                 value_of(server, dtls ? "dtls trustpoint server" : "tls trustpoint server"));
+    describe_radsec(device, where, dtls != NULL,
+                    value_of(server, dtls ? "dtls trustpoint client" : "tls trustpoint client"),
+                    value_of(server, dtls ? "dtls trustpoint server" : "tls trustpoint server"));
     if (!cisco_find(server, dtls ? "dtls match-server-identity" : "tls match-server-identity"))
-        audit_report(device->audit, place, "no-server-name", NULL);
+        endpoint_add_trust(device->facts, (PeerTrust){.is_radsec = TRUE, .any_server = where});
 }
 
-static void judge_host(Device *device, const Setting *host, const char *rest)
+static void describe_host(Device *device, const Setting *host, const char *rest)
 {
-    judge_plain_server(device, place_named(host, "cisco-host", rest), after_word(host, "key"));
+    describe_plain_server(device, location_named(host, "cisco-host", rest), after_word(host, "key"));
 }
 
-static void judge_shared_key(Device *device, const Setting *command, const char *rest)
+static void describe_shared_key(Device *device, const Setting *command, const char *rest)
 {
     if (command == device->shared_key)
-        judge_key(device, place_named(command, "cisco-shared", ""), rest);
+        describe_key(device, location_named(command, "cisco-shared", ""), rest);
 }
 
-static void judge_group(Device *device, const Setting *group, const char *name G_GNUC_UNUSED)
+static void describe_group(Device *device, const Setting *group, const char *name G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < group->children->len; i++) {
-        const Setting *line = group->children->pdata[i];
+    for (const Setting *line = tree_first(group); line; line = line->next) {
         const char *private = cisco_after(line, "server-private"), *named = cisco_after(line, "server name");
         g_autofree char *opener = g_strconcat("radius server ", named, NULL);
         if (private)
-            judge_plain_server(device, place_named(line, "cisco-private", private), after_word(line, "key"));
+            describe_plain_server(device, location_named(line, "cisco-private", private), after_word(line, "key"));
         else if (named && !tree_section(device->root, opener))
-            audit_report(device->audit, place_named(line, "cisco", named), "unknown-setting",
-                         "This RADIUS server is not defined in the file.");
+            facts_add(device->facts, FACT_UNKNOWN_SETTING, location_named(line, "cisco", named),
+                      "This RADIUS server is not defined in the file.");
     }
 }
 
 /* The servers that may change or end a session (RFC 5176). */
-static void judge_dynamic_authors(Device *device, const Setting *mode, const char *rest G_GNUC_UNUSED)
+static void describe_dynamic_authors(Device *device, const Setting *mode, const char *rest G_GNUC_UNUSED)
 {
     const Setting *shared = cisco_find(mode, "server-key");
     if (shared)
-        judge_key(device, place_named(shared, "cisco-authors", ""), cisco_after(shared, "server-key"));
-    for (guint i = 0; i < mode->children->len; i++) {
-        const Setting *line = mode->children->pdata[i];
+        describe_key(device, location_named(shared, "cisco-authors", ""), cisco_after(shared, "server-key"));
+    for (const Setting *line = tree_first(mode); line; line = line->next) {
         const char *client = cisco_after(line, "client"), *key = after_word(line, "server-key");
-        if (client && !key && rules_have_any(client, "dtls tls"))
-            judge_radsec(device, place_named(line, "cisco-author", client), names_list_has(client, "dtls"),
-                         after_word(line, "client-tp"), after_word(line, "server-tp"));
+        if (client && !key && names_list_has_any(client, "dtls tls"))
+            describe_radsec(device, location_named(line, "cisco-author", client), names_list_has(client, "dtls"),
+                            after_word(line, "client-tp"), after_word(line, "server-tp"));
         else if (client && (key || !(shared || device->shared_key)))
-            judge_key(device, place_named(line, "cisco-author", client), key);
+            describe_key(device, location_named(line, "cisco-author", client), key);
     }
 }
 
 /* An access point's own server allows LEAP and EAP-FAST unless told otherwise. */
-static void judge_local_server(Device *device, const Setting *mode, const char *rest G_GNUC_UNUSED)
+static void describe_local_server(Device *device, const Setting *mode, const char *rest G_GNUC_UNUSED)
 {
     device->servers++;
-    for (guint i = 0; i < mode->children->len; i++) {
-        const Setting *line = mode->children->pdata[i];
+    for (const Setting *line = tree_first(mode); line; line = line->next) {
         if (cisco_after(line, "nas"))
-            judge_key(device, place_named(line, "cisco-local", cisco_after(line, "nas")), after_word(line, "key"));
+            describe_key(device, location_named(line, "cisco-local", cisco_after(line, "nas")),
+                         after_word(line, "key"));
     }
     if (!cisco_find(mode, "no authentication leap"))
-        rules_judge_methods(device->audit, place_named(mode, "cisco-local", ""), "leap");
+        facts_add(device->facts, FACT_EAP_METHODS, location_named(mode, "cisco-local", ""), "leap");
     if (!cisco_find(mode, "no authentication eapfast"))
-        audit_report(device->audit, mode->place, "unknown-setting", "The local server's EAP-FAST is not judged.");
+        facts_add(device->facts, FACT_UNKNOWN_SETTING, mode->where, "The local server's EAP-FAST is not judged.");
 }
 
 /* The same profile serves the device as a supplicant and as a local EAP server. */
-static void judge_eap_profile(Device *device, const Setting *profile, const char *name)
+static void describe_eap_profile(Device *device, const Setting *profile, const char *name)
 {
     const char *trustpoint = value_of(profile, "pki-trustpoint");
-    Site place = place_named(profile, "cisco", name);
-    Handshake handshake = handshake_new(place);
+    Location where = location_named(profile, "cisco", name);
+    TlsEndpoint endpoint = endpoint_new(where);
     gboolean has_tls = FALSE;
     gboolean has_tunnel = cisco_find(profile, "method peap") || cisco_find(profile, "method fast");
-    for (guint i = 0; i < profile->children->len; i++) {
-        const Setting *line = profile->children->pdata[i];
+    for (const Setting *line = tree_first(profile); line; line = line->next) {
         const char *rest = cisco_after(line, "method");
         g_autofree char *method = rest ? g_strndup(rest, strcspn(rest, " ")) : NULL;
         if (method && !(has_tunnel && names_list_has("gtc mschapv2", method)))
-            rules_judge_methods(device->audit, place_at(place, line->place.line), method);
-        has_tls |= rules_have_any(method, METHODS_WITH_TLS);
+            facts_add(device->facts, FACT_EAP_METHODS, location_at(where, line->where.line), method);
+        has_tls |= names_list_has_any(method, METHODS_WITH_TLS);
     }
     if (!cisco_find(profile, "method"))
-        audit_report(device->audit, place, "unknown-setting", "The profile names no EAP method.");
+        facts_add(device->facts, FACT_UNKNOWN_SETTING, where, "The profile names no EAP method.");
     if (!has_tls)
         return;
     if (has_tunnel)
-        handshake.password = place;
-    handshake_add(device->audit, &handshake);
-    judge_trustpoint(device, place, trustpoint ? trustpoint : "", FALSE);
-    judge_trustpoint(device, place, trustpoint ? trustpoint : "", TRUE);
+        endpoint.password = where;
+    endpoint_add(device->facts, &endpoint);
+    describe_trustpoint(device, where, trustpoint ? trustpoint : "", FALSE);
+    describe_trustpoint(device, where, trustpoint ? trustpoint : "", TRUE);
 }
 
-static void judge_cipher_words(Device *device, Site place, const char *words)
+static void describe_cipher_words(Device *device, Location where, const char *words)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(ciphers); i++)
         if (names_list_has(words, ciphers[i][0]))
             g_string_append_printf(list, "%s ", ciphers[i][1]);
-    rules_judge_ciphers(device->audit, place, list->str);
+    facts_add(device->facts, FACT_WIFI_CIPHERS, where, list->str);
 }
 
 /* A WLAN starts with WPA2, AES and 802.1X, and the configuration shows only what differs. */
 static gboolean wlan_is_enterprise(const Setting *wlan)
 {
-    for (guint i = 0; i < wlan->children->len; i++) {
-        const Setting *line = wlan->children->pdata[i];
+    for (const Setting *line = tree_first(wlan); line; line = line->next) {
         const char *akm = cisco_after(line, "security wpa akm");
-        if (rules_have_any(akm, "dot1x dot1x-sha256 suiteb suiteb-192 cckm") && !names_list_has(akm, "psk"))
+        if (names_list_has_any(akm, "dot1x dot1x-sha256 suiteb suiteb-192 cckm") && !names_list_has(akm, "psk"))
             return TRUE;
     }
     return tree_section(wlan, "security dot1x") ||
            !(tree_section(wlan, "no security wpa") || tree_section(wlan, "no security wpa akm dot1x"));
 }
 
-static void judge_wlan(Device *device, const Setting *wlan, const char *name)
+static void describe_wlan(Device *device, const Setting *wlan, const char *name)
 {
-    Site place = place_named(wlan, "cisco", name);
+    Location where = location_named(wlan, "cisco", name);
     if (tree_section(wlan, "shutdown") && !tree_section(wlan, "no shutdown")) {
-        audit_assume(device->audit,
-                     intern_printf("The WLANs that %s shuts down stay off. They were not judged.", place.file));
+        facts_assume(device->facts,
+                     intern_printf("The WLANs that %s shuts down stay off. They were not judged.", where.file));
         return;
     }
     if (!wlan_is_enterprise(wlan)) {
-        audit_report(device->audit, place, "not-enterprise", NULL);
+        facts_add(device->facts, FACT_NO_8021X, where, NULL);
         return;
     }
     if (tree_section(wlan, "no security wpa")) {
-        rules_judge_ciphers(device->audit, place, "WEP");
+        facts_add(device->facts, FACT_WIFI_CIPHERS, where, "WEP");
         return;
     }
     gboolean has_cipher = !tree_section(wlan, "no security wpa wpa2 ciphers aes");
     if (has_cipher && !tree_section(wlan, "security wpa wpa2 ciphers aes"))
-        rules_judge_ciphers(device->audit, place, "CCMP");
-    for (guint i = 0; i < wlan->children->len; i++) {
-        const Setting *line = wlan->children->pdata[i];
+        facts_add(device->facts, FACT_WIFI_CIPHERS, where, "CCMP");
+    for (const Setting *line = tree_first(wlan); line; line = line->next) {
         const char *words = cisco_after(line, "security wpa") ? after_word(line, "ciphers") : NULL;
         if (words)
-            judge_cipher_words(device,
-                               place_named(line, cisco_after(line, "security wpa wpa1") ? "cisco-wpa1" : "cisco", name),
-                               words);
+            describe_cipher_words(
+                device, location_named(line, cisco_after(line, "security wpa wpa1") ? "cisco-wpa1" : "cisco", name),
+                words);
         has_cipher |= words != NULL;
     }
     if (!has_cipher)
-        rules_judge_ciphers(device->audit, place, "");
+        facts_add(device->facts, FACT_WIFI_CIPHERS, where, "");
 }
 
 /* On an autonomous access point's radio: encryption [vlan N] mode ciphers NAMES, or mode wep. */
-static void judge_radio_ciphers(Device *device, const Setting *command, const char *rest G_GNUC_UNUSED)
+static void describe_radio_ciphers(Device *device, const Setting *command, const char *rest G_GNUC_UNUSED)
 {
     if (after_word(command, "mode"))
-        judge_cipher_words(device, place_named(command, "cisco-radio", ""), after_word(command, "mode"));
+        describe_cipher_words(device, location_named(command, "cisco-radio", ""), after_word(command, "mode"));
 }
 
-static void judge_ssid(Device *device, const Setting *ssid, const char *name)
+static void describe_ssid(Device *device, const Setting *ssid, const char *name)
 {
     if (!cisco_find(ssid, "authentication open eap") && !cisco_find(ssid, "authentication network-eap"))
-        audit_report(device->audit, place_named(ssid, "cisco", name), "not-enterprise", NULL);
+        facts_add(device->facts, FACT_NO_8021X, location_named(ssid, "cisco", name), NULL);
     else if (!cisco_find(ssid, "authentication key-management"))
-        audit_report(device->audit, place_named(ssid, "cisco-ssid", name), "broken-wifi-cipher",
-                     "Without key management, the air has WEP or no encryption.");
+        facts_add(device->facts, FACT_UNENCRYPTED_WIFI, location_named(ssid, "cisco-ssid", name),
+                  "Without key management, the air has WEP or no encryption.");
 }
 
 static void note_supplicant(Device *device, const Setting *command, const char *rest G_GNUC_UNUSED)
 {
-    audit_report(device->audit, command->place, "unknown-setting",
-                 "The device is a supplicant here. Its check of the server is not judged.");
+    facts_add(device->facts, FACT_UNKNOWN_SETTING, command->where,
+              "The device is a supplicant here. Its check of the server is not judged.");
 }
 
 static void note_login(Device *device, const Setting *command, const char *rest)
@@ -288,23 +282,23 @@ static void note_login(Device *device, const Setting *command, const char *rest)
 
 static const struct {
     const char *words;
-    void (*judge)(Device *device, const Setting *command, const char *rest);
+    void (*describe)(Device *device, const Setting *command, const char *rest);
 } commands[] = {
-    {"radius server", judge_server},
-    {"radius-server host", judge_host},
-    {"radius-server key", judge_shared_key},
-    {"radius-server local", judge_local_server},
-    {"aaa group server radius", judge_group},
-    {"aaa server radius dynamic-author", judge_dynamic_authors},
+    {"radius server", describe_server},
+    {"radius-server host", describe_host},
+    {"radius-server key", describe_shared_key},
+    {"radius-server local", describe_local_server},
+    {"aaa group server radius", describe_group},
+    {"aaa server radius dynamic-author", describe_dynamic_authors},
     {"aaa authentication login", note_login},
     {"aaa authentication ppp", note_login},
     {"mab", note_login},
-    {"eap profile", judge_eap_profile},
+    {"eap profile", describe_eap_profile},
     {"dot1x pae supplicant", note_supplicant},
     {"dot1x pae both", note_supplicant},
-    {"wlan", judge_wlan},
-    {"dot11 ssid", judge_ssid},
-    {"encryption", judge_radio_ciphers},
+    {"wlan", describe_wlan},
+    {"dot11 ssid", describe_ssid},
+    {"encryption", describe_radio_ciphers},
 };
 
 /* In a policy tag, "wlan NAME policy NAME" defines no WLAN. */
@@ -314,23 +308,20 @@ static gboolean is_mapping(const Setting *command)
     return second && g_str_has_prefix(second, " policy ");
 }
 
-gboolean cisco_read(Audit *audit, Site place, char *text, GError **error G_GNUC_UNUSED)
+void cisco_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = cisco_parse(place, text);
-    Device device = {audit, root, cisco_find(root, "radius-server key")};
-    for (guint i = 0; i < root->children->len; i++) {
-        const Setting *command = root->children->pdata[i];
+    Device device = {facts, root, cisco_find(root, "radius-server key")};
+    for (const Setting *command = tree_first(root); command; command = command->next) {
         for (gsize row = 0; row < G_N_ELEMENTS(commands) && !is_mapping(command); row++)
             if (cisco_after(command, commands[row].words))
-                commands[row].judge(&device, command, cisco_after(command, commands[row].words));
+                commands[row].describe(&device, command, cisco_after(command, commands[row].words));
     }
     const Setting *enabled = cisco_find(root, "dot1x system-auth-control");
     const Setting *user = enabled ? enabled : cisco_find(root, "aaa group server radius");
     if (user && device.servers == 0)
-        audit_report(audit, user->place, "unknown-setting", "This needs a RADIUS server, and the file defines none.");
+        facts_add(facts, FACT_UNKNOWN_SETTING, user->where, "This needs a RADIUS server, and the file defines none.");
     if (device.without_eap && device.plain_servers > 0)
-        audit_report(audit, device.without_eap->place, "unknown-setting",
-                     "This sends RADIUS requests without EAP. Whether answers without Message-Authenticator are "
-                     "refused (BlastRADIUS) depends on the release.");
-    return TRUE;
+        facts_add(facts, FACT_UNKNOWN_SETTING, device.without_eap->where,
+                  "This sends RADIUS requests without EAP. Whether answers without Message-Authenticator are "
+                  "refused (BlastRADIUS) depends on the release.");
 }

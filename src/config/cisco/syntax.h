@@ -1,11 +1,8 @@
-/* A Cisco IOS or IOS XE configuration, as `show running-config` prints it or as people paste it. */
+/* A Cisco IOS or IOS XE configuration, as `show running-config` prints it or as people paste it. Each command
+ * is a section whose name is its line, with single spaces. Only those that open a known mode have children. */
 #pragma once
 
-#include "config/tree.h"
-
-/* Each command is a section whose name is its line, with single spaces. Only the commands that open a mode which is
- * judged have children. */
-Setting *cisco_parse(Site place, char *text);
+#include "config/formats.h"
 
 /* What follows these first words of a command, perhaps ""; NULL where it starts otherwise. */
 const char *cisco_after(const Setting *command, const char *words);

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "config/tree.h"
+#include "config/files.h"
 
 #define INCLUDE "^[ \\t]*\\$INCLUDE[ \\t]+\"?(?:\\$\\{(?:confdir|raddbdir)\\}/)?([\\w.-][\\w./-]*)"
 #define BACKUP "(~|\\.(bak|old|orig|save|swp|dist|example|sample|disabled|(dpkg|ucf)-\\w+|rpm(new|save|orig)))$"
@@ -20,7 +20,7 @@ static gboolean matches(const char *pattern, const char *path)
 static gboolean has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GPtrArray) paths = tree_list_folder(path);
+    g_autoptr(GPtrArray) paths = config_list_folder(path);
     for (guint i = 0; paths && i < paths->len; i++)
         if (strrchr(paths->pdata[i], '/')[1] != '.')
             return TRUE;
@@ -30,7 +30,7 @@ static gboolean has(const char *folder, const char *name)
 gboolean raddb_is_overlay(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
-    g_autoptr(GBytes) bytes = files_read(path, AUDIT_MOST_FILE_BYTES, NULL);
+    g_autoptr(GBytes) bytes = files_read(path, CONFIG_MOST_FILE_BYTES, NULL);
     g_autofree char *text = bytes ? text_decode(bytes) : NULL;
     g_autoptr(GRegex) include = g_regex_new(INCLUDE, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -56,26 +56,26 @@ char *raddb_above(const char *path)
 
 /* A stock folder has dozens of modules and sites that nothing enables. A folder with only a few has the operator's own,
  * which the stock folder's links may enable. */
-static Stray sort_available(const char *folder, gboolean is_overlay, const char *name)
+static Unincluded classify_available(const char *folder, gboolean is_overlay, const char *name)
 {
     g_autoptr(GString) enabled = g_string_new(name);
     g_string_replace(enabled, "-available/", "-enabled/", 1);
     gboolean is_stock = has(folder, "mods-available/always") && has(folder, "mods-available/expr");
     if (has(folder, enabled->str))
-        return STRAY_UNUSED;
+        return UNINCLUDED_UNUSED;
     if (matches(STOCK_ENABLED, name))
-        return is_overlay ? STRAY_JUDGED : is_stock ? STRAY_UNUSED : STRAY_UNASSESSED;
-    return is_overlay && !is_stock ? STRAY_UNASSESSED : STRAY_UNUSED;
+        return is_overlay ? UNINCLUDED_IN_USE : is_stock ? UNINCLUDED_UNUSED : UNINCLUDED_UNSURE;
+    return is_overlay && !is_stock ? UNINCLUDED_UNSURE : UNINCLUDED_UNUSED;
 }
 
-Stray raddb_sort(const char *folder, gboolean is_overlay, const char *path)
+Unincluded raddb_classify(const char *folder, gboolean is_overlay, const char *path)
 {
     g_autofree char *name = g_build_filename("/", path + strlen(folder), NULL);
     if (matches(BACKUP, name) || matches(STOCK_EXAMPLES, name))
-        return STRAY_UNUSED;
+        return UNINCLUDED_UNUSED;
     if (matches("^/(mods|sites)-available/", name))
-        return sort_available(folder, is_overlay, name);
-    return is_overlay ? STRAY_JUDGED : STRAY_UNASSESSED;
+        return classify_available(folder, is_overlay, name);
+    return is_overlay ? UNINCLUDED_IN_USE : UNINCLUDED_UNSURE;
 }
 
 gboolean raddb_is_auxiliary(const char *path)

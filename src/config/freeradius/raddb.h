@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-typedef enum { STRAY_UNUSED, STRAY_UNASSESSED, STRAY_JUDGED } Stray;
+typedef enum { UNINCLUDED_UNUSED, UNINCLUDED_UNSURE, UNINCLUDED_IN_USE } Unincluded;
 
 /* Whether radiusd.conf includes a file or folder that is missing or empty here, as where the folder is copied over a
  * stock one. */
@@ -16,7 +16,7 @@ gboolean raddb_is_link_text(const char *text);
 char *raddb_above(const char *path);
 
 /* For a FreeRADIUS file below `folder` that nothing includes. */
-Stray raddb_sort(const char *folder, gboolean is_overlay, const char *path);
+Unincluded raddb_classify(const char *folder, gboolean is_overlay, const char *path);
 
 /* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to judge. */
 gboolean raddb_is_auxiliary(const char *path);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "config/freeradius/raddb.h"
+#include "config/lines.h"
 
 #define SPACE " \t\f\v"
 #define QUOTES "\"'`"
@@ -12,7 +13,7 @@
 enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
 
 typedef struct {
-    Audit *audit;
+    ConfigFiles *files;
     Includes includes;
     Setting *section; /* the one that is open */
     guint nesting;
@@ -120,11 +121,11 @@ gboolean freeradius_is(const Setting *section, const char *name, const char *wor
     return text && names_list_has(words, text);
 }
 
-const char *freeradius_locate(const Audit *audit, const Setting *section, const char *path)
+const char *freeradius_locate(const ConfigFiles *files, const Setting *section, const char *path)
 {
     const Setting *root = tree_root(section);
     const char *home = freeradius_text(root, "raddbdir");
-    if (!path || !audit->opens_files || !home || *home != '/' || !g_str_has_prefix(path, home) ||
+    if (!path || !files->may_open || !home || *home != '/' || !g_str_has_prefix(path, home) ||
         path[strlen(home)] != '/')
         return g_intern_string(path);
     g_autofree char *copy = g_build_filename(tree_text(root, "confdir"), path + strlen(home), NULL);
@@ -191,21 +192,21 @@ static char *skip_condition(char *at)
     return open == 0 && before ? at : NULL;
 }
 
-static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
+static gboolean parse_text(Parser *parser, Location where, char *text, GError **error);
 
-/* A malformed file is reported, and the others go on. What it left open lacks settings, so that is not judged. */
-static void include_file(Parser *parser, Site place, const char *path)
+/* A malformed file is reported, and the others go on. What it left open lacks settings, so that is not described. */
+static void include_file(Parser *parser, Location where, const char *path)
 {
-    g_autofree char *text = tree_include(parser->audit, &parser->includes, place, path);
+    g_autofree char *text = config_include(parser->files, &parser->includes, where, path);
     g_autoptr(GError) error = NULL;
     const Setting *outer = parser->section;
     if (!text)
         return;
-    place.file = g_intern_string(path);
+    where.file = g_intern_string(path);
     if (raddb_is_link_text(text))
-        include_file(parser, place, audit_locate(place, g_strchomp(text)));
-    else if (!parse_text(parser, place, text, &error))
-        audit_record(parser->audit, path, NULL, error);
+        include_file(parser, where, config_locate(parser->files, where, g_strchomp(text)));
+    else if (!parse_text(parser, where, text, &error))
+        config_record(parser->files, path, NULL, error);
     for (; parser->section != outer; parser->section = parser->section->parent, parser->nesting--)
         parser->section->unresolved = TRUE;
     parser->includes.depth--;
@@ -215,22 +216,23 @@ static void include(Parser *parser, Setting *directive)
 {
     expand(directive, 0);
     if (directive->unresolved) {
-        audit_report(parser->audit, directive->place, "unknown-setting", "The included file's name needs a variable.");
+        config_note(parser->files, FACT_UNKNOWN_SETTING, directive->where,
+                    "The included file's name needs a variable.");
         return;
     }
-    const char *path =
-        audit_locate(directive->place, freeradius_locate(parser->audit, parser->section, directive->value));
-    if (directive->name[1] == '-' && (!parser->audit->opens_files || !g_file_test(path, G_FILE_TEST_EXISTS)))
+    const char *path = config_locate(parser->files, directive->where,
+                                     freeradius_locate(parser->files, parser->section, directive->value));
+    if (directive->name[1] == '-' && (!parser->files->may_open || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return;
     g_autoptr(GPtrArray) paths =
-        g_str_has_suffix(path, "/") ? tree_list_included(parser->audit, &parser->includes, path) : NULL;
+        g_str_has_suffix(path, "/") ? config_list_included(parser->files, &parser->includes, path) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
         if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
-            include_file(parser, directive->place, paths->pdata[i]);
+            include_file(parser, directive->where, paths->pdata[i]);
     }
     if (!paths)
-        include_file(parser, directive->place, path);
+        include_file(parser, directive->where, path);
 }
 
 static char *find_file_reference(const char *text)
@@ -247,8 +249,9 @@ static void expand_files(Parser *parser, Setting *setting)
     for (const char *at; (at = find_file_reference(rest));) {
         const char *open = strchr(at, '{'), *close = strchr(open, '}');
         g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
-        gboolean may_open = name && parser->value_bytes <= AUDIT_MOST_FILE_BYTES && out->len <= MOST_VALUE_BYTES;
-        g_autoptr(GBytes) bytes = may_open ? audit_open(parser->audit, audit_locate(setting->place, name), NULL) : NULL;
+        gboolean may_open = name && parser->value_bytes <= CONFIG_MOST_FILE_BYTES && out->len <= MOST_VALUE_BYTES;
+        g_autoptr(GBytes) bytes =
+            may_open ? config_open(parser->files, config_locate(parser->files, setting->where, name), NULL) : NULL;
         g_autofree char *text = bytes && g_bytes_get_size(bytes) <= MOST_VALUE_BYTES ? text_decode(bytes) : NULL;
         parser->value_bytes += bytes ? g_bytes_get_size(bytes) : 0;
         setting->unresolved = !text || !*text;
@@ -258,16 +261,17 @@ static void expand_files(Parser *parser, Setting *setting)
         g_string_append_len(out, text, at[1] == 'V' ? (gssize)strcspn(text, "\n") : -1);
         rest = close + 1;
     }
-    audit_assume(parser->audit, "FreeRADIUS is later than 3.2.10. Up to that release, $VALUE{...} and $FILE{...} are "
-                                "plain text, and no file is read for them.");
+    config_note(parser->files, FACT_ASSUMPTION, setting->where,
+                "FreeRADIUS is later than 3.2.10. Up to that release, $VALUE{...} and $FILE{...} are "
+                "plain text, and no file is read for them.");
     g_string_append(out, rest);
     setting->literal = !strstr(setting->value, "${") && !strstr(setting->value, "$ENV{");
     g_free(setting->value);
     setting->value = g_strdup(out->str);
 }
 
-/* Gives what is left of the line, or NULL where it is malformed. */
-static char *parse_value(Parser *parser, Site place, const char *name, char *at)
+/* Returns what is left of the line, or NULL where it is malformed. */
+static char *parse_value(Parser *parser, Location where, const char *name, char *at)
 {
     at += strspn(at, SPACE);
     char quote = *at, *regex_end = quote == '/' && g_str_equal(parser->section->name, "update") ? closing(at) : NULL;
@@ -277,7 +281,7 @@ static char *parse_value(Parser *parser, Site place, const char *name, char *at)
         return NULL;
     const Setting *earlier = tree_find(parser->section, name);
     Setting *setting =
-        tree_add(parser->section, name, value, place, earlier && earlier->is_default ? LAST_COUNTS : FIRST_COUNTS);
+        tree_add(parser->section, name, value, where, earlier && earlier->is_default ? LAST_COUNTS : FIRST_COUNTS);
     setting->literal = quote == '\'';
     setting->unresolved = quote == '`';
     if (!setting->literal && !setting->unresolved && !parser->skips_includes && find_file_reference(value))
@@ -285,15 +289,15 @@ static char *parse_value(Parser *parser, Site place, const char *name, char *at)
     return at;
 }
 
-static char *open_section(Parser *parser, Site place, const char *name, const char *label, char *at)
+static char *open_section(Parser *parser, Location where, const char *name, const char *label, char *at)
 {
     if (++parser->nesting > MOST_NESTING)
         return NULL;
-    parser->section = tree_add_section(parser->section, name, label, place);
+    parser->section = tree_add_section(parser->section, name, label, where);
     return at + (*at == '{');
 }
 
-static char *parse_statement(Parser *parser, Site place, char *at)
+static char *parse_statement(Parser *parser, Location where, char *at)
 {
     const char *start = at;
     g_autofree char *name = take_word(&at, SPACE "{}=#,("), *label = NULL;
@@ -303,13 +307,13 @@ static char *parse_statement(Parser *parser, Site place, char *at)
         label = take_word(&at, SPACE);
         gboolean is_template = names_list_has("$template", name);
         Setting *directive =
-            label ? tree_add(parser->section, is_template ? "$template" : name, label, place, FIRST_COUNTS) : NULL;
+            label ? tree_add(parser->section, is_template ? "$template" : name, label, where, FIRST_COUNTS) : NULL;
         if (directive && !is_template && !parser->skips_includes)
             include(parser, directive);
         return directive ? at : NULL;
     }
     if (strchr(",}#", *at)) { /* a call of a module */
-        tree_add(parser->section, name, NULL, place, FIRST_COUNTS);
+        tree_add(parser->section, name, NULL, where, FIRST_COUNTS);
         return at;
     }
     gsize operator_length = strspn(at, ":+-^!<>");
@@ -317,26 +321,26 @@ static char *parse_statement(Parser *parser, Site place, char *at)
         const char *condition = at;
         at = skip_condition(at);
         label = at ? g_strndup(condition, at - condition) : NULL;
-        return at ? open_section(parser, place, name, label, at) : NULL;
+        return at ? open_section(parser, where, name, label, at) : NULL;
     }
     if (at[operator_length] == '=')
-        return parse_value(parser, place, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
+        return parse_value(parser, where, name, at + operator_length + 1 + (at[operator_length + 1] == '='));
     if (*at == '!' || *at == '<' || *at == '>')
-        return parse_value(parser, place, name, at + strcspn(at, SPACE));
+        return parse_value(parser, where, name, at + strcspn(at, SPACE));
     if (*at != '{')
         label = take_word(&at, SPACE "{");
-    return *at == '{' ? open_section(parser, place, name, label, at) : NULL;
+    return *at == '{' ? open_section(parser, where, name, label, at) : NULL;
 }
 
-static gboolean parse_text(Parser *parser, Site place, char *text, GError **error)
+static gboolean parse_text(Parser *parser, Location where, char *text, GError **error)
 {
     const Setting *outer = parser->section;
     for (guint number = 0; text;) {
-        place.line = number + 1;
-        char *at = tree_next_line(&text, &number);
+        where.line = number + 1;
+        char *at = lines_next_joined(&text, &number);
         while (at && *(at += strspn(at, SPACE ",")) && *at != '#') {
             if (*at != '}' || parser->section == outer) {
-                at = parse_statement(parser, place, at);
+                at = parse_statement(parser, where, at);
                 continue;
             }
             parser->section = parser->section->parent;
@@ -345,49 +349,49 @@ static gboolean parse_text(Parser *parser, Site place, char *text, GError **erro
         }
         if (!at)
             return error_input(error, "%s:%u: FreeRADIUS cannot read this line. Check its quotes and braces.",
-                               place.file, place.line);
+                               where.file, where.line);
     }
     return parser->section == outer ||
-           error_input(error, "%s:%u: this section has no closing brace", place.file, parser->section->place.line);
+           error_input(error, "%s:%u: this section has no closing brace", where.file, parser->section->where.line);
 }
 
 /* A file that is read on its own still has the variables of its folder's radiusd.conf, or else those of a stock one. */
-static void add_variables(Audit *audit, Setting *root, const char *folder, gboolean has_stock_layout)
+static void add_variables(ConfigFiles *files, Setting *root, const char *folder, gboolean has_stock_layout)
 {
     static const char stock[] =
         "certdir = ${confdir}/certs\ncadir = ${confdir}/certs\nmodconfdir = ${confdir}/mods-config";
     g_autofree char *path = g_build_filename(folder, "radiusd.conf", NULL);
-    if (!audit->opens_files || audit_real_path(path) == audit_real_path(root->place.file))
+    if (!files->may_open || config_real_path(path) == config_real_path(root->where.file))
         return;
     g_autoptr(GBytes) bytes =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? files_read(path, AUDIT_MOST_FILE_BYTES, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? files_read(path, CONFIG_MOST_FILE_BYTES, NULL) : NULL;
     g_autofree char *text = bytes ? text_decode(bytes) : g_strdup(has_stock_layout ? stock : NULL);
-    g_autoptr(Setting) other = tree_add_section(NULL, "", NULL, root->place);
+    g_autoptr(Setting) other = tree_new(root->where);
     gsize items = 0;
-    if (!text || !tree_count_items(text, path, &items, NULL) ||
-        !parse_text(&(Parser){audit, .section = other, .skips_includes = TRUE}, root->place, text, NULL))
+    if (!text || !config_count_items(text, path, &items, NULL) ||
+        !parse_text(&(Parser){files, .section = other, .skips_includes = TRUE}, root->where, text, NULL))
         return;
     if (!bytes)
-        audit_assume(audit, "A FreeRADIUS folder without radiusd.conf has the stock certdir and cadir.");
-    for (guint i = 0; i < other->children->len; i++) {
-        const Setting *variable = other->children->pdata[i];
+        config_note(files, FACT_ASSUMPTION, root->where,
+                    "A FreeRADIUS folder without radiusd.conf has the stock certdir and cadir.");
+    for (const Setting *variable = tree_first(other); variable; variable = variable->next) {
         if (variable->children || !variable->value || *variable->name == '$' || tree_find(root, variable->name))
             continue;
-        Setting *copy = tree_add(root, variable->name, variable->value, root->place, FIRST_COUNTS);
+        Setting *copy = tree_add(root, variable->name, variable->value, root->where, FIRST_COUNTS);
         copy->literal = variable->literal;
         copy->unresolved = variable->unresolved || (!variable->literal && find_file_reference(variable->value));
         copy->is_default = TRUE;
     }
 }
 
-Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error)
+Setting *freeradius_parse(ConfigFiles *files, Location where, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
+    g_autoptr(Setting) root = tree_new(where);
     /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
-    g_autofree char *path = g_canonicalize_filename(place.file, NULL), *above = raddb_above(path);
+    g_autofree char *path = g_canonicalize_filename(where.file, NULL), *above = raddb_above(path);
     g_autofree char *folder = above ? g_strdup(above) : g_path_get_dirname(path);
-    tree_add(root, "confdir", folder, place, FIRST_COUNTS)->literal = TRUE;
-    add_variables(audit, root, folder, above != NULL);
-    Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
-    return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
+    tree_add(root, "confdir", folder, where, FIRST_COUNTS)->literal = TRUE;
+    add_variables(files, root, folder, above != NULL);
+    Parser parser = {files, {{config_real_path(where.file)}, 1}, root};
+    return parse_text(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
 }

@@ -1,11 +1,9 @@
 /* FreeRADIUS's configuration language, as 3.2 reads it (src/main/conffile.c): sections, $INCLUDE, $template and
- * ${references}. Policies in unlang are read only far enough to find where they end, and which modules they call. */
+ * ${references}. Policies in unlang are read only far enough to find where they end, and which modules they call. A
+ * section that a malformed included file left open is `unresolved`. */
 #pragma once
 
-#include "config/tree.h"
-
-/* A section that a malformed included file left open is `unresolved`. */
-Setting *freeradius_parse(Audit *audit, Site place, char *text, GError **error);
+#include "config/formats.h"
 
 /* A section's subsection, or its template's; NULL where there is none. */
 Setting *freeradius_section(const Setting *section, const char *name);
@@ -14,7 +12,7 @@ Setting *freeradius_section(const Setting *section, const char *name);
  * it needs an environment variable, a command or a file that is not there. */
 const Setting *freeradius_find(const Setting *section, const char *name);
 
-/* Its value: NULL where it is unsaid, and "" where it cannot be resolved. */
+/* Its value: NULL where it is not set, and "" where it cannot be resolved. */
 const char *freeradius_text(const Setting *section, const char *name);
 gboolean freeradius_is_unresolved(const Setting *section, const char *name);
 
@@ -23,4 +21,4 @@ gboolean freeradius_is(const Setting *section, const char *name, const char *wor
 #define FREERADIUS_YES "yes true on 1"
 
 /* Where the folder is a copy, a path below its raddbdir means the copy's file, if it has one. Interned. */
-const char *freeradius_locate(const Audit *audit, const Setting *section, const char *path);
+const char *freeradius_locate(const ConfigFiles *files, const Setting *section, const char *path);

@@ -1,89 +1,85 @@
-#include "config/freeradius/tls.h"
-
+/* FreeRADIUS's eap modules and RadSec sections. */
 #include "base/names.h"
-#include "commands/audit/certificates.h"
-#include "commands/audit/private_key.h"
-#include "commands/audit/releases.h"
-#include "commands/audit/rules.h"
 #include "config/freeradius/syntax.h"
-#include "record/cell.h"
+#include "config/freeradius/tunnels.h"
+#include "config/releases.h"
 
-/* The first releases with TLS 1.3 for PEAP and TTLS, and with TEAP. */
-#define SINCE_TUNNELS_ON_TLS13 "3.0.26"
-#define SINCE_TEAP "3.2.4"
+static const Feature tunnels_on_tls13 = {"freeradius", "tunnels_on_tls13"}, teap = {"freeradius", "teap"};
+static const Feature tls12_by_default = {"freeradius", "tls12_by_default"};
 
 static Choice choose(const Setting *section, const char *name, const char *fallback)
 {
     const char *text = freeradius_text(section, name);
-    return (Choice){tree_place(section, name), g_intern_string(text ? text : fallback), !text};
+    return (Choice){tree_location(section, name), g_intern_string(text ? text : fallback), !text};
 }
 
-static const char *path_of(const Audit *audit, const Setting *tls, const char *name)
+static const char *path_of(const ConfigFacts *facts, const Setting *tls, const char *name)
 {
-    return freeradius_locate(audit, tls, freeradius_text(tls, name));
+    return freeradius_locate(facts->files, tls, freeradius_text(tls, name));
 }
 
-static Certificates judge_file(Audit *audit, const Setting *tls, const char *name, CertificateUse use)
+static Certificates describe_file(ConfigFacts *facts, const Setting *tls, const char *name, CertificateUse use)
 {
-    const char *path = path_of(audit, tls, name);
+    const char *path = path_of(facts, tls, name);
     if (path && *path)
-        return certificates_judge_file(audit, tree_place(tls, name), use, path);
+        return certificates_add_file(facts, tree_location(tls, name), use, path, NULL);
     if (freeradius_is_unresolved(tls, name))
-        audit_report(audit, tree_place(tls, name), "unknown-certificate",
-                     "Its path needs a variable from the environment or from radiusd.conf.");
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, tree_location(tls, name),
+                  "Its path needs a variable from the environment or from radiusd.conf.");
     return (Certificates){.may_be_rsa = TRUE};
 }
 
-static gboolean is_before(Audit *audit, const Setting *section, const char *release)
+static gboolean lacks(ConfigFacts *facts, const Setting *section, Feature feature)
 {
-    return releases_have(audit, section->place, PROGRAM_FREERADIUS, release) == ANSWER_NO;
+    return releases_have(facts, section->where, feature) == SUPPORT_NONE;
 }
 
-static void report_no_start(Audit *audit, Site place, const char *why)
+static void add_no_start(ConfigFacts *facts, Location where, const char *why)
 {
-    audit_report(audit, place, "cannot-authenticate", intern_printf("FreeRADIUS does not start: %s.", why));
+    facts_add(facts, FACT_FAULT, where, intern_printf("FreeRADIUS does not start: %s.", why));
 }
 
 /* 0 where it cannot be resolved. */
-static TlsVersions version_of(Audit *audit, const Setting *tls, const char *name, TlsVersions unsaid, Choice *choice)
+static TlsVersions version_of(ConfigFacts *facts, const Setting *tls, const char *name, TlsVersions fallback,
+                              Choice *choice)
 {
     *choice = choose(tls, name, NULL);
     if (freeradius_is_unresolved(tls, name))
         return 0;
     if (!choice->text || !*choice->text)
-        return unsaid;
+        return fallback;
     if (names_list_has("1.0 1.1 1.2 1.3", choice->text))
-        return handshake_version(choice->text);
-    report_no_start(audit, choice->place, intern_printf("%s must be 1.0, 1.1, 1.2 or 1.3", name));
-    return unsaid;
+        return endpoint_version(choice->text);
+    add_no_start(facts, choice->where, intern_printf("%s must be 1.0, 1.1, 1.2 or 1.3", name));
+    return fallback;
 }
 
-static TlsVersions read_versions(Audit *audit, const Setting *tls, Handshake *handshake)
+static TlsVersions read_versions(ConfigFacts *facts, const Setting *tls, TlsEndpoint *endpoint)
 {
     static const char *const switches[] = {"disable_tlsv1", "disable_tlsv1_1", "disable_tlsv1_2"};
     gboolean starts_low =
-        g_strcmp0(freeradius_text(tls, "tls_min_version"), "") == 0 || is_before(audit, tls, "3.0.22");
+        g_strcmp0(freeradius_text(tls, "tls_min_version"), "") == 0 || lacks(facts, tls, tls12_by_default);
     TlsVersions least =
-        version_of(audit, tls, "tls_min_version", starts_low ? VERSION_1_0 : VERSION_1_2, &handshake->least);
-    TlsVersions most = version_of(audit, tls, "tls_max_version", VERSION_1_2, &handshake->most);
+        version_of(facts, tls, "tls_min_version", starts_low ? VERSION_1_0 : VERSION_1_2, &endpoint->least);
+    TlsVersions most = version_of(facts, tls, "tls_max_version", VERSION_1_2, &endpoint->most);
     if (most && least > most) {
-        report_no_start(audit, handshake->least.unsaid ? handshake->most.place : handshake->least.place,
-                        "tls_min_version is above tls_max_version, where each is 1.2 unless it is set");
+        add_no_start(facts, endpoint->least.is_default ? endpoint->most.where : endpoint->least.where,
+                     "tls_min_version is above tls_max_version, where each is 1.2 unless it is set");
         least = most;
     }
-    for (guint i = 0; least && !is_before(audit, tls, "3.0.22") && i < G_N_ELEMENTS(switches); i++)
+    for (guint i = 0; least && !lacks(facts, tls, tls12_by_default) && i < G_N_ELEMENTS(switches); i++)
         if (freeradius_is(tls, switches[i], FREERADIUS_YES) && least <= 1U << i)
-            report_no_start(audit, tree_place(tls, switches[i]),
-                            intern_printf("%s contradicts tls_min_version", switches[i]));
-    return handshake_range(least, most);
+            add_no_start(facts, tree_location(tls, switches[i]),
+                         intern_printf("%s contradicts tls_min_version", switches[i]));
+    return endpoint_range(least, most);
 }
 
-/* Judges the CAs. Gives the setting that names the public ones, or NULL. */
-static const char *judge_cas(Audit *audit, const Setting *tls, CertificateUse use)
+/* Adds the CAs. Returns the setting that names public ones, or zeros. */
+static Location describe_cas(ConfigFacts *facts, const Setting *tls, CertificateUse use)
 {
-    gboolean in_file = judge_file(audit, tls, "ca_file", use).has_public;
-    gboolean in_folder = judge_file(audit, tls, "ca_path", use).has_public;
-    return in_file ? "ca_file" : in_folder ? "ca_path" : NULL;
+    gboolean in_file = describe_file(facts, tls, "ca_file", use).has_public;
+    gboolean in_folder = describe_file(facts, tls, "ca_path", use).has_public;
+    return in_file || in_folder ? tree_location(tls, in_file ? "ca_file" : "ca_path") : (Location){0};
 }
 
 static gboolean checks_further(const Setting *tls)
@@ -91,95 +87,96 @@ static gboolean checks_further(const Setting *tls)
     return freeradius_find(tls, "check_cert_issuer") || freeradius_find(tree_section(tls, "verify"), "client");
 }
 
-static Handshake read_tls(Audit *audit, const Setting *tls, gboolean is_client, gboolean swaps_certificate)
+static TlsEndpoint read_tls(ConfigFacts *facts, const Setting *tls, gboolean is_client, gboolean swaps_certificate)
 {
-    Handshake handshake = {.on_openssl = TRUE, .insisted = VERSION_ANY};
-    handshake.versions = read_versions(audit, tls, &handshake);
-    handshake.groups = choose(tls, "ecdh_curve", "prime256v1");
-    if (!*handshake.groups.text && !freeradius_is_unresolved(tls, "ecdh_curve"))
-        handshake.groups.text = NULL;
-    handshake.ciphers = choose(tls, "cipher_list", NULL);
-    if (handshake.ciphers.text && g_str_has_prefix(handshake.ciphers.text, "PROFILE="))
-        audit_assume(audit, "PROFILE=SYSTEM is read by the OpenSSL of Red Hat, Fedora or SUSE, and stands for its "
+    TlsEndpoint endpoint = {.on_openssl = TRUE, .forced = VERSION_ANY};
+    endpoint.versions = read_versions(facts, tls, &endpoint);
+    endpoint.groups = choose(tls, "ecdh_curve", releases_value(facts, "freeradius", "default_group"));
+    if (!*endpoint.groups.text && !freeradius_is_unresolved(tls, "ecdh_curve"))
+        endpoint.groups.text = NULL;
+    endpoint.ciphers = choose(tls, "cipher_list", NULL);
+    if (endpoint.ciphers.text && g_str_has_prefix(endpoint.ciphers.text, "PROFILE="))
+        facts_assume(facts, "PROFILE=SYSTEM is read by the OpenSSL of Red Hat, Fedora or SUSE, and stands for its "
                             "default ciphers. On any other, FreeRADIUS does not start with it.");
-    if (!is_before(audit, tls, "3.2.1"))
-        handshake.signatures = choose(tls, "sigalgs_list", NULL);
+    if (!lacks(facts, tls, (Feature){"freeradius", "sigalgs_list"}))
+        endpoint.signatures = choose(tls, "sigalgs_list", NULL);
     const Setting *cache = freeradius_section(tls, "cache");
     if (freeradius_is(cache, "enable", FREERADIUS_YES) || freeradius_is_unresolved(cache, "enable"))
-        handshake.resumption = place_at(tls->place, tree_place(cache, "enable").line);
-    Certificates own = judge_file(audit, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
-    private_key_check(audit, tree_place(tls, "private_key_file"), path_of(audit, tls, "private_key_file"),
-                      path_of(audit, tls, "certificate_file"));
-    handshake.certificate = tree_place(tls, "certificate_file");
-    handshake.has_post_quantum_certificate = own.has_post_quantum;
+        endpoint.resumption = location_at(tls->where, tree_location(cache, "enable").line);
+    Certificates own = describe_file(facts, tls, "certificate_file", is_client ? USE_CLIENT : USE_SERVER);
+    private_key_check(facts, tree_location(tls, "private_key_file"), path_of(facts, tls, "private_key_file"),
+                      path_of(facts, tls, "certificate_file"));
+    endpoint.certificate = tree_location(tls, "certificate_file");
+    endpoint.has_post_quantum_certificate = own.has_post_quantum;
     /* A policy can give a session another certificate, and so can realm_dir. */
     if (!is_client && !freeradius_find(tls, "realm_dir") && !swaps_certificate)
-        handshake.keys = own.key;
-    handshake.rsa_bits = own.key == KEY_RSA ? own.key_bits : 0;
-    handshake.no_rsa_key = !is_client && !own.may_be_rsa && handshake.keys;
+        endpoint.keys = own.key;
+    endpoint.rsa_bits = own.key == KEY_RSA ? own.key_bits : 0;
+    endpoint.no_rsa_key = !is_client && !own.may_be_rsa && endpoint.keys;
     if (freeradius_find(tls, "realm_dir"))
-        audit_report(audit, tree_place(tls, "realm_dir"), "unknown-certificate", "Each realm has a chain of its own.");
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, tree_location(tls, "realm_dir"),
+                  "Each realm has a chain of its own.");
     else if (swaps_certificate)
-        audit_report(audit, handshake.certificate, "unknown-certificate",
-                     "A policy sets TLS-Session-Cert-File to another chain.");
-    return handshake;
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, endpoint.certificate,
+                  "A policy sets TLS-Session-Cert-File to another chain.");
+    return endpoint;
 }
 
-static void hold_to_tls12(Audit *audit, const Setting *method, Handshake *handshake)
+static void limit_to_tls12(ConfigFacts *facts, const Setting *method, TlsEndpoint *endpoint)
 {
     g_autofree char *name = g_ascii_strup(method->name, -1);
-    gboolean is_old = names_list_has("peap ttls", method->name) && is_before(audit, method, SINCE_TUNNELS_ON_TLS13);
+    gboolean is_old = names_list_has("peap ttls", method->name) && lacks(facts, method, tunnels_on_tls13);
     if (!is_old && !names_list_has("fast teap", method->name))
         return;
-    const char *why = intern_printf("FreeRADIUS %sruns %s on TLS 1.2 at most.",
-                                    is_old ? "before " SINCE_TUNNELS_ON_TLS13 " " : "", name);
-    if (handshake->versions == VERSION_1_3)
-        audit_report(audit, method->place, "cannot-authenticate",
-                     intern_printf("%s tls_min_version rules that out.", why));
-    handshake->versions =
-        handshake->versions & VERSION_BEFORE_1_3 ? handshake->versions & VERSION_BEFORE_1_3 : VERSION_1_2;
-    handshake->no_tls13 = why;
-    handshake->most.place = method->place;
+    const char *why =
+        intern_printf("FreeRADIUS %sruns %s on TLS 1.2 at most.",
+                      is_old ? intern_printf("before %s ", releases_since(facts, tunnels_on_tls13)) : "", name);
+    if (endpoint->versions == VERSION_1_3)
+        facts_add(facts, FACT_FAULT, method->where, intern_printf("%s tls_min_version rules that out.", why));
+    endpoint->versions =
+        endpoint->versions & VERSION_BEFORE_1_3 ? endpoint->versions & VERSION_BEFORE_1_3 : VERSION_1_2;
+    endpoint->no_tls13 = why;
+    endpoint->most.where = method->where;
     if (g_str_equal(method->name, "fast") && freeradius_find(method, "cipher_list"))
-        handshake->ciphers = choose(method, "cipher_list", NULL);
+        endpoint->ciphers = choose(method, "cipher_list", NULL);
 }
 
-/* Else a section may be in a file that is missing. */
+/* Whether it has no include or template, which could hold a missing section. */
 static gboolean is_whole(const Setting *eap)
 {
     return !tree_any(eap, "$INCLUDE $template");
 }
 
 /* A method names a tls-config section; without that it takes the section "tls", as in version 2. */
-static void judge_tls_method(Audit *audit, const Setting *eap, const Setting *method, const VirtualServers *servers)
+static void describe_tls_method(ConfigFacts *facts, const Setting *eap, const Setting *method,
+                                const VirtualServers *servers)
 {
     const char *name = freeradius_text(method, "tls");
     const Setting *tls = name ? tree_labelled(eap, "tls-config", name) : tree_section(eap, "tls");
     if (!tls && name && *name && eap->parent->parent && is_whole(eap)) {
-        report_no_start(audit, tree_place(method, "tls"), "no tls-config section has this name");
+        add_no_start(facts, tree_location(method, "tls"), "no tls-config section has this name");
         return;
     }
     if (!tls) {
-        audit_report(audit, method->place, "unknown-setting", "This method's TLS settings are not in the file.");
+        facts_add(facts, FACT_UNKNOWN_SETTING, method->where, "This method's TLS settings are not in the file.");
         return;
     }
-    Handshake handshake = read_tls(audit, tls, FALSE, servers->swaps_certificate);
-    const char *public_cas = judge_cas(audit, tls, USE_CLIENT_CA);
+    TlsEndpoint endpoint = read_tls(facts, tls, FALSE, servers->swaps_certificate);
+    PeerTrust trust = {.public_cas = describe_cas(facts, tls, USE_CLIENT_CA)};
+    trust.checks_more = checks_further(tls) || freeradius_find(method, "virtual_server");
     if (!g_str_equal(method->name, "tls"))
-        handshake.password = method->place;
-    else if (public_cas)
-        rules_judge_public_cas(audit, tree_place(tls, public_cas), "public-client-ca",
-                               checks_further(tls) || freeradius_find(method, "virtual_server"));
-    hold_to_tls12(audit, method, &handshake);
+        endpoint.password = method->where;
+    else
+        endpoint_add_trust(facts, trust);
+    limit_to_tls12(facts, method, &endpoint);
     /* The keys come from the outer tunnel, which also hides this handshake. */
     if (!g_hash_table_contains(servers->inner_modules, eap))
-        handshake_add(audit, &handshake);
+        endpoint_add(facts, &endpoint);
 }
 
 static gboolean has_method(const Setting *eap, const char *name)
 {
-    for (guint i = 0; i < eap->children->len; i++) {
-        const Setting *method = eap->children->pdata[i];
+    for (const Setting *method = tree_first(eap); method; method = method->next) {
         if (method->children && g_ascii_strcasecmp(method->name, name) == 0)
             return TRUE;
     }
@@ -187,87 +184,81 @@ static gboolean has_method(const Setting *eap, const char *name)
 }
 
 /* A module that stands alone in a file may be an excerpt, so only what it says counts against it. */
-static void check_methods_load(Audit *audit, const Setting *eap)
+static void check_methods_load(ConfigFacts *facts, const Setting *eap)
 {
     const char *first = freeradius_text(eap, "default_eap_type");
     gboolean lacks_first = first ? *first && !has_method(eap, first) : eap->parent->parent && !has_method(eap, "md5");
     if (lacks_first && is_whole(eap))
-        report_no_start(audit, tree_place(eap, "default_eap_type"),
-                        "default_eap_type, which is md5 unless it is set, names a method that has no section");
-    if (tree_section(eap, "teap") && releases_have(audit, eap->place, PROGRAM_FREERADIUS, SINCE_TEAP) == ANSWER_NO)
-        report_no_start(audit, tree_section(eap, "teap")->place, "it has TEAP only from " SINCE_TEAP);
+        add_no_start(facts, tree_location(eap, "default_eap_type"),
+                     "default_eap_type, which is md5 unless it is set, names a method that has no section");
+    if (tree_section(eap, "teap") && lacks(facts, eap, teap))
+        add_no_start(facts, tree_section(eap, "teap")->where,
+                     intern_printf("it has TEAP only from %s", releases_since(facts, teap)));
 }
 
 /* A client picks any of the module's methods by a Nak (RFC 3748 section 5.3), those meant for the tunnel too. */
-static void judge_tunnel_method(Audit *audit, const Setting *eap, const Setting *method, const VirtualServers *servers)
+static void describe_tunnel_method(ConfigFacts *facts, const Setting *eap, const Setting *method,
+                                   const VirtualServers *servers)
 {
     gboolean is_default = freeradius_is(eap, "default_eap_type", method->name);
     gboolean is_limited = g_hash_table_lookup(servers->limits_methods, eap->value ? eap->value : eap->name) != NULL;
     const Setting *inner = tree_labelled(eap->parent, "eap", "inner-eap");
     /* A second module of that name would stop the server. */
-    if ((is_default || !is_limited) && g_hash_table_contains(servers->inner_modules, inner))
-        audit_report_change(audit, method->place, "password-without-tunnel",
-                            "A client gets this method outside the tunnel, which has inner-eap and does not need it.",
-                            audit_change(audit, method->place.format, "leap"));
-    else if (is_default)
-        rules_judge_methods(audit, tree_place(eap, "default_eap_type"), method->name);
-    else if (is_limited)
-        audit_report(
-            audit, method->place, "unknown-setting",
-            "Only a policy on EAP-Type may keep this method inside the tunnel. \"pqtoll probe\" shows if it does.");
-    else
-        audit_report_row(audit, method->place, "password-without-tunnel",
-                         "A client that asks for this method by a Nak gets it outside the tunnel.",
-                         "second-eap-instance", NULL);
+    gboolean is_redundant = (is_default || !is_limited) && g_hash_table_contains(servers->inner_modules, inner);
+    if (is_default && !is_redundant) {
+        facts_add(facts, FACT_EAP_METHODS, tree_location(eap, "default_eap_type"), method->name);
+        return;
+    }
+    Fact *fact = facts_add(facts, FACT_INNER_METHOD, method->where, method->name);
+    fact->inner_method.is_redundant = is_redundant;
+    fact->inner_method.has_policy = is_limited;
 }
 
-void freeradius_judge_eap(Audit *audit, const Setting *eap, const VirtualServers *servers)
+void freeradius_describe_eap(ConfigFacts *facts, const Setting *eap, const VirtualServers *servers)
 {
     gboolean is_inner = g_hash_table_contains(servers->inner_modules, eap);
     gboolean has_tls = FALSE;
-    gboolean ignores_leap = releases_have(audit, eap->place, PROGRAM_FREERADIUS, "3.0.26") == ANSWER_YES;
-    check_methods_load(audit, eap);
-    for (guint i = 0; i < eap->children->len; i++) {
-        Setting *method = eap->children->pdata[i];
+    gboolean ignores_leap = releases_have(facts, eap->where, (Feature){"freeradius", "ignores_leap"}) == SUPPORT_ALL;
+    check_methods_load(facts, eap);
+    for (Setting *method = tree_first(eap); method; method = method->next) {
         if (!method->children || names_list_has("tls-config disable", method->name) ||
             (ignores_leap && g_str_equal(method->name, "leap")))
             continue;
-        method->place.name = g_intern_string(method->name);
+        method->where.name = g_intern_string(method->name);
         if (!is_inner && names_list_has("gtc mschapv2", method->name))
-            judge_tunnel_method(audit, eap, method, servers);
+            describe_tunnel_method(facts, eap, method, servers);
         else if (!is_inner)
-            rules_judge_methods(audit, method->place, method->name);
+            facts_add(facts, FACT_EAP_METHODS, method->where, method->name);
         if (names_list_has(METHODS_WITH_TLS, method->name)) {
             has_tls = TRUE;
-            judge_tls_method(audit, eap, method, servers);
+            describe_tls_method(facts, eap, method, servers);
         }
     }
     for (guint i = 0; !has_tls && i < eap->children->len; i++) {
         const Setting *tls = eap->children->pdata[i];
         if (tls->children && g_str_equal(tls->name, "tls-config")) {
-            Handshake handshake = read_tls(audit, tls, FALSE, servers->swaps_certificate);
-            judge_cas(audit, tls, USE_CLIENT_CA);
-            handshake_add(audit, &handshake);
+            TlsEndpoint endpoint = read_tls(facts, tls, FALSE, servers->swaps_certificate);
+            describe_cas(facts, tls, USE_CLIENT_CA);
+            endpoint_add(facts, &endpoint);
         }
     }
 }
 
 /* A listener asks for no certificate by default, and nothing but check_cert_cn checks a home server's name. */
-void freeradius_judge_radsec(Audit *audit, Setting *tls, gboolean is_client)
+void freeradius_describe_radsec(ConfigFacts *facts, Setting *tls, gboolean is_client)
 {
-    tls->place.name = g_intern_static_string("RadSec");
-    tls->place.part = "radius";
-    Handshake handshake = read_tls(audit, tls, is_client, FALSE);
-    handshake.is_radsec = TRUE;
-    handshake.around_tls13 = is_client ? audit_change(audit, "freeradius", "tls13-to-home-server") : NULL;
-    audit_hold(audit, tls->place, (Asset){ASSET_PROTOCOL, "RadSec"});
-    handshake_add(audit, &handshake);
-    const char *public_cas = judge_cas(audit, tls, is_client ? USE_SERVER_CA : USE_CLIENT_CA);
+    tls->where.name = g_intern_static_string("RadSec");
+    tls->where.part = "radius";
+    TlsEndpoint endpoint = read_tls(facts, tls, is_client, FALSE);
+    endpoint.is_radsec = TRUE;
+    endpoint.is_to_home_server = is_client;
+    facts_add(facts, FACT_RADSEC, tls->where, NULL);
+    endpoint_add(facts, &endpoint);
+    PeerTrust trust = {.is_radsec = TRUE, .checks_more = checks_further(tls) || freeradius_find(tls, "check_cert_cn")};
+    trust.public_cas = describe_cas(facts, tls, is_client ? USE_SERVER_CA : USE_CLIENT_CA);
     if (!is_client && !freeradius_is(tls, "require_client_cert", FREERADIUS_YES) &&
         !tree_any(tls, "psk_identity psk_query"))
-        audit_report_change(audit, tree_place(tls, "require_client_cert"), "radsec-open-peer",
-                            "A client is known by its address alone.", "require_client_cert = yes");
-    if (public_cas)
-        rules_judge_public_cas(audit, tree_place(tls, public_cas), "radsec-open-peer",
-                               checks_further(tls) || freeradius_find(tls, "check_cert_cn"));
+        trust.no_certificate =
+            (Choice){tree_location(tls, "require_client_cert"), .rewritten = "require_client_cert = yes"};
+    endpoint_add_trust(facts, trust);
 }

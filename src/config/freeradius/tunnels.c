@@ -1,7 +1,6 @@
 #include "config/freeradius/tunnels.h"
 
 #include "base/names.h"
-#include "commands/audit/rules.h"
 #include "config/freeradius/syntax.h"
 
 static char *instance_of(const Setting *module)
@@ -12,15 +11,13 @@ static char *instance_of(const Setting *module)
 /* The modules without a tunnel go into `plain`. `owners` gets each tunnel's module, by its virtual server. */
 static void list_modules(const Setting *parent, GPtrArray *plain, GHashTable *owners)
 {
-    for (guint i = 0; i < parent->children->len; i++) {
-        Setting *module = parent->children->pdata[i];
+    for (Setting *module = tree_first(parent); module; module = module->next) {
         if (module->children && g_str_equal(module->name, "modules"))
             list_modules(module, plain, owners);
         if (!module->children || !g_str_equal(module->name, "eap"))
             continue;
         gboolean has_tunnel = FALSE;
-        for (guint j = 0; j < module->children->len; j++) {
-            const Setting *method = module->children->pdata[j];
+        for (const Setting *method = tree_first(module); method; method = method->next) {
             if (!method->children || !names_list_has(METHODS_WITH_TUNNEL, method->name))
                 continue;
             const Setting *server = freeradius_find(method, "virtual_server");
@@ -36,8 +33,7 @@ static void list_modules(const Setting *parent, GPtrArray *plain, GHashTable *ow
 /* A dash marks a call as optional. */
 static void list_calls(const Setting *section, GHashTable *calls)
 {
-    for (guint i = 0; i < section->children->len; i++) {
-        const Setting *child = section->children->pdata[i];
+    for (const Setting *child = tree_first(section); child; child = child->next) {
         g_hash_table_add(calls, child->name + (*child->name == '-'));
         if (child->children)
             list_calls(child, calls);
@@ -47,8 +43,7 @@ static void list_calls(const Setting *section, GHashTable *calls)
 /* Only these sections run a method. The stock inner-tunnel also names the outer module, in post-proxy. */
 static void list_method_calls(const Setting *server, GHashTable *calls)
 {
-    for (guint i = 0; i < server->children->len; i++) {
-        const Setting *section = server->children->pdata[i];
+    for (const Setting *section = tree_first(server); section; section = section->next) {
         if (section->children && names_list_has("authorize authenticate", section->name))
             list_calls(section, calls);
     }
@@ -57,8 +52,7 @@ static void list_method_calls(const Setting *server, GHashTable *calls)
 /* The stock inner-tunnel listens on loopback, for tests. */
 static gboolean listens_outside(const Setting *server)
 {
-    for (guint i = 0; i < server->children->len; i++) {
-        const Setting *listen = server->children->pdata[i];
+    for (const Setting *listen = tree_first(server); listen; listen = listen->next) {
         if (!listen->children || !g_str_equal(listen->name, "listen") ||
             !freeradius_is(listen, "type", "auth auth+acct"))
             continue;
@@ -83,8 +77,7 @@ static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plai
 {
     g_autoptr(GHashTable) inside = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) outside = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < root->children->len; i++) {
-        const Setting *section = root->children->pdata[i];
+    for (const Setting *section = tree_first(root); section; section = section->next) {
         if (section->children && names_list_has("server policy authorize authenticate", section->name))
             list_calls(section, is_inner_server(section, owners) ? inside : outside);
     }
@@ -100,8 +93,7 @@ static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plai
 
 static gboolean assigns(const Setting *section, const char *attribute)
 {
-    for (guint i = 0; i < section->children->len; i++) {
-        const Setting *child = section->children->pdata[i];
+    for (const Setting *child = tree_first(section); child; child = child->next) {
         const char *name = child->name + (*child->name == '&');
         name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
         if (child->children ? assigns(child, attribute) : g_ascii_strcasecmp(name, attribute) == 0)
@@ -112,8 +104,7 @@ static gboolean assigns(const Setting *section, const char *attribute)
 
 static gboolean rejects_by_method(const Setting *section, gboolean is_under_test)
 {
-    for (guint i = 0; i < section->children->len; i++) {
-        const Setting *child = section->children->pdata[i];
+    for (const Setting *child = tree_first(section); child; child = child->next) {
         gboolean tests = child->children && child->value && strcasestr(child->value, "EAP-Type");
         if (child->children ? rejects_by_method(child, is_under_test || tests)
                             : is_under_test && g_str_equal(child->name, "reject"))
@@ -124,8 +115,7 @@ static gboolean rejects_by_method(const Setting *section, gboolean is_under_test
 
 static gboolean listens_on_tcp(const Setting *parent)
 {
-    for (guint i = 0; i < parent->children->len; i++) {
-        const Setting *section = parent->children->pdata[i];
+    for (const Setting *section = tree_first(parent); section; section = section->next) {
         if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
             return TRUE;
         if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
@@ -150,8 +140,7 @@ static void note_limits(const Setting *server, GHashTable *limits_methods)
 const Setting *freeradius_find_call_without_eap(const Setting *root)
 {
     const Setting *modules = tree_section(root, "modules");
-    for (guint i = 0; modules && i < modules->children->len; i++) {
-        const Setting *module = modules->children->pdata[i];
+    for (const Setting *module = tree_first(modules); module; module = module->next) {
         if (module->children && g_str_equal(instance_of(module), "eap"))
             return NULL;
     }
@@ -174,8 +163,7 @@ VirtualServers freeradius_read_servers(const Setting *root)
     list_modules(root, plain, owners);
     VirtualServers servers = {find_inner_modules(root, plain, owners), g_hash_table_new(g_str_hash, g_str_equal),
                               .listens_on_tcp = listens_on_tcp(root)};
-    for (guint i = 0; i < root->children->len; i++) {
-        const Setting *section = root->children->pdata[i];
+    for (const Setting *section = tree_first(root); section; section = section->next) {
         if (!section->children || !names_list_has("server policy", section->name))
             continue;
         servers.swaps_certificate |= assigns(section, "TLS-Session-Cert-File");

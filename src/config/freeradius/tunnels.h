@@ -2,7 +2,7 @@
  * change a verdict are noticed. */
 #pragma once
 
-#include "config/tree.h"
+#include "config/formats.h"
 
 typedef struct {
     /* A set of the sections of the eap modules that run only inside another's tunnel, so that their methods are not in
@@ -21,3 +21,7 @@ const Setting *freeradius_find_call_without_eap(const Setting *root);
 VirtualServers freeradius_read_servers(const Setting *root);
 void freeradius_clear_servers(VirtualServers *servers);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VirtualServers, freeradius_clear_servers)
+
+/* In tls.c, with the defaults of FreeRADIUS's src/main/tls.c. */
+void freeradius_describe_eap(ConfigFacts *facts, const Setting *eap, const VirtualServers *servers);
+void freeradius_describe_radsec(ConfigFacts *facts, Setting *tls, gboolean is_client);

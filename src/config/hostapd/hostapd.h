@@ -1,8 +1,8 @@
 /* For formats that end up in hostapd. */
 #pragma once
 
-#include "config/tree.h"
+#include "config/formats.h"
 
-/* A section with the names of hostapd.conf. Where its place has another format, that format's table gives the changes,
- * and this machine's OpenSSL configuration does not apply. */
-void hostapd_judge(Audit *audit, Setting *bss);
+/* Describes one section with the names of hostapd.conf. Where its location has another format, it runs on another
+ * device, to which this machine's OpenSSL configuration does not apply. */
+void hostapd_describe_bss(ConfigFacts *facts, Setting *bss);

@@ -3,8 +3,9 @@
 #include "config/formats.h"
 
 #include "base/names.h"
+#include "config/lines.h"
 
-#define PEM_GROUP "[@pem@"
+#define PEM_GROUP "@pem@"
 #define EMBEDDED "embed:"
 
 /* Takes the PEM blocks at the start of `text`, and counts their lines. */
@@ -23,29 +24,29 @@ static char *take_pem(char **text, guint *number)
 }
 
 /* Unlike in GKeyFile, the first of two groups or keys counts, and a group goes on after an embedded PEM. */
-static gboolean parse(Setting *root, char *text, GError **error)
+Setting *iwd_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
 {
+    g_autoptr(Setting) root = tree_new(where);
     Setting *group = NULL;
-    for (guint number = 1; text; number++) {
-        char *line = g_strstrip(strsep(&text, "\n"));
-        Site place = place_at(root->place, number);
-        if (*line == '\0' || *line == '#')
-            continue;
-        if (*line == '[' && g_str_has_suffix(line, "]")) {
-            line[strlen(line) - 1] = '\0';
-            g_autofree char *pem = g_str_has_prefix(line, PEM_GROUP) ? take_pem(&text, &number) : NULL;
-            if (pem)
-                tree_add(root, line + strlen(PEM_GROUP), pem, place, FIRST_COUNTS);
-            else
-                group = tree_add_section(root, line + 1, NULL, place);
-        } else if (group && strchr(line, '=')) {
-            const char *key = g_strchomp(strsep(&line, "="));
-            tree_add(group, key, g_strchug(line), place, FIRST_COUNTS);
+    for (KeyValueLines line = {text, where, .has_groups = TRUE}; lines_next_key_value(&line);) {
+        Location start = line.where;
+        if (line.group && g_str_has_prefix(line.group, PEM_GROUP)) {
+            g_autofree char *pem = take_pem(&line.rest, &line.where.line);
+            tree_add(root, line.group + strlen(PEM_GROUP), pem, start, FIRST_COUNTS);
+        } else if (line.group) {
+            group = tree_add_section(root, line.group, NULL, start);
+        } else if (group && line.value) {
+            tree_add(group, line.name, line.value, start, FIRST_COUNTS);
         } else {
-            return error_input(error, "%s:%u: iwd expects [GROUP], KEY=VALUE or a # comment here", place.file, number);
+            (void)error_input(error, "%s:%u: iwd expects [GROUP], KEY=VALUE or a # comment here", where.file,
+                              start.line);
+            return NULL;
         }
     }
-    return TRUE;
+    if (!tree_any(tree_section(root, "Security"), "EncryptedSecurity"))
+        return g_steal_pointer(&root);
+    (void)error_unsupported(error, "iwd has encrypted the [Security] group of %s", where.file);
+    return NULL;
 }
 
 /* NULL where it is empty. `prefix` is as "EAP-PEAP-". */
@@ -54,89 +55,80 @@ static const Setting *find(const Setting *security, const char *prefix, const ch
     return tree_any(security, intern_printf("%s%s", prefix, name));
 }
 
-static Certificates judge_certificate(Audit *audit, const Setting *setting, CertificateUse use)
+static Certificates describe_certificate(ConfigFacts *facts, const Setting *setting, CertificateUse use)
 {
     if (!setting)
         return (Certificates){0};
     if (!g_str_has_prefix(setting->value, EMBEDDED))
-        return certificates_judge_file(audit, setting->place, use, setting->value);
+        return certificates_add_file(facts, setting->where, use, setting->value, NULL);
     const char *pem = tree_text(setting->parent->parent, setting->value + strlen(EMBEDDED));
-    if (!pem) {
-        audit_report(audit, setting->place, "cannot-authenticate", "The file has no embedded PEM of this name.");
-        return (Certificates){0};
-    }
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_strdup(pem), strlen(pem));
-    return certificates_judge(audit, setting->place, use, bytes, "the embedded PEM");
+    if (pem)
+        return certificates_add_pem(facts, setting->where, use, pem);
+    facts_add(facts, FACT_FAULT, setting->where, "The file has no embedded PEM of this name.");
+    return (Certificates){0};
 }
 
-static Certificates judge_client(Audit *audit, const Setting *security, const char *prefix)
+static Certificates describe_client(ConfigFacts *facts, const Setting *security, const char *prefix)
 {
     const Setting *bundle = find(security, prefix, "ClientKeyBundle");
-    return judge_certificate(audit, bundle ? bundle : find(security, prefix, "ClientCert"), USE_CLIENT);
+    return describe_certificate(facts, bundle ? bundle : find(security, prefix, "ClientCert"), USE_CLIENT);
 }
 
-static void read_names(Audit *audit, const Setting *mask, Supplicant *supplicant)
+static void read_names(ConfigFacts *facts, const Setting *mask, ClientProfile *profile)
 {
-    rules_check_names(supplicant, MATCH_WILDCARD, mask ? mask->value : NULL);
-    if (mask && !supplicant->validates)
-        audit_report(audit, mask->place, "cannot-authenticate", "iwd refuses a ServerDomainMask without a CACert.");
+    profile_check_names(profile, MATCH_WILDCARD, mask ? mask->value : NULL);
+    if (mask && !profile->validates)
+        facts_add(facts, FACT_FAULT, mask->where, "iwd refuses a ServerDomainMask without a CACert.");
 }
 
-static void read_tls(Audit *audit, const Setting *security, const char *prefix, Supplicant *supplicant)
+static void read_tls(ConfigFacts *facts, const Setting *security, const char *prefix, ClientProfile *profile)
 {
     const Setting *ca = find(security, prefix, "CACert"), *inner = find(security, prefix, "Phase2-Method");
     const Setting *resumes = find(security, prefix, "FastReauthentication");
-    supplicant->trust = ca ? ca->place : supplicant->place;
-    supplicant->validates = ca != NULL;
-    Certificates cas = judge_certificate(audit, ca, USE_SERVER_CA);
-    supplicant->trusts_all = cas.are_public;
-    supplicant->trusts_public = cas.has_public;
+    profile->trust = ca ? ca->where : profile->where;
+    profile->validates = ca != NULL;
+    Certificates cas = describe_certificate(facts, ca, USE_SERVER_CA);
+    profile->trusts_all = cas.are_public;
+    profile->trusts_public = cas.has_public;
     if (cas.are_post_quantum)
-        audit_report(audit, supplicant->trust, "cannot-authenticate",
-                     "iwd cannot verify a post-quantum CA's signature.");
-    read_names(audit, find(security, prefix, "ServerDomainMask"), supplicant);
-    rules_note_client(supplicant, judge_client(audit, security, prefix));
-    supplicant->inner = inner ? inner->place : supplicant->place;
-    supplicant->inner_is_certificate = inner && g_ascii_strcasecmp(inner->value, "TLS") == 0;
-    if (supplicant->inner_is_certificate) {
-        judge_certificate(audit, find(security, prefix, "Phase2-TLS-CACert"), USE_SERVER_CA);
-        judge_client(audit, security, intern_printf("%sPhase2-TLS-", prefix));
+        facts_add(facts, FACT_FAULT, profile->trust, "iwd cannot verify a post-quantum CA's signature.");
+    read_names(facts, find(security, prefix, "ServerDomainMask"), profile);
+    profile_set_certificate(profile, describe_client(facts, security, prefix));
+    profile->inner = inner ? inner->where : profile->where;
+    profile->inner_is_certificate = inner && g_ascii_strcasecmp(inner->value, "TLS") == 0;
+    if (profile->inner_is_certificate) {
+        describe_certificate(facts, find(security, prefix, "Phase2-TLS-CACert"), USE_SERVER_CA);
+        describe_client(facts, security, intern_printf("%sPhase2-TLS-", prefix));
     }
-    supplicant->handshake.versions = VERSION_BEFORE_1_3;
-    supplicant->handshake.no_tls13 = "iwd has no TLS 1.3. wpa_supplicant has.";
-    audit_report(audit, supplicant->place, "rsa-key-transport", "iwd offers them, and has no setting for its ciphers.");
+    profile->endpoint.versions = VERSION_BEFORE_1_3;
+    profile->endpoint.no_tls13 = "iwd has no TLS 1.3. wpa_supplicant has.";
+    profile->fixed_rsa_transport = "iwd offers them, and has no setting for its ciphers.";
     if (!resumes || !names_list_has("false 0", resumes->value))
-        supplicant->handshake.resumption = resumes ? resumes->place : supplicant->place;
+        profile->endpoint.resumption = resumes ? resumes->where : profile->where;
 }
 
 /* The names of the settings hold the method's, so each method has its own lines in data/changes/. */
-static void judge_eap(Audit *audit, Setting *security, const char *method)
+static void describe_eap(ConfigFacts *facts, Setting *security, const char *method)
 {
     g_autofree char *lower = g_ascii_strdown(method, -1), *upper = g_ascii_strup(method, -1);
     gboolean has_tls = names_list_has("tls peap ttls", method);
-    for (guint i = 0; has_tls && i < security->children->len; i++)
-        ((Setting *)security->children->pdata[i])->place.format = intern_printf("iwd-%s", lower);
-    Supplicant supplicant = rules_new_supplicant(tree_find(security, "EAP-Method")->place);
-    supplicant.methods = has_tls || !rules_have_any(method, METHODS_WITH_TLS) ? method : "";
+    for (Setting *setting = tree_first(security); has_tls && setting; setting = setting->next)
+        setting->where.format = intern_printf("iwd-%s", lower);
+    ClientProfile profile = profile_new(tree_find(security, "EAP-Method")->where);
+    profile.methods = has_tls || !names_list_has_any(method, METHODS_WITH_TLS) ? method : "";
     if (has_tls)
-        read_tls(audit, security, intern_printf("EAP-%s-", upper), &supplicant);
-    rules_judge_supplicant(audit, &supplicant);
+        read_tls(facts, security, intern_printf("EAP-%s-", upper), &profile);
+    profile_add(facts, &profile);
 }
 
-gboolean iwd_read(Audit *audit, Site place, char *text, GError **error)
+void iwd_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
-    if (!parse(root, text, error))
-        return FALSE;
     Setting *security = tree_section(root, "Security");
-    if (tree_any(security, "EncryptedSecurity"))
-        return error_unassessed(error, "iwd has encrypted the [Security] group of %s", place.file);
     if (tree_any(security, "EAP-Method"))
-        judge_eap(audit, security, tree_text(security, "EAP-Method"));
+        describe_eap(facts, security, tree_text(security, "EAP-Method"));
     else if (tree_any(security, "Passphrase PreSharedKey"))
-        audit_report(audit, security->place, "not-enterprise", NULL);
+        facts_add(facts, FACT_NO_8021X, security->where, NULL);
     else
-        audit_report(audit, security ? security->place : place, "cannot-authenticate",
-                     "The [Security] group has no EAP-Method.");
-    return TRUE;
+        facts_add(facts, FACT_FAULT, security ? security->where : root->where,
+                  "The [Security] group has no EAP-Method.");
 }

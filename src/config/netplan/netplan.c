@@ -1,5 +1,5 @@
 /* A netplan file, by netplan(5). netplan generates a wpa_supplicant.conf from it, or with the NetworkManager renderer a
- * keyfile, and it is judged as that. Each file is judged alone, though netplan merges those of a folder. */
+ * keyfile, and it is described as that. Each file is described alone, though netplan merges those of a folder. */
 #include "config/formats.h"
 
 #include <yaml.h>
@@ -16,13 +16,11 @@
 enum { MOST_LEVELS = 64, MOST_ANCHORS = 1000, MOST_EVENTS = 100000 };
 
 typedef struct {
-    Audit *audit;
-    Site place;
-    yaml_document_t document;
-    GHashTable *seen; /* nodes, since aliases may repeat one */
+    ConfigFacts *facts;
+    GHashTable *seen; /* arrays of children, which aliases share */
     gboolean on_network_manager;
     guint networks;
-} Plan;
+} Netplan;
 
 static const Rename supplicant_names[] = {{"method", "eap"},
                                           {"identity", "identity"},
@@ -66,76 +64,83 @@ static gboolean is_within_limits(const char *text)
     return is_within;
 }
 
-/* The first document, which is all that netplan reads. */
-static gboolean load(yaml_document_t *document, const char *path, const char *text, GError **error)
+static const char *scalar_of(const yaml_node_t *node)
 {
-    if (!is_within_limits(text))
-        return error_input(error, "%s passes the limit of 64 levels, 1,000 anchors and aliases, or 100,000 items",
-                           path);
+    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
+}
+
+/* Each node becomes a section at the line of its key, with a scalar as its value. Of two equal keys the last counts.
+ * Sequences stay empty. An alias shares the children of the first use of its anchor, which `made` has by node. */
+static void convert(Setting *section, yaml_document_t *document, yaml_node_t *node, GHashTable *made, guint levels)
+{
+    const Setting *first = g_hash_table_lookup(made, node);
+    section->value = g_strdup(scalar_of(node));
+    if (first && first->literal)
+        tree_share(section, first);
+    if (!first)
+        g_hash_table_insert(made, node, section);
+    if (!first && node->type == YAML_MAPPING_NODE && levels < MOST_LEVELS) {
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top;
+             pair++) {
+            const yaml_node_t *key = yaml_document_get_node(document, pair->key);
+            Setting *member = tree_add_section(section, scalar_of(key), NULL,
+                                               location_at(section->where, (guint)key->start_mark.line + 1));
+            g_hash_table_insert(section->sections, g_strdup(member->name), member);
+            convert(member, document, yaml_document_get_node(document, pair->value), made, levels + 1);
+        }
+    }
+    /* Until here an alias of this node is inside it, and stays empty. */
+    section->literal = TRUE;
+}
+
+/* Reads the first document, as netplan does. */
+static Setting *load(Location where, const char *text, GError **error)
+{
+    if (!is_within_limits(text)) {
+        (void)error_input(error, "%s passes the limit of 64 levels, 1,000 anchors and aliases, or 100,000 items",
+                          where.file);
+        return NULL;
+    }
     yaml_parser_t parser;
+    yaml_document_t document;
     start_parser(&parser, text);
-    gboolean loaded = yaml_parser_load(&parser, document) ||
-                      error_input(error, "%s:%zu: the YAML is malformed: %s", path, parser.problem_mark.line + 1,
-                                  parser.problem ? parser.problem : "it cannot be read");
+    Setting *root = yaml_parser_load(&parser, &document) ? tree_new(where) : NULL;
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    if (root && yaml_document_get_root_node(&document))
+        convert(root, &document, yaml_document_get_root_node(&document), made, 0);
+    if (root)
+        yaml_document_delete(&document);
+    else
+        (void)error_input(error, "%s:%zu: the YAML is malformed: %s", where.file, parser.problem_mark.line + 1,
+                          parser.problem ? parser.problem : "it cannot be read");
     yaml_parser_delete(&parser);
-    return loaded;
+    return root;
 }
 
-static const char *text_of(const yaml_node_t *node)
+Setting *netplan_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
 {
-    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
-}
-
-static gsize count_members(const yaml_node_t *node)
-{
-    return node && node->type == YAML_MAPPING_NODE
-               ? (gsize)(node->data.mapping.pairs.top - node->data.mapping.pairs.start)
-               : 0;
-}
-
-static yaml_node_t *key_at(Plan *plan, const yaml_node_t *mapping, gsize i)
-{
-    return yaml_document_get_node(&plan->document, mapping->data.mapping.pairs.start[i].key);
-}
-
-static yaml_node_t *value_at(Plan *plan, const yaml_node_t *mapping, gsize i)
-{
-    return yaml_document_get_node(&plan->document, mapping->data.mapping.pairs.start[i].value);
-}
-
-static yaml_node_t *member(Plan *plan, const yaml_node_t *mapping, const char *name)
-{
-    for (gsize i = count_members(mapping); i-- > 0;)
-        if (g_str_equal(text_of(key_at(plan, mapping, i)), name))
-            return value_at(plan, mapping, i);
-    return NULL;
-}
-
-static Site place_of(Site place, const yaml_node_t *node)
-{
-    return place_at(place, (guint)node->start_mark.line + 1);
+    return load(where, text, error);
 }
 
 /* cloud-init's network-config is the same without the outer key. NULL where it defines no Wi-Fi or Ethernet device. */
-static yaml_node_t *find_network(Plan *plan)
+static const Setting *find_network(const Setting *root)
 {
-    yaml_node_t *root = yaml_document_get_root_node(&plan->document), *network = member(plan, root, "network");
-    if (!network && g_str_equal(text_of(member(plan, root, "version")), "2"))
+    const Setting *network = tree_section(root, "network"), *version = tree_section(root, "version");
+    if (!network && version && g_str_equal(version->value, "2"))
         network = root;
-    return count_members(member(plan, network, "wifis")) || count_members(member(plan, network, "ethernets")) ? network
-                                                                                                              : NULL;
+    return tree_first(tree_section(network, "wifis")) || tree_first(tree_section(network, "ethernets")) ? network
+                                                                                                        : NULL;
 }
 
-static void read_auth(Plan *plan, Setting *auth, const yaml_node_t *mapping)
+static void read_auth(Netplan *netplan, Setting *auth, const Setting *mapping)
 {
-    for (gsize i = 0; i < count_members(mapping); i++) {
-        const yaml_node_t *key = key_at(plan, mapping, i);
-        Site place = place_of(auth->place, key);
-        if (names_list_has(AUTH_KEYS, text_of(key)))
-            tree_add(auth, text_of(key), text_of(value_at(plan, mapping, i)), place, LAST_COUNTS);
+    for (const Setting *key = tree_first(mapping); key; key = key->next) {
+        Location where = location_at(auth->where, key->where.line);
+        if (names_list_has(AUTH_KEYS, key->name))
+            tree_add(auth, key->name, key->value, where, LAST_COUNTS);
         else
-            audit_report(plan->audit, place, "unknown-setting",
-                         "netplan 1.1 has no such key in auth, and refuses a file with one.");
+            facts_add(netplan->facts, FACT_UNKNOWN_SETTING, where,
+                      "netplan 1.1 has no such key in auth, and refuses a file with one.");
     }
 }
 
@@ -148,14 +153,14 @@ static const char *management_of(const Setting *auth)
     return NULL;
 }
 
-static void judge_as_supplicant(Plan *plan, const Setting *auth, gboolean is_wifi)
+static void describe_as_supplicant(Netplan *netplan, const Setting *auth, gboolean is_wifi)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, auth->place);
-    Setting *network = tree_add_section(root, "network", NULL, auth->place);
+    g_autoptr(Setting) root = tree_new(auth->where);
+    Setting *network = tree_add_section(root, "network", NULL, auth->where);
     const char *management = management_of(auth);
     if (!management && tree_any(auth, "method")) {
-        audit_report(plan->audit, tree_place(auth, "key-management"), "cannot-authenticate",
-                     "Unless key-management is eap or 802.1x, the method is never run.");
+        facts_add(netplan->facts, FACT_FAULT, tree_location(auth, "key-management"),
+                  "Unless key-management is eap or 802.1x, the method is never run.");
         management = "WPA-EAP";
     }
     /* A wire has no cipher. */
@@ -167,112 +172,103 @@ static void judge_as_supplicant(Plan *plan, const Setting *auth, gboolean is_wif
     translation_copy(network, auth, supplicant_names);
     g_autofree char *inner = g_strconcat("auth=", tree_text(auth, "phase2-auth"), NULL);
     translation_set(network, "phase2", tree_any(auth, "phase2-auth") ? inner : NULL, auth, "phase2-auth");
-    wpa_supplicant_judge(plan->audit, network);
+    wpa_supplicant_describe_network(netplan->facts, network);
     if (is_wifi && g_strcmp0(management, "IEEE8021X") == 0)
-        rules_judge_ciphers(plan->audit, tree_place(auth, "key-management"), "WEP");
+        facts_add(netplan->facts, FACT_WIFI_CIPHERS, tree_location(auth, "key-management"), "WEP");
 }
 
 /* Its keys are GROUP.KEY of a keyfile, and replace what netplan has set. */
-static void pass_through(Plan *plan, Setting *root, const yaml_node_t *owner)
+static void pass_through(Setting *root, const Setting *owner)
 {
-    const yaml_node_t *settings = member(plan, member(plan, owner, "networkmanager"), "passthrough");
-    for (gsize i = 0; i < count_members(settings); i++) {
-        const yaml_node_t *key = key_at(plan, settings, i);
-        g_auto(GStrv) parts = g_strsplit(text_of(key), ".", 2);
+    const Setting *settings = tree_section(tree_section(owner, "networkmanager"), "passthrough");
+    for (const Setting *key = tree_first(settings); key; key = key->next) {
+        g_auto(GStrv) parts = g_strsplit(key->name, ".", 2);
         if (g_strv_length(parts) < 2 || !names_list_has("802-1x wifi-security", parts[0]))
             continue;
-        Site place = place_of(root->place, key);
+        Location where = location_at(root->where, key->where.line);
         Setting *group = tree_section(root, parts[0]);
-        tree_add(group ? group : tree_add_section(root, parts[0], NULL, place), parts[1],
-                 text_of(value_at(plan, settings, i)), place, LAST_COUNTS);
+        tree_add(group ? group : tree_add_section(root, parts[0], NULL, where), parts[1], key->value, where,
+                 LAST_COUNTS);
     }
 }
 
-static void judge_as_keyfile(Plan *plan, const Setting *auth, const yaml_node_t *owner, gboolean is_wifi)
+static void describe_as_keyfile(Netplan *netplan, const Setting *auth, const Setting *owner, gboolean is_wifi)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, auth->place);
-    root->place.format = "netplan-networkmanager";
+    g_autoptr(Setting) root = tree_new(auth->where);
+    root->where.format = "netplan-networkmanager";
     if (tree_any(auth, "method"))
-        translation_copy(tree_add_section(root, "802-1x", NULL, root->place), auth, keyfile_names);
+        translation_copy(tree_add_section(root, "802-1x", NULL, root->where), auth, keyfile_names);
     g_autofree char *management = management_of(auth) ? g_ascii_strdown(management_of(auth), -1) : NULL;
     if (is_wifi && management)
-        translation_set(tree_add_section(root, "wifi-security", NULL, root->place), "key-mgmt", management, auth,
+        translation_set(tree_add_section(root, "wifi-security", NULL, root->where), "key-mgmt", management, auth,
                         "key-management");
-    pass_through(plan, root, owner);
+    pass_through(root, owner);
     if (management && !tree_section(root, "802-1x"))
-        audit_report(plan->audit, tree_place(auth, "key-management"), "cannot-authenticate",
-                     "NetworkManager refuses 802.1X without a method.");
+        facts_add(netplan->facts, FACT_FAULT, tree_location(auth, "key-management"),
+                  "NetworkManager refuses 802.1X without a method.");
     else
-        network_manager_judge(plan->audit, root);
+        network_manager_describe(netplan->facts, root);
 }
 
 /* An access point, or a wired device. */
-static void judge_network(Plan *plan, const yaml_node_t *name, const yaml_node_t *owner, gboolean is_wifi)
+static void describe_network(Netplan *netplan, const Setting *owner, gboolean is_wifi)
 {
-    if (!g_hash_table_add(plan->seen, (gpointer)owner))
+    if (!g_hash_table_add(netplan->seen, owner->children))
         return;
-    Site place = place_of(plan->place, name);
-    place.name = g_intern_string(text_of(name));
-    plan->networks++;
-    if (member(plan, owner, "<<") || g_str_equal(place.name, "<<")) {
-        audit_report(plan->audit, place, "unknown-setting", "netplan does not take YAML's merge key.");
+    Location where = owner->where;
+    where.name = g_intern_string(owner->name);
+    netplan->networks++;
+    if (tree_section(owner, "<<") || g_str_equal(where.name, "<<")) {
+        facts_add(netplan->facts, FACT_UNKNOWN_SETTING, where, "netplan does not take YAML's merge key.");
         return;
     }
-    g_autoptr(Setting) auth = tree_add_section(NULL, "auth", NULL, place);
-    read_auth(plan, auth, member(plan, owner, "auth"));
+    g_autoptr(Setting) auth = tree_add_section(NULL, "auth", NULL, where);
+    read_auth(netplan, auth, tree_section(owner, "auth"));
     if (!tree_any(auth, "key-management method") && tree_any(auth, "ca-certificate client-certificate phase2-auth"))
-        audit_report(plan->audit, place, "unknown-setting", "The rest of this auth block must be in another file.");
-    else if (plan->on_network_manager)
-        judge_as_keyfile(plan, auth, owner, is_wifi);
+        facts_add(netplan->facts, FACT_UNKNOWN_SETTING, where, "The rest of this auth block must be in another file.");
+    else if (netplan->on_network_manager)
+        describe_as_keyfile(netplan, auth, owner, is_wifi);
     else
-        judge_as_supplicant(plan, auth, is_wifi);
+        describe_as_supplicant(netplan, auth, is_wifi);
 }
 
-static gboolean is_network_manager(Plan *plan, const yaml_node_t *owner, gboolean inherited)
+static gboolean is_network_manager(const Setting *owner, gboolean inherited)
 {
-    const yaml_node_t *renderer = member(plan, owner, "renderer");
-    return renderer ? g_str_equal(text_of(renderer), "NetworkManager") : inherited;
+    const Setting *renderer = tree_section(owner, "renderer");
+    return renderer ? g_str_equal(renderer->value, "NetworkManager") : inherited;
 }
 
-static void judge_devices(Plan *plan, const yaml_node_t *network, const char *kind)
+static void describe_devices(Netplan *netplan, const Setting *network, const char *kind)
 {
-    const yaml_node_t *devices = member(plan, network, kind);
-    gboolean inherited = is_network_manager(plan, devices, is_network_manager(plan, network, FALSE));
-    for (gsize i = 0; i < count_members(devices); i++) {
-        const yaml_node_t *device = value_at(plan, devices, i), *points = member(plan, device, "access-points");
-        if (g_str_equal(text_of(key_at(plan, devices, i)), "renderer"))
+    const Setting *devices = tree_section(network, kind);
+    gboolean inherited = is_network_manager(devices, is_network_manager(network, FALSE));
+    for (const Setting *device = tree_first(devices); device; device = device->next) {
+        const Setting *points = tree_section(device, "access-points");
+        if (g_str_equal(device->name, "renderer"))
             continue;
-        plan->on_network_manager = is_network_manager(plan, device, inherited);
+        netplan->on_network_manager = is_network_manager(device, inherited);
         if (!points)
-            judge_network(plan, key_at(plan, devices, i), device, FALSE);
-        else if (g_hash_table_add(plan->seen, (gpointer)points))
-            for (gsize j = 0; j < count_members(points); j++)
-                judge_network(plan, key_at(plan, points, j), value_at(plan, points, j), TRUE);
+            describe_network(netplan, device, FALSE);
+        else if (g_hash_table_add(netplan->seen, points->children))
+            for (const Setting *point = tree_first(points); point; point = point->next)
+                describe_network(netplan, point, TRUE);
     }
 }
 
-gboolean netplan_is_one(const char *text)
+gboolean netplan_confirm(const char *text)
 {
-    Plan plan = {0};
+    g_autoptr(Setting) root = load((Location){.file = ""}, text, NULL);
     /* A damaged file is netplan's if it starts as one, so that the error is reported. */
-    if (!load(&plan.document, "", text, NULL))
-        return g_regex_match_simple("\\A(?:\\s++|#.*+|---)*+network:", text, G_REGEX_RAW, 0);
-    gboolean is_one = find_network(&plan) != NULL;
-    yaml_document_delete(&plan.document);
-    return is_one;
+    return root ? find_network(root) != NULL
+                : g_regex_match_simple("\\A(?:\\s++|#.*+|---)*+network:", text, G_REGEX_RAW, 0);
 }
 
-gboolean netplan_read(Audit *audit, Site place, char *text, GError **error)
+void netplan_describe(ConfigFacts *facts, Setting *root)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Plan plan = {audit, place, .seen = seen};
-    if (!load(&plan.document, place.file, text, error))
-        return FALSE;
-    const yaml_node_t *network = find_network(&plan);
-    judge_devices(&plan, network, "ethernets");
-    judge_devices(&plan, network, "wifis");
-    if (plan.networks == 0)
-        audit_report(audit, place, "not-enterprise", NULL);
-    yaml_document_delete(&plan.document);
-    return TRUE;
+    Netplan netplan = {facts, seen};
+    describe_devices(&netplan, find_network(root), "ethernets");
+    describe_devices(&netplan, find_network(root), "wifis");
+    if (netplan.networks == 0)
+        facts_add(facts, FACT_NO_8021X, root->where, NULL);
 }

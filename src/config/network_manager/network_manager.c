@@ -3,6 +3,7 @@
 #include "config/formats.h"
 
 #include "base/names.h"
+#include "config/lines.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define EMBEDDED "data:;base64,"
@@ -11,27 +12,29 @@
 enum { OFF_1_3 = 0x10, ON_SHIFT = 5, ON_1_3 = 0x100 };
 
 /* GKeyFile reads the values, as in NetworkManager; this adds their lines. */
-static void index_lines(Setting *root, GKeyFile *file, char *text)
+Setting *network_manager_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
 {
-    Setting *group = NULL;
-    for (guint number = 1; text; number++) {
-        char *line = g_strstrip(strsep(&text, "\n"));
-        Site place = place_at(root->place, number);
-        if (*line == '[') {
-            line++;
-            const char *name = strsep(&line, "]");
-            group = tree_section(root, name);
-            group = group ? group : tree_add_section(root, name, NULL, place);
-        } else if (group && *line != '#' && strchr(line, '=')) {
-            const char *key = g_strchomp(strsep(&line, "="));
-            Setting *known = tree_find(group, key);
-            g_autofree char *value = known ? NULL : g_key_file_get_string(file, group->name, key, NULL);
-            if (known)
-                known->place = place;
-            else
-                tree_add(group, key, value ? value : line, place, LAST_COUNTS);
+    /* GKeyFile's own error quotes the line, which may hold a password. */
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL)) {
+        (void)error_input(error, "%s has a line that is no [GROUP], KEY=VALUE or # comment", where.file);
+        return NULL;
+    }
+    g_autofree char *name = g_key_file_get_string(file, "connection", "id", NULL);
+    where.name = g_intern_string(name);
+    Setting *root = tree_new(where), *group = NULL;
+    for (KeyValueLines line = {text, where, .has_groups = TRUE}; lines_next_key_value(&line);) {
+        if (line.group) {
+            group = tree_section(root, line.group);
+            group = group ? group : tree_add_section(root, line.group, NULL, line.where);
+        } else if (line.value && tree_find(group, line.name)) {
+            tree_find(group, line.name)->where = line.where;
+        } else if (line.value && group) {
+            g_autofree char *value = g_key_file_get_string(file, group->name, line.name, NULL);
+            tree_add(group, line.name, value ? value : line.value, line.where, LAST_COUNTS);
         }
     }
+    return root;
 }
 
 static char *list_of(const Setting *group, const char *names)
@@ -42,13 +45,13 @@ static char *list_of(const Setting *group, const char *names)
 
 /* A path, base64, or in old files a list of bytes that are a path or the certificate itself. `password` opens PKCS#12.
  */
-static Certificates judge_certificate(Audit *audit, const Setting *group, const char *names, CertificateUse use,
-                                      const char *password)
+static Certificates describe_certificate(ConfigFacts *facts, const Setting *group, const char *names,
+                                         CertificateUse use, const char *password)
 {
     const Setting *setting = tree_any(group, names);
     if (!setting)
         return (Certificates){0};
-    Site place = tree_place(group, setting->name);
+    Location where = tree_location(group, setting->name);
     const char *value = setting->value;
     gboolean is_list = strchr(value, ';') && value[strspn(value, G_CSET_DIGITS "; ")] == '\0';
     g_autoptr(GString) decoded = g_string_new(is_list ? "" : value);
@@ -56,98 +59,82 @@ static Certificates judge_certificate(Audit *audit, const Setting *group, const 
         g_string_append_c(decoded, (char)g_ascii_strtoull(at, NULL, 10));
     g_autoptr(GBytes) bytes = g_bytes_new(decoded->str, decoded->len);
     if (g_str_has_prefix(value, EMBEDDED))
-        return certificates_unlock_base64(audit, place, use, value + strlen(EMBEDDED), password);
+        return certificates_add_base64(facts, where, use, value + strlen(EMBEDDED), password);
     if (g_str_has_prefix(decoded->str, "file://"))
-        return certificates_unlock_file(audit, place, use, decoded->str + strlen("file://"), password);
+        return certificates_add_file(facts, where, use, decoded->str + strlen("file://"), password);
     if (is_list && *decoded->str != '/')
-        return certificates_judge(audit, place, use, bytes, "the embedded data");
-    return certificates_unlock_file(audit, place, use, decoded->str, password);
+        return certificates_add(facts, where, use, bytes, "the embedded data");
+    return certificates_add_file(facts, where, use, decoded->str, password);
 }
 
-static Handshake read_handshake(const Setting *group, guint flags)
+static TlsEndpoint read_endpoint(ConfigFacts *facts, const Setting *group, guint flags)
 {
-    Handshake handshake = wpa_supplicant_defaults(tree_place(group, "phase1-auth-flags"));
-    handshake.versions = ((~flags | flags >> ON_SHIFT) & VERSION_BEFORE_1_3) | (flags & ON_1_3 ? VERSION_1_3 : 0);
-    handshake.most.unsaid = !(flags & OFF_1_3) && (handshake.versions & VERSION_1_2);
+    TlsEndpoint endpoint = wpa_supplicant_defaults(facts, tree_location(group, "phase1-auth-flags"));
+    endpoint.versions = ((~flags | flags >> ON_SHIFT) & VERSION_BEFORE_1_3) | (flags & ON_1_3 ? VERSION_1_3 : 0);
+    endpoint.most.is_default = !(flags & OFF_1_3) && (endpoint.versions & VERSION_1_2);
     /* The change must leave no gap below TLS 1.3. */
-    guint below_gap = !(handshake.versions & VERSION_1_2)   ? VERSION_1_0 | VERSION_1_1
-                      : !(handshake.versions & VERSION_1_1) ? VERSION_1_0
-                                                            : 0;
-    handshake.most.change = intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u",
-                                          (flags & ~OFF_1_3 & ~(below_gap << ON_SHIFT)) | below_gap | ON_1_3);
-    handshake.least.change =
+    guint below_gap = !(endpoint.versions & VERSION_1_2)   ? VERSION_1_0 | VERSION_1_1
+                      : !(endpoint.versions & VERSION_1_1) ? VERSION_1_0
+                                                           : 0;
+    endpoint.most.rewritten = intern_printf("# From NetworkManager 1.42:\nphase1-auth-flags=%u",
+                                            (flags & ~OFF_1_3 & ~(below_gap << ON_SHIFT)) | below_gap | ON_1_3);
+    endpoint.least.rewritten =
         intern_printf("phase1-auth-flags=%u", (flags & ~(VERSION_BEFORE_1_3 << ON_SHIFT)) | VERSION_BEFORE_1_3);
-    handshake.ciphers.place = group->place;
-    if (tree_any(group, "openssl-ciphers"))
-        handshake.ciphers =
-            (Choice){tree_place(group, "openssl-ciphers"), g_intern_string(tree_text(group, "openssl-ciphers"))};
-    if (!g_str_equal(group->place.format, "networkmanager"))
-        handshake.most.change = handshake.least.change = NULL;
-    return handshake;
+    endpoint.ciphers.where = group->where;
+    endpoint.ciphers = endpoint_choice(group, "openssl-ciphers", endpoint.ciphers);
+    if (!g_str_equal(group->where.format, "networkmanager"))
+        endpoint.most.rewritten = endpoint.least.rewritten = NULL;
+    return endpoint;
 }
 
-static void judge_8021x(Audit *audit, const Setting *group)
+static void describe_8021x(ConfigFacts *facts, const Setting *group)
 {
     g_autofree char *methods = list_of(group, "eap"), *inner = list_of(group, "phase2-auth phase2-autheap");
     const Setting *ca = tree_any(group, "ca-cert ca-path"), *phase2 = tree_any(group, "phase2-auth phase2-autheap");
     const char *system = tree_text(group, "system-ca-certs");
-    Supplicant supplicant = rules_new_supplicant(tree_place(group, "eap"));
-    supplicant.methods = methods;
-    supplicant.inner = tree_place(group, phase2 ? phase2->name : "eap");
-    supplicant.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
-    supplicant.trusts_all = system && names_list_has("true 1", system);
-    supplicant.trust = tree_place(group, supplicant.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
+    ClientProfile profile = profile_new(tree_location(group, "eap"));
+    profile.methods = methods;
+    profile.inner = tree_location(group, phase2 ? phase2->name : "eap");
+    profile.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
+    profile.trusts_all = system && names_list_has("true 1", system);
+    profile.trust = tree_location(group, profile.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
     const char *flags_text = tree_text(group, "phase1-auth-flags");
     guint flags = flags_text ? (guint)g_ascii_strtoull(flags_text, NULL, 10) : 0;
-    supplicant.handshake = read_handshake(group, flags);
-    Certificates in_file = judge_certificate(audit, group, "ca-cert", USE_SERVER_CA, NULL);
-    rules_note_cas(&supplicant, in_file, judge_certificate(audit, group, "ca-path", USE_SERVER_CA, NULL));
-    rules_note_client(&supplicant, judge_certificate(audit, group, "client-cert private-key", USE_CLIENT,
-                                                     tree_text(group, "private-key-password")));
-    if (rules_have_any(tree_text(group, "phase1-fast-provisioning"), "1 3"))
-        supplicant.anonymous = tree_place(group, "phase1-fast-provisioning");
-    supplicant.validates = ca || supplicant.trusts_all;
-    rules_check_names(&supplicant, MATCH_SUBSTRING, tree_text(group, "subject-match"));
-    rules_check_names(&supplicant, MATCH_SUFFIX, tree_text(group, "domain-suffix-match"));
-    rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "domain-match"));
-    rules_check_names(&supplicant, MATCH_EXACT, tree_text(group, "altsubject-matches"));
-    wpa_supplicant_settle_versions(audit, &supplicant, flags >> ON_SHIFT & VERSION_BEFORE_1_3, FALSE);
-    rules_judge_supplicant(audit, &supplicant);
-    judge_certificate(audit, group, "phase2-ca-cert phase2-ca-path", USE_SERVER_CA, NULL);
-    judge_certificate(audit, group, "phase2-client-cert phase2-private-key", USE_CLIENT,
-                      tree_text(group, "phase2-private-key-password"));
+    profile.endpoint = read_endpoint(facts, group, flags);
+    Certificates in_file = describe_certificate(facts, group, "ca-cert", USE_SERVER_CA, NULL);
+    profile_set_cas(&profile, in_file, describe_certificate(facts, group, "ca-path", USE_SERVER_CA, NULL));
+    profile_set_certificate(&profile, describe_certificate(facts, group, "client-cert private-key", USE_CLIENT,
+                                                           tree_text(group, "private-key-password")));
+    if (names_list_has_any(tree_text(group, "phase1-fast-provisioning"), "1 3"))
+        profile.anonymous = tree_location(group, "phase1-fast-provisioning");
+    profile.validates = ca || profile.trusts_all;
+    profile_check_names(&profile, MATCH_SUBSTRING, tree_text(group, "subject-match"));
+    profile_check_names(&profile, MATCH_SUFFIX, tree_text(group, "domain-suffix-match"));
+    profile_check_names(&profile, MATCH_EXACT, tree_text(group, "domain-match"));
+    profile_check_names(&profile, MATCH_EXACT, tree_text(group, "altsubject-matches"));
+    wpa_supplicant_settle_versions(facts, &profile, flags >> ON_SHIFT & VERSION_BEFORE_1_3, FALSE);
+    profile_add(facts, &profile);
+    describe_certificate(facts, group, "phase2-ca-cert phase2-ca-path", USE_SERVER_CA, NULL);
+    describe_certificate(facts, group, "phase2-client-cert phase2-private-key", USE_CLIENT,
+                         tree_text(group, "phase2-private-key-password"));
 }
 
-void network_manager_judge(Audit *audit, const Setting *root)
+void network_manager_describe(ConfigFacts *facts, Setting *root)
 {
     const Setting *group = tree_section(root, "802-1x"), *wifi = tree_section(root, "wifi-security");
     wifi = wifi ? wifi : tree_section(root, "802-11-wireless-security");
     if (group)
-        judge_8021x(audit, group);
+        describe_8021x(facts, group);
     else if (g_strcmp0(tree_text(wifi, "auth-alg"), "leap") == 0)
-        rules_judge_methods(audit, tree_place(wifi, "auth-alg"), "leap");
+        facts_add(facts, FACT_EAP_METHODS, tree_location(wifi, "auth-alg"), "leap");
     else
-        audit_report(audit, root->place, "not-enterprise", NULL);
+        facts_add(facts, FACT_NO_8021X, root->where, NULL);
     g_autofree char *ciphers = list_of(wifi, "pairwise");
     if (g_strcmp0(tree_text(wifi, "key-mgmt"), "ieee8021x") == 0)
-        rules_judge_ciphers(audit, tree_place(wifi, "key-mgmt"), "WEP");
+        facts_add(facts, FACT_WIFI_CIPHERS, tree_location(wifi, "key-mgmt"), "WEP");
     else if (group && wifi)
-        rules_judge_accepted_ciphers(audit, tree_place(wifi, "pairwise"),
-                                     g_strcmp0(tree_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
-                                     : *ciphers                                                         ? ciphers
-                                                                                                        : "CCMP");
-}
-
-gboolean network_manager_read(Audit *audit, Site place, char *text, GError **error)
-{
-    /* GKeyFile's own error quotes the line, which may hold a password. */
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL))
-        return error_input(error, "%s has a line that is no [GROUP], KEY=VALUE or # comment", place.file);
-    g_autofree char *name = g_key_file_get_string(file, "connection", "id", NULL);
-    place.name = g_intern_string(name);
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
-    index_lines(root, file, text);
-    network_manager_judge(audit, root);
-    return TRUE;
+        facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, tree_location(wifi, "pairwise"),
+                  g_strcmp0(tree_text(wifi, "key-mgmt"), "wpa-eap-suite-b-192") == 0 ? "GCMP-256"
+                  : *ciphers                                                         ? ciphers
+                                                                                     : "CCMP");
 }

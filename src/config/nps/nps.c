@@ -1,7 +1,6 @@
 /* The configuration of Windows' Network Policy Server, as Export-NpsConfiguration or netsh writes it. An object has its
  * settings in Properties and further objects in Children. NPS has no TLS 1.3. */
-#include "config/formats.h"
-
+#include "base/names.h"
 #include "config/xml.h"
 
 /* AUTHENTICATION_TYPE of the Windows SDK's sdoias.h. */
@@ -20,11 +19,9 @@ static const Setting *child(const Setting *object, const char *name)
     return tree_section(tree_section(object, "Children"), name);
 }
 
-/* NULL past the last. */
-static const Setting *child_at(const Setting *object, guint i)
+static const Setting *first_child(const Setting *object)
 {
-    const Setting *children = tree_section(object, "Children");
-    return children && i < children->children->len ? children->children->pdata[i] : NULL;
+    return tree_first(tree_section(object, "Children"));
 }
 
 static const Setting *property(const Setting *object, const char *name)
@@ -32,11 +29,11 @@ static const Setting *property(const Setting *object, const char *name)
     return tree_section(tree_section(object, "Properties"), name);
 }
 
-static Site place_of(const Setting *object, const Setting *element)
+static Location location_of(const Setting *object, const Setting *element)
 {
-    Site place = xml_place(object->place, element);
-    place.name = g_intern_string(object->name);
-    return place;
+    Location where = xml_location(object->where, element);
+    where.name = g_intern_string(object->name);
+    return where;
 }
 
 /* At an offset in bytes of a hexadecimal text; 0 past its end. */
@@ -49,31 +46,31 @@ static guint32 number_at(const char *hex, gsize offset)
 }
 
 /* It is empty where it comes from a template, which is exported apart. */
-static void judge_secret(Audit *audit, const Setting *object, const char *name)
+static void describe_secret(ConfigFacts *facts, const Setting *object, const char *name)
 {
     const Setting *secret = property(object, name);
-    rules_judge_radius(audit, place_of(object, secret), secret && *secret->value ? secret->value : NULL);
+    facts_add_radius(facts, location_of(object, secret), secret && *secret->value ? secret->value : NULL);
 }
 
-static void judge_client(Audit *audit, const Setting *client)
+static void describe_client(ConfigFacts *facts, const Setting *client)
 {
     const Setting *required = property(client, "Require_Signature");
     if (xml_is(property(client, "Radius_Client_Enabled"), "0"))
         return;
-    judge_secret(audit, client, "Shared_Secret");
+    describe_secret(facts, client, "Shared_Secret");
     if (!xml_is(required, "1"))
-        audit_report(audit, place_of(client, required), "no-message-authenticator",
-                     "This client need not send it. The export does not show the server's RequireMsgAuth.");
+        facts_add(facts, FACT_OPTIONAL_MESSAGE_AUTHENTICATOR, location_of(client, required),
+                  "This client need not send it. The export does not show the server's RequireMsgAuth.");
 }
 
-static void judge_remote_server(Audit *audit, const Setting *server)
+static void describe_remote_server(ConfigFacts *facts, const Setting *server)
 {
     const Setting *accounting = property(server, "Accounting_Secret");
-    judge_secret(audit, server, "Authentication_Secret");
+    describe_secret(facts, server, "Authentication_Secret");
     if (accounting && *accounting->value)
-        judge_secret(audit, server, "Accounting_Secret");
-    audit_report(audit, place_of(server, NULL), "unknown-setting",
-                 "The export does not show whether RequireMsgAuth refuses answers without Message-Authenticator.");
+        describe_secret(facts, server, "Accounting_Secret");
+    facts_add(facts, FACT_UNKNOWN_SETTING, location_of(server, NULL),
+              "The export does not show whether RequireMsgAuth refuses answers without Message-Authenticator.");
 }
 
 static const char *peap_settings(const Setting *profile)
@@ -94,61 +91,61 @@ static gboolean has_only_inner_tls(const char *peap)
     return number_at(peap, INNER_AT + 8) == EAP_TLS && INNER_AT + number_at(peap, INNER_AT + 4) == strlen(peap) / 2;
 }
 
-static void judge_eap_type(Audit *audit, Site place, guint32 type, const char *peap)
+static void describe_eap_type(ConfigFacts *facts, Location where, guint32 type, const char *peap)
 {
-    const char *method = rules_method_name(type);
-    rules_judge_methods(audit, place, method);
-    if (!rules_have_any(method, METHODS_WITH_TLS))
+    const char *method = config_method_name(type);
+    facts_add(facts, FACT_EAP_METHODS, where, method);
+    if (!names_list_has_any(method, METHODS_WITH_TLS))
         return;
-    Handshake handshake = handshake_new(place);
-    handshake.versions = VERSION_BEFORE_1_3;
-    handshake.no_tls13 = "NPS has no TLS 1.3.";
+    TlsEndpoint endpoint = endpoint_new(where);
+    endpoint.versions = VERSION_BEFORE_1_3;
+    endpoint.no_tls13 = "NPS has no TLS 1.3.";
     if (type != EAP_TLS && !(type == EAP_PEAP && has_only_inner_tls(peap)))
-        handshake.password = place;
-    handshake_add(audit, &handshake);
+        endpoint.password = where;
+    endpoint_add(facts, &endpoint);
     g_autofree char *thumbprint = *peap ? g_strndup(peap + (gsize)2 * HASH_AT, (gsize)2 * SHA1_BYTES) : NULL;
     if (type == EAP_PEAP && thumbprint)
-        certificates_note_thumbprint(audit, place, thumbprint);
+        certificates_add_thumbprint(facts, where, thumbprint);
     else
-        audit_report(audit, place, "unknown-certificate", "The server's is in Windows' certificate store.");
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, where, "The server's is in Windows' certificate store.");
 }
 
-static void judge_eap(Audit *audit, const Setting *profile)
+static void describe_eap(ConfigFacts *facts, const Setting *profile)
 {
     g_autoptr(GPtrArray) types = xml_search_all(profile, "msNPAllowedEapType");
     const char *peap = peap_settings(profile);
     if (types->len == 0)
-        audit_report(audit, place_of(profile, NULL), "unknown-setting", "EAP is allowed, and no method is named.");
+        facts_add(facts, FACT_UNKNOWN_SETTING, location_of(profile, NULL), "EAP is allowed, and no method is named.");
     for (guint i = 0; i < types->len; i++) {
         const Setting *type = types->pdata[i];
-        judge_eap_type(audit, place_of(profile, type), number_at(type->value, 0), peap);
+        describe_eap_type(facts, location_of(profile, type), number_at(type->value, 0), peap);
     }
 }
 
-static void judge_methods(Audit *audit, const Setting *profile)
+static void describe_methods(ConfigFacts *facts, const Setting *profile)
 {
     g_autoptr(GPtrArray) types = xml_search_all(profile, "msNPAuthenticationType2");
     gboolean has_eap = FALSE;
     if (types->len == 0)
-        audit_report(audit, place_of(profile, NULL), "unknown-setting", "The policy names no authentication method.");
+        facts_add(facts, FACT_UNKNOWN_SETTING, location_of(profile, NULL),
+                  "The policy names no authentication method.");
     for (guint i = 0; i < types->len; i++) {
         const Setting *type = types->pdata[i];
-        Site place = place_of(profile, type);
+        Location where = location_of(profile, type);
         gsize row = 0;
         while (row < G_N_ELEMENTS(plain_methods) && !xml_is(type, plain_methods[row].numbers))
             row++;
         if (xml_is(type, AUTHENTICATION_EAP))
             has_eap = TRUE;
         else if (row < G_N_ELEMENTS(plain_methods))
-            audit_report(audit, place_of(profile, NULL), "password-without-tunnel",
-                         intern_printf("%s is allowed without EAP.", plain_methods[row].name));
+            facts_add(facts, FACT_PLAIN_PASSWORD, location_of(profile, NULL), plain_methods[row].name);
         else
-            audit_report(audit, place, "unknown-setting",
-                         xml_is(type, AUTHENTICATION_NONE) ? "The policy lets clients in without authentication."
-                                                           : "A method here is not one that pqtoll knows.");
+            facts_add(facts, FACT_UNKNOWN_SETTING, where,
+                      xml_is(type, AUTHENTICATION_NONE) ? "The policy lets clients in without authentication."
+                                                        : "A method here is not one that pqtoll knows.");
     }
     if (has_eap)
-        judge_eap(audit, profile);
+        describe_eap(facts, profile);
 }
 
 /* A policy has the conditions, and the profile of the same name the methods. */
@@ -157,40 +154,36 @@ static gboolean is_enabled(const Setting *policies, const Setting *profile)
     return !xml_is(property(child(policies, profile->name), "Policy_Enabled"), "0");
 }
 
-static void judge_policies(Audit *audit, const Setting *service)
+static void describe_policies(ConfigFacts *facts, const Setting *service)
 {
-    const Setting *profile = NULL;
-    for (guint i = 0; (profile = child_at(child(service, "RadiusProfiles"), i)); i++)
+    for (const Setting *profile = first_child(child(service, "RadiusProfiles")); profile; profile = profile->next)
         if (is_enabled(child(service, "NetworkPolicy"), profile) && !xml_is(property(profile, "msNPAllowDialin"), "0"))
-            judge_methods(audit, profile);
-    for (guint i = 0; (profile = child_at(child(service, "Proxy_Profiles"), i)); i++) {
+            describe_methods(facts, profile);
+    for (const Setting *profile = first_child(child(service, "Proxy_Profiles")); profile; profile = profile->next) {
         if (!is_enabled(child(service, "Proxy_Policies"), profile))
             continue;
         if (xml_is(property(profile, "msAuthProviderType"), "0"))
-            audit_report(audit, place_of(profile, NULL), "unknown-setting",
-                         "The policy accepts users without validating their credentials.");
+            facts_add(facts, FACT_UNKNOWN_SETTING, location_of(profile, NULL),
+                      "The policy accepts users without validating their credentials.");
         else if (xml_is(property(profile, "msOverrideRAPAuth"), "1"))
-            judge_methods(audit, profile);
+            describe_methods(facts, profile);
     }
 }
 
-gboolean nps_read(Audit *audit, Site place, char *text, GError **error)
+void nps_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = xml_parse(place, text, error);
-    if (!root)
-        return FALSE;
-    const Setting *service = child(root, "Microsoft_Internet_Authentication_Service"), *object = NULL, *group = NULL;
+    Location where = location_at(root->where, 0);
+    const Setting *service = child(root, "Microsoft_Internet_Authentication_Service");
     const Setting *clients = child(child(child(service, "Protocols"), "Microsoft_Radius_Protocol"), "Clients");
     if (!clients || !child(service, "RadiusProfiles"))
-        audit_report(audit, place, "unknown-setting", "The export lacks its list of clients or of policies.");
-    for (guint i = 0; (object = child_at(clients, i)); i++)
-        judge_client(audit, object);
-    for (guint i = 0; (group = child_at(child(service, "RADIUS_Server_Groups"), i)); i++)
-        for (guint j = 0; (object = child_at(child(group, "Servers"), j)); j++)
-            judge_remote_server(audit, object);
-    judge_policies(audit, service);
-    audit_assume(audit, intern_printf("The clients and policies that %s disables stay off, and no user's account "
+        facts_add(facts, FACT_UNKNOWN_SETTING, where, "The export lacks its list of clients or of policies.");
+    for (const Setting *object = first_child(clients); object; object = object->next)
+        describe_client(facts, object);
+    for (const Setting *group = first_child(child(service, "RADIUS_Server_Groups")); group; group = group->next)
+        for (const Setting *object = first_child(child(group, "Servers")); object; object = object->next)
+            describe_remote_server(facts, object);
+    describe_policies(facts, service);
+    facts_assume(facts, intern_printf("The clients and policies that %s disables stay off, and no user's account "
                                       "overrides a policy that denies access.",
-                                      place.file));
-    return TRUE;
+                                      where.file));
 }

@@ -1,9 +1,10 @@
 /* ChromeOS's Open Network Configuration, by Chromium's onc_spec.md. ChromeOS hands it to wpa_supplicant, whose build
- * picks the highest TLS version unless the file caps it. Jansson keeps no lines, so a finding names its network. */
+ * picks the highest TLS version unless the file caps it. Jansson keeps no lines, so a location names its network. */
 #include "config/formats.h"
 
+#include <jansson.h>
+
 #include "base/names.h"
-#include "record/cell.h"
 
 /* Outside strings: the comments and trailing commas that Chromium takes and JSON does not. */
 #define STRING "\"(?:[^\"\\\\]++|\\\\.)*+\"?"
@@ -11,7 +12,7 @@
 #define TRAILING_COMMA ",(?=\\s*+[]}])"
 
 typedef struct {
-    Audit *audit;
+    ConfigFacts *facts;
     GHashTable *certificates; /* by GUID */
     GHashTable *used;
 } Onc;
@@ -28,176 +29,184 @@ static void blank_out(char *text, const char *pattern)
     }
 }
 
+/* Each JSON value is a section. A string is its `literal` value; other types have the values "{}", "[]", "true",
+ * "false" or none. The items of an array have no name. Jansson bounds the depth. */
+static Setting *convert(Setting *parent, const char *name, json_t *json, Location where)
+{
+    static const char *const types[JSON_NULL + 1] = {
+        [JSON_OBJECT] = "{}", [JSON_ARRAY] = "[]", [JSON_TRUE] = "true", [JSON_FALSE] = "false"};
+    Setting *section = tree_add_section(parent, name, NULL, where);
+    section->literal = json_is_string(json);
+    section->value = g_strdup(section->literal ? json_string_value(json) : types[json_typeof(json)]);
+    for (gsize i = 0; i < json_array_size(json); i++)
+        convert(section, "", json_array_get(json, i), where);
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+        convert(section, json_object_iter_key(at), json_object_iter_value(at), where);
+    return section;
+}
+
 /* Jansson's messages quote the text, so only the line is passed on. */
-static json_t *load(const char *path, const char *text, GError **error)
+static Setting *load(Location where, const char *text, GError **error)
 {
     gsize items = 0;
-    if (!tree_count_items(text, path, &items, error))
+    if (!config_count_items(text, where.file, &items, error))
         return NULL;
     g_autofree char *plain = g_strdup(text);
     blank_out(plain, STRING "|(" COMMENT ")");
     blank_out(plain, STRING "|(" TRAILING_COMMA ")");
     json_error_t cause;
-    json_t *root = json_loads(plain, 0, &cause);
+    json_auto_t *root = json_loads(plain, 0, &cause);
     if (!root)
-        (void)error_input(error, "%s:%d: the JSON is malformed or cut short", path, cause.line);
-    return root;
+        (void)error_input(error, "%s:%d: the JSON is malformed or cut short", where.file, cause.line);
+    return root ? convert(NULL, "", root, where) : NULL;
 }
 
-static const char *text_of(const json_t *object, const char *name)
+static gboolean has_type(const Setting *object, const char *name, const char *type)
 {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : "";
+    const Setting *member = tree_section(object, name);
+    return member && !member->literal && g_strcmp0(member->value, type) == 0;
 }
 
-static gboolean is_network(const json_t *object)
+static const Setting *first_item(const Setting *object, const char *name)
 {
-    return names_list_has("WiFi Ethernet", text_of(object, "Type")) &&
-           json_is_object(json_object_get(object, text_of(object, "Type")));
+    return has_type(object, name, "[]") ? tree_first(tree_section(object, name)) : NULL;
+}
+
+static const char *text_of(const Setting *object, const char *name)
+{
+    const Setting *member = tree_section(object, name);
+    return member && member->literal ? member->value : "";
+}
+
+static gboolean is_network(const Setting *object)
+{
+    return names_list_has("WiFi Ethernet", text_of(object, "Type")) && has_type(object, text_of(object, "Type"), "{}");
 }
 
 /* PEM, or base64 of DER or PKCS#12. */
-static Certificates judge_encoded(Audit *audit, Site place, CertificateUse use, const char *text)
+static Certificates describe_encoded(ConfigFacts *facts, Location where, CertificateUse use, const char *text)
 {
-    if (!strstr(text, "-----BEGIN"))
-        return certificates_judge_base64(audit, place, use, text);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_strdup(text), strlen(text));
-    return certificates_judge(audit, place, use, bytes, "the embedded PEM");
+    return strstr(text, "-----BEGIN") ? certificates_add_pem(facts, where, use, text)
+                                      : certificates_add_base64(facts, where, use, text, NULL);
 }
 
-static Certificates judge_reference(Onc *onc, Site place, CertificateUse use, const char *guid)
+static Certificates describe_reference(Onc *onc, Location where, CertificateUse use, const char *guid)
 {
-    const json_t *certificate = guid ? g_hash_table_lookup(onc->certificates, guid) : NULL;
+    const Setting *certificate = guid ? g_hash_table_lookup(onc->certificates, guid) : NULL;
     if (!certificate) {
-        audit_report(onc->audit, place, "unknown-certificate", "It refers to a certificate that is not in the file.");
+        facts_add(onc->facts, FACT_UNKNOWN_CERTIFICATE, where, "It refers to a certificate that is not in the file.");
         return (Certificates){0};
     }
     g_hash_table_add(onc->used, (gpointer)certificate);
-    return judge_encoded(onc->audit, place, use,
-                         text_of(certificate, *text_of(certificate, "X509") ? "X509" : "PKCS12"));
+    return describe_encoded(onc->facts, where, use,
+                            text_of(certificate, *text_of(certificate, "X509") ? "X509" : "PKCS12"));
 }
 
-static void note_ca(Supplicant *supplicant, Certificates ca)
+static void note_ca(ClientProfile *profile, Certificates ca)
 {
-    supplicant->trusts_all |= ca.are_public;
-    supplicant->trusts_public |= ca.has_public;
+    profile->trusts_all |= ca.are_public;
+    profile->trusts_public |= ca.has_public;
 }
 
 /* The system's CAs are trusted beside the named ones, unless UseSystemCAs is false. */
-static void read_trust(Onc *onc, const json_t *eap, Supplicant *supplicant)
+static void read_trust(Onc *onc, const Setting *eap, ClientProfile *profile)
 {
-    const json_t *references = json_object_get(eap, "ServerCARefs"), *pems = json_object_get(eap, "ServerCAPEMs");
-    Site place = supplicant->trust;
-    supplicant->trusts_all = !json_is_false(json_object_get(eap, "UseSystemCAs"));
-    supplicant->validates =
-        supplicant->trusts_all || json_array_size(references) || json_array_size(pems) || *text_of(eap, "ServerCARef");
+    const Setting *reference = first_item(eap, "ServerCARefs"), *pem = first_item(eap, "ServerCAPEMs");
+    Location where = profile->trust;
+    profile->trusts_all = !has_type(eap, "UseSystemCAs", "false");
+    profile->validates = profile->trusts_all || reference || pem || *text_of(eap, "ServerCARef");
     if (*text_of(eap, "ServerCARef"))
-        note_ca(supplicant, judge_reference(onc, place, USE_SERVER_CA, text_of(eap, "ServerCARef")));
-    for (gsize i = 0; i < json_array_size(references); i++)
-        note_ca(supplicant,
-                judge_reference(onc, place, USE_SERVER_CA, json_string_value(json_array_get(references, i))));
-    for (gsize i = 0; i < json_array_size(pems); i++)
-        if (json_is_string(json_array_get(pems, i)))
-            note_ca(supplicant,
-                    judge_encoded(onc->audit, place, USE_SERVER_CA, json_string_value(json_array_get(pems, i))));
+        note_ca(profile, describe_reference(onc, where, USE_SERVER_CA, text_of(eap, "ServerCARef")));
+    for (; reference; reference = reference->next)
+        note_ca(profile, describe_reference(onc, where, USE_SERVER_CA, reference->literal ? reference->value : NULL));
+    for (; pem; pem = pem->next)
+        if (pem->literal)
+            note_ca(profile, describe_encoded(onc->facts, where, USE_SERVER_CA, pem->value));
 }
 
-/* The strings of an array, or the Value of each of its objects, between semicolons. */
-static char *join_names(const json_t *array)
+/* `name` is an array of strings, or of objects that have a Value. */
+static void check_names(ClientProfile *profile, NameMatch match, const Setting *eap, const char *name)
 {
-    GString *names = g_string_new(NULL);
-    for (gsize i = 0; i < json_array_size(array); i++) {
-        const json_t *item = json_array_get(array, i);
-        g_string_append_printf(names, "%s%s", i ? ";" : "",
-                               json_is_string(item) ? json_string_value(item) : text_of(item, "Value"));
-    }
-    return g_string_free(names, FALSE);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const Setting *item = first_item(eap, name); item; item = item->next)
+        g_string_append_printf(names, "%s;", item->literal ? item->value : text_of(item, "Value"));
+    profile_check_names(profile, match, names->str);
 }
 
-static void read_names(const json_t *eap, Supplicant *supplicant)
-{
-    g_autofree char *suffixes = join_names(json_object_get(eap, "DomainSuffixMatch"));
-    g_autofree char *names = join_names(json_object_get(eap, "SubjectAlternativeNameMatch"));
-    rules_check_names(supplicant, MATCH_SUFFIX, suffixes);
-    rules_check_names(supplicant, MATCH_EXACT, names);
-    rules_check_names(supplicant, MATCH_SUBSTRING, text_of(eap, "SubjectMatch"));
-}
-
-static void judge_eap(Onc *onc, Site place, const json_t *eap)
+static void describe_eap(Onc *onc, Location where, const Setting *eap)
 {
     const char *outer = text_of(eap, "Outer");
-    Supplicant supplicant = rules_new_supplicant(place);
-    supplicant.methods = outer + (g_str_has_prefix(outer, "EAP-") ? strlen("EAP-") : 0);
-    if (rules_have_any(supplicant.methods, METHODS_WITH_TLS)) {
-        read_trust(onc, eap, &supplicant);
-        read_names(eap, &supplicant);
-        supplicant.handshake.versions = handshake_range(VERSION_1_0, handshake_version(text_of(eap, "TLSVersionMax")));
-        supplicant.handshake.most.unsaid = FALSE;
+    ClientProfile profile = profile_new(where);
+    profile.methods = outer + (g_str_has_prefix(outer, "EAP-") ? strlen("EAP-") : 0);
+    if (names_list_has_any(profile.methods, METHODS_WITH_TLS)) {
+        read_trust(onc, eap, &profile);
+        check_names(&profile, MATCH_SUFFIX, eap, "DomainSuffixMatch");
+        check_names(&profile, MATCH_EXACT, eap, "SubjectAlternativeNameMatch");
+        profile_check_names(&profile, MATCH_SUBSTRING, text_of(eap, "SubjectMatch"));
+        profile.endpoint.versions = endpoint_range(VERSION_1_0, endpoint_version(text_of(eap, "TLSVersionMax")));
+        profile.endpoint.most.is_default = FALSE;
     }
     if (g_str_equal(text_of(eap, "ClientCertType"), "Ref"))
-        judge_reference(onc, place, USE_CLIENT, text_of(eap, "ClientCertRef"));
+        describe_reference(onc, where, USE_CLIENT, text_of(eap, "ClientCertRef"));
     else if (g_str_equal(outer, "EAP-TLS"))
-        audit_report(onc->audit, place, "unknown-certificate", "The client's is in the device's certificate store.");
-    rules_judge_supplicant(onc->audit, &supplicant);
+        facts_add(onc->facts, FACT_UNKNOWN_CERTIFICATE, where, "The client's is in the device's certificate store.");
+    profile_add(onc->facts, &profile);
 }
 
-static void judge_network(Onc *onc, Site place, const json_t *network)
+static void describe_network(Onc *onc, Location where, const Setting *network)
 {
-    const json_t *link = is_network(network) ? json_object_get(network, text_of(network, "Type")) : NULL;
-    const json_t *eap = json_object_get(link, "EAP");
+    const Setting *link = is_network(network) ? tree_section(network, text_of(network, "Type")) : NULL;
+    const Setting *eap = tree_section(link, "EAP");
     const char *security = text_of(link, *text_of(link, "Security") ? "Security" : "Authentication");
     const char *name = text_of(network, *text_of(network, "Name") ? "Name" : "GUID");
-    place.name = *name ? g_intern_string(name) : NULL;
+    where.name = *name ? g_intern_string(name) : NULL;
     if (!strstr(security, "8021X") && !strstr(security, "EAP") && !strstr(security, "Enterprise") &&
         (*security || !eap)) {
-        audit_report(onc->audit, place, "not-enterprise", NULL);
+        facts_add(onc->facts, FACT_NO_8021X, where, NULL);
         return;
     }
-    judge_eap(onc, place, eap);
+    describe_eap(onc, where, eap);
     if (g_str_equal(security, "WEP-8021X"))
-        rules_judge_ciphers(onc->audit, place, "WEP");
+        facts_add(onc->facts, FACT_WIFI_CIPHERS, where, "WEP");
     else if (g_str_equal(text_of(network, "Type"), "WiFi"))
-        rules_judge_accepted_ciphers(onc->audit, place, "CCMP");
+        facts_add(onc->facts, FACT_ACCEPTED_WIFI_CIPHERS, where, "CCMP");
 }
 
-static void judge_configuration(Audit *audit, Site place, const json_t *root)
+void onc_describe(ConfigFacts *facts, Setting *root)
 {
     g_autoptr(GHashTable) by_guid = g_hash_table_new(g_str_hash, g_str_equal), used = g_hash_table_new(NULL, NULL);
-    Onc onc = {audit, by_guid, used};
-    const json_t *certificates = json_object_get(root, "Certificates");
-    const json_t *networks = json_object_get(root, "NetworkConfigurations");
-    gsize i = 0;
-    json_t *item = NULL;
-    json_array_foreach (certificates, i, item)
-        g_hash_table_insert(by_guid, (gpointer)text_of(item, "GUID"), item);
+    Onc onc = {facts, by_guid, used};
+    const Setting *certificates = first_item(root, "Certificates"),
+                  *networks = first_item(root, "NetworkConfigurations");
+    for (const Setting *item = certificates; item; item = item->next)
+        g_hash_table_insert(by_guid, (gpointer)text_of(item, "GUID"), (gpointer)item);
     if (is_network(root))
-        judge_network(&onc, place, root);
-    else if (json_array_size(networks) == 0)
-        audit_report(audit, place, "not-enterprise", "The file has no network.");
-    json_array_foreach (networks, i, item)
-        judge_network(&onc, place, item);
-    json_array_foreach (certificates, i, item)
-        if (!g_hash_table_contains(used, item) && !json_is_true(json_object_get(item, "Remove")))
-            judge_reference(&onc, place, USE_UNSTATED, text_of(item, "GUID"));
+        describe_network(&onc, root->where, root);
+    else if (!networks)
+        facts_add(facts, FACT_NO_8021X, root->where, "The file has no network.");
+    for (const Setting *item = networks; item; item = item->next)
+        describe_network(&onc, root->where, item);
+    for (const Setting *item = certificates; item; item = item->next)
+        if (!g_hash_table_contains(used, item) && !has_type(item, "Remove", "true"))
+            describe_reference(&onc, root->where, USE_UNSTATED, text_of(item, "GUID"));
 }
 
-gboolean onc_is_one(const char *text)
+gboolean onc_confirm(const char *text)
 {
-    g_autoptr(json_t) root = load("", text, NULL);
+    g_autoptr(Setting) root = load((Location){.file = ""}, text, NULL);
     /* A damaged file is ONC if it has the names of one, so that the error is reported. */
     if (!root)
         return strstr(text, "\"GUID\"") || strstr(text, "ncryptedConfiguration\"");
-    const json_t *first = json_array_get(json_object_get(root, "NetworkConfigurations"), 0);
+    const Setting *first = first_item(root, "NetworkConfigurations");
     return names_list_has("UnencryptedConfiguration EncryptedConfiguration", text_of(root, "Type")) ||
            is_network(root) || is_network(first) || *text_of(first, "GUID");
 }
 
-gboolean onc_read(Audit *audit, Site place, char *text, GError **error)
+Setting *onc_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
 {
-    g_autoptr(json_t) root = load(place.file, text, error);
-    if (json_object_get(root, "Ciphertext"))
-        return error_unassessed(error, "%s is an encrypted ONC file. Audit the plain one", place.file);
-    if (root)
-        judge_configuration(audit, place, root);
-    return root != NULL;
+    g_autoptr(Setting) root = load(where, text, error);
+    if (!tree_section(root, "Ciphertext"))
+        return g_steal_pointer(&root);
+    (void)error_unsupported(error, "%s is an encrypted ONC file. Audit the plain one", where.file);
+    return NULL;
 }

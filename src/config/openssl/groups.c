@@ -1,7 +1,6 @@
 #include "config/openssl/groups.h"
 
 #include "base/names.h"
-#include "record/cell.h"
 
 #define CLASSICAL_DEFAULTS "X25519:secp256r1:X448:secp384r1:secp521r1:ffdhe2048:ffdhe3072"
 
@@ -76,7 +75,7 @@ static gboolean may_be_providers(const char *name, const Algorithm *known, Opens
     return known ? !is_built_in(known) : g_regex_match_simple("frodo|bike|kyber|hqc|_mlkem", name, G_REGEX_RAW, 0);
 }
 
-/* Gives whether it was there. */
+/* Returns whether it was there. */
 static gboolean remove_group(GroupList *list, const char *name)
 {
     for (guint i = 0; i < list->count; i++) {

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "config/formats.h"
+#include "config/lines.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
@@ -18,17 +19,17 @@
 enum { MOST_VALUE_BYTES = 65536 };
 
 typedef struct {
-    Audit *audit;
+    ConfigFiles *files;
     Includes includes;
     Setting *root;
     Setting *section;
     gsize expanded_bytes;
 } Parser;
 
-static Setting *open_section(Parser *parser, const char *name, Site place)
+static Setting *open_section(Parser *parser, const char *name, Location where)
 {
     Setting *known = tree_section(parser->root, name);
-    return known ? known : tree_add_section(parser->root, name, NULL, place);
+    return known ? known : tree_add_section(parser->root, name, NULL, where);
 }
 
 /* $name, ${name} or $(name), perhaps as section::name. `at` is left on its last character. */
@@ -64,7 +65,7 @@ static char *read_value(Parser *parser, const char *at)
         } else {
             const Setting *variable = take_variable(parser, &at);
             if (!variable || !variable->value || value->len > MOST_VALUE_BYTES ||
-                parser->expanded_bytes > AUDIT_MOST_FILE_BYTES)
+                parser->expanded_bytes > CONFIG_MOST_FILE_BYTES)
                 return NULL;
             parser->expanded_bytes += strlen(variable->value);
             g_string_append(value, variable->value);
@@ -73,28 +74,28 @@ static char *read_value(Parser *parser, const char *at)
     return g_strdup(g_strstrip(value->str));
 }
 
-static gboolean parse(Parser *parser, Site place, char *text, GError **error);
+static gboolean parse(Parser *parser, Location where, char *text, GError **error);
 
-static gboolean include(Parser *parser, Site place, const char *path, GError **error)
+static gboolean include(Parser *parser, Location where, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) paths = tree_list_included(parser->audit, &parser->includes, path);
+    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, path);
     for (guint i = 0; i < (paths ? paths->len : 1); i++) {
         const char *file = paths ? g_intern_string(paths->pdata[i]) : path;
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
             continue;
-        g_autofree char *text = tree_include(parser->audit, &parser->includes, place, file);
-        if (text && !parse(parser, (Site){place.format, file}, text, error))
+        g_autofree char *text = config_include(parser->files, &parser->includes, where, file);
+        if (text && !parse(parser, (Location){where.format, file}, text, error))
             return FALSE;
         parser->includes.depth -= text != NULL;
     }
     return TRUE;
 }
 
-static gboolean parse(Parser *parser, Site place, char *text, GError **error)
+static gboolean parse(Parser *parser, Location where, char *text, GError **error)
 {
     for (guint number = 0; text;) {
-        place.line = number + 1;
-        char *line = g_strstrip(tree_next_line(&text, &number));
+        where.line = number + 1;
+        char *line = g_strstrip(lines_next_joined(&text, &number));
         if (*line == '\0' || *line == '#' || g_str_has_prefix(line, ".pragma"))
             continue;
         gboolean includes = g_str_has_prefix(line, ".include");
@@ -102,19 +103,27 @@ static gboolean parse(Parser *parser, Site place, char *text, GError **error)
         if (includes)
             rest = line + strlen(".include") + strspn(line + strlen(".include"), " \t=") - 1;
         if (!rest)
-            return error_input(error, "%s:%u: OpenSSL expects NAME = VALUE or [SECTION] here", place.file, place.line);
+            return error_input(error, "%s:%u: OpenSSL expects NAME = VALUE or [SECTION] here", where.file, where.line);
         *rest = '\0';
         g_autofree char *value = read_value(parser, rest + 1);
         if (*line == '[')
-            parser->section = open_section(parser, g_strstrip(line + 1), place);
+            parser->section = open_section(parser, g_strstrip(line + 1), where);
         else if (!includes)
-            tree_add(parser->section, g_strchomp(line), value, place, LAST_COUNTS);
+            tree_add(parser->section, g_strchomp(line), value, where, LAST_COUNTS);
         else if (!value)
-            audit_report(parser->audit, place, "unknown-setting", "The included file's name needs a variable.");
-        else if (!include(parser, place, audit_locate(place, value), error))
+            config_note(parser->files, FACT_UNKNOWN_SETTING, where, "The included file's name needs a variable.");
+        else if (!include(parser, where, config_locate(parser->files, where, value), error))
             return FALSE;
     }
     return TRUE;
+}
+
+Setting *openssl_parse(ConfigFiles *files, Location where, char *text, GError **error)
+{
+    g_autoptr(Setting) root = tree_new(where);
+    Parser parser = {files, {{config_real_path(where.file)}, 1}, root};
+    parser.section = open_section(&parser, "default", location_at(where, 1));
+    return parse(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
 }
 
 static const Setting *named_section(const Setting *root, const Setting *section, const char *name)
@@ -124,28 +133,27 @@ static const Setting *named_section(const Setting *root, const Setting *section,
 
 /* A command's letter case does not count, nor does anything up to a dot. The last one holds, but DTLS's versions are
  * not TLS's. */
-static Choice choose(const Setting *tls, Site place, const char *commands, const char *fallback)
+static Choice choose(const Setting *tls, Location where, const char *commands, const char *fallback)
 {
-    Choice choice = {place, g_intern_string(fallback), TRUE};
-    for (guint i = 0; tls && i < tls->children->len; i++) {
-        const Setting *setting = tls->children->pdata[i];
+    Choice choice = {where, g_intern_string(fallback), TRUE};
+    for (const Setting *setting = tree_first(tls); setting; setting = setting->next) {
         const char *dot = strchr(setting->name, '.');
         gboolean is_dtls = setting->value && g_str_has_prefix(setting->value, "DTLS");
-        if (!is_dtls && rules_have_any(commands, dot ? dot + 1 : setting->name))
-            choice = (Choice){setting->place, g_intern_string(setting->value ? setting->value : "")};
+        if (!is_dtls && names_list_has_any(commands, dot ? dot + 1 : setting->name))
+            choice = (Choice){setting->where, g_intern_string(setting->value ? setting->value : "")};
     }
     return choice;
 }
 
 /* A version that OpenSSL does not know sets no limit. 0 where the text cannot be resolved. */
-static TlsVersions read_limit(const Choice *choice, TlsVersions none, Site *bad_command)
+static TlsVersions read_limit(const Choice *choice, TlsVersions none, Location *bad_command)
 {
     static const char *const names[] = {"TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"};
     for (guint i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_str_equal(choice->text, names[i]))
             return 1U << i;
     if (*choice->text && !g_str_equal(choice->text, "None") && !g_str_equal(choice->text, "SSLv3"))
-        *bad_command = choice->place;
+        *bad_command = choice->where;
     return *choice->text ? none : 0;
 }
 
@@ -156,7 +164,7 @@ static TlsVersions read_turned_off(const char *protocol)
     for (char **word = words; *word; word++) {
         const char *name = g_strstrip(*word) + strspn(*word, "+-");
         TlsVersions versions = g_ascii_strcasecmp(name, "ALL") == 0        ? VERSION_ANY
-                               : g_ascii_strncasecmp(name, "TLSv", 4) == 0 ? handshake_version(name + 4)
+                               : g_ascii_strncasecmp(name, "TLSv", 4) == 0 ? endpoint_version(name + 4)
                                                                            : 0;
         off = **word == '-' ? off | versions : off & ~versions;
     }
@@ -185,47 +193,42 @@ static void read_providers(const Setting *root, const Setting *list, OpensslDefa
     }
 }
 
-static Site find_unknown_command(const Setting *tls)
+static Location find_unknown_command(const Setting *tls)
 {
-    for (guint i = 0; tls && i < tls->children->len; i++) {
-        const Setting *setting = tls->children->pdata[i];
+    for (const Setting *setting = tree_first(tls); setting; setting = setting->next) {
         const char *dot = strchr(setting->name, '.');
         if (!names_list_has(COMMANDS, dot ? dot + 1 : setting->name))
-            return setting->place;
+            return setting->where;
     }
-    return (Site){0};
+    return (Location){0};
 }
 
-gboolean openssl_read(Audit *audit, Site place, char *text, GError **error)
+void openssl_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
-    Parser parser = {audit, {{audit_real_path(place.file)}, 1}, root};
-    const Setting *start = parser.section = open_section(&parser, "default", place_at(place, 1));
-    if (!parse(&parser, place, text, error))
-        return FALSE;
+    const Setting *start = tree_section(root, "default");
     const Setting *modules = named_section(root, start, "openssl_conf");
     const Setting *tls = named_section(root, named_section(root, modules, "ssl_conf"), "system_default");
-    place = tls ? tls->place : tree_place(start, "openssl_conf");
-    place.format = tls ? place.format : "openssl-bare";
+    Location where = tls ? tls->where : tree_location(start, "openssl_conf");
+    where.format = tls ? where.format : "openssl-bare";
     OpensslDefaults defaults = {
-        .handshake = {.most = choose(tls, place, "MaxProtocol", "None"),
-                      .least = choose(tls, place, "MinProtocol", "None"),
-                      .groups = choose(tls, place, "Groups Curves", "DEFAULT"),
-                      .ciphers = choose(tls, place, "CipherString", "DEFAULT"),
-                      .signatures = choose(tls, place, "SignatureAlgorithms", NULL)},
-        .file = root->place.file,
-        .protocol = choose(tls, place, "Protocol", ""),
-        .no_suites = g_strcmp0(tree_text(tls, "Ciphersuites"), "") == 0 ? tree_place(tls, "Ciphersuites") : (Site){0},
+        .endpoint = {.most = choose(tls, where, "MaxProtocol", "None"),
+                     .least = choose(tls, where, "MinProtocol", "None"),
+                     .groups = choose(tls, where, "Groups Curves", "DEFAULT"),
+                     .ciphers = choose(tls, where, "CipherString", "DEFAULT"),
+                     .signatures = choose(tls, where, "SignatureAlgorithms", NULL)},
+        .file = root->where.file,
+        .protocol = choose(tls, where, "Protocol", ""),
+        .no_suites =
+            g_strcmp0(tree_text(tls, "Ciphersuites"), "") == 0 ? tree_location(tls, "Ciphersuites") : (Location){0},
         .is_strict = tree_any(start, "config_diagnostics") &&
                      g_ascii_strtoll(tree_text(start, "config_diagnostics"), NULL, 10) != 0,
         .bad_command = find_unknown_command(tls),
     };
-    TlsVersions least = read_limit(&defaults.handshake.least, VERSION_1_0, &defaults.bad_command);
-    TlsVersions most = read_limit(&defaults.handshake.most, VERSION_1_3, &defaults.bad_command);
-    defaults.handshake.versions = handshake_range(least, most);
+    TlsVersions least = read_limit(&defaults.endpoint.least, VERSION_1_0, &defaults.bad_command);
+    TlsVersions most = read_limit(&defaults.endpoint.most, VERSION_1_3, &defaults.bad_command);
+    defaults.endpoint.versions = endpoint_range(least, most);
     defaults.versions_known = least && most;
     defaults.turned_off = read_turned_off(defaults.protocol.text);
     read_providers(root, named_section(root, modules, "providers"), &defaults);
-    g_array_append_val(audit->openssl_defaults, defaults);
-    return TRUE;
+    facts_add_details(facts, FACT_OPENSSL_DEFAULTS, where, &defaults, sizeof defaults);
 }

@@ -1,7 +1,7 @@
 /* What an OpenSSL configuration sets for every program that reads it, and which programs those are. */
 #pragma once
 
-#include "commands/audit/handshake.h"
+#include "config/endpoint.h"
 
 /* Those beside OpenSSL's own that a configuration activates. */
 typedef enum {
@@ -12,15 +12,18 @@ typedef enum {
 
 typedef struct {
     const char *file;
-    Handshake handshake;
-    gboolean versions_known; /* else those of `handshake` need a variable */
+    TlsEndpoint endpoint;
+    gboolean versions_known; /* else those of `endpoint` need a variable */
     Choice protocol;         /* Protocol, whose versions that are off stay off under FreeRADIUS's own limits */
     TlsVersions turned_off;  /* by that */
-    Site no_suites;          /* without a file unless Ciphersuites is empty */
+    Location no_suites;      /* without a file unless Ciphersuites is empty */
     Providers providers;
-    gboolean is_strict; /* config_diagnostics: from 3.4 a command that fails stops the program */
-    Site bad_command;   /* the first that is unknown, or whose version is; else without a file */
+    gboolean is_strict;   /* config_diagnostics: from 3.4 a command that fails stops the program */
+    Location bad_command; /* the first that is unknown, or whose version is; else without a file */
 } OpensslDefaults;
 
-/* For each of the audit's handshakes, the OpensslDefaults that applies to it, or NULL. */
-GPtrArray *openssl_find_defaults(const Audit *audit);
+/* The releases with ML-KEM and ML-DSA. */
+#define OPENSSL_POST_QUANTUM ((Feature){"openssl", "post_quantum"})
+
+/* Takes arrays of OpensslDefaults and TlsEndpoint. Returns for each endpoint the defaults that apply to it, or NULL. */
+GPtrArray *openssl_find_defaults(const GArray *all, const GArray *endpoints);

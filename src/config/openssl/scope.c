@@ -4,24 +4,24 @@
 static char *folder_of(const char *file)
 {
     g_autofree char *folder = g_path_get_dirname(file);
-    return g_strdup(audit_real_path(folder));
+    return g_strdup(config_real_path(folder));
 }
 
-/* Two in one folder settle nothing, so a folder may map to NULL. */
-static GHashTable *index_by_folder(const Audit *audit)
+/* A folder with two configurations maps to NULL, since either may apply. */
+static GHashTable *index_by_folder(const GArray *all)
 {
     GHashTable *by_folder = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < audit->openssl_defaults->len; i++) {
-        OpensslDefaults *defaults = &g_array_index(audit->openssl_defaults, OpensslDefaults, i);
+    for (guint i = 0; i < all->len; i++) {
+        OpensslDefaults *defaults = &g_array_index(all, OpensslDefaults, i);
         char *folder = folder_of(defaults->file);
         g_hash_table_insert(by_folder, folder, g_hash_table_contains(by_folder, folder) ? NULL : defaults);
     }
     return by_folder;
 }
 
-static gpointer find_above(GHashTable *by_folder, const Handshake *handshake)
+static gpointer find_above(GHashTable *by_folder, const TlsEndpoint *endpoint)
 {
-    g_autofree char *folder = folder_of(handshake->most.place.file);
+    g_autofree char *folder = folder_of(endpoint->most.where.file);
     gpointer found = NULL;
     while (!g_hash_table_lookup_extended(by_folder, folder, NULL, &found) && strchr(folder, '/'))
         *strrchr(folder, '/') = '\0';
@@ -37,16 +37,16 @@ static char *machine_of(const char *file)
 }
 
 /* Whether they are in copies of two machines' etc. */
-static gboolean lie_apart(const OpensslDefaults *defaults, const Handshake *handshake)
+static gboolean lie_apart(const OpensslDefaults *defaults, const TlsEndpoint *endpoint)
 {
-    g_autofree char *one = machine_of(defaults->file), *other = machine_of(handshake->most.place.file);
+    g_autofree char *one = machine_of(defaults->file), *other = machine_of(endpoint->most.where.file);
     return one && *one && other && *other && !g_str_equal(one, other);
 }
 
 /* The system's own, where both files are in one machine's etc. */
-static gpointer find_systems(GHashTable *by_folder, const Handshake *handshake)
+static gpointer find_systems(GHashTable *by_folder, const TlsEndpoint *endpoint)
 {
-    g_autofree char *inside = machine_of(handshake->most.place.file);
+    g_autofree char *inside = machine_of(endpoint->most.where.file);
     if (!inside)
         return NULL;
     g_autofree char *debians = g_strconcat(inside, "/etc/ssl", NULL);
@@ -54,35 +54,35 @@ static gpointer find_systems(GHashTable *by_folder, const Handshake *handshake)
     return g_hash_table_lookup(by_folder, g_hash_table_contains(by_folder, debians) ? debians : fedoras);
 }
 
-GPtrArray *openssl_find_defaults(const Audit *audit)
+GPtrArray *openssl_find_defaults(const GArray *all, const GArray *endpoints)
 {
     GPtrArray *found = g_ptr_array_new();
-    g_ptr_array_set_size(found, (gint)audit->handshakes->len);
-    if (audit->openssl_defaults->len == 0)
+    g_ptr_array_set_size(found, (gint)endpoints->len);
+    if (all->len == 0)
         return found;
-    g_autoptr(GHashTable) by_folder = index_by_folder(audit);
+    g_autoptr(GHashTable) by_folder = index_by_folder(all);
     g_autoptr(GHashTable) of_servers = g_hash_table_new(NULL, NULL), with_programs = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < found->len; i++) {
-        const Handshake *handshake = &g_array_index(audit->handshakes, Handshake, i);
-        if (!handshake->on_openssl || handshake->is_remote)
+        const TlsEndpoint *endpoint = &g_array_index(endpoints, TlsEndpoint, i);
+        if (!endpoint->on_openssl || endpoint->is_remote)
             continue;
-        found->pdata[i] = find_above(by_folder, handshake);
+        found->pdata[i] = find_above(by_folder, endpoint);
         g_hash_table_add(with_programs, found->pdata[i]);
-        if (!handshake->is_client)
+        if (!endpoint->is_client)
             g_hash_table_add(of_servers, found->pdata[i]);
     }
-    gpointer only = audit->openssl_defaults->len == 1 ? audit->openssl_defaults->data : NULL;
+    gpointer only = all->len == 1 ? all->data : NULL;
     for (guint i = 0; i < found->len; i++) {
-        const Handshake *handshake = &g_array_index(audit->handshakes, Handshake, i);
-        if (!handshake->on_openssl || handshake->is_remote)
+        const TlsEndpoint *endpoint = &g_array_index(endpoints, TlsEndpoint, i);
+        if (!endpoint->on_openssl || endpoint->is_remote)
             continue;
-        if (handshake->is_client && g_hash_table_contains(of_servers, found->pdata[i]))
+        if (endpoint->is_client && g_hash_table_contains(of_servers, found->pdata[i]))
             found->pdata[i] = NULL;
         if (!found->pdata[i])
-            found->pdata[i] = find_systems(by_folder, handshake);
+            found->pdata[i] = find_systems(by_folder, endpoint);
         /* One that was given beside the servers, and lies with no other program's files, is meant for them. */
-        if (!found->pdata[i] && !handshake->is_client && only && !g_hash_table_contains(with_programs, only) &&
-            !lie_apart(only, handshake))
+        if (!found->pdata[i] && !endpoint->is_client && only && !g_hash_table_contains(with_programs, only) &&
+            !lie_apart(only, endpoint))
             found->pdata[i] = only;
     }
     return found;

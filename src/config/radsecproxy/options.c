@@ -1,105 +1,52 @@
-/* By radsecproxy.conf(5) of releases 1.9 to 1.11. An unknown name is never repeated: it may be a misplaced secret. */
+/* data/implementations.csv has a fact BLOCK.OPTION for each option, whose value is "once", "repeated" or "switch". An
+ * unknown name is never repeated: it may be a misplaced secret. */
 #include "config/radsecproxy/options.h"
 
 #include "base/names.h"
-#include "commands/audit/releases.h"
-#include "record/finding.h"
-
-#define TOP "top"
-#define PEERS "client server"
-#define LATER "1.12"
-
-typedef enum { ONCE, REPEATED, SWITCH } Kind;
-
-static const struct {
-    const char *blocks;
-    Kind kind;
-    const char *names;
-    const char *since;
-} options[] = {
-    {TOP, REPEATED,
-     "ListenUDP ListenTCP ListenTLS ListenDTLS SourceUDP SourceTCP SourceTLS SourceDTLS AddTTL LogLevel"},
-    {TOP, ONCE,
-     "PidFile TTLAttribute LogDestination LogMAC LogKey FTicksReporting FTicksMAC FTicksKey FTicksSyslogFacility "
-     "FTicksPrefix"},
-    {TOP, SWITCH, "LogThreadId LogFullUsername LoopPrevention IPv4Only IPv6Only"},
-    {TOP " server", SWITCH, "SNI", "1.10.0"},
-    {TOP, SWITCH, "VerifyEAP", "1.11.0"},
-    {TOP, SWITCH, "RequireMessageAuthenticator", LATER},
-    {PEERS, ONCE, "Type Secret TLS Rewrite RewriteIn RewriteOut"},
-    {PEERS, REPEATED, "Host MatchCertificateAttribute AddTTL"},
-    {PEERS, SWITCH, "IPv4Only IPv6Only CertificateNameCheck TCPKeepalive"},
-    {PEERS, ONCE, "ServerName", "1.10.0"},
-    {PEERS, ONCE, "PSKidentity PSKkey", "1.11.0"},
-    {PEERS, SWITCH, "RequireMessageAuthenticator", "1.11.0"},
-    {PEERS, SWITCH, "CertificateCNCheck", LATER},
-    {PEERS, REPEATED, "IdleTimeout", LATER},
-    {"client", ONCE, "RewriteAttribute FTicksVISCOUNTRY FTicksVISINST"},
-    {"client", REPEATED, "DuplicateInterval"},
-    {"client", SWITCH, "RequireMessageAuthenticatorProxy", "1.11.0"},
-    {"server", ONCE, "Port StatusServer DynamicLookupCommand"},
-    {"server", REPEATED, "Source RetryInterval RetryCount"},
-    {"server", SWITCH, "LoopPrevention BlockingStartup"},
-    {"server", ONCE, "SNIservername", "1.10.0"},
-    {"server", REPEATED, "DTLSForceMTU", "1.10.0"},
-    {"realm", REPEATED, "Server AccountingServer"},
-    {"realm", ONCE, "ReplyMessage"},
-    {"realm", SWITCH, "AccountingResponse"},
-    {"realm", SWITCH, "AccountingLog", "1.10.0"},
-    {"tls", ONCE,
-     "CACertificateFile CACertificatePath CertificateFile CertificateKeyFile CertificateKeyPassword CipherList "
-     "CipherSuites TLSVersion DTLSVersion DHFile"},
-    {"tls", REPEATED, "CacheExpiry PolicyOID"},
-    {"tls", SWITCH, "CRLCheck"},
-    {"rewrite", SWITCH, "WhitelistMode"},
-    {"rewrite", REPEATED,
-     "AddAttribute AddVendorAttribute SupplementAttribute SupplementVendorAttribute ModifyAttribute "
-     "ModifyVendorAttribute RemoveAttribute RemoveVendorAttribute WhitelistAttribute WhitelistVendorAttribute"},
-};
 
 /* A file that old releases refuse cannot be running on one, so an unknown release is taken to be new enough. */
-void radsecproxy_need_release(Audit *audit, Site place, const char *since)
+void radsecproxy_need_release(ConfigFacts *facts, Location where, const char *name)
 {
-    Answer answer = releases_have(audit, place, PROGRAM_RADSECPROXY, since);
-    gboolean is_unknown = releases_have(audit, place, PROGRAM_RADSECPROXY, "1.11.0") == ANSWER_DEPENDS;
-    if (answer == ANSWER_NO && is_unknown)
-        audit_report(audit, place, "unknown-setting", "No radsecproxy up to 1.11.3 starts with this option here.");
-    else if (answer == ANSWER_NO)
-        audit_report(audit, place, "cannot-authenticate",
-                     intern_printf("radsecproxy takes this setting only from %s on.", since));
-    else if (answer == ANSWER_DEPENDS)
-        audit_assume(audit, intern_printf("%s is read by radsecproxy %s or later. An older one does not start with it.",
-                                          place.file, since));
+    Feature feature = {"radsecproxy", name};
+    const char *since = releases_since(facts, feature);
+    if (!*since)
+        return;
+    Support answer = releases_have(facts, where, feature);
+    gboolean is_unknown = releases_have(facts, where, (Feature){"radsecproxy", "psk"}) == SUPPORT_SOME;
+    if (answer == SUPPORT_NONE && is_unknown)
+        facts_add(facts, FACT_UNKNOWN_SETTING, where, "No radsecproxy up to 1.11.3 starts with this option here.");
+    else if (answer == SUPPORT_NONE)
+        facts_add(facts, FACT_FAULT, where, intern_printf("radsecproxy takes this setting only from %s on.", since));
+    else if (answer == SUPPORT_SOME)
+        facts_assume(facts, intern_printf("%s is read by radsecproxy %s or later. An older one does not start with it.",
+                                          where.file, since));
 }
 
-static void check_option(Audit *audit, const char *block, const Setting *option)
+static void check_option(ConfigFacts *facts, const char *block, const Setting *option)
 {
-    gsize row = 0;
-    while (row < G_N_ELEMENTS(options) &&
-           !(names_list_has(options[row].blocks, block) && names_list_has(options[row].names, option->name)))
-        row++;
-    const char *fault = row == G_N_ELEMENTS(options) ? "radsecproxy has no such option here."
-                        : options[row].kind == SWITCH && !names_list_has("on off", option->value)
+    g_autofree char *name = g_strjoin(".", block, option->name, NULL);
+    const char *kind = releases_value(facts, "radsecproxy", name);
+    const char *fault = !*kind ? "radsecproxy has no such option here."
+                        : g_str_equal(kind, "switch") && !names_list_has("on off", option->value)
                             ? "radsecproxy takes only on or off here."
-                        : options[row].kind == ONCE && tree_find(option->parent, option->name) != option
+                        : g_str_equal(kind, "once") && tree_find(option->parent, option->name) != option
                             ? "This option is set again below, which radsecproxy refuses."
                             : NULL;
     if (fault)
-        audit_report(audit, option->place, "cannot-authenticate", fault);
-    else if (options[row].since)
-        radsecproxy_need_release(audit, option->place, options[row].since);
+        facts_add(facts, FACT_FAULT, option->where, fault);
+    else
+        radsecproxy_need_release(facts, option->where, name);
 }
 
-void radsecproxy_check_options(Audit *audit, const Setting *root)
+void radsecproxy_check_options(ConfigFacts *facts, const Setting *root)
 {
-    for (guint i = 0; i < root->children->len; i++) {
-        const Setting *item = root->children->pdata[i];
+    for (const Setting *item = tree_first(root); item; item = item->next) {
         if (!item->children)
-            check_option(audit, TOP, item);
-        else if (!names_list_has(PEERS " realm tls rewrite", item->name))
-            audit_report(audit, item->place, "cannot-authenticate", "radsecproxy has no such type of block.");
+            check_option(facts, "top", item);
+        else if (!names_list_has("client server realm tls rewrite", item->name))
+            facts_add(facts, FACT_FAULT, item->where, "radsecproxy has no such type of block.");
         else
-            for (guint j = 0; j < item->children->len; j++)
-                check_option(audit, item->name, item->children->pdata[j]);
+            for (const Setting *option = tree_first(item); option; option = option->next)
+                check_option(facts, item->name, option);
     }
 }

@@ -1,10 +1,10 @@
 /* Which options radsecproxy takes, and from which release. It does not start with any other. */
 #pragma once
 
-#include "config/tree.h"
+#include "config/releases.h"
 
-/* Reports what keeps radsecproxy from starting among the options of the top level and of each block. */
-void radsecproxy_check_options(Audit *audit, const Setting *root);
+/* Adds what keeps radsecproxy from starting among the options of the top level and of each block. */
+void radsecproxy_check_options(ConfigFacts *facts, const Setting *root);
 
-/* For a setting that releases before `since` refuse. */
-void radsecproxy_need_release(Audit *audit, Site place, const char *since);
+/* For a setting that only the releases with the feature `name` accept. */
+void radsecproxy_need_release(ConfigFacts *facts, Location where, const char *name);

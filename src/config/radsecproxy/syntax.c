@@ -1,22 +1,22 @@
-/* By radsecproxy.conf(5). Only the first three words of a line count, and a comment must have a line of its own. */
-#include "config/radsecproxy/syntax.h"
+/* By radsecproxy.conf(5). Only the first three words of a line count, and a comment must have a line of its own. In
+ * the tree, names are in lower case and %XX escapes are decoded. The root is `unresolved` if an include was not read.
+ */
+#include "config/formats.h"
 
 #include <fnmatch.h>
-
-#include "record/finding.h"
 
 enum { MOST_WORDS = 3 };
 
 typedef struct {
-    Audit *audit;
+    ConfigFiles *files;
     Includes includes;
     Setting *root;
     Setting *block; /* an included file may open or close it */
 } Parser;
 
-static gboolean parse_text(Parser *parser, Site place, char *text, GError **error);
+static gboolean parse_text(Parser *parser, Location where, char *text, GError **error);
 
-/* Gives their number, or -1 where a quote is not closed at a word's end. */
+/* Returns their number, or -1 where a quote is not closed at a word's end. */
 static int split_words(char *line, char **words)
 {
     int count = 0;
@@ -61,51 +61,52 @@ static const char *decode(char *value)
     return value;
 }
 
-static gboolean include_file(Parser *parser, Site place, const char *path, GError **error)
+static gboolean include_file(Parser *parser, Location where, const char *path, GError **error)
 {
-    g_autofree char *text = tree_include(parser->audit, &parser->includes, place, path);
+    g_autofree char *text = config_include(parser->files, &parser->includes, where, path);
     if (!text) {
         parser->root->unresolved = TRUE;
         return TRUE;
     }
-    gboolean parsed = parse_text(parser, (Site){place.format, g_intern_string(path), .part = place.part}, text, error);
+    gboolean parsed =
+        parse_text(parser, (Location){where.format, g_intern_string(path), .part = where.part}, text, error);
     parser->includes.depth--;
     return parsed;
 }
 
 /* Wildcards are expanded in the file's name, and not in its folders. */
-static gboolean include(Parser *parser, Site place, const char *value, GError **error)
+static gboolean include(Parser *parser, Location where, const char *value, GError **error)
 {
-    const char *path = audit_locate(place, value);
+    const char *path = config_locate(parser->files, where, value);
     g_autofree char *folder = g_path_get_dirname(path), *pattern = g_path_get_basename(path);
     if (!strpbrk(pattern, "*?["))
-        return include_file(parser, place, path, error);
-    g_autoptr(GPtrArray) paths = tree_list_included(parser->audit, &parser->includes, folder);
+        return include_file(parser, where, path, error);
+    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, folder);
     guint matches = 0;
     for (guint i = 0; paths && i < paths->len; i++) {
         if (fnmatch(pattern, strrchr(paths->pdata[i], '/') + 1, FNM_PERIOD) != 0)
             continue;
         matches++;
-        if (!include_file(parser, place, paths->pdata[i], error))
+        if (!include_file(parser, where, paths->pdata[i], error))
             return FALSE;
     }
     if (matches == 0) {
         parser->root->unresolved = TRUE;
-        audit_report(parser->audit, place, "unknown-setting",
-                     intern_printf("No file matches %s. Before 1.11.3, radsecproxy does not start without one.", path));
+        config_note(parser->files, FACT_UNKNOWN_SETTING, where,
+                    intern_printf("No file matches %s. Before 1.11.3, radsecproxy does not start without one.", path));
     }
     return TRUE;
 }
 
-static gboolean parse_line(Parser *parser, Site place, char *line, GError **error)
+static gboolean parse_line(Parser *parser, Location where, char *line, GError **error)
 {
     char *words[MOST_WORDS] = {0};
     int count = line[strspn(line, " \t")] == '#' ? 0 : split_words(line, words);
     if (count == 0)
         return TRUE;
     if (count < 0)
-        return error_input(error, "%s:%u: radsecproxy expects a closing quote at the word's end", place.file,
-                           place.line);
+        return error_input(error, "%s:%u: radsecproxy expects a closing quote at the word's end", where.file,
+                           where.line);
     if (*words[0] == '}' && parser->block != parser->root) {
         parser->block = parser->root;
         return TRUE;
@@ -118,28 +119,29 @@ static gboolean parse_line(Parser *parser, Site place, char *line, GError **erro
         return error_input(error,
                            "%s:%u: radsecproxy expects OPTION VALUE, TYPE NAME { or } here, with spaces between "
                            "them and no comment after them",
-                           place.file, place.line);
+                           where.file, where.line);
     g_autofree char *name = g_ascii_strdown(words[0], -1);
     if (opens)
-        parser->block = tree_add_section(parser->root, name, value, place);
+        parser->block = tree_add_section(parser->root, name, value, where);
     else if (g_str_equal(name, "include"))
-        return include(parser, place, value, error);
+        return include(parser, where, value, error);
     else
-        tree_add(parser->block, name, decode(value), place, LAST_COUNTS);
+        tree_add(parser->block, name, decode(value), where, LAST_COUNTS);
     return TRUE;
 }
 
-static gboolean parse_text(Parser *parser, Site place, char *text, GError **error)
+static gboolean parse_text(Parser *parser, Location where, char *text, GError **error)
 {
     for (guint number = 1; text; number++)
-        if (!parse_line(parser, place_at(place, number), strsep(&text, "\n"), error))
+        if (!parse_line(parser, location_at(where, number), strsep(&text, "\n"), error))
             return FALSE;
     return TRUE;
 }
 
-Setting *radsecproxy_parse(Audit *audit, Site place, char *text, GError **error)
+Setting *radsecproxy_parse(ConfigFiles *files, Location where, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place);
-    Parser parser = {audit, .root = root, .block = root};
-    return parse_text(&parser, place, text, error) ? g_steal_pointer(&root) : NULL;
+    where.part = "radius";
+    g_autoptr(Setting) root = tree_new(where);
+    Parser parser = {files, .root = root, .block = root};
+    return parse_text(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
 }

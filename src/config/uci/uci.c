@@ -1,5 +1,5 @@
 /* OpenWrt's wireless configuration. Its scripts (hostapd.sh, netifd-wireless.sh) generate a hostapd.conf for an access
- * point and a wpa_supplicant.conf for a station, and each wifi-iface is judged as that. */
+ * point and a wpa_supplicant.conf for a station, and each wifi-iface is described as that. */
 #include "config/formats.h"
 
 #include <fnmatch.h>
@@ -7,7 +7,6 @@
 #include "base/names.h"
 #include "config/hostapd/hostapd.h"
 #include "config/translation.h"
-#include "config/uci/syntax.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define YES "1 true on yes enabled"
@@ -54,7 +53,7 @@ static gboolean is_enterprise(const Setting *iface)
 
 static gboolean is_on(const Setting *iface, const char *name)
 {
-    return rules_have_any(tree_text(iface, name), YES);
+    return names_list_has_any(tree_text(iface, name), YES);
 }
 
 /* `server` and `key` are the old names, which only 802.1X takes. Without 802.1X, the server checks MAC addresses. */
@@ -84,18 +83,18 @@ static void add_raw_options(Setting *bss, const Setting *iface)
     }
 }
 
-static void judge_secret(Audit *audit, const Setting *iface, const char *name, const char *format)
+static void describe_secret(ConfigFacts *facts, const Setting *iface, const char *name, const char *format)
 {
-    Site place = tree_place(iface, name);
-    place.format = format;
+    Location where = tree_location(iface, name);
+    where.format = format;
     if (tree_any(iface, name))
-        rules_judge_radius(audit, place, tree_text(iface, name));
+        facts_add_radius(facts, where, tree_text(iface, name));
 }
 
-static void judge_access_point(Audit *audit, const Setting *iface)
+static void describe_access_point(ConfigFacts *facts, const Setting *iface)
 {
-    g_autoptr(Setting) bss = tree_add_section(NULL, "bss", NULL, iface->place);
-    translation_set(bss, "ssid", iface->place.name ? iface->place.name : "wifi-iface", iface, "ssid");
+    g_autoptr(Setting) bss = tree_add_section(NULL, "bss", NULL, iface->where);
+    translation_set(bss, "ssid", iface->where.name ? iface->where.name : "wifi-iface", iface, "ssid");
     translation_set(bss, "ieee8021x", is_enterprise(iface) ? "1" : NULL, iface, "encryption");
     translation_set(bss, "wpa", look_up(wpa_versions, iface), iface, "encryption");
     translation_set(bss, "wpa_pairwise", look_up(ciphers, iface), iface, "encryption");
@@ -108,11 +107,11 @@ static void judge_access_point(Audit *audit, const Setting *iface)
     add_raw_options(bss, iface);
     if (is_enterprise(iface) && !tree_any(bss, "eap_server") &&
         !(tree_any(bss, "auth_server_addr") && tree_any(bss, "auth_server_shared_secret auth_server_type")))
-        audit_report(audit, tree_place(iface, "encryption"), "cannot-authenticate",
-                     "802.1X needs auth_server and auth_secret, or eap_server.");
-    hostapd_judge(audit, bss);
-    judge_secret(audit, iface, "acct_secret", "uci-accounting");
-    judge_secret(audit, iface, "dae_secret", "uci-dynamic-authorization");
+        facts_add(facts, FACT_FAULT, tree_location(iface, "encryption"),
+                  "802.1X needs auth_server and auth_secret, or eap_server.");
+    hostapd_describe_bss(facts, bss);
+    describe_secret(facts, iface, "acct_secret", "uci-accounting");
+    describe_secret(facts, iface, "dae_secret", "uci-dynamic-authorization");
 }
 
 static void translate_tunnel(Setting *network, const Setting *iface)
@@ -129,11 +128,11 @@ static void translate_tunnel(Setting *network, const Setting *iface)
                 {"ca_cert2", "ca_cert2"}, {"client_cert2", "client_cert2"}, {"priv_key2", "private_key2"}, {0}});
 }
 
-static void judge_station(Audit *audit, const Setting *iface)
+static void describe_station(ConfigFacts *facts, const Setting *iface)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, iface->place);
-    root->place.format = "uci-station";
-    Setting *network = tree_add_section(root, "network", NULL, root->place);
+    g_autoptr(Setting) root = tree_new(iface->where);
+    root->where.format = "uci-station";
+    Setting *network = tree_add_section(root, "network", NULL, root->where);
     translation_set(network, "key_mgmt", is_enterprise(iface) ? "WPA-EAP" : "NONE", iface, "encryption");
     translation_copy(network, iface, station_names);
     if (is_on(iface, "ca_cert_usesystem"))
@@ -143,42 +142,38 @@ static void judge_station(Audit *audit, const Setting *iface)
         g_autofree char *names = g_strdup(tree_text(iface, lists[i]));
         translation_set(network, lists[i], names ? g_strdelimit(names, " \n", ';') : NULL, iface, lists[i]);
     }
-    if (rules_have_any(tree_text(iface, "eap_type"), METHODS_WITH_TUNNEL))
+    if (names_list_has_any(tree_text(iface, "eap_type"), METHODS_WITH_TUNNEL))
         translate_tunnel(network, iface);
     else
         translation_copy(network, iface,
                          (const Rename[]){{"client_cert", "client_cert"}, {"priv_key", "private_key"}, {0}});
-    wpa_supplicant_judge(audit, network);
+    wpa_supplicant_describe_network(facts, network);
 }
 
-static void judge_section(Audit *audit, Setting *section)
+static void describe_section(ConfigFacts *facts, Setting *section)
 {
     Setting *ssid = tree_any(section, "ssid");
     /* Where a quote is missing, the name runs on into other options. */
     if (ssid)
         ssid->value[strcspn(ssid->value, "\n")] = '\0';
-    section->place.name = g_intern_string(ssid ? ssid->value : section->value);
+    section->where.name = g_intern_string(ssid ? ssid->value : section->value);
     if (!g_str_equal(section->name, "wifi-iface")) {
         if (names_list_has("radius radsecproxy", section->parent->name) ||
             tree_any(section, "eap eap_type auth_secret"))
-            audit_report(audit, section->place, "unknown-setting", "Only wifi-iface sections are judged.");
+            facts_add(facts, FACT_UNKNOWN_SETTING, section->where, "Only wifi-iface sections are judged.");
     } else if (is_on(section, "disabled")) {
-        audit_assume(audit,
-                     intern_printf("The disabled networks in %s stay off. They were not judged.", section->place.file));
-    } else if (rules_have_any(tree_text(section, "mode"), "sta")) {
-        judge_station(audit, section);
+        facts_assume(facts,
+                     intern_printf("The disabled networks in %s stay off. They were not judged.", section->where.file));
+    } else if (names_list_has_any(tree_text(section, "mode"), "sta")) {
+        describe_station(facts, section);
     } else {
-        judge_access_point(audit, section);
+        describe_access_point(facts, section);
     }
 }
 
-gboolean uci_read(Audit *audit, Site place, char *text, GError **error)
+void uci_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = uci_parse(place, text, error);
-    for (guint i = 0; root && i < root->children->len; i++) {
-        const Setting *package = root->children->pdata[i];
-        for (guint j = 0; j < package->children->len; j++)
-            judge_section(audit, package->children->pdata[j]);
-    }
-    return root != NULL;
+    for (const Setting *package = tree_first(root); package; package = package->next)
+        for (Setting *section = tree_first(package); section; section = section->next)
+            describe_section(facts, section);
 }

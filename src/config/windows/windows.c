@@ -1,7 +1,6 @@
 /* A Windows WLAN or LAN profile as netsh exports it, by [MS-GPWL] section 2.2.3. Windows, not the profile, picks the
  * TLS version and the groups. */
-#include "config/formats.h"
-
+#include "base/names.h"
 #include "config/xml.h"
 
 #define TRUE_WORDS "true 1"
@@ -14,95 +13,93 @@ static const Setting *own_setting(const Setting *method, const char *name)
     return setting ? setting : xml_search(tree_section(method, "PeapExtensions"), name);
 }
 
-static void read_trust(Audit *audit, const Setting *method, Supplicant *supplicant)
+static void read_trust(ConfigFacts *facts, const Setting *method, ClientProfile *profile)
 {
     const Setting *validation = tree_section(method, "ServerValidation");
     const Setting *performs = own_setting(method, "PerformServerValidation"),
                   *names = xml_search(validation, "ServerNames");
     const Setting *no_prompt = xml_search(validation, "DisableUserPromptForServerValidation DisablePrompt");
-    Site place = xml_place(supplicant->place, validation ? validation : method);
-    place.format = g_str_equal(method->name, "EapType") ? place.format : "windows-tunnel";
-    supplicant->validates = !xml_is(performs, FALSE_WORDS);
-    supplicant->trust = supplicant->validates ? place : xml_place(place, performs);
+    Location where = xml_location(profile->where, validation ? validation : method);
+    where.format = g_str_equal(method->name, "EapType") ? where.format : "windows-tunnel";
+    profile->validates = !xml_is(performs, FALSE_WORDS);
+    profile->trust = profile->validates ? where : xml_location(where, performs);
     if (names && !xml_is(own_setting(method, "AcceptServerName"), FALSE_WORDS))
-        rules_check_names(supplicant, MATCH_REGEX, names->value);
+        profile_check_names(profile, MATCH_REGEX, names->value);
     if (!xml_is(no_prompt, TRUE_WORDS))
-        supplicant->prompt = xml_place(place, no_prompt);
-    supplicant->trusts_all = TRUE;
+        profile->prompt = xml_location(where, no_prompt);
+    profile->trusts_all = TRUE;
     g_autoptr(GPtrArray) roots = xml_search_all(validation, "TrustedRootCA TrustedRootCAHash TrustedRootCAHashes");
     for (guint i = 0; i < roots->len; i++) {
         const Setting *root = roots->pdata[i];
-        supplicant->trusts_all &= !*root->value;
+        profile->trusts_all &= !*root->value;
         if (*root->value)
-            certificates_note_thumbprint(audit, xml_place(place, root), root->value);
+            certificates_add_thumbprint(facts, xml_location(where, root), root->value);
     }
 }
 
-static void read_inner(const Setting *method, Supplicant *supplicant)
+static void read_inner(const Setting *method, ClientProfile *profile)
 {
     g_autoptr(GPtrArray) inner =
         xml_search_all(method, "Type PAPAuthentication CHAPAuthentication MSCHAPAuthentication MSCHAPv2Authentication");
-    supplicant->inner_is_certificate = inner->len > 0;
+    profile->inner_is_certificate = inner->len > 0;
     for (guint i = inner->len; i-- > 0;) {
         if (xml_is(inner->pdata[i], "13"))
             continue;
-        supplicant->inner_is_certificate = FALSE;
-        supplicant->inner = xml_place(supplicant->place, inner->pdata[i]);
+        profile->inner_is_certificate = FALSE;
+        profile->inner = xml_location(profile->where, inner->pdata[i]);
     }
 }
 
-static void judge_eap(Audit *audit, Site place, const Setting *host)
+static void describe_eap(ConfigFacts *facts, Location where, const Setting *host)
 {
     const Setting *type = xml_search(tree_section(host, "EapMethod"), "Type");
     const Setting *method = xml_search(host, "EapType EapTtls EapTeap");
-    Supplicant supplicant = rules_new_supplicant(xml_place(place, type ? type : host));
-    supplicant.methods = rules_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
+    ClientProfile profile = profile_new(xml_location(where, type ? type : host));
+    profile.methods = config_method_name(type ? g_ascii_strtoull(type->value, NULL, 10) : 0);
     if (!method) {
-        rules_judge_methods(audit, supplicant.place, supplicant.methods);
-        if (rules_have_any(supplicant.methods, METHODS_WITH_TLS))
-            audit_report(audit, supplicant.place, "unknown-setting", "The method's settings are binary, or missing.");
+        facts_add(facts, FACT_EAP_METHODS, profile.where, profile.methods);
+        if (names_list_has_any(profile.methods, METHODS_WITH_TLS))
+            facts_add(facts, FACT_UNKNOWN_SETTING, profile.where, "The method's settings are binary, or missing.");
         return;
     }
-    read_trust(audit, method, &supplicant);
-    read_inner(method, &supplicant);
+    read_trust(facts, method, &profile);
+    read_inner(method, &profile);
     const Setting *reconnect = tree_section(method, "FastReconnect");
     if (xml_is(reconnect, TRUE_WORDS))
-        supplicant.handshake.resumption = xml_place(place, reconnect);
-    if (g_str_equal(supplicant.methods, "tls") || supplicant.inner_is_certificate)
-        audit_report(audit, supplicant.place, "unknown-certificate", "The client's is in Windows' certificate store.");
-    rules_judge_supplicant(audit, &supplicant);
+        profile.endpoint.resumption = xml_location(where, reconnect);
+    if (g_str_equal(profile.methods, "tls") || profile.inner_is_certificate)
+        facts_add(facts, FACT_UNKNOWN_CERTIFICATE, profile.where, "The client's is in Windows' certificate store.");
+    profile_add(facts, &profile);
 }
 
-static void judge_profile(Audit *audit, Site place, const Setting *profile)
+static void describe_profile(ConfigFacts *facts, Location where, const Setting *profile)
 {
     const Setting *name = tree_section(profile, "name"), *cipher = xml_search(profile, "encryption");
     const Setting *host = g_str_equal(profile->name, "EapHostConfig") ? profile : xml_search(profile, "EapHostConfig");
-    place = xml_place(place, profile);
-    place.name = name ? g_intern_string(name->value) : NULL;
+    where = xml_location(where, profile);
+    where.name = name ? g_intern_string(name->value) : NULL;
     if (xml_is(xml_search(profile, "useOneX OneXEnabled"), FALSE_WORDS) ||
         (!host && !xml_is(xml_search(profile, "useOneX OneXEnabled"), TRUE_WORDS))) {
-        audit_report(audit, place, "not-enterprise", NULL);
+        facts_add(facts, FACT_NO_8021X, where, NULL);
         return;
     }
     if (host)
-        judge_eap(audit, place, host);
+        describe_eap(facts, where, host);
     else
-        audit_report(audit, place, "unknown-setting", "802.1X is on, and the profile has no EAP settings.");
+        facts_add(facts, FACT_UNKNOWN_SETTING, where, "802.1X is on, and the profile has no EAP settings.");
     if (cipher)
-        rules_judge_ciphers(audit, xml_place(place, cipher),
-                            xml_is(cipher, "AES")       ? "CCMP"
-                            : xml_is(cipher, "GCMP256") ? "GCMP-256"
-                                                        : cipher->value);
+        facts_add(facts, FACT_WIFI_CIPHERS, xml_location(where, cipher),
+                  xml_is(cipher, "AES")       ? "CCMP"
+                  : xml_is(cipher, "GCMP256") ? "GCMP-256"
+                                              : cipher->value);
 }
 
-gboolean windows_read(Audit *audit, Site place, char *text, GError **error)
+void windows_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = xml_parse(place, text, error);
     /* A group policy holds several. */
     g_autoptr(GPtrArray) profiles = xml_search_all(root, "WLANProfile LANProfile");
-    if (root && profiles->len == 0)
+    if (profiles->len == 0)
         g_ptr_array_add(profiles, root);
     for (guint i = 0; i < profiles->len; i++)
-        judge_profile(audit, place, profiles->pdata[i]);
-    return root != NULL;
+        describe_profile(facts, root->where, profiles->pdata[i]);
 }

@@ -2,7 +2,6 @@
 #include "config/wpa_supplicant/supplicants.h"
 
 #include "base/names.h"
-#include "record/finding.h"
 
 #define TEXT_FIELDS                                                                                                    \
     "ssid identity anonymous_identity ca_cert ca_path client_cert private_key private_key_passwd phase1 phase2 "       \
@@ -12,9 +11,9 @@
 #define NOT_EAP                                                                                                        \
     "(?!(MD5|MSCHAPV2|GTC|OTP|TLS|TTLS|PEAP|FAST|TEAP|LEAP|SIM|AKA'?|PSK|PAX|SAKE|GPSK|PWD|EKE|IKEV2|TNC|WSC)( |$))"
 
-static void report(Audit *audit, const Setting *network, const char *name, const char *why)
+static void add_fault(ConfigFacts *facts, const Setting *network, const char *name, const char *why)
 {
-    audit_report(audit, tree_place(network, name), "cannot-authenticate", why);
+    facts_add(facts, FACT_FAULT, tree_location(network, name), why);
 }
 
 static gboolean matches(const char *pattern, const char *text)
@@ -70,21 +69,21 @@ static gboolean are_all_unmatchable(const char *names)
     return names != NULL;
 }
 
-static void check_names(Audit *audit, const Setting *network)
+static void check_names(ConfigFacts *facts, const Setting *network)
 {
     static const char *const fields[] = {"domain_match", "domain_suffix_match"};
     for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
         if (are_all_unmatchable(tree_text(network, fields[i])))
-            report(audit, network, fields[i],
-                   "No server can have this name. Names start with a label, and only semicolons separate them.");
+            add_fault(facts, network, fields[i],
+                      "No server can have this name. Names start with a label, and only semicolons separate them.");
     const char *alternative = tree_text(network, "altsubject_match");
     if (alternative && !g_str_has_prefix(alternative, "DNS:") && !g_str_has_prefix(alternative, "EMAIL:") &&
         !g_str_has_prefix(alternative, "URI:"))
-        report(audit, network, "altsubject_match", "Each name here must start with DNS:, EMAIL: or URI:.");
+        add_fault(facts, network, "altsubject_match", "Each name here must start with DNS:, EMAIL: or URI:.");
 }
 
 /* TTLS has its own methods under auth=, and EAP's under autheap=. The other tunnels have EAP's under auth=. */
-static void check_inner(Audit *audit, const Setting *network, const char *methods)
+static void check_inner(ConfigFacts *facts, const Setting *network, const char *methods)
 {
     const char *phase2 = tree_text(network, "phase2");
     if (!phase2 || g_str_equal(phase2, "auth=MSCHAPV2"))
@@ -95,17 +94,17 @@ static void check_inner(Audit *audit, const Setting *network, const char *method
                   (matches("(^| )auth=", phase2) && strstr(phase2, "autheap="))
             : g_str_equal(methods, "PEAP") && matches("(^| )auth=" NOT_EAP, phase2);
     if (is_refused)
-        report(audit, network, "phase2",
-               intern_printf("wpa_supplicant has no such inner method for %s. Letter case counts.", methods));
+        add_fault(facts, network, "phase2",
+                  intern_printf("wpa_supplicant has no such inner method for %s. Letter case counts.", methods));
 }
 
-void wpa_supplicant_find_faults(Audit *audit, const Setting *network, const char *methods)
+void wpa_supplicant_find_faults(ConfigFacts *facts, const Setting *network, const char *methods)
 {
-    check_names(audit, network);
-    check_inner(audit, network, methods);
+    check_names(facts, network);
+    check_inner(facts, network, methods);
     const char *ca = tree_text(network, "ca_cert");
     if (ca && !*ca)
-        report(audit, network, "ca_cert", "wpa_supplicant fails to load a CA from an empty name.");
+        add_fault(facts, network, "ca_cert", "wpa_supplicant fails to load a CA from an empty name.");
     if (g_strcmp0(tree_text(network, "ocsp"), "3") == 0)
-        report(audit, network, "ocsp", "wpa_supplicant has no ocsp=3 on OpenSSL.");
+        add_fault(facts, network, "ocsp", "wpa_supplicant has no ocsp=3 on OpenSSL.");
 }

@@ -2,6 +2,7 @@
 #include "config/formats.h"
 
 #include "base/names.h"
+#include "config/releases.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define BLOB "blob-base64-"
@@ -32,7 +33,7 @@ static void decode_hex(char *value)
 
 /* A text is "quoted", P"escaped" or hexadecimal. wpa_supplicant reads up to the last quote, but where two settings
  * share a line that would take a password for a name, and print it. */
-static void add_setting(Setting *section, const char *name, char *value, Site place)
+static void add_setting(Setting *section, const char *name, char *value, Location where)
 {
     gboolean escaped = g_str_has_prefix(value, "P\"");
     char *open = value + escaped, *close = *open ? strchr(open + 1, '"') : NULL;
@@ -49,16 +50,16 @@ static void add_setting(Setting *section, const char *name, char *value, Site pl
         decode_hex(value);
     }
     g_autofree char *plain = escaped && !g_str_has_suffix(value, "\\") ? g_strcompress(value) : NULL;
-    tree_add(section, name, plain ? plain : value, place, LAST_COUNTS);
+    tree_add(section, name, plain ? plain : value, where, LAST_COUNTS);
 }
 
-static gboolean parse(Audit *audit, Setting *root, char *text, GError **error)
+static gboolean parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
     Setting *section = root;
     g_autoptr(GString) blob = g_string_new(NULL);
     for (guint number = 1; text; number++) {
         char *line = without_comment(strsep(&text, "\n")), *equals = strchr(line, '=');
-        Site place = place_at(root->place, number);
+        Location where = location_at(root->where, number);
         if (section != root && g_str_equal(line, "}")) {
             section->value = g_strdup(blob->str);
             g_string_truncate(blob, 0);
@@ -72,41 +73,47 @@ static gboolean parse(Audit *audit, Setting *root, char *text, GError **error)
                                     ? wpa_supplicant_check_line(g_strchomp(line), has_space, equals + 1)
                                     : NULL;
             if (fault)
-                audit_report(audit, place, "cannot-authenticate", fault);
+                config_note(files, FACT_FAULT, where, fault);
             gboolean opens = g_str_equal(g_strchug(equals + 1), "{");
             if (!opens && names_list_has("network cred", g_strchomp(line)))
-                return error_input(error, "%s:%u: wpa_supplicant takes nothing after the brace of a block", place.file,
+                return error_input(error, "%s:%u: wpa_supplicant takes nothing after the brace of a block", where.file,
                                    number);
             if (opens && section != root)
                 break;
             if (opens)
-                section = tree_add_section(root, g_strchomp(line), NULL, place);
+                section = tree_add_section(root, g_strchomp(line), NULL, where);
             else
-                add_setting(section, g_strchomp(line), equals + 1, place);
+                add_setting(section, g_strchomp(line), equals + 1, where);
         } else if (*line) {
-            return error_input(error, "%s:%u: wpa_supplicant expects NAME=VALUE here", place.file, number);
+            return error_input(error, "%s:%u: wpa_supplicant expects NAME=VALUE here", where.file, number);
         }
     }
     return section == root ||
-           error_input(error, "%s:%u: this block has no closing brace", root->place.file, section->place.line);
+           error_input(error, "%s:%u: this block has no closing brace", root->where.file, section->where.line);
 }
 
-Handshake wpa_supplicant_defaults(Site place)
+Setting *wpa_supplicant_parse(ConfigFiles *files, Location where, char *text, GError **error)
 {
-    Handshake handshake = handshake_new(place);
-    handshake.versions = VERSION_BEFORE_1_3;
+    g_autoptr(Setting) root = tree_new(location_at(where, 1));
+    return parse(files, root, text, error) ? g_steal_pointer(&root) : NULL;
+}
+
+TlsEndpoint wpa_supplicant_defaults(ConfigFacts *facts, Location where)
+{
+    TlsEndpoint endpoint = endpoint_new(where);
+    endpoint.versions = VERSION_BEFORE_1_3;
     /* Debian's build sets its minimum to TLS 1.0 after OpenSSL has read MinProtocol. */
-    handshake.insisted = VERSION_BEFORE_1_3;
-    handshake.is_client = TRUE;
-    handshake.ciphers.text = g_intern_static_string("DEFAULT:!EXP:!LOW");
-    handshake.on_openssl = TRUE;
-    return handshake;
+    endpoint.forced = VERSION_BEFORE_1_3;
+    endpoint.is_client = TRUE;
+    endpoint.ciphers.text = releases_value(facts, "wpa_supplicant", "default_ciphers");
+    endpoint.on_openssl = TRUE;
+    return endpoint;
 }
 
 #define TLS13_ONLY "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_2=1 tls_disable_tlsv1_3=0"
 
 /* The line with these words added, and without those that they replace, Suite B's, or those that are a secret. */
-static const char *change_phase1(const char *phase1, const char *dropped, const char *added)
+static const char *rewrite_phase1(const char *phase1, const char *dropped, const char *added)
 {
     g_autoptr(GString) line = g_string_new("phase1=\"");
     g_auto(GStrv) words = g_strsplit_set(phase1, " \t,", -1);
@@ -127,83 +134,84 @@ static gboolean has_flag(const char *phase1, const char *name)
 static const char *allow_tls13(const char *phase1, TlsVersions versions)
 {
     if (!(versions & VERSION_1_2))
-        return change_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
+        return rewrite_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
     if ((versions & VERSION_1_0) && !(versions & VERSION_1_1))
-        return change_phase1(phase1, "tls_disable_tlsv1_",
-                             "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_3=0");
-    return change_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
+        return rewrite_phase1(phase1, "tls_disable_tlsv1_",
+                              "tls_disable_tlsv1_0=1 tls_disable_tlsv1_1=1 tls_disable_tlsv1_3=0");
+    return rewrite_phase1(phase1, "tls_disable_tlsv1_3", "tls_disable_tlsv1_3=0");
 }
 
-static void read_handshake(Audit *audit, const Setting *network, const char *phase1, Supplicant *supplicant)
+static void read_endpoint(ConfigFacts *facts, const Setting *network, const char *phase1, ClientProfile *profile)
 {
-    Handshake *handshake = &supplicant->handshake;
+    TlsEndpoint *endpoint = &profile->endpoint;
     TlsVersions named = 0;
     for (guint minor = 0; minor <= 3; minor++) {
         if (has_flag(phase1, intern_printf("tls_disable_tlsv1_%u", minor)))
-            handshake->versions &= ~(1U << minor);
+            endpoint->versions &= ~(1U << minor);
         named |= strstr(phase1, intern_printf("tls_disable_tlsv1_%u=0", minor)) ? 1U << minor : 0;
     }
-    handshake->versions |= named;
-    handshake->most.unsaid = !strstr(phase1, "tls_disable_tlsv1_3=") && (handshake->versions & VERSION_1_2);
-    if (g_str_equal(network->place.format, "wpa_supplicant")) {
-        handshake->most.change = allow_tls13(phase1, handshake->versions);
-        handshake->least.change = change_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
+    endpoint->versions |= named;
+    endpoint->most.is_default = !strstr(phase1, "tls_disable_tlsv1_3=") && (endpoint->versions & VERSION_1_2);
+    if (g_str_equal(network->where.format, "wpa_supplicant")) {
+        endpoint->most.rewritten = allow_tls13(phase1, endpoint->versions);
+        endpoint->least.rewritten = rewrite_phase1(phase1, "tls_disable_tlsv1_", TLS13_ONLY);
     }
     gboolean is_suite_b = has_flag(phase1, "tls_suiteb") || has_flag(phase1, "tls_suiteb_no_ecdh");
     if (is_suite_b)
-        handshake->groups = (Choice){handshake->groups.place, "P-384", .change = handshake->most.change};
+        endpoint->groups = (Choice){endpoint->groups.where, "P-384", .rewritten = endpoint->most.rewritten};
     const Setting *root = network->parent, *owner = tree_find(network, "openssl_ciphers") ? network : root;
-    handshake->ciphers.place = network->place;
+    endpoint->ciphers.where = network->where;
     if (tree_find(owner, "openssl_ciphers"))
-        handshake->ciphers =
-            (Choice){tree_place(owner, "openssl_ciphers"), g_intern_string(tree_text(owner, "openssl_ciphers"))};
-    handshake->no_rsa_key = is_suite_b && !tree_find(network, "openssl_ciphers");
+        endpoint->ciphers =
+            (Choice){tree_location(owner, "openssl_ciphers"), g_intern_string(tree_text(owner, "openssl_ciphers"))};
+    endpoint->no_rsa_key = is_suite_b && !tree_find(network, "openssl_ciphers");
     if (g_strcmp0(tree_text(root, "fast_reauth"), "0") != 0)
-        handshake->resumption = tree_place(root, "fast_reauth");
-    wpa_supplicant_settle_versions(audit, supplicant, named, is_suite_b);
+        endpoint->resumption = tree_location(root, "fast_reauth");
+    wpa_supplicant_settle_versions(facts, profile, named, is_suite_b);
 }
 
 /* `password` names the setting that opens PKCS#12, or is NULL. */
-static Certificates judge_certificate(Audit *audit, const Setting *network, const char *names, CertificateUse use,
-                                      const char *password)
+static Certificates describe_certificate(ConfigFacts *facts, const Setting *network, const char *names,
+                                         CertificateUse use, const char *password)
 {
     const Setting *setting = tree_any(network, names);
     if (!setting)
         return (Certificates){0};
-    Site place = tree_place(network, setting->name);
+    Location where = tree_location(network, setting->name);
     const char *value = setting->value;
     password = password ? tree_text(network, password) : NULL;
     const Setting *blob = g_str_has_prefix(value, "blob://")
                               ? tree_section(network->parent, intern_printf(BLOB "%s", value + strlen("blob://")))
                               : NULL;
     if (blob)
-        return certificates_unlock_base64(audit, place, use, blob->value, password);
+        return certificates_add_base64(facts, where, use, blob->value, password);
     if (!g_str_has_prefix(value, PINNED))
-        return certificates_unlock_file(audit, place, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value,
-                                        password);
-    certificates_note_thumbprint(audit, place, value + strlen(PINNED));
+        return certificates_add_file(facts, where, use, g_str_has_suffix(setting->name, "_id") ? "pkcs11:" : value,
+                                     password);
+    certificates_add_thumbprint(facts, where, value + strlen(PINNED));
     return (Certificates){0};
 }
 
-static void read_trust(Audit *audit, const Setting *network, Supplicant *supplicant)
+static void read_trust(ConfigFacts *facts, const Setting *network, ClientProfile *profile)
 {
     const Setting *ca = tree_any(network, "ca_cert ca_path ca_cert_id");
-    Certificates in_file = judge_certificate(audit, network, "ca_cert ca_cert_id", USE_SERVER_CA, NULL);
-    Certificates in_folder = judge_certificate(audit, network, "ca_path", USE_SERVER_CA, NULL);
-    rules_note_cas(supplicant, in_file, in_folder);
-    supplicant->trust = ca ? tree_place(network, ca->name) : network->place;
+    Certificates in_file = describe_certificate(facts, network, "ca_cert ca_cert_id", USE_SERVER_CA, NULL);
+    Certificates in_folder = describe_certificate(facts, network, "ca_path", USE_SERVER_CA, NULL);
+    profile_set_cas(profile, in_file, in_folder);
+    profile->trust = ca ? tree_location(network, ca->name) : network->where;
     if (g_str_equal(network->name, "cred"))
-        supplicant->trust.format = "wpa_supplicant-cred";
-    supplicant->validates = ca && !g_str_has_prefix(ca->value, "probe://");
-    supplicant->checks_name = ca && g_str_has_prefix(ca->value, PINNED);
-    rules_check_names(supplicant, MATCH_SUBSTRING, tree_text(network, "subject_match"));
-    rules_check_names(supplicant, MATCH_SUFFIX, tree_text(network, "domain_suffix_match"));
-    rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "domain_match"));
-    rules_check_names(supplicant, MATCH_EXACT, tree_text(network, "altsubject_match"));
-    rules_note_client(supplicant, judge_certificate(audit, network, "client_cert cert_id private_key key_id",
-                                                    USE_CLIENT, "private_key_passwd"));
-    judge_certificate(audit, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA, NULL);
-    judge_certificate(audit, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT, "private_key2_passwd");
+        profile->trust.format = "wpa_supplicant-cred";
+    profile->validates = ca && !g_str_has_prefix(ca->value, "probe://");
+    profile->pins_server = ca && g_str_has_prefix(ca->value, PINNED);
+    profile_check_names(profile, MATCH_SUBSTRING, tree_text(network, "subject_match"));
+    profile_check_names(profile, MATCH_SUFFIX, tree_text(network, "domain_suffix_match"));
+    profile_check_names(profile, MATCH_EXACT, tree_text(network, "domain_match"));
+    profile_check_names(profile, MATCH_EXACT, tree_text(network, "altsubject_match"));
+    profile_set_certificate(profile, describe_certificate(facts, network, "client_cert cert_id private_key key_id",
+                                                          USE_CLIENT, "private_key_passwd"));
+    describe_certificate(facts, network, "ca_cert2 ca_path2 ca_cert2_id", USE_SERVER_CA, NULL);
+    describe_certificate(facts, network, "client_cert2 cert2_id private_key2 key2_id", USE_CLIENT,
+                         "private_key2_passwd");
 }
 
 /* Only TTLS heeds autheap=; with no inner method named, any is accepted. */
@@ -214,7 +222,7 @@ static gboolean inner_is_certificate(const char *methods, const char *phase2)
         if (g_str_has_prefix(*word, "auth") && !g_str_has_suffix(*word, "=TLS"))
             return FALSE;
     return g_strv_contains((const char *const *)words,
-                           rules_have_any(methods, "peap fast teap") ? "auth=TLS" : "autheap=TLS");
+                           names_list_has_any(methods, "peap fast teap") ? "auth=TLS" : "autheap=TLS");
 }
 
 static gboolean is_enterprise(const Setting *network)
@@ -236,43 +244,37 @@ static const char *methods_of(const Setting *network)
     return tree_any(network, "private_key key_id") ? "tls" : tree_any(network, "imsi pcsc") ? "sim aka" : "peap ttls";
 }
 
-void wpa_supplicant_judge(Audit *audit, Setting *network)
+void wpa_supplicant_describe_network(ConfigFacts *facts, Setting *network)
 {
     const Setting *name = tree_any(network, "ssid realm id_str");
-    network->place.name = name ? g_intern_string(name->value) : network->place.name;
+    network->where.name = name ? g_intern_string(name->value) : network->where.name;
     if (!is_enterprise(network)) {
-        audit_report(audit, network->place, "not-enterprise", NULL);
+        facts_add(facts, FACT_NO_8021X, network->where, NULL);
         return;
     }
     const char *phase1 = tree_any(network, "phase1") ? tree_text(network, "phase1") : "";
-    Supplicant supplicant = rules_new_supplicant(tree_place(network, "eap"));
-    supplicant.methods = methods_of(network);
-    supplicant.inner = tree_place(network, tree_find(network, "phase2") ? "phase2" : "eap");
-    supplicant.inner_is_certificate = inner_is_certificate(supplicant.methods, tree_text(network, "phase2"));
-    supplicant.handshake = wpa_supplicant_defaults(tree_place(network, "phase1"));
-    if (rules_have_any(supplicant.methods, METHODS_WITH_TLS)) {
-        read_trust(audit, network, &supplicant);
-        read_handshake(audit, network, phase1, &supplicant);
-        if (g_str_equal(network->place.format, "wpa_supplicant"))
-            wpa_supplicant_find_faults(audit, network, supplicant.methods);
+    ClientProfile profile = profile_new(tree_location(network, "eap"));
+    profile.methods = methods_of(network);
+    profile.inner = tree_location(network, tree_find(network, "phase2") ? "phase2" : "eap");
+    profile.inner_is_certificate = inner_is_certificate(profile.methods, tree_text(network, "phase2"));
+    profile.endpoint = wpa_supplicant_defaults(facts, tree_location(network, "phase1"));
+    if (names_list_has_any(profile.methods, METHODS_WITH_TLS)) {
+        read_trust(facts, network, &profile);
+        read_endpoint(facts, network, phase1, &profile);
+        if (g_str_equal(network->where.format, "wpa_supplicant"))
+            wpa_supplicant_find_faults(facts, network, profile.methods);
     }
     if (strstr(phase1, "fast_provisioning=1") || strstr(phase1, "fast_provisioning=3"))
-        supplicant.anonymous = tree_place(network, "phase1");
-    rules_judge_supplicant(audit, &supplicant);
+        profile.anonymous = tree_location(network, "phase1");
+    profile_add(facts, &profile);
     if (g_strcmp0(tree_text(network, "key_mgmt"), "IEEE8021X") != 0)
-        rules_judge_accepted_ciphers(audit, tree_place(network, "pairwise"),
-                                     tree_any(network, "pairwise") ? tree_text(network, "pairwise") : "CCMP");
+        facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, tree_location(network, "pairwise"),
+                  tree_any(network, "pairwise") ? tree_text(network, "pairwise") : "CCMP");
 }
 
-gboolean wpa_supplicant_read(Audit *audit, Site place, char *text, GError **error)
+void wpa_supplicant_describe(ConfigFacts *facts, Setting *root)
 {
-    g_autoptr(Setting) root = tree_add_section(NULL, "", NULL, place_at(place, 1));
-    if (!parse(audit, root, text, error))
-        return FALSE;
-    for (guint i = 0; i < root->children->len; i++) {
-        Setting *section = root->children->pdata[i];
+    for (Setting *section = tree_first(root); section; section = section->next)
         if (section->children && names_list_has("network cred", section->name))
-            wpa_supplicant_judge(audit, section);
-    }
-    return TRUE;
+            wpa_supplicant_describe_network(facts, section);
 }

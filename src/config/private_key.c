@@ -1,4 +1,5 @@
-#include "commands/audit/private_key.h"
+/* A daemon refuses a private key that is not its certificate's. */
+#include "config/certificates.h"
 
 #include <openssl/pem.h>
 
@@ -13,26 +14,26 @@ static BIO *open_bytes(GBytes *bytes)
     return BIO_new_mem_buf(g_bytes_get_data(bytes, NULL), (int)g_bytes_get_size(bytes));
 }
 
-void private_key_check(Audit *audit, Site place, const char *key_path, const char *certificate_path)
+void private_key_check(ConfigFacts *facts, Location where, const char *key_path, const char *certificate_path)
 {
     if (!key_path || !*key_path || !certificate_path || !*certificate_path)
         return;
-    key_path = audit_locate(place, key_path);
-    certificate_path = audit_locate(place, certificate_path);
-    if (!g_hash_table_add(audit->reported, g_strjoin("\n", key_path, certificate_path, NULL)))
+    key_path = config_locate(facts->files, where, key_path);
+    certificate_path = config_locate(facts->files, where, certificate_path);
+    if (!g_hash_table_add(facts->checked_keys, g_strjoin("\n", key_path, certificate_path, NULL)))
         return;
-    g_autoptr(GBytes) key_bytes = audit_open(audit, key_path, NULL);
-    g_autoptr(GBytes) chain_bytes = key_bytes ? audit_open(audit, certificate_path, NULL) : NULL;
+    g_autoptr(GBytes) key_bytes = config_open(facts->files, key_path, NULL);
+    g_autoptr(GBytes) chain_bytes = key_bytes ? config_open(facts->files, certificate_path, NULL) : NULL;
     if (!chain_bytes)
         return;
     g_autoptr(BIO) key_text = open_bytes(key_bytes), chain_text = open_bytes(chain_bytes);
-    OSSL_LIB_CTX *context = audit->library->context;
+    OSSL_LIB_CTX *context = facts->library->context;
     g_autoptr(EVP_PKEY) key =
         key_text ? PEM_read_bio_PrivateKey_ex(key_text, NULL, refuse_password, NULL, context, NULL) : NULL;
     g_autoptr(X509) leaf = X509_new_ex(context, NULL);
     if (key && chain_text && PEM_read_bio_X509(chain_text, &leaf, refuse_password, NULL) && X509_get0_pubkey(leaf) &&
         !X509_check_private_key(leaf, key))
-        audit_report(audit, place, "cannot-authenticate",
-                     "The private key is not that of the first certificate in the certificate's file.");
+        facts_add(facts, FACT_FAULT, where,
+                  "The private key is not that of the first certificate in the certificate's file.");
     ERR_clear_error();
 }

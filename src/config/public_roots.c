@@ -1,16 +1,15 @@
-#include "commands/audit/public_roots.h"
+/* The roots of public CAs, from this machine's ca-certificates package. */
+#include "config/certificates.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
-
-#include "config/tree.h"
 
 #define FOLDER "/share/ca-certificates/mozilla/"
 
 static GHashTable *read_digests(void)
 {
     GHashTable *digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) paths = tree_list_folder("/usr" FOLDER);
+    g_autoptr(GPtrArray) paths = config_list_folder("/usr" FOLDER);
     for (guint i = 0; paths && i < paths->len; i++) {
         BIO *in = BIO_new_file(paths->pdata[i], "r");
         guint8 *der = NULL;
@@ -24,11 +23,11 @@ static GHashTable *read_digests(void)
     return digests;
 }
 
-gboolean public_roots_have(Audit *audit, const char *sha256)
+gboolean public_roots_have(ConfigFacts *facts, const char *sha256)
 {
-    if (!audit->public_roots && audit->opens_files)
-        audit->public_roots = read_digests();
-    return audit->public_roots && g_hash_table_contains(audit->public_roots, sha256);
+    if (!facts->public_roots && facts->files->may_open)
+        facts->public_roots = read_digests();
+    return facts->public_roots && g_hash_table_contains(facts->public_roots, sha256);
 }
 
 gboolean public_roots_have_path(const char *path)

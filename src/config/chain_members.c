@@ -1,13 +1,10 @@
-#include "commands/audit/certificate_links.h"
+#include "config/chain_members.h"
 
 #include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
 #include "crypto/password.h"
 #include "crypto/pem.h"
-
-/* Factored in public, or within reach: the record is 829 bits. */
-enum { LEAST_RSA_BITS = 1024 };
 
 static gboolean is_classical(int key_type)
 {
@@ -20,7 +17,7 @@ static gboolean is_classical(int key_type)
     return FALSE;
 }
 
-/* HashML-DSA (FIPS 204) and HashSLH-DSA (FIPS 205) have the identifiers 32 to 46 under NIST's sigAlgs. Gives the
+/* HashML-DSA (FIPS 204) and HashSLH-DSA (FIPS 205) have the identifiers 32 to 46 under NIST's sigAlgs. Returns the
  * security category, or 0 for any other algorithm. */
 static guint prehash_level(const ASN1_OBJECT *object)
 {
@@ -34,7 +31,7 @@ static guint prehash_level(const ASN1_OBJECT *object)
 }
 
 /* A post-quantum key and its signatures share one identifier, by which a provider knows the algorithm. */
-static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_type, const char *name)
+static Asset identify(const ConfigFacts *facts, const ASN1_OBJECT *object, int key_type, const char *name)
 {
     Asset asset = {ASSET_SIGNATURE, name, is_classical(key_type) ? STRENGTH_CLASSICAL : STRENGTH_UNKNOWN};
     if (prehash_level(object))
@@ -42,9 +39,9 @@ static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_typ
     char identifier[128] = "";
     if (asset.strength == STRENGTH_CLASSICAL || OBJ_obj2txt(identifier, sizeof identifier, object, 1) <= 0)
         return asset;
-    EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(audit->library->context, identifier, NULL);
-    for (guint i = 0; manager && i < audit->catalog->algorithms->len; i++) {
-        const Algorithm *known = audit->catalog->algorithms->pdata[i];
+    EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(facts->library->context, identifier, NULL);
+    for (guint i = 0; manager && i < facts->catalog->algorithms->len; i++) {
+        const Algorithm *known = facts->catalog->algorithms->pdata[i];
         if (known->level > 0 && EVP_KEYMGMT_is_a(manager, known->key_type))
             asset = (Asset){known->kind == ALGORITHM_KEM ? ASSET_GROUP : ASSET_SIGNATURE, known->name,
                             STRENGTH_QUANTUM_SAFE, known->level};
@@ -53,14 +50,14 @@ static Asset identify(const Audit *audit, const ASN1_OBJECT *object, int key_typ
     return asset;
 }
 
-static const char *fingerprint(Audit *audit, X509 *certificate, GChecksumType type)
+static const char *fingerprint(ConfigFacts *facts, X509 *certificate, GChecksumType type)
 {
     guint8 *der = NULL;
     int size = i2d_X509(certificate, &der);
     char *hex = g_compute_checksum_for_data(type, der, (gsize)MAX(size, 0));
     OPENSSL_free(der);
     const char *interned = g_intern_string(hex);
-    g_hash_table_add(audit->fingerprints, hex);
+    g_hash_table_add(facts->fingerprints, hex);
     return interned;
 }
 
@@ -108,9 +105,9 @@ static KeyKinds kind_of(int type, const EVP_PKEY *key, Strength strength)
     }
 }
 
-static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
+static ChainMember describe(ConfigFacts *facts, const GPtrArray *chain, X509 *certificate)
 {
-    CertificateFacts facts = chain_describe(audit->catalog, certificate, FALSE);
+    CertificateFacts known = chain_describe(facts->catalog, certificate, FALSE);
     ASN1_OBJECT *key = NULL;
     X509_PUBKEY_get0_param(&key, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
     const X509_ALGOR *signature = NULL;
@@ -118,33 +115,32 @@ static Link describe(Audit *audit, const GPtrArray *chain, X509 *certificate)
     int digest = NID_undef, signer = NID_undef, key_type = OBJ_obj2nid(key);
     OBJ_find_sigid_algs(OBJ_obj2nid(signature->algorithm), &digest, &signer);
     const EVP_PKEY *decoded = X509_get0_pubkey(certificate);
-    Link link = {
-        .key = identify(audit, key, key_type, facts.key_name),
-        .signature = identify(audit, signature->algorithm, signer, facts.signature_name),
+    ChainMember member = {
+        .key = identify(facts, key, key_type, known.key_name),
+        .signature = identify(facts, signature->algorithm, signer, known.signature_name),
         .is_ca = X509_check_ca(certificate) != 0,
         .is_client = (X509_get_extended_key_usage(certificate) & (XKU_SSL_CLIENT | XKU_SSL_SERVER)) == XKU_SSL_CLIENT,
         .bits = decoded ? (guint)EVP_PKEY_get_bits(decoded) : 0,
-        .prehash = prehash_level(key)                    ? facts.key_name
-                   : prehash_level(signature->algorithm) ? facts.signature_name
+        .prehash = prehash_level(key)                    ? known.key_name
+                   : prehash_level(signature->algorithm) ? known.signature_name
                                                          : NULL,
-        .lapse = chain_lapse(&facts),
+        .lapse = chain_lapse(&known),
     };
-    link.kind = kind_of(key_type, decoded, link.key.strength);
-    link.is_weak = (link.kind == KEY_RSA && decoded && link.bits < LEAST_RSA_BITS) ||
-                   ((digest == NID_md5 || digest == NID_md4) && !chain_issued(certificate, certificate));
-    for (guint i = 0; i < chain->len && !link.has_issuer; i++)
-        link.has_issuer = chain_issued(chain->pdata[i], certificate);
-    fingerprint(audit, certificate, G_CHECKSUM_SHA1);
-    link.asset =
-        (Asset){ASSET_CERTIFICATE, facts.subject,
-                .certificate = {fingerprint(audit, certificate, G_CHECKSUM_SHA256), issuer_name(certificate),
+    member.kind = kind_of(key_type, decoded, member.key.strength);
+    member.has_md5_signature = (digest == NID_md5 || digest == NID_md4) && !chain_issued(certificate, certificate);
+    for (guint i = 0; i < chain->len && !member.has_issuer; i++)
+        member.has_issuer = chain_issued(chain->pdata[i], certificate);
+    fingerprint(facts, certificate, G_CHECKSUM_SHA1);
+    member.asset =
+        (Asset){ASSET_CERTIFICATE, known.subject,
+                .certificate = {fingerprint(facts, certificate, G_CHECKSUM_SHA256), issuer_name(certificate),
                                 time_text(X509_get0_notBefore(certificate)), time_text(X509_get0_notAfter(certificate)),
-                                link.key.name, link.signature.name}};
+                                member.key.name, member.signature.name}};
     ERR_clear_error();
-    return link;
+    return member;
 }
 
-gboolean certificate_links_are_pkcs12(GBytes *bytes)
+gboolean chain_members_are_pkcs12(GBytes *bytes)
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
@@ -156,27 +152,27 @@ gboolean certificate_links_are_pkcs12(GBytes *bytes)
 }
 
 /* Thousands of profiles name the same CA, so each content is parsed once. */
-const GArray *certificate_links_parse(Audit *audit, GBytes *bytes, const char *what, const char *password,
-                                      GError **error)
+const GArray *chain_members_parse(ConfigFacts *facts, GBytes *bytes, const char *what, const char *password,
+                                  GError **error)
 {
     g_autofree char *digest =
         password ? g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guint8 *)password, strlen(password),
                                            g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
                  : g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-    GArray *links = g_hash_table_lookup(audit->certificates, digest);
-    if (links)
-        return links;
+    GArray *members = g_hash_table_lookup(facts->chains, digest);
+    if (members)
+        return members;
     char *users = password ? password_exchange(g_strdup(password)) : NULL;
-    g_autoptr(GPtrArray) chain = chain_parse(audit->library, bytes, what, error);
+    g_autoptr(GPtrArray) chain = chain_parse(facts->library, bytes, what, error);
     if (password)
         g_free(password_exchange(users));
     if (!chain)
         return NULL;
-    links = g_array_sized_new(FALSE, FALSE, sizeof(Link), chain->len);
+    members = g_array_sized_new(FALSE, FALSE, sizeof(ChainMember), chain->len);
     for (guint i = 0; i < chain->len; i++) {
-        Link link = describe(audit, chain, chain->pdata[i]);
-        g_array_append_val(links, link);
+        ChainMember member = describe(facts, chain, chain->pdata[i]);
+        g_array_append_val(members, member);
     }
-    g_hash_table_insert(audit->certificates, g_steal_pointer(&digest), links);
-    return links;
+    g_hash_table_insert(facts->chains, g_steal_pointer(&digest), members);
+    return members;
 }

@@ -1,0 +1,69 @@
+#include "config/facts.h"
+
+#include "config/releases.h"
+
+static void clear_fact(gpointer fact)
+{
+    g_free(((Fact *)fact)->details);
+}
+
+ConfigFacts *facts_new(ConfigFiles *files, const Catalog *catalog, GError **error)
+{
+    Library *library = library_new(catalog->algorithms, error);
+    if (!library)
+        return NULL;
+    ConfigFacts facts = {
+        .list = g_array_new(FALSE, FALSE, sizeof(Fact)),
+        .files = files,
+        .catalog = catalog,
+        .library = library,
+        .releases = releases_new(),
+        .chains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        .fingerprints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .checked_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    g_array_set_clear_func(facts.list, clear_fact);
+    return g_memdup2(&facts, sizeof facts);
+}
+
+void facts_free(ConfigFacts *facts)
+{
+    g_array_unref(facts->list);
+    g_hash_table_unref(facts->chains);
+    g_hash_table_unref(facts->fingerprints);
+    g_hash_table_unref(facts->checked_keys);
+    g_clear_pointer(&facts->public_roots, g_hash_table_unref);
+    releases_free(facts->releases);
+    library_free(facts->library);
+    g_free(facts);
+}
+
+Fact *facts_add(ConfigFacts *facts, FactKind kind, Location where, const char *text)
+{
+    g_array_append_vals(facts->list, &(Fact){kind, where, g_intern_string(text)}, 1);
+    return &g_array_index(facts->list, Fact, facts->list->len - 1);
+}
+
+Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gconstpointer details, gsize size)
+{
+    Fact *fact = facts_add(facts, kind, where, NULL);
+    fact->details = g_memdup2(details, size);
+    return fact;
+}
+
+void facts_assume(ConfigFacts *facts, const char *sentence)
+{
+    facts_add(facts, FACT_ASSUMPTION, (Location){0}, sentence);
+}
+
+void facts_add_radius(ConfigFacts *facts, Location where, const char *secret)
+{
+    where.part = "radius";
+    facts_add(facts, FACT_RADIUS, where, NULL)->details = g_strdup(secret);
+}
+
+void facts_take_notes(ConfigFacts *facts)
+{
+    g_array_append_vals(facts->list, facts->files->notes->data, facts->files->notes->len);
+    g_array_set_size(facts->files->notes, 0);
+}

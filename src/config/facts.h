@@ -1,0 +1,56 @@
+/* What the programs that read some configuration files would do, as a list of facts. Nothing here is described. */
+#pragma once
+
+#include "config/files.h"
+#include "crypto/chain.h"
+#include "record/finding.h"
+
+typedef enum { STRENGTH_CLASSICAL, STRENGTH_QUANTUM_SAFE, STRENGTH_UNKNOWN } Strength;
+
+typedef enum { ASSET_SIGNATURE, ASSET_GROUP, ASSET_CIPHER, ASSET_CERTIFICATE, ASSET_TLS, ASSET_PROTOCOL } AssetKind;
+
+/* Something cryptographic that a file uses or allows. */
+typedef struct {
+    AssetKind kind;
+    const char *name; /* for TLS, the version; for a certificate, its subject */
+    Strength strength;
+    guint level; /* NIST's security category */
+    struct {
+        const char *sha256;
+        const char *issuer;
+        const char *not_before;
+        const char *not_after;
+        const char *key;
+        const char *signature;
+    } certificate;
+} Asset;
+
+typedef struct Releases Releases;
+
+/* The facts so far, and what is needed to find more. */
+typedef struct {
+    GArray *list; /* of Fact, in the order of the files; the caller may empty it at any time */
+    ConfigFiles *files;
+    const Catalog *catalog;
+    Library *library;
+    Releases *releases;
+    GHashTable *chains;       /* arrays of ChainMember, by the digest or the path of their file */
+    GHashTable *fingerprints; /* a set: SHA-1 and SHA-256 of every certificate that was read */
+    GHashTable *checked_keys; /* a set of pairs of paths */
+    GHashTable *public_roots; /* a set of digests; NULL until it is needed */
+} ConfigFacts;
+
+/* `files` and `catalog` must outlive it. */
+ConfigFacts *facts_new(ConfigFiles *files, const Catalog *catalog, GError **error);
+void facts_free(ConfigFacts *facts);
+
+/* Appends a fact. The result is for setting its other fields, and is valid until the next call. */
+Fact *facts_add(ConfigFacts *facts, FactKind kind, Location where, const char *text);
+Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gconstpointer details, gsize size);
+void facts_assume(ConfigFacts *facts, const char *sentence);
+
+/* `secret` is NULL where the file does not hold it. */
+void facts_add_radius(ConfigFacts *facts, Location where, const char *secret);
+
+/* Moves the notes of `facts->files` to the end of the list. */
+void facts_take_notes(ConfigFacts *facts);
