@@ -2,13 +2,8 @@
 
 #include "base/names.h"
 #include "config/chain_members.h"
+#include "config/releases.h"
 #include "crypto/password.h"
-
-#define PUBLIC_PATHS                                                                                                   \
-    "/etc/ssl/certs /etc/ssl/certs/ /etc/ssl/certs/ca-certificates.crt /etc/ssl/cert.pem /etc/ssl/ca-bundle.pem "      \
-    "/etc/pki/tls/certs/ca-bundle.crt /etc/pki/tls/cert.pem /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem "        \
-    "/usr/local/share/certs/ca-root-nss.crt /usr/local/etc/ssl/cert.pem "                                              \
-    "/system/etc/security/cacerts /system/etc/security/cacerts/"
 
 #define EMBEDDED "the embedded data"
 
@@ -142,7 +137,7 @@ Certificates certificates_add_file(ConfigFacts *facts, Location where, Certifica
                                    const char *password)
 {
     Certificates certificates = add_path(facts, where, use, path, password);
-    certificates.are_public |= names_list_has(PUBLIC_PATHS, path);
+    certificates.are_public |= names_list_has(releases_value(facts, "openssl", "system_ca_paths"), path);
     certificates.has_public |= certificates.are_public || public_roots_have_path(path);
     return certificates;
 }

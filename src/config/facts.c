@@ -7,14 +7,14 @@ static void clear_fact(gpointer fact)
     g_free(((Fact *)fact)->details);
 }
 
-ConfigFacts *facts_new(ConfigFiles *files, const Catalog *catalog, GError **error)
+ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error)
 {
     Library *library = library_new(catalog->algorithms, error);
     if (!library)
         return NULL;
     ConfigFacts facts = {
         .list = g_array_new(FALSE, FALSE, sizeof(Fact)),
-        .files = files,
+        .files = config_files_new(may_open),
         .catalog = catalog,
         .library = library,
         .releases = releases_new(),
@@ -33,6 +33,7 @@ void facts_free(ConfigFacts *facts)
     g_hash_table_unref(facts->fingerprints);
     g_hash_table_unref(facts->checked_keys);
     g_clear_pointer(&facts->public_roots, g_hash_table_unref);
+    config_files_free(facts->files);
     releases_free(facts->releases);
     library_free(facts->library);
     g_free(facts);
@@ -49,11 +50,6 @@ Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gcons
     Fact *fact = facts_add(facts, kind, where, NULL);
     fact->details = g_memdup2(details, size);
     return fact;
-}
-
-void facts_assume(ConfigFacts *facts, const char *sentence)
-{
-    facts_add(facts, FACT_ASSUMPTION, (Location){0}, sentence);
 }
 
 void facts_add_radius(ConfigFacts *facts, Location where, const char *secret)

@@ -40,14 +40,14 @@ typedef struct {
     GHashTable *public_roots; /* a set of digests; NULL until it is needed */
 } ConfigFacts;
 
-/* `files` and `catalog` must outlive it. */
-ConfigFacts *facts_new(ConfigFiles *files, const Catalog *catalog, GError **error);
+/* `catalog` must outlive it. `may_open` is as in ConfigFiles. */
+ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error);
 void facts_free(ConfigFacts *facts);
 
 /* Appends a fact. The result is for setting its other fields, and is valid until the next call. */
 Fact *facts_add(ConfigFacts *facts, FactKind kind, Location where, const char *text);
 Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gconstpointer details, gsize size);
-void facts_assume(ConfigFacts *facts, const char *sentence);
+#define facts_assume(facts, ...) facts_add(facts, FACT_ASSUMPTION, (Location){0}, intern_printf(__VA_ARGS__))
 
 /* `secret` is NULL where the file does not hold it. */
 void facts_add_radius(ConfigFacts *facts, Location where, const char *secret);

@@ -88,6 +88,14 @@ GBytes *config_open(ConfigFiles *files, const char *path, GError **error)
     return bytes;
 }
 
+gboolean config_matches(ConfigFiles *files, const char *pattern, GRegexCompileFlags flags, const char *text)
+{
+    if (!g_hash_table_contains(files->patterns, pattern))
+        g_hash_table_insert(files->patterns, (gpointer)pattern,
+                            g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | flags, 0, NULL));
+    return g_regex_match(g_hash_table_lookup(files->patterns, pattern), text, 0, NULL);
+}
+
 static gint compare_paths(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

@@ -23,7 +23,7 @@ typedef struct {
     const char *(*confine)(const char *file, const char *path); /* may redirect a path that `file` names; or NULL */
     GPtrArray *all;                                             /* of ConfigFile, in the order of their first use */
     GHashTable *by_real_path;
-    GHashTable *patterns; /* those of formats.c, compiled */
+    GHashTable *patterns; /* compiled, by their address */
     GArray *notes;        /* of Fact: what could not be read, and what a parser assumed */
 } ConfigFiles;
 
@@ -44,6 +44,9 @@ const char *config_real_path(const char *path);
 
 /* Reads a regular file that a configuration names, and records it as included. */
 GBytes *config_open(ConfigFiles *files, const char *path, GError **error);
+
+/* Whether `text` matches a regular expression in multiline mode. `pattern` must be static or interned. */
+gboolean config_matches(ConfigFiles *files, const char *pattern, GRegexCompileFlags flags, const char *text);
 
 /* Returns the sorted paths in a folder, or NULL where it cannot be listed. */
 GPtrArray *config_list_folder(const char *folder);

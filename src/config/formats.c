@@ -91,32 +91,30 @@ static const ConfigFormat formats[] = {
     {FORMAT_CERTIFICATE, .signs = {{"-----BEGIN (\\w+ )?(CERTIFICATE|PKCS7|CMS)-----"}}},
 };
 
-static gboolean matches(ConfigFiles *files, const char *pattern, const char *text)
-{
-    if (!g_hash_table_contains(files->patterns, pattern))
-        g_hash_table_insert(files->patterns, (gpointer)pattern,
-                            g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL));
-    return g_regex_match(g_hash_table_lookup(files->patterns, pattern), text, 0, NULL);
-}
-
 const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text)
 {
     for (const ConfigFormat *format = formats; text && format < formats + G_N_ELEMENTS(formats); format++)
         for (gsize i = 0; i < G_N_ELEMENTS(format->signs) && format->signs[i].pattern; i++)
-            if (matches(files, format->signs[i].pattern, text) &&
-                (!format->signs[i].also || matches(files, format->signs[i].also, text)) &&
-                (!format->signs[i].unless || !matches(files, format->signs[i].unless, text)) &&
+            if (config_matches(files, format->signs[i].pattern, 0, text) &&
+                (!format->signs[i].also || config_matches(files, format->signs[i].also, 0, text)) &&
+                (!format->signs[i].unless || !config_matches(files, format->signs[i].unless, 0, text)) &&
                 (!format->confirm || format->confirm(text)))
                 return format;
     return NULL;
 }
 
-gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text, GError **error)
+Setting *formats_parse(ConfigFiles *files, const ConfigFormat *format, const char *path, char *text, GError **error)
 {
     gsize items = 0;
-    if (!config_count_items(text, path, &items, error))
-        return FALSE;
-    g_autoptr(Setting) root = format->parse(facts->files, (Location){format->name, path}, text, error);
+    g_autoptr(Setting) root = tree_new((Location){format->name, g_intern_string(path)});
+    return config_count_items(text, path, &items, error) && format->parse(files, root, text, error)
+               ? g_steal_pointer(&root)
+               : NULL;
+}
+
+gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text, GError **error)
+{
+    g_autoptr(Setting) root = formats_parse(facts->files, format, path, text, error);
     facts_take_notes(facts);
     if (root)
         format->describe(facts, root);

@@ -5,9 +5,10 @@
 
 #define FORMAT_CERTIFICATE "certificate"
 
-/* Parses `text`, the content of the file at `where`, and the files that it includes. It may write into the text. It
- * fails where the program would refuse the file; the error gives the line, and never its content. */
-typedef Setting *ConfigParser(ConfigFiles *files, Location where, char *text, GError **error);
+/* Fills the empty section `root` from `text`, the content of the file at `root->where`, and from the files that it
+ * includes. It may write into the text. It fails where the program would refuse the file; the error gives the line, and
+ * never its content. */
+typedef gboolean ConfigParser(ConfigFiles *files, Setting *root, char *text, GError **error);
 
 /* Adds the facts of a parsed tree. It may set the names and formats in the tree's locations. */
 typedef void ConfigDescriber(ConfigFacts *facts, Setting *root);
@@ -28,7 +29,10 @@ typedef struct {
 /* Returns the format of `text`; NULL where it is NULL or of no known format. */
 const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text);
 
-/* Parses and describes one file. `path` is interned. */
+/* Returns the tree of one file with those that it includes. What it could not read is in `files->notes`. */
+Setting *formats_parse(ConfigFiles *files, const ConfigFormat *format, const char *path, char *text, GError **error);
+
+/* Parses one file, and adds its facts. */
 MUST_USE gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text,
                                GError **error);
 

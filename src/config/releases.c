@@ -5,14 +5,12 @@
 #include "base/names.h"
 #include "software/software.h"
 
-enum { PARTS = 3, PART_BITS = 10, PART_MASK = (1 << PART_BITS) - 1 };
-
 typedef struct {
     Implementation software;
     const char *version_flag; /* makes it print its version; "" for a library, whose file is read instead */
-    GArray *named;            /* these hold guint, with PART_BITS for each part of a version */
-    GArray *known;
-    GArray *installed; /* NULL until it is asked for */
+    const char *named;        /* these list versions, separated by spaces */
+    const char *known;
+    const char *installed; /* NULL until it is asked for */
 } Program;
 
 struct Releases {
@@ -20,27 +18,13 @@ struct Releases {
     Program *programs; /* ends with zeros */
 };
 
-/* Returns how many parts the version at the start of the text has. */
-static guint parse(const char *text, guint *release, const char **end)
+/* Returns the first three parts of the version at the start of `text`, or "". */
+static const char *leading_version(const char *text)
 {
-    guint parts = 0;
-    *release = 0;
-    for (*end = text; parts < PARTS && g_ascii_isdigit(*text); text++) {
-        guint64 number = g_ascii_strtoull(text, (char **)&text, 10);
-        *release |= (guint)MIN(number, PART_MASK) << (PARTS - ++parts) * PART_BITS;
-        *end = text;
-        if (*text != '.')
-            break;
-    }
-    return parts;
-}
-
-static GArray *parse_list(const char *list)
-{
-    GArray *releases = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint release = 0; parse(list + (*list == ' '), &release, &list);)
-        g_array_append_val(releases, release);
-    return releases;
+    const char *end = text + strspn(text, G_CSET_DIGITS);
+    for (guint parts = 1; parts < 3 && end > text && *end == '.' && g_ascii_isdigit(end[1]); parts++)
+        end += 1 + strspn(end + 1, G_CSET_DIGITS);
+    return intern_printf("%.*s", (int)(end - text), text);
 }
 
 Releases *releases_new(void)
@@ -50,19 +34,14 @@ Releases *releases_new(void)
     releases.programs = g_new0(Program, all->len + 1);
     for (guint i = 0; i < all->len; i++) {
         const Implementation *software = &g_array_index(all, Implementation, i);
-        releases.programs[i] = (Program){*software, software_text(software, "version_flag"), parse_list(""),
-                                         parse_list(software_text(software, "release"))};
+        releases.programs[i] =
+            (Program){*software, software_text(software, "version_flag"), "", software_text(software, "release")};
     }
     return g_memdup2(&releases, sizeof releases);
 }
 
 void releases_free(Releases *releases)
 {
-    for (Program *program = releases->programs; program->known; program++) {
-        g_array_unref(program->named);
-        g_array_unref(program->known);
-        g_clear_pointer(&program->installed, g_array_unref);
-    }
     g_free(releases->programs);
     software_free(releases->software);
     g_free(releases);
@@ -79,24 +58,20 @@ static Program *find_program(const Releases *releases, const char *name)
 /* "3.2" stands for each known 3.2.x. A distribution's suffix, as in 3.2.1+dfsg-4 or 1.1.1w, does not count. */
 static gboolean name_release(Program *program, const char *version, GError **error)
 {
-    const GArray *known = program->known;
-    GArray *named = program->named;
-    guint release = 0, before = named->len;
-    const char *end = NULL;
-    guint parts = parse(version, &release, &end), shift = (PARTS - parts) * PART_BITS;
+    const char *release = leading_version(version), *rest = version + strlen(release), *before = program->named;
+    g_auto(GStrv) known = g_strsplit(program->known, " ", -1);
     gboolean has_major = FALSE;
-    for (guint i = 0; i < known->len; i++) {
-        guint other = g_array_index(known, guint, i);
-        has_major |= other >> 2 * PART_BITS == release >> 2 * PART_BITS;
-        if (other >> shift == release >> shift)
-            g_array_append_val(named, other);
+    for (char **other = known; *other; other++) {
+        has_major |= g_ascii_strtoull(*other, NULL, 10) == g_ascii_strtoull(release, NULL, 10);
+        if (!*release || g_str_has_prefix(*other, intern_printf("%s.", release)))
+            program->named = intern_printf("%s %s", program->named, *other);
     }
-    if (*version && (!has_major || (*end && parts < 2) || *end == '.'))
+    if (*version && (!has_major || (*rest && !strchr(release, '.')) || *rest == '.'))
         return error_input(error,
                            "pqtoll does not know how %s \"%s\" reads its files. It knows these and their like: %s",
-                           program->software.title, version, software_text(&program->software, "release"));
-    if (named->len == before)
-        g_array_append_val(named, release);
+                           program->software.title, version, program->known);
+    if (program->named == before)
+        program->named = intern_printf("%s %s", before, release);
     return TRUE;
 }
 
@@ -136,8 +111,8 @@ static GBytes *read_banner(const Program *program, const char *path)
     return g_bytes_new_take(both, strlen(both));
 }
 
-/* NULL where the file does not tell. */
-static const char *read_version(const Program *program, const char *path, guint *release)
+/* Returns NULL where the file does not tell. */
+static const char *read_version(const Program *program, const char *path)
 {
     g_autoptr(GBytes) banner = read_banner(program, path);
     const char *mark = software_text(&program->software, "banner"),
@@ -147,30 +122,27 @@ static const char *read_version(const Program *program, const char *path, guint 
         at += strlen(mark);
         at += at < last && *at == ' ';
         g_autofree char *version = g_strndup(at, MIN(last - at, 16));
-        const char *end = NULL;
-        if (parse(version, release, &end) >= 2)
-            return intern_printf("%.*s", (int)(end - version), version);
+        if (strchr(leading_version(version), '.'))
+            return leading_version(version);
     }
     return NULL;
 }
 
-static const GArray *find_installed(ConfigFacts *facts, Program *program)
+static const char *find_installed(ConfigFacts *facts, Program *program)
 {
     if (program->installed)
         return program->installed;
-    program->installed = parse_list("");
+    program->installed = "";
     glob_t found = {0};
     if (glob(software_text(&program->software, "binaries"), GLOB_BRACE, NULL, &found) != 0)
         return program->installed;
     for (gsize i = 0; i < found.gl_pathc; i++) {
-        guint release = 0;
-        const char *text = read_version(program, found.gl_pathv[i], &release);
+        const char *text = read_version(program, found.gl_pathv[i]);
         if (!text)
             continue;
-        g_array_append_val(program->installed, release);
-        facts_assume(facts,
-                     intern_printf("The files in /etc are read by the installed %s %s. %s names another.",
-                                   program->software.title, text, software_text(&program->software, "named_by")));
+        program->installed = intern_printf("%s %s", program->installed, text);
+        facts_assume(facts, "The files in /etc are read by the installed %s %s. %s names another.",
+                     program->software.title, text, software_text(&program->software, "named_by"));
     }
     globfree(&found);
     return program->installed;
@@ -186,27 +158,21 @@ static gboolean is_this_machines(ConfigFacts *facts, Location where)
     const char *folder = strsep(&rest, "/");
     for (Program *owner = facts->releases->programs; owner->known; owner++)
         if (names_list_has(software_text(&owner->software, "etc_folders"), folder))
-            return find_installed(facts, owner)->len > 0;
+            return *find_installed(facts, owner) != '\0';
     return FALSE;
 }
 
 Support releases_have(ConfigFacts *facts, Location where, Feature feature)
 {
     Program *program = find_program(facts->releases, feature.program);
-    const GArray *releases = program->named;
-    if (releases->len == 0)
-        releases = is_this_machines(facts, where) && find_installed(facts, program)->len > 0 ? program->installed
-                                                                                             : program->known;
-    char version[sizeof "1023.1023.1023"];
-    Implementation software = program->software;
-    software.since = version;
+    const char *list = program->named;
+    if (!*list)
+        list = is_this_machines(facts, where) && *find_installed(facts, program) ? program->installed : program->known;
+    Implementation release = program->software;
     Support support = 0;
-    for (guint i = 0; i < releases->len; i++) {
-        guint release = g_array_index(releases, guint, i);
-        g_snprintf(version, sizeof version, "%u.%u.%u", release >> 2 * PART_BITS, release >> PART_BITS & PART_MASK,
-                   release & PART_MASK);
-        support |= *software_text(&software, feature.name) ? SUPPORT_ALL : SUPPORT_NONE;
-    }
+    g_autofree char *versions = g_strchug(g_strdup(list));
+    for (char *rest = versions; (release.since = strsep(&rest, " "));)
+        support |= *software_text(&release, feature.name) ? SUPPORT_ALL : SUPPORT_NONE;
     return support;
 }
 

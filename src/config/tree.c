@@ -94,6 +94,11 @@ const char *tree_text(const Setting *section, const char *name)
     return setting ? setting->value : NULL;
 }
 
+gboolean tree_is(const Setting *setting, const char *name)
+{
+    return setting->children && g_str_equal(setting->name, name);
+}
+
 const Setting *tree_root(const Setting *section)
 {
     while (section->parent)

@@ -49,6 +49,9 @@ Setting *tree_section(const Setting *section, const char *name);
 Setting *tree_labelled(const Setting *section, const char *name, const char *label);
 const char *tree_text(const Setting *section, const char *name);
 
+/* Whether it is a section of this name. */
+gboolean tree_is(const Setting *setting, const char *name);
+
 const Setting *tree_root(const Setting *section);
 
 /* Returns the first of `names`, which spaces separate, whose value is not empty. */

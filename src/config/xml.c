@@ -5,7 +5,7 @@
 #include "base/names.h"
 
 /* libxml2 refuses more than 256 levels, which bounds the recursion here. */
-static Setting *convert(Setting *parent, const xmlNode *node, Location start)
+static void convert(Setting *parent, const xmlNode *node, Location start)
 {
     const char *name = (const char *)node->name, *colon = strrchr(name, ':');
     Setting *element = tree_add_section(parent, colon ? colon + 1 : name, NULL,
@@ -18,38 +18,36 @@ static Setting *convert(Setting *parent, const xmlNode *node, Location start)
             g_string_append(text, (const char *)child->content);
     }
     element->value = g_strstrip(g_string_free(text, FALSE));
-    return element;
 }
 
-Setting *xml_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean xml_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    for (where.line = 0; g_ascii_isspace(*text); text++)
+    Location where = root->where;
+    for (; g_ascii_isspace(*text); text++)
         where.line += *text == '\n';
-    if (strstr(text, "<!ENTITY")) {
-        (void)error_input(error, "%s declares XML entities, which no profile needs. Remove them.", where.file);
-        return NULL;
-    }
+    if (strstr(text, "<!ENTITY"))
+        return error_input(error, "%s declares XML entities, which no profile needs. Remove them.", where.file);
     /* The text is UTF-8 by now, whatever it declares. libxml2's messages may quote it, so only the line is passed on.
      */
     xmlParserCtxt *parser = xmlNewParserCtxt();
     xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)strlen(text), NULL, "UTF-8",
                                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                                              XML_PARSE_IGNORE_ENC | XML_PARSE_BIG_LINES);
-    const xmlNode *root = document ? xmlDocGetRootElement(document) : NULL;
+    const xmlNode *top = document ? xmlDocGetRootElement(document) : NULL;
     const xmlError *cause = xmlCtxtGetLastError(parser);
-    Setting *tree = root ? convert(NULL, root, where) : NULL;
-    if (!tree)
+    if (top)
+        convert(root, top, where);
+    else
         (void)error_input(error, "%s:%u: the XML is malformed or cut short", where.file,
                           where.line + (cause ? (guint)cause->line : 1));
     xmlFreeDoc(document);
     xmlFreeParserCtxt(parser);
-    return tree;
+    return tree_first(root) != NULL;
 }
 
 static void collect(const Setting *element, const char *names, guint most, GPtrArray *found)
 {
-    for (guint i = 0; element && i < element->children->len && found->len < most; i++) {
-        Setting *child = element->children->pdata[i];
+    for (Setting *child = tree_first(element); child && found->len < most; child = child->next) {
         if (names_list_has(names, child->name))
             g_ptr_array_add(found, child);
         else

@@ -1,8 +1,6 @@
 #include "commands/audit/inventory.h"
 
 #include "base/embedded.h"
-#include "base/table.h"
-#include "base/text.h"
 #include "config/openssl/openssl.h"
 #include "config/releases.h"
 #include "record/cell.h"
@@ -57,17 +55,15 @@ static GHashTable *load_changes(void)
 
 Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
 {
-    ConfigFiles *files = config_files_new(opens_files);
-    files->confine = unpacked_confine;
-    ConfigFacts *facts = facts_new(files, catalog, error);
-    if (!facts) {
-        config_files_free(files);
+    ConfigFacts *facts = facts_new(catalog, opens_files, error);
+    if (!facts)
         return NULL;
-    }
+    facts->files->confine = unpacked_confine;
     Audit audit = {
-        .files = files,
+        .files = facts->files,
         .facts = facts,
         .risks = risks_load(),
+        .lookalikes = table_load("data/lookalikes.csv"),
         .changes = load_changes(),
         .weaknesses = g_array_new(FALSE, FALSE, sizeof(Weakness)),
         .reported = new_index(NULL),
@@ -96,7 +92,7 @@ void audit_free(Audit *audit)
 
     json_decref(audit->assumptions);
     facts_free(audit->facts);
-    config_files_free(audit->files);
+    table_free(audit->lookalikes);
     unpacked_free(audit->unpacked);
     g_free(audit);
 }

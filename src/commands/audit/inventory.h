@@ -1,6 +1,7 @@
 /* What an audit has found so far. Texts are interned, so none may be a secret. */
 #pragma once
 
+#include "base/table.h"
 #include "commands/audit/audit.h"
 #include "commands/audit/unpacked.h"
 #include "config/facts.h"
@@ -11,10 +12,11 @@ typedef struct {
 } Holding;
 
 struct Audit {
-    ConfigFiles *files;
     ConfigFacts *facts; /* those that are not judged yet */
+    ConfigFiles *files; /* of `facts` */
     Unpacked *unpacked; /* NULL until an archive is met */
     GArray *risks;
+    Table *lookalikes;
     GHashTable *changes; /* rows of data/changes/, by format and id */
 
     GArray *weaknesses;

@@ -10,11 +10,22 @@
 
 typedef struct {
     Audit *audit;
-    Lookalikes *lookalikes;
+
     GArray *entries;
     GArray *links;       /* to folders. They wait, so that a folder is listed under its own name if it can be */
     GHashTable *folders; /* by real path */
 } Listing;
+
+const char *lookalikes_find(const Audit *audit, const char *kind, const char *subject)
+{
+    const Table *table = audit->lookalikes;
+    for (guint row = 0; subject && row < table->rows; row++)
+        if (g_str_equal(table_text(table, row, "kind"), kind) &&
+            config_matches(audit->files, table_text(table, row, "pattern"), G_REGEX_CASELESS | G_REGEX_OPTIMIZE,
+                           subject))
+            return table_text(table, row, "what");
+    return NULL;
+}
 
 static void leave_unassessed(Listing *listing, const char *path, const char *reason)
 {
@@ -48,7 +59,7 @@ static void list_member(Listing *listing, Entry entry)
         g_array_append_val(listing->entries, entry);
     else if (is_link)
         g_array_append_val(listing->links, entry);
-    else if (!lookalikes_find(listing->lookalikes, "folder", entry.path) && !is_kernels(entry.path))
+    else if (!lookalikes_find(listing->audit, "folder", entry.path) && !is_kernels(entry.path))
         list_folder(listing, entry);
 }
 
@@ -98,11 +109,11 @@ static void follow(Listing *listing, Entry link)
         list_folder(listing, link);
 }
 
-GArray *listing_make(Audit *audit, Lookalikes *lookalikes, const char *const *paths)
+GArray *listing_make(Audit *audit, const char *const *paths)
 {
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_autoptr(GHashTable) folders = g_hash_table_new(NULL, NULL);
-    Listing listing = {audit, lookalikes, g_array_new(FALSE, FALSE, sizeof(Entry)), links, folders};
+    Listing listing = {audit, g_array_new(FALSE, FALSE, sizeof(Entry)), links, folders};
     for (; *paths; paths++) {
         Entry entry = {g_intern_string(*paths), TRUE};
         if (g_file_test(entry.path, G_FILE_TEST_IS_DIR))

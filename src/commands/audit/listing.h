@@ -2,7 +2,6 @@
 #pragma once
 
 #include "commands/audit/inventory.h"
-#include "commands/audit/lookalikes.h"
 
 /* Texts are interned. */
 typedef struct {
@@ -13,4 +12,8 @@ typedef struct {
 } Entry;
 
 /* An array of Entry. Links are followed, and each folder is listed once. What cannot be listed is recorded. */
-GArray *listing_make(Audit *audit, Lookalikes *lookalikes, const char *const *paths);
+GArray *listing_make(Audit *audit, const char *const *paths);
+
+/* data/lookalikes.csv tells network configuration from notes, source code and the rest. Returns what the first row of
+ * this kind that matches `subject`, a path or a text, says; NULL where none does, or where `subject` is NULL. */
+const char *lookalikes_find(const Audit *audit, const char *kind, const char *subject);

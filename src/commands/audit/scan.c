@@ -11,7 +11,6 @@
 
 typedef struct {
     Audit *audit;
-    Lookalikes *lookalikes;
     guint nesting; /* of archives */
     ArchiveTotals totals;
 } Scan;
@@ -37,18 +36,18 @@ static const char *looks_like(const char *what)
 
 static gboolean may_be_note(Scan *scan, const Entry *entry)
 {
-    return !entry->is_named && !lookalikes_find(scan->lookalikes, "live", entry->path);
+    return !entry->is_named && !lookalikes_find(scan->audit, "live", entry->path);
 }
 
 /* Returns what a file of no known format looks like, or NULL. */
 static const char *guess_content(Scan *scan, const Entry *entry, const char *text)
 {
-    const char *what = lookalikes_find(scan->lookalikes, "name", entry->path);
-    what = what ? what : lookalikes_find(scan->lookalikes, "text", text);
-    what = what ? what : lookalikes_find(scan->lookalikes, "command", text);
+    const char *what = lookalikes_find(scan->audit, "name", entry->path);
+    what = what ? what : lookalikes_find(scan->audit, "text", text);
+    what = what ? what : lookalikes_find(scan->audit, "command", text);
     if (what)
         return what;
-    what = lookalikes_find(scan->lookalikes, "settings", text);
+    what = lookalikes_find(scan->audit, "settings", text);
     return what && !raddb_is_auxiliary(entry->path) ? what : NULL;
 }
 
@@ -57,9 +56,9 @@ static void classify_freeradius(Scan *scan, const Entry *entry, Classification *
     Unincluded use = raddb_classify(entry->raddb, entry->is_overlay, entry->path);
     if (use == UNINCLUDED_IN_USE)
         facts_assume(scan->audit->facts,
-                     intern_printf("%s lacks files that its radiusd.conf includes, so it is taken to be laid over a "
-                                   "stock folder. Its files that nothing here includes are judged on their own.",
-                                   entry->raddb));
+                     "%s lacks files that its radiusd.conf includes, so it is taken to be laid over a "
+                     "stock folder. Its files that nothing here includes are judged on their own.",
+                     entry->raddb);
     else
         kind->format = NULL;
     if (use == UNINCLUDED_UNSURE)
@@ -70,37 +69,37 @@ static void classify_freeradius(Scan *scan, const Entry *entry, Classification *
 
 /* Whether it is a note or a log, where its name does not tell. A device's configuration may open with a banner, or be
  * in a terminal's log, so one of a known kind is no prose. */
-static gboolean is_prose(Lookalikes *lookalikes, const char *path, const char *text, gboolean has_format)
+static gboolean is_prose(const Audit *audit, const char *path, const char *text, gboolean has_format)
 {
     gboolean reads_so =
-        lookalikes_find(lookalikes, "log", path) ||
-        (lookalikes_find(lookalikes, "plain", path) &&
-         (lookalikes_find(lookalikes, "prose", text) || (has_format && lookalikes_find(lookalikes, "quoting", text))));
-    return reads_so && (has_format || !lookalikes_find(lookalikes, "text", text));
+        lookalikes_find(audit, "log", path) ||
+        (lookalikes_find(audit, "plain", path) &&
+         (lookalikes_find(audit, "prose", text) || (has_format && lookalikes_find(audit, "quoting", text))));
+    return reads_so && (has_format || !lookalikes_find(audit, "text", text));
 }
 
 static Classification classify(Scan *scan, const Entry *entry, GBytes *bytes)
 {
-    Lookalikes *lookalikes = scan->lookalikes;
+    Audit *audit = scan->audit;
     Classification kind = {text_decode(bytes)};
     const char *text = kind.text;
     if (may_be_note(scan, entry) && text &&
-        (g_str_has_prefix(text, "#!") || lookalikes_find(lookalikes, "script", entry->path)))
-        return (Classification){kind.text, NULL, looks_like(lookalikes_find(lookalikes, "command", text)), TRUE};
-    if (!entry->is_named && lookalikes_find(lookalikes, "result", text))
+        (g_str_has_prefix(text, "#!") || lookalikes_find(audit, "script", entry->path)))
+        return (Classification){kind.text, NULL, looks_like(lookalikes_find(audit, "command", text)), TRUE};
+    if (!entry->is_named && lookalikes_find(audit, "result", text))
         return (Classification){kind.text, .is_note = TRUE};
     const ConfigFormat *format = formats_recognise(scan->audit->files, text);
     gboolean is_quotable = format && format->is_quotable;
-    if (!entry->is_named && (!format || is_quotable) && is_prose(lookalikes, entry->path, text, is_quotable))
+    if (!entry->is_named && (!format || is_quotable) && is_prose(audit, entry->path, text, is_quotable))
         return (Classification){kind.text, .is_note = TRUE};
     if (!format)
         kind.unassessed = looks_like(guess_content(scan, entry, text));
     else if (!format->parse)
-        kind.unassessed = looks_like(lookalikes_find(lookalikes, "text", text));
-    else if (is_quotable && !entry->is_named && lookalikes_find(lookalikes, "embedding", entry->path))
+        kind.unassessed = looks_like(lookalikes_find(audit, "text", text));
+    else if (is_quotable && !entry->is_named && lookalikes_find(audit, "embedding", entry->path))
         kind.unassessed = "It holds a configuration inside another format.";
     else if (text && (strstr(text, "{{") || strstr(text, "{%") || strstr(text, "<%")))
-        kind.unassessed = looks_like(lookalikes_find(lookalikes, "template", text));
+        kind.unassessed = looks_like(lookalikes_find(audit, "template", text));
     kind.format = kind.unassessed ? NULL : format;
     if (kind.format && format->parse == freeradius_parse && entry->raddb)
         classify_freeradius(scan, entry, &kind);
@@ -145,8 +144,7 @@ static void read_other(Scan *scan, const Entry *entry, GBytes *bytes)
 
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes)
 {
-    g_autoptr(Lookalikes) lookalikes = lookalikes_new();
-    Scan scan = {audit, lookalikes};
+    Scan scan = {audit};
     Entry entry = {g_intern_string(name), TRUE};
     if (!read_configuration(&scan, &entry, bytes))
         read_other(&scan, &entry, bytes);
@@ -188,7 +186,7 @@ static GBytes *read_content(Scan *scan, const Entry *entry, GError **error)
     if (packing == PACKING_FOLDER || packing == PACKING_DAMAGED)
         return NULL;
     gboolean is_empty = bytes && g_bytes_get_size(bytes) == 0;
-    if ((is_binary || is_empty) && lookalikes_find(scan->lookalikes, packing == PACKING_FILE ? "tar" : "archive", path))
+    if ((is_binary || is_empty) && lookalikes_find(scan->audit, packing == PACKING_FILE ? "tar" : "archive", path))
         (void)error_input(error, "%s is damaged: it has the name of an archive, but not the content", path);
     else if (packing == PACKING_FILE)
         return archive_decompress(bytes, path, CONFIG_MOST_FILE_BYTES, error);
@@ -206,7 +204,7 @@ static GBytes *read_once(Scan *scan, const Entry *entry)
     if (config_file_state(audit->files, entry->path) >= (entry->is_named ? FILE_DONE : FILE_PASSED_OVER))
         return NULL;
     g_autoptr(GError) error = NULL;
-    if (may_be_note(scan, entry) && lookalikes_find(scan->lookalikes, "note", entry->path)) {
+    if (may_be_note(scan, entry) && lookalikes_find(scan->audit, "note", entry->path)) {
         audit_record(audit, entry->path, NULL, NULL);
         return NULL;
     }
@@ -218,14 +216,14 @@ static GBytes *read_once(Scan *scan, const Entry *entry)
     GBytes *bytes = read_content(scan, entry, &error);
     if (error) /* a log may have any size */
         audit_record(audit, entry->path, NULL,
-                     !entry->is_named && lookalikes_find(scan->lookalikes, "log", entry->path) ? NULL : error);
+                     !entry->is_named && lookalikes_find(scan->audit, "log", entry->path) ? NULL : error);
     return bytes;
 }
 
 /* Configurations come first, so that a file that one of them names is judged once, in its role. */
 static void scan_paths(Scan *scan, const char *const *paths)
 {
-    g_autoptr(GArray) entries = listing_make(scan->audit, scan->lookalikes, paths);
+    g_autoptr(GArray) entries = listing_make(scan->audit, paths);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
@@ -247,6 +245,5 @@ static void scan_paths(Scan *scan, const char *const *paths)
 
 void audit_paths(Audit *audit, const char *const *paths)
 {
-    g_autoptr(Lookalikes) lookalikes = lookalikes_new();
-    scan_paths(&(Scan){audit, lookalikes}, paths);
+    scan_paths(&(Scan){audit}, paths);
 }

@@ -243,13 +243,12 @@ void rules_judge_endpoints(Audit *audit)
         const char *file = defaults->file;
         if (defaults->providers)
             facts_assume(audit->facts,
-                         intern_printf("The providers that %s activates are installed. Where one is not, OpenSSL "
-                                       "drops a list with its groups, and uses classical ones too.",
-                                       file));
+                         "The providers that %s activates are installed. Where one is not, OpenSSL "
+                         "drops a list with its groups, and uses classical ones too.",
+                         file);
         if (g_hash_table_contains(used, defaults)) {
-            facts_assume(
-                audit->facts,
-                intern_printf("The programs that go with %s read it, and no other through OPENSSL_CONF.", file));
+            facts_assume(audit->facts, "The programs that go with %s read it, and no other through OPENSSL_CONF.",
+                         file);
             continue;
         }
         TlsEndpoint any = endpoint_new(defaults->endpoint.most.where);

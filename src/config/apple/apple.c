@@ -7,9 +7,9 @@
 static const Setting *look_up(const Setting *dictionary, const char *key)
 {
     const Setting *found = NULL;
-    for (guint i = 0; dictionary && i + 1 < dictionary->children->len; i += 2)
-        if (g_str_equal(((const Setting *)dictionary->children->pdata[i])->value, key))
-            found = dictionary->children->pdata[i + 1];
+    for (const Setting *name = tree_first(dictionary); name && name->next; name = name->next->next)
+        if (g_str_equal(name->value, key))
+            found = name->next;
     return found;
 }
 
@@ -105,19 +105,18 @@ static void describe_network(ConfigFacts *facts, Location where, GHashTable *con
                   xml_is(cipher, "WEP") ? "WEP" : "CCMP");
 }
 
-Setting *apple_parse(ConfigFiles *files, Location where, char *text, GError **error)
+gboolean apple_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = xml_parse(files, where, text, error);
-    if (!look_up(tree_section(root, "dict"), "EncryptedPayloadContent"))
-        return g_steal_pointer(&root);
-    (void)error_input(error, "%s is encrypted for one device. Audit the profile as it was before.", where.file);
-    return NULL;
+    return xml_parse(files, root, text, error) &&
+           (!look_up(tree_section(tree_first(root), "dict"), "EncryptedPayloadContent") ||
+            error_input(error, "%s is encrypted for one device. Audit the profile as it was before.",
+                        root->where.file));
 }
 
 void apple_describe(ConfigFacts *facts, Setting *root)
 {
-    const Setting *payloads = look_up(tree_section(root, "dict"), "PayloadContent");
-    Location where = location_at(root->where, 0);
+    const Setting *payloads = look_up(tree_section(tree_first(root), "dict"), "PayloadContent");
+    Location where = root->where;
     g_autoptr(GHashTable) contents = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Setting *payload = tree_first(payloads); payload; payload = payload->next) {
         const Setting *uuid = look_up(payload, "PayloadUUID");

@@ -160,11 +160,10 @@ static void describe_dynamic_authors(Device *device, const Setting *mode, const 
 static void describe_local_server(Device *device, const Setting *mode, const char *rest G_GNUC_UNUSED)
 {
     device->servers++;
-    for (const Setting *line = tree_first(mode); line; line = line->next) {
+    for (const Setting *line = tree_first(mode); line; line = line->next)
         if (cisco_after(line, "nas"))
             describe_key(device, location_named(line, "cisco-local", cisco_after(line, "nas")),
                          after_word(line, "key"));
-    }
     if (!cisco_find(mode, "no authentication leap"))
         facts_add(device->facts, FACT_EAP_METHODS, location_named(mode, "cisco-local", ""), "leap");
     if (!cisco_find(mode, "no authentication eapfast"))
@@ -222,8 +221,7 @@ static void describe_wlan(Device *device, const Setting *wlan, const char *name)
 {
     Location where = location_named(wlan, "cisco", name);
     if (tree_section(wlan, "shutdown") && !tree_section(wlan, "no shutdown")) {
-        facts_assume(device->facts,
-                     intern_printf("The WLANs that %s shuts down stay off. They were not judged.", where.file));
+        facts_assume(device->facts, "The WLANs that %s shuts down stay off. They were not judged.", where.file);
         return;
     }
     if (!wlan_is_enterprise(wlan)) {

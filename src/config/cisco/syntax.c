@@ -70,9 +70,9 @@ static gboolean belongs(const char *commands, const char *line)
            (names_list_has(commands, "certificate") && line[strspn(line, G_CSET_DIGITS "ABCDEFabcdef ")] == '\0');
 }
 
-Setting *cisco_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error G_GNUC_UNUSED)
+gboolean cisco_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error G_GNUC_UNUSED)
 {
-    Setting *root = tree_new(where), *mode = NULL;
+    Setting *mode = NULL;
     gsize mode_indent = 0;
     for (guint number = 1; text; number++) {
         char *line = strsep(&text, "\n");
@@ -83,14 +83,14 @@ Setting *cisco_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *tex
         if (!*line || *line == '!')
             continue;
         if (mode && (indent > mode_indent || belongs(commands_of(mode), line))) {
-            tree_add_section(mode, line, NULL, location_at(where, number));
+            tree_add_section(mode, line, NULL, location_at(root->where, number));
             continue;
         }
-        mode = tree_add_section(root, line, NULL, location_at(where, number));
+        mode = tree_add_section(root, line, NULL, location_at(root->where, number));
         mode = commands_of(mode) ? mode : NULL;
         mode_indent = indent;
     }
-    return root;
+    return TRUE;
 }
 
 /* Type 7 is two decimal digits, an offset into this fixed text, and then the key XORed with it in hexadecimal. */

@@ -41,23 +41,20 @@ static void describe_method(ConfigFacts *facts, Location where, const Setting *m
     profile_add(facts, &profile);
 }
 
-Setting *eap_config_parse(ConfigFiles *files, Location where, char *text, GError **error)
+gboolean eap_config_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = xml_parse(files, where, text, error);
-    if (!root || xml_search(root, "AuthenticationMethod"))
-        return g_steal_pointer(&root);
-    (void)error_input(error, "%s has no AuthenticationMethod", where.file);
-    return NULL;
+    return xml_parse(files, root, text, error) &&
+           (xml_search(tree_first(root), "AuthenticationMethod") ||
+            error_input(error, "%s has no AuthenticationMethod", root->where.file));
 }
 
 void eap_config_describe(ConfigFacts *facts, Setting *root)
 {
     g_autoptr(GPtrArray) methods = xml_search_all(root, "AuthenticationMethod");
-    Location where = root->where;
     for (guint i = 0; i < methods->len; i++)
-        describe_method(facts, where, methods->pdata[i]);
+        describe_method(facts, root->where, methods->pdata[i]);
     /* The weakest cipher that is accepted; CCMP always is. */
     const Setting *cipher = xml_search(root, "MinRSNProto");
     if (cipher)
-        facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, xml_location(where, cipher), "CCMP");
+        facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, cipher->where, "CCMP");
 }

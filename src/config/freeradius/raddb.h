@@ -18,5 +18,5 @@ char *raddb_above(const char *path);
 /* For a FreeRADIUS file below `folder` that nothing includes. */
 Unincluded raddb_classify(const char *folder, gboolean is_overlay, const char *path);
 
-/* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to judge. */
+/* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to describe. */
 gboolean raddb_is_auxiliary(const char *path);

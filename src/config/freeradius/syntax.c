@@ -384,14 +384,14 @@ static void add_variables(ConfigFiles *files, Setting *root, const char *folder,
     }
 }
 
-Setting *freeradius_parse(ConfigFiles *files, Location where, char *text, GError **error)
+gboolean freeradius_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_new(where);
+    Location where = root->where;
     /* FreeRADIUS sets confdir itself, whatever the file says, so a copy of its folder reads like the original. */
     g_autofree char *path = g_canonicalize_filename(where.file, NULL), *above = raddb_above(path);
     g_autofree char *folder = above ? g_strdup(above) : g_path_get_dirname(path);
     tree_add(root, "confdir", folder, where, FIRST_COUNTS)->literal = TRUE;
     add_variables(files, root, folder, above != NULL);
     Parser parser = {files, {{config_real_path(where.file)}, 1}, root};
-    return parse_text(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
+    return parse_text(&parser, where, text, error);
 }

@@ -176,10 +176,9 @@ static void describe_tls_method(ConfigFacts *facts, const Setting *eap, const Se
 
 static gboolean has_method(const Setting *eap, const char *name)
 {
-    for (const Setting *method = tree_first(eap); method; method = method->next) {
+    for (const Setting *method = tree_first(eap); method; method = method->next)
         if (method->children && g_ascii_strcasecmp(method->name, name) == 0)
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -234,9 +233,8 @@ void freeradius_describe_eap(ConfigFacts *facts, const Setting *eap, const Virtu
             describe_tls_method(facts, eap, method, servers);
         }
     }
-    for (guint i = 0; !has_tls && i < eap->children->len; i++) {
-        const Setting *tls = eap->children->pdata[i];
-        if (tls->children && g_str_equal(tls->name, "tls-config")) {
+    for (const Setting *tls = tree_first(eap); !has_tls && tls; tls = tls->next) {
+        if (tree_is(tls, "tls-config")) {
             TlsEndpoint endpoint = read_tls(facts, tls, FALSE, servers->swaps_certificate);
             describe_cas(facts, tls, USE_CLIENT_CA);
             endpoint_add(facts, &endpoint);

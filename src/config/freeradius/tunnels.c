@@ -12,9 +12,9 @@ static char *instance_of(const Setting *module)
 static void list_modules(const Setting *parent, GPtrArray *plain, GHashTable *owners)
 {
     for (Setting *module = tree_first(parent); module; module = module->next) {
-        if (module->children && g_str_equal(module->name, "modules"))
+        if (tree_is(module, "modules"))
             list_modules(module, plain, owners);
-        if (!module->children || !g_str_equal(module->name, "eap"))
+        if (!tree_is(module, "eap"))
             continue;
         gboolean has_tunnel = FALSE;
         for (const Setting *method = tree_first(module); method; method = method->next) {
@@ -35,26 +35,23 @@ static void list_calls(const Setting *section, GHashTable *calls)
 {
     for (const Setting *child = tree_first(section); child; child = child->next) {
         g_hash_table_add(calls, child->name + (*child->name == '-'));
-        if (child->children)
-            list_calls(child, calls);
+        list_calls(child, calls);
     }
 }
 
 /* Only these sections run a method. The stock inner-tunnel also names the outer module, in post-proxy. */
 static void list_method_calls(const Setting *server, GHashTable *calls)
 {
-    for (const Setting *section = tree_first(server); section; section = section->next) {
+    for (const Setting *section = tree_first(server); section; section = section->next)
         if (section->children && names_list_has("authorize authenticate", section->name))
             list_calls(section, calls);
-    }
 }
 
 /* The stock inner-tunnel listens on loopback, for tests. */
 static gboolean listens_outside(const Setting *server)
 {
     for (const Setting *listen = tree_first(server); listen; listen = listen->next) {
-        if (!listen->children || !g_str_equal(listen->name, "listen") ||
-            !freeradius_is(listen, "type", "auth auth+acct"))
+        if (!tree_is(listen, "listen") || !freeradius_is(listen, "type", "auth auth+acct"))
             continue;
         const Setting *address = tree_any(listen, "ipaddr ipv4addr ipv6addr");
         const char *text = address ? freeradius_text(listen, address->name) : "";
@@ -77,10 +74,9 @@ static GHashTable *find_inner_modules(const Setting *root, const GPtrArray *plai
 {
     g_autoptr(GHashTable) inside = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) outside = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const Setting *section = tree_first(root); section; section = section->next) {
+    for (const Setting *section = tree_first(root); section; section = section->next)
         if (section->children && names_list_has("server policy authorize authenticate", section->name))
             list_calls(section, is_inner_server(section, owners) ? inside : outside);
-    }
     GHashTable *inner = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < plain->len; i++) {
         const char *name = instance_of(plain->pdata[i]);
@@ -116,10 +112,9 @@ static gboolean rejects_by_method(const Setting *section, gboolean is_under_test
 static gboolean listens_on_tcp(const Setting *parent)
 {
     for (const Setting *section = tree_first(parent); section; section = section->next) {
-        if (section->children && g_str_equal(section->name, "server") && listens_on_tcp(section))
+        if (tree_is(section, "server") && listens_on_tcp(section))
             return TRUE;
-        if (section->children && g_str_equal(section->name, "listen") && freeradius_is(section, "proto", "tcp") &&
-            !freeradius_section(section, "tls"))
+        if (tree_is(section, "listen") && freeradius_is(section, "proto", "tcp") && !freeradius_section(section, "tls"))
             return TRUE;
     }
     return FALSE;
@@ -140,13 +135,11 @@ static void note_limits(const Setting *server, GHashTable *limits_methods)
 const Setting *freeradius_find_call_without_eap(const Setting *root)
 {
     const Setting *modules = tree_section(root, "modules");
-    for (const Setting *module = tree_first(modules); module; module = module->next) {
+    for (const Setting *module = tree_first(modules); module; module = module->next)
         if (module->children && g_str_equal(instance_of(module), "eap"))
             return NULL;
-    }
-    for (guint i = 0; modules && i < root->children->len; i++) {
-        const Setting *server = root->children->pdata[i];
-        if (!server->children || !g_str_equal(server->name, "server"))
+    for (const Setting *server = tree_first(root); modules && server; server = server->next) {
+        if (!tree_is(server, "server"))
             continue;
         g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal);
         list_method_calls(server, calls);

@@ -1,5 +1,5 @@
 /* What FreeRADIUS's virtual servers mean for its modules and clients. Policies are not followed, but those that could
- * change a verdict are noticed. */
+ * change a fact are noticed. */
 #pragma once
 
 #include "config/formats.h"

@@ -1,10 +1,9 @@
 /* hostapd.conf with its files of users and RADIUS clients, as hostapd 2.10 reads them (hostapd/config_file.c). A value
  * runs to the end of its line: there are no quotes, and no comments after it. */
-#include "config/hostapd/hostapd.h"
-
 #include "base/names.h"
 #include "config/lines.h"
 #include "config/releases.h"
+#include "config/translation.h"
 
 #define REQUIRE "radius_require_message_authenticator"
 
@@ -16,23 +15,20 @@ static gint64 number_of(const Setting *bss, const char *name)
 }
 
 /* Each bss= line starts a network afresh, from the defaults. */
-Setting *hostapd_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean hostapd_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_new(where);
     Setting *bss = NULL;
-    for (KeyValueLines line = {text, where}; lines_next_key_value(&line);) {
-        if (!line.value) {
-            (void)error_input(error, "%s:%u: hostapd expects NAME=VALUE here", where.file, line.where.line);
-            return NULL;
-        }
+    for (KeyValueLines line = {text, root->where}; lines_next_key_value(&line);) {
+        if (!line.value)
+            return error_input(error, "%s:%u: hostapd expects NAME=VALUE here", line.where.file, line.where.line);
         if (!bss || g_str_equal(line.name, "bss"))
             bss = tree_add_section(root, "bss", NULL, line.where);
         tree_add(bss, line.name, line.value, line.where, LAST_COUNTS);
     }
-    return g_steal_pointer(&root);
+    return TRUE;
 }
 
-/* The text of the file that a setting names, and that file's place. */
+/* Returns the text of the file that the setting `name` names, and sets `where` to that file. */
 static char *open_named(ConfigFacts *facts, const Setting *bss, const char *name, const char *format, Location *where)
 {
     Location from = tree_location(bss, name);
@@ -198,9 +194,10 @@ static void check_settings_exist(ConfigFacts *facts, const Setting *bss)
                   intern_printf("hostapd does not start: it has %s only from %s.", newer->name,
                                 releases_since(facts, blastradius_fix)));
     else if (is_new == SUPPORT_SOME)
-        facts_assume(facts, intern_printf("Files with %s are read by hostapd %s or later. An older one does not start "
-                                          "with it; --server names the version in use.",
-                                          newer->name, releases_since(facts, blastradius_fix)));
+        facts_assume(facts,
+                     "Files with %s are read by hostapd %s or later. An older one does not start "
+                     "with it; --server names the version in use.",
+                     newer->name, releases_since(facts, blastradius_fix));
 }
 
 /* hostapd always demands the attribute with EAP, so before 2.11 only its questions about MAC addresses are open. */

@@ -45,8 +45,17 @@ static gboolean needs_shell(const char *value)
     return FALSE;
 }
 
+/* It holds only passwords. Opening it records it as a part of this file. */
+static void open_keys_file(ConfigFiles *files, Location where)
+{
+    g_autofree char *name = g_path_get_basename(where.file);
+    if (g_str_has_prefix(name, "ifcfg-"))
+        g_bytes_unref(
+            config_open(files, config_locate(files, where, intern_printf("keys-%s", name + strlen("ifcfg-"))), NULL));
+}
+
 /* NetworkManager passes over other lines, and takes for empty a value that is more than one plain word of the shell. */
-static void parse_lines(ConfigFiles *files, Setting *root, char *text)
+gboolean ifcfg_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
     for (guint number = 1; text; number++) {
         char *line = g_strstrip(strsep(&text, "\n"));
@@ -67,27 +76,11 @@ static void parse_lines(ConfigFiles *files, Setting *root, char *text)
             config_note(files, FACT_UNKNOWN_SETTING, where,
                         "This value needs a shell or quotes. NetworkManager takes it for empty.");
     }
-}
-
-/* It holds only passwords. Opening it records it as a part of this file. */
-static void open_keys_file(ConfigFiles *files, Location where)
-{
-    g_autofree char *name = g_path_get_basename(where.file);
-    if (g_str_has_prefix(name, "ifcfg-"))
-        g_bytes_unref(
-            config_open(files, config_locate(files, where, intern_printf("keys-%s", name + strlen("ifcfg-"))), NULL));
-}
-
-Setting *ifcfg_parse(ConfigFiles *files, Location where, char *text, GError **error)
-{
-    g_autoptr(Setting) file = tree_new(where);
-    parse_lines(files, file, text);
-    open_keys_file(files, where);
-    if (!tree_any(file, "WIRELESS_EAP_MODE WIRELESS_WPA_CONF") &&
-        !strstr(tree_any(file, "WIRELESS_AUTH_MODE") ? tree_text(file, "WIRELESS_AUTH_MODE") : "", "eap"))
-        return g_steal_pointer(&file);
-    (void)error_unsupported(error, "%s has SUSE's settings for 802.1X, and not Red Hat's", where.file);
-    return NULL;
+    open_keys_file(files, root->where);
+    if (tree_any(root, "WIRELESS_EAP_MODE WIRELESS_WPA_CONF") ||
+        strstr(tree_any(root, "WIRELESS_AUTH_MODE") ? tree_text(root, "WIRELESS_AUTH_MODE") : "", "eap"))
+        return error_unsupported(error, "%s has SUSE's settings for 802.1X, and not Red Hat's", root->where.file);
+    return TRUE;
 }
 
 static char *lower(const Setting *file, const char *name)

@@ -24,11 +24,10 @@ static char *take_pem(char **text, guint *number)
 }
 
 /* Unlike in GKeyFile, the first of two groups or keys counts, and a group goes on after an embedded PEM. */
-Setting *iwd_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean iwd_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_new(where);
     Setting *group = NULL;
-    for (KeyValueLines line = {text, where, .has_groups = TRUE}; lines_next_key_value(&line);) {
+    for (KeyValueLines line = {text, root->where, .has_groups = TRUE}; lines_next_key_value(&line);) {
         Location start = line.where;
         if (line.group && g_str_has_prefix(line.group, PEM_GROUP)) {
             g_autofree char *pem = take_pem(&line.rest, &line.where.line);
@@ -38,15 +37,12 @@ Setting *iwd_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text,
         } else if (group && line.value) {
             tree_add(group, line.name, line.value, start, FIRST_COUNTS);
         } else {
-            (void)error_input(error, "%s:%u: iwd expects [GROUP], KEY=VALUE or a # comment here", where.file,
-                              start.line);
-            return NULL;
+            return error_input(error, "%s:%u: iwd expects [GROUP], KEY=VALUE or a # comment here", start.file,
+                               start.line);
         }
     }
-    if (!tree_any(tree_section(root, "Security"), "EncryptedSecurity"))
-        return g_steal_pointer(&root);
-    (void)error_unsupported(error, "iwd has encrypted the [Security] group of %s", where.file);
-    return NULL;
+    return !tree_any(tree_section(root, "Security"), "EncryptedSecurity") ||
+           error_unsupported(error, "iwd has encrypted the [Security] group of %s", root->where.file);
 }
 
 /* NULL where it is empty. `prefix` is as "EAP-PEAP-". */

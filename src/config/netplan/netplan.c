@@ -94,32 +94,25 @@ static void convert(Setting *section, yaml_document_t *document, yaml_node_t *no
 }
 
 /* Reads the first document, as netplan does. */
-static Setting *load(Location where, const char *text, GError **error)
+gboolean netplan_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    if (!is_within_limits(text)) {
-        (void)error_input(error, "%s passes the limit of 64 levels, 1,000 anchors and aliases, or 100,000 items",
-                          where.file);
-        return NULL;
-    }
+    if (!is_within_limits(text))
+        return error_input(error, "%s passes the limit of 64 levels, 1,000 anchors and aliases, or 100,000 items",
+                           root->where.file);
     yaml_parser_t parser;
     yaml_document_t document;
     start_parser(&parser, text);
-    Setting *root = yaml_parser_load(&parser, &document) ? tree_new(where) : NULL;
-    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
-    if (root && yaml_document_get_root_node(&document))
-        convert(root, &document, yaml_document_get_root_node(&document), made, 0);
-    if (root)
-        yaml_document_delete(&document);
-    else
-        (void)error_input(error, "%s:%zu: the YAML is malformed: %s", where.file, parser.problem_mark.line + 1,
-                          parser.problem ? parser.problem : "it cannot be read");
+    gboolean loaded = yaml_parser_load(&parser, &document) ||
+                      error_input(error, "%s:%zu: the YAML is malformed: %s", root->where.file,
+                                  parser.problem_mark.line + 1, parser.problem ? parser.problem : "it cannot be read");
     yaml_parser_delete(&parser);
-    return root;
-}
-
-Setting *netplan_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
-{
-    return load(where, text, error);
+    if (!loaded)
+        return FALSE;
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    if (yaml_document_get_root_node(&document))
+        convert(root, &document, yaml_document_get_root_node(&document), made, 0);
+    yaml_document_delete(&document);
+    return TRUE;
 }
 
 /* cloud-init's network-config is the same without the outer key. NULL where it defines no Wi-Fi or Ethernet device. */
@@ -257,10 +250,12 @@ static void describe_devices(Netplan *netplan, const Setting *network, const cha
 
 gboolean netplan_confirm(const char *text)
 {
-    g_autoptr(Setting) root = load((Location){.file = ""}, text, NULL);
+    g_autoptr(Setting) root = tree_new((Location){.file = ""});
+    g_autofree char *copy = g_strdup(text);
     /* A damaged file is netplan's if it starts as one, so that the error is reported. */
-    return root ? find_network(root) != NULL
-                : g_regex_match_simple("\\A(?:\\s++|#.*+|---)*+network:", text, G_REGEX_RAW, 0);
+    return netplan_parse(NULL, root, copy, NULL)
+               ? find_network(root) != NULL
+               : g_regex_match_simple("\\A(?:\\s++|#.*+|---)*+network:", text, G_REGEX_RAW, 0);
 }
 
 void netplan_describe(ConfigFacts *facts, Setting *root)

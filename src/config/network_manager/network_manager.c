@@ -12,18 +12,16 @@
 enum { OFF_1_3 = 0x10, ON_SHIFT = 5, ON_1_3 = 0x100 };
 
 /* GKeyFile reads the values, as in NetworkManager; this adds their lines. */
-Setting *network_manager_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean network_manager_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
     /* GKeyFile's own error quotes the line, which may hold a password. */
     g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL)) {
-        (void)error_input(error, "%s has a line that is no [GROUP], KEY=VALUE or # comment", where.file);
-        return NULL;
-    }
+    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL))
+        return error_input(error, "%s has a line that is no [GROUP], KEY=VALUE or # comment", root->where.file);
     g_autofree char *name = g_key_file_get_string(file, "connection", "id", NULL);
-    where.name = g_intern_string(name);
-    Setting *root = tree_new(where), *group = NULL;
-    for (KeyValueLines line = {text, where, .has_groups = TRUE}; lines_next_key_value(&line);) {
+    root->where.name = g_intern_string(name);
+    Setting *group = NULL;
+    for (KeyValueLines line = {text, root->where, .has_groups = TRUE}; lines_next_key_value(&line);) {
         if (line.group) {
             group = tree_section(root, line.group);
             group = group ? group : tree_add_section(root, line.group, NULL, line.where);
@@ -34,7 +32,7 @@ Setting *network_manager_parse(ConfigFiles *files G_GNUC_UNUSED, Location where,
             tree_add(group, line.name, value ? value : line.value, line.where, LAST_COUNTS);
         }
     }
-    return root;
+    return TRUE;
 }
 
 static char *list_of(const Setting *group, const char *names)

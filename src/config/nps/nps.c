@@ -172,8 +172,8 @@ static void describe_policies(ConfigFacts *facts, const Setting *service)
 
 void nps_describe(ConfigFacts *facts, Setting *root)
 {
-    Location where = location_at(root->where, 0);
-    const Setting *service = child(root, "Microsoft_Internet_Authentication_Service");
+    Location where = root->where;
+    const Setting *service = child(tree_first(root), "Microsoft_Internet_Authentication_Service");
     const Setting *clients = child(child(child(service, "Protocols"), "Microsoft_Radius_Protocol"), "Clients");
     if (!clients || !child(service, "RadiusProfiles"))
         facts_add(facts, FACT_UNKNOWN_SETTING, where, "The export lacks its list of clients or of policies.");
@@ -183,7 +183,8 @@ void nps_describe(ConfigFacts *facts, Setting *root)
         for (const Setting *object = first_child(child(group, "Servers")); object; object = object->next)
             describe_remote_server(facts, object);
     describe_policies(facts, service);
-    facts_assume(facts, intern_printf("The clients and policies that %s disables stay off, and no user's account "
-                                      "overrides a policy that denies access.",
-                                      where.file));
+    facts_assume(facts,
+                 "The clients and policies that %s disables stay off, and no user's account "
+                 "overrides a policy that denies access.",
+                 where.file);
 }

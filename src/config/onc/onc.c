@@ -17,7 +17,7 @@ typedef struct {
     GHashTable *used;
 } Onc;
 
-/* Keeps the lines, for the place of an error. */
+/* Keeps the lines, so that an error names the right one. */
 static void blank_out(char *text, const char *pattern)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
@@ -31,34 +31,30 @@ static void blank_out(char *text, const char *pattern)
 
 /* Each JSON value is a section. A string is its `literal` value; other types have the values "{}", "[]", "true",
  * "false" or none. The items of an array have no name. Jansson bounds the depth. */
-static Setting *convert(Setting *parent, const char *name, json_t *json, Location where)
+static void convert(Setting *section, json_t *json)
 {
     static const char *const types[JSON_NULL + 1] = {
         [JSON_OBJECT] = "{}", [JSON_ARRAY] = "[]", [JSON_TRUE] = "true", [JSON_FALSE] = "false"};
-    Setting *section = tree_add_section(parent, name, NULL, where);
     section->literal = json_is_string(json);
     section->value = g_strdup(section->literal ? json_string_value(json) : types[json_typeof(json)]);
     for (gsize i = 0; i < json_array_size(json); i++)
-        convert(section, "", json_array_get(json, i), where);
+        convert(tree_add_section(section, "", NULL, section->where), json_array_get(json, i));
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-        convert(section, json_object_iter_key(at), json_object_iter_value(at), where);
-    return section;
+        convert(tree_add_section(section, json_object_iter_key(at), NULL, section->where), json_object_iter_value(at));
 }
 
 /* Jansson's messages quote the text, so only the line is passed on. */
-static Setting *load(Location where, const char *text, GError **error)
+static gboolean load(Setting *root, const char *text, GError **error)
 {
-    gsize items = 0;
-    if (!config_count_items(text, where.file, &items, error))
-        return NULL;
     g_autofree char *plain = g_strdup(text);
     blank_out(plain, STRING "|(" COMMENT ")");
     blank_out(plain, STRING "|(" TRAILING_COMMA ")");
     json_error_t cause;
-    json_auto_t *root = json_loads(plain, 0, &cause);
-    if (!root)
-        (void)error_input(error, "%s:%d: the JSON is malformed or cut short", where.file, cause.line);
-    return root ? convert(NULL, "", root, where) : NULL;
+    json_auto_t *json = json_loads(plain, 0, &cause);
+    if (!json)
+        return error_input(error, "%s:%d: the JSON is malformed or cut short", root->where.file, cause.line);
+    convert(root, json);
+    return TRUE;
 }
 
 static gboolean has_type(const Setting *object, const char *name, const char *type)
@@ -193,20 +189,19 @@ void onc_describe(ConfigFacts *facts, Setting *root)
 
 gboolean onc_confirm(const char *text)
 {
-    g_autoptr(Setting) root = load((Location){.file = ""}, text, NULL);
+    g_autoptr(Setting) root = tree_new((Location){.file = ""});
+    gsize items = 0;
     /* A damaged file is ONC if it has the names of one, so that the error is reported. */
-    if (!root)
+    if (!config_count_items(text, "", &items, NULL) || !load(root, text, NULL))
         return strstr(text, "\"GUID\"") || strstr(text, "ncryptedConfiguration\"");
     const Setting *first = first_item(root, "NetworkConfigurations");
     return names_list_has("UnencryptedConfiguration EncryptedConfiguration", text_of(root, "Type")) ||
            is_network(root) || is_network(first) || *text_of(first, "GUID");
 }
 
-Setting *onc_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean onc_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = load(where, text, error);
-    if (!tree_section(root, "Ciphertext"))
-        return g_steal_pointer(&root);
-    (void)error_unsupported(error, "%s is an encrypted ONC file. Audit the plain one", where.file);
-    return NULL;
+    return load(root, text, error) &&
+           (!tree_section(root, "Ciphertext") ||
+            error_unsupported(error, "%s is an encrypted ONC file. Audit the plain one", root->where.file));
 }

@@ -5,15 +5,9 @@
 #include "base/names.h"
 #include "config/formats.h"
 #include "config/lines.h"
+#include "config/releases.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
-
-/* SSL_CONF_cmd(3), as of 3.5. */
-#define COMMANDS                                                                                                       \
-    "SignatureAlgorithms ClientSignatureAlgorithms Curves Groups ECDHParameters CipherString Ciphersuites Protocol "   \
-    "MinProtocol MaxProtocol Options VerifyMode Certificate PrivateKey ServerInfoFile ChainCAPath ChainCAFile "        \
-    "ChainCAStore VerifyCAPath VerifyCAFile VerifyCAStore RequestCAFile ClientCAFile RequestCAPath ClientCAPath "      \
-    "RequestCAStore ClientCAStore DHParameters RecordPadding NumTickets"
 
 /* OpenSSL's own. */
 enum { MOST_VALUE_BYTES = 65536 };
@@ -118,12 +112,11 @@ static gboolean parse(Parser *parser, Location where, char *text, GError **error
     return TRUE;
 }
 
-Setting *openssl_parse(ConfigFiles *files, Location where, char *text, GError **error)
+gboolean openssl_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_new(where);
-    Parser parser = {files, {{config_real_path(where.file)}, 1}, root};
-    parser.section = open_section(&parser, "default", location_at(where, 1));
-    return parse(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
+    Parser parser = {files, {{config_real_path(root->where.file)}, 1}, root};
+    parser.section = open_section(&parser, "default", location_at(root->where, 1));
+    return parse(&parser, root->where, text, error);
 }
 
 static const Setting *named_section(const Setting *root, const Setting *section, const char *name)
@@ -179,8 +172,8 @@ static gboolean is_activated(const Setting *provider)
 
 static void read_providers(const Setting *root, const Setting *list, OpensslDefaults *defaults)
 {
-    for (guint i = 0; list && i < list->children->len; i++) {
-        const Setting *entry = list->children->pdata[i], *provider = named_section(root, list, entry->name);
+    for (const Setting *entry = tree_first(list); entry; entry = entry->next) {
+        const Setting *provider = named_section(root, list, entry->name);
         if (!is_activated(provider))
             continue;
         const char *name = tree_text(provider, "identity") ? tree_text(provider, "identity") : entry->name;
@@ -193,11 +186,11 @@ static void read_providers(const Setting *root, const Setting *list, OpensslDefa
     }
 }
 
-static Location find_unknown_command(const Setting *tls)
+static Location find_unknown_command(const Setting *tls, const char *commands)
 {
     for (const Setting *setting = tree_first(tls); setting; setting = setting->next) {
         const char *dot = strchr(setting->name, '.');
-        if (!names_list_has(COMMANDS, dot ? dot + 1 : setting->name))
+        if (!names_list_has(commands, dot ? dot + 1 : setting->name))
             return setting->where;
     }
     return (Location){0};
@@ -222,7 +215,7 @@ void openssl_describe(ConfigFacts *facts, Setting *root)
             g_strcmp0(tree_text(tls, "Ciphersuites"), "") == 0 ? tree_location(tls, "Ciphersuites") : (Location){0},
         .is_strict = tree_any(start, "config_diagnostics") &&
                      g_ascii_strtoll(tree_text(start, "config_diagnostics"), NULL, 10) != 0,
-        .bad_command = find_unknown_command(tls),
+        .bad_command = find_unknown_command(tls, releases_value(facts, "openssl", "commands")),
     };
     TlsVersions least = read_limit(&defaults.endpoint.least, VERSION_1_0, &defaults.bad_command);
     TlsVersions most = read_limit(&defaults.endpoint.most, VERSION_1_3, &defaults.bad_command);

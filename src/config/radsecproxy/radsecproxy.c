@@ -3,7 +3,7 @@
 #include "config/formats.h"
 
 #include "base/names.h"
-#include "config/radsecproxy/options.h"
+#include "config/releases.h"
 
 #define REQUIRE "requiremessageauthenticator"
 
@@ -19,6 +19,56 @@ typedef struct {
     GHashTable *accounting;     /* names of the servers that get accounting requests */
     GHashTable *authenticating; /* and of those that get Access-Requests */
 } Proxy;
+
+/* For a setting that only releases with the feature `name` accept. A file that old releases refuse cannot be running on
+ * one, so an unknown release is taken to be new enough. */
+static void need_release(ConfigFacts *facts, Location where, const char *name)
+{
+    Feature feature = {"radsecproxy", name};
+    const char *since = releases_since(facts, feature);
+    if (!*since)
+        return;
+    Support answer = releases_have(facts, where, feature);
+    gboolean is_unknown = releases_have(facts, where, (Feature){"radsecproxy", "psk"}) == SUPPORT_SOME;
+    if (answer == SUPPORT_NONE && is_unknown)
+        facts_add(facts, FACT_UNKNOWN_SETTING, where, "No radsecproxy up to 1.11.3 starts with this option here.");
+    else if (answer == SUPPORT_NONE)
+        facts_add(facts, FACT_FAULT, where, intern_printf("radsecproxy takes this setting only from %s on.", since));
+    else if (answer == SUPPORT_SOME)
+        facts_assume(facts, "%s is read by radsecproxy %s or later. An older one does not start with it.", where.file,
+                     since);
+}
+
+/* data/implementations.csv has a fact BLOCK.OPTION for each option. An unknown name is never repeated: it may be a
+ * misplaced secret. */
+static void check_option(ConfigFacts *facts, const char *block, const Setting *option)
+{
+    g_autofree char *name = g_strjoin(".", block, option->name, NULL);
+    const char *kind = releases_value(facts, "radsecproxy", name);
+    const char *fault = !*kind ? "radsecproxy has no such option here."
+                        : g_str_equal(kind, "switch") && !names_list_has("on off", option->value)
+                            ? "radsecproxy takes only on or off here."
+                        : g_str_equal(kind, "once") && tree_find(option->parent, option->name) != option
+                            ? "This option is set again below, which radsecproxy refuses."
+                            : NULL;
+    if (fault)
+        facts_add(facts, FACT_FAULT, option->where, fault);
+    else
+        need_release(facts, option->where, name);
+}
+
+static void check_options(ConfigFacts *facts, const Setting *root)
+{
+    for (const Setting *item = tree_first(root); item; item = item->next) {
+        if (!item->children)
+            check_option(facts, "top", item);
+        else if (!names_list_has("client server realm tls rewrite", item->name))
+            facts_add(facts, FACT_FAULT, item->where, "radsecproxy has no such type of block.");
+        else
+            for (const Setting *option = tree_first(item); option; option = option->next)
+                check_option(facts, item->name, option);
+    }
+}
 
 static gboolean is_set_to(const Setting *block, const char *name, const char *words)
 {
@@ -71,7 +121,7 @@ static TlsVersions range_of(const char *text, gboolean is_dtls)
 static void check_tls_block(Proxy *proxy, const Setting *tls)
 {
     if (!tree_any(tls, "certificatefile"))
-        radsecproxy_need_release(proxy->facts, tls->where, "psk");
+        need_release(proxy->facts, tls->where, "psk");
     else if (!tree_any(tls, "certificatekeyfile") || !tree_any(tls, "cacertificatefile cacertificatepath"))
         refuse(proxy, tls->where, "CertificateFile needs CertificateKeyFile, and a file or path of CAs.");
     else
@@ -84,7 +134,7 @@ static void check_tls_block(Proxy *proxy, const Setting *tls)
         refuse(proxy, tree_location(tls, "dtlsversion"), "DTLSVersion takes DTLS1, DTLS1_2 or a range of them.");
     /* DTLS numbers its versions downwards, which older releases take for a reversed range. */
     if (is_set_to(tls, "dtlsversion", "DTLS1:DTLS1_2"))
-        radsecproxy_need_release(proxy->facts, tree_location(tls, "dtlsversion"), "dtls_version_range");
+        need_release(proxy->facts, tree_location(tls, "dtlsversion"), "dtls_version_range");
 }
 
 static TlsEndpoint new_endpoint(Location where)
@@ -265,10 +315,9 @@ static void describe_blocks(Proxy *proxy)
             g_hash_table_insert(proxy->blocks, (gpointer)block->where.name, block);
     }
     /* Their peers may be in another file. */
-    for (const Setting *block = tree_first(proxy->root); block && !proxy->is_whole; block = block->next) {
-        if (block->children && g_str_equal(block->name, "tls") && !g_hash_table_contains(proxy->used, block))
+    for (const Setting *block = tree_first(proxy->root); block && !proxy->is_whole; block = block->next)
+        if (tree_is(block, "tls") && !g_hash_table_contains(proxy->used, block))
             describe_tls(proxy, block, FALSE, TRUE);
-    }
 }
 
 void radsecproxy_describe(ConfigFacts *facts, Setting *root)
@@ -281,7 +330,7 @@ void radsecproxy_describe(ConfigFacts *facts, Setting *root)
     gboolean can_run = tree_section(root, "client") && tree_section(root, "realm");
     gboolean is_main = can_run || g_str_has_suffix(where.file, "radsecproxy.conf");
     Proxy proxy = {facts, root, is_main && !root->unresolved, blocks, described, used, accounting, authenticating};
-    radsecproxy_check_options(facts, root);
+    check_options(facts, root);
     describe_blocks(&proxy);
     if (proxy.is_whole && !can_run)
         refuse(&proxy, where, "radsecproxy does not start without a client block and a realm block.");

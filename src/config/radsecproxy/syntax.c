@@ -138,10 +138,8 @@ static gboolean parse_text(Parser *parser, Location where, char *text, GError **
     return TRUE;
 }
 
-Setting *radsecproxy_parse(ConfigFiles *files, Location where, char *text, GError **error)
+gboolean radsecproxy_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
-    where.part = "radius";
-    g_autoptr(Setting) root = tree_new(where);
-    Parser parser = {files, .root = root, .block = root};
-    return parse_text(&parser, where, text, error) ? g_steal_pointer(&root) : NULL;
+    root->where.part = "radius";
+    return parse_text(&(Parser){files, .root = root, .block = root}, root->where, text, error);
 }

@@ -109,17 +109,16 @@ static gboolean parse_statement(Parser *parser, char *line, Location where, GErr
     return TRUE;
 }
 
-Setting *uci_parse(ConfigFiles *files G_GNUC_UNUSED, Location where, char *text, GError **error)
+gboolean uci_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, GError **error)
 {
-    g_autoptr(Setting) root = tree_new(where);
     g_autoptr(GHashTable) sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Parser parser = {root, .sections = sections};
-    open_package(&parser, "", where);
+    open_package(&parser, "", root->where);
     for (guint number = 1; text; number++) {
-        Location start = location_at(where, number);
+        Location start = location_at(root->where, number);
         char *line = next_statement(&text, &number);
         if (*line && !parse_statement(&parser, line, start, error))
-            return NULL;
+            return FALSE;
     }
-    return g_steal_pointer(&root);
+    return TRUE;
 }

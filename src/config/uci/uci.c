@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 
 #include "base/names.h"
-#include "config/hostapd/hostapd.h"
 #include "config/translation.h"
 #include "config/wpa_supplicant/supplicants.h"
 
@@ -162,8 +161,7 @@ static void describe_section(ConfigFacts *facts, Setting *section)
             tree_any(section, "eap eap_type auth_secret"))
             facts_add(facts, FACT_UNKNOWN_SETTING, section->where, "Only wifi-iface sections are judged.");
     } else if (is_on(section, "disabled")) {
-        facts_assume(facts,
-                     intern_printf("The disabled networks in %s stay off. They were not judged.", section->where.file));
+        facts_assume(facts, "The disabled networks in %s stay off. They were not judged.", section->where.file);
     } else if (names_list_has_any(tree_text(section, "mode"), "sta")) {
         describe_station(facts, section);
     } else {

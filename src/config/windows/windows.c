@@ -97,9 +97,9 @@ static void describe_profile(ConfigFacts *facts, Location where, const Setting *
 void windows_describe(ConfigFacts *facts, Setting *root)
 {
     /* A group policy holds several. */
-    g_autoptr(GPtrArray) profiles = xml_search_all(root, "WLANProfile LANProfile");
+    g_autoptr(GPtrArray) profiles = xml_search_all(tree_first(root), "WLANProfile LANProfile");
     if (profiles->len == 0)
-        g_ptr_array_add(profiles, root);
+        g_ptr_array_add(profiles, tree_first(root));
     for (guint i = 0; i < profiles->len; i++)
         describe_profile(facts, root->where, profiles->pdata[i]);
 }

@@ -53,9 +53,10 @@ static void add_setting(Setting *section, const char *name, char *value, Locatio
     tree_add(section, name, plain ? plain : value, where, LAST_COUNTS);
 }
 
-static gboolean parse(ConfigFiles *files, Setting *root, char *text, GError **error)
+gboolean wpa_supplicant_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
     Setting *section = root;
+    root->where.line = 1;
     g_autoptr(GString) blob = g_string_new(NULL);
     for (guint number = 1; text; number++) {
         char *line = without_comment(strsep(&text, "\n")), *equals = strchr(line, '=');
@@ -90,12 +91,6 @@ static gboolean parse(ConfigFiles *files, Setting *root, char *text, GError **er
     }
     return section == root ||
            error_input(error, "%s:%u: this block has no closing brace", root->where.file, section->where.line);
-}
-
-Setting *wpa_supplicant_parse(ConfigFiles *files, Location where, char *text, GError **error)
-{
-    g_autoptr(Setting) root = tree_new(location_at(where, 1));
-    return parse(files, root, text, error) ? g_steal_pointer(&root) : NULL;
 }
 
 TlsEndpoint wpa_supplicant_defaults(ConfigFacts *facts, Location where)
