@@ -1,5 +1,10 @@
 #include "crypto/operations.h"
 
+#include <math.h>
+
+#include "base/clock.h"
+#include "record/statistics.h"
+
 #include <openssl/rsa.h>
 
 /* RFC 8446 section 4.4.3: what CertificateVerify signs, with SHA-384. */
@@ -158,4 +163,18 @@ void operations_free(Operations *operations)
     EVP_PKEY_free(operations->other_key);
     g_free(operations->output);
     g_free(operations);
+}
+
+double operations_median_ns(Operations *operations, Operation operation, clockid_t clock, guint most, gint64 budget_ns)
+{
+    g_autofree gint64 *times_ns = g_new(gint64, most);
+    gint64 until_ns = clock_now_ns() + budget_ns;
+    gsize count = 0;
+    do {
+        gint64 began_ns = clock_read_ns(clock);
+        if (!operations_perform(operations, operation))
+            return NAN;
+        times_ns[count++] = clock_read_ns(clock) - began_ns;
+    } while (count < most && clock_now_ns() < until_ns);
+    return statistics_describe(times_ns, count).median;
 }

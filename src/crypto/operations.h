@@ -20,5 +20,9 @@ Operations *operations_new(const Library *library, const Algorithm *algorithm, c
 void operations_free(Operations *operations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Operations, operations_free)
 
+/* Repeats the operation up to `most` times, and at least once, for at most `budget_ns`. Returns its median time on
+ * `clock`, or NAN where it fails. */
+double operations_median_ns(Operations *operations, Operation operation, clockid_t clock, guint most, gint64 budget_ns);
+
 /* OPERATION_CHECK uses the last output of OPERATION_MAKE, and fails unless it verifies or yields the same secret. */
 MUST_USE gboolean operations_perform(Operations *operations, Operation operation);

@@ -20,8 +20,8 @@ static Candidate *candidate_at(const Advice *advice, guint i)
 static gint compare_rank(gconstpointer first, gconstpointer second)
 {
     const Candidate *a = first, *b = second;
-    if (a->out.id || b->out.id)
-        return (a->out.id != NULL) - (b->out.id != NULL);
+    if (a->exclusion.id || b->exclusion.id)
+        return (a->exclusion.id != NULL) - (b->exclusion.id != NULL);
     double gap = candidate_median_ns(a) - candidate_median_ns(b);
     return (gap > 0) - (gap < 0);
 }
@@ -29,19 +29,20 @@ static gint compare_rank(gconstpointer first, gconstpointer second)
 /* `a` is ranked first, so it is no slower. */
 static gboolean dominates(const Candidate *a, const Candidate *b)
 {
-    return a->level >= b->level && candidate_bytes(a) <= candidate_bytes(b) && (!a->unfit || b->unfit);
+    return a->level >= b->level && candidate_bytes(a) <= candidate_bytes(b) &&
+           (!a->needs_provider || b->needs_provider);
 }
 
 static void rank(Advice *advice)
 {
     g_array_sort(advice->candidates, compare_rank);
-    for (; advice->ranked < advice->candidates->len && !candidate_at(advice, advice->ranked)->out.id;
+    for (; advice->ranked < advice->candidates->len && !candidate_at(advice, advice->ranked)->exclusion.id;
          advice->ranked++) {
         Candidate *candidate = candidate_at(advice, advice->ranked);
         candidate->is_pareto = TRUE;
         for (guint i = 0; i < advice->ranked && candidate->is_pareto; i++)
             candidate->is_pareto = !dominates(candidate_at(advice, i), candidate);
-        if (!advice->winner || (advice->winner->unfit && !candidate->unfit))
+        if (!advice->winner || (advice->winner->needs_provider && !candidate->needs_provider))
             advice->winner = candidate;
     }
 }
@@ -62,38 +63,37 @@ static void add_findings(Advice *advice)
         return;
     }
     double round_trips = winner->summary->measures[MEASURE_ROUND_TRIPS].median;
-    if (winner->unfit)
+    if (winner->needs_provider)
         findings_add(advice->findings,
                      (Finding){"evaluation-provider", SEVERITY_MEDIUM, suite_of(winner),
                                intern_printf("%s needs the pqtoll provider, which has had no audit and is not fit for "
                                              "production.",
-                                             winner->unfit),
+                                             winner->needs_provider),
                                "Use it for trials only. No suite on stock OpenSSL meets these requirements."});
     if (winner != fastest)
-        findings_add(
-            advice->findings,
-            (Finding){
-                "faster-with-provider", SEVERITY_INFO, suite_of(fastest),
-                intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
-                              "provider, which is not fit for production.",
-                              100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)), fastest->unfit),
-                intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig, fastest->cell.kem)});
-    if (winner->narrow_limit)
+        findings_add(advice->findings,
+                     (Finding){"faster-with-provider", SEVERITY_INFO, suite_of(fastest),
+                               intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
+                                             "provider, which is not fit for production.",
+                                             100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)),
+                                             fastest->needs_provider),
+                               intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig,
+                                             fastest->cell.kem)});
+    if (winner->limit_if_larger)
         findings_add(advice->findings,
                      (Finding){"little-headroom", SEVERITY_MEDIUM, suite_of(winner),
                                intern_printf("It gets through with bare certificates, but FAILS if names and "
                                              "extensions add %d bytes to each. %s",
-                                             CANDIDATE_SPARE_BYTES, winner->narrow_limit),
+                                             CANDIDATE_SPARE_BYTES, winner->limit_if_larger),
                                "Run pqtoll check --sig on your own chains before you issue new ones."});
-    if (winner->open_limit)
+    if (winner->limit_with_issuer)
         findings_add(advice->findings,
                      (Finding){"root-appended", SEVERITY_HIGH, suite_of(winner),
                                intern_printf("It FAILS if a daemon adds the issuer to its lone leaf, as it does where "
                                              "its CA file holds it. %s",
-                                             winner->open_limit),
+                                             winner->limit_with_issuer),
                                "Give the CA files with --server-trusts and --client-trusts."});
-    negotiation_note_unknowns(winner->unknowns, advice->findings);
-    negotiation_note_staple(winner->staples_for, advice->findings);
+    negotiation_add_findings(winner->unknowns, winner->staples_for, advice->findings);
     if (round_trips > AP_LEAST_ROUND_TRIPS)
         findings_add(
             advice->findings,
@@ -118,7 +118,7 @@ Advice *advice_new(const AdviseSettings *settings, RunContext *context, Results 
     *advice = (Advice){candidates, .requirements = settings->requirements, .findings = findings_new()};
     rank(advice);
     add_findings(advice);
-    /* What spoils stored times spoils their ranking too. The policy's findings are there as well. */
+    /* These findings on the stored runs, the policy and the user's files bear on the ranking. */
     for (guint i = 0; i < results->findings->len; i++)
         if (names_list_has("relay-late unfinished-run policy-asks-more certificate-expired no-leaf stray-certificate",
                            g_array_index(results->findings, Finding, i).id))
@@ -140,33 +140,33 @@ static json_t *describe(const Advice *advice, guint i)
     const Summary *summary = candidate->summary;
     gboolean has_figures = summary && summary->completed > 0;
     const Distribution *total = has_figures ? &summary->measures[MEASURE_TOTAL_NS] : NULL;
-    return json_pack("{so so so so so so so so so so so sb sb sO so sb s{so so so}}", "rank",
-                     i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)),
-                     "sig", json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
-                     json_text(candidate->cell.ca_sig), "nist_level",
-                     json_figure(candidate->level ? (double)candidate->level : NAN), "basis",
-                     json_text(summary ? summary->cell.basis : NULL), "median_ms",
-                     json_figure(total ? rint(total->median) / NS_PER_MS : NAN), "p95_ms",
-                     json_figure(total ? rint(total->p95) / NS_PER_MS : NAN), "round_trips",
-                     json_figure(total ? round(summary->measures[MEASURE_ROUND_TRIPS].median) : NAN), "bytes",
-                     json_figure(total ? round(candidate_bytes(candidate)) : NAN), "pareto", candidate->is_pareto,
-                     "needs_provider", candidate->unfit != NULL, "unknown", candidate->unknowns, "more_cas_fit",
-                     candidate->more_cas < 0 ? json_null() : json_integer(candidate->more_cas), "fails_with_issuer",
-                     candidate->open_limit != NULL, "out", "id", json_text(candidate->out.id), "algorithm",
-                     json_text(candidate->culprit), "message", json_text(candidate->out.message));
+    return json_pack(
+        "{so so so so so so so so so so so sb sb sO so sb s{so so so}}", "rank",
+        i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)), "sig",
+        json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
+        json_text(candidate->cell.ca_sig), "nist_level", json_figure(candidate->level ? (double)candidate->level : NAN),
+        "basis", json_text(summary ? summary->cell.basis : NULL), "median_ms",
+        json_figure(total ? rint(total->median) / NS_PER_MS : NAN), "p95_ms",
+        json_figure(total ? rint(total->p95) / NS_PER_MS : NAN), "round_trips",
+        json_figure(total ? round(summary->measures[MEASURE_ROUND_TRIPS].median) : NAN), "bytes",
+        json_figure(total ? round(candidate_bytes(candidate)) : NAN), "pareto", candidate->is_pareto, "needs_provider",
+        candidate->needs_provider != NULL, "unknown", candidate->unknowns, "more_cas_fit",
+        candidate->more_cas < 0 ? json_null() : json_integer(candidate->more_cas), "fails_with_issuer",
+        candidate->limit_with_issuer != NULL, "out", "id", json_text(candidate->exclusion.id), "algorithm",
+        json_text(candidate->excluded_algorithm), "message", json_text(candidate->exclusion.message));
 }
 
 typedef struct {
     const Risk *risk;
     guint row; /* of data/migration.csv */
-} Stage;
+} MigrationStep;
 
 static gint compare_steps(gconstpointer a, gconstpointer b)
 {
-    return risk_compare(((const Stage *)a)->risk, ((const Stage *)b)->risk, &(Horizon){0});
+    return risk_compare(((const MigrationStep *)a)->risk, ((const MigrationStep *)b)->risk, &(Horizon){0});
 }
 
-/* The names of algorithms hold the words themselves, so each word of the text is looked at once. */
+/* Replaces the words KEM, SIG and CA-SIG. It goes word by word, since algorithms' names contain them too. */
 static char *fill_in(const char *action, const Cell *cell)
 {
     GString *text = g_string_new(NULL);
@@ -182,29 +182,29 @@ static char *fill_in(const char *action, const Cell *cell)
     return g_string_free(text, FALSE);
 }
 
-static json_t *plan_migration(const Cell *winner)
+static json_t *list_migration_steps(const Cell *winner)
 {
-    g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(Stage));
+    g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(MigrationStep));
     g_autoptr(Table) table = table_load("data/migration.csv");
     for (guint row = 0; row < table->rows; row++) {
-        Stage step = {risks_find(risks, table_text(table, row, "risk")), row};
+        MigrationStep step = {risks_find(risks, table_text(table, row, "risk")), row};
         if (step.risk->id != g_intern_string("classical-client-key") ||
             g_str_equal(winner->own[AXIS_METHOD].text, "tls"))
             g_array_append_val(steps, step);
     }
     g_array_sort(steps, compare_steps);
-    json_t *plan = json_array();
+    json_t *list = json_array();
     for (guint i = 0; i < steps->len; i++) {
-        const Stage *step = &g_array_index(steps, Stage, i);
+        const MigrationStep *step = &g_array_index(steps, MigrationStep, i);
         Finding finding = risk_to_finding(step->risk, &(Horizon){0});
         json_t *object = finding_risk_to_json(&finding);
         for (const char *const *field = (const char *const[]){"action", "locks_out", "undo", NULL}; *field; field++) {
             g_autofree char *text = fill_in(table_text(table, step->row, *field), winner);
             json_object_set_new(object, *field, json_text(text));
         }
-        json_array_append_new(plan, object);
+        json_array_append_new(list, object);
     }
-    return plan;
+    return list;
 }
 
 json_t *advice_to_json(const Advice *advice)
@@ -219,7 +219,7 @@ json_t *advice_to_json(const Advice *advice)
     return json_pack("{so so sO? so so}", "conditions", json_text(conditions), "requirements",
                      json_text(advice->requirements), "winner",
                      winner ? json_array_get(suites, (gsize)(winner - candidate_at(advice, 0))) : NULL, "suites",
-                     suites, "migration", winner ? plan_migration(&winner->cell) : json_array());
+                     suites, "migration", winner ? list_migration_steps(&winner->cell) : json_array());
 }
 
 gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error)

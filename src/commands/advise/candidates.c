@@ -17,18 +17,18 @@ typedef struct {
     Policy *policy;
     Device *device;      /* or NULL */
     OwnChains *own;      /* or NULL */
-    Cell wanted;         /* the conditions, with a suite that means nothing */
+    Cell wanted;         /* the conditions, with a placeholder for the suite */
     GArray *supplicants; /* of Value */
-} Question;
+} Search;
 
-static void question_clear(Question *question)
+static void search_clear(Search *search)
 {
-    g_clear_pointer(&question->policy, policy_free);
-    g_clear_pointer(&question->own, own_chains_free);
-    g_clear_pointer(&question->device, device_free);
-    g_clear_pointer(&question->supplicants, g_array_unref);
+    g_clear_pointer(&search->policy, policy_free);
+    g_clear_pointer(&search->own, own_chains_free);
+    g_clear_pointer(&search->device, device_free);
+    g_clear_pointer(&search->supplicants, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 double candidate_median_ns(const Candidate *candidate)
 {
@@ -41,43 +41,43 @@ double candidate_bytes(const Candidate *candidate)
     return measures[MEASURE_BYTES_UP].median + measures[MEASURE_BYTES_DOWN].median;
 }
 
-static gboolean read_own_chains(Question *question, Cell *cell, GError **error)
+static gboolean read_own_chains(Search *search, Cell *cell, GError **error)
 {
-    const ChainFiles *files = question->settings->files;
+    const ChainFiles *files = search->settings->files;
     if (!files[SIDE_SERVER].chain && !files[SIDE_CLIENT].chain && !files[SIDE_SERVER].trusts &&
         !files[SIDE_CLIENT].trusts)
         return TRUE;
-    if (axis_choice_find(question->settings->conditions, "intermediates").typed)
+    if (axis_choice_find(search->settings->conditions, "intermediates").typed)
         return error_input(error, "--intermediates is for generated chains. Your own files say how many there are.");
-    question->own = own_chains_read(question->context, "advise", files, question->results->findings, error);
-    if (question->own)
-        own_chains_shape_cell(question->own, cell);
-    return question->own != NULL;
+    search->own = own_chains_read(search->context, "advise", files, search->results->findings, error);
+    if (search->own)
+        own_chains_shape_cell(search->own, cell);
+    return search->own != NULL;
 }
 
-static gboolean read_conditions(Question *question, GError **error)
+static gboolean read_conditions(Search *search, GError **error)
 {
     Cell cell = forecast_cell("ML-DSA-65", "X25519MLKEM768");
-    for (guint i = 0; i < question->settings->conditions->len; i++) {
-        const AxisChoice *choice = &g_array_index(question->settings->conditions, AxisChoice, i);
+    for (guint i = 0; i < search->settings->conditions->len; i++) {
+        const AxisChoice *choice = &g_array_index(search->settings->conditions, AxisChoice, i);
         cell_set(&cell, choice->axis,
                  choice->values->len ? g_array_index(choice->values, Value, 0) : (Value){NULL, NAN});
     }
-    if (!read_own_chains(question, &cell, error))
+    if (!read_own_chains(search, &cell, error))
         return FALSE;
-    question->device = cell.device ? device_load(question->context->catalog, cell.device, error) : NULL;
-    if (cell.device && !question->device)
+    search->device = cell.device ? device_load(search->context->catalog, cell.device, error) : NULL;
+    if (cell.device && !search->device)
         return FALSE;
     /* The model checks the names, and spells them as stored cells do. */
-    for (guint i = 0; i < question->supplicants->len; i++) {
-        Value *supplicant = &g_array_index(question->supplicants, Value, i);
+    for (guint i = 0; i < search->supplicants->len; i++) {
+        Value *supplicant = &g_array_index(search->supplicants, Value, i);
         cell.own[AXIS_SUPPLICANT].text = supplicant->text;
-        g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
+        g_autoptr(Forecast) forecast = forecast_new(search->context, &cell, error);
         if (!forecast)
             return FALSE;
         supplicant->text = forecast->cell.own[AXIS_SUPPLICANT].text;
-        question->wanted = forecast->cell;
-        question->wanted.ca_sig = cell.ca_sig;
+        search->wanted = forecast->cell;
+        search->wanted.ca_sig = cell.ca_sig;
     }
     return TRUE;
 }
@@ -90,72 +90,74 @@ static gboolean is_among(const GArray *values, const char *name)
     return values->len == 0;
 }
 
-static Candidate new_candidate(const Question *question, const Cell *cell)
+static Candidate new_candidate(const Search *search, const Cell *cell)
 {
     Candidate candidate = {*cell, .level = G_MAXUINT, .more_cas = -1, .unknowns = json_array(),
-                           .needs_aes_256 = policy_needs_aes_256(question->policy)};
+                           .needs_aes_256 = policy_needs_aes_256(search->policy)};
     const char *names[] = {cell->kem, cell->sig, cell->ca_sig, cell->client_sig};
     for (gsize i = G_N_ELEMENTS(names); i-- > 0;) {
         if (!names[i])
             continue;
         const Algorithm *algorithm =
-            catalog_find(question->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
+            catalog_find(search->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
         candidate.level = MIN(candidate.level, algorithm ? algorithm->level : 0);
         if (algorithm && algorithm->tls_provider->own)
-            candidate.unfit = names[i];
-        Failure out = candidate.out.id ? (Failure){0} : policy_judge(question->policy, algorithm);
+            candidate.needs_provider = names[i];
+        Failure out = candidate.exclusion.id ? (Failure){0} : policy_judge(search->policy, algorithm);
         if (out.id) {
-            candidate.out = out;
-            candidate.culprit = names[i];
+            candidate.exclusion = out;
+            candidate.excluded_algorithm = names[i];
         }
     }
     return candidate;
 }
 
-static void weigh(const Question *question, Candidate *candidate, const Summary *summary)
+/* Keeps the slowest of the candidate's summaries, and excludes it where this one fails a requirement. */
+static void add_summary(const Search *search, Candidate *candidate, const Summary *summary)
 {
     double median_ns = summary->measures[MEASURE_TOTAL_NS].median;
     gboolean fails = summary->completed * 100 < summary->attempts * LEAST_COMPLETED_PERCENT;
     if (!candidate->summary || fails || median_ns > candidate_median_ns(candidate))
         candidate->summary = summary;
-    if (candidate->out.id)
+    if (candidate->exclusion.id)
         return;
     if (fails)
-        candidate->out = summary->failure;
+        candidate->exclusion = summary->failure;
     else if (summary_is_disturbed(summary))
-        candidate->out = (Failure){"disturbed", "Other work on the machine spoiled its times. Measure it again."};
-    else if (median_ns > question->settings->budget_ns)
-        candidate->out =
+        candidate->exclusion = (Failure){"disturbed", "Other work on the machine spoiled its times. Measure it again."};
+    else if (median_ns > search->settings->budget_ns)
+        candidate->exclusion =
             (Failure){"over-budget", intern_printf("The median is %.1f ms, and the budget %g ms.",
-                                                   median_ns / NS_PER_MS, question->settings->budget_ns / NS_PER_MS)};
+                                                   median_ns / NS_PER_MS, search->settings->budget_ns / NS_PER_MS)};
 }
 
 /* The algorithm whose decapsulation or verification the device has no figure for, or NULL. */
-static const char *find_untimed(const Question *question, const Cell *cell)
+static const char *find_untimed(const Search *search, const Cell *cell)
 {
     const char *names[] = {cell->kem, cell->sig, cell->ca_sig};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const Algorithm *algorithm =
-            catalog_find(question->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
+            catalog_find(search->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
         DeviceFigure figure;
         g_autoptr(GError) cause = NULL;
-        if (!device_figure(question->device, algorithm, OPERATION_CHECK, &figure, &cause))
+        if (!device_figure(search->device, algorithm, OPERATION_CHECK, &figure, &cause))
             return names[i];
     }
     return NULL;
 }
 
 /* A device may lack a figure for the suite, or need longer than the access point waits. */
-static Failure judge_device(const Question *question, Cell *cell, const char **culprit)
+static Failure judge_device(const Search *search, Cell *cell, const char **excluded_algorithm)
 {
-    RunContext *context = question->context;
+    RunContext *context = search->context;
     g_autoptr(GError) cause = NULL;
     guint noted = context->findings->len;
     if (!wifi_complete_device(context, cell, &cause)) {
-        *culprit = find_untimed(question, cell);
+        *excluded_algorithm = find_untimed(search, cell);
         return (Failure){"no-device-figure",
-                         *culprit ? "The device has no figure for it; \"pqtoll speed --save-device\" measures one."
-                                  : g_intern_string(cause->message)};
+                         *excluded_algorithm
+                             ? "The device has no figure for it; \"pqtoll speed --save-device\" measures one."
+                             : g_intern_string(cause->message)};
     }
     const Finding *last = context->findings->len > noted ? &g_array_index(context->findings, Finding, noted) : NULL;
     return last ? (Failure){last->id, "The device computes for longer than the access point waits."} : (Failure){0};
@@ -168,21 +170,18 @@ static const char *try_larger_certificates(const Forecast *forecast)
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (guint i = 0; i < larger->chains[side]->len; i++)
             g_array_index(larger->chains[side], CertificateFacts, i).bytes += CANDIDATE_SPARE_BYTES;
-    Demand demand = forecast_demand(larger, NULL);
-    Limit limit = limits_first_exceeded(&larger->network.parties, &demand);
-    return limit == LIMIT_NONE
-               ? NULL
-               : limits_explain(&larger->network.parties, limit, demand.values[limit], "about ", NULL).message;
+    Failure failure = {0};
+    return forecast_fits(larger, &failure) ? NULL : failure.message;
 }
 
-/* The user's own chains stand for themselves, unless a daemon may add to them. */
-static void note_margins(const Question *question, const Forecast *forecast, Candidate *candidate)
+/* Tries larger certificates, unless the user gave real ones, and the CAs that a daemon may add. */
+static void note_margins(const Search *search, const Forecast *forecast, Candidate *candidate)
 {
-    if (!question->own && !candidate->narrow_limit)
-        candidate->narrow_limit = try_larger_certificates(forecast);
+    if (!search->own && !candidate->limit_if_larger)
+        candidate->limit_if_larger = try_larger_certificates(forecast);
     Failure failure = {0};
     if (forecast_count_more_cas(forecast, TRUE, &failure) == 0)
-        candidate->open_limit = failure.message;
+        candidate->limit_with_issuer = failure.message;
     int more_cas = forecast_count_more_cas(forecast, FALSE, NULL);
     candidate->more_cas = candidate->more_cas < 0 ? more_cas : MIN(candidate->more_cas, more_cas);
     g_autoptr(json_t) unknowns = forecast_unknowns(forecast);
@@ -192,51 +191,52 @@ static void note_margins(const Question *question, const Forecast *forecast, Can
 }
 
 /* With `limits_only`, the candidate has figures already, and the model says only whether it meets a fixed limit. */
-static gboolean forecast_each(const Question *question, Candidate *candidate, gboolean limits_only, GError **error)
+static gboolean forecast_each(const Search *search, Candidate *candidate, gboolean limits_only, GError **error)
 {
-    for (guint i = 0; i < question->supplicants->len && !candidate->out.id; i++) {
+    for (guint i = 0; i < search->supplicants->len && !candidate->exclusion.id; i++) {
         Cell cell = candidate->cell;
-        cell.own[AXIS_SUPPLICANT].text = g_array_index(question->supplicants, Value, i).text;
+        cell.own[AXIS_SUPPLICANT].text = g_array_index(search->supplicants, Value, i).text;
         cell.pki = NULL;
-        g_autoptr(Forecast) forecast = forecast_new(question->context, &cell, error);
+        g_autoptr(Forecast) forecast = forecast_new(search->context, &cell, error);
         if (!forecast)
             return FALSE;
-        PkiShape shape = run_context_shape(question->context, &cell);
-        if (question->own && shape.sig && shape.ca_sig)
-            own_chains_apply(question->own, shape.sig, shape.ca_sig, forecast);
+        PkiShape shape = run_context_shape(search->context, &cell);
+        if (search->own && shape.sig && shape.ca_sig)
+            own_chains_apply(search->own, shape.sig, shape.ca_sig, forecast);
         /* A key that needs pqtoll's provider is ranked, and marked as such. */
         forecast->fault = (Failure){0};
-        candidate->out = limits_only ? candidate->out : judge_device(question, &cell, &candidate->culprit);
-        if (candidate->out.id)
+        candidate->exclusion =
+            limits_only ? candidate->exclusion : judge_device(search, &cell, &candidate->excluded_algorithm);
+        if (candidate->exclusion.id)
             break;
-        if (!limits_only && !device_delay_measure(question->context, &cell, &forecast->network.device_delay, error))
+        if (!limits_only && !device_delay_measure(search->context, &cell, &forecast->network.device_delay, error))
             return FALSE;
-        note_margins(question, forecast, candidate);
+        note_margins(search, forecast, candidate);
         Summary *summary = forecast_run(forecast, limits_only ? 1 : RUNS);
         summary->planned = summary->attempts;
-        g_ptr_array_add(question->results->summaries, summary);
+        g_ptr_array_add(search->results->summaries, summary);
         if (!limits_only || failure_is_limit(&summary->failure) || forecast_negotiation(forecast).refusal.id)
-            weigh(question, candidate, summary);
+            add_summary(search, candidate, summary);
     }
     return TRUE;
 }
 
-static gboolean gather_from_model(const Question *question, GArray *candidates, GError **error)
+static gboolean gather_from_model(const Search *search, GArray *candidates, GError **error)
 {
-    const GPtrArray *algorithms = question->context->catalog->algorithms;
+    const GPtrArray *algorithms = search->context->catalog->algorithms;
     for (guint i = 0; i < algorithms->len * algorithms->len; i++) {
         const Algorithm *sig = algorithms->pdata[i / algorithms->len], *kem = algorithms->pdata[i % algorithms->len];
         if (sig->kind != ALGORITHM_SIGNATURE || kem->kind != ALGORITHM_KEM ||
-            !is_among(question->settings->names[sig->kind], sig->name) ||
-            !is_among(question->settings->names[kem->kind], kem->name))
+            !is_among(search->settings->names[sig->kind], sig->name) ||
+            !is_among(search->settings->names[kem->kind], kem->name))
             continue;
-        Cell cell = question->wanted;
+        Cell cell = search->wanted;
         cell.sig = sig->name;
         cell.ca_sig = cell.ca_sig ? cell.ca_sig : sig->name;
         cell.kem = kem->name;
-        Candidate candidate = new_candidate(question, &cell);
+        Candidate candidate = new_candidate(search, &cell);
         g_array_append_val(candidates, candidate);
-        if (!forecast_each(question, &g_array_index(candidates, Candidate, candidates->len - 1), FALSE, error))
+        if (!forecast_each(search, &g_array_index(candidates, Candidate, candidates->len - 1), FALSE, error))
             return FALSE;
     }
     return TRUE;
@@ -248,16 +248,16 @@ static const Cell *cell_at(const GPtrArray *summaries, guint i)
 }
 
 /* Suites are compared under one set of conditions: the one asked for, else the default, else the only one stored. */
-static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *summaries, GError **error)
+static gboolean filter_by_axis(const Search *search, const Axis *axis, GPtrArray *summaries, GError **error)
 {
-    AxisChoice choice = axis_choice_find(question->settings->conditions, axis->name);
+    AxisChoice choice = axis_choice_find(search->settings->conditions, axis->name);
     gboolean is_supplicant = g_str_equal(axis->name, "supplicant"), varies = FALSE;
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (guint i = 0; i < summaries->len; i++) {
         const Cell *cell = cell_at(summaries, i);
         varies |= !cell_agrees(cell, cell_at(summaries, 0), axis);
-        if (is_supplicant ? is_among(question->supplicants, cell->own[AXIS_SUPPLICANT].text)
-                          : cell_agrees(cell, &question->wanted, axis))
+        if (is_supplicant ? is_among(search->supplicants, cell->own[AXIS_SUPPLICANT].text)
+                          : cell_agrees(cell, &search->wanted, axis))
             g_ptr_array_add(kept, summaries->pdata[i]);
     }
     if (kept->len > 0) {
@@ -275,16 +275,16 @@ static gboolean narrow(const Question *question, const Axis *axis, GPtrArray *su
     return !varies || is_supplicant || error_input(error, "the results differ in %s. Give one run's.", axis->name);
 }
 
-static GPtrArray *choose_stored(const Question *question, GError **error)
+static GPtrArray *choose_stored(const Search *search, GError **error)
 {
     g_autoptr(GPtrArray) summaries = g_ptr_array_new();
-    for (guint i = 0; i < question->results->summaries->len; i++) {
-        Summary *summary = question->results->summaries->pdata[i];
+    for (guint i = 0; i < search->results->summaries->len; i++) {
+        Summary *summary = search->results->summaries->pdata[i];
         const Cell *cell = &summary->cell;
         if (cell->type == &wifi_cell_type && !wifi_is_resumed(cell) &&
             g_strcmp0(cell->own[AXIS_LIMITS].text, "none") != 0 && summary->attempts > 0 &&
-            is_among(question->settings->names[ALGORITHM_SIGNATURE], cell->sig) &&
-            is_among(question->settings->names[ALGORITHM_KEM], cell->kem))
+            is_among(search->settings->names[ALGORITHM_SIGNATURE], cell->sig) &&
+            is_among(search->settings->names[ALGORITHM_KEM], cell->kem))
             g_ptr_array_add(summaries, summary);
     }
     if (summaries->len == 0) {
@@ -299,31 +299,31 @@ static GPtrArray *choose_stored(const Question *question, GError **error)
         if (g_str_equal(cell_at(summaries, i)->engine, model_engine.name))
             g_ptr_array_remove_index(summaries, i);
     for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++)
-        if ((axis->role & AXIS_CONDITION) && !narrow(question, axis, summaries, error))
+        if ((axis->role & AXIS_CONDITION) && !filter_by_axis(search, axis, summaries, error))
             return NULL;
     return g_steal_pointer(&summaries);
 }
 
 /* Of a suite that was run several times, the latest run counts. */
-static gboolean gather_stored(const Question *question, GArray *candidates, GError **error)
+static gboolean gather_stored(const Search *search, GArray *candidates, GError **error)
 {
-    g_autoptr(GPtrArray) summaries = choose_stored(question, error);
+    g_autoptr(GPtrArray) summaries = choose_stored(search, error);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = summaries ? summaries->len : 0; i-- > 0;) {
         const Summary *summary = summaries->pdata[i];
         g_autofree char *suite = cell_suite(&summary->cell);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, suite));
         if (place == 0) {
-            Candidate candidate = new_candidate(question, &summary->cell);
+            Candidate candidate = new_candidate(search, &summary->cell);
             place = g_array_append_val(candidates, candidate)->len;
             g_hash_table_insert(places, g_steal_pointer(&suite), GUINT_TO_POINTER(place));
         }
         Candidate *candidate = &g_array_index(candidates, Candidate, place - 1);
         if (!candidate->summary || candidate->summary->run == summary->run)
-            weigh(question, candidate, summary);
+            add_summary(search, candidate, summary);
     }
-    for (guint i = 0; (question->settings->are_supplicants_given || question->own) && i < candidates->len; i++)
-        if (!forecast_each(question, &g_array_index(candidates, Candidate, i), TRUE, error))
+    for (guint i = 0; (search->settings->are_supplicants_given || search->own) && i < candidates->len; i++)
+        if (!forecast_each(search, &g_array_index(candidates, Candidate, i), TRUE, error))
             return FALSE;
     return summaries != NULL;
 }
@@ -335,14 +335,14 @@ static void clear_candidate(gpointer candidate)
 
 GArray *candidates_gather(const AdviseSettings *settings, RunContext *context, Results *results, GError **error)
 {
-    g_auto(Question)
-        question = {settings, context, results, .policy = policy_new(settings->policies, settings->level, error),
-                    .supplicants = g_array_copy((GArray *)settings->supplicants)};
+    g_auto(Search)
+        search = {settings, context, results, .policy = policy_new(settings->policies, settings->level, error),
+                  .supplicants = g_array_copy((GArray *)settings->supplicants)};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_array_set_clear_func(candidates, clear_candidate);
-    gboolean gathered = question.policy && read_conditions(&question, error) &&
-                        (*settings->paths ? gather_stored : gather_from_model)(&question, candidates, error);
+    gboolean gathered = search.policy && read_conditions(&search, error) &&
+                        (*settings->paths ? gather_stored : gather_from_model)(&search, candidates, error);
     if (gathered)
-        policy_add_findings(question.policy, results->findings);
+        policy_add_findings(search.policy, results->findings);
     return gathered ? g_steal_pointer(&candidates) : NULL;
 }

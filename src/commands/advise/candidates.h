@@ -25,17 +25,17 @@ enum { CANDIDATE_SPARE_BYTES = 600 };
 
 typedef struct {
     Cell cell;
-    const Summary *summary;   /* with the slowest supplicant; NULL where it was out before it had figures */
-    guint level;              /* of its weakest algorithm */
-    const char *unfit;        /* the first of its algorithms that needs pqtoll's provider, or NULL */
-    Failure out;              /* without an id where it gets through */
-    const char *culprit;      /* the algorithm that puts it out, where one alone does */
-    const char *narrow_limit; /* what larger certificates would run into, or NULL */
-    const char *open_limit;   /* what the issuer would run into if a daemon added it to a lone leaf, or NULL */
-    int more_cas;             /* the least of forecast_count_more_cas, or -1 */
-    json_t *unknowns;         /* as negotiation_list_unknowns, for all the supplicants; the array owns it */
-    const char *staples_for;  /* the title of a supplicant that demands stapled OCSP, or NULL */
-    gboolean needs_aes_256;   /* to meet the policy */
+    const Summary *summary;         /* with the slowest supplicant; NULL where it was out before it had figures */
+    guint level;                    /* of its weakest algorithm */
+    const char *needs_provider;     /* the first of its algorithms that needs pqtoll's provider, or NULL */
+    Failure exclusion;              /* without an id where it gets through */
+    const char *excluded_algorithm; /* the algorithm that puts it out, where one alone does */
+    const char *limit_if_larger;    /* what larger certificates would run into, or NULL */
+    const char *limit_with_issuer;  /* what the issuer would run into if a daemon added it to a lone leaf, or NULL */
+    int more_cas;                   /* the least of forecast_count_more_cas, or -1 */
+    json_t *unknowns;               /* as negotiation_list_unknowns, for all the supplicants; the array owns it */
+    const char *staples_for;        /* the title of a supplicant that demands stapled OCSP, or NULL */
+    gboolean needs_aes_256;         /* to meet the policy */
     gboolean is_pareto;
 } Candidate;
 

@@ -28,8 +28,8 @@ static GArray *list_values(const RunContext *context, const CheckSettings *setti
     return values;
 }
 
-static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, const CheckSettings *settings,
-                         GError **error)
+static Forecast *make_forecast(RunContext *context, Cell cell, const OwnChains *own, const CheckSettings *settings,
+                               GError **error)
 {
     const Algorithm *sig = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell.sig);
     const CertificateFacts *leaf = &g_array_index(own->chains[SIDE_SERVER], CertificateFacts, 0);
@@ -48,7 +48,7 @@ static Forecast *foresee(RunContext *context, Cell cell, const OwnChains *own, c
         network->fragmenters[DIRECTION_UP] = (Fragmenter){settings->client_fragment};
     if (settings->framed_mtu)
         network->framed_mtu = settings->framed_mtu;
-    network_refragment(network, method_find(cell.own[AXIS_METHOD].text));
+    network_update(network);
     return forecast;
 }
 
@@ -90,7 +90,7 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
     }
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < cells->len; i++) {
-        g_autoptr(Forecast) forecast = foresee(context, g_array_index(cells, Cell, i), own, settings, error);
+        g_autoptr(Forecast) forecast = make_forecast(context, g_array_index(cells, Cell, i), own, settings, error);
         if (!forecast)
             return FALSE;
         /* A running server has shown that it is none that would refuse its own suite. */
@@ -100,7 +100,7 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
             fall_back(forecast);
         if (g_hash_table_add(seen, cell_key(&forecast->cell, AXIS_ANY)))
             verdict_add(forecast, settings->runs, settings->radius_mtu, results);
-        if (own->is_client_assumed && method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS)
+        if (own->is_client_assumed && forecast->network.method == METHOD_TLS)
             findings_add(results->findings,
                          (Finding){"client-chain-assumed", SEVERITY_INFO, "EAP-TLS",
                                    "The client's chain is taken to be as large as the server's.",

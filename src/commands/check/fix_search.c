@@ -3,21 +3,15 @@
 #include "base/table.h"
 #include "base/units.h"
 #include "commands/check/own_chains.h"
-#include "protocols/eap/scenarios.h"
 
 /* Each change says what it did, or gives NULL where it does not apply. */
 typedef const char *(*Change)(Forecast *forecast, int argument);
-
-static gboolean is_sent(const Forecast *forecast, Side side)
-{
-    return side == SIDE_SERVER || method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS;
-}
 
 static guint drop_role(Forecast *forecast, Side side, const char *role)
 {
     GArray *chain = forecast->chains[side];
     guint before = chain->len;
-    for (guint i = chain->len; is_sent(forecast, side) && i-- > 1;)
+    for (guint i = chain->len; side < method_sides(forecast->network.method) && i-- > 1;)
         if (g_str_equal(g_array_index(chain, CertificateFacts, i).role, role))
             g_array_remove_index(chain, i);
     return before - chain->len;
@@ -25,10 +19,10 @@ static guint drop_role(Forecast *forecast, Side side, const char *role)
 
 static const char *drop_root(Forecast *forecast, int side)
 {
-    gboolean is_completed = forecast->states[side] == CHAIN_COMPLETED;
+    gboolean is_completed = forecast->cas.states[side] == CHAIN_COMPLETED;
     if ((is_completed && forecast->chains[side]->len <= 2) || !drop_role(forecast, side, "root"))
         return NULL;
-    forecast->states[side] = CHAIN_AS_SENT;
+    forecast->cas.states[side] = CHAIN_AS_SENT;
     return is_completed
                ? intern_printf("list the %s's leaf and intermediates, without the root, in its certificate file",
                                side_names[side])
@@ -37,7 +31,7 @@ static const char *drop_root(Forecast *forecast, int side)
 
 static const char *drop_intermediates(Forecast *forecast, int side)
 {
-    if (forecast->states[side] == CHAIN_COMPLETED || !drop_role(forecast, side, "intermediate"))
+    if (forecast->cas.states[side] == CHAIN_COMPLETED || !drop_role(forecast, side, "intermediate"))
         return NULL;
     return intern_printf("move the intermediates from the %s's chain into the %s's trust store", side_names[side],
                          side_names[!side]);
@@ -57,12 +51,12 @@ static const char *name_completion_switch(const Forecast *forecast, Side side)
 static const char *stop_completing(Forecast *forecast, Side side, gboolean has_intermediates)
 {
     GArray *chain = forecast->chains[side];
-    if (forecast->states[side] != CHAIN_COMPLETED || !is_sent(forecast, side) ||
+    if (forecast->cas.states[side] != CHAIN_COMPLETED || side >= method_sides(forecast->network.method) ||
         has_intermediates == g_str_equal(g_array_index(chain, CertificateFacts, 1).role, "root"))
         return NULL;
     g_array_set_size(chain, 1);
-    forecast->states[side] = CHAIN_AS_SENT;
-    forecast->trusts_own_issuer[side] = FALSE;
+    forecast->cas.states[side] = CHAIN_AS_SENT;
+    forecast->cas.trusts_own_issuer[side] = FALSE;
     const char *step = name_completion_switch(forecast, side);
     return has_intermediates ? intern_printf("put the %s's intermediates into the %s's trust store, then %s",
                                              side_names[side], side_names[!side], step)
@@ -85,7 +79,7 @@ static const char *set_fragment(Forecast *forecast, int bytes)
     Fragmenter before[] = {network->fragmenters[DIRECTION_UP], network->fragmenters[DIRECTION_DOWN]};
     network->fragmenters[DIRECTION_UP].most_bytes = MIN(before[DIRECTION_UP].most_bytes, (guint)bytes);
     network->server_fragment = (guint)bytes;
-    network_refragment(network, method_find(forecast->cell.own[AXIS_METHOD].text));
+    network_update(network);
     if (network->fragmenters[DIRECTION_UP].most_bytes < before[DIRECTION_UP].most_bytes)
         return intern_printf("set fragment_size to %d on both ends", bytes);
     return network->fragmenters[DIRECTION_DOWN].most_bytes != before[DIRECTION_DOWN].most_bytes
@@ -114,11 +108,11 @@ static const char *restore_framed_mtu(Forecast *forecast, int argument G_GNUC_UN
     if (network->framed_mtu >= usual)
         return NULL;
     network->framed_mtu = usual;
-    network_refragment(network, method_find(forecast->cell.own[AXIS_METHOD].text));
+    network_update(network);
     return intern_printf("raise the access point's Framed-MTU to %u", usual);
 }
 
-/* The table knows them all, so there is no error. */
+/* Puts the newest release of `name` in that role. Returns NULL where it is there already. */
 static const Implementation *replace(Forecast *forecast, Role role, const char *name)
 {
     Implementation *party = &forecast->network.parties.roles[role], newest;
@@ -126,8 +120,7 @@ static const Implementation *replace(Forecast *forecast, Role role, const char *
         newest.label == party->label)
         return NULL;
     parties_set(&forecast->network.parties, role, &newest);
-    forecast->network.dialect = network_dialect(&forecast->network.parties.roles[ROLE_SERVER]);
-    network_refragment(&forecast->network, method_find(forecast->cell.own[AXIS_METHOD].text));
+    network_update(&forecast->network);
     return party;
 }
 
@@ -140,7 +133,7 @@ static const char *upgrade(Forecast *forecast, int role)
         !forecast_needs_whole_path(forecast))
         return newest ? intern_printf("upgrade to %s", newest->title) : NULL;
     drop_role(forecast, SIDE_SERVER, "root");
-    forecast->states[SIDE_SERVER] = CHAIN_AS_SENT;
+    forecast->cas.states[SIDE_SERVER] = CHAIN_AS_SENT;
     return intern_printf("list the server's leaf and intermediates in its certificate file, then upgrade to %s",
                          newest->title);
 }
@@ -155,9 +148,10 @@ static const char *use_hostapd(Forecast *forecast, int argument G_GNUC_UNUSED)
 
 static const char *use_ttls(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
-    if (method_find(forecast->cell.own[AXIS_METHOD].text) != METHOD_TLS)
+    if (forecast->network.method != METHOD_TLS)
         return NULL;
-    forecast->cell.own[AXIS_METHOD].text = method_kinds[METHOD_TTLS_PAP].name;
+    forecast->network.method = METHOD_TTLS_PAP;
+    network_update(&forecast->network);
     return "use TTLS with passwords, which sends no client certificate";
 }
 
@@ -179,8 +173,8 @@ static const char *use_default_group(Forecast *forecast, int argument G_GNUC_UNU
     return intern_printf("use %s, which needs OpenSSL 3.5", usual->name);
 }
 
-/* The costs are our ranking of the trouble: a setting, a file, a program, and last what every client must follow. The
- * program comes first, since it decides which settings there are. `kind` names a row of data/mends.csv. */
+/* `cost` ranks the effort: a setting, then a file, a program, and last what every client must follow. Programs
+ * are tried first, since they decide which settings there are. `kind` names a row of data/fix_effects.csv. */
 static const struct {
     Change change;
     int argument;
@@ -215,10 +209,11 @@ typedef struct {
     Forecast *forecast;
 } Fix;
 
-/* A change must not make a hello fail, nor leave a key that cannot sign. Dates are mended apart. */
+/* A change must not make a hello fail, nor leave a key that cannot sign. Expired certificates are reported separately.
+ */
 static gboolean gets_through(const Forecast *forecast)
 {
-    return forecast_breach(forecast) == LIMIT_NONE && !forecast_negotiation(forecast).refusal.id &&
+    return forecast_fits(forecast, NULL) && !forecast_negotiation(forecast).refusal.id &&
            g_strcmp0(own_chains_find_fault(forecast).id, FAILURE_CANNOT_SIGN) != 0;
 }
 
@@ -246,7 +241,7 @@ static void search(const Fix *so_far, gsize first, guint most_cost, Fix *best)
 
 static void note_effects(guint32 used, GArray *findings)
 {
-    g_autoptr(Table) table = table_load("data/mends.csv");
+    g_autoptr(Table) table = table_load("data/fix_effects.csv");
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
         for (guint row = 0; (used & 1U << i) && row < table->rows; row++)
             if (g_str_equal(table_text(table, row, "change"), changes[i].kind))
@@ -270,8 +265,8 @@ const char *fix_search(const Forecast *forecast, GArray *findings)
     if (!result || result->completed == 0)
         return "No change of settings, programs or signature gets this through. Shorten the chains.";
     g_autoptr(GString) text = g_string_new(steps);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        if (!fixed->trusts_own_issuer[side] || !is_sent(fixed, side) || fixed->chains[side]->len > 1)
+    for (Side side = 0; side < method_sides(fixed->network.method); side++) {
+        if (!fixed->cas.trusts_own_issuer[side] || fixed->chains[side]->len > 1)
             continue;
         g_string_append_printf(text, ", and %s", name_completion_switch(fixed, side));
         for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)

@@ -62,7 +62,7 @@ static Failure judge_dates(const CertificateFacts *certificate, Side side)
 
 Failure own_chains_find_fault(const Forecast *forecast)
 {
-    Side sides = method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    Side sides = method_sides(forecast->network.method);
     Failure fault = {0};
     for (Side side = 0; side < sides && !fault.id; side++)
         fault = judge_key(forecast->context->catalog, facts_at(forecast->chains[side], 0), side);
@@ -170,12 +170,12 @@ static void complete(OwnChains *own, const Catalog *catalog, const GPtrArray *fi
     g_autoptr(GPtrArray) path = find_path(catalog, trusts, file->pdata[0]);
     own->chains[side] = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
     describe(catalog, file, own->chains[side]);
-    own->trusts_own_issuer[side] = path->len > 0;
+    own->cas.trusts_own_issuer[side] = path->len > 0;
     if (file->len == 1 && path->len > 0) {
         describe(catalog, path, own->chains[side]);
-        own->states[side] = CHAIN_COMPLETED;
+        own->cas.states[side] = CHAIN_COMPLETED;
     } else if (!trusts && !chain_issued(find_top(file), find_top(file))) {
-        own->states[side] = CHAIN_OPEN;
+        own->cas.states[side] = CHAIN_OPEN;
     }
 }
 
@@ -239,7 +239,7 @@ OwnChains *own_chains_read(const RunContext *context, const char *command, const
     }
     OwnChains *own = g_new0(OwnChains, 1);
     own->is_client_assumed = !client.chain;
-    own->ca_names_bytes = count_name_bytes(catalog, server.trusts);
+    own->cas.ca_names_bytes = count_name_bytes(catalog, server.trusts);
     complete(own, catalog, server.chain, server.trusts, SIDE_SERVER);
     complete(own, catalog, client.chain ? client.chain : server.chain,
              client.chain || client.trusts ? client.trusts : server.trusts, SIDE_CLIENT);
@@ -250,11 +250,11 @@ OwnChains *own_chains_read(const RunContext *context, const char *command, const
     check_verifier(own, catalog, &client, &server, SIDE_CLIENT, findings);
     g_autoptr(GPtrArray) path = find_path(catalog, server.trusts, server.chain->pdata[0]);
     g_autoptr(GPtrArray) above = path->len > 0 ? find_path(catalog, client.trusts, path->pdata[0]) : NULL;
-    own->client_holds_path = above && above->len + 1 >= path->len;
+    own->cas.client_holds_path = above && above->len + 1 >= path->len;
     /* Each side must trust the other's CA, so where that is its own too, its CA file holds it. */
-    own->have_other_cas = client.chain && !share_a_ca(own->chains);
-    own->trusts_own_issuer[SIDE_SERVER] |= client.chain && !server.trusts && !own->have_other_cas;
-    own->trusts_own_issuer[SIDE_CLIENT] |= client.chain && !client.trusts && !own->have_other_cas;
+    own->cas.have_other_cas = client.chain && !share_a_ca(own->chains);
+    own->cas.trusts_own_issuer[SIDE_SERVER] |= client.chain && !server.trusts && !own->cas.have_other_cas;
+    own->cas.trusts_own_issuer[SIDE_CLIENT] |= client.chain && !client.trusts && !own->cas.have_other_cas;
     return own;
 }
 
@@ -265,7 +265,7 @@ OwnChains *own_chains_as_sent(GArray *const chains[SIDE_COUNT])
     for (Side side = 0; side < SIDE_COUNT; side++)
         own->chains[side] = g_array_copy(chains[side] ? chains[side] : chains[SIDE_SERVER]);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        own->trusts_own_issuer[side] = chains[SIDE_CLIENT] && share_a_ca(own->chains);
+        own->cas.trusts_own_issuer[side] = chains[SIDE_CLIENT] && share_a_ca(own->chains);
     return own;
 }
 
@@ -292,18 +292,12 @@ void own_chains_shape_cell(const OwnChains *own, Cell *cell)
 
 void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast)
 {
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
         forecast_set_chain(forecast, side,
                            sig ? estimate_reissue(own->chains[side], sig, ca_sig) : g_array_copy(own->chains[side]));
-        forecast->states[side] = own->states[side];
-        forecast->trusts_own_issuer[side] = own->trusts_own_issuer[side];
-    }
-    forecast->have_other_cas = own->have_other_cas;
-    forecast->client_holds_path = own->client_holds_path;
-    forecast->ca_names_bytes = own->ca_names_bytes;
+    forecast->cas = own->cas;
     forecast->fault = own_chains_find_fault(forecast);
-    gboolean is_verified =
-        own->lapse.by == BY_CLIENT || method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS;
+    gboolean is_verified = own->lapse.by == BY_CLIENT || forecast->network.method == METHOD_TLS;
     if (!forecast->fault.id && !sig && is_verified)
         forecast->fault = own->lapse;
 }
@@ -315,6 +309,6 @@ void own_chains_append_json(const OwnChains *own, json_t *certificates)
         pki_append_json(certificates, side, own->chains[side], TRUE);
         for (gsize i = leaf; i < json_array_size(certificates); i++)
             json_object_set_new(json_array_get(certificates, i), "appended",
-                                json_boolean(i > leaf && own->states[side] == CHAIN_COMPLETED));
+                                json_boolean(i > leaf && own->cas.states[side] == CHAIN_COMPLETED));
     }
 }

@@ -12,16 +12,11 @@ typedef struct {
     const char *trusts; /* its CA file */
 } ChainFiles;
 
-/* The members are those of Forecast. */
 typedef struct {
-    GArray *chains[SIDE_COUNT]; /* owned */
-    ChainState states[SIDE_COUNT];
-    gboolean trusts_own_issuer[SIDE_COUNT];
-    guint ca_names_bytes;
+    GArray *chains[SIDE_COUNT]; /* of CertificateFacts; owned */
+    CaFiles cas;
     gboolean is_client_assumed; /* to be like the server's */
-    gboolean have_other_cas;    /* both chains were given, and no CA stands in both */
-    gboolean client_holds_path;
-    Failure lapse; /* of a CA that a side verifies the other by */
+    Failure lapse;              /* a CA by which one side verifies the other is outside its dates */
 } OwnChains;
 
 /* What is wrong with the files goes into `findings`. `command` is the name for an error. */

@@ -78,7 +78,7 @@ static gboolean note_open_chains(const Forecast *forecast, json_t *details, GArr
         return FALSE;
     findings_add(
         findings,
-        (Finding){"root-appended", forecast->have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH, name_cell(forecast),
+        (Finding){"root-appended", forecast->cas.have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH, name_cell(forecast),
                   intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the issuer to a lone leaf if their "
                                 "own CA file holds it. Then it FAILS: %c%s",
                                 g_ascii_tolower(*failure.message), failure.message + 1),
@@ -89,7 +89,7 @@ static gboolean note_open_chains(const Forecast *forecast, json_t *details, GArr
 static void note_issuer_only(const Forecast *forecast, GArray *findings)
 {
     const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
-    if (forecast->states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
+    if (forecast->cas.states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
         !g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
         return;
     findings_add(findings,
@@ -104,8 +104,7 @@ static void note_issuer_only(const Forecast *forecast, GArray *findings)
 static void describe_other_algorithms(const Forecast *forecast, json_t *details)
 {
     const char *provided = forecast->kem->provider->path ? forecast->kem->name : NULL, *unknown = NULL;
-    for (Side side = 0;
-         side < (method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+    for (Side side = 0; side < method_sides(forecast->network.method); side++) {
         for (guint i = 0; i < forecast->chains[side]->len; i++) {
             const CertificateFacts *facts = &g_array_index(forecast->chains[side], CertificateFacts, i);
             unknown = !facts->algorithm && !facts->has_classical_key      ? facts->key_name
@@ -145,7 +144,7 @@ static void note_little_room(const Forecast *forecast, const Demand *demand, GAr
     }
 }
 
-Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *mend)
+Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *fix)
 {
     gboolean is_over_all = round_trips > AP_MOST_ROUND_TRIPS;
     return (Finding){
@@ -153,7 +152,7 @@ Finding verdict_on_round_trips(const char *subject, guint round_trips, const cha
         intern_printf("It takes more than %d round trips, and many access points stop at %d to %d (RFC 9191).",
                       is_over_all ? AP_MOST_ROUND_TRIPS : AP_LEAST_ROUND_TRIPS, AP_LEAST_ROUND_TRIPS,
                       AP_MOST_ROUND_TRIPS),
-        intern_printf("Try your access points. To stay within %d: %s", AP_LEAST_ROUND_TRIPS, mend)};
+        intern_printf("Try your access points. To stay within %d: %s", AP_LEAST_ROUND_TRIPS, fix)};
 }
 
 static void note_access_points(const Forecast *forecast, guint round_trips, GArray *findings)
@@ -192,7 +191,7 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, con
     g_autoptr(Forecast) smaller = forecast_copy(forecast);
     guint setting = lower_fragment(smaller, direction, sender, most);
     const char *advice =
-        setting > 0 && (forecast_breach(smaller) == LIMIT_NONE || forecast_breach(forecast) != LIMIT_NONE)
+        setting > 0 && (forecast_fits(smaller, NULL) || !forecast_fits(forecast, NULL))
             ? intern_printf("Or lower this side's fragment size to %u, where it has that setting, and check again: it "
                             "adds round trips, which lock out whoever is near a limit. To go back, restore the old "
                             "value.",
@@ -214,8 +213,7 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, con
 void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings)
 {
     json_t *unknowns = summary->completed > 0 ? forecast_unknowns(forecast) : json_array();
-    negotiation_note_unknowns(unknowns, findings);
-    negotiation_note_staple(forecast_negotiation(forecast).staples_for, findings);
+    negotiation_add_findings(unknowns, forecast_negotiation(forecast).staples_for, findings);
     json_object_set_new(summary->details, "unknown", unknowns);
 }
 

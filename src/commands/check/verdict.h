@@ -1,14 +1,14 @@
-/* What a forecast comes to: its cell, the headroom to every limit, and what the user should know. */
+/* Turns a forecast into a summary, with the headroom to every limit, and findings. */
 #pragma once
 
 #include "protocols/eap/model/forecast.h"
 #include "record/results.h"
 
-/* Adds the cell, over so many attempts, and its findings. `path_mtu` is that between access point and server. */
+/* Adds the summary of `runs` attempts, and its findings. `path_mtu` is that between access point and server. */
 void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *results);
 
 /* Puts what is not known of the forecast's programs into the summary's details, as "unknown", and into the findings. */
 void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings);
 
 /* The warning for an exchange of more than AP_LEAST_ROUND_TRIPS. */
-Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *mend);
+Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *fix);

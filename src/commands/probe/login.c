@@ -10,7 +10,7 @@ enum { MOST_FILLING_BYTES = 66000, CLOSE_BYTES = 64 };
 
 static Conversation *log_in(Probe *probe, SSL_CTX *tls_context, const Conversation *before, GError **error)
 {
-    SupplicantPlan plan = target_plan(probe->target, probe->method, tls_context);
+    SupplicantSettings plan = target_plan(probe->target, probe->method, tls_context);
     plan.session = before ? SSL_get0_session(before->supplicant.peer.tunnel) : NULL;
     return probe_converse(probe, &plan, error);
 }

@@ -21,7 +21,7 @@ enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET
 static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
-        SupplicantPlan plan = target_plan(probe->target, probe->method, NULL);
+        SupplicantSettings plan = target_plan(probe->target, probe->method, NULL);
         plan.reach = REACH_METHOD;
         plan.type = known_methods[i].type;
         g_autoptr(Conversation) trial = probe_converse(probe, &plan, error);

@@ -47,7 +47,7 @@ void probe_note_failure(Probe *probe, Failure failure)
     probe_set_failure(probe, failure);
 }
 
-Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error)
+Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GError **error)
 {
     if (probe->handshakes++ == PROBE_MOST_HANDSHAKES) {
         (void)error_fault(error, "the probe stops after %d handshakes. Name fewer key exchanges with --kem.",
@@ -75,7 +75,7 @@ Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **
 
 Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error)
 {
-    SupplicantPlan plan = target_plan(probe->target, probe->method, tls_context);
+    SupplicantSettings plan = target_plan(probe->target, probe->method, tls_context);
     plan.reach = REACH_CERTIFICATE;
     plan.account.password = "";
     return probe_converse(probe, &plan, error);

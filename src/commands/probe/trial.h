@@ -37,7 +37,7 @@ typedef struct {
 } Probe;
 
 /* One conversation, after the pause. The caller owns it. */
-Conversation *probe_converse(Probe *probe, const SupplicantPlan *plan, GError **error);
+Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GError **error);
 
 /* The same as far as the server's certificate, with this context. */
 Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "record/statistics.h"
 
 #define TIMING_NS (30 * NS_PER_MS)
 
@@ -93,20 +92,6 @@ double device_delay_work_ns(RunContext *context, const Cell *cell)
     return steps ? add_up(steps) : 0;
 }
 
-/* The median, as in a saved device: a device that is this machine then adds no delay. */
-static double time_operation(Operations *operations, Operation operation)
-{
-    gint64 times_ns[MOST_TIMINGS], deadline_ns = clock_now_ns() + TIMING_NS;
-    gsize count = 0;
-    do {
-        gint64 began_ns = clock_now_ns();
-        if (!operations_perform(operations, operation))
-            return NAN;
-        times_ns[count++] = clock_now_ns() - began_ns;
-    } while (count < MOST_TIMINGS && clock_now_ns() < deadline_ns);
-    return statistics_describe(times_ns, count).median;
-}
-
 static const double *own_time_ns(RunContext *context, const DeviceFigure *step, GError **error)
 {
     const Algorithm *algorithm = step->algorithm;
@@ -119,7 +104,8 @@ static const double *own_time_ns(RunContext *context, const DeviceFigure *step, 
     g_autoptr(Operations) operations = library ? operations_new(library, algorithm, algorithm->provider, error) : NULL;
     if (!operations)
         return NULL;
-    double time_ns = time_operation(operations, step->operation);
+    /* The median, as in a saved device: a device that is this machine then adds no delay. */
+    double time_ns = operations_median_ns(operations, step->operation, CLOCK_MONOTONIC, MOST_TIMINGS, TIMING_NS);
     if (isnan(time_ns)) {
         (void)error_openssl(error, "%s failed", key);
         return NULL;

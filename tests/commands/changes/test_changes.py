@@ -61,7 +61,7 @@ def test_each_setting_that_the_other_commands_name_is_tried():
     sources = [path for folder in ADVISING for path in (ROOT / "src" / folder).rglob("*.c")
                if "audit" not in path.relative_to(ROOT).parts]
     said = [text for path in sources for text in texts(path)]
-    said += [line for name in ("migration", "mends", "risks")
+    said += [line for name in ("migration", "fix_effects", "risks")
              for line in (ROOT / f"data/{name}.csv").read_text().splitlines() if " " in line and line[0] != "#"]
     named = {name for text in said for name in re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", text)}
     assert named - NOT_SETTINGS == {name for names in SETTINGS.values() for name in names}

@@ -1,4 +1,4 @@
-"""pqtoll check: chains as people save them, verdicts, and mends that work on the real daemons."""
+"""pqtoll check: chains as people save them, verdicts, and fixes that work on the real daemons."""
 import base64
 import csv
 import pathlib
@@ -128,7 +128,7 @@ def test_a_reissued_chain_is_sized_as_a_real_one():
     assert forecast[0]["needs"] == real[0]["needs"]
 
 
-def test_the_mend_works_on_the_real_daemons():
+def test_the_fix_works_on_the_real_daemons():
     chains = make("ML-DSA-87", "--send-root")
     [cell] = document("check", *chains, *ONE)["cells"]
     assert cell["failure"]["fix"] == ("Leave the root out of the server's chain, and leave the root out of the "

@@ -78,7 +78,7 @@ def test_a_peer_without_tls_13_is_sized_by_tls_12(method):
     assert cell["round_trips"] == login.log.count("Sending RADIUS message to authentication server")
 
 
-def test_the_mend_for_an_appended_root_works():
+def test_the_fix_for_an_appended_root_works():
     lay_out("ML-DSA-87", 0, 1)
     words = ("check", *CHAINS, *TRUSTS, *ONE, "--method", "peap")
     results = document(*words)

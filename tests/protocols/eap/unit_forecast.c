@@ -36,7 +36,7 @@ static void check_row(RunContext *context, char **row)
         g_array_index(forecast->chains[side], CertificateFacts, 0).bytes = sizes[side] - MESSAGE_FRAMING_BYTES;
     forecast->network.fragmenters[DIRECTION_UP].most_bytes = number(row[CLIENT_FRAGMENT]);
     forecast->network.server_fragment = number(row[SERVER_FRAGMENT]);
-    network_refragment(&forecast->network, method_find(cell.own[AXIS_METHOD].text));
+    network_update(&forecast->network);
     g_autoptr(Summary) summary = forecast_run(forecast, 1);
     g_autofree char *line = g_strjoinv(",", row);
     g_test_message("%s: %g", line, summary->measures[MEASURE_ROUND_TRIPS].median);

@@ -338,7 +338,7 @@ void client_turn(Client *client, gint64 until_ns)
     expire(client, client->turn_ns);
 }
 
-Conversation *client_converse(Client *client, const SupplicantPlan *plan, GError **error)
+Conversation *client_converse(Client *client, const SupplicantSettings *plan, GError **error)
 {
     if (!client_start(client, conversation_new(client->target, plan, g_random_int(), clock_now_ns()), error))
         return NULL;

@@ -34,4 +34,4 @@ MUST_USE gboolean client_start(Client *client, Conversation *conversation, GErro
 void client_turn(Client *client, gint64 until_ns);
 
 /* Holds one conversation to its end, on a client that has no other. The caller owns it. */
-Conversation *client_converse(Client *client, const SupplicantPlan *plan, GError **error);
+Conversation *client_converse(Client *client, const SupplicantSettings *plan, GError **error);

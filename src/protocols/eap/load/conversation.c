@@ -14,7 +14,7 @@
 enum { FRAMED_MTU = 1400, PORT_TYPE_WIRELESS = 19 };
 enum { MOST_ROUND_TRIPS = 1000 };
 
-Conversation *conversation_new(const Target *target, const SupplicantPlan *plan, guint station, gint64 began_ns)
+Conversation *conversation_new(const Target *target, const SupplicantSettings *plan, guint station, gint64 began_ns)
 {
     Conversation *conversation = g_new(Conversation, 1);
     *conversation = (Conversation){target,
@@ -55,7 +55,7 @@ gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenti
     g_snprintf(station, sizeof station, "02-00-%02X-%02X-%02X-%02X", number >> 24, number >> 16 & 0xff,
                number >> 8 & 0xff, number & 0xff);
     radius_begin(out, RADIUS_REQUEST, id, authenticator);
-    radius_put(out, RADIUS_USER_NAME, cursor_over_text(conversation->supplicant.plan.identity));
+    radius_put(out, RADIUS_USER_NAME, cursor_over_text(conversation->supplicant.settings.identity));
     radius_put(out, RADIUS_NAS_IDENTIFIER, cursor_over_text("pqtoll"));
     radius_put(out, RADIUS_CALLING_STATION_ID, cursor_over_text(station));
     radius_put_number(out, RADIUS_NAS_PORT_TYPE, PORT_TYPE_WIRELESS);
@@ -84,7 +84,7 @@ static Failure find_own_cause(const Conversation *conversation)
     const Supplicant *supplicant = &conversation->supplicant;
     const EapTrace *trace = &conversation->trace;
     SSL *tunnel = supplicant->peer.tunnel;
-    long verdict = tunnel && supplicant->plan.reach == REACH_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
+    long verdict = tunnel && supplicant->settings.reach == REACH_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
     if (verdict != X509_V_OK)
         return (Failure){FAILURE_UNTRUSTED,
                          intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
@@ -97,7 +97,8 @@ static Failure find_own_cause(const Conversation *conversation)
         return (Failure){FAILURE_NO_COMMON_METHOD,
                          intern_printf("No EAP method was agreed: the server proposed %s, and answered a Nak for %s "
                                        "with no offer of that.",
-                                       eap_method_name(supplicant->proposed), eap_method_name(supplicant->plan.type)),
+                                       eap_method_name(supplicant->proposed),
+                                       eap_method_name(supplicant->settings.type)),
                          "pqtoll probe lists a server's methods."};
     FlightCut cut = trace->sides[DIRECTION_DOWN].cut;
     if (supplicant->lacks_rest)

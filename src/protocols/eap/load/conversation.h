@@ -25,7 +25,7 @@ typedef struct {
     Failure failure;
 } Conversation;
 
-Conversation *conversation_new(const Target *target, const SupplicantPlan *plan, guint station, gint64 began_ns);
+Conversation *conversation_new(const Target *target, const SupplicantSettings *plan, guint station, gint64 began_ns);
 void conversation_free(Conversation *conversation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
 

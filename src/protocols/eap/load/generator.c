@@ -172,7 +172,7 @@ static gboolean start_those_due(Pace *pace, GError **error)
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
         if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_A_TURN : is_full(pace)))
             break;
-        SupplicantPlan plan = generator->plan;
+        SupplicantSettings plan = generator->plan;
         guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);
         plan.session = tickets > 0 && resumes(generator, number) ? generator->tickets[number % tickets] : NULL;
         Conversation *conversation = conversation_new(generator->target, &plan, number, due_ns);

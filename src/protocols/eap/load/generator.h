@@ -48,7 +48,7 @@ typedef struct {
     const Cell *cell;
     const Target *target;
     OwnServer *host; /* or NULL */
-    SupplicantPlan plan;
+    SupplicantSettings plan;
     GRand *random;
 
     SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */

@@ -152,14 +152,14 @@ SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_i
     return tls_context;
 }
 
-SupplicantPlan target_plan(const Target *target, Method method, SSL_CTX *tls_context)
+SupplicantSettings target_plan(const Target *target, Method method, SSL_CTX *tls_context)
 {
     const TargetSettings *settings = &target->settings;
     const char *user = settings->user ? settings->user : "anonymous", *realm = strrchr(user, '@');
     /* RFC 7542 section 2.4: the realm stays in the clear, for routing. */
     const char *identity = method == METHOD_TLS ? user : intern_printf("anonymous%s", realm ? realm : "");
-    return (SupplicantPlan){tls_context,
-                            {method, user, target->password ? target->password : ""},
-                            settings->identity ? settings->identity : identity,
-                            {settings->fragment ? settings->fragment : TARGET_SUPPLICANT_FRAGMENT}};
+    return (SupplicantSettings){tls_context,
+                                {method, user, target->password ? target->password : ""},
+                                settings->identity ? settings->identity : identity,
+                                {settings->fragment ? settings->fragment : TARGET_SUPPLICANT_FRAGMENT}};
 }

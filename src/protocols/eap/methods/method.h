@@ -21,6 +21,12 @@ extern const MethodKind method_kinds[METHOD_COUNT];
 /* The name must be one of them. */
 Method method_find(const char *name);
 
+/* Returns the first Side that sends no chain. Only EAP-TLS has a client certificate. */
+static inline Side method_sides(Method method)
+{
+    return method == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+}
+
 /* What the client gives as its identity in the clear. */
 const char *method_identity(Method method);
 

@@ -1,4 +1,4 @@
-/* The sums of MS-CHAPv2 (RFC 2759 section 8). */
+/* The calculations of MS-CHAPv2 (RFC 2759 section 8). */
 #pragma once
 
 #include "protocols/eap/methods/method.h"

@@ -5,19 +5,19 @@
 
 enum { EAP_NOTIFICATION = 2, VERSION_MASK = 0x07, NEWEST_PEAP = 1 };
 
-Supplicant supplicant_new(const SupplicantPlan *plan)
+Supplicant supplicant_new(const SupplicantSettings *settings)
 {
-    Supplicant supplicant = {*plan, .flight = g_byte_array_new()};
-    supplicant.plan.type = plan->type ? plan->type : method_kinds[plan->account.method].type;
+    Supplicant supplicant = {*settings, .flight = g_byte_array_new()};
+    supplicant.settings.type = settings->type ? settings->type : method_kinds[settings->account.method].type;
     /* OpenSSL marks a session that it has used, and several supplicants may be given one. */
-    supplicant.plan.session = plan->session ? SSL_SESSION_dup(plan->session) : NULL;
+    supplicant.settings.session = settings->session ? SSL_SESSION_dup(settings->session) : NULL;
     return supplicant;
 }
 
 void supplicant_clear(Supplicant *supplicant)
 {
     eap_peer_clear(&supplicant->peer);
-    g_clear_pointer(&supplicant->plan.session, SSL_SESSION_free);
+    g_clear_pointer(&supplicant->settings.session, SSL_SESSION_free);
     g_clear_pointer(&supplicant->flight, g_byte_array_unref);
 }
 
@@ -31,8 +31,9 @@ static Step fail(Supplicant *supplicant, const char *complaint)
 static void send_fragment(Supplicant *supplicant, const Eap *request, GByteArray *response)
 {
     GByteArray *flight = supplicant->flight;
-    Cut cut = supplicant->is_sending ? fragmenter_cut(&supplicant->plan.fragmenter, flight->len, supplicant->sent_bytes)
-                                     : (Cut){0};
+    Cut cut = supplicant->is_sending
+                  ? fragmenter_cut(&supplicant->settings.fragmenter, flight->len, supplicant->sent_bytes)
+                  : (Cut){0};
     cut.flags |= supplicant->peer.peap_version;
     fragment_write(response, &(Eap){EAP_RESPONSE, request->id, .type = request->type}, cut, flight, flight->len,
                    supplicant->sent_bytes);
@@ -66,7 +67,7 @@ static Step answer_flight(Supplicant *supplicant, const Eap *request, GByteArray
     supplicant->lacks_rest = waits;
     if (step == STEP_FAILED)
         supplicant->complaint = explain_failure();
-    else if (supplicant->plan.reach == REACH_CERTIFICATE && !waits && SSL_get0_peer_certificate(tunnel))
+    else if (supplicant->settings.reach == REACH_CERTIFICATE && !waits && SSL_get0_peer_certificate(tunnel))
         return STEP_SUCCEEDED;
     supplicant->is_sending = TRUE;
     send_fragment(supplicant, request, response);
@@ -76,7 +77,7 @@ static Step answer_flight(Supplicant *supplicant, const Eap *request, GByteArray
 /* RFC 5216 sections 2.1.5 and 3.1. */
 static Step step_method(Supplicant *supplicant, const Eap *request, GByteArray *response)
 {
-    const SupplicantPlan *plan = &supplicant->plan;
+    const SupplicantSettings *settings = &supplicant->settings;
     EapTlsFragment fragment;
     if (!eap_tls_read_fragment(request->data, &fragment))
         return fail(supplicant, "the server's EAP packet lacks its flags or its length");
@@ -84,7 +85,7 @@ static Step step_method(Supplicant *supplicant, const Eap *request, GByteArray *
         return fail(supplicant, "the server did not start the method exactly once");
     if (!supplicant->peer.tunnel) {
         guint version = request->type == EAP_PEAP ? MIN(fragment.flags & VERSION_MASK, NEWEST_PEAP) : 0;
-        supplicant->peer = eap_peer_new(plan->context, plan->session, &plan->account, version);
+        supplicant->peer = eap_peer_new(settings->context, settings->session, &settings->account, version);
         return answer_flight(supplicant, request, response);
     }
     if (supplicant->is_sending && fragment.data.size > 0)
@@ -107,23 +108,23 @@ static Step step_method(Supplicant *supplicant, const Eap *request, GByteArray *
 
 Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *response)
 {
-    const SupplicantPlan *plan = &supplicant->plan;
+    const SupplicantSettings *settings = &supplicant->settings;
     g_byte_array_set_size(response, 0);
     if (request->code != EAP_REQUEST)
         return fail(supplicant, "the server's challenge holds no EAP request");
     if (request->type == EAP_IDENTITY || request->type == EAP_NOTIFICATION) {
         eap_write(response, EAP_RESPONSE, request->id, request->type,
-                  cursor_over_text(request->type == EAP_IDENTITY ? plan->identity : ""));
+                  cursor_over_text(request->type == EAP_IDENTITY ? settings->identity : ""));
         return STEP_GOES_ON;
     }
     gboolean is_first = !supplicant->proposed;
     supplicant->proposed = is_first ? request->type : supplicant->proposed;
-    if (request->type == plan->type)
-        return plan->reach == REACH_METHOD ? STEP_SUCCEEDED : step_method(supplicant, request, response);
+    if (request->type == settings->type)
+        return settings->reach == REACH_METHOD ? STEP_SUCCEEDED : step_method(supplicant, request, response);
     supplicant->lacks_method = !is_first && !supplicant->peer.tunnel;
     if (!is_first)
         return fail(supplicant, "the server asks for another method than the client's");
-    eap_write(response, EAP_RESPONSE, request->id, EAP_NAK, cursor_over(&plan->type, 1));
+    eap_write(response, EAP_RESPONSE, request->id, EAP_NAK, cursor_over(&settings->type, 1));
     return STEP_GOES_ON;
 }
 
@@ -134,11 +135,11 @@ gboolean supplicant_derive_key(const Supplicant *supplicant, guint8 msk[EAP_MSK_
         return FALSE;
     SSL *tunnel = supplicant->peer.tunnel;
     gboolean is_new = SSL_version(tunnel) >= TLS1_3_VERSION;
-    const char *label = is_new                              ? "EXPORTER_EAP_TLS_Key_Material"
-                        : supplicant->plan.type == EAP_TTLS ? "ttls keying material"
-                                                            : "client EAP encryption";
+    const char *label = is_new                                  ? "EXPORTER_EAP_TLS_Key_Material"
+                        : supplicant->settings.type == EAP_TTLS ? "ttls keying material"
+                                                                : "client EAP encryption";
     guint8 material[2 * EAP_MSK_BYTES];
-    if (SSL_export_keying_material(tunnel, material, sizeof material, label, strlen(label), &supplicant->plan.type,
+    if (SSL_export_keying_material(tunnel, material, sizeof material, label, strlen(label), &supplicant->settings.type,
                                    is_new, is_new) != 1)
         return FALSE;
     memcpy(msk, material, EAP_MSK_BYTES);

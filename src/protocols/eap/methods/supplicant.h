@@ -22,10 +22,10 @@ typedef struct {
     SSL_SESSION *session; /* one to resume, or NULL */
     Reach reach;
     guint8 type; /* for REACH_METHOD; 0 for the account's method */
-} SupplicantPlan;
+} SupplicantSettings;
 
 typedef struct {
-    SupplicantPlan plan;
+    SupplicantSettings settings;
     EapPeer peer;    /* without a tunnel until the method starts */
     guint8 proposed; /* the server's first choice of method */
     GByteArray *flight;
@@ -37,11 +37,11 @@ typedef struct {
     const char *complaint; /* why it failed, as the end of a sentence; interned */
 } Supplicant;
 
-Supplicant supplicant_new(const SupplicantPlan *plan);
+Supplicant supplicant_new(const SupplicantSettings *settings);
 void supplicant_clear(Supplicant *supplicant);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supplicant, supplicant_clear)
 
-/* Replaces `response`. STEP_SUCCEEDED says that it has come as far as the plan reaches, short of a verdict. After
+/* Replaces `response`. STEP_SUCCEEDED says that it has come as far as `reach` asks, short of a verdict. After
  * STEP_FAILED there may be a last response, which holds or acknowledges a TLS alert. */
 Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *response);
 

@@ -3,19 +3,13 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "protocols/eap/methods/inner.h"
-#include "protocols/eap/wifi/contention.h"
 
 /* The turns of a script that follow the ClientHello, and carry the certificates. */
 enum { TURN_SERVER_CERTIFICATE = 1, TURN_CLIENT_CERTIFICATE };
 
-static const Network *network_of(const ModelClient *client)
-{
-    return client->simulation->settings.network;
-}
-
 static gboolean exceeds(const ModelClient *client, Limit limit, guint value)
 {
-    return limits_exceeded(&network_of(client)->parties, limit, value);
+    return limits_exceeded(&client->network->parties, limit, value);
 }
 
 static const Turn *current_turn(const ModelClient *client)
@@ -33,18 +27,21 @@ void model_client_end(ModelClient *client, gint64 now_ns)
 /* Queues the program's handling of one packet, and `work_ns` more. Returns when it is done. */
 static gint64 handle(const ModelClient *client, const Node *node, Role role, gint64 work_ns)
 {
-    gint64 round_ns = network_of(client)->handling[role].round_ns;
+    gint64 round_ns = client->network->handling[role].round_ns;
     return simulator_work(client->simulation->simulator, node, round_ns / (role == ROLE_AP ? 2 : 1) + work_ns);
 }
 
 /* Sends the latest EAP packet of that direction, in EAPOL or RADIUS as its hop needs. `round` becomes its tag. */
 static void send_latest(ModelClient *client, Node *from, Direction direction, guint round, gint64 at_ns)
 {
-    Packets *packets = &client->simulation->packets;
-    const EapPacket *eap = &client->latest[direction];
-    Cursor packet = place_is_on_air(from->places[direction]) ? packets_eapol(packets, eap)
-                                                             : packets_radius(packets, eap, client->round_trips);
-    simulator_send(client->simulation->simulator, from, &(Message){client->node, direction, round, packet}, at_ns);
+    const Simulation *simulation = client->simulation;
+    packets_write_eap(simulation->eap, client->network, &client->latest[direction]);
+    if (place_is_on_air(from->places[direction]))
+        eapol_write(g_byte_array_set_size(simulation->packet, 0), EAPOL_EAP, cursor_over_array(simulation->eap));
+    else
+        packets_write_radius(simulation->packet, client->network, simulation->eap, client->round_trips);
+    Message message = {client->node, direction, round, cursor_over_array(simulation->packet)};
+    simulator_send(simulation->simulator, from, &message, at_ns);
 }
 
 /* Makes the next packet in `direction` one without TLS data: an acknowledgement, or with `flags` the start. */
@@ -52,7 +49,7 @@ static void write_empty(ModelClient *client, Direction direction, guint8 flags)
 {
     client->latest[direction] =
         (EapPacket){{direction == DIRECTION_UP ? EAP_RESPONSE : EAP_REQUEST, (guint8)client->round_trips,
-                     .type = method_kinds[client->script->method].type},
+                     .type = method_kinds[client->network->method].type},
                     .cut = {flags}};
 }
 
@@ -61,7 +58,7 @@ static void write_fragment(ModelClient *client, Direction direction, guint fligh
 {
     write_empty(client, direction, 0);
     EapPacket *eap = &client->latest[direction];
-    eap->cut = packets_cut(&client->simulation->packets, client->turn, flight_bytes, client->offset);
+    eap->cut = packets_cut(client->network, client->turn, flight_bytes, client->offset);
     eap->flight = current_turn(client)->data;
     eap->flight_bytes = flight_bytes;
     eap->offset = client->offset;
@@ -71,7 +68,7 @@ static void write_fragment(ModelClient *client, Direction direction, guint fligh
 /* Moves to `turn`, and returns the work that its sender does before the first fragment. */
 static gint64 begin_turn(ModelClient *client, guint turn, Role sender)
 {
-    const Handling *handling = &network_of(client)->handling[sender];
+    const Handling *handling = &client->network->handling[sender];
     gint64 reading_ns = turn > 0 ? current_turn(client)->bytes * handling->byte_ns : 0;
     client->turn = turn;
     client->offset = 0;
@@ -100,11 +97,11 @@ static gint64 supplicant_respond(ModelClient *client, gint64 *device_ns)
 {
     const EapPacket *request = &client->latest[DIRECTION_DOWN];
     if (request->header.type == EAP_IDENTITY) {
-        Cursor identity = cursor_over_text(method_identity(client->script->method));
+        Cursor identity = cursor_over_text(method_identity(client->network->method));
         client->latest[DIRECTION_UP] = (EapPacket){{EAP_RESPONSE, .type = EAP_IDENTITY, .data = identity}};
         return 0;
     }
-    const DeviceDelay *delay = &network_of(client)->device_delay;
+    const DeviceDelay *delay = &client->network->device_delay;
     gint64 work_ns = 0;
     if (request->cut.flags & EAP_TLS_START) {
         work_ns = begin_turn(client, 0, ROLE_SUPPLICANT);
@@ -152,7 +149,7 @@ void model_client_start(ModelClient *client)
     send_latest(client, access_point, DIRECTION_DOWN, 0,
                 simulator_work(client->simulation->simulator, access_point, 0));
     /* Sending it delays the other clients. */
-    if (contention_clients(client->simulation->settings.cell) > 1)
+    if (client->network->clients > 1)
         handle(client, access_point, ROLE_AP, 0);
 }
 
@@ -190,7 +187,7 @@ static void access_point_on_sent(Node *node, const Message *message, gint64 now_
     ModelClient *client = message->client->state;
     if (message->direction == DIRECTION_UP) {
         GQueue *open = node->state;
-        guint most = network_of(client)->parties.most_open[ROLE_AP];
+        guint most = client->network->parties.most_open[ROLE_AP];
         g_queue_push_tail(open, client);
         if (most > 0 && open->length > most)
             ((ModelClient *)g_queue_pop_head(open))->was_forgotten = TRUE;
@@ -215,9 +212,8 @@ const Actor access_point_actor = {
     .on_packet = access_point_on_packet, .on_timer = access_point_on_timer, .on_sent = access_point_on_sent};
 
 /* Returns FALSE where the server holds too many. A session counts for a while after its end. */
-static gboolean server_open_session(Simulation *simulation, gint64 now_ns)
+static gboolean server_open_session(Simulation *simulation, const Parties *parties, gint64 now_ns)
 {
-    const Parties *parties = &simulation->settings.network->parties;
     const GArray *ends = simulation->session_ends_ns;
     guint most = parties->most_open[ROLE_SERVER];
     gint64 hold_ns = software_count(&parties->roles[ROLE_SERVER], "session_hold_s") * NS_PER_S;
@@ -240,7 +236,7 @@ static void write_verdict(ModelClient *client, EapCode code, Failure failure)
 static gint64 server_answer(ModelClient *client)
 {
     const Script *script = client->script;
-    const Parties *parties = &network_of(client)->parties;
+    const Parties *parties = &client->network->parties;
     guint most_sent = parties->limits[LIMIT_SERVER_SENDS] ? parties->limits[LIMIT_SERVER_SENDS] : G_MAXUINT;
     guint bytes = current_turn(client)->bytes, message_bytes = 0;
     gboolean is_receiving = script_direction(client->turn) == DIRECTION_UP;
@@ -266,13 +262,13 @@ static gint64 server_answer(ModelClient *client)
 static void server_on_packet(Node *node, const Message *request, gint64 now_ns)
 {
     ModelClient *client = request->client->state;
-    const Parties *parties = &network_of(client)->parties;
+    const Parties *parties = &client->network->parties;
     gint64 work_ns = 0;
     if (exceeds(client, LIMIT_RADIUS_UP, (guint)request->packet.size)) {
         model_client_end(client, now_ns);
         return;
     }
-    if (!client->session_ns && !server_open_session(node->state, now_ns)) {
+    if (!client->session_ns && !server_open_session(node->state, parties, now_ns)) {
         g_queue_remove(request->client->hop_up->ends[DIRECTION_UP]->state, client);
         client->failure =
             (Failure){FAILURE_REJECTED,

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "protocols/eap/model/packets.h"
-#include "protocols/eap/model/simulation.h"
 #include "simulator/simulator.h"
+
+typedef struct Simulation Simulation;
 
 /* The state of a client's node. EAP is lock-step, so all three programs share one position in the script. */
 typedef struct {
     Simulation *simulation;
+    const Network *network;
     Node *node;
     const Script *script;
     guint turn;                        /* whose flight is being sent */
@@ -27,7 +29,7 @@ typedef struct {
 
     EapTrace trace;
     Timers timers;
-    GArray *events;     /* or NULL */
+    GArray *events;     /* borrowed, or NULL */
     gboolean has_ended; /* with a verdict or at a limit, not by a timer */
     Failure failure;    /* where the packets do not show it */
 } ModelClient;
@@ -35,12 +37,9 @@ typedef struct {
 /* The state of the server's node. That of an access point's is a GQueue of the clients for which it has a
  * RADIUS request open, the oldest first. */
 struct Simulation {
-    SimulationSettings settings;
-    Topology topology;
     Simulator *simulator;
-    ModelClient *clients;
-    GQueue *open_requests; /* by access point */
-    Packets packets;
+    GByteArray *eap; /* where packets are written */
+    GByteArray *packet;
     gint64 last_ns;
 
     guint sessions_opened;

@@ -74,47 +74,55 @@ void forecast_free(Forecast *forecast)
 
 Negotiation forecast_negotiation(const Forecast *forecast)
 {
-    return negotiation_foresee(&forecast->network.parties, method_find(forecast->cell.own[AXIS_METHOD].text),
-                               forecast->chains, forecast->kem);
+    return negotiation_foresee(&forecast->network.parties, forecast->network.method, forecast->chains, forecast->kem);
 }
 
-Script *forecast_script(const Forecast *forecast)
+Estimate forecast_estimate(const Forecast *forecast)
 {
-    g_autoptr(GArray) server = g_array_copy(forecast->chains[SIDE_SERVER]);
-    if (forecast->states[SIDE_SERVER] == CHAIN_COMPLETED &&
+    return (Estimate){.chains = {forecast->chains[SIDE_SERVER], forecast->chains[SIDE_CLIENT]},
+                      .ca_names_bytes = forecast->cas.ca_names_bytes,
+                      .kem = forecast->kem,
+                      .method = forecast->network.method,
+                      .resumed = wifi_is_resumed(&forecast->cell),
+                      .dialect = &forecast->network.dialect,
+                      .negotiation = forecast_negotiation(forecast)};
+}
+
+/* Returns what both sides would send if the hello were answered. */
+static Script *make_script(const Forecast *forecast)
+{
+    Estimate estimate = forecast_estimate(forecast);
+    g_autoptr(GArray) server = estimate.chains[SIDE_SERVER] = g_array_copy(forecast->chains[SIDE_SERVER]);
+    if (forecast->cas.states[SIDE_SERVER] == CHAIN_COMPLETED &&
         software_flag(&forecast->network.parties.roles[ROLE_SERVER], "adds_issuer_only"))
         g_array_set_size(server, MIN(server->len, 2));
-    Estimate estimate = {{server, forecast->chains[SIDE_CLIENT]},
-                         forecast->ca_names_bytes,
-                         forecast->kem,
-                         method_find(forecast->cell.own[AXIS_METHOD].text),
-                         wifi_is_resumed(&forecast->cell),
-                         &forecast->network.dialect,
-                         forecast_negotiation(forecast)};
     return script_estimate(forecast->context, &estimate);
 }
 
 gboolean forecast_needs_whole_path(const Forecast *forecast)
 {
     const GArray *chain = forecast->chains[SIDE_SERVER];
-    return forecast->states[SIDE_SERVER] == CHAIN_COMPLETED && !forecast->client_holds_path && chain->len > 2 &&
+    return forecast->cas.states[SIDE_SERVER] == CHAIN_COMPLETED && !forecast->cas.client_holds_path && chain->len > 2 &&
            g_str_equal(g_array_index(chain, CertificateFacts, 2).role, "intermediate");
 }
 
-Limit forecast_breach(const Forecast *forecast)
+gboolean forecast_fits(const Forecast *forecast, Failure *failure)
 {
     Demand demand = forecast_demand(forecast, NULL);
-    return limits_first_exceeded(&forecast->network.parties, &demand);
+    Limit limit = limits_first_exceeded(&forecast->network.parties, &demand);
+    if (limit != LIMIT_NONE && failure)
+        *failure = limits_explain(&forecast->network.parties, limit, demand.values[limit], "about ", NULL);
+    return limit == LIMIT_NONE;
 }
 
 int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failure *failure)
 {
     g_autoptr(Forecast) longer = forecast_copy(forecast);
-    Side sides = method_find(forecast->cell.own[AXIS_METHOD].text) == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;
+    Side sides = method_sides(forecast->network.method);
     for (int count = 0; count < FORECAST_MOST_MORE_CAS; count++) {
         gboolean grew = FALSE;
         for (Side side = 0; side < sides; side++) {
-            if (forecast->states[side] != CHAIN_OPEN || (only_lone && forecast->chains[side]->len > 1))
+            if (forecast->cas.states[side] != CHAIN_OPEN || (only_lone && forecast->chains[side]->len > 1))
                 continue;
             GArray *chain = longer->chains[side];
             CertificateFacts issuer = estimate_issuer(&g_array_index(chain, CertificateFacts, chain->len - 1));
@@ -123,11 +131,7 @@ int forecast_count_more_cas(const Forecast *forecast, gboolean only_lone, Failur
         }
         if (!grew)
             return -1;
-        Demand demand = forecast_demand(longer, NULL);
-        Limit limit = limits_first_exceeded(&longer->network.parties, &demand);
-        if (limit != LIMIT_NONE && failure)
-            *failure = limits_explain(&longer->network.parties, limit, demand.values[limit], "about ", NULL);
-        if (limit != LIMIT_NONE)
+        if (!forecast_fits(longer, failure))
             return count;
     }
     return FORECAST_MOST_MORE_CAS;
@@ -147,24 +151,22 @@ json_t *forecast_unknowns(const Forecast *forecast)
 
 Demand forecast_demand(const Forecast *forecast, guint *fragments)
 {
-    g_autoptr(Script) script = forecast_script(forecast);
+    g_autoptr(Script) script = make_script(forecast);
     return packets_demand(script, &forecast->network, fragments);
 }
 
 Summary *forecast_run(const Forecast *forecast, guint runs)
 {
     Failure refusal = forecast_negotiation(forecast).refusal;
-    g_autoptr(Script) script = refusal.id ? estimate_refusal(method_find(forecast->cell.own[AXIS_METHOD].text), refusal)
-                                          : forecast_script(forecast);
+    g_autoptr(Script) script = refusal.id ? estimate_refusal(refusal) : make_script(forecast);
     if (!refusal.id)
         script->refusal = forecast->fault;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
-    SimulationSettings settings = {forecast->context, &forecast->cell, &forecast->network, &script, 1,
-                                   .random = random};
+    SimulationSettings settings = {forecast->context, &forecast->network, &script, .script_count = 1, .random = random};
     for (gboolean is_stopped = FALSE; samples->len < runs && !is_stopped;) {
-        g_autoptr(Simulation) simulation = simulation_run(&settings);
-        Sample sample = simulation_sample(simulation, 0);
+        Sample sample;
+        simulation_run(&settings, &sample);
         is_stopped =
             failure_is_limit(&sample.failure) || (sample.failure.id && sample.failure.id == script->refusal.id);
         g_array_append_val(samples, sample);

@@ -13,16 +13,21 @@ typedef enum {
     CHAIN_OPEN,      /* it stops short of a root, and the CA file is not known */
 } ChainState;
 
+/* What is known of both sides' CA files. All zeros: the chains are sent as they are. */
+typedef struct {
+    ChainState states[SIDE_COUNT];
+    gboolean trusts_own_issuer[SIDE_COUNT]; /* so it would complete a lone leaf */
+    gboolean have_other_cas;                /* server and client share no CA */
+    gboolean client_holds_path;             /* its file has the CAs above the server's issuer */
+    guint ca_names_bytes;                   /* as in Estimate */
+} CaFiles;
+
 typedef struct {
     const RunContext *context;
     Cell cell;
     GArray *chains[SIDE_COUNT]; /* of CertificateFacts; owned */
-    ChainState states[SIDE_COUNT];
-    gboolean trusts_own_issuer[SIDE_COUNT]; /* known to, so that it would complete a lone leaf */
-    gboolean have_other_cas;                /* server and client are known to share no CA */
-    gboolean client_holds_path;             /* its CA file is known to hold the CA above the server's issuer */
-    guint ca_names_bytes;                   /* as in Estimate */
-    Failure fault;                          /* of a certificate; it ends an attempt that nothing else stops */
+    CaFiles cas;
+    Failure fault; /* of a certificate; it ends an attempt that nothing else stops */
     const Algorithm *kem;
     Network network;
 } Forecast;
@@ -46,14 +51,14 @@ void forecast_set_chain(Forecast *forecast, Side side, GArray *chain);
 
 Negotiation forecast_negotiation(const Forecast *forecast);
 
-/* What both sides would send if the hello were answered. */
-Script *forecast_script(const Forecast *forecast);
+/* Borrows from the forecast. */
+Estimate forecast_estimate(const Forecast *forecast);
 
 /* Whether the server's completed chain has intermediates above its issuer, which the client may lack. */
 gboolean forecast_needs_whole_path(const Forecast *forecast);
 
-/* The first limit that this script meets, or LIMIT_NONE. */
-Limit forecast_breach(const Forecast *forecast);
+/* Returns FALSE where the exchange exceeds a limit. `failure` may be NULL; it gets the first such limit's. */
+gboolean forecast_fits(const Forecast *forecast, Failure *failure);
 
 /* How many more CA certificates the open chains have room for, up to FORECAST_MOST_MORE_CAS; -1 where none is open.
  * With `only_lone`, only those grow that a daemon would complete. `failure` may be NULL; it gets what stops one more.

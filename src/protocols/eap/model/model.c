@@ -26,6 +26,11 @@ typedef struct {
     gint64 unix_ns; /* virtual: attempts follow each other in a capture */
 } Model;
 
+static guint count_access_points(const Cell *cell)
+{
+    return (guint)fmax(cell->own[AXIS_ACCESS_POINTS].number, 1);
+}
+
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Parties parties;
@@ -37,8 +42,7 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     cell->own[AXIS_LIMITS].text =
         cell->own[AXIS_LIMITS].text ? cell->own[AXIS_LIMITS].text : g_intern_static_string("stock");
     cell->basis = "modelled";
-    if (cell->clients >
-        MOST_STATIONS * (cell->own[AXIS_ACCESS_POINTS].number > 1 ? cell->own[AXIS_ACCESS_POINTS].number : 1))
+    if (cell->clients > MOST_STATIONS * count_access_points(cell))
         findings_add(context->findings,
                      (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", contention_clients(cell)),
                                "A real access point takes 2,007 stations at most; the model's takes them all.",
@@ -79,8 +83,7 @@ static GPtrArray *make_scripts(const RunContext *context, const Cell *cell, cons
     Failure refusal = estimate->negotiation.refusal;
     if (refusal.id || estimate->negotiation.is_tls12) {
         GPtrArray *scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
-        g_ptr_array_add(scripts,
-                        refusal.id ? estimate_refusal(estimate->method, refusal) : script_estimate(context, estimate));
+        g_ptr_array_add(scripts, refusal.id ? estimate_refusal(refusal) : script_estimate(context, estimate));
         return scripts;
     }
     GPtrArray *scripts = script_measure(context, cell, pki, estimate->dialect, error);
@@ -142,61 +145,43 @@ static gboolean run_group(Model *model, Batch *batch, const Pki *pki, const GPtr
     /* Enough to find a completed attempt for the cell's trace. A capture needs them all. */
     enum { LOGGED_CLIENTS = 50 };
     guint count = contention_count_group(batch);
-    gboolean is_alone = !contention_is_present(&batch->job->cell);
+    g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (batch->wants_events && logs->len < (model->context->dump ? count : MIN(count, LOGGED_CLIENTS)))
+        g_ptr_array_add(logs, event_log_new());
+    gboolean is_alone = !network_has_contention(network);
     batch_seed(batch, model->random);
     Network varied = is_alone ? vary(network, model->random) : *network;
-    g_autoptr(Simulation) simulation = simulation_run(
-        &(SimulationSettings){.context = model->context,
-                              .cell = &batch->job->cell,
-                              .network = &varied,
-                              .scripts = (Script *const *)scripts->pdata,
-                              .script_count = scripts->len,
-                              .first_script = (is_alone ? batch->next : g_rand_int(model->random)) % scripts->len,
-                              .random = model->random,
-                              .logged_clients = model->context->dump  ? count
-                                                : batch->wants_events ? LOGGED_CLIENTS
-                                                                      : 0});
-    gint64 duration_ns = simulation_duration_ns(simulation);
+    guint first_script = (is_alone ? batch->next : g_rand_int(model->random)) % scripts->len;
+    SimulationSettings settings = {model->context, &varied, (Script *const *)scripts->pdata, scripts->len, first_script,
+                                   model->random,  logs};
+    g_autofree Sample *samples = g_new(Sample, network->clients);
+    gint64 began_unix_ns = model->unix_ns, duration_ns = simulation_run(&settings, samples);
+    model->unix_ns += NS_PER_MS + (is_alone && samples->failure.id ? FAILED_ATTEMPT_NS : duration_ns);
     for (guint i = 0; i < count && batch->next < batch->end; i++) {
-        Sample sample = simulation_sample(simulation, i);
-        sample.started_unix_ns += model->unix_ns;
-        duration_ns = is_alone && sample.failure.id ? FAILED_ATTEMPT_NS : duration_ns;
-        if (!deliver(batch, pki, scripts->pdata[0], &sample, simulation_events(simulation, i), error))
+        samples[i].started_unix_ns += began_unix_ns;
+        if (!deliver(batch, pki, scripts->pdata[0], &samples[i], i < logs->len ? logs->pdata[i] : NULL, error))
             return FALSE;
     }
-    model->unix_ns += NS_PER_MS + duration_ns;
     return TRUE;
 }
 
-/* What the figures take on trust. */
-static void note_support(RunContext *context, Job *job, const Negotiation *negotiation, const Parties *parties,
-                         guint round_trips)
-{
-    json_t *unknowns = negotiation_list_unknowns(negotiation, parties, round_trips);
-    negotiation_note_unknowns(unknowns, context->findings);
-    negotiation_note_staple(negotiation->staples_for, context->findings);
-    json_object_set_new(job->details, "unknown", unknowns);
-}
-
 /* A session can be resumed only if its full handshake got through. */
-static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, const Network *network, GError **error)
+static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, const Forecast *forecast, GError **error)
 {
     const Cell *cell = &job->cell;
-    const Parties *parties = &network->parties;
-    Estimate estimate = {{pki->sides[SIDE_SERVER].sent, pki->sides[SIDE_CLIENT].sent},
-                         .kem = catalog_find(model->context->catalog, ALGORITHM_KEM, cell->kem),
-                         .method = method_find(cell->own[AXIS_METHOD].text),
-                         .dialect = &network->dialect};
-    estimate.negotiation = negotiation_foresee(parties, estimate.method, estimate.chains, estimate.kem);
+    const Parties *parties = &forecast->network.parties;
+    Estimate estimate = forecast_estimate(forecast);
     Cell full = *cell;
     full.session = "full";
     const GPtrArray *scripts = find_scripts(model, &full, pki, estimate, error);
     if (!scripts || estimate.negotiation.refusal.id)
         return scripts;
-    Demand demand = packets_demand(scripts->pdata[0], network, NULL);
+    Demand demand = packets_demand(scripts->pdata[0], &forecast->network, NULL);
     if (limits_first_exceeded(parties, &demand) != LIMIT_NONE)
         return scripts;
-    note_support(model->context, job, &estimate.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
+    json_t *unknowns = negotiation_list_unknowns(&estimate.negotiation, parties, demand.values[LIMIT_SERVER_ROUNDS]);
+    negotiation_add_findings(unknowns, estimate.negotiation.staples_for, model->context->findings);
+    json_object_set_new(job->details, "unknown", unknowns);
     if (!wifi_is_resumed(cell))
         return scripts;
     if (!estimate.negotiation.is_tls12 && software_flag(&parties->roles[ROLE_SUPPLICANT], "never_resumes")) {
@@ -206,7 +191,7 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
                                "Plan for every reconnection to be a full handshake."});
         return scripts;
     }
-    if (!estimate.negotiation.is_tls12 && !software_flag(&network->dialect, "resumes_twice"))
+    if (!estimate.negotiation.is_tls12 && !software_flag(estimate.dialect, "resumes_twice"))
         wifi_note_half_resumption(model->context, &parties->roles[ROLE_SERVER]);
     return find_scripts(model, cell, pki, estimate, error);
 }
@@ -215,19 +200,24 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Model *model = state;
     Job *job = batch->job;
-    Parties parties;
-    const Pki *pki = run_context_pki(model->context, &job->cell, error);
-    if (!pki || !network_find_parties(model->context, &job->cell, &parties, error))
+    const Cell *cell = &job->cell;
+    const Pki *pki = run_context_pki(model->context, cell, error);
+    g_autoptr(Forecast) forecast = pki ? forecast_new(model->context, cell, error) : NULL;
+    if (!forecast || !device_delay_measure(model->context, cell, &forecast->network.device_delay, error))
         return FALSE;
-    Network network = network_new(model->context, &job->cell, &parties);
-    network.timeout_ns = job->timeout_ns;
-    if (!device_delay_measure(model->context, &job->cell, &network.device_delay, error))
-        return FALSE;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        forecast_set_chain(forecast, side, g_array_copy(pki->sides[side].sent));
+    Network *network = &forecast->network;
+    network->timeout_ns = job->timeout_ns;
+    network->clients = contention_clients(cell);
+    network->access_points = MIN(count_access_points(cell), network->clients);
+    network->workers = (guint)fmax(cell->workers, 1);
+    network->busy = contention_busy(cell);
     if (!job->details)
-        job->details = wifi_describe(model->context, &job->cell, pki, &parties);
-    const GPtrArray *scripts = choose_scripts(model, job, pki, &network, error);
+        job->details = wifi_describe(model->context, cell, pki, &network->parties);
+    const GPtrArray *scripts = choose_scripts(model, job, pki, forecast, error);
     while (scripts && batch->next < batch->end)
-        if (!run_group(model, batch, pki, scripts, &network, error))
+        if (!run_group(model, batch, pki, scripts, network, error))
             return FALSE;
     return scripts != NULL;
 }

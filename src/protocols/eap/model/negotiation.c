@@ -10,34 +10,34 @@ enum { EVERYDAY_ROUND_TRIPS = 20 };
 typedef struct {
     const char *needs_tls13; /* a leaf's key or the key exchange */
     const char *in_a_ca;
-} Novelty;
+} PostQuantumUse;
 
-static Novelty find_novelty(Method method, GArray *const chains[SIDE_COUNT], const Algorithm *kem)
+static PostQuantumUse find_post_quantum(Method method, GArray *const chains[SIDE_COUNT], const Algorithm *kem)
 {
-    Novelty novelty = {0};
-    for (Side side = 0; side < (method == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT); side++) {
+    PostQuantumUse use = {0};
+    for (Side side = 0; side < method_sides(method); side++) {
         for (guint i = 0; i < chains[side]->len; i++) {
             const CertificateFacts *facts = &g_array_index(chains[side], CertificateFacts, i);
-            if (i == 0 && !facts->has_classical_key && !novelty.needs_tls13)
-                novelty.needs_tls13 = facts->key_name;
-            if (!facts->has_classical_signature && !novelty.in_a_ca)
-                novelty.in_a_ca = facts->signer ? facts->signer->name : facts->signature_name;
+            if (i == 0 && !facts->has_classical_key && !use.needs_tls13)
+                use.needs_tls13 = facts->key_name;
+            if (!facts->has_classical_signature && !use.in_a_ca)
+                use.in_a_ca = facts->signer ? facts->signer->name : facts->signature_name;
         }
     }
-    if (!novelty.needs_tls13 && !g_str_equal(kem->family, "classical"))
-        novelty.needs_tls13 = kem->name;
-    return novelty;
+    if (!use.needs_tls13 && !g_str_equal(kem->family, "classical"))
+        use.needs_tls13 = kem->name;
+    return use;
 }
 
-static Failure refuse(const Implementation *party, Role role, const char *method, Novelty novelty)
+static Failure refuse(const Implementation *party, Role role, const char *method, PostQuantumUse use)
 {
     const char *lack = *software_text(party, "tls13_methods") || *software_text(party, "tls13_unknown")
                            ? intern_printf("%s has no TLS 1.3 for %s", party->title, method)
                            : intern_printf("%s has no TLS 1.3", party->title);
     return (Failure){
         FAILURE_HELLO_REFUSED,
-        novelty.needs_tls13 ? intern_printf("%s, which %s needs.", lack, novelty.needs_tls13)
-                            : intern_printf("%s, and offers no signature such as the CA's %s.", lack, novelty.in_a_ca),
+        use.needs_tls13 ? intern_printf("%s, which %s needs.", lack, use.needs_tls13)
+                        : intern_printf("%s, and offers no signature such as the CA's %s.", lack, use.in_a_ca),
         role == ROLE_SERVER
             ? "Use a server that has TLS 1.3, or keep classical certificates and key exchange on this one."
             : intern_printf("Keep classical certificates and TLS 1.2 for these clients, on a second network if need "
@@ -53,22 +53,22 @@ Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *c
 {
     const char *key = method == METHOD_TLS ? "tls" : method == METHOD_PEAP ? "peap" : "ttls";
     const char *title = method == METHOD_TLS ? "EAP-TLS" : method == METHOD_PEAP ? "PEAP" : "TTLS";
-    Novelty novelty = find_novelty(method, chains, kem);
-    const char *novel = novelty.needs_tls13 ? novelty.needs_tls13 : novelty.in_a_ca;
+    PostQuantumUse use = find_post_quantum(method, chains, kem);
+    const char *algorithm = use.needs_tls13 ? use.needs_tls13 : use.in_a_ca;
     Negotiation negotiation = {0};
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
         const Implementation *party = &parties->roles[role];
         gboolean has_tls13 = names_list_has(software_text(party, "tls13_methods"), key),
                  is_on_openssl = software_flag(party, "uses_openssl");
         gboolean lacks_tls13 = !has_tls13 && !names_list_has(software_text(party, "tls13_unknown"), key);
-        negotiation.is_tls12 |= !has_tls13 && !novelty.needs_tls13;
+        negotiation.is_tls12 |= !has_tls13 && !use.needs_tls13;
         if (!negotiation.lacks_tls13 && lacks_tls13)
             negotiation.lacks_tls13 = party->title;
-        if (lacks_tls13 && (novelty.needs_tls13 || (novel && !is_on_openssl)))
-            negotiation.refusal = negotiation.refusal.id ? negotiation.refusal : refuse(party, role, title, novelty);
-        else if (novel && !is_on_openssl)
-            negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for %s in EAP", novel)};
-        else if (novelty.needs_tls13 && !has_tls13)
+        if (lacks_tls13 && (use.needs_tls13 || (algorithm && !is_on_openssl)))
+            negotiation.refusal = negotiation.refusal.id ? negotiation.refusal : refuse(party, role, title, use);
+        else if (algorithm && !is_on_openssl)
+            negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for %s in EAP", algorithm)};
+        else if (use.needs_tls13 && !has_tls13)
             negotiation.unknowns[role] = (Unknown){party->title, intern_printf("support for TLS 1.3 in %s", title)};
     }
     const Implementation *supplicant = &parties->roles[ROLE_SUPPLICANT];
@@ -91,7 +91,7 @@ json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties 
     return list;
 }
 
-void negotiation_note_unknowns(const json_t *unknowns, GArray *findings)
+void negotiation_add_findings(const json_t *unknowns, const char *staples_for, GArray *findings)
 {
     for (gsize i = 0; i < json_array_size(unknowns); i++) {
         const json_t *unknown = json_array_get(unknowns, i);
@@ -101,13 +101,9 @@ void negotiation_note_unknowns(const json_t *unknowns, GArray *findings)
                                              json_string_value(json_object_get(unknown, "what"))),
                                "Try one on a test network before you change the server that it uses."});
     }
-}
-
-void negotiation_note_staple(const char *supplicant, GArray *findings)
-{
-    if (supplicant)
+    if (staples_for)
         findings_add(findings,
-                     (Finding){"staple-needed", SEVERITY_MEDIUM, supplicant,
+                     (Finding){"staple-needed", SEVERITY_MEDIUM, staples_for,
                                "With TLS 1.3 it demands a stapled OCSP response. The server's flight is counted with "
                                "one that the leaf's issuer signs; a responder's own certificate would add to it.",
                                "Staple one before you allow these clients TLS 1.3. FreeRADIUS 3 cannot."});

@@ -24,8 +24,5 @@ Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *c
 /* An array of {"party", "what"}: what a good verdict on an exchange of this length would have to take on trust. */
 json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties *parties, guint round_trips);
 
-/* The findings for that array. */
-void negotiation_note_unknowns(const json_t *unknowns, GArray *findings);
-
-/* The finding for `staples_for`, if that is not NULL. */
-void negotiation_note_staple(const char *supplicant, GArray *findings);
+/* Adds the findings for that array, and for `staples_for` unless it is NULL. */
+void negotiation_add_findings(const json_t *unknowns, const char *staples_for, GArray *findings);

@@ -11,38 +11,19 @@
 #define ERROR_SHARE 0.4
 #define DISTURBED_ERROR_SHARE 0.7
 
-static gboolean is_daemon(const Implementation *server, DaemonId id)
-{
-    return g_str_equal(server->name, daemon_names[id]);
-}
-
 static const char *installed_server(const RunContext *context, const Implementation *server)
 {
-    DaemonId id = is_daemon(server, DAEMON_FREERADIUS) ? DAEMON_FREERADIUS : DAEMON_HOSTAPD;
-    const Daemon *daemon = is_daemon(server, id) ? daemons_get(context->daemons, id, NULL) : NULL;
+    DaemonId id = g_str_equal(server->name, daemon_names[DAEMON_HOSTAPD]) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS;
+    const Daemon *daemon = g_str_equal(server->name, daemon_names[id]) ? daemons_get(context->daemons, id, NULL) : NULL;
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
 }
 
+/* Returns the program if its times were measured, else `usual`. */
 static Implementation find_measured(const Implementation *program, Role role, DaemonId usual)
 {
     return *software_text(program, "round_us")
                ? *program
                : software_get(program->software, role_keys[role], daemon_names[usual], NULL);
-}
-
-Implementation network_dialect(const Implementation *server)
-{
-    return find_measured(server, ROLE_SERVER, DAEMON_FREERADIUS);
-}
-
-void network_add_error(const Network *network, Sample *sample)
-{
-    const gint64 *measures = sample->measures;
-    if (measures[MEASURE_CLIENT_NS] == UNMEASURED)
-        return;
-    gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
-                         network->device_delay.hello_ns - network->device_delay.finish_ns;
-    sample->measures[MEASURE_MODEL_ERROR_NS] = (gint64)(network->error_share * (double)MAX(programs_ns, 0));
 }
 
 gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error)
@@ -97,15 +78,25 @@ gint64 network_usual_ap_round_ns(const Software *software, double air_ns, double
     return read_handling(&hostapd, FALSE, allow_for_idling(FIT_NONE, air_ns, backhaul_ns)).round_ns;
 }
 
-void network_refragment(Network *network, Method method)
+gboolean network_has_contention(const Network *network)
+{
+    return network->clients > 1 || network->busy > 0;
+}
+
+void network_update(Network *network)
 {
     const Implementation *server = &network->parties.roles[ROLE_SERVER];
-    Fragmenter *fragmenter = &network->fragmenters[DIRECTION_DOWN];
-    *fragmenter = limits_fragmenter(server, network->server_fragment, network->framed_mtu);
+    gboolean is_peap = network->method == METHOD_PEAP;
+    network->dialect = find_measured(server, ROLE_SERVER, DAEMON_FREERADIUS);
+    network->peap_version = is_peap ? (guint8)software_count(&network->dialect, "peap_version") : 0;
+    network->state_bytes = software_count(&network->dialect, "state_bytes");
+    network->request_extra_bytes = software_count(&network->parties.roles[ROLE_AP], "request_extra_bytes") +
+                                   (guint)strlen(method_identity(network->method));
+    Fragmenter *down = &network->fragmenters[DIRECTION_DOWN];
+    *down = limits_fragmenter(server, network->server_fragment, network->framed_mtu);
     /* FreeRADIUS's PEAP states the length only once, and so sets no room aside for it. */
-    if (method == METHOD_PEAP)
-        *fragmenter =
-            (Fragmenter){fragmenter->most_bytes + software_count(server, "after_mtu"), fragmenter->first_less};
+    if (is_peap)
+        *down = (Fragmenter){down->most_bytes + software_count(server, "after_mtu"), down->first_less};
 }
 
 Network network_new(const RunContext *context, const Cell *cell, const Parties *parties)
@@ -113,7 +104,7 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
     guint setting = wifi_fragment(cell), mtu = wifi_framed_mtu(cell, parties);
     Network network = {
         .parties = *parties,
-        .dialect = network_dialect(&parties->roles[ROLE_SERVER]),
+        .method = method_find(cell->own[AXIS_METHOD].text),
         .fragmenters = {limits_fragmenter(&parties->roles[ROLE_SUPPLICANT], setting, mtu)},
         .server_fragment = setting,
         .framed_mtu = mtu,
@@ -122,8 +113,11 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
         .timeout_ns = TIMERS_NEVER_NS,
         .is_wired = wifi_is_wired(cell),
         .error_share = fitting_get(context).is_disturbed ? DISTURBED_ERROR_SHARE : ERROR_SHARE,
+        .clients = 1,
+        .access_points = 1,
+        .workers = 1,
     };
-    network_refragment(&network, method_find(cell->own[AXIS_METHOD].text));
+    network_update(&network);
     Fit fit = allow_for_idling(fitting_get(context), usual_air_ns(cell), cell->backhaul_ns);
     Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, DAEMON_SUPPLICANT);
     const Implementation *measured[ROLE_COUNT] = {&network.dialect, &supplicant, &parties->roles[ROLE_AP]};

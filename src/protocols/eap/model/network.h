@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Parties parties;
-    Implementation dialect;                  /* as network_dialect gives it */
+    Method method;
     Fragmenter fragmenters[DIRECTION_COUNT]; /* up: the client's */
     guint server_fragment;                   /* its setting; 0 for its default */
     guint framed_mtu;
@@ -25,6 +25,18 @@ typedef struct {
     gint64 timeout_ns;
     gboolean is_wired;
     double error_share; /* of the programs' time */
+
+    /* network_new makes each count 1, and the channel idle. */
+    guint clients;
+    guint access_points;
+    guint workers;
+    double busy;
+
+    /* network_update derives these. */
+    Implementation dialect; /* the server if its flights and times were measured, else FreeRADIUS */
+    guint8 peap_version;
+    guint request_extra_bytes;
+    guint state_bytes;
 } Network;
 
 /* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
@@ -32,14 +44,11 @@ MUST_USE gboolean network_find_parties(const RunContext *context, const Cell *ce
 
 Network network_new(const RunContext *context, const Cell *cell, const Parties *parties);
 
-/* Returns the server itself if its flights and times were measured, else FreeRADIUS. */
-Implementation network_dialect(const Implementation *server);
+/* Derives the last members and the server's fragmenter from the server, the method and the fragment settings. */
+void network_update(Network *network);
 
-/* Sets the sample's MEASURE_MODEL_ERROR_NS. */
-void network_add_error(const Network *network, Sample *sample);
+/* True if there are several clients or other traffic. */
+gboolean network_has_contention(const Network *network);
 
-/* Sets the server's fragmenter anew, after a change of the server, its setting or the Framed-MTU. */
-void network_refragment(Network *network, Method method);
-
-/* The access point's time for a round trip that spends so long on the links, before any fit. */
+/* Returns the access point's time for a round trip that spends these times on the links, before any fit. */
 gint64 network_usual_ap_round_ns(const Software *software, double air_ns, double backhaul_ns);

@@ -13,26 +13,12 @@ typedef struct {
     guint offset;
 } EapPacket;
 
-/* Writes the packets of one method on one network, which it borrows. */
-typedef struct {
-    const Network *network;
-    guint8 peap_version;
-    gboolean hello_states_length;
-    guint request_extra_bytes;
-    guint state_bytes;
-    GByteArray *eap;
-    GByteArray *packet;
-} Packets;
-
-Packets packets_new(const Network *network, Method method);
-void packets_clear(Packets *packets);
-
 /* Returns the fragment at `offset` of a script's turn. */
-Cut packets_cut(const Packets *packets, guint turn, guint flight_bytes, guint offset);
+Cut packets_cut(const Network *network, guint turn, guint flight_bytes, guint offset);
 
-/* Each returns bytes that are valid until the next call. `round_trip` counts from 1. */
-Cursor packets_eapol(Packets *packets, const EapPacket *eap);
-Cursor packets_radius(Packets *packets, const EapPacket *eap, guint round_trip);
+/* Each replaces the contents of `out`. `round_trip` counts from 1. */
+void packets_write_eap(GByteArray *out, const Network *network, const EapPacket *eap);
+void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip);
 
 /* Returns the size of the RADIUS attributes that hold a value of any length. */
 guint packets_attribute_bytes(guint value_bytes);

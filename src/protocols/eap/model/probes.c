@@ -108,15 +108,9 @@ static double probe_handling(gboolean *is_disturbed)
 static double time_check_ns(const Library *library, const Algorithm *algorithm)
 {
     g_autoptr(Operations) operations = operations_new(library, algorithm, algorithm->provider, NULL);
-    gint64 times_ns[OPERATIONS], until_ns = clock_now_ns() + MOST_OPERATION_NS;
-    gsize count = 0;
-    while (operations && count < OPERATIONS && (count == 0 || clock_now_ns() < until_ns)) {
-        gint64 began_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-        if (!operations_perform(operations, OPERATION_CHECK))
-            return NAN;
-        times_ns[count++] = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
-    }
-    return statistics_describe(times_ns, count).median;
+    return operations ? operations_median_ns(operations, OPERATION_CHECK, CLOCK_THREAD_CPUTIME_ID, OPERATIONS,
+                                             MOST_OPERATION_NS)
+                      : NAN;
 }
 
 /* The geometric mean over the references. */

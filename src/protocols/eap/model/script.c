@@ -5,10 +5,10 @@ static void clear_turn(gpointer turn)
     g_clear_pointer(&((Turn *)turn)->data, g_byte_array_unref);
 }
 
-Script *script_new(Method method, gboolean resumed)
+Script *script_new(gboolean resumed)
 {
     Script *script = g_new(Script, 1);
-    *script = (Script){method, resumed, g_array_new(FALSE, FALSE, sizeof(Turn))};
+    *script = (Script){resumed, g_array_new(FALSE, FALSE, sizeof(Turn))};
     g_array_set_clear_func(script->turns, clear_turn);
     return script;
 }

@@ -13,7 +13,6 @@ typedef struct {
 } Turn;
 
 typedef struct {
-    Method method;
     gboolean resumed;
     GArray *turns;
     guint largest_message_bytes[SIDE_COUNT]; /* by the side that sends it */
@@ -21,7 +20,7 @@ typedef struct {
     Failure refusal; /* where the server's last turn is a reject */
 } Script;
 
-Script *script_new(Method method, gboolean resumed);
+Script *script_new(gboolean resumed);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 

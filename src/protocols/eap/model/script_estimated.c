@@ -243,19 +243,19 @@ static void size_messages(Script *script, const Estimate *estimate)
 }
 
 /* Adds the flights after the client's Finished. */
-static void add_ending(Script *script, const Implementation *dialect, gint64 work_ns)
+static void add_ending(Script *script, const Estimate *estimate, gint64 work_ns)
 {
     g_autofree char *fact =
-        g_strconcat(script->is_tls12 ? "ending_tls12_" : "ending_tls13_", method_kinds[script->method].name,
+        g_strconcat(script->is_tls12 ? "ending_tls12_" : "ending_tls13_", method_kinds[estimate->method].name,
                     script->resumed ? "_resumed" : "_full", NULL);
-    for (char *sizes = (char *)software_text(dialect, fact); *sizes; work_ns = 0)
+    for (char *sizes = (char *)software_text(estimate->dialect, fact); *sizes; work_ns = 0)
         script_add(script, (Turn){(guint)g_ascii_strtoull(sizes, &sizes, 10), work_ns});
     script_add(script, (Turn){0, work_ns});
 }
 
 Script *script_estimate(const RunContext *context, const Estimate *estimate)
 {
-    Script *script = script_new(estimate->method, estimate->resumed);
+    Script *script = script_new(estimate->resumed);
     script->is_tls12 = estimate->negotiation.is_tls12;
     Proof server = prove(estimate, SIDE_SERVER), client = prove(estimate, SIDE_CLIENT);
     Flights flights = (script->is_tls12 ? size_tls12 : size_tls13)(estimate, server, client);
@@ -263,7 +263,7 @@ Script *script_estimate(const RunContext *context, const Estimate *estimate)
     script_add(script, (Turn){flights.hello, cost_ns(kem, OPERATION_KEYGEN)});
     script_add(script, (Turn){flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
     script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
-    add_ending(script, estimate->dialect, client.check_ns);
+    add_ending(script, estimate, client.check_ns);
     size_messages(script, estimate);
     double scale = fitting_get(context).crypto_scale;
     for (Turn *turn = (Turn *)script->turns->data; turn < (Turn *)script->turns->data + script->turns->len; turn++)
@@ -271,9 +271,9 @@ Script *script_estimate(const RunContext *context, const Estimate *estimate)
     return script;
 }
 
-Script *estimate_refusal(Method method, Failure refusal)
+Script *estimate_refusal(Failure refusal)
 {
-    Script *script = script_new(method, FALSE);
+    Script *script = script_new(FALSE);
     script->refusal = refusal;
     script_add(script, (Turn){TLS12_CLIENT_HELLO_BYTES});
     script_add(script, (Turn){0});

@@ -32,7 +32,7 @@ CertificateFacts estimate_issuer(const CertificateFacts *subject);
 Script *script_estimate(const RunContext *context, const Estimate *estimate);
 
 /* A hello that the server answers with a reject. */
-Script *estimate_refusal(Method method, Failure refusal);
+Script *estimate_refusal(Failure refusal);
 
 /* Gives the script of a real handshake what it lacks: the sizes of its messages, and the stapled response. */
 void estimate_complete(Script *script, const Estimate *estimate);

@@ -35,7 +35,7 @@ static gint64 lap_ns(gint64 *mark_ns)
 
 static Script *run_handshake(Endpoints *endpoints, gboolean resumed, GError **error)
 {
-    g_autoptr(Script) script = script_new(endpoints->account.method, resumed);
+    g_autoptr(Script) script = script_new(resumed);
     gint64 mark_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     g_auto(EapPeer) peer = eap_peer_new(endpoints->contexts[SIDE_CLIENT], resumed ? endpoints->session : NULL,
                                         &endpoints->account, software_count(endpoints->dialect, "peap_version"));

@@ -1,7 +1,6 @@
-#include <math.h>
+#include "protocols/eap/model/simulation.h"
 
 #include "protocols/eap/model/actors.h"
-#include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
 
 /* Feeds the client's trace. After its end, or once a timer has run out, its packets are dropped. */
@@ -22,104 +21,12 @@ static gboolean observe(Node *node, const Event *event)
     return !client->has_ended;
 }
 
-static Node *add_node(Simulation *simulation, Node node, Node *above, Link link)
-{
-    node.is_observed = TRUE;
-    link.random = simulation->settings.random;
-    return topology_add(&simulation->topology, node, above, &(Hop){.link = link});
-}
-
-static guint count_access_points(const Cell *cell)
-{
-    return (guint)fmin(fmax(cell->own[AXIS_ACCESS_POINTS].number, 1), contention_clients(cell));
-}
-
-/* The server is the first node, and the access points follow it. */
-static void add_nodes(Simulation *simulation)
-{
-    const SimulationSettings *settings = &simulation->settings;
-    const Network *network = settings->network;
-    guint access_points = count_access_points(settings->cell);
-    Node server = {.actor = &server_actor,
-                   .state = simulation,
-                   .places = {PLACE_SERVER, PLACE_SERVER},
-                   .processors = (guint)fmax(settings->cell->workers, 1)};
-    Node *root = add_node(simulation, server, NULL, (Link){0});
-    for (guint i = 0; i < access_points; i++) {
-        Node node = {.actor = &access_point_actor,
-                     .state = &simulation->open_requests[i],
-                     .places = {PLACE_AP_BACKHAUL, PLACE_AP_AIR}};
-        add_node(simulation, node, root, network->backhaul);
-    }
-    Timers timers = timers_new(&network->parties, network->timeout_ns, network->is_wired, SIMULATOR_START_NS);
-    for (guint i = 0; i < contention_clients(settings->cell); i++) {
-        Node node = {
-            .actor = &supplicant_actor, .state = &simulation->clients[i], .places = {PLACE_CLIENT, PLACE_CLIENT}};
-        simulation->clients[i] =
-            (ModelClient){.simulation = simulation,
-                          .node = add_node(simulation, node, simulation->topology.nodes->pdata[1 + i % access_points],
-                                           network->access),
-                          .script = settings->scripts[(settings->first_script + i) % settings->script_count],
-                          .trace = eap_trace_new(PLACE_AP_AIR),
-                          .timers = timers,
-                          .events = i < settings->logged_clients ? event_log_new() : NULL};
-    }
-}
-
-Simulation *simulation_run(const SimulationSettings *settings)
-{
-    const Cell *cell = settings->cell;
-    guint clients = contention_clients(cell), access_points = count_access_points(cell);
-    Simulation *simulation = g_new(Simulation, 1);
-    *simulation = (Simulation){.settings = *settings,
-                               .clients = g_new(ModelClient, clients),
-                               .open_requests = g_new0(GQueue, access_points),
-                               .packets = packets_new(settings->network, settings->scripts[0]->method),
-                               .session_ends_ns = g_array_new(FALSE, FALSE, sizeof(gint64))};
-    add_nodes(simulation);
-    simulation->simulator = simulator_new(&simulation->topology, observe);
-    for (guint i = 0; contention_is_present(cell) && settings->network->access.radio && i < access_points; i++)
-        simulator_share_channel(simulation->simulator, simulation->topology.nodes->pdata[1 + i], contention_busy(cell));
-    g_autofree guint *order = contention_order(clients, settings->random);
-    for (guint i = 0; i < clients; i++)
-        model_client_start(&simulation->clients[order[i]]);
-    simulator_run(simulation->simulator);
-    return simulation;
-}
-
-void simulation_free(Simulation *simulation)
-{
-    for (guint i = 0; i < contention_clients(simulation->settings.cell); i++) {
-        eap_trace_clear(&simulation->clients[i].trace);
-        g_clear_pointer(&simulation->clients[i].events, g_array_unref);
-    }
-    for (guint i = 0; i < count_access_points(simulation->settings.cell); i++)
-        g_queue_clear(&simulation->open_requests[i]);
-    simulator_free(simulation->simulator);
-    topology_clear(&simulation->topology);
-    packets_clear(&simulation->packets);
-    g_array_unref(simulation->session_ends_ns);
-    g_free(simulation->open_requests);
-    g_free(simulation->clients);
-    g_free(simulation);
-}
-
-gint64 simulation_duration_ns(const Simulation *simulation)
-{
-    return simulation->last_ns - SIMULATOR_START_NS;
-}
-
-const GArray *simulation_events(const Simulation *simulation, guint number)
-{
-    return simulation->clients[number].events;
-}
-
 static Failure explain_timeout(const ModelClient *client, ChannelCounts counts)
 {
     const EapTrace *trace = &client->trace;
     const Timers *timers = &client->timers;
     Deadline deadline = timers_next(timers, trace);
-    if (!contention_is_present(client->simulation->settings.cell))
+    if (!network_has_contention(client->network))
         return timers_explain(timers, trace, counts.lost);
     if (trace->base.last_place == PLACE_SERVER && trace->base.last_direction == DIRECTION_UP &&
         deadline.timer != TIMER_WHOLE)
@@ -132,7 +39,7 @@ static Failure explain_timeout(const ModelClient *client, ChannelCounts counts)
 
 static Failure explain(const ModelClient *client, ChannelCounts counts)
 {
-    const Network *network = client->simulation->settings.network;
+    const Network *network = client->network;
     if (client->failure.id)
         return client->failure;
     Demand demand = packets_demand(client->script, network, NULL);
@@ -142,19 +49,81 @@ static Failure explain(const ModelClient *client, ChannelCounts counts)
     return failure_is_limit(&seen) ? seen : stall;
 }
 
-Sample simulation_sample(const Simulation *simulation, guint number)
+static Sample make_sample(const RunContext *context, const ModelClient *client)
 {
-    const ModelClient *client = &simulation->clients[number];
-    ChannelCounts counts = simulator_counts(simulation->simulator, client->node);
-    Sample sample = wifi_sample(simulation->settings.context, &client->trace);
+    const Network *network = client->network;
+    ChannelCounts counts = simulator_counts(client->simulation->simulator, client->node);
+    Sample sample = wifi_sample(context, &client->trace);
+    gint64 *measures = sample.measures;
     contention_add_counts(&sample, counts);
-    if (!contention_is_present(simulation->settings.cell))
-        sample.measures[MEASURE_COLLISIONS] = UNMEASURED;
-    network_add_error(simulation->settings.network, &sample);
+    if (!network_has_contention(network))
+        measures[MEASURE_COLLISIONS] = UNMEASURED;
+    if (measures[MEASURE_CLIENT_NS] != UNMEASURED) {
+        gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
+                             network->device_delay.hello_ns - network->device_delay.finish_ns;
+        measures[MEASURE_MODEL_ERROR_NS] = (gint64)(network->error_share * (double)MAX(programs_ns, 0));
+    }
     sample.started_unix_ns = MAX(client->trace.base.started_ns - SIMULATOR_START_NS, 0);
     if (client->script->is_tls12)
         sample.negotiated = (Negotiated){"1.2", .resumed = client->script->resumed};
     if (client->trace.base.outcome != OUTCOME_SUCCESS)
         sample.failure = explain(client, counts);
     return sample;
+}
+
+/* Adds the server, then the access points, then the clients. */
+static void add_nodes(Topology *topology, Simulation *simulation, const SimulationSettings *settings,
+                      GQueue *open_requests, ModelClient *clients)
+{
+    const Network *network = settings->network;
+    Node server = {.actor = &server_actor, .state = simulation, .processors = network->workers},
+         access_point = {.actor = &access_point_actor, .places = {PLACE_AP_BACKHAUL, PLACE_AP_AIR}},
+         supplicant = {.actor = &supplicant_actor, .places = {PLACE_CLIENT, PLACE_CLIENT}};
+    server.places[DIRECTION_DOWN] = PLACE_SERVER;
+    server.is_observed = access_point.is_observed = supplicant.is_observed = TRUE;
+    Hop backhaul = {.link = network->backhaul}, access = {.link = network->access};
+    access.link.random = settings->random;
+    Node *root = topology_add(topology, server, NULL, NULL);
+    for (guint i = 0; i < network->access_points; i++)
+        topology_add(topology, access_point, root, &backhaul)->state = &open_requests[i];
+    Timers timers = timers_new(&network->parties, network->timeout_ns, network->is_wired, SIMULATOR_START_NS);
+    for (guint i = 0; i < network->clients; i++) {
+        supplicant.state = &clients[i];
+        clients[i] = (ModelClient){
+            .simulation = simulation,
+            .network = network,
+            .node = topology_add(topology, supplicant, topology->nodes->pdata[1 + i % network->access_points], &access),
+            .script = settings->scripts[(settings->first_script + i) % settings->script_count],
+            .trace = eap_trace_new(PLACE_AP_AIR),
+            .timers = timers,
+            .events = settings->event_logs && i < settings->event_logs->len ? settings->event_logs->pdata[i] : NULL};
+    }
+}
+
+gint64 simulation_run(const SimulationSettings *settings, Sample *samples)
+{
+    const Network *network = settings->network;
+    g_autoptr(GByteArray) eap = g_byte_array_sized_new(RADIUS_MOST_BYTES),
+                          packet = g_byte_array_sized_new(RADIUS_MOST_BYTES);
+    g_autoptr(GArray) session_ends_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autofree GQueue *open_requests = g_new0(GQueue, network->access_points);
+    g_autofree ModelClient *clients = g_new(ModelClient, network->clients);
+    g_auto(Topology) topology = {0};
+    Simulation simulation = {.eap = eap, .packet = packet, .session_ends_ns = session_ends_ns};
+    add_nodes(&topology, &simulation, settings, open_requests, clients);
+    simulation.simulator = simulator_new(&topology, observe);
+    for (guint i = 0; network_has_contention(network) && network->access.radio && i < network->access_points; i++)
+        simulator_share_channel(simulation.simulator, topology.nodes->pdata[1 + i], network->busy);
+    g_autofree guint *order = contention_order(network->clients, settings->random);
+    for (guint i = 0; i < network->clients; i++)
+        model_client_start(&clients[order[i]]);
+    simulator_run(simulation.simulator);
+    for (guint i = 0; i < network->clients; i++) {
+        samples[i] = make_sample(settings->context, &clients[i]);
+        eap_trace_clear(&clients[i].trace);
+    }
+    for (guint i = 0; i < network->access_points; i++)
+        g_queue_clear(&open_requests[i]);
+    simulator_free(simulation.simulator);
+    return simulation.last_ns - SIMULATOR_START_NS;
 }

@@ -3,30 +3,16 @@
 
 #include "protocols/eap/model/network.h"
 
-typedef struct Simulation Simulation;
-
-/* All is borrowed until the simulation is freed. */
 typedef struct {
     const RunContext *context;
-    const Cell *cell; /* for the numbers of clients, access points and workers, and the other traffic */
     const Network *network;
     Script *const *scripts; /* the clients take them in turn */
     guint script_count;
     guint first_script;
     GRand *random;
-    guint logged_clients; /* how many keep their events */
+    const GPtrArray *event_logs; /* to fill, for the first clients; or NULL */
 } SimulationSettings;
 
-/* Runs until every client has succeeded or failed. */
-Simulation *simulation_run(const SimulationSettings *settings);
-void simulation_free(Simulation *simulation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
-
-/* From the start to the last packet. */
-gint64 simulation_duration_ns(const Simulation *simulation);
-
-/* It comes from the same trace and diagnosis as the testbed's. Its start is counted from the simulation's. */
-Sample simulation_sample(const Simulation *simulation, guint number);
-
-/* The client's event log, or NULL. */
-const GArray *simulation_events(const Simulation *simulation, guint number);
+/* Runs until every client has succeeded or failed, and returns the time of the last packet. `samples` gets one for each
+ * client, from the same trace and diagnosis as the testbed's. All times count from the start. */
+gint64 simulation_run(const SimulationSettings *settings, Sample *samples);
