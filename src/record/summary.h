@@ -1,8 +1,8 @@
 /* A summary is a cell with the statistics of its samples. */
 #pragma once
 
+#include "protocols/eap/model/fit.h"
 #include "record/energy.h"
-#include "record/fit.h"
 #include "record/statistics.h"
 
 typedef struct {

@@ -6,9 +6,9 @@
 #include "commands/report/changes.h"
 #include "commands/report/samples.h"
 #include "output/cell_table.h"
+#include "protocols/eap/load/merged_generators.h"
 #include "protocols/protocols.h"
 #include "store/collection.h"
-#include "store/generators.h"
 
 static gboolean check_forms(const ReportSettings *settings, GError **error)
 {

@@ -1,4 +1,4 @@
-#include "record/fit.h"
+#include "protocols/eap/model/fit.h"
 
 #include "record/cell.h"
 

@@ -1,4 +1,4 @@
-#include "store/generators.h"
+#include "protocols/eap/load/merged_generators.h"
 
 #include <math.h>
 
