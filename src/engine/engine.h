@@ -1,4 +1,4 @@
-/* An engine runs cells. Each is a folder that fills this table of operations. */
+/* An engine runs the cells of one kind: on real programs, or by a model. */
 #pragma once
 
 #include "engine/run_context.h"
@@ -38,7 +38,7 @@ struct Batch {
 
 struct Engine {
     const char *name;
-    guint block_runs;  /* the attempts that a cell makes in its turn */
+    guint block_runs;  /* how many attempts of one cell run before the next cell's */
     gboolean is_quick; /* an attempt costs less than a commit, so a block is committed as one */
 
     /* Checks the cell and fills in what follows from it, its basis too. Nothing is started. */
@@ -47,6 +47,7 @@ struct Engine {
     /* A rough guess of the wall time that the job takes. */
     double (*estimate_s)(RunContext *context, const Job *job);
 
+    /* `open` returns the state. An engine that keeps none leaves out `open` and `close`, and gets the RunContext. */
     gpointer (*open)(RunContext *context, GError **error);
     gboolean (*run)(gpointer state, Batch *batch, GError **error);
     void (*close)(gpointer state);
@@ -61,6 +62,5 @@ struct Engine {
 /* Seeds the next attempt's chance events. They depend on the run's seed, the cell and the index alone. */
 void batch_seed(const Batch *batch, GRand *random);
 
-/* Whether so many spoiled attempts may be discarded and made again; it then counts them. A failure is never discarded.
- */
+/* Returns TRUE, and counts them, if `attempts` spoiled attempts may be discarded and made again. Never for failures. */
 gboolean batch_retake(Batch *batch, guint attempts);

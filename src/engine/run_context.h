@@ -1,4 +1,4 @@
-/* What the engines of one run share: tables, certificates, daemons, and the places for what they notice. */
+/* What the engines of one run share: tables, certificates, daemons, findings and provenance. */
 #pragma once
 
 #include "crypto/pki.h"
@@ -25,7 +25,7 @@ typedef struct {
     json_t *provenance;
 } RunContext;
 
-/* Both may be NULL. */
+/* `provider_files` and `daemons_folder` may be NULL. */
 RunContext *run_context_new(const char *const *provider_files, const char *daemons_folder, GError **error);
 void run_context_free(RunContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunContext, run_context_free)

@@ -117,8 +117,8 @@ json_t *cell_json_new(const Summary *summary, const Section *section)
                         "planned", (json_int_t)summary->planned, "attempts", (json_int_t)summary->attempts, "completed",
                         (json_int_t)summary->completed, "stopped_early", summary->stopped_early, "ms", times));
     cell_json_add(section->fields, summary, cell);
-    if (summary->fit.source)
-        json_set_at(cell, "fit", fit_to_json(&summary->fit));
+    if (summary->fit)
+        json_object_set(cell, "fit", summary->fit);
     json_set_at(cell, "disturbed", json_boolean(summary_is_disturbed(summary)));
     json_set_at(cell, "retaken", json_figure(summary->sums[MEASURE_RETAKES]));
     /* The section has added its times. Their place among the CSV columns is here. */

@@ -1,10 +1,11 @@
-/* Energy is read over windows of time, and a cell's figure follows from its windows. docs/energy.md has the method. */
+/* Energy is read over windows of time, and a cell's figure is computed from its windows. docs/energy.md has the method.
+ */
 #pragma once
 
 #include "record/cell.h"
 #include "record/sample.h"
 
-/* A stretch in which the machine made one cell's counted attempts and nothing else. One without attempts is idle. */
+/* A period in which the machine made one cell's counted attempts and nothing else. One without attempts is idle. */
 typedef struct {
     gint64 began_unix_ns;
     gint64 ended_unix_ns;

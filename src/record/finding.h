@@ -85,7 +85,7 @@ gboolean failure_is_limit(const Failure *failure);
 /* An array of Finding. */
 GArray *findings_new(void);
 
-/* Adds it unless it is there already. Texts are interned here. */
+/* Adds `finding` unless one with its id, subject and message is there. Interns its texts. */
 void findings_add(GArray *findings, Finding finding);
 void findings_add_all(GArray *findings, const GArray *more);
 

@@ -1,4 +1,4 @@
-/* Things gathered by a key, in the order of first sight. */
+/* Pointers grouped by a text key. Groups keep the order in which their keys first appeared. */
 #pragma once
 
 #include <glib.h>
@@ -12,5 +12,5 @@ Groups *groups_new(void);
 void groups_free(Groups *groups);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Groups, groups_free)
 
-/* Takes the key over. */
+/* Takes ownership of `key`. */
 void groups_add(Groups *groups, char *key, gpointer member);

@@ -63,49 +63,40 @@ void results_note(Results *results, const json_t *run, Finding finding)
     json_array_append(results_runs_of(results, &finding), json_object_get(run, "id"));
 }
 
-static char *comparison_key(const Summary *summary)
+/* Equal for the cells of one run that agree on the axes with these roles. */
+static char *key_in_run(const Summary *summary, const Cell *cell, AxisRole roles)
 {
-    g_autofree char *conditions = cell_key(&summary->cell, AXIS_CONDITION);
-    return g_strdup_printf("%" G_GINT64_FORMAT " %s", summary->run, conditions);
+    g_autofree char *key = cell_key(cell, roles);
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s", summary->run, key);
 }
 
-static void pair_with_baselines(Results *results)
-{
-    g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < results->summaries->len; i++) {
-        Summary *summary = results->summaries->pdata[i];
-        if (summary->cell.baseline)
-            g_hash_table_insert(baselines, comparison_key(summary), summary);
-    }
-    for (guint i = 0; i < results->summaries->len; i++) {
-        Summary *summary = results->summaries->pdata[i];
-        g_autofree char *key = comparison_key(summary);
-        summary->baseline = summary->cell.baseline ? summary : g_hash_table_lookup(baselines, key);
-    }
-}
-
-static char *session_key(const Summary *summary)
+static char *key_without_session(const Summary *summary)
 {
     Cell cell = summary->cell;
     cell.session = NULL;
     cell.resume = NAN;
-    g_autofree char *others = cell_key(&cell, AXIS_ANY);
-    return g_strdup_printf("%" G_GINT64_FORMAT " %s", summary->run, others);
+    return key_in_run(summary, &cell, AXIS_ANY);
 }
 
-/* A resumed handshake shows no signature, so a target's is known only from a full one. */
-static void pair_with_full_handshakes(Results *results)
+/* Sets each summary's `baseline` and `full`. A resumed handshake shows no signature, so a target's is known only from a
+ * full one. */
+static void pair_summaries(GPtrArray *summaries)
 {
+    g_autoptr(GHashTable) baselines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) full = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < results->summaries->len; i++) {
-        Summary *summary = results->summaries->pdata[i];
+    for (guint i = 0; i < summaries->len; i++) {
+        Summary *summary = summaries->pdata[i];
+        if (summary->cell.baseline)
+            g_hash_table_insert(baselines, key_in_run(summary, &summary->cell, AXIS_CONDITION), summary);
         if (summary->cell.target && summary->negotiated.sig)
-            g_hash_table_insert(full, session_key(summary), summary);
+            g_hash_table_insert(full, key_without_session(summary), summary);
     }
-    for (guint i = 0; g_hash_table_size(full) > 0 && i < results->summaries->len; i++) {
-        Summary *summary = results->summaries->pdata[i];
-        g_autofree char *key = session_key(summary);
-        summary->full = summary->negotiated.resumed == TRUE ? g_hash_table_lookup(full, key) : NULL;
+    for (guint i = 0; i < summaries->len; i++) {
+        Summary *summary = summaries->pdata[i];
+        g_autofree char *conditions = key_in_run(summary, &summary->cell, AXIS_CONDITION);
+        g_autofree char *others = summary->negotiated.resumed == TRUE ? key_without_session(summary) : NULL;
+        summary->baseline = summary->cell.baseline ? summary : g_hash_table_lookup(baselines, conditions);
+        summary->full = others ? g_hash_table_lookup(full, others) : NULL;
     }
 }
 
@@ -218,8 +209,7 @@ static void add_energy(Results *results, Summary *summary)
 
 void results_finish(Results *results)
 {
-    pair_with_baselines(results);
-    pair_with_full_handshakes(results);
+    pair_summaries(results->summaries);
     const char *varying = results_varying_axes(results->summaries);
     g_autoptr(Groups) runs = groups_new();
     for (guint i = 0; i < results->summaries->len; i++) {

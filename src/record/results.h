@@ -45,5 +45,5 @@ Groups *results_by_conditions(const GPtrArray *summaries);
 /* The findings which say that a part of the results is not there. */
 #define RESULTS_GAPS "missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
 
-/* Whether the finding is such a gap or spoils figures, and so must go wherever they go. */
+/* Whether `finding` is such a gap or makes figures unreliable, and so must be shown with them in every format. */
 gboolean results_are_doubted_by(const Finding *finding);

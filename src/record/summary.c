@@ -134,6 +134,7 @@ Summary *summary_new(const Cell *cell, const GArray *samples)
 void summary_free(Summary *summary)
 {
     json_decref(summary->details);
+    json_decref(summary->fit);
     g_clear_pointer(&summary->windows, g_array_unref);
     g_clear_pointer(&summary->parts, g_ptr_array_unref);
     g_free(summary);

@@ -1,7 +1,6 @@
 /* A summary is a cell with the statistics of its samples. */
 #pragma once
 
-#include "protocols/eap/model/fit.h"
 #include "record/energy.h"
 #include "record/statistics.h"
 
@@ -32,7 +31,7 @@ struct Summary {
     Negotiated negotiated;
     Failure failure; /* the commonest */
     guint failure_count;
-    Fit fit; /* of a forecast, which has no run to record it */
+    json_t *fit; /* how a model was fitted to this machine, where there is no run to record that; or NULL; owned */
 
     GArray *windows; /* of Window, its run's idle ones too, or NULL; owned */
     Energy energy;   /* set by results_finish */
@@ -51,7 +50,7 @@ Summary *summary_new(const Cell *cell, const GArray *samples);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
-/* The same a sample at a time, in a fraction of the memory. Finishing frees the tally. */
+/* Builds a summary one sample at a time, in a fraction of the memory. tally_finish frees the tally. */
 typedef struct Tally Tally;
 Tally *tally_new(const Cell *cell);
 void tally_add(const Sample *sample, gpointer tally);

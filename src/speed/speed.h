@@ -1,4 +1,4 @@
-/* The speed engine: single operations through EVP. */
+/* The kind speed: times single public-key operations through EVP. */
 #pragma once
 
 #include "base/destination.h"

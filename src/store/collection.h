@@ -1,4 +1,4 @@
-/* The results of several databases as one: each run once, and a word on the shards that are not there. */
+/* The results of several databases as one: each run once, with findings about missing shards. */
 #pragma once
 
 #include "store/store.h"

@@ -5,7 +5,7 @@
 
 #include "record/cell.h"
 
-/* The first failure sticks, and makes every later call do nothing, so a caller checks once. */
+/* After the first failure every later call does nothing, so a caller checks once. */
 typedef struct {
     char *path;
     sqlite3 *connection;

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "store/store.h"
 
 /* The columns of samples before the measures, as data/sql/schema.sql has them. */
@@ -11,6 +13,11 @@ static const char *read_text(sqlite3_stmt *row, int column)
 static gint64 read_measured(sqlite3_stmt *row, int column)
 {
     return sqlite3_column_type(row, column) == SQLITE_NULL ? UNMEASURED : sqlite3_column_int64(row, column);
+}
+
+static double read_figure(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN : sqlite3_column_double(row, column);
 }
 
 static json_t *read_object(Database *database, sqlite3_stmt *row, int column)
@@ -131,6 +138,27 @@ GArray *store_read_trace(Database *database, gint64 cell)
     return events;
 }
 
+/* An array of Window, with the idle ones of the run. */
+static GArray *read_windows(Database *database, gint64 run, gint64 cell)
+{
+    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    for (sqlite3_stmt *row = database_bind(database, "windows", "ii", run, cell); database_step(database, row);) {
+        Window window = {sqlite3_column_int64(row, 0),
+                         sqlite3_column_int64(row, 1),
+                         sqlite3_column_int64(row, 2),
+                         (guint)sqlite3_column_int(row, 3),
+                         (guint)sqlite3_column_int(row, 4),
+                         read_figure(row, 5),
+                         read_figure(row, 6),
+                         sqlite3_column_int(row, 7)};
+        if (window.began_unix_ns < 0 || window.ended_unix_ns < 0)
+            database_note_damage(database, "a window lies before 1970");
+        else
+            g_array_append_val(windows, window);
+    }
+    return windows;
+}
+
 static void read_cells(Database *database, gint64 run, gint64 number, Results *results)
 {
     for (sqlite3_stmt *row = database_bind(database, "cells", "i", run); database_step(database, row);) {
@@ -146,7 +174,7 @@ static void read_cells(Database *database, gint64 run, gint64 number, Results *r
         summary->run = number;
         summary->id = sqlite3_column_int64(row, 0);
         summary->source = database;
-        summary->windows = store_read_windows(database, run, summary->id);
+        summary->windows = read_windows(database, run, summary->id);
         summary->details = read_object(database, row, 2);
         summary->planned = (guint)sqlite3_column_int(row, 3);
         summary->stopped_early = sqlite3_column_int(row, 4);

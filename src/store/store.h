@@ -5,7 +5,7 @@
 #include "record/results.h"
 #include "store/database.h"
 
-/* Both give the id. */
+/* Both return the new id. */
 gint64 store_add_run(Database *database, const char *job_list_digest, const json_t *provenance);
 gint64 store_add_cell(Database *database, gint64 run, const Cell *cell, guint planned);
 
@@ -19,9 +19,8 @@ void store_add_findings(Database *database, gint64 run, const GArray *findings);
 void store_hold_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample);
 void store_add_held_samples(Database *database);
 
-/* Arrays of Window. Idle ones are added for cell 0, and read with every cell of their run. */
+/* Takes an array of Window. Idle ones are added for cell 0. */
 void store_add_windows(Database *database, gint64 run, gint64 cell, const GArray *windows);
-GArray *store_read_windows(Database *database, gint64 run, gint64 cell);
 
 /* Replaces the cell's trace with this array of Event. */
 void store_set_trace(Database *database, gint64 cell, guint sample, const GArray *events);
@@ -34,8 +33,8 @@ typedef struct {
     gint64 spent_ns;
 } CellProgress;
 
-/* The latest run of this plan, else the latest of its cells with other certificates, else 0. The caller owns the
- * provenance. */
+/* Returns the latest run with `job_list_digest`, else the latest with the same cells and other certificates, else 0.
+ * The caller owns `provenance`. */
 gint64 store_find_run(Database *database, const char *job_list_digest, const char *cells_digest, json_t **provenance);
 
 /* An array of CellProgress, in the order that the cells were added. */

@@ -114,6 +114,17 @@ void store_set_trace(Database *database, gint64 cell, guint sample, const GArray
     }
 }
 
+void store_add_windows(Database *database, gint64 run, gint64 cell, const GArray *windows)
+{
+    for (guint i = 0; i < windows->len; i++) {
+        const Window *window = &g_array_index(windows, Window, i);
+        change(database,
+               database_bind(database, "add_window", "iiiiiiiffi", run, cell, window->began_unix_ns,
+                             window->ended_unix_ns, window->busy_ns, (gint64)window->attempts,
+                             (gint64)window->completed, window->joules, window->celsius, (gint64)window->throttled));
+    }
+}
+
 void store_add_findings(Database *database, gint64 run, const GArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {

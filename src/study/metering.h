@@ -1,4 +1,4 @@
-/* What the runner notes around its blocks, whatever the engine: the windows of time, and their energy and heat. */
+/* Records when each block of attempts ran, with the energy and temperature of that time. */
 #pragma once
 
 #include "record/energy.h"
@@ -17,6 +17,7 @@ guint metering_block_runs(const Metering *metering, const Job *job, double attem
 /* Call it as the sample is delivered: a failed attempt has no time of its own, and is taken to end now. */
 void metering_note(Metering *metering, const Sample *sample);
 
-/* Both give an array of Window: of the samples noted since the last call, and of a pause, if there is a meter. */
+/* Both return an array of Window. The first covers the samples noted since its last call. The second pauses to measure
+ * the idle machine, if there is a meter. */
 GArray *metering_finish_block(Metering *metering);
 GArray *metering_rest(Metering *metering);

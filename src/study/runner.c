@@ -28,11 +28,14 @@ typedef struct {
     guint limit_failures;
     double expected_s;
     double attempt_s; /* guessed, then measured */
+    Progress share;   /* what it has added to the runner's */
 } Task;
 
 struct Runner {
     JobList *list;
-    Recording *recording;
+    RunContext *context;
+    Database *database;
+    gint64 run; /* 0 until the run is in the database */
     guint32 seed;
     GArray *tasks;
     GHashTable *states; /* of the open engines, by Engine */
@@ -48,31 +51,32 @@ static guint attempts_left(const Task *task)
     return task->done.stopped_early ? 0 : task->batch.job->runs - MIN(task->done.attempts, task->batch.job->runs);
 }
 
-static void account(Task *task, int sign)
+static void update_progress(Task *task)
 {
-    Progress *progress = &task->runner->progress;
-    const Job *job = task->batch.job;
-    gboolean is_clocked = !isnan(job->cell.duration_ns) && isnan(job->cell.arrivals) && attempts_left(task) > 0;
-    progress->left_s += sign * (is_clocked ? fmax(task->expected_s - (double)task->done.spent_ns / NS_PER_S, 0)
-                                           : attempts_left(task) * task->attempt_s);
-    progress->clocked += sign * is_clocked;
-    progress->attempts += sign * (gint64)task->done.attempts;
-    progress->planned += sign * (gint64)(task->done.attempts + attempts_left(task));
+    Progress *all = &task->runner->progress, before = task->share;
+    const Cell *cell = &task->batch.job->cell;
+    gboolean is_clocked = !isnan(cell->duration_ns) && isnan(cell->arrivals) && attempts_left(task) > 0;
+    task->share = (Progress){task->done.attempts, (guint64)task->done.attempts + attempts_left(task), is_clocked,
+                             is_clocked ? fmax(task->expected_s - (double)task->done.spent_ns / NS_PER_S, 0)
+                                        : attempts_left(task) * task->attempt_s};
+    all->attempts += task->share.attempts - before.attempts;
+    all->planned += task->share.planned - before.planned;
+    all->clocked += task->share.clocked - before.clocked;
+    all->left_s += task->share.left_s - before.left_s;
 }
 
 static gboolean commit(Runner *runner, GError **error)
 {
-    const GArray *findings = runner->list->context->findings;
+    const GArray *findings = runner->context->findings;
     if (findings->len > runner->findings_stored)
-        store_add_findings(runner->recording->database, runner->recording->run, findings);
+        store_add_findings(runner->database, runner->run, findings);
     runner->findings_stored = findings->len;
-    return database_commit(runner->recording->database, error);
+    return database_commit(runner->database, error);
 }
 
-static void count(Task *task, const Sample *sample)
+static void count_sample(Task *task, const Sample *sample)
 {
     const char *limit = failure_is_limit(&sample->failure) ? sample->failure.id : NULL;
-    account(task, -1);
     task->limit_failures = limit && g_strcmp0(limit, task->last_limit) == 0 ? task->limit_failures + 1 : limit != NULL;
     task->last_limit = limit;
     task->batch.next = ++task->done.attempts;
@@ -82,7 +86,7 @@ static void count(Task *task, const Sample *sample)
         task->done.completed == 0 && task->limit_failures >= LIMIT_FAILURES_TO_STOP && attempts_left(task) > 0;
     if (task->done.stopped_early)
         task->batch.end = task->batch.next;
-    account(task, 1);
+    update_progress(task);
 }
 
 /* A cell keeps the trace of its first completed attempt, and until then that of its first. */
@@ -90,8 +94,8 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
 {
     Task *task = (Task *)batch;
     Runner *runner = task->runner;
-    Database *database = runner->recording->database;
-    Dump *dump = runner->list->context->dump;
+    Database *database = runner->database;
+    Dump *dump = runner->context->dump;
     /* The capture comes first, so that it has every stored attempt however the run ends. */
     if (dump && events && events->len > 0 &&
         !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
@@ -106,10 +110,10 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
                                                                     sample);
     if (events && task->done.completed == 0 && (sample->index == 0 || !sample->failure.id))
         store_set_trace(database, task->done.cell, sample->index, events);
-    count(task, sample);
+    count_sample(task, sample);
     if (batch->job->cell.device && !json_object_get(batch->job->details, "device_times"))
         json_object_set_new(batch->job->details, "device_times",
-                            batch->job->scenario->describe_device(runner->list->context, &batch->job->cell));
+                            batch->job->scenario->describe_device(runner->context, &batch->job->cell));
     if (!task->engine->is_paced && (sample->index == 0 || task->done.stopped_early))
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
     batch->wants_events = dump || task->done.completed == 0;
@@ -123,8 +127,7 @@ static gboolean run_engine(Runner *runner, Task *task, GError **error)
 {
     Batch *batch = &task->batch;
     const Scenario *scenario = batch->job->scenario;
-    Failure fault =
-        scenario->find_fault ? scenario->find_fault(runner->list->context, &batch->job->cell) : (Failure){0};
+    Failure fault = scenario->find_fault ? scenario->find_fault(runner->context, &batch->job->cell) : (Failure){0};
     if (!fault.id)
         return task->engine->run(g_hash_table_lookup(runner->states, task->engine), batch, error);
     Sample sample = sample_new();
@@ -145,27 +148,21 @@ static gboolean run_block(Runner *runner, Task *task, GError **error)
     batch->retakes_left = metered_runs > 0 ? 0 : batch->retakes_left;
     batch->spent_ns = task->done.spent_ns;
     batch->seed = runner->seed ^ g_str_hash(key);
-    batch->wants_events = runner->list->context->dump || task->done.completed == 0;
+    batch->wants_events = runner->context->dump || task->done.completed == 0;
     gint64 began_ns = clock_now_ns();
     gboolean ran = interrupt_check(error) && run_engine(runner, task, error);
-    if (batch->next > first) {
-        account(task, -1);
+    if (batch->next > first)
         task->attempt_s = (double)(clock_now_ns() - began_ns) / NS_PER_S / (batch->next - first);
-        account(task, 1);
-    }
-    if (batch->is_over) {
-        account(task, -1);
-        task->done.stopped_early |= attempts_left(task) > 0;
-        account(task, 1);
-    }
+    task->done.stopped_early |= batch->is_over && attempts_left(task) > 0;
+    update_progress(task);
     if (task->engine->is_paced)
-        store_add_held_samples(runner->recording->database);
+        store_add_held_samples(runner->database);
     if (batch->is_over || (task->engine->is_paced && batch->next > first))
-        store_update_cell(runner->recording->database, task->done.cell, batch->job->details, task->done.stopped_early);
+        store_update_cell(runner->database, task->done.cell, batch->job->details, task->done.stopped_early);
     g_autoptr(GArray) windows = metering_finish_block(runner->metering);
-    store_add_windows(runner->recording->database, runner->recording->run, task->done.cell, windows);
+    store_add_windows(runner->database, runner->run, task->done.cell, windows);
     if (metered_runs > 0)
-        store_set_provenance(runner->recording->database, runner->recording->run, runner->list->context->provenance);
+        store_set_provenance(runner->database, runner->run, runner->context->provenance);
     return commit(runner, ran ? error : NULL) && ran;
 }
 
@@ -181,7 +178,7 @@ static gboolean run_rounds(Runner *runner, GError **error)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(runner->seed);
     g_autoptr(GArray) idle = metering_rest(runner->metering);
-    store_add_windows(runner->recording->database, runner->recording->run, 0, idle);
+    store_add_windows(runner->database, runner->run, 0, idle);
     if (!commit(runner, error))
         return FALSE;
     for (;;) {
@@ -202,7 +199,8 @@ static gboolean open_engines(Runner *runner, GError **error)
     for (guint i = 0; i < runner->list->jobs->len; i++) {
         const Engine *engine = g_array_index(runner->list->jobs, Job, i).engine;
         gpointer state = g_hash_table_lookup(runner->states, engine);
-        state = state ? state : engine->open(runner->list->context, error);
+        if (!state)
+            state = engine->open ? engine->open(runner->context, error) : runner->context;
         if (!state)
             return FALSE;
         g_hash_table_insert(runner->states, (gpointer)engine, state);
@@ -212,7 +210,8 @@ static gboolean open_engines(Runner *runner, GError **error)
 
 static void close_engine(gpointer engine, gpointer state, gpointer unused G_GNUC_UNUSED)
 {
-    ((const Engine *)engine)->close(state);
+    if (((const Engine *)engine)->close)
+        ((const Engine *)engine)->close(state);
 }
 
 /* Without --force, it adds only to the capture that this run began. */
@@ -233,29 +232,28 @@ static gboolean open_capture(RunContext *context, const RunSettings *settings, G
 static gboolean start_run(Runner *runner, GError **error)
 {
     JobList *list = runner->list;
-    Recording *recording = runner->recording;
     g_autofree char *digest = job_list_digest(list, TRUE);
     gint64 run = 0;
     provenance_record(list->context, list->settings.command_line, runner->seed);
     continuation_record_inputs(list);
-    if (list->settings.continues && !continuation_find(list, recording->database, &run, &runner->seed, error))
+    if (list->settings.continues && !continuation_find(list, runner->database, &run, &runner->seed, error))
         return FALSE;
     if (!open_capture(list->context, &list->settings, error))
         return FALSE;
     gboolean is_new = !run;
     if (is_new)
-        run = store_add_run(recording->database, digest, list->context->provenance);
+        run = store_add_run(runner->database, digest, list->context->provenance);
     else
-        store_set_provenance(recording->database, run, list->context->provenance);
+        store_set_provenance(runner->database, run, list->context->provenance);
     for (guint i = 0; is_new && i < list->jobs->len; i++)
-        store_add_cell(recording->database, run, &g_array_index(list->jobs, Job, i).cell,
+        store_add_cell(runner->database, run, &g_array_index(list->jobs, Job, i).cell,
                        g_array_index(list->jobs, Job, i).runs);
-    g_autoptr(GArray) stored = store_read_progress(recording->database, run);
+    g_autoptr(GArray) stored = store_read_progress(runner->database, run);
     if (stored->len != list->jobs->len)
-        database_note_damage(recording->database, "a run has lost some of its cells");
-    if (!database_commit(recording->database, error))
+        database_note_damage(runner->database, "a run has lost some of its cells");
+    if (!database_commit(runner->database, error))
         return FALSE;
-    recording->run = run;
+    runner->run = run;
     for (guint i = 0; i < list->jobs->len; i++) {
         Job *job = &g_array_index(list->jobs, Job, i);
         Task task = {{.job = job, .retakes_left = MAX(job->runs, LEAST_RETAKES), .deliver = deliver},
@@ -264,46 +262,41 @@ static gboolean start_run(Runner *runner, GError **error)
                      g_array_index(stored, CellProgress, i)};
         task.expected_s = task.engine->estimate_s(list->context, job);
         task.attempt_s = task.expected_s / job->runs;
-        account(&task, 1);
+        update_progress(&task);
         g_array_append_val(runner->tasks, task);
     }
     return TRUE;
 }
 
-static gboolean open_outputs(RunContext *context, const char *path, Recording *recording, GError **error)
+static gboolean open_outputs(Runner *runner, GError **error)
 {
-    recording->database = database_open(path, protocols_cell_types(), TRUE, error);
-    return recording->database && (!context->keep_folder || files_make_folder(context->keep_folder, 0700, error));
+    const char *folder = runner->context->keep_folder;
+    runner->database = database_open(runner->list->settings.database, protocols_cell_types(), TRUE, error);
+    return runner->database && (!folder || files_make_folder(folder, 0700, error));
 }
 
 gboolean runner_run(JobList *list, ProgressReport report, gpointer data, Recording *recording, GError **error)
 {
-    double seed = list->settings.seed;
     const char *keep = list->settings.keep_folder;
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
-    Runner runner = {list,
-                     recording,
-                     isnan(seed) ? g_random_int() : (guint32)seed,
-                     tasks,
-                     states,
-                     .report = report,
-                     .report_data = data};
+    Runner runner = {list, list->context, .tasks = tasks, .states = states, .report = report, .report_data = data};
+    runner.seed = isnan(list->settings.seed) ? g_random_int() : (guint32)list->settings.seed;
     g_autoptr(Metering) metering = runner.metering = metering_open(list, error);
     if (!metering)
         return FALSE;
     interrupt_catch();
     /* --pcap may name a pipe, and its reader may go. */
     signal(SIGPIPE, SIG_IGN);
-    gboolean ran = open_engines(&runner, error) &&
-                   open_outputs(list->context, list->settings.database, recording, error) &&
-                   start_run(&runner, error) && run_rounds(&runner, error);
+    gboolean ran = open_engines(&runner, error) && open_outputs(&runner, error) && start_run(&runner, error) &&
+                   run_rounds(&runner, error);
     g_hash_table_foreach(states, close_engine, NULL);
-    if (!recording->run)
+    *recording = (Recording){runner.database, runner.run};
+    if (!runner.run)
         return ran;
     if (ran && !json_object_get(list->context->provenance, "finished"))
         json_object_set_new(list->context->provenance, "finished", provenance_now());
-    store_set_provenance(recording->database, recording->run, list->context->provenance);
+    store_set_provenance(runner.database, runner.run, list->context->provenance);
     return commit(&runner, ran ? error : NULL) && ran;
 }

@@ -3,12 +3,12 @@
 #include "base/units.h"
 #include "record/results.h"
 
-/* A cell to be dealt. Only places and counts decide where it goes: names hold paths and installed versions. */
+/* A job to be assigned. Only positions and counts decide its shard, since names hold paths and installed versions. */
 typedef struct {
     guint job;
     guint stratum;   /* cells of one engine and count, which cost alike */
     guint condition; /* cells that are compared with each other */
-} Card;
+} Entry;
 
 static gboolean read_shard(const char *text, guint64 *index, guint64 *count, GError **error)
 {
@@ -29,61 +29,61 @@ static guint number_key(GHashTable *numbers, char *key)
     return number;
 }
 
-/* An array of Card, by job. */
-static GArray *make_cards(const GArray *jobs)
+/* An array of Entry, by job. */
+static GArray *list_entries(const GArray *jobs)
 {
     g_autoptr(GHashTable) strata = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) conditions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GArray *cards = g_array_new(FALSE, FALSE, sizeof(Card));
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     for (guint i = 0; i < jobs->len; i++) {
         const Job *job = &g_array_index(jobs, Job, i);
-        Card card = {i, number_key(strata, g_strdup_printf("%s %u", job->cell.engine, job->runs)),
-                     number_key(conditions, cell_key(&job->cell, AXIS_CONDITION))};
-        g_array_append_val(cards, card);
+        Entry entry = {i, number_key(strata, g_strdup_printf("%s %u", job->cell.engine, job->runs)),
+                       number_key(conditions, cell_key(&job->cell, AXIS_CONDITION))};
+        g_array_append_val(entries, entry);
     }
-    return cards;
+    return entries;
 }
 
 /* Multiplying by the golden ratio scatters the conditions, so that no shard gets all those of the slowest link. */
-static gint compare_cards(gconstpointer a, gconstpointer b)
+static gint compare_entries(gconstpointer a, gconstpointer b)
 {
-    const Card *x = a, *y = b;
+    const Entry *x = a, *y = b;
     guint64 first = (guint64)x->stratum << 32 | (guint32)(x->condition * 0x9e3779b9U);
     guint64 second = (guint64)y->stratum << 32 | (guint32)(y->condition * 0x9e3779b9U);
     return (first > second) - (first < second);
 }
 
-/* A baseline is not dealt: it follows its cells, if it has any. */
-static GArray *make_deck(const GArray *jobs, const GArray *cards)
+/* A baseline is left out: it goes to every shard that has one of its cells, if there are any. */
+static GArray *sort_assignable(const GArray *jobs, const GArray *entries)
 {
-    g_autofree gboolean *has_cells = g_new0(gboolean, cards->len + 1);
-    for (guint i = 0; i < cards->len; i++)
-        has_cells[g_array_index(cards, Card, i).condition] |= !g_array_index(jobs, Job, i).cell.baseline;
-    GArray *deck = g_array_new(FALSE, FALSE, sizeof(Card));
-    for (guint i = 0; i < cards->len; i++)
-        if (!g_array_index(jobs, Job, i).cell.baseline || !has_cells[g_array_index(cards, Card, i).condition])
-            g_array_append_val(deck, g_array_index(cards, Card, i));
-    g_array_sort(deck, compare_cards);
-    return deck;
+    g_autofree gboolean *has_cells = g_new0(gboolean, entries->len + 1);
+    for (guint i = 0; i < entries->len; i++)
+        has_cells[g_array_index(entries, Entry, i).condition] |= !g_array_index(jobs, Job, i).cell.baseline;
+    GArray *sorted = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (guint i = 0; i < entries->len; i++)
+        if (!g_array_index(jobs, Job, i).cell.baseline || !has_cells[g_array_index(entries, Entry, i).condition])
+            g_array_append_val(sorted, g_array_index(entries, Entry, i));
+    g_array_sort(sorted, compare_entries);
+    return sorted;
 }
 
-/* By job: its shard, or 0. Of each stratum a shard gets as many cards as dealing in turn would give it, but in one
- * piece, which keeps comparisons together and baselines few. */
-static guint *deal(const GArray *deck, guint jobs, guint count)
+/* Returns each job's shard, or 0. Of each stratum a shard gets as many jobs as round robin would give it, but
+ * consecutive ones, which keeps comparisons together and baselines few. */
+static guint *assign_shards(const GArray *sorted, guint jobs, guint count)
 {
     guint *shards = g_new0(guint, jobs);
-    const Card *cards = (const Card *)deck->data;
-    for (guint first = 0, end = 0; first < deck->len; first = end) {
-        while (end < deck->len && cards[end].stratum == cards[first].stratum)
+    const Entry *entries = (const Entry *)sorted->data;
+    for (guint first = 0, end = 0; first < sorted->len; first = end) {
+        while (end < sorted->len && entries[end].stratum == entries[first].stratum)
             end++;
         for (guint turn = 0, next = first; next < end; turn++)
             for (guint place = first + turn; place < end; place += count)
-                shards[cards[next++].job] = (first + turn) % count + 1;
+                shards[entries[next++].job] = (first + turn) % count + 1;
     }
     return shards;
 }
 
-/* Equal where machines were asked for the same and dealt it alike. */
+/* Equal where machines were asked for the same and divided it alike. */
 static char *digest_study(const char *description, const guint *shards, guint jobs)
 {
     g_autoptr(GString) text = g_string_new(description);
@@ -92,15 +92,15 @@ static char *digest_study(const char *description, const guint *shards, guint jo
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
-static void keep_share(GArray *jobs, const GArray *cards, const guint *shards, guint index)
+static void keep_share(GArray *jobs, const GArray *entries, const guint *shards, guint index)
 {
-    g_autofree gboolean *is_compared = g_new0(gboolean, cards->len + 1);
-    for (guint i = 0; i < cards->len; i++)
-        is_compared[g_array_index(cards, Card, i).condition] |= shards[i] == index;
+    g_autofree gboolean *is_compared = g_new0(gboolean, entries->len + 1);
+    for (guint i = 0; i < entries->len; i++)
+        is_compared[g_array_index(entries, Entry, i).condition] |= shards[i] == index;
     guint kept = 0;
-    for (guint i = 0; i < cards->len; i++) {
+    for (guint i = 0; i < entries->len; i++) {
         Job job = g_array_index(jobs, Job, i);
-        if (shards[i] == index || (shards[i] == 0 && is_compared[g_array_index(cards, Card, i).condition])) {
+        if (shards[i] == index || (shards[i] == 0 && is_compared[g_array_index(entries, Entry, i).condition])) {
             g_array_index(jobs, Job, i) = g_array_index(jobs, Job, kept);
             g_array_index(jobs, Job, kept++) = job;
         }
@@ -113,11 +113,11 @@ gboolean shard_apply(JobList *list, const char *text, const char *study, const c
     guint64 index = 0, count = 0;
     if (!read_shard(text, &index, &count, error))
         return FALSE;
-    g_autoptr(GArray) cards = make_cards(list->jobs), deck = make_deck(list->jobs, cards);
-    g_autofree guint *shards = deal(deck, cards->len, (guint)count);
-    g_autofree char *digest = digest_study(description, shards, cards->len);
+    g_autoptr(GArray) entries = list_entries(list->jobs), sorted = sort_assignable(list->jobs, entries);
+    g_autofree guint *shards = assign_shards(sorted, entries->len, (guint)count);
+    g_autofree char *digest = digest_study(description, shards, entries->len);
     g_autofree char *name = g_path_get_basename(study);
-    keep_share(list->jobs, cards, shards, (guint)index);
+    keep_share(list->jobs, entries, shards, (guint)index);
     json_object_update_new(list->context->provenance,
                            json_pack("{so ss si si}", "study", json_text(name), "study_digest", digest, "shard",
                                      (int)index, "shards", (int)count));
@@ -127,7 +127,7 @@ gboolean shard_apply(JobList *list, const char *text, const char *study, const c
     if (list->jobs->len == 0)
         findings_add(list->context->findings,
                      (Finding){"empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),
-                               intern_printf("This share is empty: the cells end with shard %u.", deck->len),
+                               intern_printf("This share is empty: the cells end with shard %u.", sorted->len),
                                "Nothing is missing. Fewer shards would do."});
     return TRUE;
 }

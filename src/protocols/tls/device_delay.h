@@ -1,10 +1,10 @@
-/* A cell with a device has its client's flights held back, by what the device takes longer than this machine for the
- * public-key operations that precede each. */
+/* Emulates a slow client (--device). Each of its flights is delayed by the time that the device needs, beyond this
+ * machine's, for the public-key operations before that flight. */
 #pragma once
 
 #include "engine/run_context.h"
 
-/* A plain value. All zeros holds nothing back. */
+/* A plain value. All zeros delays nothing. */
 typedef struct {
     gint64 hello_ns;  /* before the ClientHello: the key share */
     gint64 finish_ns; /* before the second flight: the shared secret, the server's signatures, and its own */

@@ -51,15 +51,6 @@ static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
                                             : job->runs / cell->arrivals);
 }
 
-static gpointer open_live(RunContext *context, GError **error G_GNUC_UNUSED)
-{
-    return context;
-}
-
-static void close_live(gpointer state G_GNUC_UNUSED)
-{
-}
-
 static gboolean deliver(Sample *sample, gpointer data, GError **error)
 {
     Batch *batch = data;
@@ -188,8 +179,6 @@ const Engine live_engine = {
     .is_quick = TRUE,
     .complete = complete,
     .estimate_s = estimate_s,
-    .open = open_live,
     .run = run,
-    .close = close_live,
     .is_paced = TRUE,
 };

@@ -1,5 +1,5 @@
 /* --start-at TIME: when each cell's load begins. Generators that are given the same time and cells work out the same
- * timetable, and so act as one without a word between them. */
+ * timetable, and so act as one without any communication. */
 #pragma once
 
 #include "engine/scenario.h"

@@ -6,6 +6,34 @@
 /* How long a fit is used. One from a busy machine serves only until a better one can be had. */
 enum { CLEAN_LIFE_S = 24 * 3600, DISTURBED_LIFE_S = 600 };
 
+/* Beyond an emulated processor on a busy host. */
+#define MOST_SCALE 1e4
+
+static json_t *fit_to_json(const Fit *fit)
+{
+    return json_pack("{ss? so so so sb}", "source", fit->source, "handling_scale", json_figure(fit->handling_scale),
+                     "work_scale", json_figure(fit->work_scale), "crypto_scale", json_figure(fit->crypto_scale),
+                     "disturbed", fit->is_disturbed);
+}
+
+static gboolean is_scale(double number)
+{
+    return number > 0 && number < MOST_SCALE;
+}
+
+/* Returns FIT_NONE where `value` is NULL, or not a fit. */
+static Fit fit_from_json(json_t *value)
+{
+    Fit fit = FIT_NONE;
+    if (json_unpack(value, "{ss sF sF sF sb}", "source", &fit.source, "handling_scale", &fit.handling_scale,
+                    "work_scale", &fit.work_scale, "crypto_scale", &fit.crypto_scale, "disturbed",
+                    &fit.is_disturbed) != 0 ||
+        !is_scale(fit.handling_scale) || !is_scale(fit.work_scale) || !is_scale(fit.crypto_scale))
+        return FIT_NONE;
+    fit.source = g_intern_string(fit.source);
+    return fit;
+}
+
 /* Hosts may share a home folder, and a virtual machine may boot on another processor. */
 static char *describe_machine(void)
 {

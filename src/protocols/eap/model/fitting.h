@@ -3,6 +3,18 @@
 
 #include "engine/run_context.h"
 
+/* How this machine's speed compares with that of the machine that the model's tables were made on. Each scale
+ * multiplies times, so a slower machine has larger ones. */
+typedef struct {
+    const char *source;    /* "probes" or "calibration"; NULL where nothing was fitted. Interned */
+    double handling_scale; /* of the daemons' times for a round trip */
+    double work_scale;     /* of its other times */
+    double crypto_scale;   /* of data/costs.csv */
+    gboolean is_disturbed; /* other work had the processors during the probes */
+} Fit;
+
+#define FIT_NONE ((Fit){NULL, 1, 1, 1})
+
 /* Puts this machine's fit into the run's provenance, unless that has one. */
 void fitting_ensure(RunContext *context);
 

@@ -172,6 +172,6 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
         g_array_append_val(samples, sample);
     }
     Summary *summary = summary_new(&forecast->cell, samples);
-    summary->fit = fitting_get(forecast->context);
+    summary->fit = json_incref(json_object_get(forecast->context->provenance, "fit"));
     return summary;
 }

@@ -3,6 +3,6 @@
 #pragma once
 
 #include "crypto/catalog.h"
-#include "protocols/eap/model/fit.h"
+#include "protocols/eap/model/fitting.h"
 
 Fit probes_run(const Catalog *catalog);
