@@ -197,6 +197,20 @@ def test_tls_under_load(window, tmp_path):
     assert "With 3 clients at once" in summary and "raise --runs" in summary and "energy is modelled" in summary
 
 
+def test_charts_follow_from_the_fields_of_cells_and_not_their_kind(window, tmp_path):
+    pqtoll("tls", "--sig", "ML-DSA-44", "--clients", "1,3", "--runs", 6, "--watts", 2)
+    forget_disturbance("pqtoll.db")
+    pqtoll("report", "--html", "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert '"kind":"tls"' in page
+    (tmp_path / "other.html").write_text(page.replace('"kind":"tls"', '"kind":"other"'))
+    window.open(tmp_path / "page.html")
+    charts, sentences, medians = window.run(DRAWN), text(window, "#summary ul"), column(window, "Median ms")
+    assert {"parties", "throughput-clients", "energy"} <= charts.keys()
+    window.open(tmp_path / "other.html")
+    assert (window.run(DRAWN), text(window, "#summary ul"), column(window, "Median ms")) == (charts, sentences, medians)
+
+
 @pytest.mark.slow
 def test_a_huge_row_does_not_flatten_the_others(window, study, tmp_path):
     shutil.copy(study[1], "pqtoll.db")

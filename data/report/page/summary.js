@@ -179,18 +179,18 @@ function energySentences(batch) {
     ` (${sliceConditions(cells, batch, ["suite"])}). This energy is ${basis}: ${covers}.`]];
 }
 
-/** @type {(FieldNeeds & {write: (batch: Batch) => Sentence[]})[]} */
+/** @type {(FieldNeeds & {compose: (batch: Batch) => Sentence[]})[]} */
 const SENTENCES = [
-  { needs: ["link"], write: fastestSentences },
-  { needs: ["link", "session"], write: resumptionSentences },
+  { needs: ["link"], compose: fastestSentences },
+  { needs: ["link", "session"], compose: resumptionSentences },
   { needs: ["link", "backhaul"],
-    write: ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`) },
+    compose: ratioSentences("link", "wifi-5", "wifi-2.4", (ratio) => `On 2.4 GHz the post-quantum suites take ${ratio} their time on 5 GHz`) },
   { needs: ["link", "method"],
-    write: ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`) },
-  { needs: ["link", "per_second"], write: loadSentences },
-  { needs: ["link", "retransmits"], write: retransmissionSentences },
-  { needs: ["link", "energy_mj"], write: energySentences },
-  { needs: ["operation"], write: operationSentences },
+    compose: ratioSentences("method", "tls", "ttls-pap", (ratio) => `With TTLS-PAP the post-quantum suites take ${ratio} their time with EAP-TLS`) },
+  { needs: ["link", "per_second"], compose: loadSentences },
+  { needs: ["link", "retransmits"], compose: retransmissionSentences },
+  { needs: ["link", "energy_mj"], compose: energySentences },
+  { needs: ["operation"], compose: operationSentences },
 ];
 
 function showDoubts() {
@@ -201,7 +201,7 @@ function showDoubts() {
 /** @param {Batch[]} batches @param {(batch: Batch) => void} showChartsOf */
 function showSummary(batches, showChartsOf) {
   const cards = batches.map((batch) => {
-    const writers = SENTENCES.filter((row) => hasFields(batch, row)).map((row) => row.write);
+    const writers = SENTENCES.filter((row) => hasFields(batch, row)).map((row) => row.compose);
     const sentences = [failureSentences, ...writers, unrankedSentences].flatMap((write) => write(batch));
     const jump = button("Show charts", () => {
       showChartsOf(batch);
