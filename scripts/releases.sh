@@ -15,23 +15,6 @@ if ! command -v apt-get >/dev/null; then
 fi
 # shellcheck source=scripts/private_apt.sh
 . scripts/private_apt.sh
-# shellcheck disable=SC2016
-mirror=$(apt-get "${apt_options[@]}" indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-
-# unpack_release NAME FOLDER. To apt, this is a machine with nothing installed.
-unpack_release() {
-    local state=$work/$1 archive
-    local options=(-qq -o Dir::State::status=/dev/null -o "Dir::State=$state" -o "Dir::Cache=$state"
-        -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true)
-    mkdir -p "$state/lists/partial" "$state/archives/partial" "$2"
-    echo "deb $mirror $1 main" >"$state/sources.list"
-    [ -n "$mirror" ] && apt-get "${options[@]}" update &&
-        apt-get "${options[@]}" --yes --download-only --no-install-recommends install "${packages[@]}" >/dev/null || return
-    for archive in "$state"/archives/{lib,zlib,openssl,freeradius,hostapd,wpa,eapol,radsec,network-manager}*.deb; do
-        dpkg -x "$archive" "$2" || return
-    done
-}
 
 for name in stock trixie sid; do
     [ ! -d "$releases/$name" ] || continue
@@ -40,7 +23,7 @@ for name in stock trixie sid; do
     rm -rf "$partial"
     if [ "$name" = stock ]; then
         unpack "$partial" freeradius-config
-    elif ! unpack_release "$name" "$partial"; then
+    elif ! unpack_release "$name" "$partial" "${packages[@]}"; then
         echo "pqtoll: Debian $name cannot be had from this machine's mirror, and is left out." >&2
         rm -rf "$partial"
         continue

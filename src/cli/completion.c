@@ -185,8 +185,9 @@ static void add_arguments(Offer *offer, const Command *command, guint given)
     }
     gboolean is_program = command->takes_program && given == 0;
     offer->also = is_program ? "programs" : "files";
-    for (DaemonId id = 0; is_program && id < DAEMON_COUNT; id++)
-        add(offer, daemon_names[id]);
+    g_autoptr(Table) daemons = table_load("data/daemons.csv");
+    for (guint row = 0; is_program && row < daemons->rows; row++)
+        add(offer, table_text(daemons, row, "name"));
     g_auto(GStrv) studies = study_list_shipped();
     for (char **study = studies; command->takes_study && *study; study++)
         add(offer, *study);

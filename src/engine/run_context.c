@@ -94,14 +94,14 @@ json_t *run_context_describe(const RunContext *context, const Cell *cell, const 
                      "certificates", pki_to_json(pki));
 }
 
-const Daemon *run_context_daemon(RunContext *context, DaemonId id, GError **error)
+const Daemon *run_context_daemon(RunContext *context, const char *name, GError **error)
 {
-    const Daemon *daemon = daemons_get(context->daemons, id, error);
+    const Daemon *daemon = daemons_get(context->daemons, name, error);
     if (!daemon)
         return NULL;
     if (!json_object_get(context->provenance, "daemons"))
         json_object_set_new(context->provenance, "daemons", json_object());
-    json_object_set_new(json_object_get(context->provenance, "daemons"), daemon_names[id],
-                        json_pack("{ss so}", "version", daemon->version, "path", json_text(daemon->path)));
+    json_object_set_new(json_object_get(context->provenance, "daemons"), name,
+                        json_pack("{so so}", "version", json_text(daemon->version), "path", json_text(daemon->path)));
     return daemon;
 }

@@ -46,4 +46,4 @@ GPtrArray *run_context_algorithms(const RunContext *context, const Cell *cell, c
 json_t *run_context_describe(const RunContext *context, const Cell *cell, const Pki *pki);
 
 /* A daemon whose path and version go into the provenance. */
-const Daemon *run_context_daemon(RunContext *context, DaemonId id, GError **error);
+const Daemon *run_context_daemon(RunContext *context, const char *name, GError **error);

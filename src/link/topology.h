@@ -41,9 +41,9 @@ typedef enum {
 struct Hop {
     Node *ends[DIRECTION_COUNT]; /* where a packet in that direction arrives */
     Carrier carrier;
-    guint16 ethertype;              /* for CARRIER_ETHERNET */
-    guint16 udp_port;               /* for CARRIER_UDP: where the upper node listens */
-    guint32 teids[DIRECTION_COUNT]; /* for CARRIER_GTPU */
+    guint16 ethertype;                  /* for CARRIER_ETHERNET */
+    guint16 udp_ports[DIRECTION_COUNT]; /* for CARRIER_UDP: where the upper node listens, and the lower one sends */
+    guint32 teids[DIRECTION_COUNT];     /* for CARRIER_GTPU */
     guint mtu;
 
     Link link;

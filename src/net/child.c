@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -15,31 +16,35 @@ enum { MOST_OUTPUT_BYTES = 1 << 20 };
 typedef struct {
     const ChildSettings *settings;
     pid_t parent;
-} Birth;
+} Parentage;
 
 static void prepare_child(gpointer data)
 {
-    const Birth *birth = data;
+    const Parentage *parentage = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != birth->parent)
+    if (getppid() != parentage->parent)
         _exit(1);
     /* Ctrl-C reaches pqtoll alone, which then knows that no daemon died of itself. */
     setpgid(0, 0);
-    if (birth->settings->processors)
-        sched_setaffinity(0, sizeof(cpu_set_t), birth->settings->processors);
+    if (parentage->settings->processors)
+        sched_setaffinity(0, sizeof(cpu_set_t), parentage->settings->processors);
 }
 
-GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error)
+Child *child_fork(const ChildSettings *settings, int (*work)(gpointer data), gpointer data, GError **error)
 {
-    Birth birth = {&(ChildSettings){0}, getpid()};
+    Parentage parentage = {settings, getpid()};
     GPid pid = fork();
     if (pid == 0) {
-        prepare_child(&birth);
+        prepare_child(&parentage);
         _exit(work(data));
     }
-    if (pid < 0)
+    if (pid < 0) {
         (void)error_fault(error, "cannot start a process: %s", g_strerror(errno));
-    return MAX(pid, 0);
+        return NULL;
+    }
+    /* The child does this too, but child_signal may come first. */
+    setpgid(pid, pid);
+    return g_memdup2(&(Child){settings->name, pid, .pipe = -1, .log = -1}, sizeof(Child));
 }
 
 Child *child_start(const ChildSettings *settings, GError **error)
@@ -50,8 +55,8 @@ Child *child_start(const ChildSettings *settings, GError **error)
     if (g_unix_open_pipe(ends, FD_CLOEXEC, &cause)) {
         g_spawn_async_with_pipes_and_fds(settings->folder, settings->arguments, settings->environment,
                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, prepare_child,
-                                         &(Birth){settings, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid, NULL,
-                                         NULL, NULL, &cause);
+                                         &(Parentage){settings, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid,
+                                         NULL, NULL, NULL, &cause);
         close(ends[1]);
         if (cause)
             close(ends[0]);
@@ -93,23 +98,30 @@ static void reap(Child *child, int options)
         child->pid = 0;
 }
 
-void child_free(Child *child)
+void child_signal(const Child *child, int number)
 {
     if (child->pid)
-        kill(-child->pid, SIGKILL);
+        kill(-child->pid, number);
+}
+
+void child_free(Child *child)
+{
+    child_signal(child, SIGKILL);
     reap(child, 0);
-    collect(child);
-    close(child->pipe);
+    if (child->output) {
+        collect(child);
+        close(child->pipe);
+        g_string_free(child->output, TRUE);
+    }
     if (child->log >= 0)
         close(child->log);
-    g_string_free(child->output, TRUE);
     g_free(child);
 }
 
 gboolean child_check(Child *child, GError **error)
 {
     /* Its output closes a moment before it can be waited for. */
-    gint64 until_ns = collect(child) ? 0 : clock_now_ns() + NS_PER_S;
+    gint64 until_ns = !child->output || collect(child) ? 0 : clock_now_ns() + NS_PER_S;
     for (reap(child, WNOHANG); child->pid && clock_now_ns() < until_ns; reap(child, WNOHANG))
         g_usleep(1000);
     if (child->pid)
@@ -117,8 +129,19 @@ gboolean child_check(Child *child, GError **error)
     if (WIFSIGNALED(child->status))
         return error_fault(error, "%s died of signal %d (%s)", child->name, WTERMSIG(child->status),
                            g_strsignal(WTERMSIG(child->status)));
+    if (!child->output)
+        return child->status == 0 ||
+               error_fault(error, "%s ended with status %d", child->name, WEXITSTATUS(child->status));
     g_autofree char *complaint = child_complaint(child);
     return error_fault(error, "%s ended with status %d: %s", child->name, WEXITSTATUS(child->status), complaint);
+}
+
+gboolean child_wait(Child *child, GError **error)
+{
+    while (child->pid && waitpid(child->pid, &child->status, 0) < 0 && errno == EINTR)
+        kill(child->pid, SIGTERM);
+    child->pid = 0;
+    return child_check(child, error);
 }
 
 gboolean child_await(Child *child, const char *const *texts, gint64 timeout_ns)

@@ -21,23 +21,29 @@ typedef struct {
     clockid_t cpu_clock;
     int pipe;
     int log;
-    GString *output; /* since child_forget_output */
+    GString *output; /* since child_forget_output; NULL for a forked child */
 } Child;
 
 Child *child_start(const ChildSettings *settings, GError **error);
 
-/* A copy of this process that does the work and exits with its result; 0 where there is none. The caller waits for it.
- */
-GPid child_fork(int (*work)(gpointer data), gpointer data, GError **error);
+/* Forks a process that exits with the result of `work`. Of the settings it uses the name and the processors. Its output
+ * is not collected. */
+Child *child_fork(const ChildSettings *settings, int (*work)(gpointer data), gpointer data, GError **error);
+
+/* Signals its process group, unless it has ended. */
+void child_signal(const Child *child, int number);
+
+/* Waits for a forked child, and returns as child_check does. An interrupt is passed on to it as SIGTERM. */
+MUST_USE gboolean child_wait(Child *child, GError **error);
 
 /* Kills it and waits for it. */
 void child_free(Child *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
-/* Collects its output. FALSE, with an error that quotes that, where it has ended. */
+/* Collects its output. Returns FALSE if it has ended, unless it is a forked child that exited with 0. */
 MUST_USE gboolean child_check(Child *child, GError **error);
 
-/* Collects its output until that holds one of the texts, it ends or the time is up. Gives whether it does. */
+/* Collects its output until one of `texts` appears, it ends or the time is up. Returns whether one appeared. */
 gboolean child_await(Child *child, const char *const *texts, gint64 timeout_ns);
 
 void child_forget_output(Child *child);

@@ -63,20 +63,15 @@ gboolean namespace_gain_right(GError **error)
     return gained || refuse(error);
 }
 
-int namespace_enter_new(GError **error)
+gboolean namespace_enter_new(GError **error)
 {
-    if (unshare(CLONE_NEWNET) != 0) {
-        refuse(error);
-        return -1;
-    }
+    if (!has_left_callers && !namespace_gain_right(error))
+        return FALSE;
+    if (unshare(CLONE_NEWNET) != 0)
+        return refuse(error);
     /* Else every interface would send router solicitations. A kernel without IPv6 has no such file. */
     namespace_tune("ipv6/conf/default/disable_ipv6", "1");
-    if (!interface_set_up("lo", error))
-        return -1;
-    int namespace = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
-    if (namespace < 0)
-        (void)error_fault(error, "cannot hold a network namespace: %s", g_strerror(errno));
-    return namespace;
+    return interface_set_up("lo", error);
 }
 
 gboolean namespace_tune(const char *name, const char *value)

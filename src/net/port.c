@@ -66,7 +66,7 @@ int port_bind_udp(guint32 host, guint16 port, GError **error)
     return open_udp(host, port, attach_by_bind, error);
 }
 
-gboolean port_aim(int port, guint32 host, guint16 number)
+gboolean port_connect(int port, guint32 host, guint16 number)
 {
     struct sockaddr_in address = {AF_INET, htons(number), {htonl(host)}};
     return connect(port, (struct sockaddr *)&address, sizeof address) == 0;

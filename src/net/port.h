@@ -12,9 +12,9 @@ int port_open_ethernet(const char *interface, guint16 ethertype, GError **error)
 int port_listen_udp(guint16 port, GError **error);
 int port_connect_udp(guint16 port, GError **error);
 
-/* UDP on any address of this host, and its one peer. IPv4 addresses are in host order. */
+/* UDP on any address of this host; port_connect then names its one peer. IPv4 addresses are in host order. */
 int port_bind_udp(guint32 host, guint16 port, GError **error);
-gboolean port_aim(int port, guint32 host, guint16 number);
+gboolean port_connect(int port, guint32 host, guint16 number);
 
 /* The address from which that host is reached; 0 where there is no route. Nothing is sent. */
 guint32 port_source_for(guint32 host);

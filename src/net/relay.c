@@ -43,21 +43,23 @@ static const RelayPacket *first_due(const Relay *relay)
     return first;
 }
 
-Relay *relay_new(const int *ports, guint count)
+Relay *relay_new(void)
 {
-    g_assert(count <= RELAY_MOST_PORTS);
     Relay *relay = g_new0(Relay, 1);
-    for (relay->count = 0; relay->count < count; relay->count++)
-        relay->ports[relay->count] = (struct pollfd){ports[relay->count], POLLIN};
     relay->has_own_processor = processors_are_several();
     return relay;
+}
+
+void relay_add_port(Relay *relay, int fd)
+{
+    g_assert(relay->count < RELAY_MOST_PORTS);
+    relay->ports[relay->count++] = (struct pollfd){fd, POLLIN};
 }
 
 void relay_free(Relay *relay)
 {
     for (guint i = 0; i < relay->count; i++)
-        if (relay->ports[i].fd >= 0)
-            close(relay->ports[i].fd);
+        close(relay->ports[i].fd);
     drop_held(relay);
     g_free(relay->delivered);
     g_free(relay);

@@ -24,15 +24,19 @@ typedef enum {
 
 typedef struct Relay Relay;
 
-/* Takes the descriptors over. A port's number is its place in the array. */
-Relay *relay_new(const int *ports, guint count);
+Relay *relay_new(void);
 void relay_free(Relay *relay);
 
-/* The packet is the relay's, and lasts until the next step. */
+/* Takes `fd` over. Ports are numbered from 0, in the order in which they are added. */
+void relay_add_port(Relay *relay, int fd);
+
+/* Waits until a packet comes in or is due, at most until `deadline_ns`. `*packet` lasts until the next step. */
 RelayStep relay_step(Relay *relay, gint64 deadline_ns, const RelayPacket **packet);
+
+/* Holds a copy of `packet`, to be sent on port `to` at `due_ns`. */
 void relay_forward(Relay *relay, const RelayPacket *packet, guint to, gint64 due_ns);
 
-/* Sends a packet of the owner's making, at once. */
+/* Sends `bytes` on port `to` at once. */
 void relay_inject(Relay *relay, guint to, Cursor bytes);
 
 gboolean relay_is_empty(const Relay *relay);

@@ -5,46 +5,55 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "crypto/library.h"
-#include "net/child.h"
+#include "record/finding.h"
 
-const char *const daemon_names[DAEMON_COUNT] = {"freeradius", "hostapd", "wpa_supplicant", "radsecproxy"};
-
-/* Under a root, which may be a prefix, unpacked packages, or hostap's source tree. */
-static const char *const program_folders[] = {
-    ".", "sbin", "usr/sbin", "bin", "usr/bin", "usr/local/sbin", "hostapd", "wpa_supplicant", NULL};
+/* Under a root, which may be a prefix, unpacked packages, or a source tree. % stands for a program's name. */
+static const char *const program_folders[] = {".", "sbin", "usr/sbin", "bin", "usr/bin", "usr/local/sbin", "%", NULL};
 static const char *const library_folders[] = {"lib", "lib/*-linux-gnu*", "usr/lib/*-linux-gnu*", NULL};
-static const char *const module_folders[] = {"lib", "lib/freeradius", "usr/lib/freeradius", "usr/lib64/freeradius",
-                                             NULL};
-static const char *const dictionary_folders[] = {"share/freeradius", "usr/share/freeradius", NULL};
+static const char *const module_folders[] = {"lib", "lib/%", "usr/lib/%", "usr/lib64/%", NULL};
+static const char *const data_folders[] = {"share/%", "usr/share/%", NULL};
+
+static char *expand_folder(const char *root, const char *folder, const char *name)
+{
+    gboolean has_name = g_str_has_suffix(folder, "%");
+    return g_strdup_printf("%s/%.*s%s", root, (int)strlen(folder) - has_name, folder, has_name ? name : "");
+}
 
 static gboolean is_system(const char *root)
 {
     return g_str_equal(root, "/");
 }
 
-static char *find_file(const char *root, const char *const *folders, const char *name, GFileTest test)
+static char *find_file(const char *root, const char *const *folders, const char *name, const char *file, GFileTest test)
 {
     for (; *folders; folders++) {
-        g_autofree char *path = g_build_filename(root, *folders, name, NULL);
+        g_autofree char *folder = expand_folder(root, *folders, name), *path = g_build_filename(folder, file, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, test))
             return g_canonicalize_filename(path, NULL);
     }
     return NULL;
 }
 
-static char *find_folder(const char *root, const char *const *folders, const char *name)
+/* Returns the first folder under any of the roots that holds `file`, or NULL. */
+static char *find_folder(const char *const *roots, const char *const *folders, const char *name, const char *file)
 {
-    g_autofree char *path = find_file(root, folders, name, G_FILE_TEST_EXISTS);
+    g_autofree char *path = NULL;
+    for (; *file && *roots && !path; roots++)
+        path = find_file(*roots, folders, name, file, G_FILE_TEST_EXISTS);
     return path ? g_path_get_dirname(path) : NULL;
 }
 
-static void append_folders(GString *list, const char *root, const char *const *patterns)
+/* Adds the folders that exist to a list like PATH. With a `name`, only the patterns that have a % count; without, only
+ * the others. */
+static void append_folders(GString *list, const char *root, const char *const *patterns, const char *name)
 {
     g_autoptr(GString) plain = g_string_new(NULL);
     for (const char *at = root; *at; at++)
         g_string_append_printf(plain, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
     for (; *patterns && !is_system(root); patterns++) {
-        g_autofree char *pattern = g_strdup_printf("%s/%s/", plain->str, *patterns);
+        if (g_str_has_suffix(*patterns, "%") == !name)
+            continue;
+        g_autofree char *folder = expand_folder(plain->str, *patterns, name), *pattern = g_strconcat(folder, "/", NULL);
         glob_t found = {0};
         glob(pattern, GLOB_ONLYDIR, NULL, &found);
         for (gsize i = 0; i < found.gl_pathc; i++)
@@ -61,21 +70,26 @@ static GStrv prepend_variable(GStrv environment, const char *name, GString *list
     return list->len ? g_environ_setenv(environment, name, list->str, TRUE) : environment;
 }
 
-static GStrv make_environment(const char *const *roots)
+static GStrv make_environment(const Table *table, const char *const *roots)
 {
     g_autofree char *openssl = library_folder();
     g_autoptr(GString) libraries = g_string_new(openssl), programs = g_string_new(NULL);
-    g_autofree char *radius_modules = NULL;
     for (const char *const *root = roots; *root; root++) {
-        append_folders(libraries, *root, library_folders);
-        append_folders(libraries, *root, module_folders + 1);
-        append_folders(programs, *root, program_folders);
-        radius_modules = radius_modules ? radius_modules : find_folder(*root, module_folders, "rlm_eap.so");
+        append_folders(libraries, *root, library_folders, NULL);
+        append_folders(programs, *root, program_folders, NULL);
+        for (guint row = 0; row < table->rows; row++) {
+            append_folders(libraries, *root, module_folders, table_text(table, row, "name"));
+            append_folders(programs, *root, program_folders, table_text(table, row, "name"));
+        }
     }
     GStrv environment =
         prepend_variable(prepend_variable(g_get_environ(), "LD_LIBRARY_PATH", libraries), "PATH", programs);
-    if (radius_modules)
-        environment = g_environ_setenv(environment, "FR_LIBRARY_PATH", radius_modules, TRUE);
+    for (guint row = 0; row < table->rows; row++) {
+        g_autofree char *modules =
+            find_folder(roots, module_folders, table_text(table, row, "name"), table_text(table, row, "module_file"));
+        if (modules)
+            environment = g_environ_setenv(environment, table_text(table, row, "module_variable"), modules, TRUE);
+    }
     return g_environ_setenv(environment, "OPENSSL_CONF", "/dev/null", TRUE);
 }
 
@@ -84,8 +98,9 @@ GStrv daemons_environment(const Daemons *daemons)
     g_autofree char *openssl = library_private_prefix();
     g_autoptr(GString) programs = g_string_new(NULL);
     if (openssl)
-        append_folders(programs, openssl, (const char *const[]){"bin", NULL});
-    GStrv environment = prepend_variable(make_environment((const char *const *)daemons->roots), "PATH", programs);
+        append_folders(programs, openssl, (const char *const[]){"bin", NULL}, NULL);
+    GStrv environment =
+        prepend_variable(make_environment(daemons->table, (const char *const *)daemons->roots), "PATH", programs);
     /* The system's daemons are in folders that an ordinary user's PATH lacks. */
     g_autoptr(GString) path = g_string_new(g_environ_getenv(environment, "PATH"));
     g_string_append_printf(path, "%s/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin", path->len ? ":" : "");
@@ -112,47 +127,73 @@ char *daemons_unpacked_folder(void)
     return folder ? folder : g_build_filename(g_get_user_data_dir(), "pqtoll", "daemons", NULL);
 }
 
-gboolean daemons_fetch(const char *folder, GError **error)
+/* Unpacks the packages of every row of `release`, which is empty for the distribution's own. */
+static gboolean fetch(const Table *table, const char *release, const char *folder, GError **error)
 {
     g_autofree char *script = files_beside_program("scripts/daemons.sh");
+    g_autoptr(GString) packages = g_string_new(NULL);
+    for (guint row = 0; row < table->rows; row++)
+        if (g_str_equal(table_text(table, row, "release"), release))
+            g_string_append_printf(packages, "%s ", table_text(table, row, "packages"));
     g_autoptr(GError) cause = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char *[]){script, (char *)folder, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                      NULL, NULL, &status, &cause))
+    if (!g_spawn_sync(NULL, (char *[]){script, (char *)folder, packages->str, (char *)release, NULL}, NULL,
+                      G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, &cause))
         return error_fault(error, "cannot fetch the daemons: %s. Build or install pqtoll again.", cause->message);
     return g_spawn_check_wait_status(status, NULL) ||
            error_fault(error, "no daemons were unpacked into %s, for the reason above", folder);
 }
 
-/* Gives the root's index. A daemon never sees the libraries of an earlier root, which belong to another build. */
-static gsize locate(Daemons *daemons, DaemonId id)
+gboolean daemons_fetch(const char *folder, GError **error)
 {
-    Daemon *daemon = &daemons->found[id];
-    gsize index = 0;
-    for (; daemons->roots[index]; index++) {
-        const char *root = daemons->roots[index];
-        daemon->path = find_file(root, program_folders, daemon_names[id], G_FILE_TEST_IS_EXECUTABLE);
-        if (!daemon->path && id == DAEMON_FREERADIUS)
-            daemon->path = find_file(root, program_folders, "radiusd", G_FILE_TEST_IS_EXECUTABLE);
-        if (daemon->path)
-            break;
+    g_autoptr(Table) table = table_load("data/daemons.csv");
+    return fetch(table, "", folder, error);
+}
+
+static char *release_folder(const char *release)
+{
+    g_autofree char *unpacked = daemons_unpacked_folder();
+    return g_strdup_printf("%s-%s", unpacked, release);
+}
+
+/* Returns whether the program is in the first root. It never sees the libraries of an earlier root than its own, which
+ * belong to another build. One of another release is not taken from the system, whose version may be too old. */
+static gboolean locate(Daemons *daemons, guint row)
+{
+    const Table *table = daemons->table;
+    const char *release = table_text(table, row, "release"), *other_name = table_text(table, row, "other_name");
+    g_autofree char *folder = *release ? release_folder(release) : NULL;
+    const char *release_roots[] = {daemons->roots[0], folder, NULL};
+    const char *const *roots = folder ? release_roots + !daemons->has_own_root : (const char *const *)daemons->roots;
+    Daemon *daemon = &daemons->found[row];
+    const char *name = daemon->name = table_text(table, row, "name");
+    for (const char *const *root = roots; *root; root++) {
+        daemon->path = find_file(*root, program_folders, name, name, G_FILE_TEST_IS_EXECUTABLE);
+        if (!daemon->path && *other_name)
+            daemon->path = find_file(*root, program_folders, name, other_name, G_FILE_TEST_IS_EXECUTABLE);
+        if (daemon->path) {
+            daemon->data_option = table_text(table, row, "data_option");
+            daemon->data_folder = find_folder(root, data_folders, name, table_text(table, row, "data_file"));
+            daemon->environment = make_environment(table, root);
+            return root == roots;
+        }
     }
-    for (gsize i = index; id == DAEMON_FREERADIUS && daemons->roots[i] && !daemon->dictionaries; i++)
-        daemon->dictionaries = find_folder(daemons->roots[i], dictionary_folders, "dictionary");
-    daemon->environment = make_environment((const char *const *)daemons->roots + index);
-    return index;
+    return FALSE;
 }
 
 Daemons *daemons_new(const char *own_folder, GError **error)
 {
-    g_autoptr(Daemons) daemons = g_new0(Daemons, 1);
+    Table *table = table_load("data/daemons.csv");
+    g_autoptr(Daemons) daemons = g_malloc0(sizeof(Daemons) + table->rows * sizeof(Daemon));
     g_autofree char *own = own_folder ? g_canonicalize_filename(own_folder, NULL) : NULL;
     g_autofree char *unpacked = daemons_unpacked_folder();
     const char *roots[] = {own, unpacked, "/", NULL};
+    daemons->table = table;
     daemons->roots = g_strdupv((GStrv)roots + !own);
+    daemons->has_own_root = own != NULL;
     gboolean has_own = FALSE;
-    for (DaemonId id = 0; id < DAEMON_COUNT; id++)
-        has_own |= locate(daemons, id) == 0;
+    for (guint row = 0; row < table->rows; row++)
+        has_own |= locate(daemons, row);
     if (own && !has_own) {
         (void)error_input(error,
                           "%s holds no freeradius, radiusd, hostapd or wpa_supplicant, nor do its sbin and usr/sbin",
@@ -164,25 +205,35 @@ Daemons *daemons_new(const char *own_folder, GError **error)
 
 void daemons_free(Daemons *daemons)
 {
-    for (Daemon *daemon = daemons->found; daemon < daemons->found + DAEMON_COUNT; daemon++) {
+    for (Daemon *daemon = daemons->found; daemon < daemons->found + daemons->table->rows; daemon++) {
         g_free(daemon->path);
-        g_free(daemon->dictionaries);
+        g_free(daemon->data_folder);
         g_strfreev(daemon->environment);
     }
+    table_free(daemons->table);
     g_strfreev(daemons->roots);
     g_free(daemons);
 }
 
-static gboolean ask_version(Daemon *daemon, const char *name, GError **error)
+const Daemon *daemons_find(const Daemons *daemons, const char *name)
 {
-    ChildSettings settings = {name, (const char *const[]){daemon->path, "-v", NULL},
-                              (const char *const *)daemon->environment};
-    g_autoptr(Child) child = child_start(&settings, error);
+    for (guint row = 0; *name && row < daemons->table->rows; row++)
+        if (g_str_equal(daemons->found[row].name, name) ||
+            g_str_equal(table_text(daemons->table, row, "other_name"), name))
+            return &daemons->found[row];
+    return NULL;
+}
+
+static gboolean ask_version(const Table *table, guint row, Daemon *daemon, GError **error)
+{
+    const char *const arguments[] = {daemon->path, table_text(table, row, "version_option"), NULL};
+    g_autoptr(Child) child =
+        child_start(&(ChildSettings){daemon->name, arguments, (const char *const *)daemon->environment}, error);
     if (!child)
         return FALSE;
     child_await(child, (const char *const[]){"Copyright", NULL}, 10 * NS_PER_S);
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "(?:Version |hostapd v|wpa_supplicant v|radsecproxy revision )(\\d+(?:\\.\\d+)+)", G_REGEX_RAW, 0, NULL);
+    const char *text = intern_printf("(?:Version|%s) ?(\\d+(?:\\.\\d+)+)", table_text(table, row, "version_prefix"));
+    g_autoptr(GRegex) pattern = g_regex_new(text, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, child->output->str, 0, &match)) {
         g_autofree char *complaint = child_complaint(child);
@@ -194,20 +245,46 @@ static gboolean ask_version(Daemon *daemon, const char *name, GError **error)
     return TRUE;
 }
 
-const Daemon *daemons_get(Daemons *daemons, DaemonId id, GError **error)
+const Daemon *daemons_get(Daemons *daemons, const char *name, GError **error)
 {
-    Daemon *daemon = &daemons->found[id];
+    guint row = (guint)(daemons_find(daemons, name) - daemons->found);
+    const char *release = table_text(daemons->table, row, "release");
+    Daemon *daemon = &daemons->found[row];
+    if (!daemon->path && *release) {
+        g_autofree char *folder = release_folder(release);
+        locate(daemons, row); /* another row's fetch may have brought it */
+        if (!daemon->path && !fetch(daemons->table, release, folder, error))
+            return NULL;
+        if (!daemon->path)
+            locate(daemons, row);
+    }
     if (!daemon->path) {
-        (void)error_fault(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.",
-                          daemon_names[id], fetch_command());
+        (void)error_fault(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.", name,
+                          fetch_command());
         return NULL;
     }
     /* ld.so(8): both separate the folders of LD_LIBRARY_PATH, and nothing escapes them. */
     g_autofree char *openssl = library_folder();
     if (strpbrk(openssl, ":;")) {
-        (void)error_fault(error, "%s cannot load OpenSSL from %s. Move pqtoll to a path without : and ;.",
-                          daemon_names[id], openssl);
+        (void)error_fault(error, "%s cannot load OpenSSL from %s. Move pqtoll to a path without : and ;.", name,
+                          openssl);
         return NULL;
     }
-    return daemon->version || ask_version(daemon, daemon_names[id], error) ? daemon : NULL;
+    gboolean needs_version = !daemon->version && *table_text(daemons->table, row, "version_option");
+    return !needs_version || ask_version(daemons->table, row, daemon, error) ? daemon : NULL;
+}
+
+Child *daemon_start(const Daemon *daemon, ChildSettings settings, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, daemon->path);
+    g_strv_builder_addv(builder, (const char **)settings.arguments);
+    if (daemon->data_folder)
+        g_strv_builder_add_many(builder, daemon->data_option, daemon->data_folder, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
+    settings.name = daemon->name;
+    settings.arguments = (const char *const *)arguments;
+    settings.environment = (const char *const *)environment;
+    return child_start(&settings, error);
 }

@@ -1,23 +1,23 @@
-/* Finds the programs under test, and the environment that runs them on pqtoll's OpenSSL. */
+/* Finds the programs of data/daemons.csv, and the environment that runs them on pqtoll's OpenSSL. */
 #pragma once
 
-#include "base/error.h"
-
-typedef enum { DAEMON_FREERADIUS, DAEMON_HOSTAPD, DAEMON_SUPPLICANT, DAEMON_PROXY, DAEMON_COUNT } DaemonId;
-
-/* By DaemonId: "freeradius", "hostapd", "wpa_supplicant", "radsecproxy". */
-extern const char *const daemon_names[DAEMON_COUNT];
+#include "base/table.h"
+#include "net/child.h"
 
 typedef struct {
-    char *path;         /* NULL where it was not found */
-    GStrv environment;  /* its OPENSSL_CONF is empty */
-    char *dictionaries; /* FreeRADIUS's; NULL for its built-in place */
+    const char *name;
+    char *path;              /* NULL if it was not found */
+    GStrv environment;       /* its OPENSSL_CONF is empty */
+    const char *data_option; /* to be followed by `data_folder` */
+    char *data_folder;       /* NULL if it needs none, or has it in its built-in place */
     const char *version;
 } Daemon;
 
 typedef struct {
-    GStrv roots; /* the user's folder, the unpacked packages, the system */
-    Daemon found[DAEMON_COUNT];
+    Table *table;
+    GStrv roots; /* the user's folder if there is one, the unpacked packages, the system */
+    gboolean has_own_root;
+    Daemon found[]; /* by row */
 } Daemons;
 
 /* `own_folder` may be NULL. A program that it lacks is taken from the other places. */
@@ -28,11 +28,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemons, daemons_free)
 /* Where the unpacked packages are looked for: PQTOLL_DAEMONS, else a checkout's .deps, else the user's data folder. */
 char *daemons_unpacked_folder(void);
 
-/* Replaces that folder with the distribution's current packages. What goes wrong is told on standard error. */
+/* Replaces that folder with the distribution's current packages. The script reports its errors on standard error. */
 MUST_USE gboolean daemons_fetch(const char *folder, GError **error);
 
-/* The first call for a daemon runs it, to learn its version. */
-const Daemon *daemons_get(Daemons *daemons, DaemonId id, GError **error);
+/* Returns the program that goes by `name`, found or not, without running it. NULL if the table has no such row. */
+const Daemon *daemons_find(const Daemons *daemons, const char *name);
+
+/* Returns a program of the table. The first call runs it to learn its version, and first unpacks it if it comes from
+ * another release. That needs the caller's network. */
+const Daemon *daemons_get(Daemons *daemons, const char *name, GError **error);
+
+/* Starts it with the openssl.cnf of settings.folder. The name and the environment are filled in, and the program and
+ * its data folder are added to the arguments. */
+Child *daemon_start(const Daemon *daemon, ChildSettings settings, GError **error);
 
 /* This process's environment, with the daemons on PATH and their libraries and pqtoll's OpenSSL in reach. */
 GStrv daemons_environment(const Daemons *daemons);

@@ -7,9 +7,9 @@
 #include "base/clock.h"
 #include "net/interference.h"
 
-SharedResults *shared_results_new(guint count, GError **error)
+SharedResults *shared_results_new(guint count, gsize own_size, GError **error)
 {
-    gsize size = sizeof(SharedResults) + count * sizeof(AttemptResult);
+    gsize size = sizeof(SharedResults) + count * (sizeof(AttemptResult) + own_size);
     SharedResults *results = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (results == MAP_FAILED) {
         (void)error_fault(error, "no memory for the records of %u attempts: %s", count, g_strerror(errno));
@@ -17,6 +17,8 @@ SharedResults *shared_results_new(guint count, GError **error)
     }
     results->size = size;
     results->count = count;
+    results->own_size = own_size;
+    results->own_parts = (guint8 *)&results->attempts[count];
     return results;
 }
 
@@ -37,7 +39,7 @@ void shared_results_add_usage(SharedResults *results, Side side, gint64 cpu_befo
     results->wait_ns += interference_wait_ns(getpid());
     g_autofree char *status = NULL;
     g_file_get_contents("/proc/self/status", &status, NULL, NULL);
-    /* The shared part is this results. */
+    /* The shared part is these results. */
     results->memory_bytes[side] += status_bytes(status, "VmHWM:") - status_bytes(status, "RssShmem:");
 }
 
@@ -50,20 +52,35 @@ int shared_results_leave_error(SharedResults *results, const GError *error)
     return error != NULL;
 }
 
-void attempt_result_start(AttemptResult *entry, gint64 started_ns)
+AttemptResult *shared_results_start(SharedResults *results, guint index)
 {
-    *entry = (AttemptResult){started_ns, started_ns, .resumed = UNMEASURED};
+    AttemptResult *result = &results->attempts[index];
+    *result = (AttemptResult){.own = memset(results->own_parts + index * results->own_size, 0, results->own_size)};
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-        entry->measures[measure] = UNMEASURED;
+        result->measures[measure] = UNMEASURED;
+    return result;
 }
 
-void attempt_result_fail(AttemptResult *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
+void attempt_result_fail(AttemptResult *result, const char *id, FailedBy by, const char *fix, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_vsnprintf(entry->message, sizeof entry->message, format, arguments);
+    g_vsnprintf(result->message, sizeof result->message, format, arguments);
     va_end(arguments);
-    entry->failure_id = id;
-    entry->failed_by = by;
-    entry->fix = fix;
+    result->failure_id = id;
+    result->failed_by = by;
+    result->fix = fix;
+}
+
+void attempt_result_fail_to_connect(AttemptResult *result, int cause)
+{
+    if (cause == ECONNREFUSED)
+        attempt_result_fail(result, FAILURE_REFUSED, BY_SERVER,
+                            "Check the address and the port, and start the server: pqtoll serve.",
+                            "The connection was refused.");
+    else
+        attempt_result_fail(result, cause == ETIMEDOUT ? FAILURE_TIMEOUT : FAILURE_UNREACHABLE,
+                            cause == ENETUNREACH || cause == EHOSTUNREACH ? BY_PATH : BY_UNKNOWN,
+                            "Check the address, and the route to it.", "No connection could be made: %s.",
+                            g_strerror(cause));
 }

@@ -1,19 +1,16 @@
-/* The memory that a block's processes share. Clients write down each attempt, and the server adds its part. */
+/* The memory that a block's processes share. Clients record each attempt, and the server adds its part. */
 #pragma once
 
 #include "base/error.h"
 #include "crypto/pki.h"
 #include "record/sample.h"
 
-/* A pointer in here is to a literal, since texts that a process interns are its own. */
+/* A text that it points to must be a literal, since what a process interns is its own. */
 typedef struct {
     gint64 started_ns; /* as planned */
     gint64 ended_ns;
     gint64 measures[MEASURE_COUNT];
-    guint16 version;
-    guint16 group;
-    gint resumed;
-    char sig[48];
+    gpointer own; /* the protocol's part, which is shared too and starts as zeros */
     const char *failure_id;
     FailedBy failed_by;
     const char *fix;
@@ -40,20 +37,27 @@ typedef struct {
     char error[512];
 
     gsize size;
+    gsize own_size;
+    guint8 *own_parts;
     guint count;
     AttemptResult attempts[];
 } SharedResults;
 
-SharedResults *shared_results_new(guint count, GError **error);
+SharedResults *shared_results_new(guint count, gsize own_size, GError **error);
 void shared_results_free(SharedResults *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SharedResults, shared_results_free)
 
-/* Adds this process's CPU time since then, its waits and its peak memory. */
+/* Adds this process's CPU time since `cpu_before_ns`, its waits and its peak memory. */
 void shared_results_add_usage(SharedResults *results, Side side, gint64 cpu_before_ns);
 
-/* Leaves the first error for the process that waits. Gives an exit status. */
+/* Keeps the first error for pqtoll's own process. `error` may be NULL. Returns an exit status. */
 int shared_results_leave_error(SharedResults *results, const GError *error);
 
-void attempt_result_start(AttemptResult *entry, gint64 started_ns);
-void attempt_result_fail(AttemptResult *entry, const char *id, FailedBy by, const char *fix, const char *format, ...)
+/* Clears an attempt's result, and returns it. */
+AttemptResult *shared_results_start(SharedResults *results, guint index);
+
+void attempt_result_fail(AttemptResult *result, const char *id, FailedBy by, const char *fix, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
+
+/* `cause` is a socket's errno. */
+void attempt_result_fail_to_connect(AttemptResult *result, int cause);

@@ -6,31 +6,39 @@
 
 #include "base/clock.h"
 #include "net/port.h"
+#include "net/tcp.h"
 
 /* TS 29.244 section 6.4 leaves the timer and the count to the operator. */
 #define LONGEST_TRY_NS NS_PER_S
-enum { TRIES = 3, SEQUENCE_MASK = 0xffffff };
+enum { TRIES = 3, SEQUENCE_MASK = 0xffffff, MOST_MESSAGE_BYTES = 4096 };
 
 static void send_message(Smf *smf, PfcpType type, guint32 sequence)
 {
     g_autoptr(GByteArray) message = g_byte_array_new();
     pfcp_write(message, type, sequence, &smf->session);
-    smf->witness(smf->witness_data, &smf->own, &smf->upf, cursor_over_array(message));
+    smf->observer(smf->observer_data, &smf->own, &smf->upf, cursor_over_array(message));
     port_send(smf->socket, cursor_over_array(message));
 }
 
-void smf_answer(Smf *smf, Cursor message)
+static void answer(Smf *smf, Cursor message)
 {
     PfcpMessage request;
-    smf->witness(smf->witness_data, &smf->upf, &smf->own, message);
+    smf->observer(smf->observer_data, &smf->upf, &smf->own, message);
     if (pfcp_read(message, &request) && request.type == PFCP_HEARTBEAT)
         send_message(smf, PFCP_HEARTBEAT_RESPONSE, request.sequence);
 }
 
-/* 0, or an errno. */
+void smf_answer_heartbeats(Smf *smf)
+{
+    guint8 bytes[MOST_MESSAGE_BYTES];
+    for (gssize size; (size = recv(smf->socket, bytes, sizeof bytes, 0)) >= 0;)
+        answer(smf, cursor_over(bytes, (gsize)size));
+}
+
+/* Returns 0, or an errno. */
 static int await_response(Smf *smf, PfcpType type, gint64 deadline_ns, PfcpMessage *response)
 {
-    guint8 bytes[4096];
+    guint8 bytes[MOST_MESSAGE_BYTES];
     for (gint64 left_ns; (left_ns = deadline_ns - clock_now_ns()) > 0;) {
         poll(&(struct pollfd){smf->socket, POLLIN}, 1, (int)(left_ns / NS_PER_MS) + 1);
         gssize size = recv(smf->socket, bytes, sizeof bytes, 0);
@@ -39,14 +47,14 @@ static int await_response(Smf *smf, PfcpType type, gint64 deadline_ns, PfcpMessa
         if (size < 0)
             continue;
         Cursor message = cursor_over(bytes, (gsize)size);
-        smf_answer(smf, message);
+        answer(smf, message);
         if (pfcp_read(message, response) && response->type == type + 1 && response->sequence == smf->sequence)
             return 0;
     }
     return ETIMEDOUT;
 }
 
-static gboolean ask(Smf *smf, PfcpType type, const char *name, PfcpMessage *response, GError **error)
+static gboolean request_and_wait(Smf *smf, PfcpType type, const char *name, PfcpMessage *response, GError **error)
 {
     gint64 try_ns = MIN(smf->timeout_ns / TRIES, LONGEST_TRY_NS);
     smf->sequence = (smf->sequence + 1) & SEQUENCE_MASK;
@@ -62,13 +70,29 @@ static gboolean ask(Smf *smf, PfcpType type, const char *name, PfcpMessage *resp
                        response->cause);
 }
 
+/* From PFCP's own port, unless a real SMF on this host has that. */
+static gboolean open_socket(Smf *smf, GError **error)
+{
+    smf->upf.port = PFCP_PORT;
+    if (smf->own.ipv4 != 0) {
+        smf->socket = port_bind_udp(smf->own.ipv4, PFCP_PORT, NULL);
+        if (smf->socket < 0 && (smf->socket = port_bind_udp(smf->own.ipv4, 0, error)) < 0)
+            return FALSE;
+        smf->own.port = tcp_own_port(smf->socket);
+    }
+    return (smf->own.ipv4 != 0 && port_connect(smf->socket, smf->upf.ipv4, PFCP_PORT)) ||
+           error_fault(error, "There is no route to the UPF.");
+}
+
 gboolean smf_establish(Smf *smf, GError **error)
 {
+    if (!open_socket(smf, error))
+        return FALSE;
     /* A UPF takes a number that it has just seen, from the block before, for a retransmission. */
     smf->sequence = (guint32)(clock_now_ns() / (100 * NS_PER_US));
     PfcpMessage response = {0};
-    if (!ask(smf, PFCP_ASSOCIATION_SETUP, "association set-up", &response, error) ||
-        !ask(smf, PFCP_SESSION_ESTABLISHMENT, "session establishment", &response, error))
+    if (!request_and_wait(smf, PFCP_ASSOCIATION_SETUP, "association set-up", &response, error) ||
+        !request_and_wait(smf, PFCP_SESSION_ESTABLISHMENT, "session establishment", &response, error))
         return FALSE;
     smf->session.upf_seid = response.upf_seid;
     smf->uplink_teid = response.uplink_teid;
@@ -79,5 +103,5 @@ gboolean smf_establish(Smf *smf, GError **error)
 void smf_release(Smf *smf)
 {
     if (smf->session.upf_seid)
-        ask(smf, PFCP_SESSION_DELETION, "session deletion", &(PfcpMessage){0}, NULL);
+        request_and_wait(smf, PFCP_SESSION_DELETION, "session deletion", &(PfcpMessage){0}, NULL);
 }

@@ -1,20 +1,20 @@
-/* Plays the SMF towards a real UPF: one session over PFCP, in the present namespace. */
+/* Acts as the SMF towards a real UPF: one session over PFCP, in the present namespace. */
 #pragma once
 
 #include "base/error.h"
 #include "wire/frame.h"
 #include "wire/pfcp.h"
 
-/* Told of each message, for a capture. */
-typedef void (*SmfWitness)(gpointer data, const Endpoint *from, const Endpoint *to, Cursor message);
+/* Gets each message, for a capture. */
+typedef void (*SmfObserver)(gpointer data, const Endpoint *from, const Endpoint *to, Cursor message);
 
 typedef struct {
     Endpoint own;
     Endpoint upf;
     PfcpSession session;
     gint64 timeout_ns;
-    SmfWitness witness;
-    gpointer witness_data;
+    SmfObserver observer;
+    gpointer observer_data;
 
     int socket;
     guint32 sequence;
@@ -22,10 +22,11 @@ typedef struct {
     guint32 uplink_address;
 } Smf;
 
-/* The error is a sentence about the UPF. */
+/* Opens the socket and the session. `own` has no address if there is no route. The error is a sentence about the UPF.
+ */
 MUST_USE gboolean smf_establish(Smf *smf, GError **error);
 
-/* Answers a heartbeat, and ignores the rest. */
-void smf_answer(Smf *smf, Cursor message);
+/* Reads what has come in, without waiting. */
+void smf_answer_heartbeats(Smf *smf);
 
 void smf_release(Smf *smf);

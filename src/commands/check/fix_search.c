@@ -41,8 +41,7 @@ static const char *drop_intermediates(Forecast *forecast, int side)
 static const char *name_completion_switch(const Forecast *forecast, Side side)
 {
     const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
-    if (side == SIDE_SERVER && g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]) &&
-        !software_flag(server, "unreleased"))
+    if (side == SIDE_SERVER && g_str_equal(server->name, "freeradius") && !software_flag(server, "unreleased"))
         return "set auto_chain = no in FreeRADIUS";
     return intern_printf("take the %s's own CAs out of its CA file, which needs separate roots for server and clients",
                          side_names[side]);
@@ -140,7 +139,7 @@ static const char *upgrade(Forecast *forecast, int role)
 
 static const char *use_hostapd(Forecast *forecast, int argument G_GNUC_UNUSED)
 {
-    const char *name = daemon_names[DAEMON_HOSTAPD];
+    const char *name = "hostapd";
     const Implementation *other =
         g_str_equal(forecast->network.dialect.name, name) ? NULL : replace(forecast, ROLE_SERVER, name);
     return other ? intern_printf("use the server in %s", other->title) : NULL;

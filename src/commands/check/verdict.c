@@ -90,7 +90,7 @@ static void note_issuer_only(const Forecast *forecast, GArray *findings)
 {
     const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
     if (forecast->cas.states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
-        !g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
+        !g_str_equal(server->name, "freeradius"))
         return;
     findings_add(findings,
                  (Finding){"issuer-only", SEVERITY_LOW, "FreeRADIUS from 3.2.2, and Debian 12's 3.2.1",

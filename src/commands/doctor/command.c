@@ -92,9 +92,10 @@ int command_doctor(RunContext *context, const OutputSettings *output, GError **w
                : "no sensor in use; --meter rapl, pi5, hwmon or battery says why",
         &error);
     gboolean ready = TRUE;
-    for (DaemonId id = 0; id <= DAEMON_SUPPLICANT; id++) {
-        const Daemon *daemon = run_context_daemon(context, id, &error);
-        ready &= add(document, daemon_names[id], SEVERITY_HIGH,
+    static const char *const names[] = {"freeradius", "hostapd", "wpa_supplicant"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Daemon *daemon = run_context_daemon(context, names[i], &error);
+        ready &= add(document, names[i], SEVERITY_HIGH,
                      daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);
     }
     gboolean is_private = namespace_gain_right(&error);
@@ -103,8 +104,9 @@ int command_doctor(RunContext *context, const OutputSettings *output, GError **w
         (void)error_fault(
             &error, "one core: the relay and the daemons take turns on it, so times are too long. Use two or more.");
     add(document, "processors", SEVERITY_LOW, intern_printf("%u cores", g_get_num_processors()), &error);
-    for (DaemonId id = DAEMON_FREERADIUS; ready && id <= DAEMON_HOSTAPD; id++)
-        add(document, intern_printf("testbed on %s", daemon_names[id]), SEVERITY_HIGH,
-            authenticate(context, daemon_names[id], &error), &error);
+    /* The first two can be the server. */
+    for (gsize i = 0; ready && i < 2; i++)
+        add(document, intern_printf("testbed on %s", names[i]), SEVERITY_HIGH, authenticate(context, names[i], &error),
+            &error);
     return output_document(output, document, write_error);
 }

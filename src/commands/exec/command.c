@@ -22,11 +22,11 @@ static char *write_configuration(const RunContext *context, GError **error)
 /* An unpacked FreeRADIUS does not find its dictionaries by itself. A later -D of the user's overrides this one. */
 static GStrv make_arguments(const RunContext *context, char **words)
 {
-    const char *dictionaries = context->daemons->found[DAEMON_FREERADIUS].dictionaries;
+    const Daemon *daemon = daemons_find(context->daemons, words[0]);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add(arguments, words[0]);
-    if (dictionaries && (g_str_equal(words[0], "freeradius") || g_str_equal(words[0], "radiusd")))
-        g_strv_builder_add_many(arguments, "-D", dictionaries, NULL);
+    if (daemon && daemon->data_folder)
+        g_strv_builder_add_many(arguments, daemon->data_option, daemon->data_folder, NULL);
     g_strv_builder_addv(arguments, (const char **)words + 1);
     return g_strv_builder_end(arguments);
 }

@@ -1,7 +1,5 @@
 #include "commands/serve/command.h"
 
-#include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -40,15 +38,11 @@ static int run_worker(gpointer server)
 
 static gboolean serve(ServerSettings *server, guint workers, GError **error)
 {
-    g_autofree GPid *others = g_new0(GPid, workers);
-    gboolean served = TRUE;
-    for (guint i = 1; i < workers && served; i++)
-        served = (others[i] = child_fork(run_worker, server, error)) != 0;
-    served = served && server_run(server, error);
-    for (guint i = 1; i < workers && others[i]; i++) {
-        kill(others[i], SIGKILL);
-        waitpid(others[i], NULL, 0);
-    }
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
+    for (Child *child;
+         others->len + 1 < workers && (child = child_fork(&(ChildSettings){0}, run_worker, server, error));)
+        g_ptr_array_add(others, child);
+    gboolean served = others->len + 1 >= workers && server_run(server, error);
     close(server->listener);
     return served;
 }

@@ -93,7 +93,7 @@ gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, G
         if (!latest.failure.id || completed == 0)
             *sample = latest;
     }
-    return !generator->host || own_server_check(generator->host, error);
+    return !generator->own_server || own_server_check(generator->own_server, error);
 }
 
 typedef struct {
@@ -112,9 +112,9 @@ enum { MARK_WALL, MARK_CLIENT_CPU, MARK_SERVER_CPU };
 
 static gint64 read_mark(const Pace *pace, guint mark)
 {
-    const OwnServer *host = pace->generator->host;
+    const OwnServer *own_server = pace->generator->own_server;
     if (mark == MARK_SERVER_CPU)
-        return host ? clock_read_ns(host->server->cpu_clock) : 0;
+        return own_server ? clock_read_ns(own_server->child->cpu_clock) : 0;
     return clock_read_ns(mark == MARK_WALL ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -205,7 +205,7 @@ static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **e
         sample.measures[MEASURE_WINDOW_NS] = since_mark(pace, MARK_WALL);
         if (!sample.failure.id)
             sample.measures[MEASURE_CLIENT_CPU_NS] = since_mark(pace, MARK_CLIENT_CPU);
-        if (!sample.failure.id && pace->generator->host)
+        if (!sample.failure.id && pace->generator->own_server)
             sample.measures[MEASURE_SERVER_CPU_NS] = since_mark(pace, MARK_SERVER_CPU);
         if (!sink(&sample, data, error))
             return FALSE;
@@ -216,7 +216,7 @@ static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **e
 static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **error)
 {
     Client *client = pace->client;
-    OwnServer *host = pace->generator->host;
+    OwnServer *own_server = pace->generator->own_server;
     gint64 check_ns = 0, quiet_since_ns = pace->began_ns;
     while (client->open > 0 || next_start_ns(pace) < G_MAXINT64) {
         if (!start_those_due(pace, error))
@@ -233,18 +233,18 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
         if (now_ns < check_ns)
             continue;
         check_ns = now_ns + CHECK_PERIOD_NS;
-        if (!interrupt_check(error) || (host && !own_server_check(host, error)))
+        if (!interrupt_check(error) || (own_server && !own_server_check(own_server, error)))
             return FALSE;
     }
-    return !host || own_server_check(host, error);
+    return !own_server || own_server_check(own_server, error);
 }
 
 gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
                          GError **error)
 {
-    OwnServer *host = generator->host;
+    OwnServer *own_server = generator->own_server;
     g_autoptr(Client) client = client_new(generator->target);
-    guint drops_before = host ? own_server_count_drops(host) : 0;
+    guint drops_before = own_server ? own_server_count_drops(own_server) : 0;
     gint64 starved_before_ns = interference_wait_ns(getpid());
     *trial = (Trial){0};
     Pace pace = {generator, offer, trial, client};
@@ -260,12 +260,12 @@ gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpo
     trial->idle_ns = client->idle_ns;
     trial->starved_ns = interference_wait_ns(getpid()) - starved_before_ns;
     memcpy(trial->counts, client->counts, sizeof trial->counts);
-    if (ran && host) {
-        trial->server_cores = host->cores;
+    if (ran && own_server) {
+        trial->server_cores = own_server->cores;
         trial->server_cpu_ns = read_mark(&pace, MARK_SERVER_CPU) - cpu_before_ns;
-        trial->server_drops = own_server_count_drops(host) - drops_before;
-        trial->complaints = host->complaints;
-        host->complaints = 0;
+        trial->server_drops = own_server_count_drops(own_server) - drops_before;
+        trial->complaints = own_server->complaints;
+        own_server->complaints = 0;
     }
     return ran;
 }

@@ -47,7 +47,7 @@ typedef struct {
     const Catalog *catalog;
     const Cell *cell;
     const Target *target;
-    OwnServer *host; /* or NULL */
+    OwnServer *own_server; /* or NULL */
     SupplicantSettings plan;
     GRand *random;
 

@@ -23,9 +23,9 @@ static gboolean complete_own_server(RunContext *context, Cell *cell, GError **er
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
                            software_count(&server, "least_fragment_bytes"));
     if (g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec") &&
-        wifi_testbed_daemon(cell, ROLE_SERVER) != DAEMON_FREERADIUS)
+        !g_str_equal(wifi_testbed_server_name(cell), "freeradius"))
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
-    return run_context_daemon(context, wifi_testbed_daemon(cell, ROLE_SERVER), error) != NULL;
+    return run_context_daemon(context, wifi_testbed_server_name(cell), error) != NULL;
 }
 
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
@@ -130,7 +130,8 @@ static gboolean generate(RunContext *context, Generator *generator, Batch *batch
     return TRUE;
 }
 
-static gboolean run_against(RunContext *context, const Target *target, OwnServer *host, Batch *batch, GError **error)
+static gboolean run_against(RunContext *context, const Target *target, OwnServer *own_server, Batch *batch,
+                            GError **error)
 {
     Job *job = batch->job;
     const Cell *cell = &job->cell;
@@ -142,12 +143,13 @@ static gboolean run_against(RunContext *context, const Target *target, OwnServer
         !SSL_CTX_set1_groups_list(tls_context, catalog_find(context->catalog, ALGORITHM_KEM, cell->kem)->tls_name))
         return error_openssl(error, "cannot set up TLS with %s", cell->kem);
     json_decref(job->details);
-    job->details = host ? run_context_describe(context, cell, run_context_pki(context, cell, NULL)) : json_object();
+    job->details =
+        own_server ? run_context_describe(context, cell, run_context_pki(context, cell, NULL)) : json_object();
     json_object_set_new(job->details, "server_version", json_text(target->parties.roles[ROLE_SERVER].version));
     g_autoptr(GRand) random = g_rand_new();
     batch_seed(batch, random);
     g_auto(Generator)
-        generator = {context->catalog, cell, target, host, target_plan(target, method, tls_context), random};
+        generator = {context->catalog, cell, target, own_server, target_plan(target, method, tls_context), random};
     return generate(context, &generator, batch, error);
 }
 
@@ -163,11 +165,11 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
         return target && run_against(context, target, NULL, batch, error);
     }
     Processors processors = processors_divide();
-    g_autoptr(OwnServer) host = own_server_start(context, cell, batch->job->settings, &processors, error);
-    if (!host)
+    g_autoptr(OwnServer) own_server = own_server_start(context, cell, batch->job->settings, &processors, error);
+    if (!own_server)
         return FALSE;
     processors_use(&processors.relay);
-    gboolean ran = run_against(context, host->target, host, batch, error);
+    gboolean ran = run_against(context, own_server->target, own_server, batch, error);
     processors_use(&processors.all);
     return ran;
 }

@@ -1,20 +1,16 @@
 #include "protocols/eap/load/own_server.h"
 
-#include <unistd.h>
-
 #include "base/embedded.h"
 #include "base/files.h"
-#include "net/namespace.h"
 #include "protocols/eap/model/network.h"
 #include "protocols/eap/testbed/settings.h"
-#include "protocols/eap/testbed/wifi_testbed.h"
 #include "protocols/eap/wire/radius.h"
 
-static char *make_folder(OwnServer *host, const RunContext *context, GError **error)
+static char *make_folder(OwnServer *own_server, const RunContext *context, GError **error)
 {
-    host->scratch = context->keep_folder ? NULL : scratch_new(error);
+    own_server->scratch = context->keep_folder ? NULL : scratch_new(error);
     if (!context->keep_folder)
-        return host->scratch ? g_strdup(host->scratch->path) : NULL;
+        return own_server->scratch ? g_strdup(own_server->scratch->path) : NULL;
     for (guint number = 1;; number++) {
         g_autofree char *folder = g_strdup_printf("%s/load_%u", context->keep_folder, number);
         if (!g_file_test(folder, G_FILE_TEST_EXISTS))
@@ -50,59 +46,57 @@ static TargetSettings point_at(const char *folder, const Pki *pki, TargetSetting
 OwnServer *own_server_start(RunContext *context, const Cell *cell, const TargetSettings *settings,
                             const Processors *processors, GError **error)
 {
-    g_autoptr(OwnServer) host = g_new0(OwnServer, 1);
+    g_autoptr(OwnServer) own_server = g_new0(OwnServer, 1);
     const Pki *pki = run_context_pki(context, cell, error);
     Parties parties;
-    int namespace = pki && network_find_parties(context, cell, &parties, error) &&
-                            (!namespace_is_callers() || namespace_gain_right(error))
-                        ? namespace_enter_new(error)
-                        : -1;
-    if (namespace < 0)
+    if (!pki || !network_find_parties(context, cell, &parties, error))
         return NULL;
-    close(namespace);
-    g_autofree char *folder = make_folder(host, context, error);
+    const char *folder = own_server->folder = make_folder(own_server, context, error);
     g_autoptr(GHashTable) values = folder ? settings_write_values(context, cell, pki, &parties, folder, error) : NULL;
     if (!values || (settings->is_radsec && !add_radsec(folder, error)))
         return NULL;
-    host->cores = (guint)CPU_COUNT(&processors->others);
-    host->server = wifi_testbed_start_server(context, cell, folder, processors, error);
-    if (!host->server)
+    own_server->cores = (guint)CPU_COUNT(&processors->others);
+    own_server->testbed = wifi_testbed_start(context, cell, 0, folder, processors, error);
+    if (!own_server->testbed)
         return NULL;
+    own_server->child = own_server->testbed->server.child;
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
     TargetSettings own = point_at(folder, pki, *settings);
-    host->target = target_new(context, &own, algorithms, own.is_radsec ? NULL : g_hash_table_lookup(values, "secret"),
-                              g_hash_table_lookup(values, "password"), error);
-    if (!host->target)
+    own_server->target =
+        target_new(context, &own, algorithms, own.is_radsec ? NULL : g_hash_table_lookup(values, "secret"),
+                   g_hash_table_lookup(values, "password"), error);
+    if (!own_server->target)
         return NULL;
-    parties_set(&host->target->parties, ROLE_SERVER, &parties.roles[ROLE_SERVER]);
-    return g_steal_pointer(&host);
+    parties_set(&own_server->target->parties, ROLE_SERVER, &parties.roles[ROLE_SERVER]);
+    return g_steal_pointer(&own_server);
 }
 
-void own_server_free(OwnServer *host)
+void own_server_free(OwnServer *own_server)
 {
-    g_clear_pointer(&host->target, target_free);
-    g_clear_pointer(&host->server, child_free);
-    g_clear_pointer(&host->scratch, scratch_free);
-    g_free(host);
+    g_clear_pointer(&own_server->target, target_free);
+    g_clear_pointer(&own_server->testbed, wifi_testbed_free);
+    g_free(own_server->folder);
+    g_clear_pointer(&own_server->scratch, scratch_free);
+    g_free(own_server);
 }
 
-gboolean own_server_check(OwnServer *host, GError **error)
+gboolean own_server_check(OwnServer *own_server, GError **error)
 {
     static const char *const marks[SERVER_LIMIT_COUNT] = {"max_requests", "max_sessions", "packets in the queue"};
-    if (!child_check(host->server, error))
+    if (!child_check(own_server->child, error))
         return FALSE;
-    GString *log = host->server->output;
+    GString *log = own_server->child->output;
     for (ServerLimit limit = 0; limit < SERVER_LIMIT_COUNT; limit++)
-        host->complaints |= (guint)(strstr(log->str, marks[limit]) != NULL) << limit;
+        own_server->complaints |= (guint)(strstr(log->str, marks[limit]) != NULL) << limit;
     const char *last_line = strrchr(log->str, '\n');
     g_string_erase(log, 0, last_line ? last_line - log->str : 0);
     return TRUE;
 }
 
 /* proc(5): a socket's line has its own address second, in hexadecimal, and its drops last. */
-guint own_server_count_drops(const OwnServer *host)
+guint own_server_count_drops(const OwnServer *own_server)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/net/udp", host->server->pid), *table = NULL;
+    g_autofree char *path = g_strdup_printf("/proc/%d/net/udp", own_server->child->pid), *table = NULL;
     g_autofree char *pattern = g_strdup_printf("^ *\\d+: \\w+:%04X .* (\\d+) *$", RADIUS_PORT);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

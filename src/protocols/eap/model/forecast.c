@@ -142,7 +142,7 @@ json_t *forecast_unknowns(const Forecast *forecast)
     Negotiation negotiation = forecast_negotiation(forecast);
     const Implementation *server = &forecast->network.parties.roles[ROLE_SERVER];
     /* Debian's builds of the older releases send only the issuer too. */
-    if (forecast_needs_whole_path(forecast) && g_str_equal(server->name, daemon_names[DAEMON_FREERADIUS]))
+    if (forecast_needs_whole_path(forecast) && g_str_equal(server->name, "freeradius"))
         negotiation.unknowns[ROLE_SERVER] =
             (Unknown){server->title, "whether clients hold the CAs above the issuer, which the server may not send"};
     return negotiation_list_unknowns(&negotiation, &forecast->network.parties,

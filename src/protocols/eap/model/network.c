@@ -13,17 +13,16 @@
 
 static const char *installed_server(const RunContext *context, const Implementation *server)
 {
-    DaemonId id = g_str_equal(server->name, daemon_names[DAEMON_HOSTAPD]) ? DAEMON_HOSTAPD : DAEMON_FREERADIUS;
-    const Daemon *daemon = g_str_equal(server->name, daemon_names[id]) ? daemons_get(context->daemons, id, NULL) : NULL;
+    const char *id = g_str_equal(server->name, "hostapd") ? "hostapd" : "freeradius";
+    const Daemon *daemon = g_str_equal(server->name, id) ? daemons_get(context->daemons, id, NULL) : NULL;
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
 }
 
 /* Returns the program if its times were measured, else `usual`. */
-static Implementation find_measured(const Implementation *program, Role role, DaemonId usual)
+static Implementation find_measured(const Implementation *program, Role role, const char *usual)
 {
-    return *software_text(program, "round_us")
-               ? *program
-               : software_get(program->software, role_keys[role], daemon_names[usual], NULL);
+    return *software_text(program, "round_us") ? *program
+                                               : software_get(program->software, role_keys[role], usual, NULL);
 }
 
 gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error)
@@ -34,10 +33,8 @@ gboolean network_find_parties(const RunContext *context, const Cell *cell, Parti
         (names_equal(cell->own[AXIS_SERVER].text, server->name) &&
          !parties_choose(parties, software, ROLE_SERVER, installed_server(context, server), error)) ||
         !parties_choose(parties, software, ROLE_SUPPLICANT,
-                        cell->own[AXIS_SUPPLICANT].text ? cell->own[AXIS_SUPPLICANT].text
-                                                        : daemon_names[DAEMON_SUPPLICANT],
-                        error) ||
-        !parties_choose(parties, software, ROLE_AP, daemon_names[DAEMON_HOSTAPD], error))
+                        cell->own[AXIS_SUPPLICANT].text ? cell->own[AXIS_SUPPLICANT].text : "wpa_supplicant", error) ||
+        !parties_choose(parties, software, ROLE_AP, "hostapd", error))
         return FALSE;
     if (g_strcmp0(cell->own[AXIS_LIMITS].text, "none") == 0)
         limits_lift(parties);
@@ -74,7 +71,7 @@ static double usual_air_ns(const Cell *cell)
 
 gint64 network_usual_ap_round_ns(const Software *software, double air_ns, double backhaul_ns)
 {
-    Implementation hostapd = software_get(software, role_keys[ROLE_AP], daemon_names[DAEMON_HOSTAPD], NULL);
+    Implementation hostapd = software_get(software, role_keys[ROLE_AP], "hostapd", NULL);
     return read_handling(&hostapd, FALSE, allow_for_idling(FIT_NONE, air_ns, backhaul_ns)).round_ns;
 }
 
@@ -87,7 +84,7 @@ void network_update(Network *network)
 {
     const Implementation *server = &network->parties.roles[ROLE_SERVER];
     gboolean is_peap = network->method == METHOD_PEAP;
-    network->dialect = find_measured(server, ROLE_SERVER, DAEMON_FREERADIUS);
+    network->dialect = find_measured(server, ROLE_SERVER, "freeradius");
     network->peap_version = is_peap ? (guint8)software_count(&network->dialect, "peap_version") : 0;
     network->state_bytes = software_count(&network->dialect, "state_bytes");
     network->request_extra_bytes = software_count(&network->parties.roles[ROLE_AP], "request_extra_bytes") +
@@ -119,12 +116,12 @@ Network network_new(const RunContext *context, const Cell *cell, const Parties *
     };
     network_update(&network);
     Fit fit = allow_for_idling(fitting_get(context), usual_air_ns(cell), cell->backhaul_ns);
-    Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, DAEMON_SUPPLICANT);
+    Implementation supplicant = find_measured(&parties->roles[ROLE_SUPPLICANT], ROLE_SUPPLICANT, "wpa_supplicant");
     const Implementation *measured[ROLE_COUNT] = {&network.dialect, &supplicant, &parties->roles[ROLE_AP]};
     for (Role role = 0; role < ROLE_COUNT; role++)
         network.handling[role] = read_handling(measured[role], wifi_is_resumed(cell), fit);
     if (wifi_uses_radsec(cell)) {
-        Implementation proxy = software_get(context->software, "proxy", daemon_names[DAEMON_PROXY], NULL);
+        Implementation proxy = software_get(context->software, "proxy", "radsecproxy", NULL);
         network.backhaul.delay_ns += read_handling(&proxy, FALSE, fit).round_ns / 2;
     }
     return network;

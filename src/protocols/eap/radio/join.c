@@ -51,7 +51,7 @@ static void read_frames(Watch *watch)
         Eapol eapol;
         if (cursor_u16(&frame) != ETHERTYPE_EAPOL || !eapol_read(frame, &eapol))
             continue;
-        gboolean is_own = memcmp(source.data, watch->station->claim.mac, MAC_BYTES) == 0;
+        gboolean is_own = memcmp(source.data, watch->station->interface.mac, MAC_BYTES) == 0;
         Event event = {time_ns, PLACE_AP_AIR, is_own ? DIRECTION_UP : DIRECTION_DOWN, frame};
         eap_trace_add(&watch->join->trace, &event);
         event_log_add(watch->join->events, &event);
@@ -146,14 +146,14 @@ static gboolean follow(Watch *watch, const Job *job, GError **error)
 static Failure explain(const Watch *watch, const Job *job)
 {
     const EapTrace *trace = &watch->join->trace;
-    const char *stage = !watch->associated_ns                                           ? "association"
+    const char *phase = !watch->associated_ns                                           ? "association"
                         : trace->base.outcome == OUTCOME_SUCCESS || watch->first_key_ns ? "the 4-way handshake"
                                                                                         : "EAP";
     g_autofree char *timeout = units_format_duration((double)job->timeout_ns);
-    Failure stall = {FAILURE_TIMEOUT, intern_printf("No progress for %s in %s.", timeout, stage),
+    Failure stall = {FAILURE_TIMEOUT, intern_printf("No progress for %s in %s.", timeout, phase),
                      "Check the signal and the access point's way to its server, or raise --timeout."};
     if (watch->ending)
-        stall = (Failure){FAILURE_INCOMPLETE, intern_printf("It ended in %s: %s", stage, watch->ending),
+        stall = (Failure){FAILURE_INCOMPLETE, intern_printf("It ended in %s: %s", phase, watch->ending),
                           "The access point's log says why; --keep DIR saves the supplicant's."};
     /* Only the supplicant's limits are known. */
     Parties parties = {0};

@@ -24,10 +24,10 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
         return error_input(error, "a real radio needs both --via INTERFACE and --ssid NAME");
     if (strlen(cell->own[AXIS_SSID].text) > MOST_SSID_BYTES)
         return error_input(error, "--ssid: a network's name has at most %d bytes", MOST_SSID_BYTES);
-    const Daemon *daemon = run_context_daemon(context, DAEMON_SUPPLICANT, error);
+    const Daemon *daemon = run_context_daemon(context, "wpa_supplicant", error);
     if (!daemon)
         return FALSE;
-    cell->own[AXIS_SUPPLICANT].text = intern_printf("%s-%s", daemon_names[DAEMON_SUPPLICANT], daemon->version);
+    cell->own[AXIS_SUPPLICANT].text = intern_printf("%s-%s", "wpa_supplicant", daemon->version);
     cell->basis = "measured";
     return TRUE;
 }

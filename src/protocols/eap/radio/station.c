@@ -93,17 +93,15 @@ static gboolean write_settings(Station *station, RunContext *context, const Job 
 /* With control_port=0 EAPOL goes through the interface, where a packet socket sees it, and not through nl80211. */
 static gboolean start_supplicant(Station *station, RunContext *context, GError **error)
 {
-    const Daemon *daemon = run_context_daemon(context, DAEMON_SUPPLICANT, error);
+    const Daemon *daemon = run_context_daemon(context, "wpa_supplicant", error);
     if (!daemon)
         return FALSE;
-    const char *const arguments[] = {daemon->path,        "-Dnl80211", "-pcontrol_port=0", "-cradio.conf", "-i",
-                                     station->claim.name, NULL};
-    g_auto(GStrv) environment = g_environ_setenv(g_strdupv(daemon->environment), "OPENSSL_CONF", "openssl.cnf", TRUE);
+    const char *const arguments[] = {"-Dnl80211", "-pcontrol_port=0",      "-cradio.conf",
+                                     "-i",        station->interface.name, NULL};
     g_autofree char *log =
         context->keep_folder ? g_build_filename(context->keep_folder, "wpa_supplicant.log", NULL) : NULL;
-    ChildSettings plan = {daemon_names[DAEMON_SUPPLICANT], arguments, (const char *const *)environment,
-                          station->scratch->path, log};
-    station->child = child_start(&plan, error);
+    station->child = daemon_start(
+        daemon, (ChildSettings){.arguments = arguments, .folder = station->scratch->path, .log_path = log}, error);
     return station->child != NULL;
 }
 
@@ -112,7 +110,7 @@ static gboolean connect_control(Station *station, int *fd, GError **error)
     struct sockaddr_un own = {AF_UNIX}, peer = {AF_UNIX};
     int on = 1;
     if ((gsize)g_snprintf(peer.sun_path, sizeof peer.sun_path, "%s/control/%s", station->scratch->path,
-                          station->claim.name) >= sizeof peer.sun_path)
+                          station->interface.name) >= sizeof peer.sun_path)
         return error_fault(error, "the path %s is too long for a socket. Set TMPDIR to a shorter one.",
                            station->scratch->path);
     /* unix(7): bound without a name, a socket gets one. */
@@ -126,7 +124,7 @@ static gboolean connect_control(Station *station, int *fd, GError **error)
             return FALSE;
         if (clock_now_ns() > until_ns)
             return error_fault(error, "wpa_supplicant did not get ready on %s. --keep DIR saves its log.",
-                               station->claim.name);
+                               station->interface.name);
     }
     return TRUE;
 }
@@ -165,7 +163,7 @@ static gboolean check_unblocked(Station *station, GError **error)
 {
     return child_check(station->child, error) &&
            (!strstr(station->child->output->str, "rfkill: WLAN ") ||
-            error_fault(error, "the radio of %s is switched off. See: rfkill list", station->claim.name));
+            error_fault(error, "the radio of %s is switched off. See: rfkill list", station->interface.name));
 }
 
 Station *station_start(RunContext *context, const Job *job, GError **error)
@@ -173,11 +171,11 @@ Station *station_start(RunContext *context, const Job *job, GError **error)
     g_autoptr(Station) station = g_new(Station, 1);
     *station = (Station){.commands = -1, .events = -1, .frames = -1};
     gboolean started =
-        wireless_interface_acquire(job->cell.via, &station->claim, error) && (station->scratch = scratch_new(error)) &&
-        write_settings(station, context, job, error) && start_supplicant(station, context, error) &&
-        connect_control(station, &station->commands, error) && connect_control(station, &station->events, error) &&
-        command_on(station, station->events, "ATTACH", error) && check_unblocked(station, error) &&
-        (station->frames = port_open_ethernet(job->cell.via, ETH_P_ALL, error)) >= 0;
+        wireless_interface_acquire(job->cell.via, &station->interface, error) &&
+        (station->scratch = scratch_new(error)) && write_settings(station, context, job, error) &&
+        start_supplicant(station, context, error) && connect_control(station, &station->commands, error) &&
+        connect_control(station, &station->events, error) && command_on(station, station->events, "ATTACH", error) &&
+        check_unblocked(station, error) && (station->frames = port_open_ethernet(job->cell.via, ETH_P_ALL, error)) >= 0;
     return started ? g_steal_pointer(&station) : NULL;
 }
 
@@ -194,7 +192,7 @@ void station_free(Station *station)
     for (gsize i = 0; i < G_N_ELEMENTS(sockets); i++)
         if (sockets[i] >= 0)
             close(sockets[i]);
-    wireless_interface_release(&station->claim);
+    wireless_interface_release(&station->interface);
     g_clear_pointer(&station->library, library_free);
     g_clear_pointer(&station->scratch, scratch_free);
     g_free(station);

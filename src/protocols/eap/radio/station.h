@@ -8,7 +8,7 @@
 #include "protocols/eap/radio/wireless_interface.h"
 
 typedef struct {
-    WirelessInterface claim;
+    WirelessInterface interface;
     Scratch *scratch; /* with its settings, which hold the user's key or password */
     Library *library; /* reads the server's certificate */
     Child *child;

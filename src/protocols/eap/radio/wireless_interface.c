@@ -117,7 +117,7 @@ static gboolean check_free(const char *name, guint index, gboolean is_up, GError
     return TRUE;
 }
 
-gboolean wireless_interface_acquire(const char *name, WirelessInterface *claim, GError **error)
+gboolean wireless_interface_acquire(const char *name, WirelessInterface *interface, GError **error)
 {
     guint index = strlen(name) < IFNAMSIZ ? if_nametoindex(name) : 0;
     struct ifreq flags = {0}, address = {0};
@@ -128,23 +128,23 @@ gboolean wireless_interface_acquire(const char *name, WirelessInterface *claim, 
     gboolean is_up = (flags.ifr_flags & IFF_UP) != 0;
     if (!check_free(name, index, is_up, error))
         return FALSE;
-    *claim = (WirelessInterface){name, is_up};
-    memcpy(claim->mac, address.ifr_hwaddr.sa_data, MAC_BYTES);
+    *interface = (WirelessInterface){name, is_up};
+    memcpy(interface->mac, address.ifr_hwaddr.sa_data, MAC_BYTES);
     return TRUE;
 }
 
-void wireless_interface_release(WirelessInterface *claim)
+void wireless_interface_release(WirelessInterface *interface)
 {
     struct ifreq request = {0};
-    if (claim->name && control(claim->name, SIOCGIFFLAGS, &request)) {
-        request.ifr_flags = (short)((request.ifr_flags & ~IFF_UP) | (claim->was_up ? IFF_UP : 0));
-        control(claim->name, SIOCSIFFLAGS, &request);
+    if (interface->name && control(interface->name, SIOCGIFFLAGS, &request)) {
+        request.ifr_flags = (short)((request.ifr_flags & ~IFF_UP) | (interface->was_up ? IFF_UP : 0));
+        control(interface->name, SIOCSIFFLAGS, &request);
     }
     /* wpa_supplicant marks the link as running when it leaves, and the kernel takes up to a second to correct that. */
-    for (guint i = 0; claim->name && i < SETTLING_LOOKS; i++) {
-        if (!control(claim->name, SIOCGIFFLAGS, &request) || !(request.ifr_flags & IFF_RUNNING))
+    for (guint i = 0; interface->name && i < SETTLING_LOOKS; i++) {
+        if (!control(interface->name, SIOCGIFFLAGS, &request) || !(request.ifr_flags & IFF_RUNNING))
             break;
         g_usleep(SETTLING_LOOK_US);
     }
-    claim->name = NULL;
+    interface->name = NULL;
 }

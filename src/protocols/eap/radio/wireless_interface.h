@@ -5,11 +5,11 @@
 #include "wire/frame.h"
 
 typedef struct {
-    const char *name; /* NULL where nothing is claimed */
+    const char *name; /* NULL where none is held */
     gboolean was_up;
     guint8 mac[MAC_BYTES];
 } WirelessInterface;
 
 /* Only looks: the interface is not changed. */
-MUST_USE gboolean wireless_interface_acquire(const char *name, WirelessInterface *claim, GError **error);
-void wireless_interface_release(WirelessInterface *claim);
+MUST_USE gboolean wireless_interface_acquire(const char *name, WirelessInterface *interface, GError **error);
+void wireless_interface_release(WirelessInterface *interface);

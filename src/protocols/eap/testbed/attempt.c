@@ -14,24 +14,25 @@ void attempt_clear(Attempt *attempt)
     g_clear_pointer(&attempt->lateness_ns, g_array_unref);
 }
 
-static Child *child_in(const Attempt *attempt, const WifiTestbed *rig, Role role)
+static Child *child_in(const Attempt *attempt, const WifiTestbed *testbed, Role role)
 {
-    return role == ROLE_SUPPLICANT ? attempt->supplicant->child : rig->children[role];
+    return role == ROLE_SUPPLICANT ? attempt->supplicant->process.child
+                                   : (role == ROLE_AP ? testbed->ap : testbed->server).child;
 }
 
-void attempt_begin(Attempt *attempt, const WifiTestbed *rig)
+void attempt_begin(Attempt *attempt, const WifiTestbed *testbed)
 {
     attempt_clear(attempt);
     attempt->trace = eap_trace_new(PLACE_AP_AIR);
     attempt->events = event_log_new();
     attempt->lateness_ns = g_array_sized_new(FALSE, FALSE, sizeof(gint64), 512);
     attempt->alert = NULL;
-    attempt->stuck_glances = 0;
+    attempt->stuck_checks = 0;
     attempt->has_ended = FALSE;
     attempt->session_ns = 0;
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        child_forget_output(child_in(attempt, rig, role));
-        attempt->cpu_before_ns[role] = clock_read_ns(child_in(attempt, rig, role)->cpu_clock);
+        child_forget_output(child_in(attempt, testbed, role));
+        attempt->cpu_before_ns[role] = clock_read_ns(child_in(attempt, testbed, role)->cpu_clock);
     }
 }
 
@@ -76,11 +77,11 @@ gboolean attempt_is_stuck(const Attempt *attempt)
            (trace->rejected || diagnosis_find_limit(trace, attempt->timers.parties, &least) != LIMIT_NONE);
 }
 
-gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *rig)
+gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *testbed)
 {
     return attempt->trace.base.last_place == PLACE_AP_BACKHAUL &&
            attempt->trace.base.last_direction == DIRECTION_DOWN &&
-           strstr(rig->children[ROLE_AP]->output->str, "Removing the oldest un-ACKed packet");
+           strstr(testbed->ap.child->output->str, "Removing the oldest un-ACKed packet");
 }
 
 /* The signature is encrypted, but the supplicant names the certificate that it verified. */
@@ -99,14 +100,14 @@ static void read_supplicant(Attempt *attempt, Child *supplicant)
     }
 }
 
-void attempt_finish(Attempt *attempt, const WifiTestbed *rig, guint company)
+void attempt_finish(Attempt *attempt, const WifiTestbed *testbed, guint group_size)
 {
     Sample *sample = &attempt->sample;
     *sample = wifi_sample(attempt->context, &attempt->trace);
-    read_supplicant(attempt, attempt->supplicant->child);
+    read_supplicant(attempt, attempt->supplicant->process.child);
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        gint64 cpu_ns = clock_read_ns(child_in(attempt, rig, role)->cpu_clock) - attempt->cpu_before_ns[role];
-        sample->measures[cpu_measures[role]] = role == ROLE_SUPPLICANT ? cpu_ns : cpu_ns / company;
+        gint64 cpu_ns = clock_read_ns(child_in(attempt, testbed, role)->cpu_clock) - attempt->cpu_before_ns[role];
+        sample->measures[cpu_measures[role]] = role == ROLE_SUPPLICANT ? cpu_ns : cpu_ns / group_size;
     }
     if (attempt->trace.base.started) {
         const GArray *lateness = attempt->lateness_ns;

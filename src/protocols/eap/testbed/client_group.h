@@ -1,15 +1,17 @@
-/* Starts one or more attempts on a rig at one moment, and relays their packets until all have ended. */
+/* Starts one or more attempts on a testbed at one moment, and relays their packets until all have ended. */
 #pragma once
 
 #include "protocols/eap/testbed/attempt.h"
 
-/* Several attempts on a radio, or one with other traffic, share a channel like the first one's link. */
+/* On a radio, several attempts, or one with other traffic, share a channel. */
 typedef struct {
-    Attempt *attempts; /* of consecutive supplicants */
+    Attempt *attempts; /* of consecutive supplicants; with a channel, from the first */
     guint count;
     double busy;
     GRand *random; /* for their order; may be NULL for one */
+    Link access;   /* all zeros for no delay */
+    Link backhaul; /* between the access point and the next node */
 } ClientGroup;
 
-/* FALSE only where the rig broke or the user interrupted. */
-MUST_USE gboolean client_group_run(const ClientGroup *plan, WifiTestbed *rig, GError **error);
+/* Returns FALSE only if a daemon ended or the user interrupted. */
+MUST_USE gboolean client_group_run(const ClientGroup *group, WifiTestbed *testbed, GError **error);

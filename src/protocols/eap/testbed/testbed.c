@@ -16,7 +16,7 @@ typedef struct {
     RunContext *context;
     TestbedPool *pool;
     GRand *random;
-} Testbed;
+} TestbedEngine;
 
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
@@ -35,12 +35,12 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     if (contention_clients(cell) > WIFI_TESTBED_MOST_CLIENTS)
         return error_input(error, "the testbed runs at most %d supplicants. For more, add --engine model.",
                            WIFI_TESTBED_MOST_CLIENTS);
-    if (!wifi_testbed_check_room(cell, error))
+    if (!wifi_testbed_check_files(cell, error))
         return FALSE;
     if (cell->own[AXIS_ACCESS_POINTS].number > 1 || !isnan(cell->workers))
         return error_input(error, "the testbed has one access point, and this machine's cores. For --access-points "
                                   "and --workers, add --engine model.");
-    if (wifi_uses_radsec(cell) && !run_context_daemon(context, DAEMON_PROXY, error))
+    if (wifi_uses_radsec(cell) && !run_context_daemon(context, "radsecproxy", error))
         return FALSE;
     cell->own[AXIS_SERVER].text = asked.name;
     cell->own[AXIS_LIMITS].text = NULL;
@@ -58,7 +58,7 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
 }
 
 /* The model's view of the cell's first authentication, or of those that count. */
-static Forecast *foresee(RunContext *context, Cell cell, gboolean first)
+static Forecast *forecast_for(RunContext *context, Cell cell, gboolean first)
 {
     cell.session = first ? "full" : cell.session;
     return forecast_new_unfitted(context, &cell, NULL);
@@ -67,7 +67,8 @@ static Forecast *foresee(RunContext *context, Cell cell, gboolean first)
 static double estimate_s(RunContext *context, const Job *job)
 {
     const double start_s = 0.15, between_s = 0.002, failure_s = 0.3, timed_out_s = 60;
-    g_autoptr(Forecast) counted = foresee(context, job->cell, FALSE), first = foresee(context, job->cell, TRUE);
+    g_autoptr(Forecast) counted = forecast_for(context, job->cell, FALSE),
+                        first = forecast_for(context, job->cell, TRUE);
     if (!counted || !first)
         return job->runs * failure_s;
     first->network.access = first->network.backhaul = (Link){0};
@@ -92,23 +93,23 @@ static gpointer open_testbed(RunContext *context, GError **error)
         return NULL;
     }
     TestbedPool *pool = testbed_pool_new(context, error);
-    return pool ? g_memdup2(&(Testbed){context, pool, g_rand_new()}, sizeof(Testbed)) : NULL;
+    return pool ? g_memdup2(&(TestbedEngine){context, pool, g_rand_new()}, sizeof(TestbedEngine)) : NULL;
 }
 
 static void close_testbed(gpointer state)
 {
-    Testbed *testbed = state;
-    testbed_pool_free(testbed->pool);
-    g_rand_free(testbed->random);
-    g_free(testbed);
+    TestbedEngine *engine = state;
+    testbed_pool_free(engine->pool);
+    g_rand_free(engine->random);
+    g_free(engine);
 }
 
-static gboolean authenticate(Testbed *testbed, TestbedSlot *slot, const ClientGroup *wave, GError **error)
+static gboolean authenticate(TestbedEngine *engine, TestbedSlot *slot, const ClientGroup *group, GError **error)
 {
-    processors_use(&testbed->pool->processors.relay);
-    gboolean ran = client_group_run(wave, slot->rig, error);
-    processors_use(&testbed->pool->processors.all);
-    for (const Attempt *attempt = wave->attempts; attempt < wave->attempts + wave->count; attempt++)
+    processors_use(&engine->pool->processors.relay);
+    gboolean ran = client_group_run(group, slot->testbed, error);
+    processors_use(&engine->pool->processors.all);
+    for (const Attempt *attempt = group->attempts; attempt < group->attempts + group->count; attempt++)
         attempt->supplicant->has_ticket =
             attempt->succeeded && (!attempt->trace.tls.resumed || slot->resumes_every_time);
     return ran;
@@ -128,11 +129,11 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
     if (attempt_outlasted_session(attempt))
         return limits_explain_timer(&slot->parties, ROLE_SERVER);
     Failure stall = contention_timeout(&attempt->timers, &attempt->trace, attempt->counts,
-                                       attempt_was_forgotten(attempt, slot->rig));
+                                       attempt_was_forgotten(attempt, slot->testbed));
     if (attempt->trace.base.outcome == OUTCOME_SUCCESS)
         stall = (Failure){FAILURE_REJECTED, "The server accepted the client, but the supplicant did not accept that.",
                           "--keep DIR saves the supplicant's log, which says why.", BY_CLIENT};
-    g_autoptr(Forecast) forecast = foresee(context, job->cell, !attempt->trace.tls.resumed);
+    g_autoptr(Forecast) forecast = forecast_for(context, job->cell, !attempt->trace.tls.resumed);
     Demand demand = forecast ? forecast_demand(forecast, NULL) : (Demand){0};
     Failure failure = diagnosis_explain(&attempt->trace, &slot->parties, &demand, stall);
     /* The supplicant can read an alert that the packets only hint at, and its log says which way that went. */
@@ -143,9 +144,9 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
     return failure;
 }
 
-/* A fresh rig is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted and
- * has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
-static gboolean prepare(Testbed *testbed, TestbedSlot *slot, const Job *job, Attempt *attempt, gint64 *priming_ns,
+/* A fresh testbed is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted
+ * and has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
+static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job, Attempt *attempt, gint64 *priming_ns,
                         GError **error)
 {
     WifiClient *supplicant = attempt->supplicant;
@@ -156,19 +157,19 @@ static gboolean prepare(Testbed *testbed, TestbedSlot *slot, const Job *job, Att
                       (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
          i++) {
         gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
-        if (!authenticate(testbed, slot, &(ClientGroup){attempt, 1}, error))
+        if (!authenticate(engine, slot, &(ClientGroup){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
             *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
             supplicant->has_ticket = slot->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
-            wifi_note_half_resumption(testbed->context, &slot->parties.roles[ROLE_SERVER]);
+            wifi_note_half_resumption(engine->context, &slot->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
 
-/* Real clients have a processor each. */
+/* Adds a finding if the supplicants waited for processors, which real clients do not share. */
 static void note_shortage(RunContext *context, const Cell *cell, const Attempt *attempts)
 {
     gint64 waited_ns = 0, total_ns = 0;
@@ -187,85 +188,88 @@ static void note_shortage(RunContext *context, const Cell *cell, const Attempt *
                                "Use a machine with more cores, or --engine model, where each client has its own."});
 }
 
-/* Of the relay and all daemons. */
-static gint64 read_waits_ns(const WifiTestbed *rig)
+/* Returns how long the relay and all daemons have waited for a processor. */
+static gint64 read_waits_ns(const WifiTestbed *testbed)
 {
     gint64 wait_ns = interference_wait_ns(getpid());
-    for (guint i = 0; i < rig->processes->len; i++)
-        wait_ns += interference_wait_ns(((const Child *)rig->processes->pdata[i])->pid);
+    for (guint i = 0; i < testbed->base.processes->len; i++)
+        wait_ns += interference_wait_ns(((const Child *)testbed->base.processes->pdata[i])->pid);
     return wait_ns;
 }
 
-static gboolean run_together(Testbed *testbed, TestbedSlot *slot, const Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_together(TestbedEngine *engine, TestbedSlot *slot, const Batch *batch, Attempt *attempts,
+                             GError **error)
 {
     const Cell *cell = &batch->job->cell;
     DeviceDelay device_delay;
-    if (!device_delay_measure(testbed->context, cell, &device_delay, error))
+    if (!device_delay_measure(engine->context, cell, &device_delay, error))
         return FALSE;
-    batch_seed(batch, testbed->random);
-    ClientGroup wave = {attempts, contention_clients(cell), contention_busy(cell), testbed->random};
-    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++) {
-        attempt->access = link_new_access(testbed->context->links, cell, testbed->random);
-        attempt->backhaul = link_new_backhaul(cell);
+    batch_seed(batch, engine->random);
+    ClientGroup group = {.attempts = attempts,
+                         .count = contention_clients(cell),
+                         .busy = contention_busy(cell),
+                         .random = engine->random,
+                         .access = link_new_access(engine->context->links, cell, engine->random),
+                         .backhaul = link_new_backhaul(cell)};
+    for (Attempt *attempt = attempts; attempt < attempts + group.count; attempt++)
         attempt->device_delay = device_delay;
-    }
-    gint64 waited_ns = read_waits_ns(slot->rig);
+    gint64 waited_ns = read_waits_ns(slot->testbed);
     Interference start = interference_begin();
-    if (!authenticate(testbed, slot, &wave, error))
+    if (!authenticate(engine, slot, &group, error))
         return FALSE;
-    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(slot->rig) - waited_ns);
-    for (Attempt *attempt = attempts; attempt < attempts + wave.count; attempt++)
+    gboolean is_spoiled = interference_spoiled(start, read_waits_ns(slot->testbed) - waited_ns);
+    for (Attempt *attempt = attempts; attempt < attempts + group.count; attempt++)
         attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
-    for (Attempt *attempt = attempts; contention_is_present(cell) && attempt < attempts + wave.count; attempt++)
+    for (Attempt *attempt = attempts; contention_is_present(cell) && attempt < attempts + group.count; attempt++)
         contention_add_counts(&attempt->sample, attempt->counts);
-    note_shortage(testbed->context, cell, attempts);
+    note_shortage(engine->context, cell, attempts);
     return TRUE;
 }
 
-static gboolean deliver(Testbed *testbed, const TestbedSlot *slot, Batch *batch, Attempt *attempt, gint64 priming_ns,
-                        GError **error)
+static gboolean deliver(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, Attempt *attempt,
+                        gint64 priming_ns, GError **error)
 {
     attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt->sample.failure = judge(testbed->context, slot, batch->job, attempt);
+    attempt->sample.failure = judge(engine->context, slot, batch->job, attempt);
     return batch->deliver(batch, &attempt->sample, attempt->events, error);
 }
 
-static gboolean retakes_wave(Testbed *testbed, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
+static gboolean retakes_group(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
 {
     gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
     for (guint i = 0; may_discard && i < contention_clients(&batch->job->cell); i++)
-        may_discard = !judge(testbed->context, slot, batch->job, &attempts[i]).id;
+        may_discard = !judge(engine->context, slot, batch->job, &attempts[i]).id;
     return may_discard && batch_retake(batch, contention_count_group(batch));
 }
 
-static gboolean run_wave(Testbed *testbed, TestbedSlot *slot, Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_group(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
     guint size = contention_clients(&job->cell);
     gint64 priming_ns[WIFI_TESTBED_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
-        attempts[i] = (Attempt){testbed->context, slot->pki,
+        attempts[i] = (Attempt){engine->context, slot->pki,
                                 timers_new(&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell), 0),
-                                &slot->rig->supplicants[i]};
-        if (!prepare(testbed, slot, job, &attempts[i], &priming_ns[i], error))
+                                &slot->testbed->supplicants[i]};
+        if (!prepare(engine, slot, job, &attempts[i], &priming_ns[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
-            return deliver(testbed, slot, batch, &attempts[i], priming_ns[i], error);
+            return deliver(engine, slot, batch, &attempts[i], priming_ns[i], error);
     }
-    gboolean ran = run_together(testbed, slot, batch, attempts, error);
-    if (ran && retakes_wave(testbed, slot, batch, attempts))
+    gboolean ran = run_together(engine, slot, batch, attempts, error);
+    if (ran && retakes_group(engine, slot, batch, attempts))
         return TRUE;
     for (guint i = 0, count = contention_count_group(batch); ran && i < count && batch->next < batch->end; i++)
-        ran = deliver(testbed, slot, batch, &attempts[i], priming_ns[i], error);
+        ran = deliver(engine, slot, batch, &attempts[i], priming_ns[i], error);
     return ran;
 }
 
-static gboolean run_one(Testbed *testbed, TestbedSlot *slot, Batch *batch, GError **error)
+static gboolean run_one(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, GError **error)
 {
     guint size = contention_clients(&batch->job->cell);
     g_autofree Attempt *attempts = g_new0(Attempt, size);
-    gboolean ran = testbed_pool_keep_running(testbed->pool, slot, &batch->job->cell, error) &&
-                   run_wave(testbed, slot, batch, attempts, error);
+    gboolean ran = testbed_pool_keep_running(engine->pool, slot, &batch->job->cell, error) &&
+                   run_group(engine, slot, batch, attempts, error);
     gboolean all_succeeded = TRUE;
     for (guint i = 0; i < size; i++) {
         all_succeeded &= attempts[i].succeeded;
@@ -273,21 +277,21 @@ static gboolean run_one(Testbed *testbed, TestbedSlot *slot, Batch *batch, GErro
     }
     /* After a failure the supplicant and the access point would both hold off for a minute. */
     if (!all_succeeded)
-        testbed_pool_stop(testbed->pool, slot);
+        testbed_pool_stop(engine->pool, slot);
     return ran;
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
 {
-    Testbed *testbed = state;
+    TestbedEngine *engine = state;
     Job *job = batch->job;
-    TestbedSlot *slot = testbed_pool_find(testbed->pool, &job->cell, error);
+    TestbedSlot *slot = testbed_pool_find(engine->pool, &job->cell, error);
     if (!slot)
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(testbed->context, &job->cell, slot->pki, &slot->parties);
+        job->details = wifi_describe(engine->context, &job->cell, slot->pki, &slot->parties);
     while (batch->next < batch->end)
-        if (!run_one(testbed, slot, batch, error))
+        if (!run_one(engine, slot, batch, error))
             return FALSE;
     return TRUE;
 }

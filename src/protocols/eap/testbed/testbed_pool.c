@@ -7,24 +7,24 @@
 #include "protocols/eap/testbed/settings.h"
 #include "protocols/eap/wifi/contention.h"
 
-/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh rig never gets there. */
+/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh testbed never gets there. */
 enum { MOST_AUTHENTICATIONS = 900 };
-enum { WIFI_TESTBED_MEMORY_BYTES = 40 << 20, MOST_RIGS = 160 };
+enum { WIFI_TESTBED_MEMORY_BYTES = 40 << 20, MOST_TESTBEDS = 160 };
 
 static void free_slot(gpointer data)
 {
     TestbedSlot *slot = data;
-    g_clear_pointer(&slot->rig, wifi_testbed_free);
+    g_clear_pointer(&slot->testbed, wifi_testbed_free);
     g_free(slot->folder);
     g_free(slot);
 }
 
-static guint count_affordable_rigs(void)
+static guint count_affordable_testbeds(void)
 {
     struct sysinfo machine = {0};
     sysinfo(&machine);
     guint64 by_memory = (guint64)machine.totalram * machine.mem_unit / 4 / WIFI_TESTBED_MEMORY_BYTES;
-    return (guint)CLAMP(MIN(by_memory, tcp_make_room() / WIFI_TESTBED_FILES), 1, MOST_RIGS);
+    return (guint)CLAMP(MIN(by_memory, tcp_make_room() / WIFI_TESTBED_FILES), 1, MOST_TESTBEDS);
 }
 
 TestbedPool *testbed_pool_new(RunContext *context, GError **error)
@@ -38,7 +38,7 @@ TestbedPool *testbed_pool_new(RunContext *context, GError **error)
                           processors_divide(),
                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_slot),
                           G_QUEUE_INIT,
-                          count_affordable_rigs()};
+                          count_affordable_testbeds()};
     return pool;
 }
 
@@ -83,10 +83,10 @@ TestbedSlot *testbed_pool_find(TestbedPool *pool, const Cell *cell, GError **err
 void testbed_pool_stop(TestbedPool *pool, TestbedSlot *slot)
 {
     g_queue_remove(&pool->running, slot);
-    g_clear_pointer(&slot->rig, wifi_testbed_free);
+    g_clear_pointer(&slot->testbed, wifi_testbed_free);
 }
 
-/* In rigs with one supplicant. */
+/* Returns a testbed's size, where one with a single supplicant counts as 1. */
 static guint weigh(guint supplicants, gboolean has_proxies)
 {
     return 1 + (supplicants + 2) / 4 + (guint)has_proxies;
@@ -96,8 +96,8 @@ static guint weigh_running(const TestbedPool *pool)
 {
     guint weight = 0;
     for (const GList *link = pool->running.head; link; link = link->next) {
-        const WifiTestbed *rig = ((const TestbedSlot *)link->data)->rig;
-        weight += rig ? weigh(rig->size, rig->has_proxies) : 0;
+        const WifiTestbed *testbed = ((const TestbedSlot *)link->data)->testbed;
+        weight += testbed ? weigh(testbed->size, testbed->ap_proxy.child != NULL) : 0;
     }
     return weight;
 }
@@ -105,13 +105,13 @@ static guint weigh_running(const TestbedPool *pool)
 gboolean testbed_pool_keep_running(TestbedPool *pool, TestbedSlot *slot, const Cell *cell, GError **error)
 {
     guint size = contention_clients(cell);
-    if (slot->rig && slot->rig->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
+    if (slot->testbed && slot->testbed->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
         testbed_pool_stop(pool, slot);
     g_queue_remove(&pool->running, slot);
     while (pool->running.length > 0 && weigh_running(pool) + weigh(size, wifi_uses_radsec(cell)) > pool->most_running)
         testbed_pool_stop(pool, g_queue_peek_tail(&pool->running));
     g_queue_push_head(&pool->running, slot);
-    if (!slot->rig)
-        slot->rig = wifi_testbed_start(pool->context, cell, slot->folder, &pool->processors, error);
-    return slot->rig != NULL;
+    if (!slot->testbed)
+        slot->testbed = wifi_testbed_start(pool->context, cell, size, slot->folder, &pool->processors, error);
+    return slot->testbed != NULL;
 }

@@ -1,21 +1,17 @@
-/* A client process. It warms up, then makes its share of a results's attempts, many at once. */
+/* The TLS client's operations in a block's workers. */
 #pragma once
 
-#include "net/tcp.h"
 #include "protocols/tls/testbed/client_attempt.h"
+#include "protocols/tls/testbed/server.h"
+#include "testbed/ip_block.h"
 
+/* IpBlock.state */
 typedef struct {
+    ServerSettings server;
     TlsClient client;
-    TcpRoute route;
-    SharedResults *results;
-    guint clients;   /* the most attempts under way, over all workers */
-    double arrivals; /* a second; NAN for a closed loop, in which an attempt starts as another ends */
-    gint64 timeout_ns;
-    guint workers;
-    guint worker; /* from 0 */
     DeviceDelay device_delay;
     DelayedWrites writes;
-} ClientSettings;
+    Pool pool;
+} TlsBlock;
 
-/* For a process that exits after it. */
-MUST_USE gboolean client_run(ClientSettings *settings, GError **error);
+extern const IpClient tls_client;

@@ -46,8 +46,8 @@ static void read_server_hello(AttemptResult *entry, Cursor message)
     put_bytes(record, message);
     TlsView view = {0};
     tls_view_read(&view, DIRECTION_DOWN, cursor_over_array(record));
-    entry->version = view.version;
-    entry->group = view.group;
+    tls_result(entry)->version = view.version;
+    tls_result(entry)->group = view.group;
 }
 
 static void note_message(int is_sent, int version G_GNUC_UNUSED, int content, const void *bytes, size_t size,
@@ -62,19 +62,6 @@ static void note_message(int is_sent, int version G_GNUC_UNUSED, int content, co
         read_server_hello(entry, cursor_over(bytes, size));
 }
 
-void client_attempt_fail_on_socket(AttemptResult *entry, int cause)
-{
-    if (cause == ECONNREFUSED)
-        attempt_result_fail(entry, FAILURE_REFUSED, BY_SERVER,
-                            "Check the address and the port, and start the server: pqtoll serve.",
-                            "The connection was refused.");
-    else
-        attempt_result_fail(entry, cause == ETIMEDOUT ? FAILURE_TIMEOUT : FAILURE_UNREACHABLE,
-                            cause == ENETUNREACH || cause == EHOSTUNREACH ? BY_PATH : BY_UNKNOWN,
-                            "Check the address, and the route to it.", "No connection could be made: %s.",
-                            g_strerror(cause));
-}
-
 static const char *awaited(const ClientAttempt *attempt)
 {
     static const char *const names[] = {"the TCP connection", "the server's handshake", "room for the request",
@@ -84,7 +71,7 @@ static const char *awaited(const ClientAttempt *attempt)
 
 static void fail_on_alert(AttemptResult *entry, gint description)
 {
-    if (entry->version)
+    if (tls_result(entry)->version)
         attempt_result_fail(entry, FAILURE_TLS_ALERT, BY_SERVER, TLS_ALERT_FIX, "The server sent the alert %s.",
                             tls_alert_name(description));
     else
@@ -101,7 +88,7 @@ static void fail_on_close(ClientAttempt *attempt, gboolean is_reset)
     const char *ending =
         is_reset ? "The server, or a middlebox on the path, reset the connection" : "The server closed the connection";
     guint64 received = BIO_number_read(SSL_get_wbio(attempt->connection.tls));
-    gboolean was_retry = !entry->version && entry->measures[MEASURE_SERVER_HELLO_BYTES] > 0;
+    gboolean was_retry = !tls_result(entry)->version && entry->measures[MEASURE_SERVER_HELLO_BYTES] > 0;
     gboolean is_split =
         !was_retry && entry->measures[MEASURE_CLIENT_HELLO_BYTES] + TLS_RECORD_HEADER_BYTES > USUAL_SEGMENT_BYTES;
     if (attempt->phase != ATTEMPT_HANDSHAKE)
@@ -167,7 +154,7 @@ static gboolean start_tls(TlsClient *client, ClientAttempt *attempt)
     getsockopt(attempt->connection.fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
     SSL *tls = attempt->connection.tls = cause ? NULL : SSL_new(client->context);
     if (!tls) {
-        client_attempt_fail_on_socket(attempt->entry, cause ? cause : ENOMEM);
+        attempt_result_fail_to_connect(attempt->entry, cause ? cause : ENOMEM);
         return FALSE;
     }
     stamp(attempt, MEASURE_CONNECT_NS);
@@ -193,7 +180,8 @@ static int shake_hands(ClientAttempt *attempt)
     int result = SSL_connect(attempt->connection.tls);
     if (result > 0) {
         stamp(attempt, MEASURE_HANDSHAKE_NS);
-        attempt->entry->resumed = SSL_session_reused(attempt->connection.tls);
+        tls_result(attempt->entry)->has_handshake = TRUE;
+        tls_result(attempt->entry)->resumed = SSL_session_reused(attempt->connection.tls);
         attempt->phase = ATTEMPT_REQUEST;
     }
     return result;
@@ -288,14 +276,15 @@ void client_attempt_time_out(ClientAttempt *attempt, gint64 timeout_ns)
 static void name_signature(TlsClient *client, ClientAttempt *attempt)
 {
     X509 *leaf = SSL_get0_peer_certificate(attempt->connection.tls);
-    if (!leaf || attempt->entry->resumed != FALSE)
+    TlsResult *result = tls_result(attempt->entry);
+    if (!leaf || !result->has_handshake || result->resumed)
         return;
     if (!client->known_leaf || X509_cmp(client->known_leaf, leaf) != 0) {
         X509_free(client->known_leaf);
         client->known_leaf = SSL_get1_peer_certificate(attempt->connection.tls);
         client->known_sig = chain_describe(client->catalog, leaf, TRUE).key_name;
     }
-    g_strlcpy(attempt->entry->sig, client->known_sig, sizeof attempt->entry->sig);
+    g_strlcpy(result->sig, client->known_sig, sizeof result->sig);
 }
 
 static void keep_ticket(TlsClient *client, SSL *tls)

@@ -1,10 +1,10 @@
-/* A attempt is one attempt of a client: it connects, shakes hands, sends a request and reads the response. */
+/* One attempt of a TLS client: it connects, shakes hands, sends a request and reads the response. */
 #pragma once
 
 #include "protocols/tls/testbed/delayed_write.h"
 #include "testbed/shared_results.h"
 
-/* What the calls of one process share. */
+/* What the attempts of one process share. */
 typedef struct {
     SSL_CTX *context;
     const Catalog *catalog;
@@ -20,6 +20,20 @@ typedef struct {
     const char *known_sig;
 } TlsClient;
 
+/* AttemptResult.own */
+typedef struct {
+    guint16 version; /* 0 until the ServerHello */
+    guint16 group;
+    gboolean has_handshake;
+    gboolean resumed;
+    char sig[48];
+} TlsResult;
+
+static inline TlsResult *tls_result(const AttemptResult *result)
+{
+    return result->own;
+}
+
 typedef enum { ATTEMPT_CONNECT, ATTEMPT_HANDSHAKE, ATTEMPT_REQUEST, ATTEMPT_RESPONSE, ATTEMPT_BODY } AttemptPhase;
 
 typedef struct {
@@ -32,13 +46,10 @@ typedef struct {
     DelayedWrite delayed;
 } ClientAttempt;
 
-/* Goes as far as it can. FALSE once the attempt has completed or failed. */
+/* Goes on until it would block. Returns FALSE once the attempt has completed or failed. */
 gboolean client_attempt_advance(TlsClient *client, ClientAttempt *attempt);
 
 void client_attempt_time_out(ClientAttempt *attempt, gint64 timeout_ns);
 
-/* Closes TLS, and completes the entry. */
+/* Closes TLS, and completes the result. */
 void client_attempt_finish(TlsClient *client, ClientAttempt *attempt);
-
-/* For a socket's errno. */
-void client_attempt_fail_on_socket(AttemptResult *entry, int cause);

@@ -1,8 +1,7 @@
-/* From a block's results to its samples, and to what the user should know about the block. */
+/* What TLS adds to an attempt's sample: what was negotiated, whether that was asked for, and where the time went. */
 #pragma once
 
-#include "engine/engine.h"
-#include "testbed/shared_results.h"
+#include "testbed/ip_block.h"
 
-MUST_USE gboolean samples_deliver(RunContext *context, const SharedResults *results, gboolean is_spoiled, Batch *batch,
-                                  GError **error);
+/* As IpProtocol.complete_sample. */
+void samples_complete(const IpBlock *block, const AttemptResult *entry, Sample *sample);

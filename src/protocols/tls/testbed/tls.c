@@ -1,31 +1,85 @@
 /* The tls engine: OpenSSL clients and a server in processes of their own, over the kernel's TCP. */
 #include <math.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "link/path.h"
-#include "net/interference.h"
-#include "net/namespace.h"
+#include "base/names.h"
+#include "engine/ip_engine.h"
 #include "protocols/tls/scenario.h"
+#include "protocols/tls/testbed/client.h"
 #include "protocols/tls/testbed/contexts.h"
 #include "protocols/tls/testbed/samples.h"
-#include "protocols/tls/testbed/settings.h"
-#include "protocols/tls/testbed/stage.h"
 
-/* A block is long enough for each client to come round several times, or for an open loop's backlog to show. */
-enum { LEAST_BLOCK_RUNS = 10, TURNS = 10, ROUNDS_OF_CLIENTS = 10, OPEN_LOOP_S = 30, MOST_BLOCK_RUNS = 100000 };
-
-typedef struct {
-    RunContext *context;
-    GRand *random;
-} Tls;
-
-static guint count_block_runs(const Job *job, guint left)
+static int run_server_worker(gpointer data)
 {
-    const Cell *cell = &job->cell;
-    double steady = isnan(cell->arrivals) ? ROUNDS_OF_CLIENTS * cell->clients : OPEN_LOOP_S * cell->arrivals;
-    guint runs = (guint)CLAMP(fmax(steady, ceil((double)job->runs / TURNS)), LEAST_BLOCK_RUNS, MOST_BLOCK_RUNS);
-    return left < 2 * runs ? left : runs;
+    const ServerSettings *server = data;
+    g_autoptr(GError) error = NULL;
+    return server_run(server, &error) ? 0 : shared_results_leave_error(server->results, error);
+}
+
+static gboolean start_server(Testbed *testbed, Node *node, GError **error)
+{
+    IpBlock *block = node->state;
+    ServerSettings *server = &((TlsBlock *)block->state)->server;
+    server->results = block->results;
+    gboolean started = (server->listener = ip_block_listen(block, error)) >= 0;
+    for (guint i = 0; started && i < (guint)block->cell->workers; i++)
+        started = testbed_fork(testbed, "the server process", run_server_worker, server, error) != NULL;
+    return started;
+}
+
+/* Each worker adds its usage to the results as it ends. */
+static gboolean stop_server(Testbed *testbed, Node *node, GError **error)
+{
+    guint count = ((const IpBlock *)node->state)->first_client;
+    for (guint i = 0; i < count; i++)
+        child_signal(testbed->processes->pdata[i], SIGTERM);
+    for (guint i = 0; i < count; i++)
+        if (!child_wait(testbed->processes->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+static const IpProtocol protocol = {
+    .port = 443,
+    .server = &(const Program){.start = start_server, .stop = stop_server},
+    .client = &tls_client,
+    .own_result_size = sizeof(TlsResult),
+    .complete_sample = samples_complete,
+    .crossings = 6,
+};
+
+static gboolean complete_target(RunContext *context, Cell *cell, GError **error)
+{
+    const char *server_name = cell->own[AXIS_SERVER_NAME].text, *ca = cell->own[AXIS_CA].text;
+    if (server_name && !names_are_plain(server_name))
+        return error_input(error, "--server-name: \"%s\" is not a DNS name", server_name);
+    if (cell->own[AXIS_INSECURE].number == 1 && ca)
+        return error_input(error, "--ca and --insecure exclude each other");
+    if (cell->own[AXIS_MUTUAL].number == 1 && !cell->pki)
+        return error_input(error, "--mutual with --target needs a certificate that the server trusts: add --pki DIR "
+                                  "or --client-chain FILE");
+    if (!cell->pki) {
+        cell->ca_sig = NULL;
+        cell->intermediates = cell->send_root = NAN;
+    }
+    g_autoptr(Contexts) contexts = ca ? contexts_new(context, cell, error) : NULL;
+    return contexts || !ca;
+}
+
+static gboolean complete(RunContext *context, Cell *cell, GError **error)
+{
+    if (!ip_engine_complete(context, cell, error))
+        return FALSE;
+    if (cell->target)
+        return complete_target(context, cell, error);
+    const char *stray = cell->own[AXIS_CA].text                ? "ca"
+                        : cell->own[AXIS_SERVER_NAME].text     ? "server-name"
+                        : cell->own[AXIS_INSECURE].number == 1 ? "insecure"
+                                                               : NULL;
+    cell->own[AXIS_INSECURE].number = NAN;
+    return !stray || error_input(error, "--%s needs a server to reach: add --target HOST:PORT", stray);
 }
 
 static double typical_s(const RunContext *context, AlgorithmKind kind, const char *name, guint first_operation)
@@ -40,35 +94,9 @@ static double typical_s(const RunContext *context, AlgorithmKind kind, const cha
 static double estimate_s(RunContext *context, const Job *job)
 {
     const Cell *cell = &job->cell;
-    Path client = path_new_client(context->links, cell, NULL), server = path_new_server(context->links, cell, NULL);
     double work_s = 0.0007 + typical_s(context, ALGORITHM_KEM, cell->kem, 0) +
                     (1 + cell->own[AXIS_MUTUAL].number) * typical_s(context, ALGORITHM_SIGNATURE, cell->sig, 1);
-    double mbps = client.mbps[DIRECTION_DOWN],
-           sending_s = mbps > 0 ? (cell->own[AXIS_PAYLOAD].number + 8000) * 8e-6 / mbps : 0;
-    double latency_s = work_s + sending_s + 6 * (double)(client.delay_ns + server.delay_ns) / NS_PER_S;
-    double attempt_s = fmax(fmax(fmax(work_s, sending_s), latency_s / cell->clients), 1 / cell->arrivals);
-    return job->runs * attempt_s + (0.05 + work_s) * job->runs / count_block_runs(job, job->runs);
-}
-
-static gpointer open_tls(RunContext *context, GError **error G_GNUC_UNUSED)
-{
-    return g_memdup2(&(Tls){context, g_rand_new()}, sizeof(Tls));
-}
-
-static void close_tls(gpointer state)
-{
-    g_rand_free(((Tls *)state)->random);
-    g_free(state);
-}
-
-static json_t *describe(const RunContext *context, const Cell *cell, const Pki *pki)
-{
-    json_t *details = pki ? run_context_describe(context, cell, pki) : json_object();
-    gboolean is_relayed = transit_is_relayed(context->links, cell);
-    Path client = path_new_client(context->links, cell, NULL), server = path_new_server(context->links, cell, NULL);
-    json_object_set_new(details, "path", is_relayed ? path_to_json(&client) : json_null());
-    json_object_set_new(details, "server_path", is_relayed ? path_to_json(&server) : json_null());
-    return details;
+    return ip_engine_estimate_s(context, job, &protocol, work_s, cell->own[AXIS_PAYLOAD].number + 8000);
 }
 
 static gboolean keep_certificates(const RunContext *context, const Cell *cell, const Pki *pki, GError **error)
@@ -78,16 +106,6 @@ static gboolean keep_certificates(const RunContext *context, const Cell *cell, c
     g_autofree char *parent = g_strdup_printf("%s/tls_%s_XXXXXX", context->keep_folder, cell->sig);
     return g_mkdtemp(parent) ? pki_write(pki, parent, error)
                              : error_fault(error, "cannot make a folder in %s", context->keep_folder);
-}
-
-static gboolean find_route(const Cell *cell, TcpRoute *route, GError **error)
-{
-    *route = (TcpRoute){.congestion = cell->congestion, .interface = cell->via};
-    if ((cell->target || cell->upf) && !namespace_is_callers())
-        return error_input(error, "--target and --upf use this host's network, which the Wi-Fi testbed has left. Run "
-                                  "them in a study of their own.");
-    return (!cell->target || address_resolve(cell->target, &route->to, error)) &&
-           (!cell->via || address_of_interface(cell->via, route->to.any.sa_family, &route->from, error));
 }
 
 static char *write_request(const Cell *cell, const char *host)
@@ -100,46 +118,34 @@ static char *write_request(const Cell *cell, const char *host)
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
 {
-    Tls *tls = state;
-    RunContext *context = tls->context;
+    RunContext *context = state;
     Job *job = batch->job;
     const Cell *cell = &job->cell;
-    batch->end = MAX(batch->end, batch->next + count_block_runs(job, job->runs - batch->next));
     g_autoptr(Contexts) contexts = contexts_new(context, cell, error);
-    g_autoptr(SharedResults) results = contexts ? shared_results_new(batch->end - batch->next, error) : NULL;
-    if (!results || (!job->details && !keep_certificates(context, cell, contexts->pki, error)))
+    if (!contexts || (!job->details && !keep_certificates(context, cell, contexts->pki, error)))
         return FALSE;
-    job->details = job->details ? job->details : describe(context, cell, contexts->pki);
-    DeviceDelay device_delay;
-    if (!device_delay_measure(context, cell, &device_delay, error))
-        return FALSE;
-    gint64 timeout_ns = job->timeout_ns + device_delay.hello_ns + device_delay.finish_ns;
-    batch_seed(batch, tls->random);
+    if (!job->details)
+        job->details = contexts->pki ? run_context_describe(context, cell, contexts->pki) : json_object();
     g_autofree char *request = write_request(cell, contexts->server_name);
-    Stage stage = {
-        .transit = {context, cell, results, tls->random, timeout_ns},
-        .client = {.client = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
-                              (gsize)cell->own[AXIS_PAYLOAD].number, request, g_str_equal(cell->session, "resumed")},
-                   .results = results,
-                   .clients = (guint)cell->clients,
-                   .arrivals = cell->arrivals,
-                   .timeout_ns = timeout_ns,
-                   .device_delay = device_delay,
-                   .workers = MIN((guint)fmin(cell->workers, cell->clients), results->count)},
-        .server = contexts->sides[SIDE_SERVER],
-    };
-    Interference start = interference_begin();
-    return find_route(cell, &stage.client.route, error) && stage_run(&stage, error) &&
-           samples_deliver(context, results, interference_spoiled(start, results->wait_ns), batch, error);
+    /* The server has no time-out: the clients decide when to give up. */
+    TlsBlock tls = {.server = {.context = contexts->sides[SIDE_SERVER], .timeout_ns = G_MAXINT64},
+                    .client = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
+                               (gsize)cell->own[AXIS_PAYLOAD].number, request, g_str_equal(cell->session, "resumed")}};
+    if (!device_delay_measure(context, cell, &tls.device_delay, error))
+        return FALSE;
+    /* A second handshake warms up the code that resumes. */
+    IpBlock block = {.protocol = &protocol,
+                     .state = &tls,
+                     .timeout_ns = job->timeout_ns + tls.device_delay.hello_ns + tls.device_delay.finish_ns,
+                     .warm_ups = tls.client.resumes ? 2 : 1};
+    return ip_engine_run(context, batch, &block, error);
 }
 
 const Engine tls_engine = {
     .name = "tls",
     .block_runs = 1,
     .is_quick = TRUE,
-    .complete = tls_complete,
+    .complete = complete,
     .estimate_s = estimate_s,
-    .open = open_tls,
     .run = run,
-    .close = close_tls,
 };

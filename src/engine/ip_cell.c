@@ -1,18 +1,16 @@
-#include "protocols/tls/testbed/settings.h"
-
+/* Checks and completes the axes that say what lies between a client and its server. */
 #include <math.h>
 
-#include "base/names.h"
 #include "base/units.h"
-#include "link/path.h"
-#include "protocols/tls/scenario.h"
-#include "protocols/tls/testbed/contexts.h"
-#include "protocols/tls/testbed/transit.h"
+#include "engine/ip_engine.h"
+
+/* The most attempts under way in an open loop. */
+enum { MOST_CLIENTS = 10000 };
 
 /* What UERANSIM gives its clients, so that a tunnelled packet fits Ethernet. */
 enum { TUNNELLED_MTU = 1400 };
 
-static gboolean check_room(const Cell *cell, GError **error)
+static gboolean check_descriptors(const Cell *cell, GError **error)
 {
     guint room = tcp_make_room();
     return cell->clients <= room ||
@@ -54,47 +52,24 @@ static gboolean complete_target(RunContext *context, Cell *cell, GError **error)
     }
     if (port == 0)
         return error_input(error, "--target: no server listens on port 0");
-    if (cell->own[AXIS_SERVER_NAME].text && !names_are_plain(cell->own[AXIS_SERVER_NAME].text))
-        return error_input(error, "--server-name: \"%s\" is not a DNS name", cell->own[AXIS_SERVER_NAME].text);
-    if (cell->own[AXIS_INSECURE].number == 1 && cell->own[AXIS_CA].text)
-        return error_input(error, "--ca and --insecure exclude each other");
-    if (cell->own[AXIS_MUTUAL].number == 1 && !cell->pki)
-        return error_input(error, "--mutual with --target needs a certificate that the server trusts: add --pki DIR "
-                                  "or --client-chain FILE");
     if (!cell->upf && !path_is_direct(context->links, cell))
         return error_input(error, "--target is reached over this host's own network, which pqtoll does not shape. "
                                   "Leave out --link and its figures, or add --upf.");
     cell->link = cell->upf ? cell->link : NULL;
-    if (!cell->pki) {
-        cell->ca_sig = NULL;
-        cell->intermediates = cell->send_root = NAN;
-    }
-    if (cell->via && !address_of_interface(cell->via, AF_UNSPEC, &(Address){0}, error))
-        return FALSE;
-    g_autoptr(Contexts) contexts = cell->own[AXIS_CA].text ? contexts_new(context, cell, error) : NULL;
-    return contexts || !cell->own[AXIS_CA].text;
+    return !cell->via || address_of_interface(cell->via, AF_UNSPEC, &(Address){0}, error);
 }
 
-static gboolean complete_own_server(Cell *cell, GError **error)
-{
-    const char *stray = cell->via                              ? "via"
-                        : cell->own[AXIS_CA].text              ? "ca"
-                        : cell->own[AXIS_SERVER_NAME].text     ? "server-name"
-                        : cell->own[AXIS_INSECURE].number == 1 ? "insecure"
-                                                               : NULL;
-    cell->own[AXIS_INSECURE].number = NAN;
-    return !stray || error_input(error, "--%s needs a server to reach: add --target HOST:PORT", stray);
-}
-
-gboolean tls_complete(RunContext *context, Cell *cell, GError **error)
+gboolean ip_engine_complete(RunContext *context, Cell *cell, GError **error)
 {
     if (isnan(cell->clients))
-        cell->clients = isnan(cell->arrivals) ? 1 : MIN(TLS_MOST_CLIENTS, MAX(tcp_make_room(), 1));
+        cell->clients = isnan(cell->arrivals) ? 1 : MIN(MOST_CLIENTS, MAX(tcp_make_room(), 1));
     if (!path_complete_cell(context->links, cell, error) || !complete_upf(context, cell, error) ||
-        !tcp_check_congestion(cell->congestion, error) || !check_room(cell, error))
+        !tcp_check_congestion(cell->congestion, error) || !check_descriptors(cell, error))
         return FALSE;
     if (cell->jitter_ns > (double)path_new_client(context->links, cell, NULL).delay_ns)
         return error_input(error, "--jitter is larger than the delay that it varies. Raise --delay.");
-    cell->basis = transit_is_relayed(context->links, cell) ? "emulated" : "measured";
-    return cell->target ? complete_target(context, cell, error) : complete_own_server(cell, error);
+    cell->basis = ip_topology_is_relayed(context->links, cell) ? "emulated" : "measured";
+    if (cell->target)
+        return complete_target(context, cell, error);
+    return !cell->via || error_input(error, "--via needs a server to reach: add --target HOST:PORT");
 }

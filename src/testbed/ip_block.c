@@ -1,0 +1,206 @@
+#include "testbed/ip_block.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "net/interference.h"
+#include "testbed/traffic.h"
+
+#define CHECK_EVERY_NS (10 * NS_PER_MS)
+#define LONGEST_DRAIN_NS (2 * NS_PER_S)
+
+enum { LATENESS_BINS = 8192, LATENESS_BIN_NS = 250 };
+
+typedef struct {
+    IpBlock *block;
+    const Node *client;
+    gboolean has_tunnel;
+    Recorder *recorder; /* NULL if nobody wants the packets */
+    GByteArray *frame;
+    gint64 next_check_ns;
+    gint64 clients_ended_ns; /* or 0 */
+
+    guint lateness[LATENESS_BINS];
+    gint64 late_sum_ns;
+    gint64 deliveries;
+} Run;
+
+int ip_block_listen(IpBlock *block, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    int listener = tcp_listen(&block->route.to, block->cell->congestion, &cause);
+    if (cause)
+        (void)error_fault(error, "%s%s", cause->message,
+                          block->cell->upf ? ". --upf-gateway is this host's address beyond the UPF; if the UPF is on "
+                                             "another host, run pqtoll serve there and add --target."
+                                           : "");
+    return listener;
+}
+
+static void capture_udp(Run *run, const Endpoint *from, const Endpoint *to, Cursor datagram, Cursor ip_packet)
+{
+    frame_write_udp(g_byte_array_set_size(run->frame, 0), from, to, datagram);
+    recorder_capture(run->recorder, cursor_over_array(run->frame), ip_packet, clock_now_ns());
+}
+
+static void capture_pfcp(gpointer data, const Endpoint *from, const Endpoint *to, Cursor message)
+{
+    Run *run = data;
+    if (run->block->dump)
+        capture_udp(run, from, to, message, cursor_over(NULL, 0));
+}
+
+/* The capture is of the gNB's N3 where there is one, and else of the client's interface. */
+static void record(Run *run, const TrafficPacket *packet, gint64 time_ns)
+{
+    const IpBlock *block = run->block;
+    if (!run->recorder || !block->results->began_ns || packet->node != packet->hop->ends[DIRECTION_DOWN])
+        return;
+    gboolean up = packet->direction == DIRECTION_UP;
+    if (packet->node == run->client && block->protocol->on_packet)
+        recorder_observe(run->recorder, packet->payload, time_ns);
+    if (block->dump && packet->node != run->client) {
+        capture_udp(run, &packet->hop->ends[direction_opposite(packet->direction)]->address,
+                    &packet->hop->ends[packet->direction]->address, packet->wire.bytes, packet->payload);
+    } else if (block->dump && !run->has_tunnel) {
+        frame_write_ethernet(g_byte_array_set_size(run->frame, 0), up ? &dump_client : &dump_ap,
+                             up ? &dump_ap : &dump_client, ETHERTYPE_IPV4);
+        put_bytes(run->frame, packet->payload);
+        recorder_capture(run->recorder, cursor_over_array(run->frame), packet->payload, time_ns);
+    }
+}
+
+/* The warm-up meets no delay and no loss. */
+static TrafficAction on_taken(gpointer data, TrafficPacket *packet)
+{
+    Run *run = data;
+    record(run, packet, packet->wire.sent_ns);
+    return run->block->results->began_ns ? TRAFFIC_SEND : TRAFFIC_SEND_WITHOUT_MODEL;
+}
+
+static void on_delivered(gpointer data, const TrafficPacket *packet)
+{
+    Run *run = data;
+    if (!run->block->results->began_ns)
+        return;
+    record(run, packet, packet->wire.delivered_ns);
+    gint64 late_ns = packet->wire.delivered_ns - packet->wire.due_ns;
+    run->lateness[MIN(late_ns / LATENESS_BIN_NS, LATENESS_BINS - 1)]++;
+    run->late_sum_ns += late_ns;
+    run->deliveries++;
+}
+
+static gboolean clients_have_ended(const IpBlock *block)
+{
+    const GPtrArray *processes = block->testbed.processes;
+    for (guint i = block->first_client; i < processes->len; i++)
+        if (((const Child *)processes->pdata[i])->pid)
+            return FALSE;
+    return TRUE;
+}
+
+static gint64 next_deadline(gpointer data, gboolean is_quiet G_GNUC_UNUSED)
+{
+    Run *run = data;
+    IpBlock *block = run->block;
+    gint64 now_ns = clock_now_ns();
+    if (now_ns < run->next_check_ns)
+        return run->next_check_ns;
+    if (block->cell->upf)
+        smf_answer_heartbeats(&block->smf);
+    if (!testbed_check(&block->testbed, NULL))
+        return TRAFFIC_DONE;
+    if (run->clients_ended_ns) {
+        if (relay_is_empty(block->testbed.relay) || now_ns - run->clients_ended_ns >= LONGEST_DRAIN_NS)
+            return TRAFFIC_DONE;
+    } else if (clients_have_ended(block)) {
+        /* A capture, and a server beyond a real UPF, should see the last connections close. */
+        if (!run->recorder && !block->cell->upf)
+            return TRAFFIC_DONE;
+        run->clients_ended_ns = now_ns;
+    }
+    return run->next_check_ns = now_ns + CHECK_EVERY_NS;
+}
+
+static const TrafficOperations operations = {
+    .next_deadline = next_deadline, .on_taken = on_taken, .on_delivered = on_delivered};
+
+static void report_relay(const Run *run, SharedResults *results)
+{
+    results->was_relayed = run->deliveries > 0;
+    results->late_mean_ns = run->late_sum_ns / MAX(run->deliveries, 1);
+    gint64 bin = 0;
+    for (gint64 seen = run->lateness[0]; 2 * seen < run->deliveries;)
+        seen += run->lateness[++bin];
+    /* The last bin has no upper end. The mean still shows so late a relay. */
+    results->late_median_ns = bin < LATENESS_BINS - 1 ? bin * LATENESS_BIN_NS + LATENESS_BIN_NS / 2 : UNMEASURED;
+    results->overflows = relay_count_overflows(run->block->testbed.relay);
+}
+
+static gboolean relay_until_done(Run *run, GError **error)
+{
+    const IpBlock *block = run->block;
+    Testbed *testbed = &run->block->testbed;
+    /* No connection may profit from an earlier one, or lack a port or a place in the queue because of it. The last two
+     * are for programs that open their own sockets. */
+    const Sysctl sysctls[] = {{"ipv4/tcp_no_metrics_save", "1"},
+                              {"ipv4/tcp_tw_reuse", "1"},
+                              {"ipv4/ip_local_port_range", "1024 65535"},
+                              {"ipv4/tcp_max_syn_backlog", "65535"},
+                              {"core/somaxconn", "65535"},
+                              {"ipv4/ip_unprivileged_port_start", "0"},
+                              {"ipv4/tcp_congestion_control", block->cell->congestion},
+                              {0}};
+    testbed->initial_window = isnan(block->cell->initcwnd) ? 0 : (guint)block->cell->initcwnd;
+    testbed->taps_loopback = run->recorder != NULL;
+    testbed->processors = processors_divide();
+    if (!ip_topology_is_relayed(block->links, block->cell))
+        testbed->processors.relay = testbed->processors.others = testbed->processors.all;
+    testbed->sysctls = sysctls;
+    gboolean started = testbed_start(testbed, error);
+    testbed->sysctls = NULL;
+    processors_use(&testbed->processors.relay);
+    return started && traffic_run(&(Traffic){.testbed = testbed, .operations = &operations, .data = run}, error) &&
+           testbed_check(testbed, error);
+}
+
+static int run_block(gpointer data)
+{
+    IpBlock *block = data;
+    g_autofree Run *run = g_new0(Run, 1);
+    g_autoptr(GByteArray) frame = run->frame = g_byte_array_new();
+    run->block = block;
+    run->client = ip_topology_build(block);
+    const Hop *beyond_access = run->client->hop_up->ends[DIRECTION_UP]->hop_up;
+    run->has_tunnel = beyond_access && beyond_access->carrier == CARRIER_GTPU;
+    if (block->dump || block->protocol->on_packet)
+        run->recorder = recorder_new(block->results, block->dump, block->protocol->on_packet, block->state);
+    block->smf = (Smf){.timeout_ns = block->timeout_ns, .observer = capture_pfcp, .observer_data = run};
+    g_autoptr(GError) error = NULL;
+    gboolean ran = relay_until_done(run, &error);
+    if (!ran)
+        testbed_kill(&block->testbed);
+    report_relay(run, block->results);
+    testbed_stop(&block->testbed, ran ? &error : NULL);
+    if (run->recorder)
+        recorder_close(run->recorder, error ? NULL : &error);
+    block->results->wait_ns += interference_wait_ns(getpid());
+    return shared_results_leave_error(block->results, error);
+}
+
+gboolean ip_block_run(IpBlock *block, GError **error)
+{
+    const SharedResults *results = block->results;
+    g_autoptr(Child) child = interrupt_check(error)
+                                 ? child_fork(&(ChildSettings){.name = "the relay process"}, run_block, block, error)
+                                 : NULL;
+    if (!child || child_wait(child, error))
+        return child != NULL;
+    if (results->error_code) {
+        g_clear_error(error);
+        g_set_error_literal(error, PQTOLL_ERROR, (int)results->error_code, results->error);
+    }
+    return FALSE;
+}

@@ -1,0 +1,98 @@
+/* A block's clients. In a closed loop an attempt starts when another ends; in an open loop they start at a fixed rate.
+ */
+#include <errno.h>
+#include <math.h>
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "testbed/ip_block.h"
+
+/* For the warm-up's last packets to pass. */
+enum { SETTLING_US = 2000 };
+
+static guint count_workers(const IpBlock *block)
+{
+    return MIN((guint)fmin(block->cell->workers, block->cell->clients), block->results->count);
+}
+
+/* `planned_ns` is 0 for "now". Returns whether the attempt is under way. */
+static gboolean start(IpBlock *block, guint index, gint64 planned_ns)
+{
+    gint64 cpu_before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    AttemptResult *result = shared_results_start(block->results, index);
+    result->started_ns = planned_ns ? planned_ns : clock_now_ns();
+    int fd = tcp_connect(&block->route);
+    if (fd < 0) {
+        attempt_result_fail_to_connect(result, errno);
+        result->ended_ns = clock_now_ns();
+        return FALSE;
+    }
+    block->results->attempt_of_port[tcp_own_port(fd)] = block->results->began_ns ? index + 1 : 0;
+    block->protocol->client->start(block, result, fd, cpu_before_ns);
+    return TRUE;
+}
+
+/* Returns whether the warm-ups completed, once every worker is warm. One that fails stands as this worker's first
+ * attempt, so that no time-out goes uncounted. */
+static gboolean warm_up(IpBlock *block)
+{
+    SharedResults *results = block->results;
+    guint workers = count_workers(block);
+    /* The first write to each page of the results costs a fault, which is no part of a handshake. */
+    for (guint i = block->worker; i < results->count; i += workers)
+        shared_results_start(results, i);
+    const AttemptResult *first = &results->attempts[block->worker];
+    for (guint i = 0; i < block->warm_ups && !first->failure_id; i++)
+        for (guint open = start(block, block->worker, 0); open > 0;)
+            open = block->protocol->client->advance(block, G_MAXINT64);
+    g_usleep(SETTLING_US);
+    if (++results->warm_workers == workers)
+        results->began_ns = clock_now_ns();
+    while (!results->began_ns)
+        g_usleep(50);
+    return !first->failure_id;
+}
+
+static int run_worker(gpointer data)
+{
+    IpBlock *block = data;
+    SharedResults *results = block->results;
+    const IpClient *client = block->protocol->client;
+    g_autoptr(GError) error = NULL;
+    if (client->open && !client->open(block, &error))
+        return shared_results_leave_error(results, error);
+    prctl(PR_SET_TIMERSLACK, 1);
+    double arrivals = block->cell->arrivals;
+    guint workers = count_workers(block), next = block->worker + (warm_up(block) ? 0 : workers);
+    guint open = 0, most_open = ((guint)block->cell->clients + workers - 1 - block->worker) / workers;
+    gint64 cpu_before_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    while (next < results->count || open > 0) {
+        gint64 wait_ns = G_MAXINT64;
+        for (; next < results->count && open < most_open; next += workers) {
+            gint64 planned_ns =
+                isnan(arrivals) ? 0 : results->began_ns + (gint64)((double)(next * NS_PER_S) / arrivals);
+            gint64 early_ns = planned_ns - clock_now_ns();
+            if (early_ns > 0) {
+                wait_ns = early_ns;
+                break;
+            }
+            open += start(block, next, planned_ns);
+        }
+        if (next < results->count || open > 0)
+            open = client->advance(block, wait_ns);
+    }
+    shared_results_add_usage(results, SIDE_CLIENT, cpu_before_ns);
+    return 0;
+}
+
+static gboolean fork_workers(Testbed *testbed, Node *node, GError **error)
+{
+    IpBlock *block = node->state;
+    block->first_client = testbed->processes->len;
+    for (block->worker = 0; block->worker < count_workers(block); block->worker++)
+        if (!testbed_fork(testbed, "the client process", run_worker, block, error))
+            return FALSE;
+    return TRUE;
+}
+
+const Program ip_clients_program = {.start = fork_workers};
