@@ -14,34 +14,78 @@ const char *capture_list_unopened(const CaptureTotals *totals)
     return list->len > 0 ? g_intern_string(list->str) : NULL;
 }
 
-gboolean capture_read(const char *path, CaptureSink sink, gpointer data, CaptureTotals *totals, GError **error)
+Capture *capture_new(const Dissector *const *dissectors, CaptureSink sink, gpointer data)
 {
-    return capture_read_all((const char *const[]){path, NULL}, sink, data, totals, error);
+    gsize count = 0;
+    while (dissectors[count])
+        count++;
+    Capture *capture = g_new(Capture, 1);
+    *capture = (Capture){.tables = g_new(FlowTable, count + 1),
+                         .datagrams = datagrams_new(&capture->totals.incomplete_datagrams),
+                         .duplicates = duplicates_new(),
+                         .sink = sink,
+                         .data = data};
+    for (gsize i = 0; i <= count; i++)
+        capture->tables[i] = (FlowTable){.capture = capture,
+                                         .dissector = dissectors[i],
+                                         .shared = i < count ? g_malloc0(dissectors[i]->shared_size) : NULL,
+                                         .by_key = g_hash_table_new(key_hash, key_equal)};
+    capture->tcp = &capture->tables[count];
+    return capture;
 }
 
-gboolean capture_read_all(const char *const *paths, CaptureSink sink, gpointer data, CaptureTotals *totals,
-                          GError **error)
+void capture_free(Capture *capture)
 {
-    *totals = (CaptureTotals){0};
+    for (FlowTable *table = capture->tables; table <= capture->tcp; table++) {
+        if (table->dissector && table->dissector->clear_shared)
+            table->dissector->clear_shared(table->shared);
+        g_free(table->shared);
+        g_hash_table_unref(table->by_key);
+    }
+    g_clear_pointer(&capture->datagrams, datagrams_free);
+    g_free(capture->duplicates);
+    g_free(capture->tables);
+    g_free(capture);
+}
+
+const CaptureTotals *capture_totals(const Capture *capture)
+{
+    return &capture->totals;
+}
+
+void *capture_shared(const Capture *capture, const Dissector *dissector)
+{
+    const FlowTable *table = capture->tables;
+    while (table->dissector && table->dissector != dissector)
+        table++;
+    return table->shared;
+}
+
+static int compare_unopened(const void *a, const void *b)
+{
+    const Unopened *first = a, *second = b;
+    return first->frames != second->frames ? (first->frames < second->frames) - (first->frames > second->frames)
+                                           : strcmp(first->name, second->name);
+}
+
+gboolean capture_read(Capture *capture, const char *const *paths, GError **error)
+{
+    CaptureTotals *totals = &capture->totals;
     g_autoptr(Series) series = series_open(paths, totals, error);
     if (!series)
         return FALSE;
-    g_autoptr(GHashTable) by_key = g_hash_table_new(key_hash, key_equal);
-    g_autoptr(GHashTable) hops = g_hash_table_new(NULL, NULL);
-    Sessions sessions = {by_key, .hops_with_requests = hops, .totals = totals, .sink = sink, .data = data};
-    Layers *layers = layers_new(&sessions);
-    for (const Frame *frame; !sessions.error && (frame = series_next(series, &sessions.error));) {
+    for (const Frame *frame; !capture->error && (frame = series_next(series, &capture->error));) {
         totals->frames++;
-        sessions.now_ns = frame->time_ns;
-        sessions.file = frame->file;
-        sessions.frame_in_file = frame->number;
-        sessions_tidy(&sessions);
-        layers_add(layers, frame);
+        capture->now_ns = frame->time_ns;
+        flows_expire(capture);
+        layers_add(capture, frame);
     }
-    sessions_finish(&sessions);
-    layers_free(layers);
-    if (sessions.error) {
-        g_propagate_error(error, sessions.error);
+    flows_finish(capture);
+    g_clear_pointer(&capture->datagrams, datagrams_free);
+    g_clear_pointer(&capture->duplicates, g_free);
+    qsort(totals->unopened, MIN(totals->unopened_kinds, CAPTURE_MOST_UNOPENED - 1), sizeof(Unopened), compare_unopened);
+    if (capture->error) {
+        g_propagate_error(error, capture->error);
         return FALSE;
     }
     if (totals->frames > 0 && totals->unknown_frames == totals->frames)

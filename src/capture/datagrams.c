@@ -23,6 +23,15 @@ struct Datagrams {
     guint64 *incomplete;
 };
 
+Piece *piece_new(gint64 time_ns, guint32 offset, guint length, Cursor bytes)
+{
+    Piece *piece = g_malloc(sizeof(Piece) + bytes.size);
+    *piece = (Piece){time_ns, offset, length, (guint)bytes.size};
+    if (bytes.size > 0)
+        memcpy(piece->bytes, bytes.data, bytes.size);
+    return piece;
+}
+
 Datagrams *datagrams_new(guint64 *incomplete)
 {
     Datagrams *datagrams = g_new(Datagrams, 1);
@@ -52,7 +61,7 @@ void datagrams_free(Datagrams *datagrams)
 
 static Key datagram_key(const IpPacket *ip)
 {
-    return key_between(KEY_COUNT, (guint64)ip->id << 8 | ip->protocol, ip, DIRECTION_UP);
+    return key_between((guint64)ip->id << 8 | ip->protocol, ip, DIRECTION_UP);
 }
 
 static Datagram *find(Datagrams *datagrams, gint64 time_ns, const IpPacket *ip)

@@ -1,11 +1,23 @@
 /* Joins IP fragments, in any order (RFC 791 section 3.2, RFC 8200 section 4.5). */
 #pragma once
 
-#include "capture/sessions.h"
+#include "capture/key.h"
+#include "trace/dissector.h"
+
+/* A fragment or segment that waits for others. Freed by g_free. */
+typedef struct {
+    gint64 time_ns;
+    guint32 offset;
+    guint length; /* as sent */
+    guint size;   /* as captured */
+    guint8 bytes[];
+} Piece;
+
+Piece *piece_new(gint64 time_ns, guint32 offset, guint length, Cursor bytes);
 
 typedef struct Datagrams Datagrams;
 
-/* It counts those that it gives up in `incomplete`, the last of them when it is freed. */
+/* Counts each datagram that it gives up in `incomplete`, including those that still wait when it is freed. */
 Datagrams *datagrams_new(guint64 *incomplete);
 void datagrams_free(Datagrams *datagrams);
 

@@ -12,7 +12,7 @@ enum { WAIT_S = 1, LONG_WAIT_S = 60 };
 /* Captures of one link that were merged into one file may lag by more than a retransmission does. */
 enum { MOST_LAG_MS = 900 };
 
-/* Few enough to be there after a short snap length, and enough for RADIUS's authenticator. */
+/* Few enough to be there after a short snap length, and enough to reach a header's random part. */
 enum { HEAD_BYTES = 24, TAIL_BYTES = 16, FRAGMENT_BYTES = 128 };
 
 typedef struct {
@@ -33,7 +33,7 @@ static guint64 digest_hosts(const IpPacket *ip)
 }
 
 /* Checksums are left out: a card may fill them in between two interfaces. */
-Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, guint64 point)
+Fingerprint fingerprint_of_segment(const IpPacket *ip, const Segment *segment, guint64 point)
 {
     guint64 digest = digest_mix(digest_hosts(ip), (guint64)key_ports(segment, DIRECTION_UP) << 32 | segment->length);
     gboolean is_tcp = ip->protocol == IPPROTO_TCP;
@@ -43,30 +43,20 @@ Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, gu
             digest_mix(digest_mix(digest, (guint64)segment->sequence << 32 | segment->acknowledged), segment->flags);
     } else {
         digest = digest_with(digest, cursor_take(&in, MIN(in.size, HEAD_BYTES)));
-        /* The datagrams of one QUIC hello may start alike. */
+        /* The datagrams of one long message may start alike. */
         cursor_take(&in, in.size - MIN(in.size, TAIL_BYTES));
         digest = ip->id == 0 ? digest_with(digest, in) : digest;
     }
-    return (Sighting){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS,
-                      (is_tcp && ip->id == 0 ? WAIT_S : LONG_WAIT_S) * NS_PER_S};
+    return (Fingerprint){digest, point, DUPLICATES_LEAST_RETRY_MS * NS_PER_MS,
+                         (is_tcp && ip->id == 0 ? WAIT_S : LONG_WAIT_S) * NS_PER_S};
 }
 
-Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point)
+Fingerprint fingerprint_of_fragment(const IpPacket *ip, guint64 point)
 {
     guint64 digest = digest_mix(digest_hosts(ip), (guint64)ip->offset << 32 | ip->length);
     Cursor in = ip->payload;
-    return (Sighting){digest_with(digest, cursor_take(&in, FRAGMENT_BYTES)), point,
-                      DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, (ip->id != 0 ? LONG_WAIT_S : WAIT_S) * NS_PER_S};
-}
-
-/* The frame's own length counts, not its padding. One sniffer hears each try of a radio frame once. */
-Sighting duplicates_sight_eapol(const LinkFrame *frame, guint64 point)
-{
-    Cursor in = frame->payload, header = in;
-    gsize length = EAPOL_HEADER_BYTES + (cursor_u32(&header) & 0xffff);
-    guint64 digest = digest_mix(0, cursor_u8(&header) == EAP_RESPONSE || !frame->to ? frame->from : frame->to);
-    return (Sighting){digest_with(digest, cursor_take(&in, MIN(length, 2 * HEAD_BYTES))), point,
-                      frame->is_radio ? 0 : DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, WAIT_S * NS_PER_S};
+    return (Fingerprint){digest_with(digest, cursor_take(&in, FRAGMENT_BYTES)), point,
+                         DUPLICATES_LEAST_RETRY_MS * NS_PER_MS, (ip->id != 0 ? LONG_WAIT_S : WAIT_S) * NS_PER_S};
 }
 
 Duplicates *duplicates_new(void)
@@ -81,39 +71,39 @@ void duplicates_forget(Duplicates *duplicates, gint64 until_ns)
     duplicates->forgotten_ns = until_ns;
 }
 
-static const Entry *find_entry(const Duplicates *duplicates, const Sighting *sighting)
+static const Entry *find_entry(const Duplicates *duplicates, const Fingerprint *fingerprint)
 {
-    const Entry *entry = duplicates->buckets[sighting->digest % BUCKETS], *end = entry + WAYS;
-    while (entry < end && entry->digest != sighting->digest)
+    const Entry *entry = duplicates->buckets[fingerprint->digest % BUCKETS], *end = entry + WAYS;
+    while (entry < end && entry->digest != fingerprint->digest)
         entry++;
     return entry < end && entry->time_ns > duplicates->forgotten_ns ? entry : NULL;
 }
 
-gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint)
 {
-    const Entry *entry = find_entry(duplicates, sighting);
+    const Entry *entry = find_entry(duplicates, fingerprint);
     return entry && ABS(time_ns - entry->time_ns) < MOST_LAG_MS * NS_PER_MS;
 }
 
-Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint)
 {
-    const Entry *entry = find_entry(duplicates, sighting);
+    const Entry *entry = find_entry(duplicates, fingerprint);
     if (!entry)
         return DUPLICATE_NONE;
     gint64 apart_ns = ABS(time_ns - entry->time_ns);
-    if (entry->point == sighting->point)
-        return apart_ns < sighting->same_point_ns ? DUPLICATE_SAME_POINT : DUPLICATE_NONE;
-    return apart_ns < sighting->other_point_ns ? DUPLICATE_OTHER_POINT : DUPLICATE_NONE;
+    if (entry->point == fingerprint->point)
+        return apart_ns < fingerprint->same_point_ns ? DUPLICATE_SAME_POINT : DUPLICATE_NONE;
+    return apart_ns < fingerprint->other_point_ns ? DUPLICATE_OTHER_POINT : DUPLICATE_NONE;
 }
 
-Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Sighting *sighting)
+Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint)
 {
-    Duplicate duplicate = duplicates_find(duplicates, time_ns, sighting);
+    Duplicate duplicate = duplicates_find(duplicates, time_ns, fingerprint);
     if (duplicate != DUPLICATE_NONE)
         return duplicate;
-    Entry *bucket = duplicates->buckets[sighting->digest % BUCKETS];
+    Entry *bucket = duplicates->buckets[fingerprint->digest % BUCKETS];
     for (guint way = WAYS - 1; way > 0; way--)
         bucket[way] = bucket[way - 1];
-    bucket[0] = (Entry){sighting->digest, sighting->point, time_ns};
+    bucket[0] = (Entry){fingerprint->digest, fingerprint->point, time_ns};
     return DUPLICATE_NONE;
 }

@@ -1,9 +1,12 @@
 /* Tells a packet that a capture shows twice from one that was sent twice. Its memory is fixed. */
 #pragma once
 
-#include "capture/sessions.h"
+#include "capture/key.h"
 
-/* No sender retransmits sooner, but for TCP and the radio. */
+/* Whether a packet was seen before, and at which capture point. */
+typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Duplicate;
+
+/* No sender retransmits sooner, except TCP and a radio. */
 enum { DUPLICATES_LEAST_RETRY_MS = 50 };
 
 /* A packet's digest leaves out what changes on its way; the point is a digest of that, and of where it was captured. */
@@ -12,24 +15,24 @@ typedef struct {
     guint64 point;
     gint64 same_point_ns; /* it is a duplicate if it came less than this ago, at the same point */
     gint64 other_point_ns;
-} Sighting;
+} Fingerprint;
 
 /* For a packet that is whole, or the first fragment of UDP: both give the same. */
-Sighting duplicates_sight_segment(const IpPacket *ip, const Segment *segment, guint64 point);
-Sighting duplicates_sight_fragment(const IpPacket *ip, guint64 point);
-Sighting duplicates_sight_eapol(const LinkFrame *frame, guint64 point);
+Fingerprint fingerprint_of_segment(const IpPacket *ip, const Segment *segment, guint64 point);
+Fingerprint fingerprint_of_fragment(const IpPacket *ip, guint64 point);
 
 typedef struct Duplicates Duplicates;
 
 /* Freed by g_free. */
 Duplicates *duplicates_new(void);
 
+/* Forgets the packets that came up to `until_ns`. */
 void duplicates_forget(Duplicates *duplicates, gint64 until_ns);
 
-Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
+Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint);
 
 /* Whether it was seen so lately that it may be a copy, though it may be a retransmission too. */
-gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
+gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint);
 
 /* The same as duplicates_find, and remembers the packet if it is no duplicate. */
-Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Sighting *sighting);
+Duplicate duplicates_add(Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint);

@@ -2,31 +2,13 @@
 
 #include <netinet/in.h>
 
-#include "capture/datagrams.h"
-#include "capture/duplicates.h"
 #include "capture/tunnels/tunnels.h"
-#include "capture/udp.h"
-#include "protocols/eap/wire/radius.h"
 
-struct Layers {
-    Sessions *sessions;
-    Datagrams *datagrams;
-    Duplicates *duplicates;
+static void add_content(Capture *capture, LinkFrame *link, const TunnelContent *content);
 
-    /* Of the frame in hand. */
-    guint depth;
-    guint frames;    /* more than 1 once fragments are joined */
-    guint64 point;   /* a digest of its interface, and of all that a switch, router or tunnel changes */
-    guint32 segment; /* a digest of its tunnels, the same in both directions */
-    gboolean cut;
-    gsize size;
-};
-
-static void add_content(Layers *layers, LinkFrame *link, const TunnelContent *content);
-
-static void count_unopened(Layers *layers, const char *name)
+static void count_unopened(Capture *capture, const char *name)
 {
-    CaptureTotals *totals = layers->sessions->totals;
+    CaptureTotals *totals = &capture->totals;
     guint i = 0;
     while (i < totals->unopened_kinds && !g_str_equal(totals->unopened[i].name, name))
         i++;
@@ -34,56 +16,56 @@ static void count_unopened(Layers *layers, const char *name)
         totals->unopened[i].name = g_intern_string(i + 1 < CAPTURE_MOST_UNOPENED ? name : "other wrappings");
         totals->unopened_kinds++;
     }
-    totals->unopened[MIN(i, CAPTURE_MOST_UNOPENED - 1)].frames += layers->frames;
-    totals->unopened_frames += layers->frames;
+    totals->unopened[MIN(i, CAPTURE_MOST_UNOPENED - 1)].frames += capture->frame.frames;
+    totals->unopened_frames += capture->frame.frames;
 }
 
-static void count_unknown(Layers *layers, Numbering numbering, guint number)
+static void count_unknown(Capture *capture, Numbering numbering, guint number)
 {
     char name[32];
     g_snprintf(name, sizeof name, numbering == NUMBER_LINK_TYPE ? "link type %u" : "GRE type 0x%04x", number);
-    count_unopened(layers, name);
+    count_unopened(capture, name);
 }
 
-/* By a snap length, or by a mirror that sends only the start of each frame. */
-static void note_cut(Layers *layers)
+void layers_note_cut(Capture *capture)
 {
-    CaptureTotals *totals = layers->sessions->totals;
-    totals->cut_frames += !layers->cut;
-    totals->snap_bytes = MAX(totals->snap_bytes, (guint)layers->size);
-    layers->cut = TRUE;
+    CaptureTotals *totals = &capture->totals;
+    totals->cut_frames += !capture->frame.cut;
+    totals->snap_bytes = MAX(totals->snap_bytes, (guint)capture->frame.size);
+    capture->frame.cut = TRUE;
 }
 
-static gboolean repeats_datagram(Layers *layers, const IpPacket *ip, const Segment *udp)
+static gboolean repeats_datagram(Capture *capture, const IpPacket *ip, const Segment *udp)
 {
-    Sighting sighting = duplicates_sight_segment(ip, udp, layers->point);
-    gint64 now_ns = layers->sessions->now_ns;
-    gboolean may_lag = duplicates_may_lag(layers->duplicates, now_ns, &sighting);
-    gboolean is_one = duplicates_add(layers->duplicates, now_ns, &sighting) != DUPLICATE_NONE ||
-                      (may_lag && radius_sessions_is_past(layers->sessions, ip, udp));
-    layers->sessions->totals->duplicate_frames += is_one ? layers->frames : 0;
+    Fingerprint fingerprint = fingerprint_of_segment(ip, udp, capture->frame.point);
+    gint64 now_ns = capture->now_ns;
+    gboolean may_lag = duplicates_may_lag(capture->duplicates, now_ns, &fingerprint);
+    gboolean is_one = duplicates_add(capture->duplicates, now_ns, &fingerprint) != DUPLICATE_NONE;
+    for (FlowTable *table = capture->tables; may_lag && !is_one && table->dissector; table++)
+        is_one = table->dissector->is_late_copy && table->dissector->is_late_copy(table, ip, udp);
+    capture->totals.duplicate_frames += is_one ? capture->frame.frames : 0;
     return is_one;
 }
 
 /* Some senders give every datagram the same id, so a fragment that a datagram lacks is never a duplicate. */
-static gboolean repeats_fragment(Layers *layers, const IpPacket *ip)
+static gboolean repeats_fragment(Capture *capture, const IpPacket *ip)
 {
-    Sighting sighting = duplicates_sight_fragment(ip, layers->point);
-    gboolean is_one = duplicates_add(layers->duplicates, layers->sessions->now_ns, &sighting) != DUPLICATE_NONE &&
-                      !datagrams_lacks(layers->datagrams, ip);
-    layers->sessions->totals->duplicate_frames += is_one ? layers->frames : 0;
+    Fingerprint fingerprint = fingerprint_of_fragment(ip, capture->frame.point);
+    gboolean is_one = duplicates_add(capture->duplicates, capture->now_ns, &fingerprint) != DUPLICATE_NONE &&
+                      !datagrams_lacks(capture->datagrams, ip);
+    capture->totals.duplicate_frames += is_one ? capture->frame.frames : 0;
     return is_one;
 }
 
-static gboolean join(Layers *layers, IpPacket *ip, Arrival *arrival)
+static gboolean join(Capture *capture, IpPacket *ip, Arrival *arrival)
 {
-    guint fragments = datagrams_add(layers->datagrams, layers->sessions->now_ns, ip, arrival);
-    layers->frames += fragments > 0 ? fragments - 1 : 0;
+    guint fragments = datagrams_add(capture->datagrams, capture->now_ns, ip, arrival);
+    capture->frame.frames += fragments > 0 ? fragments - 1 : 0;
     return fragments > 0;
 }
 
-/* They are joined as those of IP are, under a protocol number that IP reserves. */
-static gboolean join_tunnel_fragments(Layers *layers, const IpPacket *ip, const Segment *udp, TunnelContent *content)
+/* A tunnel's own fragments are joined like those of IP, under a protocol number that IP reserves. */
+static gboolean join_tunnel_fragments(Capture *capture, const IpPacket *ip, const Segment *udp, TunnelContent *content)
 {
     IpPacket fragment = *ip;
     Arrival arrival = ARRIVAL_WHOLE;
@@ -93,224 +75,201 @@ static gboolean join_tunnel_fragments(Layers *layers, const IpPacket *ip, const 
     fragment.more_fragments = content->more_fragments;
     fragment.length = (guint)(udp->length - (udp->payload.size - content->bytes.size));
     fragment.payload = content->bytes;
-    if (repeats_fragment(layers, &fragment) || !join(layers, &fragment, &arrival))
+    if (repeats_fragment(capture, &fragment) || !join(capture, &fragment, &arrival))
         return FALSE;
     content->bytes = fragment.payload;
     return TRUE;
 }
 
-static TunnelResult open_tunnel(Layers *layers, const Tunnel *tunnel, Cursor in, TunnelContent *content)
+static TunnelResult open_tunnel(Capture *capture, const Tunnel *tunnel, Cursor in, TunnelContent *content)
 {
     *content = (TunnelContent){.name = tunnel->name};
     TunnelResult result = tunnel->open(in, content);
-    if (result == TUNNEL_OPENED && layers->depth++ == CAPTURE_MOST_WRAPPINGS) {
-        count_unopened(layers, "tunnels nested too deep");
+    if (result == TUNNEL_OPENED && capture->frame.depth++ == CAPTURE_MOST_WRAPPINGS) {
+        count_unopened(capture, "tunnels nested too deep");
         return TUNNEL_UNOPENED;
     }
     if (result == TUNNEL_UNOPENED)
-        count_unopened(layers, content->name);
+        count_unopened(capture, content->name);
     if (result == TUNNEL_OPENED) {
-        layers->point = digest_mix(layers->point, content->network);
-        layers->segment += (guint32)digest_mix(0, content->network);
+        capture->frame.point = digest_mix(capture->frame.point, content->network);
+        capture->frame.segment += (guint32)digest_mix(0, content->network);
     }
     return result;
 }
 
 /* FALSE where the bytes are not of this tunnel after all. `udp` is NULL for a tunnel directly in IP. */
-static gboolean add_tunnel(Layers *layers, const Tunnel *tunnel, const IpPacket *ip, const Segment *udp)
+static gboolean add_tunnel(Capture *capture, const Tunnel *tunnel, const IpPacket *ip, const Segment *udp)
 {
     TunnelContent content;
-    TunnelResult result = open_tunnel(layers, tunnel, udp ? udp->payload : ip->payload, &content);
+    TunnelResult result = open_tunnel(capture, tunnel, udp ? udp->payload : ip->payload, &content);
     if (result != TUNNEL_OPENED)
         return result != TUNNEL_ABSENT;
     guint64 from = digest_with(0, cursor_over(ip->from, IP_ADDRESS_BYTES));
     guint64 to = digest_with(0, cursor_over(ip->to, IP_ADDRESS_BYTES));
-    layers->point = digest_mix(digest_mix(layers->point, from), to);
-    layers->segment += (guint32)(from ^ to);
-    if (!udp || !content.is_fragment || join_tunnel_fragments(layers, ip, udp, &content))
-        add_content(layers, &(LinkFrame){0}, &content);
+    capture->frame.point = digest_mix(digest_mix(capture->frame.point, from), to);
+    capture->frame.segment += (guint32)(from ^ to);
+    if (!udp || !content.is_fragment || join_tunnel_fragments(capture, ip, udp, &content))
+        add_content(capture, &(LinkFrame){0}, &content);
     return TRUE;
 }
 
-static gboolean has_port(const Segment *udp, guint16 port)
+static const Tunnel *find_tunnel(const Capture *capture, const Segment *udp)
 {
-    return udp->to_port == port || udp->from_port == port;
+    for (const FlowTable *table = capture->tables; table->dissector; table++)
+        if (table->dissector->is_no_tunnel && table->dissector->is_no_tunnel(udp))
+            return NULL;
+    return tunnel_find_udp(udp);
 }
 
-/* A client of RADIUS or QUIC may send from a tunnel's port. */
-static const Tunnel *find_tunnel(const Segment *udp)
+void layers_offer_datagram(Capture *capture, const IpPacket *ip, const Segment *udp, Arrival arrival)
 {
-    enum { QUIC_PORT = 443 };
-    Radius radius;
-    const Tunnel *tunnel = has_port(udp, RADIUS_PORT) || has_port(udp, QUIC_PORT) ? NULL : tunnel_find_udp(udp);
-    return tunnel && !(radius_read_start(udp->payload, &radius) && radius.length == udp->length) ? tunnel : NULL;
+    for (FlowTable *table = capture->tables; table->dissector; table++)
+        if (table->dissector->add_datagram && table->dissector->add_datagram(table, ip, udp, arrival))
+            return;
 }
 
-static void add_udp(Layers *layers, const IpPacket *ip, Arrival arrival)
+static void add_udp(Capture *capture, const IpPacket *ip, Arrival arrival)
 {
     Segment udp;
     if (!packet_read_udp(ip, &udp))
         return;
-    const Tunnel *tunnel = find_tunnel(&udp);
-    if ((tunnel && add_tunnel(layers, tunnel, ip, &udp)) || repeats_datagram(layers, ip, &udp))
-        return;
-    if (!radius_sessions_add(layers->sessions, ip, &udp, arrival))
-        udp_sessions_add(layers->sessions, ip, &udp);
+    const Tunnel *tunnel = find_tunnel(capture, &udp);
+    if (!(tunnel && add_tunnel(capture, tunnel, ip, &udp)) && !repeats_datagram(capture, ip, &udp))
+        layers_offer_datagram(capture, ip, &udp, arrival);
 }
 
-static void add_tcp(Layers *layers, const IpPacket *ip)
+static void add_tcp(Capture *capture, const IpPacket *ip)
 {
     Segment tcp;
     if (!packet_read_tcp(ip, &tcp))
         return;
-    Sighting sighting = duplicates_sight_segment(ip, &tcp, layers->point);
-    Duplicate duplicate = duplicates_add(layers->duplicates, layers->sessions->now_ns, &sighting);
-    layers->sessions->point = layers->point;
-    if (!tcp_sessions_add(layers->sessions, ip, &tcp, duplicate))
-        layers->sessions->totals->duplicate_frames += layers->frames;
+    Fingerprint fingerprint = fingerprint_of_segment(ip, &tcp, capture->frame.point);
+    Duplicate duplicate = duplicates_add(capture->duplicates, capture->now_ns, &fingerprint);
+    if (!tcp_add(capture, ip, &tcp, duplicate))
+        capture->totals.duplicate_frames += capture->frame.frames;
 }
 
 /* The whole datagram may have been seen already, on an interface where it was not split. */
-static void add_first_fragment(Layers *layers, const IpPacket *ip)
+static void add_first_fragment(Capture *capture, const IpPacket *ip)
 {
     Segment udp;
     if (!packet_read_udp(ip, &udp))
         return;
-    Sighting whole = duplicates_sight_segment(ip, &udp, layers->point);
-    if (duplicates_find(layers->duplicates, layers->sessions->now_ns, &whole) == DUPLICATE_NONE &&
-        !duplicates_may_lag(layers->duplicates, layers->sessions->now_ns, &whole))
-        radius_sessions_add(layers->sessions, ip, &udp, ARRIVAL_FIRST_FRAGMENT);
+    Fingerprint whole = fingerprint_of_segment(ip, &udp, capture->frame.point);
+    if (duplicates_find(capture->duplicates, capture->now_ns, &whole) != DUPLICATE_NONE ||
+        duplicates_may_lag(capture->duplicates, capture->now_ns, &whole))
+        return;
+    for (FlowTable *table = capture->tables; table->dissector; table++)
+        if (table->dissector->add_first_fragment)
+            table->dissector->add_first_fragment(table, ip, &udp);
 }
 
 /* TRUE once the packet is the whole datagram. */
-static gboolean add_fragment(Layers *layers, IpPacket *ip, Arrival *arrival)
+static gboolean add_fragment(Capture *capture, IpPacket *ip, Arrival *arrival)
 {
     if (ip->protocol != IPPROTO_UDP && ip->protocol != IPPROTO_TCP && ip->protocol != IPPROTO_AH &&
         !tunnel_find(NUMBER_IP_PROTOCOL, ip->protocol))
         return FALSE;
-    if (repeats_fragment(layers, ip))
+    if (repeats_fragment(capture, ip))
         return FALSE;
-    if (join(layers, ip, arrival))
+    if (join(capture, ip, arrival))
         return TRUE;
     if (ip->offset == 0 && ip->protocol == IPPROTO_UDP)
-        add_first_fragment(layers, ip);
+        add_first_fragment(capture, ip);
     return FALSE;
 }
 
-static void add_ip(Layers *layers, Cursor in)
+static void add_ip(Capture *capture, Cursor in)
 {
     IpPacket ip;
     Arrival arrival = ARRIVAL_WHOLE;
     if (!packet_read_ip(in, &ip))
         return;
-    if (layers->depth > 0 && ip.payload.size < ip.length)
-        note_cut(layers);
-    layers->point = digest_mix(layers->point, ip.hop_limit);
-    if ((ip.more_fragments || ip.offset > 0) && !add_fragment(layers, &ip, &arrival))
+    if (capture->frame.depth > 0 && ip.payload.size < ip.length)
+        layers_note_cut(capture);
+    capture->frame.point = digest_mix(capture->frame.point, ip.hop_limit);
+    if ((ip.more_fragments || ip.offset > 0) && !add_fragment(capture, &ip, &arrival))
         return;
     if (ip.protocol == IPPROTO_AH)
         packet_skip_authentication_header(&ip);
     if (ip.protocol == IPPROTO_UDP) {
-        add_udp(layers, &ip, arrival);
+        add_udp(capture, &ip, arrival);
     } else if (ip.protocol == IPPROTO_TCP) {
-        add_tcp(layers, &ip);
+        add_tcp(capture, &ip);
     } else {
         const Tunnel *tunnel = tunnel_find(NUMBER_IP_PROTOCOL, ip.protocol);
         if (tunnel)
-            add_tunnel(layers, tunnel, &ip, NULL);
+            add_tunnel(capture, tunnel, &ip, NULL);
     }
 }
 
-static void add_eapol(Layers *layers, LinkFrame *link)
+/* Returns FALSE if no dissector reads this ethertype. */
+static gboolean offer_frame(Capture *capture, LinkFrame *link, const TunnelContent *content)
 {
-    Eapol eapol;
-    if (layers->depth > 0 && !eapol_read(link->payload, &eapol))
-        note_cut(layers);
-    link->segment += layers->segment;
-    Sighting sighting = duplicates_sight_eapol(link, layers->point);
-    Duplicate duplicate = duplicates_add(layers->duplicates, layers->sessions->now_ns, &sighting);
-    if (!eapol_sessions_add(layers->sessions, link, layers->cut, duplicate, sighting.digest))
-        layers->sessions->totals->duplicate_frames += layers->frames;
+    FlowTable *table = capture->tables;
+    while (table->dissector && !(table->dissector->add_frame && table->dissector->ethertype == content->number))
+        table++;
+    if (!table->dissector)
+        return FALSE;
+    link->payload = content->bytes;
+    link->segment += capture->frame.segment;
+    if (!table->dissector->add_frame(table, link))
+        capture->totals.duplicate_frames += capture->frame.frames;
+    return TRUE;
 }
 
-/* For what is neither a known link type, IP nor EAPOL. Other ethertypes are other protocols, but GRE hides something.
- */
-static void add_wrapping(Layers *layers, LinkFrame *link, const TunnelContent *outer)
+/* An unknown ethertype is just another protocol, but an unknown link type or GRE type may hide handshakes. */
+static void add_wrapping(Capture *capture, LinkFrame *link, const TunnelContent *outer)
 {
     const Tunnel *tunnel = tunnel_find(outer->numbering, outer->number);
     TunnelContent content;
     if (!tunnel && outer->numbering == NUMBER_GRE_TYPE)
         tunnel = tunnel_find(NUMBER_ETHERTYPE, outer->number);
-    if (!tunnel && outer->numbering == NUMBER_LINK_TYPE && layers->depth == 0) {
-        layers->sessions->totals->unknown_frames++;
-        layers->sessions->totals->unknown_link_type = outer->number;
+    if (!tunnel && outer->numbering == NUMBER_LINK_TYPE && capture->frame.depth == 0) {
+        capture->totals.unknown_frames++;
+        capture->totals.unknown_link_type = outer->number;
     }
     if (!tunnel && outer->numbering != NUMBER_ETHERTYPE)
-        count_unknown(layers, outer->numbering, outer->number);
-    if (tunnel && open_tunnel(layers, tunnel, outer->bytes, &content) == TUNNEL_OPENED)
-        add_content(layers, link, &content);
+        count_unknown(capture, outer->numbering, outer->number);
+    if (tunnel && open_tunnel(capture, tunnel, outer->bytes, &content) == TUNNEL_OPENED)
+        add_content(capture, link, &content);
 }
 
-static void add_link(Layers *layers, LinkFrame *link, const TunnelContent *content)
+static void add_link(Capture *capture, LinkFrame *link, const TunnelContent *content)
 {
     *link = packet_read_link(content->number, content->bytes);
     guint64 ends = digest_mix(link->from << 1 | link->is_outgoing, link->to);
-    layers->point = digest_mix(layers->point ^ ends, link->segment);
+    capture->frame.point = digest_mix(capture->frame.point ^ ends, link->segment);
     if (link->unopened)
-        count_unopened(layers, link->unopened);
+        count_unopened(capture, link->unopened);
     else if (link->ethertype)
-        add_content(layers, link, &(TunnelContent){NUMBER_ETHERTYPE, link->ethertype, link->payload});
+        add_content(capture, link, &(TunnelContent){NUMBER_ETHERTYPE, link->ethertype, link->payload});
     else if (!packet_knows_link(content->number))
-        add_wrapping(layers, link, content);
+        add_wrapping(capture, link, content);
 }
 
 /* `link` has the addresses of the nearest link header, or none. */
-static void add_content(Layers *layers, LinkFrame *link, const TunnelContent *content)
+static void add_content(Capture *capture, LinkFrame *link, const TunnelContent *content)
 {
     if (content->numbering == NUMBER_LINK_TYPE) {
-        add_link(layers, link, content);
+        add_link(capture, link, content);
     } else if (content->number == ETHERTYPE_IPV4 || content->number == ETHERTYPE_IPV6) {
-        add_ip(layers, content->bytes);
-    } else if (content->number == ETHERTYPE_EAPOL) {
-        link->payload = content->bytes;
-        add_eapol(layers, link);
-    } else {
-        add_wrapping(layers, link, content);
+        add_ip(capture, content->bytes);
+    } else if (!offer_frame(capture, link, content)) {
+        add_wrapping(capture, link, content);
     }
 }
 
-void layers_add(Layers *layers, const Frame *frame)
+void layers_add(Capture *capture, const Frame *frame)
 {
-    *layers = (Layers){layers->sessions, layers->datagrams,         layers->duplicates,
-                       .frames = 1,      .point = frame->interface, .size = frame->bytes.size};
+    capture->frame = (CurrentFrame){.file = frame->file,
+                                    .number = frame->number,
+                                    .size = frame->bytes.size,
+                                    .frames = 1,
+                                    .point = frame->interface};
     if (frame->cut)
-        note_cut(layers);
+        layers_note_cut(capture);
     LinkFrame link;
-    add_link(layers, &link, &(TunnelContent){NUMBER_LINK_TYPE, frame->link_type, frame->bytes});
-    if (layers->sessions->has_ended_modelled)
-        duplicates_forget(layers->duplicates, layers->sessions->now_ns);
-    layers->sessions->has_ended_modelled = FALSE;
-}
-
-Layers *layers_new(Sessions *sessions)
-{
-    Layers *layers = g_new(Layers, 1);
-    *layers = (Layers){sessions, datagrams_new(&sessions->totals->incomplete_datagrams), duplicates_new()};
-    return layers;
-}
-
-static int compare_unopened(const void *a, const void *b)
-{
-    const Unopened *first = a, *second = b;
-    return first->frames != second->frames ? (first->frames < second->frames) - (first->frames > second->frames)
-                                           : strcmp(first->name, second->name);
-}
-
-void layers_free(Layers *layers)
-{
-    CaptureTotals *totals = layers->sessions->totals;
-    qsort(totals->unopened, MIN(totals->unopened_kinds, CAPTURE_MOST_UNOPENED - 1), sizeof(Unopened), compare_unopened);
-    datagrams_free(layers->datagrams);
-    g_free(layers->duplicates);
-    g_free(layers);
+    add_link(capture, &link, &(TunnelContent){NUMBER_LINK_TYPE, frame->link_type, frame->bytes});
 }

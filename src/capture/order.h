@@ -1,12 +1,12 @@
 /* Puts a side's bytes in order: TCP's segments, QUIC's CRYPTO frames, DTLS's fragments. What comes before its turn
- * waits in the session's pieces, up to a bound; past that, the gap before it is given up. For this folder only. */
+ * waits in the flow's pieces, up to a bound; past that, the gap before it is given up. */
 #pragma once
 
-#include "capture/sessions.h"
+#include "capture/flows.h"
 
-/* Gets the next bytes, and how many after them were not seen. The session's next_sequences already stands past both,
+/* Gets the next bytes, and how many after them were not seen. The flow's next_sequences already stands past both,
  * and may be moved on. */
-typedef void (*OrderSink)(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes);
+typedef void (*OrderSink)(Flow *flow, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes);
 
 typedef struct {
     gint64 time_ns;
@@ -16,12 +16,12 @@ typedef struct {
 } Span;
 
 /* How far an offset lies after the next one that is due. Offsets wrap. */
-gint32 order_lead(const Session *session, Direction direction, guint32 offset);
+gint32 order_lead(const Flow *flow, Direction direction, guint32 offset);
 
 /* Whether all of it has come before. */
-gboolean order_is_repeat(const Session *session, Direction direction, Span span);
+gboolean order_is_repeat(const Flow *flow, Direction direction, Span span);
 
-void order_add(Session *session, Direction direction, Span span, OrderSink sink);
+void order_add(Flow *flow, Direction direction, Span span, OrderSink sink);
 
 /* Hands over all that waits, past any gaps. */
-void order_flush(Session *session, Direction direction, OrderSink sink);
+void order_flush(Flow *flow, Direction direction, OrderSink sink);

@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "options/options.h"
+#include "trace/dissector.h"
 
 /* Options that say the same thing in different ways. The one from the stronger source wins; equals are an error. */
 typedef struct {
@@ -56,7 +57,8 @@ struct Scenario {
 /* A row of protocols/protocols.c. */
 typedef struct {
     const char *name;
-    const Scenario *const *scenarios; /* ends with NULL */
+    const Dissector *dissector;       /* or NULL */
+    const Scenario *const *scenarios; /* ends with NULL; or NULL */
 } Protocol;
 
 /* Fails if a flag or a study's section gives one of `names`, which are separated by spaces: the experiment would ignore

@@ -3,15 +3,7 @@
 #pragma once
 
 #include "record/cell.h"
-
-typedef enum { DATUM_NULL, DATUM_SWITCH, DATUM_COUNT, DATUM_NS, DATUM_TEXT, DATUM_LIST } DatumType;
-
-/* Nanoseconds are printed as milliseconds. A list is plain words with spaces between. */
-typedef struct {
-    DatumType type;
-    gint64 number;
-    const char *text;
-} Datum;
+#include "record/fields.h"
 
 /* Puts the mark for the datum with this index at a path such as "ms.total.median". */
 void row_template_mark(json_t *shape, const char *path, guint index);

@@ -1,14 +1,20 @@
 #include "protocols/protocols.h"
 
+#include "protocols/dtls/dissector.h"
+#include "protocols/eap/dissector/dissector.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/quic/dissector.h"
+#include "protocols/tls/dissector/dissector.h"
 #include "protocols/tls/scenario.h"
 #include "speed/speed.h"
 
 #define SCENARIOS(...) ((const Scenario *const[]){__VA_ARGS__, NULL})
 
 const Protocol protocols[] = {
-    {.name = "eap", .scenarios = SCENARIOS(&wifi_scenario, &load_scenario)},
-    {.name = "tls", .scenarios = SCENARIOS(&tls_scenario)},
+    {.name = "eap", .dissector = &eap_dissector, .scenarios = SCENARIOS(&wifi_scenario, &load_scenario)},
+    {.name = "tls", .dissector = &tls_dissector, .scenarios = SCENARIOS(&tls_scenario)},
+    {.name = "dtls", .dissector = &dtls_dissector},
+    {.name = "quic", .dissector = &quic_dissector},
     {.name = "speed", .scenarios = SCENARIOS(&speed_scenario)},
     {0},
 };
@@ -35,6 +41,16 @@ const CellType *const *protocols_cell_types(void)
     for (gsize i = 0; scenarios[i]; i++)
         types[i] = scenarios[i]->type;
     return types;
+}
+
+const Dissector *const *protocols_dissectors(void)
+{
+    static const Dissector *dissectors[G_N_ELEMENTS(protocols)];
+    gsize count = 0;
+    for (const Protocol *protocol = protocols; protocol->name; protocol++)
+        if (protocol->dissector)
+            dissectors[count++] = protocol->dissector;
+    return dissectors;
 }
 
 const Scenario *protocols_find_scenario(const char *kind)

@@ -10,5 +10,8 @@ extern const Protocol protocols[];
 const Scenario *const *protocols_scenarios(void);
 const CellType *const *protocols_cell_types(void);
 
+/* In the order of the table. */
+const Dissector *const *protocols_dissectors(void);
+
 /* NULL where no scenario has that name. */
 const Scenario *protocols_find_scenario(const char *kind);

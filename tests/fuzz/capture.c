@@ -26,7 +26,7 @@ static gboolean check(const Observation *observation, gpointer data, GError **er
     g_assert_true(cell_printer_add(printer, observation, error));
     g_autoptr(json_t) cell = json_loads(strrchr(document->text->str, '\n'), 0, NULL);
     g_assert_nonnull(cell);
-    const gint64 *times_ns = observation->seen->trace.base.times_ns;
+    const gint64 *times_ns = observation->flow->trace->times_ns;
     gint64 sum_ns = 0;
     for (Measure measure = MEASURE_CLIENT_NS; measure < MEASURE_TIME_COUNT; measure++)
         sum_ns += times_ns[measure];
@@ -39,9 +39,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_autoptr(Analysis) analysis =
         analyze_capture(&context, (const char *[]){fuzz_file(data, size), NULL}, check, NULL, &error);
-    g_autoptr(GArray) findings = findings_new();
     g_assert_true(!analysis != !error);
-    if (analysis)
-        analysis_add_findings(analysis, findings);
     return 0;
 }

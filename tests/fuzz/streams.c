@@ -1,22 +1,25 @@
-/* Gives the readers of TCP, DTLS and QUIC a series of payloads between two ports, without the layers around them. Each
+/* Gives every dissector of TCP or UDP a series of payloads between two ports, without the layers around them. Each
  * has a byte of flags, and a length of two bytes. */
 #include "base/clock.h"
-#include "capture/udp.h"
+#include "capture/layers.h"
 #include "fuzz.h"
+#include "protocols/eap/dissector/dissector.h"
+#include "protocols/protocols.h"
 
 enum { IS_UP = 0x80, IS_TCP = 0x40, IS_CUT = 0x20, TCP_FLAGS = 0x17 };
 
-static gboolean check(Authentication *seen, gpointer data, GError **error)
+static gboolean check(const Flow *flow, gpointer data, GError **error)
 {
     (void)data, (void)error;
-    const EapTrace *trace = &seen->trace;
-    g_assert_true(trace->base.started && trace->base.last_ns >= trace->base.started_ns);
-    g_assert_true(seen->transport == TRANSPORT_TCP || trace->base.outcome != OUTCOME_SUCCESS ||
-                  trace->base.bytes[DIRECTION_DOWN] > 0);
+    const Trace *trace = flow->trace;
+    if (flow->dissector == &eap_dissector)
+        return TRUE;
+    g_assert_true(trace->started && trace->last_ns >= trace->started_ns);
+    g_assert_true(flow->connection || trace->outcome != OUTCOME_SUCCESS || trace->bytes[DIRECTION_DOWN] > 0);
     return TRUE;
 }
 
-static void add(Sessions *sessions, guint8 flags, Cursor bytes)
+static void add(Capture *capture, guint8 flags, Cursor bytes)
 {
     gboolean is_up = (flags & IS_UP) != 0;
     IpPacket ip = {.version = 4};
@@ -28,21 +31,19 @@ static void add(Sessions *sessions, guint8 flags, Cursor bytes)
     segment.payload = cursor_over(bytes.data, bytes.size);
     segment.length = (guint)bytes.size + (flags & IS_CUT ? 1200 : 0);
     if (flags & IS_TCP)
-        tcp_sessions_add(sessions, &ip, &segment, DUPLICATE_NONE);
+        tcp_add(capture, &ip, &segment, DUPLICATE_NONE);
     else
-        udp_sessions_add(sessions, &ip, &segment);
+        layers_offer_datagram(capture, &ip, &segment, ARRIVAL_WHOLE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    CaptureTotals totals = {0};
-    g_autoptr(GHashTable) by_key = g_hash_table_new(key_hash, key_equal);
-    Sessions sessions = {by_key, .totals = &totals, .sink = check};
-    for (Cursor in = cursor_over(data, size); in.size > 0; sessions.now_ns += NS_PER_MS) {
+    g_autoptr(Capture) capture = capture_new(protocols_dissectors(), check, NULL);
+    for (Cursor in = cursor_over(data, size); in.size > 0; capture->now_ns += NS_PER_MS) {
         guint8 flags = cursor_u8(&in);
-        add(&sessions, flags, cursor_vector(&in, 2));
+        add(capture, flags, cursor_vector(&in, 2));
     }
-    sessions_finish(&sessions);
-    g_assert_cmpuint(sessions.held_bytes, ==, 0);
+    flows_finish(capture);
+    g_assert_cmpuint(capture->held_bytes, ==, 0);
     return 0;
 }

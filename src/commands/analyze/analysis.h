@@ -2,19 +2,20 @@
  */
 #pragma once
 
-#include "commands/analyze/observation.h"
+#include "capture/flows.h"
 #include "engine/run_context.h"
 #include "record/results.h"
 
 typedef struct Analysis Analysis;
 
-/* To stop the reading, it sets the error and gives FALSE. */
+/* To stop the reading, it sets the error and returns FALSE. */
 typedef gboolean (*ObservationSink)(const Observation *observation, gpointer data, GError **error);
 
 typedef struct {
     CaptureTotals capture;
     guint64 authentications;
     guint64 completed;
+    Conclusion conclusion; /* its findings have one of each kind, with a count and the first case; they name nobody */
 } AnalysisTotals;
 
 /* `paths` ends with NULL. `sink` may be NULL. */
@@ -24,9 +25,6 @@ void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 
 const AnalysisTotals *analysis_totals(const Analysis *analysis);
-
-/* One of each kind, with how often it applies and its first case. They name nobody. */
-void analysis_add_findings(const Analysis *analysis, GArray *findings);
 
 /* Adds the summary of a cell as forecast_cell makes it, modelled with the capture's commonest method and its median
  * fragment sizes and delays, and a finding that states them. */

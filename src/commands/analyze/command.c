@@ -29,17 +29,14 @@ static json_t *describe_totals(const AnalysisTotals *totals)
         {"cut_frames", capture->cut_frames},
         {"authentications", totals->authentications},
         {"completed", totals->completed},
-        {"access_requests", capture->access_requests},
-        {"requests_without_eap", capture->requests_without_eap},
-        {"requests_without_message_authenticator", capture->unauthenticated[DIRECTION_UP]},
-        {"replies_without_message_authenticator", capture->unauthenticated[DIRECTION_DOWN]},
-        {"unanswered_identity_requests", capture->unanswered_identities},
-        {"keys_without_eap", capture->keyed_without_eap},
-        {"incomplete_datagrams", capture->incomplete_datagrams},
     };
     json_t *object = json_object();
     for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
         json_object_set_new(object, counts[i].name, json_integer((json_int_t)counts[i].count));
+    const Fields *own = &totals->conclusion.totals;
+    for (guint i = 0; i < own->count; i++)
+        json_object_set_new(object, own->paths[i], json_integer(own->data[i].number));
+    json_object_set_new(object, "incomplete_datagrams", json_integer((json_int_t)capture->incomplete_datagrams));
     json_t *unopened = json_object();
     for (guint i = 0; i < capture->unopened_kinds; i++)
         json_object_set_new(unopened, capture->unopened[i].name, json_integer((json_int_t)capture->unopened[i].frames));
@@ -94,7 +91,7 @@ int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError
     if (totals->capture.other_files > 0)
         output_note(&settings->output, "Files that are empty or no capture were passed over: %u, as %s",
                     totals->capture.other_files, totals->capture.other_file);
-    analysis_add_findings(analysis, results->findings);
+    findings_add_all(results->findings, totals->conclusion.findings);
     findings_add_all(results->findings, context->catalog->findings);
     for (guint i = 0; i < what_ifs->len; i++)
         if (!analysis_what_if(analysis, g_array_index(what_ifs, Cell, i), results, error))

@@ -1,22 +1,21 @@
 /* The fields in which a capture's cells differ, by their paths in the JSON. */
 #pragma once
 
-#include "commands/analyze/observation.h"
-#include "output/row_template.h"
+#include "capture/flows.h"
 
-enum { OBSERVATION_MOST_FIELDS = 80 };
-
-/* Every cell gives the same paths in the same order. */
+/* Every cell has the same paths in the same order: those of all dissectors. */
 typedef struct {
-    guint count;
-    const char *paths[OBSERVATION_MOST_FIELDS];
-    Datum data[OBSERVATION_MOST_FIELDS];
-    GPtrArray *texts; /* owns those that are not interned */
+    gboolean has_figures;
+    gboolean has_identities;
+    Fields fields;
+    GPtrArray *texts; /* owns the texts that were made for this cell */
 } ObservationFields;
 
-/* Replaces what `fields` held. */
-void observation_describe(const Observation *observation, gboolean with_figures, gboolean with_identities,
-                          ObservationFields *fields);
+/* Lists the paths. The caller frees `texts`. */
+void observation_fields_init(ObservationFields *row, gboolean has_figures, gboolean has_identities);
+
+/* Replaces the values. */
+void observation_describe(const Observation *observation, ObservationFields *row);
 
 /* A packet that leaves the capture point towards the client is answered by the client's side, and the other way round.
  * UNMEASURED for a part that the capture point cannot set apart. */

@@ -5,31 +5,21 @@
 #include "commands/analyze/observation_fields.h"
 #include "commands/analyze/offer_table.h"
 #include "output/cell_json.h"
-#include "protocols/eap/scenarios.h"
-#include "protocols/tls/scenario.h"
-
-/* A cell's shape depends on its kind, and in JSON on whether its failure is null. */
-enum { SHAPE_TLS = 1, SHAPE_FAILED = 2, SHAPE_COUNT = 4 };
+#include "protocols/protocols.h"
 
 struct CellPrinter {
     Document *document;
-    gboolean shows_identities;
+    const Dissector *const *dissectors;
     guint64 printed;
     guint64 without_verdict;
-    ObservationFields fields;
+    ObservationFields row;
     OfferTable *offers;
 };
 
-static void describe(CellPrinter *printer, const Observation *observation)
+/* Returns the cell that every command prints for this type, with marks for the values of a captured handshake. */
+static json_t *make_shape(const CellPrinter *printer, const CellType *type, gboolean has_failed)
 {
-    observation_describe(observation, printer->document->form != FORM_TEXT, printer->shows_identities,
-                         &printer->fields);
-}
-
-/* The cell that every command prints, so that a capture's cannot drift from it. */
-static json_t *make_shape(const CellPrinter *printer, guint shape)
-{
-    Cell cell = cell_new(shape & SHAPE_TLS ? &tls_cell_type : &wifi_cell_type);
+    Cell cell = cell_new(type);
     cell.engine = "capture";
     cell.basis = "measured";
     Sample sample = sample_new();
@@ -37,10 +27,10 @@ static json_t *make_shape(const CellPrinter *printer, guint shape)
     Summary *summary = summary_new(&cell, g_array_append_val(samples, sample));
     json_t *object = cell_json_new(summary, printer->document->section_of(&cell));
     summary_free(summary);
-    for (guint i = 0; i < printer->fields.count; i++) {
-        const char *path = printer->fields.paths[i];
-        if (((shape & SHAPE_FAILED) || !g_str_has_prefix(path, "failure.")) &&
-            ((shape & SHAPE_TLS) || !g_str_equal(path, "retransmits")))
+    for (guint i = 0; i < printer->row.fields.count; i++) {
+        const char *path = printer->row.fields.paths[i];
+        if ((has_failed || !g_str_has_prefix(path, "failure.")) &&
+            (!g_str_equal(path, "retransmits") || json_object_get(object, path)))
             row_template_mark(object, path, i);
     }
     return object;
@@ -49,17 +39,17 @@ static json_t *make_shape(const CellPrinter *printer, guint shape)
 CellPrinter *cell_printer_new(Document *document, gboolean shows_identities)
 {
     CellPrinter *printer = g_new(CellPrinter, 1);
-    *printer = (CellPrinter){document, shows_identities, .fields.texts = g_ptr_array_new_with_free_func(g_free),
-                             .offers = offer_table_new()};
-    describe(printer, &(Observation){&(Authentication){.trace = eap_trace_new(PLACE_AP_AIR)}, sample_new()});
-    for (guint shape = 0; document->form != FORM_TEXT && shape < SHAPE_COUNT; shape++)
-        document_add_shape(document, make_shape(printer, shape));
+    *printer = (CellPrinter){.document = document, .dissectors = protocols_dissectors(), .offers = offer_table_new()};
+    observation_fields_init(&printer->row, document->form != FORM_TEXT, shows_identities);
+    /* Each dissector has two shapes, since "failure" is null or an object. */
+    for (guint shape = 0; document->form != FORM_TEXT && printer->dissectors[shape / 2]; shape++)
+        document_add_shape(document, make_shape(printer, printer->dissectors[shape / 2]->cell_type, shape % 2 == 1));
     return printer;
 }
 
 void cell_printer_free(CellPrinter *printer)
 {
-    g_ptr_array_unref(printer->fields.texts);
+    g_ptr_array_unref(printer->row.texts);
     offer_table_free(printer->offers);
     g_free(printer);
 }
@@ -88,13 +78,6 @@ static const char *or_dash(const char *text)
     return text ? text : "-";
 }
 
-static const char *name_method(const Observation *observation)
-{
-    static const char *const transports[] = {"(TCP)", "(DTLS)", "(QUIC)"};
-    Transport transport = observation->seen->transport;
-    return transport >= TRANSPORT_TCP ? transports[transport - TRANSPORT_TCP] : or_dash(observation->method);
-}
-
 /* Where the capture does not show the end, nothing is known to have failed. */
 static gboolean lacks_verdict(const Failure *failure)
 {
@@ -106,15 +89,8 @@ static const char *label(const Failure *failure)
     return lacks_verdict(failure) ? "no verdict: incomplete" : failure_label(failure);
 }
 
-static const char *name_key_exchange(const Observation *observation)
-{
-    const TlsView *tls = &observation->seen->trace.tls;
-    return tls->version && tls_cipher_transports_key(tls->cipher) ? "RSA key transport"
-                                                                  : or_dash(observation->sample.negotiated.kem);
-}
-
 /* With --identities: whose authentication it is, and what that client offered. */
-static void print_client(const ObservationFields *fields, const Offered *offered, GString *out)
+static void print_client(const Fields *fields, const Offered *offered, GString *out)
 {
     if (fields->count == 0)
         return;
@@ -133,13 +109,14 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
     const gint64 *measures = sample->measures;
     gint64 client_side_ns = 0, ap_ns = 0, server_side_ns = 0;
     observation_split_time(observation, &client_side_ns, &ap_ns, &server_side_ns);
+    const char *method = observation->method_label ? observation->method_label : observation->method;
+    const char *kem = observation->key_exchange_label ? observation->key_exchange_label : sample->negotiated.kem;
     Figure texts[6];
     char line[256];
-    int used =
-        g_snprintf(line, sizeof line, LINE_START, figure(texts[0], (gint64)observation->seen->first_frame, FALSE),
-                   name_method(observation), or_dash(sample->negotiated.tls), name_key_exchange(observation),
-                   figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
-                   figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
+    int used = g_snprintf(
+        line, sizeof line, LINE_START, figure(texts[0], (gint64)observation->flow->first_frame, FALSE), or_dash(method),
+        or_dash(sample->negotiated.tls), or_dash(kem), figure(texts[1], measures[MEASURE_ROUND_TRIPS], FALSE),
+        figure(texts[2], measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN], FALSE));
     used = MIN(used, (int)sizeof line - 1);
     if (sample->failure.id)
         g_snprintf(line + used, sizeof line - (gsize)used, "%s\n", label(&sample->failure));
@@ -148,16 +125,18 @@ static void print_line(const CellPrinter *printer, const Observation *observatio
                    figure(texts[4], client_side_ns, TRUE), figure(texts[5], server_side_ns, TRUE),
                    sample->negotiated.resumed == TRUE ? "resumed" : "ok");
     g_string_append(out, line);
-    print_client(&printer->fields, &observation->offered, out);
+    print_client(&printer->row.fields, &observation->offered, out);
 }
 
 gboolean cell_printer_add(CellPrinter *printer, const Observation *observation, GError **error)
 {
-    guint shape = (observation->seen->transport >= TRANSPORT_TCP ? SHAPE_TLS : 0) |
-                  (observation->sample.failure.id ? SHAPE_FAILED : 0);
-    describe(printer, observation);
+    observation_describe(observation, &printer->row);
     if (printer->document->form != FORM_TEXT) {
-        document_stream_cell(printer->document, shape, printer->fields.data);
+        guint index = 0;
+        while (printer->dissectors[index] != observation->flow->dissector)
+            index++;
+        document_stream_cell(printer->document, 2 * index + (observation->sample.failure.id != NULL),
+                             printer->row.fields.data);
         return document_flush(printer->document, error);
     }
     GString *out = document_text(printer->document);

@@ -1,7 +1,7 @@
 /* A capture's cells, printed one at a time, so that memory does not grow with them. */
 #pragma once
 
-#include "commands/analyze/observation.h"
+#include "capture/flows.h"
 #include "output/document.h"
 
 typedef struct CellPrinter CellPrinter;

@@ -40,7 +40,7 @@ void offer_table_add(OfferTable *table, const Observation *observation)
     }
     if (row == end)
         table->rows[table->count++] = (Row){g_intern_string(offered->versions), offered->pq_group,
-                                            offered->pq_signature, .first_frame = observation->seen->first_frame};
+                                            offered->pq_signature, .first_frame = observation->flow->first_frame};
     row->hellos++;
     row->completed += !observation->sample.failure.id;
 }

@@ -1,7 +1,7 @@
 /* For the text of a capture's analysis: how many clients offered which versions and post-quantum algorithms. */
 #pragma once
 
-#include "commands/analyze/observation.h"
+#include "capture/flows.h"
 #include "output/document.h"
 
 typedef struct OfferTable OfferTable;

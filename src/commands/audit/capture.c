@@ -5,8 +5,11 @@
 
 #include "base/names.h"
 #include "base/units.h"
-#include "capture/capture.h"
 #include "capture/file.h"
+#include "protocols/dtls/dissector.h"
+#include "protocols/eap/dissector/dissector.h"
+#include "protocols/quic/dissector.h"
+#include "protocols/tls/dissector/dissector.h"
 
 /* Authentications that have the same weakness for the same reason. Texts are interned. */
 typedef struct {
@@ -36,11 +39,10 @@ gboolean capture_is_one(const char *path)
     return file || (!is_other && strstr(slash ? slash : path, ".pcap"));
 }
 
-static void sight(Reading *reading, const Authentication *authentication, const char *id, const char *reason)
+static void sight(Reading *reading, const Flow *flow, const char *id, const char *reason)
 {
     Sighting seen = {g_intern_string(id), g_intern_string(reason),
-                     authentication->transport >= TRANSPORT_TCP ? g_intern_static_string("tls") : NULL, 1,
-                     authentication->first_frame};
+                     flow->dissector != &eap_dissector ? g_intern_static_string("tls") : NULL, 1, flow->first_frame};
     for (guint i = 0; i < reading->sightings->len; i++) {
         Sighting *known = &g_array_index(reading->sightings, Sighting, i);
         if (known->id == seen.id && known->reason == seen.reason && known->part == seen.part) {
@@ -63,50 +65,50 @@ static Asset identify_code(const Reading *reading, guint16 code)
                    group ? group->level : 0};
 }
 
-static void judge_old_tls(Reading *reading, const Authentication *authentication)
+static void judge_old_tls(Reading *reading, const Flow *flow)
 {
-    const TlsView *tls = &authentication->trace.tls;
+    const TlsView *tls = &((const TlsTrace *)flow->state)->tls;
     const SSL_CIPHER *cipher = SSL_CIPHER_find(reading->tls, (const guint8[]){tls->cipher >> 8, tls->cipher & 0xff});
     int signer = cipher ? SSL_CIPHER_get_auth_nid(cipher) : NID_undef;
-    sight(reading, authentication, "no-pq-key-exchange", intern_printf("TLS %s", tls_version_name(tls->version)));
+    sight(reading, flow, "no-pq-key-exchange", intern_printf("TLS %s", tls_version_name(tls->version)));
     if (tls->resumed)
-        sight(reading, authentication, "classical-resumption", "Resumption");
+        sight(reading, flow, "classical-resumption", "Resumption");
     if (cipher && SSL_CIPHER_get_kx_nid(cipher) == NID_kx_rsa)
-        sight(reading, authentication, "rsa-key-transport", SSL_CIPHER_standard_name(cipher));
+        sight(reading, flow, "rsa-key-transport", SSL_CIPHER_standard_name(cipher));
     if (signer == NID_auth_rsa || signer == NID_auth_ecdsa || signer == NID_auth_dss)
-        sight(reading, authentication, "classical-server-key", "A cipher suite for an RSA, DSA or elliptic-curve key");
+        sight(reading, flow, "classical-server-key", "A cipher suite for an RSA, DSA or elliptic-curve key");
     else if (signer == NID_auth_null)
-        sight(reading, authentication, "no-server-validation", "An anonymous cipher suite");
+        sight(reading, flow, "no-server-validation", "An anonymous cipher suite");
 }
 
-static void judge_tls13(Reading *reading, const Authentication *authentication, Strength strength)
+static void judge_tls13(Reading *reading, const Flow *flow, Strength strength)
 {
-    const TlsView *tls = &authentication->trace.tls;
+    const TlsView *tls = &((const TlsTrace *)flow->state)->tls;
     const char *name = catalog_group_name(reading->audit->facts->catalog, tls->group);
     gboolean offers_classical = FALSE;
     for (guint i = 0; i < tls->supported_groups.count; i++)
         offers_classical |= identify_code(reading, tls->supported_groups.codes[i]).strength == STRENGTH_CLASSICAL;
     if (!tls->group && tls->resumed)
-        sight(reading, authentication, "classical-resumption", "Resumption without a key exchange");
+        sight(reading, flow, "classical-resumption", "Resumption without a key exchange");
     else if (strength == STRENGTH_UNKNOWN)
-        sight(reading, authentication, "unknown-key-exchange", tls->group ? name : "A ServerHello that is cut short");
+        sight(reading, flow, "unknown-key-exchange", tls->group ? name : "A ServerHello that is cut short");
     else if (strength == STRENGTH_CLASSICAL)
-        sight(reading, authentication, "classical-key-exchange", name);
+        sight(reading, flow, "classical-key-exchange", name);
     else if (offers_classical)
-        sight(reading, authentication, "classical-fallback",
-              intern_printf("%s, with classical groups on offer,", name));
+        sight(reading, flow, "classical-fallback", intern_printf("%s, with classical groups on offer,", name));
 }
 
-static gboolean take(Authentication *authentication, gpointer data, GError **error G_GNUC_UNUSED)
+static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUSED)
 {
     Reading *reading = data;
-    const EapTrace *trace = &authentication->trace;
-    const char *method = config_method_name(trace->method);
+    const TlsTrace *trace = flow->state;
+    guint8 type = flow->dissector == &eap_dissector ? ((const EapTrace *)flow->state)->method : 0;
+    const char *method = config_method_name(type);
     reading->authentications++;
-    reading->methods[trace->method] = TRUE;
+    reading->methods[type] = TRUE;
     if (!trace->tls.version) {
-        if (names_list_has(METHODS_WITH_TLS, method) || authentication->transport >= TRANSPORT_TCP)
-            sight(reading, authentication, "unknown-key-exchange", "TLS without a ServerHello");
+        if (names_list_has(METHODS_WITH_TLS, method) || flow->dissector != &eap_dissector)
+            sight(reading, flow, "unknown-key-exchange", "TLS without a ServerHello");
         return TRUE;
     }
     Asset group = trace->tls.group ? identify_code(reading, trace->tls.group) : (Asset){.strength = STRENGTH_UNKNOWN};
@@ -114,22 +116,22 @@ static gboolean take(Authentication *authentication, gpointer data, GError **err
     if (group.name)
         audit_hold(reading->audit, reading->where, group);
     if (trace->tls.version < TLS_1_3)
-        judge_old_tls(reading, authentication);
+        judge_old_tls(reading, flow);
     else
-        judge_tls13(reading, authentication, group.strength);
+        judge_tls13(reading, flow, group.strength);
     if (group.strength != STRENGTH_QUANTUM_SAFE && names_list_has(METHODS_WITH_TUNNEL, method))
-        sight(reading, authentication, "password-in-classical-tunnel", "A tunnel, whose inner method is hidden,");
-    sight(reading, authentication, "unknown-certificate", "TLS, whose chains are not read from a capture,");
+        sight(reading, flow, "password-in-classical-tunnel", "A tunnel, whose inner method is hidden,");
+    sight(reading, flow, "unknown-certificate", "TLS, whose chains are not read from a capture,");
     return TRUE;
 }
 
-static void report_totals(Audit *audit, Location where, const CaptureTotals *totals)
+static void report_totals(Audit *audit, Location where, const CaptureTotals *totals, const EapTotals *eap)
 {
-    guint64 unauthenticated = totals->unauthenticated[DIRECTION_UP] + totals->unauthenticated[DIRECTION_DOWN];
+    guint64 unauthenticated = eap->unauthenticated[DIRECTION_UP] + eap->unauthenticated[DIRECTION_DOWN];
     if (unauthenticated > 0)
         audit_report(audit, where, "no-message-authenticator",
                      intern_printf("RADIUS packets that lack it: %s.", units_grouped((gint64)unauthenticated)));
-    if (totals->access_requests > 0) {
+    if (eap->access_requests > 0) {
         audit_hold(audit, where, (Asset){ASSET_PROTOCOL, "RADIUS"});
         audit_report(audit, where, "radius-key-transport", "The secret's strength is not judged from a capture.");
     }
@@ -147,8 +149,11 @@ gboolean capture_audit(Audit *audit, Location where, GError **error)
     SSL_CTX *context = SSL_CTX_new_ex(audit->facts->library->context, NULL, TLS_method());
     g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
     Reading reading = {audit, where, context ? SSL_new(context) : NULL, sightings};
-    CaptureTotals totals = {0};
-    gboolean read = reading.tls ? capture_read(where.file, take, &reading, &totals, error)
+    /* Only handshakes that carry TLS are judged. */
+    static const Dissector *const dissectors[] = {&eap_dissector, &tls_dissector, &dtls_dissector, &quic_dissector,
+                                                  NULL};
+    g_autoptr(Capture) capture = capture_new(dissectors, take, &reading);
+    gboolean read = reading.tls ? capture_read(capture, (const char *const[]){where.file, NULL}, error)
                                 : error_openssl(error, "cannot set up TLS");
     SSL_free(reading.tls);
     SSL_CTX_free(context);
@@ -166,8 +171,9 @@ gboolean capture_audit(Audit *audit, Location where, GError **error)
                      intern_printf("%s was seen in %s of %s authentications.", seen->reason,
                                    units_grouped((gint64)seen->count), units_grouped((gint64)reading.authentications)));
     }
-    report_totals(audit, where, &totals);
-    if (reading.authentications == 0 && totals.access_requests == 0 && totals.unopened_frames == 0)
+    const CaptureTotals *totals = capture_totals(capture);
+    report_totals(audit, where, totals, eap_totals(capture));
+    if (reading.authentications == 0 && eap_totals(capture)->access_requests == 0 && totals->unopened_frames == 0)
         audit_report(audit, where, "unknown-setting", "The capture holds no authentication.");
     return TRUE;
 }

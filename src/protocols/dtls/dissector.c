@@ -1,20 +1,25 @@
-/* DTLS datagrams to sessions. A side's handshake messages are put in order as one stream, in which each has TLS's
+/* DTLS datagrams to flows. A side's handshake messages are put in order as one stream, in which each has TLS's
  * header and starts at its sequence number times MESSAGE_SPACE. */
-#include "protocols/dtls/wire.h"
+#include "protocols/dtls/dissector.h"
 
 #include "capture/order.h"
-#include "capture/udp.h"
+#include "protocols/dtls/wire.h"
+#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/scenario.h"
 
 enum { MESSAGE_SPACE = 1 << 24, MOST_MESSAGE_BYTES = 1 << 20, MOST_MESSAGES = 100, HEADER_BYTES = 4 };
 
+enum { KEY_CONNECTION };
+
 typedef struct {
+    TlsTrace trace;
     Key random;                            /* of the ClientHello; zeros until it is seen */
     guint32 message_ends[DIRECTION_COUNT]; /* of the one being read; 0 after a gap */
     gint cookie_sequence;                  /* of the last HelloVerifyRequest; -1 before any */
     gboolean was_answered;                 /* the client's records show that the server has sent some */
     gboolean is_full;                      /* a message was seen that an abbreviated handshake lacks */
     gboolean has_finished[DIRECTION_COUNT];
-    Direction last_mover; /* whose datagram last held something new */
+    Direction last_sender; /* whose datagram last held something new */
 } Association;
 
 /* What a record adds. */
@@ -22,11 +27,11 @@ typedef enum { NEWS_NONE, NEWS_REPEAT, NEWS_PROGRESS } News;
 
 /* A cut ServerHello still names its choice. A cut ClientHello is left unread, since the client may send it again with
  * the cookie. */
-static void abandon_message(Session *session, Direction direction)
+static void abandon_message(Flow *flow, Direction direction)
 {
-    EapTrace *trace = &session->authentication.trace;
+    TlsTrace *trace = flow->state;
     TlsReader *reader = &trace->tls.readers[direction];
-    ((Association *)session->state)->message_ends[direction] = 0;
+    ((Association *)flow->state)->message_ends[direction] = 0;
     trace->base.gaps |= GAP_CONTENT;
     trace->tls.partial[direction] = TRUE;
     if (direction == DIRECTION_DOWN)
@@ -34,12 +39,12 @@ static void abandon_message(Session *session, Direction direction)
     tls_reader_clear(reader);
 }
 
-static void deliver(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
+static void deliver(Flow *flow, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
 {
     (void)time_ns;
-    EapTrace *trace = &session->authentication.trace;
-    guint32 *next = &session->next_sequences[direction], start = *next - (guint32)(bytes.size + missing_bytes);
-    guint32 *end = &((Association *)session->state)->message_ends[direction];
+    TlsTrace *trace = flow->state;
+    guint32 *next = &flow->next_sequences[direction], start = *next - (guint32)(bytes.size + missing_bytes);
+    guint32 *end = &((Association *)flow->state)->message_ends[direction];
     if (start % MESSAGE_SPACE == 0 && bytes.size >= HEADER_BYTES) {
         Cursor header = bytes;
         cursor_u8(&header);
@@ -50,19 +55,19 @@ static void deliver(Session *session, Direction direction, gint64 time_ns, Curso
                                  cursor_take(&bytes, *end - start));
     gboolean is_last = *end && *next >= *end;
     if (missing_bytes > 0)
-        abandon_message(session, direction);
+        abandon_message(flow, direction);
     if (is_last && *next / MESSAGE_SPACE == start / MESSAGE_SPACE) {
         *next = (start / MESSAGE_SPACE + 1) * MESSAGE_SPACE;
         *end = 0;
     }
 }
 
-void dtls_session_flush(Session *session)
+static void finish(Flow *flow)
 {
-    const Association *association = session->state;
-    EapTrace *trace = &session->authentication.trace;
+    const Association *association = flow->state;
+    TlsTrace *trace = flow->state;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        order_flush(session, direction, deliver);
+        order_flush(flow, direction, deliver);
     trace->tls.client_hello = TRUE;
     if (trace->tls.version && trace->tls.version < TLS_1_3 && association->has_finished[DIRECTION_DOWN])
         trace->tls.resumed = !association->is_full;
@@ -78,21 +83,21 @@ static News add_cookie_request(Association *association, const DtlsFragment *fra
     return is_new ? NEWS_PROGRESS : NEWS_REPEAT;
 }
 
-static News add_fragment(Session *session, Direction direction, const DtlsFragment *fragment)
+static News add_fragment(Flow *flow, Direction direction, const DtlsFragment *fragment)
 {
-    Association *association = session->state;
+    Association *association = flow->state;
     guint32 start = (guint32)fragment->sequence * MESSAGE_SPACE;
     if (fragment->sequence >= MOST_MESSAGES || fragment->message_bytes > MOST_MESSAGE_BYTES)
         return NEWS_NONE;
     if (fragment->type == DTLS_HELLO_VERIFY_REQUEST && direction == DIRECTION_DOWN)
         return add_cookie_request(association, fragment);
-    association->was_answered |= fragment->sequence > 0 && session->is_synchronised[DIRECTION_UP];
+    association->was_answered |= fragment->sequence > 0 && flow->is_synchronised[DIRECTION_UP];
     association->is_full |= fragment->type >= DTLS_CERTIFICATE && fragment->type <= DTLS_CLIENT_KEY_EXCHANGE;
-    if (!session->is_synchronised[direction] &&
+    if (!flow->is_synchronised[direction] &&
         fragment->type == (direction == DIRECTION_UP ? DTLS_CLIENT_HELLO : DTLS_SERVER_HELLO)) {
-        session->is_synchronised[direction] = TRUE;
-        session->next_sequences[direction] = start;
-        session->authentication.trace.base.gaps |= direction == DIRECTION_UP && start > 0 ? GAP_START | GAP_ROUNDS : 0;
+        flow->is_synchronised[direction] = TRUE;
+        flow->next_sequences[direction] = start;
+        flow->trace->gaps |= direction == DIRECTION_UP && start > 0 ? GAP_START | GAP_ROUNDS : 0;
     }
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     if (fragment->offset == 0)
@@ -100,17 +105,17 @@ static News add_fragment(Session *session, Direction direction, const DtlsFragme
     Span span = {0, start + HEADER_BYTES + fragment->offset - bytes->len, bytes->len + fragment->length};
     put_bytes(bytes, fragment->data);
     span.bytes = cursor_over_array(bytes);
-    if (order_is_repeat(session, direction, span))
+    if (order_is_repeat(flow, direction, span))
         return NEWS_REPEAT;
-    order_add(session, direction, span, deliver);
+    order_add(flow, direction, span, deliver);
     return NEWS_PROGRESS;
 }
 
 /* Before DTLS 1.3, a side's first encrypted handshake record is its Finished. */
-static News add_finished(Session *session, Direction direction)
+static News add_finished(Flow *flow, Direction direction)
 {
-    Association *association = session->state;
-    EapTrace *trace = &session->authentication.trace;
+    Association *association = flow->state;
+    TlsTrace *trace = flow->state;
     if (association->has_finished[direction])
         return NEWS_REPEAT;
     association->has_finished[direction] = association->was_answered = trace->tls.encrypted[direction] = TRUE;
@@ -121,11 +126,11 @@ static News add_finished(Session *session, Direction direction)
 
 /* RFC 9147 sections 6.1 and 7: the handshake is in epoch 2, and the server acknowledges its end in epoch 3. An alert
  * has 2 bytes, as an empty ACK has, so neither proves anything. */
-static News add_unified(Session *session, Direction direction, const DtlsRecord *record)
+static News add_unified(Flow *flow, Direction direction, const DtlsRecord *record)
 {
     enum { HANDSHAKE_EPOCH = 2, DATA_EPOCH = 3, ALERT_BYTES = 2, ACK_ENTRY_BYTES = 16, AES_128_CCM_8 = 0x1305 };
-    Association *association = session->state;
-    EapTrace *trace = &session->authentication.trace;
+    Association *association = flow->state;
+    TlsTrace *trace = flow->state;
     gssize content_bytes = (gssize)record->body.size - 1 - (trace->tls.cipher == AES_128_CCM_8 ? 8 : 16);
     association->was_answered |= record->epoch >= HANDSHAKE_EPOCH;
     if (!record->is_sized || record->body.overrun || content_bytes <= ALERT_BYTES)
@@ -137,91 +142,86 @@ static News add_unified(Session *session, Direction direction, const DtlsRecord 
     return record->epoch >= HANDSHAKE_EPOCH ? NEWS_PROGRESS : NEWS_NONE;
 }
 
-static News add_alert(EapTrace *trace, Direction direction, DtlsRecord *record)
+static News add_alert(TlsTrace *trace, Direction direction, DtlsRecord *record)
 {
     enum { WARNING = 1, CLOSE_NOTIFY = 0 };
     guint8 level = cursor_u8(&record->body), description = cursor_u8(&record->body);
     /* An encrypted one may be the close_notify of a connection whose Finished the capture missed. */
     if (record->epoch > 0 || record->body.overrun || (level == WARNING && description != CLOSE_NOTIFY))
         return NEWS_NONE;
-    udp_note_alert(trace, direction, description);
+    tls_note_alert(trace, direction, description);
     return NEWS_PROGRESS;
 }
 
-static News add_record(Session *session, Direction direction, DtlsRecord *record)
+static News add_record(Flow *flow, Direction direction, DtlsRecord *record)
 {
     if (record->type == DTLS_UNIFIED)
-        return add_unified(session, direction, record);
+        return add_unified(flow, direction, record);
     if (record->type == TLS_ALERT)
-        return add_alert(&session->authentication.trace, direction, record);
+        return add_alert(flow->state, direction, record);
     if (record->epoch == 1 && (record->type == TLS_HANDSHAKE || record->type == DTLS_WITH_ID))
-        return add_finished(session, direction);
+        return add_finished(flow, direction);
     News news = NEWS_NONE;
     DtlsFragment fragment;
     while (record->type == TLS_HANDSHAKE && record->epoch == 0 && dtls_read_fragment(&record->body, &fragment)) {
-        News added = add_fragment(session, direction, &fragment);
+        News added = add_fragment(flow, direction, &fragment);
         news = MAX(news, added);
     }
     return news;
 }
 
-static void add_datagram(Sessions *sessions, Session *session, Direction direction, const Segment *udp)
+static void add_datagram(Flow *flow, Direction direction, const Segment *udp)
 {
-    Association *association = session->state;
-    EapTrace *trace = &session->authentication.trace;
-    trace_add(&trace->base, &(Event){sessions->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
+    Association *association = flow->state;
+    TlsTrace *trace = flow->state;
+    trace_add(&trace->base,
+              &(Event){flow->table->capture->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
     trace->base.gaps |= udp->payload.size < udp->length ? GAP_CONTENT : 0;
     News news = NEWS_NONE;
     DtlsRecord record;
     for (Cursor rest = udp->payload; trace->base.outcome == OUTCOME_OPEN && dtls_read_record(&rest, &record);) {
-        News added = add_record(session, direction, &record);
+        News added = add_record(flow, direction, &record);
         news = MAX(news, added);
     }
     trace->base.retransmissions += news == NEWS_REPEAT;
-    trace->unanswered_repeats += news == NEWS_REPEAT;
     if (news == NEWS_PROGRESS) {
-        trace->base.round_trips += direction == DIRECTION_DOWN && association->last_mover == DIRECTION_UP;
-        trace->unanswered_repeats = 0;
-        association->last_mover = direction;
+        trace->base.round_trips += direction == DIRECTION_DOWN && association->last_sender == DIRECTION_UP;
+        association->last_sender = direction;
     }
-    sessions_touch(sessions, session);
+    flow_touch(flow);
 }
 
-static Key ports_key(const IpPacket *ip, const Segment *udp, Direction direction)
+static Flow *start(FlowTable *table, const IpPacket *ip, const Segment *udp)
 {
-    return key_between(KEY_CONNECTION, (guint64)TRANSPORT_DTLS << 32 | key_ports(udp, direction), ip, direction);
-}
-
-static Session *start(Sessions *sessions, const IpPacket *ip, const Segment *udp)
-{
-    Session *reverse = sessions_find(sessions, ports_key(ip, udp, DIRECTION_DOWN));
+    Flow *reverse = flow_find(table, key_of_connection(ip, udp, DIRECTION_DOWN));
     if (reverse)
-        sessions_forget(sessions, reverse);
-    Session *session = sessions_start(sessions, TRANSPORT_DTLS);
-    Association association = {.cookie_sequence = -1, .last_mover = DIRECTION_UP};
-    session->state = g_memdup2(&association, sizeof association);
-    sessions_name(sessions, session, KEY_CONNECTION, ports_key(ip, udp, DIRECTION_UP));
-    session_note_hosts(session, ip);
-    return session;
+        flow_forget(reverse);
+    Flow *flow = flow_start(table);
+    Association *association = flow->state;
+    association->cookie_sequence = -1;
+    association->last_sender = DIRECTION_UP;
+    flow_set_key(flow, KEY_CONNECTION, key_of_connection(ip, udp, DIRECTION_UP));
+    flow_set_hosts(flow, ip, DIRECTION_UP);
+    return flow;
 }
 
 /* RFC 6347 section 4.2.1: a client keeps its random through the cookie exchange, so another is another handshake. */
-static Session *find_or_start(Sessions *sessions, const IpPacket *ip, const Segment *udp, const DtlsFragment *hello)
+static Flow *find_or_start(FlowTable *table, const IpPacket *ip, const Segment *udp, const DtlsFragment *hello)
 {
-    Session *session = sessions_find(sessions, ports_key(ip, udp, DIRECTION_UP));
+    Flow *flow = flow_find(table, key_of_connection(ip, udp, DIRECTION_UP));
     Cursor bytes = dtls_hello_random(hello);
     Key random = bytes.size > 0 ? key_with((Key){0}, bytes) : (Key){0};
-    Key known = session ? ((const Association *)session->state)->random : (Key){0};
-    if (session && random.words[0] && known.words[0] && !key_equal(&random, &known) &&
-        (hello->sequence == 0 || session->has_ended))
-        sessions_forget(sessions, g_steal_pointer(&session));
-    session = session ? session : start(sessions, ip, udp);
-    Association *association = session->state;
+    Key known = flow ? ((const Association *)flow->state)->random : (Key){0};
+    if (flow && random.words[0] && known.words[0] && !key_equal(&random, &known) &&
+        (hello->sequence == 0 || flow->has_ended))
+        flow_forget(g_steal_pointer(&flow));
+    flow = flow ? flow : start(table, ip, udp);
+    Association *association = flow->state;
     association->random = association->random.words[0] ? association->random : random;
-    return session;
+    return flow;
 }
 
-gboolean dtls_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp)
+static gboolean add(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival G_GNUC_UNUSED)
 {
     Cursor rest = udp->payload;
     DtlsRecord first;
@@ -231,11 +231,42 @@ gboolean dtls_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment
     gboolean is_hello = first.type == TLS_HANDSHAKE && first.epoch == 0 && dtls_read_fragment(&first.body, &hello) &&
                         hello.type == DTLS_CLIENT_HELLO;
     Direction direction = DIRECTION_UP;
-    Session *session =
-        is_hello ? find_or_start(sessions, ip, udp, &hello) : sessions_find(sessions, ports_key(ip, udp, direction));
-    if (!session)
-        session = sessions_find(sessions, ports_key(ip, udp, direction = DIRECTION_DOWN));
-    if (session && !session->has_ended)
-        add_datagram(sessions, session, direction, udp);
-    return session != NULL;
+    Flow *flow =
+        is_hello ? find_or_start(table, ip, udp, &hello) : flow_find(table, key_of_connection(ip, udp, direction));
+    if (!flow)
+        flow = flow_find(table, key_of_connection(ip, udp, direction = DIRECTION_DOWN));
+    if (flow && !flow->has_ended)
+        add_datagram(flow, direction, udp);
+    return flow != NULL;
 }
+
+static void add_findings(Observation *observation, FindingCounter *counter)
+{
+    const TlsTrace *trace = observation->flow->state;
+    HybridFixes fixes = HYBRID_FIXES("");
+    if (trace->tls.version < TLS_1_3)
+        fixes.on_clients = fixes.on_both = "Post-quantum groups need DTLS 1.3 on both sides, or TLS 1.3 in its place.";
+    tls_add_findings_with(observation, fixes, counter);
+}
+
+static void describe(Observation *observation)
+{
+    tls_describe_connection(observation, "udp", "(DTLS)");
+}
+
+const Dissector dtls_dissector = {
+    .kind = "dtls",
+    .cell_type = &tls_cell_type,
+    .counts = COUNT_BYTES | COUNT_ROUND_TRIPS | COUNT_RETRANSMISSIONS,
+    .state_size = sizeof(Association),
+    .shared_size = sizeof(TlsShared),
+    .add_datagram = add,
+    .held_bytes = tls_held_bytes,
+    .finish = finish,
+    .clear = tls_clear,
+    .clear_shared = tls_clear_shared,
+    .explain = tls_explain_datagrams,
+    .describe = describe,
+    .add_findings = add_findings,
+    .put_fields = tls_put_fields,
+};

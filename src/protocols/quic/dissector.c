@@ -1,10 +1,13 @@
-/* QUIC datagrams to sessions. The hellos are in Initial packets; of all later packets only the types are seen. */
-#include "protocols/quic/wire.h"
+/* QUIC datagrams to flows. The hellos are in Initial packets; of all later packets only the types are seen. */
+#include "protocols/quic/dissector.h"
 
 #include "capture/order.h"
-#include "capture/udp.h"
+#include "protocols/quic/wire.h"
+#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/scenario.h"
 
 enum { MOST_HELLO_STREAM_BYTES = 1 << 18 };
+enum { KEY_CONNECTION, KEY_CLIENT_ID, KEY_SERVER_ID };
 
 typedef struct {
     guint8 bytes[QUIC_MOST_ID_BYTES];
@@ -12,6 +15,7 @@ typedef struct {
 } Id;
 
 typedef struct {
+    TlsTrace trace;
     guint32 version;
     Id first_id; /* the destination of the client's first packet */
     Id keyed_id; /* the same, or what a Retry put in its place */
@@ -42,21 +46,16 @@ static gboolean is_id(const Id *id, Cursor bytes)
     return id->size == bytes.size && memcmp(id->bytes, bytes.data, bytes.size) == 0;
 }
 
-static Key ports_key(const IpPacket *ip, const Segment *udp, Direction direction)
-{
-    return key_between(KEY_CONNECTION, (guint64)TRANSPORT_QUIC << 32 | key_ports(udp, direction), ip, direction);
-}
-
 /* Several connections may share their ports. `owner` is the direction in which the id's owner sends. */
 static Key id_key(Key ports, Direction owner, Cursor id)
 {
     return key_with(key_with(ports, cursor_over(owner == DIRECTION_UP ? "c" : "s", 1)), id);
 }
 
-static void deliver(Session *session, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
+static void deliver(Flow *flow, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
 {
     (void)time_ns;
-    EapTrace *trace = &session->authentication.trace;
+    TlsTrace *trace = flow->state;
     tls_reader_feed_messages(&trace->tls.readers[direction], &trace->tls, direction, bytes);
     if (missing_bytes > 0) {
         trace->base.gaps |= GAP_CONTENT;
@@ -64,15 +63,15 @@ static void deliver(Session *session, Direction direction, gint64 time_ns, Curso
     }
 }
 
-void quic_session_flush(Session *session)
+static void finish(Flow *flow)
 {
-    const Connection *connection = session->state;
-    EapTrace *trace = &session->authentication.trace;
+    const Connection *connection = flow->state;
+    TlsTrace *trace = flow->state;
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        order_flush(session, direction, deliver);
+        order_flush(flow, direction, deliver);
         /* The hello's end is missing, though the handshake went on. */
         if (trace->tls.readers[direction].message && connection->client_is_done)
-            deliver(session, direction, 0, cursor_over(NULL, 0), 1);
+            deliver(flow, direction, 0, cursor_over(NULL, 0), 1);
     }
     trace->tls.client_hello = TRUE;
     if (trace->base.bytes[DIRECTION_DOWN] == 0 && connection->was_answered)
@@ -81,56 +80,56 @@ void quic_session_flush(Session *session)
         trace->base.gaps |= GAP_CONTENT;
 }
 
-static void refuse(EapTrace *trace, Direction direction, gint alert)
+static void refuse(TlsTrace *trace, Direction direction, gint alert)
 {
     if (alert >= 0)
-        udp_note_alert(trace, direction, alert);
+        tls_note_alert(trace, direction, alert);
     else
         trace_close(&trace->base, direction, FALSE);
     trace->base.outcome = OUTCOME_FAILURE;
 }
 
-static void add_frames(Session *session, Direction direction, Cursor frames)
+static void add_frames(Flow *flow, Direction direction, Cursor frames)
 {
-    Connection *connection = session->state;
+    Connection *connection = flow->state;
     for (QuicFrame frame; quic_read_frame(&frames, &frame);) {
         Span span = {0, (guint32)frame.offset, (guint)frame.data.size, frame.data};
         connection->was_answered |= frame.type == QUIC_ACK;
         if (frame.type == QUIC_CRYPTO && frame.offset < MOST_HELLO_STREAM_BYTES &&
-            !order_is_repeat(session, direction, span))
-            order_add(session, direction, span, deliver);
+            !order_is_repeat(flow, direction, span))
+            order_add(flow, direction, span, deliver);
         if (frame.type == QUIC_CONNECTION_CLOSE)
-            refuse(&session->authentication.trace, direction, frame.alert);
+            refuse(flow->state, direction, frame.alert);
     }
 }
 
 /* RFC 9000 section 17.2.5.2: after a Retry the client names another destination, adds the token, and keeps its hello.
  */
-static gboolean follows_retry(const Session *session, const QuicPacket *packet)
+static gboolean follows_retry(const Flow *flow, const QuicPacket *packet)
 {
-    const Connection *connection = session->state;
-    return !session->has_ended && packet->has_token && !session->is_synchronised[DIRECTION_DOWN] &&
+    const Connection *connection = flow->state;
+    return !flow->has_ended && packet->has_token && !flow->is_synchronised[DIRECTION_DOWN] &&
            is_id(&connection->first_id, cursor_over_id(&connection->keyed_id));
 }
 
-static void add_initial(Session *session, Direction direction, const QuicPacket *packet)
+static void add_initial(Flow *flow, Direction direction, const QuicPacket *packet)
 {
-    Connection *connection = session->state;
+    Connection *connection = flow->state;
     g_autoptr(GByteArray) frames = g_byte_array_new();
     if (quic_open_initial(&connection->keys[direction], cursor_over_id(&connection->keyed_id), direction, packet,
                           frames))
-        add_frames(session, direction, cursor_over_array(frames));
+        add_frames(flow, direction, cursor_over_array(frames));
 }
 
-static void add_packet(Session *session, Direction direction, const QuicPacket *packet, gboolean is_first)
+static void add_packet(Flow *flow, Direction direction, const QuicPacket *packet, gboolean is_first)
 {
-    Connection *connection = session->state;
-    EapTrace *trace = &session->authentication.trace;
-    gboolean is_first_answer = direction == DIRECTION_DOWN && !session->is_synchronised[direction];
+    Connection *connection = flow->state;
+    TlsTrace *trace = flow->state;
+    gboolean is_first_answer = direction == DIRECTION_DOWN && !flow->is_synchronised[direction];
     connection->was_answered |= packet->type == QUIC_HANDSHAKE;
     if (packet->type == QUIC_INITIAL) {
-        session->is_synchronised[direction] = TRUE;
-        add_initial(session, direction, packet);
+        flow->is_synchronised[direction] = TRUE;
+        add_initial(flow, direction, packet);
     } else if (packet->type == QUIC_VERSION_NEGOTIATION) {
         /* RFC 9000 section 6.2 says when the client heeds it. */
         if (is_first_answer && !quic_lists_version(packet, connection->version))
@@ -144,7 +143,7 @@ static void add_packet(Session *session, Direction direction, const QuicPacket *
 }
 
 /* The client acknowledges a flight while it still comes in, so not each change of direction is a round trip. */
-static void count_round_trip(Connection *connection, EapTrace *trace, Direction direction, gint64 now_ns)
+static void count_round_trip(Connection *connection, TlsTrace *trace, Direction direction, gint64 now_ns)
 {
     if (direction == DIRECTION_UP && trace->base.round_trips == 0)
         connection->asked_ns = now_ns;
@@ -157,12 +156,13 @@ static void count_round_trip(Connection *connection, EapTrace *trace, Direction 
     connection->answered_ns = now_ns;
 }
 
-static void add_datagram(Sessions *sessions, Session *session, Direction direction, const Segment *udp)
+static void add_datagram(Flow *flow, Direction direction, const Segment *udp)
 {
-    Connection *connection = session->state;
-    EapTrace *trace = &session->authentication.trace;
-    count_round_trip(connection, trace, direction, sessions->now_ns);
-    trace_add(&trace->base, &(Event){sessions->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
+    Connection *connection = flow->state;
+    TlsTrace *trace = flow->state;
+    count_round_trip(connection, trace, direction, flow->table->capture->now_ns);
+    trace_add(&trace->base,
+              &(Event){flow->table->capture->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
     Cursor rest = udp->payload;
     QuicPacket packet;
     for (guint count = 0; trace->base.outcome == OUTCOME_OPEN && quic_read_packet(&rest, &packet); count++) {
@@ -170,98 +170,127 @@ static void add_datagram(Sessions *sessions, Session *session, Direction directi
             connection->is_cut = TRUE;
             trace->base.gaps |= GAP_CONTENT | GAP_ROUNDS;
         }
-        add_packet(session, direction, &packet, count == 0);
+        add_packet(flow, direction, &packet, count == 0);
     }
-    sessions_touch(sessions, session);
+    flow_touch(flow);
 }
 
 /* Whether it is a client's packet whose keys follow from its own destination. One that a snap length has cut cannot be
- * opened, and is taken at its word where it has no session. */
-static gboolean is_opening(const Segment *udp, const QuicPacket *packet, const Session *session)
+ * opened, and is taken at its word where it has no flow. */
+static gboolean is_opening(const Segment *udp, const QuicPacket *packet, const Flow *flow)
 {
     g_autoptr(GByteArray) frames = g_byte_array_new();
     if (udp->payload.size < udp->length && packet->body.overrun)
-        return !session && udp->length >= QUIC_LEAST_INITIAL_DATAGRAM_BYTES;
+        return !flow && udp->length >= QUIC_LEAST_INITIAL_DATAGRAM_BYTES;
     return quic_open_initial(&(QuicKeys){0}, packet->to_id, DIRECTION_UP, packet, frames);
 }
 
-static Session *start(Sessions *sessions, const IpPacket *ip, Key ports, const QuicPacket *packet)
+static Flow *start(FlowTable *table, const IpPacket *ip, Key ports, const QuicPacket *packet)
 {
-    Session *session = sessions_start(sessions, TRANSPORT_QUIC);
-    Connection *connection = session->state = g_new0(Connection, 1);
+    Flow *flow = flow_start(table);
+    Connection *connection = flow->state;
     connection->version = packet->version;
     connection->first_id = connection->keyed_id = id_from(packet->to_id);
     connection->id_bytes[DIRECTION_DOWN] = (guint8)packet->from_id.size;
-    sessions_name(sessions, session, KEY_CONNECTION, ports);
-    sessions_name(sessions, session, KEY_CLIENT_ID, id_key(ports, DIRECTION_UP, packet->from_id));
-    session_note_hosts(session, ip);
-    return session;
+    flow_set_key(flow, KEY_CONNECTION, ports);
+    flow_set_key(flow, KEY_CLIENT_ID, id_key(ports, DIRECTION_UP, packet->from_id));
+    flow_set_hosts(flow, ip, DIRECTION_UP);
+    return flow;
 }
 
-/* For what may be a client's Initial packet. `session` is that of its source id, or NULL. */
-static Session *follow_initial(Sessions *sessions, Session *session, const IpPacket *ip, const Segment *udp,
-                               const QuicPacket *packet)
+/* For what may be a client's Initial packet. `flow` is that of its source id, or NULL. */
+static Flow *follow_initial(FlowTable *table, Flow *flow, const IpPacket *ip, const Segment *udp,
+                            const QuicPacket *packet)
 {
-    Connection *connection = session ? session->state : NULL;
+    Connection *connection = flow ? flow->state : NULL;
     if (connection && (is_id(&connection->first_id, packet->to_id) || is_id(&connection->keyed_id, packet->to_id)) &&
-        (!session->has_ended || packet->version == connection->version))
-        return session;
-    Key ports = ports_key(ip, udp, DIRECTION_UP);
-    if (sessions_find(sessions, id_key(ports, DIRECTION_DOWN, packet->to_id)) || !is_opening(udp, packet, session))
-        return session;
-    if (connection && follows_retry(session, packet)) {
+        (!flow->has_ended || packet->version == connection->version))
+        return flow;
+    Key ports = key_of_connection(ip, udp, DIRECTION_UP);
+    if (flow_find(table, id_key(ports, DIRECTION_DOWN, packet->to_id)) || !is_opening(udp, packet, flow))
+        return flow;
+    if (connection && follows_retry(flow, packet)) {
         connection->keyed_id = id_from(packet->to_id);
         connection->keys[DIRECTION_UP].version = connection->keys[DIRECTION_DOWN].version = 0;
         connection->was_answered = TRUE;
-        return session;
+        return flow;
     }
-    if (session)
-        sessions_forget(sessions, session);
-    return start(sessions, ip, ports, packet);
+    if (flow)
+        flow_forget(flow);
+    return start(table, ip, ports, packet);
 }
 
 /* A long header names the client's id in both directions. */
-static Session *find_by_long_header(Sessions *sessions, const IpPacket *ip, const Segment *udp,
-                                    const QuicPacket *packet, Direction *direction)
+static Flow *find_by_long_header(FlowTable *table, const IpPacket *ip, const Segment *udp, const QuicPacket *packet,
+                                 Direction *direction)
 {
-    Key ports = ports_key(ip, udp, *direction = DIRECTION_DOWN);
-    Session *session = sessions_find(sessions, id_key(ports, DIRECTION_UP, packet->to_id));
-    if (session && packet->type == QUIC_INITIAL) {
-        ((Connection *)session->state)->id_bytes[DIRECTION_UP] = (guint8)packet->from_id.size;
-        sessions_name(sessions, session, KEY_SERVER_ID, id_key(ports, DIRECTION_DOWN, packet->from_id));
+    Key ports = key_of_connection(ip, udp, *direction = DIRECTION_DOWN);
+    Flow *flow = flow_find(table, id_key(ports, DIRECTION_UP, packet->to_id));
+    if (flow && packet->type == QUIC_INITIAL) {
+        ((Connection *)flow->state)->id_bytes[DIRECTION_UP] = (guint8)packet->from_id.size;
+        flow_set_key(flow, KEY_SERVER_ID, id_key(ports, DIRECTION_DOWN, packet->from_id));
     }
-    if (session)
-        return session;
-    ports = ports_key(ip, udp, *direction = DIRECTION_UP);
-    session = sessions_find(sessions, id_key(ports, DIRECTION_UP, packet->from_id));
-    return packet->type == QUIC_INITIAL ? follow_initial(sessions, session, ip, udp, packet) : session;
+    if (flow)
+        return flow;
+    ports = key_of_connection(ip, udp, *direction = DIRECTION_UP);
+    flow = flow_find(table, id_key(ports, DIRECTION_UP, packet->from_id));
+    return packet->type == QUIC_INITIAL ? follow_initial(table, flow, ip, udp, packet) : flow;
 }
 
 /* A short header names the receiver's id, or one that was agreed on in secret: then the ports decide. */
-static Session *find_by_short_header(const Sessions *sessions, const IpPacket *ip, const Segment *udp, Cursor to_id,
-                                     Direction *direction)
+static Flow *find_by_short_header(const FlowTable *table, const IpPacket *ip, const Segment *udp, Cursor to_id,
+                                  Direction *direction)
 {
-    Key ports = ports_key(ip, udp, *direction = DIRECTION_UP);
-    Session *latest = sessions_find(sessions, ports);
+    Key ports = key_of_connection(ip, udp, *direction = DIRECTION_UP);
+    Flow *latest = flow_find(table, ports);
     if (!latest)
-        latest = sessions_find(sessions, ports = ports_key(ip, udp, *direction = DIRECTION_DOWN));
+        latest = flow_find(table, ports = key_of_connection(ip, udp, *direction = DIRECTION_DOWN));
     if (!latest)
         return NULL;
     to_id = cursor_take(&to_id, ((const Connection *)latest->state)->id_bytes[*direction]);
-    Session *named = sessions_find(sessions, id_key(ports, direction_opposite(*direction), to_id));
+    Flow *named = flow_find(table, id_key(ports, direction_opposite(*direction), to_id));
     return named ? named : latest;
 }
 
-gboolean quic_sessions_add(Sessions *sessions, const IpPacket *ip, const Segment *udp)
+static gboolean add(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival G_GNUC_UNUSED)
 {
     Cursor rest = udp->payload;
     QuicPacket first;
     Direction direction;
     if (!quic_read_packet(&rest, &first))
         return FALSE;
-    Session *session = first.type == QUIC_1_RTT ? find_by_short_header(sessions, ip, udp, first.to_id, &direction)
-                                                : find_by_long_header(sessions, ip, udp, &first, &direction);
-    if (session && !session->has_ended)
-        add_datagram(sessions, session, direction, udp);
-    return session != NULL;
+    Flow *flow = first.type == QUIC_1_RTT ? find_by_short_header(table, ip, udp, first.to_id, &direction)
+                                          : find_by_long_header(table, ip, udp, &first, &direction);
+    if (flow && !flow->has_ended)
+        add_datagram(flow, direction, udp);
+    return flow != NULL;
 }
+
+static gboolean has_own_port(const Segment *udp)
+{
+    enum { QUIC_PORT = 443 };
+    return udp->to_port == QUIC_PORT || udp->from_port == QUIC_PORT;
+}
+
+static void describe(Observation *observation)
+{
+    tls_describe_connection(observation, "udp", "(QUIC)");
+}
+
+const Dissector quic_dissector = {
+    .kind = "quic",
+    .cell_type = &tls_cell_type,
+    .counts = COUNT_BYTES | COUNT_ROUND_TRIPS,
+    .state_size = sizeof(Connection),
+    .shared_size = sizeof(TlsShared),
+    .add_datagram = add,
+    .is_no_tunnel = has_own_port,
+    .held_bytes = tls_held_bytes,
+    .finish = finish,
+    .clear = tls_clear,
+    .clear_shared = tls_clear_shared,
+    .explain = tls_explain_datagrams,
+    .describe = describe,
+    .add_findings = tls_add_findings,
+    .put_fields = tls_put_fields,
+};

@@ -19,34 +19,33 @@ static gboolean is_same_address(const guint8 *a, const guint8 *b)
     return memcmp(a, b, IP_ADDRESS_BYTES) == 0;
 }
 
-static gboolean has_same_server(const Session *a, const Session *b)
+static gboolean has_same_server(const EapSession *a, const EapSession *b)
 {
-    return (guint16)a->ports == (guint16)b->ports &&
-           is_same_address(a->authentication.server_address, b->authentication.server_address);
+    return (guint16)a->ports == (guint16)b->ports && is_same_address(a->flow->server_address, b->flow->server_address);
 }
 
 /* As when it turns to a second server. On one host, only the port can tell. */
-static gboolean has_same_client(const Session *earlier, const Session *later)
+static gboolean has_same_client(const EapSession *earlier, const EapSession *later)
 {
-    const Authentication *seen = &earlier->authentication;
-    return is_same_address(seen->client_address, later->authentication.client_address) &&
-           (!is_same_address(seen->client_address, seen->server_address) || earlier->ports >> 16 == later->ports >> 16);
+    return is_same_address(earlier->flow->client_address, later->flow->client_address) &&
+           (!is_same_address(earlier->flow->client_address, earlier->flow->server_address) ||
+            earlier->ports >> 16 == later->ports >> 16);
 }
 
-static Session *first_hop(Session *session)
+static EapSession *first_hop(EapSession *session)
 {
     return session->is_later_hop ? session->first_hop : session;
 }
 
 /* Two clients can send the same Identity or acknowledgement at once, so that alone proves nothing. */
-static gboolean passes_on(Session *earlier, const Session *later, gboolean is_unique)
+static gboolean passes_on(EapSession *earlier, const EapSession *later, gboolean is_unique)
 {
-    const Session *first = first_hop(earlier);
-    guint64 station = later->authentication.client_mac, earlier_station = earlier->authentication.client_mac;
-    if (!first || first == later || earlier == later || first->has_ended)
+    const EapSession *first = first_hop(earlier);
+    guint64 station = later->client_mac, earlier_station = earlier->client_mac;
+    if (!first || first == later || earlier == later || first->flow->has_ended)
         return FALSE;
     /* Before and after address translation, as to a container. A client's second server is asked only later. */
-    gboolean is_prompt = later->seen_ns - earlier->seen_ns < NS_PER_S;
+    gboolean is_prompt = later->flow->seen_ns - earlier->flow->seen_ns < NS_PER_S;
     if (key_equal(&earlier->last_request, &later->last_request) && (is_prompt || !has_same_client(earlier, later)))
         return TRUE;
     if ((station && earlier_station && station != earlier_station) || has_same_server(earlier, later) ||
@@ -55,29 +54,29 @@ static gboolean passes_on(Session *earlier, const Session *later, gboolean is_un
     if (later->proxy_states > earlier->proxy_states)
         return TRUE;
     /* On one host, a client that has waited and turns to a second server differs from a proxy only by its wait. */
-    if (is_same_address(first->authentication.client_address, later->authentication.client_address) && !is_prompt)
+    if (is_same_address(first->flow->client_address, later->flow->client_address) && !is_prompt)
         return FALSE;
     return is_unique || (station && earlier_station) ||
-           is_same_address(earlier->authentication.server_address, later->authentication.client_address);
+           is_same_address(earlier->flow->server_address, later->flow->client_address);
 }
 
-static void leave(Session *session)
+static void leave(EapSession *session)
 {
     if (session->first_hop)
         session->first_hop->later_hops = g_slist_remove(session->first_hop->later_hops, session);
     session->first_hop = NULL;
 }
 
-static void follow(Session *session, Session *earlier)
+static void follow(EapSession *session, EapSession *earlier)
 {
-    Session *first = first_hop(earlier);
+    EapSession *first = first_hop(earlier);
     session->hop = earlier->hop + !has_same_client(earlier, session);
-    session->authentication.hops = session->hop;
+    session->hops = session->hop;
     if (session->first_hop == first)
         return;
     leave(session);
     for (GSList *link = session->later_hops; link; link = link->next)
-        ((Session *)link->data)->first_hop = first;
+        ((EapSession *)link->data)->first_hop = first;
     first->later_hops =
         g_slist_prepend(g_slist_concat(g_steal_pointer(&session->later_hops), first->later_hops), session);
     session->first_hop = first;
@@ -85,41 +84,49 @@ static void follow(Session *session, Session *earlier)
 }
 
 /* While one server is all that was seen, no later request can have been passed on. */
-static gboolean may_be_passed_on(Sessions *sessions, const Session *session)
+static gboolean may_be_passed_on(FlowTable *table, const EapSession *session)
 {
-    if (session->authentication.access_requests > 1)
-        return sessions->has_other_servers;
+    if (session->access_requests > 1)
+        return eap_shared(table)->has_other_servers;
     Key server = key_with(key_new(KEY_COUNT, (guint16)session->ports),
-                          cursor_over(session->authentication.server_address, IP_ADDRESS_BYTES));
-    if (sessions->first_server.words[0] == 0)
-        sessions->first_server = server;
-    sessions->has_other_servers |= !key_equal(&server, &sessions->first_server);
+                          cursor_over(session->flow->server_address, IP_ADDRESS_BYTES));
+    if (eap_shared(table)->first_server.words[0] == 0)
+        eap_shared(table)->first_server = server;
+    eap_shared(table)->has_other_servers |= !key_equal(&server, &eap_shared(table)->first_server);
     return TRUE;
 }
 
-/* A proxy may drop Calling-Station-Id, so the Identity and then the first unique response are also known without. */
-void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *packet)
+/* Gives the session the key, and returns the session that had it before, or NULL. */
+static EapSession *claim_key(const FlowTable *table, EapSession *session, EapKey kind, Key key)
 {
-    if (!may_be_passed_on(sessions, session))
+    EapSession *earlier = eap_session_find(table, key);
+    flow_set_key(session->flow, kind, key);
+    return earlier;
+}
+
+/* A proxy may drop Calling-Station-Id, so the Identity and then the first unique response are also known without. */
+void hops_add_request(FlowTable *table, EapSession *session, const RadiusPacket *packet)
+{
+    if (!may_be_passed_on(table, session))
         return;
     gboolean is_identity = packet->eap.type == EAP_IDENTITY;
     gboolean is_unique = !is_identity && packet->eap.length >= LEAST_UNIQUE_BYTES && !session->has_sent_unique;
-    Key key = message_key(packet, session->authentication.client_mac);
+    Key key = message_key(packet, session->client_mac);
     /* Sent again under a new RADIUS id, it would seem to pass on the request of a later hop. */
-    if (key_equal(&key, &session->keys[KEY_MESSAGE]))
+    if (key_equal(&key, &session->flow->keys[KEY_MESSAGE]))
         return;
-    Session *earlier = sessions_claim(sessions, session, KEY_MESSAGE, key);
+    EapSession *earlier = claim_key(table, session, KEY_MESSAGE, key);
     session->has_sent_unique |= is_unique;
-    if ((is_identity || is_unique) && session->authentication.client_mac) {
-        Session *nameless = sessions_claim(sessions, session, KEY_OPENING, message_key(packet, 0));
+    if ((is_identity || is_unique) && session->client_mac) {
+        EapSession *nameless = claim_key(table, session, KEY_OPENING, message_key(packet, 0));
         earlier = earlier ? earlier : nameless;
     }
     /* An EAPOL session has the client's side, whichever hop joined it. */
-    if (earlier && session->authentication.transport == TRANSPORT_RADIUS && passes_on(earlier, session, is_unique))
+    if (earlier && session->carrier == CARRIER_RADIUS && passes_on(earlier, session, is_unique))
         follow(session, earlier);
 }
 
-static void merge_progress(Authentication *first, const EapTrace *later)
+static void merge_progress(EapSession *first, const EapTrace *later)
 {
     guint replies = later->base.round_trips - (later->base.round_trips > 0 && !later->radius_replied);
     gboolean is_counted = !(later->base.gaps & ~GAP_CONTENT);
@@ -130,7 +137,7 @@ static void merge_progress(Authentication *first, const EapTrace *later)
     }
 }
 
-static void merge(Authentication *first, const Authentication *later)
+static void merge(EapSession *first, const EapSession *later)
 {
     merge_progress(first, &later->trace);
     first->hops = MAX(first->hops, later->hops);
@@ -154,14 +161,14 @@ static void merge(Authentication *first, const Authentication *later)
     }
 }
 
-void hops_end(Session *session)
+void hops_end(EapSession *session)
 {
     if (session->first_hop)
-        merge(&session->first_hop->authentication, &session->authentication);
+        merge(session->first_hop, session);
     leave(session);
     while (session->later_hops) {
-        Session *later = session->later_hops->data;
-        merge(&session->authentication, &later->authentication);
+        EapSession *later = session->later_hops->data;
+        merge(session, later);
         leave(later);
     }
 }

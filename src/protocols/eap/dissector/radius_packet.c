@@ -33,7 +33,7 @@ gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, RadiusPacket
     guint16 port = (guint16)key_ports(udp, packet->direction);
     if (radius->length > udp->length || (radius->length < udp->length && port != RADIUS_PORT && port != OLD_PORT))
         return FALSE;
-    packet->hop = key_between(KEY_COUNT, port, ip, packet->direction);
+    packet->hop = key_between(port, ip, packet->direction);
     packet->cut = udp->payload.size < radius->length;
     Cursor attributes = radius->attributes, value;
     guint8 type = 0;

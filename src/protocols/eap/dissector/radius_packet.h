@@ -1,7 +1,7 @@
 /* What the sessions need of a RADIUS packet, and the readers that share it. For this folder only. */
 #pragma once
 
-#include "capture/sessions.h"
+#include "protocols/eap/dissector/session.h"
 #include "protocols/eap/wire/radius.h"
 
 typedef struct {
@@ -25,8 +25,8 @@ MUST_USE gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, Rad
 guint64 radius_packet_station(const RadiusPacket *packet);
 
 /* For a session's new request, with EAP: joins the session to the one whose request this passes on, if any. */
-void hops_add_request(Sessions *sessions, Session *session, const RadiusPacket *packet);
+void hops_add_request(FlowTable *table, EapSession *session, const RadiusPacket *packet);
 
 /* For a reply on a hop where no request was seen: its session, or NULL. */
-Session *replies_find_session(Sessions *sessions, const RadiusPacket *packet);
-void replies_note_request(Sessions *sessions, const RadiusPacket *packet);
+EapSession *replies_find_session(FlowTable *table, const RadiusPacket *packet);
+void replies_note_request(FlowTable *table, const RadiusPacket *packet);

@@ -8,10 +8,18 @@ static gpointer hop_of(const RadiusPacket *packet)
     return GUINT_TO_POINTER(key_hash(&packet->hop));
 }
 
-void replies_note_request(Sessions *sessions, const RadiusPacket *packet)
+static GHashTable *hops_with_requests(const FlowTable *table)
 {
-    if (g_hash_table_size(sessions->hops_with_requests) < MOST_HOPS)
-        g_hash_table_add(sessions->hops_with_requests, hop_of(packet));
+    EapShared *shared = eap_shared(table);
+    if (!shared->hops_with_requests)
+        shared->hops_with_requests = g_hash_table_new(NULL, NULL);
+    return shared->hops_with_requests;
+}
+
+void replies_note_request(FlowTable *table, const RadiusPacket *packet)
+{
+    if (g_hash_table_size(hops_with_requests(table)) < MOST_HOPS)
+        g_hash_table_add(hops_with_requests(table), hop_of(packet));
 }
 
 /* Most servers keep a session's State; FreeRADIUS keeps its last eight bytes. */
@@ -28,45 +36,42 @@ static Key turn_key(const RadiusPacket *packet, guint8 eap_id)
     return key_derive(packet->hop, KEY_TURN, (guint64)packet->udp->to_port << 8 | eap_id);
 }
 
-static Session *find_open(const Sessions *sessions, Key key)
+static EapSession *find_open(const FlowTable *table, Key key)
 {
-    Session *session = sessions_find(sessions, key);
-    return session && !session->has_ended ? session : NULL;
+    EapSession *session = eap_session_find(table, key);
+    return session && !session->flow->has_ended ? session : NULL;
 }
 
 /* A challenge's EAP id is one past the last, and a verdict's is the same. */
-static Session *find(const Sessions *sessions, const RadiusPacket *packet)
+static EapSession *find(const FlowTable *table, const RadiusPacket *packet)
 {
     gboolean is_challenge = packet->radius.code == RADIUS_CHALLENGE;
-    Session *session = packet->state.size > 0 ? find_open(sessions, state_key(packet)) : NULL;
+    EapSession *session = packet->state.size > 0 ? find_open(table, state_key(packet)) : NULL;
     if (!session)
-        session = find_open(sessions, turn_key(packet, packet->eap.id - is_challenge));
-    return session || is_challenge ? session : find_open(sessions, turn_key(packet, packet->eap.id - 1));
+        session = find_open(table, turn_key(packet, packet->eap.id - is_challenge));
+    return session || is_challenge ? session : find_open(table, turn_key(packet, packet->eap.id - 1));
 }
 
-Session *replies_find_session(Sessions *sessions, const RadiusPacket *packet)
+EapSession *replies_find_session(FlowTable *table, const RadiusPacket *packet)
 {
-    if (!packet->shows_eap || g_hash_table_contains(sessions->hops_with_requests, hop_of(packet)) ||
-        g_hash_table_size(sessions->hops_with_requests) == MOST_HOPS)
+    if (!packet->shows_eap || g_hash_table_contains(hops_with_requests(table), hop_of(packet)) ||
+        g_hash_table_size(hops_with_requests(table)) == MOST_HOPS)
         return NULL;
-    Session *session = find(sessions, packet);
+    EapSession *session = find(table, packet);
     if (session) {
         session->is_lone_reply &=
-            packet->radius.code == RADIUS_CHALLENGE && packet->eap.id == session->authentication.trace.request_id;
+            packet->radius.code == RADIUS_CHALLENGE && packet->eap.id == session->trace.request_id;
     } else if (packet->radius.code == RADIUS_CHALLENGE) {
-        IpPacket request = {.version = packet->ip->version};
-        memcpy(request.from, packet->ip->to, IP_ADDRESS_BYTES);
-        memcpy(request.to, packet->ip->from, IP_ADDRESS_BYTES);
-        session = sessions_start(sessions, TRANSPORT_RADIUS);
+        session = eap_session_start(table, CARRIER_RADIUS);
         session->is_lone_reply = TRUE;
-        session->authentication.trace.base.gaps |= GAP_DIRECTION;
-        session->authentication.hops = 1;
-        session_note_hosts(session, &request);
+        session->trace.base.gaps |= GAP_DIRECTION;
+        session->hops = 1;
+        flow_set_hosts(session->flow, packet->ip, DIRECTION_DOWN);
     }
     if (!session || packet->radius.code != RADIUS_CHALLENGE)
         return session;
     if (packet->state.size > 0)
-        sessions_name(sessions, session, KEY_LAST_REPLY, state_key(packet));
-    sessions_name(sessions, session, KEY_TURN, turn_key(packet, packet->eap.id));
+        flow_set_key(session->flow, KEY_LAST_REPLY, state_key(packet));
+    flow_set_key(session->flow, KEY_TURN, turn_key(packet, packet->eap.id));
     return session;
 }

@@ -2,14 +2,14 @@
  * differ, or a capture that starts between the two, give a log-in a session on each side. Only one is reported: that of
  * RADIUS, which shows more causes, where there is a choice. */
 #include "base/clock.h"
-#include "capture/sessions.h"
+#include "protocols/eap/dissector/session.h"
 
 enum { MOST_SKEW_S = 60 };
 
 /* The first response of this size has the ClientHello's random bytes. */
 enum { HELLO_START_BYTES = 40 };
 
-void twins_note_response(Session *session, const Eap *eap)
+void twins_note_response(EapSession *session, const Eap *eap)
 {
     Cursor data = eap->data;
     if (session->hello_digest == 0 && eap->code == EAP_RESPONSE && eap_carries_tls(eap->type) &&
@@ -17,21 +17,20 @@ void twins_note_response(Session *session, const Eap *eap)
         session->hello_digest = digest_with(eap->id, cursor_take(&data, HELLO_START_BYTES));
 }
 
-void twins_note_radius(Sessions *sessions, Session *session)
+void twins_note_radius(EapSession *session)
 {
-    const Authentication *seen = &session->authentication;
-    if (seen->client_mac && seen->transport == TRANSPORT_RADIUS && !session->is_later_hop)
-        sessions_name(sessions, session, KEY_CALLING_STATION, key_new(KEY_CALLING_STATION, seen->client_mac));
+    if (session->client_mac && session->carrier == CARRIER_RADIUS && !session->is_later_hop)
+        flow_set_key(session->flow, KEY_CALLING_STATION, key_new(KEY_CALLING_STATION, session->client_mac));
 }
 
-static gboolean lacks_start(const Session *session)
+static gboolean lacks_start(const EapSession *session)
 {
-    return (session->authentication.trace.base.gaps & GAP_START) != 0;
+    return (session->trace.base.gaps & GAP_START) != 0;
 }
 
-static gboolean is_same_log_in(const Session *session, const Session *other)
+static gboolean is_same_log_in(const EapSession *session, const EapSession *other)
 {
-    const EapTrace *a = &session->authentication.trace, *b = &other->authentication.trace;
+    const EapTrace *a = &session->trace, *b = &other->trace;
     if (!a->base.started || !b->base.started || ABS(a->base.last_ns - b->base.last_ns) > MOST_SKEW_S * NS_PER_S)
         return FALSE;
     if (session->hello_digest && session->hello_digest == other->hello_digest)
@@ -42,17 +41,16 @@ static gboolean is_same_log_in(const Session *session, const Session *other)
     return is_same_round && a->method == b->method;
 }
 
-gboolean twins_yields(Sessions *sessions, Session *session)
+gboolean twins_yields(FlowTable *table, EapSession *session)
 {
-    const Authentication *seen = &session->authentication;
-    gboolean is_radius = seen->transport == TRANSPORT_RADIUS;
-    KeyKind kind = is_radius ? KEY_STATION : KEY_CALLING_STATION;
-    if (!seen->client_mac || sessions->key_counts[kind] == 0)
+    gboolean is_radius = session->carrier == CARRIER_RADIUS;
+    EapKey kind = is_radius ? KEY_STATION : KEY_CALLING_STATION;
+    if (!session->client_mac || table->key_counts[kind] == 0)
         return FALSE;
-    Session *twin = sessions_find(sessions, key_new(kind, seen->client_mac));
+    EapSession *twin = eap_session_find(table, key_new(kind, session->client_mac));
     if (!twin || twin->is_later_hop || twin->has_twin || !is_same_log_in(session, twin))
         return FALSE;
-    gboolean is_twin_better = !is_radius && twin->is_open && (lacks_start(session) || !lacks_start(twin));
+    gboolean is_twin_better = !is_radius && twin->flow->is_open && (lacks_start(session) || !lacks_start(twin));
     twin->has_twin = twin->was_reported || is_twin_better;
     return twin->has_twin;
 }

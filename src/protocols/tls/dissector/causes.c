@@ -97,6 +97,12 @@ Failure tls_explain_refused_hello(const TlsView *tls, const char *refusal, const
                      is_split && alert != TLS_HANDSHAKE_FAILURE ? TLS_SPLIT_HELLO_FIX : TLS_HELLO_FIX, BY_SERVER};
 }
 
+Failure tls_explain_seen_alert(const TlsView *tls)
+{
+    Failure refused = tls_explain_refused_hello(tls, NULL, "segment");
+    return refused.id ? refused : tls_explain_alert(tls, tls->alert_direction);
+}
+
 const char *tls_describe_cut(FlightCut cut)
 {
     static const char *const places[] = {

@@ -22,6 +22,9 @@ Failure tls_explain_alert(const TlsView *tls, Direction direction);
  * a part of the hello, as "segment". */
 Failure tls_explain_refused_hello(const TlsView *tls, const char *refusal, const char *piece);
 
+/* For a connection that shows an alert: the refusal of the ClientHello if it was that, else the alert. */
+Failure tls_explain_seen_alert(const TlsView *tls);
+
 /* Returns a phrase such as "inside a TLS record". Not for CUT_NONE or CUT_SHORT_OF_LENGTH. */
 const char *tls_describe_cut(FlightCut cut);
 

@@ -1,7 +1,26 @@
-#include "protocols/tls/dissector/stream.h"
-
+/* The dissector of TLS over TCP. A handshake succeeds at the server's first record after the client's Finished. */
+#include "base/clock.h"
 #include "base/units.h"
 #include "protocols/tls/dissector/causes.h"
+#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/scenario.h"
+
+/* Any segment is tried, encrypted ones too, so all that is fixed in a hello's start is checked where it was seen. */
+static gboolean starts_hello(Cursor bytes, Direction direction)
+{
+    enum { CLIENT_HELLO = 1, SERVER_HELLO = 2 };
+    guint8 type = direction == DIRECTION_UP ? CLIENT_HELLO : SERVER_HELLO;
+    bytes.overrun = FALSE;
+    if (cursor_u8(&bytes) != TLS_HANDSHAKE)
+        return FALSE;
+    guint16 record_version = cursor_u16(&bytes), record_bytes = cursor_u16(&bytes);
+    if (record_version < SSL_3_0 || record_version > TLS_1_3 || record_bytes > TLS_MOST_RECORD_BYTES ||
+        cursor_u8(&bytes) != type)
+        return FALSE;
+    guint32 hello_bytes = cursor_number(&bytes, 3);
+    guint8 major_version = cursor_u8(&bytes);
+    return bytes.overrun || record_bytes < 5 || (hello_bytes <= G_MAXUINT16 && major_version == SSL_3_0 >> 8);
+}
 
 /* A client that sent no certificate has given the server nothing to refuse. */
 static gboolean has_sent_only_finished(const TlsView *tls)
@@ -22,7 +41,8 @@ static void infer_alert(TlsView *tls, Direction direction)
     tls->alert_description = -1;
 }
 
-gboolean tls_stream_finished(const TlsView *tls)
+/* True if the stream got as far as the last Finished. */
+static gboolean is_finished(const TlsView *tls)
 {
     if (tls->version == TLS_1_3)
         return tls->data_records[DIRECTION_UP] > 0;
@@ -33,18 +53,20 @@ gboolean tls_stream_finished(const TlsView *tls)
 static gboolean was_abandoned(const Trace *trace, const TlsView *tls, Direction direction)
 {
     Direction closer = trace->close_direction;
-    return trace->closed && closer != direction && !tls_stream_finished(tls) &&
+    return trace->closed && closer != direction && !is_finished(tls) &&
            (tls_view_find_cut(tls, closer) != CUT_NONE || (closer == DIRECTION_DOWN && !tls->version));
 }
 
-void tls_stream_add(Trace *trace, TlsView *tls, const Event *event)
+static void add_stream(void *state, const Event *event)
 {
+    Trace *trace = state;
+    TlsView *tls = &((TlsTrace *)state)->tls;
     Direction direction = event->direction;
-    gboolean has_bytes = event->packet.size > 0, was_finished = tls_stream_finished(tls);
+    gboolean has_bytes = event->packet.size > 0, was_finished = is_finished(tls);
     guint records = tls->data_records[direction];
-    if (trace->outcome != OUTCOME_OPEN || was_abandoned(trace, tls, direction))
+    if (was_abandoned(trace, tls, direction))
         return;
-    trace->gaps |= (!trace->started && has_bytes ? GAP_START : 0) | (event->missing_bytes > 0 ? GAP_CONTENT : 0);
+    trace->gaps |= event->missing_bytes > 0 ? GAP_CONTENT : 0;
     trace_add(trace, event);
     tls->hello_fragments += direction == DIRECTION_UP && has_bytes && !tls->client_hello;
     tls->speaker = has_bytes ? direction : tls->speaker;
@@ -64,7 +86,7 @@ void tls_stream_add(Trace *trace, TlsView *tls, const Event *event)
         trace->outcome = OUTCOME_SUCCESS;
 }
 
-Failure tls_stream_describe_cut(const Trace *trace, Direction direction, FlightCut cut, const char *ending)
+static Failure describe_cut(const Trace *trace, Direction direction, FlightCut cut, const char *ending)
 {
     FailedBy by = failed_by_sender(direction);
     return (Failure){FAILURE_FLIGHT_CUT,
@@ -79,10 +101,9 @@ static Failure explain_close(const Trace *trace, const TlsView *tls)
     FlightCut cut = tls_view_find_cut(tls, trace->close_direction);
     Failure failure = {0};
     if (cut != CUT_NONE)
-        failure =
-            tls_stream_describe_cut(trace, trace->close_direction, cut,
-                                    trace->reset ? "Then came a reset, from that side or from a middlebox on the path."
-                                                 : "Then it closed the connection.");
+        failure = describe_cut(trace, trace->close_direction, cut,
+                               trace->reset ? "Then came a reset, from that side or from a middlebox on the path."
+                                            : "Then it closed the connection.");
     else if (trace->close_direction == DIRECTION_DOWN)
         failure = tls_explain_refused_hello(
             tls,
@@ -93,15 +114,73 @@ static Failure explain_close(const Trace *trace, const TlsView *tls)
     return failure;
 }
 
-Failure tls_stream_explain(const Trace *trace, const TlsView *tls)
+/* A flight that stands still for seconds has stopped; one that the capture's end interrupts has not. */
+static Failure explain_without_cause(const Flow *flow, const TlsView *tls)
 {
-    /* A side that closes after an alert has refused, and need not finish what it was sending. */
-    if (tls->alert) {
-        Failure refused = tls_explain_refused_hello(tls, NULL, "segment");
-        return refused.id ? refused : tls_explain_alert(tls, tls->alert_direction);
+    const Trace *trace = flow->trace;
+    FailedBy closer = failed_by_sender(trace->close_direction);
+    FlightCut cut = tls_view_find_cut(tls, tls->speaker);
+    if (cut != CUT_NONE && flow->ended_ns - trace->progress_ns > 3 * NS_PER_S && flow->ending != ENDING_CAP) {
+        Failure failure = describe_cut(trace, tls->speaker, cut, "That side sent no more, or the path lost the rest.");
+        return (Failure){failure.id, failure.message,
+                         "Capture at that side. If it sends the rest, check the MTU and the firewalls on the path."};
     }
-    Failure failure = trace->closed ? explain_close(trace, tls) : (Failure){0};
-    if (failure.id || tls->missed[DIRECTION_UP] || tls->missed[DIRECTION_DOWN])
-        return failure;
-    return tls_explain_other_answer(tls, trace->gaps, FAILURE_NOT_TLS, "Check the port, and any proxy before it.");
+    if (!trace->closed)
+        return tls_explain_no_verdict(trace->last_direction == DIRECTION_UP ? "the server" : "the client",
+                                      flow_describe_ending(flow));
+    if (cut != CUT_NONE)
+        return (Failure){FAILURE_INCOMPLETE,
+                         intern_printf("The %s ended the connection in the middle of the other side's flight: it gave "
+                                       "up early, or that flight was cut.",
+                                       failed_by_names[closer]),
+                         "That side's log may say why."};
+    return (Failure){FAILURE_INCOMPLETE,
+                     intern_printf(trace->reset
+                                       ? "A reset from the %s's side ended the handshake, without an alert."
+                                       : "The %s closed the connection during the handshake, without an alert.",
+                                   failed_by_names[closer]),
+                     "That side's log may say why.", trace->reset ? BY_UNKNOWN : closer};
 }
+
+static Failure explain(const Observation *observation)
+{
+    const Trace *trace = observation->flow->trace;
+    const TlsView *tls = &((const TlsTrace *)observation->flow->state)->tls;
+    if (trace->outcome == OUTCOME_OPEN && is_finished(tls))
+        return (Failure){0};
+    if (trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
+        return (Failure){FAILURE_INCOMPLETE,
+                         "The capture lacks bytes that are needed to follow the handshake to its end.",
+                         "Capture whole frames: tcpdump -s 0."};
+    /* A side that closes after an alert has refused, and need not finish what it was sending. */
+    if (tls->alert)
+        return tls_explain_seen_alert(tls);
+    Failure failure = trace->closed ? explain_close(trace, tls) : (Failure){0};
+    if (!failure.id && !tls->missed[DIRECTION_UP] && !tls->missed[DIRECTION_DOWN])
+        failure =
+            tls_explain_other_answer(tls, trace->gaps, FAILURE_NOT_TLS, "Check the port, and any proxy before it.");
+    return failure.id ? failure : explain_without_cause(observation->flow, tls);
+}
+
+static void describe(Observation *observation)
+{
+    tls_describe_connection(observation, "tcp", "(TCP)");
+}
+
+const Dissector tls_dissector = {
+    .title = "TLS",
+    .kind = "tls",
+    .cell_type = &tls_cell_type,
+    .counts = COUNT_BYTES | COUNT_RETRANSMISSIONS,
+    .state_size = sizeof(TlsTrace),
+    .shared_size = sizeof(TlsShared),
+    .starts_stream = starts_hello,
+    .add_stream = add_stream,
+    .held_bytes = tls_held_bytes,
+    .clear = tls_clear,
+    .clear_shared = tls_clear_shared,
+    .explain = explain,
+    .describe = describe,
+    .add_findings = tls_add_findings,
+    .put_fields = tls_put_fields,
+};

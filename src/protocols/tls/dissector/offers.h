@@ -1,8 +1,8 @@
 /* Names for the code points of hellos. */
 #pragma once
 
-#include "commands/analyze/observation.h"
-#include "crypto/catalog.h"
+#include "protocols/tls/wire/tls.h"
+#include "trace/dissector.h"
 
 typedef struct OfferNames OfferNames;
 

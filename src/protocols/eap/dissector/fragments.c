@@ -1,4 +1,4 @@
-#include "commands/analyze/fragments.h"
+#include "protocols/eap/dissector/fragments.h"
 
 #include "base/clock.h"
 #include "base/units.h"
@@ -6,17 +6,18 @@
 
 const char fragments_fix[] = "Lower the EAP fragment size.";
 
-guint fragments_ethernet_room(const Authentication *seen)
+guint fragments_ethernet_room(const EapSession *session)
 {
-    return ETHERNET_MTU - UDP_HEADER_BYTES - (seen->ip_version == 6 ? IPV6_HEADER_BYTES : IPV4_HEADER_BYTES);
+    return ETHERNET_MTU - UDP_HEADER_BYTES - (session->flow->ip_version == 6 ? IPV6_HEADER_BYTES : IPV4_HEADER_BYTES);
 }
 
-guint fragments_room(const Authentication *seen)
+guint fragments_room(const EapSession *session)
 {
     /* An IP fragment is a multiple of 8 bytes, and IPv6 gives it a header of 8 more. */
     enum { MOST_UNUSED_BYTES = 15 };
-    guint room = fragments_ethernet_room(seen);
-    return seen->fragment_room > 0 && seen->fragment_room + MOST_UNUSED_BYTES < room ? seen->fragment_room : room;
+    guint room = fragments_ethernet_room(session);
+    return session->fragment_room > 0 && session->fragment_room + MOST_UNUSED_BYTES < room ? session->fragment_room
+                                                                                           : room;
 }
 
 static const char *packet_name(Direction direction)
@@ -25,19 +26,20 @@ static const char *packet_name(Direction direction)
 }
 
 /* The capture may have stopped between two fragments, and a filter on the port hides all but the first. */
-static Failure explain_first_fragment(const Authentication *seen)
+static Failure explain_first_fragment(const EapSession *session)
 {
     const char *packet =
-        intern_printf("%s of %s bytes", packet_name(seen->lost_direction), units_grouped(seen->lost_bytes));
-    gboolean was_repeated = seen->lost_copies > 1 || seen->trace.radius_repeats > 0;
-    if (!was_repeated && seen->ending == ENDING_CAPTURE && seen->ended_ns - seen->lost_ns < NS_PER_S)
+        intern_printf("%s of %s bytes", packet_name(session->lost_direction), units_grouped(session->lost_bytes));
+    gboolean was_repeated = session->lost_copies > 1 || session->trace.radius_repeats > 0;
+    if (!was_repeated && session->flow->ending == ENDING_CAPTURE &&
+        session->flow->ended_ns - session->lost_ns < NS_PER_S)
         return (Failure){FAILURE_INCOMPLETE,
                          intern_printf("No verdict was seen: the capture ends after the first IP fragment of an %s, "
                                        "too soon to tell a lost IP fragment.",
                                        packet),
                          "Capture for longer."};
-    if (seen->trace.sides[seen->lost_direction].passed_radius_bytes > fragments_room(seen) &&
-        (seen->trace.base.gaps & GAP_CONTENT))
+    if (session->trace.sides[session->lost_direction].passed_radius_bytes > fragments_room(session) &&
+        (session->trace.base.gaps & GAP_CONTENT))
         return (Failure){was_repeated ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
                          intern_printf("No answer to an %s was seen. The capture lacks its later IP fragments, but "
                                        "also those of earlier packets that arrived.",
@@ -51,14 +53,14 @@ static Failure explain_first_fragment(const Authentication *seen)
         fragments_fix, BY_PATH};
 }
 
-Failure fragments_explain(const Authentication *seen)
+Failure fragments_explain(const EapSession *session)
 {
-    const EapTrace *trace = &seen->trace;
-    if (seen->lost_bytes > 0)
-        return explain_first_fragment(seen);
+    const EapTrace *trace = &session->trace;
+    if (session->lost_bytes > 0)
+        return explain_first_fragment(session);
     Direction direction = trace->radius_replied ? DIRECTION_DOWN : DIRECTION_UP;
     const EapSide *side = &trace->sides[direction];
-    guint room = fragments_room(seen);
+    guint room = fragments_room(session);
     if (trace->radius_repeats == 0 || side->last_radius_bytes <= room || side->passed_radius_bytes > room)
         return (Failure){0};
     const char *bytes = units_grouped(side->last_radius_bytes);
@@ -76,14 +78,14 @@ Failure fragments_explain(const Authentication *seen)
         fragments_fix};
 }
 
-void fragment_advice_add(FragmentAdvice *advice, const Authentication *seen)
+void fragment_advice_add(FragmentAdvice *advice, const EapSession *session)
 {
-    if (seen->transport >= TRANSPORT_TCP || !seen->ip_version)
+    if (!session->flow->ip_version)
         return;
-    advice->room = MIN(advice->room ? advice->room : G_MAXUINT, fragments_room(seen));
+    advice->room = MIN(advice->room ? advice->room : G_MAXUINT, fragments_room(session));
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
-        const EapSide *side = &seen->trace.sides[direction];
-        guint largest = MAX(side->largest_radius_bytes, seen->lost_direction == direction ? seen->lost_bytes : 0);
+        const EapSide *side = &session->trace.sides[direction];
+        guint largest = MAX(side->largest_radius_bytes, session->lost_direction == direction ? session->lost_bytes : 0);
         advice->largest_bytes[direction] = MAX(advice->largest_bytes[direction], largest);
         advice->extra_bytes[direction] = MAX(advice->extra_bytes[direction], side->radius_extra_bytes);
     }
@@ -101,11 +103,9 @@ static guint fitting_size(const FragmentAdvice *advice, Direction direction)
     return (bytes - 2 * attributes - EAP_TLS_HEADER_BYTES) / STEP * STEP;
 }
 
-const char *fragment_advice_word(const FragmentAdvice *advice, const char *fix)
+const char *fragment_advice_word(const FragmentAdvice *advice)
 {
     static const char *const places[] = {"in the clients' supplicant", "on the server"};
-    if (fix != fragments_fix)
-        return fix;
     g_autoptr(GString) text = g_string_new(NULL);
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         guint size = fitting_size(advice, direction);

@@ -1,4 +1,4 @@
-#include "commands/analyze/offers.h"
+#include "protocols/tls/dissector/offers.h"
 
 #include <openssl/ssl.h>
 

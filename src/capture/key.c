@@ -1,0 +1,52 @@
+#include "capture/key.h"
+
+ALWAYS_INLINE Key mix(Key key, guint64 word)
+{
+    return (Key){{digest_mix(key.words[0], word), digest_mix_by(key.words[1], word, 0xd6e8feb86659fd93)}};
+}
+
+Key key_derive(Key key, guint kind, guint64 number)
+{
+    return mix(mix(key, (guint64)kind << 8), number);
+}
+
+Key key_new(guint kind, guint64 number)
+{
+    return key_derive((Key){{1, 2}}, kind, number);
+}
+
+Key key_with(Key key, Cursor bytes)
+{
+    key = mix(key, bytes.size);
+    while (bytes.size > 0)
+        key = mix(key, digest_next_word(&bytes));
+    return key;
+}
+
+Key key_between(guint64 number, const IpPacket *ip, Direction direction)
+{
+    gboolean is_up = direction == DIRECTION_UP;
+    Key key = key_with(key_new(0, number), cursor_over(is_up ? ip->from : ip->to, IP_ADDRESS_BYTES));
+    return key_with(key, cursor_over(is_up ? ip->to : ip->from, IP_ADDRESS_BYTES));
+}
+
+guint key_hash(gconstpointer key)
+{
+    return (guint)((const Key *)key)->words[0];
+}
+
+gboolean key_equal(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(Key)) == 0;
+}
+
+guint32 key_ports(const Segment *segment, Direction direction)
+{
+    guint32 from = segment->from_port, to = segment->to_port;
+    return direction == DIRECTION_UP ? from << 16 | to : to << 16 | from;
+}
+
+Key key_of_connection(const IpPacket *ip, const Segment *segment, Direction direction)
+{
+    return key_between(key_ports(segment, direction), ip, direction);
+}

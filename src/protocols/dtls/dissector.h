@@ -1,0 +1,5 @@
+#pragma once
+
+#include "trace/dissector.h"
+
+extern const Dissector dtls_dissector;

@@ -1,0 +1,128 @@
+/* The state of eap_dissector, and the functions that its files share. A session is one authentication on one link or
+ * one RADIUS hop. Where a capture holds both sides of an access point, one session has its EAPOL and its RADIUS. */
+#pragma once
+
+#include "protocols/eap/dissector/dissector.h"
+#include "protocols/tls/dissector/dissector.h"
+
+typedef enum {
+    KEY_STATION,         /* the client's MAC address */
+    KEY_CALLING_STATION, /* the same, from RADIUS */
+    KEY_SEGMENT,         /* the last client on a link whose frames do not name it */
+    KEY_IDENTITY,        /* the Identity response that an access point is about to pass on */
+    KEY_REQUEST,         /* the last Access-Request */
+    KEY_HEAD,            /* an Access-Request of which only the first IP fragment has come */
+    KEY_STATE,           /* the last Access-Challenge's State */
+    KEY_CALLER,          /* User-Name and Calling-Station-Id, for a request whose State is not seen */
+    KEY_TURN,            /* the EAP id that comes next, where packets do not name their client */
+    KEY_LAST_REPLY,      /* the part of State that stays, where no requests are seen */
+    KEY_MESSAGE,         /* the EAP packet of the last Access-Request, which a proxy is about to pass on */
+    KEY_OPENING,         /* the same without Calling-Station-Id: the Identity, and then the first unique one */
+    KEY_COUNT,
+} EapKey;
+
+/* What carried the session's first packet. */
+typedef enum { CARRIER_ETHERNET, CARRIER_RADIO, CARRIER_RADIUS } Carrier;
+
+typedef struct EapSession {
+    EapTrace trace;
+    Flow *flow; /* its pieces hold the first IP fragment of the last RADIUS packet */
+    Carrier carrier;
+    char *identity; /* or NULL */
+    guint64 client_mac;
+    guint hops; /* pairs of RADIUS client and server between which it was seen */
+    guint link_retries;
+
+    guint access_requests; /* with their retransmissions */
+    guint radius_retransmissions;
+    guint unauthenticated; /* RADIUS packets without Message-Authenticator */
+    guint fragmented;      /* RADIUS packets that came as IP fragments */
+    guint reordered;       /* those among them whose fragments were out of order */
+    guint fragment_room;   /* the least UDP payload in a first IP fragment; 0 where there was none */
+    guint framed_mtu;
+    guint lost_bytes; /* of the last RADIUS packet, where only its first IP fragment came */
+    Direction lost_direction;
+    gint64 lost_ns;    /* when that fragment first came */
+    guint lost_copies; /* how often it came */
+
+    /* Of the later hop that got furthest; zeros without one. */
+    guint later_requests; /* G_MAXUINT where a gap hides it */
+    guint later_replies;
+    guint later_reply_bytes; /* of the last */
+
+    gint radio_sequences[DIRECTION_COUNT];
+    guint64 eapol_digests[DIRECTION_COUNT]; /* of each side's last frame */
+    gint64 eapol_times_ns[DIRECTION_COUNT];
+    Key request_segment; /* where requests to a group came; the answers may have another VLAN tag */
+    guint64 key_nonce;   /* of the 4-way handshake; 0 before it */
+    Key last_request;    /* its authenticator */
+    guint32 ports;
+    gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
+    gboolean is_lone_reply; /* all that it has is one Access-Challenge */
+    gboolean awaits_reply;
+    gboolean is_modelled; /* its requests have zeros as authenticators */
+
+    /* See hops.c. A later hop is not reported, even after its first hop has ended. */
+    gboolean is_later_hop;
+    struct EapSession *first_hop;
+    GSList *later_hops;
+    guint hop; /* counted from 1 */
+    guint proxy_states;
+    gboolean has_sent_unique;
+
+    /* See twins.c. */
+    gboolean was_reported;
+    gboolean has_twin; /* which is left out for this one's sake */
+    guint64 hello_digest;
+} EapSession;
+
+/* RADIUS sizes over the whole capture. Attributes differ by client and access point, and an advised fragment size must
+ * hold for all of them. */
+typedef struct {
+    guint room;
+    guint largest_bytes[DIRECTION_COUNT];
+    guint extra_bytes[DIRECTION_COUNT];
+} FragmentAdvice;
+
+typedef struct {
+    TlsShared tls;
+    EapTotals totals;
+    GHashTable *hops_with_requests; /* their hashes; NULL before the first */
+    Key first_server;               /* of RADIUS: its address and port */
+    gboolean has_other_servers;
+    FragmentAdvice fragment_advice;
+
+    /* Made on first use. */
+    GArray *suspects;      /* of Parties: each known program, as the only party that has limits */
+    GHashTable *explained; /* of Failure, by limit and amount: wording one is slow, and a broken network repeats it */
+} EapShared;
+
+static inline EapShared *eap_shared(const FlowTable *table)
+{
+    return table->shared;
+}
+
+EapSession *eap_session_start(FlowTable *table, Carrier carrier);
+EapSession *eap_session_find(const FlowTable *table, Key key);
+void eap_session_note_identity(EapSession *session, const Eap *eap);
+
+/* For eap_dissector: see Dissector. */
+gboolean eapol_add_frame(FlowTable *table, const LinkFrame *frame);
+gboolean radius_add_datagram(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival);
+void radius_add_first_fragment(FlowTable *table, const IpPacket *ip, const Segment *udp);
+gboolean radius_is_late_copy(FlowTable *table, const IpPacket *ip, const Segment *udp);
+Failure eap_explain(const Observation *observation);
+void eap_add_findings(Observation *observation, FindingCounter *counter);
+void eap_conclude(void *shared, Conclusion *conclusion);
+
+/* Returns the titles of the programs that would stop an exchange of so many round trips, or NULL. */
+const char *eap_name_stoppers(const Observation *observation, guint round_trips);
+
+/* Call it when a session ends. The first hop's session takes over what the later hops saw. */
+void hops_end(EapSession *session);
+
+/* The first two record what identifies a log-in. The last returns TRUE if a session that has ended is reported from the
+ * access point's other side instead. */
+void twins_note_response(EapSession *session, const Eap *eap);
+void twins_note_radius(EapSession *session);
+gboolean twins_yields(FlowTable *table, EapSession *session);

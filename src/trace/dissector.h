@@ -1,0 +1,105 @@
+/* How one protocol is read from captures. capture/ hands a dissector frames, datagrams or stream bytes, and keeps a
+ * Flow for each handshake. When the flow ends, analyze has the dissector describe it. Unless it is marked as required,
+ * a function may be NULL. */
+#pragma once
+
+#include "crypto/catalog.h"
+#include "record/cell.h"
+#include "record/fields.h"
+#include "software/software.h"
+#include "trace/finding_counter.h"
+#include "trace/trace.h"
+#include "wire/packet.h"
+
+/* Defined in capture/flows.h. */
+typedef struct Flow Flow;
+typedef struct FlowTable FlowTable;
+
+/* Whether a datagram came in IP fragments, and whether those were out of order. */
+typedef enum { ARRIVAL_WHOLE, ARRIVAL_REASSEMBLED, ARRIVAL_REORDERED } Arrival;
+
+/* What a client's first message offered. A list has spaces between its names. All are NULL if it was not seen whole. */
+typedef struct {
+    const char *versions;
+    const char *ciphers;
+    const char *signatures;
+    const char *groups;
+    const char *key_shares;
+    const char *pq_group;     /* the first post-quantum one, interned, or NULL */
+    const char *pq_signature; /* likewise */
+} Offered;
+
+/* One handshake of a capture, ready to be printed. It is valid during one call. Texts may be NULL. */
+typedef struct {
+    const Flow *flow;
+    const Catalog *catalog;
+    const Software *software;
+    Sample sample; /* trace_sample's figures, and the failure */
+
+    /* The dissector's `describe` fills in these and sample.negotiated. */
+    Offered offered;
+    const char *method;
+    const char *method_label;       /* for the text table, as "(TCP)"; the default is `method` */
+    const char *key_exchange_label; /* likewise; the default is the negotiated one */
+    const char *capture_point;      /* as "udp" */
+    guint hops;                     /* on how many hops between proxies it was seen; 0 where that does not apply */
+    const char *identity;           /* this and the next are printed only on request */
+    guint64 client_mac;
+} Observation;
+
+/* What dissectors say about a capture as a whole. */
+typedef struct {
+    FindingCounter *counter;
+    GArray *findings;
+    Fields totals;             /* counts, for the JSON object "capture" */
+    GString *near_misses;      /* sentences on traffic that was almost a handshake, each after a space */
+    gboolean explains_absence; /* the capture shows that its clients needed no handshake */
+} Conclusion;
+
+static inline void conclusion_add(Conclusion *conclusion, const char *id, Severity severity, const char *message,
+                                  const char *fix)
+{
+    findings_add(conclusion->findings,
+                 (Finding){.id = id, .severity = severity, .subject = "the capture", .message = message, .fix = fix});
+}
+
+typedef struct {
+    const char *title;         /* as "TLS", in the list of what was looked for; NULL to leave it out */
+    const char *kind;          /* of its cells */
+    const CellType *cell_type; /* gives its cells their other JSON fields */
+    TraceCounts counts;
+    gsize state_size;  /* of flow->state: a struct that starts with a Trace, and is otherwise zeroed */
+    gsize shared_size; /* of flow->shared: one zeroed struct for the whole capture */
+
+    /* A protocol on TCP. capture/ reassembles connections, and gives each to the first dissector whose `starts_stream`
+     * accepts a segment's bytes as that side's first message. `is_symmetric` means that either side may send first and
+     * that their first messages look alike; without a SYN, the lower port is then taken for the server. */
+    gboolean (*starts_stream)(Cursor bytes, Direction direction);
+    gboolean is_symmetric;
+    void (*add_stream)(void *state, const Event *event); /* each side's bytes in order; none for a SYN */
+
+    /* A protocol on UDP finds or starts its flows in `table`. `add_datagram` returns FALSE for another protocol's. */
+    gboolean (*add_datagram)(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival);
+    void (*add_first_fragment)(FlowTable *table, const IpPacket *ip, const Segment *udp); /* the rest may be lost */
+    gboolean (*is_no_tunnel)(const Segment *udp); /* TRUE for its own datagrams, which may have a tunnel's port */
+    gboolean (*is_late_copy)(FlowTable *table, const IpPacket *ip, const Segment *udp); /* nobody would resend it */
+
+    /* A protocol directly on the link. `add_frame` returns FALSE for a frame that the capture has shown before. */
+    guint16 ethertype;
+    gboolean (*add_frame)(FlowTable *table, const LinkFrame *frame);
+
+    gboolean (*is_handshake)(const Flow *flow); /* enough was seen to report it; by default, a byte of the client's */
+    gsize (*held_bytes)(const Flow *flow);      /* memory that its state points to */
+    void (*finish)(Flow *flow);                 /* no more packets will come: settles the outcome and the gaps */
+    void (*clear)(Flow *flow);                  /* frees what its state points to, after it was reported */
+    void (*clear_shared)(void *shared);
+
+    /* Called in this order; the first two are required. `explain` is only for a handshake that did not succeed and was
+     * seen in both directions, and returns no failure if it completed after all. `put_fields` puts its own columns,
+     * the same paths every time; it is first called with a zeroed state, to learn them. */
+    Failure (*explain)(const Observation *observation);
+    void (*describe)(Observation *observation);
+    void (*add_findings)(Observation *observation, FindingCounter *counter);
+    void (*put_fields)(const Observation *observation, Fields *fields);
+    void (*conclude)(void *shared, Conclusion *conclusion);
+} Dissector;
