@@ -65,28 +65,31 @@ static gboolean read_block(Sheet *sheet)
     return sheet->block->len > 0;
 }
 
-static int read_byte(Sheet *sheet)
+static int peek_byte(Sheet *sheet)
 {
-    return sheet->block_used < sheet->block->len || read_block(sheet) ? (guint8)sheet->block->str[sheet->block_used++]
+    return sheet->block_used < sheet->block->len || read_block(sheet) ? (guint8)sheet->block->str[sheet->block_used]
                                                                       : EOF;
 }
 
 static gboolean read_line(Sheet *sheet, GError **error)
 {
-    gboolean is_ascii = TRUE;
-    int byte = read_byte(sheet);
-    byte = sheet->line_end == '\r' && byte == '\n' ? read_byte(sheet) : byte;
+    if (sheet->line_end == '\r' && peek_byte(sheet) == '\n')
+        sheet->block_used++;
     g_string_truncate(sheet->text, 0);
     sheet->line++;
-    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = read_byte(sheet)) {
-        if (byte == 0 || sheet->text->len >= MOST_LINE_BYTES)
+    int byte = 0;
+    while ((byte = peek_byte(sheet)) != EOF && byte != '\n' && byte != '\r') {
+        const char *part = sheet->block->str + sheet->block_used;
+        gsize length = strcspn(part, "\r\n");
+        if (byte == 0 || sheet->text->len + length > MOST_LINE_BYTES)
             return sheet_error(sheet, error, "this is not a text table. Export it as CSV.");
-        is_ascii &= byte < 0x80 && byte != 0x1a;
-        g_string_append_c(sheet->text, (char)byte);
+        g_string_append_len(sheet->text, part, (gssize)length);
+        sheet->block_used += length;
     }
-    if (ferror(sheet->file))
+    sheet->block_used += byte != EOF;
+    if (byte == EOF && ferror(sheet->file))
         return error_input(error, "cannot read %s: %s", sheet->path, g_strerror(errno));
-    if (!is_ascii) {
+    if (!g_str_is_ascii(sheet->text->str) || strchr(sheet->text->str, '\x1a')) {
         text_remove_invisible(sheet->text->str);
         /* The minus sign, and both forms of micro. */
         text_replace(sheet->text->str, "\u2212", "-");

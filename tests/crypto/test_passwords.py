@@ -65,6 +65,14 @@ def test_encrypted_keys_open(words):
     assert "password is wrong" in refusal(*command, **having("other"))
 
 
+def test_a_password_file_keeps_its_bytes():
+    pathlib.Path("latin").write_bytes(b"geh\xebim\xa0\n")
+    openssl("pkcs8", "-topk8", "-in", "pki/server.key", "-passout", "file:latin", "-out", "locked.key")
+    words = load("--server-chain", "pki/server.pem", "--server-key", "locked.key", "--key-password-file")
+    pqtoll(*words, "latin")
+    assert "password is wrong" in refusal(*words, "password")
+
+
 def test_damaged_and_endless_files_are_refused():
     whole = pathlib.Path(export("-iter", "32767")).read_bytes()
     pathlib.Path("cut").write_bytes(whole[:-9])
