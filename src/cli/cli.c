@@ -8,6 +8,7 @@
 #include "cli/completion.h"
 #include "cli/manual.h"
 #include "commands/output.h"
+#include "crypto/password.h"
 #include "output/text.h"
 
 static char *overview(void)
@@ -42,7 +43,7 @@ static gboolean check_command_is_first(char **words, GError **error)
     return TRUE;
 }
 
-static int dispatch(char **words, GError **error)
+static int dispatch(char **words, const char *key_password, GError **error)
 {
     if (!words[0]) {
         g_autofree char *text = overview();
@@ -75,6 +76,7 @@ static int dispatch(char **words, GError **error)
     if (!options)
         return ERROR_INPUT;
     options->command_line = g_strdupv(words);
+    options->key_password = key_password;
     g_autoptr(RunContext) context = command->checks_options ? NULL : run_context_open(options, error);
     return context || command->checks_options ? command->run(options, context, error) : ERROR_INPUT;
 }
@@ -93,8 +95,9 @@ int cli_main(int count, char **words)
     /* A file that outgrows its limit is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     library_prepare();
+    g_autofree char *key_password = password_take_from_environment();
     g_autoptr(GError) error = NULL;
-    int status = dispatch(words + (count > 0), &error);
+    int status = dispatch(words + (count > 0), key_password, &error);
     if (!error)
         return status;
     g_autofree char *message = text_harmless(error->message);

@@ -3,7 +3,6 @@
 #include "base/names.h"
 #include "config/chain_members.h"
 #include "config/releases.h"
-#include "crypto/password.h"
 
 #define EMBEDDED "the embedded data"
 
@@ -51,7 +50,7 @@ static const GArray *unlock(ConfigFacts *facts, Location where, GBytes *bytes, c
     members = chain_members_parse(facts, bytes, what, NULL, &refusal);
     if (members)
         return members;
-    if (file && *password_get())
+    if (file && *facts->library->password)
         config_record(facts->files, file, NULL, refusal);
     g_propagate_prefixed_error(error, g_steal_pointer(&refusal), "the PKCS#12 in ");
     return NULL;
@@ -151,7 +150,7 @@ Certificates certificates_add_setting(ConfigFacts *facts, const Setting *section
 
 gboolean certificates_read(ConfigFacts *facts, Location where, GBytes *bytes, GError **error)
 {
-    gboolean is_locked = !*password_get() && chain_members_are_pkcs12(bytes);
+    gboolean is_locked = !*facts->library->password && chain_members_are_pkcs12(bytes);
     g_autoptr(GError) refusal = NULL;
     const GArray *members = is_locked ? unlock(facts, where, bytes, where.file, NULL, &refusal)
                                       : chain_members_parse(facts, bytes, where.file, NULL, error);

@@ -3,7 +3,6 @@
 #include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
-#include "crypto/password.h"
 #include "crypto/pem.h"
 
 static gboolean is_classical(int key_type)
@@ -162,10 +161,9 @@ const GArray *chain_members_parse(ConfigFacts *facts, GBytes *bytes, const char 
     GArray *members = g_hash_table_lookup(facts->chains, digest);
     if (members)
         return members;
-    char *users = password ? password_exchange(g_strdup(password)) : NULL;
-    g_autoptr(GPtrArray) chain = chain_parse(facts->library, bytes, what, error);
-    if (password)
-        g_free(password_exchange(users));
+    Library library = *facts->library;
+    library.password = password ? password : library.password;
+    g_autoptr(GPtrArray) chain = chain_parse(&library, bytes, what, error);
     if (!chain)
         return NULL;
     members = g_array_sized_new(FALSE, FALSE, sizeof(ChainMember), chain->len);

@@ -9,7 +9,7 @@ static void clear_fact(gpointer fact)
 
 ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error)
 {
-    Library *library = library_new(catalog->algorithms, error);
+    Library *library = library_new(catalog, catalog->algorithms, error);
     if (!library)
         return NULL;
     ConfigFacts facts = {

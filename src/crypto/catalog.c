@@ -162,8 +162,8 @@ static gboolean add_users_provider(Catalog *catalog, const char *file, GError **
 Catalog *catalog_new(const char *const *provider_files, GError **error)
 {
     g_autoptr(Catalog) catalog = g_new(Catalog, 1);
-    *catalog =
-        (Catalog){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), findings_new()};
+    *catalog = (Catalog){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), findings_new(),
+                         g_strdup("")};
     add_built_in(catalog);
     add_costs(catalog);
     for (; provider_files && *provider_files; provider_files++)
@@ -177,6 +177,7 @@ void catalog_free(Catalog *catalog)
     g_ptr_array_unref(catalog->providers);
     g_ptr_array_unref(catalog->algorithms);
     g_array_unref(catalog->findings);
+    g_free(catalog->key_password);
     g_free(catalog);
 }
 

@@ -37,7 +37,8 @@ typedef struct {
 typedef struct {
     GPtrArray *providers; /* the default one, pqtoll's, then the user's */
     GPtrArray *algorithms;
-    GArray *findings; /* notices about the names that the user chose */
+    GArray *findings;   /* notices about the names that the user chose */
+    char *key_password; /* of the user's encrypted keys and PKCS#12 files; "" if none was given */
 } Catalog;
 
 /* `provider_files` are the user's providers. For an algorithm that OpenSSL lacks, the first that has it is used. */

@@ -65,24 +65,30 @@ const Algorithm *keys_identify(const Catalog *catalog, const EVP_PKEY *key)
     return NULL;
 }
 
-static int give_password(char *buffer, int size, int writing G_GNUC_UNUSED, void *asked)
+typedef struct {
+    const char *password;
+    gboolean was_asked; /* so the key is encrypted */
+} PasswordPrompt;
+
+static int give_password(char *buffer, int size, int writing G_GNUC_UNUSED, void *data)
 {
-    *(gboolean *)asked = TRUE;
-    int length = (int)strlen(password_get());
+    PasswordPrompt *prompt = data;
+    prompt->was_asked = TRUE;
+    int length = (int)strlen(prompt->password);
     if (length > size)
         return -1;
-    memcpy(buffer, password_get(), (gsize)length);
+    memcpy(buffer, prompt->password, (gsize)length);
     return length;
 }
 
-static EVP_PKEY *read_der(const Library *library, GBytes *bytes, gboolean *is_encrypted)
+static EVP_PKEY *read_der(const Library *library, GBytes *bytes, PasswordPrompt *prompt)
 {
     gsize size = 0;
     const guint8 *der = g_bytes_get_data(bytes, &size);
     EVP_PKEY *key = NULL;
     OSSL_DECODER_CTX *decoder =
         OSSL_DECODER_CTX_new_for_pkey(&key, "DER", NULL, NULL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, library->context, NULL);
-    if (decoder && OSSL_DECODER_CTX_set_pem_password_cb(decoder, give_password, is_encrypted))
+    if (decoder && OSSL_DECODER_CTX_set_pem_password_cb(decoder, give_password, prompt))
         OSSL_DECODER_from_data(decoder, &der, &size);
     OSSL_DECODER_CTX_free(decoder);
     return key;
@@ -98,11 +104,11 @@ EVP_PKEY *keys_read(const Library *library, GBytes *bytes, const char *path, GEr
     g_autoptr(OSSL_PROVIDER) legacy G_GNUC_UNUSED =
         !text || strstr(text, "ENCRYPTED") ? password_load_old_ciphers(library->context) : NULL;
     g_autoptr(BIO) in = text ? BIO_new_mem_buf(text, -1) : NULL;
-    gboolean is_encrypted = FALSE;
-    EVP_PKEY *key = text ? PEM_read_bio_PrivateKey_ex(in, NULL, give_password, &is_encrypted, library->context, NULL)
-                         : read_der(library, bytes, &is_encrypted);
-    if (!key && is_encrypted)
-        password_refuse(library->context, path, error);
+    PasswordPrompt prompt = {library->password};
+    EVP_PKEY *key = text ? PEM_read_bio_PrivateKey_ex(in, NULL, give_password, &prompt, library->context, NULL)
+                         : read_der(library, bytes, &prompt);
+    if (!key && prompt.was_asked)
+        password_refuse(library, path, error);
     else if (!key)
         (void)error_input(error, "%s holds no private key that can be read, in PEM, DER or PKCS#12", path);
     ERR_clear_error();

@@ -6,7 +6,6 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
-#include "crypto/password.h"
 #include "record/finding.h"
 
 /* The user's providers come before pqtoll's, so that theirs is used if both have an algorithm. */
@@ -59,14 +58,15 @@ static Library *new_default(void)
 {
     ignore_configuration();
     Library *library = g_new(Library, 1);
-    *library = (Library){OSSL_LIB_CTX_new(), g_ptr_array_new()};
+    *library = (Library){OSSL_LIB_CTX_new(), g_ptr_array_new(), .password = ""};
     g_ptr_array_add(library->loaded, OSSL_PROVIDER_load(library->context, "default"));
     return library;
 }
 
-Library *library_new(const GPtrArray *algorithms, GError **error)
+Library *library_new(const Catalog *catalog, const GPtrArray *algorithms, GError **error)
 {
     g_autoptr(Library) library = new_default();
+    library->password = catalog->key_password;
     g_autoptr(GPtrArray) providers = needed_providers(algorithms);
     g_autofree char *signatures = own_signatures(algorithms);
     for (guint i = 0; i < providers->len; i++)
@@ -143,7 +143,6 @@ void library_prepare(void)
     static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                                           "/etc/ssl/ca-bundle.pem"};
     ignore_configuration();
-    password_take_from_environment();
     g_autofree char *prefix = library_private_prefix(), *folder = library_folder();
     /* This overrides the user's setting, because FreeRADIUS loads the legacy provider from that folder. */
     g_setenv("OPENSSL_MODULES", intern_printf("%s/ossl-modules", folder), TRUE);

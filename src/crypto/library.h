@@ -16,11 +16,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509, X509_free)
 /* It must outlive everything made in its context. */
 typedef struct {
     OSSL_LIB_CTX *context;
-    GPtrArray *loaded; /* of OSSL_PROVIDER */
+    GPtrArray *loaded;    /* of OSSL_PROVIDER */
+    const char *password; /* for the encrypted files that are read with it; "" if there is none */
 } Library;
 
-/* Takes an array of Algorithm. */
-Library *library_new(const GPtrArray *algorithms, GError **error);
+/* `algorithms` is an array of Algorithm. The library borrows the catalog's password. */
+Library *library_new(const Catalog *catalog, const GPtrArray *algorithms, GError **error);
 Library *library_new_for_provider(const Provider *provider, GError **error);
 void library_free(Library *library);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
@@ -36,7 +37,7 @@ char *library_private_prefix(void);
 
 /* Call it first, before any thread. A private OpenSSL has the folders of its build compiled in, which may be gone or
  * someone else's by now. This points it, here and in children, at its own modules and at the system's roots, unless the
- * environment names others. It also takes the password of keys out of the environment. */
+ * environment names others. */
 void library_prepare(void);
 
 /* Returns OpenSSL's reason for its last failure, and clears its error queue. */

@@ -10,50 +10,34 @@
 /* OpenSSL's buffer for a key's password has 1,024 bytes. */
 enum { MOST_FILE_BYTES = 1024 };
 
-static char *password;
-
-void password_take_from_environment(void)
+char *password_take_from_environment(void)
 {
-    char *value = getenv(VARIABLE);
-    if (!value)
-        return;
-    password = g_strdup(value);
+    char *value = getenv(VARIABLE), *password = g_strdup(value ? value : "");
     /* /proc shows the environment that a process started with, in forked children too. */
-    OPENSSL_cleanse(value, strlen(value));
+    if (value)
+        OPENSSL_cleanse(value, strlen(value));
     g_unsetenv(VARIABLE);
+    return password;
 }
 
-gboolean password_read_file(const char *path, GError **error)
+char *password_read_file(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = files_read(path, MOST_FILE_BYTES, error);
     char *text = bytes ? text_decode_secret(bytes) : NULL;
-    if (!text)
-        return bytes && error_input(error, "%s must hold the password as a line of text", path);
-    text[strcspn(text, "\r\n")] = '\0';
-    g_free(password);
-    password = text;
-    return TRUE;
+    if (text)
+        text[strcspn(text, "\r\n")] = '\0';
+    else if (bytes)
+        (void)error_input(error, "%s must hold the password as a line of text", path);
+    return text;
 }
 
-char *password_exchange(char *other)
+gboolean password_refuse(const Library *library, const char *path, GError **error)
 {
-    char *before = password;
-    password = other;
-    return before;
-}
-
-const char *password_get(void)
-{
-    return password ? password : "";
-}
-
-gboolean password_refuse(OSSL_LIB_CTX *context, const char *path, GError **error)
-{
-    if (!*password_get())
+    if (!*library->password)
         return error_input(error, "%s needs its password. Give it with --key-password-file FILE, or in " VARIABLE ".",
                            path);
     return error_input(error, "%s does not open: the password is wrong, or the file is damaged%s", path,
-                       OSSL_PROVIDER_available(context, "legacy")
+                       OSSL_PROVIDER_available(library->context, "legacy")
                            ? ""
                            : ", or it has an old cipher such as RC2, and this OpenSSL no legacy provider");
 }

@@ -14,7 +14,7 @@ typedef STACK_OF(PKCS12_SAFEBAG) Bags;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PKCS12, PKCS12_free)
 
 typedef struct {
-    OSSL_LIB_CTX *context;
+    const Library *library;
     Pkcs12Part part;
     const char *path;
     const char *password;
@@ -59,14 +59,14 @@ static gboolean check_password(Unpacking *unpacking, PKCS12 *file, GError **erro
         return TRUE;
     if (!count_iterations(unpacking, count, error) || !count_scheme(unpacking, scheme, error))
         return FALSE;
-    const char *const tries[] = {password_get(), "", NULL};
+    const char *const tries[] = {unpacking->library->password, "", NULL};
     for (gsize i = 0; i < G_N_ELEMENTS(tries); i++) {
         unpacking->password = tries[i];
         unpacking->is_password_right = PKCS12_verify_mac(file, tries[i], tries[i] ? -1 : 0);
         if (unpacking->is_password_right)
             return TRUE;
     }
-    return password_refuse(unpacking->context, unpacking->path, error);
+    return password_refuse(unpacking->library, unpacking->path, error);
 }
 
 static void *decrypt(Unpacking *unpacking, const X509_ALGOR *scheme, const ASN1_OCTET_STRING *data,
@@ -75,13 +75,13 @@ static void *decrypt(Unpacking *unpacking, const X509_ALGOR *scheme, const ASN1_
     if (!count_scheme(unpacking, scheme, error))
         return NULL;
     const char *password = unpacking->password;
-    void *plain =
-        PKCS12_item_decrypt_d2i_ex(scheme, type, password, password ? -1 : 0, data, TRUE, unpacking->context, NULL);
+    void *plain = PKCS12_item_decrypt_d2i_ex(scheme, type, password, password ? -1 : 0, data, TRUE,
+                                             unpacking->library->context, NULL);
     if (!plain && unpacking->is_password_right)
         (void)error_input(error, "%s is encrypted with a cipher that this OpenSSL lacks. Export it again with AES.",
                           unpacking->path);
     else if (!plain)
-        password_refuse(unpacking->context, unpacking->path, error);
+        password_refuse(unpacking->library, unpacking->path, error);
     return plain;
 }
 
@@ -172,7 +172,7 @@ gboolean pkcs12_unpack(const Library *library, GBytes *bytes, Pkcs12Part part, c
     g_autoptr(OSSL_PROVIDER) legacy G_GNUC_UNUSED = password_load_old_ciphers(library->context);
     g_autoptr(PKCS12) file = d2i_PKCS12(NULL, &der, (long)size);
     g_autoptr(BIO) out = BIO_new(BIO_s_secmem());
-    Unpacking unpacking = {library->context, part, path, password_get(), 0, out};
+    Unpacking unpacking = {library, part, path, library->password, 0, out};
     gboolean opened = file ? check_password(&unpacking, file, error) && write_safes(&unpacking, file, error)
                            : error_damaged(&unpacking, error);
     *pem = opened ? pem_take_text(out) : NULL;

@@ -1,4 +1,4 @@
-/* PKCS#12 files (RFC 7292), opened with the password of crypto/password.h. */
+/* PKCS#12 files (RFC 7292), opened with the library's password. */
 #pragma once
 
 #include "crypto/library.h"

@@ -91,7 +91,7 @@ Pki *pki_generate(const Catalog *catalog, const PkiShape *shape, GError **error)
     g_ptr_array_add(pki->algorithms, (gpointer)shape->sig);
     if (shape->ca_sig != shape->sig)
         g_ptr_array_add(pki->algorithms, (gpointer)shape->ca_sig);
-    g_autoptr(Library) library = library_new(pki->algorithms, error);
+    g_autoptr(Library) library = library_new(catalog, pki->algorithms, error);
     if (!library || !generate_side(pki, catalog, library, shape, SIDE_SERVER, error) ||
         !generate_side(pki, catalog, library, shape, SIDE_CLIENT, error))
         return NULL;
@@ -178,7 +178,7 @@ static gboolean generate_counterpart(Pki *pki, const Catalog *catalog, const Lib
 Pki *pki_load(const Catalog *catalog, const PkiFiles files[SIDE_COUNT], GError **error)
 {
     g_autoptr(Pki) pki = pki_new();
-    g_autoptr(Library) library = library_new(catalog->algorithms, error);
+    g_autoptr(Library) library = library_new(catalog, catalog->algorithms, error);
     gboolean loaded = library != NULL;
     for (Side side = 0; loaded && side < SIDE_COUNT; side++)
         loaded = !files[side].chain || load_side(pki, catalog, library, &files[side], side, error);

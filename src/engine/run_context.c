@@ -28,7 +28,10 @@ RunContext *run_context_open(const Options *options, GError **error)
     if (!context || !options_check(options, context->catalog, context->links, error))
         return NULL;
     const char *password_file = options_text(options, "key-password-file");
-    return !password_file || password_read_file(password_file, error) ? g_steal_pointer(&context) : NULL;
+    g_free(context->catalog->key_password);
+    context->catalog->key_password =
+        password_file ? password_read_file(password_file, error) : g_strdup(options->key_password);
+    return context->catalog->key_password ? g_steal_pointer(&context) : NULL;
 }
 
 void run_context_free(RunContext *context)

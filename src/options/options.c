@@ -29,6 +29,7 @@ Options *options_new(const char *command, const Option *rows)
         .given = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
         .arguments = g_new0(char *, 1),
+        .key_password = "",
     };
     return options;
 }

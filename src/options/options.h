@@ -24,7 +24,8 @@ typedef struct {
     GHashTable *parsed;  /* of arrays of Value, by the option's name */
     GStrv arguments;     /* the command line's other words; never NULL */
     GStrv command_line;
-    const char *origin; /* of a study's section, as "campus.ini:9"; interned, or NULL */
+    const char *key_password; /* from the environment, or ""; borrowed */
+    const char *origin;       /* of a study's section, as "campus.ini:9"; interned, or NULL */
 } Options;
 
 Options *options_new(const char *command, const Option *rows);

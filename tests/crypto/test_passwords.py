@@ -65,6 +65,12 @@ def test_encrypted_keys_open(words):
     assert "password is wrong" in refusal(*command, **having("other"))
 
 
+def test_a_study_gets_the_password_of_the_environment():
+    pathlib.Path("s.ini").write_text(f"[a]\nkind = tls\nserver-ca = pki/server-ca.pem\nserver-chain = {export()}\n")
+    pqtoll("run", "s.ini", "--dry-run", **having(PASSWORD))
+    assert "needs its password" in refusal("run", "s.ini", "--dry-run")
+
+
 def test_a_password_file_keeps_its_bytes():
     pathlib.Path("latin").write_bytes(b"geh\xebim\xa0\n")
     openssl("pkcs8", "-topk8", "-in", "pki/server.key", "-passout", "file:latin", "-out", "locked.key")

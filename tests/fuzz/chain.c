@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GPtrArray) algorithms = g_ptr_array_new();
-    Library library = {0};
+    Library library = {.password = ""};
     g_autofree char *ended = g_malloc0(size + 1);
     g_autoptr(GBytes) bytes = g_bytes_new_static(memcpy(ended, data, size), size);
     g_autoptr(GError) error = NULL;

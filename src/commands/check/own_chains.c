@@ -228,7 +228,7 @@ OwnChains *own_chains_read(const RunContext *context, const char *command, const
                            GArray *findings, GError **error)
 {
     const Catalog *catalog = context->catalog;
-    g_autoptr(Library) library = library_new(catalog->algorithms, error);
+    g_autoptr(Library) library = library_new(catalog, catalog->algorithms, error);
     g_auto(Files) server = {0}, client = {0};
     if (!library || !read_files(library, files[SIDE_SERVER], &server, error) ||
         !read_files(library, files[SIDE_CLIENT], &client, error))

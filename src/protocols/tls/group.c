@@ -32,7 +32,7 @@ static gboolean try_group(const Catalog *catalog, const Algorithm *group, GError
     g_autoptr(GPtrArray) algorithms = g_ptr_array_new();
     g_ptr_array_add(algorithms, (gpointer)group);
     g_ptr_array_add(algorithms, (gpointer)sig);
-    g_autoptr(Library) library = pki ? library_new(algorithms, error) : NULL;
+    g_autoptr(Library) library = pki ? library_new(catalog, algorithms, error) : NULL;
     g_autoptr(SSL_CTX) client = library ? tls_context_new(library, pki, SIDE_CLIENT, group, FALSE, error) : NULL;
     g_autoptr(SSL_CTX) server = client ? tls_context_new(library, pki, SIDE_SERVER, group, FALSE, error) : NULL;
     return server && (shake_hands(client, server) || error_openssl(error, "a handshake in memory failed"));

@@ -103,7 +103,7 @@ Target *target_new(RunContext *context, const TargetSettings *settings, const GP
                           TARGET_SECRET_VARIABLE);
         return NULL;
     }
-    target->library = library_new(algorithms, error);
+    target->library = library_new(context->catalog, algorithms, error);
     gboolean ready = target->library && (!settings->is_radsec || prepare_radsec(target, error)) &&
                      (!settings->address || address_resolve(settings->address, &target->address, error));
     return ready ? g_steal_pointer(&target) : NULL;

@@ -22,7 +22,7 @@ static gboolean name_server_by_folder(const Options *options, const RunContext *
         return error_input(error, "--pki: %s is not a folder", folder);
     if (settings->server_name || !path)
         return TRUE;
-    g_autoptr(Library) library = library_new(context->catalog->algorithms, error);
+    g_autoptr(Library) library = library_new(context->catalog, context->catalog->algorithms, error);
     g_autoptr(GPtrArray) chain = library ? chain_read(library, path, error) : NULL;
     g_autofree char *name = chain ? chain_server_name(chain->pdata[0]) : NULL;
     settings->server_name = g_intern_string(name);

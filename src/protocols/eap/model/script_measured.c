@@ -76,7 +76,7 @@ GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki
                           GError **error)
 {
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
-    g_autoptr(Library) library = library_new(algorithms, error);
+    g_autoptr(Library) library = library_new(context->catalog, algorithms, error);
     /* The password is as long as the testbed's. */
     g_auto(Endpoints) endpoints = {
         .dialect = dialect,

@@ -88,7 +88,7 @@ Contexts *contexts_new(RunContext *context, const Cell *cell, GError **error)
         return NULL;
     const Algorithm *group = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem);
     g_autoptr(GPtrArray) algorithms = list_algorithms(context, cell, contexts->pki);
-    contexts->library = library_new(algorithms, error);
+    contexts->library = library_new(context->catalog, algorithms, error);
     contexts->server_name = contexts->pki ? contexts->pki->server_name : NULL;
     gboolean made =
         contexts->library && open_side(contexts, SIDE_CLIENT, cell, group, error) &&
@@ -104,7 +104,7 @@ Contexts *contexts_new_server(RunContext *context, const Cell *cell, const GPtrA
         return NULL;
     g_autoptr(GPtrArray) algorithms = g_ptr_array_copy(contexts->pki->algorithms, NULL, NULL);
     g_ptr_array_extend(algorithms, (GPtrArray *)groups, NULL, NULL);
-    contexts->library = library_new(algorithms, error);
+    contexts->library = library_new(context->catalog, algorithms, error);
     if (!contexts->library || !open_side(contexts, SIDE_SERVER, cell, groups->pdata[0], error))
         return NULL;
     g_autoptr(GString) names = g_string_new(NULL);
