@@ -1,5 +1,6 @@
 """The limits table: TLS versions, sizes and timers of each program, in check, advise and the model."""
 import re
+import shutil
 
 import pytest
 
@@ -69,6 +70,7 @@ def test_windows_limits_a_message_and_not_a_flight():
 def test_only_freeradius_323_takes_a_large_flight():
     certificates("ML-DSA-87", "--intermediates", "1", folder="large")
     certificates("ECDSA-P256")
+    shutil.copy("large/client-ca.pem", ".")
     failures = {version: check(*programs(f"freeradius{version}"), "--client-chain", "large/client.pem")["failure"]
                 for version in ("-3.2.2", "-3.2.3", "-3.2.4", "-4", "-4.0.0")}
     assert [version for version, failure in failures.items() if not failure] == ["-3.2.3"]

@@ -203,8 +203,8 @@ static gboolean forecast_each(const Search *search, Candidate *candidate, gboole
         PkiShape shape = run_context_shape(search->context, &cell);
         if (search->own && shape.sig && shape.ca_sig)
             own_chains_apply(search->own, shape.sig, shape.ca_sig, forecast);
-        /* A key that needs pqtoll's provider is ranked, and marked as such. */
-        forecast->fault = (Failure){0};
+        /* Only this fault excludes a suite. A key that needs pqtoll's provider is ranked, and marked as such. */
+        forecast->fault = search->own ? own_chains_find_untrusted(search->own, forecast) : (Failure){0};
         candidate->exclusion =
             limits_only ? candidate->exclusion : judge_device(search, &cell, &candidate->excluded_algorithm);
         if (candidate->exclusion.id)
@@ -215,7 +215,8 @@ static gboolean forecast_each(const Search *search, Candidate *candidate, gboole
         Summary *summary = forecast_run(forecast, limits_only ? 1 : RUNS);
         summary->planned = summary->attempts;
         g_ptr_array_add(search->results->summaries, summary);
-        if (!limits_only || failure_is_limit(&summary->failure) || forecast_negotiation(forecast).refusal.id)
+        if (!limits_only || forecast->fault.id || failure_is_limit(&summary->failure) ||
+            forecast_negotiation(forecast).refusal.id)
             add_summary(search, candidate, summary);
     }
     return TRUE;

@@ -179,12 +179,60 @@ static void complete(OwnChains *own, const Catalog *catalog, const GPtrArray *fi
     }
 }
 
+/* Follows the leaf's issuers through `sent` and `trusts`, and returns the best end that it finds in `trusts`. */
+static TrustAnchor find_anchor(const GPtrArray *sent, const GPtrArray *trusts)
+{
+    TrustAnchor anchor = ANCHOR_NONE;
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_ptr_array_add(reached, sent->pdata[0]);
+    for (guint i = 0; i < reached->len; i++) {
+        X509 *subject = reached->pdata[i];
+        gboolean is_root = chain_issued(subject, subject);
+        for (guint j = 0; j < trusts->len + sent->len; j++) {
+            X509 *other = j < trusts->len ? trusts->pdata[j] : sent->pdata[j - trusts->len];
+            if (j < trusts->len && X509_cmp(other, subject) == 0)
+                anchor = is_root ? ANCHOR_ROOT : anchor == ANCHOR_NONE ? ANCHOR_INTERMEDIATE : anchor;
+            if (!is_root && chain_issued(other, subject) && !g_ptr_array_find(reached, other, NULL))
+                g_ptr_array_add(reached, other);
+        }
+    }
+    return anchor;
+}
+
+static void check_trust(OwnChains *own, const Catalog *catalog, const Files *sender, const Files *verifier, Side side)
+{
+    g_autoptr(GPtrArray) sent =
+        find_path(catalog, sender->chain->len == 1 ? sender->trusts : NULL, sender->chain->pdata[0]);
+    for (guint i = sender->chain->len; i-- > 0;)
+        g_ptr_array_insert(sent, 0, sender->chain->pdata[i]);
+    own->cas.anchors[side] = find_anchor(sent, verifier->trusts);
+    const char *name = side_names[side];
+    own->untrusted[side] = (Failure){
+        FAILURE_UNTRUSTED,
+        intern_printf("The %s refuses the %s's chain: its CA file does not lead from the issuer %s to a root.",
+                      side_names[!side], name, chain_describe(catalog, find_top(sent), FALSE).issuer),
+        intern_printf("Add the root to that file, with each intermediate that the %s does not send.%s", name,
+                      sender->chain->len > 1 || sender->trusts
+                          ? ""
+                          : intern_printf(" If it adds them from its own CA file, give that with --%s-trusts.", name)),
+        side == SIDE_SERVER ? BY_CLIENT : BY_SERVER};
+}
+
+Failure own_chains_find_untrusted(const OwnChains *own, const Forecast *forecast)
+{
+    for (Side side = 0; side < method_sides(forecast->network.method); side++)
+        if (g_str_equal(forecast_trusts(forecast, side), "no"))
+            return own->untrusted[side];
+    return (Failure){0};
+}
+
 /* The other side verifies a chain by its own CA file, whose certificates have dates too. */
 static void check_verifier(OwnChains *own, const Catalog *catalog, const Files *sender, const Files *verifier,
                            Side side, GArray *findings)
 {
     if (!sender->chain || !verifier->trusts)
         return;
+    check_trust(own, catalog, sender, verifier, side);
     g_autoptr(GPtrArray) path = find_path(catalog, verifier->trusts, find_top(sender->chain));
     for (guint i = 0; i < path->len; i++) {
         CertificateFacts facts = chain_describe(catalog, path->pdata[i], FALSE);
@@ -300,6 +348,8 @@ void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorith
     gboolean is_verified = own->lapse.by == BY_CLIENT || forecast->network.method == METHOD_TLS;
     if (!forecast->fault.id && !sig && is_verified)
         forecast->fault = own->lapse;
+    if (!forecast->fault.id)
+        forecast->fault = own_chains_find_untrusted(own, forecast);
 }
 
 void own_chains_append_json(const OwnChains *own, json_t *certificates)

@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     GArray *chains[SIDE_COUNT]; /* of CertificateFacts; owned */
     CaFiles cas;
-    gboolean is_client_assumed; /* to be like the server's */
-    Failure lapse;              /* a CA by which one side verifies the other is outside its dates */
+    gboolean is_client_assumed;    /* to be like the server's */
+    Failure lapse;                 /* a CA by which one side verifies the other is outside its dates */
+    Failure untrusted[SIDE_COUNT]; /* for when the other side refuses this side's chain */
 } OwnChains;
 
 /* What is wrong with the files goes into `findings`. `command` is the name for an error. */
@@ -38,6 +39,9 @@ void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorith
 /* What is wrong with a certificate that the forecast sends, whatever its size: a key that TLS cannot sign with, or its
  * dates. Without an id where nothing is. */
 Failure own_chains_find_fault(const Forecast *forecast);
+
+/* Returns the failure for a chain that the other side refuses for lack of a root, or an empty one. */
+Failure own_chains_find_untrusted(const OwnChains *own, const Forecast *forecast);
 
 /* The sizes of each certificate. */
 void own_chains_append_json(const OwnChains *own, json_t *certificates);

@@ -192,3 +192,39 @@ def test_the_headline_tells_a_chain_that_is_too_large_from_peers_without_tls_1_3
     text = pqtoll(*words).stdout
     assert large and refused and f"Of these, {large} for a limit or a timer, and {refused} for lack of TLS 1.3." in text
     assert f"{large} with TLS 1.3" in text
+
+
+# What the verifier's CA file holds, by depth in the sender's chain; "other" is a root with the same name and a new key.
+@pytest.mark.parametrize("listed, held, accepted", [
+    (2, [2], True), (1, [1, 2], True), (2, ["other"], False), (3, ["other"], False), (2, [1], False), (1, [2], False)])
+@pytest.mark.parametrize("sender, verifier", [("server", "client"), ("client", "server")])
+@pytest.mark.parametrize("server", ["freeradius", "hostapd"])
+def test_a_ca_file_without_the_root_fails(server, sender, verifier, listed, held, accepted):
+    accepted |= (server, verifier, held) == ("freeradius", "server", [1])
+    for side in "server", "client":
+        issue(f"{side}-root", by=f"{side}-root")
+    pems = {"other": pathlib.Path(f"{sender}-root.pem").read_text()}
+    issue(f"{sender}-root", by=f"{sender}-root")
+    issue("issuer", "-addext", "basicConstraints=critical,CA:TRUE", by=f"{sender}-root")
+    for side, by in (sender, "issuer"), (verifier, f"{verifier}-root"):
+        issue(side, "-addext", "subjectAltName=DNS:radius.test", "-addext", "basicConstraints=CA:FALSE", by=by)
+    pems |= enumerate(pathlib.Path(f"{name}.pem").read_text() for name in (sender, "issuer", f"{sender}-root"))
+    pathlib.Path(f"{sender}.pem").write_text("".join(pems[depth] for depth in range(listed)))
+    pathlib.Path(f"{sender}-ca.pem").write_text("".join(pems[depth] for depth in held))
+    pathlib.Path(f"{verifier}-root.pem").rename(f"{verifier}-ca.pem")
+    with Network() as network:
+        row = serve(network, server)
+        login = network.eapol_test(supplicant_conf("TLS", TLS13))
+    assert login.accepted == accepted
+    assert ("Certificate verification failed" in login.log) == (not accepted and verifier == "client")
+    words = (*CHAINS, *TRUSTS, "--server", row, *ONE[2:])
+    failure = document("check", *words)["cells"][0]["failure"]
+    assert (failure and (failure["id"], failure["by"])) == (None if accepted else ("untrusted", verifier))
+    assert headline(*words).startswith("Fits" if accepted else f"FAILS. The {verifier} refuses")
+    [suite] = document("advise", *words, "--sig", "ML-DSA-44", "--kem", "X25519MLKEM768", "--level", 1)["suites"]
+    assert suite["out"]["id"] == (None if accepted else "untrusted")
+    if held == [1]:
+        unknown = ("--server", "freeradius-3.2.1", "--supplicant", "android-13", "--kem", "X25519")
+        assert re.match("UNKNOWN.*intermediate CA without its root", headline(*CHAINS, *TRUSTS, *unknown))
+    # PEAP sends no client certificate.
+    assert headline(*words, "--method", "peap").startswith("Fits" if accepted or sender == "client" else "FAILS")

@@ -106,6 +106,18 @@ gboolean forecast_needs_whole_path(const Forecast *forecast)
            g_str_equal(g_array_index(chain, CertificateFacts, 2).role, "intermediate");
 }
 
+static Role verifier_of(Side side)
+{
+    return side == SIDE_SERVER ? ROLE_SUPPLICANT : ROLE_SERVER;
+}
+
+const char *forecast_trusts(const Forecast *forecast, Side side)
+{
+    if (forecast->cas.anchors[side] == ANCHOR_INTERMEDIATE)
+        return software_text(&forecast->network.parties.roles[verifier_of(side)], "trusts_intermediates");
+    return forecast->cas.anchors[side] == ANCHOR_ROOT ? "yes" : "no";
+}
+
 gboolean forecast_fits(const Forecast *forecast, Failure *failure)
 {
     Demand demand = forecast_demand(forecast, NULL);
@@ -145,6 +157,11 @@ json_t *forecast_unknowns(const Forecast *forecast)
     if (forecast_needs_whole_path(forecast) && g_str_equal(server->name, "freeradius"))
         negotiation.unknowns[ROLE_SERVER] =
             (Unknown){server->title, "whether clients hold the CAs above the issuer, which the server may not send"};
+    for (Side side = 0; side < method_sides(forecast->network.method); side++)
+        if (!*forecast_trusts(forecast, side) && !negotiation.unknowns[verifier_of(side)].what)
+            negotiation.unknowns[verifier_of(side)] =
+                (Unknown){forecast->network.parties.roles[verifier_of(side)].title,
+                          "whether it trusts an intermediate CA without its root"};
     return negotiation_list_unknowns(&negotiation, &forecast->network.parties,
                                      forecast_demand(forecast, NULL).values[LIMIT_SERVER_ROUNDS]);
 }

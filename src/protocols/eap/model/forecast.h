@@ -13,9 +13,13 @@ typedef enum {
     CHAIN_OPEN,      /* it stops short of a root, and the CA file is not known */
 } ChainState;
 
+/* Where a chain ends in the other side's CA file. Without that file a root is assumed. */
+typedef enum { ANCHOR_ROOT, ANCHOR_INTERMEDIATE, ANCHOR_NONE } TrustAnchor;
+
 /* What is known of both sides' CA files. All zeros: the chains are sent as they are. */
 typedef struct {
     ChainState states[SIDE_COUNT];
+    TrustAnchor anchors[SIDE_COUNT];
     gboolean trusts_own_issuer[SIDE_COUNT]; /* so it would complete a lone leaf */
     gboolean have_other_cas;                /* server and client share no CA */
     gboolean client_holds_path;             /* its file has the CAs above the server's issuer */
@@ -56,6 +60,9 @@ Estimate forecast_estimate(const Forecast *forecast);
 
 /* Whether the server's completed chain has intermediates above its issuer, which the client may lack. */
 gboolean forecast_needs_whole_path(const Forecast *forecast);
+
+/* Whether the other side accepts the anchor of this side's chain: "yes", "no", or "" where that is not known. */
+const char *forecast_trusts(const Forecast *forecast, Side side);
 
 /* Returns FALSE where the exchange exceeds a limit. `failure` may be NULL; it gets the first such limit's. */
 gboolean forecast_fits(const Forecast *forecast, Failure *failure);
