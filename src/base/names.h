@@ -8,7 +8,7 @@ gboolean names_equal(const char *a, const char *b);
 /* True if `list`, whose words are separated by spaces, has `word` in any letter case. */
 gboolean names_list_has(const char *list, const char *word);
 
-/* Whether two such lists share a word. `list` may be NULL. */
+/* True if two such lists share a word. `list` may be NULL. */
 gboolean names_list_has_any(const char *list, const char *wanted);
 
 /* True if `name` has only letters, digits and . _ + -, and so needs no quoting in any configuration file. */

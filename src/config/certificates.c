@@ -32,8 +32,8 @@ static Certificates add_unread(ConfigFacts *facts, Location where, const char *c
     return (Certificates){.may_be_rsa = TRUE};
 }
 
-/* With the password that the configuration gives, else with the user's. `file` is NULL for embedded data. A wrong one
- * from the user is an error; having none is not. */
+/* Opens PKCS#12 with the password that the configuration gives, else with the user's. `file` is NULL for embedded data.
+ * A wrong one from the user is an error; having none is not. */
 static const GArray *unlock(ConfigFacts *facts, Location where, GBytes *bytes, const char *file, const char *password,
                             GError **error)
 {

@@ -2,18 +2,12 @@
 
 #include "config/releases.h"
 
-static void clear_fact(gpointer fact)
-{
-    g_free(((Fact *)fact)->details);
-}
-
 ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error)
 {
     Library *library = library_new(catalog, catalog->algorithms, error);
     if (!library)
         return NULL;
     ConfigFacts facts = {
-        .list = g_array_new(FALSE, FALSE, sizeof(Fact)),
         .files = config_files_new(may_open),
         .catalog = catalog,
         .library = library,
@@ -22,13 +16,11 @@ ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error
         .fingerprints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .checked_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    g_array_set_clear_func(facts.list, clear_fact);
     return g_memdup2(&facts, sizeof facts);
 }
 
 void facts_free(ConfigFacts *facts)
 {
-    g_array_unref(facts->list);
     g_hash_table_unref(facts->chains);
     g_hash_table_unref(facts->fingerprints);
     g_hash_table_unref(facts->checked_keys);
@@ -41,8 +33,7 @@ void facts_free(ConfigFacts *facts)
 
 Fact *facts_add(ConfigFacts *facts, FactKind kind, Location where, const char *text)
 {
-    g_array_append_vals(facts->list, &(Fact){kind, where, g_intern_string(text)}, 1);
-    return &g_array_index(facts->list, Fact, facts->list->len - 1);
+    return config_note(facts->files, kind, where, text);
 }
 
 Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gconstpointer details, gsize size)
@@ -56,10 +47,4 @@ void facts_add_radius(ConfigFacts *facts, Location where, const char *secret)
 {
     where.part = "radius";
     facts_add(facts, FACT_RADIUS, where, NULL)->details = g_strdup(secret);
-}
-
-void facts_take_notes(ConfigFacts *facts)
-{
-    g_array_append_vals(facts->list, facts->files->notes->data, facts->files->notes->len);
-    g_array_set_size(facts->files->notes, 0);
 }

@@ -29,8 +29,7 @@ typedef struct Releases Releases;
 
 /* The facts so far, and what is needed to find more. */
 typedef struct {
-    GArray *list; /* of Fact, in the order of the files; the caller may empty it at any time */
-    ConfigFiles *files;
+    ConfigFiles *files; /* holds the list */
     const Catalog *catalog;
     Library *library;
     Releases *releases;
@@ -44,13 +43,10 @@ typedef struct {
 ConfigFacts *facts_new(const Catalog *catalog, gboolean may_open, GError **error);
 void facts_free(ConfigFacts *facts);
 
-/* Appends a fact. The result is for setting its other fields, and is valid until the next call. */
+/* As config_note. The second stores a copy of `details`. */
 Fact *facts_add(ConfigFacts *facts, FactKind kind, Location where, const char *text);
 Fact *facts_add_details(ConfigFacts *facts, FactKind kind, Location where, gconstpointer details, gsize size);
 #define facts_assume(facts, ...) facts_add(facts, FACT_ASSUMPTION, (Location){0}, intern_printf(__VA_ARGS__))
 
 /* `secret` is NULL where the file does not hold it. */
 void facts_add_radius(ConfigFacts *facts, Location where, const char *secret);
-
-/* Moves the notes of `facts->files` to the end of the list. */
-void facts_take_notes(ConfigFacts *facts);

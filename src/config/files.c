@@ -9,6 +9,11 @@
 
 enum { MOST_INCLUDED_FILES = 20000, MOST_ITEMS = 500000 };
 
+static void clear_fact(gpointer fact)
+{
+    g_free(((Fact *)fact)->details);
+}
+
 ConfigFiles *config_files_new(gboolean may_open)
 {
     ConfigFiles files = {
@@ -16,8 +21,9 @@ ConfigFiles *config_files_new(gboolean may_open)
         .all = g_ptr_array_new_with_free_func(g_free),
         .by_real_path = g_hash_table_new(NULL, NULL),
         .patterns = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
-        .notes = g_array_new(FALSE, FALSE, sizeof(Fact)),
+        .facts = g_array_new(FALSE, FALSE, sizeof(Fact)),
     };
+    g_array_set_clear_func(files.facts, clear_fact);
     return g_memdup2(&files, sizeof files);
 }
 
@@ -26,13 +32,14 @@ void config_files_free(ConfigFiles *files)
     g_ptr_array_unref(files->all);
     g_hash_table_unref(files->by_real_path);
     g_hash_table_unref(files->patterns);
-    g_array_unref(files->notes);
+    g_array_unref(files->facts);
     g_free(files);
 }
 
-void config_note(ConfigFiles *files, FactKind kind, Location where, const char *text)
+Fact *config_note(ConfigFiles *files, FactKind kind, Location where, const char *text)
 {
-    g_array_append_vals(files->notes, &(Fact){kind, where, g_intern_string(text)}, 1);
+    g_array_append_vals(files->facts, &(Fact){kind, where, g_intern_string(text)}, 1);
+    return &g_array_index(files->facts, Fact, files->facts->len - 1);
 }
 
 void config_record(ConfigFiles *files, const char *path, const char *format, const GError *error)

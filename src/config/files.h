@@ -24,13 +24,15 @@ typedef struct {
     GPtrArray *all;                                             /* of ConfigFile, in the order of their first use */
     GHashTable *by_real_path;
     GHashTable *patterns; /* compiled, by their address */
-    GArray *notes;        /* of Fact: what could not be read, and what a parser assumed */
+    GArray *facts;        /* of Fact, in the order of the files; the caller may empty it at any time */
 } ConfigFiles;
 
 ConfigFiles *config_files_new(gboolean may_open);
 void config_files_free(ConfigFiles *files);
 
-void config_note(ConfigFiles *files, FactKind kind, Location where, const char *text);
+/* Appends a fact. The result is for setting its other fields, and is valid until the next one is added. A parser uses
+ * this for what it could not read, or assumed. */
+Fact *config_note(ConfigFiles *files, FactKind kind, Location where, const char *text);
 
 /* Records what became of a file. `format` and `error` may be NULL. An error is also noted. */
 void config_record(ConfigFiles *files, const char *path, const char *format, const GError *error);

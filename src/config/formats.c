@@ -115,7 +115,6 @@ Setting *formats_parse(ConfigFiles *files, const ConfigFormat *format, const cha
 gboolean formats_read(ConfigFacts *facts, const ConfigFormat *format, const char *path, char *text, GError **error)
 {
     g_autoptr(Setting) root = formats_parse(facts->files, format, path, text, error);
-    facts_take_notes(facts);
     if (root)
         format->describe(facts, root);
     return root != NULL;

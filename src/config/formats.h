@@ -29,7 +29,7 @@ typedef struct {
 /* Returns the format of `text`; NULL where it is NULL or of no known format. */
 const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text);
 
-/* Returns the tree of one file with those that it includes. What it could not read is in `files->notes`. */
+/* Returns the tree of one file with those that it includes. What it could not read is in `files->facts`. */
 Setting *formats_parse(ConfigFiles *files, const ConfigFormat *format, const char *path, char *text, GError **error);
 
 /* Parses one file, and adds its facts. */

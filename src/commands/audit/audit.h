@@ -12,9 +12,8 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error);
 void audit_free(Audit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 
-/* The releases that will read the files, as "freeradius-3.2.1" (once for each) and "3.0". Before any file. */
-MUST_USE gboolean audit_name_server(Audit *audit, const char *name, GError **error);
-MUST_USE gboolean audit_name_openssl(Audit *audit, const char *version, GError **error);
+/* For config/releases.h, to name the releases that will read the files. Do that before adding any file. */
+struct Releases *audit_releases(const Audit *audit);
 
 /* Files and folders. One that cannot be read becomes a finding, and the rest go on. */
 void audit_paths(Audit *audit, const char *const *paths);

@@ -18,18 +18,18 @@ typedef struct {
     const char *part;
     guint64 count;
     guint64 first_frame;
-} Sighting;
+} SeenWeakness;
 
 typedef struct {
     Audit *audit;
     Location where;
     SSL *tls; /* only for its table of cipher suites */
-    GArray *sightings;
+    GArray *weaknesses;
     guint64 authentications;
     gboolean methods[G_MAXUINT8 + 1];
 } Reading;
 
-/* One that is damaged from its start is known by its name, so that its error is reported. */
+/* A file whose header is damaged counts if its name is that of a capture, so that its error is reported. */
 gboolean capture_is_one(const char *path)
 {
     gboolean is_other = TRUE;
@@ -39,19 +39,20 @@ gboolean capture_is_one(const char *path)
     return file || (!is_other && strstr(slash ? slash : path, ".pcap"));
 }
 
-static void sight(Reading *reading, const Flow *flow, const char *id, const char *reason)
+static void tally(Reading *reading, const Flow *flow, const char *id, const char *reason)
 {
-    Sighting seen = {g_intern_string(id), g_intern_string(reason),
-                     flow->dissector != &eap_dissector ? g_intern_static_string("tls") : NULL, 1, flow->first_frame};
-    for (guint i = 0; i < reading->sightings->len; i++) {
-        Sighting *known = &g_array_index(reading->sightings, Sighting, i);
+    SeenWeakness seen = {g_intern_string(id), g_intern_string(reason),
+                         flow->dissector != &eap_dissector ? g_intern_static_string("tls") : NULL, 1,
+                         flow->first_frame};
+    for (guint i = 0; i < reading->weaknesses->len; i++) {
+        SeenWeakness *known = &g_array_index(reading->weaknesses, SeenWeakness, i);
         if (known->id == seen.id && known->reason == seen.reason && known->part == seen.part) {
             known->count++;
             known->first_frame = MIN(known->first_frame, seen.first_frame);
             return;
         }
     }
-    g_array_append_val(reading->sightings, seen);
+    g_array_append_val(reading->weaknesses, seen);
 }
 
 /* Codes up to 0x01ff are elliptic curves and finite fields (RFC 8446 section 4.2.7). */
@@ -70,15 +71,15 @@ static void judge_old_tls(Reading *reading, const Flow *flow)
     const TlsView *tls = &((const TlsTrace *)flow->state)->tls;
     const SSL_CIPHER *cipher = SSL_CIPHER_find(reading->tls, (const guint8[]){tls->cipher >> 8, tls->cipher & 0xff});
     int signer = cipher ? SSL_CIPHER_get_auth_nid(cipher) : NID_undef;
-    sight(reading, flow, "no-pq-key-exchange", intern_printf("TLS %s", tls_version_name(tls->version)));
+    tally(reading, flow, "no-pq-key-exchange", intern_printf("TLS %s", tls_version_name(tls->version)));
     if (tls->resumed)
-        sight(reading, flow, "classical-resumption", "Resumption");
+        tally(reading, flow, "classical-resumption", "Resumption");
     if (cipher && SSL_CIPHER_get_kx_nid(cipher) == NID_kx_rsa)
-        sight(reading, flow, "rsa-key-transport", SSL_CIPHER_standard_name(cipher));
+        tally(reading, flow, "rsa-key-transport", SSL_CIPHER_standard_name(cipher));
     if (signer == NID_auth_rsa || signer == NID_auth_ecdsa || signer == NID_auth_dss)
-        sight(reading, flow, "classical-server-key", "A cipher suite for an RSA, DSA or elliptic-curve key");
+        tally(reading, flow, "classical-server-key", "A cipher suite for an RSA, DSA or elliptic-curve key");
     else if (signer == NID_auth_null)
-        sight(reading, flow, "no-server-validation", "An anonymous cipher suite");
+        tally(reading, flow, "no-server-validation", "An anonymous cipher suite");
 }
 
 static void judge_tls13(Reading *reading, const Flow *flow, Strength strength)
@@ -89,13 +90,13 @@ static void judge_tls13(Reading *reading, const Flow *flow, Strength strength)
     for (guint i = 0; i < tls->supported_groups.count; i++)
         offers_classical |= identify_code(reading, tls->supported_groups.codes[i]).strength == STRENGTH_CLASSICAL;
     if (!tls->group && tls->resumed)
-        sight(reading, flow, "classical-resumption", "Resumption without a key exchange");
+        tally(reading, flow, "classical-resumption", "Resumption without a key exchange");
     else if (strength == STRENGTH_UNKNOWN)
-        sight(reading, flow, "unknown-key-exchange", tls->group ? name : "A ServerHello that is cut short");
+        tally(reading, flow, "unknown-key-exchange", tls->group ? name : "A ServerHello that is cut short");
     else if (strength == STRENGTH_CLASSICAL)
-        sight(reading, flow, "classical-key-exchange", name);
+        tally(reading, flow, "classical-key-exchange", name);
     else if (offers_classical)
-        sight(reading, flow, "classical-fallback", intern_printf("%s, with classical groups on offer,", name));
+        tally(reading, flow, "classical-fallback", intern_printf("%s, with classical groups on offer,", name));
 }
 
 static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUSED)
@@ -108,7 +109,7 @@ static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUS
     reading->methods[type] = TRUE;
     if (!trace->tls.version) {
         if (names_list_has(METHODS_WITH_TLS, method) || flow->dissector != &eap_dissector)
-            sight(reading, flow, "unknown-key-exchange", "TLS without a ServerHello");
+            tally(reading, flow, "unknown-key-exchange", "TLS without a ServerHello");
         return TRUE;
     }
     Asset group = trace->tls.group ? identify_code(reading, trace->tls.group) : (Asset){.strength = STRENGTH_UNKNOWN};
@@ -120,8 +121,8 @@ static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUS
     else
         judge_tls13(reading, flow, group.strength);
     if (group.strength != STRENGTH_QUANTUM_SAFE && names_list_has(METHODS_WITH_TUNNEL, method))
-        sight(reading, flow, "password-in-classical-tunnel", "A tunnel, whose inner method is hidden,");
-    sight(reading, flow, "unknown-certificate", "TLS, whose chains are not read from a capture,");
+        tally(reading, flow, "password-in-classical-tunnel", "A tunnel, whose inner method is hidden,");
+    tally(reading, flow, "unknown-certificate", "TLS, whose chains are not read from a capture,");
     return TRUE;
 }
 
@@ -147,8 +148,8 @@ static void report_totals(Audit *audit, Location where, const CaptureTotals *tot
 gboolean capture_audit(Audit *audit, Location where, GError **error)
 {
     SSL_CTX *context = SSL_CTX_new_ex(audit->facts->library->context, NULL, TLS_method());
-    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
-    Reading reading = {audit, where, context ? SSL_new(context) : NULL, sightings};
+    g_autoptr(GArray) weaknesses = g_array_new(FALSE, FALSE, sizeof(SeenWeakness));
+    Reading reading = {audit, where, context ? SSL_new(context) : NULL, weaknesses};
     /* Only handshakes that carry TLS are judged. */
     static const Dissector *const dissectors[] = {&eap_dissector, &tls_dissector, &dtls_dissector, &quic_dissector,
                                                   NULL};
@@ -163,8 +164,8 @@ gboolean capture_audit(Audit *audit, Location where, GError **error)
     for (guint type = 4; type <= G_MAXUINT8; type++)
         if (reading.methods[type])
             rules_judge_methods(audit, where, config_method_name(type));
-    for (guint i = 0; i < sightings->len; i++) {
-        const Sighting *seen = &g_array_index(sightings, Sighting, i);
+    for (guint i = 0; i < weaknesses->len; i++) {
+        const SeenWeakness *seen = &g_array_index(weaknesses, SeenWeakness, i);
         Location from = {where.format, where.file, 0, intern_printf("from frame %" G_GUINT64_FORMAT, seen->first_frame),
                          seen->part};
         audit_report(audit, from, seen->id,

@@ -24,7 +24,7 @@ void rules_judge_certificates(Audit *audit, Location where, CertificateUse use, 
     Tally ca = {"classical-ca"}, server = {"classical-server-key"}, client = {"classical-client-key"};
     Tally weak = {"weak-certificate"}, unknown = {"unknown-certificate"};
     Tally lapsed = {"certificate-expired"}, prehashed = {"cannot-authenticate"};
-    /* The bill of materials gives a large bundle one place, and not that of every profile. */
+    /* The bill of materials lists a large bundle at one location, and not at every profile. */
     gboolean is_held = members->len <= MOST_PRIVATE_CAS ||
                        g_hash_table_add(audit->reported, g_strdup_printf("%p", (const void *)members));
     for (guint i = 0; i < members->len; i++) {

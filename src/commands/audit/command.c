@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "commands/audit/risks_table.h"
+#include "config/releases.h"
 #include "output/page.h"
 
 static json_t *describe_horizon(const Horizon *horizon)
@@ -20,12 +21,12 @@ static gboolean check_outputs(const AuditSettings *settings, GError **error)
     return TRUE;
 }
 
-static gboolean name_releases(const AuditSettings *settings, Audit *audit, GError **error)
+static gboolean name_releases(const AuditSettings *settings, Releases *releases, GError **error)
 {
     for (guint i = 0; i < settings->servers->len; i++)
-        if (!audit_name_server(audit, g_array_index(settings->servers, Value, i).text, error))
+        if (!releases_name_program(releases, g_array_index(settings->servers, Value, i).text, error))
             return FALSE;
-    return !settings->openssl || audit_name_openssl(audit, settings->openssl, error);
+    return !settings->openssl || releases_name_library(releases, "openssl", settings->openssl, error);
 }
 
 static gboolean print(const AuditSettings *settings, const Audit *audit, Document *document, Destination *page,
@@ -58,7 +59,7 @@ int command_audit(RunContext *context, const AuditSettings *settings, GError **e
     g_autoptr(Audit) audit = audit_new(context->catalog, TRUE, error);
     if (!audit)
         return ERROR_FAULT;
-    if (!name_releases(settings, audit, error))
+    if (!name_releases(settings, audit_releases(audit), error))
         return ERROR_INPUT;
     audit_paths(audit, settings->paths);
     g_autoptr(Document) document = output_new(&settings->output);

@@ -2,7 +2,6 @@
 
 #include "base/embedded.h"
 #include "config/openssl/openssl.h"
-#include "config/releases.h"
 #include "record/cell.h"
 
 /* Of one kind in one file. */
@@ -89,7 +88,6 @@ void audit_free(Audit *audit)
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_ptr_array_unref(audit->holdings);
-
     json_decref(audit->assumptions);
     facts_free(audit->facts);
     table_free(audit->lookalikes);
@@ -97,14 +95,9 @@ void audit_free(Audit *audit)
     g_free(audit);
 }
 
-gboolean audit_name_server(Audit *audit, const char *name, GError **error)
+Releases *audit_releases(const Audit *audit)
 {
-    return releases_name_program(audit->facts->releases, name, error);
-}
-
-gboolean audit_name_openssl(Audit *audit, const char *version, GError **error)
-{
-    return releases_name_library(audit->facts->releases, "openssl", version, error);
+    return audit->facts->releases;
 }
 
 static ConfigEdit find_change(const Audit *audit, const char *format, const char *id)

@@ -6,6 +6,7 @@
 #include "commands/audit/unpacked.h"
 #include "config/facts.h"
 
+/* An entry of the bill of materials. */
 typedef struct {
     Asset asset;
     GArray *locations;
@@ -20,8 +21,8 @@ struct Audit {
     GHashTable *changes; /* rows of data/changes/, by format and id */
 
     GArray *weaknesses;
-    GHashTable *reported;
-    GHashTable *counts; /* of weaknesses, by file and id */
+    GHashTable *reported; /* a set of keys that keeps findings, assumptions and locations from repeating */
+    GHashTable *counts;   /* of weaknesses, by file and id */
     GPtrArray *holdings;
     GHashTable *holdings_by_key;
     json_t *assumptions;
@@ -36,12 +37,14 @@ struct Audit {
  * sentence that goes before the risk's own, or NULL. */
 void audit_report(Audit *audit, Location where, const char *id, const char *detail);
 
-/* With lines to change other than those of data/changes/, unless they are NULL. */
+/* The same, with `change` as the lines to write instead of those of data/changes/, unless it is NULL. */
 void audit_report_change(Audit *audit, Location where, const char *id, const char *detail, const char *change);
 
-/* With the row of data/changes/ that has the id `row`; `change`, unless it is NULL, takes the place of its lines. */
+/* The same, but takes the row of data/changes/ whose id is `row`. */
 void audit_report_row(Audit *audit, Location where, const char *id, const char *detail, const char *row,
                       const char *change);
+
+/* Returns the lines of a row of data/changes/, or NULL. */
 const char *audit_change(const Audit *audit, const char *format, const char *id);
 
 /* Adds an asset to the bill of materials. */

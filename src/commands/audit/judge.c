@@ -154,10 +154,9 @@ static void judge_fact(Audit *audit, Fact fact)
 /* A rule may add an assumption to the list, so each fact is passed by value. */
 void audit_judge_facts(Audit *audit)
 {
-    facts_take_notes(audit->facts);
-    for (guint i = 0; i < audit->facts->list->len; i++)
-        judge_fact(audit, g_array_index(audit->facts->list, Fact, i));
-    g_array_set_size(audit->facts->list, 0);
+    for (guint i = 0; i < audit->files->facts->len; i++)
+        judge_fact(audit, g_array_index(audit->files->facts, Fact, i));
+    g_array_set_size(audit->files->facts, 0);
 }
 
 void audit_judge_waiting(Audit *audit)

@@ -108,7 +108,8 @@ static Suites read_suites(Audit *audit, const char *list)
     return suites;
 }
 
-/* Where neither file sets it, the place to do so is the program's own, if it has a setting that fixes the risk `id`. */
+/* Replaces `own` with OpenSSL's choice. Keeps the program's location if neither sets it and the program can fix `id`.
+ */
 static void inherit(const Audit *audit, Choice *own, const Choice *inherited, const char *id)
 {
     Location where = own->where;
@@ -273,7 +274,7 @@ static void load_certificates(Prediction *prediction)
         fail(prediction, where, FALSE, "At its default security level OpenSSL refuses an RSA key under 2,048 bits.");
 }
 
-/* NULL where TLS 1.3 works. */
+/* Returns why TLS 1.3 cannot work, or NULL. */
 static const char *check_tls13(const Prediction *prediction, KeyKinds keys)
 {
     if (!prediction->result->groups.has_tls13)
@@ -288,7 +289,7 @@ static gboolean can_transport_keys(const Prediction *prediction, KeyKinds keys)
     return (keys & KEY_RSA) && !prediction->endpoint->no_rsa_key;
 }
 
-/* NULL where the versions before TLS 1.3 work. */
+/* Returns why the versions before TLS 1.3 cannot work, or NULL. */
 static const char *check_earlier(const Prediction *prediction, KeyKinds keys)
 {
     const TlsEndpoint *endpoint = prediction->endpoint;

@@ -197,7 +197,8 @@ static GBytes *read_content(Scan *scan, const Entry *entry, GError **error)
     return NULL;
 }
 
-/* NULL where nothing is left to do: it was read before, cannot be read, or is a note, a capture or an archive. */
+/* Returns the file's content. NULL where nothing is left to do: it was read before, cannot be read, or is a note, a
+ * capture or an archive. */
 static GBytes *read_once(Scan *scan, const Entry *entry)
 {
     Audit *audit = scan->audit;

@@ -3,7 +3,7 @@
 #include "commands/audit/rules.h"
 #include "config/releases.h"
 
-/* Where the OpenSSL is not known, the newest is judged first, and an older one only for what it adds. */
+/* If OpenSSL's version is unknown, the newest is judged first, and an older one only for further findings. */
 typedef struct {
     Audit *audit;
     const Negotiation *negotiation;

@@ -18,7 +18,7 @@ static Conversation *offer_groups(Probe *probe, const char *family, GError **err
     g_clear_pointer(&probe->groups, g_ptr_array_unref);
     probe->groups = list_groups(probe->context->catalog, family);
     g_autoptr(SSL_CTX) offer = probe_new_offer(probe, probe->groups, error);
-    return offer ? probe_glance(probe, offer, error) : NULL;
+    return offer ? probe_partial_handshake(probe, offer, error) : NULL;
 }
 
 static gboolean was_answered(const Conversation *conversation)

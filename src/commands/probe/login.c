@@ -1,4 +1,4 @@
-/* What takes credentials to learn: whether they work, resumption, and the largest flight that the server takes. */
+/* The tests that need credentials: whether they work, resumption, and the largest flight that the server takes. */
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
@@ -6,16 +6,16 @@
 #include "record/cell.h"
 
 /* The search starts just past the largest limit that is known, and ends when it is this close. */
-enum { MOST_FILLING_BYTES = 66000, CLOSE_BYTES = 64 };
+enum { MOST_PADDING_BYTES = 66000, CLOSE_BYTES = 64 };
 
 static Conversation *log_in(Probe *probe, SSL_CTX *tls_context, const Conversation *before, GError **error)
 {
-    SupplicantSettings plan = target_plan(probe->target, probe->method, tls_context);
-    plan.session = before ? SSL_get0_session(before->supplicant.peer.tunnel) : NULL;
-    return probe_converse(probe, &plan, error);
+    SupplicantSettings attempt = target_plan(probe->target, probe->method, tls_context);
+    attempt.session = before ? SSL_get0_session(before->supplicant.peer.tunnel) : NULL;
+    return probe_converse(probe, &attempt, error);
 }
 
-/* A server that lets a client in once, and fails it when it comes back, is worse than one that never resumes. */
+/* Returns whether the session was resumed, or null. A log-in that fails because it offers to resume is a finding. */
 static json_t *describe_resumption(Probe *probe, const Conversation *conversation)
 {
     if (conversation && conversation->failure.id)
@@ -41,23 +41,23 @@ static gboolean try_resumption(Probe *probe, SSL_CTX *tls_context, const Convers
     return !resumes || third;
 }
 
-/* A certificate that is on nobody's path, so that it only takes room: the leaf with an extension of random bytes, which
- * do not compress. The identifier is under RFC 5612's enterprise number for documentation. */
-static X509 *make_ballast(X509 *leaf, guint bytes)
+/* Returns a certificate that only adds size to the chain: the leaf with an extension of random bytes, which do not
+ * compress. The identifier is under RFC 5612's enterprise number for documentation. */
+static X509 *make_padding_certificate(X509 *leaf, guint bytes)
 {
-    X509 *ballast = X509_dup(leaf);
+    X509 *padded = X509_dup(leaf);
     g_autofree guint8 *noise = g_malloc0(bytes + 1);
     ASN1_OBJECT *name = OBJ_txt2obj("1.3.6.1.4.1.32473.1", 1);
     ASN1_OCTET_STRING *value = ASN1_OCTET_STRING_new();
     RAND_bytes(noise, (int)bytes);
     ASN1_OCTET_STRING_set(value, noise, (int)bytes);
     X509_EXTENSION *extension = X509_EXTENSION_create_by_OBJ(NULL, name, 0, value);
-    X509_add_ext(ballast, extension, -1);
-    i2d_re_X509_tbs(ballast, NULL);
+    X509_add_ext(padded, extension, -1);
+    i2d_re_X509_tbs(padded, NULL);
     X509_EXTENSION_free(extension);
     ASN1_OCTET_STRING_free(value);
     ASN1_OBJECT_free(name);
-    return ballast;
+    return padded;
 }
 
 static SSL_CTX *new_context(const Probe *probe, GError **error)
@@ -67,13 +67,13 @@ static SSL_CTX *new_context(const Probe *probe, GError **error)
                                                                                       : NULL;
 }
 
-static Conversation *log_in_with_ballast(Probe *probe, guint bytes, GError **error)
+static Conversation *log_in_with_padding(Probe *probe, guint bytes, GError **error)
 {
     g_autoptr(SSL_CTX) tls_context = new_context(probe, error);
     if (!tls_context)
         return NULL;
-    g_autoptr(X509) ballast = make_ballast(SSL_CTX_get0_certificate(tls_context), bytes);
-    if (SSL_CTX_add1_chain_cert(tls_context, ballast))
+    g_autoptr(X509) padded = make_padding_certificate(SSL_CTX_get0_certificate(tls_context), bytes);
+    if (SSL_CTX_add1_chain_cert(tls_context, padded))
         return log_in(probe, tls_context, NULL, error);
     (void)error_openssl(error, "cannot lengthen the client's chain");
     return NULL;
@@ -84,24 +84,24 @@ static guint flight_bytes(const Conversation *conversation)
     return conversation->trace.base.largest_flight_bytes[DIRECTION_UP];
 }
 
-/* It starts with no filling, so that a server that minds the extra certificate is not said to mind its size. */
+/* Bisects. The first try has no padding, so that refusing the extra certificate is not taken for a size limit. */
 static gboolean find_largest_flight(Probe *probe, guint taken, json_t *login, GError **error)
 {
     guint refused = 0, low = 0, high = 0;
     const char *how = NULL;
-    for (guint filling = 0, trials = 0; trials < 2 || (refused > 0 && high - low > CLOSE_BYTES); trials++) {
-        g_autoptr(Conversation) trial = log_in_with_ballast(probe, filling, error);
+    for (guint padding = 0, trials = 0; trials < 2 || (refused > 0 && high - low > CLOSE_BYTES); trials++) {
+        g_autoptr(Conversation) trial = log_in_with_padding(probe, padding, error);
         if (!trial)
             return FALSE;
         how = trial->failure.id ? trial->failure.message : how;
         if (trial->failure.id && trials == 0)
             break;
-        *(trial->failure.id ? &high : &low) = filling;
+        *(trial->failure.id ? &high : &low) = padding;
         *(trial->failure.id ? &refused : &taken) = flight_bytes(trial);
-        filling = trials == 0 ? MOST_FILLING_BYTES : (low + high) / 2;
+        padding = trials == 0 ? MOST_PADDING_BYTES : (low + high) / 2;
     }
     /* A server that has gone down or locked the account refuses every size, so one that it took must still pass. */
-    g_autoptr(Conversation) control = refused > 0 ? log_in_with_ballast(probe, low, error) : NULL;
+    g_autoptr(Conversation) control = refused > 0 ? log_in_with_padding(probe, low, error) : NULL;
     if (refused > 0 && !control)
         return FALSE;
     refused = control && control->failure.id ? 0 : refused;

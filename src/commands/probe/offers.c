@@ -17,11 +17,11 @@ static gboolean try_versions(Probe *probe, guint16 selected, GError **error)
                 return FALSE;
             /* Lower ones stay allowed, since a server may answer with its best in place of an alert. */
             SSL_CTX_set_max_proto_version(tls_context, version);
-            g_autoptr(Conversation) trial = probe_glance(probe, tls_context, error);
+            g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
             if (!trial)
                 return FALSE;
             guint16 used = trial->trace.tls.version;
-            answer = used == version ? ANSWER_ACCEPTED : used ? ANSWER_REFUSED : probe_judge_failure(trial);
+            answer = used == version ? ANSWER_ACCEPTED : used ? ANSWER_REFUSED : probe_answer_for_failure(trial);
         }
         probe_answer(probe, "tls", tls_version_name((guint16)version), NULL, answer);
     }
@@ -36,10 +36,10 @@ static gboolean try_key_transport(Probe *probe, GError **error)
     Answer answer = ANSWER_NOT_TESTED;
     if (SSL_CTX_set_max_proto_version(tls_context, TLS1_2_VERSION) &&
         SSL_CTX_set_cipher_list(tls_context, "kRSA:!eNULL")) {
-        g_autoptr(Conversation) trial = probe_glance(probe, tls_context, error);
+        g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
         if (!trial)
             return FALSE;
-        answer = trial->trace.tls.version ? ANSWER_ACCEPTED : probe_judge_failure(trial);
+        answer = trial->trace.tls.version ? ANSWER_ACCEPTED : probe_answer_for_failure(trial);
     }
     probe_answer(probe, "cipher", "RSA key transport", "classical", answer);
     return TRUE;
@@ -72,12 +72,12 @@ static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Algorithm 
         if (curve && !g_ptr_array_find(offer, curve, NULL))
             g_ptr_array_add(offer, (gpointer)curve);
         g_autoptr(SSL_CTX) tls_context = new_offer_with_ciphers(probe, offer, "ECDHE:!eNULL", error);
-        g_autoptr(Conversation) trial = tls_context ? probe_glance(probe, tls_context, error) : NULL;
+        g_autoptr(Conversation) trial = tls_context ? probe_partial_handshake(probe, tls_context, error) : NULL;
         if (!trial)
             return FALSE;
         const Algorithm *group = catalog_find_code(probe->context->catalog, ALGORITHM_KEM, trial->trace.tls.group);
         if (!group || !g_ptr_array_remove(left, (gpointer)group)) {
-            *rest = probe_judge_failure(trial);
+            *rest = probe_answer_for_failure(trial);
             break;
         }
         probe_answer(probe, "kem", group->name, group->family, ANSWER_ACCEPTED);
@@ -126,7 +126,7 @@ static gint find_scheme(const GArray *schemes, const char *name)
     return -1;
 }
 
-/* Those that this OpenSSL cannot offer are answered at once. */
+/* Returns the signature schemes to offer. Those that this OpenSSL lacks are recorded as not tested. */
 static GArray *list_schemes(Probe *probe, SSL_CTX *tls_context)
 {
     static const char *const more[] = {"rsa_pss_rsae_sha384", "rsa_pss_rsae_sha512", "rsa_pss_pss_sha256",
@@ -148,7 +148,7 @@ static GArray *list_schemes(Probe *probe, SSL_CTX *tls_context)
     return schemes;
 }
 
-/* Answers for the scheme that the server signed with, and takes it out. */
+/* Records `answer` for the scheme that the server signed with, and removes it from `left`. */
 static gboolean take_scheme(Probe *probe, GArray *left, const Conversation *trial, Answer answer)
 {
     const char *name = NULL;
@@ -177,14 +177,14 @@ static gboolean try_schemes(Probe *probe, const Conversation *first, GError **er
             g_string_append_printf(list, "%s%s", i ? ":" : "", g_array_index(left, Scheme, i).name);
         if (!SSL_CTX_set1_sigalgs_list(tls_context, list->str))
             return error_openssl(error, "cannot offer these signature schemes");
-        g_autoptr(Conversation) trial = probe_glance(probe, tls_context, error);
+        g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
         if (!trial)
             return FALSE;
         if (take_scheme(probe, left, trial, ANSWER_ACCEPTED))
             continue;
         for (guint i = 0; i < count; i++)
             probe_answer(probe, "sig", g_array_index(left, Scheme, i).name, g_array_index(left, Scheme, i).family,
-                         probe_judge_failure(trial));
+                         probe_answer_for_failure(trial));
         g_array_remove_range(left, 0, count);
     }
     return TRUE;

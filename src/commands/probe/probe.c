@@ -17,33 +17,33 @@ static const struct {
  * smaller ones than its. */
 enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET_BYTES = 1000 };
 
-/* Each is asked for with a Nak, and left at the server's first request. `taken` gets those that it has. */
+/* Asks for each method with a Nak, and stops at the server's first request. Sets `taken`, by EAP type. */
 static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
-        SupplicantSettings plan = target_plan(probe->target, probe->method, NULL);
-        plan.reach = REACH_METHOD;
-        plan.type = known_methods[i].type;
-        g_autoptr(Conversation) trial = probe_converse(probe, &plan, error);
+        SupplicantSettings attempt = target_plan(probe->target, probe->method, NULL);
+        attempt.reach = REACH_METHOD;
+        attempt.type = known_methods[i].type;
+        g_autoptr(Conversation) trial = probe_converse(probe, &attempt, error);
         if (!trial)
             return FALSE;
         guint8 proposed = trial->supplicant.proposed;
         if (i == 0 && !proposed && trial->trace.rejected)
             return error_fault(error, "%s rejects the identity \"%s\" at once. Name one that it knows with --identity.",
-                               probe->target->settings.address, plan.identity);
+                               probe->target->settings.address, attempt.identity);
         if (i == 0 && !proposed)
             return probe_give_up(probe, &trial->failure, error);
-        taken[plan.type] = !trial->failure.id;
+        taken[attempt.type] = !trial->failure.id;
         gboolean said_no = proposed && (trial->trace.rejected || trial->supplicant.complaint);
         probe_answer(probe, "method", known_methods[i].name, NULL,
-                     taken[plan.type] ? (proposed == plan.type ? ANSWER_SELECTED : ANSWER_ACCEPTED)
-                     : said_no        ? ANSWER_REFUSED
-                                      : ANSWER_NOT_TESTED);
+                     taken[attempt.type] ? (proposed == attempt.type ? ANSWER_SELECTED : ANSWER_ACCEPTED)
+                     : said_no           ? ANSWER_REFUSED
+                                         : ANSWER_NOT_TESTED);
     }
     return TRUE;
 }
 
-/* One that the credentials fit comes first, and one that keeps a password hashed before one that does not. */
+/* Prefers a method that the credentials fit, and then one that does not send the password in the clear. */
 static gboolean choose_method(Probe *probe, const gboolean *taken)
 {
     static const Method order[] = {METHOD_TLS, METHOD_PEAP, METHOD_TTLS_MSCHAPV2};
@@ -58,7 +58,7 @@ static gboolean choose_method(Probe *probe, const gboolean *taken)
     return FALSE;
 }
 
-/* Those that --kem names; without it, all that are offered. */
+/* Returns the groups that --kem names; without it, all that are offered. */
 static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
 {
     GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
@@ -165,7 +165,7 @@ static gboolean judge(Probe *probe, const Conversation *first, Results *results,
            (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, results, error));
 }
 
-/* What the first offer does not meet, clients with another one do: as on TLS 1.2, where most still are. */
+/* Reports failures that only later offers met. Clients with such an offer, as for TLS 1.2, meet them too. */
 static void note_other_failures(Probe *probe, const Conversation *first)
 {
     if (probe->cut.id && !first->failure.id) {

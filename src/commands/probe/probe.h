@@ -13,7 +13,7 @@ typedef struct {
     gint64 pace_ns;
 } ProbeSettings;
 
-/* Gives an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
+/* Returns an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
 json_t *probe_run(RunContext *context, const ProbeSettings *settings, Results *results, ProgressReport report,
                   gpointer data, GError **error);
 

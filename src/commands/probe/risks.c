@@ -28,10 +28,10 @@ static void note_key_exchange(Probe *probe, const GArray *risks)
     const json_t *negotiated = json_object_get(probe->facts, "negotiated");
     const char *version = json_text_at(negotiated, "tls"), *group = json_text_at(negotiated, "kem");
     gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->context->catalog, group);
-    gboolean takes_pq = probe_takes(probe, "kem", "family", "pq") || probe_takes(probe, "kem", "family", "hybrid");
-    gboolean takes_classical = picks_classical || probe_takes(probe, "kem", "family", "classical");
-    gboolean takes_old = probe_takes(probe, "tls", "name", "1.2") || probe_takes(probe, "tls", "name", "1.1") ||
-                         probe_takes(probe, "tls", "name", "1.0");
+    gboolean takes_pq = probe_accepts(probe, "kem", "family", "pq") || probe_accepts(probe, "kem", "family", "hybrid");
+    gboolean takes_classical = picks_classical || probe_accepts(probe, "kem", "family", "classical");
+    gboolean takes_old = probe_accepts(probe, "tls", "name", "1.2") || probe_accepts(probe, "tls", "name", "1.1") ||
+                         probe_accepts(probe, "tls", "name", "1.0");
     if (!version)
         return;
     if (!is_new)
@@ -45,7 +45,7 @@ static void note_key_exchange(Probe *probe, const GArray *risks)
     if (is_new && takes_old)
         note(probe, risks, "tls12-fallback", NULL);
     if ((takes_classical || takes_old) &&
-        (probe_takes(probe, "method", "name", "TTLS") || probe_takes(probe, "method", "name", "PEAP")))
+        (probe_accepts(probe, "method", "name", "TTLS") || probe_accepts(probe, "method", "name", "PEAP")))
         note(probe, risks, "password-in-classical-tunnel", NULL);
     if ((takes_classical || takes_old) &&
         json_is_true(json_object_get(json_object_get(probe->facts, "login"), "resumes")))
@@ -85,7 +85,7 @@ gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error)
     };
     g_autoptr(GArray) risks = risks_load();
     for (gsize i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (probe_takes(probe, rules[i][0], "name", rules[i][1]))
+        if (probe_accepts(probe, rules[i][0], "name", rules[i][1]))
             note(probe, risks, rules[i][2], rules[i][3]);
     note_key_exchange(probe, risks);
     if (!probe->target->radsec)

@@ -47,7 +47,7 @@ void probe_note_failure(Probe *probe, Failure failure)
     probe_set_failure(probe, failure);
 }
 
-Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GError **error)
+Conversation *probe_converse(Probe *probe, const SupplicantSettings *attempt, GError **error)
 {
     if (probe->handshakes++ == PROBE_MOST_HANDSHAKES) {
         (void)error_fault(error, "the probe stops after %d handshakes. Name fewer key exchanges with --kem.",
@@ -57,13 +57,13 @@ Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GErro
     gint64 until_ns = clock_now_ns() + (probe->handshakes > 1 ? probe->pace_ns : 0);
     while (clock_now_ns() < until_ns && interrupt_check(NULL))
         client_turn(probe->client, until_ns);
-    Conversation *conversation = client_converse(probe->client, plan, error);
+    Conversation *conversation = client_converse(probe->client, attempt, error);
     if (!conversation)
         return NULL;
-    probe->unanswered += plan->reach != REACH_VERDICT && conversation->failure.id && !conversation->trace.rejected &&
+    probe->unanswered += attempt->reach != REACH_VERDICT && conversation->failure.id && !conversation->trace.rejected &&
                          !conversation->trace.tls.alert && !conversation->supplicant.complaint &&
                          !probe_was_cut(conversation);
-    if (probe_was_cut(conversation) && plan->reach == REACH_CERTIFICATE && !probe->cut.id) {
+    if (probe_was_cut(conversation) && attempt->reach == REACH_CERTIFICATE && !probe->cut.id) {
         probe->cut = conversation->failure;
         probe->cut_version = conversation->trace.tls.version;
     }
@@ -73,15 +73,15 @@ Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GErro
     return conversation;
 }
 
-Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error)
+Conversation *probe_partial_handshake(Probe *probe, SSL_CTX *tls_context, GError **error)
 {
-    SupplicantSettings plan = target_plan(probe->target, probe->method, tls_context);
-    plan.reach = REACH_CERTIFICATE;
-    plan.account.password = "";
-    return probe_converse(probe, &plan, error);
+    SupplicantSettings attempt = target_plan(probe->target, probe->method, tls_context);
+    attempt.reach = REACH_CERTIFICATE;
+    attempt.account.password = "";
+    return probe_converse(probe, &attempt, error);
 }
 
-Answer probe_judge_failure(const Conversation *conversation)
+Answer probe_answer_for_failure(const Conversation *conversation)
 {
     const EapTrace *trace = &conversation->trace;
     if (trace->tls.alert)
@@ -101,7 +101,7 @@ static gboolean has_text(const json_t *object, const char *field, const char *va
     return g_strcmp0(json_string_value(json_object_get(object, field)), value) == 0;
 }
 
-gboolean probe_takes(const Probe *probe, const char *part, const char *field, const char *value)
+gboolean probe_accepts(const Probe *probe, const char *part, const char *field, const char *value)
 {
     for (gsize i = 0; i < json_array_size(probe->answers); i++) {
         const json_t *answer = json_array_get(probe->answers, i);

@@ -4,7 +4,7 @@
 #include "protocols/eap/load/client.h"
 #include "study/runner.h"
 
-/* Whatever the server does, a probe makes no more. */
+/* The limit for one probe, whatever the server does. */
 enum { PROBE_MOST_HANDSHAKES = 200 };
 
 typedef enum {
@@ -36,46 +36,46 @@ typedef struct {
     gboolean has_verdict; /* on the chain */
 } Probe;
 
-/* One conversation, after the pause. The caller owns it. */
-Conversation *probe_converse(Probe *probe, const SupplicantSettings *plan, GError **error);
+/* Waits for --pace, then runs one EAP conversation. The caller owns the result. */
+Conversation *probe_converse(Probe *probe, const SupplicantSettings *attempt, GError **error);
 
-/* The same as far as the server's certificate, with this context. */
-Conversation *probe_glance(Probe *probe, SSL_CTX *tls_context, GError **error);
+/* The same, but stops after the server's certificate, and sends no credentials. */
+Conversation *probe_partial_handshake(Probe *probe, SSL_CTX *tls_context, GError **error);
 
-/* For a conversation that did not get what it offered: refused only where the server said so. */
-Answer probe_judge_failure(const Conversation *conversation);
+/* Returns the answer for an offer that failed: refused if the server said so, else not tested. */
+Answer probe_answer_for_failure(const Conversation *conversation);
 
-/* Makes it the probe's "failure", where that has none yet. The second makes it a finding too. */
+/* Each sets the probe's "failure", unless it has one. The second also adds a finding. */
 void probe_set_failure(Probe *probe, Failure failure);
 void probe_note_failure(Probe *probe, Failure failure);
 
-/* Sets the error, and gives FALSE. */
+/* Sets the error, and returns FALSE. */
 gboolean probe_give_up(const Probe *probe, const Failure *failure, GError **error);
 
+/* True if the server's flight ended early. */
 gboolean probe_was_cut(const Conversation *conversation);
 
-/* `part` is "method", "tls", "kem", "sig" or "cipher". `family` may be NULL. */
+/* Records an answer. `part` is "method", "tls", "kem", "sig" or "cipher". `family` may be NULL. */
 void probe_answer(Probe *probe, const char *part, const char *name, const char *family, Answer answer);
 
-/* Whether a selected or accepted answer of this part has that value in that field. */
-gboolean probe_takes(const Probe *probe, const char *part, const char *field, const char *value);
+/* True if the server selected or accepted something of `part` whose `field` is `value`. */
+gboolean probe_accepts(const Probe *probe, const char *part, const char *field, const char *value);
 
-/* A context that offers every version and group, with the key shares of OpenSSL 3.5's default. It goes on with a
- * server that lacks secure renegotiation, so it must send no credentials. `groups` is an array of
- * Algorithm. */
+/* Returns a context that offers every version and `groups` (of Algorithm), with the key shares of OpenSSL 3.5's
+ * default. It accepts a server without secure renegotiation, so it must send no credentials. */
 SSL_CTX *probe_new_offer(const Probe *probe, const GPtrArray *groups, GError **error);
 
-/* To these groups, and the probe's highest version. */
+/* Limits `tls_context` to `groups` and the probe's highest version. */
 MUST_USE gboolean probe_limit_offer(const Probe *probe, SSL_CTX *tls_context, const GPtrArray *groups, GError **error);
 
-/* A glance with an offer of everything, or with the most that the server answers. It sets the probe's groups. */
+/* Runs a partial handshake that offers everything, or the most that the server answers. Sets the probe's groups. */
 Conversation *probe_first_handshake(Probe *probe, GError **error);
 
-/* `first` is a glance with an offer of everything, and `named` the groups to ask about. */
+/* Finds the versions, signatures and `named` groups that the server accepts. `first` is the first handshake. */
 MUST_USE gboolean probe_offers(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error);
 
-/* With credentials. Gives the object for "login". */
+/* Logs in with the credentials. Returns the object for "login". */
 json_t *probe_log_in(Probe *probe, GError **error);
 
-/* `chain` is the server's, or NULL. */
+/* Adds the findings for the answers. `chain` is the server's, or NULL. */
 MUST_USE gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error);

@@ -59,7 +59,7 @@ static TlsVersions version_of(const Setting *eap, const char *key, gboolean has_
                                                                                      : fallback;
 }
 
-/* As eapolclient 368 does it. Only EAP-TLS has TLS 1.3, and the server may pick any method that is accepted. */
+/* Follows Apple's eapolclient 368. Only EAP-TLS has TLS 1.3, and the server may pick any method that is accepted. */
 static void read_versions(ConfigFacts *facts, const Setting *eap, ClientProfile *profile)
 {
     TlsEndpoint *endpoint = &profile->endpoint;

@@ -1,6 +1,4 @@
 /* The RADIUS and 802.1X commands of Cisco IOS and IOS XE: switches, autonomous access points and Catalyst 9800. */
-#include "config/formats.h"
-
 #include "base/names.h"
 #include "config/cisco/syntax.h"
 
@@ -18,7 +16,7 @@ static const char *const ciphers[][2] = {{"aes", "CCMP"},     {"aes-ccm", "CCMP"
                                          {"wep", "WEP"},      {"wep40", "WEP"},        {"wep128", "WEP"},
                                          {"ckip", "WEP"},     {"cmic", "WEP"},         {"ckip-cmic", "WEP"}};
 
-/* Named by the first word of `rest`, since a key may follow. Each kind of command has its own lines to change. */
+/* Its name is only the first word of `rest`, since a key may follow. `format` names the kind of command. */
 static Location location_named(const Setting *command, const char *format, const char *rest)
 {
     g_autofree char *name = g_strndup(rest, strcspn(rest, " "));

@@ -1,7 +1,5 @@
 /* What a FreeRADIUS configuration means: its sections, and its peers by src/main/client.c, realms.c and mainconfig.c.
  */
-#include "config/formats.h"
-
 #include "base/names.h"
 #include "config/freeradius/raddb.h"
 #include "config/freeradius/syntax.h"

@@ -15,7 +15,7 @@ gboolean raddb_is_link_text(const char *text);
 /* For a file in mods-enabled, sites-available or the like, the folder that holds those; else NULL. */
 char *raddb_above(const char *path);
 
-/* For a FreeRADIUS file below `folder` that nothing includes. */
+/* Tells whether the server uses the file at `path`, which lies below `folder` and which nothing includes. */
 Unincluded raddb_classify(const char *folder, gboolean is_overlay, const char *path);
 
 /* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to describe. */

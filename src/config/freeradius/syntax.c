@@ -9,7 +9,7 @@
 #define SPACE " \t\f\v"
 #define QUOTES "\"'`"
 
-/* The first is FreeRADIUS's own. */
+/* MOST_VALUE_BYTES is FreeRADIUS's own limit. */
 enum { MOST_VALUE_BYTES = 8192, MOST_REFERENCES = 64, MOST_NESTING = 64 };
 
 typedef struct {
@@ -52,7 +52,7 @@ static Setting *follow(const Setting *section, char *reference)
     return tree_find(section, reference);
 }
 
-/* In place, and once. While it is under way the setting counts as unresolved, which ends a loop. */
+/* Replaces the references in a value, once. Meanwhile the setting counts as unresolved, which ends a cycle. */
 static void expand(Setting *setting, guint depth)
 {
     if (setting->literal || setting->unresolved || !setting->value)
@@ -132,7 +132,7 @@ const char *freeradius_locate(const ConfigFiles *files, const Setting *section, 
     return g_intern_string(g_file_test(copy, G_FILE_TEST_EXISTS) ? copy : path);
 }
 
-/* Where the text that opens at `at` closes; NULL where it does not. */
+/* Returns the quote that closes the one at `at`, or NULL. */
 static char *closing(char *at)
 {
     for (char quote = *at++; *at != quote; at++) {

@@ -39,7 +39,7 @@ static void add_no_start(ConfigFacts *facts, Location where, const char *why)
     facts_add(facts, FACT_FAULT, where, intern_printf("FreeRADIUS does not start: %s.", why));
 }
 
-/* 0 where it cannot be resolved. */
+/* Returns the version that the setting `name` gives, or 0 where it cannot be resolved. Sets `choice`. */
 static TlsVersions version_of(ConfigFacts *facts, const Setting *tls, const char *name, TlsVersions fallback,
                               Choice *choice)
 {

@@ -61,7 +61,7 @@ static gboolean listens_outside(const Setting *server)
     return FALSE;
 }
 
-/* One that calls the tunnel's own module may be the outer server too. */
+/* A server that calls the tunnel's own module may be the outer server too, so it is not inner. */
 static gboolean is_inner_server(const Setting *server, GHashTable *owners)
 {
     const char *owner = server->value ? g_hash_table_lookup(owners, server->value) : NULL;

@@ -33,9 +33,7 @@ static char *open_named(ConfigFacts *facts, const Setting *bss, const char *name
 {
     Location from = tree_location(bss, name);
     *where = (Location){format, config_locate(facts->files, from, tree_text(bss, name))};
-    char *text = config_include(facts->files, &(Includes){0}, from, where->file);
-    facts_take_notes(facts);
-    return text;
+    return config_include(facts->files, &(Includes){0}, from, where->file);
 }
 
 static void describe_clients(ConfigFacts *facts, const Setting *bss)

@@ -1,7 +1,5 @@
 /* A Red Hat ifcfg file, as NetworkManager reads it (nm-settings-ifcfg-rh(5)). It is described as the keyfile that it
  * stands for.  */
-#include "config/formats.h"
-
 #include "base/names.h"
 #include "config/translation.h"
 #include "config/wpa_supplicant/supplicants.h"

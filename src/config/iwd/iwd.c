@@ -45,7 +45,7 @@ gboolean iwd_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, char *text, 
            error_unsupported(error, "iwd has encrypted the [Security] group of %s", root->where.file);
 }
 
-/* NULL where it is empty. `prefix` is as "EAP-PEAP-". */
+/* Returns the setting, or NULL where it is missing or empty. `prefix` is as "EAP-PEAP-". */
 static const Setting *find(const Setting *security, const char *prefix, const char *name)
 {
     return tree_any(security, intern_printf("%s%s", prefix, name));

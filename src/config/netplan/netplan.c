@@ -1,7 +1,5 @@
 /* A netplan file, by netplan(5). netplan generates a wpa_supplicant.conf from it, or with the NetworkManager renderer a
  * keyfile, and it is described as that. Each file is described alone, though netplan merges those of a folder. */
-#include "config/formats.h"
-
 #include <yaml.h>
 
 #include "base/names.h"
@@ -12,7 +10,7 @@
     "key-management method identity anonymous-identity password ca-certificate client-certificate client-key "         \
     "client-key-password phase2-auth"
 
-/* libyaml's time grows with the square of the first two. Aliases count as anchors. */
+/* libyaml's time grows with the square of the levels and of the anchors. Aliases count as anchors. */
 enum { MOST_LEVELS = 64, MOST_ANCHORS = 1000, MOST_EVENTS = 100000 };
 
 typedef struct {
@@ -137,7 +135,7 @@ static void read_auth(Netplan *netplan, Setting *auth, const Setting *mapping)
     }
 }
 
-/* As wpa_supplicant names it; NULL where it is not 802.1X. */
+/* Returns the key management as wpa_supplicant names it; NULL where it is not 802.1X. */
 static const char *management_of(const Setting *auth)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(managements); i++)
@@ -170,7 +168,7 @@ static void describe_as_supplicant(Netplan *netplan, const Setting *auth, gboole
         facts_add(netplan->facts, FACT_WIFI_CIPHERS, tree_location(auth, "key-management"), "WEP");
 }
 
-/* Its keys are GROUP.KEY of a keyfile, and replace what netplan has set. */
+/* The keys of `passthrough` are GROUP.KEY of a keyfile, and replace what netplan has set. */
 static void pass_through(Setting *root, const Setting *owner)
 {
     const Setting *settings = tree_section(tree_section(owner, "networkmanager"), "passthrough");

@@ -1,7 +1,5 @@
 /* A NetworkManager keyfile, by nm-settings-keyfile(5). NetworkManager hands its settings to wpa_supplicant, whose
  * defaults fill in the rest. */
-#include "config/formats.h"
-
 #include "base/names.h"
 #include "config/lines.h"
 #include "config/wpa_supplicant/supplicants.h"

@@ -36,7 +36,7 @@ static Location location_of(const Setting *object, const Setting *element)
     return where;
 }
 
-/* At an offset in bytes of a hexadecimal text; 0 past its end. */
+/* Returns the 32-bit number at a byte offset of a hexadecimal text; 0 past its end. */
 static guint32 number_at(const char *hex, gsize offset)
 {
     char digits[9] = {0};
@@ -45,7 +45,7 @@ static guint32 number_at(const char *hex, gsize offset)
     return GUINT32_SWAP_LE_BE((guint32)g_ascii_strtoull(digits, NULL, 16));
 }
 
-/* It is empty where it comes from a template, which is exported apart. */
+/* A secret is empty where it comes from a template, which is exported apart. */
 static void describe_secret(ConfigFacts *facts, const Setting *object, const char *name)
 {
     const Setting *secret = property(object, name);

@@ -30,11 +30,11 @@ typedef struct {
 
 void groups_read(const Catalog *catalog, OpensslSetup setup, const char *text, GroupList *list);
 
-/* OpenSSL's own list. */
+/* Returns OpenSSL's default list. */
 const char *groups_default(Generation generation);
 
 /* The name of the first of this strength, or NULL. */
 const char *groups_first(const GroupList *list, Strength strength);
 
-/* Those of this strength, as OpenSSL's list would name them. */
+/* Returns the groups of this strength, as OpenSSL's list would name them. */
 const char *groups_join(const Catalog *catalog, const GroupList *list, Strength strength);

@@ -9,7 +9,7 @@
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
-/* OpenSSL's own. */
+/* OpenSSL's own limit. */
 enum { MOST_VALUE_BYTES = 65536 };
 
 typedef struct {
@@ -45,7 +45,7 @@ static const Setting *take_variable(const Parser *parser, const char **at)
     return tree_find(tree_find(section, name) ? section : tree_section(parser->root, "default"), name);
 }
 
-/* NULL where it cannot be resolved. */
+/* Returns the value without quotes and with its variables expanded; NULL where one cannot be resolved. */
 static char *read_value(Parser *parser, const char *at)
 {
     g_autoptr(GString) value = g_string_new(NULL);

@@ -3,7 +3,7 @@
 
 #include "config/endpoint.h"
 
-/* Those beside OpenSSL's own that a configuration activates. */
+/* The providers, beside OpenSSL's own, that a configuration activates. */
 typedef enum {
     PROVIDER_PQTOLL = 1 << 0,
     PROVIDER_OQS = 1 << 1,

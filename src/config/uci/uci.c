@@ -1,7 +1,5 @@
 /* OpenWrt's wireless configuration. Its scripts (hostapd.sh, netifd-wireless.sh) generate a hostapd.conf for an access
  * point and a wpa_supplicant.conf for a station, and each wifi-iface is described as that. */
-#include "config/formats.h"
-
 #include <fnmatch.h>
 
 #include "base/names.h"
@@ -70,7 +68,7 @@ static void translate_radius(Setting *bss, const Setting *iface)
         translation_set(bss, "macaddr_acl", "2", iface, "auth_server");
 }
 
-/* They are lines of hostapd.conf, which follow the generated ones. */
+/* hostapd_bss_options holds lines of hostapd.conf, which follow the generated ones. */
 static void add_raw_options(Setting *bss, const Setting *iface)
 {
     const char *list = tree_text(iface, "hostapd_bss_options");

@@ -7,7 +7,7 @@
     "ssid identity anonymous_identity ca_cert ca_path client_cert private_key private_key_passwd phase1 phase2 "       \
     "subject_match altsubject_match domain_match domain_suffix_match openssl_ciphers"
 
-/* Where the name of an EAP method must stand: any but those of eap_methods.c. */
+/* A pattern that matches before any word but the name of a method in wpa_supplicant's eap_methods.c. */
 #define NOT_EAP                                                                                                        \
     "(?!(MD5|MSCHAPV2|GTC|OTP|TLS|TTLS|PEAP|FAST|TEAP|LEAP|SIM|AKA'?|PSK|PAX|SAKE|GPSK|PWD|EKE|IKEV2|TNC|WSC)( |$))"
 

@@ -1,6 +1,4 @@
 /* wpa_supplicant.conf, as wpa_supplicant 2.10 reads it (src/utils/config.c, src/eap_peer/eap_tls_common.c). */
-#include "config/formats.h"
-
 #include "base/names.h"
 #include "config/releases.h"
 #include "config/wpa_supplicant/supplicants.h"
