@@ -28,7 +28,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     formats_recognise(audit->files, text);
     gboolean read = formats_read(audit->facts, format, "input", text, &error);
     g_assert_true(read == (error == NULL));
-    audit_judge_facts(audit);
     g_autoptr(GArray) findings = findings_new();
     g_autoptr(json_t) result = audit_finish(audit, &(Horizon){0}, findings);
     g_assert_nonnull(result);

@@ -161,6 +161,7 @@ void audit_judge_facts(Audit *audit)
 
 void audit_judge_waiting(Audit *audit)
 {
+    audit_judge_facts(audit);
     rules_judge_endpoints(audit);
     audit_judge_facts(audit);
     for (guint i = 0; i < audit->thumbprints->len; i++) {
