@@ -122,7 +122,8 @@ static guint split(Sheet *sheet)
     g_ptr_array_set_size(sheet->fields, 0);
     for (gboolean more = TRUE; more; from++, to++) {
         char *field = to;
-        from += strspn(from, " ");
+        while (*from == ' ')
+            from++;
         for (gboolean quoted = FALSE; *from && (quoted || *from != sheet->separator); from++) {
             if (*from != '"' || (quoted && from[1] == '"' && from++))
                 *to++ = *from;
@@ -131,7 +132,9 @@ static guint split(Sheet *sheet)
         }
         more = *from != '\0';
         *to = '\0';
-        g_ptr_array_add(sheet->fields, g_strstrip(field));
+        while (g_ascii_isspace(*field))
+            field++;
+        g_ptr_array_add(sheet->fields, g_strchomp(field));
         filled = *field ? sheet->fields->len : filled;
     }
     return filled;

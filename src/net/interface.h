@@ -1,4 +1,4 @@
-/* Network interfaces in the present namespace, through rtnetlink. */
+/* Network interfaces in the present namespace, through rtnetlink with libmnl. */
 #pragma once
 
 #include "base/error.h"
