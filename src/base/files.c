@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -96,6 +97,19 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 void files_remove_tree(const char *path)
 {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+GStrv files_find(const char *root, const char *pattern)
+{
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (; root && *root; root++)
+        g_string_append_printf(whole, "%s%c", strchr("*?[\\", *root) ? "\\" : "", *root);
+    glob_t found;
+    if (glob(g_string_append(whole, pattern)->str, 0, NULL, &found) != 0)
+        return g_new0(char *, 1);
+    GStrv paths = g_strdupv(found.gl_pathv);
+    globfree(&found);
+    return paths;
 }
 
 gboolean files_are_same(const char *a, const char *b)

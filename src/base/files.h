@@ -18,6 +18,9 @@ MUST_USE gboolean files_replace(const char *path, const char *text, const struct
 MUST_USE gboolean files_make_folder(const char *path, int mode, GError **error);
 void files_remove_tree(const char *path);
 
+/* Returns the sorted paths that match `root`, which is literal or NULL, followed by the glob `pattern`. */
+GStrv files_find(const char *root, const char *pattern);
+
 /* True if both paths exist and name the same file. */
 gboolean files_are_same(const char *a, const char *b);
 

@@ -1,23 +1,15 @@
 #include "meter/sysfs.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <math.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/units.h"
 
 GStrv sysfs_find(const char *pattern)
 {
-    g_autoptr(GString) whole = g_string_new(NULL);
-    for (const char *at = g_getenv("PQTOLL_SENSOR_ROOT"); at && *at; at++)
-        g_string_append_printf(whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    glob_t found;
-    if (glob(g_string_append(whole, pattern)->str, 0, NULL, &found) != 0)
-        return g_new0(char *, 1);
-    GStrv paths = g_strdupv(found.gl_pathv);
-    globfree(&found);
-    return paths;
+    return files_find(g_getenv("PQTOLL_SENSOR_ROOT"), pattern);
 }
 
 int sysfs_open(const char *folder, const char *name)

@@ -1,7 +1,5 @@
 #include "testbed/daemons.h"
 
-#include <glob.h>
-
 #include "base/clock.h"
 #include "base/files.h"
 #include "crypto/library.h"
@@ -47,18 +45,13 @@ static char *find_folder(const char *const *roots, const char *const *folders, c
  * the others. */
 static void append_folders(GString *list, const char *root, const char *const *patterns, const char *name)
 {
-    g_autoptr(GString) plain = g_string_new(NULL);
-    for (const char *at = root; *at; at++)
-        g_string_append_printf(plain, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
     for (; *patterns && !is_system(root); patterns++) {
         if (g_str_has_suffix(*patterns, "%") == !name)
             continue;
-        g_autofree char *folder = expand_folder(plain->str, *patterns, name), *pattern = g_strconcat(folder, "/", NULL);
-        glob_t found = {0};
-        glob(pattern, GLOB_ONLYDIR, NULL, &found);
-        for (gsize i = 0; i < found.gl_pathc; i++)
-            g_string_append_printf(list, "%s%s", list->len ? ":" : "", found.gl_pathv[i]);
-        globfree(&found);
+        g_autofree char *folder = expand_folder("", *patterns, name), *pattern = g_strconcat(folder, "/", NULL);
+        g_auto(GStrv) found = files_find(root, pattern);
+        for (char **path = found; *path; path++)
+            g_string_append_printf(list, "%s%s", list->len ? ":" : "", *path);
     }
 }
 
