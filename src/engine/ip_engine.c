@@ -61,8 +61,8 @@ static BlockTimes find_times(const SharedResults *results, const Cell *cell)
     gint64 first_start_ns = G_MAXINT64, last_start_ns = 0, first_end_ns = G_MAXINT64, last_end_ns = 0;
     gboolean any_completed = FALSE;
     for (const AttemptResult *result = results->attempts; result < results->attempts + results->count; result++) {
-        first_start_ns = MIN(first_start_ns, result->started_ns);
-        last_start_ns = MAX(last_start_ns, result->started_ns);
+        first_start_ns = MIN(first_start_ns, result->trace.started_ns);
+        last_start_ns = MAX(last_start_ns, result->trace.started_ns);
         first_end_ns = MIN(first_end_ns, result->ended_ns);
         last_end_ns = MAX(last_end_ns, result->ended_ns);
         any_completed |= !result->failure_id;
@@ -87,12 +87,18 @@ static Sample make_sample(const IpBlock *block, const BlockTimes *times, guint i
 {
     const SharedResults *results = block->results;
     const AttemptResult *result = &results->attempts[index];
-    Sample sample = {.started_unix_ns = result->started_ns + times->to_unix_ns};
-    gint64 *measures = memcpy(sample.measures, result->measures, sizeof sample.measures);
+    Sample sample = trace_sample(&result->trace);
+    gint64 *measures = sample.measures;
+    sample.started_unix_ns = result->trace.started_ns + times->to_unix_ns;
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (result->measures[measure] != UNMEASURED)
+            measures[measure] = result->measures[measure];
     if (result->failure_id) {
         sample.failure =
             (Failure){result->failure_id, g_intern_string(result->message), result->fix, result->failed_by};
-        measures[MEASURE_TOTAL_NS] = result->ended_ns - result->started_ns;
+        measures[MEASURE_TOTAL_NS] = result->ended_ns - result->trace.started_ns;
+    } else {
+        trace_divide_time(&sample, measures[MEASURE_CLIENT_NS], block->cell->target ? UNMEASURED : result->server_ns);
     }
     block->protocol->complete_sample(block, result, &sample);
     if (measures[MEASURE_RETRANSMISSIONS] != UNMEASURED)

@@ -19,8 +19,7 @@ static guint count_workers(const IpBlock *block)
 static gboolean start(IpBlock *block, guint index, gint64 planned_ns)
 {
     gint64 cpu_before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    AttemptResult *result = shared_results_start(block->results, index);
-    result->started_ns = planned_ns ? planned_ns : clock_now_ns();
+    AttemptResult *result = shared_results_start(block->results, index, planned_ns ? planned_ns : clock_now_ns());
     int fd = tcp_connect(&block->route);
     if (fd < 0) {
         attempt_result_fail_to_connect(result, errno);
@@ -40,7 +39,7 @@ static gboolean warm_up(IpBlock *block)
     guint workers = count_workers(block);
     /* The first write to each page of the results costs a fault, which is no part of a handshake. */
     for (guint i = block->worker; i < results->count; i += workers)
-        shared_results_start(results, i);
+        shared_results_start(results, i, 0);
     const AttemptResult *first = &results->attempts[block->worker];
     for (guint i = 0; i < block->warm_ups && !first->failure_id; i++)
         for (guint open = start(block, block->worker, 0); open > 0;)

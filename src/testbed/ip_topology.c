@@ -36,12 +36,11 @@ static gboolean open_session(Testbed *testbed G_GNUC_UNUSED, Node *upf, GError *
     gint64 started_ns = clock_now_ns();
     if (!smf_establish(smf, &cause)) {
         block->results->count = 1;
-        AttemptResult *first = shared_results_start(block->results, 0);
+        AttemptResult *first = shared_results_start(block->results, 0, started_ns);
         attempt_result_fail(
             first, FAILURE_UPF, BY_PATH,
             "Check that the UPF runs, that --upf is its PFCP address, and that --upf-client is in its subnet.", "%s",
             cause->message);
-        first->started_ns = started_ns;
         first->ended_ns = clock_now_ns();
         return FALSE;
     }

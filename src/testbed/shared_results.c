@@ -52,13 +52,20 @@ int shared_results_leave_error(SharedResults *results, const GError *error)
     return error != NULL;
 }
 
-AttemptResult *shared_results_start(SharedResults *results, guint index)
+AttemptResult *shared_results_start(SharedResults *results, guint index, gint64 started_ns)
 {
     AttemptResult *result = &results->attempts[index];
-    *result = (AttemptResult){.own = memset(results->own_parts + index * results->own_size, 0, results->own_size)};
+    *result = (AttemptResult){.trace = trace_new(0),
+                              .own = memset(results->own_parts + index * results->own_size, 0, results->own_size)};
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         result->measures[measure] = UNMEASURED;
+    trace_start(&result->trace, started_ns);
     return result;
+}
+
+void attempt_result_reach(AttemptResult *result, Milestone milestone)
+{
+    trace_add(&result->trace, &(Event){.time_ns = clock_now_ns(), .place = PLACE_CLIENT, .milestone = milestone});
 }
 
 void attempt_result_fail(AttemptResult *result, const char *id, FailedBy by, const char *fix, const char *format, ...)

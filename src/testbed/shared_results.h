@@ -3,14 +3,14 @@
 
 #include "base/error.h"
 #include "crypto/pki.h"
-#include "record/sample.h"
+#include "trace/trace.h"
 
 /* A text that it points to must be a literal, since what a process interns is its own. */
 typedef struct {
-    gint64 started_ns; /* as planned */
+    Trace trace; /* from the planned start; the client adds milestones, and sets the counts that it has */
     gint64 ended_ns;
-    gint64 measures[MEASURE_COUNT];
-    gpointer own; /* the protocol's part, which is shared too and starts as zeros */
+    gint64 measures[MEASURE_COUNT]; /* those that a trace lacks, such as the client's processor time */
+    gpointer own;                   /* the protocol's part, which is shared too and starts as zeros */
     const char *failure_id;
     FailedBy failed_by;
     const char *fix;
@@ -53,8 +53,11 @@ void shared_results_add_usage(SharedResults *results, Side side, gint64 cpu_befo
 /* Keeps the first error for pqtoll's own process. `error` may be NULL. Returns an exit status. */
 int shared_results_leave_error(SharedResults *results, const GError *error);
 
-/* Clears an attempt's result, and returns it. */
-AttemptResult *shared_results_start(SharedResults *results, guint index);
+/* Clears an attempt's result, starts its trace, and returns it. */
+AttemptResult *shared_results_start(SharedResults *results, guint index, gint64 started_ns);
+
+/* Records that the client has just reached a milestone. The total time ends at MILESTONE_FIRST_BYTE. */
+void attempt_result_reach(AttemptResult *result, Milestone milestone);
 
 void attempt_result_fail(AttemptResult *result, const char *id, FailedBy by, const char *fix, const char *format, ...)
     G_GNUC_PRINTF(5, 6);

@@ -37,7 +37,7 @@ void trace_add(Trace *trace, const Event *event)
 {
     trace_start(trace, event->time_ns);
     if (event->milestone)
-        trace->milestones_ns[event->milestone] = event->time_ns - trace->started_ns;
+        trace->milestones_ns[event->milestone] = MAX(event->time_ns - trace->started_ns, 1);
     if (trace->outcome != OUTCOME_OPEN)
         return;
     trace->bytes[event->direction] += (guint)event->packet.size + event->missing_bytes;
@@ -86,6 +86,17 @@ Sample trace_sample(const Trace *trace)
     measures[MEASURE_CLIENT_FLIGHT_BYTES] = count(trace, COUNT_FLIGHTS, GAP_SIZES, flights[DIRECTION_UP]);
     measures[MEASURE_SERVER_FLIGHT_BYTES] = count(trace, COUNT_FLIGHTS, GAP_SIZES, flights[DIRECTION_DOWN]);
     return sample;
+}
+
+void trace_divide_time(Sample *sample, gint64 client_ns, gint64 server_ns)
+{
+    gint64 *measures = sample->measures, total_ns = measures[MEASURE_TOTAL_NS];
+    measures[MEASURE_CLIENT_NS] = MIN(client_ns, total_ns);
+    if (server_ns == UNMEASURED)
+        return;
+    measures[MEASURE_SERVER_NS] = MIN(server_ns, total_ns - measures[MEASURE_CLIENT_NS]);
+    measures[MEASURE_AIR_NS] = total_ns - measures[MEASURE_CLIENT_NS] - measures[MEASURE_SERVER_NS];
+    measures[MEASURE_AP_NS] = measures[MEASURE_BACKHAUL_NS] = 0;
 }
 
 FailedBy failed_by_sender(Direction direction)

@@ -71,5 +71,9 @@ void trace_close(Trace *trace, Direction direction, gboolean is_reset);
  * events came from every place. A figure that a gap hides is UNMEASURED. */
 Sample trace_sample(const Trace *trace);
 
+/* Splits the total of a sample whose trace has only milestones. Each side's part is its processor time, and the rest
+ * goes to the link. If `server_ns` is UNMEASURED, only the client's part is set. */
+void trace_divide_time(Sample *sample, gint64 client_ns, gint64 server_ns);
+
 /* Returns the side that sends in this direction. */
 FailedBy failed_by_sender(Direction direction);

@@ -133,11 +133,6 @@ static void fail_in_tls(const TlsClient *client, ClientAttempt *attempt)
                             library_failure());
 }
 
-static void stamp(ClientAttempt *attempt, Measure measure)
-{
-    attempt->entry->measures[measure] = clock_now_ns() - attempt->entry->started_ns;
-}
-
 /* OpenSSL reads ahead only after the handshake, and until then makes two system calls a record. The socket
  * counts the bytes of both directions. */
 static void attach_socket(SSL *tls, int fd)
@@ -157,7 +152,7 @@ static gboolean start_tls(TlsClient *client, ClientAttempt *attempt)
         attempt_result_fail_to_connect(attempt->entry, cause ? cause : ENOMEM);
         return FALSE;
     }
-    stamp(attempt, MEASURE_CONNECT_NS);
+    attempt_result_reach(attempt->entry, MILESTONE_CONNECTED);
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure <= MEASURE_FRAMING_BYTES; measure++)
         attempt->entry->measures[measure] = 0;
     attach_socket(tls, attempt->connection.fd);
@@ -179,8 +174,7 @@ static int shake_hands(ClientAttempt *attempt)
 {
     int result = SSL_connect(attempt->connection.tls);
     if (result > 0) {
-        stamp(attempt, MEASURE_HANDSHAKE_NS);
-        tls_result(attempt->entry)->has_handshake = TRUE;
+        attempt_result_reach(attempt->entry, MILESTONE_HANDSHAKE);
         tls_result(attempt->entry)->resumed = SSL_session_reused(attempt->connection.tls);
         attempt->phase = ATTEMPT_REQUEST;
     }
@@ -201,7 +195,7 @@ static int send_request(const TlsClient *client, ClientAttempt *attempt)
 
 static gboolean has_all(const ClientAttempt *attempt)
 {
-    return attempt->entry->measures[MEASURE_LAST_BYTE_NS] != UNMEASURED;
+    return attempt->entry->trace.milestones_ns[MILESTONE_LAST_BYTE] > 0;
 }
 
 static int read_response(const TlsClient *client, ClientAttempt *attempt)
@@ -213,14 +207,14 @@ static int read_response(const TlsClient *client, ClientAttempt *attempt)
     attempt->entry->measures[MEASURE_APPLICATION_BYTES] += size;
     attempt->body_bytes += (gsize)size;
     if (attempt->phase == ATTEMPT_RESPONSE) {
-        stamp(attempt, MEASURE_TOTAL_NS);
+        attempt_result_reach(attempt->entry, MILESTONE_FIRST_BYTE);
         attempt->phase = ATTEMPT_BODY;
         attempt->is_http = g_strstr_len(record, size, "HTTP/") == record;
         const char *head_end = attempt->is_http ? g_strstr_len(record, size, "\r\n\r\n") : NULL;
         attempt->body_bytes -= head_end ? (gsize)(head_end - record) + strlen("\r\n\r\n") : 0;
     }
     if (attempt->body_bytes >= client->payload_bytes && !has_all(attempt))
-        stamp(attempt, MEASURE_LAST_BYTE_NS);
+        attempt_result_reach(attempt->entry, MILESTONE_LAST_BYTE);
     return size;
 }
 
@@ -277,7 +271,7 @@ static void name_signature(TlsClient *client, ClientAttempt *attempt)
 {
     X509 *leaf = SSL_get0_peer_certificate(attempt->connection.tls);
     TlsResult *result = tls_result(attempt->entry);
-    if (!leaf || !result->has_handshake || result->resumed)
+    if (!leaf || !attempt->entry->trace.milestones_ns[MILESTONE_HANDSHAKE] || result->resumed)
         return;
     if (!client->known_leaf || X509_cmp(client->known_leaf, leaf) != 0) {
         X509_free(client->known_leaf);
@@ -296,11 +290,12 @@ static void keep_ticket(TlsClient *client, SSL *tls)
     g_queue_push_tail(&client->tickets, SSL_get1_session(tls));
 }
 
-static void count_bytes(gint64 *measures, const SSL *tls)
+static void count_bytes(Trace *trace, gint64 *measures, const SSL *tls)
 {
-    measures[MEASURE_BYTES_UP] = (gint64)BIO_number_written(SSL_get_wbio(tls));
-    measures[MEASURE_BYTES_DOWN] = (gint64)BIO_number_read(SSL_get_wbio(tls));
-    gint64 rest = measures[MEASURE_BYTES_UP] + measures[MEASURE_BYTES_DOWN];
+    trace->counts |= COUNT_BYTES;
+    trace->bytes[DIRECTION_UP] = (guint)BIO_number_written(SSL_get_wbio(tls));
+    trace->bytes[DIRECTION_DOWN] = (guint)BIO_number_read(SSL_get_wbio(tls));
+    gint64 rest = (gint64)trace->bytes[DIRECTION_UP] + trace->bytes[DIRECTION_DOWN];
     for (Measure measure = MEASURE_CLIENT_HELLO_BYTES; measure < MEASURE_FRAMING_BYTES; measure++)
         rest -= measures[measure];
     measures[MEASURE_FRAMING_BYTES] = MAX(rest, 0);
@@ -311,7 +306,8 @@ void client_attempt_finish(TlsClient *client, ClientAttempt *attempt)
     AttemptResult *entry = attempt->entry;
     SSL *tls = attempt->connection.tls;
     TcpFacts facts = tcp_facts(attempt->connection.fd);
-    entry->measures[MEASURE_RETRANSMISSIONS] = facts.retransmissions;
+    entry->trace.counts |= COUNT_RETRANSMISSIONS;
+    entry->trace.retransmissions = (guint)facts.retransmissions;
     entry->measures[MEASURE_RTT_NS] = facts.rtt_ns > 0 ? facts.rtt_ns : UNMEASURED;
     if (!entry->failure_id) {
         if (client->resumes)
@@ -322,7 +318,7 @@ void client_attempt_finish(TlsClient *client, ClientAttempt *attempt)
     }
     if (tls) {
         name_signature(client, attempt);
-        count_bytes(entry->measures, tls);
+        count_bytes(&entry->trace, entry->measures, tls);
     }
     ERR_clear_error();
     entry->ended_ns = clock_now_ns();

@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     guint16 version; /* 0 until the ServerHello */
     guint16 group;
-    gboolean has_handshake;
     gboolean resumed;
     char sig[48];
 } TlsResult;

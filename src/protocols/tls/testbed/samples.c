@@ -27,27 +27,13 @@ static Failure judge(const Cell *cell, const Sample *sample)
     return failure;
 }
 
-/* Each side's part is its processor time, and the rest is on the way or waiting for a turn. */
-static void divide_time(gint64 *measures, const Cell *cell, const AttemptResult *entry)
-{
-    gint64 total_ns = measures[MEASURE_TOTAL_NS];
-    gint64 client_ns = measures[MEASURE_CLIENT_NS] = MIN(measures[MEASURE_CLIENT_NS], total_ns);
-    if (cell->target)
-        return;
-    measures[MEASURE_SERVER_NS] = MIN(entry->server_ns, total_ns - client_ns);
-    measures[MEASURE_AIR_NS] = total_ns - client_ns - measures[MEASURE_SERVER_NS];
-    measures[MEASURE_AP_NS] = measures[MEASURE_BACKHAUL_NS] = 0;
-}
-
 void samples_complete(const IpBlock *block, const AttemptResult *entry, Sample *sample)
 {
     const TlsResult *tls = tls_result(entry);
     const Catalog *catalog = ((const TlsBlock *)block->state)->client.catalog;
-    sample->negotiated =
-        (Negotiated){tls->version ? tls_version_name(tls->version) : NULL,
-                     tls->group ? catalog_group_name(catalog, tls->group) : NULL,
-                     *tls->sig ? g_intern_string(tls->sig) : NULL, tls->has_handshake ? tls->resumed : UNMEASURED};
+    sample->negotiated = (Negotiated){tls->version ? tls_version_name(tls->version) : NULL,
+                                      tls->group ? catalog_group_name(catalog, tls->group) : NULL,
+                                      *tls->sig ? g_intern_string(tls->sig) : NULL,
+                                      entry->trace.milestones_ns[MILESTONE_HANDSHAKE] ? tls->resumed : UNMEASURED};
     sample->failure = judge(block->cell, sample);
-    if (!entry->failure_id)
-        divide_time(sample->measures, block->cell, entry);
 }
