@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "options/options.h"
 #include "trace/dissector.h"
+#include "trace/dump.h"
 
 /* Options that say the same thing in different ways. The one from the stronger source wins; equals are an error. */
 typedef struct {
@@ -25,6 +26,8 @@ struct Scenario {
     /* The rest may be NULL. */
     const Rivals *rivals;            /* besides those of study/matrix.c; ends with an empty row */
     const char *device_baseline_sig; /* replaces the default baseline's where a cell has a --device */
+
+    FrameWriter write_frame; /* for --pcap; required if its engines deliver events */
 
     /* Called once with the options of the whole run, before any cell is made, even if none is of this kind. */
     gboolean (*prepare)(const Options *whole, RunContext *context, GError **error);

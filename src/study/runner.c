@@ -98,7 +98,8 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Dump *dump = runner->context->dump;
     /* The capture comes first, so that it has every stored attempt however the run ends. */
     if (dump && events && events->len > 0 &&
-        !dump_write(dump, events, sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
+        !dump_write(dump, events, batch->job->scenario->write_frame,
+                    sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
         return FALSE;
     sample->index = batch->next;
     if (sample->measures[MEASURE_SPOILED] != UNMEASURED)

@@ -6,14 +6,13 @@
 
 #include "base/clock.h"
 #include "base/destination.h"
-#include "protocols/eap/wire/radius.h"
 #include "trace/pcap_repair.h"
 
 /* Locally administered MAC addresses, and RFC 5737's network for documentation. */
 const Endpoint dump_client = {{2, 0, 0, 0, 0, 1}};
 const Endpoint dump_ap = {{2, 0, 0, 0, 0, 2}};
-const Endpoint dump_ap_backhaul = {{2, 0, 0, 0, 0, 3}, 0xc0000201, 49152};
-const Endpoint dump_server = {{2, 0, 0, 0, 0, 4}, 0xc0000202, RADIUS_PORT};
+const Endpoint dump_ap_backhaul = {{2, 0, 0, 0, 0, 3}, 0xc0000201};
+const Endpoint dump_server = {{2, 0, 0, 0, 0, 4}, 0xc0000202};
 
 struct Dump {
     char *path;
@@ -88,33 +87,20 @@ void dump_free(Dump *dump)
     g_free(dump);
 }
 
-static void write_frame(GByteArray *frame, const Event *event)
-{
-    gboolean up = event->direction == DIRECTION_UP;
-    if (event->place == PLACE_AP_BACKHAUL) {
-        frame_write_udp(frame, up ? &dump_ap_backhaul : &dump_server, up ? &dump_server : &dump_ap_backhaul,
-                        event->packet);
-        return;
-    }
-    frame_write_ethernet(frame, up ? &dump_client : &dump_ap, up ? &dump_ap : &dump_client, ETHERTYPE_EAPOL);
-    put_bytes(frame, event->packet);
-}
-
 void dump_add_frame(Dump *dump, Cursor frame, gint64 unix_ns)
 {
     struct pcap_pkthdr header = {{unix_ns / NS_PER_S, unix_ns % NS_PER_S}, (guint32)frame.size, (guint32)frame.size};
     pcap_dump((guint8 *)dump->file, &header, frame.data);
 }
 
-gboolean dump_write(Dump *dump, const GArray *events, gint64 to_unix_ns, GError **error)
+gboolean dump_write(Dump *dump, const GArray *events, FrameWriter write_frame, gint64 to_unix_ns, GError **error)
 {
     g_autoptr(GByteArray) frame = g_byte_array_new();
     for (guint i = 0; i < events->len; i++) {
         const Event *event = &g_array_index(events, Event, i);
-        if (event->place != PLACE_AP_AIR && event->place != PLACE_AP_BACKHAUL)
-            continue;
         write_frame(g_byte_array_set_size(frame, 0), event);
-        dump_add_frame(dump, cursor_over_array(frame), event->time_ns + to_unix_ns);
+        if (frame->len > 0)
+            dump_add_frame(dump, cursor_over_array(frame), event->time_ns + to_unix_ns);
     }
     return dump_flush(dump, error);
 }
