@@ -3,7 +3,7 @@
 
 #include "wire/packet.h"
 
-/* Whose number says what comes next. */
+/* The kind of number that names the next layer. */
 typedef enum { NUMBER_LINK_TYPE, NUMBER_ETHERTYPE, NUMBER_GRE_TYPE, NUMBER_IP_PROTOCOL, NUMBER_UDP_PORT } Numbering;
 
 typedef enum {
@@ -27,15 +27,18 @@ typedef struct {
     guint offset;
 } TunnelContent;
 
+/* Reads a tunnel's header. A snap length may have cut `in`. */
+typedef TunnelResult TunnelOpener(Cursor in, TunnelContent *content);
+
 typedef struct {
     Numbering numbering;
-    guint first, last;
+    guint first, last; /* its range of numbers */
     const char *name;
-    TunnelResult (*open)(Cursor in, TunnelContent *content); /* a snap length may have cut `in` */
+    TunnelOpener *open;
 } Tunnel;
 
 /* NULL where that number is no tunnel's. */
 const Tunnel *tunnel_find(Numbering numbering, guint number);
 
-/* By either port; WireGuard, which has no port of its own, by its form. */
+/* Finds a tunnel by either port, or by its header where it has no fixed port. */
 const Tunnel *tunnel_find_udp(const Segment *udp);
