@@ -29,7 +29,7 @@ static Finding *count(FindingCounter *counter, Finding finding, FailedBy by)
         Kind *kind = &g_array_index(counter->kinds, Kind, i);
         if (!g_str_equal(kind->first.id, finding.id))
             continue;
-        gboolean is_alike = kind->by == by && (!finding.message || kind->first.message == finding.message) &&
+        gboolean is_alike = kind->by == by && (!finding.message || g_str_equal(kind->first.message, finding.message)) &&
                             g_strcmp0(kind->first.fix, finding.fix) == 0;
         if (is_alike || counter->kinds->len >= MOST_KINDS) {
             kind->count++;

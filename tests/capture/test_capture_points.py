@@ -289,3 +289,10 @@ def test_captures_of_real_daemons(name, round_trips, hops):
     cells = document("analyze", shared(f"cases/analyze/{name}"))["cells"]
     assert [(cell["round_trips"], cell["completed"], cell["per_attempt"]["retransmissions"], cell["hops"])
             for cell in cells] == [(round_trips, 1, 0, hops)]
+
+
+def test_failures_with_one_cause_make_one_finding():
+    lists = [one_way(c.conversation(first_id=50 * client), "radius", True, client) for client in (1, 2, 3)]
+    findings = analyze(shuffled(lists, 1))["findings"]
+    subjects = [finding["subject"] for finding in findings if finding["id"] == "incomplete"]
+    assert len(subjects) == 1 and subjects[0].startswith("3 of 3 authentications, as at frame")
