@@ -57,12 +57,10 @@ static void finish(Flow *flow)
     if (session->is_modelled && flow->ending == ENDING_VERDICT)
         duplicates_forget(capture->duplicates, capture->now_ns);
     hops_end(session);
-    if (is_authentication(flow))
-        session->was_reported =
-            !session->is_later_hop && !session->is_lone_reply && !twins_yields(flow->table, session);
-    else if (session->carrier != CARRIER_RADIUS && flow->trace->started)
+    flow->is_hidden = !is_authentication(flow) || session->is_later_hop || session->is_lone_reply ||
+                      twins_yields(flow->table, session);
+    if (!is_authentication(flow) && session->carrier != CARRIER_RADIUS && flow->trace->started)
         eap_shared(flow->table)->totals.unanswered_identities++;
-    flow->is_hidden = !session->was_reported;
 }
 
 static void clear(Flow *flow)

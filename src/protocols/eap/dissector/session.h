@@ -71,8 +71,7 @@ typedef struct EapSession {
     gboolean has_sent_unique;
 
     /* See twins.c. */
-    gboolean was_reported;
-    gboolean has_twin; /* which is left out for this one's sake */
+    gboolean has_twin; /* the other side's session is hidden in favour of this one */
     guint64 hello_digest;
 } EapSession;
 

@@ -51,6 +51,6 @@ gboolean twins_yields(FlowTable *table, EapSession *session)
     if (!twin || twin->is_later_hop || twin->has_twin || !is_same_log_in(session, twin))
         return FALSE;
     gboolean is_twin_better = !is_radius && twin->flow->is_open && (lacks_start(session) || !lacks_start(twin));
-    twin->has_twin = twin->was_reported || is_twin_better;
+    twin->has_twin = (twin->flow->has_ended && !twin->flow->is_hidden) || is_twin_better;
     return twin->has_twin;
 }
