@@ -88,7 +88,7 @@ static gint compare_offsets(gconstpointer a, gconstpointer b)
     return (gint)((const Piece *)a)->offset - (gint)((const Piece *)b)->offset;
 }
 
-/* How many bytes have come, from the start without a gap. */
+/* Returns the number of contiguous bytes from the datagram's start. */
 static guint reach(const Datagram *datagram)
 {
     guint end = 0;

@@ -21,7 +21,7 @@ typedef struct Datagrams Datagrams;
 Datagrams *datagrams_new(guint64 *incomplete);
 void datagrams_free(Datagrams *datagrams);
 
-/* Whether its datagram is waiting, and has no fragment at its offset. */
+/* True if the fragment's datagram is incomplete and lacks this offset. */
 gboolean datagrams_lacks(const Datagrams *datagrams, const IpPacket *ip);
 
 /* Where this fragment completes its datagram, the packet becomes the whole, borrowed until the next call, and the

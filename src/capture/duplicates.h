@@ -9,7 +9,7 @@ typedef enum { DUPLICATE_NONE, DUPLICATE_SAME_POINT, DUPLICATE_OTHER_POINT } Dup
 /* No sender retransmits sooner, except TCP and a radio. */
 enum { DUPLICATES_LEAST_RETRY_MS = 50 };
 
-/* A packet's digest leaves out what changes on its way; the point is a digest of that, and of where it was captured. */
+/* `digest` covers the fields that stay the same along the path. `point` covers the others, and the interface. */
 typedef struct {
     guint64 digest;
     guint64 point;
@@ -17,7 +17,7 @@ typedef struct {
     gint64 other_point_ns;
 } Fingerprint;
 
-/* For a packet that is whole, or the first fragment of UDP: both give the same. */
+/* A whole UDP datagram and its first fragment have the same fingerprint. */
 Fingerprint fingerprint_of_segment(const IpPacket *ip, const Segment *segment, guint64 point);
 Fingerprint fingerprint_of_fragment(const IpPacket *ip, guint64 point);
 
@@ -31,7 +31,7 @@ void duplicates_forget(Duplicates *duplicates, gint64 until_ns);
 
 Duplicate duplicates_find(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint);
 
-/* Whether it was seen so lately that it may be a copy, though it may be a retransmission too. */
+/* True if the packet was seen so recently that it could be either a delayed copy or a retransmission. */
 gboolean duplicates_may_lag(const Duplicates *duplicates, gint64 time_ns, const Fingerprint *fingerprint);
 
 /* The same as duplicates_find, and remembers the packet if it is no duplicate. */

@@ -22,7 +22,7 @@ gboolean order_is_repeat(const Flow *flow, Direction direction, Span span)
     return is_past(flow, direction, span);
 }
 
-/* Leaves out what has come before, and passes over a gap. */
+/* Delivers the span without the bytes that were delivered before, and reports any gap before it. */
 static void deliver(Flow *flow, Direction direction, Span span, OrderSink sink)
 {
     if (is_past(flow, direction, span))

@@ -1,4 +1,4 @@
-/* Mirrors and tunnels: what a wrapping holds, or that it cannot be opened. */
+/* Opens mirrors and tunnels: finds the inner frame or packet, or says that it cannot be read. */
 #pragma once
 
 #include "wire/packet.h"

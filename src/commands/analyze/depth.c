@@ -150,7 +150,7 @@ static Depth estimate_by_messages(const Catalog *catalog, const ChainEvidence *e
     return settle(depth, bytes, leaf, MOST_USUAL_CERTIFICATES);
 }
 
-/* Nothing tells the key, so every standard one is tried. */
+/* The key type is unknown, so every standard one is tried. */
 static Depth estimate_by_flight(const Catalog *catalog, const ChainEvidence *evidence)
 {
     enum { SHORT_MESSAGES_BYTES = 150 };

@@ -17,7 +17,7 @@ void observation_fields_init(ObservationFields *row, gboolean has_figures, gbool
 /* Replaces the values. */
 void observation_describe(const Observation *observation, ObservationFields *row);
 
-/* A packet that leaves the capture point towards the client is answered by the client's side, and the other way round.
+/* Splits the total time between the two sides of the capture point.
  * UNMEASURED for a part that the capture point cannot set apart. */
 void observation_split_time(const Observation *observation, gint64 *client_side_ns, gint64 *ap_ns,
                             gint64 *server_side_ns);

@@ -9,7 +9,8 @@ enum { MOST_PROFILES = 10000 };
 
 static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
 
-/* In the mean turn, as link_send counts them. One of its two packets is an acknowledgement, or about as short. */
+/* Returns the bytes on the wire in a mean turn, as link_send counts them. One of its two packets is an acknowledgement,
+ * or about as short. */
 static double wire_bytes(const EapTurns *turns)
 {
     enum { ACK_BYTES = 6 };
@@ -18,8 +19,9 @@ static double wire_bytes(const EapTurns *turns)
                     link_wire_bytes(EAPOL_HEADER_BYTES + other_bytes));
 }
 
-/* The line through the long turns and the short ones, held to where neither part is negative. */
-static void part_client_turn(const EapSide *side, Profile *profile)
+/* Fits a line to the waits of long and short turns, clamped so that neither the fixed nor the per-byte part is
+ * negative. */
+static void split_client_turn(const EapSide *side, Profile *profile)
 {
     const EapTurns *longer = &side->turns, *shorter = &side->short_turns;
     profile->fixed_ns = profile->turns_ns[DIRECTION_UP];
@@ -50,7 +52,7 @@ void analyze_profile(GArray *profiles, const EapTrace *trace, const Sample *samp
         profile.chains[direction] = depth_observe(trace, direction, is_full);
         profile.turns_ns[direction] = side->turns.count > 0 ? side->turns.wait_ns / side->turns.count : UNMEASURED;
     }
-    part_client_turn(&trace->sides[DIRECTION_UP], &profile);
+    split_client_turn(&trace->sides[DIRECTION_UP], &profile);
     g_array_append_val(profiles, profile);
 }
 
@@ -74,7 +76,7 @@ static gint compare_fragmenters(gconstpointer a, gconstpointer b)
     return (gint)((const Fragmenter *)a)->most_bytes - (gint)((const Fragmenter *)b)->most_bytes;
 }
 
-/* Leaves it as it is where that side never split a flight. */
+/* Sets `median` and returns TRUE, unless that side never split a flight. */
 static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction direction, Fragmenter *median)
 {
     g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Fragmenter));
@@ -130,7 +132,8 @@ static void adopt_rate(const GArray *profiles, guint8 method, Network *network, 
     g_string_append_printf(account, "The client's wait grows by %.2f µs a byte. ", byte_ns / NS_PER_US);
 }
 
-/* A capture cannot part a link's delay from the handling behind it, so each side's fixed wait goes to its program. */
+/* A capture cannot separate a link's delay from the processing behind it, so each side's fixed wait goes to its
+ * program. */
 json_t *profiles_adopt_network(const GArray *profiles, guint8 method, Network *network, GString *account)
 {
     static const Role roles[DIRECTION_COUNT] = {ROLE_SUPPLICANT, ROLE_SERVER};

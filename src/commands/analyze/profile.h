@@ -38,7 +38,7 @@ gboolean profiles_have_delays(const GArray *profiles);
 /* The medians of the method's full handshakes. */
 json_t *profiles_describe_captured(const GArray *profiles, guint8 method);
 
-/* Of the longest chain that this side sent, since a forecast must hold for every client. */
+/* Returns the depth of the longest chain that this side sent, since a forecast must hold for every client. */
 Depth profiles_depth(const GArray *profiles, const Catalog *catalog, guint8 method, Direction direction);
 
 typedef struct {

@@ -17,7 +17,7 @@ static const Depth unseen_depth = {1, 1, 3};
 
 static const Direction directions[SIDE_COUNT] = {[SIDE_SERVER] = DIRECTION_DOWN, [SIDE_CLIENT] = DIRECTION_UP};
 
-/* A worse one is greater. */
+/* From best to worst. */
 typedef enum { VERDICT_FITS, VERDICT_MANY_ROUNDS, VERDICT_FAILS } Verdict;
 
 typedef struct {
@@ -31,30 +31,30 @@ typedef struct {
     GString *account;
 } WhatIf;
 
-static void scenario_clear(WhatIf *scenario)
+static void what_if_clear(WhatIf *what_if)
 {
-    g_clear_pointer(&scenario->forecast, forecast_free);
-    json_decref(scenario->network);
-    if (scenario->account)
-        g_string_free(scenario->account, TRUE);
+    g_clear_pointer(&what_if->forecast, forecast_free);
+    json_decref(what_if->network);
+    if (what_if->account)
+        g_string_free(what_if->account, TRUE);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhatIf, scenario_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhatIf, what_if_clear)
 
-static gboolean sends_chain(const WhatIf *scenario, Side side)
+static gboolean sends_chain(const WhatIf *what_if, Side side)
 {
-    return side == SIDE_SERVER || scenario->method == EAP_TLS;
+    return side == SIDE_SERVER || what_if->method == EAP_TLS;
 }
 
 /* Without --send-root every certificate above the leaf is an intermediate: a root is as large to within 1%. */
-static void set_counts(WhatIf *scenario, const guint counts[SIDE_COUNT])
+static void set_counts(WhatIf *what_if, const guint counts[SIDE_COUNT])
 {
-    Forecast *forecast = scenario->forecast;
+    Forecast *forecast = what_if->forecast;
     PkiShape shape = run_context_shape(forecast->context, &forecast->cell);
     forecast->cell.intermediates = 0;
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        scenario->counts[side] = MAX(counts[side], 1U + shape.send_root);
-        shape.intermediates = scenario->counts[side] - 1 - shape.send_root;
+        what_if->counts[side] = MAX(counts[side], 1U + shape.send_root);
+        shape.intermediates = what_if->counts[side] - 1 - shape.send_root;
         forecast_set_chain(forecast, side, estimate_chain(&shape, side));
         forecast->cell.intermediates = MAX(forecast->cell.intermediates, shape.intermediates);
     }
@@ -67,47 +67,47 @@ static Verdict verdict_of(const Summary *summary)
     return summary->measures[MEASURE_ROUND_TRIPS].median > AP_LEAST_ROUND_TRIPS ? VERDICT_MANY_ROUNDS : VERDICT_FITS;
 }
 
-static Verdict try_counts(WhatIf *scenario, guint server, guint client)
+static Verdict try_counts(WhatIf *what_if, guint server, guint client)
 {
-    set_counts(scenario, (guint[]){[SIDE_SERVER] = server, [SIDE_CLIENT] = client});
-    g_autoptr(Summary) summary = forecast_run(scenario->forecast, 1);
+    set_counts(what_if, (guint[]){[SIDE_SERVER] = server, [SIDE_CLIENT] = client});
+    g_autoptr(Summary) summary = forecast_run(what_if->forecast, 1);
     return verdict_of(summary);
 }
 
 /* The likeliest depths, or the nearest to them that have the worst verdict of all that fit. TRUE where the least depths
  * have a better one. */
-static gboolean choose_counts(WhatIf *scenario)
+static gboolean choose_counts(WhatIf *what_if)
 {
-    Depth server = scenario->depths[SIDE_SERVER], client = scenario->depths[SIDE_CLIENT];
-    Verdict best = try_counts(scenario, server.least, client.least);
-    Verdict worst = try_counts(scenario, server.most, client.most);
+    Depth server = what_if->depths[SIDE_SERVER], client = what_if->depths[SIDE_CLIENT];
+    Verdict best = try_counts(what_if, server.least, client.least);
+    Verdict worst = try_counts(what_if, server.most, client.most);
     guint more = 0;
-    while (try_counts(scenario, MIN(server.likeliest + more, server.most), MIN(client.likeliest + more, client.most)) <
+    while (try_counts(what_if, MIN(server.likeliest + more, server.most), MIN(client.likeliest + more, client.most)) <
            worst)
         more++;
     return best < worst;
 }
 
 /* The cell's intermediates and send_root are NAN where the user has not given them. */
-static gboolean scenario_open(WhatIf *scenario, const Analysis *analysis, Cell cell, guint8 method, GError **error)
+static gboolean what_if_open(WhatIf *what_if, const Analysis *analysis, Cell cell, guint8 method, GError **error)
 {
-    *scenario = (WhatIf){.method = method, .is_given = !isnan(cell.intermediates)};
-    cell.intermediates = scenario->is_given ? cell.intermediates : 0;
+    *what_if = (WhatIf){.method = method, .is_given = !isnan(cell.intermediates)};
+    cell.intermediates = what_if->is_given ? cell.intermediates : 0;
     cell.send_root = cell.send_root > 0;
     cell.own[AXIS_METHOD].text = method == EAP_TTLS ? g_intern_static_string("ttls-pap") : eap_method_name(method);
-    scenario->forecast = forecast_new(analysis->context, &cell, error);
-    if (!scenario->forecast)
+    what_if->forecast = forecast_new(analysis->context, &cell, error);
+    if (!what_if->forecast)
         return FALSE;
-    scenario->account = g_string_new(NULL);
-    scenario->network =
-        profiles_adopt_network(analysis->profiles, method, &scenario->forecast->network, scenario->account);
+    what_if->account = g_string_new(NULL);
+    what_if->network =
+        profiles_adopt_network(analysis->profiles, method, &what_if->forecast->network, what_if->account);
     guint given = 1 + (guint)(cell.intermediates + cell.send_root);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Depth captured = profiles_depth(analysis->profiles, analysis->context->catalog, method, directions[side]);
-        scenario->captured[side] = captured;
-        scenario->depths[side] = scenario->is_given || !sends_chain(scenario, side) ? (Depth){given, given, given}
-                                 : captured.most > 0                                ? captured
-                                                                                    : unseen_depth;
+        what_if->captured[side] = captured;
+        what_if->depths[side] = what_if->is_given || !sends_chain(what_if, side) ? (Depth){given, given, given}
+                                : captured.most > 0                              ? captured
+                                                                                 : unseen_depth;
     }
     return TRUE;
 }
@@ -119,12 +119,12 @@ static const char *count_text(guint least, guint most)
 }
 
 /* As "The server sends 2 certificates (the capture fits 1 to 2 certificates). ". */
-static json_t *describe_chains(const WhatIf *scenario, GString *text)
+static json_t *describe_chains(const WhatIf *what_if, GString *text)
 {
     json_t *chains = json_object();
-    for (Side side = 0; side < SIDE_COUNT && sends_chain(scenario, side); side++) {
-        Depth seen = scenario->captured[side];
-        guint count = scenario->counts[side];
+    for (Side side = 0; side < SIDE_COUNT && sends_chain(what_if, side); side++) {
+        Depth seen = what_if->captured[side];
+        guint count = what_if->counts[side];
         json_object_set_new(chains, side_names[side],
                             json_pack("{si so so}", "certificates", (int)count, "captured_least",
                                       json_figure(seen.most ? seen.least : NAN), "captured_most",
@@ -138,10 +138,10 @@ static json_t *describe_chains(const WhatIf *scenario, GString *text)
     return chains;
 }
 
-static void note_longer_chain(const WhatIf *scenario, GArray *findings)
+static void note_longer_chain(const WhatIf *what_if, GArray *findings)
 {
-    guint captured = MAX(scenario->captured[SIDE_SERVER].likeliest, scenario->captured[SIDE_CLIENT].likeliest);
-    if (scenario->is_given && captured > scenario->counts[SIDE_SERVER])
+    guint captured = MAX(what_if->captured[SIDE_SERVER].likeliest, what_if->captured[SIDE_CLIENT].likeliest);
+    if (what_if->is_given && captured > what_if->counts[SIDE_SERVER])
         findings_add(findings, (Finding){"what-if-longer-chain", SEVERITY_MEDIUM, SUBJECT,
                                          intern_printf("A captured chain has about %u certificates, more than were "
                                                        "asked for, so these figures are too low for such chains.",
@@ -183,7 +183,7 @@ static gboolean note_other_methods(const Analysis *analysis, Cell cell, guint8 c
         g_auto(WhatIf) other = {0};
         if (methods[i] == commonest || count == 0)
             continue;
-        if (!scenario_open(&other, analysis, cell, methods[i], error))
+        if (!what_if_open(&other, analysis, cell, methods[i], error))
             return FALSE;
         choose_counts(&other);
         g_autoptr(Summary) result = forecast_run(other.forecast, 1);
@@ -216,25 +216,25 @@ static void forget_parts(Summary *summary, gboolean has_delays)
     summary->cell.snr = summary->cell.phy_rate = summary->cell.backhaul_ns = NAN;
 }
 
-static Summary *run_scenario(const GArray *profiles, WhatIf *scenario, GArray *findings)
+static Summary *run_what_if(const GArray *profiles, WhatIf *what_if, GArray *findings)
 {
-    gboolean depends_on_depth = choose_counts(scenario);
-    Summary *summary = forecast_run(scenario->forecast, 1);
+    gboolean depends_on_depth = choose_counts(what_if);
+    Summary *summary = forecast_run(what_if->forecast, 1);
     g_autoptr(GString) chains = g_string_new(NULL);
     summary->details = summary->details ? summary->details : json_object();
-    json_object_update_new(summary->details, json_pack("{sO so so s[]}", "network", scenario->network, "captured",
-                                                       profiles_describe_captured(profiles, scenario->method), "chains",
-                                                       describe_chains(scenario, chains), "conditions"));
-    verdict_note_support(scenario->forecast, summary, findings);
+    json_object_update_new(summary->details, json_pack("{sO so so s[]}", "network", what_if->network, "captured",
+                                                       profiles_describe_captured(profiles, what_if->method), "chains",
+                                                       describe_chains(what_if, chains), "conditions"));
+    verdict_note_support(what_if->forecast, summary, findings);
     forget_parts(summary, profiles_have_delays(profiles));
 
     g_autofree char *suite = cell_suite(&summary->cell);
     const char *subject = intern_printf("%s (modelled)", suite);
-    const Implementation *roles = scenario->forecast->network.parties.roles;
+    const Implementation *roles = what_if->forecast->network.parties.roles;
     findings_add(findings,
                  (Finding){"what-if", SEVERITY_INFO, SUBJECT,
                            intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
-                                         scenario->account->str, chains->str, roles[ROLE_SERVER].title,
+                                         what_if->account->str, chains->str, roles[ROLE_SERVER].title,
                                          roles[ROLE_SUPPLICANT].title, summary->cell.own[AXIS_METHOD].text),
                            "--server, --supplicant, --intermediates and --send-root change the assumptions."});
     if (depends_on_depth)
@@ -270,14 +270,14 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
                       "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
         return TRUE;
     }
-    g_auto(WhatIf) scenario = {0};
-    if (!scenario_open(&scenario, analysis, cell, profiles_commonest_method(profiles), error))
+    g_auto(WhatIf) what_if = {0};
+    if (!what_if_open(&what_if, analysis, cell, profiles_commonest_method(profiles), error))
         return FALSE;
-    Summary *summary = run_scenario(profiles, &scenario, results->findings);
+    Summary *summary = run_what_if(profiles, &what_if, results->findings);
     g_ptr_array_add(results->summaries, summary);
-    note_longer_chain(&scenario, results->findings);
+    note_longer_chain(&what_if, results->findings);
     note_old_clients(profiles, summary, results->findings);
-    if (!note_other_methods(analysis, cell, scenario.method, summary, results->findings, error))
+    if (!note_other_methods(analysis, cell, what_if.method, summary, results->findings, error))
         return FALSE;
     json_object_set_new(summary->details, "verdict", json_string(name_verdict(summary)));
     return TRUE;

@@ -22,8 +22,8 @@ typedef struct {
     Direction last_sender; /* whose datagram last held something new */
 } Association;
 
-/* What a record adds. */
-typedef enum { NEWS_NONE, NEWS_REPEAT, NEWS_PROGRESS } News;
+/* Whether a record repeats an earlier one or advances the handshake. */
+typedef enum { EFFECT_NONE, EFFECT_REPEAT, EFFECT_PROGRESS } Effect;
 
 /* A cut ServerHello still names its choice. A cut ClientHello is left unread, since the client may send it again with
  * the cookie. */
@@ -76,19 +76,19 @@ static void finish(Flow *flow)
 }
 
 /* RFC 6347 section 4.2.1: a server keeps no state for it, so its stream starts only with the ServerHello. */
-static News add_cookie_request(Association *association, const DtlsFragment *fragment)
+static Effect add_cookie_request(Association *association, const DtlsFragment *fragment)
 {
     gboolean is_new = fragment->sequence > association->cookie_sequence;
     association->cookie_sequence = MAX(association->cookie_sequence, fragment->sequence);
-    return is_new ? NEWS_PROGRESS : NEWS_REPEAT;
+    return is_new ? EFFECT_PROGRESS : EFFECT_REPEAT;
 }
 
-static News add_fragment(Flow *flow, Direction direction, const DtlsFragment *fragment)
+static Effect add_fragment(Flow *flow, Direction direction, const DtlsFragment *fragment)
 {
     Association *association = flow->state;
     guint32 start = (guint32)fragment->sequence * MESSAGE_SPACE;
     if (fragment->sequence >= MOST_MESSAGES || fragment->message_bytes > MOST_MESSAGE_BYTES)
-        return NEWS_NONE;
+        return EFFECT_NONE;
     if (fragment->type == DTLS_HELLO_VERIFY_REQUEST && direction == DIRECTION_DOWN)
         return add_cookie_request(association, fragment);
     association->was_answered |= fragment->sequence > 0 && flow->is_synchronised[DIRECTION_UP];
@@ -106,27 +106,27 @@ static News add_fragment(Flow *flow, Direction direction, const DtlsFragment *fr
     put_bytes(bytes, fragment->data);
     span.bytes = cursor_over_array(bytes);
     if (order_is_repeat(flow, direction, span))
-        return NEWS_REPEAT;
+        return EFFECT_REPEAT;
     order_add(flow, direction, span, deliver);
-    return NEWS_PROGRESS;
+    return EFFECT_PROGRESS;
 }
 
 /* Before DTLS 1.3, a side's first encrypted handshake record is its Finished. */
-static News add_finished(Flow *flow, Direction direction)
+static Effect add_finished(Flow *flow, Direction direction)
 {
     Association *association = flow->state;
     TlsTrace *trace = flow->state;
     if (association->has_finished[direction])
-        return NEWS_REPEAT;
+        return EFFECT_REPEAT;
     association->has_finished[direction] = association->was_answered = trace->tls.encrypted[direction] = TRUE;
     if (association->has_finished[direction_opposite(direction)])
         trace->base.outcome = OUTCOME_SUCCESS;
-    return NEWS_PROGRESS;
+    return EFFECT_PROGRESS;
 }
 
 /* RFC 9147 sections 6.1 and 7: the handshake is in epoch 2, and the server acknowledges its end in epoch 3. An alert
  * has 2 bytes, as an empty ACK has, so neither proves anything. */
-static News add_unified(Flow *flow, Direction direction, const DtlsRecord *record)
+static Effect add_unified(Flow *flow, Direction direction, const DtlsRecord *record)
 {
     enum { HANDSHAKE_EPOCH = 2, DATA_EPOCH = 3, ALERT_BYTES = 2, ACK_ENTRY_BYTES = 16, AES_128_CCM_8 = 0x1305 };
     Association *association = flow->state;
@@ -134,26 +134,26 @@ static News add_unified(Flow *flow, Direction direction, const DtlsRecord *recor
     gssize content_bytes = (gssize)record->body.size - 1 - (trace->tls.cipher == AES_128_CCM_8 ? 8 : 16);
     association->was_answered |= record->epoch >= HANDSHAKE_EPOCH;
     if (!record->is_sized || record->body.overrun || content_bytes <= ALERT_BYTES)
-        return NEWS_NONE;
+        return EFFECT_NONE;
     if (direction == DIRECTION_UP && record->epoch == HANDSHAKE_EPOCH && content_bytes % ACK_ENTRY_BYTES != ALERT_BYTES)
         association->has_finished[direction] = TRUE;
     if (direction == DIRECTION_DOWN && record->epoch == DATA_EPOCH && association->has_finished[DIRECTION_UP])
         trace->base.outcome = OUTCOME_SUCCESS;
-    return record->epoch >= HANDSHAKE_EPOCH ? NEWS_PROGRESS : NEWS_NONE;
+    return record->epoch >= HANDSHAKE_EPOCH ? EFFECT_PROGRESS : EFFECT_NONE;
 }
 
-static News add_alert(TlsTrace *trace, Direction direction, DtlsRecord *record)
+static Effect add_alert(TlsTrace *trace, Direction direction, DtlsRecord *record)
 {
     enum { WARNING = 1, CLOSE_NOTIFY = 0 };
     guint8 level = cursor_u8(&record->body), description = cursor_u8(&record->body);
     /* An encrypted one may be the close_notify of a connection whose Finished the capture missed. */
     if (record->epoch > 0 || record->body.overrun || (level == WARNING && description != CLOSE_NOTIFY))
-        return NEWS_NONE;
+        return EFFECT_NONE;
     tls_note_alert(trace, direction, description);
-    return NEWS_PROGRESS;
+    return EFFECT_PROGRESS;
 }
 
-static News add_record(Flow *flow, Direction direction, DtlsRecord *record)
+static Effect add_record(Flow *flow, Direction direction, DtlsRecord *record)
 {
     if (record->type == DTLS_UNIFIED)
         return add_unified(flow, direction, record);
@@ -161,13 +161,13 @@ static News add_record(Flow *flow, Direction direction, DtlsRecord *record)
         return add_alert(flow->state, direction, record);
     if (record->epoch == 1 && (record->type == TLS_HANDSHAKE || record->type == DTLS_WITH_ID))
         return add_finished(flow, direction);
-    News news = NEWS_NONE;
+    Effect effect = EFFECT_NONE;
     DtlsFragment fragment;
     while (record->type == TLS_HANDSHAKE && record->epoch == 0 && dtls_read_fragment(&record->body, &fragment)) {
-        News added = add_fragment(flow, direction, &fragment);
-        news = MAX(news, added);
+        Effect added = add_fragment(flow, direction, &fragment);
+        effect = MAX(effect, added);
     }
-    return news;
+    return effect;
 }
 
 static void add_datagram(Flow *flow, Direction direction, const Segment *udp)
@@ -177,14 +177,14 @@ static void add_datagram(Flow *flow, Direction direction, const Segment *udp)
     trace_add(&trace->base,
               &(Event){flow->table->capture->now_ns, PLACE_AP_AIR, direction, .missing_bytes = udp->length});
     trace->base.gaps |= udp->payload.size < udp->length ? GAP_CONTENT : 0;
-    News news = NEWS_NONE;
+    Effect effect = EFFECT_NONE;
     DtlsRecord record;
     for (Cursor rest = udp->payload; trace->base.outcome == OUTCOME_OPEN && dtls_read_record(&rest, &record);) {
-        News added = add_record(flow, direction, &record);
-        news = MAX(news, added);
+        Effect added = add_record(flow, direction, &record);
+        effect = MAX(effect, added);
     }
-    trace->base.retransmissions += news == NEWS_REPEAT;
-    if (news == NEWS_PROGRESS) {
+    trace->base.retransmissions += effect == EFFECT_REPEAT;
+    if (effect == EFFECT_PROGRESS) {
         trace->base.round_trips += direction == DIRECTION_DOWN && association->last_sender == DIRECTION_UP;
         association->last_sender = direction;
     }

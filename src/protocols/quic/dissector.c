@@ -176,7 +176,7 @@ static void add_datagram(Flow *flow, Direction direction, const Segment *udp)
 }
 
 /* Whether it is a client's packet whose keys follow from its own destination. One that a snap length has cut cannot be
- * opened, and is taken at its word where it has no flow. */
+ * opened, and is accepted unchecked if it has no flow. */
 static gboolean is_opening(const Segment *udp, const QuicPacket *packet, const Flow *flow)
 {
     g_autoptr(GByteArray) frames = g_byte_array_new();

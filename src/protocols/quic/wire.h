@@ -1,5 +1,5 @@
-/* What an onlooker can read of QUIC versions 1 and 2 (RFC 9000, 9001 and 9369): the long headers, and the content of
- * Initial packets, whose keys follow from the client's first destination connection id. */
+/* What a passive observer can read of QUIC versions 1 and 2 (RFC 9000, 9001 and 9369): the long headers, and the
+ * content of Initial packets, whose keys follow from the client's first destination connection id. */
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,6 @@
 #include "protocols/eap/dissector/diagnosis.h"
 
-/* A start, or the last acknowledgement and its answer, make three at most. */
+/* A sound exchange has at most three empty packets in a row. */
 enum { EMPTY_PACKETS_OF_A_LOOP = 8 };
 
 /* A program that stops for its count of round trips does so at the first one too many, never later. */
@@ -91,7 +91,7 @@ gboolean diagnosis_is_loop(const EapTrace *trace)
 Failure diagnosis_malformed(const EapTrace *trace)
 {
     FailedBy by = failed_by_sender(trace->malformed_direction);
-    if (trace->is_junk && by == BY_CLIENT)
+    if (trace->is_not_eap && by == BY_CLIENT)
         return (Failure){FAILURE_MALFORMED,
                          intern_printf("An Access-Request is malformed: %s. The client sent that, or the access point "
                                        "or a proxy damaged it.",
@@ -99,13 +99,14 @@ Failure diagnosis_malformed(const EapTrace *trace)
                          "Capture EAPOL too, to see what the client sent, and update the device at fault."};
     return (Failure){FAILURE_MALFORMED,
                      intern_printf("The %s sent a malformed EAP packet: %s.", failed_by_names[by], trace->malformed),
-                     trace->is_junk ? "Update that program. RFC 3579 section 3.1 gives the format."
-                                    : "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is "
-                                      "6 bytes, as 01 05 00 06 0d 00.",
+                     trace->is_not_eap
+                         ? "Update that program. RFC 3579 section 3.1 gives the format."
+                         : "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is "
+                           "6 bytes, as 01 05 00 06 0d 00.",
                      by};
 }
 
-/* A packet that the exchange has gone on from is not what ended it. */
+/* A malformed packet is the cause only if the exchange stopped right after it. */
 static Failure find_malformed(const EapTrace *trace)
 {
     return trace->malformed && trace->base.round_trips <= trace->malformed_round + 1 ? diagnosis_malformed(trace)
@@ -164,7 +165,7 @@ static Failure find_rejection(const EapTrace *trace)
 
 Failure diagnosis_explain(const EapTrace *trace, const Parties *parties, const Demand *demand, Failure stall)
 {
-    /* From the earliest cause to what only follows from one. */
+    /* Root causes come first, and their possible effects later. */
     static Failure (*const causes[])(const EapTrace *) = {
         diagnosis_no_common_method, find_malformed,  diagnosis_cut_flight,   find_ack_loop,
         diagnosis_refused_hello,    diagnosis_alert, diagnosis_wrong_answer, find_rejection};

@@ -6,13 +6,14 @@
 #include "protocols/eap/limits.h"
 #include "protocols/tls/dissector/causes.h"
 
-/* The limit at which the trace stands still, or LIMIT_NONE. `least` gets what the packets prove was needed. */
+/* Returns the limit at which the exchange stopped, or LIMIT_NONE. `least` gets the amount that was needed at least. */
 Limit diagnosis_find_limit(const EapTrace *trace, const Parties *parties, guint *least);
 
 /* For a trace that did not succeed. `demand` may be NULL. `stall` is the failure where it just stopped. */
 Failure diagnosis_explain(const EapTrace *trace, const Parties *parties, const Demand *demand, Failure stall);
 
-/* Whether the same empty acknowledgements, or proposals and Naks, went on. A limit of round trips only ends that. */
+/* True if empty acknowledgements, or the same proposals and Naks, repeated. A round-trip limit is then not the cause.
+ */
 gboolean diagnosis_is_loop(const EapTrace *trace);
 
 /* Each gives an empty failure where the packets do not show it. diagnosis_explain tries them all. */

@@ -58,7 +58,7 @@ static void finish(Flow *flow)
         duplicates_forget(capture->duplicates, capture->now_ns);
     hops_end(session);
     flow->is_hidden = !is_authentication(flow) || session->is_later_hop || session->is_lone_reply ||
-                      twins_yields(flow->table, session);
+                      twins_is_reported_elsewhere(flow->table, session);
     if (!is_authentication(flow) && session->carrier != CARRIER_RADIUS && flow->trace->started)
         eap_shared(flow->table)->totals.unanswered_identities++;
 }

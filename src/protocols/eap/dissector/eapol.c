@@ -9,7 +9,7 @@ static Direction direction_of(const Eap *eap)
     return eap->code == EAP_RESPONSE ? DIRECTION_UP : DIRECTION_DOWN;
 }
 
-/* Such a packet is no duplicate, even where another client was just sent the same acknowledgement. */
+/* True if the session expects this packet next. It is then no duplicate, even if another client just got the same. */
 static gboolean comes_next(const EapSession *session, const Eap *eap)
 {
     const EapTrace *trace = session ? &session->trace : NULL;
@@ -49,7 +49,7 @@ static EapSession *find(const FlowTable *table, const LinkFrame *frame, guint64 
     return eap->type != EAP_IDENTITY && comes_next(waiting, eap) ? waiting : last;
 }
 
-/* Sooner than any timer would. A radio's retries are not meant: they are counted. */
+/* True if the frame repeats the last one sooner than any timer would. 802.11 retries are counted instead. */
 static gboolean repeats_at_once(const FlowTable *table, const EapSession *session, const LinkFrame *frame,
                                 Direction direction, guint64 digest)
 {

@@ -6,7 +6,7 @@
 /* The most bytes of RADIUS in one IP packet at an MTU of 1,500. */
 guint fragments_ethernet_room(const EapSession *session);
 
-/* The same, or less where the path has fragmented at less. */
+/* The same, or the smaller size at which the path was seen to fragment. */
 guint fragments_room(const EapSession *session);
 
 /* For an authentication without a verdict. Empty where the packets do not point to lost fragments. */

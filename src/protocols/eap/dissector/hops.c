@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "protocols/eap/dissector/radius_packet.h"
 
-/* As long as this, and not an Identity, an EAP response holds random bytes: it is one client's alone. */
+/* An EAP response of this size, other than an Identity, holds random bytes and so identifies its client. */
 enum { LEAST_UNIQUE_BYTES = 48, DIGESTED_BYTES = 64 };
 
 static Key message_key(const RadiusPacket *packet, guint64 station)
@@ -24,7 +24,7 @@ static gboolean has_same_server(const EapSession *a, const EapSession *b)
     return (guint16)a->ports == (guint16)b->ports && is_same_address(a->flow->server_address, b->flow->server_address);
 }
 
-/* As when it turns to a second server. On one host, only the port can tell. */
+/* True if one RADIUS client sent both, as when it tries a second server. On one host, only the port tells. */
 static gboolean has_same_client(const EapSession *earlier, const EapSession *later)
 {
     return is_same_address(earlier->flow->client_address, later->flow->client_address) &&

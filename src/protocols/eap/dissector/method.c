@@ -5,7 +5,7 @@ void eap_trace_note_malformed(EapTrace *trace, Direction direction, const char *
     trace->malformed = how;
     trace->malformed_direction = direction;
     trace->malformed_round = trace->base.round_trips;
-    trace->is_junk = FALSE;
+    trace->is_not_eap = FALSE;
 }
 
 FlightCut eap_trace_find_cut(const EapTrace *trace, Direction direction)
@@ -74,7 +74,7 @@ static void add_method_data(EapTrace *trace, Direction direction, const Eap *eap
     }
 }
 
-/* FALSE where it is there already. */
+/* Returns FALSE if the type is already listed. */
 static gboolean add_type(EapMethods *methods, guint8 type)
 {
     if (memchr(methods->types, type, methods->count))

@@ -86,7 +86,7 @@ static EapSession *find_for_request(FlowTable *table, const RadiusPacket *packet
     if (session)
         return session;
     session = find_by_caller(table, packet);
-    /* Two new requests in a row, or one with a stranger's id, are two clients that only the hidden State tells apart.
+    /* Two new requests in a row, or an unexpected EAP id, mean two clients that differ only in the cut-off State.
      */
     const EapTrace *trace = session ? &session->trace : NULL;
     if (session && packet->cut && trace->vantage == PLACE_AP_BACKHAUL && !is_identity(packet) &&
@@ -113,7 +113,8 @@ static void add_event(EapSession *session, gint64 time_ns, Direction direction, 
 /* The session that has only the first IP fragment of this exchange's request. */
 static EapSession *find_holder(const FlowTable *table, const RadiusPacket *packet)
 {
-    return table->key_counts[KEY_HEAD] > 0 ? eap_session_find(table, exchange_key(packet, KEY_HEAD)) : NULL;
+    return table->key_counts[KEY_FIRST_FRAGMENT] > 0 ? eap_session_find(table, exchange_key(packet, KEY_FIRST_FRAGMENT))
+                                                     : NULL;
 }
 
 static void drop_first_fragment(EapSession *session, Direction direction)
@@ -122,7 +123,7 @@ static void drop_first_fragment(EapSession *session, Direction direction)
     if (session->lost_direction == direction)
         session->lost_bytes = 0;
     if (direction == DIRECTION_UP)
-        flow_set_key(session->flow, KEY_HEAD, (Key){0});
+        flow_set_key(session->flow, KEY_FIRST_FRAGMENT, (Key){0});
 }
 
 /* An answer proves that the packet arrived, and that only the capture lacks its other fragments. A filter on the port
@@ -168,7 +169,7 @@ static void hold_first_fragment(FlowTable *table, const RadiusPacket *packet)
     session->lost_bytes = packet->radius.length;
     session->lost_direction = direction;
     if (direction == DIRECTION_UP)
-        flow_set_key(session->flow, KEY_HEAD, exchange_key(packet, KEY_HEAD));
+        flow_set_key(session->flow, KEY_FIRST_FRAGMENT, exchange_key(packet, KEY_FIRST_FRAGMENT));
     flow_touch(session->flow);
 }
 

@@ -20,7 +20,7 @@ static void read_attribute(RadiusPacket *packet, guint8 type, Cursor value)
     packet->is_authenticated |= type == RADIUS_MESSAGE_AUTHENTICATOR;
 }
 
-/* Padding (RFC 2865 section 3) is believed only on its own ports. */
+/* Padding (RFC 2865 section 3) is accepted only on the RADIUS ports. */
 gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, RadiusPacket *packet)
 {
     enum { OLD_PORT = 1645 };

@@ -18,7 +18,7 @@ typedef struct {
     Key hop; /* the two hosts and the server's port */
 } RadiusPacket;
 
-/* On any port, RADIUS is known by its form. */
+/* Recognises RADIUS by its format, on any port. */
 MUST_USE gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, RadiusPacket *packet);
 
 /* Calling-Station-Id, or 0 where that is no MAC address. */

@@ -1,4 +1,4 @@
-/* The causes in which one side says no: to a method, to a ClientHello, or with an alert. */
+/* Failures in which one side refuses a method or a ClientHello, or sends an alert. */
 #include "protocols/eap/dissector/diagnosis.h"
 
 static char *list_methods(const EapMethods *methods)

@@ -11,7 +11,7 @@ typedef enum {
     KEY_SEGMENT,         /* the last client on a link whose frames do not name it */
     KEY_IDENTITY,        /* the Identity response that an access point is about to pass on */
     KEY_REQUEST,         /* the last Access-Request */
-    KEY_HEAD,            /* an Access-Request of which only the first IP fragment has come */
+    KEY_FIRST_FRAGMENT,  /* an Access-Request of which only the first IP fragment has come */
     KEY_STATE,           /* the last Access-Challenge's State */
     KEY_CALLER,          /* User-Name and Calling-Station-Id, for a request whose State is not seen */
     KEY_TURN,            /* the EAP id that comes next, where packets do not name their client */
@@ -124,4 +124,4 @@ void hops_end(EapSession *session);
  * access point's other side instead. */
 void twins_note_response(EapSession *session, const Eap *eap);
 void twins_note_radius(EapSession *session);
-gboolean twins_yields(FlowTable *table, EapSession *session);
+gboolean twins_is_reported_elsewhere(FlowTable *table, EapSession *session);

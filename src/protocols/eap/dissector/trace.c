@@ -15,7 +15,7 @@ void eap_trace_clear(EapTrace *trace)
     tls_view_clear(&trace->tls);
 }
 
-/* How far its id is past the last request's, where that is near enough to be a loss; else 0. */
+/* Returns how far the packet's id is past the last request's, or 0 if that is too far for missed packets. */
 static guint ids_ahead(const EapTrace *trace, const Eap *eap)
 {
     guint8 step = (guint8)(eap->id - trace->request_id);
@@ -46,11 +46,11 @@ static void miss_packet(EapTrace *trace, Direction direction)
 {
     trace->base.gaps |= GAP_SIZES;
     trace->base.round_trips += direction == DIRECTION_UP;
-    /* While the other side sends fragments, it was only an acknowledgement. */
+    /* If the other side is sending fragments, the missed packet was only an acknowledgement. */
     if (trace->sides[direction_opposite(direction)].unfinished)
         return;
     miss_data(trace, direction);
-    /* Where one more fragment could end the flight, it did. */
+    /* Assume that the missed fragment ended the flight if it could have. */
     EapSide *side = &trace->sides[direction];
     side->unfinished &=
         side->stated_bytes > side->seen_bytes + MAX(side->first_fragment_bytes, side->later_fragment_bytes);
@@ -104,7 +104,7 @@ static TraceGap gaps_before(const EapTrace *trace, const Eap *first)
     return first->code == EAP_RESPONSE && place_is_on_air(trace->vantage) ? GAP_START | GAP_SIZES : 0;
 }
 
-/* Lock-step again: a side's second packet proves the other's answer to its first. */
+/* EAP is lock-step, so a side's second packet proves that the other side answered its first. */
 static void note_direction(EapTrace *trace, Direction direction)
 {
     guint own = trace->sides[direction].eap_packets, other = trace->sides[direction_opposite(direction)].eap_packets;
@@ -193,7 +193,7 @@ static void add_hidden_eap(EapTrace *trace, const Event *event, const Radius *ra
 }
 
 /* Empty EAP-Message attributes are EAP-Start (RFC 3579 section 2.1), and do not come here. */
-static void add_junk(EapTrace *trace, const Event *event, guint bytes)
+static void add_non_eap(EapTrace *trace, const Event *event, guint bytes)
 {
     trace_start(&trace->base, event->time_ns);
     if (trace->radius_repeats > 0) {
@@ -203,7 +203,7 @@ static void add_junk(EapTrace *trace, const Event *event, guint bytes)
     trace->base.round_trips += event->direction == DIRECTION_UP;
     trace->base.bytes[event->direction] += bytes;
     eap_trace_note_malformed(trace, event->direction, "the EAP-Message attributes hold no EAP packet");
-    trace->is_junk = TRUE;
+    trace->is_not_eap = TRUE;
 }
 
 /* RFC 5080 section 2.2.1: a retransmitted request keeps its id and its authenticator. */
@@ -247,7 +247,7 @@ static void add_radius_content(EapTrace *trace, const Event *event, const Radius
     else if (event->cut)
         add_hidden_eap(trace, event, radius);
     else if (joined.size > 0 && !is_verdict)
-        add_junk(trace, event, (guint)joined.size);
+        add_non_eap(trace, event, (guint)joined.size);
     /* RFC 3579 section 2.6.3: the RADIUS code decides, whatever EAP packet it holds. */
     if (is_verdict)
         trace->base.outcome = radius->code == RADIUS_ACCEPT ? OUTCOME_SUCCESS : OUTCOME_FAILURE;

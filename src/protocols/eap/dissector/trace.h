@@ -72,7 +72,7 @@ typedef struct {
     const char *malformed;   /* what was wrong with the latest malformed packet, or NULL */
     Direction malformed_direction;
     guint malformed_round;
-    gboolean is_junk; /* it was no EAP packet at all */
+    gboolean is_not_eap; /* it was no EAP packet at all */
     EapSide sides[DIRECTION_COUNT];
 } EapTrace;
 

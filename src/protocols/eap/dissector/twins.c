@@ -41,7 +41,7 @@ static gboolean is_same_log_in(const EapSession *session, const EapSession *othe
     return is_same_round && a->method == b->method;
 }
 
-gboolean twins_yields(FlowTable *table, EapSession *session)
+gboolean twins_is_reported_elsewhere(FlowTable *table, EapSession *session)
 {
     gboolean is_radius = session->carrier == CARRIER_RADIUS;
     EapKey kind = is_radius ? KEY_STATION : KEY_CALLING_STATION;

@@ -1,4 +1,4 @@
-/* How a side cuts its TLS flights into EAP packets. It goes by sizes alone. */
+/* How a side cuts its TLS flights into EAP packets. Only sizes are needed. */
 #pragma once
 
 #include "protocols/eap/wire/eap.h"

@@ -30,7 +30,7 @@ static gboolean has_sent_only_finished(const TlsView *tls)
     return first == SHORT_RECORD_BYTES || first == LONG_RECORD_BYTES;
 }
 
-/* An onlooker has no keys, but a TLS 1.3 alert has its own size. */
+/* A capture has no keys, but an encrypted TLS 1.3 alert can be told by its size. */
 static void infer_alert(TlsView *tls, Direction direction)
 {
     enum { ALERT_BYTES = 2 };

@@ -1,4 +1,4 @@
-/* What an onlooker can read of a TLS handshake (RFC 8446, and RFC 5246 for a downgrade). */
+/* What a passive observer can read of a TLS handshake (RFC 8446, and RFC 5246 for a downgrade). */
 #pragma once
 
 #include "record/event.h"
@@ -112,10 +112,10 @@ void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsiz
 /* How many more bytes the last record needs at least. */
 guint tls_reader_owed_bytes(const TlsReader *reader);
 
-/* Whether it stands within a handshake message that goes in the clear. */
+/* True if the reader is in the middle of an unencrypted handshake message. */
 gboolean tls_reader_is_within_message(const TlsReader *reader);
 
-/* Frees what it holds, and makes it new. */
+/* Frees its buffer, and resets it. */
 void tls_reader_clear(TlsReader *reader);
 
 /* Adds what one side's flight shows. A flight that is cut short gives what it holds. */
@@ -123,7 +123,7 @@ void tls_view_read(TlsView *view, Direction direction, Cursor flight);
 
 gboolean tls_offers_version(const TlsOffer *offer, guint16 version);
 
-/* 0 where it offers none that is known. */
+/* Returns 0 if no known version is offered. */
 guint16 tls_highest_version(const TlsOffer *offer);
 
 /* TLS 1.3 hides a record's type but not its size: whether a side's last one holds so many bytes, unpadded. */
