@@ -1,6 +1,6 @@
 /* One 802.11 channel that an access point, its stations and other traffic share, with EDCA's contention and collisions.
  * Like a link it is pure, but a frame's fate depends on frames handed over later, so its owner steps it through time.
- * docs/crowds.md gives the assumptions. */
+ * docs/many-clients.md gives the assumptions. */
 #pragma once
 
 #include "link/link.h"
