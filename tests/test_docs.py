@@ -69,4 +69,5 @@ def test_the_index_links_to_every_page():
 
 
 def test_the_readme_shows_the_main_commands():
-    assert {"audit", "check", "analyze", "advise", "wifi", "run", "report"} <= {words[0] for words in commands(PAGES[0])}
+    shown = {words[0] for words in commands(ROOT / "README.md")}
+    assert {"audit", "check", "analyze", "advise", "wifi", "run", "report"} <= shown
