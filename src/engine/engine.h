@@ -32,7 +32,8 @@ struct Batch {
     gboolean wants_events;
     gboolean is_over; /* set by the engine: the job makes no more attempts, and its details are final */
 
-    /* `events` is an event log, or NULL. */
+    /* `events` is an event log, or NULL. The engine writes the capture first, so that it has every stored attempt
+     * however the run ends. */
     gboolean (*deliver)(Batch *batch, Sample *sample, const GArray *events, GError **error);
 };
 

@@ -27,8 +27,6 @@ struct Scenario {
     const Rivals *rivals;            /* besides those of study/matrix.c; ends with an empty row */
     const char *device_baseline_sig; /* replaces the default baseline's where a cell has a --device */
 
-    FrameWriter write_frame; /* for --pcap; required if its engines deliver events */
-
     /* Called once with the options of the whole run, before any cell is made, even if none is of this kind. */
     gboolean (*prepare)(const Options *whole, RunContext *context, GError **error);
 

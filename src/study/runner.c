@@ -95,12 +95,6 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
     Task *task = (Task *)batch;
     Runner *runner = task->runner;
     Database *database = runner->database;
-    Dump *dump = runner->context->dump;
-    /* The capture comes first, so that it has every stored attempt however the run ends. */
-    if (dump && events && events->len > 0 &&
-        !dump_write(dump, events, batch->job->scenario->write_frame,
-                    sample->started_unix_ns - g_array_index(events, Event, 0).time_ns, error))
-        return FALSE;
     sample->index = batch->next;
     if (sample->measures[MEASURE_SPOILED] != UNMEASURED)
         sample->measures[MEASURE_RETAKES] = batch->retakes;
@@ -117,7 +111,7 @@ static gboolean deliver(Batch *batch, Sample *sample, const GArray *events, GErr
                             batch->job->scenario->describe_device(runner->context, &batch->job->cell));
     if (!task->engine->is_paced && (sample->index == 0 || task->done.stopped_early))
         store_update_cell(database, task->done.cell, batch->job->details, task->done.stopped_early);
-    batch->wants_events = dump || task->done.completed == 0;
+    batch->wants_events = runner->context->dump || task->done.completed == 0;
     if (!(task->engine->is_quick ? database_check(database, error) : commit(runner, error)))
         return FALSE;
     runner->report(&runner->progress, runner->report_data);

@@ -14,6 +14,14 @@ const Endpoint dump_ap = {{2, 0, 0, 0, 0, 2}};
 const Endpoint dump_ap_backhaul = {{2, 0, 0, 0, 0, 3}, 0xc0000201};
 const Endpoint dump_server = {{2, 0, 0, 0, 0, 4}, 0xc0000202};
 
+Endpoint dump_numbered_client(guint number)
+{
+    Endpoint client = dump_client;
+    client.mac[3] = (guint8)(number >> 8);
+    client.mac[4] = (guint8)number;
+    return client;
+}
+
 struct Dump {
     char *path;
     Destination *claim; /* NULL for a pipe or a device */
@@ -87,20 +95,42 @@ void dump_free(Dump *dump)
     g_free(dump);
 }
 
+typedef struct {
+    const Event *event;
+    guint client;
+} ClientEvent;
+
+static gint compare_times(gconstpointer a, gconstpointer b)
+{
+    gint64 a_ns = ((const ClientEvent *)a)->event->time_ns, b_ns = ((const ClientEvent *)b)->event->time_ns;
+    return (a_ns > b_ns) - (a_ns < b_ns);
+}
+
 void dump_add_frame(Dump *dump, Cursor frame, gint64 unix_ns)
 {
     struct pcap_pkthdr header = {{unix_ns / NS_PER_S, unix_ns % NS_PER_S}, (guint32)frame.size, (guint32)frame.size};
     pcap_dump((guint8 *)dump->file, &header, frame.data);
 }
 
-gboolean dump_write(Dump *dump, const GArray *events, FrameWriter write_frame, gint64 to_unix_ns, GError **error)
+gboolean dump_write(Dump *dump, const DumpAttempt *attempts, guint count, FrameWriter write_frame, GError **error)
 {
+    g_autoptr(GArray) merged = g_array_new(FALSE, FALSE, sizeof(ClientEvent));
+    gint64 to_unix_ns = 0;
+    for (guint client = 0; client < count; client++) {
+        const GArray *events = attempts[client].events;
+        for (guint i = 0; events && i < events->len; i++) {
+            ClientEvent next = {&g_array_index(events, Event, i), client};
+            to_unix_ns = merged->len == 0 ? attempts[client].started_unix_ns - next.event->time_ns : to_unix_ns;
+            g_array_append_val(merged, next);
+        }
+    }
+    g_array_sort(merged, compare_times);
     g_autoptr(GByteArray) frame = g_byte_array_new();
-    for (guint i = 0; i < events->len; i++) {
-        const Event *event = &g_array_index(events, Event, i);
-        write_frame(g_byte_array_set_size(frame, 0), event);
+    for (guint i = 0; i < merged->len; i++) {
+        ClientEvent next = g_array_index(merged, ClientEvent, i);
+        write_frame(g_byte_array_set_size(frame, 0), next.event, next.client);
         if (frame->len > 0)
-            dump_add_frame(dump, cursor_over_array(frame), event->time_ns + to_unix_ns);
+            dump_add_frame(dump, cursor_over_array(frame), next.event->time_ns + to_unix_ns);
     }
     return dump_flush(dump, error);
 }

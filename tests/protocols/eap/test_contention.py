@@ -1,4 +1,6 @@
 """Many clients, other traffic and RadSec: on the real daemons, in the model, and one against the other."""
+import collections
+import decimal
 import pathlib
 import sqlite3
 
@@ -137,3 +139,15 @@ def test_the_model_agrees_with_the_testbed():
 ])
 def test_refusals(words, cause):
     assert cause in refusal("wifi", *words)
+
+
+@pytest.mark.parametrize("engine", ["testbed", "model"])
+def test_the_capture_of_several_clients_is_in_order_of_time(engine):
+    [cell] = cells(*ECDSA, "--engine", engine, "--clients", 3, "--runs", 6, "--backhaul", "10ms", "--pcap", "ap.pcap")
+    times = [decimal.Decimal(time) for time, in tshark("ap.pcap", "frame.time_epoch")]
+    assert cell["completed"] == 6 and times == sorted(times)
+    clients = collections.Counter(client for client, in tshark("ap.pcap", "eth.dst", where="eapol && eap.code == 3"))
+    assert sorted(clients.values()) == [2, 2, 2]
+    seen = document("analyze", "ap.pcap")["cells"]
+    assert [(one["completed"], one["round_trips"]) for one in seen] == [(1, cell["round_trips"])] * 6
+    assert all(one["split_ms"]["server_side"] > 10 * cell["round_trips"] for one in seen)

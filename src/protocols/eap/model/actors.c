@@ -39,7 +39,8 @@ static void send_latest(ModelClient *client, Node *from, Direction direction, gu
     if (place_is_on_air(from->places[direction]))
         eapol_write(g_byte_array_set_size(simulation->packet, 0), EAPOL_EAP, cursor_over_array(simulation->eap));
     else
-        packets_write_radius(simulation->packet, client->network, simulation->eap, client->round_trips);
+        packets_write_radius(simulation->packet, client->network, simulation->eap, client->round_trips,
+                             client->events && client->network->clients > 1 ? client->node->address.mac : NULL);
     Message message = {client->node, direction, round, cursor_over_array(simulation->packet)};
     simulator_send(simulation->simulator, from, &message, at_ns);
 }

@@ -157,9 +157,15 @@ static gboolean run_group(Model *model, Batch *batch, const Pki *pki, const GPtr
     g_autofree Sample *samples = g_new(Sample, network->clients);
     gint64 began_unix_ns = model->unix_ns, duration_ns = simulation_run(&settings, samples);
     model->unix_ns += NS_PER_MS + (is_alone && samples->failure.id ? FAILED_ATTEMPT_NS : duration_ns);
-    for (guint i = 0; i < count && batch->next < batch->end; i++) {
+    g_autofree DumpAttempt *captured = g_new(DumpAttempt, count);
+    for (guint i = 0; i < count; i++) {
         samples[i].started_unix_ns += began_unix_ns;
-        if (!deliver(batch, pki, scripts->pdata[0], &samples[i], i < logs->len ? logs->pdata[i] : NULL, error))
+        captured[i] = (DumpAttempt){i < logs->len ? logs->pdata[i] : NULL, samples[i].started_unix_ns};
+    }
+    if (!wifi_capture(model->context, captured, count, error))
+        return FALSE;
+    for (guint i = 0; i < count && batch->next < batch->end; i++) {
+        if (!deliver(batch, pki, scripts->pdata[0], &samples[i], captured[i].events, error))
             return FALSE;
     }
     return TRUE;

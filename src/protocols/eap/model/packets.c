@@ -23,7 +23,8 @@ void packets_write_eap(GByteArray *out, const Network *network, const EapPacket 
         eap_write(out, header->code, header->id, header->type, header->data);
 }
 
-void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip)
+void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip,
+                          const guint8 *mac)
 {
     static const RadiusCode codes[] = {[EAP_REQUEST] = RADIUS_CHALLENGE,
                                        [EAP_RESPONSE] = RADIUS_REQUEST,
@@ -38,7 +39,18 @@ void packets_write_radius(GByteArray *out, const Network *network, const GByteAr
     guint8 filler[RADIUS_MOST_VALUE_BYTES];
     memset(filler, '-', sizeof filler);
     radius_begin(out, code, (guint8)(round_trip - 1), NULL);
+    /* RFC 3580 section 3.21. It tells the clients of a capture apart, and takes the place of as much filler. */
+    char station[sizeof "00-00-00-00-00-00"];
+    if (mac && code == RADIUS_REQUEST && extra_bytes > packets_attribute_bytes(sizeof station - 1)) {
+        g_snprintf(station, sizeof station, "%02X-%02X-%02X-%02X-%02X-%02X", mac[0], mac[1], mac[2], mac[3], mac[4],
+                   mac[5]);
+        radius_put(out, RADIUS_CALLING_STATION_ID, cursor_over(station, sizeof station - 1));
+        extra_bytes -= packets_attribute_bytes(sizeof station - 1);
+    }
     radius_put(out, RADIUS_NAS_IDENTIFIER, cursor_over(filler, MIN(extra_bytes, sizeof filler)));
+    /* So does the State, which may be as short as four bytes. */
+    if (mac)
+        memcpy(filler, mac + 2, 4);
     radius_put(out, RADIUS_STATE, cursor_over(filler, MIN(state_bytes, sizeof filler)));
     radius_put(out, RADIUS_EAP_MESSAGE, cursor_over_array(eap));
 }

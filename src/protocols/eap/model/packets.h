@@ -16,9 +16,11 @@ typedef struct {
 /* Returns the fragment at `offset` of a script's turn. */
 Cut packets_cut(const Network *network, guint turn, guint flight_bytes, guint offset);
 
-/* Each replaces the contents of `out`. `round_trip` counts from 1. */
+/* Each replaces the contents of `out`. `round_trip` counts from 1. A request names the client's `mac`, unless that is
+ * NULL. */
 void packets_write_eap(GByteArray *out, const Network *network, const EapPacket *eap);
-void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip);
+void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip,
+                          const guint8 *mac);
 
 /* Returns the size of the RADIUS attributes that hold a value of any length. */
 guint packets_attribute_bytes(guint value_bytes);

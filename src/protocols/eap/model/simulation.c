@@ -89,6 +89,7 @@ static void add_nodes(Topology *topology, Simulation *simulation, const Simulati
     Timers timers = timers_new(&network->parties, network->timeout_ns, network->is_wired, SIMULATOR_START_NS);
     for (guint i = 0; i < network->clients; i++) {
         supplicant.state = &clients[i];
+        supplicant.address = dump_numbered_client(i);
         clients[i] = (ModelClient){
             .simulation = simulation,
             .network = network,

@@ -113,7 +113,8 @@ static gboolean run_one(Radio *radio, Batch *batch, GError **error)
     radio->rejections = join.trace.base.outcome == OUTCOME_FAILURE ? radio->rejections + 1 : 0;
     batch->is_over = radio->rejections >= MOST_REJECTIONS;
     join.sample.failure = verify(&radio->job->cell, &join);
-    return batch->deliver(batch, &join.sample, join.events, error);
+    return wifi_capture(radio->context, &(DumpAttempt){join.events, join.sample.started_unix_ns}, 1, error) &&
+           batch->deliver(batch, &join.sample, join.events, error);
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)

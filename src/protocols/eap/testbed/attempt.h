@@ -11,6 +11,7 @@ typedef struct {
     Timers timers; /* their times are filled in as it runs */
     WifiClient *supplicant;
     DeviceDelay device_delay;
+    gint64 priming_ns; /* the time of the uncounted authentications before it */
 
     EapTrace trace;
     GArray *events;

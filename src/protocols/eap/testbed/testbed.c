@@ -146,8 +146,7 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
 
 /* A fresh testbed is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted
  * and has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
-static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job, Attempt *attempt, gint64 *priming_ns,
-                        GError **error)
+static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job, Attempt *attempt, GError **error)
 {
     WifiClient *supplicant = attempt->supplicant;
     gboolean resumed = wifi_is_resumed(&job->cell);
@@ -160,7 +159,7 @@ static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job
         if (!authenticate(engine, slot, &(ClientGroup){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
-            *priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
+            attempt->priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
             supplicant->has_ticket = slot->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
@@ -226,12 +225,21 @@ static gboolean run_together(TestbedEngine *engine, TestbedSlot *slot, const Bat
     return TRUE;
 }
 
-static gboolean deliver(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, Attempt *attempt,
-                        gint64 priming_ns, GError **error)
+/* Captures and delivers the attempts of the supplicants from `first` up to `end`. */
+static gboolean deliver(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, Attempt *attempts, guint first,
+                        guint end, GError **error)
 {
-    attempt->sample.measures[MEASURE_PRIMING_NS] = priming_ns;
-    attempt->sample.failure = judge(engine->context, slot, batch->job, attempt);
-    return batch->deliver(batch, &attempt->sample, attempt->events, error);
+    DumpAttempt captured[WIFI_TESTBED_MOST_CLIENTS] = {0};
+    for (guint i = first; i < end; i++)
+        captured[i] = (DumpAttempt){attempts[i].events, attempts[i].sample.started_unix_ns};
+    gboolean delivered = wifi_capture(engine->context, captured, end, error);
+    for (Attempt *attempt = attempts + first; delivered && attempt < attempts + end && batch->next < batch->end;
+         attempt++) {
+        attempt->sample.measures[MEASURE_PRIMING_NS] = attempt->priming_ns;
+        attempt->sample.failure = judge(engine->context, slot, batch->job, attempt);
+        delivered = batch->deliver(batch, &attempt->sample, attempt->events, error);
+    }
+    return delivered;
 }
 
 static gboolean retakes_group(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
@@ -246,22 +254,18 @@ static gboolean run_group(TestbedEngine *engine, TestbedSlot *slot, Batch *batch
 {
     const Job *job = batch->job;
     guint size = contention_clients(&job->cell);
-    gint64 priming_ns[WIFI_TESTBED_MOST_CLIENTS] = {0};
     for (guint i = 0; i < size; i++) {
         attempts[i] = (Attempt){engine->context, slot->pki,
                                 timers_new(&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell), 0),
                                 &slot->testbed->supplicants[i]};
-        if (!prepare(engine, slot, job, &attempts[i], &priming_ns[i], error))
+        if (!prepare(engine, slot, job, &attempts[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
-            return deliver(engine, slot, batch, &attempts[i], priming_ns[i], error);
+            return deliver(engine, slot, batch, attempts, i, i + 1, error);
     }
-    gboolean ran = run_together(engine, slot, batch, attempts, error);
-    if (ran && retakes_group(engine, slot, batch, attempts))
-        return TRUE;
-    for (guint i = 0, count = contention_count_group(batch); ran && i < count && batch->next < batch->end; i++)
-        ran = deliver(engine, slot, batch, &attempts[i], priming_ns[i], error);
-    return ran;
+    return run_together(engine, slot, batch, attempts, error) &&
+           (retakes_group(engine, slot, batch, attempts) ||
+            deliver(engine, slot, batch, attempts, 0, contention_count_group(batch), error));
 }
 
 static gboolean run_one(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, GError **error)

@@ -82,10 +82,9 @@ static void add_supplicant(WifiTestbed *testbed, const Daemon *daemon, guint num
 {
     WifiClient *client = &testbed->supplicants[number];
     Node node = {.name = intern_printf("client%u", number),
-                 .address = dump_client,
+                 .address = dump_numbered_client(number),
                  .is_observed = TRUE,
                  .places = {PLACE_CLIENT, PLACE_CLIENT}};
-    node.address.mac[WIFI_TESTBED_NUMBER_BYTE] = (guint8)number;
     client->process = (DaemonProcess){daemon,
                                       intern_printf("-Dwired -i%s -cwpa_supplicant.conf", node.name),
                                       number ? intern_printf("wpa_supplicant_%u", number + 1) : "wpa_supplicant",

@@ -7,7 +7,6 @@
 #include "protocols/eap/radio/wireless_interface.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
-#include "protocols/eap/wire/radius.h"
 #include "protocols/tls/group.h"
 #include "protocols/tls/own_pki.h"
 
@@ -77,22 +76,6 @@ static gboolean read_settings(const Options *options, RunContext *context, Job *
            error_fault(error, "--via needs root, to steer the radio. Run it with sudo.");
 }
 
-/* The capture has what the access point saw: EAPOL on one side, and RADIUS on the other. */
-static void write_frame(GByteArray *frame, const Event *event)
-{
-    enum { FIRST_DYNAMIC_PORT = 49152 };
-    gboolean up = event->direction == DIRECTION_UP;
-    if (event->place == PLACE_AP_BACKHAUL) {
-        Endpoint ap = dump_ap_backhaul, server = dump_server;
-        ap.port = FIRST_DYNAMIC_PORT;
-        server.port = RADIUS_PORT;
-        frame_write_udp(frame, up ? &ap : &server, up ? &server : &ap, event->packet);
-    } else if (event->place == PLACE_AP_AIR) {
-        frame_write_ethernet(frame, up ? &dump_client : &dump_ap, up ? &dump_ap : &dump_client, ETHERTYPE_EAPOL);
-        put_bytes(frame, event->packet);
-    }
-}
-
 const Scenario wifi_scenario = {
     .type = &wifi_cell_type,
     .summary = "Measure WPA-Enterprise authentication",
@@ -102,7 +85,6 @@ const Scenario wifi_scenario = {
     .section = &wifi_section,
     .rivals = own_pki_rivals,
     .device_baseline_sig = "ECDSA-P256", /* small devices do not use RSA */
-    .write_frame = write_frame,
     .prepare = calibration_apply,
     .imply_engine = imply_engine,
     .ignores = ignores,

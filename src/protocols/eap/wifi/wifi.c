@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "protocols/eap/scenarios.h"
+#include "protocols/eap/wire/radius.h"
 
 /* wpa_supplicant's first fragment has 10 bytes of EAP and 4 of EAPOL around its fragment size. */
 enum { MOST_FRAGMENT_AT_ETHERNET_MTU = ETHERNET_MTU - 14 };
@@ -114,4 +115,25 @@ gint64 wifi_delay_response(DeviceDelay *device_delay, const EapTrace *trace, gui
         *due_ns = 0;
     }
     return MAX(ready_ns, device_delay->busy_until_ns);
+}
+
+static void write_frame(GByteArray *frame, const Event *event, guint number)
+{
+    enum { FIRST_DYNAMIC_PORT = 49152, DYNAMIC_PORTS = 16384 };
+    gboolean up = event->direction == DIRECTION_UP;
+    if (event->place == PLACE_AP_BACKHAUL) {
+        Endpoint ap = dump_ap_backhaul, server = dump_server;
+        ap.port = FIRST_DYNAMIC_PORT + number % DYNAMIC_PORTS;
+        server.port = RADIUS_PORT;
+        frame_write_udp(frame, up ? &ap : &server, up ? &server : &ap, event->packet);
+    } else if (event->place == PLACE_AP_AIR) {
+        Endpoint client = dump_numbered_client(number);
+        frame_write_ethernet(frame, up ? &client : &dump_ap, up ? &dump_ap : &client, ETHERTYPE_EAPOL);
+        put_bytes(frame, event->packet);
+    }
+}
+
+gboolean wifi_capture(const RunContext *context, const DumpAttempt *attempts, guint count, GError **error)
+{
+    return !context->dump || dump_write(context->dump, attempts, count, write_frame, error);
 }

@@ -33,3 +33,6 @@ MUST_USE gboolean wifi_complete_device(RunContext *context, Cell *cell, GError *
 /* Returns when the device would send the EAP Response that was ready at `ready_ns`. `trace` ends with the Request.
  * Changes `device_delay`, so pass a fresh copy for each attempt. */
 gint64 wifi_delay_response(DeviceDelay *device_delay, const EapTrace *trace, guint8 eap_type, gint64 ready_ns);
+
+/* With --pcap, writes what the access point saw of a group: EAPOL on one side, and RADIUS on the other. */
+MUST_USE gboolean wifi_capture(const RunContext *context, const DumpAttempt *attempts, guint count, GError **error);
