@@ -120,3 +120,5 @@ def test_a_calibration_gives_the_model_the_testbeds_access_point():
     assert run["handling_scale"] / fitted_run["fit"]["handling_scale"] == pytest.approx(
         slowed["ms"]["ap"]["mean"] / usual["ms"]["ap"]["mean"], rel=1e-4)
     assert slowed["ms"]["server"]["median"] > usual["ms"]["server"]["median"] + 10
+    change_database("here.db", "UPDATE samples SET ap_ns = 10000 * ap_ns")
+    assert "times the usual time" in refusal(*words, "--calibration", "here.db")

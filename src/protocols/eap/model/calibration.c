@@ -46,8 +46,13 @@ gboolean calibration_apply(const Options *whole, RunContext *context, GError **e
             "--calibration: %s has no undisturbed, completed authentication of a lone client on the testbed. Make "
             "some with: pqtoll wifi --db FILE",
             path);
-    fitting_ensure(context);
     double scale = statistics_describe((gint64 *)scales->data, scales->len).median / MILLION;
+    if (!(scale > 0 && scale < FIT_MOST_SCALE))
+        return error_input(error,
+                           "--calibration: the access point in %s took %g times the usual time, which the model cannot "
+                           "be fitted to. Measure again on a quiet machine.",
+                           path, scale);
+    fitting_ensure(context);
     fitting_set(context, (Fit){g_intern_static_string("calibration"), scale, scale, fitting_get(context).crypto_scale});
     json_object_set_new(context->provenance, "handling_scale", json_figure(scale));
     /* The probes' fit differs from run to run, so only a calibration sets a run apart. */

@@ -6,9 +6,6 @@
 /* How long a fit is used. One from a busy machine serves only until a better one can be had. */
 enum { CLEAN_LIFE_S = 24 * 3600, DISTURBED_LIFE_S = 600 };
 
-/* Beyond an emulated processor on a busy host. */
-#define MOST_SCALE 1e4
-
 static json_t *fit_to_json(const Fit *fit)
 {
     return json_pack("{ss? so so so sb}", "source", fit->source, "handling_scale", json_figure(fit->handling_scale),
@@ -18,7 +15,7 @@ static json_t *fit_to_json(const Fit *fit)
 
 static gboolean is_scale(double number)
 {
-    return number > 0 && number < MOST_SCALE;
+    return number > 0 && number < FIT_MOST_SCALE;
 }
 
 /* Returns FIT_NONE where `value` is NULL, or not a fit. */

@@ -13,6 +13,9 @@ typedef struct {
     gboolean is_disturbed; /* other work had the processors during the probes */
 } Fit;
 
+/* Beyond an emulated processor on a busy host. A fit with a scale this large is taken for a damaged one. */
+enum { FIT_MOST_SCALE = 10000 };
+
 #define FIT_NONE ((Fit){NULL, 1, 1, 1})
 
 /* Puts this machine's fit into the run's provenance, unless that has one. */
