@@ -42,13 +42,15 @@ static GArray *read_axes(const Options *options, gboolean lists)
     return choices;
 }
 
-static int measure(const Options *whole, const GPtrArray *experiments, GError **error)
+static int measure(Options *whole, const GPtrArray *experiments, GError **error)
 {
     g_autoptr(JobList) list = job_list_new(whole, experiments, error);
     MeasureSettings settings;
-    OPTIONS_BIND(whole, BIND_OUTPUT(settings.output), BIND("dry-run", settings.dry_run),
+    if (!list)
+        return ERROR_INPUT;
+    OPTIONS_BIND(whole, BIND_OUTPUT(settings.output), BIND("db", settings.database), BIND("dry-run", settings.dry_run),
                  BIND("save-device", settings.device_file), BIND_GIVEN("start-at", settings.has_start_time));
-    return list ? command_measure(list, &settings, error) : ERROR_INPUT;
+    return command_measure(list, &settings, error);
 }
 
 static int run_experiment(Options *options, RunContext *context G_GNUC_UNUSED, GError **error)

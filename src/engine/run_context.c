@@ -18,7 +18,7 @@ RunContext *run_context_new(const char *const *provider_files, const char *daemo
     return context->daemons ? g_steal_pointer(&context) : NULL;
 }
 
-RunContext *run_context_open(const Options *options, GError **error)
+RunContext *run_context_open(Options *options, GError **error)
 {
     const GArray *providers = options_values(options, "provider");
     g_autofree const char **files = g_new0(const char *, providers->len + 1);

@@ -31,7 +31,7 @@ void run_context_free(RunContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunContext, run_context_free)
 
 /* The context for --provider and --daemons. It checks `options`, and reads the password of private keys. */
-RunContext *run_context_open(const Options *options, GError **error);
+RunContext *run_context_open(Options *options, GError **error);
 
 /* The shape of the cell's generated certificates. An algorithm that the catalog lacks is NULL. */
 PkiShape run_context_shape(const RunContext *context, const Cell *cell);

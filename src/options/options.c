@@ -8,13 +8,6 @@
 #include "device/device.h"
 #include "record/finding.h"
 
-/* Where the names of algorithms and links are looked up. */
-typedef struct {
-    Catalog *catalog;
-    const Links *links;
-    const Option *table;
-} Names;
-
 static gboolean is_numeric(const Option *option)
 {
     return option->type == OPTION_INTEGER || option->type == OPTION_NUMBER || option->type == OPTION_DURATION;
@@ -114,35 +107,36 @@ GStrv option_own_algorithms(const Option *table, AlgorithmKind kind)
     return g_strsplit(option && option->words ? option->words : "", " ", -1);
 }
 
-static const char *read_algorithm(Names names, AlgorithmKind kind, const char *text, GError **error)
+static const char *read_algorithm(const Options *options, AlgorithmKind kind, const char *text, GError **error)
 {
-    g_assert(names.catalog);
-    g_auto(GStrv) own = option_own_algorithms(names.table, kind);
+    g_assert(options->catalog);
+    g_auto(GStrv) own = option_own_algorithms(options->table, kind);
     for (char **name = own; *name; name++)
         if (names_equal(*name, text))
             return g_intern_string(*name);
-    const Algorithm *algorithm = catalog_choose(names.catalog, kind, text, error);
+    const Algorithm *algorithm = catalog_choose(options->catalog, kind, text, error);
     return algorithm ? algorithm->name : NULL;
 }
 
-static const char *read_name(const Option *option, Names names, const char *text, GError **error)
+static const char *read_name(const Options *options, const Option *option, const char *text, GError **error)
 {
     if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
-        return read_algorithm(names, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
-    g_assert(names.links || option->type == OPTION_CHOICE);
+        return read_algorithm(options, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    g_assert(options->links || option->type == OPTION_CHOICE);
     if (option->type == OPTION_LINK) {
-        const LinkType *link = links_find(names.links, text, error);
+        const LinkType *link = links_find(options->links, text, error);
         return link ? link->name : NULL;
     }
     if (option->type == OPTION_SIGNAL) {
-        const SignalLevel *level = links_find_signal(names.links, text, error);
+        const SignalLevel *level = links_find_signal(options->links, text, error);
         return level ? level->name : NULL;
     }
     g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
     return g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
 }
 
-static gboolean read_suite(const Option *option, Names names, const char *text, GArray *values, GError **error)
+static gboolean read_suite(const Options *options, const Option *option, const char *text, GArray *values,
+                           GError **error)
 {
     if (!(option->flags & OPTION_LIST) && names_equal(text, "none"))
         return TRUE;
@@ -150,7 +144,7 @@ static gboolean read_suite(const Option *option, Names names, const char *text, 
     if (g_strv_length(halves) != 2)
         return error_input(error, "\"%s\" is not a pair such as ML-DSA-65/X25519MLKEM768", text);
     for (AlgorithmKind kind = ALGORITHM_SIGNATURE; kind <= ALGORITHM_KEM; kind++) {
-        Value value = {read_algorithm(names, kind, g_strstrip(halves[kind]), error), NAN};
+        Value value = {read_algorithm(options, kind, g_strstrip(halves[kind]), error), NAN};
         if (!value.text)
             return FALSE;
         g_array_append_val(values, value);
@@ -166,14 +160,14 @@ static const char *read_path(const Given *given, const char *text)
                                         : intern_printf("%s/%s", given->folder, text);
 }
 
-static gboolean read_item(const Option *option, Names names, const Given *given, const char *text, GArray *values,
-                          GError **error)
+static gboolean read_item(const Options *options, const Option *option, const Given *given, const char *text,
+                          GArray *values, GError **error)
 {
     Value value = {NULL, NAN};
     gboolean read = TRUE;
     switch (option->type) {
     case OPTION_SUITE:
-        return read_suite(option, names, text, values, error);
+        return read_suite(options, option, text, values, error);
     case OPTION_SWITCH:
         read = read_switch(text, &value, error);
         break;
@@ -193,7 +187,7 @@ static gboolean read_item(const Option *option, Names names, const Given *given,
         value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
         break;
     default:
-        value.text = read_name(option, names, text, error);
+        value.text = read_name(options, option, text, error);
         read = value.text != NULL;
     }
     g_array_append_val(values, value);
@@ -213,7 +207,7 @@ static char *trim(char *text, const Given *given, const Option *option)
 }
 
 /* Adds the option to `options->parsed`, if it has a value or a default. What is there stays: callers borrow it. */
-static gboolean parse(const Options *options, Names names, const char *name, GError **error)
+static gboolean parse(const Options *options, const char *name, GError **error)
 {
     const Option *option = option_find(options->table, name);
     Given given = options_given(options, name);
@@ -226,7 +220,7 @@ static gboolean parse(const Options *options, Names names, const char *name, GEr
     for (char **item = items; read && *item; item++) {
         const char *text = trim(*item, &given, option);
         any |= *text != '\0';
-        read = !*text || read_item(option, names, &given, text, values, error);
+        read = !*text || read_item(options, option, &given, text, values, error);
     }
     if (read && (any || error_input(error, "%s needs a value", name)))
         return g_hash_table_insert(options->parsed, (gpointer)option->name, g_steal_pointer(&values));
@@ -234,20 +228,27 @@ static gboolean parse(const Options *options, Names names, const char *name, GEr
     return FALSE;
 }
 
-gboolean options_check(const Options *options, Catalog *catalog, const Links *links, GError **error)
+gboolean options_check(Options *options, Catalog *catalog, const Links *links, GError **error)
 {
+    options->catalog = catalog;
+    options->links = links;
     for (const Option *option = options->table; option->name; option++)
-        if (!parse(options, (Names){catalog, links, options->table}, option->name, error))
+        if (!parse(options, option->name, error))
             return FALSE;
     if (options_switch(options, "json") && options_switch(options, "csv"))
         return error_input(error, "--json and --csv exclude each other");
     return TRUE;
 }
 
+void options_drop_parsed(Options *options)
+{
+    g_hash_table_remove_all(options->parsed);
+}
+
 const GArray *options_values(const Options *options, const char *name)
 {
     /* A fault in a path that is read this early is left for options_check to report. */
-    parse(options, (Names){0}, name, NULL);
+    parse(options, name, NULL);
     static GArray *none;
     none = none ? none : g_array_new(FALSE, FALSE, sizeof(Value));
     return g_hash_table_contains(options->parsed, name) ? g_hash_table_lookup(options->parsed, name) : none;

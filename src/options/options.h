@@ -1,4 +1,4 @@
-/* The values that flags or a study file gave to one command's options. Each is parsed once, by options_check, whose
+/* The values that flags or a study file gave to one command's options. They are parsed by options_check, whose
  * errors say where the value came from. */
 #pragma once
 
@@ -26,6 +26,8 @@ typedef struct {
     GStrv command_line;
     const char *key_password; /* from the environment, or ""; borrowed */
     const char *origin;       /* of a study's section, as "campus.ini:9"; interned, or NULL */
+    Catalog *catalog;         /* where names are looked up, like `links`; borrowed since options_check */
+    const Links *links;
 } Options;
 
 Options *options_new(const char *command, const Option *rows);
@@ -46,7 +48,10 @@ Given options_given(const Options *options, const char *name);
 gboolean options_is_given(const Options *options, const char *name);
 
 /* Parses every option. `catalog` and `links` may be NULL for a command that takes no algorithm or link. */
-MUST_USE gboolean options_check(const Options *options, Catalog *catalog, const Links *links, GError **error);
+MUST_USE gboolean options_check(Options *options, Catalog *catalog, const Links *links, GError **error);
+
+/* Frees the arrays that options_values has returned. They are parsed again when asked for. */
+void options_drop_parsed(Options *options);
 
 /* The parsed values, an array of Value that `options` owns. It is empty where the option has none or the command lacks
  * it. Names are spelt as in their tables, and a suite gives two values. Only paths may be read before options_check. */

@@ -1,7 +1,5 @@
 #include "study/continuation.h"
 
-#include <math.h>
-
 #include "study/provenance.h"
 
 static void add_digest(json_t *inputs, const char *what, const char *name, const char *content, gsize size)
@@ -35,7 +33,7 @@ void continuation_record_inputs(JobList *list)
                 add_digest(inputs, side == SIDE_SERVER ? "server's" : "client's", "chain", own->sides[side].chain_pem,
                            strlen(own->sides[side].chain_pem));
     }
-    const GArray *providers = list->settings.providers;
+    const GArray *providers = options_values(list->options, "provider");
     for (guint i = 0; i < providers->len; i++)
         add_file(inputs, added, "provider", g_array_index(providers, Value, i).text);
     json_object_set_new(list->context->provenance, "inputs", inputs);
@@ -84,7 +82,7 @@ gboolean continuation_find(JobList *list, Database *database, gint64 *run, guint
     if (!*run)
         return database_check(database, error);
     guint32 stored_seed = (guint32)json_integer_value(json_object_get(stored, "seed"));
-    if (!isnan(list->settings.seed) && stored_seed != *seed)
+    if (options_is_given(list->options, "seed") && stored_seed != *seed)
         return error_input(error, "that run began with --seed %u. Continue it with the same, or with none.",
                            stored_seed);
     if (!check_inputs(json_object_get(stored, "inputs"), inputs, error) ||

@@ -13,15 +13,17 @@ static void clear_job(gpointer job)
     g_free(((Job *)job)->settings);
 }
 
+/* A study may have many thousands of sections, so only one at a time keeps its parsed values. */
 static gboolean check_size(const GPtrArray *experiments, RunContext *context, GError **error)
 {
     double total = 0;
     for (guint i = 0; i < experiments->len; i++) {
-        const Options *experiment = experiments->pdata[i];
+        Options *experiment = experiments->pdata[i];
         double count = 0;
         if (!options_check(experiment, context->catalog, context->links, error) ||
             !matrix_count(protocols_find_scenario(experiment->command), experiment, &count, error))
             return FALSE;
+        options_drop_parsed(experiment);
         total += count;
         if (total > MATRIX_MOST_CELLS)
             return error_input(error, "%s%sthat makes %s cells, over the limit of %s. Shorten the lists.",
@@ -86,7 +88,7 @@ static const Engine *choose_engine(const Scenario *scenario, const Options *opti
     return NULL;
 }
 
-static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable *baselines, const Options *options,
+static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable *baselines, Options *options,
                                GError **error)
 {
     const Scenario *scenario = protocols_find_scenario(options->command);
@@ -103,27 +105,17 @@ static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable 
         }
         add_job(list, positions, job);
     }
+    options_drop_parsed(options);
     return cells && check_baselines(baselines, cells, options, error);
 }
 
-static RunSettings read_run_settings(const Options *whole)
-{
-    RunSettings run = {.command_line = whole->command_line};
-    OPTIONS_BIND(whole, BIND("db", run.database), BIND("pcap", run.pcap), BIND("keep", run.keep_folder),
-                 BIND("seed", run.seed), BIND("continue", run.continues), BIND("force", run.force),
-                 BIND("meter", run.meter), BIND_GIVEN("meter", run.meter_is_given), BIND("watts", run.watts),
-                 BIND("provider", run.providers));
-    return run;
-}
-
-JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error)
+JobList *job_list_new(Options *whole, const GPtrArray *experiments, GError **error)
 {
     g_autoptr(JobList) list = g_new(JobList, 1);
-    *list = (JobList){run_context_open(whole, error), g_array_new(FALSE, FALSE, sizeof(Job))};
+    *list = (JobList){run_context_open(whole, error), g_array_new(FALSE, FALSE, sizeof(Job)), whole};
     g_array_set_clear_func(list->jobs, clear_job);
     if (!list->context)
         return NULL;
-    list->settings = read_run_settings(whole);
     for (const Scenario *const *scenario = protocols_scenarios(); *scenario; scenario++)
         if ((*scenario)->prepare && !(*scenario)->prepare(whole, list->context, error))
             return NULL;

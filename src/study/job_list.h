@@ -3,29 +3,14 @@
 
 #include "engine/scenario.h"
 
-/* What the options say about the whole run. A text is NULL, and a number NAN, where none was given. */
-typedef struct {
-    const char *database;
-    const char *pcap;
-    const char *keep_folder;
-    double seed;
-    gboolean continues;
-    gboolean force;
-    const char *meter;
-    gboolean meter_is_given;
-    double watts;
-    const GArray *providers; /* of Value; borrowed from the options, as is the command line */
-    char **command_line;
-} RunSettings;
-
 typedef struct {
     RunContext *context;
-    GArray *jobs; /* of Job */
-    RunSettings settings;
+    GArray *jobs;           /* of Job */
+    const Options *options; /* those of the whole run; borrowed */
 } JobList;
 
 /* `whole` has the options of the whole run, and `experiments` is an array of Options. */
-JobList *job_list_new(const Options *whole, const GPtrArray *experiments, GError **error);
+JobList *job_list_new(Options *whole, const GPtrArray *experiments, GError **error);
 void job_list_free(JobList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobList, job_list_free)
 

@@ -77,8 +77,8 @@ static gboolean open_meter(Metering *metering, const JobList *list, const char *
 
 Metering *metering_open(const JobList *list, GError **error)
 {
-    const char *meter = list->settings.meter;
-    double watts = list->settings.watts;
+    const char *meter = options_text(list->options, "meter");
+    double watts = options_value(list->options, "watts").number;
     g_autoptr(Metering) metering = g_new(Metering, 1);
     *metering = (Metering){list->context, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
     if (!meter || g_str_equal(meter, "none") || (!isnan(watts) && g_str_equal(meter, "auto")))
@@ -91,7 +91,7 @@ Metering *metering_open(const JobList *list, GError **error)
         json_object_set_new(list->context->provenance, "watts", json_figure(watts));
     if (meter && !open_meter(metering, list, meter, error))
         return NULL;
-    if (meter && metering->least_window_ns == 0 && list->settings.meter_is_given)
+    if (meter && metering->least_window_ns == 0 && options_is_given(list->options, "meter"))
         findings_add(list->context->findings,
                      (Finding){"no-energy", SEVERITY_LOW, "this machine",
                                "No sensor could see these cells, so there is no figure for energy.",

@@ -210,17 +210,18 @@ static void close_engine(gpointer engine, gpointer state, gpointer unused G_GNUC
 }
 
 /* Without --force, it adds only to the capture that this run began. */
-static gboolean open_capture(RunContext *context, const RunSettings *settings, GError **error)
+static gboolean open_capture(RunContext *context, const Options *options, GError **error)
 {
-    const char *path = settings->pcap;
+    const char *path = options_text(options, "pcap");
     if (!path)
         return TRUE;
-    if (files_are_same(path, settings->database))
+    if (files_are_same(path, options_text(options, "db")))
         return error_input(error, "--pcap would replace the database %s. Name another file.", path);
     json_t *name = json_text(path);
     gboolean is_own = json_equal(name, json_object_get(context->provenance, "pcap"));
     json_object_set_new(context->provenance, "pcap", name);
-    context->dump = dump_open(path, settings->continues, is_own || settings->force, error);
+    context->dump =
+        dump_open(path, options_switch(options, "continue"), is_own || options_switch(options, "force"), error);
     return context->dump != NULL;
 }
 
@@ -229,11 +230,12 @@ static gboolean start_run(Runner *runner, GError **error)
     JobList *list = runner->list;
     g_autofree char *digest = job_list_digest(list, TRUE);
     gint64 run = 0;
-    provenance_record(list->context, list->settings.command_line, runner->seed);
+    provenance_record(list->context, list->options->command_line, runner->seed);
     continuation_record_inputs(list);
-    if (list->settings.continues && !continuation_find(list, runner->database, &run, &runner->seed, error))
+    if (options_switch(list->options, "continue") &&
+        !continuation_find(list, runner->database, &run, &runner->seed, error))
         return FALSE;
-    if (!open_capture(list->context, &list->settings, error))
+    if (!open_capture(list->context, list->options, error))
         return FALSE;
     gboolean is_new = !run;
     if (is_new)
@@ -266,18 +268,19 @@ static gboolean start_run(Runner *runner, GError **error)
 static gboolean open_outputs(Runner *runner, GError **error)
 {
     const char *folder = runner->context->keep_folder;
-    runner->database = database_open(runner->list->settings.database, protocols_cell_types(), TRUE, error);
+    runner->database = database_open(options_text(runner->list->options, "db"), protocols_cell_types(), TRUE, error);
     return runner->database && (!folder || files_make_folder(folder, 0700, error));
 }
 
 gboolean runner_run(JobList *list, ProgressReport report, gpointer data, Recording *recording, GError **error)
 {
-    const char *keep = list->settings.keep_folder;
+    const char *keep = options_text(list->options, "keep");
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
     Runner runner = {list, list->context, .tasks = tasks, .states = states, .report = report, .report_data = data};
-    runner.seed = isnan(list->settings.seed) ? g_random_int() : (guint32)list->settings.seed;
+    double seed = options_value(list->options, "seed").number;
+    runner.seed = isnan(seed) ? g_random_int() : (guint32)seed;
     g_autoptr(Metering) metering = runner.metering = metering_open(list, error);
     if (!metering)
         return FALSE;

@@ -5,12 +5,13 @@ import io
 import os
 import pathlib
 import re
+import resource
 import sqlite3
 import subprocess
 
 import pytest
 
-from support import PQTOLL, change_database, document, pqtoll, refusal
+from support import PQTOLL, caps_memory, change_database, document, pqtoll, refusal
 
 CLEAN = """[global]
 engine = model
@@ -227,3 +228,11 @@ def test_a_dry_run_states_each_condition_once():
     assert " 5g, " in shared and [group.splitlines()[0] for group in groups] == ["clients 1", "clients 4"]
     for group in groups:
         assert group.splitlines()[1].split() == ["ECDSA-P256/X25519", "7", "emulated"] and group.count("emulated") == 7
+
+
+@caps_memory
+def test_a_study_of_many_sections_takes_little_memory():
+    pathlib.Path("many.ini").write_text("engine = model\n" + "[same]\nsig = ML-DSA-44\n" * 20_000)
+    result = pqtoll("run", "many.ini", "--dry-run",
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (50 << 20, 50 << 20)))
+    assert "2 cells" in result.stdout

@@ -101,12 +101,12 @@ static gboolean claim_device(const MeasureSettings *settings, Destination **devi
 }
 
 /* Once the outputs are claimed, since a new database is then the same file as one that has its name. */
-static gboolean check_database_is_apart(const MeasureSettings *settings, const char *database, GError **error)
+static gboolean check_database_is_apart(const MeasureSettings *settings, GError **error)
 {
     static const char *const names[] = {"html", "save-device"};
     const char *paths[] = {settings->output.html, settings->device_file};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (paths[i] && files_are_same(paths[i], database))
+        if (paths[i] && files_are_same(paths[i], settings->database))
             return error_input(error, "--%s would replace the database %s. Name another file.", names[i], paths[i]);
     return TRUE;
 }
@@ -115,7 +115,7 @@ int command_measure(JobList *list, const MeasureSettings *settings, GError **err
 {
     g_autoptr(Destination) page = NULL, device = NULL;
     if (!output_claim_page(&settings->output, &page, error) || (page && !page_check_size(list->jobs->len, error)) ||
-        !claim_device(settings, &device, error) || !check_database_is_apart(settings, list->settings.database, error))
+        !claim_device(settings, &device, error) || !check_database_is_apart(settings, error))
         return ERROR_INPUT;
     if (settings->dry_run)
         return print_dry_run(settings, list, error);

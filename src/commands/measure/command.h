@@ -6,6 +6,7 @@
 
 typedef struct {
     OutputSettings output;
+    const char *database;
     gboolean dry_run;
     const char *device_file; /* for --save-device, or NULL */
     gboolean has_start_time;
