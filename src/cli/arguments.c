@@ -1,7 +1,6 @@
 #include "cli/arguments.h"
 
 #include "base/names.h"
-#include "output/text.h"
 
 static gboolean refuse_option(const char *command, const char *typed, const char *nearest, GError **error)
 {
@@ -87,38 +86,4 @@ Options *arguments_read(const Command *command, char **words, gboolean *wants_he
     g_strfreev(options->arguments);
     options->arguments = g_strv_builder_end(arguments);
     return check_count(command, options, error) ? g_steal_pointer(&options) : NULL;
-}
-
-char *arguments_describe(const Option *option)
-{
-    GString *text = g_string_new(option->help);
-    if (option->type == OPTION_CHOICE) {
-        g_string_append_printf(text, ": %s", option->words);
-        for (gsize at = text->len - 1; at > strlen(option->help) + 2; at--)
-            if (text->str[at] == ' ')
-                g_string_insert_c(text, (gssize)at, ',');
-    }
-    if (option->fallback && option->type != OPTION_SWITCH)
-        g_string_append_printf(text, " [%s]", option->fallback);
-    return g_string_free(text, FALSE);
-}
-
-char *arguments_help(const Command *command)
-{
-    GString *out = g_string_new(NULL);
-    g_string_printf(out, "Usage: %s\n\n%s.\n\n", command_usage(command), command->summary);
-    g_autoptr(Grid) grid = grid_new("ll");
-    gboolean has_lists = FALSE;
-    for (const Option *option = command_options(command); option->name; option++) {
-        g_autofree char *description = arguments_describe(option);
-        grid_add(grid,
-                 GRID_ROW(intern_printf("  --%s %s", option->name, option->placeholder ? option->placeholder : ""),
-                          description));
-        has_lists |= (option->flags & OPTION_LIST) && option->type != OPTION_PATH;
-    }
-    grid_print(grid, out);
-    if (has_lists)
-        text_wrap(g_string_append_c(out, '\n'), "", 0,
-                  "A plural takes a comma list, and every combination is a cell. Defaults are in brackets.");
-    return g_string_free(out, FALSE);
 }

@@ -18,21 +18,16 @@ typedef struct {
     const char *also;  /* what the shell should add itself, as "files" */
 } Offer;
 
-static void add(Offer *offer, const char *word)
+/* Adds each of `words`, which are separated by spaces, unless it is there. */
+static void add(Offer *offer, const char *words)
 {
-    word = g_intern_string(word);
-    if (!g_ptr_array_find(offer->words, word, NULL))
-        g_ptr_array_add(offer->words, (gpointer)word);
+    g_auto(GStrv) split = g_strsplit(words, " ", -1);
+    for (char **word = split; *word; word++)
+        if (!g_ptr_array_find(offer->words, g_intern_string(*word), NULL))
+            g_ptr_array_add(offer->words, (gpointer)g_intern_string(*word));
 }
 
-static void add_spaced(Offer *offer, const char *text)
-{
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (char **word = words; *word; word++)
-        add(offer, *word);
-}
-
-/* What is typed up to the last separator stays as it is. Returns whether there is one. */
+/* Moves what is typed up to the last `separator` into `kept`. Returns whether there is one. */
 static gboolean keep_through(Offer *offer, char separator)
 {
     const char *last = strrchr(offer->typed, separator);
@@ -96,11 +91,11 @@ static void add_implementations(Offer *offer, const Software *software, Role rol
     }
 }
 
-static void add_policies(Offer *offer)
+static void add_table_names(Offer *offer, const char *file)
 {
-    g_autoptr(Table) policies = table_load("data/policies.csv");
-    for (guint row = 0; row < policies->rows; row++)
-        add(offer, table_text(policies, row, "name"));
+    g_autoptr(Table) table = table_load(file);
+    for (guint row = 0; row < table->rows; row++)
+        add(offer, table_text(table, row, "name"));
 }
 
 static void add_interfaces(Offer *offer)
@@ -123,7 +118,7 @@ static void add_texts(Offer *offer, const RunContext *context, const Command *co
                 option_find(option_table_expand((*kind)->options), "engine"))
                 add(offer, (*engine)->name);
     if (g_str_equal(option->name, "policy"))
-        add_policies(offer);
+        add_table_names(offer, "data/policies.csv");
     if (g_str_equal(option->name, "via"))
         add_interfaces(offer);
 }
@@ -136,10 +131,10 @@ static void add_values(Offer *offer, const Command *command, const Option *optio
         keep_through(offer, ',');
     switch (option->type) {
     case OPTION_SWITCH:
-        add_spaced(offer, "no yes");
+        add(offer, "no yes");
         break;
     case OPTION_CHOICE:
-        add_spaced(offer, option->words);
+        add(offer, option->words);
         break;
     case OPTION_SIGNATURE:
     case OPTION_KEM:
@@ -185,9 +180,8 @@ static void add_arguments(Offer *offer, const Command *command, guint given)
     }
     gboolean is_program = command->takes_program && given == 0;
     offer->also = is_program ? "programs" : "files";
-    g_autoptr(Table) daemons = table_load("data/daemons.csv");
-    for (guint row = 0; is_program && row < daemons->rows; row++)
-        add(offer, table_text(daemons, row, "name"));
+    if (is_program)
+        add_table_names(offer, "data/daemons.csv");
     g_auto(GStrv) studies = study_list_shipped();
     for (char **study = studies; command->takes_study && *study; study++)
         add(offer, *study);
@@ -272,7 +266,7 @@ char *completion_offer(const char *line)
             add_for_command(&offer, command, words + 2);
     }
     if (words && words[0] && !words[1])
-        add_spaced(&offer, *offer.typed == '-' ? "--help --version" : "help");
+        add(&offer, *offer.typed == '-' ? "--help --version" : "help");
     GString *out = g_string_new(offer.also);
     /* The shell puts in what all matches share, so matches that differ in case would take letters away. */
     if (!print_matches(&offer, strncmp, g_string_append_c(out, '\n')))

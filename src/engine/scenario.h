@@ -61,8 +61,3 @@ typedef struct {
     const Dissector *dissector;       /* or NULL */
     const Scenario *const *scenarios; /* ends with NULL; or NULL */
 } Protocol;
-
-/* Fails if a flag or a study's section gives one of `names`, which are separated by spaces: the experiment would ignore
- * it. The message says that the option "is for" `purpose`. */
-MUST_USE gboolean scenario_refuse_options(const Options *options, const char *names, const char *purpose,
-                                          GError **error);

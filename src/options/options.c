@@ -78,6 +78,15 @@ gboolean options_is_given(const Options *options, const char *name)
     return g_hash_table_contains(options->given, name);
 }
 
+gboolean options_refuse(const Options *options, const char *names, const char *purpose, GError **error)
+{
+    g_auto(GStrv) list = g_strsplit(names, " ", -1);
+    for (char **name = list; *name; name++)
+        if (options_given(options, *name).source > SOURCE_GLOBAL)
+            return error_input(error, "%s: %s is for %s", options_given(options, *name).origin, *name, purpose);
+    return TRUE;
+}
+
 static gboolean read_switch(const char *text, Value *value, GError **error)
 {
     value->number = names_list_has("yes true on 1", text);
@@ -118,23 +127,6 @@ static const char *read_algorithm(const Options *options, AlgorithmKind kind, co
     return algorithm ? algorithm->name : NULL;
 }
 
-static const char *read_name(const Options *options, const Option *option, const char *text, GError **error)
-{
-    if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM)
-        return read_algorithm(options, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
-    g_assert(options->links || option->type == OPTION_CHOICE);
-    if (option->type == OPTION_LINK) {
-        const LinkType *link = links_find(options->links, text, error);
-        return link ? link->name : NULL;
-    }
-    if (option->type == OPTION_SIGNAL) {
-        const SignalLevel *level = links_find_signal(options->links, text, error);
-        return level ? level->name : NULL;
-    }
-    g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
-    return g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
-}
-
 static gboolean read_suite(const Options *options, const Option *option, const char *text, GArray *values,
                            GError **error)
 {
@@ -160,38 +152,42 @@ static const char *read_path(const Given *given, const char *text)
                                         : intern_printf("%s/%s", given->folder, text);
 }
 
+/* Reads a name or a path. Returns FALSE for an unknown name. */
+static gboolean read_text(const Options *options, const Option *option, const Given *given, const char *text,
+                          Value *value, GError **error)
+{
+    if (option->type == OPTION_SIGNATURE || option->type == OPTION_KEM) {
+        value->text =
+            read_algorithm(options, option->type == OPTION_KEM ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, text, error);
+    } else if (option->type == OPTION_LINK) {
+        const LinkType *link = links_find(options->links, text, error);
+        value->text = link ? link->name : NULL;
+    } else if (option->type == OPTION_SIGNAL) {
+        const SignalLevel *level = links_find_signal(options->links, text, error);
+        value->text = level ? level->name : NULL;
+    } else if (option->type == OPTION_CHOICE) {
+        g_auto(GStrv) choices = g_strsplit(option->words, " ", -1);
+        value->text = g_intern_string(names_choose(text, (const char *const *)choices, option->name, error));
+    } else if (option->type == OPTION_DEVICE && (device_find_built_in(text) || names_equal(text, "none"))) {
+        value->text = device_find_built_in(text);
+        return TRUE;
+    } else {
+        value->text = option->type == OPTION_TEXT ? g_intern_string(text) : read_path(given, text);
+    }
+    return value->text != NULL;
+}
+
 static gboolean read_item(const Options *options, const Option *option, const Given *given, const char *text,
                           GArray *values, GError **error)
 {
-    Value value = {NULL, NAN};
-    gboolean read = TRUE;
-    switch (option->type) {
-    case OPTION_SUITE:
+    if (option->type == OPTION_SUITE)
         return read_suite(options, option, text, values, error);
-    case OPTION_SWITCH:
-        read = read_switch(text, &value, error);
-        break;
-    case OPTION_INTEGER:
-    case OPTION_NUMBER:
-    case OPTION_DURATION:
-        read = read_number(option, text, &value, error);
-        break;
-    case OPTION_TEXT:
-        value.text = g_intern_string(text);
-        break;
-    case OPTION_PATH:
-        value.text = read_path(given, text);
-        break;
-    case OPTION_DEVICE:
-        value.text = device_find_built_in(text);
-        value.text = value.text || names_equal(text, "none") ? value.text : read_path(given, text);
-        break;
-    default:
-        value.text = read_name(options, option, text, error);
-        read = value.text != NULL;
-    }
-    g_array_append_val(values, value);
-    return read;
+    g_array_append_vals(values, &(Value){NULL, NAN}, 1);
+    Value *value = &g_array_index(values, Value, values->len - 1);
+    if (option->type == OPTION_SWITCH)
+        return read_switch(text, value, error);
+    return is_numeric(option) ? read_number(option, text, value, error)
+                              : read_text(options, option, given, text, value, error);
 }
 
 /* A study's values may be in quotes, a list as a whole or item by item. */

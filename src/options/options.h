@@ -47,6 +47,10 @@ void options_merge(Options *options, const Options *other);
 Given options_given(const Options *options, const char *name);
 gboolean options_is_given(const Options *options, const char *name);
 
+/* Fails if a flag or a study's section gives one of `names`, which are separated by spaces: the experiment would ignore
+ * it. The message says that the option "is for" `purpose`. */
+MUST_USE gboolean options_refuse(const Options *options, const char *names, const char *purpose, GError **error);
+
 /* Parses every option. `catalog` and `links` may be NULL for a command that takes no algorithm or link. */
 MUST_USE gboolean options_check(Options *options, Catalog *catalog, const Links *links, GError **error);
 

@@ -11,6 +11,7 @@
 
 /* A new measure is a new column, which older and newer readers both cope with: that needs no new version. */
 enum { APPLICATION_ID = 0x50515454 /* PQTT */, FORMAT_VERSION = 1, BUSY_TIMEOUT_MS = 60000 };
+enum { JSON_FLAGS = JSON_COMPACT | JSON_REAL_PRECISION(15) };
 
 static void note_failure(Database *database)
 {
@@ -78,6 +79,10 @@ sqlite3_stmt *database_bind(Database *database, const char *name, const char *ty
     for (int i = 0; types[i]; i++) {
         if (types[i] == 'i')
             sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
+        else if (types[i] == 'u')
+            sqlite3_bind_int64(statement, i + 1, va_arg(values, guint));
+        else if (types[i] == 'j')
+            sqlite3_bind_text(statement, i + 1, json_dumps(va_arg(values, json_t *), JSON_FLAGS), -1, free);
         else if (types[i] == 'f')
             sqlite3_bind_double(statement, i + 1, va_arg(values, double));
         else
@@ -116,8 +121,7 @@ gboolean database_commit(Database *database, GError **error)
     return database_check(database, error);
 }
 
-/* By SQLite's file format, section 1.3. Opening another program's database would replay its journal, and so change it.
- */
+/* Reads the header (SQLite's file format, section 1.3) itself: SQLite would replay another program's journal. */
 static gboolean check_header(const char *path, gboolean writable, GError **error)
 {
     enum { HEADER_BYTES = 100, USER_VERSION_OFFSET = 60 };
@@ -178,9 +182,9 @@ static void prepare_for_writing(Database *database)
     }
     g_autoptr(GPtrArray) columns = measure_list_names(database->types);
     for (guint i = 0; i < columns->len; i++)
-        if (!has_sample_column(database, (const char *)columns->pdata[i]))
+        if (!has_sample_column(database, columns->pdata[i]))
             database_run(database,
-                         intern_printf("ALTER TABLE samples ADD COLUMN %s INTEGER", (const char *)columns->pdata[i]));
+                         intern_printf("ALTER TABLE samples ADD COLUMN %s INTEGER", (char *)columns->pdata[i]));
     if (!has_sample_column(database, "failure_by"))
         database_run(database, "ALTER TABLE samples ADD COLUMN failure_by TEXT");
     database_run(database, "COMMIT");

@@ -24,9 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 MUST_USE gboolean database_check(Database *database, GError **error);
 void database_note_damage(Database *database, const char *what);
 
-/* Takes a statement's name, or its text, and binds its parameters: i is a gint64, f a double (NAN for NULL) and t a
- * text, which may be NULL. The statement is the database's, and is reset by the next such call. NULL after a failure.
- */
+/* Takes a statement's name, or its text, and binds its parameters: i is a gint64, u a guint, f a double (NAN for NULL),
+ * t a text and j a json_t, both of which may be NULL. The statement is the database's, and is reset by the next such
+ * call. Returns NULL after a failure. */
 sqlite3_stmt *database_bind(Database *database, const char *name, const char *types, ...);
 
 /* TRUE while there is a row. */
@@ -34,6 +34,6 @@ gboolean database_step(Database *database, sqlite3_stmt *statement);
 
 void database_run(Database *database, const char *text);
 
-/* Changes are made between these. The first may be repeated. */
+/* A transaction. database_begin does nothing inside one. */
 void database_begin(Database *database);
 MUST_USE gboolean database_commit(Database *database, GError **error);

@@ -1,4 +1,4 @@
-/* Results in and out of a database. What is written counts from database_commit, which also reports any failure. */
+/* Writes and reads results. A write takes effect at database_commit, which also reports any failure. */
 #pragma once
 
 #include "record/event.h"
@@ -14,8 +14,8 @@ void store_update_cell(Database *database, gint64 cell, const json_t *details, g
 void store_add_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample);
 void store_add_findings(Database *database, gint64 run, const GArray *findings);
 
-/* Samples that are held, in a temporary file, neither wait for another writer nor make one wait. Holding begins after
- * a commit, and nothing else is written until they are added. */
+/* Held samples go to a temporary file, so they neither wait for another writer nor make one wait. Commit before holding
+ * the first, and write nothing else until store_add_held_samples. */
 void store_hold_sample(Database *database, gint64 cell, const CellType *type, const Sample *sample);
 void store_add_held_samples(Database *database);
 
@@ -43,7 +43,7 @@ GArray *store_read_progress(Database *database, gint64 run);
 /* An event log whose packets are empty away from the access point. */
 GArray *store_read_trace(Database *database, gint64 cell);
 
-/* The samples behind a stored or merged summary, without holding them. The visitor may not read samples itself. */
+/* Calls `visit` for each sample of a stored or merged summary, one at a time. `visit` may not read samples itself. */
 typedef void (*SampleVisitor)(const Sample *sample, gpointer data);
 MUST_USE gboolean store_visit_summary(const Summary *summary, SampleVisitor visit, gpointer data, GError **error);
 
@@ -62,3 +62,8 @@ void stored_run_free(StoredRun *run);
 
 /* Adds one run, or all for 0, a cell at a time. The runs are numbered on from those that the results hold. */
 MUST_USE gboolean store_read_results(Database *database, gint64 run, Results *results, GError **error);
+
+/* Adds each run of these databases to `results` once. `databases`, an array of Database, gets the open databases, which
+ * the summaries borrow. */
+MUST_USE gboolean collection_read(const char *const *paths, const CellType *const *types, GPtrArray *databases,
+                                  Results *results, GError **error);

@@ -5,7 +5,6 @@
 #include "protocols/protocols.h"
 #include "study/matrix.h"
 #include "study/shard.h"
-#include "study/study.h"
 
 static void clear_job(gpointer job)
 {
@@ -130,8 +129,7 @@ JobList *job_list_new(Options *whole, const GPtrArray *experiments, GError **err
         if ((*scenario)->schedule && !(*scenario)->schedule(whole, list->context, list->jobs, error))
             return NULL;
     const char *shard = options_text(whole, "shard");
-    g_autofree char *description = shard ? study_describe(experiments) : NULL;
-    if (shard && !shard_apply(list, shard, whole->arguments[0], description, error))
+    if (shard && !shard_apply(list, shard, experiments, error))
         return NULL;
     findings_add_all(list->context->findings, list->context->catalog->findings);
     return g_steal_pointer(&list);

@@ -1,10 +1,14 @@
-/* What a run records about itself and the machine. */
+/* What a run records about itself, its inputs and the machine, and the check of that when it is continued. */
 #pragma once
 
-#include "engine/run_context.h"
+#include "store/store.h"
+#include "study/job_list.h"
 
-/* Adds to the run's provenance. `words` is the command line after the program's name, or NULL. */
-void provenance_record(RunContext *context, char **words, guint32 seed);
+void provenance_record(const JobList *list, guint32 seed);
+
+/* For --continue, after provenance_record: finds the stored run of these jobs, and checks that its inputs are the same.
+ * `run` gets 0 where there is none. Otherwise the context takes that run's provenance, and `seed` its seed. */
+MUST_USE gboolean provenance_continue(JobList *list, Database *database, gint64 *run, guint32 *seed, GError **error);
 
 /* Now, in ISO 8601 and UTC. */
 json_t *provenance_now(void);

@@ -7,7 +7,6 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "protocols/protocols.h"
-#include "study/continuation.h"
 #include "study/metering.h"
 #include "study/provenance.h"
 
@@ -230,10 +229,9 @@ static gboolean start_run(Runner *runner, GError **error)
     JobList *list = runner->list;
     g_autofree char *digest = job_list_digest(list, TRUE);
     gint64 run = 0;
-    provenance_record(list->context, list->options->command_line, runner->seed);
-    continuation_record_inputs(list);
+    provenance_record(list, runner->seed);
     if (options_switch(list->options, "continue") &&
-        !continuation_find(list, runner->database, &run, &runner->seed, error))
+        !provenance_continue(list, runner->database, &run, &runner->seed, error))
         return FALSE;
     if (!open_capture(list->context, list->options, error))
         return FALSE;

@@ -83,10 +83,18 @@ static guint *assign_shards(const GArray *sorted, guint jobs, guint count)
     return shards;
 }
 
-/* Equal where machines were asked for the same and divided it alike. */
-static char *digest_study(const char *description, const guint *shards, guint jobs)
+/* Returns a digest that is equal where machines were asked for the same experiments and divided them alike. */
+static char *digest_study(const GPtrArray *experiments, const guint *shards, guint jobs)
 {
-    g_autoptr(GString) text = g_string_new(description);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < experiments->len; i++) {
+        const Options *experiment = experiments->pdata[i];
+        g_string_append_printf(text, "[%s]", experiment->command);
+        for (const Option *option = experiment->table; option->name; option++)
+            if (options_is_given(experiment, option->name) && !(option->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
+                g_string_append_printf(text, "%s=%s\n", option->name, options_given(experiment, option->name).text);
+    }
+    g_string_replace(text, " ", "", 0);
     for (guint i = 0; i < jobs; i++)
         g_string_append_printf(text, "%u,", shards[i]);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
@@ -108,15 +116,15 @@ static void keep_share(GArray *jobs, const GArray *entries, const guint *shards,
     g_array_set_size(jobs, kept);
 }
 
-gboolean shard_apply(JobList *list, const char *text, const char *study, const char *description, GError **error)
+gboolean shard_apply(JobList *list, const char *text, const GPtrArray *experiments, GError **error)
 {
     guint64 index = 0, count = 0;
     if (!read_shard(text, &index, &count, error))
         return FALSE;
     g_autoptr(GArray) entries = list_entries(list->jobs), sorted = sort_assignable(list->jobs, entries);
     g_autofree guint *shards = assign_shards(sorted, entries->len, (guint)count);
-    g_autofree char *digest = digest_study(description, shards, entries->len);
-    g_autofree char *name = g_path_get_basename(study);
+    g_autofree char *digest = digest_study(experiments, shards, entries->len);
+    g_autofree char *name = g_path_get_basename(list->options->arguments[0]);
     keep_share(list->jobs, entries, shards, (guint)index);
     json_object_update_new(list->context->provenance,
                            json_pack("{so ss si si}", "study", json_text(name), "study_digest", digest, "shard",

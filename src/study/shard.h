@@ -4,7 +4,6 @@
 
 #include "study/job_list.h"
 
-/* Leaves only the jobs of the shard `text`, as "2/4", in `list`, and names it in the provenance. `study` is the study's
- * file or name, and `description` comes from study_describe. */
-MUST_USE gboolean shard_apply(JobList *list, const char *text, const char *study, const char *description,
-                              GError **error);
+/* Leaves only the jobs of the shard `text`, as "2/4", in `list`, and names it in the provenance. `experiments` is
+ * the study's array of Options. */
+MUST_USE gboolean shard_apply(JobList *list, const char *text, const GPtrArray *experiments, GError **error);

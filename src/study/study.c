@@ -192,17 +192,3 @@ GPtrArray *study_read(const char *name, Options *flags, GError **error)
     options_merge(flags, global);
     return read_experiments(&study, flags, kind, error);
 }
-
-char *study_describe(const GPtrArray *experiments)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < experiments->len; i++) {
-        const Options *experiment = experiments->pdata[i];
-        g_string_append_printf(text, "[%s]", experiment->command);
-        for (const Option *option = experiment->table; option->name; option++)
-            if (options_is_given(experiment, option->name) && !(option->flags & (OPTION_WHOLE_RUN | OPTION_FLAG_ONLY)))
-                g_string_append_printf(text, "%s=%s\n", option->name, options_given(experiment, option->name).text);
-    }
-    g_string_replace(text, " ", "", 0);
-    return g_string_free(text, FALSE);
-}

@@ -15,8 +15,5 @@ const Option *study_all_options(void);
  * of Options, each with the flags on top of its section on top of [global]. */
 GPtrArray *study_read(const char *name, Options *flags, GError **error);
 
-/* Returns a text that is equal for arrays of Options that ask for the same experiments. */
-char *study_describe(const GPtrArray *experiments);
-
 /* The shipped studies' names, in an array that ends with NULL. */
 GStrv study_list_shipped(void);

@@ -1,6 +1,6 @@
 #include "commands/advise/advice.h"
 #include "protocols/protocols.h"
-#include "store/collection.h"
+#include "store/store.h"
 
 static gboolean check_folder(const AdviseSettings *settings, const char *folder, GError **error)
 {

@@ -8,12 +8,6 @@
 #include "output/page.h"
 #include "speed/speed.h"
 
-/* The files that are written when the run has ended. Either may be NULL. */
-typedef struct {
-    Destination *page;
-    Destination *device;
-} Outputs;
-
 static double planned(const Summary *summary)
 {
     return summary->planned;
@@ -61,8 +55,9 @@ static int print_dry_run(const MeasureSettings *settings, JobList *list, GError 
     return output_document(&settings->output, document, error);
 }
 
+/* `page` and `device` may be NULL. */
 static int print_recording(const MeasureSettings *settings, const RunContext *context, const Recording *recording,
-                           Outputs outputs, GError **error)
+                           Destination *page, Destination *device, GError **error)
 {
     g_autoptr(Document) document = output_new(&settings->output);
     Results *results = document->results;
@@ -74,48 +69,32 @@ static int print_recording(const MeasureSettings *settings, const RunContext *co
     g_autoptr(GError) unprinted = NULL;
     int status = output_document(&settings->output, document, &unprinted);
     /* There is no `error` after a run that failed, whose times are not saved. */
-    if ((outputs.device && error && !speed_save_device(context->catalog, results, outputs.device, error)) ||
-        !output_page(&settings->output, outputs.page, document, error))
+    if ((device && error && !speed_save_device(context->catalog, results, device, error)) ||
+        !output_page(&settings->output, page, document, error))
         return ERROR_FAULT;
     if (unprinted)
         g_propagate_error(error, g_steal_pointer(&unprinted));
     return status;
 }
 
-static const char *explain_what_is_kept(const MeasureSettings *settings, const Recording *recording,
-                                        const GError *cause)
+static gboolean check_is_not_database(const char *option, const char *path, const char *database, GError **error)
 {
-    if (!recording->run)
-        return "";
-    return intern_printf("%s The finished samples are in %s%s.", g_str_has_suffix(cause->message, ".") ? "" : ".",
-                         recording->database->path, settings->has_start_time ? "" : "; add --continue to go on");
-}
-
-/* Measurements cannot be made again from a database, so no device file counts as derived. */
-static gboolean claim_device(const MeasureSettings *settings, Destination **device, GError **error)
-{
-    const char *path = settings->device_file;
-    DestinationRule rule = {"--save-device", .force = settings->output.force};
-    *device = path ? destination_claim(path, rule, error) : NULL;
-    return !path || *device;
-}
-
-/* Once the outputs are claimed, since a new database is then the same file as one that has its name. */
-static gboolean check_database_is_apart(const MeasureSettings *settings, GError **error)
-{
-    static const char *const names[] = {"html", "save-device"};
-    const char *paths[] = {settings->output.html, settings->device_file};
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (paths[i] && files_are_same(paths[i], settings->database))
-            return error_input(error, "--%s would replace the database %s. Name another file.", names[i], paths[i]);
-    return TRUE;
+    return !path || !files_are_same(path, database) ||
+           error_input(error, "%s would replace the database %s. Name another file.", option, path);
 }
 
 int command_measure(JobList *list, const MeasureSettings *settings, GError **error)
 {
     g_autoptr(Destination) page = NULL, device = NULL;
-    if (!output_claim_page(&settings->output, &page, error) || (page && !page_check_size(list->jobs->len, error)) ||
-        !claim_device(settings, &device, error) || !check_database_is_apart(settings, error))
+    if (!output_claim_page(&settings->output, &page, error) || (page && !page_check_size(list->jobs->len, error)))
+        return ERROR_INPUT;
+    /* Measurements cannot be made again from a database, so only --force replaces a device file. */
+    DestinationRule rule = {"--save-device", .force = settings->output.force};
+    if (settings->device_file && !(device = destination_claim(settings->device_file, rule, error)))
+        return ERROR_INPUT;
+    /* Only now, since the claims have made the files that a new database may be the same as. */
+    if (!check_is_not_database("--html", settings->output.html, settings->database, error) ||
+        !check_is_not_database("--save-device", settings->device_file, settings->database, error))
         return ERROR_INPUT;
     if (settings->dry_run)
         return print_dry_run(settings, list, error);
@@ -127,12 +106,14 @@ int command_measure(JobList *list, const MeasureSettings *settings, GError **err
     g_autoptr(GError) cause = NULL;
     gboolean ran = runner_run(list, progress_bar_draw, &bar, &recording, &cause);
     progress_bar_erase(&bar);
-    int status = recording.run
-                     ? print_recording(settings, list->context, &recording, (Outputs){page, device}, ran ? error : NULL)
-                     : ERROR_FAULT;
-    if (!ran)
-        g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s", cause->message,
-                    explain_what_is_kept(settings, &recording, cause));
+    int status = recording.run ? print_recording(settings, list->context, &recording, page, device, ran ? error : NULL)
+                               : ERROR_FAULT;
+    if (!ran && recording.run)
+        g_set_error(error, PQTOLL_ERROR, cause->code, "%s%s The finished samples are in %s%s.", cause->message,
+                    g_str_has_suffix(cause->message, ".") ? "" : ".", settings->database,
+                    settings->has_start_time ? "" : "; add --continue to go on");
+    else if (!ran)
+        g_propagate_error(error, g_steal_pointer(&cause));
     g_clear_pointer(&recording.database, database_close);
     return status;
 }

@@ -8,7 +8,7 @@
 #include "output/cell_table.h"
 #include "protocols/eap/load/merged_generators.h"
 #include "protocols/protocols.h"
-#include "store/collection.h"
+#include "store/store.h"
 
 static gboolean check_forms(const ReportSettings *settings, GError **error)
 {

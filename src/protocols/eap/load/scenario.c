@@ -55,9 +55,8 @@ static gboolean read_settings(const Options *options, RunContext *context, Job *
 {
     const Cell *cell = &job->cell;
     TargetSettings settings;
-    if (cell->target
-            ? !scenario_refuse_options(options, OWN_SERVER_OPTIONS, "pqtoll's own server, not for a target", error)
-            : !scenario_refuse_options(options, TARGET_OPTIONS, "a target: add --target", error))
+    if (cell->target ? !options_refuse(options, OWN_SERVER_OPTIONS, "pqtoll's own server, not for a target", error)
+                     : !options_refuse(options, TARGET_OPTIONS, "a target: add --target", error))
         return FALSE;
     if (!options_switch(options, "find-capacity") && options_given(options, "p99").source > SOURCE_GLOBAL)
         return error_input(error, "%s: p99 needs --find-capacity", options_given(options, "p99").origin);

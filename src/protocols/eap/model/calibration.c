@@ -6,7 +6,7 @@
 #include "protocols/eap/model/network.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
-#include "store/collection.h"
+#include "store/store.h"
 
 #define MILLION 1e6
 

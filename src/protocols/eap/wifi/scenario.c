@@ -31,11 +31,9 @@ static gboolean ignores(const Options *options, const char *name)
 static gboolean check_options(const Options *options, const char *engine, GError **error)
 {
     if (!g_str_equal(engine, radio_engine.name))
-        return scenario_refuse_options(options, radio_options, "a real radio: give --via and --ssid, and no --engine",
-                                       error);
+        return options_refuse(options, radio_options, "a real radio: give --via and --ssid, and no --engine", error);
     Given baseline = options_given(options, "baseline");
-    return scenario_refuse_options(options, emulation_options, "the testbed and the model, not for a real radio",
-                                   error) &&
+    return options_refuse(options, emulation_options, "the testbed and the model, not for a real radio", error) &&
            (baseline.source <= SOURCE_GLOBAL || names_equal(baseline.text, "none") ||
             error_input(error, "%s: a real server has the certificate that it has. Compare with --kem X25519,...",
                         baseline.origin));
