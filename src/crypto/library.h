@@ -43,5 +43,6 @@ void library_prepare(void);
 /* Returns OpenSSL's reason for its last failure, and clears its error queue. */
 const char *library_failure(void);
 
-/* As error_fault, with that reason after the message. */
+/* As error_fault and error_fault_null, with that reason after the message. */
 #define error_openssl(error, format, ...) error_fault(error, format ": %s", ##__VA_ARGS__, library_failure())
+#define error_openssl_null(error, format, ...) error_fault_null(error, format ": %s", ##__VA_ARGS__, library_failure())

@@ -55,12 +55,3 @@ void findings_sort(GArray *findings)
 {
     g_array_sort(findings, compare_severity);
 }
-
-const char *intern_printf(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_intern_string(text);
-}

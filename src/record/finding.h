@@ -1,7 +1,7 @@
 /* A finding is something that the user should know, with what to do about it. Texts are interned. */
 #pragma once
 
-#include <glib.h>
+#include "base/common.h"
 
 /* Why an attempt failed. Findings share these ids. */
 #define FAILURE_FLIGHT_TOO_LARGE "flight-too-large"
@@ -91,5 +91,3 @@ void findings_add_all(GArray *findings, const GArray *more);
 
 /* Most severe first; otherwise the order stays. */
 void findings_sort(GArray *findings);
-
-const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
