@@ -7,10 +7,16 @@
 #include "base/units.h"
 #include "record/axes.h"
 
+/* The cells of a later release's kind have all their other axes in one text, so that those still tell them apart. */
+#define AXES_OTHER                                                                                                     \
+    {                                                                                                                  \
+        "other_axes", OWN_TEXT(0), AXIS_SOFTWARE, "%"                                                                  \
+    }
+
 static const Axis shared_axes[] = {
-    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_SESSION, AXES_LINK,     AXES_ACCESS_POINT,
-    AXES_CLIENTS,    AXES_ARRIVALS,     AXES_WORKERS, AXES_IP_PATH,  AXES_TARGET,
-    AXES_VIA,        AXES_DEVICE,       AXES_RESUME,  AXES_DURATION, {0},
+    AXES_ALGORITHMS, AXES_CERTIFICATES, AXES_SESSION, AXES_LINK,   AXES_ACCESS_POINT, AXES_CLIENTS,
+    AXES_ARRIVALS,   AXES_WORKERS,      AXES_IP_PATH, AXES_TARGET, AXES_VIA,          AXES_DEVICE,
+    AXES_RESUME,     AXES_DURATION,     AXES_OTHER,   {0},
 };
 
 static const CellType unknown_type = {.name = "unknown", .axes = shared_axes};
@@ -215,6 +221,23 @@ static gboolean read_axis(const json_t *field, const Axis *axis, Value *value)
     }
 }
 
+/* Returns text such as "cipher aes, mutual true", interned; NULL where the object has only the shared axes. */
+static const char *describe_other_axes(const json_t *object, const Cell *cell)
+{
+    g_autoptr(json_t) known = cell_to_json(cell);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *name = NULL;
+    json_t *field = NULL;
+    json_object_foreach ((json_t *)object, name, field) {
+        if (json_is_null(field) || json_object_get(known, name))
+            continue;
+        g_autofree char *printed = json_dumps(field, JSON_ENCODE_ANY | JSON_REAL_PRECISION(13));
+        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", name,
+                               json_is_string(field) ? json_string_value(field) : printed);
+    }
+    return text->len ? g_intern_string(text->str) : NULL;
+}
+
 gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell *cell)
 {
     const char *kind = json_string_value(json_object_get(object, "kind"));
@@ -231,5 +254,7 @@ gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell
             return FALSE;
         cell_set(cell, axis, value);
     }
+    if (!*types)
+        cell->own[0].text = describe_other_axes(object, cell);
     return cell->kind && cell->engine && cell->basis;
 }

@@ -134,7 +134,7 @@ char *cell_suite(const Cell *cell);
 
 json_t *cell_to_json(const Cell *cell);
 
-/* `types` ends with NULL. A cell of any other kind is read with the shared axes alone. */
+/* `types` ends with NULL. A cell of any other kind gets the shared axes, and the rest as one text. */
 MUST_USE gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell *cell);
 
 /* A JSON string of any bytes, or null; a JSON number, whole where it can be, or null for NAN. */

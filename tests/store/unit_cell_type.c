@@ -48,7 +48,7 @@ static void test_new_kind(void)
     database_close(database_open(path, protocols_cell_types(), TRUE, NULL));
     add_toy_run(path);
     check_toy_run(path, with_toy, "toy\nmeasured\ncipher=aes\nmtu=1280", 7);
-    check_toy_run(path, protocols_cell_types(), "toy\nmeasured\nmtu=1280", UNMEASURED);
+    check_toy_run(path, protocols_cell_types(), "toy\nmeasured\nmtu=1280\nother_axes=cipher aes", UNMEASURED);
     g_assert_cmpint(g_remove(path), ==, 0);
     g_assert_cmpint(g_rmdir(folder), ==, 0);
 }

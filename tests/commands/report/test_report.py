@@ -227,3 +227,14 @@ def test_text_fits_the_terminal(stored):
     narrow, wide = shown.decode().removesuffix("END"), pqtoll("report", stored).stdout
     assert narrow.split() == wide.split()
     assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, wide.splitlines()))
+
+
+def test_cells_of_a_later_kind_keep_their_own_axes_and_baselines(tmp_path):
+    path = tmp_path / "later.db"
+    pqtoll(*MODEL, "--method", "tls,peap", "--runs", 3, "--db", path)
+    ratios = [row["over_baseline"] for row in rows(path, "--csv")]
+    with sqlite3.connect(path) as database:
+        database.execute("UPDATE cells SET axes = json_set(axes, '$.kind', 'later')")
+    assert [row["over_baseline"] for row in rows(path, "--csv")] == ratios and any(ratios)
+    text = " ".join(pqtoll("report", path).stdout.split())
+    assert "method tls" in text and "method peap" in text and "server freeradius" in text
