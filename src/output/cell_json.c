@@ -3,21 +3,17 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "output/findings.h"
 
 static json_t *in_ms(double ns)
 {
     return json_figure(rint(ns) / NS_PER_MS);
 }
 
-static json_t *rounded(double value, double steps_per_unit)
-{
-    return json_figure(round(value * steps_per_unit) / steps_per_unit);
-}
-
 static json_t *describe_measure(const Distribution *values, Statistic statistic)
 {
     if (statistic == AS_MEDIAN || statistic == AS_MEAN)
-        return statistic == AS_MEDIAN ? rounded(values->median, 1) : rounded(values->mean, 1e3);
+        return statistic == AS_MEDIAN ? json_rounded(values->median, 0) : json_rounded(values->mean, 3);
     if (statistic == AS_MEDIAN_MS || statistic == AS_MEAN_MS)
         return in_ms(statistic == AS_MEDIAN_MS ? values->median : values->mean);
     return json_pack("{so so so so so so so}", "median", in_ms(values->median), "mean", in_ms(values->mean), "p95",
@@ -46,7 +42,7 @@ static void add_negotiated(const Summary *summary, json_t *cell)
 
 static void add_ratio(const Summary *summary, json_t *cell)
 {
-    json_set_at(cell, "over_baseline", rounded(summary_over_baseline(summary), 1e4));
+    json_set_at(cell, "over_baseline", json_rounded(summary_over_baseline(summary), 4));
 }
 
 static void add_relay_lateness(const Summary *summary, json_t *cell)
@@ -83,7 +79,7 @@ void cell_json_add_handshake(const Summary *summary, json_t *cell)
 void cell_json_add_rate(const Summary *summary, json_t *cell)
 {
     json_set_at(cell, "offered_per_second", json_figure(summary->cell.arrivals));
-    json_set_at(cell, "per_second", rounded(summary_per_second(summary), 1e3));
+    json_set_at(cell, "per_second", json_rounded(summary_per_second(summary), 3));
     json_set_at(cell, "wall_s", json_figure(rint(summary_span_s(summary) * 1e6) / 1e6));
     json_set_at(cell, "retransmits", json_figure(summary->sums[MEASURE_RETRANSMISSIONS]));
 }
@@ -92,19 +88,11 @@ void cell_json_add_intervals(const Summary *summary, json_t *cell)
 {
     Interval completion = summary_completion_interval(summary), ratio = summary_over_baseline_interval(summary);
     double rate = summary->attempts ? (double)summary->completed / summary->attempts : NAN;
-    json_set_at(cell, "completion.rate", rounded(rate, 1e4));
-    json_set_at(cell, "completion.ci_low", rounded(completion.low, 1e4));
-    json_set_at(cell, "completion.ci_high", rounded(completion.high, 1e4));
-    json_set_at(cell, "over_baseline_ci_low", rounded(ratio.low, 1e4));
-    json_set_at(cell, "over_baseline_ci_high", rounded(ratio.high, 1e4));
-}
-
-static json_t *describe_failure(const Failure *failure)
-{
-    if (!failure->id)
-        return json_null();
-    return json_pack("{so so so so}", "id", json_text(failure->id), "message", json_text(failure->message), "fix",
-                     json_text(failure->fix), "by", json_text(failed_by_names[failure->by]));
+    json_set_at(cell, "completion.rate", json_rounded(rate, 4));
+    json_set_at(cell, "completion.ci_low", json_rounded(completion.low, 4));
+    json_set_at(cell, "completion.ci_high", json_rounded(completion.high, 4));
+    json_set_at(cell, "over_baseline_ci_low", json_rounded(ratio.low, 4));
+    json_set_at(cell, "over_baseline_ci_high", json_rounded(ratio.high, 4));
 }
 
 json_t *cell_json_new(const Summary *summary, const Section *section)
@@ -126,7 +114,7 @@ json_t *cell_json_new(const Summary *summary, const Section *section)
     json_object_set(cell, "ms", times);
     json_set_at(cell, "energy_mj", energy_to_json(&summary->energy));
     json_set_at(cell, "thermal", energy_thermal_to_json(summary->windows));
-    json_set_at(cell, "failure", describe_failure(&summary->failure));
+    json_set_at(cell, "failure", failure_to_json(&summary->failure));
     json_object_update_missing(cell, summary->details);
     return cell;
 }

@@ -35,6 +35,14 @@ json_t *finding_to_json(const Finding *finding)
     return object;
 }
 
+json_t *failure_to_json(const Failure *failure)
+{
+    if (!failure->id)
+        return json_null();
+    return json_pack("{so so so so}", "id", json_text(failure->id), "message", json_text(failure->message), "fix",
+                     json_text(failure->fix), "by", json_text(failed_by_names[failure->by]));
+}
+
 static const Finding *at(const GPtrArray *findings, guint index)
 {
     return findings->pdata[index];

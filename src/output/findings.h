@@ -7,6 +7,9 @@
 
 json_t *finding_to_json(const Finding *finding);
 
+/* Returns null where nothing failed. */
+json_t *failure_to_json(const Failure *failure);
+
 /* Only its id, severity and rating. */
 json_t *finding_risk_to_json(const Finding *finding);
 

@@ -178,6 +178,11 @@ json_t *json_figure(double number)
     return number == rint(number) && fabs(number) < 0x1p53 ? json_integer((json_int_t)number) : json_real(number);
 }
 
+json_t *json_rounded(double number, int decimals)
+{
+    return json_figure(round(number * pow(10, decimals)) / pow(10, decimals));
+}
+
 static void add_axis(json_t *object, const Cell *cell, const Axis *axis)
 {
     Value value = cell_get(cell, axis);

@@ -140,3 +140,4 @@ MUST_USE gboolean cell_from_json(const json_t *object, const CellType *const *ty
 /* A JSON string of any bytes, or null; a JSON number, whole where it can be, or null for NAN. */
 json_t *json_text(const char *text);
 json_t *json_figure(double number);
+json_t *json_rounded(double number, int decimals);

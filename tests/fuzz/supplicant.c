@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     Cursor in = cursor_over(data, size), packet;
     Target target = {.secret = "secret", .password = "password"};
-    SupplicantSettings plan = target_plan(&target, cursor_u8(&in) % METHOD_COUNT, context);
+    SupplicantSettings plan = target_supplicant(&target, cursor_u8(&in) % METHOD_COUNT, context);
     g_autoptr(Conversation) conversation = conversation_new(&target, &plan, 0, 0);
     Radius reply;
     while (!conversation->has_ended && radius_read(packet = cursor_vector(&in, 2), &reply)) {

@@ -3,14 +3,13 @@
 #include <openssl/x509v3.h>
 
 #include "commands/probe/trial.h"
-#include "record/cell.h"
 
 /* The search starts just past the largest limit that is known, and ends when it is this close. */
 enum { MOST_PADDING_BYTES = 66000, CLOSE_BYTES = 64 };
 
 static Conversation *log_in(Probe *probe, SSL_CTX *tls_context, const Conversation *before, GError **error)
 {
-    SupplicantSettings attempt = target_plan(probe->target, probe->method, tls_context);
+    SupplicantSettings attempt = target_supplicant(probe->target, probe->method, tls_context);
     attempt.session = before ? SSL_get0_session(before->supplicant.peer.tunnel) : NULL;
     return probe_converse(probe, &attempt, error);
 }
@@ -19,10 +18,9 @@ static Conversation *log_in(Probe *probe, SSL_CTX *tls_context, const Conversati
 static json_t *describe_resumption(Probe *probe, const Conversation *conversation)
 {
     if (conversation && conversation->failure.id)
-        findings_add(probe->findings, (Finding){"resumption-fails", SEVERITY_HIGH, probe->target->settings.address,
-                                                intern_printf("A log-in that offers to resume its session fails. %s",
-                                                              conversation->failure.message),
-                                                "Mend the server's session cache, or switch it off."});
+        probe_note(probe, "resumption-fails", SEVERITY_HIGH,
+                   intern_printf("A log-in that offers to resume its session fails. %s", conversation->failure.message),
+                   "Mend the server's session cache, or switch it off.");
     if (!conversation || conversation->failure.id)
         return json_null();
     return json_boolean(SSL_session_reused(conversation->supplicant.peer.tunnel));
@@ -63,8 +61,7 @@ static X509 *make_padding_certificate(X509 *leaf, guint bytes)
 static SSL_CTX *new_context(const Probe *probe, GError **error)
 {
     g_autoptr(SSL_CTX) tls_context = target_new_context(probe->target, probe->method, TRUE, error);
-    return tls_context && probe_limit_offer(probe, tls_context, probe->groups, error) ? g_steal_pointer(&tls_context)
-                                                                                      : NULL;
+    return tls_context && probe_limit_offer(probe, tls_context, error) ? g_steal_pointer(&tls_context) : NULL;
 }
 
 static Conversation *log_in_with_padding(Probe *probe, guint bytes, GError **error)

@@ -5,23 +5,148 @@
 #include "crypto/keys.h"
 
 /* OpenSSL bounds the length of a list of signature schemes that it is given. */
-enum { SCHEMES_AN_OFFER = 40 };
+enum { SCHEMES_PER_OFFER = 40 };
+
+/* Classical ones that the catalog lacks, and that a server may have alone. OpenSSL passes over any that it lacks too.
+ */
+#define FURTHER_GROUPS                                                                                                 \
+    ":?x448:?ffdhe2048:?ffdhe3072:?ffdhe4096:?ffdhe6144:?ffdhe8192:?brainpoolP256r1:?brainpoolP384r1:?"                \
+    "brainpoolP512r1:?brainpoolP256r1tls13:?brainpoolP384r1tls13:?brainpoolP512r1tls13"
+
+/* What a ClientHello offers. A field that is not set offers all that the first handshake did. */
+typedef struct {
+    const GPtrArray *groups; /* of Algorithm */
+    int highest_version;
+    const char *ciphers; /* these two in OpenSSL's notation */
+    const char *schemes;
+} Hello;
+
+/* The key shares are those of OpenSSL 3.5's default. */
+static gboolean limit_offer(const Probe *probe, SSL_CTX *tls_context, Hello hello, GError **error)
+{
+    const GPtrArray *groups = hello.groups ? hello.groups : probe->groups;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        const Algorithm *group = groups->pdata[i];
+        gboolean has_share = i == 0 || g_str_equal(group->name, "X25519");
+        g_string_append_printf(list, "%s%s%s", i ? ":" : "", has_share ? "*" : "", group->tls_name);
+    }
+    if (!hello.groups)
+        g_string_append(list, FURTHER_GROUPS);
+    SSL_CTX_set_max_proto_version(tls_context, hello.highest_version ? hello.highest_version : probe->highest_version);
+    if (!SSL_CTX_set1_groups_list(tls_context, list->str))
+        return error_openssl(error, "cannot offer these key exchanges");
+    if (hello.ciphers && !SSL_CTX_set_cipher_list(tls_context, hello.ciphers))
+        return error_openssl(error, "cannot offer %s", hello.ciphers);
+    return !hello.schemes || SSL_CTX_set1_sigalgs_list(tls_context, hello.schemes) ||
+           error_openssl(error, "cannot offer these signature schemes");
+}
+
+gboolean probe_limit_offer(const Probe *probe, SSL_CTX *tls_context, GError **error)
+{
+    return limit_offer(probe, tls_context, (Hello){0}, error);
+}
+
+/* It goes on with a server that lacks secure renegotiation, so it must send no credentials. */
+static SSL_CTX *new_context(const Probe *probe, Hello hello, GError **error)
+{
+    g_autoptr(SSL_CTX) tls_context = target_new_context(probe->target, probe->method, FALSE, error);
+    if (!tls_context)
+        return NULL;
+    SSL_CTX_set_security_level(tls_context, 0);
+    SSL_CTX_set_options(tls_context, SSL_OP_LEGACY_SERVER_CONNECT);
+    SSL_CTX_set_min_proto_version(tls_context, TLS1_VERSION);
+    return limit_offer(probe, tls_context, hello, error) ? g_steal_pointer(&tls_context) : NULL;
+}
+
+/* Runs a conversation as far as the server's certificate. */
+static Conversation *say_hello(Probe *probe, Hello hello, GError **error)
+{
+    g_autoptr(SSL_CTX) tls_context = new_context(probe, hello, error);
+    SupplicantSettings attempt = target_supplicant(probe->target, probe->method, tls_context);
+    attempt.reach = REACH_CERTIFICATE;
+    attempt.account.password = "";
+    return tls_context ? probe_converse(probe, &attempt, error) : NULL;
+}
+
+/* Returns the answer for an offer that failed: refused if the server said so, else not tested. */
+static Answer answer_for_failure(const Conversation *conversation)
+{
+    const EapTrace *trace = &conversation->trace;
+    if (trace->tls.alert)
+        return trace->tls.alert_direction == DIRECTION_DOWN ? ANSWER_REFUSED : ANSWER_NOT_TESTED;
+    /* A reject after the server's hello has another cause, such as a flight that is too large. */
+    return g_strcmp0(conversation->failure.id, FAILURE_HELLO_REFUSED) == 0 ? ANSWER_REFUSED : ANSWER_NOT_TESTED;
+}
+
+/* Makes the groups of `family`, or all for NULL, the probe's. X25519MLKEM768 goes first, as in OpenSSL 3.5. */
+static Conversation *offer_groups(Probe *probe, const char *family, GError **error)
+{
+    const GPtrArray *known = probe->context->catalog->algorithms;
+    g_ptr_array_set_size(probe->groups, 0);
+    for (guint i = 0; i < known->len; i++) {
+        Algorithm *group = known->pdata[i];
+        if (group->kind == ALGORITHM_KEM && (!family || g_str_equal(group->family, family)))
+            g_ptr_array_insert(probe->groups, g_str_equal(group->name, "X25519MLKEM768") ? 0 : -1, group);
+    }
+    return say_hello(probe, (Hello){0}, error);
+}
+
+static gboolean was_answered(const Conversation *conversation)
+{
+    return conversation->trace.tls.version || probe_was_cut(conversation);
+}
+
+static void note_failed_hello(Probe *probe, const char *id, const char *what, const Failure *failure, const char *fix)
+{
+    probe_note(probe, id, SEVERITY_HIGH,
+               intern_printf("%s, so the probe went on with that. %s", what, failure->message), fix);
+}
+
+/* Some servers and paths fail a modern ClientHello, so plainer ones are tried after it. */
+Conversation *probe_first_handshake(Probe *probe, GError **error)
+{
+    g_autoptr(Conversation) large = offer_groups(probe, NULL, error);
+    if (!large || was_answered(large))
+        return g_steal_pointer(&large);
+
+    /* A post-quantum key share fills a packet that IP must fragment. */
+    g_autoptr(Conversation) small = offer_groups(probe, "classical", error);
+    if (!small)
+        return NULL;
+    if (was_answered(small)) {
+        note_failed_hello(probe, "pq-hello-fails",
+                          "A ClientHello with a post-quantum key share fails, and a classical one works",
+                          &large->failure,
+                          large->trace.rejected || large->trace.tls.alert
+                              ? "Clients on OpenSSL 3.5 send one by default. The server refused it; its log says why."
+                              : "Clients on OpenSSL 3.5 send one by default. Let IP fragments through to the server, "
+                                "or lower the clients' fragment size.");
+        return g_steal_pointer(&small);
+    }
+
+    probe->highest_version = TLS1_2_VERSION;
+    g_autoptr(Conversation) old = offer_groups(probe, "classical", error);
+    if (!old || (!was_answered(old) && !probe_give_up(probe, &large->failure, error)))
+        return NULL;
+    note_failed_hello(probe, "tls13-hello-fails",
+                      "A ClientHello that offers TLS 1.3 fails, and one with TLS 1.2 at most works", &small->failure,
+                      "Clients that offer TLS 1.3 cannot log in. The server's log says why: it may allow TLS 1.3 with "
+                      "no group or signature scheme for it.");
+    return g_steal_pointer(&old);
+}
 
 static gboolean try_versions(Probe *probe, guint16 selected, GError **error)
 {
     for (int version = TLS1_3_VERSION; version >= TLS1_VERSION; version--) {
         Answer answer = ANSWER_SELECTED;
         if (version != selected) {
-            g_autoptr(SSL_CTX) tls_context = probe_new_offer(probe, probe->groups, error);
-            if (!tls_context)
-                return FALSE;
             /* Lower ones stay allowed, since a server may answer with its best in place of an alert. */
-            SSL_CTX_set_max_proto_version(tls_context, version);
-            g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
+            g_autoptr(Conversation) trial = say_hello(probe, (Hello){.highest_version = version}, error);
             if (!trial)
                 return FALSE;
             guint16 used = trial->trace.tls.version;
-            answer = used == version ? ANSWER_ACCEPTED : used ? ANSWER_REFUSED : probe_answer_for_failure(trial);
+            answer = used == version ? ANSWER_ACCEPTED : used ? ANSWER_REFUSED : answer_for_failure(trial);
         }
         probe_answer(probe, "tls", tls_version_name((guint16)version), NULL, answer);
     }
@@ -30,16 +155,16 @@ static gboolean try_versions(Probe *probe, guint16 selected, GError **error)
 
 static gboolean try_key_transport(Probe *probe, GError **error)
 {
-    g_autoptr(SSL_CTX) tls_context = probe_new_offer(probe, probe->groups, error);
+    Hello hello = {.highest_version = TLS1_2_VERSION, .ciphers = "kRSA:!eNULL"};
+    g_autoptr(SSL_CTX) tls_context = new_context(probe, (Hello){0}, error);
     if (!tls_context)
         return FALSE;
     Answer answer = ANSWER_NOT_TESTED;
-    if (SSL_CTX_set_max_proto_version(tls_context, TLS1_2_VERSION) &&
-        SSL_CTX_set_cipher_list(tls_context, "kRSA:!eNULL")) {
-        g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
+    if (SSL_CTX_set_cipher_list(tls_context, hello.ciphers)) {
+        g_autoptr(Conversation) trial = say_hello(probe, hello, error);
         if (!trial)
             return FALSE;
-        answer = trial->trace.tls.version ? ANSWER_ACCEPTED : probe_answer_for_failure(trial);
+        answer = trial->trace.tls.version ? ANSWER_ACCEPTED : answer_for_failure(trial);
     }
     probe_answer(probe, "cipher", "RSA key transport", "classical", answer);
     return TRUE;
@@ -54,16 +179,6 @@ static const Algorithm *find_needed_curve(const Probe *probe, const Conversation
     return sig && sig->key_parameter ? catalog_find(probe->context->catalog, ALGORITHM_KEM, sig->key_parameter) : NULL;
 }
 
-/* Before TLS 1.3 a server may prefer a cipher suite that needs no group, or no signature. */
-static SSL_CTX *new_offer_with_ciphers(const Probe *probe, const GPtrArray *groups, const char *ciphers, GError **error)
-{
-    g_autoptr(SSL_CTX) tls_context = probe_new_offer(probe, groups, error);
-    return tls_context &&
-                   (SSL_CTX_set_cipher_list(tls_context, ciphers) || error_openssl(error, "cannot offer %s", ciphers))
-               ? g_steal_pointer(&tls_context)
-               : NULL;
-}
-
 /* Leaves in `left` the groups that the server did not pick, and in `rest` the answer for them. */
 static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Algorithm *curve, Answer *rest, GError **error)
 {
@@ -71,13 +186,13 @@ static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Algorithm 
         g_autoptr(GPtrArray) offer = g_ptr_array_copy(left, NULL, NULL);
         if (curve && !g_ptr_array_find(offer, curve, NULL))
             g_ptr_array_add(offer, (gpointer)curve);
-        g_autoptr(SSL_CTX) tls_context = new_offer_with_ciphers(probe, offer, "ECDHE:!eNULL", error);
-        g_autoptr(Conversation) trial = tls_context ? probe_partial_handshake(probe, tls_context, error) : NULL;
+        /* Before TLS 1.3 a server may prefer a cipher suite that needs no group. */
+        g_autoptr(Conversation) trial = say_hello(probe, (Hello){.groups = offer, .ciphers = "ECDHE:!eNULL"}, error);
         if (!trial)
             return FALSE;
         const Algorithm *group = catalog_find_code(probe->context->catalog, ALGORITHM_KEM, trial->trace.tls.group);
         if (!group || !g_ptr_array_remove(left, (gpointer)group)) {
-            *rest = probe_answer_for_failure(trial);
+            *rest = answer_for_failure(trial);
             break;
         }
         probe_answer(probe, "kem", group->name, group->family, ANSWER_ACCEPTED);
@@ -85,10 +200,25 @@ static gboolean eliminate_groups(Probe *probe, GPtrArray *left, const Algorithm 
     return TRUE;
 }
 
-static gboolean try_groups(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error)
+/* Returns the groups that --kem names; without it, all that are offered. */
+static GPtrArray *list_named_groups(const Probe *probe)
 {
+    const GArray *names = probe->settings->kems;
+    GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
+    for (guint i = 0; i < names->len; i++) {
+        const Algorithm *group =
+            catalog_find(probe->context->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
+        if (!g_ptr_array_find(groups, group, NULL))
+            g_ptr_array_add(groups, (gpointer)group);
+    }
+    return groups;
+}
+
+static gboolean try_groups(Probe *probe, const Conversation *first, GError **error)
+{
+    g_autoptr(GPtrArray) named = list_named_groups(probe);
     const Algorithm *selected = catalog_find_code(probe->context->catalog, ALGORITHM_KEM, first->trace.tls.group);
-    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)named, NULL, NULL);
+    g_autoptr(GPtrArray) left = g_ptr_array_copy(named, NULL, NULL);
     g_ptr_array_remove(left, (gpointer)selected);
     if (selected)
         probe_answer(probe, "kem", selected->name, selected->family, ANSWER_SELECTED);
@@ -106,8 +236,7 @@ static gboolean try_groups(Probe *probe, const GPtrArray *named, const Conversat
         if (g_ptr_array_find(left, group, NULL))
             probe_answer(probe, "kem", group->name, group->family,
                          is_old && !g_str_equal(group->family, "classical") ? ANSWER_REFUSED : rest);
-        else if (group->kind == ALGORITHM_KEM && group != selected &&
-                 !g_ptr_array_find((GPtrArray *)named, group, NULL))
+        else if (group->kind == ALGORITHM_KEM && group != selected && !g_ptr_array_find(named, group, NULL))
             probe_answer(probe, "kem", group->name, group->family, ANSWER_NOT_TESTED);
     }
     return TRUE;
@@ -165,33 +294,33 @@ static gboolean take_scheme(Probe *probe, GArray *left, const Conversation *tria
 
 static gboolean try_schemes(Probe *probe, const Conversation *first, GError **error)
 {
-    g_autoptr(SSL_CTX) tls_context = new_offer_with_ciphers(probe, probe->groups, "ECDHE:DHE:!eNULL", error);
+    g_autoptr(SSL_CTX) tls_context = new_context(probe, (Hello){0}, error);
     if (!tls_context)
         return FALSE;
     g_autoptr(GArray) left = list_schemes(probe, tls_context);
     take_scheme(probe, left, first, ANSWER_SELECTED);
     while (left->len > 0) {
-        guint count = MIN(left->len, SCHEMES_AN_OFFER);
+        guint count = MIN(left->len, SCHEMES_PER_OFFER);
         g_autoptr(GString) list = g_string_new(NULL);
         for (guint i = 0; i < count; i++)
             g_string_append_printf(list, "%s%s", i ? ":" : "", g_array_index(left, Scheme, i).name);
-        if (!SSL_CTX_set1_sigalgs_list(tls_context, list->str))
-            return error_openssl(error, "cannot offer these signature schemes");
-        g_autoptr(Conversation) trial = probe_partial_handshake(probe, tls_context, error);
+        /* Before TLS 1.3 a server may prefer a cipher suite that needs no signature. */
+        g_autoptr(Conversation) trial =
+            say_hello(probe, (Hello){.ciphers = "ECDHE:DHE:!eNULL", .schemes = list->str}, error);
         if (!trial)
             return FALSE;
         if (take_scheme(probe, left, trial, ANSWER_ACCEPTED))
             continue;
         for (guint i = 0; i < count; i++)
             probe_answer(probe, "sig", g_array_index(left, Scheme, i).name, g_array_index(left, Scheme, i).family,
-                         probe_answer_for_failure(trial));
+                         answer_for_failure(trial));
         g_array_remove_range(left, 0, count);
     }
     return TRUE;
 }
 
-gboolean probe_offers(Probe *probe, const GPtrArray *named, const Conversation *first, GError **error)
+gboolean probe_offers(Probe *probe, const Conversation *first, GError **error)
 {
-    return try_versions(probe, first->trace.tls.version, error) && try_groups(probe, named, first, error) &&
+    return try_versions(probe, first->trace.tls.version, error) && try_groups(probe, first, error) &&
            try_schemes(probe, first, error) && try_key_transport(probe, error);
 }

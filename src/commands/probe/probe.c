@@ -1,6 +1,5 @@
 #include "commands/probe/probe.h"
 
-#include "base/clock.h"
 #include "base/interrupt.h"
 #include "commands/check/check.h"
 #include "commands/probe/trial.h"
@@ -21,7 +20,7 @@ enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET
 static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
-        SupplicantSettings attempt = target_plan(probe->target, probe->method, NULL);
+        SupplicantSettings attempt = target_supplicant(probe->target, probe->method, NULL);
         attempt.reach = REACH_METHOD;
         attempt.type = known_methods[i].type;
         g_autoptr(Conversation) trial = probe_converse(probe, &attempt, error);
@@ -58,25 +57,13 @@ static gboolean choose_method(Probe *probe, const gboolean *taken)
     return FALSE;
 }
 
-/* Returns the groups that --kem names; without it, all that are offered. */
-static GPtrArray *list_named_groups(const Probe *probe, const GArray *names)
+/* Borrows the certificates that the server sent. */
+static GPtrArray *list_server_chain(const Conversation *conversation)
 {
-    GPtrArray *groups = names->len ? g_ptr_array_new() : g_ptr_array_copy(probe->groups, NULL, NULL);
-    for (guint i = 0; i < names->len; i++) {
-        const Algorithm *group =
-            catalog_find(probe->context->catalog, ALGORITHM_KEM, g_array_index(names, Value, i).text);
-        if (!g_ptr_array_find(groups, group, NULL))
-            g_ptr_array_add(groups, (gpointer)group);
-    }
-    return groups;
-}
-
-static GPtrArray *copy_chain(STACK_OF(X509) * sent)
-{
-    GPtrArray *chain = chain_new();
+    STACK_OF(X509) *sent = SSL_get_peer_cert_chain(conversation->supplicant.peer.tunnel);
+    GPtrArray *chain = g_ptr_array_new();
     for (int i = 0; i < sk_X509_num(sent); i++)
-        if (X509_up_ref(sk_X509_value(sent, i)))
-            g_ptr_array_add(chain, sk_X509_value(sent, i));
+        g_ptr_array_add(chain, sk_X509_value(sent, i));
     return chain;
 }
 
@@ -93,7 +80,6 @@ static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
 static void describe_handshake(Probe *probe, const Conversation *first)
 {
     const EapSide *down = &first->trace.sides[DIRECTION_DOWN];
-    const char *address = probe->target->settings.address;
     Negotiated used = conversation_sample(first, probe->context->catalog).negotiated;
     long verdict = SSL_get_verify_result(first->supplicant.peer.tunnel);
     gboolean was_checked = probe->target->settings.eap.ca && !first->failure.id;
@@ -107,11 +93,10 @@ static void describe_handshake(Probe *probe, const Conversation *first)
                                      (int)first->trace.base.largest_flight_bytes[DIRECTION_DOWN], "fragment_bytes",
                                      was_cut ? json_integer(down->largest_eap_bytes) : json_null()));
     if (was_checked && verdict != X509_V_OK)
-        findings_add(probe->findings,
-                     (Finding){FAILURE_UNTRUSTED, SEVERITY_HIGH, address,
-                               intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
-                                             X509_verify_cert_error_string(verdict)),
-                               "Check --ca and --server-name against the chain above."});
+        probe_note(probe, FAILURE_UNTRUSTED, SEVERITY_HIGH,
+                   intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
+                                 X509_verify_cert_error_string(verdict)),
+                   "Check --ca and --server-name against the chain above.");
     if (first->trace.tls.legacy_renegotiation && !first->failure.id)
         probe_note_failure(probe, conversation_legacy_failure(first->trace.tls.version));
     Failure failure = first->failure;
@@ -122,9 +107,10 @@ static void describe_handshake(Probe *probe, const Conversation *first)
     }
 }
 
-static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Results *results, GError **error)
+static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], GError **error)
 {
-    const char *group = json_string_value(json_object_get(json_object_get(probe->facts, "negotiated"), "kem"));
+    Results *results = probe->results;
+    const char *group = json_text_at(probe->facts, "negotiated.kem");
     json_int_t packet_bytes = json_integer_value(json_object_get(probe->facts, "fragment_bytes"));
     gboolean is_known = group && catalog_find(probe->context->catalog, ALGORITHM_KEM, group);
     CheckSettings check = {.cell = forecast_cell(NULL, is_known ? group : "X25519MLKEM768"),
@@ -145,24 +131,24 @@ static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], Res
     return TRUE;
 }
 
-static gboolean judge(Probe *probe, const Conversation *first, Results *results, json_t *certificates, GError **error)
+static gboolean judge(Probe *probe, const Conversation *first, GError **error)
 {
     if (first->failure.id)
         return probe_note_risks(probe, NULL, error);
     const char *own_path = probe->method == METHOD_TLS ? probe->target->settings.eap.chain : NULL;
-    g_autoptr(GPtrArray) chain = copy_chain(SSL_get_peer_cert_chain(first->supplicant.peer.tunnel));
+    g_autoptr(GPtrArray) chain = list_server_chain(first);
     g_autoptr(GPtrArray) own = own_path ? chain_read(probe->target->library, own_path, error) : NULL;
     if (own_path && !own)
         return FALSE;
     g_autoptr(GArray) server = describe_chain(probe->context->catalog, chain);
     g_autoptr(GArray) client = own ? describe_chain(probe->context->catalog, own) : NULL;
-    pki_append_json(certificates, SIDE_SERVER, server, TRUE);
+    pki_append_json(probe->certificates, SIDE_SERVER, server, TRUE);
     if (client)
-        pki_append_json(certificates, SIDE_CLIENT, client, TRUE);
+        pki_append_json(probe->certificates, SIDE_CLIENT, client, TRUE);
     /* That the sizes fit would say that clients get in which refuse this server's hello, or get half a flight. */
     probe->has_verdict = !probe->legacy_version && !probe->cut.id;
     return probe_note_risks(probe, chain, error) &&
-           (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, results, error));
+           (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, error));
 }
 
 /* Reports failures that only later offers met. Clients with such an offer, as for TLS 1.2, meet them too. */
@@ -179,22 +165,21 @@ static void note_other_failures(Probe *probe, const Conversation *first)
         probe_note_failure(probe, conversation_legacy_failure(probe->legacy_version));
 }
 
-static gboolean examine(Probe *probe, const GArray *names, Results *results, json_t *certificates, GError **error)
+static gboolean examine(Probe *probe, GError **error)
 {
     g_autoptr(Conversation) first = probe_first_handshake(probe, error);
     if (!first)
         return FALSE;
-    g_autoptr(GPtrArray) named = list_named_groups(probe, names);
     json_object_set_new(probe->facts, "method", json_string(method_kinds[probe->method].name));
     describe_handshake(probe, first);
-    if (first->trace.tls.version && !probe_offers(probe, named, first, error))
+    if (first->trace.tls.version && !probe_offers(probe, first, error))
         return FALSE;
     note_other_failures(probe, first);
     if (json_is_true(json_object_get(probe->facts, "verified")) &&
         target_check_credentials(probe->target, probe->method, NULL) &&
         json_object_set_new(probe->facts, "login", probe_log_in(probe, error)) != 0)
         return FALSE;
-    return judge(probe, first, results, certificates, error);
+    return judge(probe, first, error);
 }
 
 /* Credentials that could not be used are refused before anything is sent. */
@@ -211,60 +196,76 @@ static gboolean check_credentials(const Target *target, const char *named, GErro
     return tls_context != NULL;
 }
 
-json_t *probe_run(RunContext *context, const ProbeSettings *settings, Results *results, ProgressReport report,
-                  gpointer data, GError **error)
+static gboolean run(Probe *probe, GError **error)
+{
+    gboolean taken[G_MAXUINT8 + 1] = {0};
+    if (!try_methods(probe, taken, error))
+        return FALSE;
+    if (probe->settings->method || choose_method(probe, taken))
+        return examine(probe, error);
+    probe_note_failure(
+        probe,
+        (Failure){FAILURE_NO_COMMON_METHOD,
+                  "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
+                  "Enable one of them, or name an --identity for which the server has one."});
+    return probe_note_risks(probe, NULL, error);
+}
+
+static void add_counts(Probe *probe)
+{
+    const Client *client = probe->client;
+    if (probe->unanswered > 0)
+        probe_note(probe, "probe-unanswered", SEVERITY_MEDIUM,
+                   intern_printf("%u of %u handshakes got no answer. What they asked stands as not tested, "
+                                 "so risks may be missing here.",
+                                 probe->unanswered, probe->handshakes),
+                   "See whether the server still runs; then raise --pace or --timeout.");
+    counts_note_faults(client->counts, probe->target->settings.address, probe->results->findings);
+    json_object_update_new(probe->facts,
+                           json_pack("{si so so}", "handshakes", (int)probe->handshakes, "radsec_kem",
+                                     json_text(client->radsec_group), "radius", counts_to_json(client->counts)));
+}
+
+int command_probe(RunContext *context, const ProbeSettings *settings, GError **error)
 {
     if (!settings->target.address && !error_input(error, "probe needs the address of your server: --target HOST:PORT"))
-        return NULL;
+        return ERROR_INPUT;
     g_autoptr(Target) target = target_new(context, &settings->target, context->catalog->algorithms, NULL, NULL, error);
     if (!target || !check_credentials(target, settings->method, error))
-        return NULL;
-    g_autoptr(json_t) fields = json_pack(
-        "{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target", json_text(target->settings.address),
-        "basis", "measured", "transport", target->radsec ? "radsec" : "udp", "method", "negotiated", "verified",
-        "name_checked", "server_flight_bytes", "fragment_bytes", "login", "failure", "answers", "certificates");
+        return ERROR_INPUT;
+    g_autoptr(Document) document = output_new(&settings->output);
+    json_object_update_new(document->fields,
+                           json_pack("{s{so ss ss sn sn sn sn sn sn sn sn} s[] s[]}", "probe", "target",
+                                     json_text(target->settings.address), "basis", "measured", "transport",
+                                     target->radsec ? "radsec" : "udp", "method", "negotiated", "verified",
+                                     "name_checked", "server_flight_bytes", "fragment_bytes", "login", "failure",
+                                     "answers", "certificates"));
     g_autoptr(Client) client = client_new(target);
-    Probe probe = {context,
-                   target,
-                   client,
-                   settings->pace_ns,
-                   .method = settings->method   ? method_find(settings->method)
-                             : target->password ? METHOD_PEAP
-                                                : METHOD_TLS,
-                   json_object_get(fields, "probe"),
-                   json_object_get(fields, "answers"),
-                   results->findings,
-                   report,
-                   data,
-                   clock_now_ns()};
-    gboolean taken[G_MAXUINT8 + 1] = {0};
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    Method usual_method = target->password ? METHOD_PEAP : METHOD_TLS;
+    Probe probe = {.context = context,
+                   .settings = settings,
+                   .target = target,
+                   .client = client,
+                   .bar = progress_bar_new(&settings->output),
+                   .method = settings->method ? method_find(settings->method) : usual_method,
+                   .results = document->results,
+                   .facts = json_at(document->fields, "probe"),
+                   .answers = json_at(document->fields, "answers"),
+                   .certificates = json_at(document->fields, "certificates"),
+                   .groups = groups};
     interrupt_catch();
-    if (!try_methods(&probe, taken, error))
-        return NULL;
-    gboolean has_tls = settings->method || choose_method(&probe, taken);
-    if (!has_tls)
-        probe_note_failure(
-            &probe,
-            (Failure){
-                FAILURE_NO_COMMON_METHOD,
-                "The server took none of EAP-TLS, TTLS and PEAP, so its TLS and its certificates were not probed.",
-                "Enable one of them, or name an --identity for which the server has one."});
-    gboolean examined = has_tls
-                            ? examine(&probe, settings->kems, results, json_object_get(fields, "certificates"), error)
-                            : probe_note_risks(&probe, NULL, error);
-    g_clear_pointer(&probe.groups, g_ptr_array_unref);
-    if (!examined)
-        return NULL;
-    if (probe.unanswered > 0)
-        findings_add(results->findings,
-                     (Finding){"probe-unanswered", SEVERITY_MEDIUM, target->settings.address,
-                               intern_printf("%u of %u handshakes got no answer. What they asked stands as not tested, "
-                                             "so risks may be missing here.",
-                                             probe.unanswered, probe.handshakes),
-                               "See whether the server still runs; then raise --pace or --timeout."});
-    counts_note_faults(client->counts, target->settings.address, results->findings);
-    json_object_update_new(probe.facts,
-                           json_pack("{si so so}", "handshakes", (int)probe.handshakes, "radsec_kem",
-                                     json_text(client->radsec_group), "radius", counts_to_json(client->counts)));
-    return g_steal_pointer(&fields);
+    gboolean ran = run(&probe, error);
+    progress_bar_erase(&probe.bar);
+    if (!ran)
+        return ERROR_FAULT;
+    add_counts(&probe);
+    results_finish(document->results);
+    document->csv_key = "answers";
+    probe_table_print(document->fields, document_text(document));
+    if (document->results->summaries->len > 0) {
+        g_string_append_c(document_text(document), '\n');
+        headroom_add(document, TRUE);
+    }
+    return output_document(&settings->output, document, error);
 }

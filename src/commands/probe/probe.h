@@ -3,7 +3,6 @@
 
 #include "commands/output.h"
 #include "protocols/eap/load/target.h"
-#include "study/runner.h"
 
 typedef struct {
     OutputSettings output;
@@ -13,11 +12,7 @@ typedef struct {
     gint64 pace_ns;
 } ProbeSettings;
 
-/* Returns an object with "probe", "answers" and "certificates". `results` gets the findings, and check's cells. */
-json_t *probe_run(RunContext *context, const ProbeSettings *settings, Results *results, ProgressReport report,
-                  gpointer data, GError **error);
-
-/* Takes what probe_run gives. */
+/* `fields` has "probe", "answers" and "certificates". */
 void probe_table_print(const json_t *fields, GString *out);
 
 int command_probe(RunContext *context, const ProbeSettings *settings, GError **error);

@@ -10,7 +10,7 @@ static void note(Probe *probe, const GArray *risks, const char *id, const char *
     Finding finding = risk_to_finding(risks_find(risks, id), &(Horizon){0});
     finding.subject = probe->target->settings.address;
     finding.message = message ? message : finding.message;
-    findings_add(probe->findings, finding);
+    findings_add(probe->results->findings, finding);
 }
 
 static gboolean is_classical(const Catalog *catalog, const char *name)
@@ -25,13 +25,13 @@ static gboolean is_classical(const Catalog *catalog, const char *name)
 
 static void note_key_exchange(Probe *probe, const GArray *risks)
 {
-    const json_t *negotiated = json_object_get(probe->facts, "negotiated");
-    const char *version = json_text_at(negotiated, "tls"), *group = json_text_at(negotiated, "kem");
+    const char *version = json_text_at(probe->facts, "negotiated.tls"),
+               *group = json_text_at(probe->facts, "negotiated.kem");
     gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->context->catalog, group);
-    gboolean takes_pq = probe_accepts(probe, "kem", "family", "pq") || probe_accepts(probe, "kem", "family", "hybrid");
-    gboolean takes_classical = picks_classical || probe_accepts(probe, "kem", "family", "classical");
-    gboolean takes_old = probe_accepts(probe, "tls", "name", "1.2") || probe_accepts(probe, "tls", "name", "1.1") ||
-                         probe_accepts(probe, "tls", "name", "1.0");
+    gboolean takes_pq = probe_accepts(probe, "kem", "pq") || probe_accepts(probe, "kem", "hybrid");
+    gboolean takes_classical = picks_classical || probe_accepts(probe, "kem", "classical");
+    gboolean takes_old =
+        probe_accepts(probe, "tls", "1.2") || probe_accepts(probe, "tls", "1.1") || probe_accepts(probe, "tls", "1.0");
     if (!version)
         return;
     if (!is_new)
@@ -45,10 +45,9 @@ static void note_key_exchange(Probe *probe, const GArray *risks)
     if (is_new && takes_old)
         note(probe, risks, "tls12-fallback", NULL);
     if ((takes_classical || takes_old) &&
-        (probe_accepts(probe, "method", "name", "TTLS") || probe_accepts(probe, "method", "name", "PEAP")))
+        (probe_accepts(probe, "method", "TTLS") || probe_accepts(probe, "method", "PEAP")))
         note(probe, risks, "password-in-classical-tunnel", NULL);
-    if ((takes_classical || takes_old) &&
-        json_is_true(json_object_get(json_object_get(probe->facts, "login"), "resumes")))
+    if ((takes_classical || takes_old) && json_is_true(json_at(probe->facts, "login.resumes")))
         note(probe, risks, "classical-resumption", NULL);
 }
 
@@ -65,8 +64,7 @@ static gboolean note_chain(Probe *probe, const GPtrArray *chain, GError **error)
     for (guint i = 0; i < found->len; i++) {
         const Finding *one = &g_array_index(found, Finding, i);
         if (!probe->has_verdict || !g_str_equal(one->id, FAILURE_EXPIRED)) /* the verdict has that */
-            findings_add(probe->findings,
-                         (Finding){one->id, one->severity, probe->target->settings.address, one->message, one->fix});
+            probe_note(probe, one->id, one->severity, one->message, one->fix);
     }
     return TRUE;
 }
@@ -85,7 +83,7 @@ gboolean probe_note_risks(Probe *probe, const GPtrArray *chain, GError **error)
     };
     g_autoptr(GArray) risks = risks_load();
     for (gsize i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (probe_accepts(probe, rules[i][0], "name", rules[i][1]))
+        if (probe_accepts(probe, rules[i][0], rules[i][1]))
             note(probe, risks, rules[i][2], rules[i][3]);
     note_key_exchange(probe, risks);
     if (!probe->target->radsec)

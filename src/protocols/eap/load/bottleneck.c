@@ -116,19 +116,14 @@ void bottleneck_note(const Trial *trial, const char *subject, GArray *findings)
                                          "See whether it still runs."});
 }
 
-static json_t *rounded(double share)
-{
-    return json_figure(round(share * 1000) / 1000);
-}
-
 json_t *bottleneck_describe(const Trial *trial)
 {
     json_t *failures = json_object();
     for (gsize i = 0; i < G_N_ELEMENTS(trial->failures) && trial->failures[i].id; i++)
         json_object_set_new(failures, trial->failures[i].id, json_integer(trial->failures[i].count));
     return json_pack("{so si so so so so so so}", "bottleneck", json_text(bottleneck_name(trial)), "most_open",
-                     (int)trial->most_open, "generator_busy", rounded(generator_busy(trial)), "server_busy",
-                     rounded(server_busy(trial)), "server_cores",
+                     (int)trial->most_open, "generator_busy", json_rounded(generator_busy(trial), 3), "server_busy",
+                     json_rounded(server_busy(trial), 3), "server_cores",
                      json_figure(trial->server_cores ? (double)trial->server_cores : NAN), "server_drops",
                      json_figure(trial->server_cores ? (double)trial->server_drops : NAN), "failures", failures,
                      "radius", counts_to_json(trial->counts));

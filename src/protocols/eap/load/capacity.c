@@ -59,11 +59,6 @@ static Distribution describe_times(const GArray *samples)
     return statistics_describe(times, count);
 }
 
-static json_t *tenths(double number)
-{
-    return json_figure(round(number * 10) / 10);
-}
-
 static gboolean take_step(Search *search, Offer offer, GError **error)
 {
     for (guint ms = 0; search->trial.turned_away > 0 && ms < COOLING_MS && interrupt_check(NULL); ms++)
@@ -78,10 +73,11 @@ static gboolean take_step(Search *search, Offer offer, GError **error)
     json_array_append_new(search->steps,
                           json_pack("{so so si si so so so sb so}", "clients",
                                     json_figure(isnan(offer.arrivals) ? (double)offer.clients : NAN), "arrivals",
-                                    tenths(offer.arrivals), "attempts", (int)trial->attempts, "completed",
-                                    (int)trial->completed, "per_second", tenths(trial_per_second(trial)), "median_ms",
-                                    tenths(times.median / NS_PER_MS), "p99_ms", tenths(times.p99 / NS_PER_MS), "passed",
-                                    search->passed, "bottleneck", json_text(bottleneck_name(trial))));
+                                    json_rounded(offer.arrivals, 1), "attempts", (int)trial->attempts, "completed",
+                                    (int)trial->completed, "per_second", json_rounded(trial_per_second(trial), 1),
+                                    "median_ms", json_rounded(times.median / NS_PER_MS, 1), "p99_ms",
+                                    json_rounded(times.p99 / NS_PER_MS, 1), "passed", search->passed, "bottleneck",
+                                    json_text(bottleneck_name(trial))));
     return TRUE;
 }
 
@@ -160,7 +156,7 @@ gboolean capacity_find(Generator *generator, guint runs, const char *subject, GA
                                          "capacity is a lower bound.",
                                          "Raise --clients or leave it out; or try higher rates with --arrivals."});
     capacity->account = json_pack("{so so so sO}", "per_second", json_figure(search.kept > 0 ? search.kept : NAN),
-                                  "saturated_per_second", tenths(search.ceiling), "bottleneck",
+                                  "saturated_per_second", json_rounded(search.ceiling, 1), "bottleneck",
                                   json_text(bottleneck_name(&search.limiting)), "steps", steps);
     return TRUE;
 }

@@ -148,8 +148,8 @@ static gboolean run_against(RunContext *context, const Target *target, OwnServer
     json_object_set_new(job->details, "server_version", json_text(target->parties.roles[ROLE_SERVER].version));
     g_autoptr(GRand) random = g_rand_new();
     batch_seed(batch, random);
-    g_auto(Generator)
-        generator = {context->catalog, cell, target, own_server, target_plan(target, method, tls_context), random};
+    g_auto(Generator) generator = {
+        context->catalog, cell, target, own_server, target_supplicant(target, method, tls_context), random};
     return generate(context, &generator, batch, error);
 }
 

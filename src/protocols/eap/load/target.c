@@ -152,7 +152,7 @@ SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_i
     return tls_context;
 }
 
-SupplicantSettings target_plan(const Target *target, Method method, SSL_CTX *tls_context)
+SupplicantSettings target_supplicant(const Target *target, Method method, SSL_CTX *tls_context)
 {
     const TargetSettings *settings = &target->settings;
     const char *user = settings->user ? settings->user : "anonymous", *realm = strrchr(user, '@');

@@ -52,4 +52,4 @@ MUST_USE gboolean target_check_credentials(const Target *target, Method method, 
  * needs it, and ends a handshake that does not verify; the other only notes that. */
 SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_in, GError **error);
 
-SupplicantSettings target_plan(const Target *target, Method method, SSL_CTX *tls_context);
+SupplicantSettings target_supplicant(const Target *target, Method method, SSL_CTX *tls_context);

@@ -33,7 +33,7 @@ static gboolean write_configuration(const Station *station, const Cell *cell, co
 {
     Method method = method_find(cell->own[AXIS_METHOD].text);
     const MethodKind *kind = &method_kinds[method];
-    SupplicantSettings plan = target_plan(target, method, NULL);
+    SupplicantSettings plan = target_supplicant(target, method, NULL);
     const char *user = target->settings.user;
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(values, "ssid", to_hex(cell->own[AXIS_SSID].text));
