@@ -1,10 +1,43 @@
 #include "config/certificates.h"
 
+#include <openssl/pem.h>
+
 #include "base/names.h"
 #include "config/chain_members.h"
 #include "config/releases.h"
 
 #define EMBEDDED "the embedded data"
+#define PUBLIC_ROOTS "/share/ca-certificates/mozilla/"
+
+/* Returns a set of SHA-256 digests. */
+static GHashTable *read_public_roots(void)
+{
+    GHashTable *digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) paths = config_list_folder("/usr" PUBLIC_ROOTS);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        BIO *in = BIO_new_file(paths->pdata[i], "r");
+        guint8 *der = NULL;
+        long size = 0;
+        if (in && PEM_bytes_read_bio(&der, &size, NULL, PEM_STRING_X509, in, NULL, NULL))
+            g_hash_table_add(digests, g_compute_checksum_for_data(G_CHECKSUM_SHA256, der, (gsize)size));
+        OPENSSL_free(der);
+        BIO_free(in);
+    }
+    ERR_clear_error();
+    return digests;
+}
+
+static gboolean is_public_root(ConfigFacts *facts, const char *sha256)
+{
+    if (!facts->public_roots && facts->files->may_open)
+        facts->public_roots = read_public_roots();
+    return facts->public_roots && g_hash_table_contains(facts->public_roots, sha256);
+}
+
+gboolean certificates_is_public_path(const char *path)
+{
+    return strstr(path, PUBLIC_ROOTS) != NULL;
+}
 
 static Certificates add_members(ConfigFacts *facts, Location where, CertificateUse use, const GArray *members)
 {
@@ -20,7 +53,7 @@ static Certificates add_members(ConfigFacts *facts, Location where, CertificateU
         summary.has_post_quantum |=
             member->key.strength == STRENGTH_QUANTUM_SAFE || member->signature.strength == STRENGTH_QUANTUM_SAFE;
         if (!summary.has_public && (use == USE_SERVER_CA || use == USE_CLIENT_CA))
-            summary.has_public = public_roots_have(facts, member->asset.certificate.sha256);
+            summary.has_public = is_public_root(facts, member->asset.certificate.sha256);
     }
     return summary;
 }
@@ -89,8 +122,10 @@ static void remember(ConfigFacts *facts, const char *path, const GArray *members
 static Certificates add_folder(ConfigFacts *facts, Location where, CertificateUse use, const char *folder)
 {
     g_autoptr(GPtrArray) paths = config_list_folder(folder);
+    if (!paths)
+        return add_unread(facts, where, intern_printf("cannot list %s", folder));
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ChainMember));
-    for (guint i = 0; paths && i < paths->len; i++) {
+    for (guint i = 0; i < paths->len; i++) {
         if (!g_regex_match_simple("/[0-9a-f]{8}\\.[0-9]+$", paths->pdata[i], G_REGEX_RAW, 0))
             continue;
         g_autoptr(GError) error = NULL;
@@ -101,8 +136,6 @@ static Certificates add_folder(ConfigFacts *facts, Location where, CertificateUs
         else
             add_unread(facts, where, error->message);
     }
-    if (!paths)
-        return add_unread(facts, where, intern_printf("cannot list %s", folder));
     if (all->len)
         remember(facts, folder, all);
     return all->len ? add_members(facts, where, use, all) : (Certificates){.may_be_rsa = TRUE};
@@ -137,7 +170,7 @@ Certificates certificates_add_file(ConfigFacts *facts, Location where, Certifica
 {
     Certificates certificates = add_path(facts, where, use, path, password);
     certificates.are_public |= names_list_has(releases_value(facts, "openssl", "system_ca_paths"), path);
-    certificates.has_public |= certificates.are_public || public_roots_have_path(path);
+    certificates.has_public |= certificates.are_public || certificates_is_public_path(path);
     return certificates;
 }
 

@@ -57,7 +57,5 @@ void certificates_add_thumbprint(ConfigFacts *facts, Location where, const char 
  * encrypted: folders are often copied without their keys. */
 void private_key_check(ConfigFacts *facts, Location where, const char *key_path, const char *certificate_path);
 
-/* Whether a certificate, by its SHA-256 digest or by its path on any machine, is a root of the ca-certificates package.
- * CAs that were added locally are not. */
-gboolean public_roots_have(ConfigFacts *facts, const char *sha256);
-gboolean public_roots_have_path(const char *path);
+/* Whether it is the path, on any machine, of a root of the ca-certificates package. Local additions are not. */
+gboolean certificates_is_public_path(const char *path);

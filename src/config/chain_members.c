@@ -5,15 +5,11 @@
 
 #include "crypto/pem.h"
 
-static gboolean is_classical(int key_type)
+static gboolean is_classical(int type)
 {
-    static const int types[] = {NID_rsaEncryption, NID_rsassaPss, NID_rsa,   NID_X9_62_id_ecPublicKey,
-                                NID_dsa,           NID_ED25519,   NID_ED448, NID_X25519,
-                                NID_X448,          NID_sm2};
-    for (gsize i = 0; i < G_N_ELEMENTS(types); i++)
-        if (types[i] == key_type)
-            return TRUE;
-    return FALSE;
+    return type == NID_rsaEncryption || type == NID_rsassaPss || type == NID_rsa || type == NID_dsa ||
+           type == NID_X9_62_id_ecPublicKey || type == NID_sm2 || type == NID_ED25519 || type == NID_ED448 ||
+           type == NID_X25519 || type == NID_X448;
 }
 
 /* HashML-DSA (FIPS 204) and HashSLH-DSA (FIPS 205) have the identifiers 32 to 46 under NIST's sigAlgs. Returns the

@@ -1,6 +1,7 @@
 #include "config/files.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -32,6 +33,7 @@ void config_files_free(ConfigFiles *files)
     g_ptr_array_unref(files->all);
     g_hash_table_unref(files->by_real_path);
     g_hash_table_unref(files->patterns);
+    g_clear_pointer(&files->signs, table_free);
     g_array_unref(files->facts);
     g_free(files);
 }
@@ -128,10 +130,13 @@ gboolean config_count_items(const char *text, const char *path, gsize *items, GE
            error_input(error, "%s passes the limit of 500,000 lines, sections and elements", path);
 }
 
-GPtrArray *config_list_included(const ConfigFiles *files, Includes *includes, const char *folder)
+GPtrArray *config_list_included(const ConfigFiles *files, Includes *includes, const char *folder, const char *pattern)
 {
     GPtrArray *paths = files->may_open && includes->files <= MOST_INCLUDED_FILES ? config_list_folder(folder) : NULL;
     includes->files += paths != NULL;
+    for (guint i = paths && pattern ? paths->len : 0; i-- > 0;)
+        if (fnmatch(pattern, strrchr(paths->pdata[i], '/') + 1, FNM_PERIOD) != 0)
+            g_ptr_array_remove_index(paths, i);
     return paths;
 }
 

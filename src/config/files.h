@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/table.h"
 #include "config/fact.h"
 
 enum { CONFIG_MOST_FILE_BYTES = 16 << 20 };
@@ -24,6 +25,7 @@ typedef struct {
     GPtrArray *all;                                             /* of ConfigFile, in the order of their first use */
     GHashTable *by_real_path;
     GHashTable *patterns; /* compiled, by their address */
+    Table *signs;         /* data/formats.csv; NULL until it is needed */
     GArray *facts;        /* of Fact, in the order of the files; the caller may empty it at any time */
 } ConfigFiles;
 
@@ -66,8 +68,9 @@ typedef struct {
     gsize items;
 } Includes;
 
-/* As config_list_folder, but also NULL once the limit is passed. */
-GPtrArray *config_list_included(const ConfigFiles *files, Includes *includes, const char *folder);
+/* As config_list_folder, but only the names that match the shell's `pattern`, unless that is NULL. Also returns NULL
+ * once the limit is passed. */
+GPtrArray *config_list_included(const ConfigFiles *files, Includes *includes, const char *folder, const char *pattern);
 
 /* Returns the text of an included file, after parsing which the caller decrements `includes->depth`. Returns NULL, with
  * a note at `where`, if it is missing or passes a limit. */

@@ -17,17 +17,15 @@ typedef struct {
     const char *name;
     ConfigParser *parse; /* NULL for certificates */
     ConfigDescriber *describe;
-    struct {
-        const char *pattern;
-        const char *also;                  /* a pattern that must match too, or NULL */
-        const char *unless;                /* one that must not, or NULL */
-    } signs[4];                            /* any one of them marks a file of this format */
-    gboolean (*confirm)(const char *text); /* a further test, or NULL */
+    gboolean (*confirm)(const char *text); /* a test beside those of data/formats.csv, or NULL */
     gboolean is_quotable;                  /* a single line marks it, so a note that quotes one matches too */
 } ConfigFormat;
 
-/* Returns the format of `text`; NULL where it is NULL or of no known format. */
-const ConfigFormat *formats_recognise(ConfigFiles *files, const char *text);
+/* An unknown name is a bug, and aborts. */
+const ConfigFormat *formats_find(const char *name);
+
+/* Returns the format of the file at `path`, by data/formats.csv; NULL where `text` is NULL or of no known format. */
+const ConfigFormat *formats_recognise(ConfigFiles *files, const char *path, const char *text);
 
 /* Returns the tree of one file with those that it includes. What it could not read is in `files->facts`. */
 Setting *formats_parse(ConfigFiles *files, const ConfigFormat *format, const char *path, char *text, GError **error);
@@ -44,6 +42,10 @@ ConfigDescriber apple_describe, cisco_describe, eap_config_describe, freeradius_
     openssl_describe, radsecproxy_describe, uci_describe, windows_describe, wpa_supplicant_describe;
 gboolean netplan_confirm(const char *text);
 gboolean onc_confirm(const char *text);
+
+/* Describes a section with the names of hostapd.conf. Where its location has another format, it runs on another device,
+ * to which this machine's OpenSSL configuration does not apply. */
+void hostapd_describe_bss(ConfigFacts *facts, Setting *bss);
 
 /* Returns the XML inside a signed or binary Apple profile; NULL without an error where the bytes are neither. */
 GBytes *apple_unwrap(GBytes *bytes, const char *path, GError **error);

@@ -117,6 +117,12 @@ Setting *tree_any(const Setting *section, const char *names)
     return NULL;
 }
 
+const char *tree_text_or(const Setting *section, const char *names, const char *fallback)
+{
+    const Setting *setting = tree_any(section, names);
+    return setting ? setting->value : fallback;
+}
+
 Location tree_location(const Setting *section, const char *name)
 {
     const Setting *setting = tree_find(section, name);
@@ -126,4 +132,16 @@ Location tree_location(const Setting *section, const char *name)
         where.line = setting->where.line;
     }
     return where;
+}
+
+void tree_set_from(Setting *target, const char *name, const char *value, const Setting *source, const char *origin)
+{
+    if (value)
+        tree_add(target, name, value, location_at(target->where, tree_location(source, origin).line), LAST_COUNTS);
+}
+
+void tree_copy(Setting *target, const Setting *source, const Rename *renames)
+{
+    for (; renames->from; renames++)
+        tree_set_from(target, renames->to, tree_text_or(source, renames->from, NULL), source, renames->from);
 }

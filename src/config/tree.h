@@ -57,5 +57,21 @@ const Setting *tree_root(const Setting *section);
 /* Returns the first of `names`, which spaces separate, whose value is not empty. */
 Setting *tree_any(const Setting *section, const char *names);
 
+/* Returns that setting's value, or `fallback` where there is none. */
+const char *tree_text_or(const Setting *section, const char *names, const char *fallback);
+
 /* Returns the section's location, with the file and line of the setting `name` if it is there. */
 Location tree_location(const Setting *section, const char *name);
+
+/* For formats that another program's configuration is generated from. They build that program's tree, with the
+ * locations of their own file, and describe that. */
+typedef struct {
+    const char *from;
+    const char *to;
+} Rename;
+
+/* Sets `name` in `target`, at the line of the setting `origin` of `source`. NULL for the value sets nothing. */
+void tree_set_from(Setting *target, const char *name, const char *value, const Setting *source, const char *origin);
+
+/* Copies the settings that are not empty. The list ends with an empty entry. */
+void tree_copy(Setting *target, const Setting *source, const Rename *renames);

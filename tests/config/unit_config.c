@@ -8,7 +8,7 @@
 static Setting *parse(ConfigFiles *files, const char *source, const char *format_name)
 {
     g_autofree char *text = g_strdup(source);
-    const ConfigFormat *format = formats_recognise(files, text);
+    const ConfigFormat *format = formats_recognise(files, "file", text);
     g_assert_cmpstr(format->name, ==, format_name);
     return formats_parse(files, format, "folder/file", text, NULL);
 }
@@ -46,7 +46,7 @@ static void test_facts_follow_the_release(void)
         ConfigFacts *facts = facts_new(stock_catalog(), FALSE, NULL);
         char text[] = "home_server a {\n secret = abc\n require_message_authenticator = yes\n}\n";
         g_assert_true(releases_name_program(facts->releases, releases[is_fixed], NULL));
-        g_assert_true(formats_read(facts, formats_recognise(facts->files, text), "file", text, NULL));
+        g_assert_true(formats_read(facts, formats_recognise(facts->files, "file", text), "file", text, NULL));
         const Fact *list = (const Fact *)facts->files->facts->data;
         g_assert_cmpuint(facts->files->facts->len, ==, is_fixed ? 1 : 2);
         g_assert_cmpint(list[0].kind, ==, FACT_RADIUS);
@@ -96,8 +96,8 @@ static void test_offers(void)
 static void test_a_part_has_its_own_risk(void)
 {
     g_autoptr(GArray) risks = risks_load();
-    g_assert_cmpstr(risks_find_for(risks, "radius", "key-transport")->id, ==, "radius-key-transport");
-    g_assert_cmpstr(risks_find_for(risks, "radius", "leap")->id, ==, "leap");
+    g_assert_cmpstr(risks_find(risks, "radius", "key-transport")->id, ==, "radius-key-transport");
+    g_assert_cmpstr(risks_find(risks, "radius", "leap")->id, ==, "leap");
 }
 
 int main(int argc, char **argv)

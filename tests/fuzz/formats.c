@@ -6,26 +6,17 @@
 #include "record/cell.h"
 #include "stock_catalog.h"
 
-static const ConfigFormat formats[] = {
-    {"radsecproxy", .parse = radsecproxy_parse, .describe = radsecproxy_describe},
-    {"iwd", .parse = iwd_parse, .describe = iwd_describe},
-    {"netplan", .parse = netplan_parse, .describe = netplan_describe},
-    {"ifcfg", .parse = ifcfg_parse, .describe = ifcfg_describe},
-    {"uci", .parse = uci_parse, .describe = uci_describe},
-    {"onc", .parse = onc_parse, .describe = onc_describe},
-    {"nps", .parse = xml_parse, .describe = nps_describe},
-    {"cisco", .parse = cisco_parse, .describe = cisco_describe},
-};
+static const char *const formats[] = {"radsecproxy", "iwd", "netplan", "ifcfg", "uci", "onc", "nps", "cisco"};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0)
         return 0;
-    const ConfigFormat *format = &formats[data[0] % G_N_ELEMENTS(formats)];
+    const ConfigFormat *format = formats_find(formats[data[0] % G_N_ELEMENTS(formats)]);
     g_autofree char *text = g_utf8_make_valid((const char *)data + 1, (gssize)size - 1);
     g_autoptr(Audit) audit = audit_new(stock_catalog(), FALSE, NULL);
     g_autoptr(GError) error = NULL;
-    formats_recognise(audit->files, text);
+    formats_recognise(audit->files, "file", text);
     gboolean read = formats_read(audit->facts, format, "input", text, &error);
     g_assert_true(read == (error == NULL));
     g_autoptr(GArray) findings = findings_new();

@@ -187,7 +187,7 @@ static json_t *list_migration_steps(const Cell *winner)
     g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(MigrationStep));
     g_autoptr(Table) table = table_load("data/migration.csv");
     for (guint row = 0; row < table->rows; row++) {
-        MigrationStep step = {risks_find(risks, table_text(table, row, "risk")), row};
+        MigrationStep step = {risks_find(risks, NULL, table_text(table, row, "risk")), row};
         if (step.risk->id != g_intern_string("classical-client-key") ||
             g_str_equal(winner->own[AXIS_METHOD].text, "tls"))
             g_array_append_val(steps, step);

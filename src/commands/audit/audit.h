@@ -12,9 +12,6 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error);
 void audit_free(Audit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 
-/* For config/releases.h, to name the releases that will read the files. Do that before adding any file. */
-struct Releases *audit_releases(const Audit *audit);
-
 /* Files and folders. One that cannot be read becomes a finding, and the rest go on. */
 void audit_paths(Audit *audit, const char *const *paths);
 void audit_bytes(Audit *audit, const char *name, GBytes *bytes);

@@ -55,7 +55,7 @@ void rules_judge_certificates(Audit *audit, Location where, CertificateUse use, 
     }
     /* A system's roots always include some that have expired, and are not the user's to renew. */
     if (lapsed.count && (members->len > MOST_PRIVATE_CAS ||
-                         (use == USE_UNSTATED && public_roots_have_path(config_real_path(where.file)))))
+                         (use == USE_UNSTATED && certificates_is_public_path(config_real_path(where.file)))))
         lapsed.count = 0;
     /* Another trusted CA may still serve. */
     if ((use == USE_SERVER_CA || use == USE_CLIENT_CA) && prehashed.count < members->len)

@@ -1,6 +1,6 @@
 #include "commands/audit/command.h"
 
-#include "base/files.h"
+#include "commands/audit/inventory.h"
 #include "commands/audit/risks_table.h"
 #include "config/releases.h"
 #include "output/page.h"
@@ -59,7 +59,7 @@ int command_audit(RunContext *context, const AuditSettings *settings, GError **e
     g_autoptr(Audit) audit = audit_new(context->catalog, TRUE, error);
     if (!audit)
         return ERROR_FAULT;
-    if (!name_releases(settings, audit_releases(audit), error))
+    if (!name_releases(settings, audit->facts->releases, error))
         return ERROR_INPUT;
     audit_paths(audit, settings->paths);
     g_autoptr(Document) document = output_new(&settings->output);

@@ -95,11 +95,6 @@ void audit_free(Audit *audit)
     g_free(audit);
 }
 
-Releases *audit_releases(const Audit *audit)
-{
-    return audit->facts->releases;
-}
-
 static ConfigEdit find_change(const Audit *audit, const char *format, const char *id)
 {
     g_autofree char *key = g_strjoin(" ", format, id, NULL);
@@ -125,7 +120,7 @@ static ConfigEdit complete_change(const Audit *audit, const char *format, const 
 void audit_report_row(Audit *audit, Location where, const char *id, const char *detail, const char *row,
                       const char *change)
 {
-    Weakness weakness = {risks_find_for(audit->risks, where.part, id), where, g_intern_string(detail),
+    Weakness weakness = {risks_find(audit->risks, where.part, id), where, g_intern_string(detail),
                          complete_change(audit, where.format, row, change)};
     /* One reason why a line stops the program is enough. */
     const char *variant = g_str_equal(id, "cannot-authenticate") ? NULL : weakness.detail;

@@ -10,7 +10,6 @@
 
 typedef struct {
     Audit *audit;
-
     GArray *entries;
     GArray *links;       /* to folders. They wait, so that a folder is listed under its own name if it can be */
     GHashTable *folders; /* by real path */

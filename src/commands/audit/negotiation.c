@@ -4,9 +4,7 @@
 
 #include "config/releases.h"
 
-enum {
-    LEAST_RSA_BITS_AT_LEVEL_2 = 2048,
-};
+enum { LEAST_RSA_BITS_AT_LEVEL_2 = 2048 };
 
 /* What a list of ciphers has for TLS 1.2 and earlier. */
 typedef enum {

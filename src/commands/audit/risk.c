@@ -40,21 +40,15 @@ GArray *risks_load(void)
     return risks;
 }
 
-const Risk *risks_find(const GArray *risks, const char *id)
+const Risk *risks_find(const GArray *risks, const char *part, const char *id)
 {
+    g_autofree char *own = part ? g_strjoin("-", part, id, NULL) : g_strdup(id);
     for (guint i = 0; i < risks->len; i++)
-        if (g_str_equal(g_array_index(risks, Risk, i).id, id))
-            return &g_array_index(risks, Risk, i);
-    g_error("no risk %s", id);
-}
-
-const Risk *risks_find_for(const GArray *risks, const char *part, const char *id)
-{
-    g_autofree char *own = part ? g_strjoin("-", part, id, NULL) : NULL;
-    for (guint i = 0; own && i < risks->len; i++)
         if (g_str_equal(g_array_index(risks, Risk, i).id, own))
             return &g_array_index(risks, Risk, i);
-    return risks_find(risks, id);
+    if (!part)
+        g_error("no risk %s", id);
+    return risks_find(risks, NULL, id);
 }
 
 /* By how much Mosca's inequality holds; NAN where it is not applied. An identity need not stay secret: it is safe if it

@@ -37,11 +37,9 @@ typedef struct {
 /* An array of Risk. */
 GArray *risks_load(void);
 
-/* An unknown id is a bug, and aborts. */
-const Risk *risks_find(const GArray *risks, const char *id);
-
-/* Returns the risk PART-ID, as "ssh-classical-fallback", where there is one; else `id`. `part` may be NULL. */
-const Risk *risks_find_for(const GArray *risks, const char *part, const char *id);
+/* Returns the risk PART-ID, as "radius-key-transport", where there is one; else `id`. `part` may be NULL. An unknown
+ * id is a bug, and aborts. */
+const Risk *risks_find(const GArray *risks, const char *part, const char *id);
 
 /* Negative where the first is the more urgent. */
 int risk_compare(const Risk *a, const Risk *b, const Horizon *horizon);

@@ -7,7 +7,6 @@
 #include "commands/audit/listing.h"
 #include "config/chain_members.h"
 #include "config/freeradius/raddb.h"
-#include "record/cell.h"
 
 typedef struct {
     Audit *audit;
@@ -15,19 +14,12 @@ typedef struct {
     ArchiveTotals totals;
 } Scan;
 
-/* A file's content, and what is to become of it. */
+/* What is to become of a file. */
 typedef struct {
-    char *text;
     const ConfigFormat *format; /* NULL where it is not to be judged */
     const char *unassessed;     /* why not, where it looks like network configuration */
     gboolean is_note;
 } Classification;
-
-static void clear_classification(Classification *kind)
-{
-    g_free(kind->text);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Classification, clear_classification)
 
 static const char *looks_like(const char *what)
 {
@@ -78,20 +70,19 @@ static gboolean is_prose(const Audit *audit, const char *path, const char *text,
     return reads_so && (has_format || !lookalikes_find(audit, "text", text));
 }
 
-static Classification classify(Scan *scan, const Entry *entry, GBytes *bytes)
+static Classification classify(Scan *scan, const Entry *entry, const char *text)
 {
     Audit *audit = scan->audit;
-    Classification kind = {text_decode(bytes)};
-    const char *text = kind.text;
+    Classification kind = {0};
     if (may_be_note(scan, entry) && text &&
         (g_str_has_prefix(text, "#!") || lookalikes_find(audit, "script", entry->path)))
-        return (Classification){kind.text, NULL, looks_like(lookalikes_find(audit, "command", text)), TRUE};
+        return (Classification){NULL, looks_like(lookalikes_find(audit, "command", text)), TRUE};
     if (!entry->is_named && lookalikes_find(audit, "result", text))
-        return (Classification){kind.text, .is_note = TRUE};
-    const ConfigFormat *format = formats_recognise(scan->audit->files, text);
+        return (Classification){.is_note = TRUE};
+    const ConfigFormat *format = formats_recognise(audit->files, entry->path, text);
     gboolean is_quotable = format && format->is_quotable;
     if (!entry->is_named && (!format || is_quotable) && is_prose(audit, entry->path, text, is_quotable))
-        return (Classification){kind.text, .is_note = TRUE};
+        return (Classification){.is_note = TRUE};
     if (!format)
         kind.unassessed = looks_like(guess_content(scan, entry, text));
     else if (!format->parse)
@@ -111,11 +102,11 @@ static gboolean read_configuration(Scan *scan, const Entry *entry, GBytes *bytes
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) unwrapped = apple_unwrap(bytes, entry->path, &error);
-    g_auto(Classification) kind = classify(scan, entry, unwrapped ? unwrapped : bytes);
-    const ConfigFormat *format = kind.format;
+    g_autofree char *text = text_decode(unwrapped ? unwrapped : bytes);
+    const ConfigFormat *format = classify(scan, entry, text).format;
     if (!error && (!format || !format->parse))
         return FALSE;
-    gboolean read = !error && formats_read(scan->audit->facts, format, entry->path, kind.text, &error);
+    gboolean read = !error && formats_read(scan->audit->facts, format, entry->path, text, &error);
     audit_record(scan->audit, entry->path, read ? format->name : NULL, error);
     return TRUE;
 }
@@ -124,14 +115,15 @@ static gboolean read_configuration(Scan *scan, const Entry *entry, GBytes *bytes
 static void read_other(Scan *scan, const Entry *entry, GBytes *bytes)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Classification) kind = classify(scan, entry, bytes);
+    g_autofree char *text = text_decode(bytes);
+    Classification kind = classify(scan, entry, text);
     if (kind.unassessed)
         (void)error_unsupported(&error, "%s", kind.unassessed);
     if (kind.unassessed || kind.is_note) {
         audit_record(scan->audit, entry->path, NULL, error);
         return;
     }
-    gboolean is_der = !kind.text && *(const guint8 *)g_bytes_get_data(bytes, NULL) == 0x30;
+    gboolean is_der = !text && *(const guint8 *)g_bytes_get_data(bytes, NULL) == 0x30;
     gboolean read = certificates_read(scan->audit->facts, (Location){FORMAT_CERTIFICATE, entry->path}, bytes, &error);
     if (!read && !kind.format && !(is_der && (entry->is_named || chain_members_are_pkcs12(bytes)))) {
         g_clear_error(&error);

@@ -37,7 +37,8 @@ static void report_change(Judge *judge, const Choice *choice, const char *id, co
     }
     if (judge->only_on)
         detail = detail ? intern_printf("%s %s", detail, judge->only_on) : judge->only_on;
-    if (judge->negotiation->endpoint.is_radsec && risks_find(judge->audit->risks, id)->effort == EFFORT_PER_SESSION)
+    if (judge->negotiation->endpoint.is_radsec &&
+        risks_find(judge->audit->risks, NULL, id)->effort == EFFORT_PER_SESSION)
         id = "radsec-classical";
     audit_report_row(judge->audit, choice->where, id, detail, row ? row : "", lines ? change->str : NULL);
 }

@@ -13,7 +13,6 @@ enum { NUMBER_BYTES = 8 };
 
 struct Unpacked {
     Scratch *scratch;    /* archives hold keys and secrets, which must not stay behind even after SIGKILL */
-    const char *folder;  /* the scratch folder's path */
     GPtrArray *archives; /* their interned paths, by number */
 };
 
@@ -25,7 +24,7 @@ Unpacked *unpacked_new(GError **error)
         (void)error_fault(error, "cannot make a folder in %s: %s. Set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
         return NULL;
     }
-    return g_memdup2(&(Unpacked){scratch, scratch->path, g_ptr_array_new()}, sizeof(Unpacked));
+    return g_memdup2(&(Unpacked){scratch, g_ptr_array_new()}, sizeof(Unpacked));
 }
 
 void unpacked_free(Unpacked *unpacked)
@@ -39,7 +38,7 @@ void unpacked_free(Unpacked *unpacked)
 
 const char *unpacked_add(Unpacked *unpacked, const char *archive, GError **error)
 {
-    const char *top = intern_printf("%s/%0*u", unpacked->folder, NUMBER_BYTES, unpacked->archives->len);
+    const char *top = intern_printf("%s/%0*u", unpacked->scratch->path, NUMBER_BYTES, unpacked->archives->len);
     g_ptr_array_add(unpacked->archives, (gpointer)g_intern_string(archive));
     return files_make_folder(top, S_IRWXU, error) ? top : NULL;
 }
@@ -90,11 +89,11 @@ const char *unpacked_confine(const char *file, const char *path)
 /* An archive's own path is in the folder of the one that holds it, so this repeats until none is left. */
 const char *unpacked_rename_text(const Unpacked *unpacked, const char *original)
 {
-    if (!unpacked || !original || !strstr(original, unpacked->folder))
+    if (!unpacked || !original || !strstr(original, unpacked->scratch->path))
         return original;
-    gsize skip = strlen(unpacked->folder) + 1;
+    gsize skip = strlen(unpacked->scratch->path) + 1;
     g_autoptr(GString) text = g_string_new(original);
-    for (const char *at; (at = strstr(text->str, unpacked->folder)) && strlen(at) >= skip + NUMBER_BYTES;) {
+    for (const char *at; (at = strstr(text->str, unpacked->scratch->path)) && strlen(at) >= skip + NUMBER_BYTES;) {
         g_autofree char *digits = g_strndup(at + skip, NUMBER_BYTES);
         guint64 number = g_ascii_strtoull(digits, NULL, 10);
         if (number >= unpacked->archives->len)
@@ -111,7 +110,7 @@ json_t *unpacked_rename(const Unpacked *unpacked, json_t *json)
 {
     if (!unpacked)
         return json;
-    if (json_is_string(json) && strstr(json_string_value(json), unpacked->folder))
+    if (json_is_string(json) && strstr(json_string_value(json), unpacked->scratch->path))
         json_string_set(json, unpacked_rename_text(unpacked, json_string_value(json)));
     for (gsize i = 0; i < json_array_size(json); i++)
         unpacked_rename(unpacked, json_array_get(json, i));

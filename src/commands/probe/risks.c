@@ -7,7 +7,7 @@
 
 static void note(Probe *probe, const GArray *risks, const char *id, const char *message)
 {
-    Finding finding = risk_to_finding(risks_find(risks, id), &(Horizon){0});
+    Finding finding = risk_to_finding(risks_find(risks, NULL, id), &(Horizon){0});
     finding.subject = probe->target->settings.address;
     finding.message = message ? message : finding.message;
     findings_add(probe->results->findings, finding);

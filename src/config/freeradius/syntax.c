@@ -225,7 +225,7 @@ static void include(Parser *parser, Setting *directive)
     if (directive->name[1] == '-' && (!parser->files->may_open || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return;
     g_autoptr(GPtrArray) paths =
-        g_str_has_suffix(path, "/") ? config_list_included(parser->files, &parser->includes, path) : NULL;
+        g_str_has_suffix(path, "/") ? config_list_included(parser->files, &parser->includes, path, NULL) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *name = strrchr(paths->pdata[i], '/') + 1;
         if (*name != '.' && names_are_plain(name) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))

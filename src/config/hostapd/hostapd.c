@@ -1,9 +1,9 @@
 /* hostapd.conf with its files of users and RADIUS clients, as hostapd 2.10 reads them (hostapd/config_file.c). A value
  * runs to the end of its line: there are no quotes, and no comments after it. */
 #include "base/names.h"
+#include "config/formats.h"
 #include "config/lines.h"
 #include "config/releases.h"
-#include "config/translation.h"
 
 #define REQUIRE "radius_require_message_authenticator"
 
@@ -11,7 +11,7 @@ static const Feature blastradius_fix = {"hostapd", "blastradius_fix"};
 
 static gint64 number_of(const Setting *bss, const char *name)
 {
-    return tree_any(bss, name) ? g_ascii_strtoll(tree_text(bss, name), NULL, 10) : 0;
+    return g_ascii_strtoll(tree_text_or(bss, name, "0"), NULL, 10);
 }
 
 /* Each bss= line starts a network afresh, from the defaults. */
@@ -110,7 +110,7 @@ static void apply_suite_b(ConfigFacts *facts, const char *flags, TlsEndpoint *en
 
 static TlsEndpoint read_endpoint(ConfigFacts *facts, const Setting *bss)
 {
-    const char *flags = tree_any(bss, "tls_flags") ? tree_text(bss, "tls_flags") : "";
+    const char *flags = tree_text_or(bss, "tls_flags", "");
     TlsEndpoint endpoint = endpoint_new(tree_location(bss, "tls_flags"));
     endpoint.on_openssl = endpoint.ignores_protocol = endpoint.sets_ciphers_first = TRUE;
     endpoint.is_remote = !g_str_equal(bss->where.format, "hostapd");
@@ -262,8 +262,7 @@ static void describe_ciphers(ConfigFacts *facts, const Setting *bss)
 
 void hostapd_describe_bss(ConfigFacts *facts, Setting *bss)
 {
-    const Setting *name = tree_any(bss, "ssid bss interface");
-    bss->where.name = name ? g_intern_string(name->value) : NULL;
+    bss->where.name = g_intern_string(tree_text_or(bss, "ssid bss interface", NULL));
     gboolean serves = tree_any(bss, "radius_server_clients") != NULL;
     /* eap_server=1 alone is also how WPS is turned on. */
     if (!serves && !number_of(bss, "ieee8021x") && !tree_any(bss, "auth_server_addr eap_user_file server_cert")) {

@@ -1,7 +1,6 @@
 /* A Red Hat ifcfg file, as NetworkManager reads it (nm-settings-ifcfg-rh(5)). It is described as the keyfile that it
  * stands for.  */
 #include "base/names.h"
-#include "config/translation.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define PREFIX "IEEE_8021X_"
@@ -76,14 +75,14 @@ gboolean ifcfg_parse(ConfigFiles *files, Setting *root, char *text, GError **err
     }
     open_keys_file(files, root->where);
     if (tree_any(root, "WIRELESS_EAP_MODE WIRELESS_WPA_CONF") ||
-        strstr(tree_any(root, "WIRELESS_AUTH_MODE") ? tree_text(root, "WIRELESS_AUTH_MODE") : "", "eap"))
+        strstr(tree_text_or(root, "WIRELESS_AUTH_MODE", ""), "eap"))
         return error_unsupported(error, "%s has SUSE's settings for 802.1X, and not Red Hat's", root->where.file);
     return TRUE;
 }
 
 static char *lower(const Setting *file, const char *name)
 {
-    return g_ascii_strdown(tree_any(file, name) ? tree_text(file, name) : "", -1);
+    return g_ascii_strdown(tree_text_or(file, name, ""), -1);
 }
 
 static void translate_flags(ConfigFacts *facts, Setting *group, const Setting *file)
@@ -102,8 +101,7 @@ static void translate_flags(ConfigFacts *facts, Setting *group, const Setting *f
                       "A flag here is not one that pqtoll knows.");
     }
     if (*text)
-        translation_set(group, "phase1-auth-flags", intern_printf("%u", (guint)flags), file,
-                        PREFIX "PHASE1_AUTH_FLAGS");
+        tree_set_from(group, "phase1-auth-flags", intern_printf("%u", (guint)flags), file, PREFIX "PHASE1_AUTH_FLAGS");
 }
 
 /* The first inner method counts, and the first of those that start with "eap-". */
@@ -115,7 +113,7 @@ static void translate_inner(ConfigFacts *facts, Setting *group, const Setting *f
         gboolean is_eap = g_str_has_prefix(*word, "eap-");
         const char *name = is_eap ? "phase2-autheap" : "phase2-auth";
         if (**word && !tree_find(group, name))
-            translation_set(group, name, *word + (is_eap ? strlen("eap-") : 0), file, PREFIX "INNER_AUTH_METHODS");
+            tree_set_from(group, name, *word + (is_eap ? strlen("eap-") : 0), file, PREFIX "INNER_AUTH_METHODS");
     }
     if (!*text && names_list_has_any(tree_text(group, "eap"), METHODS_WITH_TUNNEL))
         facts_add(facts, FACT_FAULT, tree_location(group, "eap"),
@@ -126,16 +124,16 @@ static void translate_8021x(ConfigFacts *facts, Setting *root, const Setting *fi
 {
     Setting *group = tree_add_section(root, "802-1x", NULL, tree_location(file, PREFIX "EAP_METHODS"));
     g_autofree char *methods = lower(file, PREFIX "EAP_METHODS"), *names = lower(file, PREFIX "ALTSUBJECT_MATCHES");
-    translation_set(group, "eap", methods, file, PREFIX "EAP_METHODS");
-    translation_copy(group, file, renames);
+    tree_set_from(group, "eap", methods, file, PREFIX "EAP_METHODS");
+    tree_copy(group, file, renames);
     /* NetworkManager does not read it for EAP-FAST. */
     if (names_list_has_any(methods, "tls peap ttls"))
-        translation_copy(group, file, (const Rename[]){{PREFIX "CA_CERT", "ca-cert"}, {0}});
-    translation_set(group, "altsubject-matches", g_strdelimit(names, " \t", ';'), file, PREFIX "ALTSUBJECT_MATCHES");
+        tree_copy(group, file, (const Rename[]){{PREFIX "CA_CERT", "ca-cert"}, {0}});
+    tree_set_from(group, "altsubject-matches", g_strdelimit(names, " \t", ';'), file, PREFIX "ALTSUBJECT_MATCHES");
     if (names_list_has_any(tree_text(file, PREFIX "SYSTEM_CA_CERTS"), YES))
-        translation_set(group, "system-ca-certs", "true", file, PREFIX "SYSTEM_CA_CERTS");
+        tree_set_from(group, "system-ca-certs", "true", file, PREFIX "SYSTEM_CA_CERTS");
     if (names_list_has_any(tree_text(file, PREFIX "FAST_PROVISIONING"), "allow-unauth"))
-        translation_set(group, "phase1-fast-provisioning", "1", file, PREFIX "FAST_PROVISIONING");
+        tree_set_from(group, "phase1-fast-provisioning", "1", file, PREFIX "FAST_PROVISIONING");
     translate_flags(facts, group, file);
     translate_inner(facts, group, file);
 }
@@ -144,9 +142,9 @@ static void translate_wifi(Setting *root, const Setting *file)
 {
     Setting *group = tree_add_section(root, "wifi-security", NULL, tree_location(file, "KEY_MGMT"));
     g_autofree char *management = lower(file, "KEY_MGMT"), *mode = lower(file, "SECURITYMODE");
-    translation_set(group, "key-mgmt", management, file, "KEY_MGMT");
-    translation_set(group, "auth-alg", mode, file, "SECURITYMODE");
-    translation_copy(group, file, (const Rename[]){{"CIPHER_PAIRWISE", "pairwise"}, {0}});
+    tree_set_from(group, "key-mgmt", management, file, "KEY_MGMT");
+    tree_set_from(group, "auth-alg", mode, file, "SECURITYMODE");
+    tree_copy(group, file, (const Rename[]){{"CIPHER_PAIRWISE", "pairwise"}, {0}});
 }
 
 static void describe_connection(ConfigFacts *facts, const Setting *file)
@@ -172,9 +170,8 @@ static void describe_connection(ConfigFacts *facts, const Setting *file)
 
 void ifcfg_describe(ConfigFacts *facts, Setting *root)
 {
-    const Setting *name = tree_any(root, "NAME ESSID DEVICE");
-    root->where.name = name ? g_intern_string(name->value) : NULL;
-    if (!name && !tree_any(root, "TYPE KEY_MGMT BOOTPROTO ONBOOT " PREFIX "EAP_METHODS"))
+    root->where.name = g_intern_string(tree_text_or(root, "NAME ESSID DEVICE", NULL));
+    if (!root->where.name && !tree_any(root, "TYPE KEY_MGMT BOOTPROTO ONBOOT " PREFIX "EAP_METHODS"))
         facts_add(facts, FACT_UNKNOWN_SETTING, root->where,
                   "It has only a connection's secrets. Audit its ifcfg- file.");
     else

@@ -70,13 +70,6 @@ static Certificates describe_client(ConfigFacts *facts, const Setting *security,
     return describe_certificate(facts, bundle ? bundle : find(security, prefix, "ClientCert"), USE_CLIENT);
 }
 
-static void read_names(ConfigFacts *facts, const Setting *mask, ClientProfile *profile)
-{
-    profile_check_names(profile, MATCH_WILDCARD, mask ? mask->value : NULL);
-    if (mask && !profile->validates)
-        facts_add(facts, FACT_FAULT, mask->where, "iwd refuses a ServerDomainMask without a CACert.");
-}
-
 static void read_tls(ConfigFacts *facts, const Setting *security, const char *prefix, ClientProfile *profile)
 {
     const Setting *ca = find(security, prefix, "CACert"), *inner = find(security, prefix, "Phase2-Method");
@@ -88,7 +81,10 @@ static void read_tls(ConfigFacts *facts, const Setting *security, const char *pr
     profile->trusts_public = cas.has_public;
     if (cas.are_post_quantum)
         facts_add(facts, FACT_FAULT, profile->trust, "iwd cannot verify a post-quantum CA's signature.");
-    read_names(facts, find(security, prefix, "ServerDomainMask"), profile);
+    const Setting *mask = find(security, prefix, "ServerDomainMask");
+    profile_check_names(profile, MATCH_WILDCARD, mask ? mask->value : NULL);
+    if (mask && !ca)
+        facts_add(facts, FACT_FAULT, mask->where, "iwd refuses a ServerDomainMask without a CACert.");
     profile_set_certificate(profile, describe_client(facts, security, prefix));
     profile->inner = inner ? inner->where : profile->where;
     profile->inner_is_certificate = inner && g_ascii_strcasecmp(inner->value, "TLS") == 0;

@@ -3,7 +3,6 @@
 #include <yaml.h>
 
 #include "base/names.h"
-#include "config/translation.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define AUTH_KEYS                                                                                                      \
@@ -155,14 +154,14 @@ static void describe_as_supplicant(Netplan *netplan, const Setting *auth, gboole
         management = "WPA-EAP";
     }
     /* A wire has no cipher. */
-    translation_set(network, "key_mgmt",
-                    !management ? "NONE"
-                    : is_wifi   ? management
-                                : "IEEE8021X",
-                    auth, "key-management");
-    translation_copy(network, auth, supplicant_names);
+    tree_set_from(network, "key_mgmt",
+                  !management ? "NONE"
+                  : is_wifi   ? management
+                              : "IEEE8021X",
+                  auth, "key-management");
+    tree_copy(network, auth, supplicant_names);
     g_autofree char *inner = g_strconcat("auth=", tree_text(auth, "phase2-auth"), NULL);
-    translation_set(network, "phase2", tree_any(auth, "phase2-auth") ? inner : NULL, auth, "phase2-auth");
+    tree_set_from(network, "phase2", tree_any(auth, "phase2-auth") ? inner : NULL, auth, "phase2-auth");
     wpa_supplicant_describe_network(netplan->facts, network);
     if (is_wifi && g_strcmp0(management, "IEEE8021X") == 0)
         facts_add(netplan->facts, FACT_WIFI_CIPHERS, tree_location(auth, "key-management"), "WEP");
@@ -188,11 +187,11 @@ static void describe_as_keyfile(Netplan *netplan, const Setting *auth, const Set
     g_autoptr(Setting) root = tree_new(auth->where);
     root->where.format = "netplan-networkmanager";
     if (tree_any(auth, "method"))
-        translation_copy(tree_add_section(root, "802-1x", NULL, root->where), auth, keyfile_names);
+        tree_copy(tree_add_section(root, "802-1x", NULL, root->where), auth, keyfile_names);
     g_autofree char *management = management_of(auth) ? g_ascii_strdown(management_of(auth), -1) : NULL;
     if (is_wifi && management)
-        translation_set(tree_add_section(root, "wifi-security", NULL, root->where), "key-mgmt", management, auth,
-                        "key-management");
+        tree_set_from(tree_add_section(root, "wifi-security", NULL, root->where), "key-mgmt", management, auth,
+                      "key-management");
     pass_through(root, owner);
     if (management && !tree_section(root, "802-1x"))
         facts_add(netplan->facts, FACT_FAULT, tree_location(auth, "key-management"),

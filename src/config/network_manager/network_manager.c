@@ -35,8 +35,7 @@ gboolean network_manager_parse(ConfigFiles *files G_GNUC_UNUSED, Setting *root, 
 
 static char *list_of(const Setting *group, const char *names)
 {
-    const Setting *list = tree_any(group, names);
-    return g_strstrip(g_strdelimit(g_strdup(list ? list->value : ""), ";,", ' '));
+    return g_strstrip(g_strdelimit(g_strdup(tree_text_or(group, names, "")), ";,", ' '));
 }
 
 /* A path, base64, or in old files a list of bytes that are a path or the certificate itself. `password` opens PKCS#12.
@@ -94,8 +93,7 @@ static void describe_8021x(ConfigFacts *facts, const Setting *group)
     profile.inner_is_certificate = g_ascii_strcasecmp(inner, "tls") == 0;
     profile.trusts_all = system && names_list_has("true 1", system);
     profile.trust = tree_location(group, profile.trusts_all ? "system-ca-certs" : ca ? ca->name : "ca-cert");
-    const char *flags_text = tree_text(group, "phase1-auth-flags");
-    guint flags = flags_text ? (guint)g_ascii_strtoull(flags_text, NULL, 10) : 0;
+    guint flags = (guint)g_ascii_strtoull(tree_text_or(group, "phase1-auth-flags", "0"), NULL, 10);
     profile.endpoint = read_endpoint(facts, group, flags);
     Certificates in_file = describe_certificate(facts, group, "ca-cert", USE_SERVER_CA, NULL);
     profile_set_cas(&profile, in_file, describe_certificate(facts, group, "ca-path", USE_SERVER_CA, NULL));

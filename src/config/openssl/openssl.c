@@ -72,7 +72,7 @@ static gboolean parse(Parser *parser, Location where, char *text, GError **error
 
 static gboolean include(Parser *parser, Location where, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, path);
+    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, path, NULL);
     for (guint i = 0; i < (paths ? paths->len : 1); i++) {
         const char *file = paths ? g_intern_string(paths->pdata[i]) : path;
         if (paths && !g_str_has_suffix(file, ".cnf") && !g_str_has_suffix(file, ".conf"))
@@ -177,8 +177,7 @@ static void read_providers(const Setting *root, const Setting *list, OpensslDefa
         if (!is_activated(provider))
             continue;
         const char *name = tree_text(provider, "identity") ? tree_text(provider, "identity") : entry->name;
-        g_autofree char *module =
-            g_path_get_basename(tree_any(provider, "module") ? tree_text(provider, "module") : name);
+        g_autofree char *module = g_path_get_basename(tree_text_or(provider, "module", name));
         if (!names_list_has("default fips legacy base null pkcs11 tpm2", name))
             defaults->providers |= strstr(module, "pqtoll") ? PROVIDER_PQTOLL
                                    : strstr(module, "oqs")  ? PROVIDER_OQS
@@ -213,8 +212,7 @@ void openssl_describe(ConfigFacts *facts, Setting *root)
         .protocol = choose(tls, where, "Protocol", ""),
         .no_suites =
             g_strcmp0(tree_text(tls, "Ciphersuites"), "") == 0 ? tree_location(tls, "Ciphersuites") : (Location){0},
-        .is_strict = tree_any(start, "config_diagnostics") &&
-                     g_ascii_strtoll(tree_text(start, "config_diagnostics"), NULL, 10) != 0,
+        .is_strict = g_ascii_strtoll(tree_text_or(start, "config_diagnostics", "0"), NULL, 10) != 0,
         .bad_command = find_unknown_command(tls, releases_value(facts, "openssl", "commands")),
     };
     TlsVersions least = read_limit(&defaults.endpoint.least, VERSION_1_0, &defaults.bad_command);

@@ -75,11 +75,6 @@ static gboolean is_set_to(const Setting *block, const char *name, const char *wo
     return tree_any(block, name) && names_list_has(words, tree_text(block, name));
 }
 
-static void refuse(Proxy *proxy, Location where, const char *cause)
-{
-    facts_add(proxy->facts, FACT_FAULT, where, cause);
-}
-
 static const Setting *find_block(const Proxy *proxy, const char *type, const char *name)
 {
     g_autofree char *key = g_strjoin(" ", type, name, NULL);
@@ -123,26 +118,21 @@ static void check_tls_block(Proxy *proxy, const Setting *tls)
     if (!tree_any(tls, "certificatefile"))
         need_release(proxy->facts, tls->where, "psk");
     else if (!tree_any(tls, "certificatekeyfile") || !tree_any(tls, "cacertificatefile cacertificatepath"))
-        refuse(proxy, tls->where, "CertificateFile needs CertificateKeyFile, and a file or path of CAs.");
+        facts_add(proxy->facts, FACT_FAULT, tls->where,
+                  "CertificateFile needs CertificateKeyFile, and a file or path of CAs.");
     else
         private_key_check(proxy->facts, tree_location(tls, "certificatekeyfile"), tree_text(tls, "certificatekeyfile"),
                           tree_text(tls, "certificatefile"));
     const Setting *stream = tree_any(tls, "tlsversion"), *datagram = tree_any(tls, "dtlsversion");
     if (stream && !range_of(stream->value, FALSE))
-        refuse(proxy, tree_location(tls, "tlsversion"), "TLSVersion takes TLS1 to TLS1_3, or a range of them.");
+        facts_add(proxy->facts, FACT_FAULT, tree_location(tls, "tlsversion"),
+                  "TLSVersion takes TLS1 to TLS1_3, or a range of them.");
     if (datagram && !range_of(datagram->value, TRUE))
-        refuse(proxy, tree_location(tls, "dtlsversion"), "DTLSVersion takes DTLS1, DTLS1_2 or a range of them.");
+        facts_add(proxy->facts, FACT_FAULT, tree_location(tls, "dtlsversion"),
+                  "DTLSVersion takes DTLS1, DTLS1_2 or a range of them.");
     /* DTLS numbers its versions downwards, which older releases take for a reversed range. */
     if (is_set_to(tls, "dtlsversion", "DTLS1:DTLS1_2"))
         need_release(proxy->facts, tree_location(tls, "dtlsversion"), "dtls_version_range");
-}
-
-static TlsEndpoint new_endpoint(Location where)
-{
-    TlsEndpoint endpoint = endpoint_new(where);
-    endpoint.on_openssl = TRUE;
-    endpoint.is_radsec = TRUE;
-    return endpoint;
 }
 
 static TlsEndpoint read_endpoint(const Setting *tls, gboolean is_dtls)
@@ -150,7 +140,8 @@ static TlsEndpoint read_endpoint(const Setting *tls, gboolean is_dtls)
     const char *name = is_dtls ? "dtlsversion" : "tlsversion", *range = tree_text(tls, name);
     Location where = tree_location(tls, name);
     where.format = is_dtls ? "radsecproxy-dtls" : where.format;
-    TlsEndpoint endpoint = new_endpoint(where);
+    TlsEndpoint endpoint = endpoint_new(where);
+    endpoint.on_openssl = endpoint.is_radsec = TRUE;
     endpoint.versions = range_of(range ? range : ":", is_dtls);
     endpoint.forced = range || is_dtls ? VERSION_ANY : 0;
     endpoint.most.is_default = endpoint.least.is_default = !range && !is_dtls;
@@ -191,9 +182,8 @@ static const char *describe_tls(Proxy *proxy, const Setting *tls, gboolean is_dt
 static gboolean checks_name(const Setting *peer)
 {
     gboolean has_range = !tree_any(peer, "host") && strchr(peer->value, '/');
-    for (const Setting *option = tree_first(peer); option; option = option->next) {
+    for (const Setting *option = tree_first(peer); option; option = option->next)
         has_range |= g_str_equal(option->name, "host") && strchr(option->value, '/');
-    }
     return !is_set_to(peer, "certificatenamecheck", "off") && (!has_range || tree_any(peer, "servername"));
 }
 
@@ -214,11 +204,12 @@ static void describe_psk(Proxy *proxy, const Setting *peer)
 {
     Location where = tree_location(peer, "pskkey");
     if (strlen(tree_text(peer, "pskkey")) < LEAST_PSK_BYTES)
-        refuse(proxy, where, "PSKkey needs 16 bytes or more.");
+        facts_add(proxy->facts, FACT_FAULT, where, "PSKkey needs 16 bytes or more.");
     if (g_str_equal(peer->name, "server") && !tree_any(peer, "pskidentity"))
-        refuse(proxy, where, "A server's PSKkey needs a PSKidentity.");
+        facts_add(proxy->facts, FACT_FAULT, where, "A server's PSKkey needs a PSKidentity.");
     facts_add(proxy->facts, FACT_UNKNOWN_SETTING, where, "How hard a TLS-PSK key is to guess is not judged.");
-    TlsEndpoint endpoint = new_endpoint(where);
+    TlsEndpoint endpoint = endpoint_new(where);
+    endpoint.on_openssl = endpoint.is_radsec = TRUE;
     endpoint.versions = endpoint.forced = VERSION_1_3;
     endpoint_add(proxy->facts, &endpoint);
 }
@@ -236,7 +227,7 @@ static void describe_radsec(Proxy *proxy, const Setting *peer)
     else if (tree_any(peer, "pskkey"))
         describe_psk(proxy, peer);
     else if (!tree_any(tls, "certificatefile"))
-        refuse(proxy, peer->where, "It has no PSKkey, and its tls block no certificate.");
+        facts_add(proxy->facts, FACT_FAULT, peer->where, "It has no PSKkey, and its tls block no certificate.");
     else
         describe_trust(proxy, peer, tls, describe_tls(proxy, tls, is_set_to(peer, "type", "dtls"), serves));
 }
@@ -245,7 +236,7 @@ static void describe_radsec(Proxy *proxy, const Setting *peer)
 static void describe_plain(Proxy *proxy, const Setting *peer)
 {
     if (!tree_any(peer, "secret")) {
-        refuse(proxy, peer->where, "UDP and TCP need a secret.");
+        facts_add(proxy->facts, FACT_FAULT, peer->where, "UDP and TCP need a secret.");
         return;
     }
     facts_add_radius(proxy->facts, tree_location(peer, "secret"), tree_text(peer, "secret"));
@@ -268,7 +259,7 @@ static void describe_peer(Proxy *proxy, const Setting *peer)
     else if (is_set_to(peer, "type", "udp tcp"))
         describe_plain(proxy, peer);
     else
-        refuse(proxy, tree_location(peer, "type"), "The type must be UDP, TCP, TLS or DTLS.");
+        facts_add(proxy->facts, FACT_FAULT, tree_location(peer, "type"), "The type must be UDP, TCP, TLS or DTLS.");
     if (tree_any(peer, "dynamiclookupcommand"))
         facts_add(proxy->facts, FACT_UNKNOWN_SETTING, tree_location(peer, "dynamiclookupcommand"),
                   "Servers, with their settings, are looked up at run time.");
@@ -333,7 +324,7 @@ void radsecproxy_describe(ConfigFacts *facts, Setting *root)
     check_options(facts, root);
     describe_blocks(&proxy);
     if (proxy.is_whole && !can_run)
-        refuse(&proxy, where, "radsecproxy does not start without a client block and a realm block.");
+        facts_add(facts, FACT_FAULT, where, "radsecproxy does not start without a client block and a realm block.");
     else if (!is_main && !tree_section(root, "client") && !tree_section(root, "server") && !tree_section(root, "tls"))
         facts_add(facts, FACT_UNKNOWN_SETTING, where, "The file has no client, server or tls block.");
 }

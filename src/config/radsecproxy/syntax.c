@@ -3,8 +3,6 @@
  */
 #include "config/formats.h"
 
-#include <fnmatch.h>
-
 enum { MOST_WORDS = 3 };
 
 typedef struct {
@@ -81,16 +79,11 @@ static gboolean include(Parser *parser, Location where, const char *value, GErro
     g_autofree char *folder = g_path_get_dirname(path), *pattern = g_path_get_basename(path);
     if (!strpbrk(pattern, "*?["))
         return include_file(parser, where, path, error);
-    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, folder);
-    guint matches = 0;
-    for (guint i = 0; paths && i < paths->len; i++) {
-        if (fnmatch(pattern, strrchr(paths->pdata[i], '/') + 1, FNM_PERIOD) != 0)
-            continue;
-        matches++;
+    g_autoptr(GPtrArray) paths = config_list_included(parser->files, &parser->includes, folder, pattern);
+    for (guint i = 0; paths && i < paths->len; i++)
         if (!include_file(parser, where, paths->pdata[i], error))
             return FALSE;
-    }
-    if (matches == 0) {
+    if (!paths || paths->len == 0) {
         parser->root->unresolved = TRUE;
         config_note(parser->files, FACT_UNKNOWN_SETTING, where,
                     intern_printf("No file matches %s. Before 1.11.3, radsecproxy does not start without one.", path));

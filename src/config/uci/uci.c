@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "base/names.h"
-#include "config/translation.h"
 #include "config/wpa_supplicant/supplicants.h"
 
 #define YES "1 true on yes enabled"
@@ -30,21 +29,16 @@ static const Rename station_names[] = {{"ssid", "ssid"},
                                        {"subject_match", "subject_match"},
                                        {0}};
 
-static const char *encryption_of(const Setting *iface)
-{
-    return tree_any(iface, "encryption") ? tree_text(iface, "encryption") : "none";
-}
-
 static const char *look_up(const Rename *table, const Setting *iface)
 {
-    while (fnmatch(table->from, encryption_of(iface), 0) != 0)
+    while (fnmatch(table->from, tree_text_or(iface, "encryption", "none"), 0) != 0)
         table++;
     return table->to;
 }
 
 static gboolean is_enterprise(const Setting *iface)
 {
-    const char *encryption = encryption_of(iface);
+    const char *encryption = tree_text_or(iface, "encryption", "none");
     return !strstr(encryption, "psk") && (strstr(encryption, "wpa") || strstr(encryption, "8021x"));
 }
 
@@ -61,22 +55,21 @@ static void translate_radius(Setting *bss, const Setting *iface)
     const Setting *secret = tree_any(iface, is_eap ? "auth_secret auth_server_shared_secret key" : "auth_secret");
     if (!server && !(secret && is_eap))
         return;
-    translation_set(bss, "auth_server_addr", server ? server->value : "", iface, server ? server->name : "encryption");
+    tree_set_from(bss, "auth_server_addr", server ? server->value : "", iface, server ? server->name : "encryption");
     if (secret)
-        translation_set(bss, "auth_server_shared_secret", secret->value, iface, secret->name);
+        tree_set_from(bss, "auth_server_shared_secret", secret->value, iface, secret->name);
     if (!is_eap)
-        translation_set(bss, "macaddr_acl", "2", iface, "auth_server");
+        tree_set_from(bss, "macaddr_acl", "2", iface, "auth_server");
 }
 
 /* hostapd_bss_options holds lines of hostapd.conf, which follow the generated ones. */
 static void add_raw_options(Setting *bss, const Setting *iface)
 {
-    const char *list = tree_text(iface, "hostapd_bss_options");
-    g_auto(GStrv) lines = g_strsplit_set(list ? list : "", " \t\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(tree_text_or(iface, "hostapd_bss_options", ""), " \t\n", -1);
     for (char **line = lines; *line; line++) {
         char *value = *line;
         const char *name = strsep(&value, "=");
-        translation_set(bss, name, value, iface, "hostapd_bss_options");
+        tree_set_from(bss, name, value, iface, "hostapd_bss_options");
     }
 }
 
@@ -91,13 +84,13 @@ static void describe_secret(ConfigFacts *facts, const Setting *iface, const char
 static void describe_access_point(ConfigFacts *facts, const Setting *iface)
 {
     g_autoptr(Setting) bss = tree_add_section(NULL, "bss", NULL, iface->where);
-    translation_set(bss, "ssid", iface->where.name ? iface->where.name : "wifi-iface", iface, "ssid");
-    translation_set(bss, "ieee8021x", is_enterprise(iface) ? "1" : NULL, iface, "encryption");
-    translation_set(bss, "wpa", look_up(wpa_versions, iface), iface, "encryption");
-    translation_set(bss, "wpa_pairwise", look_up(ciphers, iface), iface, "encryption");
+    tree_set_from(bss, "ssid", iface->where.name ? iface->where.name : "wifi-iface", iface, "ssid");
+    tree_set_from(bss, "ieee8021x", is_enterprise(iface) ? "1" : NULL, iface, "encryption");
+    tree_set_from(bss, "wpa", look_up(wpa_versions, iface), iface, "encryption");
+    tree_set_from(bss, "wpa_pairwise", look_up(ciphers, iface), iface, "encryption");
     if (is_on(iface, "eap_server")) {
-        translation_set(bss, "eap_server", "1", iface, "eap_server");
-        translation_copy(bss, iface, server_names);
+        tree_set_from(bss, "eap_server", "1", iface, "eap_server");
+        tree_copy(bss, iface, server_names);
     } else {
         translate_radius(bss, iface);
     }
@@ -113,16 +106,15 @@ static void describe_access_point(ConfigFacts *facts, const Setting *iface)
 
 static void translate_tunnel(Setting *network, const Setting *iface)
 {
-    const char *inner = tree_any(iface, "auth") ? tree_text(iface, "auth") : "MSCHAPV2";
+    const char *inner = tree_text_or(iface, "auth", "MSCHAPV2");
     gboolean is_eap = g_str_has_prefix(inner, "EAP-"), is_ttls = g_str_equal(tree_text(iface, "eap_type"), "ttls");
     const char *prefix = g_str_has_prefix(inner, "auth") ? "" : is_eap && is_ttls ? "autheap=" : "auth=";
     g_autofree char *phase2 = g_strconcat(prefix, inner + (is_eap ? strlen("EAP-") : 0), NULL);
-    translation_set(network, "phase2", phase2, iface, "auth");
+    tree_set_from(network, "phase2", phase2, iface, "auth");
     if (g_str_equal(inner, "EAP-TLS"))
-        translation_copy(
-            network, iface,
-            (const Rename[]){
-                {"ca_cert2", "ca_cert2"}, {"client_cert2", "client_cert2"}, {"priv_key2", "private_key2"}, {0}});
+        tree_copy(network, iface,
+                  (const Rename[]){
+                      {"ca_cert2", "ca_cert2"}, {"client_cert2", "client_cert2"}, {"priv_key2", "private_key2"}, {0}});
 }
 
 static void describe_station(ConfigFacts *facts, const Setting *iface)
@@ -130,20 +122,19 @@ static void describe_station(ConfigFacts *facts, const Setting *iface)
     g_autoptr(Setting) root = tree_new(iface->where);
     root->where.format = "uci-station";
     Setting *network = tree_add_section(root, "network", NULL, root->where);
-    translation_set(network, "key_mgmt", is_enterprise(iface) ? "WPA-EAP" : "NONE", iface, "encryption");
-    translation_copy(network, iface, station_names);
+    tree_set_from(network, "key_mgmt", is_enterprise(iface) ? "WPA-EAP" : "NONE", iface, "encryption");
+    tree_copy(network, iface, station_names);
     if (is_on(iface, "ca_cert_usesystem"))
-        translation_set(network, "ca_cert", SYSTEM_CAS, iface, "ca_cert_usesystem");
+        tree_set_from(network, "ca_cert", SYSTEM_CAS, iface, "ca_cert_usesystem");
     static const char *const lists[] = {"domain_match", "domain_suffix_match", "altsubject_match"};
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
         g_autofree char *names = g_strdup(tree_text(iface, lists[i]));
-        translation_set(network, lists[i], names ? g_strdelimit(names, " \n", ';') : NULL, iface, lists[i]);
+        tree_set_from(network, lists[i], names ? g_strdelimit(names, " \n", ';') : NULL, iface, lists[i]);
     }
     if (names_list_has_any(tree_text(iface, "eap_type"), METHODS_WITH_TUNNEL))
         translate_tunnel(network, iface);
     else
-        translation_copy(network, iface,
-                         (const Rename[]){{"client_cert", "client_cert"}, {"priv_key", "private_key"}, {0}});
+        tree_copy(network, iface, (const Rename[]){{"client_cert", "client_cert"}, {"priv_key", "private_key"}, {0}});
     wpa_supplicant_describe_network(facts, network);
 }
 

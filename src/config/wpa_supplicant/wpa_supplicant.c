@@ -239,13 +239,12 @@ static const char *methods_of(const Setting *network)
 
 void wpa_supplicant_describe_network(ConfigFacts *facts, Setting *network)
 {
-    const Setting *name = tree_any(network, "ssid realm id_str");
-    network->where.name = name ? g_intern_string(name->value) : network->where.name;
+    network->where.name = g_intern_string(tree_text_or(network, "ssid realm id_str", network->where.name));
     if (!is_enterprise(network)) {
         facts_add(facts, FACT_NO_8021X, network->where, NULL);
         return;
     }
-    const char *phase1 = tree_any(network, "phase1") ? tree_text(network, "phase1") : "";
+    const char *phase1 = tree_text_or(network, "phase1", "");
     ClientProfile profile = profile_new(tree_location(network, "eap"));
     profile.methods = methods_of(network);
     profile.inner = tree_location(network, tree_find(network, "phase2") ? "phase2" : "eap");
@@ -262,7 +261,7 @@ void wpa_supplicant_describe_network(ConfigFacts *facts, Setting *network)
     profile_add(facts, &profile);
     if (g_strcmp0(tree_text(network, "key_mgmt"), "IEEE8021X") != 0)
         facts_add(facts, FACT_ACCEPTED_WIFI_CIPHERS, tree_location(network, "pairwise"),
-                  tree_any(network, "pairwise") ? tree_text(network, "pairwise") : "CCMP");
+                  tree_text_or(network, "pairwise", "CCMP"));
 }
 
 void wpa_supplicant_describe(ConfigFacts *facts, Setting *root)
