@@ -65,6 +65,9 @@ typedef struct {
         struct {
             Purpose purpose;
             guint count;
+            gboolean is_ordered; /* the first that the peer has is chosen */
+            const char *row;     /* of data/changes/; NULL for the risk's own */
+            const char *advised; /* for {} in that row; NULL for the quantum-safe ones, with commas between them */
         } offer;
         struct {
             CertificateUse use;

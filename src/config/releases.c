@@ -162,17 +162,29 @@ static gboolean is_this_machines(ConfigFacts *facts, Location where)
     return FALSE;
 }
 
-Support releases_have(ConfigFacts *facts, Location where, Feature feature)
+GArray *releases_list(ConfigFacts *facts, Location where, const char *name)
 {
-    Program *program = find_program(facts->releases, feature.program);
+    Program *program = find_program(facts->releases, name);
     const char *list = program->named;
     if (!*list)
         list = is_this_machines(facts, where) && *find_installed(facts, program) ? program->installed : program->known;
-    Implementation release = program->software;
-    Support support = 0;
+    GArray *releases = g_array_new(FALSE, FALSE, sizeof(Implementation));
     g_autofree char *versions = g_strchug(g_strdup(list));
-    for (char *rest = versions; (release.since = strsep(&rest, " "));)
-        support |= *software_text(&release, feature.name) ? SUPPORT_ALL : SUPPORT_NONE;
+    for (char *rest = versions; rest;) {
+        Implementation release = program->software;
+        release.since = release.version = g_intern_string(strsep(&rest, " "));
+        g_array_append_val(releases, release);
+    }
+    return releases;
+}
+
+Support releases_have(ConfigFacts *facts, Location where, Feature feature)
+{
+    g_autoptr(GArray) releases = releases_list(facts, where, feature.program);
+    Support support = 0;
+    for (guint i = 0; i < releases->len; i++)
+        support |=
+            *software_text(&g_array_index(releases, Implementation, i), feature.name) ? SUPPORT_ALL : SUPPORT_NONE;
     return support;
 }
 

@@ -13,7 +13,10 @@ void releases_free(Releases *releases);
 MUST_USE gboolean releases_name_program(Releases *releases, const char *typed, GError **error);
 MUST_USE gboolean releases_name_library(Releases *releases, const char *name, const char *version, GError **error);
 
-/* Returns which of the releases that may read the file at `where` have the feature. */
+/* Returns an array of Implementation: the releases of the program `name` that may read the file at `where`. */
+GArray *releases_list(ConfigFacts *facts, Location where, const char *name);
+
+/* Returns which of those have the feature. */
 Support releases_have(ConfigFacts *facts, Location where, Feature feature);
 
 /* Returns the first release with the feature on each branch, as "3.0.27 or 3.2.5"; "" if it was always there. */

@@ -45,15 +45,16 @@ static void judge_offer(Audit *audit, const Fact *fact, const char *detail)
                      fact->offer.count ? intern_printf("pqtoll does not know %s.", first[STRENGTH_UNKNOWN]) : detail);
     if (!first[STRENGTH_CLASSICAL])
         return;
-    const char *id = is_exchange ? (safe->len ? "classical-fallback" : "classical-key-exchange")
+    gboolean is_preferred = fact->offer.is_ordered && algorithms[0].strength == STRENGTH_CLASSICAL;
+    const char *id = is_exchange ? (safe->len && !is_preferred ? "classical-fallback" : "classical-key-exchange")
                      : fact->offer.purpose == PURPOSE_SERVER_SIGNATURE ? "classical-server-key"
                                                                        : "classical-client-key";
-    g_autoptr(GString) change = g_string_new(audit_change(audit, fact->where.format, id));
-    g_string_replace(change, "{}", safe->str, 1);
-    audit_report_change(
-        audit, fact->where, id,
-        intern_printf("%s is allowed.%s%s", first[STRENGTH_CLASSICAL], detail ? " " : "", detail ? detail : ""),
-        change->len ? change->str : NULL);
+    const char *row = fact->offer.row ? fact->offer.row : id;
+    g_autoptr(GString) change = g_string_new(audit_change(audit, fact->where.format, row));
+    g_string_replace(change, "{}", fact->offer.advised ? fact->offer.advised : safe->str, 1);
+    detail = intern_printf("%s %s.%s%s", first[STRENGTH_CLASSICAL], is_preferred ? "comes first" : "is allowed",
+                           detail ? " " : "", detail ? detail : "");
+    audit_report_row(audit, fact->where, id, detail, row, change->len ? change->str : NULL);
 }
 
 static void judge_peer_trust(Audit *audit, const PeerTrust *trust)
