@@ -2,6 +2,8 @@
  * secret that it reads, and puts none into a finding or an error. */
 #pragma once
 
+#include <jansson.h>
+
 #include "commands/audit/risk.h"
 #include "crypto/catalog.h"
 
