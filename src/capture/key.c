@@ -23,11 +23,17 @@ Key key_with(Key key, Cursor bytes)
     return key;
 }
 
+ALWAYS_INLINE Key mix_address(Key key, const guint8 *address)
+{
+    Cursor bytes = cursor_over(address, IP_ADDRESS_BYTES);
+    key = mix(key, digest_next_word(&bytes));
+    return mix(key, digest_next_word(&bytes));
+}
+
 Key key_between(guint64 number, const IpPacket *ip, Direction direction)
 {
     gboolean is_up = direction == DIRECTION_UP;
-    Key key = key_with(key_new(0, number), cursor_over(is_up ? ip->from : ip->to, IP_ADDRESS_BYTES));
-    return key_with(key, cursor_over(is_up ? ip->to : ip->from, IP_ADDRESS_BYTES));
+    return mix_address(mix_address(key_new(0, number), is_up ? ip->from : ip->to), is_up ? ip->to : ip->from);
 }
 
 guint key_hash(gconstpointer key)

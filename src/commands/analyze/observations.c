@@ -9,7 +9,7 @@
 
 struct CellPrinter {
     Document *document;
-    const Dissector *const *dissectors;
+    GPtrArray *types; /* of CellType; each has two shapes, since "failure" is null or an object */
     guint64 printed;
     guint64 without_verdict;
     ObservationFields row;
@@ -39,17 +39,23 @@ static json_t *make_shape(const CellPrinter *printer, const CellType *type, gboo
 CellPrinter *cell_printer_new(Document *document, gboolean shows_identities)
 {
     CellPrinter *printer = g_new(CellPrinter, 1);
-    *printer = (CellPrinter){.document = document, .dissectors = protocols_dissectors(), .offers = offer_table_new()};
+    *printer = (CellPrinter){.document = document, .types = g_ptr_array_new(), .offers = offer_table_new()};
     observation_fields_init(&printer->row, document->form != FORM_TEXT, shows_identities);
-    /* Each dissector has two shapes, since "failure" is null or an object. */
-    for (guint shape = 0; document->form != FORM_TEXT && printer->dissectors[shape / 2]; shape++)
-        document_add_shape(document, make_shape(printer, printer->dissectors[shape / 2]->cell_type, shape % 2 == 1));
+    for (const Dissector *const *each = protocols_dissectors(); document->form != FORM_TEXT && *each; each++) {
+        const CellType *type = (*each)->cell_type;
+        if (g_ptr_array_find(printer->types, type, NULL))
+            continue;
+        g_ptr_array_add(printer->types, (gpointer)type);
+        document_add_shape(document, make_shape(printer, type, FALSE));
+        document_add_shape(document, make_shape(printer, type, TRUE));
+    }
     return printer;
 }
 
 void cell_printer_free(CellPrinter *printer)
 {
     g_ptr_array_unref(printer->row.texts);
+    g_ptr_array_unref(printer->types);
     offer_table_free(printer->offers);
     g_free(printer);
 }
@@ -133,8 +139,7 @@ gboolean cell_printer_add(CellPrinter *printer, const Observation *observation, 
     observation_describe(observation, &printer->row);
     if (printer->document->form != FORM_TEXT) {
         guint index = 0;
-        while (printer->dissectors[index] != observation->flow->dissector)
-            index++;
+        g_ptr_array_find(printer->types, observation->flow->dissector->cell_type, &index);
         document_stream_cell(printer->document, 2 * index + (observation->sample.failure.id != NULL),
                              printer->row.fields.data);
         return document_flush(printer->document, error);

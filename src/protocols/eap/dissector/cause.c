@@ -56,12 +56,16 @@ static const Parties *suspect(const EapShared *shared, guint index)
 
 const char *eap_name_stoppers(const Observation *observation, guint round_trips)
 {
-    const EapShared *shared = load_suspects(observation);
+    EapShared *shared = load_suspects(observation);
+    if (round_trips <= shared->safe_round_trips)
+        return NULL;
     g_autoptr(GString) titles = NULL;
     for (guint i = 0; i < shared->suspects->len; i++)
         for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++)
             if (limits_exceeded(suspect(shared, i), limit, round_trips))
                 add_title(titles = titles ? titles : g_string_new(NULL), suspect(shared, i), limit);
+    if (!titles)
+        shared->safe_round_trips = round_trips;
     return titles ? g_intern_string(titles->str) : NULL;
 }
 

@@ -90,6 +90,7 @@ typedef struct {
     Key first_server;               /* of RADIUS: its address and port */
     gboolean has_other_servers;
     FragmentAdvice fragment_advice;
+    guint safe_round_trips; /* the most so far that no known program would stop */
 
     /* Made on first use. */
     GArray *suspects;      /* of Parties: each known program, as the only party that has limits */
