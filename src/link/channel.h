@@ -12,7 +12,7 @@ typedef struct {
     guint waiting; /* neither arrived nor lost yet */
 } ChannelCounts;
 
-/* Tells once for each frame when it arrives, or LINK_LOST: as the try that decides this starts. */
+/* Called once for each frame, when its deciding transmission starts. `arrival_ns` may be LINK_LOST. */
 typedef void (*ChannelReport)(gpointer owner, gpointer frame, gint64 arrival_ns);
 
 typedef struct Channel Channel;
@@ -40,5 +40,5 @@ gint64 channel_next_ns(const Channel *channel);
 /* Carries out every transmission that starts by then. */
 void channel_advance(Channel *channel, gint64 now_ns);
 
-/* Of the frames from and to a station. */
+/* Returns the counts for the frames from and to `station`. */
 ChannelCounts channel_counts(const Channel *channel, guint station);

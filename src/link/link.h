@@ -44,7 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Links, links_free)
 const LinkType *links_find(const Links *links, const char *name, GError **error);
 const SignalLevel *links_find_signal(const Links *links, const char *name, GError **error);
 
-/* Gives the cell the SNR and rate that its link and signal imply, and takes them from a link that has none. */
+/* Sets the cell's SNR and rate from its link and signal, or clears them if the link is no radio. */
 MUST_USE gboolean links_complete_cell(const Links *links, Cell *cell, GError **error);
 
 /* A plain value. All zeros is a link that takes no time. */
@@ -69,7 +69,7 @@ typedef struct {
 Link link_new_access(const Links *links, const Cell *cell, GRand *random);
 Link link_new_backhaul(const Cell *cell);
 
-/* When the packet arrives, or LINK_LOST. `bytes` is what follows the Ethernet header. */
+/* Returns when the packet arrives, or LINK_LOST. `bytes` is what follows the Ethernet header. */
 gint64 link_send(Link *link, Direction direction, gsize bytes, gint64 now_ns);
 
 /* What a packet takes on Ethernet, with all framing. */

@@ -19,7 +19,7 @@ typedef struct {
     gint64 last_arrival_ns[DIRECTION_COUNT];
 } Path;
 
-/* Gives the cell the SNR and rate of its 802.11 links, and takes them from a cell that has none. */
+/* Sets the cell's SNR and rate from its 802.11 links, or clears them if it has none. */
 MUST_USE gboolean path_complete_cell(const Links *links, Cell *cell, GError **error);
 
 /* Whether the cell is on the loopback interface, with nothing to model. */
@@ -28,7 +28,7 @@ gboolean path_is_direct(const Links *links, const Cell *cell);
 Path path_new_client(const Links *links, const Cell *cell, GRand *random);
 Path path_new_server(const Links *links, const Cell *cell, GRand *random);
 
-/* When the packet arrives, or LINK_LOST. Up is away from the side that the path belongs to. */
+/* Returns when the packet arrives, or LINK_LOST. Up is away from the side that the path belongs to. */
 gint64 path_send(Path *path, Direction direction, gsize bytes, gint64 now_ns);
 
 /* Its figures and their source; null for one that has no type. */

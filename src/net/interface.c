@@ -1,24 +1,17 @@
 #include "net/interface.h"
 
 #include <errno.h>
-#include <libmnl/libmnl.h>
 #include <linux/ethtool.h>
 #include <linux/if_ether.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <linux/veth.h>
-#include <net/if.h>
 #include <netinet/in.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-typedef union {
-    struct nlmsghdr header;
-    char bytes[4096];
-} Message;
-
-static struct nlmsghdr *start_message(Message *message, guint16 type, guint16 flags)
+static struct nlmsghdr *start_message(NetlinkMessage *message, guint16 type, guint16 flags)
 {
     struct nlmsghdr *header = mnl_nlmsg_put_header(message);
     header->nlmsg_type = type;
@@ -26,19 +19,24 @@ static struct nlmsghdr *start_message(Message *message, guint16 type, guint16 fl
     return header;
 }
 
-/* FALSE leaves the cause in errno. */
-static gboolean ask_kernel(Message *message)
+gboolean interface_ask_netlink(int bus, struct nlmsghdr *request, mnl_cb_t read_answer, gpointer data)
 {
-    struct mnl_socket *kernel = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+    struct mnl_socket *kernel = mnl_socket_open2(bus, SOCK_CLOEXEC);
     if (!kernel)
         return FALSE;
-    gssize size = mnl_socket_sendto(kernel, message, message->header.nlmsg_len);
-    size = size < 0 ? size : mnl_socket_recvfrom(kernel, message, sizeof *message);
-    gboolean done = size > 0 && mnl_cb_run(message, (gsize)size, 0, 0, NULL, NULL) >= 0;
+    NetlinkMessage answer;
+    gssize size = mnl_socket_sendto(kernel, request, request->nlmsg_len);
+    size = size < 0 ? size : mnl_socket_recvfrom(kernel, &answer, sizeof answer);
+    gboolean done = size > 0 && mnl_cb_run(&answer, (gsize)size, 0, 0, read_answer, data) >= 0;
     int cause = errno;
     mnl_socket_close(kernel);
     errno = cause;
     return done;
+}
+
+static gboolean ask_kernel(NetlinkMessage *message)
+{
+    return interface_ask_netlink(NETLINK_ROUTE, &message->header, NULL, NULL);
 }
 
 static struct ifinfomsg *put_link(struct nlmsghdr *header, const char *name)
@@ -50,7 +48,7 @@ static struct ifinfomsg *put_link(struct nlmsghdr *header, const char *name)
 
 gboolean interface_set_up(const char *name, GError **error)
 {
-    Message message = {0};
+    NetlinkMessage message = {0};
     struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
     link->ifi_flags = link->ifi_change = IFF_UP;
     return ask_kernel(&message) || error_fault(error, "cannot bring %s up: %s", name, g_strerror(errno));
@@ -58,7 +56,7 @@ gboolean interface_set_up(const char *name, GError **error)
 
 gboolean interface_add_pair(const char *name, const guint8 *mac, const char *peer, guint mtu, GError **error)
 {
-    Message message = {0};
+    NetlinkMessage message = {0};
     struct nlmsghdr *header = start_message(&message, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL);
     put_link(header, name);
     mnl_attr_put(header, IFLA_ADDRESS, ETH_ALEN, mac);
@@ -78,22 +76,26 @@ gboolean interface_add_pair(const char *name, const guint8 *mac, const char *pee
     return interface_set_up(name, error) && interface_set_up(peer, error);
 }
 
-/* Segmentation offload needs checksum offload, and goes with it. */
-static gboolean stop_offloads(const char *name)
+gboolean interface_control(const char *name, unsigned long command, struct ifreq *request)
 {
-    struct ethtool_value off = {ETHTOOL_STXCSUM, 0};
-    struct ifreq request = {.ifr_data = (void *)&off};
-    g_strlcpy(request.ifr_name, name, sizeof request.ifr_name);
+    g_strlcpy(request->ifr_name, name, sizeof request->ifr_name);
     int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    gboolean done = fd >= 0 && ioctl(fd, SIOCETHTOOL, &request) == 0;
+    gboolean done = fd >= 0 && ioctl(fd, command, request) == 0;
     if (fd >= 0)
         close(fd);
     return done;
 }
 
+/* Segmentation offload needs checksum offload, and is switched off with it. */
+static gboolean stop_offloads(const char *name)
+{
+    struct ethtool_value off = {ETHTOOL_STXCSUM, 0};
+    return interface_control(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (void *)&off});
+}
+
 static gboolean stop_arp(const char *name)
 {
-    Message message = {0};
+    NetlinkMessage message = {0};
     struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
     link->ifi_flags = link->ifi_change = IFF_NOARP;
     return ask_kernel(&message);
@@ -101,7 +103,7 @@ static gboolean stop_arp(const char *name)
 
 static gboolean add_address(const char *name, guint32 address)
 {
-    Message message = {0};
+    NetlinkMessage message = {0};
     struct nlmsghdr *header = start_message(&message, RTM_NEWADDR, NLM_F_CREATE);
     struct ifaddrmsg *entry = mnl_nlmsg_put_extra_header(header, sizeof *entry);
     *entry = (struct ifaddrmsg){AF_INET, .ifa_prefixlen = 32, .ifa_index = if_nametoindex(name)};
@@ -111,7 +113,7 @@ static gboolean add_address(const char *name, guint32 address)
 
 static gboolean add_default_route(const char *name, guint initial_window)
 {
-    Message message = {0};
+    NetlinkMessage message = {0};
     struct nlmsghdr *header = start_message(&message, RTM_NEWROUTE, NLM_F_CREATE);
     struct rtmsg *route = mnl_nlmsg_put_extra_header(header, sizeof *route);
     *route = (struct rtmsg){AF_INET, .rtm_table = RT_TABLE_MAIN, .rtm_protocol = RTPROT_STATIC,

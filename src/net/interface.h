@@ -1,7 +1,19 @@
 /* Network interfaces in the present namespace, through rtnetlink with libmnl. */
 #pragma once
 
+#include <libmnl/libmnl.h>
+#include <net/if.h>
+
 #include "base/error.h"
+
+typedef union {
+    struct nlmsghdr header;
+    char bytes[8192];
+} NetlinkMessage;
+
+/* A netlink request, whose answer goes to `read_answer` if that is not NULL; and an ioctl. FALSE sets errno. */
+gboolean interface_ask_netlink(int bus, struct nlmsghdr *request, mnl_cb_t read_answer, gpointer data);
+gboolean interface_control(const char *name, unsigned long command, struct ifreq *request);
 
 MUST_USE gboolean interface_set_up(const char *name, GError **error);
 

@@ -1,5 +1,5 @@
 /* The relay's sockets, made in the present namespace. They do not block, and the kernel stamps what they receive. Each
- * function gives the descriptor, or -1. */
+ * function that opens one returns the descriptor, or -1. */
 #pragma once
 
 #include "base/cursor.h"
@@ -21,7 +21,7 @@ guint32 port_source_for(guint32 host);
 
 guint port_count_overflows(int port);
 
-/* The next packet's size and the monotonic time at which it was sent; -1 where there is none. */
+/* Returns the next packet's size, or -1 if there is none. `sent_ns` is on the monotonic clock. */
 gssize port_receive(int port, gboolean is_first, guint8 *buffer, gsize capacity, gint64 *sent_ns);
 
 /* A packet that cannot be sent is lost, as on a real network. */

@@ -13,7 +13,7 @@ typedef struct {
 /* The relay gets the processor that the caller is on. */
 Processors processors_divide(void);
 
-/* Moves the caller onto these. */
+/* Pins the caller to `set`. */
 void processors_use(const cpu_set_t *set);
 
 /* Whether the caller may run on more than one. */

@@ -17,7 +17,7 @@ MUST_USE gboolean address_split(const char *text, const char **host, guint16 *po
 /* Looks HOST:PORT up. IPv4 is preferred. */
 MUST_USE gboolean address_resolve(const char *text, Address *address, GError **error);
 
-/* One of an interface's own, of that family or AF_UNSPEC, with port 0. */
+/* Finds an address of the interface, with port 0. `family` may be AF_UNSPEC. */
 MUST_USE gboolean address_of_interface(const char *name, int family, Address *address, GError **error);
 
 /* IPv4 in host order. */
@@ -32,10 +32,10 @@ const char *address_text(const Address *address);
 /* Whether this user may choose that congestion control. */
 MUST_USE gboolean tcp_check_congestion(const char *name, GError **error);
 
-/* Raises the limit on descriptors as far as it goes, and gives the number of connections that it holds. */
+/* Raises the limit on descriptors as far as it goes, and returns the number of connections that it holds. */
 guint tcp_make_room(void);
 
-/* Gives the descriptor, or -1. A port of 0 is replaced by the one that the kernel chose. */
+/* Returns the descriptor, or -1. A port of 0 is replaced by the one that the kernel chose. */
 int tcp_listen(Address *address, const char *congestion, GError **error);
 
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
     Address from;          /* that interface's */
 } TcpRoute;
 
-/* Starts to connect. Gives the descriptor, or -1 with the cause in errno. */
+/* Starts to connect. Returns the descriptor, or -1 with the cause in errno. */
 int tcp_connect(const TcpRoute *route);
 
 /* While it is on, writes are gathered into full segments. Closing sends the rest, with the FIN. */

@@ -18,7 +18,7 @@ enum { COMPLETED_A_FAILURE = 100 };
 /* hostapd's server forgets a session 5 s after its end. */
 enum { COOLING_MS = 6000 };
 
-/* A step is drawn out to get its hundred attempts, but only so far. */
+/* A step is lengthened to get its hundred attempts, up to this bound. */
 enum { MOST_DURATIONS = 10 };
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     json_t *steps;
     double ceiling;        /* the best rate of a closed loop */
     double kept;           /* the best rate of arrivals that passed; 0 for none */
-    gboolean is_saturated; /* the result is not for want of clients */
+    gboolean is_saturated; /* more clients would not raise the result */
     Trial limiting;        /* the step that shows what holds the rate back */
 
     /* Of the latest step. */

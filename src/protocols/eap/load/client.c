@@ -16,7 +16,7 @@ enum { TIMEOUTS_A_CONVERSATION = 12 };
 
 typedef struct Port Port;
 
-/* A conversation's place in the client. */
+/* A conversation and its open request. */
 typedef struct {
     Conversation *conversation;
     Port *port;
@@ -38,7 +38,7 @@ typedef struct {
 } Slot;
 
 struct Port {
-    RadiusSocket *line;
+    RadiusSocket *socket;
     Slot slots[IDENTIFIERS];
     guint8 next_id;
     guint open;
@@ -51,7 +51,7 @@ struct Port {
 static void free_port(gpointer data)
 {
     Port *port = data;
-    radius_socket_close(port->line);
+    radius_socket_close(port->socket);
     g_free(port);
 }
 
@@ -84,7 +84,7 @@ static void transmit(Client *client, Exchange *exchange)
     gboolean is_last = client->target->radsec || exchange->transmissions == MOST_TRANSMISSIONS;
     exchange->due_ns = MIN(is_last ? G_MAXINT64 : clock_now_ns() + exchange->wait_ns, give_up_ns(client, exchange));
     exchange->timer = g_sequence_insert_sorted(client->waiting, exchange, compare_due, NULL);
-    radius_socket_send(exchange->port->line, cursor_over_array(exchange->conversation->request));
+    radius_socket_send(exchange->port->socket, cursor_over_array(exchange->conversation->request));
 }
 
 static void release(Exchange *exchange, gboolean was_answered)
@@ -152,11 +152,11 @@ static Port *find_port(Client *client, GError **error)
         if (port->open < CLIENT_CONVERSATIONS_A_PORT)
             return port;
     }
-    RadiusSocket *line = radius_socket_open(client->target, error);
-    if (!line)
+    RadiusSocket *socket = radius_socket_open(client->target, error);
+    if (!socket)
         return NULL;
     Port *port = g_new0(Port, 1);
-    port->line = line;
+    port->socket = socket;
     g_ptr_array_add(client->ports, port);
     client->counts[COUNT_SOURCE_PORTS]++;
     return port;
@@ -208,8 +208,8 @@ static void take_reply(Client *client, Port *port, gint64 arrived_ns)
     }
     Conversation *conversation = exchange->conversation;
     client->heard_ns = clock_now_ns();
-    if (port->line->tls)
-        client->radsec_group = g_intern_string(SSL_get0_group_name(port->line->tls));
+    if (port->socket->tls)
+        client->radsec_group = g_intern_string(SSL_get0_group_name(port->socket->tls));
     conversation->waited_ns += MAX(arrived_ns - exchange->asked_ns, 0);
     release(exchange, TRUE);
     conversation_hear(conversation, packet, &reply);
@@ -223,8 +223,8 @@ static void take_reply(Client *client, Port *port, gint64 arrived_ns)
 static Failure explain_silence(const Client *client, const Exchange *exchange)
 {
     g_autofree char *timeout = units_format_duration((double)client->target->settings.timeout_ns);
-    if (exchange->port->line->broken.id)
-        return exchange->port->line->broken;
+    if (exchange->port->socket->broken.id)
+        return exchange->port->socket->broken;
     if (exchange->discarded == COUNT_FORGED)
         return (Failure){FAILURE_WRONG_SECRET, "Replies came, but their authenticators do not verify.",
                          "The shared secret is wrong, or something else answers in the server's name."};
@@ -236,7 +236,7 @@ static Failure explain_silence(const Client *client, const Exchange *exchange)
     if (exchange->port->refused_ns >= exchange->asked_ns)
         return (Failure){FAILURE_REFUSED, "The server's port is closed or cannot be reached: ICMP says so.",
                          "Check the address and port, and that the server runs."};
-    if (exchange->port->line->tls && !SSL_is_init_finished(exchange->port->line->tls))
+    if (exchange->port->socket->tls && !SSL_is_init_finished(exchange->port->socket->tls))
         return (Failure){FAILURE_TIMEOUT, intern_printf("The RadSec connection did not open in %s.", timeout),
                          "Check the address and port, which is usually 2083, and firewalls."};
     if (!client->heard_ns)
@@ -268,20 +268,20 @@ static void expire(Client *client, gint64 now_ns)
 
 static void read_port(Client *client, Port *port)
 {
-    RadiusSocket *line = port->line;
+    RadiusSocket *socket = port->socket;
     gint64 arrived_ns = 0;
-    for (guint i = 0; i < IDENTIFIERS && (arrived_ns = radius_socket_receive(line, client->packet)); i++) {
+    for (guint i = 0; i < IDENTIFIERS && (arrived_ns = radius_socket_receive(socket, client->packet)); i++) {
         take_reply(client, port, arrived_ns);
         /* Whatever waited when the turn began has been read, so the other ports have their turn. */
-        if (!line->tls && arrived_ns > client->turn_ns)
+        if (!socket->tls && arrived_ns > client->turn_ns)
             break;
     }
-    port->has_more = line->tls && arrived_ns;
+    port->has_more = socket->tls && arrived_ns;
 }
 
 static void count_losses(Client *client, Port *port)
 {
-    guint drops = radius_socket_count_drops(port->line);
+    guint drops = radius_socket_count_drops(port->socket);
     client->counts[COUNT_DROPPED_HERE] += drops - port->drops;
     port->drops = drops;
 }
@@ -292,8 +292,8 @@ static void wait_for_packets(Client *client, struct pollfd *interests, gint64 un
         until_ns = MIN(until_ns, ((Exchange *)g_sequence_get(g_sequence_get_begin_iter(client->waiting)))->due_ns);
     for (guint i = 0; i < client->ports->len; i++) {
         const Port *port = client->ports->pdata[i];
-        interests[i] = radius_socket_interest(port->line);
-        until_ns = port->line->broken.id ? MIN(until_ns, port->closes_ns) : port->has_more ? 0 : until_ns;
+        interests[i] = radius_socket_interest(port->socket);
+        until_ns = port->socket->broken.id ? MIN(until_ns, port->closes_ns) : port->has_more ? 0 : until_ns;
     }
     gint64 began_ns = clock_now_ns(), wait_ns = MAX(until_ns - began_ns, 0);
     ppoll(interests, client->ports->len, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
@@ -301,10 +301,11 @@ static void wait_for_packets(Client *client, struct pollfd *interests, gint64 un
     client->idle_ns += client->turn_ns - began_ns;
 }
 
-/* A refused connection stands for --retry, or a server that restarts would use up a run's attempts in a moment. */
+/* A refused connection is not tried again for --retry, or a server that restarts would use up a run's attempts in a
+ * moment. */
 static gboolean is_over(const Client *client, Port *port)
 {
-    const char *cause = port->line->broken.id;
+    const char *cause = port->socket->broken.id;
     if (cause && !port->closes_ns)
         port->closes_ns =
             client->turn_ns + (g_str_equal(cause, FAILURE_REFUSED) ? client->target->settings.retry_ns : 0);
@@ -325,12 +326,12 @@ void client_turn(Client *client, gint64 until_ns)
             read_port(client, port);
         if (port->open < open)
             count_losses(client, port);
-        client->counts[COUNT_REFUSED] += port->line->refusals;
-        port->refused_ns = port->line->refusals ? clock_now_ns() : port->refused_ns;
-        port->line->refusals = 0;
+        client->counts[COUNT_REFUSED] += port->socket->refusals;
+        port->refused_ns = port->socket->refusals ? clock_now_ns() : port->refused_ns;
+        port->socket->refusals = 0;
         if (is_over(client, port)) {
             client->counts[COUNT_CONNECTIONS_LOST] += port->open > 0;
-            abandon_port(client, port, port->line->broken);
+            abandon_port(client, port, port->socket->broken);
             g_ptr_array_remove_index(client->ports, i);
         }
     }
@@ -338,9 +339,10 @@ void client_turn(Client *client, gint64 until_ns)
     expire(client, client->turn_ns);
 }
 
-Conversation *client_converse(Client *client, const SupplicantSettings *plan, GError **error)
+Conversation *client_converse(Client *client, const SupplicantSettings *supplicant_settings, GError **error)
 {
-    if (!client_start(client, conversation_new(client->target, plan, g_random_int(), clock_now_ns()), error))
+    if (!client_start(client, conversation_new(client->target, supplicant_settings, g_random_int(), clock_now_ns()),
+                      error))
         return NULL;
     while (client->open > 0) {
         if (!interrupt_check(error))

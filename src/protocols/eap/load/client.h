@@ -1,5 +1,5 @@
-/* The RADIUS client: it carries many conversations over as many lines as they need, sends again as RFC 5080 says, and
- * believes only replies that verify. It has one thread, and works only within client_turn. */
+/* The RADIUS client: it carries many conversations over as many sockets as they need, retransmits as RFC 5080 says,
+ * and accepts only replies that verify. It has one thread, and works only within client_turn. */
 #pragma once
 
 #include "protocols/eap/load/conversation.h"
@@ -30,8 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 /* Takes the conversation over, and sends its first request. */
 MUST_USE gboolean client_start(Client *client, Conversation *conversation, GError **error);
 
-/* Handles what has come or is due, waiting for that until the given time at most. */
+/* Handles replies and timers that are due. If there are none it waits, at most until the given time. */
 void client_turn(Client *client, gint64 until_ns);
 
-/* Holds one conversation to its end, on a client that has no other. The caller owns it. */
-Conversation *client_converse(Client *client, const SupplicantSettings *plan, GError **error);
+/* Runs one conversation to its end, on a client that has no other. The caller owns it. */
+Conversation *client_converse(Client *client, const SupplicantSettings *supplicant_settings, GError **error);

@@ -5,5 +5,5 @@
 
 guint client_limit_find(void);
 
-/* Refuses more than that. */
+/* Returns FALSE if `conversations` is above the limit. */
 MUST_USE gboolean client_limit_check(guint conversations, GError **error);

@@ -14,11 +14,12 @@
 enum { FRAMED_MTU = 1400, PORT_TYPE_WIRELESS = 19 };
 enum { MOST_ROUND_TRIPS = 1000 };
 
-Conversation *conversation_new(const Target *target, const SupplicantSettings *plan, guint station, gint64 began_ns)
+Conversation *conversation_new(const Target *target, const SupplicantSettings *supplicant_settings, guint station,
+                               gint64 began_ns)
 {
     Conversation *conversation = g_new(Conversation, 1);
     *conversation = (Conversation){target,
-                                   supplicant_new(plan),
+                                   supplicant_new(supplicant_settings),
                                    eap_trace_new(PLACE_AP_BACKHAUL),
                                    station,
                                    g_byte_array_new(),

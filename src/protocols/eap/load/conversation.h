@@ -25,15 +25,17 @@ typedef struct {
     Failure failure;
 } Conversation;
 
-Conversation *conversation_new(const Target *target, const SupplicantSettings *plan, guint station, gint64 began_ns);
+Conversation *conversation_new(const Target *target, const SupplicantSettings *supplicant_settings, guint station,
+                               gint64 began_ns);
 void conversation_free(Conversation *conversation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
 
-/* Writes the next request, and gives its authenticator. FALSE where that cannot be sent, which ends it. */
+/* Writes the next request, and its authenticator. If it cannot be sent, this ends the conversation and returns FALSE.
+ */
 MUST_USE gboolean conversation_ask(Conversation *conversation, guint8 id,
                                    guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES]);
 
-/* Takes the verified reply to that request. It then has ended, or has more to ask. */
+/* Takes the verified reply to that request. The conversation then has ended, or has another request. */
 void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply);
 
 /* Ends it. `stall` is the failure, unless the packets show a cause. */
@@ -42,8 +44,9 @@ void conversation_fail(Conversation *conversation, Failure stall);
 /* For a server whose hello in this version of TLS lacks renegotiation_info. */
 Failure conversation_legacy_failure(guint16 version);
 
-/* Of its key exchange, interned; NULL where it has none. */
+/* Returns the interned name of its key exchange, or NULL. */
 const char *conversation_group_name(const Conversation *conversation, const Catalog *catalog);
 
-/* Of one that has ended. The client's time is what was not spent waiting, so it includes the generator's queue. */
+/* For a conversation that has ended. The client's time is what was not spent waiting, so it includes the generator's
+ * queue. */
 Sample conversation_sample(const Conversation *conversation, const Catalog *catalog);

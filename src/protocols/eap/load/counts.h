@@ -1,4 +1,4 @@
-/* What a RADIUS client counts: its requests, and each kind of reply that it did not believe. */
+/* What a RADIUS client counts: its requests, and each kind of reply that it discarded. */
 #pragma once
 
 #include <jansson.h>

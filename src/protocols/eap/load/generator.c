@@ -59,7 +59,8 @@ static Sample conclude(Generator *generator, const Conversation *conversation, g
     return sample;
 }
 
-/* Only what can be chance is tried again. A password that a target refused is not, since that could lock the account.
+/* Only a failure that may be random is retried. A password that a target refused is not, since that could lock the
+ * account.
  */
 static gboolean gives_up(const Generator *generator, guint failed)
 {
@@ -76,7 +77,7 @@ gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, G
     g_autoptr(Client) client = client_new(generator->target);
     guint completed = 0, failed = 0;
     while (completed + failed < WARM_UP_RUNS && (completed > 0 || !gives_up(generator, failed))) {
-        g_autoptr(Conversation) conversation = client_converse(client, &generator->plan, error);
+        g_autoptr(Conversation) conversation = client_converse(client, &generator->supplicant, error);
         if (!conversation)
             return FALSE;
         *trial = (Trial){.most_open = 1};
@@ -166,16 +167,16 @@ static gboolean is_full(const Pace *pace)
 static gboolean start_those_due(Pace *pace, GError **error)
 {
     Generator *generator = pace->generator;
-    /* An open loop starts all that are due: a turn may be long, and arrivals wait for nobody. */
+    /* An open loop starts all that are due: a turn may be long, and arrivals do not wait. */
     for (guint most = isnan(pace->offer.arrivals) ? STARTS_A_TURN : G_MAXUINT; most > 0; most--) {
         gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
         if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_A_TURN : is_full(pace)))
             break;
-        SupplicantSettings plan = generator->plan;
+        SupplicantSettings supplicant = generator->supplicant;
         guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);
-        plan.session = tickets > 0 && resumes(generator, number) ? generator->tickets[number % tickets] : NULL;
-        Conversation *conversation = conversation_new(generator->target, &plan, number, due_ns);
+        supplicant.session = tickets > 0 && resumes(generator, number) ? generator->tickets[number % tickets] : NULL;
+        Conversation *conversation = conversation_new(generator->target, &supplicant, number, due_ns);
         pace->started++;
         pace->trial->held_back += due_ns < pace->full_ns && !isnan(pace->offer.arrivals);
         draw_arrival(pace);

@@ -1,4 +1,4 @@
-/* Offers load to a target: a fixed number of clients, or arrivals that wait for nobody. */
+/* Offers load to a target: a closed loop of clients, or an open loop with a fixed rate of arrivals. */
 #pragma once
 
 #include "protocols/eap/load/client.h"
@@ -14,7 +14,7 @@ typedef struct {
     gint64 due_unix_ns; /* a time just past, from which the offer counts; 0 for now */
 } Offer;
 
-/* What one offer came to. A plain value. */
+/* The figures of one offer of load. A plain value. */
 typedef struct {
     guint attempts;
     guint completed;
@@ -35,7 +35,7 @@ typedef struct {
     gint64 client_ns;  /* the sums of the completed attempts' parts */
     gint64 server_ns;
 
-    /* Only of a host. */
+    /* Only for pqtoll's own server. */
     guint server_cores;
     gint64 server_cpu_ns;
     guint server_drops;
@@ -48,7 +48,7 @@ typedef struct {
     const Cell *cell;
     const Target *target;
     OwnServer *own_server; /* or NULL */
-    SupplicantSettings plan;
+    SupplicantSettings supplicant;
     GRand *random;
 
     SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */

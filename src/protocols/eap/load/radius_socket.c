@@ -1,13 +1,13 @@
 #include "protocols/eap/load/radius_socket.h"
 
 #include <errno.h>
-#include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "net/port.h"
 #include "protocols/eap/wire/radius.h"
 
 enum { RECEIVE_BUFFER_BYTES = 1 << 20 };
@@ -17,16 +17,16 @@ static void set_option(int fd, int level, int name, int value)
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
-static void break_off(RadiusSocket *line, int cause)
+static void break_off(RadiusSocket *radius, int cause)
 {
-    long verdict = SSL_get_verify_result(line->tls);
+    long verdict = SSL_get_verify_result(radius->tls);
     if (verdict != X509_V_OK)
-        line->broken = (Failure){FAILURE_UNTRUSTED,
-                                 intern_printf("The RadSec server's certificate does not verify: %s.",
-                                               X509_verify_cert_error_string(verdict)),
-                                 "Check --radsec-ca and --radsec-name.", BY_CLIENT};
+        radius->broken = (Failure){FAILURE_UNTRUSTED,
+                                   intern_printf("The RadSec server's certificate does not verify: %s.",
+                                                 X509_verify_cert_error_string(verdict)),
+                                   "Check --radsec-ca and --radsec-name.", BY_CLIENT};
     else
-        line->broken =
+        radius->broken =
             (Failure){cause == ECONNREFUSED ? FAILURE_REFUSED : FAILURE_INCOMPLETE,
                       intern_printf("The RadSec connection ended: %s.", cause              ? g_strerror(cause)
                                                                         : ERR_peek_error() ? library_failure()
@@ -47,45 +47,47 @@ RadiusSocket *radius_socket_open(const Target *target, GError **error)
             close(fd);
         return NULL;
     }
-    RadiusSocket *line = g_new(RadiusSocket, 1);
-    *line = (RadiusSocket){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
-    if (!line->tls) {
+    RadiusSocket *radius = g_new(RadiusSocket, 1);
+    *radius =
+        (RadiusSocket){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
+    if (!radius->tls) {
         set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, 1);
         set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);
-        return line;
+        return radius;
     }
     /* OpenSSL writes without MSG_NOSIGNAL. */
     signal(SIGPIPE, SIG_IGN);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    SSL_set_fd(line->tls, fd);
-    SSL_set_mode(line->tls, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
-    SSL_set_connect_state(line->tls);
-    return line;
+    SSL_set_fd(radius->tls, fd);
+    SSL_set_mode(radius->tls, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_set_connect_state(radius->tls);
+    return radius;
 }
 
-void radius_socket_close(RadiusSocket *line)
+void radius_socket_close(RadiusSocket *radius)
 {
-    if (line->tls && !line->broken.id && SSL_is_init_finished(line->tls))
-        SSL_shutdown(line->tls);
-    SSL_free(line->tls);
+    if (radius->tls && !radius->broken.id && SSL_is_init_finished(radius->tls))
+        SSL_shutdown(radius->tls);
+    SSL_free(radius->tls);
     ERR_clear_error();
-    close(line->fd);
-    g_byte_array_unref(line->unsent);
-    g_byte_array_unref(line->unread);
-    g_free(line);
+    close(radius->fd);
+    g_byte_array_unref(radius->unsent);
+    g_byte_array_unref(radius->unread);
+    g_free(radius);
 }
 
-struct pollfd radius_socket_interest(const RadiusSocket *line)
+struct pollfd radius_socket_interest(const RadiusSocket *radius)
 {
-    return (struct pollfd){line->broken.id ? -1 : line->fd, (short)(POLLIN | (line->wants_to_write ? POLLOUT : 0))};
+    return (struct pollfd){radius->broken.id ? -1 : radius->fd,
+                           (short)(POLLIN | (radius->wants_to_write ? POLLOUT : 0))};
 }
 
-static void note_stall(RadiusSocket *line, int result)
+static void note_stall(RadiusSocket *radius, int result)
 {
-    int cause = errno, kind = SSL_get_error(line->tls, result);
-    line->wants_to_write |= kind == SSL_ERROR_WANT_WRITE;
+    int cause = errno, kind = SSL_get_error(radius->tls, result);
+    radius->wants_to_write |= kind == SSL_ERROR_WANT_WRITE;
     if (kind != SSL_ERROR_WANT_READ && kind != SSL_ERROR_WANT_WRITE)
-        break_off(line, kind == SSL_ERROR_SYSCALL ? cause : 0);
+        break_off(radius, kind == SSL_ERROR_SYSCALL ? cause : 0);
 }
 
 /* RFC 6613 section 2.6.4: packets on a stream are told apart by their length. 0 until that has come. */
@@ -96,17 +98,17 @@ static guint next_length(const GByteArray *stream)
 }
 
 /* One record for each packet, since FreeRADIUS reads no more from a record. */
-static void flush(RadiusSocket *line)
+static void flush(RadiusSocket *radius)
 {
-    line->wants_to_write = FALSE;
+    radius->wants_to_write = FALSE;
     ERR_clear_error();
-    while (line->unsent->len > 0 && !line->broken.id) {
-        int written = SSL_write(line->tls, line->unsent->data, (int)next_length(line->unsent));
+    while (radius->unsent->len > 0 && !radius->broken.id) {
+        int written = SSL_write(radius->tls, radius->unsent->data, (int)next_length(radius->unsent));
         if (written <= 0) {
-            note_stall(line, written);
+            note_stall(radius, written);
             return;
         }
-        g_byte_array_remove_range(line->unsent, 0, (guint)written);
+        g_byte_array_remove_range(radius->unsent, 0, (guint)written);
     }
 }
 
@@ -115,52 +117,53 @@ static gboolean is_refusal(int cause)
     return cause == ECONNREFUSED || cause == EHOSTUNREACH || cause == ENETUNREACH;
 }
 
-void radius_socket_send(RadiusSocket *line, Cursor packet)
+void radius_socket_send(RadiusSocket *radius, Cursor packet)
 {
-    if (line->tls) {
-        put_bytes(line->unsent, packet);
-        flush(line);
-    } else if (send(line->fd, packet.data, packet.size, 0) < 0 && is_refusal(errno)) {
+    if (radius->tls) {
+        put_bytes(radius->unsent, packet);
+        flush(radius);
+    } else if (send(radius->fd, packet.data, packet.size, 0) < 0 && is_refusal(errno)) {
         /* That was the error of an earlier datagram, and this one has not left. */
-        line->refusals++;
-        (void)send(line->fd, packet.data, packet.size, 0);
+        radius->refusals++;
+        (void)send(radius->fd, packet.data, packet.size, 0);
     }
 }
 
-static gint64 receive_from_stream(RadiusSocket *line, GByteArray *packet)
+static gint64 receive_from_stream(RadiusSocket *radius, GByteArray *packet)
 {
-    flush(line);
-    while (!line->broken.id) {
-        guint length = next_length(line->unread);
-        if (line->unread->len >= RADIUS_HEADER_BYTES && (length < RADIUS_HEADER_BYTES || length > RADIUS_MOST_BYTES)) {
-            line->broken = (Failure){FAILURE_MALFORMED, "What came over the RadSec connection is not RADIUS.",
-                                     "Check the port.", BY_SERVER};
-        } else if (length >= RADIUS_HEADER_BYTES && line->unread->len >= length) {
-            g_byte_array_append(g_byte_array_set_size(packet, 0), line->unread->data, length);
-            g_byte_array_remove_range(line->unread, 0, length);
+    flush(radius);
+    while (!radius->broken.id) {
+        guint length = next_length(radius->unread);
+        if (radius->unread->len >= RADIUS_HEADER_BYTES &&
+            (length < RADIUS_HEADER_BYTES || length > RADIUS_MOST_BYTES)) {
+            radius->broken = (Failure){FAILURE_MALFORMED, "What came over the RadSec connection is not RADIUS.",
+                                       "Check the port.", BY_SERVER};
+        } else if (length >= RADIUS_HEADER_BYTES && radius->unread->len >= length) {
+            g_byte_array_append(g_byte_array_set_size(packet, 0), radius->unread->data, length);
+            g_byte_array_remove_range(radius->unread, 0, length);
             return clock_now_ns();
         } else {
             guint8 block[RADIUS_MOST_BYTES];
-            int size = SSL_read(line->tls, block, sizeof block);
+            int size = SSL_read(radius->tls, block, sizeof block);
             if (size <= 0) {
-                note_stall(line, size);
+                note_stall(radius, size);
                 break;
             }
-            g_byte_array_append(line->unread, block, (guint)size);
+            g_byte_array_append(radius->unread, block, (guint)size);
         }
     }
     return 0;
 }
 
 /* The kernel stamps by the wall clock, so only the packet's age is taken from that. */
-static gint64 receive_datagram(RadiusSocket *line, GByteArray *packet)
+static gint64 receive_datagram(RadiusSocket *radius, GByteArray *packet)
 {
     struct cmsghdr control[3];
     struct iovec room = {g_byte_array_set_size(packet, RADIUS_MOST_BYTES)->data, RADIUS_MOST_BYTES};
     struct msghdr message = {.msg_iov = &room, .msg_iovlen = 1, .msg_control = control, sizeof control};
     gssize size = 0;
-    while ((size = recvmsg(line->fd, &message, 0)) < 0 && is_refusal(errno))
-        line->refusals++;
+    while ((size = recvmsg(radius->fd, &message, 0)) < 0 && is_refusal(errno))
+        radius->refusals++;
     if (size < 0)
         return 0;
     g_byte_array_set_size(packet, (guint)size);
@@ -172,15 +175,12 @@ static gint64 receive_datagram(RadiusSocket *line, GByteArray *packet)
     return now_ns - CLAMP(age_ns, 0, now_ns - 1);
 }
 
-gint64 radius_socket_receive(RadiusSocket *line, GByteArray *packet)
+gint64 radius_socket_receive(RadiusSocket *radius, GByteArray *packet)
 {
-    return (line->tls ? receive_from_stream : receive_datagram)(line, packet);
+    return (radius->tls ? receive_from_stream : receive_datagram)(radius, packet);
 }
 
-guint radius_socket_count_drops(const RadiusSocket *line)
+guint radius_socket_count_drops(const RadiusSocket *radius)
 {
-    guint32 figures[SK_MEMINFO_VARS] = {0};
-    if (!line->tls)
-        getsockopt(line->fd, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
-    return figures[SK_MEMINFO_DROPS];
+    return radius->tls ? 0 : port_count_overflows(radius->fd);
 }

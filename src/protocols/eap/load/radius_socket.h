@@ -1,4 +1,4 @@
-/* A line is one source port towards a RADIUS server: UDP, or TLS over TCP (RFC 6614). It never blocks. */
+/* One source port towards a RADIUS server: UDP, or TLS over TCP (RFC 6614). It never blocks. */
 #pragma once
 
 #include <poll.h>
@@ -16,15 +16,15 @@ typedef struct {
 } RadiusSocket;
 
 RadiusSocket *radius_socket_open(const Target *target, GError **error);
-void radius_socket_close(RadiusSocket *line);
+void radius_socket_close(RadiusSocket *radius);
 
-struct pollfd radius_socket_interest(const RadiusSocket *line);
+struct pollfd radius_socket_interest(const RadiusSocket *radius);
 
 /* A datagram that cannot be sent is lost. */
-void radius_socket_send(RadiusSocket *line, Cursor packet);
+void radius_socket_send(RadiusSocket *radius, Cursor packet);
 
-/* Replaces `packet` with the next one, and gives the time at which it reached this machine; 0 where there is none. */
-gint64 radius_socket_receive(RadiusSocket *line, GByteArray *packet);
+/* Replaces `packet` with the next one, and returns when it reached this machine, or 0 if there is none. */
+gint64 radius_socket_receive(RadiusSocket *radius, GByteArray *packet);
 
 /* The datagrams that the kernel had no room for. */
-guint radius_socket_count_drops(const RadiusSocket *line);
+guint radius_socket_count_drops(const RadiusSocket *radius);

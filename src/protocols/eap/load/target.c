@@ -26,7 +26,7 @@ static const char *read_secret_file(RunContext *context, const char *path, GErro
     return text;
 }
 
-/* Leaves NULL where there is none to be had. */
+/* Leaves NULL if neither a file nor the environment has it. */
 static gboolean read_secret(RunContext *context, const char *path, const char *variable, char **secret, GError **error)
 {
     const char *value = *secret ? NULL : path ? read_secret_file(context, path, error) : g_getenv(variable);

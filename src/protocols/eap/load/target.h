@@ -1,4 +1,4 @@
-/* A RADIUS server and the credentials to meet it with, loaded from the user's files. */
+/* A RADIUS server and the credentials for it, loaded from the user's files. */
 #pragma once
 
 #include "engine/run_context.h"

@@ -1,4 +1,5 @@
-/* One visit to the network: association, EAP and the 4-way handshake, seen at the client, and then leaving again. */
+/* One connection to the network: association, EAP and the 4-way handshake, seen at the client, and then leaving again.
+ */
 #pragma once
 
 #include "protocols/eap/dissector/trace.h"

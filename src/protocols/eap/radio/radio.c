@@ -82,7 +82,7 @@ static gboolean keep_to_channel(Radio *radio, GError **error)
            station_command(radio->station, intern_printf("SET freq_list %d", (int)radio->frequency_mhz), error);
 }
 
-/* The first visit is not counted: it finds the channel, and gets the ticket or key. If it fails, it is the attempt. */
+/* The first join is not counted: it finds the channel, and gets the ticket or key. If it fails, it is the attempt. */
 static gboolean warm_up(Radio *radio, Join *join, GError **error)
 {
     radio->station = station_start(radio->context, radio->job, error);

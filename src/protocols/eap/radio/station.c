@@ -33,13 +33,13 @@ static gboolean write_configuration(const Station *station, const Cell *cell, co
 {
     Method method = method_find(cell->own[AXIS_METHOD].text);
     const MethodKind *kind = &method_kinds[method];
-    SupplicantSettings plan = target_supplicant(target, method, NULL);
+    SupplicantSettings supplicant = target_supplicant(target, method, NULL);
     const char *user = target->settings.user;
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_hash_table_insert(values, "ssid", to_hex(cell->own[AXIS_SSID].text));
     g_hash_table_insert(values, "server_name", to_hex(target->settings.server_name));
-    g_hash_table_insert(values, "user", to_hex(kind->inner ? user : plan.identity));
-    g_hash_table_insert(values, "identity", to_hex(kind->inner ? plan.identity : NULL));
+    g_hash_table_insert(values, "user", to_hex(kind->inner ? user : supplicant.identity));
+    g_hash_table_insert(values, "identity", to_hex(kind->inner ? supplicant.identity : NULL));
     g_hash_table_insert(values, "password", to_hex(kind->inner ? target->password : NULL));
     g_hash_table_insert(values, "method", g_strdup(kind->outer));
     g_hash_table_insert(values, "inner", g_strdup(kind->inner));

@@ -1,16 +1,15 @@
 #include "protocols/eap/radio/wireless_interface.h"
 
-#include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <linux/nl80211.h>
-#include <net/if.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
+
+#include "net/interface.h"
 
 /* wpa_supplicant listens for TDLS even where it gets EAPOL through nl80211. */
 enum { ETHERTYPE_TDLS = 0x890d };
 
-enum { SETTLING_LOOKS = 150, SETTLING_LOOK_US = 20000 };
+enum { SETTLING_CHECKS = 150, SETTLING_CHECK_US = 20000 };
 
 typedef struct {
     guint16 type;
@@ -37,24 +36,14 @@ static int find_attribute(const struct nlmsghdr *header, void *data)
 /* A request with one attribute, and one attribute of its answer. */
 static Answer ask(guint16 family, guint8 command, guint16 type, Cursor value, guint16 wanted)
 {
-    union {
-        struct nlmsghdr header;
-        char bytes[8192];
-    } message = {0};
+    NetlinkMessage message = {0};
     struct nlmsghdr *header = mnl_nlmsg_put_header(&message);
     header->nlmsg_type = family;
     header->nlmsg_flags = NLM_F_REQUEST;
     *(struct genlmsghdr *)mnl_nlmsg_put_extra_header(header, GENL_HDRLEN) = (struct genlmsghdr){command, 1};
     mnl_attr_put(header, type, value.size, value.data);
     Answer answer = {wanted};
-    struct mnl_socket *kernel = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
-    if (!kernel)
-        return answer;
-    gssize size = mnl_socket_sendto(kernel, &message, header->nlmsg_len);
-    size = size < 0 ? size : mnl_socket_recvfrom(kernel, &message, sizeof message);
-    if (size > 0)
-        mnl_cb_run(&message, (gsize)size, 0, 0, find_attribute, &answer);
-    mnl_socket_close(kernel);
+    interface_ask_netlink(NETLINK_GENERIC, header, find_attribute, &answer);
     return answer;
 }
 
@@ -66,16 +55,6 @@ static Answer ask_of_radio(guint32 index, guint16 wanted)
         return family;
     return ask((guint16)family.value, NL80211_CMD_GET_INTERFACE, NL80211_ATTR_IFINDEX,
                cursor_over(&index, sizeof index), wanted);
-}
-
-static gboolean control(const char *name, unsigned long command, struct ifreq *request)
-{
-    g_strlcpy(request->ifr_name, name, sizeof request->ifr_name);
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    gboolean done = fd >= 0 && ioctl(fd, command, request) == 0;
-    if (fd >= 0)
-        close(fd);
-    return done;
 }
 
 static gboolean file_matches(const char *path, const char *pattern)
@@ -121,7 +100,8 @@ gboolean wireless_interface_acquire(const char *name, WirelessInterface *interfa
 {
     guint index = strlen(name) < IFNAMSIZ ? if_nametoindex(name) : 0;
     struct ifreq flags = {0}, address = {0};
-    if (index == 0 || !control(name, SIOCGIFFLAGS, &flags) || !control(name, SIOCGIFHWADDR, &address))
+    if (index == 0 || !interface_control(name, SIOCGIFFLAGS, &flags) ||
+        !interface_control(name, SIOCGIFHWADDR, &address))
         return error_input(error, "--via: there is no interface %s. \"iw dev\" lists the radios.", name);
     if (!ask_of_radio(index, NL80211_ATTR_IFTYPE).found)
         return error_input(error, "--via: %s is not a Wi-Fi interface. \"iw dev\" lists the radios.", name);
@@ -136,15 +116,15 @@ gboolean wireless_interface_acquire(const char *name, WirelessInterface *interfa
 void wireless_interface_release(WirelessInterface *interface)
 {
     struct ifreq request = {0};
-    if (interface->name && control(interface->name, SIOCGIFFLAGS, &request)) {
+    if (interface->name && interface_control(interface->name, SIOCGIFFLAGS, &request)) {
         request.ifr_flags = (short)((request.ifr_flags & ~IFF_UP) | (interface->was_up ? IFF_UP : 0));
-        control(interface->name, SIOCSIFFLAGS, &request);
+        interface_control(interface->name, SIOCSIFFLAGS, &request);
     }
     /* wpa_supplicant marks the link as running when it leaves, and the kernel takes up to a second to correct that. */
-    for (guint i = 0; interface->name && i < SETTLING_LOOKS; i++) {
-        if (!control(interface->name, SIOCGIFFLAGS, &request) || !(request.ifr_flags & IFF_RUNNING))
+    for (guint i = 0; interface->name && i < SETTLING_CHECKS; i++) {
+        if (!interface_control(interface->name, SIOCGIFFLAGS, &request) || !(request.ifr_flags & IFF_RUNNING))
             break;
-        g_usleep(SETTLING_LOOK_US);
+        g_usleep(SETTLING_CHECK_US);
     }
     interface->name = NULL;
 }

@@ -10,6 +10,6 @@ typedef struct {
     guint8 mac[MAC_BYTES];
 } WirelessInterface;
 
-/* Only looks: the interface is not changed. */
+/* Checks that the interface is free, and notes its state. It changes nothing. */
 MUST_USE gboolean wireless_interface_acquire(const char *name, WirelessInterface *interface, GError **error);
 void wireless_interface_release(WirelessInterface *interface);

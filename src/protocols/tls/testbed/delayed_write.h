@@ -7,12 +7,13 @@
 
 enum { DELAYED_WRITE_FLIGHTS = 2 };
 
-/* Those of one process. Each flight has one delay, so its queue is in the order of time. Starts as zeros. */
+/* The delayed writes of one process. Each flight has one delay, so its queue is in the order of time. Starts as zeros.
+ */
 typedef struct {
     GQueue waiting[DELAYED_WRITE_FLIGHTS];
 } DelayedWrites;
 
-/* One connection's. */
+/* One connection's delayed write. */
 typedef struct {
     DelayedWrites *writes;
     Connection *connection;
@@ -21,14 +22,14 @@ typedef struct {
     gint64 held_ns; /* so far */
 } DelayedWrite;
 
-/* Once the connection has its TLS and socket. Without a stretch it does nothing. */
+/* Call it once the connection has its TLS and socket. Without a device delay it does nothing. */
 void delayed_write_attach(DelayedWrite *delayed);
 
-/* Before the connection is dropped. */
+/* Call it before the connection is dropped. */
 void delayed_write_cancel(DelayedWrite *delayed);
 
-/* How long until the next may go on; G_MAXINT64 where none waits. */
+/* Returns the time until the next write is due, or G_MAXINT64 if none waits. */
 gint64 delayed_writes_wait_ns(const DelayedWrites *writes);
 
-/* One whose time is up, and which may write again; or NULL. */
+/* Returns a connection whose delay is over, or NULL. */
 Connection *delayed_writes_release(DelayedWrites *writes);

@@ -1,4 +1,4 @@
-/* The open connections of one process, client or server: which are ready, and which has been still for longest. */
+/* The open connections of one process, client or server: which are ready, and which has been idle for longest. */
 #pragma once
 
 #include <openssl/ssl.h>
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     int poller;
-    GQueue open; /* the stillest first */
+    GQueue open; /* the longest idle first */
     struct epoll_event ready[POOL_MOST_EVENTS];
 } Pool;
 
@@ -31,11 +31,11 @@ void pool_touch(Pool *pool, Connection *connection);
 /* Closes and frees it. */
 void pool_drop(Pool *pool, Connection *connection);
 
-/* Fills `ready`, and gives their count. Returns in time for the next connection that may have stalled. */
+/* Fills `ready`, and returns their count. It wakes in time for the next connection that may have stalled. */
 int pool_wait(Pool *pool, gint64 longest_ns, gint64 timeout_ns);
 
-/* One that has been still for so long, or NULL. A peer that acknowledges what is being sent to it is not still. */
+/* Returns a connection idle for `timeout_ns`, or NULL. One whose peer acknowledges data is not idle. */
 Connection *pool_find_stalled(Pool *pool, gint64 timeout_ns);
 
-/* After an OpenSSL call on it that gave this result. */
+/* Whether the OpenSSL call that returned `result` must be repeated once the socket is ready. */
 gboolean connection_would_block(const Connection *connection, int result);

@@ -18,8 +18,8 @@ typedef struct {
     Phase phase;
     gint64 cpu_ns;
     gsize payload_bytes;
-    gsize sent_bytes;     /* with the head */
-    AttemptResult *entry; /* or NULL */
+    gsize sent_bytes;       /* with the head */
+    AttemptResult *attempt; /* or NULL */
 } Accepted;
 
 typedef struct {
@@ -37,17 +37,17 @@ static void watch_listener(Server *server, gboolean is_accepting)
     server->is_accepting = is_accepting;
 }
 
-static void dismiss(Server *server, Accepted *accepted)
+static void close_connection(Server *server, Accepted *accepted)
 {
-    if (accepted->entry)
-        accepted->entry->server_retransmissions = tcp_facts(accepted->connection.fd).retransmissions;
+    if (accepted->attempt)
+        accepted->attempt->server_retransmissions = tcp_facts(accepted->connection.fd).retransmissions;
     pool_drop(&server->pool, &accepted->connection);
     ERR_clear_error();
     watch_listener(server, TRUE);
 }
 
 /* One at a time, so that the workers share a burst. Out of descriptors, the rest wait in the kernel's queue. */
-static void admit(Server *server)
+static void accept_one(Server *server)
 {
     Address peer = {0};
     int fd = accept4(server->settings->listener, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -87,7 +87,7 @@ static int write_response(Server *server, Accepted *accepted)
     return size;
 }
 
-static int say_goodbye(Accepted *accepted)
+static int send_close(Accepted *accepted)
 {
     int result = SSL_shutdown(accepted->connection.tls);
     if (result < 0)
@@ -98,19 +98,19 @@ static int say_goodbye(Accepted *accepted)
 }
 
 /* The client has named its port by the time that it sends anything. */
-static void account(const Server *server, Accepted *accepted, gint64 cpu_ns)
+static void record_cpu_time(const Server *server, Accepted *accepted, gint64 cpu_ns)
 {
     SharedResults *results = server->settings->results;
     accepted->cpu_ns += cpu_ns;
-    if (results && !accepted->entry && BIO_number_read(SSL_get_rbio(accepted->connection.tls)) > 0) {
+    if (results && !accepted->attempt && BIO_number_read(SSL_get_rbio(accepted->connection.tls)) > 0) {
         guint number = results->attempt_of_port[accepted->port];
-        accepted->entry = number > 0 ? &results->attempts[number - 1] : NULL;
+        accepted->attempt = number > 0 ? &results->attempts[number - 1] : NULL;
     }
-    if (accepted->entry)
-        accepted->entry->server_ns = accepted->cpu_ns;
+    if (accepted->attempt)
+        accepted->attempt->server_ns = accepted->cpu_ns;
 }
 
-static void attend(Server *server, Accepted *accepted)
+static void advance(Server *server, Accepted *accepted)
 {
     Connection *connection = &accepted->connection;
     int result = 1;
@@ -121,23 +121,23 @@ static void attend(Server *server, Accepted *accepted)
             SSL_set_accept_state(connection->tls);
         }
         if (!connection->tls) {
-            dismiss(server, accepted);
+            close_connection(server, accepted);
             return;
         }
         /* OpenSSL writes a flight in pieces of 4,096 bytes, each of which would end in a short segment. */
         tcp_gather(connection->fd, TRUE);
         result = read_request(server, accepted);
         tcp_gather(connection->fd, FALSE);
-        account(server, accepted, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+        record_cpu_time(server, accepted, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
     }
     while (result > 0)
         result = accepted->phase == PHASE_RESPONSE ? write_response(server, accepted)
-                 : accepted->phase == PHASE_CLOSE  ? say_goodbye(accepted)
+                 : accepted->phase == PHASE_CLOSE  ? send_close(accepted)
                                                    : SSL_read(connection->tls, server->record, sizeof server->record);
     if (connection_would_block(connection, result))
         pool_touch(&server->pool, connection);
     else
-        dismiss(server, accepted);
+        close_connection(server, accepted);
 }
 
 gboolean server_run(const ServerSettings *settings, GError **error)
@@ -154,18 +154,18 @@ gboolean server_run(const ServerSettings *settings, GError **error)
             cpu_before_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         for (int i = 0; i < count; i++) {
             if (server->pool.ready[i].data.ptr)
-                attend(server, server->pool.ready[i].data.ptr);
+                advance(server, server->pool.ready[i].data.ptr);
             else
-                admit(server);
+                accept_one(server);
         }
         for (Connection *stalled; (stalled = pool_find_stalled(&server->pool, settings->timeout_ns));)
-            dismiss(server, (Accepted *)stalled);
+            close_connection(server, (Accepted *)stalled);
     }
     if (settings->results)
         shared_results_add_usage(settings->results, SIDE_SERVER,
                                  cpu_before_ns ? cpu_before_ns : clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     while (server->pool.open.head)
-        dismiss(server, server->pool.open.head->data);
+        close_connection(server, server->pool.open.head->data);
     close(server->pool.poller);
     return TRUE;
 }
