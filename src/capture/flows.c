@@ -7,7 +7,7 @@ void flow_attach(Flow *flow, const FlowTable *owner)
 {
     flow->dissector = owner->dissector;
     flow->shared = owner->shared;
-    flow->trace = flow->state = g_malloc0(owner->dissector->state_size);
+    flow->state = g_malloc0(owner->dissector->state_size);
     *flow->trace = trace_new(owner->dissector->counts);
 }
 
@@ -153,7 +153,8 @@ static void discard(Flow *flow, Ending ending)
     for (guint kind = 0; kind < FLOW_KEY_KINDS; kind++)
         drop_key(flow, kind);
     g_queue_unlink(queue_of(flow), &flow->link);
-    g_free(flow->state);
+    if (flow->dissector)
+        g_free(flow->state);
     g_free(flow->connection);
     g_free(flow);
 }

@@ -21,9 +21,11 @@ typedef enum {
 
 struct Flow {
     const Dissector *dissector; /* NULL for a TCP connection that none has accepted yet */
-    void *state;                /* the dissector's */
     void *shared;               /* the dissector's, for the whole capture */
-    Trace *trace;               /* the start of `state` */
+    union {
+        void *state; /* the dissector's, which starts with the trace */
+        Trace *trace;
+    };
 
     guint64 first_frame; /* counted from 1, through all files in order of time */
     guint64 last_frame;

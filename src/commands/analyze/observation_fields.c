@@ -137,7 +137,7 @@ void observation_fields_init(ObservationFields *row, gboolean has_figures, gbool
         .has_figures = has_figures, .has_identities = has_identities, .texts = g_ptr_array_new_with_free_func(g_free)};
     for (const Dissector *const *dissector = protocols_dissectors(); *dissector; dissector++) {
         g_autofree Trace *state = g_malloc0((*dissector)->state_size);
-        Flow blank = {.dissector = *dissector, .state = state, .trace = state};
+        Flow blank = {.dissector = *dissector, .state = state};
         observation_describe(&(Observation){.flow = &blank, .sample = sample_new()}, row);
     }
 }
