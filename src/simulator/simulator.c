@@ -22,7 +22,8 @@ struct Simulator {
     const Topology *topology;
     SimulatorObserver observer;
     NodeState *nodes; /* by Node.index */
-    GPtrArray *tasks; /* a binary heap, the earliest first. A GSequence takes several times as long. */
+    GPtrArray *heap;  /* its first `task_count` are a binary heap of tasks, the earliest first */
+    guint task_count;
     guint64 serial;
     gint64 now_ns;
 };
@@ -43,8 +44,7 @@ void simulator_free(Simulator *simulator)
         g_free(simulator->nodes[i].free_ns);
         g_clear_pointer(&simulator->nodes[i].channel, channel_free);
     }
-    g_ptr_array_set_free_func(simulator->tasks, g_free);
-    g_ptr_array_unref(simulator->tasks);
+    g_ptr_array_unref(simulator->heap);
     g_free(simulator->nodes);
     g_free(simulator);
 }
@@ -58,9 +58,10 @@ static void push(Simulator *simulator, Task *task, gint64 time_ns)
 {
     task->time_ns = time_ns;
     task->serial = simulator->serial++;
-    g_ptr_array_add(simulator->tasks, task);
-    gpointer *heap = simulator->tasks->pdata;
-    guint at = simulator->tasks->len - 1;
+    guint at = simulator->task_count++;
+    if (at == simulator->heap->len)
+        g_ptr_array_add(simulator->heap, NULL);
+    gpointer *heap = simulator->heap->pdata;
     for (; at > 0 && is_earlier(task, heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = task;
@@ -68,17 +69,16 @@ static void push(Simulator *simulator, Task *task, gint64 time_ns)
 
 static Task *pop(Simulator *simulator)
 {
-    Task *first = g_ptr_array_steal_index_fast(simulator->tasks, 0);
-    gpointer *heap = simulator->tasks->pdata;
-    guint count = simulator->tasks->len;
-    for (guint at = 0, child = 1; child < count; at = child, child = 2 * at + 1) {
+    gpointer *heap = simulator->heap->pdata;
+    guint count = --simulator->task_count, at = 0;
+    Task *first = heap[0], *last = heap[count];
+    for (guint child = 1; child < count; at = child, child = 2 * at + 1) {
         child += child + 1 < count && is_earlier(heap[child + 1], heap[child]);
-        Task *parent = heap[at];
-        if (is_earlier(parent, heap[child]))
+        if (is_earlier(last, heap[child]))
             break;
         heap[at] = heap[child];
-        heap[child] = parent;
     }
+    heap[at] = last;
     return first;
 }
 
@@ -199,7 +199,7 @@ static gboolean observe(const Simulator *simulator, const Task *task, Direction 
 
 void simulator_run(Simulator *simulator)
 {
-    while (simulator->tasks->len > 0) {
+    while (simulator->task_count > 0) {
         g_autofree Task *task = pop(simulator);
         Node *node = task->node;
         simulator->now_ns = task->time_ns;

@@ -30,6 +30,8 @@ typedef struct Simulator Simulator;
 
 /* Borrows the topology, which must be complete. The state of its links changes as it runs. */
 Simulator *simulator_new(const Topology *topology, SimulatorObserver observer);
+
+/* Only after simulator_run. */
 void simulator_free(Simulator *simulator);
 
 /* Makes the radio hops below `node` contend for one channel. `busy` is as in ChannelSettings. */

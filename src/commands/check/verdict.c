@@ -2,8 +2,8 @@
 
 #include "base/units.h"
 #include "commands/check/fix_search.h"
-#include "protocols/eap/model/packets.h"
 #include "protocols/eap/scenarios.h"
+#include "protocols/eap/wire/radius_write.h"
 
 /* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
 enum { LITTLE_ROOM_BYTES = 600 };
@@ -23,7 +23,7 @@ static guint worst_radius_bytes(const Demand *demand, Direction direction)
     if (direction == DIRECTION_DOWN)
         return demand->values[LIMIT_RADIUS_DOWN];
     guint eap_bytes = demand->values[LIMIT_AP_FRAME] - EAPOL_HEADER_BYTES;
-    return RADIUS_HEADER_BYTES + MOST_REQUEST_ATTRIBUTE_BYTES + packets_attribute_bytes(eap_bytes);
+    return RADIUS_HEADER_BYTES + MOST_REQUEST_ATTRIBUTE_BYTES + radius_attribute_bytes(eap_bytes);
 }
 
 static guint unfragmented_bytes(guint path_mtu)

@@ -34,15 +34,17 @@ static gint64 handle(const ModelClient *client, const Node *node, Role role, gin
 /* Sends the latest EAP packet of that direction, in EAPOL or RADIUS as its hop needs. `round` becomes its tag. */
 static void send_latest(ModelClient *client, Node *from, Direction direction, guint round, gint64 at_ns)
 {
-    const Simulation *simulation = client->simulation;
-    packets_write_eap(simulation->eap, client->network, &client->latest[direction]);
+    Simulation *simulation = client->simulation;
+    Message *sent = &simulation->sent;
+    if (sent->client != client->node || sent->direction != direction || sent->tag != round)
+        packets_write_eap(simulation->eap, client->network, &client->latest[direction]);
     if (place_is_on_air(from->places[direction]))
         eapol_write(g_byte_array_set_size(simulation->packet, 0), EAPOL_EAP, cursor_over_array(simulation->eap));
     else
         packets_write_radius(simulation->packet, client->network, simulation->eap, client->round_trips,
                              client->events && client->network->clients > 1 ? client->node->address.mac : NULL);
-    Message message = {client->node, direction, round, cursor_over_array(simulation->packet)};
-    simulator_send(simulation->simulator, from, &message, at_ns);
+    *sent = (Message){client->node, direction, round, cursor_over_array(simulation->packet)};
+    simulator_send(simulation->simulator, from, sent, at_ns);
 }
 
 /* Makes the next packet in `direction` one without TLS data: an acknowledgement, or with `flags` the start. */
@@ -173,6 +175,7 @@ static void access_point_on_packet(Node *node, const Message *message, gint64 no
     if (message->direction == DIRECTION_UP) {
         client->round_trips++;
         client->transmissions = 0;
+        client->retransmit_ns = 0;
     } else {
         g_queue_remove(node->state, client);
     }
@@ -182,7 +185,17 @@ static void access_point_on_packet(Node *node, const Message *message, gint64 no
         send_latest(client, node, message->direction, message->tag, handle(client, node, ROLE_AP, 0));
 }
 
-/* With too many RADIUS requests open it forgets the oldest. For an EAP request it starts the retransmission timer. */
+/* Sets the retransmission timer, unless one runs out sooner. Nearly every request is answered in time, and a timer for
+ * each would fill the simulator's queue. */
+static void access_point_set_timer(Node *node, ModelClient *client, gint64 due_ns)
+{
+    if (client->timer_ns && client->timer_ns <= due_ns)
+        return;
+    client->timer_ns = due_ns;
+    simulator_set_timer(client->simulation->simulator, node, &(Message){client->node}, due_ns);
+}
+
+/* With too many RADIUS requests open it forgets the oldest. */
 static void access_point_on_sent(Node *node, const Message *message, gint64 now_ns)
 {
     ModelClient *client = message->client->state;
@@ -194,19 +207,22 @@ static void access_point_on_sent(Node *node, const Message *message, gint64 now_
             ((ModelClient *)g_queue_pop_head(open))->was_forgotten = TRUE;
         return;
     }
-    if (client->transmissions == 0)
-        client->requested_ns = now_ns;
-    gint64 after_ns = client->timers.retransmit_after_ns[client->transmissions++];
-    if (after_ns > 0)
-        simulator_set_timer(client->simulation->simulator, node, &(Message){message->client, .tag = message->tag},
-                            client->requested_ns + after_ns);
+    gint64 wait_ns = client->timers.retransmit_waits_ns[client->transmissions++];
+    client->retransmit_ns = wait_ns > 0 ? now_ns + wait_ns : 0;
+    if (client->retransmit_ns)
+        access_point_set_timer(node, client, client->retransmit_ns);
 }
 
 static void access_point_on_timer(Node *node, const Message *timer, gint64 now_ns)
 {
     ModelClient *client = timer->client->state;
-    if (timer->tag == client->round_trips)
-        send_latest(client, node, DIRECTION_DOWN, timer->tag, now_ns);
+    if (now_ns != client->timer_ns)
+        return;
+    client->timer_ns = 0;
+    if (client->retransmit_ns == now_ns)
+        send_latest(client, node, DIRECTION_DOWN, client->round_trips, now_ns);
+    else if (client->retransmit_ns > now_ns)
+        access_point_set_timer(node, client, client->retransmit_ns);
 }
 
 const Actor access_point_actor = {

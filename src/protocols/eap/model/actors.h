@@ -20,9 +20,10 @@ typedef struct {
     guint answered;          /* how many requests the supplicant has answered */
     gboolean has_overflowed; /* the supplicant's buffer */
 
-    guint round_trips;   /* how many responses the access point has passed on */
-    guint transmissions; /* of its latest request */
-    gint64 requested_ns; /* when it first sent that */
+    guint round_trips;    /* how many responses the access point has passed on */
+    guint transmissions;  /* of its latest request */
+    gint64 retransmit_ns; /* when it sends that again, or 0 */
+    gint64 timer_ns;      /* when its timer runs out, or 0 */
     gboolean was_forgotten;
 
     gint64 session_ns; /* when the server opened its session, or 0 */
@@ -38,8 +39,9 @@ typedef struct {
  * RADIUS request open, the oldest first. */
 struct Simulation {
     Simulator *simulator;
-    GByteArray *eap; /* where packets are written */
-    GByteArray *packet;
+    Message sent;       /* the last of any actor */
+    GByteArray *packet; /* its bytes */
+    GByteArray *eap;    /* the EAP packet in it, which its next hop can use again */
     gint64 last_ns;
 
     guint sessions_opened;

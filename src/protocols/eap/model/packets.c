@@ -41,11 +41,11 @@ void packets_write_radius(GByteArray *out, const Network *network, const GByteAr
     radius_begin(out, code, (guint8)(round_trip - 1), NULL);
     /* RFC 3580 section 3.21. It tells the clients of a capture apart, and takes the place of as much filler. */
     char station[sizeof "00-00-00-00-00-00"];
-    if (mac && code == RADIUS_REQUEST && extra_bytes > packets_attribute_bytes(sizeof station - 1)) {
+    if (mac && code == RADIUS_REQUEST && extra_bytes > radius_attribute_bytes(sizeof station - 1)) {
         g_snprintf(station, sizeof station, "%02X-%02X-%02X-%02X-%02X-%02X", mac[0], mac[1], mac[2], mac[3], mac[4],
                    mac[5]);
         radius_put(out, RADIUS_CALLING_STATION_ID, cursor_over(station, sizeof station - 1));
-        extra_bytes -= packets_attribute_bytes(sizeof station - 1);
+        extra_bytes -= radius_attribute_bytes(sizeof station - 1);
     }
     radius_put(out, RADIUS_NAS_IDENTIFIER, cursor_over(filler, MIN(extra_bytes, sizeof filler)));
     /* So does the State, which may be as short as four bytes. */
@@ -53,12 +53,6 @@ void packets_write_radius(GByteArray *out, const Network *network, const GByteAr
         memcpy(filler, mac + 2, 4);
     radius_put(out, RADIUS_STATE, cursor_over(filler, MIN(state_bytes, sizeof filler)));
     radius_put(out, RADIUS_EAP_MESSAGE, cursor_over_array(eap));
-}
-
-guint packets_attribute_bytes(guint value_bytes)
-{
-    return value_bytes +
-           RADIUS_ATTRIBUTE_HEADER_BYTES * ((value_bytes + RADIUS_MOST_VALUE_BYTES - 1) / RADIUS_MOST_VALUE_BYTES);
 }
 
 Demand packets_demand(const Script *script, const Network *network, guint *fragments)
@@ -80,8 +74,8 @@ Demand packets_demand(const Script *script, const Network *network, guint *fragm
     }
     if (fragments)
         memcpy(fragments, counts, sizeof counts);
-    guint radius_bytes = RADIUS_HEADER_BYTES + packets_attribute_bytes(RADIUS_AUTHENTICATOR_BYTES) +
-                         packets_attribute_bytes(network->state_bytes);
+    guint radius_bytes = RADIUS_HEADER_BYTES + radius_attribute_bytes(RADIUS_AUTHENTICATOR_BYTES) +
+                         radius_attribute_bytes(network->state_bytes);
     return (Demand){{
         [LIMIT_SERVER_ROUNDS] = round_trips,
         [LIMIT_SUPPLICANT_ROUNDS] = round_trips,
@@ -93,8 +87,8 @@ Demand packets_demand(const Script *script, const Network *network, guint *fragm
         [LIMIT_SUPPLICANT_MESSAGE] = script->largest_message_bytes[SIDE_SERVER],
         [LIMIT_SUPPLICANT_FRAME] = largest[DIRECTION_DOWN] + EAPOL_HEADER_BYTES,
         [LIMIT_AP_FRAME] = largest[DIRECTION_UP] + EAPOL_HEADER_BYTES,
-        [LIMIT_RADIUS_UP] = radius_bytes + packets_attribute_bytes(network->request_extra_bytes) +
-                            packets_attribute_bytes(largest[DIRECTION_UP]),
-        [LIMIT_RADIUS_DOWN] = radius_bytes + packets_attribute_bytes(largest[DIRECTION_DOWN]),
+        [LIMIT_RADIUS_UP] = radius_bytes + radius_attribute_bytes(network->request_extra_bytes) +
+                            radius_attribute_bytes(largest[DIRECTION_UP]),
+        [LIMIT_RADIUS_DOWN] = radius_bytes + radius_attribute_bytes(largest[DIRECTION_DOWN]),
     }};
 }

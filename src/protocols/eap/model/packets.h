@@ -22,9 +22,6 @@ void packets_write_eap(GByteArray *out, const Network *network, const EapPacket 
 void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip,
                           const guint8 *mac);
 
-/* Returns the size of the RADIUS attributes that hold a value of any length. */
-guint packets_attribute_bytes(guint value_bytes);
-
 /* Returns what the script asks of each limit, if none stopped it. `fragments` gets the most in a flight, by Direction,
  * or is NULL. */
 Demand packets_demand(const Script *script, const Network *network, guint *fragments);

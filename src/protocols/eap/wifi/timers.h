@@ -14,9 +14,9 @@ typedef struct {
     const Parties *parties;
     gint64 timeout_ns; /* --timeout, or TIMERS_NEVER_NS */
     gint64 whole_ns;   /* the supplicant's timer; 0 for none */
-    /* When the access point sends a request again, counted from the first time; 0 ends the list. */
-    gint64 retransmit_after_ns[TIMERS_MOST_TRANSMISSIONS];
-    gint64 repeats_ns; /* when it gives up, counted likewise */
+    /* How long the access point waits before each repeat of a request; 0 ends the list. */
+    gint64 retransmit_waits_ns[TIMERS_MOST_TRANSMISSIONS];
+    gint64 repeats_ns; /* from the first transmission until it gives up */
     gint64 began_ns;
     gint64 heard_ns;      /* when the supplicant last got a request, a repeated one too */
     gint64 busy_until_ns; /* a slow client's work, which only the timer for the whole counts */

@@ -85,7 +85,7 @@ static gint64 find_patience_ns(const RunContext *context)
     Timers timers = timers_new(&parties, 0, FALSE, 0);
     gint64 last_ns = 0;
     for (gsize i = 0; i < TIMERS_MOST_TRANSMISSIONS; i++)
-        last_ns = MAX(last_ns, timers.retransmit_after_ns[i]);
+        last_ns += timers.retransmit_waits_ns[i];
     return last_ns;
 }
 

@@ -14,9 +14,7 @@ gboolean eapol_read(Cursor in, Eapol *eapol)
 
 void eapol_write(GByteArray *out, EapolType type, Cursor body)
 {
-    put_number(out, EAPOL_VERSION, 1);
-    put_number(out, type, 1);
-    put_number(out, (guint32)body.size, 2);
+    put_number(out, EAPOL_VERSION << 24 | (guint32)type << 16 | (guint16)body.size, 4);
     put_bytes(out, body);
 }
 

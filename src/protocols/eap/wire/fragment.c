@@ -22,7 +22,8 @@ void fragment_write(GByteArray *out, const Eap *header, Cut cut, const GByteArra
 {
     eap_write_header(out, header, fragment_eap_bytes(cut));
     put_number(out, cut.flags, 1);
-    put_number(out, flight_bytes, cut.flags & EAP_TLS_HAS_LENGTH ? 4 : 0);
+    if (cut.flags & EAP_TLS_HAS_LENGTH)
+        put_number(out, flight_bytes, 4);
     guint start = out->len;
     g_byte_array_set_size(out, start + cut.bytes);
     if (flight && cut.bytes > 0)

@@ -8,12 +8,21 @@ void radius_begin(GByteArray *out, RadiusCode code, guint8 id, const guint8 *aut
     radius_put(out, RADIUS_MESSAGE_AUTHENTICATOR, cursor_over(zeros, sizeof zeros));
 }
 
+guint radius_attribute_bytes(guint value_bytes)
+{
+    return value_bytes +
+           RADIUS_ATTRIBUTE_HEADER_BYTES * ((value_bytes + RADIUS_MOST_VALUE_BYTES - 1) / RADIUS_MOST_VALUE_BYTES);
+}
+
 void radius_put(GByteArray *out, RadiusAttribute type, Cursor value)
 {
-    while (value.size > 0) {
+    guint at = out->len;
+    g_byte_array_set_size(out, at + radius_attribute_bytes((guint)value.size));
+    for (; value.size > 0; at += out->data[at + 1]) {
         Cursor piece = cursor_take(&value, MIN(value.size, RADIUS_MOST_VALUE_BYTES));
-        put_number(out, (guint32)type << 8 | (RADIUS_ATTRIBUTE_HEADER_BYTES + (guint32)piece.size), 2);
-        put_bytes(out, piece);
+        out->data[at] = (guint8)type;
+        out->data[at + 1] = (guint8)(RADIUS_ATTRIBUTE_HEADER_BYTES + piece.size);
+        memcpy(out->data + at + RADIUS_ATTRIBUTE_HEADER_BYTES, piece.data, piece.size);
     }
     out->data[2] = (guint8)(out->len >> 8);
     out->data[3] = (guint8)out->len;

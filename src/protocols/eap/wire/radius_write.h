@@ -12,3 +12,6 @@ void radius_begin(GByteArray *out, RadiusCode code, guint8 id, const guint8 *aut
 /* Both keep the packet's length up to date. A long value goes into several attributes, and an empty one into none. */
 void radius_put(GByteArray *out, RadiusAttribute type, Cursor value);
 void radius_put_number(GByteArray *out, RadiusAttribute type, guint32 value);
+
+/* Returns the size of the attributes that hold a value of any length. */
+guint radius_attribute_bytes(guint value_bytes);
