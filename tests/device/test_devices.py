@@ -89,6 +89,15 @@ def test_a_device_that_is_too_slow_or_too_fast_is_named():
     assert finding["id"] == "device-is-faster"
 
 
+def test_the_access_point_repeats_its_request_to_a_device_that_computes_for_long():
+    pathlib.Path("slow.csv").write_text(SLOW.replace("160000", "2000000"))
+    words = ("wifi", *CLASSICAL, "--device", "slow.csv", "--link", "wired", "--runs", 1)
+    for engine in "testbed", "model":
+        [cell] = document(*words, "--engine", engine)["cells"]
+        # Two verifications outlast the first wait of 3 s. The request and its response then go twice.
+        assert (cell["completed"], cell["per_attempt"]["retransmissions"]) == (1, 2)
+
+
 def test_a_saved_device_has_the_medians():
     cells = document("speed", "--sig", "ECDSA-P256", "--kem", "X25519", "--save-device", "me.csv")["cells"]
     medians = {(cell["algorithm"], cell["operation"]): cell["ms"]["total"]["median"] for cell in cells}
