@@ -65,8 +65,7 @@ static gboolean check_content(const Destination *destination, int fd, GError **e
 
 Destination *destination_claim(const char *path, DestinationRule rule, GError **error)
 {
-    g_autoptr(Destination) destination = g_new(Destination, 1);
-    *destination = (Destination){.path = g_strdup(path), .rule = rule, .fd = -1};
+    g_autoptr(Destination) destination = heap_new(Destination, .path = g_strdup(path), .rule = rule, .fd = -1);
     if (!lock(destination, error) || !check_content(destination, destination->fd, error))
         return NULL;
     return g_steal_pointer(&destination);
@@ -77,8 +76,7 @@ void destination_free(Destination *destination)
     struct stat status;
     if (destination->is_new && destination->real_path && is_at_path(destination, &status) && status.st_size == 0)
         unlink(destination->real_path);
-    if (destination->fd >= 0)
-        close(destination->fd);
+    descriptor_close(&destination->fd);
     free(destination->real_path);
     g_free(destination->path);
     g_free(destination);
@@ -91,7 +89,6 @@ gboolean destination_write(Destination *destination, const char *text, GError **
     int fd = open(destination->real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     gboolean may_write = fd < 0 || check_content(destination, fd, error);
     fstat(fd < 0 ? destination->fd : fd, &status);
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     return may_write && files_replace(destination->real_path, text, &status, error);
 }

@@ -19,8 +19,7 @@ GBytes *files_read(const char *path, gsize most_bytes, GError **error)
     while (fd >= 0 && content->len <= most_bytes && (got = read(fd, block, sizeof block)) > 0)
         g_string_append_len(content, block, got);
     int cause = errno;
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     if (got == 0)
         return g_string_free_to_bytes(g_steal_pointer(&content));
     if (got < 0)

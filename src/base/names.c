@@ -96,8 +96,7 @@ const char *names_suggest(const char *typed, const char *const *known)
     const char *nearest = names_nearest(typed, known);
     if (!nearest || !names_are_near(typed, nearest))
         return "";
-    g_autofree char *question = g_strdup_printf(" Did you mean %s?", nearest);
-    return g_intern_string(question);
+    return intern_take(g_strdup_printf(" Did you mean %s?", nearest));
 }
 
 const char *names_choose(const char *typed, const char *const *known, const char *what, GError **error)

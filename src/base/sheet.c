@@ -10,17 +10,15 @@ enum { BLOCK_BYTES = 16384, MOST_LINE_BYTES = 65536, MOST_NUMBER_BYTES = 64 };
 
 static Sheet *sheet_new(const char *path, FILE *file)
 {
-    Sheet *sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){g_intern_string(path), file, .block = g_string_new(NULL), .text = g_string_new(NULL),
-                     .fields = g_ptr_array_new()};
-    return sheet;
+    return heap_new(Sheet, g_intern_string(path), file, .block = g_string_new(NULL), .text = g_string_new(NULL),
+                    .fields = g_ptr_array_new());
 }
 
 Sheet *sheet_open(const char *path, GError **error)
 {
     FILE *file = fopen(path, "re");
     if (!file)
-        (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+        (void)error_cannot_read(error, path);
     return file ? sheet_new(path, file) : NULL;
 }
 
@@ -88,7 +86,7 @@ static gboolean read_line(Sheet *sheet, GError **error)
     }
     sheet->block_used += byte != EOF;
     if (byte == EOF && ferror(sheet->file))
-        return error_input(error, "cannot read %s: %s", sheet->path, g_strerror(errno));
+        return error_cannot_read(error, sheet->path);
     if (!g_str_is_ascii(sheet->text->str) || strchr(sheet->text->str, '\x1a')) {
         text_remove_invisible(sheet->text->str);
         /* The minus sign, and both forms of micro. */

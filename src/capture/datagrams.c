@@ -34,10 +34,8 @@ Piece *piece_new(gint64 time_ns, guint32 offset, guint length, Cursor bytes)
 
 Datagrams *datagrams_new(guint64 *incomplete)
 {
-    Datagrams *datagrams = g_new(Datagrams, 1);
-    *datagrams =
-        (Datagrams){g_hash_table_new(key_hash, key_equal), .whole = g_byte_array_new(), .incomplete = incomplete};
-    return datagrams;
+    return heap_new(Datagrams, g_hash_table_new(key_hash, key_equal), .whole = g_byte_array_new(),
+                    .incomplete = incomplete);
 }
 
 static void drop(Datagrams *datagrams, Datagram *datagram, gboolean is_complete)

@@ -212,7 +212,7 @@ CaptureFile *capture_file_open(const char *path, gboolean *is_other, GError **er
     file->buffer = g_malloc(BUFFER_BYTES);
     setvbuf(file->stream, file->buffer, _IOFBF, BUFFER_BYTES);
     __fsetlocking(file->stream, FSETLOCKING_BYCALLER);
-    file->interfaces = g_array_new(FALSE, FALSE, sizeof(Interface));
+    file->interfaces = array_new(Interface);
     file->block = g_byte_array_new();
     return read_header(file, path, is_other, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -82,7 +82,7 @@ static gboolean add_folder(Series *series, const char *path, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     GDir *folder = g_dir_open(path, 0, NULL);
     if (!folder)
-        return error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+        return error_cannot_read(error, path);
     for (const char *name; (name = g_dir_read_name(folder));)
         g_ptr_array_add(names, g_build_filename(path, name, NULL));
     g_dir_close(folder);
@@ -100,7 +100,7 @@ static gboolean add_path(Series *series, const char *path, gboolean is_named, gb
     gboolean is_input = g_str_equal(path, "-");
     if ((is_input ? fstat(0, &status) : stat(path, &status)) != 0) {
         if (is_named || errno != ENOENT)
-            return error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+            return error_cannot_read(error, path);
         pass_over(series, path);
         return TRUE;
     }
@@ -126,17 +126,14 @@ static gint compare_starts(gconstpointer a, gconstpointer b)
 
 Series *series_open(const char *const *paths, CaptureTotals *totals, GError **error)
 {
-    g_autoptr(Series) series = g_new(Series, 1);
-    *series = (Series){totals, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_array_new(FALSE, FALSE, sizeof(Member)), .current = -1};
+    g_autoptr(Series) series = heap_new(Series, totals, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                        array_new(Member), .current = -1);
     g_array_set_clear_func(series->members, close_member);
     for (const char *const *path = paths; *path; path++)
         if (!add_path(series, *path, TRUE, !paths[1], error))
             return NULL;
-    if (totals->files == 0) {
-        (void)error_input(error, "%s holds no pcap or pcapng capture.", paths[0]);
-        return NULL;
-    }
+    if (totals->files == 0)
+        return error_input_null(error, "%s holds no pcap or pcapng capture.", paths[0]);
     g_array_sort(series->members, compare_starts);
     return g_steal_pointer(&series);
 }

@@ -105,10 +105,8 @@ gssize source_read(Source *source, void *bytes, gsize size)
 Source *source_open(const char *path, GError **error)
 {
     int descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
-        return NULL;
-    }
+    if (descriptor < 0)
+        return error_input_null(error, "cannot read %s: %s", path, g_strerror(errno));
     Source *source = g_new0(Source, 1);
     struct archive_entry *entry = NULL;
     source->path = path;

@@ -194,9 +194,8 @@ static void note_close(Flow *flow, Direction direction, const Segment *tcp)
 static Flow *start(Capture *capture, const IpPacket *ip, const Segment *tcp, Direction direction)
 {
     Flow *flow = flow_start(capture->tcp);
-    flow->connection = g_new(TcpConnection, 1);
-    *flow->connection = (TcpConnection){
-        .opening = trace_new(0), .first_sequence = tcp->sequence, .has_connected = (tcp->flags & TCP_SYN) != 0};
+    flow->connection = heap_new(TcpConnection, .opening = trace_new(0), .first_sequence = tcp->sequence,
+                                .has_connected = (tcp->flags & TCP_SYN) != 0);
     flow->trace = &flow->connection->opening;
     flow_set_key(flow, 0, key_of_connection(ip, tcp, direction));
     flow_set_hosts(flow, ip, direction);

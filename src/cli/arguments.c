@@ -7,7 +7,7 @@ static gboolean refuse_option(const char *command, const char *typed, const char
     g_autoptr(GString) owners = g_string_new(NULL);
     for (const Command *other = commands_list(); other->name && g_str_has_prefix(typed, "--"); other++)
         if (option_find(command_options(other), typed + 2))
-            g_string_append_printf(owners, "%s%s", owners->len ? ", " : "", other->name);
+            list_append(owners, ", ", other->name);
     const char *hint = names_are_near(typed, nearest) ? intern_printf(" Did you mean --%s?", nearest) : "";
     return error_input(error, "%s has no option %s%s.%s \"pqtoll %s --help\" shows its own.", command, typed,
                        owners->len ? intern_printf(", which is for %s", owners->str) : "", hint, command);

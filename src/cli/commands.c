@@ -29,7 +29,7 @@
 /* Returns an array of AxisChoice, for each axis whose option takes a list or, without `lists`, one value. */
 static GArray *read_axes(const Options *options, gboolean lists)
 {
-    GArray *choices = g_array_new(FALSE, FALSE, sizeof(AxisChoice));
+    GArray *choices = array_new(AxisChoice);
     for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
         g_autofree char *name = g_strdelimit(g_strdup(axis->name), "_", '-');
         const Option *option = option_find(options->table, name);

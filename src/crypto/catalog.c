@@ -117,8 +117,8 @@ static int discover_one(const OSSL_PARAM parameters[], void *data)
     if (algorithm && !algorithm->tls_provider->own)
         return 1;
     if (!algorithm) {
-        algorithm = g_new(Algorithm, 1);
-        *algorithm = (Algorithm){g_intern_string(name), discovery->kind, .family = "unknown", .specification = ""};
+        algorithm =
+            heap_new(Algorithm, g_intern_string(name), discovery->kind, .family = "unknown", .specification = "");
         g_ptr_array_add(discovery->catalog->algorithms, algorithm);
     }
     algorithm->tls_name = g_intern_string(name);
@@ -161,9 +161,8 @@ static gboolean add_users_provider(Catalog *catalog, const char *file, GError **
 
 Catalog *catalog_new(const char *const *provider_files, GError **error)
 {
-    g_autoptr(Catalog) catalog = g_new(Catalog, 1);
-    *catalog = (Catalog){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free), findings_new(),
-                         g_strdup("")};
+    g_autoptr(Catalog) catalog = heap_new(Catalog, g_ptr_array_new_with_free_func(g_free),
+                                          g_ptr_array_new_with_free_func(g_free), findings_new(), g_strdup(""));
     add_built_in(catalog);
     add_costs(catalog);
     for (; provider_files && *provider_files; provider_files++)

@@ -229,8 +229,7 @@ static const char *print_name(const X509_NAME *name)
 {
     g_autoptr(BIO) out = BIO_new(BIO_s_mem());
     X509_NAME_print_ex(out, name, 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-    g_autofree char *text = pem_take_text(out);
-    return g_intern_string(text);
+    return intern_take(pem_take_text(out));
 }
 
 static gboolean is_classical(int key_type)

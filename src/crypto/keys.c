@@ -120,6 +120,5 @@ char *keys_to_pem(const EVP_PKEY *key, GError **error)
     g_autoptr(BIO) out = BIO_new(BIO_s_secmem());
     if (PEM_write_bio_PrivateKey(out, key, NULL, NULL, 0, NULL, NULL))
         return pem_take_text(out);
-    (void)error_openssl(error, "cannot encode a %s key", EVP_PKEY_get0_type_name(key));
-    return NULL;
+    return error_openssl_null(error, "cannot encode a %s key", EVP_PKEY_get0_type_name(key));
 }

@@ -27,7 +27,7 @@ static char *own_signatures(const GPtrArray *algorithms)
     for (guint i = 0; i < algorithms->len; i++) {
         const Algorithm *algorithm = algorithms->pdata[i];
         if (algorithm->kind == ALGORITHM_SIGNATURE && algorithm->tls_provider->own)
-            g_string_append_printf(names, "%s%s", names->len ? "," : "", algorithm->tls_name);
+            list_append(names, ",", algorithm->tls_name);
     }
     return g_string_free(names->len ? names : g_string_append(names, "none"), FALSE);
 }
@@ -57,8 +57,7 @@ static void ignore_configuration(void)
 static Library *new_default(void)
 {
     ignore_configuration();
-    Library *library = g_new(Library, 1);
-    *library = (Library){OSSL_LIB_CTX_new(), g_ptr_array_new(), .password = ""};
+    Library *library = heap_new(Library, OSSL_LIB_CTX_new(), g_ptr_array_new(), .password = "");
     g_ptr_array_add(library->loaded, OSSL_PROVIDER_load(library->context, "default"));
     return library;
 }

@@ -147,14 +147,13 @@ gboolean operations_perform(Operations *operations, Operation operation)
 
 Operations *operations_new(const Library *library, const Algorithm *algorithm, const Provider *provider, GError **error)
 {
-    g_autoptr(Operations) operations = g_new(Operations, 1);
-    *operations = (Operations){library, algorithm, properties_for(provider), .output = g_malloc(MOST_OUTPUT_BYTES)};
+    g_autoptr(Operations) operations =
+        heap_new(Operations, library, algorithm, properties_for(provider), .output = g_malloc(MOST_OUTPUT_BYTES));
     operations->key = generate(operations);
     if (operations->key && operations_perform(operations, OPERATION_MAKE) &&
         operations_perform(operations, OPERATION_CHECK))
         return g_steal_pointer(&operations);
-    (void)error_openssl(error, "%s does not work in the %s provider", algorithm->name, provider->name);
-    return NULL;
+    return error_openssl_null(error, "%s does not work in the %s provider", algorithm->name, provider->name);
 }
 
 void operations_free(Operations *operations)

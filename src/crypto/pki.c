@@ -16,8 +16,8 @@ static Pki *pki_new(void)
     Pki *pki = g_new0(Pki, 1);
     pki->algorithms = g_ptr_array_new();
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        pki->sides[side].sent = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
-        pki->sides[side].issuers = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+        pki->sides[side].sent = array_new(CertificateFacts);
+        pki->sides[side].issuers = array_new(CertificateFacts);
     }
     return pki;
 }
@@ -133,8 +133,8 @@ static GPtrArray *read_trusted(const Library *library, const GPtrArray *chain, S
             return trusted;
         }
     }
-    (void)error_input(error, "%s holds no root. Name its root with --%s-ca FILE.", files->chain, side_names[side]);
-    return NULL;
+    return error_input_null(error, "%s holds no root. Name its root with --%s-ca FILE.", files->chain,
+                            side_names[side]);
 }
 
 static gboolean load_side(Pki *pki, const Catalog *catalog, const Library *library, const PkiFiles *files, Side side,

@@ -49,10 +49,8 @@ SSL_CTX *tls_context_new(const Library *library, const Pki *pki, Side side, cons
         SSL_CTX_new_ex(library->context, NULL, is_server ? TLS_server_method() : TLS_client_method());
     if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
         !SSL_CTX_set1_groups_list(context, group->tls_name) ||
-        !SSL_CTX_set_session_id_context(context, session_context, sizeof session_context)) {
-        (void)error_openssl(error, "cannot set up TLS with %s", group->name);
-        return NULL;
-    }
+        !SSL_CTX_set_session_id_context(context, session_context, sizeof session_context))
+        return error_openssl_null(error, "cannot set up TLS with %s", group->name);
     SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_max_cert_list(context, MOST_CHAIN_BYTES);
     if (!pki)

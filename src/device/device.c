@@ -139,17 +139,15 @@ static Sheet *open_sheet(const char *name, GError **error)
         return sheet_open_text(name, embedded_text(intern_printf(FOLDER "%s.csv", name)));
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return sheet_open(name, error);
-    (void)error_input(error,
-                      "the device \"%s\" is neither a file nor built in, as cortex-m4 is. On a board with Linux, "
-                      "\"pqtoll speed --save-device FILE\" makes one.",
-                      name);
-    return NULL;
+    return error_input_null(error,
+                            "the device \"%s\" is neither a file nor built in, as cortex-m4 is. On a board with Linux, "
+                            "\"pqtoll speed --save-device FILE\" makes one.",
+                            name);
 }
 
 Device *device_load(const Catalog *catalog, const char *name, GError **error)
 {
-    g_autoptr(Device) device = g_new(Device, 1);
-    *device = (Device){g_intern_string(name), NULL, NAN, g_array_new(FALSE, FALSE, sizeof(DeviceFigure))};
+    g_autoptr(Device) device = heap_new(Device, g_intern_string(name), NULL, NAN, array_new(DeviceFigure));
     g_autoptr(Sheet) sheet = open_sheet(name, error);
     Columns columns = {0};
     gboolean read = sheet && read_version(sheet, error) && read_head(sheet, device, &columns, error);

@@ -102,7 +102,7 @@ void channel_free(Channel *channel)
 void channel_send(Channel *channel, guint station, Direction direction, gsize bytes, gint64 ready_ns, gpointer frame)
 {
     Sender *sender = direction == DIRECTION_UP ? &channel->stations[station] : &channel->access_point;
-    g_queue_push_tail(&sender->frames, g_memdup2(&(Frame){frame, station, bytes, ready_ns}, sizeof(Frame)));
+    g_queue_push_tail(&sender->frames, heap_new(Frame, frame, station, bytes, ready_ns));
     channel->frames++;
     channel->counts[station].waiting++;
     if (sender->frames.length == 1) {

@@ -18,8 +18,8 @@ static Medium read_medium(const char *text)
 Links *links_load(void)
 {
     Links *links = g_new(Links, 1);
-    links->types = g_array_new(FALSE, FALSE, sizeof(LinkType));
-    links->signals = g_array_new(FALSE, FALSE, sizeof(SignalLevel));
+    links->types = array_new(LinkType);
+    links->signals = array_new(SignalLevel);
     g_autoptr(Table) types = table_load("data/links.csv");
     for (guint row = 0; row < types->rows; row++) {
         Medium medium = read_medium(table_text(types, row, "medium"));

@@ -99,7 +99,7 @@ static gint compare_starts(gconstpointer a, gconstpointer b)
 
 static GArray *list_windows(const Results *results)
 {
-    GArray *energies = g_array_new(FALSE, FALSE, sizeof(WindowEnergy));
+    GArray *energies = array_new(WindowEnergy);
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         for (guint j = 0; summary->windows && j < summary->windows->len; j++) {
@@ -201,8 +201,7 @@ static gboolean read_rows(Overlay *overlay, Sheet *sheet, const Layout *layout, 
 static const char *format_time(gint64 unix_ns)
 {
     g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(unix_ns / NS_PER_S);
-    g_autofree char *text = g_date_time_format(date, "%Y-%m-%dT%H:%M:%SZ");
-    return g_intern_string(text);
+    return intern_take(g_date_time_format(date, "%Y-%m-%dT%H:%M:%SZ"));
 }
 
 static json_t *describe(const Export *export, const Layout *layout, const Overlay *overlay)

@@ -65,8 +65,7 @@ static gboolean wait_for_reading(const Sampler *sampler, Reading *reading)
 
 Sampler *sampler_start(Sensor *sensor, GError **error)
 {
-    g_autoptr(Sampler) sampler = g_new(Sampler, 1);
-    *sampler = (Sampler){sensor->type, -1, memfd_create("readings", MFD_CLOEXEC)};
+    g_autoptr(Sampler) sampler = heap_new(Sampler, sensor->type, -1, memfd_create("readings", MFD_CLOEXEC));
     pid_t parent = getpid();
     if (sampler->log >= 0)
         sampler->pid = fork();
@@ -78,11 +77,9 @@ Sampler *sampler_start(Sensor *sensor, GError **error)
         keep_reading(sensor, sampler->log);
     }
     Reading first;
-    if (sampler->pid < 0 || !wait_for_reading(sampler, &first)) {
-        (void)error_fault(error, "cannot start reading %s: %s", sensor->type->name,
-                          sampler->pid < 0 ? g_strerror(errno) : "it does not answer");
-        return NULL;
-    }
+    if (sampler->pid < 0 || !wait_for_reading(sampler, &first))
+        return error_fault_null(error, "cannot start reading %s: %s", sensor->type->name,
+                                sampler->pid < 0 ? g_strerror(errno) : "it does not answer");
     sampler->first_unix_ns = sampler->last_unix_ns = first.to_unix_ns;
     return g_steal_pointer(&sampler);
 }
@@ -92,8 +89,7 @@ void sampler_free(Sampler *sampler)
     if (sampler->pid > 0 && kill(sampler->pid, SIGKILL) == 0)
         while (waitpid(sampler->pid, NULL, 0) < 0 && errno == EINTR)
             continue;
-    if (sampler->log >= 0)
-        close(sampler->log);
+    descriptor_close(&sampler->log);
     g_free(sampler);
 }
 

@@ -10,8 +10,8 @@ static const SensorType *const types[] = {&pi5_sensor, &rapl_sensor, &hwmon_sens
 
 static Sensor *open_type(const SensorType *type, GError **error)
 {
-    g_autoptr(Sensor) sensor = g_new(Sensor, 1);
-    *sensor = (Sensor){type, NULL, sysfs_files_new(), g_array_new(FALSE, TRUE, sizeof(double))};
+    g_autoptr(Sensor) sensor =
+        heap_new(Sensor, type, NULL, sysfs_files_new(), g_array_new(FALSE, TRUE, sizeof(double)));
     if (type->open(sensor, error) &&
         (!isnan(type->read(sensor)) || error_fault(error, "the sensor is there, but gives no complete reading")))
         return g_steal_pointer(&sensor);

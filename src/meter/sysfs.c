@@ -52,7 +52,7 @@ static void close_file(gpointer fd)
 
 GArray *sysfs_files_new(void)
 {
-    GArray *files = g_array_new(FALSE, FALSE, sizeof(int));
+    GArray *files = array_new(int);
     g_array_set_clear_func(files, close_file);
     return files;
 }

@@ -38,8 +38,7 @@ static void add_temperatures(Thermal *thermal, const char *pattern, const char *
 
 Thermal *thermal_open(void)
 {
-    Thermal *thermal = g_new(Thermal, 1);
-    *thermal = (Thermal){sysfs_files_new(), sysfs_files_new(), .firmware = firmware_open()};
+    Thermal *thermal = heap_new(Thermal, sysfs_files_new(), sysfs_files_new(), .firmware = firmware_open());
     add_temperatures(thermal, "/sys/class/thermal/thermal_zone*", "type", "temp");
     if (thermal->temperatures->len == 0)
         add_temperatures(thermal, "/sys/class/hwmon/hwmon*", "name", "temp1_input");
@@ -55,8 +54,7 @@ void thermal_free(Thermal *thermal)
 {
     g_array_unref(thermal->temperatures);
     g_array_unref(thermal->counters);
-    if (thermal->firmware >= 0)
-        close(thermal->firmware);
+    descriptor_close(&thermal->firmware);
     g_free(thermal);
 }
 

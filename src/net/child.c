@@ -38,13 +38,11 @@ Child *child_fork(const ChildSettings *settings, int (*work)(gpointer data), gpo
         prepare_child(&parentage);
         _exit(work(data));
     }
-    if (pid < 0) {
-        (void)error_fault(error, "cannot start a process: %s", g_strerror(errno));
-        return NULL;
-    }
+    if (pid < 0)
+        return error_fault_null(error, "cannot start a process: %s", g_strerror(errno));
     /* The child does this too, but child_signal may come first. */
     setpgid(pid, pid);
-    return g_memdup2(&(Child){settings->name, pid, .pipe = -1, .log = -1}, sizeof(Child));
+    return heap_new(Child, settings->name, pid, .pipe = -1, .log = -1);
 }
 
 Child *child_start(const ChildSettings *settings, GError **error)
@@ -61,12 +59,9 @@ Child *child_start(const ChildSettings *settings, GError **error)
         if (cause)
             close(ends[0]);
     }
-    if (cause) {
-        (void)error_fault(error, "cannot start %s: %s", settings->name, cause->message);
-        return NULL;
-    }
-    Child *child = g_new(Child, 1);
-    *child = (Child){settings->name, pid, .pipe = ends[0], .log = -1, .output = g_string_new(NULL)};
+    if (cause)
+        return error_fault_null(error, "cannot start %s: %s", settings->name, cause->message);
+    Child *child = heap_new(Child, settings->name, pid, .pipe = ends[0], .log = -1, .output = g_string_new(NULL));
     g_unix_set_fd_nonblocking(child->pipe, TRUE, NULL);
     clock_getcpuclockid(pid, &child->cpu_clock);
     if (settings->log_path)
@@ -113,8 +108,7 @@ void child_free(Child *child)
         close(child->pipe);
         g_string_free(child->output, TRUE);
     }
-    if (child->log >= 0)
-        close(child->log);
+    descriptor_close(&child->log);
     g_free(child);
 }
 

@@ -14,8 +14,7 @@ static gboolean write_setting(const char *path, const char *value)
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     gboolean written = fd >= 0 && write(fd, value, strlen(value)) == (gssize)strlen(value);
     int cause = errno;
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     errno = cause;
     return written;
 }

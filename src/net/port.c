@@ -34,8 +34,7 @@ static int open_port(const void *address, socklen_t size, Attach attach, GError 
         return fd;
     (void)error_fault(error, "cannot open the relay's %s socket: %s", family == AF_PACKET ? "packet" : "UDP",
                       g_strerror(errno));
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     return -1;
 }
 

@@ -52,8 +52,7 @@ Scratch *scratch_new_in(const char *parent, const char *prefix)
 {
     g_autofree char *random = g_uuid_string_random(),
                     *name = g_strdup_printf("%s%.*s", prefix, SCRATCH_RANDOM_BYTES, random);
-    Scratch *scratch = g_new(Scratch, 1);
-    *scratch = (Scratch){g_build_filename(parent, name, NULL), .socket = -1};
+    Scratch *scratch = heap_new(Scratch, g_build_filename(parent, name, NULL), .socket = -1);
     int cause = start_remover(scratch);
     if (cause == 0)
         return scratch;
@@ -77,8 +76,7 @@ void scratch_free(Scratch *scratch)
 {
     if (scratch->path)
         files_remove_tree(scratch->path);
-    if (scratch->socket >= 0)
-        close(scratch->socket);
+    descriptor_close(&scratch->socket);
     while (scratch->remover > 0 && waitpid(scratch->remover, NULL, 0) < 0 && errno == EINTR)
         continue;
     g_free(scratch->path);

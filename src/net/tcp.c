@@ -106,8 +106,7 @@ const char *address_text(const Address *address)
 static int close_keeping_errno(int fd)
 {
     int cause = errno;
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     errno = cause;
     return -1;
 }

@@ -56,7 +56,7 @@ static char *read_value(const char *start, char ***line)
 GArray *ini_parse(const char *text, const char *path, GError **error)
 {
     g_auto(GStrv) lines = split_lines(text);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(IniEntry));
+    g_autoptr(GArray) entries = array_new(IniEntry);
     g_array_set_clear_func(entries, clear_entry);
     for (char **line = lines; *line; line++) {
         const char *content = strip_comment(*line);
@@ -64,10 +64,8 @@ GArray *ini_parse(const char *text, const char *path, GError **error)
         IniEntry entry = {(guint)(line - lines) + 1};
         if (length == 0)
             continue;
-        if (*content == '[' && content[length - 1] != ']') {
-            (void)error_input(error, "%s:%u: a section's name must end with ]", path, entry.line);
-            return NULL;
-        }
+        if (*content == '[' && content[length - 1] != ']')
+            return error_input_null(error, "%s:%u: a section's name must end with ]", path, entry.line);
         entry.key = g_strstrip(*content == '[' ? g_strndup(content + 1, length - 2) : g_strndup(content, key_length));
         if (*content != '[')
             entry.value = content[key_length] ? read_value(content + key_length + 1, &line) : g_strdup("yes");

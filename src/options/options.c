@@ -209,7 +209,7 @@ static gboolean parse(const Options *options, const char *name, GError **error)
     Given given = options_given(options, name);
     if (!option || !given.text || g_hash_table_contains(options->parsed, name))
         return TRUE;
-    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(Value));
+    g_autoptr(GArray) values = array_new(Value);
     g_auto(GStrv) items = g_strsplit(given.text, ",", option->flags & OPTION_LIST ? -1 : 1);
     gboolean read = !is_numeric(option) || !(option->flags & OPTION_LIST) || units_check_list(given.text, error);
     gboolean any = FALSE;
@@ -246,7 +246,7 @@ const GArray *options_values(const Options *options, const char *name)
     /* A fault in a path that is read this early is left for options_check to report. */
     parse(options, name, NULL);
     static GArray *none;
-    none = none ? none : g_array_new(FALSE, FALSE, sizeof(Value));
+    none = none ? none : array_new(Value);
     return g_hash_table_contains(options->parsed, name) ? g_hash_table_lookup(options->parsed, name) : none;
 }
 

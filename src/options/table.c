@@ -105,7 +105,7 @@ const Option *option_table_expand(const Option *rows)
 
 const Option *option_table_unite(const GPtrArray *tables)
 {
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Option));
+    g_autoptr(GArray) all = array_new(Option);
     for (guint i = 0; i < tables->len; i++)
         for (const Option *option = option_table_expand(tables->pdata[i]); option->name; option++)
             g_array_append_val(all, *option);

@@ -39,7 +39,7 @@ static void print_heading(const Energy *energy, GString *out)
 
 static void print_heat(const GPtrArray *summaries, GString *out)
 {
-    g_autoptr(GArray) worst = g_array_new(FALSE, FALSE, sizeof(Window));
+    g_autoptr(GArray) worst = array_new(Window);
     for (guint i = 0; i < summaries->len; i++) {
         Window heat = energy_worst_heat(((const Summary *)summaries->pdata[i])->windows);
         g_array_append_val(worst, heat);

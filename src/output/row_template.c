@@ -26,8 +26,7 @@ void row_template_mark(json_t *shape, const char *path, guint index)
 
 RowTemplate *row_template_new(const char *printed, gboolean is_csv)
 {
-    RowTemplate *row_template = g_new(RowTemplate, 1);
-    *row_template = (RowTemplate){is_csv, g_strsplit(printed, MARK, -1), g_array_new(FALSE, FALSE, sizeof(Segment))};
+    RowTemplate *row_template = heap_new(RowTemplate, is_csv, g_strsplit(printed, MARK, -1), array_new(Segment));
     guint count = g_strv_length(row_template->pieces);
     for (guint i = 0; i < count; i += 2) {
         /* In JSON a mark is a string, and its quotes go with it. */

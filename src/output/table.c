@@ -114,8 +114,7 @@ void document_add_texts(Document *document, const char *const *texts)
 
 static const char *label_conditions(const Summary *summary, const char *varying)
 {
-    g_autofree char *labels = cell_labels(&summary->cell, AXIS_CONDITION, varying);
-    return g_intern_string(labels);
+    return intern_take(cell_labels(&summary->cell, AXIS_CONDITION, varying));
 }
 
 static Groups *group_in_order(const GPtrArray *summaries, const char *varying)

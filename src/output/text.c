@@ -94,9 +94,8 @@ const char *text_ms(double ns)
 
 Grid *grid_new(const char *alignment)
 {
-    Grid *grid = g_new(Grid, 1);
-    *grid = (Grid){g_intern_string(alignment), (guint)strlen(alignment),
-                   g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    Grid *grid = heap_new(Grid, g_intern_string(alignment), (guint)strlen(alignment),
+                          g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev));
     g_assert(grid->columns <= MOST_GRID_COLUMNS);
     return grid;
 }

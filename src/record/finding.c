@@ -23,7 +23,7 @@ gboolean failure_is_limit(const Failure *failure)
 
 GArray *findings_new(void)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Finding));
+    return array_new(Finding);
 }
 
 void findings_add(GArray *findings, Finding finding)

@@ -41,7 +41,7 @@ static void add_fact(Software *software, const char *role, const char *name, con
     GHashTable *facts = find_program(software, role, name)->facts;
     GArray *rows = g_hash_table_lookup(facts, fact);
     if (!rows)
-        g_hash_table_insert(facts, (gpointer)fact, rows = g_array_new(FALSE, FALSE, sizeof(FactRow)));
+        g_hash_table_insert(facts, (gpointer)fact, rows = array_new(FactRow));
     else if (strverscmp(row.since, g_array_index(rows, FactRow, rows->len - 1).since) <= 0)
         g_error("the rows for %s of %s are out of order", fact, name);
     g_array_append_val(rows, row);
@@ -51,7 +51,7 @@ Software *software_load(void)
 {
     g_autoptr(Table) table = table_load("data/implementations.csv");
     Software *software = g_new(Software, 1);
-    software->programs = g_array_new(FALSE, FALSE, sizeof(Program));
+    software->programs = array_new(Program);
     for (guint row = 0; row < table->rows; row++)
         add_fact(software, table_text(table, row, "role"), table_text(table, row, "name"),
                  table_text(table, row, "fact"),
@@ -134,7 +134,7 @@ static const GArray *find_releases(const Program *program, const char *role)
 
 static GArray *list_releases(const Software *software, const char *role, gboolean at_first_version)
 {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(Implementation));
+    GArray *list = array_new(Implementation);
     for (guint i = 0; i < software->programs->len; i++) {
         const Program *program = &g_array_index(software->programs, Program, i);
         const GArray *releases = find_releases(program, role);

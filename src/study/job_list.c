@@ -110,8 +110,7 @@ static gboolean add_experiment(JobList *list, GHashTable *positions, GHashTable 
 
 JobList *job_list_new(Options *whole, const GPtrArray *experiments, GError **error)
 {
-    g_autoptr(JobList) list = g_new(JobList, 1);
-    *list = (JobList){run_context_open(whole, error), g_array_new(FALSE, FALSE, sizeof(Job)), whole};
+    g_autoptr(JobList) list = heap_new(JobList, run_context_open(whole, error), array_new(Job), whole);
     g_array_set_clear_func(list->jobs, clear_job);
     if (!list->context)
         return NULL;

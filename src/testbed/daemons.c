@@ -51,7 +51,7 @@ static void append_folders(GString *list, const char *root, const char *const *p
         g_autofree char *folder = expand_folder("", *patterns, name), *pattern = g_strconcat(folder, "/", NULL);
         g_auto(GStrv) found = files_find(root, pattern);
         for (char **path = found; *path; path++)
-            g_string_append_printf(list, "%s%s", list->len ? ":" : "", *path);
+            list_append(list, ":", *path);
     }
 }
 
@@ -59,7 +59,7 @@ static GStrv prepend_variable(GStrv environment, const char *name, GString *list
 {
     const char *before = g_environ_getenv(environment, name);
     if (before && *before)
-        g_string_append_printf(list, "%s%s", list->len ? ":" : "", before);
+        list_append(list, ":", before);
     return list->len ? g_environ_setenv(environment, name, list->str, TRUE) : environment;
 }
 
@@ -187,12 +187,10 @@ Daemons *daemons_new(const char *own_folder, GError **error)
     gboolean has_own = FALSE;
     for (guint row = 0; row < table->rows; row++)
         has_own |= locate(daemons, row);
-    if (own && !has_own) {
-        (void)error_input(error,
-                          "%s holds no freeradius, radiusd, hostapd or wpa_supplicant, nor do its sbin and usr/sbin",
-                          own_folder);
-        return NULL;
-    }
+    if (own && !has_own)
+        return error_input_null(
+            error, "%s holds no freeradius, radiusd, hostapd or wpa_supplicant, nor do its sbin and usr/sbin",
+            own_folder);
     return g_steal_pointer(&daemons);
 }
 
@@ -251,17 +249,14 @@ const Daemon *daemons_get(Daemons *daemons, const char *name, GError **error)
         if (!daemon->path)
             locate(daemons, row);
     }
-    if (!daemon->path) {
-        (void)error_fault(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.", name,
-                          fetch_command());
-        return NULL;
-    }
+    if (!daemon->path)
+        return error_fault_null(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.",
+                                name, fetch_command());
     /* ld.so(8): both separate the folders of LD_LIBRARY_PATH, and nothing escapes them. */
     g_autofree char *openssl = library_folder();
     if (strpbrk(openssl, ":;")) {
-        (void)error_fault(error, "%s cannot load OpenSSL from %s. Move pqtoll to a path without : and ;.", name,
-                          openssl);
-        return NULL;
+        return error_fault_null(error, "%s cannot load OpenSSL from %s. Move pqtoll to a path without : and ;.", name,
+                                openssl);
     }
     gboolean needs_version = !daemon->version && *table_text(daemons->table, row, "version_option");
     return !needs_version || ask_version(daemons->table, row, daemon, error) ? daemon : NULL;

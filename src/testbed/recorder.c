@@ -29,8 +29,7 @@ struct Recorder {
 
 Recorder *recorder_new(const SharedResults *results, Dump *dump, PacketObserver observer, gpointer data)
 {
-    Recorder recorder = {results, dump, observer, data, clock_read_ns(CLOCK_REALTIME) - clock_now_ns()};
-    return g_memdup2(&recorder, sizeof recorder);
+    return heap_new(Recorder, results, dump, observer, data, clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
 }
 
 /* The attempt is looked up only now, since a client names its port after its SYN has left. */

@@ -11,10 +11,8 @@ SharedResults *shared_results_new(guint count, gsize own_size, GError **error)
 {
     gsize size = sizeof(SharedResults) + count * (sizeof(AttemptResult) + own_size);
     SharedResults *results = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (results == MAP_FAILED) {
-        (void)error_fault(error, "no memory for the records of %u attempts: %s", count, g_strerror(errno));
-        return NULL;
-    }
+    if (results == MAP_FAILED)
+        return error_fault_null(error, "no memory for the records of %u attempts: %s", count, g_strerror(errno));
     results->size = size;
     results->count = count;
     results->own_size = own_size;

@@ -77,9 +77,8 @@ Dump *dump_open(const char *path, gboolean appends, gboolean force, GError **err
         if (!claim)
             return NULL;
     }
-    Dump *dump = g_new(Dump, 1);
-    *dump = (Dump){g_strdup(path), claim,
-                   pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO)};
+    Dump *dump = heap_new(Dump, g_strdup(path), claim,
+                          pcap_open_dead_with_tstamp_precision(DLT_EN10MB, 262144, PCAP_TSTAMP_PRECISION_NANO));
     if (open_file(dump, appends && claim, error) && dump_flush(dump, error))
         return dump;
     dump_free(dump);
@@ -114,7 +113,7 @@ void dump_add_frame(Dump *dump, Cursor frame, gint64 unix_ns)
 
 gboolean dump_write(Dump *dump, const DumpAttempt *attempts, guint count, FrameWriter write_frame, GError **error)
 {
-    g_autoptr(GArray) merged = g_array_new(FALSE, FALSE, sizeof(ClientEvent));
+    g_autoptr(GArray) merged = array_new(ClientEvent);
     gint64 to_unix_ns = 0;
     for (guint client = 0; client < count; client++) {
         const GArray *events = attempts[client].events;

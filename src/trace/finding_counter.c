@@ -14,7 +14,7 @@ typedef struct {
 
 FindingCounter finding_counter_new(void)
 {
-    return (FindingCounter){.kinds = g_array_new(FALSE, FALSE, sizeof(Kind))};
+    return (FindingCounter){.kinds = array_new(Kind)};
 }
 
 void finding_counter_clear(FindingCounter *counter)

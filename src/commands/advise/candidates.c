@@ -288,10 +288,8 @@ static GPtrArray *choose_stored(const Search *search, GError **error)
             is_among(search->settings->names[ALGORITHM_KEM], cell->kem))
             g_ptr_array_add(summaries, summary);
     }
-    if (summaries->len == 0) {
-        (void)error_input(error, "the results have no full handshake of pqtoll wifi for these algorithms");
-        return NULL;
-    }
+    if (summaries->len == 0)
+        return error_input_null(error, "the results have no full handshake of pqtoll wifi for these algorithms");
     /* A cell of the real daemons has no supplicant and no limits, so this comes before those axes. */
     gboolean has_real = FALSE;
     for (guint i = 0; i < summaries->len; i++)
@@ -339,7 +337,7 @@ GArray *candidates_gather(const AdviseSettings *settings, RunContext *context, R
     g_auto(Search)
         search = {settings, context, results, .policy = policy_new(settings->policies, settings->level, error),
                   .supplicants = g_array_copy((GArray *)settings->supplicants)};
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_autoptr(GArray) candidates = array_new(Candidate);
     g_array_set_clear_func(candidates, clear_candidate);
     gboolean gathered = search.policy && read_conditions(&search, error) &&
                         (*settings->paths ? gather_stored : gather_from_model)(&search, candidates, error);

@@ -5,8 +5,7 @@
 
 Policy *policy_new(const GArray *names, guint level, GError **error)
 {
-    g_autoptr(Policy) policy = g_new(Policy, 1);
-    *policy = (Policy){table_load("data/policies.csv"), 0, level};
+    g_autoptr(Policy) policy = heap_new(Policy, table_load("data/policies.csv"), 0, level);
     g_autofree const char **known = g_new0(const char *, policy->table->rows + 1);
     for (guint row = 0; row < policy->table->rows; row++)
         known[row] = table_text(policy->table, row, "name");

@@ -59,7 +59,7 @@ static void print_reason(const GPtrArray *suites, GString *out)
     for (guint i = 0; i < suites->len; i++) {
         const char *name = json_text_at(suites->pdata[i], path);
         if (g_hash_table_add(names, (gpointer)name) && g_hash_table_size(names) <= MOST_NAMES)
-            g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
+            list_append(line, ", ", name);
     }
     if (g_hash_table_size(names) > MOST_NAMES)
         g_string_append_printf(line, " and %u more", g_hash_table_size(names) - MOST_NAMES);

@@ -43,7 +43,7 @@ Analysis *analyze_capture(RunContext *context, const char *const *paths, Observa
                                                  .findings = findings_new(),
                                                  .near_misses = g_string_new(NULL)},
                            .counter = finding_counter_new(),
-                           .profiles = g_array_new(FALSE, FALSE, sizeof(Profile))};
+                           .profiles = array_new(Profile)};
     g_autoptr(Capture) capture = capture_new(protocols_dissectors(), observe, analysis);
     if (!capture_read(capture, paths, error))
         return NULL;

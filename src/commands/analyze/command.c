@@ -59,7 +59,7 @@ static void add_ending(Document *document, CellPrinter *printer, const AnalysisT
 static GArray *make_what_ifs(const AnalyzeSettings *settings, RunContext *context, GError **error)
 {
     const GArray *suites = settings->what_ifs;
-    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    g_autoptr(GArray) cells = array_new(Cell);
     for (guint i = 0; i + 1 < suites->len; i += 2) {
         Cell cell = forecast_cell(g_array_index(suites, Value, i).text, g_array_index(suites, Value, i + 1).text);
         cell.own[AXIS_SERVER].text = settings->server;

@@ -78,7 +78,7 @@ static void describe_place(Fields *fields, const Observation *observation, GPtrA
     GString *gaps = flow->trace->gaps ? g_string_new(NULL) : NULL;
     for (gsize i = 0; gaps && i < G_N_ELEMENTS(gap_names); i++)
         if (flow->trace->gaps >> i & 1)
-            g_string_append(g_string_append(gaps, gaps->len ? " " : ""), gap_names[i]);
+            list_append(gaps, " ", gap_names[i]);
     fields_put_text(fields, "gaps", DATUM_LIST, gaps ? gaps->str : "");
     if (gaps)
         g_ptr_array_add(texts, g_string_free(gaps, FALSE));

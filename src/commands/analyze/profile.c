@@ -79,7 +79,7 @@ static gint compare_fragmenters(gconstpointer a, gconstpointer b)
 /* Sets `median` and returns TRUE, unless that side never split a flight. */
 static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction direction, Fragmenter *median)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Fragmenter));
+    g_autoptr(GArray) seen = array_new(Fragmenter);
     for (guint i = 0; i < profiles->len; i++) {
         Fragmenter fragmenter = profile_at(profiles, i)->fragmenters[direction];
         if (profile_at(profiles, i)->method == method && fragmenter.most_bytes > fragmenter.first_less)
@@ -93,7 +93,7 @@ static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction
 
 static double median_turn_ns(const GArray *profiles, Direction direction)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(GArray) seen = array_new(gint64);
     for (guint i = 0; i < profiles->len; i++)
         if (profile_at(profiles, i)->turns_ns[direction] != UNMEASURED)
             g_array_append_val(seen, profile_at(profiles, i)->turns_ns[direction]);
@@ -103,7 +103,7 @@ static double median_turn_ns(const GArray *profiles, Direction direction)
 /* `offset` is that of a figure in Profile. */
 static double median_figure(const GArray *profiles, guint8 method, gsize offset)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(GArray) seen = array_new(gint64);
     for (guint i = 0; i < profiles->len; i++) {
         gint64 figure = G_STRUCT_MEMBER(gint64, profile_at(profiles, i), offset);
         if (profile_at(profiles, i)->method == method && figure != UNMEASURED)

@@ -147,8 +147,7 @@ static char *name_member(const Unpacking *unpacking, const char *name, GError **
         g_strdelimit(framed, "\\", '/');
     if (name && !strstr(framed, "/../") && strlen(framed) < PATH_MAX)
         return g_canonicalize_filename(framed + strspn(framed, "/"), "/");
-    (void)error_input(error, "%s has an entry whose name leads outside it, or cannot be read", unpacking->path);
-    return NULL;
+    return error_input_null(error, "%s has an entry whose name leads outside it, or cannot be read", unpacking->path);
 }
 
 /* From the headers alone, so that nothing is written of an archive that is refused. */

@@ -148,7 +148,7 @@ static void report_totals(Audit *audit, Location where, const CaptureTotals *tot
 gboolean capture_audit(Audit *audit, Location where, GError **error)
 {
     SSL_CTX *context = SSL_CTX_new_ex(audit->facts->library->context, NULL, TLS_method());
-    g_autoptr(GArray) weaknesses = g_array_new(FALSE, FALSE, sizeof(SeenWeakness));
+    g_autoptr(GArray) weaknesses = array_new(SeenWeakness);
     Reading reading = {audit, where, context ? SSL_new(context) : NULL, weaknesses};
     /* Only handshakes that carry TLS are judged. */
     static const Dissector *const dissectors[] = {&eap_dissector, &tls_dissector, &dtls_dissector, &quic_dissector,

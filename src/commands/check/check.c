@@ -18,7 +18,7 @@ static GArray *list_values(const RunContext *context, const CheckSettings *setti
     const GArray *chosen = axis_choice_find(settings->choices, axis->name).values;
     if (chosen && chosen->len > 0)
         return g_array_copy((GArray *)chosen);
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    GArray *values = array_new(Value);
     for (Role role = ROLE_SERVER; role <= ROLE_SUPPLICANT; role++) {
         g_autoptr(GArray) known =
             g_str_equal(axis->name, role_keys[role]) ? software_list(context->software, role_keys[role]) : NULL;
@@ -83,7 +83,7 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
     if (!check_choices(context, settings, error))
         return FALSE;
     gboolean may_fall_back = is_live || !axis_choice_find(settings->choices, "kem").typed;
-    g_autoptr(GArray) cells = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Cell)), &settings->cell, 1);
+    g_autoptr(GArray) cells = g_array_append_vals(array_new(Cell), &settings->cell, 1);
     for (const Axis *axis = wifi_cell_type.axes; axis->name; axis++) {
         g_autoptr(GArray) values = list_values(context, settings, axis), before = cells;
         cells = cell_multiply(before, axis, values);

@@ -52,7 +52,7 @@ static const char *list_keys(json_t *object)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", json_object_iter_key(at));
+        list_append(list, ", ", json_object_iter_key(at));
     return g_intern_string(list->str);
 }
 

@@ -168,7 +168,7 @@ static void describe(const Catalog *catalog, const GPtrArray *certificates, GArr
 static void complete(OwnChains *own, const Catalog *catalog, const GPtrArray *file, const GPtrArray *trusts, Side side)
 {
     g_autoptr(GPtrArray) path = find_path(catalog, trusts, file->pdata[0]);
-    own->chains[side] = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    own->chains[side] = array_new(CertificateFacts);
     describe(catalog, file, own->chains[side]);
     own->cas.trusts_own_issuer[side] = path->len > 0;
     if (file->len == 1 && path->len > 0) {
@@ -281,10 +281,8 @@ OwnChains *own_chains_read(const RunContext *context, const char *command, const
     if (!library || !read_files(library, files[SIDE_SERVER], &server, error) ||
         !read_files(library, files[SIDE_CLIENT], &client, error))
         return NULL;
-    if (!server.chain) {
-        (void)error_input(error, "%s needs the server's certificates: --server-chain FILE", command);
-        return NULL;
-    }
+    if (!server.chain)
+        return error_input_null(error, "%s needs the server's certificates: --server-chain FILE", command);
     OwnChains *own = g_new0(OwnChains, 1);
     own->is_client_assumed = !client.chain;
     own->cas.ca_names_bytes = count_name_bytes(catalog, server.trusts);

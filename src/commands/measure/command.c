@@ -32,7 +32,7 @@ static int print_dry_run(const MeasureSettings *settings, JobList *list, GError 
 {
     g_autoptr(Document) document = output_new(&settings->output);
     g_autoptr(Groups) engines = groups_new();
-    g_autoptr(GArray) no_samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_autoptr(GArray) no_samples = array_new(Sample);
     double expected_s = 0;
     gint64 attempts = 0;
     for (guint i = 0; i < list->jobs->len; i++) {

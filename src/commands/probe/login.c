@@ -72,8 +72,7 @@ static Conversation *log_in_with_padding(Probe *probe, guint bytes, GError **err
     g_autoptr(X509) padded = make_padding_certificate(SSL_CTX_get0_certificate(tls_context), bytes);
     if (SSL_CTX_add1_chain_cert(tls_context, padded))
         return log_in(probe, tls_context, NULL, error);
-    (void)error_openssl(error, "cannot lengthen the client's chain");
-    return NULL;
+    return error_openssl_null(error, "cannot lengthen the client's chain");
 }
 
 static guint flight_bytes(const Conversation *conversation)

@@ -262,7 +262,7 @@ static GArray *list_schemes(Probe *probe, SSL_CTX *tls_context)
                                        "rsa_pss_pss_sha384",  "rsa_pss_pss_sha512",  "rsa_pkcs1_sha256",
                                        "rsa_pkcs1_sha384",    "rsa_pkcs1_sha512",    "ed448"};
     const GPtrArray *known = probe->context->catalog->algorithms;
-    GArray *schemes = g_array_new(FALSE, FALSE, sizeof(Scheme));
+    GArray *schemes = array_new(Scheme);
     for (guint i = 0; i < G_N_ELEMENTS(more) + known->len; i++) {
         const Algorithm *algorithm = i < G_N_ELEMENTS(more) ? NULL : known->pdata[i - G_N_ELEMENTS(more)];
         Scheme scheme = algorithm ? (Scheme){algorithm->tls_name, algorithm->family} : (Scheme){more[i], "classical"};

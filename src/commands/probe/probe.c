@@ -69,7 +69,7 @@ static GPtrArray *list_server_chain(const Conversation *conversation)
 
 static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
 {
-    GArray *facts = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    GArray *facts = array_new(CertificateFacts);
     for (guint i = 0; i < chain->len; i++) {
         CertificateFacts certificate = chain_describe(catalog, chain->pdata[i], i == 0);
         g_array_append_val(facts, certificate);

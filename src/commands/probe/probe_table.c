@@ -46,7 +46,7 @@ static char *list_names(const json_t *answers, const char *part, const char *ver
     for (gsize i = 0; i < json_array_size(answers); i++) {
         const json_t *answer = json_array_get(answers, i);
         if (is_answer(answer, part, verdict) && !(is_brief && is_post_quantum(answer)))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", text_at(answer, "name"));
+            list_append(names, ", ", text_at(answer, "name"));
     }
     return g_string_free(names, FALSE);
 }

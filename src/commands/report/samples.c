@@ -68,7 +68,7 @@ gboolean samples_print(Document *document, GError **error)
         json_object_update_missing_new(columns, describe_cell(results, i));
     g_autoptr(GString) cell_fields = g_string_new(NULL);
     g_autoptr(GPtrArray) names = measure_list_names(protocols_cell_types());
-    g_autoptr(GArray) measures = g_array_new(FALSE, FALSE, sizeof(Measure));
+    g_autoptr(GArray) measures = array_new(Measure);
     Printer printer = {document, cell_fields, .measures = g_array_set_size(measures, names->len)};
     csv_append_row(out, columns, NULL);
     g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"

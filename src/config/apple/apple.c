@@ -86,8 +86,7 @@ static void describe_network(ConfigFacts *facts, Location where, GHashTable *con
     const Setting *types = look_up(eap, "AcceptEAPTypes"), *identity = look_up(payload, "PayloadCertificateUUID");
     g_autoptr(GString) methods = g_string_new(NULL);
     for (const Setting *type = tree_first(types); type; type = type->next)
-        g_string_append_printf(methods, "%s%s", methods->len ? " " : "",
-                               config_method_name(g_ascii_strtoull(type->value, NULL, 10)));
+        list_append(methods, " ", config_method_name(g_ascii_strtoull(type->value, NULL, 10)));
     ClientProfile profile = profile_new(xml_location(where, eap));
     profile.where = xml_location(profile.where, types);
     profile.inner = xml_location(profile.where, look_up(eap, "TTLSInnerAuthentication"));

@@ -159,10 +159,9 @@ const char *groups_join(const Catalog *catalog, const GroupList *list, Strength 
     for (guint i = 0; i < list->count; i++) {
         const Asset *group = &list->groups[i];
         if (group->strength == strength)
-            g_string_append_printf(text, "%s%s", text->len ? ":" : "",
-                                   strength == STRENGTH_CLASSICAL
-                                       ? group->name
-                                       : catalog_find(catalog, ALGORITHM_KEM, group->name)->tls_name);
+            list_append(text, ":",
+                        strength == STRENGTH_CLASSICAL ? group->name
+                                                       : catalog_find(catalog, ALGORITHM_KEM, group->name)->tls_name);
     }
     return g_intern_string(text->str);
 }

@@ -46,7 +46,7 @@ static void add_signatures(const RunContext *context, const Cell *cell, GArray *
 /* An array of DeviceFigure, in the client's order. Resumption keeps the key exchange (RFC 8446, psk_dhe_ke). */
 static GArray *list_steps(RunContext *context, const Cell *cell, GError **error)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(DeviceFigure));
+    g_autoptr(GArray) steps = array_new(DeviceFigure);
     if (!cell->device)
         return g_steal_pointer(&steps);
     const Device *device = find_device(context, cell->device, error);
@@ -59,10 +59,9 @@ static GArray *list_steps(RunContext *context, const Cell *cell, GError **error)
         add_signatures(context, cell, steps);
     for (guint i = 0; i < steps->len; i++) {
         DeviceFigure *step = &g_array_index(steps, DeviceFigure, i);
-        if (!step->algorithm) {
-            (void)error_input(error, "--device needs the algorithm of every certificate, and one here is unknown");
-            return NULL;
-        }
+        if (!step->algorithm)
+            return error_input_null(error,
+                                    "--device needs the algorithm of every certificate, and one here is unknown");
         if (!device_figure(device, step->algorithm, step->operation, step, error))
             return NULL;
     }
@@ -106,10 +105,8 @@ static const double *own_time_ns(RunContext *context, const DeviceFigure *step, 
         return NULL;
     /* The median, as in a saved device: a device that is this machine then adds no delay. */
     double time_ns = operations_median_ns(operations, step->operation, CLOCK_MONOTONIC, MOST_TIMINGS, TIMING_NS);
-    if (isnan(time_ns)) {
-        (void)error_openssl(error, "%s failed", key);
-        return NULL;
-    }
+    if (isnan(time_ns))
+        return error_openssl_null(error, "%s failed", key);
     g_datalist_set_data_full(&context->cache, key, g_memdup2(&time_ns, sizeof time_ns), g_free);
     return g_datalist_get_data(&context->cache, key);
 }

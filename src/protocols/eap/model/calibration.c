@@ -14,7 +14,7 @@
  * machine. */
 static GArray *list_scales(const Software *software, const Results *results)
 {
-    GArray *scales = g_array_new(FALSE, FALSE, sizeof(gint64));
+    GArray *scales = array_new(gint64);
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         double round_ns = summary->measures[MEASURE_AP_NS].median / summary->measures[MEASURE_ROUND_TRIPS].median;

@@ -44,9 +44,9 @@ Forecast *forecast_new_unfitted(RunContext *context, const Cell *cell, GError **
     if (!model_engine.complete(context, &completed, error) ||
         !network_find_parties(context, &completed, &parties, error))
         return NULL;
-    Forecast *forecast = g_new(Forecast, 1);
-    *forecast = (Forecast){context, completed, .kem = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem),
-                           .network = network_new(context, &completed, &parties)};
+    Forecast *forecast =
+        heap_new(Forecast, context, completed, .kem = catalog_find(context->catalog, ALGORITHM_KEM, cell->kem),
+                 .network = network_new(context, &completed, &parties));
     find_chains(forecast);
     return forecast;
 }
@@ -179,7 +179,7 @@ Summary *forecast_run(const Forecast *forecast, guint runs)
     if (!refusal.id)
         script->refusal = forecast->fault;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
-    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_autoptr(GArray) samples = array_new(Sample);
     SimulationSettings settings = {forecast->context, &forecast->network, &script, .script_count = 1, .random = random};
     for (gboolean is_stopped = FALSE; samples->len < runs && !is_stopped;) {
         Sample sample;

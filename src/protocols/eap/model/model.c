@@ -62,10 +62,9 @@ static gpointer open_model(RunContext *context, GError **error G_GNUC_UNUSED)
                                                   "The model runs no daemon, so its cells leave no configuration.",
                                                   "Run them on the testbed."});
     fitting_ensure(context);
-    Model *model = g_new(Model, 1);
-    *model = (Model){context, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-                     g_rand_new(), clock_read_ns(CLOCK_REALTIME)};
-    return model;
+    return heap_new(Model, context,
+                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+                    g_rand_new(), clock_read_ns(CLOCK_REALTIME));
 }
 
 static void close_model(gpointer state)

@@ -7,8 +7,7 @@ static void clear_turn(gpointer turn)
 
 Script *script_new(gboolean resumed)
 {
-    Script *script = g_new(Script, 1);
-    *script = (Script){resumed, g_array_new(FALSE, FALSE, sizeof(Turn))};
+    Script *script = heap_new(Script, resumed, array_new(Turn));
     g_array_set_clear_func(script->turns, clear_turn);
     return script;
 }

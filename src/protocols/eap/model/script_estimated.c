@@ -72,7 +72,7 @@ static CertificateFacts certify(CertificateFacts facts, const Algorithm *key, co
 
 GArray *estimate_chain(const PkiShape *shape, Side side)
 {
-    GArray *chain = g_array_new(FALSE, FALSE, sizeof(CertificateFacts));
+    GArray *chain = array_new(CertificateFacts);
     for (guint depth = 0; depth <= shape->intermediates + shape->send_root; depth++) {
         CertificateFacts facts = {"leaf", "",
                                   .other_bytes = side == SIDE_SERVER ? SERVER_LEAF_BYTES : CLIENT_LEAF_BYTES,

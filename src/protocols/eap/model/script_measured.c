@@ -49,10 +49,8 @@ static Script *run_handshake(Endpoints *endpoints, gboolean resumed, GError **er
         script_add(script, (Turn){answer->len, lap_ns(&mark_ns), answer});
         flight = cursor_over_array(answer);
     }
-    if (step != STEP_SUCCEEDED || !peer.is_satisfied) {
-        (void)error_openssl(error, "the model's handshake in memory failed");
-        return NULL;
-    }
+    if (step != STEP_SUCCEEDED || !peer.is_satisfied)
+        return error_openssl_null(error, "the model's handshake in memory failed");
     if (!resumed) {
         SSL_SESSION_free(endpoints->session);
         endpoints->session = SSL_get1_session(peer.tunnel);

@@ -106,7 +106,7 @@ gint64 simulation_run(const SimulationSettings *settings, Sample *samples)
     const Network *network = settings->network;
     g_autoptr(GByteArray) eap = g_byte_array_sized_new(RADIUS_MOST_BYTES),
                           packet = g_byte_array_sized_new(RADIUS_MOST_BYTES);
-    g_autoptr(GArray) session_ends_ns = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(GArray) session_ends_ns = array_new(gint64);
     g_autofree GQueue *open_requests = g_new0(GQueue, network->access_points);
     g_autofree ModelClient *clients = g_new(ModelClient, network->clients);
     g_auto(Topology) topology = {0};

@@ -88,12 +88,10 @@ static double estimate_s(RunContext *context, const Job *job)
 static gpointer open_testbed(RunContext *context, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (!namespace_gain_right(&cause)) {
-        (void)error_fault(error, "%s. --engine model needs none.", cause->message);
-        return NULL;
-    }
+    if (!namespace_gain_right(&cause))
+        return error_fault_null(error, "%s. --engine model needs none.", cause->message);
     TestbedPool *pool = testbed_pool_new(context, error);
-    return pool ? g_memdup2(&(TestbedEngine){context, pool, g_rand_new()}, sizeof(TestbedEngine)) : NULL;
+    return pool ? heap_new(TestbedEngine, context, pool, g_rand_new()) : NULL;
 }
 
 static void close_testbed(gpointer state)

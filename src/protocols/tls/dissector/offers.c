@@ -96,7 +96,7 @@ static const char *list_versions(GString *list, const TlsOffer *offer)
     g_string_truncate(list, 0);
     for (guint16 version = TLS_1_3; version >= SSL_3_0; version--)
         if (tls_offers_version(offer, version))
-            g_string_append(g_string_append(list, list->len ? " " : ""), tls_version_name(version));
+            list_append(list, " ", tls_version_name(version));
     return list->str;
 }
 
