@@ -75,22 +75,3 @@ void csv_append_row(GString *out, json_t *columns, const json_t *row)
             csv_append_text(out, json_object_iter_key(column));
     }
 }
-
-static void print_row(json_t *columns, const json_t *row, GString *out)
-{
-    csv_append_row(out, columns, row);
-    g_string_append_c(out, '\n');
-}
-
-void csv_print_objects(const json_t *objects, GString *out)
-{
-    g_autoptr(json_t) columns = json_object();
-    for (gsize i = 0; i < json_array_size(objects); i++)
-        json_object_update_missing_new(columns, csv_flatten(json_array_get(objects, i)));
-    if (json_array_size(objects) > 0)
-        print_row(columns, NULL, out);
-    for (gsize i = 0; i < json_array_size(objects); i++) {
-        g_autoptr(json_t) row = csv_flatten(json_array_get(objects, i));
-        print_row(columns, row, out);
-    }
-}

@@ -4,11 +4,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* A row for each object of the array. A nested field's column is named by its path, as ms_total_median; arrays are left
- * out. */
-void csv_print_objects(const json_t *objects, GString *out);
-
-/* Returns a copy without nesting, whose keys are the columns' names. */
+/* Returns a copy without nesting or arrays. Its keys are the columns' names: a field's path, as ms_total_median. */
 json_t *csv_flatten(const json_t *object);
 
 /* One field, without a separator. NULL is empty. */

@@ -120,10 +120,10 @@ void document_stream_cell(Document *document, guint shape, const Datum *data)
     row_template_fill(document->templates->pdata[shape], data, document->text);
 }
 
-/* The cells that the document holds follow the streamed ones. */
+/* The rows that the document holds follow the streamed ones. */
 static void end_stream(Document *document, json_t *object)
 {
-    const json_t *cells = json_object_get(object, "cells");
+    const json_t *cells = json_object_get(object, document->csv_key);
     for (gsize i = 0; i < json_array_size(cells); i++) {
         g_autofree char *line = format_streamed(document, json_array_get(cells, i));
         begin_streamed_cell(document);
@@ -161,17 +161,22 @@ static void add_provenance(const json_t *cells, const json_t *runs)
 gboolean document_write(Document *document, GError **error)
 {
     GString *out = document_text(document);
-    g_autoptr(json_t) object = document->form == FORM_TEXT ? NULL : document_to_json(document);
     if (document->form == FORM_TEXT) {
         document_add_findings(document);
-    } else if (document->shapes->len > 0) {
-        end_stream(document, object);
-    } else if (document->form == FORM_CSV) {
-        add_provenance(json_object_get(object, "cells"), document->results->runs);
-        csv_print_objects(json_object_get(object, document->csv_key), g_string_truncate(out, 0));
-    } else {
+        return document->write(out->str, error);
+    }
+    g_autoptr(json_t) object = document_to_json(document);
+    if (document->shapes->len == 0 && document->form == FORM_JSON) {
         g_autofree char *text = document_format_json(object);
         return document->write(text, error);
     }
+    if (document->shapes->len == 0) {
+        const json_t *rows = json_object_get(object, document->csv_key);
+        add_provenance(json_object_get(object, "cells"), document->results->runs);
+        for (gsize i = 0; i < json_array_size(rows); i++)
+            json_object_update_missing_new(document->csv_columns, csv_flatten(json_array_get(rows, i)));
+        g_string_truncate(out, 0);
+    }
+    end_stream(document, object);
     return document->write(out->str, error);
 }

@@ -22,19 +22,17 @@ static const Column certificate_columns[] = {
 };
 
 /* A row has the worst figures of some cells, which share their server and their verdict. */
-static const Column columns[] = {
-    {"server", ALIGN_LEFT, .path = "server"},
-    {"supplicant", ALIGN_LEFT, .path = "supplicants"},
-    {"", ALIGN_LEFT, .path = "verdict"},
-    {"ms", .path = "longest_ns", IN_MS(1)},
-    {"trips", .path = "round_trips"},
-    {"room", .path = "room.trips"},
-    {"down", .path = "server_flight_bytes"},
-    {"room", .path = "room.down"},
-    {"up", .path = "client_flight_bytes"},
-    {"room", .path = "room.up"},
-    {0},
-};
+static const Column columns[] = {{"server", ALIGN_LEFT},
+                                 {"supplicant", ALIGN_LEFT},
+                                 {"", ALIGN_LEFT},
+                                 {"ms"},
+                                 {"trips"},
+                                 {"room"},
+                                 {"down"},
+                                 {"room"},
+                                 {"up"},
+                                 {"room"},
+                                 {0}};
 
 static const Summary *at(const GPtrArray *summaries, guint index)
 {
@@ -42,7 +40,7 @@ static const Summary *at(const GPtrArray *summaries, guint index)
 }
 
 /* The least that any of these limits, separated by spaces, leaves in any of the cells. */
-static json_t *least_room(const GPtrArray *summaries, const char *limits)
+static const char *least_room(const GPtrArray *summaries, const char *limits)
 {
     gint64 least = G_MAXINT64;
     for (guint i = 0; i < summaries->len; i++) {
@@ -51,7 +49,7 @@ static json_t *least_room(const GPtrArray *summaries, const char *limits)
             if (names_list_has(limits, json_text_at(json_array_get(rooms, j), "limit")))
                 least = MIN(least, json_integer_value(json_at(json_array_get(rooms, j), "headroom")));
     }
-    return least == G_MAXINT64 ? json_null() : json_sprintf("%s%s", least >= 0 ? "+" : "", units_grouped(least));
+    return least == G_MAXINT64 ? "-" : intern_printf("%s%s", least >= 0 ? "+" : "", units_grouped(least));
 }
 
 static const char *name_verdict(const Summary *summary)
@@ -64,26 +62,29 @@ static const char *name_verdict(const Summary *summary)
                                                    : intern_printf("%u/%u", summary->completed, summary->attempts);
 }
 
+static const char *most_needed(const GPtrArray *cells, const char *path)
+{
+    double most = 0;
+    for (guint i = 0; i < cells->len; i++)
+        most = fmax(most, json_number_at(at(cells, i)->details, path));
+    return text_figure(most, 0);
+}
+
 /* `name` stands for the cells' supplicants; NULL for the first one's own name. */
 static void add_row(Document *document, const GPtrArray *cells, const char *name)
 {
-    static const char *const needs[] = {"round_trips", "server_flight_bytes", "client_flight_bytes"};
     const Cell *first = &at(cells, 0)->cell;
-    double longest_ns = NAN, most[G_N_ELEMENTS(needs)] = {0};
-    for (guint i = 0; i < cells->len; i++) {
+    double longest_ns = NAN;
+    for (guint i = 0; i < cells->len; i++)
         longest_ns = fmax(longest_ns, at(cells, i)->measures[MEASURE_TOTAL_NS].median);
-        for (gsize j = 0; j < G_N_ELEMENTS(needs); j++)
-            most[j] = fmax(most[j], json_number_at(json_at(at(cells, i)->details, "needs"), needs[j]));
-    }
-    json_t *row = json_pack("{so so ss so}", "server", json_text(first->own[AXIS_SERVER].text), "supplicants",
-                            json_text(name ? name : first->own[AXIS_SUPPLICANT].text), "verdict",
-                            name_verdict(at(cells, 0)), "longest_ns", json_figure(longest_ns));
-    for (gsize j = 0; j < G_N_ELEMENTS(needs); j++)
-        json_set_at(row, needs[j], json_figure(most[j]));
-    json_set_at(row, "room.trips", least_room(cells, "server_round_trips supplicant_round_trips"));
-    json_set_at(row, "room.down", least_room(cells, "server_sends supplicant_takes supplicant_message"));
-    json_set_at(row, "room.up", least_room(cells, "server_takes server_message"));
-    document_add_row(document, row);
+    document_add_texts(document, GRID_ROW(first->own[AXIS_SERVER].text, name ? name : first->own[AXIS_SUPPLICANT].text,
+                                          name_verdict(at(cells, 0)), text_ms(longest_ns),
+                                          most_needed(cells, "needs.round_trips"),
+                                          least_room(cells, "server_round_trips supplicant_round_trips"),
+                                          most_needed(cells, "needs.server_flight_bytes"),
+                                          least_room(cells, "server_sends supplicant_takes supplicant_message"),
+                                          most_needed(cells, "needs.client_flight_bytes"),
+                                          least_room(cells, "server_takes server_message")));
 }
 
 /* With `joins_supplicants`: those that lack TLS 1.3 get no row and those with unknown limits share one, since the

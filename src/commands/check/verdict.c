@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "commands/check/fix_search.h"
 #include "protocols/eap/scenarios.h"
-#include "protocols/eap/wire/radius_write.h"
+#include "protocols/eap/wire/radius.h"
 
 /* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
 enum { LITTLE_ROOM_BYTES = 600 };

@@ -41,21 +41,25 @@ static GHashTable *find_latest(const Results *results, guint from, guint to)
 
 static void collect(const Sample *sample, gpointer data)
 {
-    GArray **values = data;
+    const GPtrArray *values = data;
     for (guint i = 0; i < MEASURED && !sample->failure.id; i++)
         if (sample->measures[measures[i]] != UNMEASURED)
-            g_array_append_val(values[i], sample->measures[measures[i]]);
+            g_array_append_val(values->pdata[i], sample->measures[measures[i]]);
 }
 
-/* The arrays are the caller's, also after a failure. */
-static void read_sorted(const Summary *summary, GArray *values[MEASURED], GError **failure)
+/* Returns, by Quantity, a sorted array of the completed attempts' values. */
+static GPtrArray *read_sorted(const Summary *summary, GError **error)
 {
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < MEASURED; i++)
-        values[i] = g_array_new(FALSE, FALSE, sizeof(gint64));
-    if (*failure || !store_visit_summary(summary, collect, values, failure))
-        return;
-    for (guint i = 0; i < MEASURED; i++)
-        statistics_describe((gint64 *)values[i]->data, values[i]->len);
+        g_ptr_array_add(values, g_array_new(FALSE, FALSE, sizeof(gint64)));
+    if (!store_visit_summary(summary, collect, values, error))
+        return NULL;
+    for (guint i = 0; i < MEASURED; i++) {
+        const GArray *one = values->pdata[i];
+        statistics_describe((gint64 *)one->data, one->len);
+    }
+    return g_steal_pointer(&values);
 }
 
 /* What the programs took on this machine, without a device's fixed times; NAN where the time has no parts. */
@@ -89,12 +93,11 @@ static void compare_measure(Change change, const GArray *before, const GArray *a
     change.new_value = is->median / (is_time ? NS_PER_MS : 1);
     if (is_time && (summary_is_disturbed(change.before) || summary_is_disturbed(change.after))) {
         change.verdict = VERDICT_DISTURBED;
-        g_array_append_val(changes, change);
-        return;
+    } else {
+        change.p =
+            significance_of_shift(before, after, is_time ? tolerance : 0, is_time ? drift_ns(&change, tolerance) : 0);
+        change.p_least = significance_least(before->len, after->len);
     }
-    change.p =
-        significance_of_shift(before, after, is_time ? tolerance : 0, is_time ? drift_ns(&change, tolerance) : 0);
-    change.p_least = significance_least(before->len, after->len);
     g_array_append_val(changes, change);
 }
 
@@ -112,30 +115,25 @@ static void compare_failures(Change change, GArray *changes)
     g_array_append_val(changes, change);
 }
 
-static Change change_new(const Summary *before, const Summary *after, Verdict verdict)
-{
-    return (Change){before, after, QUANTITY_NONE, NAN, NAN, NAN, NAN, NAN, verdict};
-}
-
 static gboolean compare_cells(const Summary *before, const Summary *after, double tolerance, GArray *changes,
                               GError **error)
 {
-    GArray *old_values[MEASURED], *new_values[MEASURED];
-    GError *failure = NULL;
-    read_sorted(before, old_values, &failure);
-    read_sorted(after, new_values, &failure);
-    Change change = change_new(before, after, VERDICT_NOT_SHOWN);
+    Change change = {before, after, QUANTITY_NONE, NAN, NAN, NAN, NAN, NAN, VERDICT_NOT_SHOWN};
+    if (!before || !after) {
+        change.verdict = after ? VERDICT_ONLY_NEW : VERDICT_ONLY_OLD;
+        g_array_append_val(changes, change);
+        return TRUE;
+    }
+    g_autoptr(GPtrArray) old_values = read_sorted(before, error);
+    g_autoptr(GPtrArray) new_values = old_values ? read_sorted(after, error) : NULL;
+    if (!new_values)
+        return FALSE;
     for (guint i = 0; i < MEASURED; i++) {
         change.quantity = (Quantity)i;
-        if (!failure)
-            compare_measure(change, old_values[i], new_values[i], tolerance, changes);
-        g_array_unref(old_values[i]);
-        g_array_unref(new_values[i]);
+        compare_measure(change, old_values->pdata[i], new_values->pdata[i], tolerance, changes);
     }
     compare_failures(change, changes);
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    return TRUE;
 }
 
 /* Hitting a fixed limit counts without a test: it is not random, and such a cell stops after very few attempts. */
@@ -183,28 +181,9 @@ GArray *changes_find(const Results *results, guint new_cells, double tolerance, 
         const Summary *summary = results->summaries->pdata[i];
         g_autofree char *key = matching_key(summary);
         const Summary *before = g_hash_table_lookup(olds, key), *after = g_hash_table_lookup(news, key);
-        if (summary != (after ? after : before))
-            continue;
-        Change alone = change_new(before, after, after ? VERDICT_ONLY_NEW : VERDICT_ONLY_OLD);
-        if (!before || !after) {
-            g_array_append_val(changes, alone);
-            continue;
-        }
-        if (!compare_cells(before, after, tolerance, changes, error))
+        if (summary == (after ? after : before) && !compare_cells(before, after, tolerance, changes, error))
             return NULL;
     }
     judge_all(changes, tolerance);
     return g_steal_pointer(&changes);
-}
-
-void changes_note(const GArray *changes, GArray *findings)
-{
-    guint worse = 0;
-    for (guint i = 0; i < changes->len; i++)
-        worse += g_array_index(changes, Change, i).verdict == VERDICT_WORSE;
-    if (worse > 0)
-        findings_add(findings, (Finding){"worse-than-before", SEVERITY_HIGH, "these results",
-                                         intern_printf("%u of the comparisons came out worse, beyond noise.", worse),
-                                         "Repeat both runs in turn, to rule out a busy machine."});
-    findings_sort(findings);
 }

@@ -36,8 +36,5 @@ GArray *changes_find(const Results *results, guint new_cells, double tolerance, 
 /* The further share by which the programs' part of a time may move. */
 double changes_drift(double tolerance);
 
-/* Adds the finding, where something is worse. */
-void changes_note(const GArray *changes, GArray *findings);
-
-/* Adds them to the document as "changes", with a table of those that matter. */
+/* Adds them to the document as "changes", with a table of those that matter, and a finding if any is worse. */
 void changes_add(Document *document, const Results *results, const GArray *changes, double tolerance);

@@ -108,9 +108,15 @@ void changes_add(Document *document, const Results *results, const GArray *chang
                 document_add_group(document, verdicts[verdict].heading);
             add_change(document, change, varying);
         }
+        if (count > 0 && verdict == VERDICT_WORSE)
+            findings_add(document->results->findings,
+                         (Finding){"worse-than-before", SEVERITY_HIGH, "these results",
+                                   intern_printf("%u of the comparisons came out worse, beyond noise.", count),
+                                   "Repeat both runs in turn, to rule out a busy machine."});
         if (count > 0 || verdict <= VERDICT_BETTER)
             g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "", count, verdicts[verdict].counted);
     }
+    findings_sort(document->results->findings);
     text_paragraph(g_string_append_c(document_text(document), '\n'),
                    "Comparisons: %s. A time counts as changed beyond %g%%, and a further %g%% of the "
                    "programs' own part. p is corrected for the number of "

@@ -66,7 +66,6 @@ static int print_changes(const ReportSettings *settings, GPtrArray *databases, R
     for (guint i = 0; i < results->findings->len; i++)
         if (names_list_has("disturbed relay-late " RESULTS_GAPS, g_array_index(results->findings, Finding, i).id))
             findings_add(outcome->findings, g_array_index(results->findings, Finding, i));
-    changes_note(changes, outcome->findings);
     json_set_at(document->fields, "tolerance_percent", json_figure(settings->tolerance_percent));
     changes_add(document, results, changes, settings->tolerance_percent / 100);
     return output_document(&settings->output, document, error);

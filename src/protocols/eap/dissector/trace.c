@@ -235,7 +235,7 @@ static void add_radius_content(EapTrace *trace, const Event *event, const Radius
 {
     Eap eap;
     guint8 room[G_MAXUINT16];
-    Cursor joined = radius_join_eap_in(radius, room);
+    Cursor joined = radius_join_eap(radius, room);
     gboolean has_eap = read_eap(event, joined, &eap);
     gboolean is_verdict = radius->code == RADIUS_ACCEPT || radius->code == RADIUS_REJECT;
     if (has_eap && !is_verdict)

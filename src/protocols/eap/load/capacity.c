@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/json_path.h"
 #include "protocols/eap/load/bottleneck.h"
-#include "protocols/eap/load/client_limit.h"
 #include "protocols/eap/scenarios.h"
 #include "record/statistics.h"
 
@@ -13,7 +13,7 @@ enum { FIRST_CLIENTS = 16, CLIENTS_FACTOR = 4, MOST_CLIENTS = 4096, BISECTIONS =
 
 /* More clients follow while the rate grows so much, and failures are as rare as a lossy path makes them. */
 #define LEAST_GROWTH 1.1
-enum { COMPLETED_A_FAILURE = 100 };
+enum { COMPLETED_PER_FAILURE = 100 };
 
 /* hostapd's server forgets a session 5 s after its end. */
 enum { COOLING_MS = 6000 };
@@ -24,10 +24,11 @@ enum { MOST_DURATIONS = 10 };
 typedef struct {
     Generator *generator;
     guint runs;
-    Capacity *capacity;
     json_t *steps;
-    double ceiling;        /* the best rate of a closed loop */
-    double kept;           /* the best rate of arrivals that passed; 0 for none */
+    double ceiling; /* the best rate of a closed loop */
+    double kept;    /* the best rate of arrivals that passed; 0 for none */
+    Trial *kept_trial;
+    GArray *kept_samples;
     gboolean is_saturated; /* more clients would not raise the result */
     Trial limiting;        /* the step that shows what holds the rate back */
 
@@ -36,12 +37,6 @@ typedef struct {
     GArray *samples;
     gboolean passed;
 } Search;
-
-void capacity_clear(Capacity *capacity)
-{
-    g_clear_pointer(&capacity->samples, g_array_unref);
-    g_clear_pointer(&capacity->account, json_decref);
-}
 
 static gboolean collect(Sample *sample, gpointer samples, GError **error G_GNUC_UNUSED)
 {
@@ -63,10 +58,10 @@ static gboolean take_step(Search *search, Offer offer, GError **error)
 {
     for (guint ms = 0; search->trial.turned_away > 0 && ms < COOLING_MS && interrupt_check(NULL); ms++)
         g_usleep(1000);
-    g_clear_pointer(&search->samples, g_array_unref);
-    search->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    offer.sink = collect;
+    offer.sink_data = g_array_set_size(search->samples, 0);
     Trial *trial = &search->trial;
-    if (!generator_offer(search->generator, offer, collect, search->samples, trial, error))
+    if (!generator_offer(search->generator, offer, trial, error))
         return FALSE;
     Distribution times = describe_times(search->samples);
     search->passed = trial->completed == trial->attempts && times.p99 <= search->generator->cell->own[AXIS_P99].number;
@@ -83,9 +78,10 @@ static gboolean take_step(Search *search, Offer offer, GError **error)
 
 static void keep_step(Search *search)
 {
-    g_clear_pointer(&search->capacity->samples, g_array_unref);
-    search->capacity->samples = g_array_ref(search->samples);
-    search->capacity->trial = search->trial;
+    GArray *spare = search->kept_samples;
+    search->kept_samples = search->samples;
+    search->samples = spare;
+    *search->kept_trial = search->trial;
 }
 
 static gboolean met_a_limit(const Trial *trial)
@@ -105,7 +101,7 @@ static gboolean find_ceiling(Search *search, guint most_clients, GError **error)
         search->ceiling = fmax(before, rate);
         search->limiting = rate >= before || met_a_limit(trial) ? *trial : search->limiting;
         search->is_saturated = rate < LEAST_GROWTH * before || met_a_limit(trial);
-        if (search->is_saturated || trial->completed < COMPLETED_A_FAILURE * (trial->attempts - trial->completed) ||
+        if (search->is_saturated || trial->completed < COMPLETED_PER_FAILURE * (trial->attempts - trial->completed) ||
             offer.clients >= MIN(most_clients, MOST_CLIENTS))
             return TRUE;
     }
@@ -132,31 +128,34 @@ static gboolean bisect(Search *search, guint clients, GError **error)
     return TRUE;
 }
 
-gboolean capacity_find(Generator *generator, guint runs, const char *subject, GArray *findings, Capacity *capacity,
-                       GError **error)
+gboolean capacity_find(Generator *generator, Offer most, json_t *details, Trial *trial, GError **error)
 {
-    const Cell *cell = generator->cell;
     g_autoptr(json_t) steps = json_array();
-    Search search = {generator, runs, capacity, steps};
-    guint clients = isnan(cell->clients) ? client_limit_find() : (guint)cell->clients;
-    gboolean ran = find_ceiling(&search, clients, error) && bisect(&search, clients, error);
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(Sample));
+    Search search = {generator, most.runs, steps, .kept_trial = trial, .kept_samples = spare, .samples = samples};
+    if (!find_ceiling(&search, most.clients, error) || !bisect(&search, most.clients, error))
+        return FALSE;
     if (search.kept == 0)
         keep_step(&search);
-    g_array_unref(search.samples);
-    if (!ran)
-        return FALSE;
-    bottleneck_note(&search.limiting, subject, findings);
+    bottleneck_note(&search.limiting, generator->subject, generator->findings);
     if (search.kept == 0)
-        findings_add(findings, (Finding){"no-capacity", SEVERITY_HIGH, subject,
-                                         "No rate that was tried kept the 99th percentile without a failure.",
-                                         "Raise --p99, or --duration so that lower rates are tried."});
+        findings_add(generator->findings,
+                     (Finding){"no-capacity", SEVERITY_HIGH, generator->subject,
+                               "No rate that was tried kept the 99th percentile without a failure.",
+                               "Raise --p99, or --duration so that lower rates are tried."});
     else if (!search.is_saturated)
-        findings_add(findings, (Finding){"not-saturated", SEVERITY_MEDIUM, subject,
-                                         "The search ended before more clients stopped raising the rate, so the "
-                                         "capacity is a lower bound.",
-                                         "Raise --clients or leave it out; or try higher rates with --arrivals."});
-    capacity->account = json_pack("{so so so sO}", "per_second", json_figure(search.kept > 0 ? search.kept : NAN),
-                                  "saturated_per_second", json_rounded(search.ceiling, 1), "bottleneck",
-                                  json_text(bottleneck_name(&search.limiting)), "steps", steps);
+        findings_add(generator->findings,
+                     (Finding){"not-saturated", SEVERITY_MEDIUM, generator->subject,
+                               "The search ended before more clients stopped raising the rate, so the "
+                               "capacity is a lower bound.",
+                               "Raise --clients or leave it out; or try higher rates with --arrivals."});
+    json_set_at(details, "capacity",
+                json_pack("{so so so sO}", "per_second", json_figure(search.kept > 0 ? search.kept : NAN),
+                          "saturated_per_second", json_rounded(search.ceiling, 1), "bottleneck",
+                          json_text(bottleneck_name(&search.limiting)), "steps", steps));
+    for (guint i = 0; i < search.kept_samples->len; i++)
+        if (!most.sink(&g_array_index(search.kept_samples, Sample, i), most.sink_data, error))
+            return FALSE;
     return TRUE;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
+#include "net/port.h"
 #include "protocols/eap/load/radius_socket.h"
 #include "protocols/eap/wire/radius_secret.h"
 
@@ -12,7 +13,7 @@ enum { IDENTIFIERS = 256 };
 enum { MOST_TRANSMISSIONS = 5, LONGEST_WAIT_S = 16 };
 
 /* A server that answers, but never ends, gets so many times --timeout. */
-enum { TIMEOUTS_A_CONVERSATION = 12 };
+enum { TIMEOUTS_PER_CONVERSATION = 12 };
 
 typedef struct Port Port;
 
@@ -149,7 +150,7 @@ static Port *find_port(Client *client, GError **error)
 {
     for (guint i = 0; i < client->ports->len; i++) {
         Port *port = client->ports->pdata[i];
-        if (port->open < CLIENT_CONVERSATIONS_A_PORT)
+        if (port->open < CLIENT_CONVERSATIONS_PER_PORT)
             return port;
     }
     RadiusSocket *socket = radius_socket_open(client->target, error);
@@ -214,7 +215,7 @@ static void take_reply(Client *client, Port *port, gint64 arrived_ns)
     release(exchange, TRUE);
     conversation_hear(conversation, packet, &reply);
     if (!conversation->has_ended &&
-        client->heard_ns - conversation->began_ns > TIMEOUTS_A_CONVERSATION * client->target->settings.timeout_ns)
+        client->heard_ns - conversation->began_ns > TIMEOUTS_PER_CONVERSATION * client->target->settings.timeout_ns)
         conversation_fail(conversation, (Failure){FAILURE_TIMEOUT, "The server answered, but took 12 times --timeout.",
                                                   "Lower the load, or raise --timeout."});
     (conversation->has_ended ? finish : ask)(client, exchange);
@@ -281,7 +282,7 @@ static void read_port(Client *client, Port *port)
 
 static void count_losses(Client *client, Port *port)
 {
-    guint drops = radius_socket_count_drops(port->socket);
+    guint drops = port->socket->tls ? 0 : port_count_overflows(port->socket->fd);
     client->counts[COUNT_DROPPED_HERE] += drops - port->drops;
     port->drops = drops;
 }

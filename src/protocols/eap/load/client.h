@@ -5,9 +5,9 @@
 #include "protocols/eap/load/conversation.h"
 #include "protocols/eap/load/counts.h"
 
-/* With a quarter of the identifiers in use, one rests long before it comes again, and the replies to all that are in
- * use fit Linux's default socket buffer. */
-enum { CLIENT_CONVERSATIONS_A_PORT = 64 };
+/* With a quarter of the 256 identifiers in use, each stays free for long before it is used again, and all open replies
+ * fit Linux's default socket buffer. */
+enum { CLIENT_CONVERSATIONS_PER_PORT = 64 };
 
 typedef struct {
     const Target *target;
@@ -20,7 +20,7 @@ typedef struct {
     gint64 turn_ns;           /* when the present turn stopped waiting */
     gint64 idle_ns;           /* spent waiting for packets */
     gint64 heard_ns;          /* when the last reply verified; 0 before any */
-    const char *radsec_group; /* of the connection that it came by, as OpenSSL names it; interned */
+    const char *radsec_group; /* of the connection that carried that reply, as OpenSSL names it; interned */
 } Client;
 
 Client *client_new(const Target *target);

@@ -8,7 +8,6 @@
 #include "protocols/eap/dissector/diagnosis.h"
 #include "protocols/eap/methods/inner.h"
 #include "protocols/eap/wire/radius_secret.h"
-#include "protocols/eap/wire/radius_write.h"
 
 /* What hostapd says of a Wi-Fi port. */
 enum { FRAMED_MTU = 1400, PORT_TYPE_WIRELESS = 19 };
@@ -177,10 +176,9 @@ void conversation_hear(Conversation *conversation, Cursor packet, const Radius *
         conversation_fail(conversation, (Failure){FAILURE_REJECTED, "The server rejected the client.", "", BY_SERVER});
         return;
     }
-    g_autoptr(GByteArray) joined = g_byte_array_new();
-    radius_join_eap(reply, joined);
+    g_autofree guint8 *room = g_malloc(reply->length);
     Eap eap;
-    if (!eap_read(cursor_over_array(joined), &eap))
+    if (!eap_read(radius_join_eap(reply, room), &eap))
         eap = (Eap){0};
     if (reply->code == RADIUS_ACCEPT) {
         conversation->has_ended = TRUE;

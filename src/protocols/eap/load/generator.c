@@ -11,7 +11,7 @@
 
 #define CHECK_PERIOD_NS (20 * NS_PER_MS)
 
-enum { WARM_UP_RUNS = 4, WARM_UP_FAILURES = 2, STARTS_A_TURN = 64, HOPELESS_A_TURN = 1024, SILENT_TIMEOUTS = 2 };
+enum { WARM_UP_RUNS = 4, WARM_UP_FAILURES = 2, STARTS_PER_TURN = 64, HOPELESS_PER_TURN = 1024, SILENT_TIMEOUTS = 2 };
 
 void generator_clear(Generator *generator)
 {
@@ -168,10 +168,10 @@ static gboolean start_those_due(Pace *pace, GError **error)
 {
     Generator *generator = pace->generator;
     /* An open loop starts all that are due: a turn may be long, and arrivals do not wait. */
-    for (guint most = isnan(pace->offer.arrivals) ? STARTS_A_TURN : G_MAXUINT; most > 0; most--) {
+    for (guint most = isnan(pace->offer.arrivals) ? STARTS_PER_TURN : G_MAXUINT; most > 0; most--) {
         gint64 due_ns = next_start_ns(pace), late_ns = clock_now_ns() - due_ns;
         gboolean is_hopeless = late_ns > generator->target->settings.timeout_ns && !isnan(pace->offer.arrivals);
-        if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_A_TURN : is_full(pace)))
+        if (late_ns < 0 || (is_hopeless ? pace->client->ended.length >= HOPELESS_PER_TURN : is_full(pace)))
             break;
         SupplicantSettings supplicant = generator->supplicant;
         guint number = generator->started++, tickets = MIN(generator->tickets_kept, GENERATOR_TICKETS);
@@ -195,7 +195,7 @@ static gboolean start_those_due(Pace *pace, GError **error)
 
 /* Each sample gets the wall time since the one before it, and each completed one the processor time: so the means are
  * totals over counts, with the work for failed attempts included. */
-static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **error)
+static gboolean hand_over(Pace *pace, GError **error)
 {
     while (!g_queue_is_empty(&pace->client->ended)) {
         g_autoptr(Conversation) conversation = g_queue_pop_head(&pace->client->ended);
@@ -208,13 +208,13 @@ static gboolean hand_over(Pace *pace, SampleSink sink, gpointer data, GError **e
             sample.measures[MEASURE_CLIENT_CPU_NS] = since_mark(pace, MARK_CLIENT_CPU);
         if (!sample.failure.id && pace->generator->own_server)
             sample.measures[MEASURE_SERVER_CPU_NS] = since_mark(pace, MARK_SERVER_CPU);
-        if (!sink(&sample, data, error))
+        if (!pace->offer.sink(&sample, pace->offer.sink_data, error))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **error)
+static gboolean keep_pace(Pace *pace, GError **error)
 {
     Client *client = pace->client;
     OwnServer *own_server = pace->generator->own_server;
@@ -225,7 +225,7 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
         gint64 start_ns = is_full(pace) ? G_MAXINT64 : next_start_ns(pace);
         gboolean was_waiting = client->open > 0;
         client_turn(client, g_queue_is_empty(&client->ended) ? MIN(start_ns, check_ns) : 0);
-        if (!hand_over(pace, sink, data, error))
+        if (!hand_over(pace, error))
             return FALSE;
         gint64 now_ns = clock_now_ns();
         quiet_since_ns = was_waiting ? MAX(quiet_since_ns, client->heard_ns) : now_ns;
@@ -240,8 +240,7 @@ static gboolean keep_pace(Pace *pace, SampleSink sink, gpointer data, GError **e
     return !own_server || own_server_check(own_server, error);
 }
 
-gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
-                         GError **error)
+gboolean generator_offer(Generator *generator, Offer offer, Trial *trial, GError **error)
 {
     OwnServer *own_server = generator->own_server;
     g_autoptr(Client) client = client_new(generator->target);
@@ -256,7 +255,7 @@ gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpo
     pace.began_ns = pace.marks_ns[MARK_WALL];
     gint64 cpu_before_ns = pace.marks_ns[MARK_SERVER_CPU];
     draw_arrival(&pace);
-    gboolean ran = keep_pace(&pace, sink, data, error);
+    gboolean ran = keep_pace(&pace, error);
     trial->wall_ns = pace.marks_ns[MARK_WALL] - pace.began_ns;
     trial->idle_ns = client->idle_ns;
     trial->starved_ns = interference_wait_ns(getpid()) - starved_before_ns;

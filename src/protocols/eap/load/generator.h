@@ -12,6 +12,10 @@ typedef struct {
     guint runs;
     gint64 duration_ns; /* after which a closed loop starts no more; 0 for no bound */
     gint64 due_unix_ns; /* a time just past, from which the offer counts; 0 for now */
+
+    /* Is given each sample as its attempt ends. Returning FALSE stops the offer. */
+    gboolean (*sink)(Sample *sample, gpointer data, GError **error);
+    gpointer sink_data;
 } Offer;
 
 /* The figures of one offer of load. A plain value. */
@@ -50,6 +54,8 @@ typedef struct {
     OwnServer *own_server; /* or NULL */
     SupplicantSettings supplicant;
     GRand *random;
+    GArray *findings;
+    const char *subject; /* names the cell in findings */
 
     SSL_SESSION *tickets[GENERATOR_TICKETS]; /* of the latest full handshakes; owned */
     guint tickets_kept;
@@ -61,13 +67,7 @@ typedef struct {
 void generator_clear(Generator *generator);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Generator, generator_clear)
 
-/* Takes each sample as its attempt ends. FALSE stops the offer. */
-typedef gboolean (*SampleSink)(Sample *sample, gpointer data, GError **error);
-
-/* A few authentications, one at a time. Where none completes, the sample is a
- * failure, and no load should follow.
- */
+/* Runs a few authentications, one at a time. If none completes, `sample` has a failure and no load should follow. */
 MUST_USE gboolean generator_warm_up(Generator *generator, Sample *sample, Trial *trial, GError **error);
 
-MUST_USE gboolean generator_offer(Generator *generator, Offer offer, SampleSink sink, gpointer data, Trial *trial,
-                                  GError **error);
+MUST_USE gboolean generator_offer(Generator *generator, Offer offer, Trial *trial, GError **error);

@@ -1,17 +1,43 @@
 /* The live engine: pqtoll's RADIUS client against a target, or against the testbed's server on its own. */
 #include <errno.h>
 #include <math.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/names.h"
+#include "base/units.h"
 #include "engine/engine.h"
 #include "net/namespace.h"
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/capacity.h"
-#include "protocols/eap/load/client_limit.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/wifi_testbed.h"
+
+enum { MOST_OPEN = 50000 };
+
+/* What an open conversation may hold: half as much again as make bench finds for ML-DSA-65. */
+enum { CONVERSATION_BYTES = 128 << 10 };
+
+static guint64 count_spare_bytes(void)
+{
+    struct rlimit space = {0};
+    g_autofree char *sizes = NULL;
+    getrlimit(RLIMIT_AS, &space);
+    /* proc(5): the first figure is the pages that are mapped. */
+    guint64 page_bytes = (guint64)sysconf(_SC_PAGESIZE);
+    guint64 mapped_bytes = g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL)
+                               ? g_ascii_strtoull(sizes, NULL, 10) * page_bytes
+                               : 0;
+    return MIN(space.rlim_cur - MIN(mapped_bytes, space.rlim_cur), (guint64)sysconf(_SC_PHYS_PAGES) * page_bytes);
+}
+
+/* How many conversations this process's memory and its limit on open files allow at once. */
+static guint find_most_clients(void)
+{
+    guint64 by_files = (guint64)tcp_make_room() * CLIENT_CONVERSATIONS_PER_PORT;
+    return (guint)CLAMP(MIN(by_files, count_spare_bytes() / CONVERSATION_BYTES), 1, MOST_OPEN);
+}
 
 static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
@@ -36,8 +62,12 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
     if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->own[AXIS_P99].number))
         cell->clients = 1;
-    if (!isnan(cell->clients) && !client_limit_check((guint)cell->clients, error))
-        return FALSE;
+    guint room = isnan(cell->clients) ? 0 : find_most_clients();
+    if (cell->clients > room)
+        return error_input(error,
+                           "--clients: there is room for %s at once, with %d KiB each and an open file for every %d. "
+                           "Lower --clients, or raise ulimit -n and ulimit -v.",
+                           units_grouped(room), CONVERSATION_BYTES >> 10, CLIENT_CONVERSATIONS_PER_PORT);
     return cell->target || complete_own_server(context, cell, error);
 }
 
@@ -64,19 +94,6 @@ static const char *name_subject(const Cell *cell)
     return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", suite, conditions);
 }
 
-static gboolean find_capacity(RunContext *context, Generator *generator, Batch *batch, Trial *trial, GError **error)
-{
-    g_auto(Capacity) capacity = {0};
-    if (!capacity_find(generator, batch->job->runs, name_subject(generator->cell), context->findings, &capacity, error))
-        return FALSE;
-    *trial = capacity.trial;
-    json_object_set(batch->job->details, "capacity", capacity.account);
-    for (guint i = 0; i < capacity.samples->len; i++)
-        if (!deliver(&g_array_index(capacity.samples, Sample, i), batch, error))
-            return FALSE;
-    return TRUE;
-}
-
 /* A generator that began late would still be at work when the others measure their next cell. */
 static gboolean await_start(const Job *job, GError **error)
 {
@@ -93,7 +110,7 @@ static gboolean await_start(const Job *job, GError **error)
     return interrupt_check(error);
 }
 
-static gboolean generate(RunContext *context, Generator *generator, Batch *batch, GError **error)
+static gboolean generate(Generator *generator, Batch *batch, GError **error)
 {
     const Cell *cell = generator->cell;
     Sample first;
@@ -102,28 +119,32 @@ static gboolean generate(RunContext *context, Generator *generator, Batch *batch
         return FALSE;
     if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
         return FALSE;
-    Offer offer = {
-        isnan(cell->clients) ? client_limit_find() : (guint)cell->clients, cell->arrivals, batch->end - batch->next,
-        isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1), batch->job->start_unix_ns};
+    gboolean seeks_capacity = !isnan(cell->own[AXIS_P99].number);
+    Offer offer = {.clients = isnan(cell->clients) ? find_most_clients() : (guint)cell->clients,
+                   .arrivals = cell->arrivals,
+                   .runs = seeks_capacity ? batch->job->runs : batch->end - batch->next,
+                   .duration_ns = isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1),
+                   .due_unix_ns = batch->job->start_unix_ns,
+                   .sink = deliver,
+                   .sink_data = batch};
     gboolean ran = first.failure.id ? deliver(&first, batch, error)
-                   : isnan(cell->own[AXIS_P99].number)
-                       ? generator_offer(generator, offer, deliver, batch, &trial, error)
-                       : find_capacity(context, generator, batch, &trial, error);
+                   : seeks_capacity ? capacity_find(generator, offer, batch->job->details, &trial, error)
+                                    : generator_offer(generator, offer, &trial, error);
     if (!ran)
         return FALSE;
     if (generator->warm_up_failure.id && !first.failure.id)
-        findings_add(context->findings,
-                     (Finding){"warm-up-failed", SEVERITY_LOW, name_subject(cell),
+        findings_add(generator->findings,
+                     (Finding){"warm-up-failed", SEVERITY_LOW, generator->subject,
                                intern_printf("An uncounted authentication before the load failed: %s",
                                              generator->warm_up_failure.message),
                                generator->warm_up_failure.fix});
     if (!isnan(cell->arrivals))
         json_object_set_new(batch->job->details, "first_attempt_ms", json_figure((double)trial.first_ns / NS_PER_MS));
-    bottleneck_note(&trial, name_subject(cell), context->findings);
+    bottleneck_note(&trial, generator->subject, generator->findings);
     if (isnan(cell->arrivals) && offer.runs < cell->clients)
-        findings_add(context->findings, (Finding){"few-runs", SEVERITY_MEDIUM, name_subject(cell),
-                                                  "Not every client ran: --runs counts the attempts of all together.",
-                                                  "Give --duration, or make --runs at least ten times --clients."});
+        findings_add(generator->findings, (Finding){"few-runs", SEVERITY_MEDIUM, generator->subject,
+                                                    "Not every client ran: --runs counts the attempts of all together.",
+                                                    "Give --duration, or make --runs at least ten times --clients."});
     json_object_set_new(batch->job->details, "load", bottleneck_describe(&trial));
     json_object_set_new(batch->job->details, "disturbed", json_boolean(bottleneck_is_machine(&trial)));
     batch->is_over = TRUE;
@@ -148,9 +169,15 @@ static gboolean run_against(RunContext *context, const Target *target, OwnServer
     json_object_set_new(job->details, "server_version", json_text(target->parties.roles[ROLE_SERVER].version));
     g_autoptr(GRand) random = g_rand_new();
     batch_seed(batch, random);
-    g_auto(Generator) generator = {
-        context->catalog, cell, target, own_server, target_supplicant(target, method, tls_context), random};
-    return generate(context, &generator, batch, error);
+    g_auto(Generator) generator = {context->catalog,
+                                   cell,
+                                   target,
+                                   own_server,
+                                   target_supplicant(target, method, tls_context),
+                                   random,
+                                   context->findings,
+                                   name_subject(cell)};
+    return generate(&generator, batch, error);
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "net/port.h"
 #include "protocols/eap/wire/radius.h"
 
 enum { RECEIVE_BUFFER_BYTES = 1 << 20 };
@@ -178,9 +177,4 @@ static gint64 receive_datagram(RadiusSocket *radius, GByteArray *packet)
 gint64 radius_socket_receive(RadiusSocket *radius, GByteArray *packet)
 {
     return (radius->tls ? receive_from_stream : receive_datagram)(radius, packet);
-}
-
-guint radius_socket_count_drops(const RadiusSocket *radius)
-{
-    return radius->tls ? 0 : port_count_overflows(radius->fd);
 }

@@ -25,6 +25,3 @@ void radius_socket_send(RadiusSocket *radius, Cursor packet);
 
 /* Replaces `packet` with the next one, and returns when it reached this machine, or 0 if there is none. */
 gint64 radius_socket_receive(RadiusSocket *radius, GByteArray *packet);
-
-/* The datagrams that the kernel had no room for. */
-guint radius_socket_count_drops(const RadiusSocket *radius);

@@ -37,14 +37,9 @@ Cursor peap_result_success(void)
 
 void peap_write(GByteArray *out, guint version, const Eap *eap)
 {
-    gboolean has_type = eap->code <= EAP_RESPONSE;
-    if (version > 0 || eap->type == EAP_EXTENSIONS) {
-        put_number(out, eap->code, 1);
-        put_number(out, eap->id, 1);
-        put_number(out, EAP_HEADER_BYTES + has_type + (guint32)eap->data.size, 2);
-    }
-    put_number(out, eap->type, has_type);
-    put_bytes(out, eap->data);
+    eap_write(out, eap->code, eap->id, eap->type, eap->data);
+    if (version == 0 && eap->type != EAP_EXTENSIONS)
+        g_byte_array_remove_range(out, 0, EAP_HEADER_BYTES);
 }
 
 gboolean peap_read(Cursor in, guint version, EapCode code, Eap *eap)

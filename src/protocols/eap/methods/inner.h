@@ -21,7 +21,7 @@ Cursor avp_find(Cursor attributes, AvpCode code);
 enum { EAP_EXTENSIONS = 33 };
 Cursor peap_result_success(void);
 
-/* Version 0 leaves the header off all but the extensions. `eap` needs no length. */
+/* Replaces the contents of `out`. Version 0 leaves the header off all but the extensions. `eap` needs no length. */
 void peap_write(GByteArray *out, guint version, const Eap *eap);
 
 /* A packet without a header gets `code` and id 0. */

@@ -1,6 +1,6 @@
 #include "protocols/eap/wire/radius.h"
 
-static gboolean read_header(Cursor in, Radius *radius)
+gboolean radius_read_start(Cursor in, Radius *radius)
 {
     radius->code = cursor_u8(&in);
     radius->id = cursor_u8(&in);
@@ -9,13 +9,6 @@ static gboolean read_header(Cursor in, Radius *radius)
     if (in.overrun || radius->length < RADIUS_HEADER_BYTES)
         return FALSE;
     radius->attributes = cursor_take(&in, MIN(in.size, (gsize)radius->length - RADIUS_HEADER_BYTES));
-    return TRUE;
-}
-
-gboolean radius_read_start(Cursor in, Radius *radius)
-{
-    if (!read_header(in, radius))
-        return FALSE;
     Cursor attributes = radius->attributes;
     gsize left = radius->length - RADIUS_HEADER_BYTES;
     while (attributes.size >= 2) {
@@ -33,7 +26,7 @@ gboolean radius_read(Cursor in, Radius *radius)
     return radius_read_start(in, radius) && radius->length <= in.size;
 }
 
-Cursor radius_join_eap_in(const Radius *radius, guint8 *room)
+Cursor radius_join_eap(const Radius *radius, guint8 *room)
 {
     Cursor attributes = radius->attributes, value = {0};
     guint8 type = 0;
@@ -48,12 +41,6 @@ Cursor radius_join_eap_in(const Radius *radius, guint8 *room)
     return cursor_over(room, size);
 }
 
-void radius_join_eap(const Radius *radius, GByteArray *eap)
-{
-    g_autofree guint8 *room = g_malloc(radius->length);
-    put_bytes(eap, radius_join_eap_in(radius, room));
-}
-
 Cursor radius_find(const Radius *radius, RadiusAttribute wanted)
 {
     Cursor attributes = radius->attributes, value;
@@ -62,4 +49,38 @@ Cursor radius_find(const Radius *radius, RadiusAttribute wanted)
         if (type == wanted)
             return value;
     return (Cursor){.overrun = TRUE};
+}
+
+void radius_begin(GByteArray *out, RadiusCode code, guint8 id, const guint8 *authenticator)
+{
+    static const guint8 zeros[RADIUS_AUTHENTICATOR_BYTES] = {0};
+    put_number(g_byte_array_set_size(out, 0), (guint32)code << 24 | (guint32)id << 16, 4);
+    put_bytes(out, cursor_over(authenticator ? authenticator : zeros, sizeof zeros));
+    radius_put(out, RADIUS_MESSAGE_AUTHENTICATOR, cursor_over(zeros, sizeof zeros));
+}
+
+guint radius_attribute_bytes(guint value_bytes)
+{
+    return value_bytes +
+           RADIUS_ATTRIBUTE_HEADER_BYTES * ((value_bytes + RADIUS_MOST_VALUE_BYTES - 1) / RADIUS_MOST_VALUE_BYTES);
+}
+
+void radius_put(GByteArray *out, RadiusAttribute type, Cursor value)
+{
+    guint at = out->len;
+    g_byte_array_set_size(out, at + radius_attribute_bytes((guint)value.size));
+    for (; value.size > 0; at += out->data[at + 1]) {
+        Cursor piece = cursor_take(&value, MIN(value.size, RADIUS_MOST_VALUE_BYTES));
+        out->data[at] = (guint8)type;
+        out->data[at + 1] = (guint8)(RADIUS_ATTRIBUTE_HEADER_BYTES + piece.size);
+        memcpy(out->data + at + RADIUS_ATTRIBUTE_HEADER_BYTES, piece.data, piece.size);
+    }
+    out->data[2] = (guint8)(out->len >> 8);
+    out->data[3] = (guint8)out->len;
+}
+
+void radius_put_number(GByteArray *out, RadiusAttribute type, guint32 value)
+{
+    guint32 bytes = GUINT32_TO_BE(value);
+    radius_put(out, type, cursor_over(&bytes, sizeof bytes));
 }

@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-enum { RADIUS_MOST_BYTES = 4096 };
+enum { RADIUS_MOST_BYTES = 4096, RADIUS_ATTRIBUTE_HEADER_BYTES = 2 };
 enum { RADIUS_PORT = 1812, RADIUS_HEADER_BYTES = 20, RADIUS_AUTHENTICATOR_BYTES = 16, RADIUS_MOST_VALUE_BYTES = 253 };
 
 typedef enum { RADIUS_REQUEST = 1, RADIUS_ACCEPT = 2, RADIUS_REJECT = 3, RADIUS_CHALLENGE = 11 } RadiusCode;
@@ -46,11 +46,20 @@ static inline gboolean radius_next_attribute(Cursor *attributes, guint8 *type, C
     return !attributes->overrun;
 }
 
-/* Appends the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. */
-void radius_join_eap(const Radius *radius, GByteArray *eap);
-
-/* The same without allocating, in room for the packet's length. */
-Cursor radius_join_eap_in(const Radius *radius, guint8 *room);
+/* Returns the EAP packet, which is the EAP-Message attributes joined; of a cut packet, what there is. It is written to
+ * `room`, which must hold the RADIUS packet's length. */
+Cursor radius_join_eap(const Radius *radius, guint8 *room);
 
 /* The first value of this type, which is overrun where there is none. */
 Cursor radius_find(const Radius *radius, RadiusAttribute wanted);
+
+/* Replaces the contents of `out` with a header and a blank Message-Authenticator, which goes first so that no chosen
+ * attribute precedes it (CVE-2024-3596). `authenticator` may be NULL, for zeros. */
+void radius_begin(GByteArray *out, RadiusCode code, guint8 id, const guint8 *authenticator);
+
+/* Both keep the packet's length up to date. A long value goes into several attributes, and an empty one into none. */
+void radius_put(GByteArray *out, RadiusAttribute type, Cursor value);
+void radius_put_number(GByteArray *out, RadiusAttribute type, guint32 value);
+
+/* Returns the size of the attributes that hold a value of any length. */
+guint radius_attribute_bytes(guint value_bytes);

@@ -1,15 +1,12 @@
 #include "protocols/eap/wire/radius_secret.h"
 
-#include "protocols/eap/wire/radius_write.h"
+#include <openssl/crypto.h>
 
 enum { MD5_BYTES = 16, MICROSOFT = 311, MPPE_SEND_KEY = 16, MPPE_RECV_KEY = 17, SALT_BYTES = 2 };
 
 static gboolean digest_is(const guint8 digest[MD5_BYTES], Cursor given)
 {
-    guint8 difference = given.size != MD5_BYTES;
-    for (gsize i = 0; i < MD5_BYTES; i++)
-        difference |= digest[i] ^ cursor_u8(&given);
-    return difference == 0;
+    return given.size == MD5_BYTES && CRYPTO_memcmp(digest, given.data, MD5_BYTES) == 0;
 }
 
 static void hash(const Cursor *parts, gsize count, guint8 digest[MD5_BYTES])
