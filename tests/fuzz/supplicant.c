@@ -11,17 +11,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     Cursor in = cursor_over(data, size), packet;
     Target target = {.secret = "secret", .password = "password"};
-    SupplicantSettings plan = target_supplicant(&target, cursor_u8(&in) % METHOD_COUNT, context);
-    g_autoptr(Conversation) conversation = conversation_new(&target, &plan, 0, 0);
+    SupplicantSettings settings = target_supplicant(&target, cursor_u8(&in) % METHOD_COUNT, context);
+    g_autoptr(Conversation) conversation = conversation_new(&target, &settings, 0, 0);
     Radius reply;
     while (!conversation->has_ended && radius_read(packet = cursor_vector(&in, 2), &reply)) {
         guint8 asked[RADIUS_AUTHENTICATOR_BYTES], keys[2 * RADIUS_MPPE_KEY_BYTES];
-        if (!conversation_ask(conversation, reply.id, asked))
+        if (!conversation_write_request(conversation, reply.id, asked))
             break;
         g_assert_cmpint(radius_verify_reply(&reply, asked, target.secret), ==, REPLY_FORGED);
         if (radius_read_keys(&reply, asked, target.secret, keys))
             g_assert_cmpuint(reply.length, >, sizeof keys);
-        conversation_hear(conversation, packet, &reply);
+        conversation_take_reply(conversation, packet, &reply);
     }
     g_assert_true(!conversation->has_ended || conversation->failure.id);
     return 0;

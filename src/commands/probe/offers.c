@@ -64,7 +64,7 @@ static Conversation *say_hello(Probe *probe, Hello hello, GError **error)
 {
     g_autoptr(SSL_CTX) tls_context = new_context(probe, hello, error);
     SupplicantSettings attempt = target_supplicant(probe->target, probe->method, tls_context);
-    attempt.reach = REACH_CERTIFICATE;
+    attempt.stop_at = STOP_AT_CERTIFICATE;
     attempt.account.password = "";
     return tls_context ? probe_converse(probe, &attempt, error) : NULL;
 }

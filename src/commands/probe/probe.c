@@ -21,7 +21,7 @@ static gboolean try_methods(Probe *probe, gboolean taken[G_MAXUINT8 + 1], GError
 {
     for (gsize i = 0; i < G_N_ELEMENTS(known_methods); i++) {
         SupplicantSettings attempt = target_supplicant(probe->target, probe->method, NULL);
-        attempt.reach = REACH_METHOD;
+        attempt.stop_at = STOP_AT_METHOD;
         attempt.type = known_methods[i].type;
         g_autoptr(Conversation) trial = probe_converse(probe, &attempt, error);
         if (!trial)

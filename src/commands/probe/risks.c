@@ -25,8 +25,8 @@ static gboolean is_classical(const Catalog *catalog, const char *name)
 
 static void note_key_exchange(Probe *probe, const GArray *risks)
 {
-    const char *version = json_text_at(probe->facts, "negotiated.tls"),
-               *group = json_text_at(probe->facts, "negotiated.kem");
+    const char *version = json_text_at(probe->facts, "negotiated.tls");
+    const char *group = json_text_at(probe->facts, "negotiated.kem");
     gboolean is_new = g_strcmp0(version, "1.3") == 0, picks_classical = is_classical(probe->context->catalog, group);
     gboolean takes_pq = probe_accepts(probe, "kem", "pq") || probe_accepts(probe, "kem", "hybrid");
     gboolean takes_classical = picks_classical || probe_accepts(probe, "kem", "classical");

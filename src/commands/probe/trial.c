@@ -59,10 +59,10 @@ Conversation *probe_converse(Probe *probe, const SupplicantSettings *attempt, GE
     Conversation *conversation = client_converse(probe->client, attempt, error);
     if (!conversation)
         return NULL;
-    probe->unanswered += attempt->reach != REACH_VERDICT && conversation->failure.id && !conversation->trace.rejected &&
-                         !conversation->trace.tls.alert && !conversation->supplicant.complaint &&
-                         !probe_was_cut(conversation);
-    if (probe_was_cut(conversation) && attempt->reach == REACH_CERTIFICATE && !probe->cut.id) {
+    probe->unanswered += attempt->stop_at != STOP_AT_VERDICT && conversation->failure.id &&
+                         !conversation->trace.rejected && !conversation->trace.tls.alert &&
+                         !conversation->supplicant.complaint && !probe_was_cut(conversation);
+    if (probe_was_cut(conversation) && attempt->stop_at == STOP_AT_CERTIFICATE && !probe->cut.id) {
         probe->cut = conversation->failure;
         probe->cut_version = conversation->trace.tls.version;
     }

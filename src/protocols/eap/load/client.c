@@ -111,7 +111,7 @@ static void ask(Client *client, Exchange *exchange)
         port->next_id++;
     *exchange = (Exchange){exchange->conversation, port, port->next_id++};
     Slot *slot = &port->slots[exchange->id];
-    if (!conversation_ask(exchange->conversation, exchange->id, slot->authenticator)) {
+    if (!conversation_write_request(exchange->conversation, exchange->id, slot->authenticator)) {
         finish(client, exchange);
         return;
     }
@@ -213,7 +213,7 @@ static void take_reply(Client *client, Port *port, gint64 arrived_ns)
         client->radsec_group = g_intern_string(SSL_get0_group_name(port->socket->tls));
     conversation->waited_ns += MAX(arrived_ns - exchange->asked_ns, 0);
     release(exchange, TRUE);
-    conversation_hear(conversation, packet, &reply);
+    conversation_take_reply(conversation, packet, &reply);
     if (!conversation->has_ended &&
         client->heard_ns - conversation->began_ns > TIMEOUTS_PER_CONVERSATION * client->target->settings.timeout_ns)
         conversation_fail(conversation, (Failure){FAILURE_TIMEOUT, "The server answered, but took 12 times --timeout.",

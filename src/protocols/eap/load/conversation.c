@@ -44,7 +44,8 @@ static const guint8 *last_authenticator(const Conversation *conversation)
     return conversation->request->data + RADIUS_HEADER_BYTES - RADIUS_AUTHENTICATOR_BYTES;
 }
 
-gboolean conversation_ask(Conversation *conversation, guint8 id, guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES])
+gboolean conversation_write_request(Conversation *conversation, guint8 id,
+                                    guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES])
 {
     GByteArray *out = conversation->request;
     if (RAND_bytes(authenticator, RADIUS_AUTHENTICATOR_BYTES) != 1)
@@ -84,7 +85,8 @@ static Failure find_own_cause(const Conversation *conversation)
     const Supplicant *supplicant = &conversation->supplicant;
     const EapTrace *trace = &conversation->trace;
     SSL *tunnel = supplicant->peer.tunnel;
-    long verdict = tunnel && supplicant->settings.reach == REACH_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
+    long verdict =
+        tunnel && supplicant->settings.stop_at == STOP_AT_VERDICT ? SSL_get_verify_result(tunnel) : X509_V_OK;
     if (verdict != X509_V_OK)
         return (Failure){FAILURE_UNTRUSTED,
                          intern_printf("The server's certificate does not verify: %s. No credentials were sent.",
@@ -168,7 +170,7 @@ static Failure check_accept(const Conversation *conversation, const Radius *acce
     return (Failure){0};
 }
 
-void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply)
+void conversation_take_reply(Conversation *conversation, Cursor packet, const Radius *reply)
 {
     conversation->heard_ns = clock_now_ns();
     eap_trace_add(&conversation->trace, &(Event){conversation->heard_ns, PLACE_AP_BACKHAUL, DIRECTION_DOWN, packet});

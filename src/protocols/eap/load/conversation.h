@@ -1,4 +1,4 @@
-/* One authentication over RADIUS, as an access point with its supplicant holds it (RFC 3579). It does no I/O. */
+/* One authentication over RADIUS, with pqtoll as both access point and supplicant (RFC 3579). It does no I/O. */
 #pragma once
 
 #include "protocols/eap/dissector/trace.h"
@@ -32,13 +32,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
 
 /* Writes the next request, and its authenticator. If it cannot be sent, this ends the conversation and returns FALSE.
  */
-MUST_USE gboolean conversation_ask(Conversation *conversation, guint8 id,
-                                   guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES]);
+MUST_USE gboolean conversation_write_request(Conversation *conversation, guint8 id,
+                                             guint8 authenticator[RADIUS_AUTHENTICATOR_BYTES]);
 
 /* Takes the verified reply to that request. The conversation then has ended, or has another request. */
-void conversation_hear(Conversation *conversation, Cursor packet, const Radius *reply);
+void conversation_take_reply(Conversation *conversation, Cursor packet, const Radius *reply);
 
-/* Ends it. `stall` is the failure, unless the packets show a cause. */
+/* Ends the conversation. `stall` is the failure, unless the packets show a cause. */
 void conversation_fail(Conversation *conversation, Failure stall);
 
 /* For a server whose hello in this version of TLS lacks renegotiation_info. */

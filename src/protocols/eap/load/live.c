@@ -201,7 +201,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     return ran;
 }
 
-/* A queue needs time to build up, so a cell has one turn. */
+/* A queue needs time to build up, so a cell runs as one block. */
 const Engine live_engine = {
     .name = "live",
     .block_runs = G_MAXUINT,

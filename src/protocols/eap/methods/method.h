@@ -1,5 +1,6 @@
 /* What both ends of EAP-TLS (RFC 9190), TTLS (RFC 5281) and PEAP share. The state machines do no I/O and no
- * fragmenting: each step takes the other side's whole flight, and gives its own. An empty flight is an acknowledgement.
+ * fragmenting: each step takes the other side's whole flight, and returns its own. An empty flight is an
+ * acknowledgement.
  */
 #pragma once
 

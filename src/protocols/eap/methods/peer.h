@@ -20,5 +20,5 @@ EapPeer eap_peer_new(SSL_CTX *context, SSL_SESSION *session, const Account *acco
 void eap_peer_clear(EapPeer *peer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EapPeer, eap_peer_clear)
 
-/* The first flight that it takes is the empty start. It never gives STEP_SUCCEEDED: that is the server's to say. */
+/* The first flight that it takes is the empty start. It never returns STEP_SUCCEEDED: that is the server's to say. */
 Step eap_peer_step(EapPeer *peer, Cursor flight, GByteArray *answer);

@@ -67,7 +67,7 @@ static Step answer_flight(Supplicant *supplicant, const Eap *request, GByteArray
     supplicant->lacks_rest = waits;
     if (step == STEP_FAILED)
         supplicant->complaint = explain_failure();
-    else if (supplicant->settings.reach == REACH_CERTIFICATE && !waits && SSL_get0_peer_certificate(tunnel))
+    else if (supplicant->settings.stop_at == STOP_AT_CERTIFICATE && !waits && SSL_get0_peer_certificate(tunnel))
         return STEP_SUCCEEDED;
     supplicant->is_sending = TRUE;
     send_fragment(supplicant, request, response);
@@ -120,7 +120,7 @@ Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *res
     gboolean is_first = !supplicant->proposed;
     supplicant->proposed = is_first ? request->type : supplicant->proposed;
     if (request->type == settings->type)
-        return settings->reach == REACH_METHOD ? STEP_SUCCEEDED : step_method(supplicant, request, response);
+        return settings->stop_at == STOP_AT_METHOD ? STEP_SUCCEEDED : step_method(supplicant, request, response);
     supplicant->lacks_method = !is_first && !supplicant->peer.tunnel;
     if (!is_first)
         return fail(supplicant, "the server asks for another method than the client's");

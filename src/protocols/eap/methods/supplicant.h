@@ -7,21 +7,20 @@
 enum { EAP_MSK_BYTES = 64, SUPPLICANT_MOST_FLIGHT_BYTES = 1 << 20 };
 
 typedef enum {
-    REACH_VERDICT,
-    REACH_METHOD,      /* it stops at the first request of its type */
-    REACH_CERTIFICATE, /* it stops at the end of the server's flight with the certificate, and so never says who it is
-                        */
-} Reach;
+    STOP_AT_VERDICT,
+    STOP_AT_METHOD,      /* the first request of its type */
+    STOP_AT_CERTIFICATE, /* the end of the server's flight with the certificate, so no credentials are sent */
+} StopAt;
 
-/* All is borrowed. */
+/* The pointers are borrowed. */
 typedef struct {
     SSL_CTX *context;
     Account account;
     const char *identity;
     Fragmenter fragmenter;
     SSL_SESSION *session; /* one to resume, or NULL */
-    Reach reach;
-    guint8 type; /* for REACH_METHOD; 0 for the account's method */
+    StopAt stop_at;
+    guint8 type; /* for STOP_AT_METHOD; 0 for the account's method */
 } SupplicantSettings;
 
 typedef struct {
@@ -41,7 +40,7 @@ Supplicant supplicant_new(const SupplicantSettings *settings);
 void supplicant_clear(Supplicant *supplicant);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supplicant, supplicant_clear)
 
-/* Replaces `response`. STEP_SUCCEEDED says that it has come as far as `reach` asks, short of a verdict. After
+/* Replaces `response`. STEP_SUCCEEDED says that it has come as far as `stop_at` asks, short of a verdict. After
  * STEP_FAILED there may be a last response, which holds or acknowledges a TLS alert. */
 Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *response);
 

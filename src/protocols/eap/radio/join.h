@@ -14,6 +14,5 @@ typedef struct {
 void join_clear(Join *join);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Join, join_clear)
 
-/* Replaces the contents of `join`. FALSE where the network was not found, the supplicant broke or the user interrupted.
- */
+/* Replaces the contents of `join`. Fails if the network is not found, the supplicant ends or the user interrupts. */
 MUST_USE gboolean join_run(Join *join, RunContext *context, const Job *job, Station *station, GError **error);

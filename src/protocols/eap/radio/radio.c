@@ -66,7 +66,7 @@ static Failure verify(const Cell *cell, const Join *join)
     return is_pmksa(cell) ? (Failure){0} : diagnosis_verify(&join->sample.negotiated, cell->kem, wifi_is_resumed(cell));
 }
 
-static gboolean visit(Radio *radio, Join *join, GError **error)
+static gboolean join_once(Radio *radio, Join *join, GError **error)
 {
     if ((!is_pmksa(&radio->job->cell) && !station_command(radio->station, "PMKSA_FLUSH", error)) ||
         !join_run(join, radio->context, radio->job, radio->station, error))
@@ -86,7 +86,7 @@ static gboolean keep_to_channel(Radio *radio, GError **error)
 static gboolean warm_up(Radio *radio, Join *join, GError **error)
 {
     radio->station = station_start(radio->context, radio->job, error);
-    if (!radio->station || !keep_to_channel(radio, error) || !visit(radio, join, error))
+    if (!radio->station || !keep_to_channel(radio, error) || !join_once(radio, join, error))
         return FALSE;
     if (radio->frequency_mhz == UNMEASURED)
         radio->frequency_mhz = join->sample.measures[MEASURE_FREQUENCY_MHZ];
@@ -99,12 +99,12 @@ static gboolean run_one(Radio *radio, Batch *batch, GError **error)
     if (!radio->station && !warm_up(radio, &join, error))
         return FALSE;
     gboolean follows_resumption = radio->was_resumed;
-    if (!join.sample.failure.id && !visit(radio, &join, error))
+    if (!join.sample.failure.id && !join_once(radio, &join, error))
         return FALSE;
     /* With TLS 1.3, FreeRADIUS resumes only every second time. */
     if (!join.sample.failure.id && follows_resumption && !radio->was_resumed) {
         wifi_note_half_resumption(radio->context, &(Implementation){.title = "the network's server"});
-        if (!visit(radio, &join, error))
+        if (!join_once(radio, &join, error))
             return FALSE;
     }
     /* After a failure the supplicant would hold off. */

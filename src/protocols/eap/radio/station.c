@@ -181,7 +181,7 @@ Station *station_start(RunContext *context, const Job *job, GError **error)
 
 void station_free(Station *station)
 {
-    /* Asked, not killed, it says goodbye to the access point and takes its keys out of the driver. */
+    /* On SIGTERM it disconnects from the access point and removes its keys from the driver. */
     if (station->child && station->child->pid)
         kill(station->child->pid, SIGTERM);
     for (gint64 until_ns = clock_now_ns() + STOP_TIMEOUT_NS;
