@@ -1,4 +1,4 @@
-/* The table of commands, and the options of those that no scenario brings. */
+/* The table of commands, and the options of those that are not a scenario. */
 #pragma once
 
 #include "engine/run_context.h"

@@ -24,7 +24,7 @@ typedef struct Batch Batch;
 struct Batch {
     Job *job;
     guint next; /* the index of the attempt to make; `deliver` moves it on */
-    guint end;  /* `deliver` may bring it forward, and the engine put it off up to the job's runs */
+    guint end;  /* the index to stop before; `deliver` may lower it, and the engine raise it to the job's runs */
     guint32 seed;
     gint64 spent_ns;    /* the wall time of the job's attempts before this batch */
     guint retakes_left; /* how many more spoiled attempts may be discarded */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/json_path.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "record/axes.h"
@@ -31,12 +32,12 @@ Cell cell_new(const CellType *type)
     return cell;
 }
 
-static gboolean have_one_name(gconstpointer a, gconstpointer b)
+static gboolean have_same_name(gconstpointer a, gconstpointer b)
 {
     return g_str_equal(((const Axis *)a)->name, ((const Axis *)b)->name);
 }
 
-/* A new axis goes before the next of its type's that is listed already, or else after the last of those. */
+/* Inserts each new axis before the next one of its type that is already listed, or else after the last such. */
 GPtrArray *cell_types_list_axes(const CellType *const *types)
 {
     GPtrArray *all = g_ptr_array_new();
@@ -44,9 +45,9 @@ GPtrArray *cell_types_list_axes(const CellType *const *types)
         const Axis *axis = (*types)->axes;
         guint place = all->len, found = 0;
         for (; axis->name; axis++)
-            place = g_ptr_array_find_with_equal_func(all, axis, have_one_name, &found) ? found + 1 : place;
+            place = g_ptr_array_find_with_equal_func(all, axis, have_same_name, &found) ? found + 1 : place;
         while (axis > (*types)->axes) {
-            if (g_ptr_array_find_with_equal_func(all, --axis, have_one_name, &found))
+            if (g_ptr_array_find_with_equal_func(all, --axis, have_same_name, &found))
                 place = found;
             else
                 g_ptr_array_insert(all, (gint)place, (gpointer)axis);
@@ -245,13 +246,13 @@ static const char *describe_other_axes(const json_t *object, const Cell *cell)
 
 gboolean cell_from_json(const json_t *object, const CellType *const *types, Cell *cell)
 {
-    const char *kind = json_string_value(json_object_get(object, "kind"));
+    const char *kind = json_text_at(object, "kind");
     while (*types && g_strcmp0((*types)->name, kind) != 0)
         types++;
     *cell = cell_new(*types ? *types : &unknown_type);
     cell->kind = g_intern_string(kind);
-    cell->engine = g_intern_string(json_string_value(json_object_get(object, "engine")));
-    cell->basis = g_intern_string(json_string_value(json_object_get(object, "basis")));
+    cell->engine = g_intern_string(json_text_at(object, "engine"));
+    cell->basis = g_intern_string(json_text_at(object, "basis"));
     cell->baseline = json_is_true(json_object_get(object, "baseline"));
     for (const Axis *axis = cell->type->axes; axis->name; axis++) {
         Value value;

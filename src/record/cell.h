@@ -103,7 +103,7 @@ struct CellType {
     void (*unset_installed)(Cell *cell);
 };
 
-/* With no axis set. */
+/* Returns a cell with no axis set. */
 Cell cell_new(const CellType *type);
 
 /* The axes of all these types, each name once and each type's in its order. The list of types ends with NULL. */
@@ -118,10 +118,10 @@ void cell_set(Cell *cell, const Axis *axis, Value value);
 /* Returns an array of Cell with a copy of each of `cells` for each Value in `values`; with none, one unchanged copy. */
 GArray *cell_multiply(const GArray *cells, const Axis *axis, const GArray *values);
 
-/* `axis` is of b's type, and a's has one of that name. */
+/* Whether both have the same value on `axis`. That is an axis of b's type, and a's type has one of its name. */
 gboolean cell_agrees(const Cell *a, const Cell *b, const Axis *axis);
 
-/* Equal for cells of one kind and engine that agree on the axes with these roles. */
+/* Returns a text that is equal for cells of one kind and engine that agree on the axes with these roles. */
 char *cell_key(const Cell *cell, AxisRole roles);
 
 /* For people, as "wifi-5, backhaul 20ms": the axes that are set and have these roles. `names` is a list separated by

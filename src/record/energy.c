@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/units.h"
+#include "base/json_path.h"
 #include "record/summary.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ json_t *energy_describe_meter(const char *name, const char *covers, double rate_
                      json_figure(rate_hz), "least_window_s", json_figure((double)least_window_ns / NS_PER_S));
 }
 
-/* Of the idle windows or of the others: those that last so long, and, if asked, have a reading. */
+/* Adds up the idle windows, or the others, that last at least `least_s`. With `needs_reading`, only those with one. */
 static Total add_up(const GArray *windows, gboolean idle, double least_s, gboolean needs_reading)
 {
     Total total = {0};
@@ -38,7 +38,7 @@ static Total add_up(const GArray *windows, gboolean idle, double least_s, gboole
     return total;
 }
 
-static Energy share_out(Total total, double idle_watts)
+static Energy divide_by_attempts(Total total, double idle_watts)
 {
     double above_idle = total.joules - idle_watts * total.seconds;
     above_idle = fabs(above_idle) < 1e-9 * total.joules ? 0 : above_idle; /* the sums' rounding */
@@ -54,6 +54,7 @@ static Energy share_out(Total total, double idle_watts)
                     .attempts = total.attempts};
 }
 
+/* Adds a finding that says why there is no figure, and returns an empty Energy. */
 static Energy refuse(const Summary *summary, GArray *findings, const char *id, const char *message, const char *fix)
 {
     findings_add(findings, (Finding){id, SEVERITY_LOW, summary_suite(summary), message, fix});
@@ -76,7 +77,7 @@ static Energy estimate(const Summary *summary, double watts, GArray *findings)
             fmax(total.busy_s, fmax(summary->sums[MEASURE_TOTAL_NS], summary->sums[MEASURE_LAST_BYTE_NS]) / NS_PER_S);
     total.seconds = total.busy_s;
     total.joules = watts * total.seconds;
-    Energy energy = share_out(total, NAN);
+    Energy energy = divide_by_attempts(total, NAN);
     energy.meter = "watts";
     energy.basis = "modelled";
     energy.covers = intern_printf("an assumed %g W while an attempt is under way, so it only restates the time", watts);
@@ -111,7 +112,7 @@ static Energy refuse_as_short(const Summary *summary, const char *message, doubl
     return refuse(summary, findings, "window-too-short", message, fix);
 }
 
-/* Said at once, while the meter is still wired up. */
+/* Warns of short windows at once, while the bench meter is still wired up. */
 static Energy await_export(const Summary *summary, double least_s, GArray *findings)
 {
     findings_add(findings, (Finding){"awaits-export", SEVERITY_INFO, "--meter bench",
@@ -128,7 +129,7 @@ static Energy await_export(const Summary *summary, double least_s, GArray *findi
 
 static Energy measure(const Summary *summary, const json_t *meter, GArray *findings)
 {
-    const char *name = g_intern_string(json_string_value(json_object_get(meter, "name")));
+    const char *name = g_intern_string(json_text_at(meter, "name"));
     double least_s = json_number_value(json_object_get(meter, "least_window_s"));
     if (is_too_short(summary, least_s))
         return refuse_as_short(
@@ -139,13 +140,13 @@ static Energy measure(const Summary *summary, const json_t *meter, GArray *findi
         return refuse(summary, findings, "no-energy",
                       intern_printf("No energy figure: %s has no reading above zero for most of this cell.", name),
                       "Check that the meter is in the supply's path, and records for the whole run.");
-    Energy energy = share_out(total, idle.seconds > 0 ? idle.joules / idle.seconds : NAN);
+    Energy energy = divide_by_attempts(total, idle.seconds > 0 ? idle.joules / idle.seconds : NAN);
     if (energy.above_idle_per_attempt_j < 0) {
         energy.above_idle_j = energy.above_idle_per_attempt_j = NAN;
         refuse(summary, findings, "idle-too-high", "No figure above idle: the machine drew more while idle.",
                "Measure again with nothing else running.");
     }
-    const char *covers = json_string_value(json_object_get(meter, "covers"));
+    const char *covers = json_text_at(meter, "covers");
     energy.meter = name;
     energy.basis = summary->cell.basis;
     energy.covers = intern_printf("%s; %s", covers ? covers : name, name_workload(&summary->cell));
@@ -155,27 +156,27 @@ static Energy measure(const Summary *summary, const json_t *meter, GArray *findi
 
 Energy energy_assess(const Summary *summary, const json_t *provenance, GArray *findings)
 {
-    const json_t *meter = json_object_get(provenance, "meter"), *watts = json_object_get(provenance, "watts");
+    const json_t *meter = json_object_get(provenance, "meter");
     if (energy_worst_heat(summary->windows).throttled > 0)
         findings_add(findings, (Finding){"throttled", SEVERITY_MEDIUM, "this machine",
                                          "The processor was throttled during the run, so some times are too long.",
                                          "Cool it better, check its power supply, and measure again."});
     if (summary->attempts == 0)
         return (Energy){0};
-    if (json_is_number(watts))
-        return estimate(summary, json_number_value(watts), findings);
-    const json_t *bench_window_s = json_object_get(provenance, "bench_window_s");
-    gboolean has_meter = json_is_string(json_object_get(meter, "name"));
-    if (!has_meter && !json_is_number(bench_window_s))
+    double watts = json_number_at(provenance, "watts");
+    if (!isnan(watts))
+        return estimate(summary, watts, findings);
+    double bench_window_s = json_number_at(provenance, "bench_window_s");
+    gboolean has_meter = json_text_at(meter, "name") != NULL;
+    if (!has_meter && isnan(bench_window_s))
         return (Energy){0};
     if (g_str_equal(summary->cell.basis, "modelled"))
         return refuse(summary, findings, "no-energy", "No energy figure: a meter cannot see a modelled handshake.",
                       "--watts W gives an estimate.");
-    return has_meter ? measure(summary, meter, findings)
-                     : await_export(summary, json_number_value(bench_window_s), findings);
+    return has_meter ? measure(summary, meter, findings) : await_export(summary, bench_window_s, findings);
 }
 
-/* To six figures. */
+/* Rounds to six significant digits. */
 static json_t *rounded(double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];

@@ -1,5 +1,4 @@
-/* Energy is read over windows of time, and a cell's figure is computed from its windows. docs/energy.md has the method.
- */
+/* Computes a cell's energy from the windows of time that a meter was read over. docs/energy.md has the method. */
 #pragma once
 
 #include "record/cell.h"
@@ -22,7 +21,7 @@ static inline gint64 window_length_ns(const Window *window)
     return window->ended_unix_ns - window->began_unix_ns;
 }
 
-/* The part that falls into the window, of the energy that was spent evenly from one time to another. */
+/* Returns the part of `joules`, spent evenly between the two times, that falls into the window. */
 static inline double window_share(const Window *window, gint64 from_unix_ns, gint64 to_unix_ns, double joules)
 {
     gint64 overlap_ns = MIN(to_unix_ns, window->ended_unix_ns) - MAX(from_unix_ns, window->began_unix_ns);
@@ -41,7 +40,7 @@ typedef struct {
     double watts;
     double idle_watts;
     double rate_hz;
-    double window_s; /* all that the figure rests on */
+    double window_s; /* the total length of the windows used */
     guint attempts;
 } Energy;
 
@@ -50,8 +49,8 @@ json_t *energy_describe_meter(const char *name, const char *covers, double rate_
 
 typedef struct Summary Summary;
 
-/* By the "meter" in the provenance of the summary's run, or else by its "watts". Where a figure was asked for and
- * would mislead, there is none, and a finding says why. */
+/* Computes the energy by the "watts" or the "meter" in the provenance of the summary's run. Where a figure was asked
+ * for and would mislead, there is none, and a finding says why. */
 Energy energy_assess(const Summary *summary, const json_t *provenance, GArray *findings);
 
 /* A cell's "energy_mj" and "thermal". */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/json_path.h"
 #include "base/names.h"
 
 /* A relay that adds more than this share to a cell's time has spoilt it. */
@@ -34,7 +35,7 @@ const json_t *results_run(const Results *results, const Summary *summary)
 
 const char *results_run_text(const json_t *run, const char *name)
 {
-    const char *text = json_string_value(json_object_get(run, name));
+    const char *text = json_text_at(run, name);
     return g_intern_string(text ? text : "unknown");
 }
 
@@ -63,7 +64,7 @@ void results_note(Results *results, const json_t *run, Finding finding)
     json_array_append(results_runs_of(results, &finding), json_object_get(run, "id"));
 }
 
-/* Equal for the cells of one run that agree on the axes with these roles. */
+/* Returns a key that is equal for the cells of one run that agree on the axes with these roles. */
 static char *key_in_run(const Summary *summary, const Cell *cell, AxisRole roles)
 {
     g_autofree char *key = cell_key(cell, roles);

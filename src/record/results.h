@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 /* The provenance of the summary's run, or NULL. */
 const json_t *results_run(const Results *results, const Summary *summary);
 
-/* A text of a provenance, or "unknown". Interned. */
+/* Returns the text field `name` of a run's provenance, or "unknown". Interned. */
 const char *results_run_text(const json_t *run, const char *name);
 
 /* Adds a finding about that run. Where there are several hosts, its subject names the run's. */

@@ -1,4 +1,4 @@
-/* A sample is what one attempt came to. It is a plain value: texts are interned. */
+/* A sample is the result of one attempt. It is a plain value: texts are interned. */
 #pragma once
 
 #include "record/cell.h"
@@ -34,7 +34,7 @@ enum {
     MEASURE_PRIMING_NS, /* the uncounted authentications before it: a warm-up, or one for a ticket */
     MEASURE_PEAK_MEMORY_BYTES,
 
-    MEASURE_COLLISIONS, /* the tries of its frames that met another's */
+    MEASURE_COLLISIONS, /* transmissions of its frames that collided with another station's */
 
     MEASURE_CONNECT_NS, /* like the next two, from the attempt's start */
     MEASURE_HANDSHAKE_NS,
@@ -55,10 +55,10 @@ enum {
 
 #define MEASURE_TIME_COUNT (MEASURE_SERVER_NS + 1)
 
-/* Its column in the database; NULL past the type's last measure. A time's name ends in "_ns". */
+/* Returns the measure's column in the database; NULL past the type's last measure. A time's name ends in "_ns". */
 const char *measure_name(const CellType *type, Measure measure);
 
-/* By its column; MEASURE_COUNT where the type has none of that name. */
+/* Returns the measure with the column `name`, or MEASURE_COUNT. */
 Measure measure_find(const CellType *type, const char *name);
 
 /* The columns of all these types, each once. The list of types ends with NULL. */

@@ -22,7 +22,7 @@ Distribution statistics_describe(gint64 *values, gsize count);
 /* Interpolates between neighbours, as R and NumPy do by default. */
 double statistics_quantile(const gint64 *sorted, gsize count, double share);
 
-/* Widens the median's interval by an error that is independent of the values' chance. */
+/* Widens the median's interval by an error that is independent of the sampling error. */
 void statistics_widen(Distribution *distribution, double error);
 
 typedef struct {

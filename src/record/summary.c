@@ -91,7 +91,7 @@ void tally_add(const Sample *sample, gpointer data)
     }
 }
 
-/* The model's own error is independent of the attempts' chance, and the programs share it by their times. */
+/* The model's error is independent of the sampling error. It is divided among the programs by their times. */
 static void add_model_error(Distribution measures[MEASURE_COUNT])
 {
     static const Measure programs[] = {MEASURE_CLIENT_NS, MEASURE_AP_NS, MEASURE_SERVER_NS};
@@ -185,7 +185,8 @@ Interval summary_completion_interval(const Summary *summary)
 double summary_span_s(const Summary *summary)
 {
     double span_s = summary->sums[MEASURE_WINDOW_NS] / NS_PER_S;
-    /* An open loop's completions are its arrivals, one latency later. */
+    /* In an open loop the first completion comes one latency after the start, and that time says nothing of the rate.
+     */
     const json_t *latency = json_object_get(summary->details, "first_attempt_ms");
     if (!latency || summary->parts)
         return span_s;

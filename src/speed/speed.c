@@ -35,10 +35,10 @@ static gboolean complete(RunContext *context G_GNUC_UNUSED, Cell *cell, GError *
     return TRUE;
 }
 
-static const Algorithm *find_algorithm(const RunContext *context, const Cell *cell)
+const Algorithm *speed_find_algorithm(const Catalog *catalog, const Cell *cell)
 {
-    const Algorithm *signature = catalog_find(context->catalog, ALGORITHM_SIGNATURE, cell->own[AXIS_ALGORITHM].text);
-    return signature ? signature : catalog_find(context->catalog, ALGORITHM_KEM, cell->own[AXIS_ALGORITHM].text);
+    const Algorithm *signature = catalog_find(catalog, ALGORITHM_SIGNATURE, cell->own[AXIS_ALGORITHM].text);
+    return signature ? signature : catalog_find(catalog, ALGORITHM_KEM, cell->own[AXIS_ALGORITHM].text);
 }
 
 static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
@@ -51,7 +51,7 @@ static Operation find_operation(const Algorithm *algorithm, const Cell *cell)
 
 static double estimate_s(RunContext *context, const Job *job)
 {
-    const Algorithm *algorithm = find_algorithm(context, &job->cell);
+    const Algorithm *algorithm = speed_find_algorithm(context->catalog, &job->cell);
     return (job->runs + 2) * algorithm->typical_ns[find_operation(algorithm, &job->cell)] / NS_PER_S;
 }
 
@@ -128,7 +128,7 @@ static gint64 measure_memory(Operations *operations, Operation operation)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
         mallopt(M_MMAP_MAX, 0);
         mallopt(M_TRIM_THRESHOLD, G_MAXINT);
-        g_usleep(200); /* for the parent to come to rest, since its writes count too */
+        g_usleep(200); /* lets the parent block in read, since its writes count too */
         read_written_bytes();
         gint64 before = read_written_bytes();
         if (operations_perform(operations, operation) && before != UNMEASURED)
@@ -158,7 +158,7 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
 {
     Speed *speed = state;
     const Cell *cell = &batch->job->cell;
-    const Algorithm *algorithm = find_algorithm(speed->context, cell);
+    const Algorithm *algorithm = speed_find_algorithm(speed->context->catalog, cell);
     const Provider *provider = find_provider(speed->context, cell);
     Operation operation = find_operation(algorithm, cell);
     Subject *subject = find_subject(speed, algorithm, provider, error);

@@ -13,5 +13,8 @@ extern const Scenario speed_scenario;
 extern const Section speed_section;
 extern const Engine speed_engine;
 
+/* Returns the algorithm of a speed cell, or NULL where the catalog lacks it. */
+const Algorithm *speed_find_algorithm(const Catalog *catalog, const Cell *cell);
+
 /* Writes a device file with the medians of the results' operations, each by the provider that a handshake would use. */
 MUST_USE gboolean speed_save_device(const Catalog *catalog, const Results *results, Destination *file, GError **error);

@@ -9,7 +9,7 @@ static guint read_number(const StoredRun *run, const char *name)
     return number >= 1 && number <= RESULTS_MOST_SHARDS ? (guint)number : 0;
 }
 
-/* As "2/8, 5/8 to 8/8". Takes the count of runs by shard. */
+/* Returns a text such as "2/8, 5/8 to 8/8". `tries` has the number of runs of each shard. */
 static char *list_missing(const guint *tries, guint count)
 {
     GString *list = g_string_new(NULL);
@@ -86,7 +86,7 @@ static void review_shards(const GPtrArray *runs, GArray *findings)
         review_study(studies->all->pdata[i], findings);
 }
 
-/* A copy of a database holds the same runs, perhaps as they stood earlier: the fullest counts. */
+/* A copy of a database holds the same runs, perhaps with fewer attempts. Keeps the one with the most. */
 static void drop_copies(GPtrArray *runs, GArray *findings)
 {
     g_autoptr(GHashTable) fullest = g_hash_table_new(g_str_hash, g_str_equal);

@@ -223,7 +223,7 @@ Database *database_open(const char *path, const CellType *const *types, gboolean
 }
 
 /* Writers that close at the same moment would each leave the log to the other, so they take turns. The lock is on the
- * folder, since closing a second descriptor of the file would drop SQLite's locks. Gives its descriptor, or -1. */
+ * folder, since closing a second descriptor of the file would drop SQLite's locks. Returns its descriptor, or -1. */
 static int await_turn_to_close(const char *path)
 {
     enum { PAUSE_US = 2000, MOST_PAUSES = 2500 };

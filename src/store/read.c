@@ -54,7 +54,7 @@ GArray *store_read_progress(Database *database, gint64 run)
     return cells;
 }
 
-/* 0 where the database is too old to have it. */
+/* Returns 0 where the database is too old to have the column. */
 static int find_column(sqlite3_stmt *row, const char *name)
 {
     for (int column = FIRST_MEASURE; column < sqlite3_column_count(row); column++)

@@ -32,7 +32,7 @@ static gboolean loses_to_rival(const Rivals *rivals, const Options *options, con
 
 static gboolean is_overruled(const Scenario *scenario, const Options *options, const char *name)
 {
-    /* A target has the key that it has. */
+    /* A target's signature cannot be chosen, so the default does not apply. */
     if (g_str_equal(name, "sig") && options_given(options, "target").text && !options_is_given(options, name))
         return TRUE;
     if (g_str_equal(name, "snr"))
@@ -66,7 +66,7 @@ gboolean matrix_count(const Scenario *scenario, const Options *options, double *
     return check_rivals(shared_rivals, options, error) && check_rivals(scenario->rivals, options, error);
 }
 
-/* Takes `cells` over. `suites` holds a signature and a key exchange for each; a signature that is set stays. */
+/* Frees `cells`. `suites` holds a signature and a key exchange for each; a signature that is set stays. */
 static GArray *multiply_by_suites(GArray *cells, const GArray *suites)
 {
     GArray *product = g_array_new(FALSE, FALSE, sizeof(Cell));
@@ -94,7 +94,7 @@ static Cell make_baseline(Cell cell, const char *sig, const char *kem)
     return cell;
 }
 
-/* Takes `cells` over, and puts a baseline before each. The list of jobs drops most of them as repeats. */
+/* Frees `cells`, and returns them with a baseline before each. The list of jobs drops most of them as repeats. */
 static GArray *add_baselines(const Scenario *scenario, const Options *options, GArray *cells, const GArray *suite)
 {
     const char *sig = g_array_index(suite, Value, 0).text, *kem = g_array_index(suite, Value, 1).text;

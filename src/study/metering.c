@@ -109,7 +109,7 @@ void metering_free(Metering *metering)
     g_free(metering);
 }
 
-/* The time of an attempt is a guess at first, hence the margin. No short block is left over. */
+/* `attempt_s` is a guess at first, hence the margin. A rest that would be too short for a block joins this one. */
 guint metering_block_runs(const Metering *metering, const Job *job, double attempt_s, guint left)
 {
     if (metering->least_window_ns == 0 || !can_be_metered(job))

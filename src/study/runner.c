@@ -10,7 +10,7 @@
 #include "study/metering.h"
 #include "study/provenance.h"
 
-/* A cell that has only ever failed, and so many times in a row on one limit, stops. */
+/* A cell with no completed attempt stops once it has failed on the same limit so many times in a row. */
 enum { LIMIT_FAILURES_TO_STOP = 3 };
 
 /* A cell may discard as many spoiled attempts as it plans to make, or this many. */
@@ -19,7 +19,7 @@ enum { LEAST_RETAKES = 10 };
 typedef struct Runner Runner;
 
 typedef struct {
-    Batch batch; /* first, so that a batch leads back to its task */
+    Batch batch; /* first, so that deliver can cast it to the Task */
     Runner *runner;
     const Engine *engine;
     CellProgress done;
@@ -27,7 +27,7 @@ typedef struct {
     guint limit_failures;
     double expected_s;
     double attempt_s; /* guessed, then measured */
-    Progress share;   /* what it has added to the runner's */
+    Progress share;   /* its part of Runner.progress */
 } Task;
 
 struct Runner {

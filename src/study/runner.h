@@ -1,5 +1,4 @@
-/* Runs a list of jobs into a database. Cells take turns in seeded, shuffled blocks, so that drift hits them all alike.
- */
+/* Runs a list of jobs into a database. Cells take turns in seeded, shuffled blocks, so drift affects all alike. */
 #pragma once
 
 #include "store/store.h"

@@ -20,7 +20,7 @@ static gboolean read_shard(const char *text, guint64 *index, guint64 *count, GEr
                        text, units_grouped(RESULTS_MOST_SHARDS));
 }
 
-/* From 1, in the order of first sight. Takes the key over. */
+/* Numbers keys from 1, in the order in which they first appear. Takes ownership of `key`. */
 static guint number_key(GHashTable *numbers, char *key)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));

@@ -77,28 +77,23 @@ static const char *origin(const Study *study, const IniEntry *entry)
 static gboolean add_key(const Study *study, const IniEntry *entry, Source source, Options *options, GError **error)
 {
     g_autofree const char **names = options_names(options);
-    const char *name = names_choose(entry->key, names, "key", error);
-    const Option *option = name ? option_find(options->table, name) : NULL;
-    const Given *before = name ? g_hash_table_lookup(options->given, name) : NULL;
-    if (!option &&
-        names_equal(names_nearest(entry->key, (const char *const[]){"kind", names_nearest(entry->key, names), NULL}),
-                    "kind")) {
-        g_clear_error(error);
+    const char *name = names_nearest(entry->key, names);
+    if (g_str_equal(names_nearest(entry->key, (const char *const[]){"kind", name, NULL}), "kind"))
         return error_input(error, "unknown key \"%s\". Did you mean kind?", entry->key);
-    }
-    if (!option)
+    if (!names_choose(entry->key, names, "key", error))
         return FALSE;
+    const Option *option = option_find(options->table, name);
     if (option->flags & OPTION_FLAG_ONLY)
         return error_input(error, "%s is for the command line only", name);
     if ((option->flags & OPTION_WHOLE_RUN) && source == SOURCE_SECTION)
         return error_input(error, "%s holds for the whole run, so it belongs under [global]", name);
-    if (before)
-        return error_input(error, "%s is already given at %s", name, before->origin);
+    if (options_is_given(options, name))
+        return error_input(error, "%s is already given at %s", name, options_given(options, name).origin);
     options_give(options, option, (Given){entry->value, origin(study, entry), source, study->folder});
     return TRUE;
 }
 
-/* Both take the keys from `first` up to the next section. */
+/* Like read_keys, reads the entries from `first` up to the next section. */
 static gboolean read_kind(const Study *study, guint first, const char **kind, GError **error)
 {
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();

@@ -11,7 +11,7 @@ extern const Option study_options[];
 /* An expanded table of those and of every scenario's options. */
 const Option *study_all_options(void);
 
-/* Reads a file, or a shipped study by its name. What [global] says of the whole run goes into `flags`. Gives an array
+/* Reads a file, or a shipped study by its name. What [global] says of the whole run goes into `flags`. Returns an array
  * of Options, each with the flags on top of its section on top of [global]. */
 GPtrArray *study_read(const char *name, Options *flags, GError **error);
 
