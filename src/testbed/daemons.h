@@ -1,8 +1,8 @@
 /* Finds the programs of data/daemons.csv, and the environment that runs them on pqtoll's OpenSSL. */
 #pragma once
 
+#include "base/child.h"
 #include "base/table.h"
-#include "net/child.h"
 
 typedef struct {
     const char *name;

@@ -6,8 +6,8 @@
  * without a program. */
 #pragma once
 
+#include "base/child.h"
 #include "link/topology.h"
-#include "net/child.h"
 #include "net/processors.h"
 #include "net/relay.h"
 #include "testbed/daemons.h"

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/interrupt.h"
-#include "net/child.h"
 #include "net/tcp.h"
 #include "protocols/tls/scenario.h"
 #include "protocols/tls/testbed/contexts.h"

@@ -1,8 +1,8 @@
 /* wpa_supplicant on a real radio, set up for one job and steered through its control socket. */
 #pragma once
 
+#include "base/child.h"
 #include "engine/engine.h"
-#include "net/child.h"
 #include "net/scratch.h"
 #include "protocols/eap/load/target.h"
 #include "protocols/eap/radio/wireless_interface.h"

@@ -1,4 +1,4 @@
-#include "net/child.h"
+#include "base/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
