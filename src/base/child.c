@@ -16,26 +16,26 @@ enum { MOST_OUTPUT_BYTES = 1 << 20 };
 typedef struct {
     const ChildSettings *settings;
     pid_t parent;
-} Parentage;
+} Launch;
 
 static void prepare_child(gpointer data)
 {
-    const Parentage *parentage = data;
+    const Launch *launch = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parentage->parent)
+    if (getppid() != launch->parent)
         _exit(1);
     /* Ctrl-C reaches pqtoll alone, which then knows that no daemon died of itself. */
     setpgid(0, 0);
-    if (parentage->settings->processors)
-        sched_setaffinity(0, sizeof(cpu_set_t), parentage->settings->processors);
+    if (launch->settings->processors)
+        sched_setaffinity(0, sizeof(cpu_set_t), launch->settings->processors);
 }
 
 Child *child_fork(const ChildSettings *settings, int (*work)(gpointer data), gpointer data, GError **error)
 {
-    Parentage parentage = {settings, getpid()};
+    Launch launch = {settings, getpid()};
     GPid pid = fork();
     if (pid == 0) {
-        prepare_child(&parentage);
+        prepare_child(&launch);
         _exit(work(data));
     }
     if (pid < 0)
@@ -53,8 +53,8 @@ Child *child_start(const ChildSettings *settings, GError **error)
     if (g_unix_open_pipe(ends, FD_CLOEXEC, &cause)) {
         g_spawn_async_with_pipes_and_fds(settings->folder, settings->arguments, settings->environment,
                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, prepare_child,
-                                         &(Parentage){settings, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid,
-                                         NULL, NULL, NULL, &cause);
+                                         &(Launch){settings, getpid()}, -1, ends[1], ends[1], NULL, NULL, 0, &pid, NULL,
+                                         NULL, NULL, &cause);
         close(ends[1]);
         if (cause)
             close(ends[0]);
@@ -69,7 +69,7 @@ Child *child_start(const ChildSettings *settings, GError **error)
     return child;
 }
 
-/* FALSE at the end of the output. */
+/* Reads the output that is waiting. Returns FALSE at its end. */
 static gboolean collect(Child *child)
 {
     char block[4096];
@@ -86,10 +86,7 @@ static gboolean collect(Child *child)
 
 static void reap(Child *child, int options)
 {
-    pid_t ended = 0;
-    while (child->pid && (ended = waitpid(child->pid, &child->status, options)) < 0 && errno == EINTR)
-        continue;
-    if (ended != 0)
+    if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, options)) != 0)
         child->pid = 0;
 }
 

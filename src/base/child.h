@@ -49,7 +49,7 @@ gboolean child_await(Child *child, const char *const *texts, gint64 timeout_ns);
 
 void child_forget_output(Child *child);
 
-/* The line of its output that says most about a failure. */
+/* Returns the first line of its output that mentions an error or a failure, else the last line. */
 char *child_complaint(const Child *child);
 
 /* Whether one of its threads runs or waits for a processor. */

@@ -86,9 +86,8 @@ gboolean destination_write(Destination *destination, const char *text, GError **
 {
     /* A program that takes no lock may have written the file since destination_claim. */
     struct stat status = {.st_mode = 0600, .st_uid = getuid(), .st_gid = getgid()};
-    int fd = open(destination->real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    gboolean may_write = fd < 0 || check_content(destination, fd, error);
+    AUTO_CLOSE int fd = open(destination->real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     fstat(fd < 0 ? destination->fd : fd, &status);
-    descriptor_close(&fd);
-    return may_write && files_replace(destination->real_path, text, &status, error);
+    return (fd < 0 || check_content(destination, fd, error)) &&
+           files_replace(destination->real_path, text, &status, error);
 }

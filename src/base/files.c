@@ -13,20 +13,16 @@
 GBytes *files_read(const char *path, gsize most_bytes, GError **error)
 {
     g_autoptr(GString) content = g_string_new(NULL);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     char block[16384];
     gssize got = -1;
     while (fd >= 0 && content->len <= most_bytes && (got = read(fd, block, sizeof block)) > 0)
         g_string_append_len(content, block, got);
-    int cause = errno;
-    descriptor_close(&fd);
     if (got == 0)
         return g_string_free_to_bytes(g_steal_pointer(&content));
     if (got < 0)
-        (void)error_input(error, "cannot read %s: %s", path, g_strerror(cause));
-    else
-        (void)error_input(error, "%s is larger than the limit of %s bytes", path, units_grouped((gint64)most_bytes));
-    return NULL;
+        return error_input_null(error, "cannot read %s: %s", path, g_strerror(errno));
+    return error_input_null(error, "%s is larger than the limit of %s bytes", path, units_grouped((gint64)most_bytes));
 }
 
 static gboolean write_all(int fd, const char *text)

@@ -94,9 +94,7 @@ gboolean names_are_near(const char *typed, const char *known)
 const char *names_suggest(const char *typed, const char *const *known)
 {
     const char *nearest = names_nearest(typed, known);
-    if (!nearest || !names_are_near(typed, nearest))
-        return "";
-    return intern_take(g_strdup_printf(" Did you mean %s?", nearest));
+    return nearest && names_are_near(typed, nearest) ? intern_printf(" Did you mean %s?", nearest) : "";
 }
 
 const char *names_choose(const char *typed, const char *const *known, const char *what, GError **error)
@@ -106,9 +104,8 @@ const char *names_choose(const char *typed, const char *const *known, const char
             return *name;
     g_autofree char *all = g_strjoinv(", ", (char **)known);
     gboolean few = g_strv_length((char **)known) <= MOST_NAMES_LISTED;
-    g_set_error(error, PQTOLL_ERROR, ERROR_INPUT, "unknown %s \"%s\".%s%s%s%s", what, typed,
-                names_suggest(typed, known), few ? " Known: " : "", few ? all : "", few ? "." : "");
-    return NULL;
+    return error_input_null(error, "unknown %s \"%s\".%s%s", what, typed, names_suggest(typed, known),
+                            few ? intern_printf(" Known: %s.", all) : "");
 }
 
 gconstpointer names_choose_row(const char *typed, gconstpointer rows, gsize count, gsize row_size, const char *what,

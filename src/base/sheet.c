@@ -17,9 +17,7 @@ static Sheet *sheet_new(const char *path, FILE *file)
 Sheet *sheet_open(const char *path, GError **error)
 {
     FILE *file = fopen(path, "re");
-    if (!file)
-        (void)error_cannot_read(error, path);
-    return file ? sheet_new(path, file) : NULL;
+    return file ? sheet_new(path, file) : error_input_null(error, "cannot read %s: %s", path, g_strerror(errno));
 }
 
 Sheet *sheet_open_text(const char *name, const char *text)

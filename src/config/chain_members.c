@@ -65,14 +65,6 @@ static const char *time_text(const ASN1_TIME *time)
                          parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
-static const char *issuer_name(X509 *certificate)
-{
-    g_autoptr(BIO) out = BIO_new(BIO_s_mem());
-    X509_NAME_print_ex(out, X509_get_issuer_name(certificate), 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-    g_autofree char *name = pem_take_text(out);
-    return g_intern_string(name);
-}
-
 static KeyKinds kind_of(int type, const EVP_PKEY *key, Strength strength)
 {
     char curve[64] = "";
@@ -128,7 +120,7 @@ static ChainMember describe(ConfigFacts *facts, const GPtrArray *chain, X509 *ce
     fingerprint(facts, certificate, G_CHECKSUM_SHA1);
     member.asset =
         (Asset){ASSET_CERTIFICATE, known.subject,
-                .certificate = {fingerprint(facts, certificate, G_CHECKSUM_SHA256), issuer_name(certificate),
+                .certificate = {fingerprint(facts, certificate, G_CHECKSUM_SHA256), known.issuer,
                                 time_text(X509_get0_notBefore(certificate)), time_text(X509_get0_notAfter(certificate)),
                                 member.key.name, member.signature.name}};
     ERR_clear_error();

@@ -27,13 +27,21 @@ static const char *text_or(const char *text, const char *fallback)
     return *text ? text : fallback;
 }
 
+static void add_costs(Algorithm *algorithm, const Table *costs)
+{
+    static const char *const columns[] = {"keygen_us", "make_us", "check_us"};
+    for (guint row = 0; row < costs->rows; row++)
+        for (gsize i = 0; table_text(costs, row, "name") == algorithm->name && i < G_N_ELEMENTS(columns); i++)
+            algorithm->typical_ns[i] = table_number(costs, row, columns[i]) * NS_PER_US;
+}
+
 static void add_built_in(Catalog *catalog)
 {
     g_autofree char *module = files_beside_program("ossl-modules/pqtoll.so");
     const Provider *openssl =
         add_provider(catalog, (Provider){"default", NULL, OpenSSL_version(OPENSSL_VERSION_STRING)});
     const Provider *own = add_provider(catalog, (Provider){"pqtoll", g_intern_string(module), PQTOLL_VERSION, TRUE});
-    g_autoptr(Table) table = table_load("data/algorithms.csv");
+    g_autoptr(Table) table = table_load("data/algorithms.csv"), costs = table_load("data/costs.csv");
     for (guint row = 0; row < table->rows; row++) {
         const char *name = table_text(table, row, "name"), *provider = table_text(table, row, "provider");
         const char *tls_name = text_or(table_text(table, row, "tls_name"), name);
@@ -55,6 +63,7 @@ static void add_built_in(Catalog *catalog)
             .provider = g_str_has_prefix(provider, "default") ? openssl : own,
             .tls_provider = g_str_has_suffix(provider, "pqtoll") ? own : openssl,
         };
+        add_costs(&algorithm, costs);
         g_ptr_array_add(catalog->algorithms, g_memdup2(&algorithm, sizeof algorithm));
     }
 }
@@ -67,19 +76,6 @@ static Algorithm *find_typed(const Catalog *catalog, AlgorithmKind kind, const c
             return known;
     }
     return NULL;
-}
-
-static void add_costs(Catalog *catalog)
-{
-    static const char *const columns[] = {"keygen_us", "make_us", "check_us"};
-    g_autoptr(Table) costs = table_load("data/costs.csv");
-    for (guint i = 0; i < catalog->algorithms->len; i++) {
-        Algorithm *algorithm = catalog->algorithms->pdata[i];
-        for (guint row = 0; row < costs->rows; row++)
-            for (gsize column = 0; table_text(costs, row, "name") == algorithm->name && column < G_N_ELEMENTS(columns);
-                 column++)
-                algorithm->typical_ns[column] = table_number(costs, row, columns[column]) * NS_PER_US;
-    }
 }
 
 typedef struct {
@@ -164,7 +160,6 @@ Catalog *catalog_new(const char *const *provider_files, GError **error)
     g_autoptr(Catalog) catalog = heap_new(Catalog, g_ptr_array_new_with_free_func(g_free),
                                           g_ptr_array_new_with_free_func(g_free), findings_new(), g_strdup(""));
     add_built_in(catalog);
-    add_costs(catalog);
     for (; provider_files && *provider_files; provider_files++)
         if (!add_users_provider(catalog, *provider_files, error))
             return NULL;
@@ -202,13 +197,11 @@ static const Algorithm *find_alias(Catalog *catalog, AlgorithmKind kind, const c
     return NULL;
 }
 
-static void explain_unknown(const Catalog *catalog, AlgorithmKind kind, const char *typed, GError **error)
+static const Algorithm *error_unknown(const Catalog *catalog, AlgorithmKind kind, const char *typed, GError **error)
 {
-    if (find_typed(catalog, !kind, typed)) {
-        (void)error_input(error, "\"%s\" is a %s, not a %s. \"pqtoll list\" shows them all.", typed, kind_names[!kind],
-                          kind_names[kind]);
-        return;
-    }
+    if (find_typed(catalog, !kind, typed))
+        return error_input_null(error, "\"%s\" is a %s, not a %s. \"pqtoll list\" shows them all.", typed,
+                                kind_names[!kind], kind_names[kind]);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < catalog->algorithms->len; i++) {
         const Algorithm *known = catalog->algorithms->pdata[i];
@@ -216,8 +209,8 @@ static void explain_unknown(const Catalog *catalog, AlgorithmKind kind, const ch
             g_ptr_array_add(names, (gpointer)known->name);
     }
     g_ptr_array_add(names, NULL);
-    (void)error_input(error, "unknown %s \"%s\".%s \"pqtoll list\" shows them all.", kind_names[kind], typed,
-                      names_suggest(typed, (const char *const *)names->pdata));
+    return error_input_null(error, "unknown %s \"%s\".%s \"pqtoll list\" shows them all.", kind_names[kind], typed,
+                            names_suggest(typed, (const char *const *)names->pdata));
 }
 
 void catalog_note_warning(const Algorithm *algorithm, GArray *findings)
@@ -232,9 +225,8 @@ const Algorithm *catalog_choose(Catalog *catalog, AlgorithmKind kind, const char
     const Algorithm *algorithm = find_typed(catalog, kind, typed);
     algorithm = algorithm ? algorithm : find_alias(catalog, kind, typed);
     if (!algorithm)
-        explain_unknown(catalog, kind, typed, error);
-    else
-        catalog_note_warning(algorithm, catalog->findings);
+        return error_unknown(catalog, kind, typed, error);
+    catalog_note_warning(algorithm, catalog->findings);
     return algorithm;
 }
 

@@ -195,7 +195,7 @@ static const char *object_name(const ASN1_OBJECT *object)
     return g_intern_string(name);
 }
 
-static const char *key_name(X509 *certificate)
+static const char *key_name(X509 *certificate, const ASN1_OBJECT *type)
 {
     const EVP_PKEY *key = X509_get0_pubkey(certificate);
     char curve[64] = "";
@@ -203,17 +203,12 @@ static const char *key_name(X509 *certificate)
         return intern_printf("RSA-%d", EVP_PKEY_get_bits(key));
     if (key && EVP_PKEY_is_a(key, "EC") && EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL))
         return intern_printf("ECDSA-%s", curve);
-    ASN1_OBJECT *type = NULL;
-    X509_PUBKEY_get0_param(&type, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
     return object_name(type);
 }
 
 /* The OID of an RSA or ECDSA signature does not tell the key's size, but the signature's length does. */
-static const Algorithm *find_signer(const Catalog *catalog, const X509_ALGOR *signed_with, guint bytes)
+static const Algorithm *find_signer(const Catalog *catalog, const char *name, int key_type, guint bytes)
 {
-    int key_type = NID_undef;
-    OBJ_find_sigid_algs(OBJ_obj2nid(signed_with->algorithm), NULL, &key_type);
-    const char *name = object_name(signed_with->algorithm);
     if (key_type == NID_rsaEncryption || key_type == NID_rsassaPss || key_type == NID_X9_62_id_ecPublicKey)
         name = key_type == NID_X9_62_id_ecPublicKey ? "EC" : "RSA";
     for (guint i = 0; i < catalog->algorithms->len; i++) {
@@ -244,6 +239,14 @@ static gint64 unix_seconds(const ASN1_TIME *time)
     return ASN1_TIME_to_tm(time, &parts) ? timegm(&parts) : 0;
 }
 
+guint chain_count_role(const GArray *certificates, const char *role)
+{
+    guint count = 0;
+    for (guint i = 0; i < certificates->len; i++)
+        count += g_str_equal(g_array_index(certificates, CertificateFacts, i).role, role);
+    return count;
+}
+
 const char *chain_lapse(const CertificateFacts *certificate)
 {
     gint64 now_s = g_get_real_time() / G_USEC_PER_SEC;
@@ -261,6 +264,10 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
     const ASN1_BIT_STRING *signature = NULL;
     const X509_ALGOR *signed_with = NULL;
     X509_get0_signature(&signature, &signed_with, certificate);
+    ASN1_OBJECT *key_type = NULL;
+    int signer_type = NID_undef;
+    X509_PUBKEY_get0_param(&key_type, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
+    OBJ_find_sigid_algs(OBJ_obj2nid(signed_with->algorithm), NULL, &signer_type);
     const Algorithm *algorithm = keys_identify(catalog, X509_get0_pubkey(certificate));
     CertificateFacts facts = {
         .role = is_leaf                                  ? "leaf"
@@ -270,7 +277,9 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
         .issuer = print_name(X509_get_issuer_name(certificate)),
         .is_ca = (X509_get_extension_flags(certificate) & EXFLAG_CA) != 0,
         .algorithm = algorithm,
-        .key_name = algorithm ? algorithm->name : key_name(certificate),
+        .has_classical_key = is_classical(OBJ_obj2nid(key_type)),
+        .has_classical_signature = is_classical(signer_type),
+        .key_name = algorithm ? algorithm->name : key_name(certificate, key_type),
         .signature_name = object_name(signed_with->algorithm),
         .bytes = (guint)i2d_X509(certificate, NULL),
         .key_bytes = (guint)ASN1_STRING_length(X509_get0_pubkey_bitstr(certificate)),
@@ -280,13 +289,7 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
         .not_before_s = unix_seconds(X509_get0_notBefore(certificate)),
         .not_after_s = unix_seconds(X509_get0_notAfter(certificate)),
     };
-    facts.signer = find_signer(catalog, signed_with, facts.signature_bytes);
-    ASN1_OBJECT *key_type = NULL;
-    int signer_type = NID_undef;
-    X509_PUBKEY_get0_param(&key_type, NULL, NULL, NULL, X509_get_X509_PUBKEY(certificate));
-    OBJ_find_sigid_algs(OBJ_obj2nid(signed_with->algorithm), NULL, &signer_type);
-    facts.has_classical_key = is_classical(OBJ_obj2nid(key_type));
-    facts.has_classical_signature = is_classical(signer_type);
+    facts.signer = find_signer(catalog, facts.signature_name, signer_type, facts.signature_bytes);
     facts.other_bytes =
         facts.bytes - (guint)(i2d_X509_PUBKEY(X509_get_X509_PUBKEY(certificate), NULL) +
                               2 * i2d_X509_ALGOR(signed_with, NULL) + i2d_ASN1_BIT_STRING(signature, NULL));

@@ -43,6 +43,9 @@ gboolean chain_issued(X509 *issuer, X509 *subject);
 
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf);
 
+/* Takes an array of CertificateFacts. */
+guint chain_count_role(const GArray *certificates, const char *role);
+
 /* Returns NULL if it is valid today, else "expired on 2024-01-31 12:00 UTC" or "is not valid before ...". Interned. */
 const char *chain_lapse(const CertificateFacts *certificate);
 

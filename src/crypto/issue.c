@@ -89,9 +89,10 @@ gboolean issue_chain(const Library *library, const PkiShape *shape, Side side, I
     for (guint depth = 0; depth <= shape->intermediates + 1; depth++) {
         gboolean is_ca = depth <= shape->intermediates;
         g_autoptr(EVP_PKEY) issuer_key = g_steal_pointer(&issued->key);
-        issued->key = keys_generate(library, is_ca ? shape->ca_sig : shape->sig, error);
+        const Algorithm *algorithm = is_ca ? shape->ca_sig : shape->sig;
+        issued->key = keys_generate(library, algorithm, NULL);
         if (!issued->key)
-            return FALSE;
+            return error_openssl(error, "cannot make a %s key", algorithm->name);
         Subject subject = {subject_name(shape, side, depth), is_ca, side, issued->key};
         X509 *certificate = certify(library, &subject, depth > 0 ? issued->chain->pdata[0] : NULL, issuer_key);
         if (!certificate)

@@ -14,7 +14,7 @@ static int rsa_bits(const Algorithm *algorithm)
     return (int)g_ascii_strtoull(algorithm->key_parameter, NULL, 10);
 }
 
-EVP_PKEY_CTX *keys_new_generator(const Library *library, const Algorithm *algorithm, const char *properties)
+EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, const char *properties)
 {
     g_autoptr(EVP_PKEY_CTX) generator = EVP_PKEY_CTX_new_from_name(library->context, algorithm->key_type, properties);
     if (!generator || EVP_PKEY_keygen_init(generator) <= 0)
@@ -24,16 +24,8 @@ EVP_PKEY_CTX *keys_new_generator(const Library *library, const Algorithm *algori
         set = EVP_PKEY_CTX_set_rsa_keygen_bits(generator, rsa_bits(algorithm));
     else if (algorithm->key_parameter)
         set = EVP_PKEY_CTX_set_group_name(generator, algorithm->key_parameter);
-    return set > 0 ? g_steal_pointer(&generator) : NULL;
-}
-
-EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, GError **error)
-{
-    g_autoptr(EVP_PKEY_CTX) generator = keys_new_generator(library, algorithm, NULL);
     EVP_PKEY *key = NULL;
-    if (!generator || EVP_PKEY_generate(generator, &key) <= 0)
-        (void)error_openssl(error, "cannot make a %s key", algorithm->name);
-    return key;
+    return set > 0 && EVP_PKEY_generate(generator, &key) > 0 ? key : NULL;
 }
 
 const char *keys_digest(const EVP_PKEY *key)

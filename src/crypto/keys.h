@@ -4,8 +4,7 @@
 #include "crypto/library.h"
 
 /* `properties` is an OpenSSL property query, or NULL. A failure leaves its cause in OpenSSL's error queue. */
-EVP_PKEY_CTX *keys_new_generator(const Library *library, const Algorithm *algorithm, const char *properties);
-EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, GError **error);
+EVP_PKEY *keys_generate(const Library *library, const Algorithm *algorithm, const char *properties);
 
 /* Returns the digest that this key signs with, or NULL if the scheme has its own. */
 const char *keys_digest(const EVP_PKEY *key);

@@ -1,11 +1,10 @@
 #include "crypto/operations.h"
 
 #include <math.h>
+#include <openssl/rsa.h>
 
 #include "base/clock.h"
 #include "record/statistics.h"
-
-#include <openssl/rsa.h>
 
 /* RFC 8446 section 4.4.3: what CertificateVerify signs, with SHA-384. */
 enum { MESSAGE_BYTES = 146, MOST_SECRET_BYTES = 256, MOST_OUTPUT_BYTES = 1 << 20 };
@@ -33,11 +32,6 @@ struct Operations {
     gsize output_size;
 };
 
-static const char *properties_for(const Provider *provider)
-{
-    return provider->path ? "?provider!=default" : NULL;
-}
-
 gboolean operations_are_offered(const Library *library, const Algorithm *algorithm, const Provider *provider)
 {
     EVP_KEYMGMT *keys =
@@ -49,10 +43,7 @@ gboolean operations_are_offered(const Library *library, const Algorithm *algorit
 
 static EVP_PKEY *generate(const Operations *operations)
 {
-    g_autoptr(EVP_PKEY_CTX) generator =
-        keys_new_generator(operations->library, operations->algorithm, operations->properties);
-    EVP_PKEY *key = NULL;
-    return generator && EVP_PKEY_generate(generator, &key) > 0 ? key : NULL;
+    return keys_generate(operations->library, operations->algorithm, operations->properties);
 }
 
 static gboolean start_signing(const Operations *operations, EVP_MD_CTX *context, gboolean verifying)
@@ -148,7 +139,8 @@ gboolean operations_perform(Operations *operations, Operation operation)
 Operations *operations_new(const Library *library, const Algorithm *algorithm, const Provider *provider, GError **error)
 {
     g_autoptr(Operations) operations =
-        heap_new(Operations, library, algorithm, properties_for(provider), .output = g_malloc(MOST_OUTPUT_BYTES));
+        heap_new(Operations, library, algorithm, provider->path ? "?provider!=default" : NULL,
+                 .output = g_malloc(MOST_OUTPUT_BYTES));
     operations->key = generate(operations);
     if (operations->key && operations_perform(operations, OPERATION_MAKE) &&
         operations_perform(operations, OPERATION_CHECK))

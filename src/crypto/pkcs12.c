@@ -96,11 +96,11 @@ static gboolean write_encrypted_key(Unpacking *unpacking, const X509_SIG *encryp
     const ASN1_OCTET_STRING *data = NULL;
     X509_SIG_get0(encrypted, &scheme, &data);
     PKCS8_PRIV_KEY_INFO *key = decrypt(unpacking, scheme, data, ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), error);
-    gboolean opened = key != NULL;
-    if (opened)
-        PEM_write_bio_PKCS8_PRIV_KEY_INFO(unpacking->out, key);
+    if (!key)
+        return FALSE;
+    PEM_write_bio_PKCS8_PRIV_KEY_INFO(unpacking->out, key);
     PKCS8_PRIV_KEY_INFO_free(key);
-    return opened;
+    return TRUE;
 }
 
 static gboolean write_bags(Unpacking *unpacking, const Bags *bags, GError **error)

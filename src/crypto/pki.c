@@ -169,9 +169,9 @@ static gboolean generate_counterpart(Pki *pki, const Catalog *catalog, const Lib
     if (!leaf->algorithm)
         return error_input(error, "cannot make a %s certificate with %s. Give one with --%s-chain FILE.",
                            side_names[side], leaf->key_name, side_names[side]);
+    const GArray *sent = pki->sides[!side].sent;
     PkiShape shape = {leaf->algorithm, leaf->signer ? leaf->signer : leaf->algorithm,
-                      pki_count_role(pki, !side, "intermediate"), pki_count_role(pki, !side, "root") > 0,
-                      PKI_SERVER_NAME};
+                      chain_count_role(sent, "intermediate"), chain_count_role(sent, "root") > 0, PKI_SERVER_NAME};
     return generate_side(pki, catalog, library, &shape, side, error);
 }
 
@@ -215,14 +215,6 @@ guint pki_chain_bytes(const Pki *pki, Side side)
     for (guint i = 0; i < pki->sides[side].sent->len; i++)
         bytes += g_array_index(pki->sides[side].sent, CertificateFacts, i).bytes;
     return bytes;
-}
-
-guint pki_count_role(const Pki *pki, Side side, const char *role)
-{
-    guint count = 0;
-    for (guint i = 0; i < pki->sides[side].sent->len; i++)
-        count += g_str_equal(g_array_index(pki->sides[side].sent, CertificateFacts, i).role, role);
-    return count;
 }
 
 void pki_append_json(json_t *array, Side side, const GArray *list, gboolean sent)

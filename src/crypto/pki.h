@@ -60,7 +60,6 @@ MUST_USE gboolean pki_write(const Pki *pki, const char *folder, GError **error);
 
 const CertificateFacts *pki_leaf(const Pki *pki, Side side);
 guint pki_chain_bytes(const Pki *pki, Side side);
-guint pki_count_role(const Pki *pki, Side side, const char *role);
 
 /* Returns an array with the sizes of each certificate. */
 json_t *pki_to_json(const Pki *pki);

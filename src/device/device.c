@@ -11,7 +11,6 @@
 #define FOLDER "data/devices/"
 #define MOST_TIME_NS (3600.0 * NS_PER_S)
 
-/* A new key or column needs no new version, because a reader skips what it does not know. */
 enum { MOST_LINES = 10000 };
 
 typedef struct {
@@ -111,10 +110,10 @@ static gboolean read_time(Sheet *sheet, const Columns *columns, double clock_mhz
 static gboolean read_figure(Sheet *sheet, const Columns *columns, const Catalog *catalog, Device *device,
                             GError **error)
 {
+    const char *name = sheet_text(sheet, columns->algorithm);
     DeviceFigure figure = {.source = g_intern_string(sheet_text(sheet, columns->source))};
     for (guint i = 0; i < catalog->algorithms->len && !figure.algorithm; i++)
-        if (names_equal(((const Algorithm *)catalog->algorithms->pdata[i])->name,
-                        sheet_text(sheet, columns->algorithm)))
+        if (names_equal(((const Algorithm *)catalog->algorithms->pdata[i])->name, name))
             figure.algorithm = catalog->algorithms->pdata[i];
     if (!figure.algorithm)
         return TRUE;
@@ -179,15 +178,13 @@ gboolean device_figure(const Device *device, const Algorithm *algorithm, Operati
         *figure = *own;
         return TRUE;
     }
-    const DeviceFigure *all = (const DeviceFigure *)device->figures->data;
-    for (guint i = 0; g_str_equal(algorithm->family, "hybrid") && i < device->figures->len; i++) {
-        for (guint j = 0;
-             all[i].operation == operation && all[i].algorithm->kind == algorithm->kind && j < device->figures->len;
-             j++) {
-            if (all[j].operation == operation && are_parts(algorithm, all[i].algorithm, all[j].algorithm)) {
-                *figure = (DeviceFigure){
-                    algorithm, operation, all[i].time_ns + all[j].time_ns,
-                    intern_printf("the sum of %s and %s", all[i].algorithm->name, all[j].algorithm->name)};
+    const DeviceFigure *all = (const DeviceFigure *)device->figures->data, *end = all + device->figures->len;
+    for (const DeviceFigure *a = all; g_str_equal(algorithm->family, "hybrid") && a < end; a++) {
+        for (const DeviceFigure *b = all; a->algorithm->kind == algorithm->kind && b < end; b++) {
+            if (a->operation == operation && b->operation == operation &&
+                are_parts(algorithm, a->algorithm, b->algorithm)) {
+                *figure = (DeviceFigure){algorithm, operation, a->time_ns + b->time_ns,
+                                         intern_printf("the sum of %s and %s", a->algorithm->name, b->algorithm->name)};
                 return TRUE;
             }
         }
@@ -198,5 +195,3 @@ gboolean device_figure(const Device *device, const Algorithm *algorithm, Operati
         "the device with \"pqtoll speed --save-device FILE\".",
         device->name, algorithm->name, operation_names[algorithm->kind][operation]);
 }
-
-/* It is our own text but for a provider's or a processor's name, so dropping what CSV would quote loses little. */

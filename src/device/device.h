@@ -3,7 +3,8 @@
 
 #include "crypto/operations.h"
 
-/* The first line of a device file has these. */
+/* The first line of a device file has these. A new key or column needs no new version, because a reader skips what it
+ * does not know. */
 #define DEVICE_MARK "pqtoll-device"
 enum { DEVICE_FORMAT_VERSION = 1 };
 

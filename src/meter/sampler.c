@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 
 /* The energy used since the previous reading. */
@@ -19,8 +17,9 @@ typedef struct {
 } Reading;
 
 struct Sampler {
+    Sensor *sensor; /* for the child */
     const SensorType *type;
-    pid_t pid;
+    Child *child;
     int log; /* of Reading; a pipe would fill during a long block */
     gint64 next;
     gint64 first_unix_ns;
@@ -29,14 +28,15 @@ struct Sampler {
 
 /* A counter still gives the energy across a failed reading. The energy of a gap longer than a second and than the
  * sensor's shortest window is unknown. */
-G_NORETURN static void keep_reading(Sensor *sensor, int log)
+static int keep_reading(gpointer data)
 {
-    const SensorType *type = sensor->type;
+    const Sampler *sampler = data;
+    const SensorType *type = sampler->type;
     double last = NAN;
     gint64 last_ns = 0;
     for (gint64 due_ns = clock_now_ns();; due_ns = MAX(due_ns + type->period_ns, clock_now_ns())) {
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){due_ns / NS_PER_S, due_ns % NS_PER_S}, NULL);
-        double value = type->read(sensor);
+        double value = type->read(sampler->sensor);
         gint64 now_ns = clock_read_ns(CLOCK_REALTIME), length_ns = now_ns - last_ns;
         if (isnan(value))
             continue;
@@ -44,8 +44,8 @@ G_NORETURN static void keep_reading(Sensor *sensor, int log)
                            type->counts_energy ? value : (last + value) / 2 * (double)length_ns / NS_PER_S};
         if (length_ns <= 0 || length_ns > MAX(type->least_window_ns, NS_PER_S))
             reading.joules = NAN;
-        if (write(log, &reading, sizeof reading) != sizeof reading)
-            _exit(1);
+        if (write(sampler->log, &reading, sizeof reading) != sizeof reading)
+            return 1;
         last = value;
         last_ns = now_ns;
     }
@@ -65,30 +65,21 @@ static gboolean wait_for_reading(const Sampler *sampler, Reading *reading)
 
 Sampler *sampler_start(Sensor *sensor, GError **error)
 {
-    g_autoptr(Sampler) sampler = heap_new(Sampler, sensor->type, -1, memfd_create("readings", MFD_CLOEXEC));
-    pid_t parent = getpid();
+    g_autoptr(Sampler) sampler = heap_new(Sampler, sensor, sensor->type, .log = memfd_create("readings", MFD_CLOEXEC));
+    /* The child survives Ctrl-C, and so measures the interrupted window. */
     if (sampler->log >= 0)
-        sampler->pid = fork();
-    if (sampler->pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            _exit(1);
-        setpgid(0, 0); /* it must survive Ctrl-C, to measure the interrupted window */
-        keep_reading(sensor, sampler->log);
-    }
+        sampler->child = child_fork(&(ChildSettings){0}, keep_reading, sampler, NULL);
     Reading first;
-    if (sampler->pid < 0 || !wait_for_reading(sampler, &first))
+    if (!sampler->child || !wait_for_reading(sampler, &first))
         return error_fault_null(error, "cannot start reading %s: %s", sensor->type->name,
-                                sampler->pid < 0 ? g_strerror(errno) : "it does not answer");
+                                sampler->child ? "it does not answer" : g_strerror(errno));
     sampler->first_unix_ns = sampler->last_unix_ns = first.to_unix_ns;
     return g_steal_pointer(&sampler);
 }
 
 void sampler_free(Sampler *sampler)
 {
-    if (sampler->pid > 0 && kill(sampler->pid, SIGKILL) == 0)
-        while (waitpid(sampler->pid, NULL, 0) < 0 && errno == EINTR)
-            continue;
+    g_clear_pointer(&sampler->child, child_free);
     descriptor_close(&sampler->log);
     g_free(sampler);
 }

@@ -29,12 +29,8 @@ gboolean sysfs_read(int fd, char *text, gsize size)
 const char *sysfs_text(const char *folder, const char *name)
 {
     char text[128];
-    int fd = sysfs_open(folder, name);
-    if (fd < 0)
-        return "";
-    sysfs_read(fd, text, sizeof text);
-    close(fd);
-    return g_intern_string(text);
+    AUTO_CLOSE int fd = sysfs_open(folder, name);
+    return sysfs_read(fd, text, sizeof text) ? g_intern_string(text) : "";
 }
 
 double sysfs_number(int fd)
@@ -44,15 +40,9 @@ double sysfs_number(int fd)
     return sysfs_read(fd, text, sizeof text) && units_read_number(text, NULL, &number, NULL) ? number : NAN;
 }
 
-static void close_file(gpointer fd)
-{
-    if (*(int *)fd >= 0)
-        close(*(int *)fd);
-}
-
 GArray *sysfs_files_new(void)
 {
     GArray *files = array_new(int);
-    g_array_set_clear_func(files, close_file);
+    g_array_set_clear_func(files, (GDestroyNotify)descriptor_close);
     return files;
 }

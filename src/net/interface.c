@@ -46,12 +46,17 @@ static struct ifinfomsg *put_link(struct nlmsghdr *header, const char *name)
     return link;
 }
 
-gboolean interface_set_up(const char *name, GError **error)
+static gboolean set_flag(const char *name, guint flag)
 {
     NetlinkMessage message = {0};
     struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
-    link->ifi_flags = link->ifi_change = IFF_UP;
-    return ask_kernel(&message) || error_fault(error, "cannot bring %s up: %s", name, g_strerror(errno));
+    link->ifi_flags = link->ifi_change = flag;
+    return ask_kernel(&message);
+}
+
+gboolean interface_set_up(const char *name, GError **error)
+{
+    return set_flag(name, IFF_UP) || error_fault(error, "cannot bring %s up: %s", name, g_strerror(errno));
 }
 
 gboolean interface_add_pair(const char *name, const guint8 *mac, const char *peer, guint mtu, GError **error)
@@ -79,11 +84,8 @@ gboolean interface_add_pair(const char *name, const guint8 *mac, const char *pee
 gboolean interface_control(const char *name, unsigned long command, struct ifreq *request)
 {
     g_strlcpy(request->ifr_name, name, sizeof request->ifr_name);
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    gboolean done = fd >= 0 && ioctl(fd, command, request) == 0;
-    if (fd >= 0)
-        close(fd);
-    return done;
+    AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return fd >= 0 && ioctl(fd, command, request) == 0;
 }
 
 /* Segmentation offload needs checksum offload, and is switched off with it. */
@@ -91,14 +93,6 @@ static gboolean stop_offloads(const char *name)
 {
     struct ethtool_value off = {ETHTOOL_STXCSUM, 0};
     return interface_control(name, SIOCETHTOOL, &(struct ifreq){.ifr_data = (void *)&off});
-}
-
-static gboolean stop_arp(const char *name)
-{
-    NetlinkMessage message = {0};
-    struct ifinfomsg *link = put_link(start_message(&message, RTM_NEWLINK, 0), name);
-    link->ifi_flags = link->ifi_change = IFF_NOARP;
-    return ask_kernel(&message);
 }
 
 static gboolean add_address(const char *name, guint32 address)
@@ -129,7 +123,7 @@ static gboolean add_default_route(const char *name, guint initial_window)
 
 gboolean interface_make_uplink(const char *name, guint32 address, guint initial_window, GError **error)
 {
-    return (stop_offloads(name) && stop_arp(name) && add_address(name, address) &&
+    return (stop_offloads(name) && set_flag(name, IFF_NOARP) && add_address(name, address) &&
             add_default_route(name, initial_window)) ||
            error_fault(error, "cannot set %s up for IPv4: %s", name, g_strerror(errno));
 }

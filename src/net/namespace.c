@@ -11,12 +11,8 @@ static gboolean has_left_callers;
 
 static gboolean write_setting(const char *path, const char *value)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    gboolean written = fd >= 0 && write(fd, value, strlen(value)) == (gssize)strlen(value);
-    int cause = errno;
-    descriptor_close(&fd);
-    errno = cause;
-    return written;
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && write(fd, value, strlen(value)) == (gssize)strlen(value);
 }
 
 static gboolean setting_is(const char *path, char digit)

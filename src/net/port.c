@@ -10,19 +10,7 @@
 
 #include "base/clock.h"
 
-typedef int (*Attach)(int fd, const struct sockaddr *address, socklen_t size);
-
-static int attach_by_bind(int fd, const struct sockaddr *address, socklen_t size)
-{
-    return bind(fd, address, size);
-}
-
-static int attach_by_connect(int fd, const struct sockaddr *address, socklen_t size)
-{
-    return connect(fd, address, size);
-}
-
-static int open_port(const void *address, socklen_t size, Attach attach, GError **error)
+static int open_port(const void *address, socklen_t size, gboolean connects, GError **error)
 {
     int family = ((const struct sockaddr *)address)->sa_family, on = 1;
     int fd = socket(family, (family == AF_PACKET ? SOCK_RAW : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -30,7 +18,8 @@ static int open_port(const void *address, socklen_t size, Attach attach, GError 
     int room = 32 << 20;
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof room) != 0)
         setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof room);
-    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) == 0 && attach(fd, address, size) == 0)
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on) == 0 &&
+        (connects ? connect(fd, address, size) : bind(fd, address, size)) == 0)
         return fd;
     (void)error_fault(error, "cannot open the relay's %s socket: %s", family == AF_PACKET ? "packet" : "UDP",
                       g_strerror(errno));
@@ -41,28 +30,23 @@ static int open_port(const void *address, socklen_t size, Attach attach, GError 
 int port_open_ethernet(const char *interface, guint16 ethertype, GError **error)
 {
     struct sockaddr_ll address = {AF_PACKET, htons(ethertype), (int)if_nametoindex(interface)};
-    return open_port(&address, sizeof address, attach_by_bind, error);
+    return open_port(&address, sizeof address, FALSE, error);
 }
 
-static int open_udp(guint32 host, guint16 port, Attach attach, GError **error)
+static int open_udp(guint32 host, guint16 port, gboolean connects, GError **error)
 {
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(host)}};
-    return open_port(&address, sizeof address, attach, error);
-}
-
-int port_listen_udp(guint16 port, GError **error)
-{
-    return open_udp(INADDR_LOOPBACK, port, attach_by_bind, error);
+    return open_port(&address, sizeof address, connects, error);
 }
 
 int port_connect_udp(guint16 port, GError **error)
 {
-    return open_udp(INADDR_LOOPBACK, port, attach_by_connect, error);
+    return open_udp(INADDR_LOOPBACK, port, TRUE, error);
 }
 
 int port_bind_udp(guint32 host, guint16 port, GError **error)
 {
-    return open_udp(host, port, attach_by_bind, error);
+    return open_udp(host, port, FALSE, error);
 }
 
 gboolean port_connect(int port, guint32 host, guint16 number)
@@ -74,11 +58,9 @@ gboolean port_connect(int port, guint32 host, guint16 number)
 guint32 port_source_for(guint32 host)
 {
     struct sockaddr_in own = {0};
-    int fd = open_udp(host, 1, attach_by_connect, NULL);
-    if (fd >= 0) {
+    AUTO_CLOSE int fd = open_udp(host, 1, TRUE, NULL);
+    if (fd >= 0)
         getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own});
-        close(fd);
-    }
     return ntohl(own.sin_addr.s_addr);
 }
 

@@ -8,11 +8,11 @@
 /* Whole Ethernet frames of one type. */
 int port_open_ethernet(const char *interface, guint16 ethertype, GError **error);
 
-/* UDP on the loopback address. One that listens sends to whoever wrote to it first. */
-int port_listen_udp(guint16 port, GError **error);
+/* UDP to a port on the loopback address. */
 int port_connect_udp(guint16 port, GError **error);
 
-/* UDP on any address of this host; port_connect then names its one peer. IPv4 addresses are in host order. */
+/* UDP on any address of this host. It sends to the peer that port_connect names, or else to whoever wrote to it first.
+ * IPv4 addresses are in host order. */
 int port_bind_udp(guint32 host, guint16 port, GError **error);
 gboolean port_connect(int port, guint32 host, guint16 number);
 

@@ -21,8 +21,7 @@ static G_GNUC_NORETURN void run_remover(const char *path, int fd)
     int cause = mkdir(path, 0700) == 0 ? 0 : errno;
     send(STDIN_FILENO, &cause, sizeof cause, MSG_NOSIGNAL);
     char byte;
-    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1));
     /* A daemon that is dying too may still add a file. */
     for (int try = 0; cause == 0 && try < 10 && access(path, F_OK) == 0; try++) {
         g_usleep(try * 10000);
@@ -43,8 +42,7 @@ static int start_remover(Scratch *scratch)
     int cause = scratch->remover < 0 ? errno : ECHILD;
     close(ends[0]);
     scratch->socket = ends[1];
-    while (read(scratch->socket, &cause, sizeof cause) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(read(scratch->socket, &cause, sizeof cause));
     return cause;
 }
 

@@ -103,14 +103,6 @@ const char *address_text(const Address *address)
     return intern_printf(address->any.sa_family == AF_INET ? "%s:%u" : "[%s]:%u", host, address_port(address));
 }
 
-static int close_keeping_errno(int fd)
-{
-    int cause = errno;
-    descriptor_close(&fd);
-    errno = cause;
-    return -1;
-}
-
 /* A listener's connections inherit both options. */
 static int open_socket(int family, const char *congestion)
 {
@@ -118,13 +110,13 @@ static int open_socket(int family, const char *congestion)
     if (fd >= 0 && setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
         setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, congestion, (socklen_t)strlen(congestion)) == 0)
         return fd;
-    return close_keeping_errno(fd);
+    descriptor_close(&fd);
+    return -1;
 }
 
 gboolean tcp_check_congestion(const char *name, GError **error)
 {
-    int fd = open_socket(AF_INET, name);
-    close_keeping_errno(fd);
+    AUTO_CLOSE int fd = open_socket(AF_INET, name);
     if (fd >= 0)
         return TRUE;
     gboolean is_withheld = errno == EPERM;
@@ -153,7 +145,8 @@ int tcp_listen(Address *address, const char *congestion, GError **error)
         return fd;
     const char *cause = g_strerror(errno);
     (void)error_fault(error, "cannot listen on %s: %s", address_text(address), cause);
-    return close_keeping_errno(fd);
+    descriptor_close(&fd);
+    return -1;
 }
 
 /* Binding to the device needs privilege before Linux 5.7. There the source address alone must choose the route. */
@@ -171,7 +164,8 @@ int tcp_connect(const TcpRoute *route)
     if (fd >= 0 && (!route->interface || leave_by_interface(fd, route)) &&
         (connect(fd, &route->to.any, size_of(&route->to)) == 0 || errno == EINPROGRESS))
         return fd;
-    return close_keeping_errno(fd);
+    descriptor_close(&fd);
+    return -1;
 }
 
 void tcp_gather(int fd, gboolean is_on)

@@ -47,7 +47,7 @@ static int open_socket(const Testbed *testbed, const Node *node, const Hop *hop,
     case CARRIER_LOCAL:
         return port_open_ethernet("lo", ETHERTYPE_IPV4, error);
     case CARRIER_UDP:
-        return side == DIRECTION_UP ? port_listen_udp(hop->udp_ports[DIRECTION_DOWN], error)
+        return side == DIRECTION_UP ? port_bind_udp(INADDR_LOOPBACK, hop->udp_ports[DIRECTION_DOWN], error)
                                     : port_connect_udp(hop->udp_ports[DIRECTION_UP], error);
     case CARRIER_GTPU:
         return open_tunnel(&node->address, &hop->ends[side]->address, error);

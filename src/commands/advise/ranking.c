@@ -1,7 +1,6 @@
 /* Advice as text for a terminal. */
 #include "base/units.h"
 #include "commands/advise/advice.h"
-#include "commands/check/headline.h"
 
 /* More names than this under one reason are counted. */
 enum { MOST_NAMES = 8 };

@@ -40,4 +40,10 @@ MUST_USE gboolean check_chains(RunContext *context, const CheckSettings *setting
  * have the same verdict on a server share a row. */
 void headroom_add(Document *document, gboolean joins_supplicants);
 
+/* Returns the lines above a table. Takes the summaries that differ only in their server and supplicant. */
+char *headline_write(const GPtrArray *cells);
+
+/* Returns the sentence for a result of forecast_count_more_cas, interned. */
+const char *headline_on_open_chain(int more_cas);
+
 int command_check(RunContext *context, const CheckSettings *settings, GError **error);

@@ -1,8 +1,8 @@
-#include "commands/check/headline.h"
-
+/* The lines above a table of check. They start with "Fits" only where every cell has earned it. */
 #include <math.h>
 
 #include "base/json_path.h"
+#include "commands/check/check.h"
 #include "output/text.h"
 #include "protocols/eap/model/forecast.h"
 

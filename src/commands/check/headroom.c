@@ -4,7 +4,6 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "commands/check/check.h"
-#include "commands/check/headline.h"
 #include "protocols/eap/scenarios.h"
 
 static const char *name_certificate(const TableRow *row)

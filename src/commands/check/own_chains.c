@@ -322,18 +322,10 @@ void own_chains_free(OwnChains *own)
     g_free(own);
 }
 
-static guint count_role(const GArray *chain, const char *role)
-{
-    guint count = 0;
-    for (guint i = 0; i < chain->len; i++)
-        count += g_str_equal(facts_at(chain, i)->role, role);
-    return count;
-}
-
 void own_chains_shape_cell(const OwnChains *own, Cell *cell)
 {
-    cell->intermediates = count_role(own->chains[SIDE_SERVER], "intermediate");
-    cell->send_root = count_role(own->chains[SIDE_SERVER], "root") > 0;
+    cell->intermediates = chain_count_role(own->chains[SIDE_SERVER], "intermediate");
+    cell->send_root = chain_count_role(own->chains[SIDE_SERVER], "root") > 0;
 }
 
 void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast)

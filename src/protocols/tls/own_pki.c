@@ -85,8 +85,8 @@ gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, 
         issuers->len > first_issuer ? g_array_index(issuers, CertificateFacts, first_issuer).key_name : cell->sig;
     cell->client_sig =
         g_str_equal(pki_leaf(pki, SIDE_CLIENT)->key_name, cell->sig) ? NULL : pki_leaf(pki, SIDE_CLIENT)->key_name;
-    cell->intermediates = pki_count_role(pki, SIDE_SERVER, "intermediate");
-    cell->send_root = pki_count_role(pki, SIDE_SERVER, "root") > 0;
+    cell->intermediates = chain_count_role(pki->sides[SIDE_SERVER].sent, "intermediate");
+    cell->send_root = chain_count_role(pki->sides[SIDE_SERVER].sent, "root") > 0;
     return TRUE;
 }
 
