@@ -124,7 +124,7 @@ static Certificates add_folder(ConfigFacts *facts, Location where, CertificateUs
     g_autoptr(GPtrArray) paths = config_list_folder(folder);
     if (!paths)
         return add_unread(facts, where, intern_printf("cannot list %s", folder));
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ChainMember));
+    g_autoptr(GArray) all = array_new(ChainMember);
     for (guint i = 0; i < paths->len; i++) {
         if (!g_regex_match_simple("/[0-9a-f]{8}\\.[0-9]+$", paths->pdata[i], G_REGEX_RAW, 0))
             continue;

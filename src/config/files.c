@@ -22,7 +22,7 @@ ConfigFiles *config_files_new(gboolean may_open)
         .all = g_ptr_array_new_with_free_func(g_free),
         .by_real_path = g_hash_table_new(NULL, NULL),
         .patterns = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
-        .facts = g_array_new(FALSE, FALSE, sizeof(Fact)),
+        .facts = array_new(Fact),
     };
     g_array_set_clear_func(files.facts, clear_fact);
     return g_memdup2(&files, sizeof files);
@@ -86,7 +86,7 @@ GBytes *config_open(ConfigFiles *files, const char *path, GError **error)
     struct stat status;
     if (!files->may_open || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
         if (files->may_open && access(path, R_OK) != 0)
-            (void)error_input(error, "cannot read %s: %s", path, g_strerror(errno));
+            (void)error_cannot_read(error, path);
         else
             (void)error_input(error, "%s is not a regular file", path);
         return NULL;

@@ -168,7 +168,7 @@ GArray *releases_list(ConfigFacts *facts, Location where, const char *name)
     const char *list = program->named;
     if (!*list)
         list = is_this_machines(facts, where) && *find_installed(facts, program) ? program->installed : program->known;
-    GArray *releases = g_array_new(FALSE, FALSE, sizeof(Implementation));
+    GArray *releases = array_new(Implementation);
     g_autofree char *versions = g_strchug(g_strdup(list));
     for (char *rest = versions; rest;) {
         Implementation release = program->software;

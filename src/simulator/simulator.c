@@ -30,9 +30,8 @@ struct Simulator {
 
 Simulator *simulator_new(const Topology *topology, SimulatorObserver observer)
 {
-    Simulator *simulator = g_new(Simulator, 1);
-    *simulator = (Simulator){topology, observer, g_new0(NodeState, topology->nodes->len), g_ptr_array_new(),
-                             .now_ns = SIMULATOR_START_NS};
+    Simulator *simulator = heap_new(Simulator, topology, observer, g_new0(NodeState, topology->nodes->len),
+                                    g_ptr_array_new(), .now_ns = SIMULATOR_START_NS);
     for (guint i = 0; i < topology->nodes->len; i++)
         simulator->nodes[i].free_ns = g_new0(gint64, MAX(((Node *)topology->nodes->pdata[i])->processors, 1));
     return simulator;

@@ -49,8 +49,7 @@ static void rank(Advice *advice)
 
 static const char *suite_of(const Candidate *candidate)
 {
-    g_autofree char *suite = cell_suite(&candidate->cell);
-    return g_intern_string(suite);
+    return intern_take(cell_suite(&candidate->cell));
 }
 
 static void add_findings(Advice *advice)
@@ -114,8 +113,7 @@ Advice *advice_new(const AdviseSettings *settings, RunContext *context, Results 
     GArray *candidates = candidates_gather(settings, context, results, error);
     if (!candidates)
         return NULL;
-    Advice *advice = g_new(Advice, 1);
-    *advice = (Advice){candidates, .requirements = settings->requirements, .findings = findings_new()};
+    Advice *advice = heap_new(Advice, candidates, .requirements = settings->requirements, .findings = findings_new());
     rank(advice);
     add_findings(advice);
     /* These findings on the stored runs, the policy and the user's files bear on the ranking. */
@@ -184,7 +182,7 @@ static char *fill_in(const char *action, const Cell *cell)
 
 static json_t *list_migration_steps(const Cell *winner)
 {
-    g_autoptr(GArray) risks = risks_load(), steps = g_array_new(FALSE, FALSE, sizeof(MigrationStep));
+    g_autoptr(GArray) risks = risks_load(), steps = array_new(MigrationStep);
     g_autoptr(Table) table = table_load("data/migration.csv");
     for (guint row = 0; row < table->rows; row++) {
         MigrationStep step = {risks_find(risks, NULL, table_text(table, row, "risk")), row};

@@ -38,8 +38,8 @@ static json_t *make_shape(const CellPrinter *printer, const CellType *type, gboo
 
 CellPrinter *cell_printer_new(Document *document, gboolean shows_identities)
 {
-    CellPrinter *printer = g_new(CellPrinter, 1);
-    *printer = (CellPrinter){.document = document, .types = g_ptr_array_new(), .offers = offer_table_new()};
+    CellPrinter *printer =
+        heap_new(CellPrinter, .document = document, .types = g_ptr_array_new(), .offers = offer_table_new());
     observation_fields_init(&printer->row, document->form != FORM_TEXT, shows_identities);
     for (const Dissector *const *each = protocols_dissectors(); document->form != FORM_TEXT && *each; each++) {
         const CellType *type = (*each)->cell_type;

@@ -64,15 +64,15 @@ Audit *audit_new(const Catalog *catalog, gboolean opens_files, GError **error)
         .risks = risks_load(),
         .lookalikes = table_load("data/lookalikes.csv"),
         .changes = load_changes(),
-        .weaknesses = g_array_new(FALSE, FALSE, sizeof(Weakness)),
+        .weaknesses = array_new(Weakness),
         .reported = new_index(NULL),
         .counts = new_index(NULL),
         .holdings = g_ptr_array_new_with_free_func(free_holding),
         .holdings_by_key = new_index(NULL),
         .assumptions = json_array(),
-        .endpoints = g_array_new(FALSE, FALSE, sizeof(TlsEndpoint)),
-        .openssl_defaults = g_array_new(FALSE, FALSE, sizeof(OpensslDefaults)),
-        .thumbprints = g_array_new(FALSE, FALSE, sizeof(Fact)),
+        .endpoints = array_new(TlsEndpoint),
+        .openssl_defaults = array_new(OpensslDefaults),
+        .thumbprints = array_new(Fact),
         .cipher_lists = g_hash_table_new(NULL, NULL),
     };
     return g_memdup2(&audit, sizeof audit);
@@ -153,8 +153,7 @@ void audit_hold(Audit *audit, Location where, Asset asset)
     g_autofree char *key = g_strdup_printf("%d %s", asset.kind, identity);
     Holding *holding = g_hash_table_lookup(audit->holdings_by_key, key);
     if (!holding) {
-        holding = g_new(Holding, 1);
-        *holding = (Holding){asset, g_array_new(FALSE, FALSE, sizeof(Location))};
+        holding = heap_new(Holding, asset, array_new(Location));
         g_ptr_array_add(audit->holdings, holding);
         g_hash_table_insert(audit->holdings_by_key, g_steal_pointer(&key), holding);
     }

@@ -37,7 +37,7 @@ static void judge_offer(Audit *audit, const Fact *fact, const char *detail)
         if (!first[algorithms[i].strength])
             first[algorithms[i].strength] = algorithms[i].name;
         if (algorithms[i].strength == STRENGTH_QUANTUM_SAFE)
-            g_string_append_printf(safe, "%s%s", safe->len ? "," : "", algorithms[i].name);
+            list_append(safe, ",", algorithms[i].name);
     }
     gboolean is_exchange = fact->offer.purpose == PURPOSE_KEY_EXCHANGE;
     if (first[STRENGTH_UNKNOWN] || fact->offer.count == 0)

@@ -110,9 +110,9 @@ static void follow(Listing *listing, Entry link)
 
 GArray *listing_make(Audit *audit, const char *const *paths)
 {
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GArray) links = array_new(Entry);
     g_autoptr(GHashTable) folders = g_hash_table_new(NULL, NULL);
-    Listing listing = {audit, g_array_new(FALSE, FALSE, sizeof(Entry)), links, folders};
+    Listing listing = {audit, array_new(Entry), links, folders};
     for (; *paths; paths++) {
         Entry entry = {g_intern_string(*paths), TRUE};
         if (g_file_test(entry.path, G_FILE_TEST_IS_DIR))

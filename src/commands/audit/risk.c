@@ -23,7 +23,7 @@ static guint position(const char *const *names, const char *name)
 
 GArray *risks_load(void)
 {
-    GArray *risks = g_array_new(FALSE, FALSE, sizeof(Risk));
+    GArray *risks = array_new(Risk);
     g_autoptr(Table) table = table_load("data/risks.csv");
     for (guint row = 0; row < table->rows; row++) {
         Risk risk = {

@@ -20,11 +20,10 @@ Unpacked *unpacked_new(GError **error)
 {
     g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
     Scratch *scratch = parent ? scratch_new_in(parent, PREFIX) : NULL;
-    if (!scratch) {
-        (void)error_fault(error, "cannot make a folder in %s: %s. Set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
-        return NULL;
-    }
-    return g_memdup2(&(Unpacked){scratch, g_ptr_array_new()}, sizeof(Unpacked));
+    if (!scratch)
+        return error_fault_null(error, "cannot make a folder in %s: %s. Set TMPDIR", g_get_tmp_dir(),
+                                g_strerror(errno));
+    return heap_new(Unpacked, scratch, g_ptr_array_new());
 }
 
 void unpacked_free(Unpacked *unpacked)
@@ -102,8 +101,7 @@ const char *unpacked_rename_text(const Unpacked *unpacked, const char *original)
         g_string_erase(text, offset, (gssize)(skip + NUMBER_BYTES));
         g_string_insert(text, offset, unpacked->archives->pdata[number]);
     }
-    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
-    return g_intern_string(valid);
+    return intern_take(g_utf8_make_valid(text->str, -1));
 }
 
 json_t *unpacked_rename(const Unpacked *unpacked, json_t *json)

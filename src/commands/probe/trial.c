@@ -48,11 +48,9 @@ void probe_note_failure(Probe *probe, Failure failure)
 
 Conversation *probe_converse(Probe *probe, const SupplicantSettings *attempt, GError **error)
 {
-    if (probe->handshakes++ == MOST_HANDSHAKES) {
-        (void)error_fault(error, "the probe stops after %d handshakes. Name fewer key exchanges with --kem.",
-                          MOST_HANDSHAKES);
-        return NULL;
-    }
+    if (probe->handshakes++ == MOST_HANDSHAKES)
+        return error_fault_null(error, "the probe stops after %d handshakes. Name fewer key exchanges with --kem.",
+                                MOST_HANDSHAKES);
     gint64 until_ns = clock_now_ns() + (probe->handshakes > 1 ? probe->settings->pace_ns : 0);
     while (clock_now_ns() < until_ns && interrupt_check(NULL))
         client_turn(probe->client, until_ns);

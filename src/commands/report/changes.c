@@ -52,7 +52,7 @@ static GPtrArray *read_sorted(const Summary *summary, GError **error)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < MEASURED; i++)
-        g_ptr_array_add(values, g_array_new(FALSE, FALSE, sizeof(gint64)));
+        g_ptr_array_add(values, array_new(gint64));
     if (!store_visit_summary(summary, collect, values, error))
         return NULL;
     for (guint i = 0; i < MEASURED; i++) {
@@ -176,7 +176,7 @@ GArray *changes_find(const Results *results, guint new_cells, double tolerance, 
 {
     g_autoptr(GHashTable) news = find_latest(results, 0, new_cells);
     g_autoptr(GHashTable) olds = find_latest(results, new_cells, results->summaries->len);
-    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    g_autoptr(GArray) changes = array_new(Change);
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
         g_autofree char *key = matching_key(summary);

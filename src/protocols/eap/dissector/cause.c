@@ -9,7 +9,7 @@ static EapShared *load_suspects(const Observation *observation)
     EapShared *shared = observation->flow->shared;
     if (shared->suspects)
         return shared;
-    shared->suspects = g_array_new(FALSE, FALSE, sizeof(Parties));
+    shared->suspects = array_new(Parties);
     shared->explained = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (Role role = 0; role < ROLE_COUNT; role++) {
         g_autoptr(GArray) rows = software_list(observation->software, role_keys[role]);

@@ -131,8 +131,8 @@ static gboolean bisect(Search *search, guint clients, GError **error)
 gboolean capacity_find(Generator *generator, Offer most, json_t *details, Trial *trial, GError **error)
 {
     g_autoptr(json_t) steps = json_array();
-    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
-    g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_autoptr(GArray) samples = array_new(Sample);
+    g_autoptr(GArray) spare = array_new(Sample);
     Search search = {generator, most.runs, steps, .kept_trial = trial, .kept_samples = spare, .samples = samples};
     if (!find_ceiling(&search, most.clients, error) || !bisect(&search, most.clients, error))
         return FALSE;

@@ -58,10 +58,8 @@ static void free_port(gpointer data)
 
 Client *client_new(const Target *target)
 {
-    Client *client = g_new(Client, 1);
-    *client = (Client){target, g_ptr_array_new_with_free_func(free_port), g_sequence_new(NULL), G_QUEUE_INIT,
-                       g_byte_array_new()};
-    return client;
+    return heap_new(Client, target, g_ptr_array_new_with_free_func(free_port), g_sequence_new(NULL), G_QUEUE_INIT,
+                    g_byte_array_new());
 }
 
 static gint compare_due(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
@@ -170,8 +168,7 @@ gboolean client_start(Client *client, Conversation *conversation, GError **error
         conversation_free(conversation);
         return FALSE;
     }
-    Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){conversation, port};
+    Exchange *exchange = heap_new(Exchange, conversation, port);
     port->open++;
     client->open++;
     ask(client, exchange);

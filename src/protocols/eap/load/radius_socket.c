@@ -42,13 +42,11 @@ RadiusSocket *radius_socket_open(const Target *target, GError **error)
         fd >= 0 && (connect(fd, &target->address.any, sizeof target->address) == 0 || errno == EINPROGRESS);
     if (!connected) {
         (void)error_fault(error, "cannot open a socket to %s: %s", target->settings.address, g_strerror(errno));
-        if (fd >= 0)
-            close(fd);
+        descriptor_close(&fd);
         return NULL;
     }
-    RadiusSocket *radius = g_new(RadiusSocket, 1);
-    *radius =
-        (RadiusSocket){fd, target->radsec ? SSL_new(target->radsec) : NULL, g_byte_array_new(), g_byte_array_new()};
+    RadiusSocket *radius = heap_new(RadiusSocket, fd, target->radsec ? SSL_new(target->radsec) : NULL,
+                                    g_byte_array_new(), g_byte_array_new());
     if (!radius->tls) {
         set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, 1);
         set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);

@@ -18,8 +18,7 @@ static const char *read_secret_file(RunContext *context, const char *path, GErro
     gsize length = text ? strcspn(text, "\r\n") : 0;
     if (length == 0 || text[length + strspn(text + length, "\r\n")]) {
         g_free(text);
-        (void)error_input(error, "%s must hold one line of text", path);
-        return NULL;
+        return error_input_null(error, "%s must hold one line of text", path);
     }
     text[length] = '\0';
     g_datalist_set_data_full(&context->cache, key, text, g_free);
@@ -60,10 +59,8 @@ static SSL_CTX *new_context(const Library *library, const PkiFiles *files, const
         X509_STORE_add_cert(SSL_CTX_get_cert_store(tls_context), roots->pdata[i]);
     X509_VERIFY_PARAM *checks = SSL_CTX_get0_param(tls_context);
     if (name && !(g_hostname_is_ip_address(name) ? X509_VERIFY_PARAM_set1_ip_asc(checks, name)
-                                                 : X509_VERIFY_PARAM_set1_host(checks, name, 0))) {
-        (void)error_input(error, "\"%s\" cannot be a server's name", name);
-        return NULL;
-    }
+                                                 : X509_VERIFY_PARAM_set1_host(checks, name, 0)))
+        return error_input_null(error, "\"%s\" cannot be a server's name", name);
     eap_peer_prepare(tls_context);
     SSL_CTX_set_mode(tls_context, SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_max_cert_list(tls_context, SUPPLICANT_MOST_FLIGHT_BYTES);
@@ -90,19 +87,16 @@ static gboolean prepare_radsec(Target *target, GError **error)
 Target *target_new(RunContext *context, const TargetSettings *settings, const GPtrArray *algorithms, const char *secret,
                    const char *password, GError **error)
 {
-    g_autoptr(Target) target = g_new(Target, 1);
-    *target = (Target){*settings, .secret = g_strdup(secret), .password = g_strdup(password)};
+    g_autoptr(Target) target = heap_new(Target, *settings, .secret = g_strdup(secret), .password = g_strdup(password));
     /* A secret in the environment is meant for UDP. */
     gboolean reads_secret = settings->address && (!settings->is_radsec || settings->secret_file);
     if ((reads_secret &&
          !read_secret(context, settings->secret_file, TARGET_SECRET_VARIABLE, &target->secret, error)) ||
         !read_secret(context, settings->password_file, TARGET_PASSWORD_VARIABLE, &target->password, error))
         return NULL;
-    if (reads_secret && !target->secret) {
-        (void)error_input(error, "--target needs the shared secret: give --secret-file FILE, or set %s.",
-                          TARGET_SECRET_VARIABLE);
-        return NULL;
-    }
+    if (reads_secret && !target->secret)
+        return error_input_null(error, "--target needs the shared secret: give --secret-file FILE, or set %s.",
+                                TARGET_SECRET_VARIABLE);
     target->library = library_new(context->catalog, algorithms, error);
     gboolean ready = target->library && (!settings->is_radsec || prepare_radsec(target, error)) &&
                      (!settings->address || address_resolve(settings->address, &target->address, error));

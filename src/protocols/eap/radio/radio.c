@@ -39,7 +39,7 @@ static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 
 static gpointer open_radio(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    return g_memdup2(&(Radio){context, UNMEASURED}, sizeof(Radio));
+    return heap_new(Radio, context, UNMEASURED);
 }
 
 static void close_radio(gpointer state)

@@ -168,8 +168,7 @@ static gboolean check_unblocked(Station *station, GError **error)
 
 Station *station_start(RunContext *context, const Job *job, GError **error)
 {
-    g_autoptr(Station) station = g_new(Station, 1);
-    *station = (Station){.commands = -1, .events = -1, .frames = -1};
+    g_autoptr(Station) station = heap_new(Station, .commands = -1, .events = -1, .frames = -1);
     gboolean started =
         wireless_interface_acquire(job->cell.via, &station->interface, error) &&
         (station->scratch = scratch_new(error)) && write_settings(station, context, job, error) &&
@@ -190,8 +189,7 @@ void station_free(Station *station)
     g_clear_pointer(&station->child, child_free);
     const int sockets[] = {station->commands, station->events, station->frames};
     for (gsize i = 0; i < G_N_ELEMENTS(sockets); i++)
-        if (sockets[i] >= 0)
-            close(sockets[i]);
+        descriptor_close(&sockets[i]);
     wireless_interface_release(&station->interface);
     g_clear_pointer(&station->library, library_free);
     g_clear_pointer(&station->scratch, scratch_free);
