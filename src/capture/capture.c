@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "capture/layers.h"
 #include "capture/series.h"
-#include "record/finding.h"
 
 const char *capture_list_unopened(const CaptureTotals *totals)
 {

@@ -3,8 +3,6 @@
 #include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
-#include "crypto/pem.h"
-
 static gboolean is_classical(int type)
 {
     return type == NID_rsaEncryption || type == NID_rsassaPss || type == NID_rsa || type == NID_dsa ||

@@ -1,12 +1,10 @@
 #include "config/files.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/text.h"
-#include "record/finding.h"
 
 enum { MOST_INCLUDED_FILES = 20000, MOST_ITEMS = 500000 };
 

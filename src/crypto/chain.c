@@ -8,7 +8,6 @@
 #include "crypto/keys.h"
 #include "crypto/pem.h"
 #include "crypto/pkcs12.h"
-#include "record/finding.h"
 
 GPtrArray *chain_new(void)
 {

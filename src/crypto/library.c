@@ -6,7 +6,6 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
-#include "record/finding.h"
 
 /* The user's providers come before pqtoll's, so that theirs is used if both have an algorithm. */
 static GPtrArray *needed_providers(const GPtrArray *algorithms)

@@ -6,7 +6,6 @@
 #include "base/embedded.h"
 #include "base/names.h"
 #include "base/sheet.h"
-#include "record/finding.h"
 
 #define FOLDER "data/devices/"
 #define MOST_TIME_NS (3600.0 * NS_PER_S)

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "meter/sensor.h"
 #include "meter/sysfs.h"
-#include "record/finding.h"
 
 enum { INA3221_CHANNELS = 3 };
 

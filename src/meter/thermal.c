@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "base/names.h"
 #include "meter/firmware.h"

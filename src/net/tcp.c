@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "record/finding.h"
 
 enum { SPARE_DESCRIPTORS = 32 };
 

@@ -6,7 +6,6 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "device/device.h"
-#include "record/finding.h"
 
 static gboolean is_numeric(const Option *option)
 {

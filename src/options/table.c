@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/names.h"
-#include "record/finding.h"
 
 /* clang-format off */
 const Option shared_options[] = {

@@ -4,7 +4,6 @@
 
 #include "base/names.h"
 #include "base/table.h"
-#include "record/finding.h"
 
 typedef struct {
     const char *since;

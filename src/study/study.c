@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "options/ini.h"
 #include "protocols/protocols.h"
-#include "record/finding.h"
 
 #define SHIPPED "studies/"
 

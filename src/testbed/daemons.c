@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "crypto/library.h"
-#include "record/finding.h"
 
 /* Under a root, which may be a prefix, unpacked packages, or a source tree. % stands for a program's name. */
 static const char *const program_folders[] = {".", "sbin", "usr/sbin", "bin", "usr/bin", "usr/local/sbin", "%", NULL};

@@ -8,7 +8,6 @@
 #include "commands/audit/risk.h"
 #include "commands/check/fix_search.h"
 #include "output/findings.h"
-#include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/testbed/settings.h"
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/units.h"
 #include "commands/analyze/analysis.h"
 #include "commands/analyze/observation_forecasts.h"
 #include "commands/analyze/observations.h"

@@ -9,9 +9,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "base/files.h"
 #include "commands/audit/unpacked.h"
-#include "record/finding.h"
 
 enum { BLOCK_BYTES = 65536, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 

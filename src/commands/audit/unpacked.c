@@ -5,7 +5,6 @@
 
 #include "base/files.h"
 #include "net/scratch.h"
-#include "record/finding.h"
 
 /* An archive's folder is PREFIX, the scratch folder's random characters, a slash, and its number in eight digits. */
 #define PREFIX "/pqtoll-unpacked-"

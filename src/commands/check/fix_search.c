@@ -1,7 +1,6 @@
 #include "commands/check/fix_search.h"
 
 #include "base/table.h"
-#include "base/units.h"
 #include "commands/check/own_chains.h"
 
 /* Each change says what it did, or gives NULL where it does not apply. */

@@ -1,7 +1,5 @@
 #include "commands/check/own_chains.h"
 
-#include "protocols/eap/scenarios.h"
-
 #define RENEW "Renew it, or wait until it is valid. Check this machine's clock if the date looks wrong."
 
 /* One side's files, as arrays of X509. Either may be NULL. */

@@ -1,5 +1,4 @@
 /* Why a captured authentication failed. A capture does not name its programs, so each known one is tried in turn. */
-#include "base/clock.h"
 #include "base/units.h"
 #include "protocols/eap/dissector/diagnosis.h"
 #include "protocols/eap/dissector/fragments.h"

@@ -4,7 +4,6 @@
 
 #include "protocols/eap/methods/inner.h"
 #include "protocols/eap/methods/tunnel.h"
-#include "record/finding.h"
 
 void eap_server_prepare(SSL_CTX *context, const Implementation *dialect, gboolean resumes)
 {

@@ -1,7 +1,6 @@
 #include "protocols/eap/methods/supplicant.h"
 
 #include "protocols/eap/methods/inner.h"
-#include "record/finding.h"
 
 enum { EAP_NOTIFICATION = 2, VERSION_MASK = 0x07, NEWEST_PEAP = 1 };
 

@@ -1,7 +1,5 @@
 #include "protocols/eap/model/forecast.h"
 
-#include <math.h>
-
 #include "protocols/eap/model/fitting.h"
 #include "protocols/eap/model/simulation.h"
 #include "protocols/eap/scenarios.h"

@@ -1,7 +1,5 @@
 #include "protocols/eap/model/packets.h"
 
-#include "protocols/eap/wire/radius.h"
-
 /* One attribute stands in for the keys in an Access-Accept, and one for what a request says of port and station. */
 enum { ACCEPT_EXTRA_BYTES = 120 };
 

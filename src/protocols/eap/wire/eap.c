@@ -1,7 +1,5 @@
 #include "protocols/eap/wire/eap.h"
 
-#include "record/finding.h"
-
 enum { EAPOL_VERSION = 2 };
 
 gboolean eapol_read(Cursor in, Eapol *eapol)

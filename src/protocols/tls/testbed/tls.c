@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/names.h"
 #include "engine/ip_engine.h"
 #include "protocols/tls/scenario.h"
