@@ -8,6 +8,9 @@
 
 #define array_new(Type) g_array_new(FALSE, FALSE, sizeof(Type))
 
+/* Appends a structure with the given initialiser to a GArray. */
+#define array_add(array, Type, ...) g_array_append_vals(array, &(Type){__VA_ARGS__}, 1)
+
 /* Interned texts last as long as the process. intern_take frees its argument. */
 const char *intern_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *intern_take(char *text);

@@ -35,9 +35,8 @@ static GArray *read_axes(const Options *options, gboolean lists)
         const Option *option = option_find(options->table, name);
         if (!option || ((option->flags & OPTION_LIST) != 0) != lists)
             continue;
-        AxisChoice choice = {axis, option->name, options_values(options, name),
-                             options_is_given(options, name) ? options_given(options, name).text : NULL};
-        g_array_append_val(choices, choice);
+        array_add(choices, AxisChoice, axis, option->name, options_values(options, name),
+                  options_is_given(options, name) ? options_given(options, name).text : NULL);
     }
     return choices;
 }

@@ -38,7 +38,7 @@ void config_files_free(ConfigFiles *files)
 
 Fact *config_note(ConfigFiles *files, FactKind kind, Location where, const char *text)
 {
-    g_array_append_vals(files->facts, &(Fact){kind, where, g_intern_string(text)}, 1);
+    array_add(files->facts, Fact, kind, where, g_intern_string(text));
     return &g_array_index(files->facts, Fact, files->facts->len - 1);
 }
 

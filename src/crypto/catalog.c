@@ -187,10 +187,9 @@ static const Algorithm *find_alias(Catalog *catalog, AlgorithmKind kind, const c
         const Algorithm *meant =
             names_equal(name, alias) ? catalog_find(catalog, kind, table_text(aliases, row, "name")) : NULL;
         if (meant && *table_text(aliases, row, "predecessor"))
-            findings_add(catalog->findings,
-                         (Finding){"successor", SEVERITY_INFO, alias,
-                                   intern_printf("%s stands in for %s, which it succeeds.", meant->name, alias),
-                                   intern_printf("Ask for %s.", meant->name)});
+            findings_note(catalog->findings, "successor", SEVERITY_INFO, alias,
+                          intern_printf("%s stands in for %s, which it succeeds.", meant->name, alias),
+                          intern_printf("Ask for %s.", meant->name));
         if (meant)
             return meant;
     }
@@ -216,8 +215,8 @@ static const Algorithm *error_unknown(const Catalog *catalog, AlgorithmKind kind
 void catalog_note_warning(const Algorithm *algorithm, GArray *findings)
 {
     if (algorithm->warning)
-        findings_add(findings, (Finding){"superseded", SEVERITY_LOW, algorithm->specification, algorithm->warning,
-                                         "Use it for comparison only."});
+        findings_note(findings, "superseded", SEVERITY_LOW, algorithm->specification, algorithm->warning,
+                      "Use it for comparison only.");
 }
 
 const Algorithm *catalog_choose(Catalog *catalog, AlgorithmKind kind, const char *typed, GError **error)

@@ -116,26 +116,24 @@ static Sample make_sample(const IpBlock *block, const BlockTimes *times, guint i
 static void add_findings(RunContext *context, const Job *job, const IpBlock *block, const BlockTimes *times)
 {
     if (block->results->overflows > 0)
-        findings_add(context->findings,
-                     (Finding){"relay-overflow", SEVERITY_MEDIUM, "this machine",
-                               "The relay could not keep up, and packets were lost that the link would have carried.",
-                               "Lower --rate or --clients, or raise net.core.rmem_max."});
+        findings_note(context->findings, "relay-overflow", SEVERITY_MEDIUM, "this machine",
+                      "The relay could not keep up, and packets were lost that the link would have carried.",
+                      "Lower --rate or --clients, or raise net.core.rmem_max.");
     if (job->runs < job->cell.clients && isnan(job->cell.arrivals))
-        findings_add(context->findings,
-                     (Finding){"few-runs", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
-                               intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.",
-                                             job->runs),
-                               "For a steady load, make --runs at least ten times --clients."});
+        findings_note(
+            context->findings, "few-runs", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
+            intern_printf("Only %u clients ran: --runs counts the attempts of all clients together.", job->runs),
+            "For a steady load, make --runs at least ten times --clients.");
     else if ((double)times->run_out_ns > MOST_RUN_OUT * (double)times->window_ns)
-        findings_add(context->findings,
-                     (Finding){"rate-understated", SEVERITY_MEDIUM, intern_printf("--clients %.0f", job->cell.clients),
-                               "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
-                               "load may complete more handshakes a second than shown.",
-                               "Raise --runs."});
+        findings_note(context->findings, "rate-understated", SEVERITY_MEDIUM,
+                      intern_printf("--clients %.0f", job->cell.clients),
+                      "Over a tenth of a block's time went on waiting for its last attempts, so a lasting "
+                      "load may complete more handshakes a second than shown.",
+                      "Raise --runs.");
     if (context->dump && !job->cell.link)
-        findings_add(context->findings, (Finding){"not-captured", SEVERITY_LOW, job->cell.target,
-                                                  "--pcap holds only what passes pqtoll's own network.",
-                                                  "Run tcpdump on the interface that leads to the target."});
+        findings_note(context->findings, "not-captured", SEVERITY_LOW, job->cell.target,
+                      "--pcap holds only what passes pqtoll's own network.",
+                      "Run tcpdump on the interface that leads to the target.");
 }
 
 /* A capture already holds the block's packets, and a target is sent no more than was asked for. */

@@ -41,11 +41,9 @@ Links *links_load(void)
         g_array_append_val(links->types, type);
     }
     g_autoptr(Table) signals = table_load("data/signals.csv");
-    for (guint row = 0; row < signals->rows; row++) {
-        SignalLevel level = {table_text(signals, row, "name"), table_text(signals, row, "description"),
-                             table_number(signals, row, "snr_db")};
-        g_array_append_val(links->signals, level);
-    }
+    for (guint row = 0; row < signals->rows; row++)
+        array_add(links->signals, SignalLevel, table_text(signals, row, "name"),
+                  table_text(signals, row, "description"), table_number(signals, row, "snr_db"));
     return links;
 }
 

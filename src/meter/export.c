@@ -102,10 +102,8 @@ static GArray *list_windows(const Results *results)
     GArray *energies = array_new(WindowEnergy);
     for (guint i = 0; i < results->summaries->len; i++) {
         const Summary *summary = results->summaries->pdata[i];
-        for (guint j = 0; summary->windows && j < summary->windows->len; j++) {
-            WindowEnergy energy = {&g_array_index(summary->windows, Window, j), summary->run};
-            g_array_append_val(energies, energy);
-        }
+        for (guint j = 0; summary->windows && j < summary->windows->len; j++)
+            array_add(energies, WindowEnergy, &g_array_index(summary->windows, Window, j), summary->run);
     }
     g_array_sort(energies, compare_starts);
     return energies;

@@ -181,7 +181,7 @@ static gboolean read_item(const Options *options, const Option *option, const Gi
 {
     if (option->type == OPTION_SUITE)
         return read_suite(options, option, text, values, error);
-    g_array_append_vals(values, &(Value){NULL, NAN}, 1);
+    array_add(values, Value, NULL, NAN);
     Value *value = &g_array_index(values, Value, values->len - 1);
     if (option->type == OPTION_SWITCH)
         return read_switch(text, value, error);

@@ -32,9 +32,8 @@ RowTemplate *row_template_new(const char *printed, gboolean is_csv)
         /* In JSON a mark is a string, and its quotes go with it. */
         gboolean is_last = i + 1 == count;
         const char *text = row_template->pieces[i] + (!is_csv && i > 0);
-        Segment segment = {text, (gssize)strlen(text) - (!is_csv && !is_last),
-                           is_last ? -1 : (gint)g_ascii_strtoll(row_template->pieces[i + 1], NULL, 10)};
-        g_array_append_val(row_template->segments, segment);
+        array_add(row_template->segments, Segment, text, (gssize)strlen(text) - (!is_csv && !is_last),
+                  is_last ? -1 : (gint)g_ascii_strtoll(row_template->pieces[i + 1], NULL, 10));
     }
     return row_template;
 }

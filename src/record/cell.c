@@ -81,7 +81,7 @@ void cell_set(Cell *cell, const Axis *axis, Value value)
 
 GArray *cell_multiply(const GArray *cells, const Axis *axis, const GArray *values)
 {
-    GArray *product = g_array_new(FALSE, FALSE, sizeof(Cell));
+    GArray *product = array_new(Cell);
     for (guint i = 0; i < cells->len; i++) {
         Cell cell = g_array_index(cells, Cell, i);
         for (guint j = 0; j < MAX(values->len, 1); j++) {

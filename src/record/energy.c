@@ -57,7 +57,7 @@ static Energy divide_by_attempts(Total total, double idle_watts)
 /* Adds a finding that says why there is no figure, and returns an empty Energy. */
 static Energy refuse(const Summary *summary, GArray *findings, const char *id, const char *message, const char *fix)
 {
-    findings_add(findings, (Finding){id, SEVERITY_LOW, summary_suite(summary), message, fix});
+    findings_note(findings, id, SEVERITY_LOW, summary_suite(summary), message, fix);
     return (Energy){0};
 }
 
@@ -115,9 +115,9 @@ static Energy refuse_as_short(const Summary *summary, const char *message, doubl
 /* Warns of short windows at once, while the bench meter is still wired up. */
 static Energy await_export(const Summary *summary, double least_s, GArray *findings)
 {
-    findings_add(findings, (Finding){"awaits-export", SEVERITY_INFO, "--meter bench",
-                                     "The energy is in the bench meter's recording.",
-                                     "Export it, and run pqtoll report --meter-file FILE --meter-start TIME."});
+    findings_note(findings, "awaits-export", SEVERITY_INFO, "--meter bench",
+                  "The energy is in the bench meter's recording.",
+                  "Export it, and run pqtoll report --meter-file FILE --meter-start TIME.");
     if (!is_too_short(summary, least_s))
         return (Energy){0};
     return refuse_as_short(
@@ -158,9 +158,9 @@ Energy energy_assess(const Summary *summary, const json_t *provenance, GArray *f
 {
     const json_t *meter = json_object_get(provenance, "meter");
     if (energy_worst_heat(summary->windows).throttled > 0)
-        findings_add(findings, (Finding){"throttled", SEVERITY_MEDIUM, "this machine",
-                                         "The processor was throttled during the run, so some times are too long.",
-                                         "Cool it better, check its power supply, and measure again."});
+        findings_note(findings, "throttled", SEVERITY_MEDIUM, "this machine",
+                      "The processor was throttled during the run, so some times are too long.",
+                      "Cool it better, check its power supply, and measure again.");
     if (summary->attempts == 0)
         return (Energy){0};
     double watts = json_number_at(provenance, "watts");

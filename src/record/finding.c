@@ -40,6 +40,12 @@ void findings_add(GArray *findings, Finding finding)
     g_array_append_val(findings, finding);
 }
 
+void findings_note(GArray *findings, const char *id, Severity severity, const char *subject, const char *message,
+                   const char *fix)
+{
+    findings_add(findings, (Finding){id, severity, subject, message, fix});
+}
+
 void findings_add_all(GArray *findings, const GArray *more)
 {
     for (guint i = 0; i < more->len; i++)

@@ -89,5 +89,9 @@ GArray *findings_new(void);
 void findings_add(GArray *findings, Finding finding);
 void findings_add_all(GArray *findings, const GArray *more);
 
+/* As findings_add, for a finding that has no file. */
+void findings_note(GArray *findings, const char *id, Severity severity, const char *subject, const char *message,
+                   const char *fix);
+
 /* Most severe first; otherwise the order stays. */
 void findings_sort(GArray *findings);

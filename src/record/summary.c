@@ -31,8 +31,7 @@ Tally *tally_new(const Cell *cell)
     tally->failure_sides = g_hash_table_new(g_str_hash, g_str_equal);
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         tally->summary->sums[measure] = NAN;
-        tally->columns[measure] =
-            (Column){g_array_new(FALSE, FALSE, sizeof(guint32)), g_array_new(FALSE, FALSE, sizeof(gint64))};
+        tally->columns[measure] = (Column){array_new(guint32), array_new(gint64)};
     }
     return tally;
 }

@@ -32,11 +32,9 @@ static Program *find_program(const Software *software, const char *role, const c
 
 static void add_fact(Software *software, const char *role, const char *name, const char *fact, FactRow row)
 {
-    if (!find_program(software, role, name)) {
-        Program program = {name, role,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
-        g_array_append_val(software->programs, program);
-    }
+    if (!find_program(software, role, name))
+        array_add(software->programs, Program, name, role,
+                  g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref));
     GHashTable *facts = find_program(software, role, name)->facts;
     GArray *rows = g_hash_table_lookup(facts, fact);
     if (!rows)

@@ -63,10 +63,8 @@ static void free_subject(gpointer subject)
 
 static gpointer open_speed(RunContext *context, GError **error G_GNUC_UNUSED)
 {
-    Speed *speed = g_new(Speed, 1);
-    *speed = (Speed){context, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)library_free),
-                     g_hash_table_new_full(NULL, NULL, NULL, free_subject)};
-    return speed;
+    return heap_new(Speed, context, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)library_free),
+                    g_hash_table_new_full(NULL, NULL, NULL, free_subject));
 }
 
 static void close_speed(gpointer state)
@@ -109,8 +107,7 @@ static gint64 read_written_bytes(void)
     char text[2048] = "";
     int fd = open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC);
     gboolean was_read = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     const char *found = was_read ? strstr(text, field) : NULL;
     return found ? g_ascii_strtoll(found + strlen(field), NULL, 10) * 1024 : UNMEASURED;
 }

@@ -32,21 +32,18 @@ static void review_run(StoredRun *run, guint finished, GArray *findings)
     const char *where = intern_printf("%s on %s", run->database->path, results_run_text(run->provenance, "host"));
     run->is_left_out = !run->is_finished && finished > 0;
     if (run->is_left_out)
-        findings_add(findings,
-                     (Finding){"replaced-shard", SEVERITY_INFO, subject,
-                               intern_printf("The unfinished run in %s is left out, since another finished it.", where),
-                               "To see that run, give report its database alone."});
+        findings_note(findings, "replaced-shard", SEVERITY_INFO, subject,
+                      intern_printf("The unfinished run in %s is left out, since another finished it.", where),
+                      "To see that run, give report its database alone.");
     else if (!run->is_finished)
-        findings_add(
-            findings,
-            (Finding){"unfinished-shard", SEVERITY_HIGH, subject,
+        findings_note(findings, "unfinished-shard", SEVERITY_HIGH, subject,
                       intern_printf("Shard %u/%u is unfinished: %s has %" G_GINT64_FORMAT " of its attempts.",
                                     read_number(run, "shard"), read_number(run, "shards"), where, run->attempts),
-                      RUN_AGAIN});
+                      RUN_AGAIN);
     else if (finished > 1)
-        findings_add(findings, (Finding){"repeated-shard", SEVERITY_LOW, subject,
-                                         "It was run to its end more than once. Each run is shown, and none is pooled.",
-                                         "Leave out a database, if you did not mean to repeat it."});
+        findings_note(findings, "repeated-shard", SEVERITY_LOW, subject,
+                      "It was run to its end more than once. Each run is shown, and none is pooled.",
+                      "Leave out a database, if you did not mean to repeat it.");
 }
 
 static void review_study(const GPtrArray *runs, GArray *findings)
@@ -62,10 +59,9 @@ static void review_study(const GPtrArray *runs, GArray *findings)
     g_autofree char *missing = list_missing(tries, count);
     const char *name = results_run_text(first->provenance, "study");
     if (*missing)
-        findings_add(findings,
-                     (Finding){"missing-shards", SEVERITY_HIGH,
-                               intern_printf("%s (%.8s)", name, results_run_text(first->provenance, "study_digest")),
-                               intern_printf("These shards of %s are missing: %s.", name, missing), RUN_AGAIN});
+        findings_note(findings, "missing-shards", SEVERITY_HIGH,
+                      intern_printf("%s (%.8s)", name, results_run_text(first->provenance, "study_digest")),
+                      intern_printf("These shards of %s are missing: %s.", name, missing), RUN_AGAIN);
     for (guint i = 0; i < runs->len; i++)
         review_run(runs->pdata[i], finished[read_number(runs->pdata[i], "shard")], findings);
 }
@@ -99,10 +95,9 @@ static void drop_copies(GPtrArray *runs, GArray *findings)
             StoredRun *copy = run->attempts > other->attempts ? other : run;
             run = copy == run ? other : run;
             copy->is_left_out = TRUE;
-            findings_add(findings,
-                         (Finding){"given-twice", SEVERITY_INFO, copy->database->path,
-                                   intern_printf("It has runs that %s has too. Each counts once.", run->database->path),
-                                   "Name each database once."});
+            findings_note(findings, "given-twice", SEVERITY_INFO, copy->database->path,
+                          intern_printf("It has runs that %s has too. Each counts once.", run->database->path),
+                          "Name each database once.");
         }
         g_hash_table_insert(fullest, (gpointer)key, run);
     }

@@ -130,8 +130,7 @@ static gboolean check_header(const char *path, gboolean writable, GError **error
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     gssize size = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
     int cause = errno;
-    if (fd >= 0)
-        close(fd);
+    descriptor_close(&fd);
     if (writable && (size == 0 || (size < 0 && cause == ENOENT)))
         return TRUE;
     if (size < 0)
@@ -203,9 +202,9 @@ Database *database_open(const char *path, const CellType *const *types, gboolean
 {
     if (!check_header(path, writable, error) || (writable && !check_place(path, error)))
         return NULL;
-    g_autoptr(Database) database = g_new(Database, 1);
-    *database = (Database){g_strdup(path), NULL, writable,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize), .types = types};
+    g_autoptr(Database) database =
+        heap_new(Database, g_strdup(path), NULL, writable,
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize), .types = types);
     /* SQLite gives names such as ":memory:" and "file:x" a meaning. */
     g_autofree char *plain = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
     /* A writer that was killed in a commit has left its journal, and the next reader must undo that commit. */
@@ -248,8 +247,7 @@ void database_close(Database *database)
         sqlite3_exec(database->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
     sqlite3_close(database->connection);
-    if (turn >= 0)
-        close(turn);
+    descriptor_close(&turn);
     g_clear_error(&database->failure);
     g_free(database->path);
     g_free(database);

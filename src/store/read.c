@@ -44,13 +44,10 @@ gint64 store_find_run(Database *database, const char *job_list_digest, const cha
 
 GArray *store_read_progress(Database *database, gint64 run)
 {
-    GArray *cells = g_array_new(FALSE, FALSE, sizeof(CellProgress));
-    for (sqlite3_stmt *row = database_bind(database, "progress", "i", run); database_step(database, row);) {
-        CellProgress progress = {sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
-                                 (guint)sqlite3_column_int(row, 2), (guint)sqlite3_column_int(row, 3),
-                                 sqlite3_column_int64(row, 4)};
-        g_array_append_val(cells, progress);
-    }
+    GArray *cells = array_new(CellProgress);
+    for (sqlite3_stmt *row = database_bind(database, "progress", "i", run); database_step(database, row);)
+        array_add(cells, CellProgress, sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+                  (guint)sqlite3_column_int(row, 2), (guint)sqlite3_column_int(row, 3), sqlite3_column_int64(row, 4));
     return cells;
 }
 
@@ -141,7 +138,7 @@ GArray *store_read_trace(Database *database, gint64 cell)
 /* An array of Window, with the idle ones of the run. */
 static GArray *read_windows(Database *database, gint64 run, gint64 cell)
 {
-    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    GArray *windows = array_new(Window);
     for (sqlite3_stmt *row = database_bind(database, "windows", "ii", run, cell); database_step(database, row);) {
         Window window = {sqlite3_column_int64(row, 0),
                          sqlite3_column_int64(row, 1),

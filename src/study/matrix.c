@@ -69,7 +69,7 @@ gboolean matrix_count(const Scenario *scenario, const Options *options, double *
 /* Frees `cells`. `suites` holds a signature and a key exchange for each; a signature that is set stays. */
 static GArray *multiply_by_suites(GArray *cells, const GArray *suites)
 {
-    GArray *product = g_array_new(FALSE, FALSE, sizeof(Cell));
+    GArray *product = array_new(Cell);
     for (guint i = 0; i < cells->len; i++) {
         for (guint j = 0; j < suites->len; j += 2) {
             Cell cell = g_array_index(cells, Cell, i);
@@ -102,7 +102,7 @@ static GArray *add_baselines(const Scenario *scenario, const Options *options, G
     for (guint i = 0; i < cells->len && may_change; i++)
         if (g_array_index(cells, Cell, i).device)
             sig = g_intern_string(scenario->device_baseline_sig);
-    GArray *all = g_array_new(FALSE, FALSE, sizeof(Cell));
+    GArray *all = array_new(Cell);
     for (guint i = 0; i < cells->len; i++) {
         Cell cell = g_array_index(cells, Cell, i);
         g_array_append_vals(all, (Cell[]){make_baseline(cell, sig, kem), cell}, 2);
@@ -125,7 +125,7 @@ GArray *matrix_expand(const Scenario *scenario, const Options *options, RunConte
 {
     Cell blank = cell_new(scenario->type);
     blank.engine = engine->name;
-    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    g_autoptr(GArray) cells = array_new(Cell);
     if (!scenario->add_cells)
         g_array_append_val(cells, blank);
     else if (!scenario->add_cells(options, context, blank, cells, error))

@@ -79,24 +79,22 @@ Metering *metering_open(const JobList *list, GError **error)
 {
     const char *meter = options_text(list->options, "meter");
     double watts = options_value(list->options, "watts").number;
-    g_autoptr(Metering) metering = g_new(Metering, 1);
-    *metering = (Metering){list->context, .thermal = thermal_open(), .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    g_autoptr(Metering) metering =
+        heap_new(Metering, list->context, .thermal = thermal_open(), .spans = array_new(Span));
     if (!meter || g_str_equal(meter, "none") || (!isnan(watts) && g_str_equal(meter, "auto")))
         meter = NULL;
-    if (meter && !isnan(watts)) {
-        (void)error_input(error, "--meter %s and --watts exclude each other: one measures, the other assumes", meter);
-        return NULL;
-    }
+    if (meter && !isnan(watts))
+        return error_input_null(error, "--meter %s and --watts exclude each other: one measures, the other assumes",
+                                meter);
     if (!isnan(watts))
         json_object_set_new(list->context->provenance, "watts", json_figure(watts));
     if (meter && !open_meter(metering, list, meter, error))
         return NULL;
     if (meter && metering->least_window_ns == 0 && options_is_given(list->options, "meter"))
-        findings_add(list->context->findings,
-                     (Finding){"no-energy", SEVERITY_LOW, "this machine",
-                               "No sensor could see these cells, so there is no figure for energy.",
-                               "\"pqtoll doctor\" says which sensors work. Use --meter bench with a bench meter, or "
-                               "--watts W for an estimate."});
+        findings_note(list->context->findings, "no-energy", SEVERITY_LOW, "this machine",
+                      "No sensor could see these cells, so there is no figure for energy.",
+                      "\"pqtoll doctor\" says which sensors work. Use --meter bench with a bench meter, or "
+                      "--watts W for an estimate.");
     return g_steal_pointer(&metering);
 }
 
@@ -124,9 +122,9 @@ void metering_note(Metering *metering, const Sample *sample)
            total_ns = MAX(sample->measures[MEASURE_TOTAL_NS], sample->measures[MEASURE_LAST_BYTE_NS]);
     if (began_ns == UNMEASURED)
         return;
-    Span span = {began_ns, total_ns == UNMEASURED ? clock_read_ns(CLOCK_REALTIME) : began_ns + total_ns,
-                 !sample->failure.id, sample->measures[MEASURE_PRIMING_NS] > 0};
-    g_array_append_val(metering->spans, span);
+    array_add(metering->spans, Span, began_ns,
+              total_ns == UNMEASURED ? clock_read_ns(CLOCK_REALTIME) : began_ns + total_ns, !sample->failure.id,
+              sample->measures[MEASURE_PRIMING_NS] > 0);
 }
 
 static gint compare_spans(gconstpointer a, gconstpointer b)
@@ -138,13 +136,13 @@ static gint compare_spans(gconstpointer a, gconstpointer b)
 /* A window ends where the engine starts its programs again, warms them up or fetches a ticket. */
 static GArray *join_spans(GArray *spans)
 {
-    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    GArray *windows = array_new(Window);
     Window *window = NULL;
     g_array_sort(spans, compare_spans);
     for (guint i = 0; i < spans->len; i++) {
         const Span *span = &g_array_index(spans, Span, i);
         if (!window || (span->follows_priming && span->began_unix_ns >= window->ended_unix_ns)) {
-            g_array_append_vals(windows, &(Window){span->began_unix_ns, span->began_unix_ns}, 1);
+            array_add(windows, Window, span->began_unix_ns, span->began_unix_ns);
             window = &g_array_index(windows, Window, windows->len - 1);
         }
         window->busy_ns += MAX(span->ended_unix_ns - MAX(span->began_unix_ns, window->ended_unix_ns), 0);
@@ -191,7 +189,7 @@ static gint64 pause_for(gint64 length_ns)
 
 GArray *metering_rest(Metering *metering)
 {
-    GArray *windows = g_array_new(FALSE, FALSE, sizeof(Window));
+    GArray *windows = array_new(Window);
     if (metering->least_window_ns == 0)
         return windows;
     Window idle = {pause_for(SETTLING_NS), .celsius = NAN, .throttled = UNMEASURED};

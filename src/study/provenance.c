@@ -136,10 +136,9 @@ static void note_changed_conditions(RunContext *context, const json_t *stored)
     for (gsize i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const json_t *before = json_object_get(stored, conditions[i]);
         if (before && !json_equal(before, json_object_get(context->provenance, conditions[i])))
-            findings_add(context->findings,
-                         (Finding){"conditions-changed", SEVERITY_MEDIUM, conditions[i],
-                                   "This differed when the run was continued, so its cells mix two set-ups.",
-                                   "Run it again without --continue."});
+            findings_note(context->findings, "conditions-changed", SEVERITY_MEDIUM, conditions[i],
+                          "This differed when the run was continued, so its cells mix two set-ups.",
+                          "Run it again without --continue.");
     }
 }
 

@@ -274,7 +274,7 @@ gboolean runner_run(JobList *list, ProgressReport report, gpointer data, Recordi
 {
     const char *keep = options_text(list->options, "keep");
     list->context->keep_folder = keep ? g_canonicalize_filename(keep, NULL) : NULL;
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    g_autoptr(GArray) tasks = array_new(Task);
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
     Runner runner = {list, list->context, .tasks = tasks, .states = states, .report = report, .report_data = data};
     double seed = options_value(list->options, "seed").number;

@@ -34,12 +34,11 @@ static GArray *list_entries(const GArray *jobs)
 {
     g_autoptr(GHashTable) strata = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) conditions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GArray *entries = array_new(Entry);
     for (guint i = 0; i < jobs->len; i++) {
         const Job *job = &g_array_index(jobs, Job, i);
-        Entry entry = {i, number_key(strata, g_strdup_printf("%s %u", job->cell.engine, job->runs)),
-                       number_key(conditions, cell_key(&job->cell, AXIS_CONDITION))};
-        g_array_append_val(entries, entry);
+        array_add(entries, Entry, i, number_key(strata, g_strdup_printf("%s %u", job->cell.engine, job->runs)),
+                  number_key(conditions, cell_key(&job->cell, AXIS_CONDITION)));
     }
     return entries;
 }
@@ -59,7 +58,7 @@ static GArray *sort_assignable(const GArray *jobs, const GArray *entries)
     g_autofree gboolean *has_cells = g_new0(gboolean, entries->len + 1);
     for (guint i = 0; i < entries->len; i++)
         has_cells[g_array_index(entries, Entry, i).condition] |= !g_array_index(jobs, Job, i).cell.baseline;
-    GArray *sorted = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GArray *sorted = array_new(Entry);
     for (guint i = 0; i < entries->len; i++)
         if (!g_array_index(jobs, Job, i).cell.baseline || !has_cells[g_array_index(entries, Entry, i).condition])
             g_array_append_val(sorted, g_array_index(entries, Entry, i));
@@ -133,9 +132,8 @@ gboolean shard_apply(JobList *list, const char *text, const GPtrArray *experimen
     g_string_append_printf(list->context->digest_suffix, "%s %u/%u on %s", digest, (guint)index, (guint)count,
                            g_get_host_name());
     if (list->jobs->len == 0)
-        findings_add(list->context->findings,
-                     (Finding){"empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),
-                               intern_printf("This share is empty: the cells end with shard %u.", sorted->len),
-                               "Nothing is missing. Fewer shards would do."});
+        findings_note(list->context->findings, "empty-shard", SEVERITY_INFO, intern_printf("%s, shard %s", name, text),
+                      intern_printf("This share is empty: the cells end with shard %u.", sorted->len),
+                      "Nothing is missing. Fewer shards would do.");
     return TRUE;
 }

@@ -167,9 +167,8 @@ static GPtrArray *read_experiments(const Study *study, const Options *global, co
     }
     if (experiments->len > 0)
         return g_steal_pointer(&experiments);
-    (void)error_input(error, "%s has no experiment. Add a section with a name of your choice, as [first].",
-                      study->path);
-    return NULL;
+    return error_input_null(error, "%s has no experiment. Add a section with a name of your choice, as [first].",
+                            study->path);
 }
 
 GPtrArray *study_read(const char *name, Options *flags, GError **error)

@@ -67,7 +67,6 @@ void policy_add_findings(const Policy *policy, GArray *findings)
 {
     for (guint row = 0; row < policy->table->rows; row++)
         if ((policy->chosen >> row & 1) && *table_text(policy->table, row, "also"))
-            findings_add(findings, (Finding){"policy-asks-more", SEVERITY_LOW, table_text(policy->table, row, "name"),
-                                             "The suite alone does not meet the policy.",
-                                             table_text(policy->table, row, "also")});
+            findings_note(findings, "policy-asks-more", SEVERITY_LOW, table_text(policy->table, row, "name"),
+                          "The suite alone does not meet the policy.", table_text(policy->table, row, "also"));
 }

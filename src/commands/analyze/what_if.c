@@ -142,11 +142,11 @@ static void note_longer_chain(const WhatIf *what_if, GArray *findings)
 {
     guint captured = MAX(what_if->captured[SIDE_SERVER].likeliest, what_if->captured[SIDE_CLIENT].likeliest);
     if (what_if->is_given && captured > what_if->counts[SIDE_SERVER])
-        findings_add(findings, (Finding){"what-if-longer-chain", SEVERITY_MEDIUM, SUBJECT,
-                                         intern_printf("A captured chain has about %u certificates, more than were "
-                                                       "asked for, so these figures are too low for such chains.",
-                                                       captured),
-                                         "Leave out --intermediates, or give the chain itself to \"pqtoll check\"."});
+        findings_note(findings, "what-if-longer-chain", SEVERITY_MEDIUM, SUBJECT,
+                      intern_printf("A captured chain has about %u certificates, more than were "
+                                    "asked for, so these figures are too low for such chains.",
+                                    captured),
+                      "Leave out --intermediates, or give the chain itself to \"pqtoll check\".");
 }
 
 /* A condition is part of the verdict: the table prints it under the cell's row. */
@@ -231,12 +231,11 @@ static Summary *run_what_if(const GArray *profiles, WhatIf *what_if, GArray *fin
     g_autofree char *suite = cell_suite(&summary->cell);
     const char *subject = intern_printf("%s (modelled)", suite);
     const Implementation *roles = what_if->forecast->network.parties.roles;
-    findings_add(findings,
-                 (Finding){"what-if", SEVERITY_INFO, SUBJECT,
-                           intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
-                                         what_if->account->str, chains->str, roles[ROLE_SERVER].title,
-                                         roles[ROLE_SUPPLICANT].title, summary->cell.own[AXIS_METHOD].text),
-                           "--server, --supplicant, --intermediates and --send-root change the assumptions."});
+    findings_note(findings, "what-if", SEVERITY_INFO, SUBJECT,
+                  intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",
+                                what_if->account->str, chains->str, roles[ROLE_SERVER].title,
+                                roles[ROLE_SUPPLICANT].title, summary->cell.own[AXIS_METHOD].text),
+                  "--server, --supplicant, --intermediates and --send-root change the assumptions.");
     if (depends_on_depth)
         add_condition(summary,
                       (Finding){"what-if-depth", SEVERITY_MEDIUM, subject,
@@ -263,11 +262,9 @@ gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results,
 {
     const GArray *profiles = analysis->profiles;
     if (profiles->len == 0) {
-        findings_add(
-            results->findings,
-            (Finding){"no-what-if", SEVERITY_MEDIUM, "the capture",
+        findings_note(results->findings, "no-what-if", SEVERITY_MEDIUM, "the capture",
                       "It has no exchange by EAP-TLS, TTLS or PEAP whose sizes are known, so nothing was modelled.",
-                      "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\"."});
+                      "Capture a full authentication, or describe the network to \"pqtoll wifi --engine model\".");
         return TRUE;
     }
     g_auto(WhatIf) what_if = {0};

@@ -23,7 +23,7 @@ static GArray *list_values(const RunContext *context, const CheckSettings *setti
         g_autoptr(GArray) known =
             g_str_equal(axis->name, role_keys[role]) ? software_list(context->software, role_keys[role]) : NULL;
         for (guint i = 0; known && i < known->len; i++)
-            g_array_append_vals(values, &(Value){.text = g_array_index(known, Implementation, i).label}, 1);
+            array_add(values, Value, .text = g_array_index(known, Implementation, i).label);
     }
     return values;
 }
@@ -101,16 +101,14 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
         if (g_hash_table_add(seen, cell_key(&forecast->cell, AXIS_ANY)))
             verdict_add(forecast, settings->runs, settings->radius_mtu, results);
         if (own->is_client_assumed && forecast->network.method == METHOD_TLS)
-            findings_add(results->findings,
-                         (Finding){"client-chain-assumed", SEVERITY_INFO, "EAP-TLS",
-                                   "The client's chain is taken to be as large as the server's.",
-                                   "Name it with --client-chain FILE, or a method without one with --method."});
+            findings_note(results->findings, "client-chain-assumed", SEVERITY_INFO, "EAP-TLS",
+                          "The client's chain is taken to be as large as the server's.",
+                          "Name it with --client-chain FILE, or a method without one with --method.");
     }
-    findings_add(results->findings,
-                 (Finding){"sizes-only", SEVERITY_INFO, "these verdicts",
-                           "They go by sizes, timers and the TLS versions that each program can have. Post-quantum "
-                           "algorithms need TLS 1.3 turned on, and the Linux daemons on OpenSSL 3.5.",
-                           "Try the real daemons with pqtoll wifi, and each kind of client on a test network."});
+    findings_note(results->findings, "sizes-only", SEVERITY_INFO, "these verdicts",
+                  "They go by sizes, timers and the TLS versions that each program can have. Post-quantum "
+                  "algorithms need TLS 1.3 turned on, and the Linux daemons on OpenSSL 3.5.",
+                  "Try the real daemons with pqtoll wifi, and each kind of client on a test network.");
     findings_add_all(results->findings, context->catalog->findings);
     findings_add_all(results->findings, context->findings);
     return TRUE;

@@ -243,9 +243,9 @@ static void note_effects(guint32 used, GArray *findings)
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
         for (guint row = 0; (used & 1U << i) && row < table->rows; row++)
             if (g_str_equal(table_text(table, row, "change"), changes[i].kind))
-                findings_add(findings, (Finding){"before-changing", SEVERITY_INFO, table_text(table, row, "title"),
-                                                 table_text(table, row, "locks_out"),
-                                                 intern_printf("To go back, %s.", table_text(table, row, "undo"))});
+                findings_note(findings, "before-changing", SEVERITY_INFO, table_text(table, row, "title"),
+                              table_text(table, row, "locks_out"),
+                              intern_printf("To go back, %s.", table_text(table, row, "undo")));
 }
 
 const char *fix_search(const Forecast *forecast, GArray *findings)

@@ -80,7 +80,7 @@ Failure own_chains_find_fault(const Forecast *forecast)
 static void note_failure(Failure failure, const char *path, GArray *findings)
 {
     if (failure.id)
-        findings_add(findings, (Finding){failure.id, SEVERITY_HIGH, path, failure.message, failure.fix});
+        findings_note(findings, failure.id, SEVERITY_HIGH, path, failure.message, failure.fix);
 }
 
 static gboolean is_stray(const GPtrArray *chain, guint index)
@@ -97,28 +97,23 @@ static void note_oddities(const Catalog *catalog, const Files *files, Side side,
         if (i == 0)
             note_failure(judge_key(catalog, &facts, side), files->path, findings);
         if (!facts.algorithm || !facts.signer)
-            findings_add(
-                findings,
-                (Finding){"unknown-algorithm", SEVERITY_INFO, files->path,
-                          intern_printf(
-                              "pqtoll has no %s for TLS. The certificate's size is exact, but the times leave "
+            findings_note(
+                findings, "unknown-algorithm", SEVERITY_INFO, files->path,
+                intern_printf("pqtoll has no %s for TLS. The certificate's size is exact, but the times leave "
                               "this algorithm out%s.",
                               facts.algorithm ? facts.signature_name : facts.key_name,
                               i == 0 && !facts.algorithm ? ", and the size of its handshake signature is a guess" : ""),
-                          "Keep some headroom."});
+                "Keep some headroom.");
         if (i == 0 && facts.is_ca)
-            findings_add(findings, (Finding){"no-leaf", SEVERITY_MEDIUM, files->path,
-                                             intern_printf("%s is a CA's certificate, yet it is counted as the leaf.",
-                                                           facts.subject),
-                                             "Name the file that holds the server's or the client's own certificate."});
+            findings_note(findings, "no-leaf", SEVERITY_MEDIUM, files->path,
+                          intern_printf("%s is a CA's certificate, yet it is counted as the leaf.", facts.subject),
+                          "Name the file that holds the server's or the client's own certificate.");
         if (i > 0 && is_stray(files->chain, i))
-            findings_add(
-                findings,
-                (Finding){
-                    "stray-certificate", SEVERITY_LOW, files->path,
-                    intern_printf("%s is a repeat, or not on the leaf's path. It is counted, since it is in the file.",
-                                  facts.subject),
-                    "Take it out of the file."});
+            findings_note(
+                findings, "stray-certificate", SEVERITY_LOW, files->path,
+                intern_printf("%s is a repeat, or not on the leaf's path. It is counted, since it is in the file.",
+                              facts.subject),
+                "Take it out of the file.");
     }
 }
 

@@ -76,13 +76,12 @@ static gboolean note_open_chains(const Forecast *forecast, json_t *details, GArr
     Failure failure = {0};
     if (forecast_count_more_cas(forecast, TRUE, &failure) != 0)
         return FALSE;
-    findings_add(
-        findings,
-        (Finding){"root-appended", forecast->cas.have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH, name_cell(forecast),
+    findings_note(findings, "root-appended", forecast->cas.have_other_cas ? SEVERITY_LOW : SEVERITY_HIGH,
+                  name_cell(forecast),
                   intern_printf("wpa_supplicant, hostapd and FreeRADIUS add the issuer to a lone leaf if their "
                                 "own CA file holds it. Then it FAILS: %c%s",
                                 g_ascii_tolower(*failure.message), failure.message + 1),
-                  "Give the CA files with --server-trusts and --client-trusts, to see what is sent."});
+                  "Give the CA files with --server-trusts and --client-trusts, to see what is sent.");
     return TRUE;
 }
 
@@ -92,12 +91,11 @@ static void note_issuer_only(const Forecast *forecast, GArray *findings)
     if (forecast->cas.states[SIDE_SERVER] != CHAIN_COMPLETED || forecast->chains[SIDE_SERVER]->len <= 2 ||
         !g_str_equal(server->name, "freeradius"))
         return;
-    findings_add(findings,
-                 (Finding){"issuer-only", SEVERITY_LOW, "FreeRADIUS from 3.2.2, and Debian 12's 3.2.1",
-                           "From its CA file it adds only the leaf's issuer; older releases add the whole path. A "
-                           "client that lacks the other intermediates then cannot verify the server.",
-                           "To send the same on every release, list the leaf and its intermediates in "
-                           "certificate_file. For Debian 12's build, check with --server freeradius-3.2.2."});
+    findings_note(findings, "issuer-only", SEVERITY_LOW, "FreeRADIUS from 3.2.2, and Debian 12's 3.2.1",
+                  "From its CA file it adds only the leaf's issuer; older releases add the whole path. A "
+                  "client that lacks the other intermediates then cannot verify the server.",
+                  "To send the same on every release, list the leaf and its intermediates in "
+                  "certificate_file. For Debian 12's build, check with --server freeradius-3.2.2.");
 }
 
 /* An algorithm that OpenSSL does not have by itself. */
@@ -131,16 +129,14 @@ static void note_little_room(const Forecast *forecast, const Demand *demand, GAr
         if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
             most - needed >= LITTLE_ROOM_BYTES)
             continue;
-        findings_add(
-            findings,
-            (Finding){"little-headroom", SEVERITY_MEDIUM,
+        findings_note(findings, "little-headroom", SEVERITY_MEDIUM,
                       intern_printf("%s, %s (modelled)", suite, forecast->cell.own[AXIS_METHOD].text),
                       intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
                                     "if new names or extensions add more.",
                                     limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",
                                     most - needed, units_grouped(most), parties->roles[limit_kinds[limit].role].title),
                       "Check the real certificates before you deploy them, or leave an intermediate out of "
-                      "that side's chain."});
+                      "that side's chain.");
     }
 }
 
@@ -197,17 +193,15 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, con
                             "value.",
                             setting)
             : "Fragments small enough to fit would take too many round trips.";
-    findings_add(
-        findings,
-        (Finding){
-            "ip-fragmentation", SEVERITY_LOW, sender->title,
-            intern_printf("%s an Access-%s of more than %s bytes, which at an MTU of %s travels as IP fragments. Some "
-                          "clouds and firewalls drop those.",
-                          is_up ? intern_printf("With the %d bytes that a controller can add, its fragments make",
-                                                MOST_REQUEST_ATTRIBUTE_BYTES)
-                                : "Its fragments make",
-                          is_up ? "Request" : "Challenge", units_grouped(most), units_grouped(path_mtu)),
-            intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice)});
+    findings_note(
+        findings, "ip-fragmentation", SEVERITY_LOW, sender->title,
+        intern_printf("%s an Access-%s of more than %s bytes, which at an MTU of %s travels as IP fragments. Some "
+                      "clouds and firewalls drop those.",
+                      is_up ? intern_printf("With the %d bytes that a controller can add, its fragments make",
+                                            MOST_REQUEST_ATTRIBUTE_BYTES)
+                            : "Its fragments make",
+                      is_up ? "Request" : "Challenge", units_grouped(most), units_grouped(path_mtu)),
+        intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice));
 }
 
 void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings)

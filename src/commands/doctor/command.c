@@ -24,8 +24,8 @@ static gboolean add(Document *document, const char *name, Severity severity, con
     /* An error is its cause, a full stop, and its remedy. */
     g_auto(GStrv) halves = g_strsplit(result, ". ", 2);
     if (!works)
-        findings_add(document->results->findings, (Finding){"set-up", severity, name, halves[0],
-                                                            halves[1] ? halves[1] : "Mend that, and try again."});
+        findings_note(document->results->findings, "set-up", severity, name, halves[0],
+                      halves[1] ? halves[1] : "Mend that, and try again.");
     g_clear_error(error);
     return works;
 }

@@ -31,7 +31,7 @@ gboolean probe_was_cut(const Conversation *conversation)
 
 void probe_note(Probe *probe, const char *id, Severity severity, const char *message, const char *fix)
 {
-    findings_add(probe->results->findings, (Finding){id, severity, probe->target->settings.address, message, fix});
+    findings_note(probe->results->findings, id, severity, probe->target->settings.address, message, fix);
 }
 
 void probe_set_failure(Probe *probe, Failure failure)

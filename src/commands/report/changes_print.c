@@ -109,10 +109,9 @@ void changes_add(Document *document, const Results *results, const GArray *chang
             add_change(document, change, varying);
         }
         if (count > 0 && verdict == VERDICT_WORSE)
-            findings_add(document->results->findings,
-                         (Finding){"worse-than-before", SEVERITY_HIGH, "these results",
-                                   intern_printf("%u of the comparisons came out worse, beyond noise.", count),
-                                   "Repeat both runs in turn, to rule out a busy machine."});
+            findings_note(document->results->findings, "worse-than-before", SEVERITY_HIGH, "these results",
+                          intern_printf("%u of the comparisons came out worse, beyond noise.", count),
+                          "Repeat both runs in turn, to rule out a busy machine.");
         if (count > 0 || verdict <= VERDICT_BETTER)
             g_string_append_printf(counts, "%s%u %s", counts->len ? ", " : "", count, verdicts[verdict].counted);
     }

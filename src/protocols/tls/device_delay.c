@@ -19,8 +19,7 @@ static const Device *find_device(RunContext *context, const char *name, GError *
 
 static void add_step(GArray *steps, const Algorithm *algorithm, Operation operation)
 {
-    DeviceFigure step = {algorithm, operation};
-    g_array_append_val(steps, step);
+    array_add(steps, DeviceFigure, algorithm, operation);
 }
 
 /* Each key of the server's chain checks one signature: the leaf's the CertificateVerify, and each CA's the certificate
@@ -121,12 +120,11 @@ gboolean device_delay_measure(RunContext *context, const Cell *cell, DeviceDelay
         if (!own_ns)
             return FALSE;
         if (*own_ns > 2 * step->time_ns)
-            findings_add(
-                context->findings,
-                (Finding){
-                    "device-is-faster", SEVERITY_MEDIUM, intern_printf("%s on %s", step->algorithm->name, cell->device),
-                    "The device is faster than this machine. Time can only be added, so the client's is too long.",
-                    "Run on a faster machine, or on the device itself."});
+            findings_note(
+                context->findings, "device-is-faster", SEVERITY_MEDIUM,
+                intern_printf("%s on %s", step->algorithm->name, cell->device),
+                "The device is faster than this machine. Time can only be added, so the client's is too long.",
+                "Run on a faster machine, or on the device itself.");
         *(i == 0 ? &device_delay->hello_ns : &device_delay->finish_ns) += (gint64)fmax(step->time_ns - *own_ns, 0);
     }
     return steps != NULL;

@@ -43,12 +43,10 @@ static gboolean find_files(const OwnPkiFiles *own, PkiFiles files[SIDE_COUNT], G
 static void note_sent_roots(RunContext *context, const Pki *pki, const char *name)
 {
     if (pki->roots_are_shared && (pki->sides[SIDE_CLIENT].sent->len == 1 || pki->sides[SIDE_SERVER].sent->len == 1))
-        findings_add(
-            context->findings,
-            (Finding){"root-appended", SEVERITY_LOW, name,
+        findings_note(context->findings, "root-appended", SEVERITY_LOW, name,
                       "Server and client share a root. wpa_supplicant and hostapd's server add a root that they "
                       "trust to a lone leaf, so they send more than these files hold.",
-                      "Give the server and the clients separate roots."});
+                      "Give the server and the clients separate roots.");
 }
 
 gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, GError **error)
@@ -70,12 +68,11 @@ gboolean own_pki_apply(const OwnPkiFiles *own, RunContext *context, Cell *cell, 
     g_hash_table_insert(context->pkis, (gpointer)cell->pki, pki);
     note_sent_roots(context, pki, cell->pki);
     if (!server || !client)
-        findings_add(context->findings,
-                     (Finding){"certificates-generated", SEVERITY_INFO, cell->pki,
-                               intern_printf("There is no %s certificate, so one like the other side's "
-                                             "was generated, for the cells that need it.",
-                                             side_names[server ? SIDE_CLIENT : SIDE_SERVER]),
-                               "Name your own with its --server-chain or --client-chain."});
+        findings_note(context->findings, "certificates-generated", SEVERITY_INFO, cell->pki,
+                      intern_printf("There is no %s certificate, so one like the other side's "
+                                    "was generated, for the cells that need it.",
+                                    side_names[server ? SIDE_CLIENT : SIDE_SERVER]),
+                      "Name your own with its --server-chain or --client-chain.");
 
     const Credentials *credentials = &pki->sides[SIDE_SERVER];
     const GArray *issuers = credentials->sent->len > 1 ? credentials->sent : credentials->issuers;

@@ -140,16 +140,14 @@ gboolean capacity_find(Generator *generator, Offer most, json_t *details, Trial 
         keep_step(&search);
     bottleneck_note(&search.limiting, generator->subject, generator->findings);
     if (search.kept == 0)
-        findings_add(generator->findings,
-                     (Finding){"no-capacity", SEVERITY_HIGH, generator->subject,
-                               "No rate that was tried kept the 99th percentile without a failure.",
-                               "Raise --p99, or --duration so that lower rates are tried."});
+        findings_note(generator->findings, "no-capacity", SEVERITY_HIGH, generator->subject,
+                      "No rate that was tried kept the 99th percentile without a failure.",
+                      "Raise --p99, or --duration so that lower rates are tried.");
     else if (!search.is_saturated)
-        findings_add(generator->findings,
-                     (Finding){"not-saturated", SEVERITY_MEDIUM, generator->subject,
-                               "The search ended before more clients stopped raising the rate, so the "
-                               "capacity is a lower bound.",
-                               "Raise --clients or leave it out; or try higher rates with --arrivals."});
+        findings_note(generator->findings, "not-saturated", SEVERITY_MEDIUM, generator->subject,
+                      "The search ended before more clients stopped raising the rate, so the "
+                      "capacity is a lower bound.",
+                      "Raise --clients or leave it out; or try higher rates with --arrivals.");
     json_set_at(details, "capacity",
                 json_pack("{so so so sO}", "per_second", json_figure(search.kept > 0 ? search.kept : NAN),
                           "saturated_per_second", json_rounded(search.ceiling, 1), "bottleneck",

@@ -133,18 +133,17 @@ static gboolean generate(Generator *generator, Batch *batch, GError **error)
     if (!ran)
         return FALSE;
     if (generator->warm_up_failure.id && !first.failure.id)
-        findings_add(generator->findings,
-                     (Finding){"warm-up-failed", SEVERITY_LOW, generator->subject,
-                               intern_printf("An uncounted authentication before the load failed: %s",
-                                             generator->warm_up_failure.message),
-                               generator->warm_up_failure.fix});
+        findings_note(
+            generator->findings, "warm-up-failed", SEVERITY_LOW, generator->subject,
+            intern_printf("An uncounted authentication before the load failed: %s", generator->warm_up_failure.message),
+            generator->warm_up_failure.fix);
     if (!isnan(cell->arrivals))
         json_object_set_new(batch->job->details, "first_attempt_ms", json_figure((double)trial.first_ns / NS_PER_MS));
     bottleneck_note(&trial, generator->subject, generator->findings);
     if (isnan(cell->arrivals) && offer.runs < cell->clients)
-        findings_add(generator->findings, (Finding){"few-runs", SEVERITY_MEDIUM, generator->subject,
-                                                    "Not every client ran: --runs counts the attempts of all together.",
-                                                    "Give --duration, or make --runs at least ten times --clients."});
+        findings_note(generator->findings, "few-runs", SEVERITY_MEDIUM, generator->subject,
+                      "Not every client ran: --runs counts the attempts of all together.",
+                      "Give --duration, or make --runs at least ten times --clients.");
     json_object_set_new(batch->job->details, "load", bottleneck_describe(&trial));
     json_object_set_new(batch->job->details, "disturbed", json_boolean(bottleneck_is_machine(&trial)));
     batch->is_over = TRUE;

@@ -143,12 +143,11 @@ static void note_overlap(const Summary *merged, double whole_ns, const char *nam
         left_out += ((const Summary *)merged->parts->pdata[i])->attempts;
     left_out -= merged->attempts;
     if (merged->sums[MEASURE_WINDOW_NS] < USUAL_OVERLAP * whole_ns && left_out > 0)
-        findings_add(findings,
-                     (Finding){"partial-overlap", SEVERITY_MEDIUM, name,
-                               intern_printf("The generators were all at work for only %.3g s of %.3g. The figures are "
-                                             "of that time, and leave out %u attempts.",
-                                             merged->sums[MEASURE_WINDOW_NS] / NS_PER_S, whole_ns / NS_PER_S, left_out),
-                               "Give all the same --duration, and see whether one was interrupted."});
+        findings_note(findings, "partial-overlap", SEVERITY_MEDIUM, name,
+                      intern_printf("The generators were all at work for only %.3g s of %.3g. The figures are "
+                                    "of that time, and leave out %u attempts.",
+                                    merged->sums[MEASURE_WINDOW_NS] / NS_PER_S, whole_ns / NS_PER_S, left_out),
+                      "Give all the same --duration, and see whether one was interrupted.");
 }
 
 static gboolean merge_group(Results *results, GPtrArray *parts, const char *name, GError **error)
@@ -163,10 +162,9 @@ static gboolean merge_group(Results *results, GPtrArray *parts, const char *name
         return TRUE;
     }
     if (common.from_unix_ns >= common.until_unix_ns) {
-        findings_add(results->findings,
-                     (Finding){"no-overlap", SEVERITY_HIGH, name,
-                               "The generators were never all at work together, so their cells are not merged.",
-                               "Give all the same --duration and --timeout."});
+        findings_note(results->findings, "no-overlap", SEVERITY_HIGH, name,
+                      "The generators were never all at work together, so their cells are not merged.",
+                      "Give all the same --duration and --timeout.");
         return TRUE;
     }
     Summary *merged = merge(results, parts, common, error);

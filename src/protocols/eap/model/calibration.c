@@ -24,7 +24,7 @@ static GArray *list_scales(const Software *software, const Results *results)
         if (summary->cell.type == &wifi_cell_type && g_str_equal(summary->cell.engine, testbed_engine.name) &&
             !contention_is_present(&summary->cell) && summary->completed > 0 && !summary_is_disturbed(summary) &&
             round_ns > 0)
-            g_array_append_vals(scales, &(gint64){llround(MILLION * round_ns / usual_ns)}, 1);
+            array_add(scales, gint64, llround(MILLION * round_ns / usual_ns));
     }
     return scales;
 }

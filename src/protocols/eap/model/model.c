@@ -43,10 +43,10 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
         cell->own[AXIS_LIMITS].text ? cell->own[AXIS_LIMITS].text : g_intern_static_string("stock");
     cell->basis = "modelled";
     if (cell->clients > MOST_STATIONS * count_access_points(cell))
-        findings_add(context->findings,
-                     (Finding){"too-many-stations", SEVERITY_LOW, intern_printf("%u clients", contention_clients(cell)),
-                               "A real access point takes 2,007 stations at most; the model's takes them all.",
-                               "Spread them with --access-points."});
+        findings_note(context->findings, "too-many-stations", SEVERITY_LOW,
+                      intern_printf("%u clients", contention_clients(cell)),
+                      "A real access point takes 2,007 stations at most; the model's takes them all.",
+                      "Spread them with --access-points.");
     return wifi_complete(context, cell, server, error);
 }
 
@@ -58,9 +58,8 @@ static double estimate_s(RunContext *context G_GNUC_UNUSED, const Job *job)
 static gpointer open_model(RunContext *context, GError **error G_GNUC_UNUSED)
 {
     if (context->keep_folder)
-        findings_add(context->findings, (Finding){"nothing-kept", SEVERITY_INFO, "--keep",
-                                                  "The model runs no daemon, so its cells leave no configuration.",
-                                                  "Run them on the testbed."});
+        findings_note(context->findings, "nothing-kept", SEVERITY_INFO, "--keep",
+                      "The model runs no daemon, so its cells leave no configuration.", "Run them on the testbed.");
     fitting_ensure(context);
     return heap_new(Model, context,
                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
@@ -190,10 +189,9 @@ static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, c
     if (!wifi_is_resumed(cell))
         return scripts;
     if (!estimate.negotiation.is_tls12 && software_flag(&parties->roles[ROLE_SUPPLICANT], "never_resumes")) {
-        findings_add(model->context->findings,
-                     (Finding){"never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
-                               "It does not resume TLS 1.3, whatever the server offers.",
-                               "Plan for every reconnection to be a full handshake."});
+        findings_note(model->context->findings, "never-resumes", SEVERITY_INFO, parties->roles[ROLE_SUPPLICANT].title,
+                      "It does not resume TLS 1.3, whatever the server offers.",
+                      "Plan for every reconnection to be a full handshake.");
         return scripts;
     }
     if (!estimate.negotiation.is_tls12 && !software_flag(estimate.dialect, "resumes_twice"))

@@ -95,16 +95,15 @@ void negotiation_add_findings(const json_t *unknowns, const char *staples_for, G
 {
     for (gsize i = 0; i < json_array_size(unknowns); i++) {
         const json_t *unknown = json_array_get(unknowns, i);
-        findings_add(findings,
-                     (Finding){"support-unknown", SEVERITY_MEDIUM, json_string_value(json_object_get(unknown, "party")),
-                               intern_printf("Not known: %s. The figures hold only if it gets that far.",
-                                             json_string_value(json_object_get(unknown, "what"))),
-                               "Try one on a test network before you change the server that it uses."});
+        findings_note(findings, "support-unknown", SEVERITY_MEDIUM,
+                      json_string_value(json_object_get(unknown, "party")),
+                      intern_printf("Not known: %s. The figures hold only if it gets that far.",
+                                    json_string_value(json_object_get(unknown, "what"))),
+                      "Try one on a test network before you change the server that it uses.");
     }
     if (staples_for)
-        findings_add(findings,
-                     (Finding){"staple-needed", SEVERITY_MEDIUM, staples_for,
-                               "With TLS 1.3 it demands a stapled OCSP response. The server's flight is counted with "
-                               "one that the leaf's issuer signs; a responder's own certificate would add to it.",
-                               "Staple one before you allow these clients TLS 1.3. FreeRADIUS 3 cannot."});
+        findings_note(findings, "staple-needed", SEVERITY_MEDIUM, staples_for,
+                      "With TLS 1.3 it demands a stapled OCSP response. The server's flight is counted with "
+                      "one that the leaf's issuer signs; a responder's own certificate would add to it.",
+                      "Staple one before you allow these clients TLS 1.3. FreeRADIUS 3 cannot.");
 }

@@ -177,12 +177,11 @@ static void note_shortage(RunContext *context, const Cell *cell, const Attempt *
     }
     g_autofree char *suite = cell_suite(cell);
     if (contention_clients(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
-        findings_add(context->findings,
-                     (Finding){"testbed-overloaded", SEVERITY_MEDIUM,
-                               intern_printf("%s, %u clients", suite, contention_clients(cell)),
-                               "The supplicants spent over a tenth of the time waiting for this machine's processors, "
-                               "which they share with the access point and the server. The times are too long.",
-                               "Use a machine with more cores, or --engine model, where each client has its own."});
+        findings_note(context->findings, "testbed-overloaded", SEVERITY_MEDIUM,
+                      intern_printf("%s, %u clients", suite, contention_clients(cell)),
+                      "The supplicants spent over a tenth of the time waiting for this machine's processors, "
+                      "which they share with the access point and the server. The times are too long.",
+                      "Use a machine with more cores, or --engine model, where each client has its own.");
 }
 
 /* Returns how long the relay and all daemons have waited for a processor. */

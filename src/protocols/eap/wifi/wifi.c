@@ -44,12 +44,12 @@ gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *se
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server->name,
                            software_count(server, "least_fragment_bytes"));
     if (wifi_fragment(cell) > MOST_FRAGMENT_AT_ETHERNET_MTU)
-        findings_add(context->findings,
-                     (Finding){"fragment-over-mtu", SEVERITY_LOW, intern_printf("fragment %u", wifi_fragment(cell)),
-                               "These fragments do not fit an MTU of 1,500, though the link here carries them.",
-                               intern_printf("On a real network stay at or below %d, or raise the MTU of every hop and "
-                                             "the access point's Framed-MTU.",
-                                             MOST_FRAGMENT_AT_ETHERNET_MTU)});
+        findings_note(context->findings, "fragment-over-mtu", SEVERITY_LOW,
+                      intern_printf("fragment %u", wifi_fragment(cell)),
+                      "These fragments do not fit an MTU of 1,500, though the link here carries them.",
+                      intern_printf("On a real network stay at or below %d, or raise the MTU of every hop and "
+                                    "the access point's Framed-MTU.",
+                                    MOST_FRAGMENT_AT_ETHERNET_MTU));
     return links_complete_cell(context->links, cell, error);
 }
 
@@ -63,12 +63,10 @@ Sample wifi_sample(const RunContext *context, const EapTrace *trace)
 
 void wifi_note_half_resumption(RunContext *context, const Implementation *server)
 {
-    findings_add(
-        context->findings,
-        (Finding){"resumes-every-second-time", SEVERITY_INFO, server->title,
+    findings_note(context->findings, "resumes-every-second-time", SEVERITY_INFO, server->title,
                   "With TLS 1.3 it resumes only every second time: the ticket from a resumed handshake does not "
                   "work. Each resumed sample here follows a full handshake that is not counted.",
-                  "Plan for half of all reconnections to be full handshakes."});
+                  "Plan for half of all reconnections to be full handshakes.");
 }
 
 json_t *wifi_describe(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties)
@@ -96,12 +94,10 @@ gboolean wifi_complete_device(RunContext *context, Cell *cell, GError **error)
     if (!cell->device || device_delay_work_ns(context, cell) <= (double)find_patience_ns(context))
         return TRUE;
     g_autofree char *suite = cell_suite(cell);
-    findings_add(
-        context->findings,
-        (Finding){"device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
+    findings_note(context->findings, "device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
                   "The device computes for over a minute, and by then the access point has given up. The "
                   "model does not show that.",
-                  "Choose a signature that the device makes faster, or a method without a client certificate."});
+                  "Choose a signature that the device makes faster, or a method without a client certificate.");
     return TRUE;
 }
 
