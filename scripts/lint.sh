@@ -12,6 +12,7 @@ files() {
 }
 
 files -name '*.[ch]' | xargs -0r clang-format --dry-run --Werror
+scripts/structure.sh
 files -name '*.sh' -o -path .ci/run | xargs -0r shellcheck
 files -name '*.py' | xargs -0r flake8
 files -name '*.py' -not -path 'tests/*' | xargs -0r mypy --strict --no-error-summary --cache-dir "$build/mypy"

@@ -11,15 +11,33 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
 find_library(UNISTRING unistring REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(cli STATIC ${sources})
-target_include_directories(cli PUBLIC .)
-target_link_libraries(cli PUBLIC PkgConfig::GLIB sanitizers m PkgConfig::JANSSON OpenSSL::SSL ${CMAKE_DL_LIBS} PkgConfig::MNL
-                      PkgConfig::PCAP PkgConfig::ZLIB PkgConfig::ARCHIVE PkgConfig::SQLITE PkgConfig::XML PkgConfig::PLIST
-                      PkgConfig::PSL PkgConfig::YAML PkgConfig::ICU ${UNISTRING})
+# The folders that may use others of their own floor.
+set(protocols_eap_USES protocols/tls)
+set(protocols_dtls_USES protocols/tls)
+set(protocols_quic_USES protocols/tls)
+set(commands_analyze_USES commands/check)
+set(commands_advise_USES commands/audit commands/check)
+set(commands_probe_USES commands/audit commands/check)
 
-target_compile_definitions(cli PUBLIC PQTOLL_VERSION="${PROJECT_VERSION}")
+include(${PROJECT_SOURCE_DIR}/cmake/floors.cmake)
+add_floor(base)
+add_floor(record)
+add_floor(crypto link software wire)
+add_floor(config device meter net output store trace)
+add_floor(capture options simulator testbed)
+add_floor(engine)
+add_floor(protocols/* speed)
+add_floor(protocols/*.[ch])
+add_floor(study)
+add_floor(commands/*.[ch])
+add_floor(commands/*)
+add_floor(cli)
+
+target_link_libraries(base PUBLIC PkgConfig::GLIB sanitizers m PkgConfig::JANSSON OpenSSL::SSL ${CMAKE_DL_LIBS}
+                      PkgConfig::MNL PkgConfig::PCAP PkgConfig::ZLIB PkgConfig::ARCHIVE PkgConfig::SQLITE PkgConfig::XML
+                      PkgConfig::PLIST PkgConfig::PSL PkgConfig::YAML PkgConfig::ICU ${UNISTRING})
+target_compile_definitions(base PUBLIC PQTOLL_VERSION="${PROJECT_VERSION}")
+target_include_directories(cli INTERFACE .)
 
 file(GLOB_RECURSE embedded_names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/data/*
      ${PROJECT_SOURCE_DIR}/studies/*.ini)
@@ -36,7 +54,7 @@ add_custom_command(
             -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
     DEPENDS ${embedded_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
     VERBATIM)
-target_sources(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
+target_sources(base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
 
 add_executable(pqtoll main.c)
 target_link_libraries(pqtoll PRIVATE cli)

@@ -282,8 +282,7 @@ static GPtrArray *choose_stored(const Search *search, GError **error)
     for (guint i = 0; i < search->results->summaries->len; i++) {
         Summary *summary = search->results->summaries->pdata[i];
         const Cell *cell = &summary->cell;
-        if (cell->type == &wifi_cell_type && !wifi_is_resumed(cell) &&
-            g_strcmp0(cell->own[AXIS_LIMITS].text, "none") != 0 && summary->attempts > 0 &&
+        if (wifi_is_deployable_full_handshake(cell) && summary->attempts > 0 &&
             is_among(search->settings->names[ALGORITHM_SIGNATURE], cell->sig) &&
             is_among(search->settings->names[ALGORITHM_KEM], cell->kem))
             g_ptr_array_add(summaries, summary);

@@ -23,6 +23,12 @@ gboolean wifi_is_resumed(const Cell *cell)
     return !g_str_equal(cell->session, "full");
 }
 
+gboolean wifi_is_deployable_full_handshake(const Cell *cell)
+{
+    return cell->type == &wifi_cell_type && !wifi_is_resumed(cell) &&
+           g_strcmp0(cell->own[AXIS_LIMITS].text, "none") != 0;
+}
+
 gboolean wifi_is_wired(const Cell *cell)
 {
     return g_strcmp0(cell->link, "wired") == 0;

@@ -16,6 +16,9 @@ gboolean wifi_is_resumed(const Cell *cell);
 gboolean wifi_is_wired(const Cell *cell);
 gboolean wifi_uses_radsec(const Cell *cell);
 
+/* Takes a cell of any kind. TRUE for a full WPA-Enterprise handshake that ran under the programs' own limits. */
+gboolean wifi_is_deployable_full_handshake(const Cell *cell);
+
 /* Completes the link, and notes what the user should know about the settings. */
 MUST_USE gboolean wifi_complete(RunContext *context, Cell *cell, const Implementation *server, GError **error);
 
