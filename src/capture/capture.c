@@ -47,11 +47,6 @@ void capture_free(Capture *capture)
     g_free(capture);
 }
 
-const CaptureTotals *capture_totals(const Capture *capture)
-{
-    return &capture->totals;
-}
-
 void *capture_shared(const Capture *capture, const Dissector *dissector)
 {
     const FlowTable *table = capture->tables;

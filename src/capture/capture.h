@@ -1,5 +1,4 @@
-/* Finds the handshakes in a capture, with the dissectors that it is given. It streams: memory follows the open flows.
- */
+/* Finds the handshakes in a capture, with the dissectors that it is given. Memory holds only the open flows. */
 #pragma once
 
 #include "trace/dissector.h"
@@ -40,6 +39,7 @@ typedef struct {
 /* Gets each handshake once, as it ends. To stop the reading, it sets the error and returns FALSE. */
 typedef gboolean (*CaptureSink)(const Flow *flow, gpointer data, GError **error);
 
+/* Defined in flows.h. */
 typedef struct Capture Capture;
 
 /* `dissectors` ends with NULL. They are offered each packet in that order. */
@@ -51,8 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
  * damaged after its header, is no error: the totals say so. Damaged compressed data is an error, since what was
  * unpacked before it may be wrong. */
 MUST_USE gboolean capture_read(Capture *capture, const char *const *paths, GError **error);
-
-const CaptureTotals *capture_totals(const Capture *capture);
 
 /* Returns the state that one of its dissectors keeps for the whole capture. */
 void *capture_shared(const Capture *capture, const Dissector *dissector);

@@ -2,7 +2,7 @@
 
 #include <netinet/in.h>
 
-#include "capture/tunnels/tunnels.h"
+#include "capture/tunnels.h"
 
 static void add_content(Capture *capture, LinkFrame *link, const TunnelContent *content);
 
@@ -20,13 +20,6 @@ static void count_unopened(Capture *capture, const char *name)
     totals->unopened_frames += capture->frame.frames;
 }
 
-static void count_unknown(Capture *capture, Numbering numbering, guint number)
-{
-    char name[32];
-    g_snprintf(name, sizeof name, numbering == NUMBER_LINK_TYPE ? "link type %u" : "GRE type 0x%04x", number);
-    count_unopened(capture, name);
-}
-
 void layers_note_cut(Capture *capture)
 {
     CaptureTotals *totals = &capture->totals;
@@ -40,21 +33,21 @@ static gboolean repeats_datagram(Capture *capture, const IpPacket *ip, const Seg
     Fingerprint fingerprint = fingerprint_of_segment(ip, udp, capture->frame.point);
     gint64 now_ns = capture->now_ns;
     gboolean may_lag = duplicates_may_lag(capture->duplicates, now_ns, &fingerprint);
-    gboolean is_one = duplicates_add(capture->duplicates, now_ns, &fingerprint) != DUPLICATE_NONE;
-    for (FlowTable *table = capture->tables; may_lag && !is_one && table->dissector; table++)
-        is_one = table->dissector->is_late_copy && table->dissector->is_late_copy(table, ip, udp);
-    capture->totals.duplicate_frames += is_one ? capture->frame.frames : 0;
-    return is_one;
+    gboolean is_duplicate = duplicates_add(capture->duplicates, now_ns, &fingerprint) != DUPLICATE_NONE;
+    for (FlowTable *table = capture->tables; may_lag && !is_duplicate && table->dissector; table++)
+        is_duplicate = table->dissector->is_late_copy && table->dissector->is_late_copy(table, ip, udp);
+    capture->totals.duplicate_frames += is_duplicate ? capture->frame.frames : 0;
+    return is_duplicate;
 }
 
 /* Some senders give every datagram the same id, so a fragment that a datagram lacks is never a duplicate. */
 static gboolean repeats_fragment(Capture *capture, const IpPacket *ip)
 {
     Fingerprint fingerprint = fingerprint_of_fragment(ip, capture->frame.point);
-    gboolean is_one = duplicates_add(capture->duplicates, capture->now_ns, &fingerprint) != DUPLICATE_NONE &&
-                      !datagrams_lacks(capture->datagrams, ip);
-    capture->totals.duplicate_frames += is_one ? capture->frame.frames : 0;
-    return is_one;
+    gboolean is_duplicate = duplicates_add(capture->duplicates, capture->now_ns, &fingerprint) != DUPLICATE_NONE &&
+                            !datagrams_lacks(capture->datagrams, ip);
+    capture->totals.duplicate_frames += is_duplicate ? capture->frame.frames : 0;
+    return is_duplicate;
 }
 
 static gboolean join(Capture *capture, IpPacket *ip, Arrival *arrival)
@@ -98,11 +91,12 @@ static TunnelResult open_tunnel(Capture *capture, const Tunnel *tunnel, Cursor i
     return result;
 }
 
-/* FALSE where the bytes are not of this tunnel after all. `udp` is NULL for a tunnel directly in IP. */
+/* Returns FALSE if `tunnel` is NULL, or the bytes are not of it. `udp` is NULL for a tunnel directly in IP. */
 static gboolean add_tunnel(Capture *capture, const Tunnel *tunnel, const IpPacket *ip, const Segment *udp)
 {
     TunnelContent content;
-    TunnelResult result = open_tunnel(capture, tunnel, udp ? udp->payload : ip->payload, &content);
+    TunnelResult result =
+        tunnel ? open_tunnel(capture, tunnel, udp ? udp->payload : ip->payload, &content) : TUNNEL_ABSENT;
     if (result != TUNNEL_OPENED)
         return result != TUNNEL_ABSENT;
     guint64 from = digest_with(0, cursor_over(ip->from, IP_ADDRESS_BYTES));
@@ -134,8 +128,7 @@ static void add_udp(Capture *capture, const IpPacket *ip, Arrival arrival)
     Segment udp;
     if (!packet_read_udp(ip, &udp))
         return;
-    const Tunnel *tunnel = find_tunnel(capture, &udp);
-    if (!(tunnel && add_tunnel(capture, tunnel, ip, &udp)) && !repeats_datagram(capture, ip, &udp))
+    if (!add_tunnel(capture, find_tunnel(capture, &udp), ip, &udp) && !repeats_datagram(capture, ip, &udp))
         layers_offer_datagram(capture, ip, &udp, arrival);
 }
 
@@ -193,15 +186,12 @@ static void add_ip(Capture *capture, Cursor in)
         return;
     if (ip.protocol == IPPROTO_AH)
         packet_skip_authentication_header(&ip);
-    if (ip.protocol == IPPROTO_UDP) {
+    if (ip.protocol == IPPROTO_UDP)
         add_udp(capture, &ip, arrival);
-    } else if (ip.protocol == IPPROTO_TCP) {
+    else if (ip.protocol == IPPROTO_TCP)
         add_tcp(capture, &ip);
-    } else {
-        const Tunnel *tunnel = tunnel_find(NUMBER_IP_PROTOCOL, ip.protocol);
-        if (tunnel)
-            add_tunnel(capture, tunnel, &ip, NULL);
-    }
+    else
+        add_tunnel(capture, tunnel_find(NUMBER_IP_PROTOCOL, ip.protocol), &ip, NULL);
 }
 
 /* Returns FALSE if no dissector reads this ethertype. */
@@ -230,8 +220,12 @@ static void add_wrapping(Capture *capture, LinkFrame *link, const TunnelContent 
         capture->totals.unknown_frames++;
         capture->totals.unknown_link_type = outer->number;
     }
-    if (!tunnel && outer->numbering != NUMBER_ETHERTYPE)
-        count_unknown(capture, outer->numbering, outer->number);
+    if (!tunnel && outer->numbering != NUMBER_ETHERTYPE) {
+        char name[32];
+        g_snprintf(name, sizeof name, outer->numbering == NUMBER_LINK_TYPE ? "link type %u" : "GRE type 0x%04x",
+                   outer->number);
+        count_unopened(capture, name);
+    }
     if (tunnel && open_tunnel(capture, tunnel, outer->bytes, &content) == TUNNEL_OPENED)
         add_content(capture, link, &content);
 }
@@ -252,13 +246,12 @@ static void add_link(Capture *capture, LinkFrame *link, const TunnelContent *con
 /* `link` has the addresses of the nearest link header, or none. */
 static void add_content(Capture *capture, LinkFrame *link, const TunnelContent *content)
 {
-    if (content->numbering == NUMBER_LINK_TYPE) {
+    if (content->numbering == NUMBER_LINK_TYPE)
         add_link(capture, link, content);
-    } else if (content->number == ETHERTYPE_IPV4 || content->number == ETHERTYPE_IPV6) {
+    else if (content->number == ETHERTYPE_IPV4 || content->number == ETHERTYPE_IPV6)
         add_ip(capture, content->bytes);
-    } else if (!offer_frame(capture, link, content)) {
+    else if (!offer_frame(capture, link, content))
         add_wrapping(capture, link, content);
-    }
 }
 
 void layers_add(Capture *capture, const Frame *frame)

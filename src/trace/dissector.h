@@ -39,9 +39,8 @@ typedef struct {
     /* The dissector's `describe` fills in these and sample.negotiated. */
     Offered offered;
     const char *method;
-    const char *method_label;       /* for the text table, as "(TCP)"; the default is `method` */
-    const char *key_exchange_label; /* likewise; the default is the negotiated one */
-    const char *capture_point;      /* as "udp" */
+    const char *key_exchange_label; /* for the text table; the default is the negotiated one */
+    const char *capture_point;      /* the default is "tcp" or "udp" */
     guint hops;                     /* on how many hops between proxies it was seen; 0 where that does not apply */
     const char *identity;           /* this and the next are printed only on request */
     guint64 client_mac;
@@ -65,6 +64,7 @@ static inline void conclusion_add(Conclusion *conclusion, const char *id, Severi
 
 typedef struct {
     const char *title;         /* as "TLS", in the list of what was looked for; NULL to leave it out */
+    const char *label;         /* as "(TCP)", for the text table's cells that have no method; or NULL */
     const char *kind;          /* of its cells */
     const CellType *cell_type; /* gives its cells their other JSON fields */
     TraceCounts counts;

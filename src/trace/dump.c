@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <pcap/pcap.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/destination.h"
-#include "trace/pcap_repair.h"
 
 /* Locally administered MAC addresses, and RFC 5737's network for documentation. */
 const Endpoint dump_client = {{2, 0, 0, 0, 0, 1}};
@@ -43,6 +43,29 @@ static gboolean is_stream(const char *path)
     return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
 }
 
+/* A run that was killed, or filled its disk, may have left part of a packet at the end of its capture.
+ * pcap_dump_open_append checks only the file's header, and packets appended after that part could never be read. */
+static gboolean drop_partial_packet(const char *path, GError **error)
+{
+    char message[PCAP_ERRBUF_SIZE];
+    pcap_t *capture = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? pcap_open_offline(path, message) : NULL;
+    if (!capture)
+        return TRUE;
+    struct pcap_pkthdr *header = NULL;
+    const guint8 *packet = NULL;
+    off_t whole = 0;
+    int result = 1;
+    while (result == 1) {
+        whole = ftello(pcap_file(capture));
+        result = pcap_next_ex(capture, &header, &packet);
+    }
+    gboolean is_truncated =
+        result == PCAP_ERROR && feof(pcap_file(capture)) && pcap_major_version(capture) == PCAP_VERSION_MAJOR;
+    pcap_close(capture);
+    return !is_truncated || truncate(path, whole) == 0 ||
+           error_fault(error, "cannot write %s: %s. Choose another place.", path, g_strerror(errno));
+}
+
 static gboolean open_file(Dump *dump, gboolean appends, GError **error)
 {
     if (!appends) {
@@ -50,7 +73,7 @@ static gboolean open_file(Dump *dump, gboolean appends, GError **error)
         dump->file = file ? pcap_dump_fopen(dump->format, file) : NULL;
         return TRUE;
     }
-    if (!pcap_repair(dump->path, error))
+    if (!drop_partial_packet(dump->path, error))
         return FALSE;
     dump->file = pcap_dump_open_append(dump->format, dump->path);
     return dump->file || error_input(error, "cannot add to the capture %s. Name another file with --pcap.",

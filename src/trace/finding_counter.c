@@ -17,11 +17,6 @@ FindingCounter finding_counter_new(void)
     return (FindingCounter){.kinds = array_new(Kind)};
 }
 
-void finding_counter_clear(FindingCounter *counter)
-{
-    g_array_unref(counter->kinds);
-}
-
 /* If `finding` has a message, cases with another message are of another kind. */
 static Finding *count(FindingCounter *counter, Finding finding, FailedBy by)
 {

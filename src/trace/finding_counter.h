@@ -1,5 +1,4 @@
-/* Counts the findings about a capture's handshakes. Each kind is worded once, so memory does not grow with the capture.
- */
+/* Counts the findings about a capture's handshakes. Each kind is worded once, so that memory stays flat. */
 #pragma once
 
 #include "record/finding.h"
@@ -9,8 +8,8 @@ typedef struct {
     guint64 frame; /* the first frame of the handshake that is being counted */
 } FindingCounter;
 
+/* The caller frees `kinds`. */
 FindingCounter finding_counter_new(void);
-void finding_counter_clear(FindingCounter *counter);
 
 /* Counts a case. For the first with this id and fix, returns the finding whose message is to be set; else NULL. */
 Finding *finding_counter_add(FindingCounter *counter, const char *id, Severity severity, const char *fix);

@@ -1,6 +1,5 @@
 /* Gives analyze a capture file. Each cell that it prints must be JSON, with parts that add up. */
-#include "commands/analyze/analysis.h"
-#include "commands/analyze/observations.h"
+#include "commands/analyze/printer.h"
 #include "commands/output.h"
 #include "fuzz.h"
 
@@ -23,7 +22,7 @@ static gboolean check(const Observation *observation, gpointer data, GError **er
 {
     (void)data;
     g_string_truncate(document->text, 0);
-    g_assert_true(cell_printer_add(printer, observation, error));
+    g_assert_true(cell_printer_add(observation, printer, error));
     g_autoptr(json_t) cell = json_loads(strrchr(document->text->str, '\n'), 0, NULL);
     g_assert_nonnull(cell);
     const gint64 *times_ns = observation->flow->trace->times_ns;

@@ -1,6 +1,53 @@
-#include "commands/analyze/parts.h"
+#include "commands/analyze/analysis.h"
+
+#include "base/units.h"
+#include "commands/analyze/profile.h"
 #include "protocols/eap/dissector/dissector.h"
 #include "protocols/protocols.h"
+
+#define WHOLE_FRAMES                                                                                                   \
+    "Capture whole frames (tcpdump -s 0), and filter on hosts, since a filter on ports drops IP fragments."
+
+static void note_gaps(TraceGap gaps, FindingCounter *counter)
+{
+    if (gaps & GAP_DIRECTION)
+        COUNT_FINDING(counter, "capture-gaps", SEVERITY_LOW,
+                      "Mirror both directions of the port, and filter with \"host\", not \"src\" or \"dst\".", "%s",
+                      "The capture holds one direction only, so what the other side sent is not known.");
+    else if (gaps & GAP_MIXED)
+        COUNT_FINDING(
+            counter, "capture-gaps", SEVERITY_LOW, WHOLE_FRAMES, "%s",
+            "The packets were cut before the attributes that tell clients apart, so these cells may mix several. Their "
+            "round trips, bytes and times are not known.");
+    else if (gaps & GAP_START)
+        COUNT_FINDING(counter, "capture-gaps", SEVERITY_LOW, "Start the capture before the client connects.", "%s",
+                      "The capture lacks its start, so its total time is not known.");
+    else if (gaps & GAP_CONTENT)
+        COUNT_FINDING(
+            counter, "capture-gaps", SEVERITY_LOW, WHOLE_FRAMES " What is left out is null.", "%s",
+            "The capture lacks the ends of some packets, so groups, version, resumption or sizes may not be known.");
+    else if (gaps)
+        COUNT_FINDING(
+            counter, "capture-gaps", SEVERITY_LOW, "Capture closer to the access point, or on its wired side.",
+            "The capture missed packets, so its bytes%s are not known.", gaps & GAP_ROUNDS ? " and round trips" : "");
+}
+
+static void count_findings(Observation *observation, FindingCounter *counter)
+{
+    const Flow *flow = observation->flow;
+    counter->frame = flow->first_frame;
+    if (flow->ending == ENDING_CAP)
+        COUNT_FINDING(
+            counter, "too-many-sessions", SEVERITY_MEDIUM, "Split the capture by access point or by client.",
+            "More than %s sessions, or %d MiB of their unfinished hellos and segments, were open at once. The longest "
+            "silent were given up.",
+            units_grouped(CAPTURE_MOST_FLOWS), CAPTURE_MOST_HELD_BYTES >> 20);
+    else if (observation->sample.failure.id)
+        finding_counter_add_failure(counter, &observation->sample.failure);
+    if (flow->dissector->add_findings)
+        flow->dissector->add_findings(observation, counter);
+    note_gaps(flow->trace->gaps, counter);
+}
 
 static Failure explain(const Observation *observation)
 {
@@ -19,49 +66,112 @@ static gboolean observe(const Flow *flow, gpointer data, GError **error)
     Observation observation = {.flow = flow,
                                .catalog = analysis->context->catalog,
                                .software = analysis->context->software,
-                               .sample = trace_sample(flow->trace)};
+                               .sample = trace_sample(flow->trace),
+                               .capture_point = flow->connection ? "tcp" : "udp"};
     observation.sample.started_unix_ns = flow->trace->started_ns;
     observation.sample.failure = explain(&observation);
     flow->dissector->describe(&observation);
-    analysis->totals.authentications++;
-    analysis->totals.completed += !observation.sample.failure.id;
-    analyze_count(&observation, &analysis->counter);
+    analysis->authentications++;
+    analysis->completed += !observation.sample.failure.id;
+    count_findings(&observation, &analysis->counter);
     /* --what-if forecasts EAP only. */
     if (flow->dissector == &eap_dissector)
-        analyze_profile(analysis->profiles, flow->state, &observation.sample);
-    return !analysis->sink || analysis->sink(&observation, analysis->data, error);
+        profiles_add(analysis->profiles, flow->state, &observation.sample);
+    return analysis->sink(&observation, analysis->data, error);
+}
+
+static void report_file(const CaptureTotals *totals, Conclusion *conclusion)
+{
+    if (totals->damage)
+        conclusion_add(conclusion, "capture-cut-off", SEVERITY_LOW,
+                       totals->files > 1
+                           ? intern_printf("Not all could be read: %s.", totals->damage)
+                           : intern_printf("It could be read only up to frame %s: %s. What came after is not known.",
+                                           units_grouped(totals->frames), totals->damage),
+                       "Stop the capturing program before copying the file.");
+    if (totals->cut_frames > 0)
+        conclusion_add(conclusion, "snap-length", SEVERITY_LOW,
+                       intern_printf("A snap length of %s bytes cut %s of %s frames.",
+                                     units_grouped(totals->snap_bytes), units_grouped(totals->cut_frames),
+                                     units_grouped(totals->frames)),
+                       WHOLE_FRAMES);
+    if (totals->incomplete_datagrams > 0)
+        conclusion_add(conclusion, "incomplete-datagrams", SEVERITY_LOW,
+                       intern_printf("Datagrams that lack an IP fragment: %s. The network or the capture lost it.",
+                                     units_grouped(totals->incomplete_datagrams)),
+                       WHOLE_FRAMES);
+}
+
+/* Returns a list such as "EAP or TLS". */
+static const char *list_protocols(void)
+{
+    const char *list = NULL, *last = NULL;
+    for (const Dissector *const *dissector = protocols_dissectors(); *dissector; dissector++) {
+        if (!(*dissector)->title)
+            continue;
+        list = list ? intern_printf("%s, %s", list, last) : last;
+        last = (*dissector)->title;
+    }
+    return list ? intern_printf("%s or %s", list, last) : last;
+}
+
+static void report_traffic(const Analysis *analysis, Conclusion *conclusion)
+{
+    const CaptureTotals *totals = &analysis->capture;
+    if (totals->unopened_frames > 0)
+        conclusion_add(
+            conclusion, "unopened-frames", analysis->authentications > 0 ? SEVERITY_LOW : SEVERITY_MEDIUM,
+            intern_printf("%s of %s frames could not be opened, and may hold authentications: %s.",
+                          units_grouped(totals->unopened_frames), units_grouped(totals->frames),
+                          capture_list_unopened(totals)),
+            "Capture where the traffic is not wrapped or encrypted: at the RADIUS server, or on the wired side of the "
+            "controller or tunnel end.");
+    /* Unopened frames may hide one, unless the capture shows that its clients needed none. */
+    if (analysis->authentications == 0 && (totals->unopened_frames == 0 || conclusion->explains_absence))
+        conclusion_add(conclusion, "no-authentication", SEVERITY_INFO,
+                       intern_printf("Its %s %sframes hold no authentication by %s.%s",
+                                     units_grouped(totals->frames - totals->unopened_frames),
+                                     totals->unopened_frames ? "readable " : "", list_protocols(),
+                                     conclusion->near_misses->str),
+                       "Capture while a client connects, on the access point's port or at the RADIUS server.");
+}
+
+static void conclude(Analysis *analysis, const Capture *capture)
+{
+    Conclusion *conclusion = &analysis->conclusion;
+    report_file(&analysis->capture, conclusion);
+    for (const FlowTable *table = capture->tables; table->dissector; table++)
+        if (table->dissector->conclude)
+            table->dissector->conclude(table->shared, conclusion);
+    report_traffic(analysis, conclusion);
+    /* Among findings of one severity, those about handshakes come first. */
+    g_autoptr(GArray) of_capture = conclusion->findings;
+    conclusion->findings = findings_new();
+    finding_counter_report(&analysis->counter, analysis->authentications, conclusion->findings);
+    findings_add_all(conclusion->findings, of_capture);
+    findings_sort(conclusion->findings);
 }
 
 Analysis *analyze_capture(RunContext *context, const char *const *paths, ObservationSink sink, gpointer data,
                           GError **error)
 {
-    g_autoptr(Analysis) analysis = g_new(Analysis, 1);
-    *analysis = (Analysis){.context = context,
-                           .sink = sink,
-                           .data = data,
-                           .totals.conclusion = {.counter = &analysis->counter,
-                                                 .findings = findings_new(),
-                                                 .near_misses = g_string_new(NULL)},
-                           .counter = finding_counter_new(),
-                           .profiles = array_new(Profile)};
+    g_autoptr(Analysis) analysis = heap_new(Analysis, .context = context, .sink = sink, .data = data,
+                                            .counter = finding_counter_new(), .profiles = array_new(Profile));
+    analysis->conclusion =
+        (Conclusion){.counter = &analysis->counter, .findings = findings_new(), .near_misses = g_string_new(NULL)};
     g_autoptr(Capture) capture = capture_new(protocols_dissectors(), observe, analysis);
     if (!capture_read(capture, paths, error))
         return NULL;
-    analysis->totals.capture = *capture_totals(capture);
-    analyze_conclude(analysis, capture);
+    analysis->capture = capture->totals;
+    conclude(analysis, capture);
     return g_steal_pointer(&analysis);
 }
 
 void analysis_free(Analysis *analysis)
 {
-    g_array_unref(analysis->totals.conclusion.findings);
-    g_string_free(analysis->totals.conclusion.near_misses, TRUE);
-    finding_counter_clear(&analysis->counter);
+    g_array_unref(analysis->conclusion.findings);
+    g_string_free(analysis->conclusion.near_misses, TRUE);
+    g_array_unref(analysis->counter.kinds);
     g_array_unref(analysis->profiles);
     g_free(analysis);
-}
-
-const AnalysisTotals *analysis_totals(const Analysis *analysis)
-{
-    return &analysis->totals;
 }

@@ -2,56 +2,36 @@
 
 #include <math.h>
 
-#include "commands/analyze/analysis.h"
-#include "commands/analyze/observation_forecasts.h"
-#include "commands/analyze/observations.h"
+#include "commands/analyze/printer.h"
+#include "commands/analyze/what_if.h"
 #include "protocols/eap/model/forecast.h"
 #include "protocols/eap/scenarios.h"
 
-static gboolean print_cell(const Observation *observation, gpointer printer, GError **error)
+static void set_count(json_t *object, const char *name, guint64 count)
 {
-    return cell_printer_add(printer, observation, error);
+    json_object_set_new(object, name, json_integer((json_int_t)count));
 }
 
-static json_t *describe_totals(const AnalysisTotals *totals)
+static json_t *describe_totals(const Analysis *analysis)
 {
-    const CaptureTotals *capture = &totals->capture;
-    const struct {
-        const char *name;
-        guint64 count;
-    } counts[] = {
-        {"files", capture->files},
-        {"files_passed_over", capture->other_files},
-        {"frames", capture->frames},
-        {"duplicate_frames", capture->duplicate_frames},
-        {"unopened_frames", capture->unopened_frames},
-        {"cut_frames", capture->cut_frames},
-        {"authentications", totals->authentications},
-        {"completed", totals->completed},
-    };
-    json_t *object = json_object();
-    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
-        json_object_set_new(object, counts[i].name, json_integer((json_int_t)counts[i].count));
-    const Fields *own = &totals->conclusion.totals;
-    for (guint i = 0; i < own->count; i++)
-        json_object_set_new(object, own->paths[i], json_integer(own->data[i].number));
-    json_object_set_new(object, "incomplete_datagrams", json_integer((json_int_t)capture->incomplete_datagrams));
-    json_t *unopened = json_object();
+    const CaptureTotals *capture = &analysis->capture;
+    const Fields *of_dissectors = &analysis->conclusion.totals;
+    json_t *totals = json_object(), *unopened = json_object();
+    set_count(totals, "files", capture->files);
+    set_count(totals, "files_passed_over", capture->other_files);
+    set_count(totals, "frames", capture->frames);
+    set_count(totals, "duplicate_frames", capture->duplicate_frames);
+    set_count(totals, "unopened_frames", capture->unopened_frames);
+    set_count(totals, "cut_frames", capture->cut_frames);
+    set_count(totals, "authentications", analysis->authentications);
+    set_count(totals, "completed", analysis->completed);
+    for (guint i = 0; i < of_dissectors->count; i++)
+        set_count(totals, of_dissectors->paths[i], (guint64)of_dissectors->data[i].number);
+    set_count(totals, "incomplete_datagrams", capture->incomplete_datagrams);
     for (guint i = 0; i < capture->unopened_kinds; i++)
-        json_object_set_new(unopened, capture->unopened[i].name, json_integer((json_int_t)capture->unopened[i].frames));
-    json_object_set_new(object, "unopened", unopened);
-    return object;
-}
-
-static void add_ending(Document *document, CellPrinter *printer, const AnalysisTotals *totals)
-{
-    json_set_at(document->fields, "capture", describe_totals(totals));
-    if (document->form != FORM_TEXT)
-        return;
-    cell_printer_finish(printer, &totals->capture, totals->completed);
-    if (totals->authentications > 0 && document->results->summaries->len > 0)
-        g_string_append_c(document_text(document), '\n');
-    observation_forecasts_add(document);
+        set_count(unopened, capture->unopened[i].name, capture->unopened[i].frames);
+    json_object_set_new(totals, "unopened", unopened);
+    return totals;
 }
 
 /* An array of Cell, each checked, so that a mistake is refused before anything is printed. */
@@ -82,21 +62,26 @@ int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError
         return ERROR_INPUT;
     g_autoptr(Document) document = output_new(&settings->output);
     g_autoptr(CellPrinter) printer = cell_printer_new(document, settings->identities);
-    g_autoptr(Analysis) analysis = analyze_capture(context, settings->paths, print_cell, printer, error);
+    g_autoptr(Analysis) analysis = analyze_capture(context, settings->paths, cell_printer_add, printer, error);
     if (!analysis)
         return ERROR_INPUT;
     Results *results = document->results;
-    const AnalysisTotals *totals = analysis_totals(analysis);
-    if (totals->capture.other_files > 0)
+    if (analysis->capture.other_files > 0)
         output_note(&settings->output, "Files that are empty or no capture were passed over: %u, as %s",
-                    totals->capture.other_files, totals->capture.other_file);
-    findings_add_all(results->findings, totals->conclusion.findings);
+                    analysis->capture.other_files, analysis->capture.other_file);
+    findings_add_all(results->findings, analysis->conclusion.findings);
     findings_add_all(results->findings, context->catalog->findings);
     for (guint i = 0; i < what_ifs->len; i++)
-        if (!analysis_what_if(analysis, g_array_index(what_ifs, Cell, i), results, error))
+        if (!what_if_add(analysis, g_array_index(what_ifs, Cell, i), results, error))
             return ERROR_FAULT;
     results_finish(results);
-    add_ending(document, printer, totals);
+    json_set_at(document->fields, "capture", describe_totals(analysis));
+    if (document->form == FORM_TEXT) {
+        cell_printer_finish(printer, analysis);
+        if (analysis->authentications > 0 && results->summaries->len > 0)
+            g_string_append_c(document_text(document), '\n');
+        what_if_print(document);
+    }
     if (!document_write(document, error))
         return ERROR_FAULT;
     /* CSV has no place for findings. */
@@ -104,6 +89,6 @@ int command_analyze(RunContext *context, const AnalyzeSettings *settings, GError
         const Finding *finding = &g_array_index(results->findings, Finding, i);
         output_note(&settings->output, "%s: %s: %s", finding->id, finding->subject, finding->message);
     }
-    gboolean has_failures = totals->completed < totals->authentications;
+    gboolean has_failures = analysis->completed < analysis->authentications;
     return has_failures && settings->output.strict ? EXIT_STRICT : output_status(&settings->output, results);
 }

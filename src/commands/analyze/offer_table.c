@@ -2,52 +2,29 @@
 
 #include "base/units.h"
 
-enum { MOST_ROWS = 32 };
-
-typedef struct {
-    const char *versions, *group, *signature;
-    guint64 hellos, completed, first_frame;
-} Row;
-
-struct OfferTable {
-    Row rows[MOST_ROWS];
-    guint count;
-    guint64 others; /* hellos for which there was no row left */
-};
-
-OfferTable *offer_table_new(void)
-{
-    return g_new0(OfferTable, 1);
-}
-
-void offer_table_free(OfferTable *table)
-{
-    g_free(table);
-}
-
 void offer_table_add(OfferTable *table, const Observation *observation)
 {
     const Offered *offered = &observation->offered;
     if (!offered->versions)
         return;
-    Row *row = table->rows, *end = row + table->count;
+    OfferRow *row = table->rows, *end = row + table->count;
     while (row < end && !(row->group == offered->pq_group && row->signature == offered->pq_signature &&
                           g_str_equal(row->versions, offered->versions)))
         row++;
-    if (row == table->rows + MOST_ROWS) {
+    if (row == table->rows + OFFER_MOST_ROWS) {
         table->others++;
         return;
     }
     if (row == end)
-        table->rows[table->count++] = (Row){g_intern_string(offered->versions), offered->pq_group,
-                                            offered->pq_signature, .first_frame = observation->flow->first_frame};
+        table->rows[table->count++] = (OfferRow){g_intern_string(offered->versions), offered->pq_group,
+                                                 offered->pq_signature, .first_frame = observation->flow->first_frame};
     row->hellos++;
     row->completed += !observation->sample.failure.id;
 }
 
 static int compare_rows(const void *first, const void *second)
 {
-    const Row *a = first, *b = second;
+    const OfferRow *a = first, *b = second;
     if (a->hellos != b->hellos)
         return a->hellos > b->hellos ? -1 : 1;
     return (a->first_frame > b->first_frame) - (a->first_frame < b->first_frame);
@@ -67,10 +44,10 @@ void offer_table_print(OfferTable *table, Document *document)
 {
     if (table->count == 0)
         return;
-    qsort(table->rows, table->count, sizeof(Row), compare_rows);
+    qsort(table->rows, table->count, sizeof(OfferRow), compare_rows);
     g_string_append_c(document_text(document), '\n');
     document_begin(document, &(Section){.columns = columns});
-    for (const Row *row = table->rows; row < table->rows + table->count; row++)
+    for (const OfferRow *row = table->rows; row < table->rows + table->count; row++)
         document_add_row(
             document, json_pack("{ss ss ss sI sI so}", "versions", *row->versions ? row->versions : "unknown", "group",
                                 row->group ? row->group : "none", "signature", row->signature ? row->signature : "none",

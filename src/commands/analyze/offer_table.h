@@ -4,11 +4,21 @@
 #include "capture/flows.h"
 #include "output/document.h"
 
-typedef struct OfferTable OfferTable;
+enum { OFFER_MOST_ROWS = 32 };
 
-OfferTable *offer_table_new(void);
-void offer_table_free(OfferTable *table);
+typedef struct {
+    const char *versions, *group, *signature;
+    guint64 hellos, completed, first_frame;
+} OfferRow;
+
+/* Starts as zeros. */
+typedef struct {
+    OfferRow rows[OFFER_MOST_ROWS];
+    guint count;
+    guint64 others; /* hellos for which there was no row left */
+} OfferTable;
+
 void offer_table_add(OfferTable *table, const Observation *observation);
 
-/* Nothing where no hello was seen whole. */
+/* Prints nothing where no hello was seen whole. */
 void offer_table_print(OfferTable *table, Document *document);

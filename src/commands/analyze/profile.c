@@ -34,7 +34,7 @@ static void split_client_turn(const EapSide *side, Profile *profile)
     profile->fixed_ns -= (gint64)((double)profile->byte_ns * wire_bytes(longer));
 }
 
-void analyze_profile(GArray *profiles, const EapTrace *trace, const Sample *sample)
+void profiles_add(GArray *profiles, const EapTrace *trace, const Sample *sample)
 {
     gboolean is_modelled = trace->method == EAP_TLS || trace->method == EAP_TTLS || trace->method == EAP_PEAP;
     if (!is_modelled || (trace->base.gaps & ~(GAP_CONTENT | GAP_START)) || trace->base.round_trips < 2 ||
@@ -165,11 +165,9 @@ Depth profiles_depth(const GArray *profiles, const Catalog *catalog, guint8 meth
 {
     Depth deepest = {0};
     for (guint i = 0; i < profiles->len; i++) {
-        const Profile *profile = profile_at(profiles, i);
-        const ChainEvidence *evidence = &profile->chains[direction];
-        if (profile->method != method)
+        if (profile_at(profiles, i)->method != method)
             continue;
-        Depth depth = depth_estimate(catalog, evidence);
+        Depth depth = depth_estimate(catalog, &profile_at(profiles, i)->chains[direction]);
         deepest = (Depth){MAX(deepest.least, depth.least), MAX(deepest.likeliest, depth.likeliest),
                           MAX(deepest.most, depth.most)};
     }
@@ -182,15 +180,4 @@ guint profiles_count_method(const GArray *profiles, guint8 method)
     for (guint i = 0; i < profiles->len; i++)
         count += profile_at(profiles, i)->method == method;
     return count;
-}
-
-Hellos profiles_count_hellos(const GArray *profiles)
-{
-    Hellos hellos = {0};
-    for (guint i = 0; i < profiles->len; i++) {
-        guint16 version = profile_at(profiles, i)->highest_version;
-        hellos.seen += version != 0;
-        hellos.without_tls_1_3 += version != 0 && version < TLS_1_3;
-    }
-    return hellos;
 }

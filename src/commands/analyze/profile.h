@@ -25,7 +25,7 @@ typedef struct {
 } Profile;
 
 /* Adds the trace's Profile to the array, if it has one and the array has room. */
-void analyze_profile(GArray *profiles, const EapTrace *trace, const Sample *sample);
+void profiles_add(GArray *profiles, const EapTrace *trace, const Sample *sample);
 
 /* The following take an array of Profile. */
 guint8 profiles_commonest_method(const GArray *profiles);
@@ -40,10 +40,3 @@ json_t *profiles_describe_captured(const GArray *profiles, guint8 method);
 
 /* Returns the depth of the longest chain that this side sent, since a forecast must hold for every client. */
 Depth profiles_depth(const GArray *profiles, const Catalog *catalog, guint8 method, Direction direction);
-
-typedef struct {
-    guint seen;
-    guint without_tls_1_3;
-} Hellos;
-
-Hellos profiles_count_hellos(const GArray *profiles);

@@ -1,10 +1,10 @@
-/* A forecast on the captured network: its fragment sizes, delays and chain depths, with another suite's flights and CPU
- * times. */
+#include "commands/analyze/what_if.h"
+
 #include <math.h>
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "commands/analyze/parts.h"
+#include "commands/analyze/profile.h"
 #include "commands/check/fix_search.h"
 #include "commands/check/verdict.h"
 #include "protocols/eap/model/forecast.h"
@@ -159,15 +159,20 @@ static void add_condition(Summary *summary, Finding finding, GArray *findings)
 
 static void note_old_clients(const GArray *profiles, Summary *summary, GArray *findings)
 {
-    Hellos hellos = profiles_count_hellos(profiles);
+    guint seen = 0, without_tls_1_3 = 0;
+    for (guint i = 0; i < profiles->len; i++) {
+        guint16 version = g_array_index(profiles, Profile, i).highest_version;
+        seen += version != 0;
+        without_tls_1_3 += version != 0 && version < TLS_1_3;
+    }
     json_object_set_new(summary->details, "hellos",
-                        json_pack("{si si}", "seen", (int)hellos.seen, "without_tls13", (int)hellos.without_tls_1_3));
-    if (hellos.without_tls_1_3 > 0)
+                        json_pack("{si si}", "seen", (int)seen, "without_tls13", (int)without_tls_1_3));
+    if (without_tls_1_3 > 0)
         add_condition(summary,
                       (Finding){"what-if-no-tls13", SEVERITY_HIGH, SUBJECT,
                                 intern_printf("NOT FOR %s OF %s captured ClientHellos: they offer no TLS 1.3, which "
                                               "the forecast needs.",
-                                              units_grouped(hellos.without_tls_1_3), units_grouped(hellos.seen)),
+                                              units_grouped(without_tls_1_3), units_grouped(seen)),
                                 "Update those clients first. A post-quantum certificate locks them out, and they get "
                                 "no post-quantum key exchange."},
                       findings);
@@ -258,7 +263,7 @@ static const char *name_verdict(const Summary *summary)
     return json_array_size(json_object_get(summary->details, "conditions")) > 0 ? "conditional" : "ok";
 }
 
-gboolean analysis_what_if(const Analysis *analysis, Cell cell, Results *results, GError **error)
+gboolean what_if_add(const Analysis *analysis, Cell cell, Results *results, GError **error)
 {
     const GArray *profiles = analysis->profiles;
     if (profiles->len == 0) {

@@ -172,7 +172,7 @@ gboolean capture_audit(Audit *audit, Location where, GError **error)
                      intern_printf("%s was seen in %s of %s authentications.", seen->reason,
                                    units_grouped((gint64)seen->count), units_grouped((gint64)reading.authentications)));
     }
-    const CaptureTotals *totals = capture_totals(capture);
+    const CaptureTotals *totals = &capture->totals;
     report_totals(audit, where, totals, eap_totals(capture));
     if (reading.authentications == 0 && eap_totals(capture)->access_requests == 0 && totals->unopened_frames == 0)
         audit_report(audit, where, "unknown-setting", "The capture holds no authentication.");

@@ -249,12 +249,8 @@ static void add_findings(Observation *observation, FindingCounter *counter)
     tls_add_findings_with(observation, fixes, counter);
 }
 
-static void describe(Observation *observation)
-{
-    tls_describe_connection(observation, "udp", "(DTLS)");
-}
-
 const Dissector dtls_dissector = {
+    .label = "(DTLS)",
     .kind = "dtls",
     .cell_type = &tls_cell_type,
     .counts = COUNT_BYTES | COUNT_ROUND_TRIPS | COUNT_RETRANSMISSIONS,
@@ -266,7 +262,7 @@ const Dissector dtls_dissector = {
     .clear = tls_clear,
     .clear_shared = tls_clear_shared,
     .explain = tls_explain_datagrams,
-    .describe = describe,
+    .describe = tls_describe_connection,
     .add_findings = add_findings,
     .put_fields = tls_put_fields,
 };

@@ -272,12 +272,8 @@ static gboolean has_own_port(const Segment *udp)
     return udp->to_port == QUIC_PORT || udp->from_port == QUIC_PORT;
 }
 
-static void describe(Observation *observation)
-{
-    tls_describe_connection(observation, "udp", "(QUIC)");
-}
-
 const Dissector quic_dissector = {
+    .label = "(QUIC)",
     .kind = "quic",
     .cell_type = &tls_cell_type,
     .counts = COUNT_BYTES | COUNT_ROUND_TRIPS,
@@ -290,7 +286,7 @@ const Dissector quic_dissector = {
     .clear = tls_clear,
     .clear_shared = tls_clear_shared,
     .explain = tls_explain_datagrams,
-    .describe = describe,
+    .describe = tls_describe_connection,
     .add_findings = tls_add_findings,
     .put_fields = tls_put_fields,
 };

@@ -66,13 +66,11 @@ void tls_describe(Observation *observation)
         observation->key_exchange_label = "RSA key transport";
 }
 
-void tls_describe_connection(Observation *observation, const char *capture_point, const char *method_label)
+void tls_describe_connection(Observation *observation)
 {
     const Trace *trace = observation->flow->trace;
     gint64 *measures = observation->sample.measures;
     tls_describe(observation);
-    observation->capture_point = capture_point;
-    observation->method_label = method_label;
     /* Where a gap hides the handshake's end, the counts have run on through the connection's data. */
     if (trace->outcome == OUTCOME_OPEN && (trace->gaps & GAP_CONTENT))
         measures[MEASURE_BYTES_UP] = measures[MEASURE_BYTES_DOWN] = measures[MEASURE_RETRANSMISSIONS] = UNMEASURED;

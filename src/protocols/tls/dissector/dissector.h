@@ -28,7 +28,7 @@ void tls_put_fields(const Observation *observation, Fields *fields);
 void tls_describe(Observation *observation);
 
 /* The same for a carrier whose connection goes on with data after the handshake. */
-void tls_describe_connection(Observation *observation, const char *capture_point, const char *method_label);
+void tls_describe_connection(Observation *observation);
 
 /* For a flow that just stopped, where `party` had to send next. `when` is a clause like flow_describe_ending's. */
 Failure tls_explain_no_verdict(const char *party, const char *when);

@@ -162,13 +162,9 @@ static Failure explain(const Observation *observation)
     return failure.id ? failure : explain_without_cause(observation->flow, tls);
 }
 
-static void describe(Observation *observation)
-{
-    tls_describe_connection(observation, "tcp", "(TCP)");
-}
-
 const Dissector tls_dissector = {
     .title = "TLS",
+    .label = "(TCP)",
     .kind = "tls",
     .cell_type = &tls_cell_type,
     .counts = COUNT_BYTES | COUNT_RETRANSMISSIONS,
@@ -180,7 +176,7 @@ const Dissector tls_dissector = {
     .clear = tls_clear,
     .clear_shared = tls_clear_shared,
     .explain = explain,
-    .describe = describe,
+    .describe = tls_describe_connection,
     .add_findings = tls_add_findings,
     .put_fields = tls_put_fields,
 };

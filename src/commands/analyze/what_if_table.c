@@ -1,4 +1,4 @@
-#include "commands/analyze/observation_forecasts.h"
+#include "commands/analyze/what_if.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static void print_conditions(const Summary *summary, GString *out)
         text_wrap(out, "* ", 2, intern_printf("%s: %s", suite, json_text_at(json_array_get(conditions, i), "message")));
 }
 
-void observation_forecasts_add(Document *document)
+void what_if_print(Document *document)
 {
     const Results *results = document->results;
     if (results->summaries->len == 0)
