@@ -87,8 +87,8 @@ static void judge_tls13(Reading *reading, const Flow *flow, Strength strength)
     const TlsView *tls = &((const TlsTrace *)flow->state)->tls;
     const char *name = catalog_group_name(reading->audit->facts->catalog, tls->group);
     gboolean offers_classical = FALSE;
-    for (guint i = 0; i < tls->supported_groups.count; i++)
-        offers_classical |= identify_code(reading, tls->supported_groups.codes[i]).strength == STRENGTH_CLASSICAL;
+    for (guint i = 0; i < tls->offer.groups.count; i++)
+        offers_classical |= identify_code(reading, tls->offer.groups.codes[i]).strength == STRENGTH_CLASSICAL;
     if (!tls->group && tls->resumed)
         tally(reading, flow, "classical-resumption", "Resumption without a key exchange");
     else if (strength == STRENGTH_UNKNOWN)

@@ -4,7 +4,7 @@
 
 #include "capture/order.h"
 #include "protocols/dtls/wire.h"
-#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/dissector/dissector.h"
 #include "protocols/tls/scenario.h"
 
 enum { MESSAGE_SPACE = 1 << 24, MOST_MESSAGE_BYTES = 1 << 20, MOST_MESSAGES = 100, HEADER_BYTES = 4 };
@@ -30,18 +30,16 @@ typedef enum { EFFECT_NONE, EFFECT_REPEAT, EFFECT_PROGRESS } Effect;
 static void abandon_message(Flow *flow, Direction direction)
 {
     TlsTrace *trace = flow->state;
-    TlsReader *reader = &trace->tls.readers[direction];
     ((Association *)flow->state)->message_ends[direction] = 0;
     trace->base.gaps |= GAP_CONTENT;
     trace->tls.partial[direction] = TRUE;
     if (direction == DIRECTION_DOWN)
-        tls_reader_skip(reader, &trace->tls, direction, G_MAXSIZE);
-    tls_reader_clear(reader);
+        tls_view_skip(&trace->tls, direction, G_MAXSIZE);
+    tls_reader_clear(&trace->tls.readers[direction]);
 }
 
-static void deliver(Flow *flow, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
+static void deliver(Flow *flow, Direction direction, gint64 time_ns G_GNUC_UNUSED, Cursor bytes, gsize missing_bytes)
 {
-    (void)time_ns;
     TlsTrace *trace = flow->state;
     guint32 *next = &flow->next_sequences[direction], start = *next - (guint32)(bytes.size + missing_bytes);
     guint32 *end = &((Association *)flow->state)->message_ends[direction];
@@ -51,8 +49,7 @@ static void deliver(Flow *flow, Direction direction, gint64 time_ns, Cursor byte
         *end = start + HEADER_BYTES + cursor_number(&header, 3);
     }
     if (*end)
-        tls_reader_feed_messages(&trace->tls.readers[direction], &trace->tls, direction,
-                                 cursor_take(&bytes, *end - start));
+        tls_view_add_messages(&trace->tls, direction, cursor_take(&bytes, *end - start));
     gboolean is_last = *end && *next >= *end;
     if (missing_bytes > 0)
         abandon_message(flow, direction);
@@ -92,9 +89,9 @@ static Effect add_fragment(Flow *flow, Direction direction, const DtlsFragment *
     if (fragment->type == DTLS_HELLO_VERIFY_REQUEST && direction == DIRECTION_DOWN)
         return add_cookie_request(association, fragment);
     association->was_answered |= fragment->sequence > 0 && flow->is_synchronised[DIRECTION_UP];
-    association->is_full |= fragment->type >= DTLS_CERTIFICATE && fragment->type <= DTLS_CLIENT_KEY_EXCHANGE;
+    association->is_full |= fragment->type >= TLS_CERTIFICATE && fragment->type <= TLS_CLIENT_KEY_EXCHANGE;
     if (!flow->is_synchronised[direction] &&
-        fragment->type == (direction == DIRECTION_UP ? DTLS_CLIENT_HELLO : DTLS_SERVER_HELLO)) {
+        fragment->type == (direction == DIRECTION_UP ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO)) {
         flow->is_synchronised[direction] = TRUE;
         flow->next_sequences[direction] = start;
         flow->trace->gaps |= direction == DIRECTION_UP && start > 0 ? GAP_START | GAP_ROUNDS : 0;
@@ -128,14 +125,15 @@ static Effect add_finished(Flow *flow, Direction direction)
  * has 2 bytes, as an empty ACK has, so neither proves anything. */
 static Effect add_unified(Flow *flow, Direction direction, const DtlsRecord *record)
 {
-    enum { HANDSHAKE_EPOCH = 2, DATA_EPOCH = 3, ALERT_BYTES = 2, ACK_ENTRY_BYTES = 16, AES_128_CCM_8 = 0x1305 };
+    enum { HANDSHAKE_EPOCH = 2, DATA_EPOCH = 3, ACK_ENTRY_BYTES = 16, AES_128_CCM_8 = 0x1305 };
     Association *association = flow->state;
     TlsTrace *trace = flow->state;
     gssize content_bytes = (gssize)record->body.size - 1 - (trace->tls.cipher == AES_128_CCM_8 ? 8 : 16);
     association->was_answered |= record->epoch >= HANDSHAKE_EPOCH;
-    if (!record->is_sized || record->body.overrun || content_bytes <= ALERT_BYTES)
+    if (!record->is_sized || record->body.overrun || content_bytes <= TLS_ALERT_BYTES)
         return EFFECT_NONE;
-    if (direction == DIRECTION_UP && record->epoch == HANDSHAKE_EPOCH && content_bytes % ACK_ENTRY_BYTES != ALERT_BYTES)
+    if (direction == DIRECTION_UP && record->epoch == HANDSHAKE_EPOCH &&
+        content_bytes % ACK_ENTRY_BYTES != TLS_ALERT_BYTES)
         association->has_finished[direction] = TRUE;
     if (direction == DIRECTION_DOWN && record->epoch == DATA_EPOCH && association->has_finished[DIRECTION_UP])
         trace->base.outcome = OUTCOME_SUCCESS;
@@ -144,12 +142,13 @@ static Effect add_unified(Flow *flow, Direction direction, const DtlsRecord *rec
 
 static Effect add_alert(TlsTrace *trace, Direction direction, DtlsRecord *record)
 {
-    enum { WARNING = 1, CLOSE_NOTIFY = 0 };
+    enum { WARNING = 1 };
     guint8 level = cursor_u8(&record->body), description = cursor_u8(&record->body);
     /* An encrypted one may be the close_notify of a connection whose Finished the capture missed. */
-    if (record->epoch > 0 || record->body.overrun || (level == WARNING && description != CLOSE_NOTIFY))
+    if (record->epoch > 0 || record->body.overrun || (level == WARNING && description != TLS_CLOSE_NOTIFY))
         return EFFECT_NONE;
-    tls_note_alert(trace, direction, description);
+    tls_view_set_alert(&trace->tls, direction, description);
+    trace->base.outcome = OUTCOME_FAILURE;
     return EFFECT_PROGRESS;
 }
 
@@ -229,7 +228,7 @@ static gboolean add(FlowTable *table, const IpPacket *ip, const Segment *udp, Ar
     if (!dtls_read_record(&rest, &first))
         return FALSE;
     gboolean is_hello = first.type == TLS_HANDSHAKE && first.epoch == 0 && dtls_read_fragment(&first.body, &hello) &&
-                        hello.type == DTLS_CLIENT_HELLO;
+                        hello.type == TLS_CLIENT_HELLO;
     Direction direction = DIRECTION_UP;
     Flow *flow =
         is_hello ? find_or_start(table, ip, udp, &hello) : flow_find(table, key_of_connection(ip, udp, direction));

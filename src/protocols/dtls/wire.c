@@ -2,31 +2,24 @@
 
 enum { VERSION_1_0 = 0xfeff, VERSION_1_2 = 0xfefd, ACKNOWLEDGEMENT = 26, RANDOM_BYTES = 32 };
 
-/* RFC 9147 section 4. */
-static gboolean read_unified(Cursor *datagram, guint8 flags, DtlsRecord *record)
-{
-    enum { HAS_ID = 0x10, LONG_NUMBER = 0x08, HAS_LENGTH = 0x04, EPOCH = 0x03 };
-    *record = (DtlsRecord){DTLS_UNIFIED, flags & EPOCH, !(flags & HAS_ID)};
-    cursor_take(datagram, flags & LONG_NUMBER ? 2 : 1);
-    gsize length = record->is_sized && (flags & HAS_LENGTH) ? cursor_u16(datagram) : datagram->size;
-    gboolean has_header = !datagram->overrun;
-    record->body = cursor_take(datagram, length);
-    return has_header;
-}
-
-/* RFC 6347 section 4.1. */
+/* RFC 6347 section 4.1, and RFC 9147 section 4 for the unified header. */
 gboolean dtls_read_record(Cursor *datagram, DtlsRecord *record)
 {
-    enum { UNIFIED_MASK = 0xe0, NUMBER_BYTES = 6 };
-    guint8 type = cursor_u8(datagram);
-    if ((type & UNIFIED_MASK) == DTLS_UNIFIED)
-        return read_unified(datagram, type, record);
-    guint16 version = cursor_u16(datagram);
-    if (type < TLS_CHANGE_CIPHER_SPEC || type > ACKNOWLEDGEMENT || (version != VERSION_1_0 && version != VERSION_1_2))
-        return FALSE;
-    *record = (DtlsRecord){type, cursor_u16(datagram), type != DTLS_WITH_ID};
-    cursor_take(datagram, NUMBER_BYTES);
-    gsize length = record->is_sized ? cursor_u16(datagram) : datagram->size;
+    enum { UNIFIED_MASK = 0xe0, HAS_ID = 0x10, LONG_NUMBER = 0x08, HAS_LENGTH = 0x04, EPOCH = 0x03, NUMBER_BYTES = 6 };
+    guint8 first = cursor_u8(datagram);
+    gboolean is_unified = (first & UNIFIED_MASK) == DTLS_UNIFIED;
+    if (is_unified) {
+        *record = (DtlsRecord){DTLS_UNIFIED, first & EPOCH, !(first & HAS_ID)};
+        cursor_take(datagram, first & LONG_NUMBER ? 2 : 1);
+    } else {
+        guint16 version = cursor_u16(datagram);
+        if (first < TLS_CHANGE_CIPHER_SPEC || first > ACKNOWLEDGEMENT ||
+            (version != VERSION_1_0 && version != VERSION_1_2))
+            return FALSE;
+        *record = (DtlsRecord){first, cursor_u16(datagram), first != DTLS_WITH_ID};
+        cursor_take(datagram, NUMBER_BYTES);
+    }
+    gsize length = record->is_sized && (!is_unified || (first & HAS_LENGTH)) ? cursor_u16(datagram) : datagram->size;
     gboolean has_header = !datagram->overrun;
     record->body = cursor_take(datagram, length);
     return has_header;

@@ -4,13 +4,7 @@
 #include "base/error.h"
 #include "protocols/tls/wire/tls.h"
 
-enum {
-    DTLS_CLIENT_HELLO = 1,
-    DTLS_SERVER_HELLO = 2,
-    DTLS_HELLO_VERIFY_REQUEST = 3,
-    DTLS_CERTIFICATE = 11,
-    DTLS_CLIENT_KEY_EXCHANGE = 16,
-};
+enum { DTLS_HELLO_VERIFY_REQUEST = 3 };
 
 /* A record of RFC 9146, which has a connection id and hides its type; and any encrypted one of DTLS 1.3. */
 enum { DTLS_WITH_ID = 25, DTLS_UNIFIED = 32 };

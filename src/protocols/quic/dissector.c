@@ -3,7 +3,7 @@
 
 #include "capture/order.h"
 #include "protocols/quic/wire.h"
-#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/dissector/dissector.h"
 #include "protocols/tls/scenario.h"
 
 enum { MOST_HELLO_STREAM_BYTES = 1 << 18 };
@@ -52,14 +52,13 @@ static Key id_key(Key ports, Direction owner, Cursor id)
     return key_with(key_with(ports, cursor_over(owner == DIRECTION_UP ? "c" : "s", 1)), id);
 }
 
-static void deliver(Flow *flow, Direction direction, gint64 time_ns, Cursor bytes, gsize missing_bytes)
+static void deliver(Flow *flow, Direction direction, gint64 time_ns G_GNUC_UNUSED, Cursor bytes, gsize missing_bytes)
 {
-    (void)time_ns;
     TlsTrace *trace = flow->state;
-    tls_reader_feed_messages(&trace->tls.readers[direction], &trace->tls, direction, bytes);
+    tls_view_add_messages(&trace->tls, direction, bytes);
     if (missing_bytes > 0) {
         trace->base.gaps |= GAP_CONTENT;
-        tls_reader_skip(&trace->tls.readers[direction], &trace->tls, direction, G_MAXSIZE);
+        tls_view_skip(&trace->tls, direction, G_MAXSIZE);
     }
 }
 
@@ -83,15 +82,20 @@ static void finish(Flow *flow)
 static void refuse(TlsTrace *trace, Direction direction, gint alert)
 {
     if (alert >= 0)
-        tls_note_alert(trace, direction, alert);
+        tls_view_set_alert(&trace->tls, direction, alert);
     else
         trace_close(&trace->base, direction, FALSE);
     trace->base.outcome = OUTCOME_FAILURE;
 }
 
-static void add_frames(Flow *flow, Direction direction, Cursor frames)
+static void add_initial(Flow *flow, Direction direction, const QuicPacket *packet)
 {
     Connection *connection = flow->state;
+    g_autoptr(GByteArray) opened = g_byte_array_new();
+    if (!quic_open_initial(&connection->keys[direction], cursor_over_id(&connection->keyed_id), direction, packet,
+                           opened))
+        return;
+    Cursor frames = cursor_over_array(opened);
     for (QuicFrame frame; quic_read_frame(&frames, &frame);) {
         Span span = {0, (guint32)frame.offset, (guint)frame.data.size, frame.data};
         connection->was_answered |= frame.type == QUIC_ACK;
@@ -110,15 +114,6 @@ static gboolean follows_retry(const Flow *flow, const QuicPacket *packet)
     const Connection *connection = flow->state;
     return !flow->has_ended && packet->has_token && !flow->is_synchronised[DIRECTION_DOWN] &&
            is_id(&connection->first_id, cursor_over_id(&connection->keyed_id));
-}
-
-static void add_initial(Flow *flow, Direction direction, const QuicPacket *packet)
-{
-    Connection *connection = flow->state;
-    g_autoptr(GByteArray) frames = g_byte_array_new();
-    if (quic_open_initial(&connection->keys[direction], cursor_over_id(&connection->keyed_id), direction, packet,
-                          frames))
-        add_frames(flow, direction, cursor_over_array(frames));
 }
 
 static void add_packet(Flow *flow, Direction direction, const QuicPacket *packet, gboolean is_first)

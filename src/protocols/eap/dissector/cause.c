@@ -1,7 +1,7 @@
 /* Why a captured authentication failed. A capture does not name its programs, so each known one is tried in turn. */
 #include "base/units.h"
 #include "protocols/eap/dissector/diagnosis.h"
-#include "protocols/eap/dissector/fragments.h"
+#include "protocols/eap/dissector/session.h"
 
 static EapShared *load_suspects(const Observation *observation)
 {
@@ -143,7 +143,7 @@ static Failure explain_repeats(const EapSession *session)
 static Failure explain_between_hops(const EapSession *session)
 {
     const EapTrace *trace = &session->trace;
-    if (session->later_requests == 0 || session->lost_bytes > 0 || trace->radius_replied ||
+    if (session->later_requests == 0 || session->lost.bytes > 0 || trace->radius_replied ||
         trace->radius_repeats == 0 || (trace->base.gaps & ~GAP_CONTENT))
         return (Failure){0};
     guint room = fragments_room(session);
@@ -188,7 +188,7 @@ Failure eap_explain(const Observation *observation)
     const EapTrace *trace = &session->trace;
     if (session->flow->ending == ENDING_CAP || session->flow->ending == ENDING_NEXT_PHASE)
         return explain_stall(session);
-    const Failure *limit = session->lost_bytes > 0 ? NULL : infer_limit(load_suspects(observation), session);
+    const Failure *limit = session->lost.bytes > 0 ? NULL : infer_limit(load_suspects(observation), session);
     if (limit)
         return *limit;
     Failure between = explain_between_hops(session);

@@ -1,14 +1,9 @@
 #include "protocols/eap/dissector/diagnosis.h"
 
+#include "base/units.h"
+
 /* A sound exchange has at most three empty packets in a row. */
 enum { EMPTY_PACKETS_OF_A_LOOP = 8 };
-
-/* A program that stops for its count of round trips does so at the first one too many, never later. */
-static gboolean stopped_at_rounds(const EapTrace *trace, const Parties *parties, Limit limit)
-{
-    guint most = parties->limits[limit];
-    return most > 0 && trace->base.round_trips == most + 1;
-}
 
 static Limit find_oversized_packet(const EapTrace *trace, const Parties *parties, guint *least)
 {
@@ -52,11 +47,11 @@ static Limit find_oversized_flight(const EapTrace *trace, const Parties *parties
 
 Limit diagnosis_find_limit(const EapTrace *trace, const Parties *parties, guint *least)
 {
-    for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++) {
-        *least = trace->base.round_trips;
-        if (stopped_at_rounds(trace, parties, limit))
+    /* A program that stops for its count of round trips does so at the first one too many, never later. */
+    *least = trace->base.round_trips;
+    for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++)
+        if (parties->limits[limit] > 0 && *least == parties->limits[limit] + 1)
             return limit;
-    }
     Limit limit = find_oversized_packet(trace, parties, least);
     return limit != LIMIT_NONE ? limit : find_oversized_flight(trace, parties, least);
 }
@@ -78,7 +73,8 @@ static Failure explain_limit(const Parties *parties, Limit limit, guint least, c
     return failure;
 }
 
-gboolean diagnosis_is_rejected(const EapTrace *trace)
+/* True if the verdict is a refusal that the server is known to have sent. */
+static gboolean is_rejected(const EapTrace *trace)
 {
     return trace->rejected || (trace->base.outcome == OUTCOME_FAILURE && !trace->late_failure);
 }
@@ -104,6 +100,140 @@ Failure diagnosis_malformed(const EapTrace *trace)
                          : "Update that program. RFC 5216 section 3 gives the format: an acknowledgement is "
                            "6 bytes, as 01 05 00 06 0d 00.",
                      by};
+}
+
+static const char *list_methods(const EapMethods *methods)
+{
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < methods->count; i++)
+        list_append(names, ", ", eap_method_name(methods->types[i]));
+    return intern_take(g_string_free(names, FALSE));
+}
+
+/* Neither side is at fault alone. */
+static Failure find_no_common_method(const EapTrace *trace)
+{
+    const EapSide *up = &trace->sides[DIRECTION_UP], *down = &trace->sides[DIRECTION_DOWN];
+    gboolean is_loop = trace->refused_again && trace->naks_in_a_row > down->methods.count;
+    gboolean is_last = trace->naks_in_a_row > 0 && trace->last_turn == DIRECTION_UP && is_rejected(trace);
+    if (!is_loop && !is_last)
+        return (Failure){0};
+    const char *proposed = list_methods(&down->methods), *wanted = list_methods(&up->methods);
+    return (Failure){FAILURE_NO_COMMON_METHOD,
+                     intern_printf("No EAP method was agreed: the server proposed %s, and the client's Nak asked for "
+                                   "%s.%s",
+                                   *proposed ? proposed : "one that was not seen", *wanted ? wanted : "no other",
+                                   is_loop ? " The same proposals and Naks were repeated in a loop." : ""),
+                     "Set the client to a method that the server offers, or enable the client's on the server. pqtoll "
+                     "probe lists a server's methods."};
+}
+
+/* Inside PEAP two bytes may also be a Nak or an acknowledgement of the inner method, but not in place of the client's
+ * Finished, nor as the server's last word. The other methods carry nothing so short. */
+static gboolean has_hidden_alert(const EapTrace *trace, Direction direction)
+{
+    const TlsView *tls = &trace->tls;
+    if (!eap_carries_tls(trace->method) || !tls_view_ends_with(tls, direction, TLS_ALERT_BYTES))
+        return FALSE;
+    if (trace->method != EAP_PEAP)
+        return TRUE;
+    if (direction == DIRECTION_UP)
+        return tls->data_records[direction] == 1 && !tls->partial[direction];
+    return trace->tls.speaker == direction && is_rejected(trace);
+}
+
+/* True if a side sent an alert: one that shows as such, or a TLS 1.3 record that can be nothing else. */
+static gboolean find_alert_sender(const EapTrace *trace, Direction *direction)
+{
+    *direction = trace->tls.alert                        ? trace->tls.alert_direction
+                 : has_hidden_alert(trace, DIRECTION_UP) ? DIRECTION_UP
+                                                         : DIRECTION_DOWN;
+    return trace->tls.alert || has_hidden_alert(trace, *direction);
+}
+
+static Failure find_alert(const EapTrace *trace)
+{
+    Direction direction = DIRECTION_UP;
+    return find_alert_sender(trace, &direction) ? tls_explain_alert(&trace->tls, direction) : (Failure){0};
+}
+
+Failure diagnosis_refused_hello(const EapTrace *trace)
+{
+    gboolean is_reject = is_rejected(trace) && trace->last_turn == DIRECTION_UP && trace->empty_packets == 0;
+    const char *refusal = is_reject ? "The server answered the ClientHello with a reject, and no alert." : NULL;
+    return tls_explain_refused_hello(&trace->tls, refusal, "EAP fragment");
+}
+
+Failure diagnosis_describe_cut(const EapTrace *trace, Direction direction, FlightCut cut)
+{
+    const EapSide *side = &trace->sides[direction];
+    FailedBy by = failed_by_sender(direction);
+    const char *place = cut == CUT_SHORT_OF_LENGTH
+                            ? intern_printf("short of the %s that it states", units_grouped(side->stated_bytes))
+                            : tls_describe_cut(cut);
+    const char *message = intern_printf("The %s's flight ends at %s bytes, %s.", failed_by_names[by],
+                                        units_grouped(side->seen_bytes), place);
+    return (Failure){FAILURE_FLIGHT_CUT, message, TLS_CUT_FIX, by};
+}
+
+/* TLS data in answer, other than an alert, proves that the flight arrived whole. */
+static Failure find_cut_flight(const EapTrace *trace)
+{
+    Direction alerter = DIRECTION_UP, direction = trace->tls.speaker;
+    if (find_alert_sender(trace, &alerter) && trace->sides[direction_opposite(alerter)].cut != CUT_NONE)
+        direction = direction_opposite(alerter);
+    const EapSide *side = &trace->sides[direction];
+    if (side->cut == CUT_NONE || trace->tls.missed[direction] || trace->tls.missed[direction_opposite(direction)])
+        return (Failure){0};
+    return diagnosis_describe_cut(trace, direction, side->cut);
+}
+
+/* Most TLS 1.3 servers give each message a record, so that Finished, with a hash of 32 or 48 bytes, ends the flight. */
+static gboolean may_lack_records(const TlsView *tls)
+{
+    return tls->version == TLS_1_3 && tls->data_records[DIRECTION_DOWN] > 1 &&
+           !tls_view_ends_with(tls, DIRECTION_DOWN, 4 + 32) && !tls_view_ends_with(tls, DIRECTION_DOWN, 4 + 48);
+}
+
+static Failure find_empty_answer(const EapTrace *trace)
+{
+    const TlsView *tls = &trace->tls;
+    if (trace->tls.speaker == DIRECTION_UP && tls->client_hello && !tls->version)
+        return (Failure){FAILURE_MALFORMED, "The server answered a whole ClientHello with no TLS data.",
+                         "The server's log says why.", BY_SERVER};
+    gboolean has_answered = tls->encrypted[DIRECTION_UP] || tls->data_records[DIRECTION_UP] > 0;
+    if (trace->tls.speaker == DIRECTION_UP || has_answered || !(tls->version || tls->hello_retry))
+        return (Failure){0};
+    if (may_lack_records(tls))
+        return (Failure){FAILURE_MALFORMED,
+                         "The client answered the server's flight with no TLS data. Either it gave up without an "
+                         "alert, or the server cut the flight between two encrypted records.",
+                         "The client's log says whether it waited for more."};
+    return (Failure){FAILURE_MALFORMED,
+                     "The client answered the server's whole flight with no TLS data, where its own flight or an alert "
+                     "was due.",
+                     "The client's log says why. Check that it trusts the server's certificate, and update it.",
+                     BY_CLIENT};
+}
+
+static Failure find_wrong_answer(const EapTrace *trace)
+{
+    const TlsView *tls = &trace->tls;
+    const EapSide *side = &trace->sides[trace->tls.speaker];
+    FailedBy by = failed_by_sender(trace->tls.speaker);
+    if (trace->tls.missed[DIRECTION_UP] || trace->tls.missed[DIRECTION_DOWN])
+        return (Failure){0};
+    if (side->stated_bytes > 0 && side->seen_bytes > side->stated_bytes)
+        return (Failure){FAILURE_MALFORMED,
+                         intern_printf("The %s's flight is longer than the %s bytes that it states.",
+                                       failed_by_names[by], units_grouped(side->stated_bytes)),
+                         "Update that program. RFC 5216 section 3.1 defines the length.", by};
+    Failure other = tls_explain_other_answer(tls, trace->base.gaps, FAILURE_MALFORMED, "The server's log says why.");
+    if (other.id)
+        return other;
+    if (tls->partial[DIRECTION_UP] || tls->partial[DIRECTION_DOWN] || side->unfinished || trace->empty_packets == 0)
+        return (Failure){0};
+    return find_empty_answer(trace);
 }
 
 /* A malformed packet is the cause only if the exchange stopped right after it. */
@@ -138,12 +268,12 @@ static gboolean may_hide_refusal(const EapTrace *trace)
 
 static Failure find_rejection(const EapTrace *trace)
 {
-    if (diagnosis_is_rejected(trace) && may_hide_refusal(trace))
+    if (is_rejected(trace) && may_hide_refusal(trace))
         return (Failure){FAILURE_REJECTED,
                          "It ended with a reject. The capture lacks what would show whether the server refused the "
                          "client, or only answered the client's own alert or Nak.",
                          "Both sides' logs say why. So may a capture of whole frames, from the start."};
-    if (diagnosis_is_rejected(trace))
+    if (is_rejected(trace))
         return (Failure){
             FAILURE_REJECTED,
             trace->base.gaps & (GAP_ROUNDS | GAP_MIXED | GAP_DIRECTION)
@@ -167,8 +297,8 @@ Failure diagnosis_explain(const EapTrace *trace, const Parties *parties, const D
 {
     /* Root causes come first, and their possible effects later. */
     static Failure (*const causes[])(const EapTrace *) = {
-        diagnosis_no_common_method, find_malformed,  diagnosis_cut_flight,   find_ack_loop,
-        diagnosis_refused_hello,    diagnosis_alert, diagnosis_wrong_answer, find_rejection};
+        find_no_common_method,   find_malformed, find_cut_flight,   find_ack_loop,
+        diagnosis_refused_hello, find_alert,     find_wrong_answer, find_rejection};
     guint least = 0;
     Limit limit = diagnosis_find_limit(trace, parties, &least);
     if (limit == LIMIT_SERVER_SENDS || (limit != LIMIT_NONE && !diagnosis_is_loop(trace)))

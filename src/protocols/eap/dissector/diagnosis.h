@@ -12,25 +12,14 @@ Limit diagnosis_find_limit(const EapTrace *trace, const Parties *parties, guint 
 /* For a trace that did not succeed. `demand` may be NULL. `stall` is the failure where it just stopped. */
 Failure diagnosis_explain(const EapTrace *trace, const Parties *parties, const Demand *demand, Failure stall);
 
-/* True if empty acknowledgements, or the same proposals and Naks, repeated. A round-trip limit is then not the cause.
- */
+/* True if empty acknowledgements, or the same proposals and Naks, repeated. No round-trip limit is then the cause. */
 gboolean diagnosis_is_loop(const EapTrace *trace);
 
-/* Each gives an empty failure where the packets do not show it. diagnosis_explain tries them all. */
-Failure diagnosis_no_common_method(const EapTrace *trace);
+/* Returns an empty failure unless the server refused the ClientHello. */
 Failure diagnosis_refused_hello(const EapTrace *trace);
-Failure diagnosis_alert(const EapTrace *trace);
-Failure diagnosis_cut_flight(const EapTrace *trace);
-Failure diagnosis_wrong_answer(const EapTrace *trace);
 
 /* The flight-cut failure for a side whose flight is known to have ended where it stands. */
 Failure diagnosis_describe_cut(const EapTrace *trace, Direction direction, FlightCut cut);
-
-/* Whether a side sent an alert: one that shows as such, or a TLS 1.3 record that can be nothing else. */
-gboolean diagnosis_find_alert(const EapTrace *trace, Direction *direction);
-
-/* Whether the verdict is a refusal that the server is known to have sent. */
-gboolean diagnosis_is_rejected(const EapTrace *trace);
 
 /* For a trace with a malformed packet. */
 Failure diagnosis_malformed(const EapTrace *trace);

@@ -1,9 +1,7 @@
 /* Findings about the EAP and RADIUS in a capture. */
-#include "protocols/tls/dissector/findings.h"
-
 #include "base/units.h"
 #include "protocols/eap/dissector/diagnosis.h"
-#include "protocols/eap/dissector/fragments.h"
+#include "protocols/eap/dissector/session.h"
 
 /* A list of groups with ML-KEM stops the daemons on OpenSSL 3.0, so the advice leaves the groups to the library. */
 #define ALLOW_HYBRID                                                                                                   \
@@ -81,19 +79,15 @@ static const char *count_unauthenticated(const EapTotals *totals)
 
 static void put_totals(const EapTotals *totals, Fields *fields)
 {
-    const struct {
-        const char *name;
-        guint64 count;
-    } counts[] = {
-        {"access_requests", totals->access_requests},
-        {"requests_without_eap", totals->requests_without_eap},
-        {"requests_without_message_authenticator", totals->unauthenticated[DIRECTION_UP]},
-        {"replies_without_message_authenticator", totals->unauthenticated[DIRECTION_DOWN]},
-        {"unanswered_identity_requests", totals->unanswered_identities},
-        {"keys_without_eap", totals->keyed_without_eap},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
-        fields_put_number(fields, counts[i].name, DATUM_COUNT, TRUE, (gint64)counts[i].count);
+    const guint64 *unauthenticated = totals->unauthenticated;
+    fields_put_number(fields, "access_requests", DATUM_COUNT, TRUE, totals->access_requests);
+    fields_put_number(fields, "requests_without_eap", DATUM_COUNT, TRUE, totals->requests_without_eap);
+    fields_put_number(fields, "requests_without_message_authenticator", DATUM_COUNT, TRUE,
+                      unauthenticated[DIRECTION_UP]);
+    fields_put_number(fields, "replies_without_message_authenticator", DATUM_COUNT, TRUE,
+                      unauthenticated[DIRECTION_DOWN]);
+    fields_put_number(fields, "unanswered_identity_requests", DATUM_COUNT, TRUE, totals->unanswered_identities);
+    fields_put_number(fields, "keys_without_eap", DATUM_COUNT, TRUE, totals->keyed_without_eap);
 }
 
 void eap_conclude(void *shared, Conclusion *conclusion)

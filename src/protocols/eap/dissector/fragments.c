@@ -1,7 +1,7 @@
-#include "protocols/eap/dissector/fragments.h"
-
+/* RADIUS packets that need IP fragments: whether those were lost, and the EAP fragment size that avoids them. */
 #include "base/clock.h"
 #include "base/units.h"
+#include "protocols/eap/dissector/session.h"
 #include "protocols/eap/wire/radius.h"
 
 const char fragments_fix[] = "Lower the EAP fragment size.";
@@ -20,25 +20,21 @@ guint fragments_room(const EapSession *session)
                                                                                            : room;
 }
 
-static const char *packet_name(Direction direction)
-{
-    return direction == DIRECTION_UP ? "Access-Request" : "Access-Challenge";
-}
-
 /* The capture may have stopped between two fragments, and a filter on the port hides all but the first. */
 static Failure explain_first_fragment(const EapSession *session)
 {
     const char *packet =
-        intern_printf("%s of %s bytes", packet_name(session->lost_direction), units_grouped(session->lost_bytes));
-    gboolean was_repeated = session->lost_copies > 1 || session->trace.radius_repeats > 0;
+        intern_printf("%s of %s bytes", session->lost.direction == DIRECTION_UP ? "Access-Request" : "Access-Challenge",
+                      units_grouped(session->lost.bytes));
+    gboolean was_repeated = session->lost.copies > 1 || session->trace.radius_repeats > 0;
     if (!was_repeated && session->flow->ending == ENDING_CAPTURE &&
-        session->flow->ended_ns - session->lost_ns < NS_PER_S)
+        session->flow->ended_ns - session->lost.first_ns < NS_PER_S)
         return (Failure){FAILURE_INCOMPLETE,
                          intern_printf("No verdict was seen: the capture ends after the first IP fragment of an %s, "
                                        "too soon to tell a lost IP fragment.",
                                        packet),
                          "Capture for longer."};
-    if (session->trace.sides[session->lost_direction].passed_radius_bytes > fragments_room(session) &&
+    if (session->trace.sides[session->lost.direction].passed_radius_bytes > fragments_room(session) &&
         (session->trace.base.gaps & GAP_CONTENT))
         return (Failure){was_repeated ? FAILURE_TIMEOUT : FAILURE_INCOMPLETE,
                          intern_printf("No answer to an %s was seen. The capture lacks its later IP fragments, but "
@@ -56,7 +52,7 @@ static Failure explain_first_fragment(const EapSession *session)
 Failure fragments_explain(const EapSession *session)
 {
     const EapTrace *trace = &session->trace;
-    if (session->lost_bytes > 0)
+    if (session->lost.bytes > 0)
         return explain_first_fragment(session);
     Direction direction = trace->radius_replied ? DIRECTION_DOWN : DIRECTION_UP;
     const EapSide *side = &trace->sides[direction];
@@ -85,7 +81,7 @@ void fragment_advice_add(FragmentAdvice *advice, const EapSession *session)
     advice->room = MIN(advice->room ? advice->room : G_MAXUINT, fragments_room(session));
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         const EapSide *side = &session->trace.sides[direction];
-        guint largest = MAX(side->largest_radius_bytes, session->lost_direction == direction ? session->lost_bytes : 0);
+        guint largest = MAX(side->largest_radius_bytes, session->lost.direction == direction ? session->lost.bytes : 0);
         advice->largest_bytes[direction] = MAX(advice->largest_bytes[direction], largest);
         advice->extra_bytes[direction] = MAX(advice->extra_bytes[direction], side->radius_extra_bytes);
     }
@@ -113,9 +109,8 @@ const char *fragment_advice_word(const FragmentAdvice *advice)
             g_string_append_printf(text, "%s fragment_size to %u or less %s", text->len ? ", and" : "Set", size,
                                    places[direction]);
     }
-    return intern_printf("%s Or let IP fragments through, or use RadSec.",
-                         text->len ? g_string_append(text, ". That leaves room for the attributes seen in this "
-                                                           "capture, and may take more round trips.")
-                                         ->str
-                                   : "Lower the EAP fragment size on the side that sends it.");
+    g_string_append(
+        text, text->len ? ". That leaves room for the attributes seen in this capture, and may take more round trips."
+                        : "Lower the EAP fragment size on the side that sends it.");
+    return intern_printf("%s Or let IP fragments through, or use RadSec.", text->str);
 }

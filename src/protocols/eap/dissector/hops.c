@@ -153,12 +153,8 @@ static void merge(EapSession *first, const EapSession *later)
         side->largest_radius_bytes = MAX(side->largest_radius_bytes, other->largest_radius_bytes);
         side->radius_extra_bytes = MAX(side->radius_extra_bytes, other->radius_extra_bytes);
     }
-    if (later->lost_bytes > 0 && first->lost_bytes == 0 && first->trace.base.outcome != OUTCOME_SUCCESS) {
-        first->lost_bytes = later->lost_bytes;
-        first->lost_direction = later->lost_direction;
-        first->lost_ns = later->lost_ns;
-        first->lost_copies = later->lost_copies;
-    }
+    if (later->lost.bytes > 0 && first->lost.bytes == 0 && first->trace.base.outcome != OUTCOME_SUCCESS)
+        first->lost = later->lost;
 }
 
 void hops_end(EapSession *session)

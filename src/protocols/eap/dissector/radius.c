@@ -2,6 +2,65 @@
  * to the challenge whose State it repeats (section 5.24). */
 #include "protocols/eap/dissector/radius_packet.h"
 
+static void read_attribute(RadiusPacket *packet, guint8 type, Cursor value)
+{
+    if (type == RADIUS_EAP_MESSAGE && !packet->has_eap) {
+        packet->has_eap = TRUE;
+        packet->shows_eap = eap_read_start(value, &packet->eap);
+    }
+    if (value.overrun)
+        return;
+    if (type == RADIUS_STATE)
+        packet->state = value;
+    else if (type == RADIUS_USER_NAME)
+        packet->user = value;
+    else if (type == RADIUS_CALLING_STATION_ID)
+        packet->station = value;
+    else if (type == RADIUS_FRAMED_MTU)
+        packet->framed_mtu = cursor_u32(&value);
+    packet->proxy_states += type == RADIUS_PROXY_STATE;
+    packet->is_authenticated |= type == RADIUS_MESSAGE_AUTHENTICATOR;
+}
+
+/* Recognises RADIUS by its format, on any port. Padding (RFC 2865 section 3) is accepted only on the RADIUS ports. */
+static gboolean read_packet(const IpPacket *ip, const Segment *udp, RadiusPacket *packet)
+{
+    enum { OLD_PORT = 1645 };
+    *packet = (RadiusPacket){.ip = ip, .udp = udp};
+    Radius *radius = &packet->radius;
+    if (!radius_read_start(udp->payload, radius) || radius->code == 0 ||
+        (radius->code > RADIUS_REJECT && radius->code != RADIUS_CHALLENGE))
+        return FALSE;
+    packet->direction = radius->code == RADIUS_REQUEST ? DIRECTION_UP : DIRECTION_DOWN;
+    guint16 port = (guint16)key_ports(udp, packet->direction);
+    if (radius->length > udp->length || (radius->length < udp->length && port != RADIUS_PORT && port != OLD_PORT))
+        return FALSE;
+    packet->hop = key_between(port, ip, packet->direction);
+    packet->cut = udp->payload.size < radius->length;
+    Cursor attributes = radius->attributes, value;
+    guint8 type = 0;
+    while (attributes.size > 0) {
+        radius_next_attribute(&attributes, &type, &value);
+        read_attribute(packet, type, value);
+    }
+    return TRUE;
+}
+
+/* Returns Calling-Station-Id, or 0 if that is no MAC address. RFC 3580 section 3.21 asks for 00-10-A4-23-19-C0; other
+ * separators are as common. */
+static guint64 read_station(const RadiusPacket *packet)
+{
+    Cursor text = packet->station;
+    guint64 mac = 0;
+    guint digits = 0;
+    while (text.size > 0) {
+        gint digit = g_ascii_xdigit_value((char)cursor_u8(&text));
+        mac = digit < 0 ? mac : mac << 4 | (guint)digit;
+        digits += digit >= 0;
+    }
+    return digits == 2 * MAC_BYTES ? mac : 0;
+}
+
 static Key exchange_key(const RadiusPacket *packet, EapKey kind)
 {
     guint64 number = (guint64)key_ports(packet->udp, packet->direction) << 8 | packet->radius.id;
@@ -40,7 +99,7 @@ static EapSession *find_on_air(const FlowTable *table, const RadiusPacket *packe
 {
     if (table->key_counts[KEY_STATION] + table->key_counts[KEY_IDENTITY] == 0)
         return NULL;
-    EapSession *session = eap_session_find(table, key_new(KEY_STATION, radius_packet_station(packet)));
+    EapSession *session = eap_session_find(table, key_new(KEY_STATION, read_station(packet)));
     if (!session && is_identity(packet))
         session = eap_session_find(table, key_with(key_new(KEY_IDENTITY, packet->eap.id), packet->eap.data));
     if (!session || session->flow->has_ended || session->access_requests > 0)
@@ -86,8 +145,7 @@ static EapSession *find_for_request(FlowTable *table, const RadiusPacket *packet
     if (session)
         return session;
     session = find_by_caller(table, packet);
-    /* Two new requests in a row, or an unexpected EAP id, mean two clients that differ only in the cut-off State.
-     */
+    /* Two new requests in a row, or an unexpected EAP id, mean two clients that differ only in the cut-off State. */
     const EapTrace *trace = session ? &session->trace : NULL;
     if (session && packet->cut && trace->vantage == PLACE_AP_BACKHAUL && !is_identity(packet) &&
         !session->flow->pieces[DIRECTION_DOWN] &&
@@ -101,13 +159,8 @@ static EapSession *find_for_request(FlowTable *table, const RadiusPacket *packet
         namesake->trace.base.gaps |= GAP_MIXED;
         session->trace.base.gaps |= GAP_MIXED;
     }
-    session->client_mac = radius_packet_station(packet);
+    session->client_mac = read_station(packet);
     return session;
-}
-
-static void add_event(EapSession *session, gint64 time_ns, Direction direction, Cursor bytes, gboolean cut)
-{
-    eap_trace_add(&session->trace, &(Event){time_ns, PLACE_AP_BACKHAUL, direction, bytes, cut});
 }
 
 /* The session that has only the first IP fragment of this exchange's request. */
@@ -120,8 +173,8 @@ static EapSession *find_holder(const FlowTable *table, const RadiusPacket *packe
 static void drop_first_fragment(EapSession *session, Direction direction)
 {
     flow_drop_pieces(session->flow, direction);
-    if (session->lost_direction == direction)
-        session->lost_bytes = 0;
+    if (session->lost.direction == direction)
+        session->lost.bytes = 0;
     if (direction == DIRECTION_UP)
         flow_set_key(session->flow, KEY_FIRST_FRAGMENT, (Key){0});
 }
@@ -133,7 +186,8 @@ static void accept_first_fragment(EapSession *session, Direction direction)
     if (!session->flow->pieces[direction])
         return;
     const Piece *head = session->flow->pieces[direction]->data;
-    add_event(session, head->time_ns, direction, cursor_over(head->bytes, head->size), TRUE);
+    eap_trace_add(&session->trace,
+                  &(Event){head->time_ns, PLACE_AP_BACKHAUL, direction, cursor_over(head->bytes, head->size), TRUE});
     session->fragmented++;
     session->access_requests += direction == DIRECTION_UP;
     drop_first_fragment(session, direction);
@@ -159,15 +213,13 @@ static void hold_first_fragment(FlowTable *table, const RadiusPacket *packet)
     session->flow->pieces[direction] =
         g_slist_prepend(NULL, piece_new(table->capture->now_ns, 0, packet->radius.length, packet->udp->payload));
     session->flow->piece_bytes += sizeof(Piece) + packet->udp->payload.size;
-    if (session->lost_bytes != packet->radius.length || session->lost_direction != direction) {
-        session->lost_ns = table->capture->now_ns;
-        session->lost_copies = 0;
-    }
-    session->lost_copies++;
+    LostPacket *lost = &session->lost;
+    if (lost->bytes != packet->radius.length || lost->direction != direction)
+        *lost =
+            (LostPacket){.bytes = packet->radius.length, .direction = direction, .first_ns = table->capture->now_ns};
+    lost->copies++;
     guint room = packet->ip->length - UDP_HEADER_BYTES;
     session->fragment_room = session->fragment_room ? MIN(session->fragment_room, room) : room;
-    session->lost_bytes = packet->radius.length;
-    session->lost_direction = direction;
     if (direction == DIRECTION_UP)
         flow_set_key(session->flow, KEY_FIRST_FRAGMENT, exchange_key(packet, KEY_FIRST_FRAGMENT));
     flow_touch(session->flow);
@@ -233,22 +285,17 @@ static EapSession *take_reply(FlowTable *table, const RadiusPacket *packet)
     return session;
 }
 
-/* A request without EAP takes its id from whichever session had it. */
-static void pass_over(FlowTable *table, const RadiusPacket *packet)
-{
-    EapSession *session = eap_session_find(table, exchange_key(packet, KEY_REQUEST));
-    if (session)
-        flow_set_key(session->flow, KEY_REQUEST, (Key){0});
-    eap_shared(table)->totals.requests_without_eap++;
-}
-
 static void add_whole(FlowTable *table, const RadiusPacket *packet, Arrival arrival)
 {
     gboolean is_up = packet->direction == DIRECTION_UP, is_bare = !packet->is_authenticated && !packet->cut;
     eap_shared(table)->totals.access_requests += is_up;
     eap_shared(table)->totals.unauthenticated[packet->direction] += is_bare;
     if (is_up && !packet->has_eap && !packet->cut) {
-        pass_over(table, packet);
+        /* A request without EAP takes its id from whichever session had it. */
+        EapSession *earlier = eap_session_find(table, exchange_key(packet, KEY_REQUEST));
+        if (earlier)
+            flow_set_key(earlier->flow, KEY_REQUEST, (Key){0});
+        eap_shared(table)->totals.requests_without_eap++;
         return;
     }
     EapSession *session = is_up ? take_request(table, packet) : take_reply(table, packet);
@@ -257,14 +304,15 @@ static void add_whole(FlowTable *table, const RadiusPacket *packet, Arrival arri
     session->unauthenticated += is_bare;
     session->fragmented += arrival != ARRIVAL_WHOLE;
     session->reordered += arrival == ARRIVAL_REORDERED;
-    add_event(session, table->capture->now_ns, packet->direction, packet->udp->payload, packet->cut);
+    eap_trace_add(&session->trace, &(Event){table->capture->now_ns, PLACE_AP_BACKHAUL, packet->direction,
+                                            packet->udp->payload, packet->cut});
     flow_touch(session->flow);
 }
 
 gboolean radius_is_late_copy(FlowTable *table, const IpPacket *ip, const Segment *udp)
 {
     RadiusPacket packet;
-    if (!radius_packet_read(ip, udp, &packet) || !packet.has_eap)
+    if (!read_packet(ip, udp, &packet) || !packet.has_eap)
         return FALSE;
     const EapSession *session = eap_session_find(table, exchange_key(&packet, KEY_REQUEST));
     return !session || session->flow->has_ended;
@@ -273,7 +321,7 @@ gboolean radius_is_late_copy(FlowTable *table, const IpPacket *ip, const Segment
 gboolean radius_add_datagram(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival)
 {
     RadiusPacket packet;
-    if (!radius_packet_read(ip, udp, &packet))
+    if (!read_packet(ip, udp, &packet))
         return FALSE;
     add_whole(table, &packet, arrival);
     return TRUE;
@@ -282,6 +330,6 @@ gboolean radius_add_datagram(FlowTable *table, const IpPacket *ip, const Segment
 void radius_add_first_fragment(FlowTable *table, const IpPacket *ip, const Segment *udp)
 {
     RadiusPacket packet;
-    if (radius_packet_read(ip, udp, &packet))
+    if (read_packet(ip, udp, &packet))
         hold_first_fragment(table, &packet);
 }

@@ -1,4 +1,4 @@
-/* What the sessions need of a RADIUS packet, and the readers that share it. For this folder only. */
+/* What the sessions need of a RADIUS packet, and the functions that radius.c passes it to. For this folder only. */
 #pragma once
 
 #include "protocols/eap/dissector/session.h"
@@ -17,12 +17,6 @@ typedef struct {
     guint proxy_states;
     Key hop; /* the two hosts and the server's port */
 } RadiusPacket;
-
-/* Recognises RADIUS by its format, on any port. */
-MUST_USE gboolean radius_packet_read(const IpPacket *ip, const Segment *udp, RadiusPacket *packet);
-
-/* Calling-Station-Id, or 0 where that is no MAC address. */
-guint64 radius_packet_station(const RadiusPacket *packet);
 
 /* For a session's new request, with EAP: joins the session to the one whose request this passes on, if any. */
 void hops_add_request(FlowTable *table, EapSession *session, const RadiusPacket *packet);

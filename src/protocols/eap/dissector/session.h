@@ -24,6 +24,14 @@ typedef enum {
 /* What carried the session's first packet. */
 typedef enum { CARRIER_ETHERNET, CARRIER_RADIO, CARRIER_RADIUS } Carrier;
 
+/* The last RADIUS packet, if only its first IP fragment came. */
+typedef struct {
+    guint bytes; /* 0 where there is none */
+    Direction direction;
+    gint64 first_ns; /* when that fragment first came */
+    guint copies;    /* how often it came */
+} LostPacket;
+
 typedef struct EapSession {
     EapTrace trace;
     Flow *flow; /* its pieces hold the first IP fragment of the last RADIUS packet */
@@ -40,10 +48,7 @@ typedef struct EapSession {
     guint reordered;       /* those among them whose fragments were out of order */
     guint fragment_room;   /* the least UDP payload in a first IP fragment; 0 where there was none */
     guint framed_mtu;
-    guint lost_bytes; /* of the last RADIUS packet, where only its first IP fragment came */
-    Direction lost_direction;
-    gint64 lost_ns;    /* when that fragment first came */
-    guint lost_copies; /* how often it came */
+    LostPacket lost;
 
     /* Of the later hop that got furthest; zeros without one. */
     guint later_requests; /* G_MAXUINT where a gap hides it */
@@ -126,3 +131,20 @@ void hops_end(EapSession *session);
 void twins_note_response(EapSession *session, const Eap *eap);
 void twins_note_radius(EapSession *session);
 gboolean twins_is_reported_elsewhere(FlowTable *table, EapSession *session);
+
+/* Returns the most bytes of RADIUS in one IP packet at an MTU of 1,500. */
+guint fragments_ethernet_room(const EapSession *session);
+
+/* The same, or the smaller size at which the path was seen to fragment. */
+guint fragments_room(const EapSession *session);
+
+/* For an authentication without a verdict. Empty where the packets do not point to lost fragments. */
+Failure fragments_explain(const EapSession *session);
+
+void fragment_advice_add(FragmentAdvice *advice, const EapSession *session);
+
+/* A placeholder for the fix that states fragment sizes, which are known only once the capture is read. */
+extern const char fragments_fix[];
+
+/* Returns the fix that states those sizes, interned. */
+const char *fragment_advice_word(const FragmentAdvice *advice);

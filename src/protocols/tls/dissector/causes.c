@@ -29,7 +29,7 @@ static guint count_classical(const guint16 *codes, guint count, gboolean (*is_cl
 static void describe_algorithms(const TlsView *tls, GString *message)
 {
     const TlsOffer *offer = &tls->offer;
-    const TlsGroups *groups = &tls->supported_groups;
+    const TlsGroups *groups = &tls->offer.groups;
     guint classical_groups = count_classical(groups->codes, groups->count, tls_group_is_classical);
     guint classical_signatures = count_classical(offer->signatures, offer->signature_count, tls_signature_is_classical);
     gboolean lacks_group = classical_groups == groups->count;
@@ -141,8 +141,8 @@ Failure tls_verify(const Negotiated *used, const char *group, gboolean resumed, 
 
 static gboolean offers_group(const TlsView *tls, guint16 group)
 {
-    for (guint i = 0; i < tls->supported_groups.count; i++)
-        if (tls->supported_groups.codes[i] == group)
+    for (guint i = 0; i < tls->offer.groups.count; i++)
+        if (tls->offer.groups.codes[i] == group)
             return TRUE;
     return FALSE;
 }

@@ -1,4 +1,5 @@
-#include "protocols/tls/dissector/findings.h"
+/* Findings about a captured TLS handshake: a classical key exchange, and weaknesses of old versions. */
+#include "protocols/tls/dissector/dissector.h"
 
 static gboolean offers_only_key_transport(const TlsOffer *offer)
 {

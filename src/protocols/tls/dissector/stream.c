@@ -2,14 +2,13 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "protocols/tls/dissector/causes.h"
-#include "protocols/tls/dissector/findings.h"
+#include "protocols/tls/dissector/dissector.h"
 #include "protocols/tls/scenario.h"
 
 /* Any segment is tried, encrypted ones too, so all that is fixed in a hello's start is checked where it was seen. */
 static gboolean starts_hello(Cursor bytes, Direction direction)
 {
-    enum { CLIENT_HELLO = 1, SERVER_HELLO = 2 };
-    guint8 type = direction == DIRECTION_UP ? CLIENT_HELLO : SERVER_HELLO;
+    guint8 type = direction == DIRECTION_UP ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO;
     bytes.overrun = FALSE;
     if (cursor_u8(&bytes) != TLS_HANDSHAKE)
         return FALSE;
@@ -28,17 +27,6 @@ static gboolean has_sent_only_finished(const TlsView *tls)
     enum { SHORT_RECORD_BYTES = 4 + 32 + 1 + 16, LONG_RECORD_BYTES = 4 + 48 + 1 + 16 };
     guint first = tls->first_data_bytes[DIRECTION_UP][0];
     return first == SHORT_RECORD_BYTES || first == LONG_RECORD_BYTES;
-}
-
-/* A capture has no keys, but an encrypted TLS 1.3 alert can be told by its size. */
-static void infer_alert(TlsView *tls, Direction direction)
-{
-    enum { ALERT_BYTES = 2 };
-    if (tls->alert || !tls_view_ends_with(tls, direction, ALERT_BYTES))
-        return;
-    tls->alert = TRUE;
-    tls->alert_direction = direction;
-    tls->alert_description = -1;
 }
 
 /* True if the stream got as far as the last Finished. */
@@ -76,8 +64,11 @@ static void add_stream(void *state, const Event *event)
     /* An alert may stand where the client's Finished should be, or the server's answer to it. */
     gboolean is_answer = direction == DIRECTION_DOWN && tls->data_records[direction] > records &&
                          (was_finished || tls->encrypted[DIRECTION_UP]);
-    if (tls->data_records[direction] == records + 1 && (is_answer ? !has_sent_only_finished(tls) : records == 0))
-        infer_alert(tls, direction);
+    gboolean may_be_alert =
+        tls->data_records[direction] == records + 1 && (is_answer ? !has_sent_only_finished(tls) : records == 0);
+    /* A capture has no keys, but an encrypted TLS 1.3 alert can be told by its size. */
+    if (may_be_alert && !tls->alert && tls_view_ends_with(tls, direction, TLS_ALERT_BYTES))
+        tls_view_set_alert(tls, direction, -1);
     /* Below TLS 1.3 a side encrypts only after it has accepted the other, so such an alert is a close_notify. */
     tls->alert = tls->alert && (tls->version == TLS_1_3 || tls->alert_description >= 0);
     if (tls->alert && (!was_finished || is_answer))

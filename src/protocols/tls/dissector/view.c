@@ -1,17 +1,5 @@
 #include "protocols/tls/dissector/view.h"
 
-void tls_view_add(TlsView *view, Direction direction, Cursor bytes, gsize missing_bytes)
-{
-    tls_reader_feed(&view->readers[direction], view, direction, bytes);
-    tls_reader_skip(&view->readers[direction], view, direction, missing_bytes);
-}
-
-void tls_view_clear(TlsView *view)
-{
-    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        tls_reader_clear(&view->readers[direction]);
-}
-
 /* After its ServerHello a server owes ServerHelloDone or its Finished; in TLS 1.3 encrypted records, which end with
  * Finished. */
 static gboolean owes_messages(const TlsView *tls)
@@ -23,18 +11,19 @@ static gboolean owes_messages(const TlsView *tls)
     if (tls->version < TLS_1_3)
         return !tls->hello_done && !tls->encrypted[DIRECTION_DOWN];
     return records == 0 || (records == 1 && tls->last_data_bytes[DIRECTION_DOWN] < LEAST_FINISHED_RECORD_BYTES &&
-                            !tls_view_ends_with(tls, DIRECTION_DOWN, 2));
+                            !tls_view_ends_with(tls, DIRECTION_DOWN, TLS_ALERT_BYTES));
 }
 
 FlightCut tls_view_find_cut(const TlsView *view, Direction direction)
 {
+    const TlsReader *reader = &view->readers[direction];
     if (view->missed[direction])
         return CUT_NONE;
-    if (tls_reader_owed_bytes(&view->readers[direction]) > 0)
+    if (tls_reader_owed_bytes(reader) > 0)
         return CUT_IN_RECORD;
     /* Without the ServerHello, the client's encrypted Finished would be read as a message in the clear. */
     gboolean is_readable = direction == DIRECTION_DOWN || !view->client_hello || view->version || view->hello_retry;
-    if (is_readable && tls_reader_is_within_message(&view->readers[direction]))
+    if (is_readable && !reader->blind && (reader->message || reader->skipped > 0))
         return CUT_IN_MESSAGE;
     return direction == DIRECTION_DOWN && owes_messages(view) ? CUT_BETWEEN_MESSAGES : CUT_NONE;
 }

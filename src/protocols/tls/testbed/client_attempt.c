@@ -45,7 +45,8 @@ static void read_server_hello(AttemptResult *entry, Cursor message)
     put_number(record, (guint32)message.size, 2);
     put_bytes(record, message);
     TlsView view = {0};
-    tls_view_read(&view, DIRECTION_DOWN, cursor_over_array(record));
+    tls_view_add(&view, DIRECTION_DOWN, cursor_over_array(record), 0);
+    tls_view_clear(&view);
     tls_result(entry)->version = view.version;
     tls_result(entry)->group = view.group;
 }

@@ -1,6 +1,6 @@
 #include "protocols/tls/wire/tls.h"
 
-enum { CLIENT_HELLO = 1, SERVER_HELLO = 2, CERTIFICATE = 11, SERVER_KEY_EXCHANGE = 12, SERVER_HELLO_DONE = 14 };
+enum { SERVER_KEY_EXCHANGE = 12, SERVER_HELLO_DONE = 14 };
 enum { SUPPORTED_GROUPS = 10, SIGNATURE_ALGORITHMS = 13, PRE_SHARED_KEY = 41, SUPPORTED_VERSIONS = 43, KEY_SHARE = 51 };
 enum { COMPRESS_CERTIFICATE = 27, RENEGOTIATION_INFO = 0xff01, RENEGOTIATION_SUITE = 0x00ff };
 enum { RANDOM_BYTES = 32, NAMED_CURVE = 3, HEARTBEAT = 24, MESSAGE_HEADER_BYTES = 4, MOST_HELLO_BYTES = 65536 };
@@ -38,7 +38,7 @@ static guint8 version_bit(guint16 version)
     return version >= SSL_3_0 && version <= TLS_1_3 ? (guint8)(1U << (version - SSL_3_0)) : 0;
 }
 
-static void add_code(TlsOffer *offer, guint16 *codes, guint8 *count, guint most, guint16 code)
+static void add_code(TlsOffer *offer, guint16 *codes, guint16 *count, guint most, guint16 code)
 {
     gboolean is_grease = (code & 0x0f0f) == 0x0a0a && code >> 8 == (code & 0xff);
     if (!is_grease && *count < most)
@@ -58,10 +58,9 @@ static gboolean has_code(Cursor list)
     return list.size >= 2 && !list.overrun;
 }
 
-static void read_offer(TlsView *view, guint16 legacy_version, Cursor ciphers, Cursor extensions)
+static void read_offer(TlsOffer *offer, guint16 legacy_version, Cursor ciphers, Cursor extensions)
 {
-    TlsOffer *offer = &view->offer;
-    TlsGroups *groups = &view->supported_groups, *shares = &view->key_shares;
+    TlsGroups *groups = &offer->groups, *shares = &offer->key_shares;
     Cursor list = find_list(extensions, SUPPORTED_VERSIONS, 1);
     offer->versions = list.overrun ? version_bit(MIN(as_tls_version(legacy_version), TLS_1_2)) : 0;
     while (has_code(list))
@@ -100,7 +99,7 @@ static void read_client_hello(TlsView *view, Cursor hello)
     if (!is_first)
         return;
     view->client_hello_bytes = bytes;
-    read_offer(view, legacy_version, ciphers, extensions);
+    read_offer(&view->offer, legacy_version, ciphers, extensions);
 }
 
 static void read_server_hello(TlsView *view, Cursor hello)
@@ -146,7 +145,8 @@ static void read_key_exchange(TlsView *view, Cursor body)
 
 static gboolean is_kept(guint8 type, Direction direction)
 {
-    return direction == DIRECTION_UP ? type == CLIENT_HELLO : type == SERVER_HELLO || type == SERVER_KEY_EXCHANGE;
+    return direction == DIRECTION_UP ? type == TLS_CLIENT_HELLO
+                                     : type == TLS_SERVER_HELLO || type == SERVER_KEY_EXCHANGE;
 }
 
 /* It may be cut short. */
@@ -156,9 +156,9 @@ static void read_message(TlsView *view, Direction direction, Cursor message)
     Cursor body = cursor_vector(&message, 3);
     if (!is_kept(type, direction))
         return;
-    if (type == CLIENT_HELLO)
+    if (type == TLS_CLIENT_HELLO)
         read_client_hello(view, body);
-    else if (type == SERVER_HELLO)
+    else if (type == TLS_SERVER_HELLO)
         read_server_hello(view, body);
     else
         read_key_exchange(view, body);
@@ -183,8 +183,9 @@ static void count_certificates(TlsReader *reader, TlsView *view, Direction direc
 }
 
 /* A handshake message may span records. */
-void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
+void tls_view_add_messages(TlsView *view, Direction direction, Cursor bytes)
 {
+    TlsReader *reader = &view->readers[direction];
     while (!reader->blind) {
         Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->skipped));
         reader->skipped -= (guint32)part.size;
@@ -200,7 +201,7 @@ void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direct
         guint32 length = cursor_number(&header, 3);
         if (header.overrun)
             return;
-        view->certificate |= type == CERTIFICATE && direction == DIRECTION_DOWN;
+        view->certificate |= type == TLS_CERTIFICATE && direction == DIRECTION_DOWN;
         view->hello_done |= type == SERVER_HELLO_DONE && direction == DIRECTION_DOWN;
         if (is_kept(type, direction) && length <= MOST_HELLO_BYTES) {
             put_bytes(message, cursor_take(&bytes, length - header.size));
@@ -209,7 +210,7 @@ void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direct
             read_message(view, direction, cursor_over_array(message));
         } else {
             reader->skipped = length;
-            reader->chain.is_counting = type == CERTIFICATE;
+            reader->chain.is_counting = type == TLS_CERTIFICATE;
             reader->chain.left = 3;
             reader->chain.length_bytes = reader->chain.count = 0;
         }
@@ -231,7 +232,7 @@ static void start_record(TlsReader *reader, TlsView *view, Direction direction)
     reader->header_bytes = 0;
     if (reader->type < TLS_CHANGE_CIPHER_SPEC || reader->type > HEARTBEAT || legacy_version >> 8 != 3) {
         reader->left = 0;
-        tls_reader_skip(reader, view, direction, G_MAXSIZE);
+        tls_view_skip(view, direction, G_MAXSIZE);
     } else if (reader->type == TLS_CHANGE_CIPHER_SPEC && is_before_tls_1_3(view)) {
         /* RFC 5246 section 7.3: only in an abbreviated handshake does the server finish first. */
         view->resumed |= direction == DIRECTION_DOWN && !view->certificate && !view->encrypted[DIRECTION_UP];
@@ -249,6 +250,13 @@ static gboolean is_in_the_clear(const TlsReader *reader, const TlsView *view, Di
     return reader->type == TLS_HANDSHAKE && !view->encrypted[direction];
 }
 
+void tls_view_set_alert(TlsView *view, Direction direction, gint description)
+{
+    view->alert = TRUE;
+    view->alert_direction = direction;
+    view->alert_description = description;
+}
+
 /* RFC 5246 section 7.2: an alert in the clear is its level and its description. After a warning, such as
  * unrecognized_name, the handshake goes on; TLS 1.3 has no warnings. */
 static void feed_alert(TlsReader *reader, TlsView *view, Direction direction, Cursor part)
@@ -262,13 +270,12 @@ static void feed_alert(TlsReader *reader, TlsView *view, Direction direction, Cu
     if (description > TLS_CLOSE_NOTIFY && description != TLS_USER_CANCELED && reader->alert_level == WARNING &&
         view->version != TLS_1_3)
         return;
-    view->alert = TRUE;
-    view->alert_direction = direction;
-    view->alert_description = description;
+    tls_view_set_alert(view, direction, description);
 }
 
-void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes)
+void tls_view_add(TlsView *view, Direction direction, Cursor bytes, gsize missing_bytes)
 {
+    TlsReader *reader = &view->readers[direction];
     bytes.overrun = FALSE;
     while (bytes.size > 0 && !reader->lost) {
         if (reader->left == 0) {
@@ -280,14 +287,16 @@ void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Curs
         Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->left));
         reader->left -= (guint16)part.size;
         if (is_in_the_clear(reader, view, direction))
-            tls_reader_feed_messages(reader, view, direction, part);
+            tls_view_add_messages(view, direction, part);
         else if (reader->type == TLS_ALERT && !view->alert)
             feed_alert(reader, view, direction, part);
     }
+    tls_view_skip(view, direction, missing_bytes);
 }
 
-void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsize count)
+void tls_view_skip(TlsView *view, Direction direction, gsize count)
 {
+    TlsReader *reader = &view->readers[direction];
     if (count == 0 || reader->lost)
         return;
     gboolean is_clear = is_in_the_clear(reader, view, direction);
@@ -312,22 +321,16 @@ guint tls_reader_owed_bytes(const TlsReader *reader)
     return reader->header_bytes ? TLS_RECORD_HEADER_BYTES - reader->header_bytes : reader->left;
 }
 
-gboolean tls_reader_is_within_message(const TlsReader *reader)
-{
-    return !reader->blind && (reader->message || reader->skipped > 0);
-}
-
 void tls_reader_clear(TlsReader *reader)
 {
     g_clear_pointer(&reader->message, g_byte_array_unref);
     *reader = (TlsReader){0};
 }
 
-void tls_view_read(TlsView *view, Direction direction, Cursor flight)
+void tls_view_clear(TlsView *view)
 {
-    TlsReader reader = {0};
-    tls_reader_feed(&reader, view, direction, flight);
-    tls_reader_clear(&reader);
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        tls_reader_clear(&view->readers[direction]);
 }
 
 gboolean tls_offers_version(const TlsOffer *offer, guint16 version)
@@ -345,12 +348,4 @@ gboolean tls_view_ends_with(const TlsView *view, Direction direction, guint cont
     enum { AES_128_CCM_8 = 0x1305, TYPE_BYTES = 1 };
     guint tag_bytes = view->cipher == AES_128_CCM_8 ? 8 : 16;
     return view->version == TLS_1_3 && view->last_data_bytes[direction] == content_bytes + TYPE_BYTES + tag_bytes;
-}
-
-gboolean tls_starts_handshake(Cursor bytes)
-{
-    bytes.overrun = FALSE;
-    guint16 type_and_major = cursor_u16(&bytes);
-    cursor_take(&bytes, 3); /* the minor version and the length */
-    return type_and_major == (TLS_HANDSHAKE << 8 | 3) && cursor_u8(&bytes) == CLIENT_HELLO;
 }

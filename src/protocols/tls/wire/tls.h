@@ -4,8 +4,9 @@
 #include "record/event.h"
 
 enum { SSL_3_0 = 0x0300, TLS_1_0 = 0x0301, TLS_1_2 = 0x0303, TLS_1_3 = 0x0304 };
-enum { TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384 };
+enum { TLS_RECORD_HEADER_BYTES = 5, TLS_MOST_RECORD_BYTES = 16384, TLS_ALERT_BYTES = 2 };
 enum { TLS_CHANGE_CIPHER_SPEC = 20, TLS_ALERT = 21, TLS_HANDSHAKE = 22, TLS_APPLICATION_DATA = 23 };
+enum { TLS_CLIENT_HELLO = 1, TLS_SERVER_HELLO = 2, TLS_CERTIFICATE = 11, TLS_CLIENT_KEY_EXCHANGE = 16 };
 
 typedef enum {
     TLS_CLOSE_NOTIFY = 0,
@@ -20,26 +21,27 @@ typedef enum {
 enum { TLS_FIRST_RECORDS = 8 };
 enum { TLS_MOST_LISTED_GROUPS = 32, TLS_MOST_LISTED_CIPHERS = 120, TLS_MOST_LISTED_SIGNATURES = 40 };
 
-/* Without GREASE values (RFC 8701). A longer list keeps its first. */
 typedef struct {
     guint16 codes[TLS_MOST_LISTED_GROUPS];
-    guint8 count;
+    guint16 count;
 } TlsGroups;
 
-/* The rest of what a ClientHello offers, in its order and without GREASE values. */
+/* What a ClientHello offers, in its order and without GREASE values (RFC 8701). A list that is too long is cut. The
+ * struct has no padding, so memcmp compares two. */
 typedef struct {
+    TlsGroups groups;
+    TlsGroups key_shares;
     guint16 ciphers[TLS_MOST_LISTED_CIPHERS];
     guint16 signatures[TLS_MOST_LISTED_SIGNATURES];
-    guint8 cipher_count;
-    guint8 signature_count;
+    guint16 cipher_count;
+    guint16 signature_count;
     guint8 versions;    /* a bit for each, from SSL 3.0 up. Without supported_versions, only the highest is stated */
-    guint8 is_longer;   /* one of these lists or of the groups had no room for all */
+    guint8 is_longer;   /* one of the lists was cut */
     guint8 compression; /* of certificates (RFC 8879) */
     guint8 secure_renegotiation; /* RFC 5746: by its extension or its signalling cipher suite */
 } TlsOffer;
 
-/* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. Starts as zeros.
- */
+/* Reads one side's bytes in pieces of any size, and keeps only the hello that it is in the middle of. */
 typedef struct {
     guint8 header[TLS_RECORD_HEADER_BYTES];
     guint8 header_bytes;
@@ -66,8 +68,6 @@ typedef struct {
 
     /* Of the first ClientHello, where all of it was seen. */
     guint client_hello_bytes; /* with its handshake header */
-    TlsGroups supported_groups;
-    TlsGroups key_shares;
     TlsOffer offer;
 
     gboolean hello_retry;
@@ -93,33 +93,34 @@ typedef struct {
     guint16 first_data_bytes[DIRECTION_COUNT][TLS_FIRST_RECORDS];
     guint8 certificates[DIRECTION_COUNT]; /* in a Certificate message in the clear; 0 where not all were seen */
 
-    /* For a dissector that follows both sides. */
     TlsReader readers[DIRECTION_COUNT];
+
+    /* The carrier sets these. */
     gboolean missed[DIRECTION_COUNT]; /* the capture may lack part of that side's latest flight, or of its next */
     Direction speaker;                /* who sent TLS data last */
     guint hello_fragments;            /* EAP fragments or TCP segments that the ClientHello took */
 } TlsView;
 
-void tls_reader_feed(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
+/* Adds a side's next bytes of records. `missing_bytes` were sent after them but not seen. */
+void tls_view_add(TlsView *view, Direction direction, Cursor bytes, gsize missing_bytes);
 
-/* The same for handshake messages without records, as QUIC's CRYPTO frames hold them. A DTLS message is given
- * reassembled, with the 4-byte header of TLS in place of its own. */
-void tls_reader_feed_messages(TlsReader *reader, TlsView *view, Direction direction, Cursor bytes);
+/* Adds handshake messages without records, as QUIC's CRYPTO frames hold them. A DTLS message is given reassembled, with
+ * the 4-byte header of TLS in place of its own. */
+void tls_view_add_messages(TlsView *view, Direction direction, Cursor bytes);
 
-/* For bytes that were sent but not seen. G_MAXSIZE where their number is not known. */
-void tls_reader_skip(TlsReader *reader, TlsView *view, Direction direction, gsize count);
+/* Skips bytes that were sent but not seen. `count` is G_MAXSIZE where their number is not known. */
+void tls_view_skip(TlsView *view, Direction direction, gsize count);
 
-/* How many more bytes the last record needs at least. */
+void tls_view_set_alert(TlsView *view, Direction direction, gint description);
+
+/* Frees the unfinished messages that its readers hold. */
+void tls_view_clear(TlsView *view);
+
+/* Returns how many more bytes the last record needs at least. */
 guint tls_reader_owed_bytes(const TlsReader *reader);
-
-/* True if the reader is in the middle of an unencrypted handshake message. */
-gboolean tls_reader_is_within_message(const TlsReader *reader);
 
 /* Frees its buffer, and resets it. */
 void tls_reader_clear(TlsReader *reader);
-
-/* Adds what one side's flight shows. A flight that is cut short gives what it holds. */
-void tls_view_read(TlsView *view, Direction direction, Cursor flight);
 
 gboolean tls_offers_version(const TlsOffer *offer, guint16 version);
 
@@ -135,9 +136,6 @@ gboolean tls_signature_is_classical(guint16 scheme);
 
 /* Whether the client encrypts the session's secret to the server's RSA key. */
 gboolean tls_cipher_transports_key(guint16 cipher);
-
-/* Whether a stream starts with a ClientHello. */
-gboolean tls_starts_handshake(Cursor bytes);
 
 /* As "1.3", interned. */
 const char *tls_version_name(guint16 version);

@@ -1,21 +1,8 @@
-#include "protocols/tls/dissector/offers.h"
-
+/* Names the code points of hellos. One without a known name is given as "0x1a2b". */
 #include <openssl/ssl.h>
 
 #include "base/table.h"
-
-typedef enum { LIST_VERSIONS, LIST_CIPHERS, LIST_SIGNATURES, LIST_GROUPS, LIST_KEY_SHARES, LIST_COUNT } List;
-
-struct OfferNames {
-    GHashTable *ciphers, *signatures, *groups; /* by code point */
-    SSL *tls;                                  /* OpenSSL names cipher suites only for a connection */
-    GString *lists[LIST_COUNT];
-
-    /* Clients of one kind send the same offer, so the last one is kept. */
-    TlsOffer last_offer;
-    TlsGroups last_groups, last_shares;
-    Offered last;
-};
+#include "protocols/tls/dissector/dissector.h"
 
 static void add_name(GHashTable *table, guint code_point, const char *name)
 {
@@ -36,35 +23,29 @@ static GHashTable *load_names(const char *path, const Catalog *catalog, Algorith
     return names;
 }
 
-OfferNames *offer_names_new(const Catalog *catalog)
+static void load_all_names(TlsShared *names, const Catalog *catalog)
 {
-    OfferNames *names = g_new0(OfferNames, 1);
     names->ciphers = g_hash_table_new(NULL, NULL);
     names->signatures = load_names("data/signatures.csv", catalog, ALGORITHM_SIGNATURE);
     names->groups = load_names("data/groups.csv", catalog, ALGORITHM_KEM);
-    for (List list = 0; list < LIST_COUNT; list++)
-        names->lists[list] = g_string_new(NULL);
-    return names;
+    for (gsize i = 0; i < G_N_ELEMENTS(names->lists); i++)
+        names->lists[i] = g_string_new(NULL);
 }
 
-void offer_names_free(OfferNames *names)
+void tls_clear_shared(void *shared)
 {
+    TlsShared *names = shared;
+    if (!names->ciphers)
+        return;
     g_hash_table_unref(names->ciphers);
     g_hash_table_unref(names->signatures);
     g_hash_table_unref(names->groups);
     SSL_free(names->tls);
-    for (List list = 0; list < LIST_COUNT; list++)
-        g_string_free(names->lists[list], TRUE);
-    g_free(names);
+    for (gsize i = 0; i < G_N_ELEMENTS(names->lists); i++)
+        g_string_free(names->lists[i], TRUE);
 }
 
-const char *offer_names_group(OfferNames *names, guint16 group)
-{
-    const char *name = g_hash_table_lookup(names->groups, GUINT_TO_POINTER(group));
-    return name ? name : intern_printf("0x%04x", group);
-}
-
-static void learn_cipher(OfferNames *names, guint16 code_point)
+static void learn_cipher(TlsShared *names, guint16 code_point)
 {
     if (!names->tls) {
         SSL_CTX *context = SSL_CTX_new(TLS_method());
@@ -110,18 +91,20 @@ static const char *find_post_quantum(GHashTable *table, const guint16 *codes, gu
     return name;
 }
 
-static Offered describe(OfferNames *names, const TlsOffer *offer, const TlsGroups *groups, const TlsGroups *shares)
+static Offered describe(TlsShared *names, const TlsOffer *offer)
 {
+    const TlsGroups *groups = &offer->groups, *shares = &offer->key_shares;
+    enum { LIST_VERSIONS, LIST_CIPHERS, LIST_SIGNATURES, LIST_GROUPS, LIST_KEY_SHARES };
     GString **lists = names->lists;
     for (guint i = 0; i < offer->cipher_count; i++)
         if (!g_hash_table_contains(names->ciphers, GUINT_TO_POINTER(offer->ciphers[i])))
             learn_cipher(names, offer->ciphers[i]);
     Offered offered = {
-        list_versions(lists[LIST_VERSIONS], offer),
-        list_names(lists[LIST_CIPHERS], names->ciphers, offer->ciphers, offer->cipher_count),
-        list_names(lists[LIST_SIGNATURES], names->signatures, offer->signatures, offer->signature_count),
-        list_names(lists[LIST_GROUPS], names->groups, groups->codes, groups->count),
-        list_names(lists[LIST_KEY_SHARES], names->groups, shares->codes, shares->count),
+        .versions = list_versions(lists[LIST_VERSIONS], offer),
+        .ciphers = list_names(lists[LIST_CIPHERS], names->ciphers, offer->ciphers, offer->cipher_count),
+        .signatures = list_names(lists[LIST_SIGNATURES], names->signatures, offer->signatures, offer->signature_count),
+        .groups = list_names(lists[LIST_GROUPS], names->groups, groups->codes, groups->count),
+        .key_shares = list_names(lists[LIST_KEY_SHARES], names->groups, shares->codes, shares->count),
     };
     /* Only TLS 1.3 can use them, though some clients list them without it. */
     if (!tls_offers_version(offer, TLS_1_3))
@@ -134,29 +117,44 @@ static Offered describe(OfferNames *names, const TlsOffer *offer, const TlsGroup
     return offered;
 }
 
-static gboolean is_same_groups(const TlsGroups *a, const TlsGroups *b)
+/* In TLS 1.2 a scheme names no curve or modulus (RFC 5246 section 7.4.1.4.1), but the signature's size does. */
+static const char *name_signature(const Catalog *catalog, const TlsView *tls)
 {
-    return a->count == b->count && memcmp(a->codes, b->codes, sizeof a->codes) == 0;
-}
-
-static gboolean is_same_offer(const TlsOffer *a, const TlsOffer *b)
-{
-    return a->versions == b->versions && a->cipher_count == b->cipher_count &&
-           a->signature_count == b->signature_count && memcmp(a->ciphers, b->ciphers, sizeof a->ciphers) == 0 &&
-           memcmp(a->signatures, b->signatures, sizeof a->signatures) == 0;
-}
-
-Offered offer_names_describe(OfferNames *names, const TlsView *tls)
-{
-    if (tls->client_hello_bytes == 0)
-        return (Offered){0};
-    if (!names->last.versions || !is_same_offer(&names->last_offer, &tls->offer) ||
-        !is_same_groups(&names->last_groups, &tls->supported_groups) ||
-        !is_same_groups(&names->last_shares, &tls->key_shares)) {
-        names->last_offer = tls->offer;
-        names->last_groups = tls->supported_groups;
-        names->last_shares = tls->key_shares;
-        names->last = describe(names, &tls->offer, &tls->supported_groups, &tls->key_shares);
+    enum { RSA = 1, ECDSA = 3, ED25519 = 0x0807, ED448 = 0x0808, LAST_PSS = 0x080b, MOST_SHORTER_BYTES = 6 };
+    guint16 scheme = tls->signature_scheme;
+    gboolean is_paired = scheme >> 8 <= 6;
+    if (scheme == ED25519 || scheme == ED448)
+        return scheme == ED25519 ? "Ed25519" : "Ed448";
+    if (tls->signature_bytes > 0 && (is_paired ? (scheme & 0xff) == RSA : scheme <= LAST_PSS))
+        return intern_printf("RSA-%d", 8 * tls->signature_bytes);
+    for (guint i = 0; is_paired && (scheme & 0xff) == ECDSA && i < catalog->algorithms->len; i++) {
+        const Algorithm *known = catalog->algorithms->pdata[i];
+        if (g_str_has_prefix(known->name, "ECDSA-") && known->output_bytes - tls->signature_bytes <= MOST_SHORTER_BYTES)
+            return known->name;
     }
-    return names->last;
+    return NULL;
+}
+
+void tls_describe(Observation *observation)
+{
+    const TlsView *tls = &((const TlsTrace *)observation->flow->state)->tls;
+    TlsShared *names = observation->flow->shared;
+    if (!names->ciphers)
+        load_all_names(names, observation->catalog);
+    if (tls->client_hello_bytes > 0) {
+        if (!names->last.versions || memcmp(&names->last_offer, &tls->offer, sizeof tls->offer) != 0) {
+            names->last_offer = tls->offer;
+            names->last = describe(names, &tls->offer);
+        }
+        observation->offered = names->last;
+    }
+    Negotiated *used = &observation->sample.negotiated;
+    *used = tls_view_negotiated(tls);
+    used->sig = name_signature(observation->catalog, tls);
+    if (tls->group) {
+        const char *name = g_hash_table_lookup(names->groups, GUINT_TO_POINTER(tls->group));
+        used->kem = name ? name : intern_printf("0x%04x", tls->group);
+    }
+    if (tls->version && tls_cipher_transports_key(tls->cipher))
+        observation->key_exchange_label = "RSA key transport";
 }
