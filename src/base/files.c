@@ -97,8 +97,11 @@ void files_remove_tree(const char *path)
 GStrv files_find(const char *root, const char *pattern)
 {
     g_autoptr(GString) whole = g_string_new(NULL);
-    for (; root && *root; root++)
-        g_string_append_printf(whole, "%s%c", strchr("*?[\\", *root) ? "\\" : "", *root);
+    for (; root && *root; root++) {
+        if (strchr("*?[\\", *root))
+            g_string_append_c(whole, '\\');
+        g_string_append_c(whole, *root);
+    }
     glob_t found;
     if (glob(g_string_append(whole, pattern)->str, 0, NULL, &found) != 0)
         return g_new0(char *, 1);

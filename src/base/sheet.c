@@ -24,7 +24,9 @@ Sheet *sheet_open_text(const char *name, const char *text)
 {
     FILE *file = fmemopen((char *)text, strlen(text), "r");
     g_assert(file);
-    return sheet_new(name, file);
+    Sheet *sheet = sheet_new(name, file);
+    sheet->encoding = "UTF-8";
+    return sheet;
 }
 
 void sheet_free(Sheet *sheet)

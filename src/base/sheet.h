@@ -26,7 +26,7 @@ typedef struct {
 } Sheet;
 
 Sheet *sheet_open(const char *path, GError **error);
-Sheet *sheet_open_text(const char *name, const char *text); /* borrows the text */
+Sheet *sheet_open_text(const char *name, const char *text); /* borrows the text, which is UTF-8 */
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
