@@ -149,11 +149,11 @@ char *cell_labels_except(const Cell *cell, AxisRole roles, const char *names)
     return join_labels(cell, roles, names, FALSE);
 }
 
-char *cell_suite(const Cell *cell)
+const char *cell_suite(const Cell *cell)
 {
     if (!cell_find_axis(cell, "sig"))
-        return cell_labels_except(cell, AXIS_SUITE, "");
-    GString *suite = g_string_new(cell->sig ? cell->sig : "?");
+        return intern_take(cell_labels_except(cell, AXIS_SUITE, ""));
+    g_autoptr(GString) suite = g_string_new(cell->sig ? cell->sig : "?");
     g_string_append_printf(suite, "/%s", cell->kem ? cell->kem : "?");
     if (cell->ca_sig && g_strcmp0(cell->ca_sig, cell->sig) != 0)
         g_string_append_printf(suite, ", %s CA", cell->ca_sig);
@@ -161,7 +161,7 @@ char *cell_suite(const Cell *cell)
         g_string_append_printf(suite, ", %s client", cell->client_sig);
     if (cell->pki)
         g_string_append(suite, ", own certificates");
-    return g_string_free(suite, FALSE);
+    return g_intern_string(suite->str);
 }
 
 json_t *json_text(const char *text)

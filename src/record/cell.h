@@ -129,8 +129,8 @@ char *cell_key(const Cell *cell, AxisRole roles);
 char *cell_labels(const Cell *cell, AxisRole roles, const char *names);
 char *cell_labels_except(const Cell *cell, AxisRole roles, const char *names);
 
-/* For people, as "ML-DSA-65/X25519MLKEM768". */
-char *cell_suite(const Cell *cell);
+/* For people, as "ML-DSA-65/X25519MLKEM768". Interned. */
+const char *cell_suite(const Cell *cell);
 
 json_t *cell_to_json(const Cell *cell);
 

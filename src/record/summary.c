@@ -148,8 +148,7 @@ const char *summary_suite(const Summary *summary)
         cell.sig = cell.sig ? cell.sig : used->sig ? used->sig : used->resumed == TRUE ? "resumed" : NULL;
         cell.kem = cell.kem ? cell.kem : used->kem;
     }
-    g_autofree char *suite = cell_suite(&cell);
-    return is_old ? intern_printf("%s on TLS %s", suite, used->tls) : g_intern_string(suite);
+    return is_old ? intern_printf("%s on TLS %s", cell_suite(&cell), used->tls) : cell_suite(&cell);
 }
 
 gboolean summary_is_disturbed(const Summary *summary)

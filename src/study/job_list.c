@@ -57,7 +57,8 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
         for (const Cell *cell = (Cell *)cells->data; cell < (Cell *)cells->data + cells->len; cell++) {
             if (!cell->baseline)
                 continue;
-            g_autofree char *conditions = cell_key(cell, AXIS_CONDITION), *suite = cell_suite(cell);
+            g_autofree char *conditions = cell_key(cell, AXIS_CONDITION);
+            const char *suite = cell_suite(cell);
             const char *other = g_hash_table_lookup(earlier, conditions);
             if (pass == 0 && other && !g_str_equal(other, suite))
                 return error_input(error,
@@ -65,7 +66,7 @@ static gboolean check_baselines(GHashTable *earlier, const GArray *cells, const 
                                    "Give both the same, or run them apart.",
                                    options->origin, suite, other);
             if (pass == 1)
-                g_hash_table_insert(earlier, g_steal_pointer(&conditions), g_steal_pointer(&suite));
+                g_hash_table_insert(earlier, g_steal_pointer(&conditions), g_strdup(suite));
         }
     }
     return TRUE;

@@ -46,11 +46,6 @@ static void rank(Advice *advice)
     }
 }
 
-static const char *suite_of(const Candidate *candidate)
-{
-    return intern_take(cell_suite(&candidate->cell));
-}
-
 static void add_findings(Advice *advice)
 {
     const Candidate *winner = advice->winner, *fastest = candidate_at(advice, 0);
@@ -60,39 +55,40 @@ static void add_findings(Advice *advice)
                       "Relax the one that puts out the suites nearest to your needs.");
         return;
     }
+    const char *suite = cell_suite(&winner->cell);
     double round_trips = winner->summary->measures[MEASURE_ROUND_TRIPS].median;
     if (winner->needs_provider)
-        findings_note(advice->findings, "evaluation-provider", SEVERITY_MEDIUM, suite_of(winner),
+        findings_note(advice->findings, "evaluation-provider", SEVERITY_MEDIUM, suite,
                       intern_printf("%s needs the pqtoll provider, which has had no audit and is not fit for "
                                     "production.",
                                     winner->needs_provider),
                       "Use it for trials only. No suite on stock OpenSSL meets these requirements.");
     if (winner != fastest)
-        findings_note(advice->findings, "faster-with-provider", SEVERITY_INFO, suite_of(fastest),
+        findings_note(advice->findings, "faster-with-provider", SEVERITY_INFO, cell_suite(&fastest->cell),
                       intern_printf("It takes %.0f%% less time than the first choice, but %s needs the pqtoll "
                                     "provider, which is not fit for production.",
                                     100 * (1 - candidate_median_ns(fastest) / candidate_median_ns(winner)),
                                     fastest->needs_provider),
                       intern_printf("For a trial of it, add --sig %s --kem %s.", fastest->cell.sig, fastest->cell.kem));
     if (winner->limit_if_larger)
-        findings_note(advice->findings, "little-headroom", SEVERITY_MEDIUM, suite_of(winner),
+        findings_note(advice->findings, "little-headroom", SEVERITY_MEDIUM, suite,
                       intern_printf("It gets through with bare certificates, but FAILS if names and "
                                     "extensions add %d bytes to each. %s",
                                     CANDIDATE_SPARE_BYTES, winner->limit_if_larger),
                       "Run pqtoll check --sig on your own chains before you issue new ones.");
     if (winner->limit_with_issuer)
-        findings_note(advice->findings, "root-appended", SEVERITY_HIGH, suite_of(winner),
+        findings_note(advice->findings, "root-appended", SEVERITY_HIGH, suite,
                       intern_printf("It FAILS if a daemon adds the issuer to its lone leaf, as it does where "
                                     "its CA file holds it. %s",
                                     winner->limit_with_issuer),
                       "Give the CA files with --server-trusts and --client-trusts.");
     negotiation_add_findings(winner->unknowns, winner->staples_for, advice->findings);
     if (round_trips > AP_LEAST_ROUND_TRIPS)
-        findings_note(advice->findings, FAILURE_TOO_MANY_ROUNDS, SEVERITY_MEDIUM, suite_of(winner),
+        findings_note(advice->findings, FAILURE_TOO_MANY_ROUNDS, SEVERITY_MEDIUM, suite,
                       intern_printf("It takes %.0f round trips, and many access points stop at %d to %d (RFC 9191).",
                                     round_trips, AP_LEAST_ROUND_TRIPS, AP_MOST_ROUND_TRIPS),
                       "Try your access points, or use larger fragments or fewer intermediates.");
-    findings_note(advice->findings, "support-not-checked", SEVERITY_INFO, suite_of(winner),
+    findings_note(advice->findings, "support-not-checked", SEVERITY_INFO, suite,
                   "The ranking knows each program's limits and TLS versions, but not your "
                   "builds. The Linux daemons need OpenSSL 3.5.",
                   "Run pqtoll check on the real chains once they are issued, and try one "
@@ -132,7 +128,7 @@ static json_t *describe(const Advice *advice, guint i)
     const Distribution *total = has_figures ? &summary->measures[MEASURE_TOTAL_NS] : NULL;
     return json_pack(
         "{so so so so so so so so so so so sb sb sO so sb s{so so so}}", "rank",
-        i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(suite_of(candidate)), "sig",
+        i < advice->ranked ? json_integer(i + 1) : json_null(), "suite", json_text(cell_suite(&candidate->cell)), "sig",
         json_text(candidate->cell.sig), "kem", json_text(candidate->cell.kem), "ca_sig",
         json_text(candidate->cell.ca_sig), "nist_level", json_figure(candidate->level ? (double)candidate->level : NAN),
         "basis", json_text(summary ? summary->cell.basis : NULL), "median_ms",

@@ -306,15 +306,15 @@ static GPtrArray *choose_stored(const Search *search, GError **error)
 static gboolean gather_stored(const Search *search, GArray *candidates, GError **error)
 {
     g_autoptr(GPtrArray) summaries = choose_stored(search, error);
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = summaries ? summaries->len : 0; i-- > 0;) {
         const Summary *summary = summaries->pdata[i];
-        g_autofree char *suite = cell_suite(&summary->cell);
+        const char *suite = cell_suite(&summary->cell);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, suite));
         if (place == 0) {
             Candidate candidate = new_candidate(search, &summary->cell);
             place = g_array_append_val(candidates, candidate)->len;
-            g_hash_table_insert(places, g_steal_pointer(&suite), GUINT_TO_POINTER(place));
+            g_hash_table_insert(places, (gpointer)suite, GUINT_TO_POINTER(place));
         }
         Candidate *candidate = &g_array_index(candidates, Candidate, place - 1);
         if (!candidate->summary || candidate->summary->run == summary->run)

@@ -192,10 +192,10 @@ static gboolean note_other_methods(const Analysis *analysis, Cell cell, guint8 c
             return FALSE;
         choose_counts(&other);
         g_autoptr(Summary) result = forecast_run(other.forecast, 1);
-        g_autofree char *suite = cell_suite(&cell);
         if (result->failure.id)
             add_condition(summary,
-                          (Finding){"what-if-other-method", SEVERITY_HIGH, intern_printf("%s (modelled)", suite),
+                          (Finding){"what-if-other-method", SEVERITY_HIGH,
+                                    intern_printf("%s (modelled)", cell_suite(&cell)),
                                     intern_printf("FAILS FOR %s OF %s captured authentications, those by %s: %s",
                                                   units_grouped(count), units_grouped(analysis->profiles->len),
                                                   eap_method_name(methods[i]), result->failure.message),
@@ -233,8 +233,7 @@ static Summary *run_what_if(const GArray *profiles, WhatIf *what_if, GArray *fin
     verdict_note_support(what_if->forecast, summary, findings);
     forget_parts(summary, profiles_have_delays(profiles));
 
-    g_autofree char *suite = cell_suite(&summary->cell);
-    const char *subject = intern_printf("%s (modelled)", suite);
+    const char *subject = intern_printf("%s (modelled)", cell_suite(&summary->cell));
     const Implementation *roles = what_if->forecast->network.parties.roles;
     findings_note(findings, "what-if", SEVERITY_INFO, SUBJECT,
                   intern_printf("%s%sAssumed: the limits of %s and %s, method %s, and typical CPU times.",

@@ -15,8 +15,8 @@ static const char *count_certificates(const TableRow *row)
 
 static const char *name_forecast(const TableRow *row)
 {
-    g_autofree char *suite = cell_suite(&row->summary->cell);
-    return intern_printf("%s%s", suite, json_array_size(json_at(row->summary->details, "conditions")) > 0 ? " *" : "");
+    return intern_printf("%s%s", cell_suite(&row->summary->cell),
+                         json_array_size(json_at(row->summary->details, "conditions")) > 0 ? " *" : "");
 }
 
 static const char *doubt(const TableRow *row)
@@ -38,10 +38,11 @@ static const Column columns[] = {
 
 static void print_conditions(const Summary *summary, GString *out)
 {
-    g_autofree char *suite = cell_suite(&summary->cell);
     const json_t *conditions = json_object_get(summary->details, "conditions");
     for (gsize i = 0; i < json_array_size(conditions); i++)
-        text_wrap(out, "* ", 2, intern_printf("%s: %s", suite, json_text_at(json_array_get(conditions, i), "message")));
+        text_wrap(out, "* ", 2,
+                  intern_printf("%s: %s", cell_suite(&summary->cell),
+                                json_text_at(json_array_get(conditions, i), "message")));
 }
 
 void what_if_print(Document *document)

@@ -128,9 +128,8 @@ static char *name_conditions(const Cell *cell)
     Cell without_programs = *cell;
     without_programs.own[AXIS_SERVER].text = without_programs.own[AXIS_SUPPLICANT].text =
         without_programs.own[AXIS_LIMITS].text = NULL;
-    g_autofree char *suite = cell_suite(cell),
-                    *conditions = cell_labels_except(&without_programs, AXIS_SOFTWARE | AXIS_NETWORK, "");
-    return g_strdup_printf("== %s, %s", suite, conditions);
+    g_autofree char *conditions = cell_labels_except(&without_programs, AXIS_SOFTWARE | AXIS_NETWORK, "");
+    return g_strdup_printf("== %s, %s", cell_suite(cell), conditions);
 }
 
 static void add_table(Document *document, const GPtrArray *cells, gboolean joins_supplicants)

@@ -63,8 +63,7 @@ static json_t *describe(const Forecast *forecast, const Demand *demand, const gu
 
 static const char *name_cell(const Forecast *forecast)
 {
-    g_autofree char *suite = cell_suite(&forecast->cell);
-    return intern_printf("%s, %s, %s, %s (modelled)", suite, forecast->cell.own[AXIS_METHOD].text,
+    return intern_printf("%s, %s, %s, %s (modelled)", cell_suite(&forecast->cell), forecast->cell.own[AXIS_METHOD].text,
                          forecast->cell.own[AXIS_SERVER].text, forecast->cell.own[AXIS_SUPPLICANT].text);
 }
 
@@ -123,20 +122,20 @@ static void describe_other_algorithms(const Forecast *forecast, json_t *details)
 static void note_little_room(const Forecast *forecast, const Demand *demand, GArray *findings)
 {
     const Parties *parties = &forecast->network.parties;
-    g_autofree char *suite = cell_suite(&forecast->cell);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         guint most = parties->limits[limit], needed = demand->values[limit];
         if (!g_str_equal(limit_kinds[limit].id, FAILURE_FLIGHT_TOO_LARGE) || needed > most ||
             most - needed >= LITTLE_ROOM_BYTES)
             continue;
-        findings_note(findings, "little-headroom", SEVERITY_MEDIUM,
-                      intern_printf("%s, %s (modelled)", suite, forecast->cell.own[AXIS_METHOD].text),
-                      intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
-                                    "if new names or extensions add more.",
-                                    limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",
-                                    most - needed, units_grouped(most), parties->roles[limit_kinds[limit].role].title),
-                      "Check the real certificates before you deploy them, or leave an intermediate out of "
-                      "that side's chain.");
+        findings_note(
+            findings, "little-headroom", SEVERITY_MEDIUM,
+            intern_printf("%s, %s (modelled)", cell_suite(&forecast->cell), forecast->cell.own[AXIS_METHOD].text),
+            intern_printf("The %s's flight leaves only %u of the %s bytes that %s allows. It FAILS "
+                          "if new names or extensions add more.",
+                          limit == LIMIT_SERVER_TAKES || limit == LIMIT_SERVER_MESSAGE ? "client" : "server",
+                          most - needed, units_grouped(most), parties->roles[limit_kinds[limit].role].title),
+            "Check the real certificates before you deploy them, or leave an intermediate out of "
+            "that side's chain.");
     }
 }
 

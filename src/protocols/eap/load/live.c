@@ -90,8 +90,8 @@ static gboolean deliver(Sample *sample, gpointer data, GError **error)
 static const char *name_subject(const Cell *cell)
 {
     const char *chosen = "method server clients arrivals target p99";
-    g_autofree char *suite = cell_suite(cell), *conditions = cell_labels(cell, AXIS_CONDITION, chosen);
-    return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", suite, conditions);
+    g_autofree char *conditions = cell_labels(cell, AXIS_CONDITION, chosen);
+    return cell->target ? g_intern_string(conditions) : intern_printf("%s, %s", cell_suite(cell), conditions);
 }
 
 /* A generator that began late would still be at work when the others measure their next cell. */

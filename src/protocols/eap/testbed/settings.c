@@ -70,7 +70,7 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     set_method(variables, cell->own[AXIS_METHOD].text);
     set_secret(variables, "secret");
     set_secret(variables, "password");
-    g_hash_table_insert(variables, "suite", cell_suite(cell));
+    g_hash_table_insert(variables, "suite", g_strdup(cell_suite(cell)));
     set(variables, "user", PKI_USER_NAME);
     set(variables, "server_name", pki->server_name);
     set(variables, "ap_interface", SETTINGS_AP_INTERFACE);

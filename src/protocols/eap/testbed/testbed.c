@@ -175,10 +175,9 @@ static void note_shortage(RunContext *context, const Cell *cell, const Attempt *
         waited_ns += attempt->succeeded ? measures[MEASURE_CLIENT_NS] - measures[MEASURE_CLIENT_CPU_NS] : 0;
         total_ns += attempt->succeeded ? measures[MEASURE_TOTAL_NS] : 0;
     }
-    g_autofree char *suite = cell_suite(cell);
     if (contention_clients(cell) > 1 && !cell->device && waited_ns > total_ns / 10)
         findings_note(context->findings, "testbed-overloaded", SEVERITY_MEDIUM,
-                      intern_printf("%s, %u clients", suite, contention_clients(cell)),
+                      intern_printf("%s, %u clients", cell_suite(cell), contention_clients(cell)),
                       "The supplicants spent over a tenth of the time waiting for this machine's processors, "
                       "which they share with the access point and the server. The times are too long.",
                       "Use a machine with more cores, or --engine model, where each client has its own.");

@@ -99,8 +99,8 @@ gboolean wifi_complete_device(RunContext *context, Cell *cell, GError **error)
         return FALSE;
     if (!cell->device || device_delay_work_ns(context, cell) <= (double)find_patience_ns(context))
         return TRUE;
-    g_autofree char *suite = cell_suite(cell);
-    findings_note(context->findings, "device-too-slow", SEVERITY_HIGH, intern_printf("%s on %s", suite, cell->device),
+    findings_note(context->findings, "device-too-slow", SEVERITY_HIGH,
+                  intern_printf("%s on %s", cell_suite(cell), cell->device),
                   "The device computes for over a minute, and by then the access point has given up. The "
                   "model does not show that.",
                   "Choose a signature that the device makes faster, or a method without a client certificate.");
