@@ -296,6 +296,15 @@ CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gbool
     return facts;
 }
 
+GArray *chain_describe_all(const Catalog *catalog, const GPtrArray *certificates, GArray *list)
+{
+    for (guint i = 0; i < certificates->len; i++) {
+        CertificateFacts facts = chain_describe(catalog, certificates->pdata[i], list->len == 0);
+        g_array_append_val(list, facts);
+    }
+    return list;
+}
+
 char *chain_server_name(X509 *leaf)
 {
     GENERAL_NAMES *names = X509_get_ext_d2i(leaf, NID_subject_alt_name, NULL, NULL);

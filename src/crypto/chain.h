@@ -43,6 +43,9 @@ gboolean chain_issued(X509 *issuer, X509 *subject);
 
 CertificateFacts chain_describe(const Catalog *catalog, X509 *certificate, gboolean is_leaf);
 
+/* Appends the CertificateFacts of each X509 to `list`, whose first is the leaf. Returns `list`. */
+GArray *chain_describe_all(const Catalog *catalog, const GPtrArray *certificates, GArray *list);
+
 /* Takes an array of CertificateFacts. */
 guint chain_count_role(const GArray *certificates, const char *role);
 

@@ -21,7 +21,6 @@ typedef struct {
 
     gboolean is_observed;          /* its packets become events */
     Place places[DIRECTION_COUNT]; /* of those events: [DIRECTION_UP] is its side that faces the server */
-    Measure time_goes_to;          /* the part of the total that its work counts towards */
 
     guint index; /* in Topology.nodes */
     Hop *hop_up; /* NULL for the server */

@@ -150,22 +150,14 @@ static X509 *find_top(const GPtrArray *chain)
     return chain->pdata[top];
 }
 
-static void describe(const Catalog *catalog, const GPtrArray *certificates, GArray *chain)
-{
-    for (guint i = 0; i < certificates->len; i++) {
-        CertificateFacts facts = chain_describe(catalog, certificates->pdata[i], chain->len == 0);
-        g_array_append_val(chain, facts);
-    }
-}
-
 static void complete(OwnChains *own, const Catalog *catalog, const GPtrArray *file, const GPtrArray *trusts, Side side)
 {
     g_autoptr(GPtrArray) path = find_path(catalog, trusts, file->pdata[0]);
     own->chains[side] = array_new(CertificateFacts);
-    describe(catalog, file, own->chains[side]);
+    chain_describe_all(catalog, file, own->chains[side]);
     own->cas.trusts_own_issuer[side] = path->len > 0;
     if (file->len == 1 && path->len > 0) {
-        describe(catalog, path, own->chains[side]);
+        chain_describe_all(catalog, path, own->chains[side]);
         own->cas.states[side] = CHAIN_COMPLETED;
     } else if (!trusts && !chain_issued(find_top(file), find_top(file))) {
         own->cas.states[side] = CHAIN_OPEN;

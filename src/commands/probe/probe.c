@@ -67,16 +67,6 @@ static GPtrArray *list_server_chain(const Conversation *conversation)
     return chain;
 }
 
-static GArray *describe_chain(const Catalog *catalog, const GPtrArray *chain)
-{
-    GArray *facts = array_new(CertificateFacts);
-    for (guint i = 0; i < chain->len; i++) {
-        CertificateFacts certificate = chain_describe(catalog, chain->pdata[i], i == 0);
-        g_array_append_val(facts, certificate);
-    }
-    return facts;
-}
-
 static void describe_handshake(Probe *probe, const Conversation *first)
 {
     const EapSide *down = &first->trace.sides[DIRECTION_DOWN];
@@ -140,8 +130,9 @@ static gboolean judge(Probe *probe, const Conversation *first, GError **error)
     g_autoptr(GPtrArray) own = own_path ? chain_read(probe->target->library, own_path, error) : NULL;
     if (own_path && !own)
         return FALSE;
-    g_autoptr(GArray) server = describe_chain(probe->context->catalog, chain);
-    g_autoptr(GArray) client = own ? describe_chain(probe->context->catalog, own) : NULL;
+    g_autoptr(GArray) server = chain_describe_all(probe->context->catalog, chain, array_new(CertificateFacts));
+    g_autoptr(GArray) client =
+        own ? chain_describe_all(probe->context->catalog, own, array_new(CertificateFacts)) : NULL;
     pki_append_json(probe->certificates, SIDE_SERVER, server, TRUE);
     if (client)
         pki_append_json(probe->certificates, SIDE_CLIENT, client, TRUE);
