@@ -27,21 +27,21 @@ static void close_member(gpointer member)
     g_clear_pointer(&((Member *)member)->file, capture_file_free);
 }
 
-/* At a file's end. */
+/* Closes a file that has ended, and notes any damage. */
 static gboolean finish(Series *series, Member *member, GError **error)
 {
     CaptureTotals *totals = series->totals;
-    gboolean is_sound = capture_file_check(member->file, error);
+    gboolean is_readable = capture_file_check(member->file, error);
     const char *damage = capture_file_damage(member->file);
     if (damage && totals->damaged_files++ == 0) {
         totals->damage = damage;
         totals->damaged_file = member->path;
     }
     close_member(member);
-    return is_sound;
+    return is_readable;
 }
 
-static void pass_over(Series *series, const char *path)
+static void skip_file(Series *series, const char *path)
 {
     if (series->totals->other_files++ == 0)
         series->totals->other_file = g_intern_string(path);
@@ -54,7 +54,7 @@ static gboolean add_file(Series *series, const char *path, gboolean may_be_other
     Member member = {g_intern_string(path)};
     member.file = capture_file_open(member.path, &is_other, &failure);
     if (!member.file && is_other && may_be_other) {
-        pass_over(series, path);
+        skip_file(series, path);
         return TRUE;
     }
     if (!member.file) {
@@ -101,7 +101,7 @@ static gboolean add_path(Series *series, const char *path, gboolean is_named, gb
     if ((is_input ? fstat(0, &status) : stat(path, &status)) != 0) {
         if (is_named || errno != ENOENT)
             return error_cannot_read(error, path);
-        pass_over(series, path);
+        skip_file(series, path);
         return TRUE;
     }
     if (!g_hash_table_add(series->seen, g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
@@ -112,7 +112,7 @@ static gboolean add_path(Series *series, const char *path, gboolean is_named, gb
     if (is_regular || is_named)
         return add_file(series, path, !is_named || (!is_alone && is_regular && status.st_size == 0),
                         is_alone || !is_regular, error);
-    pass_over(series, path);
+    skip_file(series, path);
     return TRUE;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct Series Series;
 
-/* Refuses a named file that is no capture; within a folder, such a file is passed over. Fills in what `totals` says of
+/* Refuses a named file that is no capture; within a folder, such a file is skipped. Fills in what `totals` says of
  * files. */
 Series *series_open(const char *const *paths, CaptureTotals *totals, GError **error);
 void series_free(Series *series);

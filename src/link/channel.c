@@ -7,7 +7,7 @@
 /* Other traffic comes at random times, each burst an aggregate with its acknowledgement. */
 #define BURST_NS (1500 * NS_PER_US)
 
-/* It begins so much earlier, so that the first frame meets it in its steady state. */
+/* That traffic starts this long before the first frame, so that it has reached its steady state by then. */
 #define LEAD_NS (300 * NS_PER_MS)
 
 typedef struct {
@@ -51,7 +51,7 @@ static void draw_backoff(Channel *channel, Sender *sender, gint window)
     sender->backoff = g_rand_int_range(channel->settings.link.random, 0, sender->window + 1);
 }
 
-static void take_up_next(Channel *channel, Sender *sender)
+static void start_next_frame(Channel *channel, Sender *sender)
 {
     const Frame *frame = g_queue_peek_head(&sender->frames);
     if (sender == &channel->others)
@@ -80,7 +80,7 @@ Channel *channel_new(const ChannelSettings *settings)
     if (settings->busy > 0) {
         channel->others.ready_ns = channel->idle_from_ns;
         g_ptr_array_add(channel->contenders, &channel->others);
-        take_up_next(channel, &channel->others);
+        start_next_frame(channel, &channel->others);
     }
     return channel;
 }
@@ -107,7 +107,7 @@ void channel_send(Channel *channel, guint station, Direction direction, gsize by
     channel->counts[station].waiting++;
     if (sender->frames.length == 1) {
         g_ptr_array_add(channel->contenders, sender);
-        take_up_next(channel, sender);
+        start_next_frame(channel, sender);
     }
 }
 
@@ -168,8 +168,8 @@ static double *draw_snrs(Channel *channel, const GPtrArray *senders)
     return snrs;
 }
 
-/* Gives the time from which the others find the channel idle. A frame lost in a collision leaves no header to read, so
- * bystanders have no cause for EIFS, and go on while its sender still waits for the ACK. */
+/* Returns the time from which the others find the channel idle. A frame lost in a collision leaves no header to read,
+ * so bystanders have no cause for EIFS, and go on while its sender still waits for the ACK. */
 static gint64 transmit(Channel *channel, Sender *sender, double snr, gboolean collides)
 {
     Frame *frame = g_queue_peek_head(&sender->frames);
@@ -186,7 +186,7 @@ static gint64 transmit(Channel *channel, Sender *sender, double snr, gboolean co
         channel->frames--;
     }
     if (is_last)
-        take_up_next(channel, sender);
+        start_next_frame(channel, sender);
     else
         draw_backoff(channel, sender, 2 * sender->window + 1);
     sender->waits_until_ns = end_ns + try.wait_ns;

@@ -34,10 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
 /* Queues a frame from or to a station. `bytes` is what follows the Ethernet header. */
 void channel_send(Channel *channel, guint station, Direction direction, gsize bytes, gint64 ready_ns, gpointer frame);
 
-/* When the next transmission starts, which may be past; G_MAXINT64 while no frame waits. */
+/* Returns when the next transmission starts, which may be past; G_MAXINT64 while no frame waits. */
 gint64 channel_next_ns(const Channel *channel);
 
-/* Carries out every transmission that starts by then. */
+/* Carries out every transmission that starts by `now_ns`. */
 void channel_advance(Channel *channel, gint64 now_ns);
 
 /* Returns the counts for the frames from and to `station`. */

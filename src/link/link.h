@@ -65,14 +65,14 @@ typedef struct {
 
 #define LINK_LOST (-1)
 
-/* The cell's link between client and access point, and its backhaul. */
+/* Return the cell's link between client and access point, and its backhaul. */
 Link link_new_access(const Links *links, const Cell *cell, GRand *random);
 Link link_new_backhaul(const Cell *cell);
 
 /* Returns when the packet arrives, or LINK_LOST. `bytes` is what follows the Ethernet header. */
 gint64 link_send(Link *link, Direction direction, gsize bytes, gint64 now_ns);
 
-/* What a packet takes on Ethernet, with all framing. */
+/* Returns a packet's size on Ethernet, with all framing. */
 gsize link_wire_bytes(gsize bytes);
 
 /* dot11ShortRetryLimit, which counts the first try too and holds for every frame sent without RTS. */

@@ -31,5 +31,5 @@ Path path_new_server(const Links *links, const Cell *cell, GRand *random);
 /* Returns when the packet arrives, or LINK_LOST. Up is away from the side that the path belongs to. */
 gint64 path_send(Path *path, Direction direction, gsize bytes, gint64 now_ns);
 
-/* Its figures and their source; null for one that has no type. */
+/* Returns the path's figures and their source, or JSON's null if it has no type. */
 json_t *path_to_json(const Path *path);

@@ -12,7 +12,7 @@ typedef struct {
 
 gboolean phy_has_rate(Phy phy);
 
-/* The rate at which a frame is acknowledged: the highest mandatory one that is not above its own. */
+/* Returns the rate of the ACK for a frame: the highest mandatory one that is not above its own. */
 Phy phy_for_ack(Phy phy);
 
 gint64 phy_preamble_ns(Phy phy);
@@ -20,5 +20,5 @@ gint64 phy_preamble_ns(Phy phy);
 /* `bytes` counts the whole frame, with its FCS. */
 gint64 phy_airtime_ns(Phy phy, gsize bytes);
 
-/* The chance that the frame arrives whole in white noise; `snr` is a ratio, not decibels. */
+/* Returns the chance that a frame arrives whole in white noise; `snr` is a ratio, not decibels. */
 double phy_success(Phy phy, gsize bytes, double snr);

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* How long the threads of a process have been ready to run without a processor; 0 where Linux does not count it. */
+/* Returns how long the threads of a process have been ready to run without a processor; 0 where Linux does not count
+ * it. */
 gint64 interference_wait_ns(GPid pid);
 
 /* The start of a measurement that several processes take part in. */

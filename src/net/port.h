@@ -16,7 +16,7 @@ int port_connect_udp(guint16 port, GError **error);
 int port_bind_udp(guint32 host, guint16 port, GError **error);
 gboolean port_connect(int port, guint32 host, guint16 number);
 
-/* The address from which that host is reached; 0 where there is no route. Nothing is sent. */
+/* Returns the local address from which `host` is reached, or 0 if there is no route. Nothing is sent. */
 guint32 port_source_for(guint32 host);
 
 guint port_count_overflows(int port);

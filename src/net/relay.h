@@ -44,5 +44,5 @@ gboolean relay_is_empty(const Relay *relay);
 /* Drops what is held and what waits at the ports. */
 void relay_reset(Relay *relay);
 
-/* The packets that the kernel dropped because the relay did not take them in time. */
+/* Counts the packets that the kernel dropped because the relay did not take them in time. */
 guint relay_count_overflows(const Relay *relay);

@@ -16,14 +16,14 @@ Advice *advice_new(const AdviseSettings *settings, RunContext *context, Results 
 void advice_free(Advice *advice);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Advice, advice_free)
 
-/* An object with "conditions", "requirements", "winner", "suites" and "migration". */
+/* Returns an object with "conditions", "requirements", "winner", "suites" and "migration". */
 json_t *advice_to_json(const Advice *advice);
 
 /* Reads the document's fields, as advice_to_json gives them. Past the first `top` suites, only the Pareto front is
  * listed. */
 void ranking_add(Document *document, guint top);
 
-/* The daemons' settings for the winner, with certificates to try them. */
+/* Writes the daemons' settings for the winner into `folder`, with certificates to try them. */
 MUST_USE gboolean advice_write(const Advice *advice, RunContext *context, const char *folder, GError **error);
 
 int command_advise(RunContext *context, const AdviseSettings *settings, GError **error);

@@ -138,9 +138,7 @@ static const char *find_untimed(const Search *search, const Cell *cell)
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const Algorithm *algorithm =
             catalog_find(search->context->catalog, i == 0 ? ALGORITHM_KEM : ALGORITHM_SIGNATURE, names[i]);
-        DeviceFigure figure;
-        g_autoptr(GError) cause = NULL;
-        if (!device_figure(search->device, algorithm, OPERATION_CHECK, &figure, &cause))
+        if (!device_figure(search->device, algorithm, OPERATION_CHECK, &(DeviceFigure){0}, NULL))
             return names[i];
     }
     return NULL;

@@ -39,7 +39,7 @@ typedef struct {
     gboolean is_pareto;
 } Candidate;
 
-/* An array of Candidate. The figures are those of `results` if `settings` names databases, else the model's.
+/* Returns an array of Candidate. The figures are those of `results` if `settings` names databases, else the model's.
  * The model's summaries are added to `results`, which owns them all, and so are the policy's findings. */
 GArray *candidates_gather(const AdviseSettings *settings, RunContext *context, Results *results, GError **error);
 

@@ -16,7 +16,7 @@ Policy *policy_new(const GArray *names, guint level, GError **error);
 void policy_free(Policy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
 
-/* Why the algorithm, which may be NULL, is out; without an id where it is allowed. */
+/* Returns why `algorithm`, which may be NULL, is excluded, or an empty failure if it is allowed. */
 Failure policy_judge(const Policy *policy, const Algorithm *algorithm);
 
 gboolean policy_needs_aes_256(const Policy *policy);

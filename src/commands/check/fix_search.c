@@ -3,7 +3,7 @@
 #include "base/table.h"
 #include "commands/check/own_chains.h"
 
-/* Each change says what it did, or gives NULL where it does not apply. */
+/* Changes the forecast and returns a description of the change, or NULL if it does not apply. */
 typedef const char *(*Change)(Forecast *forecast, int argument);
 
 static guint drop_role(Forecast *forecast, Side side, const char *role)

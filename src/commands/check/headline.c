@@ -1,4 +1,4 @@
-/* The lines above a table of check. They start with "Fits" only where every cell has earned it. */
+/* The lines above a table of check. They start with "Fits" only if every cell is known to fit. */
 #include <math.h>
 
 #include "base/json_path.h"
@@ -11,7 +11,7 @@ typedef struct {
     guint refused;       /* of the failing, for lack of TLS 1.3 */
     guint may_fail;      /* if a daemon adds the issuer */
     guint unknown;       /* of the rest */
-    gboolean is_shaky;   /* some attempts of a cell fail */
+    gboolean is_partial; /* some attempts of a cell fail */
     json_int_t more_cas; /* the fewest that fit; -1 where no chain is open */
     double least_ns;
     double most_ns;
@@ -43,7 +43,7 @@ static void count_cell(Count *count, const Summary *summary)
     count->refused += g_strcmp0(summary->failure.id, FAILURE_HELLO_REFUSED) == 0;
     count->may_fail += may_fail;
     count->unknown += !may_fail && json_array_size(unknowns) > 0;
-    count->is_shaky |= summary->completed > 0 && summary->completed < summary->attempts;
+    count->is_partial |= summary->completed > 0 && summary->completed < summary->attempts;
     count->least_ns = fmin(count->least_ns, summary->measures[MEASURE_TOTAL_NS].median);
     count->most_ns = fmax(count->most_ns, summary->measures[MEASURE_TOTAL_NS].median);
 }
@@ -97,7 +97,7 @@ static void write_verdicts(const Count *count, guint all, GString *out)
     else
         g_string_append_printf(out, "%sWhere it gets through it takes %s",
                                fitting > 0 ? intern_printf("It fits the other %u. ", fitting) : "", time);
-    g_string_append(out, count->is_shaky ? ", but some attempts fail. " : ".\n");
+    g_string_append(out, count->is_partial ? ", but some attempts fail. " : ".\n");
 }
 
 const char *headline_on_open_chain(int more_cas)

@@ -20,7 +20,7 @@ typedef struct {
     Failure untrusted[SIDE_COUNT]; /* for when the other side refuses this side's chain */
 } OwnChains;
 
-/* What is wrong with the files goes into `findings`. `command` is the name for an error. */
+/* Adds what is wrong with the files to `findings`. `command` is the command's name, for errors. */
 OwnChains *own_chains_read(const RunContext *context, const char *command, const ChainFiles files[SIDE_COUNT],
                            GArray *findings, GError **error);
 
@@ -36,12 +36,12 @@ void own_chains_shape_cell(const OwnChains *own, Cell *cell);
 /* Gives the forecast these chains; with `sig` and `ca_sig`, reissued. */
 void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast);
 
-/* What is wrong with a certificate that the forecast sends, whatever its size: a key that TLS cannot sign with, or its
- * dates. Without an id where nothing is. */
+/* Returns what is wrong with a certificate that the forecast sends, whatever its size: a key that TLS cannot sign with,
+ * or its dates. Without an id where nothing is. */
 Failure own_chains_find_fault(const Forecast *forecast);
 
 /* Returns the failure for a chain that the other side refuses for lack of a root, or an empty one. */
 Failure own_chains_find_untrusted(const OwnChains *own, const Forecast *forecast);
 
-/* The sizes of each certificate. */
+/* Appends an object with the sizes of each certificate. */
 void own_chains_append_json(const OwnChains *own, json_t *certificates);

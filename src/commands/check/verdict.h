@@ -10,5 +10,5 @@ void verdict_add(const Forecast *forecast, guint runs, guint path_mtu, Results *
 /* Puts what is not known of the forecast's programs into the summary's details, as "unknown", and into the findings. */
 void verdict_note_support(const Forecast *forecast, Summary *summary, GArray *findings);
 
-/* The warning for an exchange of more than AP_LEAST_ROUND_TRIPS. */
+/* Returns the warning for an exchange of more than AP_LEAST_ROUND_TRIPS. */
 Finding verdict_on_round_trips(const char *subject, guint round_trips, const char *fix);
