@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Prepares for the tests that run other versions of the daemons (tests/helpers/daemons.py). Into .deps/releases it unpacks
 #   stock    the configuration folder that this machine's FreeRADIUS package ships
-#   trixie   Debian 13's daemons and nmcli, with every library that they need, libc included
-#   sid      the same from Debian unstable, for hostap 2.11
+#   trixie   Debian 13's daemons, OpenSSH and nmcli, with every library that they need, libc included
+#   sid      the same from Debian unstable, for hostap 2.11 and OpenSSH 10.6
 # What cannot be downloaded is left out, and the tests that need it are skipped.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 releases=$PWD/.deps/releases
-packages=(freeradius hostapd wpasupplicant eapoltest radsecproxy network-manager)
+packages=(freeradius hostapd wpasupplicant eapoltest radsecproxy network-manager openssh-server openssh-client)
 
 if ! command -v apt-get >/dev/null; then
     echo "pqtoll: this system has no apt, so other releases' daemons are left out." >&2
@@ -17,7 +17,8 @@ fi
 . scripts/private_apt.sh
 
 for name in stock trixie sid; do
-    [ ! -d "$releases/$name" ] || continue
+    # A folder from a run with other packages is unpacked again.
+    [ "$(cat "$releases/$name/.complete" 2>/dev/null)" != "${packages[*]}" ] || continue
     echo "pqtoll: unpacking .deps/releases/$name" >&2
     partial=$releases/$name.partial
     rm -rf "$partial"
@@ -28,5 +29,7 @@ for name in stock trixie sid; do
         rm -rf "$partial"
         continue
     fi
+    echo "${packages[*]}" >"$partial/.complete"
+    rm -rf "${releases:?}/$name"
     mv "$partial" "$releases/$name"
 done

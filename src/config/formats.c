@@ -18,6 +18,8 @@ static const ConfigFormat formats[] = {
     {"freeradius", .parse = freeradius_parse, .describe = freeradius_describe, .is_quotable = TRUE},
     {"hostapd", .parse = hostapd_parse, .describe = hostapd_describe, .is_quotable = TRUE},
     {"ifcfg", .parse = ifcfg_parse, .describe = ifcfg_describe, .is_quotable = TRUE},
+    {"sshd_config", .parse = ssh_parse, .describe = ssh_describe},
+    {"ssh_config", .parse = ssh_parse, .describe = ssh_describe},
     {"cisco", .parse = cisco_parse, .describe = cisco_describe},
     {FORMAT_CERTIFICATE},
 };

@@ -21,5 +21,8 @@ def seeds():
         ["// a\n" + c.onc(pem, ServerCARefs=["ca"], TLSVersionMax="1.2", DomainSuffixMatch=["a"])],
         [c.nps(clients=c.nps_client(), profile=c.nps_methods([1, 5], [13, 25], inner=26), remote="a")],
         [c.CISCO + c.cisco_trustpoint("T", der)],
+        ["Include a/*.conf b\nHostKey k\nKexAlgorithms=^mlkem768x25519-sha256\nHostKeyAlgorithms -ecdsa*,!*384\n"
+         "Match User a\n PubkeyAcceptedKeyTypes '+ssh-?sa' # b\nMatch all\nGSSAPIKeyExchange yes\n"],
+        ["Host a !b\n KexAlgorithms -*\nMatch final all\nHostKeyAlgorithms ssh-mldsa*\nMatch exec a\nInclude ~/%h\n"],
     ]
     return [bytes([index]) + text.encode() for index, kind in enumerate(texts) for text in kind]
