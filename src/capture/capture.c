@@ -47,14 +47,6 @@ void capture_free(Capture *capture)
     g_free(capture);
 }
 
-void *capture_shared(const Capture *capture, const Dissector *dissector)
-{
-    const FlowTable *table = capture->tables;
-    while (table->dissector && table->dissector != dissector)
-        table++;
-    return table->shared;
-}
-
 static int compare_unopened(const void *a, const void *b)
 {
     const Unopened *first = a, *second = b;

@@ -6,7 +6,7 @@
 /* Past a cap, the flow that has been silent longest is given up. */
 enum { CAPTURE_MOST_FLOWS = 20000, CAPTURE_MOST_HELD_BYTES = 16 << 20, CAPTURE_IDLE_S = 120 };
 
-/* Tunnels within tunnels, and files that overlap in time. */
+/* The most tunnels within tunnels, and the most files that overlap in time. */
 enum { CAPTURE_MOST_WRAPPINGS = 8, CAPTURE_MOST_OPEN_FILES = 256 };
 
 /* Frames in one kind of wrapping that cannot be opened. They may hide authentications. */
@@ -51,9 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
  * damaged after its header, is no error: the totals say so. Damaged compressed data is an error, since what was
  * unpacked before it may be wrong. */
 MUST_USE gboolean capture_read(Capture *capture, const char *const *paths, GError **error);
-
-/* Returns the state that one of its dissectors keeps for the whole capture. */
-void *capture_shared(const Capture *capture, const Dissector *dissector);
 
 /* Returns an interned list such as "12 in ESP, 3 in MACsec", or NULL if every frame could be opened. */
 const char *capture_list_unopened(const CaptureTotals *totals);

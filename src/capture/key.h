@@ -16,7 +16,7 @@ static inline guint64 digest_mix(guint64 digest, guint64 word)
     return digest_mix_by(digest, word, 0x9e3779b97f4a7c15);
 }
 
-/* The next eight bytes or fewer, as a number. */
+/* Takes the next eight bytes or fewer, as a number. */
 ALWAYS_INLINE guint64 digest_next_word(Cursor *bytes)
 {
     guint64 word = 0;

@@ -18,7 +18,7 @@ typedef struct TcpConnection {
     guint64 points[DIRECTION_COUNT]; /* where each side's data was first seen; another point may cut it otherwise */
     gboolean has_single_syn[DIRECTION_COUNT]; /* so that point does not show this side's packets twice */
     gboolean has_closed[DIRECTION_COUNT];
-    gboolean is_closed;
+    gboolean is_closed; /* by either side; the next two are of the first close */
     gboolean is_reset;
     Direction close_direction;
 } TcpConnection;
@@ -28,8 +28,8 @@ static gboolean has_prefix(Cursor bytes, const char *prefix, gsize size)
     return bytes.size >= size && memcmp(bytes.data, prefix, size) == 0;
 }
 
-/* The length of a header that a handshake may follow in the same segment, since its sender waits for no answer: those
- * of the PROXY protocol, and HTTP's CONNECT with its reply. 0 where there is none. */
+/* Returns the size of a header that a handshake may follow in the same segment, as its sender waits for no answer:
+ * those of the PROXY protocol, and HTTP's CONNECT with its reply. 0 where there is none. */
 static gsize measure_proxy_header(Cursor bytes)
 {
     static const char binary_start[12] = "\r\n\r\n\0\r\nQUIT\n";

@@ -83,8 +83,7 @@ static KeySizes sizes_of(const Algorithm *sig)
     return (KeySizes){sig->key_bytes, sig->usual_output_bytes};
 }
 
-/* The catalog has its standards first. An RSA key is about as long as its signature, and that serves for the unknown.
- */
+/* The catalog lists standards first. An unknown key is taken to be as long as its signature, as RSA's is. */
 static KeySizes identify_key(const Catalog *catalog, guint signature_bytes)
 {
     for (guint i = 0; i < catalog->algorithms->len; i++) {

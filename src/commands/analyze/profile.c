@@ -8,6 +8,8 @@
 enum { MOST_PROFILES = 10000 };
 
 static const char *const sender_names[DIRECTION_COUNT] = {"client", "server"};
+static const gsize turn_offsets[DIRECTION_COUNT] = {offsetof(Profile, turns_ns[DIRECTION_UP]),
+                                                    offsetof(Profile, turns_ns[DIRECTION_DOWN])};
 
 /* Returns the bytes on the wire in a mean turn, as link_send counts them. One of its two packets is an acknowledgement,
  * or about as short. */
@@ -91,22 +93,13 @@ static gboolean find_fragmenter(const GArray *profiles, guint8 method, Direction
     return seen->len > 0;
 }
 
-static double median_turn_ns(const GArray *profiles, Direction direction)
-{
-    g_autoptr(GArray) seen = array_new(gint64);
-    for (guint i = 0; i < profiles->len; i++)
-        if (profile_at(profiles, i)->turns_ns[direction] != UNMEASURED)
-            g_array_append_val(seen, profile_at(profiles, i)->turns_ns[direction]);
-    return statistics_describe((gint64 *)seen->data, seen->len).median;
-}
-
-/* `offset` is that of a figure in Profile. */
+/* `offset` is that of a figure in Profile. `method` is 0 for all methods. */
 static double median_figure(const GArray *profiles, guint8 method, gsize offset)
 {
     g_autoptr(GArray) seen = array_new(gint64);
     for (guint i = 0; i < profiles->len; i++) {
         gint64 figure = G_STRUCT_MEMBER(gint64, profile_at(profiles, i), offset);
-        if (profile_at(profiles, i)->method == method && figure != UNMEASURED)
+        if ((method == 0 || profile_at(profiles, i)->method == method) && figure != UNMEASURED)
             g_array_append_val(seen, figure);
     }
     return statistics_describe((gint64 *)seen->data, seen->len).median;
@@ -143,7 +136,7 @@ json_t *profiles_adopt_network(const GArray *profiles, guint8 method, Network *n
     for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
         gboolean is_seen = find_fragmenter(profiles, method, direction, &network->fragmenters[direction]);
         guint bytes = network->fragmenters[direction].most_bytes;
-        double turn_ms = rint(median_turn_ns(profiles, direction) / NS_PER_US) / 1000;
+        double turn_ms = rint(median_figure(profiles, 0, turn_offsets[direction]) / NS_PER_US) / 1000;
         network->handling[roles[direction]].round_ns = isnan(turn_ms) ? 0 : (gint64)(turn_ms * NS_PER_MS);
         json_object_set_new(described, sender_names[direction],
                             json_pack("{si sb so}", "fragment_bytes", (int)bytes, "fragment_seen", is_seen, "turn_ms",
@@ -158,7 +151,8 @@ json_t *profiles_adopt_network(const GArray *profiles, guint8 method, Network *n
 
 gboolean profiles_have_delays(const GArray *profiles)
 {
-    return !isnan(median_turn_ns(profiles, DIRECTION_UP)) && !isnan(median_turn_ns(profiles, DIRECTION_DOWN));
+    return !isnan(median_figure(profiles, 0, turn_offsets[DIRECTION_UP])) &&
+           !isnan(median_figure(profiles, 0, turn_offsets[DIRECTION_DOWN]));
 }
 
 Depth profiles_depth(const GArray *profiles, const Catalog *catalog, guint8 method, Direction direction)

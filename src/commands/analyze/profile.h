@@ -31,11 +31,11 @@ void profiles_add(GArray *profiles, const EapTrace *trace, const Sample *sample)
 guint8 profiles_commonest_method(const GArray *profiles);
 guint profiles_count_method(const GArray *profiles, guint8 method);
 
-/* Gives the network the median fragment sizes and delays, and describes them: in sentences, and as the result. */
+/* Gives the network the median fragment sizes and delays, and describes them in `account` and as the JSON result. */
 json_t *profiles_adopt_network(const GArray *profiles, guint8 method, Network *network, GString *account);
 gboolean profiles_have_delays(const GArray *profiles);
 
-/* The medians of the method's full handshakes. */
+/* Returns the medians of the method's full handshakes. */
 json_t *profiles_describe_captured(const GArray *profiles, guint8 method);
 
 /* Returns the depth of the longest chain that this side sent, since a forecast must hold for every client. */

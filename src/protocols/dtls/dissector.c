@@ -72,22 +72,18 @@ static void finish(Flow *flow)
         trace->base.gaps |= GAP_DIRECTION;
 }
 
-/* RFC 6347 section 4.2.1: a server keeps no state for it, so its stream starts only with the ServerHello. */
-static Effect add_cookie_request(Association *association, const DtlsFragment *fragment)
-{
-    gboolean is_new = fragment->sequence > association->cookie_sequence;
-    association->cookie_sequence = MAX(association->cookie_sequence, fragment->sequence);
-    return is_new ? EFFECT_PROGRESS : EFFECT_REPEAT;
-}
-
 static Effect add_fragment(Flow *flow, Direction direction, const DtlsFragment *fragment)
 {
     Association *association = flow->state;
     guint32 start = (guint32)fragment->sequence * MESSAGE_SPACE;
     if (fragment->sequence >= MOST_MESSAGES || fragment->message_bytes > MOST_MESSAGE_BYTES)
         return EFFECT_NONE;
-    if (fragment->type == DTLS_HELLO_VERIFY_REQUEST && direction == DIRECTION_DOWN)
-        return add_cookie_request(association, fragment);
+    /* RFC 6347 section 4.2.1: a server keeps no state for this message, so its stream starts with the ServerHello. */
+    if (fragment->type == DTLS_HELLO_VERIFY_REQUEST && direction == DIRECTION_DOWN) {
+        gboolean is_new = fragment->sequence > association->cookie_sequence;
+        association->cookie_sequence = MAX(association->cookie_sequence, fragment->sequence);
+        return is_new ? EFFECT_PROGRESS : EFFECT_REPEAT;
+    }
     association->was_answered |= fragment->sequence > 0 && flow->is_synchronised[DIRECTION_UP];
     association->is_full |= fragment->type >= TLS_CERTIFICATE && fragment->type <= TLS_CLIENT_KEY_EXCHANGE;
     if (!flow->is_synchronised[direction] &&

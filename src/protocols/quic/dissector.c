@@ -107,8 +107,7 @@ static void add_initial(Flow *flow, Direction direction, const QuicPacket *packe
     }
 }
 
-/* RFC 9000 section 17.2.5.2: after a Retry the client names another destination, adds the token, and keeps its hello.
- */
+/* RFC 9000 section 17.2.5.2: after a Retry the client names a new destination, adds the token, and keeps its hello. */
 static gboolean follows_retry(const Flow *flow, const QuicPacket *packet)
 {
     const Connection *connection = flow->state;

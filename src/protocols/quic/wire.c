@@ -2,6 +2,7 @@
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/kdf.h>
 
 enum { LONG_HEADER = 0x80, SALT_BYTES = 20, SECRET_BYTES = 32, TAG_BYTES = 16, SAMPLE_BYTES = 16 };
@@ -87,27 +88,6 @@ gboolean quic_lists_version(const QuicPacket *packet, guint32 version)
     return FALSE;
 }
 
-static gboolean derive(const char *name, const OSSL_PARAM *parameters, guint8 *out, gsize size)
-{
-    EVP_KDF *kdf = EVP_KDF_fetch(NULL, name, NULL);
-    EVP_KDF_CTX *context = EVP_KDF_CTX_new(kdf);
-    gboolean done = context && EVP_KDF_derive(context, out, size, parameters) == 1;
-    EVP_KDF_CTX_free(context);
-    EVP_KDF_free(kdf);
-    return done;
-}
-
-static gboolean extract(const Version *version, Cursor id, guint8 *secret)
-{
-    int mode = EVP_KDF_HKDF_MODE_EXTRACT_ONLY;
-    const OSSL_PARAM parameters[] = {
-        OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
-        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)"SHA256", 0),
-        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SALT, (void *)version->salt, SALT_BYTES),
-        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)id.data, id.size), OSSL_PARAM_END};
-    return derive("HKDF", parameters, secret, SECRET_BYTES);
-}
-
 /* HKDF-Expand-Label of RFC 8446 section 7.1. */
 static gboolean expand(const guint8 *secret, const char *label, guint8 *out, gsize size)
 {
@@ -120,14 +100,19 @@ static gboolean expand(const guint8 *secret, const char *label, guint8 *out, gsi
         OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_PREFIX, (void *)prefix, strlen(prefix)),
         OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_LABEL, (void *)label, strlen(label)),
         OSSL_PARAM_END};
-    return derive("TLS13-KDF", parameters, out, size);
+    EVP_KDF *kdf = EVP_KDF_fetch(NULL, "TLS13-KDF", NULL);
+    EVP_KDF_CTX *context = EVP_KDF_CTX_new(kdf);
+    gboolean done = context && EVP_KDF_derive(context, out, size, parameters) == 1;
+    EVP_KDF_CTX_free(context);
+    EVP_KDF_free(kdf);
+    return done;
 }
 
-/* RFC 9001 section 5.2. */
+/* RFC 9001 section 5.2. HKDF-Extract is one HMAC, keyed with the salt (RFC 5869 section 2.2). */
 static gboolean derive_keys(QuicKeys *keys, const Version *version, Cursor first_id, Direction direction)
 {
     guint8 initial[SECRET_BYTES], own[SECRET_BYTES];
-    gboolean done = extract(version, first_id, initial) &&
+    gboolean done = HMAC(EVP_sha256(), version->salt, SALT_BYTES, first_id.data, first_id.size, initial, NULL) &&
                     expand(initial, direction == DIRECTION_UP ? "client in" : "server in", own, sizeof own) &&
                     expand(own, version->labels[0], keys->key, sizeof keys->key) &&
                     expand(own, version->labels[1], keys->iv, sizeof keys->iv) &&

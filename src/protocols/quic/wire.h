@@ -49,6 +49,5 @@ typedef struct {
     gint alert; /* of CONNECTION_CLOSE: the TLS alert's description, or -1 */
 } QuicFrame;
 
-/* Takes the next frame of an opened Initial packet, past any padding. FALSE at the end, or at one that it may not hold.
- */
+/* Takes an opened Initial packet's next frame, past any padding. FALSE at the end, or at a forbidden type. */
 MUST_USE gboolean quic_read_frame(Cursor *frames, QuicFrame *frame);

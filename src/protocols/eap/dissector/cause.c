@@ -3,19 +3,19 @@
 #include "protocols/eap/dissector/diagnosis.h"
 #include "protocols/eap/dissector/session.h"
 
-static EapShared *load_suspects(const Observation *observation)
+static EapShared *load_programs(const Observation *observation)
 {
     EapShared *shared = observation->flow->shared;
-    if (shared->suspects)
+    if (shared->programs)
         return shared;
-    shared->suspects = array_new(Parties);
+    shared->programs = array_new(Parties);
     shared->explained = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (Role role = 0; role < ROLE_COUNT; role++) {
         g_autoptr(GArray) rows = software_list(observation->software, role_keys[role]);
         for (guint i = 0; i < rows->len; i++) {
             Parties parties = {0};
             parties_set(&parties, role, &g_array_index(rows, Implementation, i));
-            g_array_append_val(shared->suspects, parties);
+            g_array_append_val(shared->programs, parties);
         }
     }
     return shared;
@@ -48,33 +48,33 @@ static void add_title(GString *titles, const Parties *parties, Limit limit)
                            is_hostapd && role == ROLE_SERVER ? " as server" : "");
 }
 
-static const Parties *suspect(const EapShared *shared, guint index)
+static const Parties *program_at(const EapShared *shared, guint index)
 {
-    return &g_array_index(shared->suspects, Parties, index);
+    return &g_array_index(shared->programs, Parties, index);
 }
 
-const char *eap_name_stoppers(const Observation *observation, guint round_trips)
+const char *eap_list_refusing_programs(const Observation *observation, guint round_trips)
 {
-    EapShared *shared = load_suspects(observation);
+    EapShared *shared = load_programs(observation);
     if (round_trips <= shared->safe_round_trips)
         return NULL;
-    g_autoptr(GString) titles = NULL;
-    for (guint i = 0; i < shared->suspects->len; i++)
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (guint i = 0; i < shared->programs->len; i++)
         for (Limit limit = LIMIT_SERVER_ROUNDS; limit <= LIMIT_AP_ROUNDS; limit++)
-            if (limits_exceeded(suspect(shared, i), limit, round_trips))
-                add_title(titles = titles ? titles : g_string_new(NULL), suspect(shared, i), limit);
-    if (!titles)
+            if (limits_exceeded(program_at(shared, i), limit, round_trips))
+                add_title(titles, program_at(shared, i), limit);
+    if (titles->len == 0)
         shared->safe_round_trips = round_trips;
-    return titles ? g_intern_string(titles->str) : NULL;
+    return titles->len > 0 ? g_intern_string(titles->str) : NULL;
 }
 
 static Failure explain_inferred(const EapShared *shared, const EapTrace *trace, const Parties *first, Limit limit)
 {
     g_autoptr(GString) titles = g_string_new(NULL);
     guint least = 0;
-    for (guint i = 0; i < shared->suspects->len; i++)
-        if (diagnosis_find_limit(trace, suspect(shared, i), &least) == limit)
-            add_title(titles, suspect(shared, i), limit);
+    for (guint i = 0; i < shared->programs->len; i++)
+        if (diagnosis_find_limit(trace, program_at(shared, i), &least) == limit)
+            add_title(titles, program_at(shared, i), limit);
     Failure failure = diagnosis_explain(trace, first, NULL, (Failure){0});
     failure.message =
         intern_printf("%s This is inferred: a capture does not name its programs, but the packets fit %s.",
@@ -85,14 +85,14 @@ static Failure explain_inferred(const EapShared *shared, const EapTrace *trace, 
 static const Failure *infer_limit(EapShared *shared, const EapSession *session)
 {
     const EapTrace *trace = &session->trace;
-    for (guint i = 0; i < shared->suspects->len && !(trace->base.gaps & (GAP_ROUNDS | GAP_MIXED)); i++) {
+    for (guint i = 0; i < shared->programs->len && !(trace->base.gaps & (GAP_ROUNDS | GAP_MIXED)); i++) {
         guint least = 0;
-        Limit limit = diagnosis_find_limit(trace, suspect(shared, i), &least);
+        Limit limit = diagnosis_find_limit(trace, program_at(shared, i), &least);
         if (!stopped_like(session, limit) || (diagnosis_is_loop(trace) && limit != LIMIT_SERVER_SENDS))
             continue;
-        gpointer key = GSIZE_TO_POINTER(((gsize)least * LIMIT_COUNT + limit) * shared->suspects->len + i);
+        gpointer key = GSIZE_TO_POINTER(((gsize)least * LIMIT_COUNT + limit) * shared->programs->len + i);
         if (!g_hash_table_contains(shared->explained, key)) {
-            Failure failure = explain_inferred(shared, trace, suspect(shared, i), limit);
+            Failure failure = explain_inferred(shared, trace, program_at(shared, i), limit);
             g_hash_table_insert(shared->explained, key, g_memdup2(&failure, sizeof failure));
         }
         return g_hash_table_lookup(shared->explained, key);
@@ -188,7 +188,7 @@ Failure eap_explain(const Observation *observation)
     const EapTrace *trace = &session->trace;
     if (session->flow->ending == ENDING_CAP || session->flow->ending == ENDING_NEXT_PHASE)
         return explain_stall(session);
-    const Failure *limit = session->lost.bytes > 0 ? NULL : infer_limit(load_suspects(observation), session);
+    const Failure *limit = session->lost.bytes > 0 ? NULL : infer_limit(load_programs(observation), session);
     if (limit)
         return *limit;
     Failure between = explain_between_hops(session);

@@ -8,7 +8,10 @@ G_STATIC_ASSERT((int)KEY_COUNT <= (int)FLOW_KEY_KINDS);
 
 const EapTotals *eap_totals(const Capture *capture)
 {
-    return &((const EapShared *)capture_shared(capture, &eap_dissector))->totals;
+    const FlowTable *table = capture->tables;
+    while (table->dissector != &eap_dissector)
+        table++;
+    return &eap_shared(table)->totals;
 }
 
 EapSession *eap_session_start(FlowTable *table, Carrier carrier)
@@ -75,7 +78,7 @@ static void clear_shared(void *state)
     EapShared *shared = state;
     tls_clear_shared(&shared->tls);
     g_clear_pointer(&shared->hops_with_requests, g_hash_table_unref);
-    g_clear_pointer(&shared->suspects, g_array_unref);
+    g_clear_pointer(&shared->programs, g_array_unref);
     g_clear_pointer(&shared->explained, g_hash_table_unref);
 }
 

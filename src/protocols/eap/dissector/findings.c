@@ -41,11 +41,11 @@ static void note_success(const Observation *observation, FindingCounter *counter
 {
     const EapTrace *trace = observation->flow->state;
     gint64 round_trips = observation->sample.measures[MEASURE_ROUND_TRIPS];
-    const char *stoppers = round_trips > 0 ? eap_name_stoppers(observation, (guint)round_trips) : NULL;
-    if (stoppers)
+    const char *programs = round_trips > 0 ? eap_list_refusing_programs(observation, (guint)round_trips) : NULL;
+    if (programs)
         COUNT_FINDING(counter, FAILURE_TOO_MANY_ROUNDS, SEVERITY_MEDIUM,
                       "Raise the fragment size, or shorten the chains.",
-                      "It succeeded here, but %u round trips fail on %s.", (guint)round_trips, stoppers);
+                      "It succeeded here, but %u round trips fail on %s.", (guint)round_trips, programs);
     if (trace->malformed) {
         Failure failure = diagnosis_malformed(trace);
         COUNT_FINDING(counter, failure.id, SEVERITY_MEDIUM, failure.fix, "%s", failure.message);

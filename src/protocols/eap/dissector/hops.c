@@ -86,13 +86,14 @@ static void follow(EapSession *session, EapSession *earlier)
 /* While one server is all that was seen, no later request can have been passed on. */
 static gboolean may_be_passed_on(FlowTable *table, const EapSession *session)
 {
+    EapShared *shared = eap_shared(table);
     if (session->access_requests > 1)
-        return eap_shared(table)->has_other_servers;
+        return shared->has_other_servers;
     Key server = key_with(key_new(KEY_COUNT, (guint16)session->ports),
                           cursor_over(session->flow->server_address, IP_ADDRESS_BYTES));
-    if (eap_shared(table)->first_server.words[0] == 0)
-        eap_shared(table)->first_server = server;
-    eap_shared(table)->has_other_servers |= !key_equal(&server, &eap_shared(table)->first_server);
+    if (shared->first_server.words[0] == 0)
+        shared->first_server = server;
+    shared->has_other_servers |= !key_equal(&server, &shared->first_server);
     return TRUE;
 }
 
@@ -126,20 +127,16 @@ void hops_add_request(FlowTable *table, EapSession *session, const RadiusPacket 
         follow(session, earlier);
 }
 
-static void merge_progress(EapSession *first, const EapTrace *later)
-{
-    guint replies = later->base.round_trips - (later->base.round_trips > 0 && !later->radius_replied);
-    gboolean is_counted = !(later->base.gaps & ~GAP_CONTENT);
-    first->later_requests = MAX(first->later_requests, is_counted ? later->base.round_trips : G_MAXUINT);
-    if (is_counted && replies > first->later_replies) {
-        first->later_replies = replies;
-        first->later_reply_bytes = later->sides[DIRECTION_DOWN].last_radius_bytes;
-    }
-}
-
 static void merge(EapSession *first, const EapSession *later)
 {
-    merge_progress(first, &later->trace);
+    const EapTrace *trace = &later->trace;
+    guint replies = trace->base.round_trips - (trace->base.round_trips > 0 && !trace->radius_replied);
+    gboolean is_counted = !(trace->base.gaps & ~GAP_CONTENT);
+    first->later_requests = MAX(first->later_requests, is_counted ? trace->base.round_trips : G_MAXUINT);
+    if (is_counted && replies > first->later_replies) {
+        first->later_replies = replies;
+        first->later_reply_bytes = trace->sides[DIRECTION_DOWN].last_radius_bytes;
+    }
     first->hops = MAX(first->hops, later->hops);
     first->radius_retransmissions = MAX(first->radius_retransmissions, later->radius_retransmissions);
     first->unauthenticated = MAX(first->unauthenticated, later->unauthenticated);

@@ -193,35 +193,37 @@ static void accept_first_fragment(EapSession *session, Direction direction)
     drop_first_fragment(session, direction);
 }
 
-static void hold_first_fragment(FlowTable *table, const RadiusPacket *packet)
+void radius_add_first_fragment(FlowTable *table, const IpPacket *ip, const Segment *udp)
 {
-    Direction direction = packet->direction;
+    RadiusPacket packet;
+    if (!read_packet(ip, udp, &packet))
+        return;
+    Direction direction = packet.direction;
     EapSession *session = NULL;
     if (direction == DIRECTION_DOWN) {
-        session = find_holder(table, packet);
+        session = find_holder(table, &packet);
         if (session)
             accept_first_fragment(session, DIRECTION_UP);
-    } else if (packet->state.size > 0) {
-        session = eap_session_find(table, state_key(packet));
+    } else if (packet.state.size > 0) {
+        session = eap_session_find(table, state_key(&packet));
     }
     if (!session)
-        session = direction == DIRECTION_UP ? find_by_caller(table, packet)
-                                            : eap_session_find(table, exchange_key(packet, KEY_REQUEST));
+        session = direction == DIRECTION_UP ? find_by_caller(table, &packet)
+                                            : eap_session_find(table, exchange_key(&packet, KEY_REQUEST));
     if (!session || session->flow->has_ended)
         return;
     flow_drop_pieces(session->flow, direction);
     session->flow->pieces[direction] =
-        g_slist_prepend(NULL, piece_new(table->capture->now_ns, 0, packet->radius.length, packet->udp->payload));
-    session->flow->piece_bytes += sizeof(Piece) + packet->udp->payload.size;
+        g_slist_prepend(NULL, piece_new(table->capture->now_ns, 0, packet.radius.length, udp->payload));
+    session->flow->piece_bytes += sizeof(Piece) + udp->payload.size;
     LostPacket *lost = &session->lost;
-    if (lost->bytes != packet->radius.length || lost->direction != direction)
-        *lost =
-            (LostPacket){.bytes = packet->radius.length, .direction = direction, .first_ns = table->capture->now_ns};
+    if (lost->bytes != packet.radius.length || lost->direction != direction)
+        *lost = (LostPacket){.bytes = packet.radius.length, .direction = direction, .first_ns = table->capture->now_ns};
     lost->copies++;
-    guint room = packet->ip->length - UDP_HEADER_BYTES;
+    guint room = ip->length - UDP_HEADER_BYTES;
     session->fragment_room = session->fragment_room ? MIN(session->fragment_room, room) : room;
     if (direction == DIRECTION_UP)
-        flow_set_key(session->flow, KEY_FIRST_FRAGMENT, exchange_key(packet, KEY_FIRST_FRAGMENT));
+        flow_set_key(session->flow, KEY_FIRST_FRAGMENT, exchange_key(&packet, KEY_FIRST_FRAGMENT));
     flow_touch(session->flow);
 }
 
@@ -285,28 +287,32 @@ static EapSession *take_reply(FlowTable *table, const RadiusPacket *packet)
     return session;
 }
 
-static void add_whole(FlowTable *table, const RadiusPacket *packet, Arrival arrival)
+gboolean radius_add_datagram(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival)
 {
-    gboolean is_up = packet->direction == DIRECTION_UP, is_bare = !packet->is_authenticated && !packet->cut;
+    RadiusPacket packet;
+    if (!read_packet(ip, udp, &packet))
+        return FALSE;
+    gboolean is_up = packet.direction == DIRECTION_UP, is_bare = !packet.is_authenticated && !packet.cut;
     eap_shared(table)->totals.access_requests += is_up;
-    eap_shared(table)->totals.unauthenticated[packet->direction] += is_bare;
-    if (is_up && !packet->has_eap && !packet->cut) {
+    eap_shared(table)->totals.unauthenticated[packet.direction] += is_bare;
+    if (is_up && !packet.has_eap && !packet.cut) {
         /* A request without EAP takes its id from whichever session had it. */
-        EapSession *earlier = eap_session_find(table, exchange_key(packet, KEY_REQUEST));
+        EapSession *earlier = eap_session_find(table, exchange_key(&packet, KEY_REQUEST));
         if (earlier)
             flow_set_key(earlier->flow, KEY_REQUEST, (Key){0});
         eap_shared(table)->totals.requests_without_eap++;
-        return;
+        return TRUE;
     }
-    EapSession *session = is_up ? take_request(table, packet) : take_reply(table, packet);
+    EapSession *session = is_up ? take_request(table, &packet) : take_reply(table, &packet);
     if (!session)
-        return;
+        return TRUE;
     session->unauthenticated += is_bare;
     session->fragmented += arrival != ARRIVAL_WHOLE;
     session->reordered += arrival == ARRIVAL_REORDERED;
-    eap_trace_add(&session->trace, &(Event){table->capture->now_ns, PLACE_AP_BACKHAUL, packet->direction,
-                                            packet->udp->payload, packet->cut});
+    eap_trace_add(&session->trace,
+                  &(Event){table->capture->now_ns, PLACE_AP_BACKHAUL, packet.direction, udp->payload, packet.cut});
     flow_touch(session->flow);
+    return TRUE;
 }
 
 gboolean radius_is_late_copy(FlowTable *table, const IpPacket *ip, const Segment *udp)
@@ -316,20 +322,4 @@ gboolean radius_is_late_copy(FlowTable *table, const IpPacket *ip, const Segment
         return FALSE;
     const EapSession *session = eap_session_find(table, exchange_key(&packet, KEY_REQUEST));
     return !session || session->flow->has_ended;
-}
-
-gboolean radius_add_datagram(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival)
-{
-    RadiusPacket packet;
-    if (!read_packet(ip, udp, &packet))
-        return FALSE;
-    add_whole(table, &packet, arrival);
-    return TRUE;
-}
-
-void radius_add_first_fragment(FlowTable *table, const IpPacket *ip, const Segment *udp)
-{
-    RadiusPacket packet;
-    if (read_packet(ip, udp, &packet))
-        hold_first_fragment(table, &packet);
 }

@@ -8,18 +8,12 @@ static gpointer hop_of(const RadiusPacket *packet)
     return GUINT_TO_POINTER(key_hash(&packet->hop));
 }
 
-static GHashTable *hops_with_requests(const FlowTable *table)
-{
-    EapShared *shared = eap_shared(table);
-    if (!shared->hops_with_requests)
-        shared->hops_with_requests = g_hash_table_new(NULL, NULL);
-    return shared->hops_with_requests;
-}
-
 void replies_note_request(FlowTable *table, const RadiusPacket *packet)
 {
-    if (g_hash_table_size(hops_with_requests(table)) < MOST_HOPS)
-        g_hash_table_add(hops_with_requests(table), hop_of(packet));
+    GHashTable **hops = &eap_shared(table)->hops_with_requests;
+    *hops = *hops ? *hops : g_hash_table_new(NULL, NULL);
+    if (g_hash_table_size(*hops) < MOST_HOPS)
+        g_hash_table_add(*hops, hop_of(packet));
 }
 
 /* Most servers keep a session's State; FreeRADIUS keeps its last eight bytes. */
@@ -54,8 +48,9 @@ static EapSession *find(const FlowTable *table, const RadiusPacket *packet)
 
 EapSession *replies_find_session(FlowTable *table, const RadiusPacket *packet)
 {
-    if (!packet->shows_eap || g_hash_table_contains(hops_with_requests(table), hop_of(packet)) ||
-        g_hash_table_size(hops_with_requests(table)) == MOST_HOPS)
+    GHashTable *hops = eap_shared(table)->hops_with_requests;
+    if (!packet->shows_eap ||
+        (hops && (g_hash_table_contains(hops, hop_of(packet)) || g_hash_table_size(hops) == MOST_HOPS)))
         return NULL;
     EapSession *session = find(table, packet);
     if (session) {

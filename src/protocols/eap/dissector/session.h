@@ -98,7 +98,7 @@ typedef struct {
     guint safe_round_trips; /* the most so far that no known program would stop */
 
     /* Made on first use. */
-    GArray *suspects;      /* of Parties: each known program, as the only party that has limits */
+    GArray *programs;      /* of Parties: each known program, as the only party that has limits */
     GHashTable *explained; /* of Failure, by limit and amount: wording one is slow, and a broken network repeats it */
 } EapShared;
 
@@ -121,7 +121,7 @@ void eap_add_findings(Observation *observation, FindingCounter *counter);
 void eap_conclude(void *shared, Conclusion *conclusion);
 
 /* Returns the titles of the programs that would stop an exchange of so many round trips, or NULL. */
-const char *eap_name_stoppers(const Observation *observation, guint round_trips);
+const char *eap_list_refusing_programs(const Observation *observation, guint round_trips);
 
 /* Call it when a session ends. The first hop's session takes over what the later hops saw. */
 void hops_end(EapSession *session);

@@ -23,7 +23,7 @@ FlightCut tls_view_find_cut(const TlsView *view, Direction direction)
         return CUT_IN_RECORD;
     /* Without the ServerHello, the client's encrypted Finished would be read as a message in the clear. */
     gboolean is_readable = direction == DIRECTION_DOWN || !view->client_hello || view->version || view->hello_retry;
-    if (is_readable && !reader->blind && (reader->message || reader->skipped > 0))
+    if (is_readable && !reader->lost_messages && (reader->message || reader->skipped > 0))
         return CUT_IN_MESSAGE;
     return direction == DIRECTION_DOWN && owes_messages(view) ? CUT_BETWEEN_MESSAGES : CUT_NONE;
 }

@@ -10,7 +10,7 @@ static const guint8 retry_random[RANDOM_BYTES] = {0xcf, 0x21, 0xad, 0x74, 0xe5, 
                                                   0x02, 0x1e, 0x65, 0xb8, 0x91, 0xc2, 0xa2, 0x11, 0x16, 0x7a, 0xbb,
                                                   0x8c, 0x5e, 0x07, 0x9e, 0x09, 0xe2, 0xc8, 0xa8, 0x33, 0x9c};
 
-/* The extension's body, which is overrun where it is absent. */
+/* Returns the extension's body, which is overrun where it is absent. */
 static Cursor find_extension(Cursor extensions, guint16 wanted)
 {
     while (extensions.size > 0) {
@@ -149,7 +149,7 @@ static gboolean is_kept(guint8 type, Direction direction)
                                      : type == TLS_SERVER_HELLO || type == SERVER_KEY_EXCHANGE;
 }
 
-/* It may be cut short. */
+/* `message` may be cut short. */
 static void read_message(TlsView *view, Direction direction, Cursor message)
 {
     guint8 type = cursor_u8(&message);
@@ -186,7 +186,7 @@ static void count_certificates(TlsReader *reader, TlsView *view, Direction direc
 void tls_view_add_messages(TlsView *view, Direction direction, Cursor bytes)
 {
     TlsReader *reader = &view->readers[direction];
-    while (!reader->blind) {
+    while (!reader->lost_messages) {
         Cursor part = cursor_take(&bytes, MIN(bytes.size, reader->skipped));
         reader->skipped -= (guint32)part.size;
         if (reader->chain.is_counting)
@@ -218,11 +218,6 @@ void tls_view_add_messages(TlsView *view, Direction direction, Cursor bytes)
     }
 }
 
-static gboolean is_before_tls_1_3(const TlsView *view)
-{
-    return view->version != 0 && view->version < TLS_1_3;
-}
-
 static void start_record(TlsReader *reader, TlsView *view, Direction direction)
 {
     Cursor header = cursor_over(reader->header, sizeof reader->header);
@@ -233,7 +228,7 @@ static void start_record(TlsReader *reader, TlsView *view, Direction direction)
     if (reader->type < TLS_CHANGE_CIPHER_SPEC || reader->type > HEARTBEAT || legacy_version >> 8 != 3) {
         reader->left = 0;
         tls_view_skip(view, direction, G_MAXSIZE);
-    } else if (reader->type == TLS_CHANGE_CIPHER_SPEC && is_before_tls_1_3(view)) {
+    } else if (reader->type == TLS_CHANGE_CIPHER_SPEC && view->version != 0 && view->version < TLS_1_3) {
         /* RFC 5246 section 7.3: only in an abbreviated handshake does the server finish first. */
         view->resumed |= direction == DIRECTION_DOWN && !view->certificate && !view->encrypted[DIRECTION_UP];
         view->encrypted[direction] = TRUE;
@@ -277,7 +272,7 @@ void tls_view_add(TlsView *view, Direction direction, Cursor bytes, gsize missin
 {
     TlsReader *reader = &view->readers[direction];
     bytes.overrun = FALSE;
-    while (bytes.size > 0 && !reader->lost) {
+    while (bytes.size > 0 && !reader->lost_records) {
         if (reader->left == 0) {
             reader->header[reader->header_bytes++] = cursor_u8(&bytes);
             if (reader->header_bytes == TLS_RECORD_HEADER_BYTES)
@@ -297,13 +292,13 @@ void tls_view_add(TlsView *view, Direction direction, Cursor bytes, gsize missin
 void tls_view_skip(TlsView *view, Direction direction, gsize count)
 {
     TlsReader *reader = &view->readers[direction];
-    if (count == 0 || reader->lost)
+    if (count == 0 || reader->lost_records)
         return;
     gboolean is_clear = is_in_the_clear(reader, view, direction);
     reader->chain.is_counting = FALSE;
-    reader->lost = count > reader->left;
+    reader->lost_records = count > reader->left;
     reader->left -= (guint16)MIN(count, reader->left);
-    if (!reader->lost && (!is_clear || count <= reader->skipped)) {
+    if (!reader->lost_records && (!is_clear || count <= reader->skipped)) {
         reader->skipped -= is_clear ? (guint32)count : 0;
         return;
     }
@@ -311,12 +306,12 @@ void tls_view_skip(TlsView *view, Direction direction, gsize count)
     if (reader->message)
         read_message(view, direction, cursor_over_array(reader->message));
     g_clear_pointer(&reader->message, g_byte_array_unref);
-    reader->blind = TRUE;
+    reader->lost_messages = TRUE;
 }
 
 guint tls_reader_owed_bytes(const TlsReader *reader)
 {
-    if (reader->lost)
+    if (reader->lost_records)
         return 0;
     return reader->header_bytes ? TLS_RECORD_HEADER_BYTES - reader->header_bytes : reader->left;
 }

@@ -57,8 +57,8 @@ typedef struct {
         guint8 length_bytes; /* of that entry's length, read so far */
         guint8 count;
     } chain;
-    gboolean blind; /* where handshake messages start is no longer known */
-    gboolean lost;  /* nor where records do */
+    gboolean lost_messages; /* where handshake messages start is no longer known */
+    gboolean lost_records;  /* nor is where records start */
 } TlsReader;
 
 /* Starts as zeros. A version of DTLS is given as the version of TLS with the same number. */
