@@ -8,8 +8,11 @@
 /* About what a few more names, or the timestamps of Certificate Transparency, add to a certificate. */
 enum { LITTLE_ROOM_BYTES = 600 };
 
-/* The most that an authenticator is known to put into an Access-Request beside the EAP packet: a Cisco controller. */
-enum { MOST_REQUEST_ATTRIBUTE_BYTES = 432 };
+/* The most that an authenticator is known to put into an Access-Request beside the EAP packet. */
+static guint controller_bytes(const Forecast *forecast)
+{
+    return limits_fact(forecast->context->software, ROLE_AP, "cisco", "request_attribute_bytes");
+}
 
 static json_t *describe_room(const char *name, const char *id, const char *party, guint most, guint needed)
 {
@@ -18,12 +21,12 @@ static json_t *describe_room(const char *name, const char *id, const char *party
 }
 
 /* The model's access point is hostapd, which adds about a third as much to a request. */
-static guint worst_radius_bytes(const Demand *demand, Direction direction)
+static guint worst_radius_bytes(const Forecast *forecast, const Demand *demand, Direction direction)
 {
     if (direction == DIRECTION_DOWN)
         return demand->values[LIMIT_RADIUS_DOWN];
     guint eap_bytes = demand->values[LIMIT_AP_FRAME] - EAPOL_HEADER_BYTES;
-    return RADIUS_HEADER_BYTES + MOST_REQUEST_ATTRIBUTE_BYTES + radius_attribute_bytes(eap_bytes);
+    return RADIUS_HEADER_BYTES + controller_bytes(forecast) + radius_attribute_bytes(eap_bytes);
 }
 
 static guint unfragmented_bytes(guint path_mtu)
@@ -31,8 +34,9 @@ static guint unfragmented_bytes(guint path_mtu)
     return path_mtu - IPV4_HEADER_BYTES - UDP_HEADER_BYTES;
 }
 
-static json_t *describe_headroom(const Parties *parties, const Demand *demand, guint path_mtu)
+static json_t *describe_headroom(const Forecast *forecast, const Demand *demand, guint path_mtu)
 {
+    const Parties *parties = &forecast->network.parties;
     json_t *rooms = json_array();
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         const LimitKind *kind = &limit_kinds[limit];
@@ -42,10 +46,10 @@ static json_t *describe_headroom(const Parties *parties, const Demand *demand, g
     }
     json_array_append_new(rooms, describe_room("some_ap_round_trips", FAILURE_TOO_MANY_ROUNDS, "some access points",
                                                AP_LEAST_ROUND_TRIPS, demand->values[LIMIT_AP_ROUNDS]));
-    json_array_append_new(
-        rooms,
-        describe_room("radius_unfragmented", "ip-fragmentation", "the RADIUS path", unfragmented_bytes(path_mtu),
-                      MAX(worst_radius_bytes(demand, DIRECTION_UP), worst_radius_bytes(demand, DIRECTION_DOWN))));
+    json_array_append_new(rooms, describe_room("radius_unfragmented", "ip-fragmentation", "the RADIUS path",
+                                               unfragmented_bytes(path_mtu),
+                                               MAX(worst_radius_bytes(forecast, demand, DIRECTION_UP),
+                                                   worst_radius_bytes(forecast, demand, DIRECTION_DOWN))));
     return rooms;
 }
 
@@ -57,8 +61,8 @@ static json_t *describe(const Forecast *forecast, const Demand *demand, const gu
                      "server_flight_bytes", demand->values[LIMIT_SERVER_SENDS], "fragments", "client",
                      fragments[DIRECTION_UP], "server", fragments[DIRECTION_DOWN], "radius_bytes", "request",
                      demand->values[LIMIT_RADIUS_UP], "request_behind_controller",
-                     worst_radius_bytes(demand, DIRECTION_UP), "challenge", demand->values[LIMIT_RADIUS_DOWN],
-                     "headroom", describe_headroom(&forecast->network.parties, demand, path_mtu));
+                     worst_radius_bytes(forecast, demand, DIRECTION_UP), "challenge", demand->values[LIMIT_RADIUS_DOWN],
+                     "headroom", describe_headroom(forecast, demand, path_mtu));
 }
 
 static const char *name_cell(const Forecast *forecast)
@@ -169,7 +173,7 @@ static guint lower_fragment(Forecast *forecast, Direction direction, const Imple
     for (; setting >= MAX(LEAST_BYTES, software_count(sender, "least_fragment_bytes")); setting -= STEP_BYTES) {
         *fragment = setting - less;
         Demand demand = forecast_demand(forecast, NULL);
-        if (worst_radius_bytes(&demand, direction) <= most)
+        if (worst_radius_bytes(forecast, &demand, direction) <= most)
             return setting;
     }
     return 0;
@@ -179,7 +183,7 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, con
                               GArray *findings)
 {
     guint most = unfragmented_bytes(path_mtu);
-    if (worst_radius_bytes(demand, direction) <= most)
+    if (worst_radius_bytes(forecast, demand, direction) <= most)
         return;
     gboolean is_up = direction == DIRECTION_UP;
     const Implementation *sender = &forecast->network.parties.roles[is_up ? ROLE_SUPPLICANT : ROLE_SERVER];
@@ -196,8 +200,8 @@ static void note_ip_fragments(const Forecast *forecast, Direction direction, con
         findings, "ip-fragmentation", SEVERITY_LOW, sender->title,
         intern_printf("%s an Access-%s of more than %s bytes, which at an MTU of %s travels as IP fragments. Some "
                       "clouds and firewalls drop those.",
-                      is_up ? intern_printf("With the %d bytes that a controller can add, its fragments make",
-                                            MOST_REQUEST_ATTRIBUTE_BYTES)
+                      is_up ? intern_printf("With the %u bytes that a controller can add, its fragments make",
+                                            controller_bytes(forecast))
                             : "Its fragments make",
                       is_up ? "Request" : "Challenge", units_grouped(most), units_grouped(path_mtu)),
         intern_printf("Make sure that the RADIUS path passes IP fragments, or use RadSec. %s", advice));

@@ -109,7 +109,8 @@ static gboolean give_verdict(Probe *probe, GArray *const chains[SIDE_COUNT], GEr
     check.cell.own[AXIS_METHOD].text = g_intern_string(method_kinds[probe->method].name);
     if (packet_bytes > 0 && packet_bytes < LEAST_DEFAULT_PACKET_BYTES) {
         check.cell.own[AXIS_FRAGMENT].number = (double)MAX(packet_bytes, LEAST_PACKET_BYTES) + FRAGMENT_OVER_PACKET;
-        check.client_fragment = TARGET_SUPPLICANT_FRAGMENT;
+        check.client_fragment =
+            limits_fact(probe->context->software, ROLE_SUPPLICANT, "wpa_supplicant", "fragment_bytes");
     }
     if (!check_chains(probe->context, &check, chains, results, error))
         return FALSE;

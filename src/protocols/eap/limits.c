@@ -64,6 +64,12 @@ gboolean parties_choose(Parties *parties, const Software *software, Role role, c
     return TRUE;
 }
 
+guint limits_fact(const Software *software, Role role, const char *name, const char *fact)
+{
+    Implementation program = software_get(software, role_keys[role], name, NULL);
+    return software_count(&program, fact);
+}
+
 FailedBy limits_side(Role role)
 {
     return role == ROLE_SERVER ? BY_SERVER : role == ROLE_SUPPLICANT ? BY_CLIENT : BY_PATH;

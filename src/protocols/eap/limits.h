@@ -54,6 +54,9 @@ void parties_set(Parties *parties, Role role, const Implementation *program);
 MUST_USE gboolean parties_choose(Parties *parties, const Software *software, Role role, const char *typed,
                                  GError **error);
 
+/* Returns a count that holds for every release of the program `name`. */
+guint limits_fact(const Software *software, Role role, const char *name, const char *fact);
+
 FailedBy limits_side(Role role);
 
 /* The failure of an authentication that outlasts this party's timer for the whole of it. */

@@ -15,9 +15,6 @@ enum { FIRST_CLIENTS = 16, CLIENTS_FACTOR = 4, MOST_CLIENTS = 4096, BISECTIONS =
 #define LEAST_GROWTH 1.1
 enum { COMPLETED_PER_FAILURE = 100 };
 
-/* hostapd's server forgets a session 5 s after its end. */
-enum { COOLING_MS = 6000 };
-
 /* A step is lengthened to get its hundred attempts, up to this bound. */
 enum { MOST_DURATIONS = 10 };
 
@@ -56,7 +53,9 @@ static Distribution describe_times(const GArray *samples)
 
 static gboolean take_step(Search *search, Offer offer, GError **error)
 {
-    for (guint ms = 0; search->trial.turned_away > 0 && ms < COOLING_MS && interrupt_check(NULL); ms++)
+    /* A server that has turned clients away gets time to forget the last step's sessions. */
+    guint pause_ms = (search->generator->target->session_hold_s + 1) * 1000;
+    for (guint ms = 0; search->trial.turned_away > 0 && ms < pause_ms && interrupt_check(NULL); ms++)
         g_usleep(1000);
     offer.sink = collect;
     offer.sink_data = g_array_set_size(search->samples, 0);

@@ -9,9 +9,7 @@
 #include "protocols/eap/methods/inner.h"
 #include "protocols/eap/wire/radius_secret.h"
 
-/* What hostapd says of a Wi-Fi port. */
-enum { FRAMED_MTU = 1400, PORT_TYPE_WIRELESS = 19 };
-enum { MOST_ROUND_TRIPS = 1000 };
+enum { PORT_TYPE_WIRELESS = 19, MOST_ROUND_TRIPS = 1000 };
 
 Conversation *conversation_new(const Target *target, const SupplicantSettings *supplicant_settings, guint station,
                                gint64 began_ns)
@@ -60,7 +58,7 @@ gboolean conversation_write_request(Conversation *conversation, guint8 id,
     radius_put(out, RADIUS_NAS_IDENTIFIER, cursor_over_text("pqtoll"));
     radius_put(out, RADIUS_CALLING_STATION_ID, cursor_over_text(station));
     radius_put_number(out, RADIUS_NAS_PORT_TYPE, PORT_TYPE_WIRELESS);
-    radius_put_number(out, RADIUS_FRAMED_MTU, MAX(FRAMED_MTU, conversation->target->settings.fragment));
+    radius_put_number(out, RADIUS_FRAMED_MTU, conversation->target->framed_mtu);
     radius_put(out, RADIUS_STATE, cursor_over_array(conversation->state));
     radius_put(out, RADIUS_EAP_MESSAGE, cursor_over_array(conversation->response));
     /* RFC 2865 section 3. */

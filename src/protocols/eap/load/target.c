@@ -88,6 +88,11 @@ Target *target_new(RunContext *context, const TargetSettings *settings, const GP
                    const char *password, GError **error)
 {
     g_autoptr(Target) target = heap_new(Target, *settings, .secret = g_strdup(secret), .password = g_strdup(password));
+    const Software *software = context->software;
+    target->fragment = settings->fragment ? settings->fragment
+                                          : limits_fact(software, ROLE_SUPPLICANT, "wpa_supplicant", "fragment_bytes");
+    target->framed_mtu = MAX(limits_fact(software, ROLE_AP, "hostapd", "fragment_bytes"), settings->fragment);
+    target->session_hold_s = limits_fact(software, ROLE_SERVER, "hostapd", "session_hold_s");
     /* A secret in the environment is meant for UDP. */
     gboolean reads_secret = settings->address && (!settings->is_radsec || settings->secret_file);
     if ((reads_secret &&
@@ -155,5 +160,5 @@ SupplicantSettings target_supplicant(const Target *target, Method method, SSL_CT
     return (SupplicantSettings){tls_context,
                                 {method, user, target->password ? target->password : ""},
                                 settings->identity ? settings->identity : identity,
-                                {settings->fragment ? settings->fragment : TARGET_SUPPLICANT_FRAGMENT}};
+                                {target->fragment}};
 }

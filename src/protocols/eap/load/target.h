@@ -9,9 +9,6 @@
 #define TARGET_SECRET_VARIABLE "PQTOLL_SECRET"
 #define TARGET_PASSWORD_VARIABLE "PQTOLL_PASSWORD"
 
-/* wpa_supplicant's default. */
-#define TARGET_SUPPLICANT_FRAGMENT 1398
-
 /* What the options say. Texts are interned, and NULL where not given. No secret is among them. */
 typedef struct {
     const char *address; /* as HOST:PORT; NULL for a server behind an access point */
@@ -35,8 +32,11 @@ typedef struct {
     char *secret;
     char *password; /* or NULL */
     Library *library;
-    SSL_CTX *radsec; /* NULL for UDP */
-    Parties parties; /* the server's limits, where they are known */
+    SSL_CTX *radsec;      /* NULL for UDP */
+    Parties parties;      /* the server's limits, where they are known */
+    guint fragment;       /* the setting, or wpa_supplicant's default */
+    guint framed_mtu;     /* hostapd's, or more where the setting asks for that */
+    guint session_hold_s; /* how long hostapd's server counts a session after its end */
 } Target;
 
 /* `algorithms` is what TLS must know. A secret or password that is NULL comes from its file or the environment. */

@@ -7,8 +7,6 @@
 #include "protocols/eap/testbed/settings.h"
 #include "protocols/eap/wifi/contention.h"
 
-/* hostapd's server holds at most 1,000 sessions, each for 5 s after its end; a fresh testbed never gets there. */
-enum { MOST_AUTHENTICATIONS = 900 };
 enum { WIFI_TESTBED_MEMORY_BYTES = 40 << 20, MOST_TESTBEDS = 160 };
 
 static void free_slot(gpointer data)
@@ -105,7 +103,9 @@ static guint weigh_running(const TestbedPool *pool)
 gboolean testbed_pool_keep_running(TestbedPool *pool, TestbedSlot *slot, const Cell *cell, GError **error)
 {
     guint size = contention_clients(cell);
-    if (slot->testbed && slot->testbed->authentications + 2 * (size - 1) >= MOST_AUTHENTICATIONS)
+    /* hostapd's server counts a session for a while after its end, so a testbed is renewed before it is full. */
+    guint most = limits_fact(pool->context->software, ROLE_SERVER, "hostapd", "most_open") * 9 / 10;
+    if (slot->testbed && slot->testbed->authentications + 2 * (size - 1) >= most)
         testbed_pool_stop(pool, slot);
     g_queue_remove(&pool->running, slot);
     while (pool->running.length > 0 && weigh_running(pool) + weigh(size, wifi_uses_radsec(cell)) > pool->most_running)
