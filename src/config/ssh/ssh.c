@@ -55,7 +55,7 @@ static const char *say_releases(const Program *program)
         gboolean continues = program->is_open && release > program->releases && release[-1].is_meant;
         are_all &= release->is_meant;
         if (release->is_meant && !continues)
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", release->software.version);
+            list_append(text, ", ", release->software.version);
         else if (release->is_meant && (release + 1 == program->end || !release[1].is_meant))
             g_string_append_printf(text, " to %s", release->software.version);
     }
@@ -144,8 +144,7 @@ static const char *advise(const Program *program, const Keyword *keyword, const 
         }
     }
     g_ptr_array_add(names, NULL);
-    g_autofree char *list = g_strjoinv(",", (char **)names->pdata);
-    return g_intern_string(list);
+    return intern_take(g_strjoinv(",", (char **)names->pdata));
 }
 
 /* sshd starts with a list that none of its keys fits, and then lets nobody in. */
