@@ -40,6 +40,5 @@ Hop *node_hop(const Node *node, Direction direction)
 gint64 hop_send(Hop *hop, Direction direction, gsize bytes, gint64 now_ns)
 {
     direction = hop->is_reversed ? direction_opposite(direction) : direction;
-    return hop->path.type ? path_send(&hop->path, direction, bytes, now_ns)
-                          : link_send(&hop->link, direction, bytes, now_ns);
+    return hop->path ? path_send(hop->path, direction, bytes, now_ns) : link_send(&hop->link, direction, bytes, now_ns);
 }

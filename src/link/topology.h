@@ -46,7 +46,7 @@ struct Hop {
     guint mtu;
 
     Link link;
-    Path path;            /* takes the place of `link` if it has a type */
+    Path *path;           /* takes the place of `link`, or NULL; borrowed */
     gboolean is_reversed; /* the model's uplink is this hop's DIRECTION_DOWN, as for a server on a radio */
 };
 

@@ -14,16 +14,16 @@ typedef struct {
     const char *name;
     const char *role;
     GHashTable *facts; /* by name, an array of FactRow from old to new */
-} Program;
+} KnownProgram;
 
 struct Software {
     GArray *programs;
 };
 
-static Program *find_program(const Software *software, const char *role, const char *name)
+static KnownProgram *find_program(const Software *software, const char *role, const char *name)
 {
     for (guint i = software->programs->len; i-- > 0;) {
-        Program *program = &g_array_index(software->programs, Program, i);
+        KnownProgram *program = &g_array_index(software->programs, KnownProgram, i);
         if (g_str_equal(program->name, name) && g_str_equal(program->role, role))
             return program;
     }
@@ -33,7 +33,7 @@ static Program *find_program(const Software *software, const char *role, const c
 static void add_fact(Software *software, const char *role, const char *name, const char *fact, FactRow row)
 {
     if (!find_program(software, role, name))
-        array_add(software->programs, Program, name, role,
+        array_add(software->programs, KnownProgram, name, role,
                   g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref));
     GHashTable *facts = find_program(software, role, name)->facts;
     GArray *rows = g_hash_table_lookup(facts, fact);
@@ -48,7 +48,7 @@ Software *software_load(void)
 {
     g_autoptr(Table) table = table_load("data/implementations.csv");
     Software *software = g_new(Software, 1);
-    software->programs = array_new(Program);
+    software->programs = array_new(KnownProgram);
     for (guint row = 0; row < table->rows; row++)
         add_fact(software, table_text(table, row, "role"), table_text(table, row, "name"),
                  table_text(table, row, "fact"),
@@ -59,7 +59,7 @@ Software *software_load(void)
 void software_free(Software *software)
 {
     for (guint i = 0; i < software->programs->len; i++)
-        g_hash_table_unref(g_array_index(software->programs, Program, i).facts);
+        g_hash_table_unref(g_array_index(software->programs, KnownProgram, i).facts);
     g_array_unref(software->programs);
     g_free(software);
 }
@@ -102,7 +102,8 @@ gboolean software_flag(const Implementation *implementation, const char *fact)
 }
 
 /* With an empty `version` it stands for every release from `since` on. */
-static Implementation describe(const Software *software, const Program *program, const char *version, const char *since)
+static Implementation describe(const Software *software, const KnownProgram *program, const char *version,
+                               const char *since)
 {
     Implementation found = {.name = program->name,
                             .version = *version ? g_intern_string(version) : NULL,
@@ -117,14 +118,14 @@ static Implementation describe(const Software *software, const Program *program,
 
 Implementation software_get(const Software *software, const char *role, const char *name, const char *version)
 {
-    const Program *program = find_program(software, role, name);
+    const KnownProgram *program = find_program(software, role, name);
     if (!program)
         g_error("data/implementations.csv has no %s %s", role, name);
     return describe(software, program, version ? version : "", "");
 }
 
 /* Returns NULL for a program of another role, or one without releases. */
-static const GArray *find_releases(const Program *program, const char *role)
+static const GArray *find_releases(const KnownProgram *program, const char *role)
 {
     return g_str_equal(program->role, role) ? g_hash_table_lookup(program->facts, "release") : NULL;
 }
@@ -133,7 +134,7 @@ static GArray *list_releases(const Software *software, const char *role, gboolea
 {
     GArray *list = array_new(Implementation);
     for (guint i = 0; i < software->programs->len; i++) {
-        const Program *program = &g_array_index(software->programs, Program, i);
+        const KnownProgram *program = &g_array_index(software->programs, KnownProgram, i);
         const GArray *releases = find_releases(program, role);
         for (guint j = 0; releases && j < releases->len; j++) {
             const FactRow *row = &g_array_index(releases, FactRow, j);
@@ -155,12 +156,12 @@ GArray *software_list_first_versions(const Software *software, const char *role)
     return list_releases(software, role, TRUE);
 }
 
-static const Program *choose_program(const Software *software, const char *role, const char *typed, GError **error)
+static const KnownProgram *choose_program(const Software *software, const char *role, const char *typed, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < software->programs->len; i++)
-        if (find_releases(&g_array_index(software->programs, Program, i), role))
-            g_ptr_array_add(names, (gpointer)g_array_index(software->programs, Program, i).name);
+        if (find_releases(&g_array_index(software->programs, KnownProgram, i), role))
+            g_ptr_array_add(names, (gpointer)g_array_index(software->programs, KnownProgram, i).name);
     g_ptr_array_add(names, NULL);
     const char *name = names_choose(typed, (const char *const *)names->pdata, role, error);
     return name ? find_program(software, role, name) : NULL;
@@ -168,7 +169,7 @@ static const Program *choose_program(const Software *software, const char *role,
 
 /* True for a version number from the release's first on, and of no later major version than the one that stands for it.
  * Without a version, true if it has been released. */
-static gboolean covers(const Program *program, const FactRow *release, const char *version)
+static gboolean covers(const KnownProgram *program, const FactRow *release, const char *version)
 {
     if (!version)
         return !software_flag(&(Implementation){.since = release->since, .facts = program->facts}, "unreleased");
@@ -183,7 +184,7 @@ gboolean software_find(const Software *software, const char *role, const char *t
     gsize name_length = strcspn(typed, G_CSET_DIGITS);
     g_autofree char *name = g_strndup(typed, name_length);
     const char *version = typed[name_length] ? typed + name_length : NULL;
-    const Program *program = choose_program(software, role, name, error);
+    const KnownProgram *program = choose_program(software, role, name, error);
     if (!program)
         return FALSE;
     const GArray *releases = find_releases(program, role);

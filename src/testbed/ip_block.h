@@ -60,6 +60,7 @@ struct IpBlock {
 
     /* Set in the block's process. */
     Testbed testbed; /* the engine may set its folder, for daemons */
+    Path paths[SIDE_COUNT];
     Smf smf;
     guint first_client; /* in Testbed.processes */
     guint worker;       /* in a worker, its number from 0 */

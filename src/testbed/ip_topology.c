@@ -68,10 +68,9 @@ static Node tunnel_end(const char *name, Endpoint address, guint32 ipv4)
 static Node *add_network(IpBlock *block, Node *server, const Path *access)
 {
     Topology *topology = &block->testbed.topology;
-    Hop hop = {.carrier = CARRIER_IPV4,
-               .path = path_new_server(block->links, block->cell, block->random),
-               .is_reversed = TRUE};
-    hop.mtu = hop.path.type ? hop.path.mtu : access->mtu;
+    Hop hop = {.carrier = CARRIER_IPV4, .path = &block->paths[SIDE_SERVER], .is_reversed = TRUE};
+    *hop.path = path_new_server(block->links, block->cell, block->random);
+    hop.mtu = hop.path->type ? hop.path->mtu : access->mtu;
     if (!block->cell->upf && access->type->medium != MEDIUM_5G)
         return topology_add(topology, (Node){.name = "router", .address = dump_ap}, server, &hop);
     Node upf = tunnel_end("upf", dump_ap_backhaul, LOOPBACK_UPF);
@@ -104,7 +103,8 @@ Node *ip_topology_build(IpBlock *block)
     Node *above = topology_add(topology, server, NULL, NULL);
     if (!is_relayed)
         return topology_add(topology, client, above, &(Hop){.carrier = CARRIER_LOCAL});
-    Path access = path_new_client(block->links, cell, block->random);
-    return topology_add(topology, client, add_network(block, above, &access),
-                        &(Hop){.carrier = CARRIER_IPV4, .mtu = access.mtu, .path = access});
+    Path *access = &block->paths[SIDE_CLIENT];
+    *access = path_new_client(block->links, cell, block->random);
+    return topology_add(topology, client, add_network(block, above, access),
+                        &(Hop){.carrier = CARRIER_IPV4, .mtu = access->mtu, .path = access});
 }

@@ -220,5 +220,7 @@ gboolean advice_write(const Advice *advice, RunContext *context, const char *fol
     if (!pki)
         return FALSE;
     cell.own[AXIS_SERVER].text = parties.roles[ROLE_SERVER].name;
-    return settings_write_strict(context, &cell, pki, &parties, advice->winner->needs_aes_256, folder, error);
+    SettingsUse use = advice->winner->needs_aes_256 ? SETTINGS_DEPLOYING_AES_256 : SETTINGS_DEPLOYING;
+    g_autoptr(GHashTable) values = settings_write(context, &cell, pki, &parties, use, folder, error);
+    return values != NULL;
 }

@@ -12,7 +12,6 @@
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/capacity.h"
 #include "protocols/eap/scenarios.h"
-#include "protocols/eap/testbed/wifi_testbed.h"
 
 enum { MOST_OPEN = 50000 };
 
@@ -48,10 +47,9 @@ static gboolean complete_own_server(RunContext *context, Cell *cell, GError **er
     if (cell->own[AXIS_FRAGMENT].number < software_count(&server, "least_fragment_bytes"))
         return error_input(error, "%s does not start with a fragment size under %u. Raise --fragment.", server.name,
                            software_count(&server, "least_fragment_bytes"));
-    if (g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec") &&
-        !g_str_equal(wifi_testbed_server_name(cell), "freeradius"))
+    if (g_str_equal(cell->own[AXIS_TRANSPORT].text, "radsec") && !g_str_equal(server.name, "freeradius"))
         return error_input(error, "hostapd's server has no RadSec. Choose --server freeradius.");
-    return run_context_daemon(context, wifi_testbed_server_name(cell), error) != NULL;
+    return run_context_daemon(context, server.name, error) != NULL;
 }
 
 static gboolean complete(RunContext *context, Cell *cell, GError **error)

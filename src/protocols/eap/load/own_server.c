@@ -52,7 +52,8 @@ OwnServer *own_server_start(RunContext *context, const Cell *cell, const TargetS
     if (!pki || !network_find_parties(context, cell, &parties, error))
         return NULL;
     const char *folder = own_server->folder = make_folder(own_server, context, error);
-    g_autoptr(GHashTable) values = folder ? settings_write_values(context, cell, pki, &parties, folder, error) : NULL;
+    g_autoptr(GHashTable) values =
+        folder ? settings_write(context, cell, pki, &parties, SETTINGS_MEASURING, folder, error) : NULL;
     if (!values || (settings->is_radsec && !add_radsec(folder, error)))
         return NULL;
     own_server->cores = (guint)CPU_COUNT(&processors->others);

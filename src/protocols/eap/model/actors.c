@@ -207,7 +207,7 @@ static void access_point_on_sent(Node *node, const Message *message, gint64 now_
             ((ModelClient *)g_queue_pop_head(open))->was_forgotten = TRUE;
         return;
     }
-    gint64 wait_ns = client->timers.retransmit_waits_ns[client->transmissions++];
+    gint64 wait_ns = client->timers.retransmit_waits_s[client->transmissions++] * NS_PER_S;
     client->retransmit_ns = wait_ns > 0 ? now_ns + wait_ns : 0;
     if (client->retransmit_ns)
         access_point_set_timer(node, client, client->retransmit_ns);

@@ -13,16 +13,13 @@ typedef struct {
     gboolean is_disturbed; /* other work had the processors during the probes */
 } Fit;
 
-/* Beyond an emulated processor on a busy host. A fit with a scale this large is taken for a damaged one. */
-enum { FIT_MOST_SCALE = 10000 };
-
 #define FIT_NONE ((Fit){NULL, 1, 1, 1})
 
 /* Puts this machine's fit into the run's provenance, unless that has one. */
 void fitting_ensure(RunContext *context);
 
-/* The same with a given fit, in place of any other. */
-void fitting_set(RunContext *context, Fit fit);
+/* With --calibration, fits the daemons to the machine that a database's testbed runs came from. */
+MUST_USE gboolean fitting_calibrate(const Options *whole, RunContext *context, GError **error);
 
 /* Returns the provenance's fit, or FIT_NONE. */
 Fit fitting_get(const RunContext *context);

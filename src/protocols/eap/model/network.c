@@ -13,8 +13,8 @@
 
 static const char *installed_server(const RunContext *context, const Implementation *server)
 {
-    const char *id = g_str_equal(server->name, "hostapd") ? "hostapd" : "freeradius";
-    const Daemon *daemon = g_str_equal(server->name, id) ? daemons_get(context->daemons, id, NULL) : NULL;
+    Daemons *daemons = context->daemons;
+    const Daemon *daemon = daemons_find(daemons, server->name) ? daemons_get(daemons, server->name, NULL) : NULL;
     return daemon ? intern_printf("%s-%s", server->name, daemon->version) : server->name;
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "crypto/operations.h"
 #include "net/interference.h"
@@ -34,8 +34,9 @@ static const struct {
                   {ALGORITHM_KEM, "ML-KEM-768"}};
 
 /* As a daemon does: sleeps for a packet, checks it, makes some system calls, and sends an authenticated one. */
-G_GNUC_NORETURN static void echo(int port)
+static int echo(gpointer data)
 {
+    int port = *(const int *)data;
     guint8 packet[PACKET_BYTES];
     while (poll(&(struct pollfd){port, POLLIN}, 1, -1) > 0 && recv(port, packet, sizeof packet, 0) > 0) {
         for (int i = 0; i < 2; i++)
@@ -44,7 +45,7 @@ G_GNUC_NORETURN static void echo(int port)
             (void)getppid();
         send(port, packet, sizeof packet, MSG_NOSIGNAL);
     }
-    _exit(0);
+    return 0;
 }
 
 /* Like the testbed's relay it waits awake, where the other side has a processor of its own. */
@@ -83,23 +84,16 @@ static double probe_handling(gboolean *is_disturbed)
         return NAN;
     Processors processors = processors_divide();
     gboolean spins = processors_are_several();
-    pid_t child = fork();
-    if (child == 0) {
-        close(ports[0]);
-        processors_use(&processors.others);
-        echo(ports[1]);
-    }
+    g_autoptr(Child) child = child_fork(&(ChildSettings){.processors = &processors.others}, echo, &ports[1], NULL);
     close(ports[1]);
     processors_use(&processors.relay);
     gint64 waited_ns = interference_wait_ns(getpid());
     Interference start = interference_begin();
     Distribution echoes = time_echoes(ports[0], spins);
     processors_use(&processors.all);
-    *is_disturbed =
-        interference_spoiled(start, interference_wait_ns(getpid()) - waited_ns + interference_wait_ns(child));
+    *is_disturbed = interference_spoiled(start, interference_wait_ns(getpid()) - waited_ns +
+                                                    (child ? interference_wait_ns(child->pid) : 0));
     close(ports[0]);
-    if (child > 0)
-        waitpid(child, NULL, 0);
     /* Other work only adds waits, and the quickest echoes are those that met none. */
     return (*is_disturbed ? echoes.least : echoes.median) / USUAL_ECHO_NS;
 }

@@ -17,8 +17,3 @@ void script_free(Script *script)
     g_array_unref(script->turns);
     g_free(script);
 }
-
-void script_add(Script *script, Turn turn)
-{
-    g_array_append_val(script->turns, turn);
-}

@@ -24,8 +24,6 @@ Script *script_new(gboolean resumed);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
-void script_add(Script *script, Turn turn);
-
 static inline Direction script_direction(guint turn)
 {
     return turn % 2 == 0 ? DIRECTION_UP : DIRECTION_DOWN;

@@ -249,8 +249,8 @@ static void add_ending(Script *script, const Estimate *estimate, gint64 work_ns)
         g_strconcat(script->is_tls12 ? "ending_tls12_" : "ending_tls13_", method_kinds[estimate->method].name,
                     script->resumed ? "_resumed" : "_full", NULL);
     for (char *sizes = (char *)software_text(estimate->dialect, fact); *sizes; work_ns = 0)
-        script_add(script, (Turn){(guint)g_ascii_strtoull(sizes, &sizes, 10), work_ns});
-    script_add(script, (Turn){0, work_ns});
+        array_add(script->turns, Turn, (guint)g_ascii_strtoull(sizes, &sizes, 10), work_ns);
+    array_add(script->turns, Turn, 0, work_ns);
 }
 
 Script *script_estimate(const RunContext *context, const Estimate *estimate)
@@ -260,9 +260,9 @@ Script *script_estimate(const RunContext *context, const Estimate *estimate)
     Proof server = prove(estimate, SIDE_SERVER), client = prove(estimate, SIDE_CLIENT);
     Flights flights = (script->is_tls12 ? size_tls12 : size_tls13)(estimate, server, client);
     const Algorithm *kem = script->is_tls12 && script->resumed ? NULL : estimate->kem;
-    script_add(script, (Turn){flights.hello, cost_ns(kem, OPERATION_KEYGEN)});
-    script_add(script, (Turn){flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns});
-    script_add(script, (Turn){flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns});
+    array_add(script->turns, Turn, flights.hello, cost_ns(kem, OPERATION_KEYGEN));
+    array_add(script->turns, Turn, flights.server, cost_ns(kem, OPERATION_MAKE) + server.make_ns);
+    array_add(script->turns, Turn, flights.client, cost_ns(kem, OPERATION_CHECK) + server.check_ns + client.make_ns);
     add_ending(script, estimate, client.check_ns);
     size_messages(script, estimate);
     double scale = fitting_get(context).crypto_scale;
@@ -275,8 +275,8 @@ Script *estimate_refusal(Failure refusal)
 {
     Script *script = script_new(FALSE);
     script->refusal = refusal;
-    script_add(script, (Turn){TLS12_CLIENT_HELLO_BYTES});
-    script_add(script, (Turn){0});
+    array_add(script->turns, Turn, TLS12_CLIENT_HELLO_BYTES);
+    array_add(script->turns, Turn, 0);
     return script;
 }
 

@@ -46,7 +46,7 @@ static Script *run_handshake(Endpoints *endpoints, gboolean resumed, GError **er
     for (guint turn = 0; step == STEP_GOES_ON && turn < MOST_TURNS; turn++) {
         GByteArray *answer = g_byte_array_new();
         step = turn % 2 == 0 ? eap_peer_step(&peer, flight, answer) : eap_server_step(&server, flight, answer);
-        script_add(script, (Turn){answer->len, lap_ns(&mark_ns), answer});
+        array_add(script->turns, Turn, answer->len, lap_ns(&mark_ns), answer);
         flight = cursor_over_array(answer);
     }
     if (step != STEP_SUCCEEDED || !peer.is_satisfied)

@@ -55,9 +55,7 @@ static Sample make_sample(const RunContext *context, const ModelClient *client)
     ChannelCounts counts = simulator_counts(client->simulation->simulator, client->node);
     Sample sample = wifi_sample(context, &client->trace);
     gint64 *measures = sample.measures;
-    contention_add_counts(&sample, counts);
-    if (!network_has_contention(network))
-        measures[MEASURE_COLLISIONS] = UNMEASURED;
+    contention_add_counts(&sample, counts, network_has_contention(network));
     if (measures[MEASURE_CLIENT_NS] != UNMEASURED) {
         gint64 programs_ns = measures[MEASURE_CLIENT_NS] + measures[MEASURE_AP_NS] + measures[MEASURE_SERVER_NS] -
                              network->device_delay.hello_ns - network->device_delay.finish_ns;

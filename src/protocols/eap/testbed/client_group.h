@@ -1,7 +1,32 @@
 /* Starts one or more attempts on a testbed at one moment, and relays their packets until all have ended. */
 #pragma once
 
-#include "protocols/eap/testbed/attempt.h"
+#include "link/channel.h"
+#include "protocols/eap/testbed/wifi_testbed.h"
+
+/* One supplicant's authentication. client_group_run fills the second half. */
+typedef struct {
+    const RunContext *context;
+    const Pki *pki;
+    Timers timers; /* their times are filled in as it runs */
+    WifiClient *supplicant;
+    DeviceDelay device_delay;
+    gint64 priming_ns; /* the time of the uncounted authentications before it */
+
+    EapTrace trace;
+    GArray *events;
+    GArray *lateness_ns; /* of the relay, for each packet */
+    gint64 cpu_before_ns[ROLE_COUNT];
+    guint stuck_checks;
+    gboolean has_ended;
+    gint64 session_ns; /* when the server got its first request, or 0 */
+    ChannelCounts counts;
+    Sample sample;      /* without a failure: that is the caller's to find */
+    gboolean succeeded; /* in the supplicant's view too */
+    const char *alert;  /* what the supplicant says of a TLS alert, or NULL */
+} Attempt;
+
+void attempt_clear(Attempt *attempt);
 
 /* On a radio, several attempts, or one with other traffic, share a channel. */
 typedef struct {

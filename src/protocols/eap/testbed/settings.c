@@ -7,8 +7,6 @@
 #include "protocols/eap/methods/method.h"
 #include "protocols/eap/scenarios.h"
 
-typedef enum { USE_MEASURING, USE_DEPLOYING, USE_DEPLOYING_AES_256 } Use;
-
 static const struct {
     const char *name;
     const char *needed_by; /* a server or a transport; NULL where all need it */
@@ -50,9 +48,9 @@ static void set_method(GHashTable *variables, const char *name)
     set(variables, "if_certificate", method->inner ? NULL : "");
 }
 
-static void set_strictness(GHashTable *variables, Use use)
+static void set_strictness(GHashTable *variables, SettingsUse use)
 {
-    gboolean strict = use != USE_MEASURING, aes_256 = use == USE_DEPLOYING_AES_256;
+    gboolean strict = use != SETTINGS_MEASURING, aes_256 = use == SETTINGS_DEPLOYING_AES_256;
     set(variables, "if_aes_256", aes_256 ? "" : NULL);
     set(variables, "radio_cipher", aes_256 ? "GCMP-256" : "CCMP");
     set(variables, "if_strict", strict ? "" : NULL);
@@ -86,8 +84,8 @@ static GHashTable *make_variables(const Cell *cell, const Pki *pki, const Partie
     return variables;
 }
 
-static GHashTable *write_files(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                               Use use, const char *folder, GError **error)
+GHashTable *settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
+                           SettingsUse use, const char *folder, GError **error)
 {
     g_autofree char *sessions = g_build_filename(folder, "sessions", NULL);
     g_autoptr(GPtrArray) algorithms = run_context_algorithms(context, cell, pki);
@@ -110,25 +108,4 @@ static GHashTable *write_files(const RunContext *context, const Cell *cell, cons
             return NULL;
     }
     return g_steal_pointer(&variables);
-}
-
-GHashTable *settings_write_values(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                                  const char *folder, GError **error)
-{
-    return write_files(context, cell, pki, parties, USE_MEASURING, folder, error);
-}
-
-gboolean settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                        const char *folder, GError **error)
-{
-    g_autoptr(GHashTable) values = settings_write_values(context, cell, pki, parties, folder, error);
-    return values != NULL;
-}
-
-gboolean settings_write_strict(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                               gboolean aes_256, const char *folder, GError **error)
-{
-    g_autoptr(GHashTable) values =
-        write_files(context, cell, pki, parties, aes_256 ? USE_DEPLOYING_AES_256 : USE_DEPLOYING, folder, error);
-    return values != NULL;
 }

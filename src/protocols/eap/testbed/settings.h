@@ -8,13 +8,9 @@
 /* Where proxy-server.conf passes requests on to. */
 enum { SETTINGS_PROXIED_PORT = 1813 };
 
-MUST_USE gboolean settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                                 const char *folder, GError **error);
+/* Settings for deployment refuse any TLS before 1.3, and the last kind also any cipher but AES-256. */
+typedef enum { SETTINGS_MEASURING, SETTINGS_DEPLOYING, SETTINGS_DEPLOYING_AES_256 } SettingsUse;
 
-/* The same. Gives the templates' values by name, "secret" and "password" among them. */
-GHashTable *settings_write_values(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
-                                  const char *folder, GError **error);
-
-/* The same for deployment: they refuse any TLS before 1.3, and with `aes_256` any other cipher. */
-MUST_USE gboolean settings_write_strict(const RunContext *context, const Cell *cell, const Pki *pki,
-                                        const Parties *parties, gboolean aes_256, const char *folder, GError **error);
+/* Returns the templates' values by name, "secret" and "password" among them. */
+MUST_USE GHashTable *settings_write(const RunContext *context, const Cell *cell, const Pki *pki, const Parties *parties,
+                                    SettingsUse use, const char *folder, GError **error);

@@ -12,12 +12,6 @@
 #include "protocols/eap/testbed/testbed_pool.h"
 #include "protocols/eap/wifi/contention.h"
 
-typedef struct {
-    RunContext *context;
-    TestbedPool *pool;
-    GRand *random;
-} TestbedEngine;
-
 static gboolean complete(RunContext *context, Cell *cell, GError **error)
 {
     Implementation asked;
@@ -90,27 +84,33 @@ static gpointer open_testbed(RunContext *context, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!namespace_gain_right(&cause))
         return error_fault_null(error, "%s. --engine model needs none.", cause->message);
-    TestbedPool *pool = testbed_pool_new(context, error);
-    return pool ? heap_new(TestbedEngine, context, pool, g_rand_new()) : NULL;
+    return testbed_pool_new(context, error);
 }
 
-static void close_testbed(gpointer state)
+static gboolean authenticate(TestbedPool *pool, TestbedSlot *slot, const ClientGroup *group, GError **error)
 {
-    TestbedEngine *engine = state;
-    testbed_pool_free(engine->pool);
-    g_rand_free(engine->random);
-    g_free(engine);
-}
-
-static gboolean authenticate(TestbedEngine *engine, TestbedSlot *slot, const ClientGroup *group, GError **error)
-{
-    processors_use(&engine->pool->processors.relay);
+    processors_use(&pool->processors.relay);
     gboolean ran = client_group_run(group, slot->testbed, error);
-    processors_use(&engine->pool->processors.all);
+    processors_use(&pool->processors.all);
     for (const Attempt *attempt = group->attempts; attempt < group->attempts + group->count; attempt++)
         attempt->supplicant->has_ticket =
             attempt->succeeded && (!attempt->trace.tls.resumed || slot->resumes_every_time);
     return ran;
+}
+
+/* Whether the server rejected it because its timer for the whole authentication had run out. */
+static gboolean attempt_outlasted_session(const Attempt *attempt)
+{
+    return attempt->trace.rejected &&
+           timers_server_has_expired(attempt->timers.parties, attempt->trace.base.last_ns - attempt->session_ns);
+}
+
+/* Whether the access point dropped the server's answer, having forgotten the request among too many. */
+static gboolean attempt_was_forgotten(const Attempt *attempt, const WifiTestbed *testbed)
+{
+    return attempt->trace.base.last_place == PLACE_AP_BACKHAUL &&
+           attempt->trace.base.last_direction == DIRECTION_DOWN &&
+           strstr(testbed->ap.child->output->str, "Removing the oldest un-ACKed packet");
 }
 
 static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *job, const Attempt *attempt)
@@ -144,7 +144,7 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
 
 /* A fresh testbed is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted
  * and has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
-static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job, Attempt *attempt, GError **error)
+static gboolean prepare(TestbedPool *pool, TestbedSlot *slot, const Job *job, Attempt *attempt, GError **error)
 {
     WifiClient *supplicant = attempt->supplicant;
     gboolean resumed = wifi_is_resumed(&job->cell);
@@ -154,14 +154,14 @@ static gboolean prepare(TestbedEngine *engine, TestbedSlot *slot, const Job *job
                       (supplicant->authentications <= (guint)resumed || (resumed && !supplicant->has_ticket));
          i++) {
         gboolean had_resumed = supplicant->authentications > 0 && !supplicant->has_ticket;
-        if (!authenticate(engine, slot, &(ClientGroup){attempt, 1}, error))
+        if (!authenticate(pool, slot, &(ClientGroup){attempt, 1}, error))
             return FALSE;
         if (attempt->succeeded)
             attempt->priming_ns += attempt->sample.measures[MEASURE_TOTAL_NS];
         if (attempt->succeeded && had_resumed && attempt->trace.tls.resumed)
             supplicant->has_ticket = slot->resumes_every_time = TRUE;
         else if (attempt->succeeded && had_resumed && attempt->trace.tls.resumption_offered)
-            wifi_note_half_resumption(engine->context, &slot->parties.roles[ROLE_SERVER]);
+            wifi_note_half_resumption(pool->context, &slot->parties.roles[ROLE_SERVER]);
     }
     return TRUE;
 }
@@ -192,84 +192,82 @@ static gint64 read_waits_ns(const WifiTestbed *testbed)
     return wait_ns;
 }
 
-static gboolean run_together(TestbedEngine *engine, TestbedSlot *slot, const Batch *batch, Attempt *attempts,
+static gboolean run_together(TestbedPool *pool, TestbedSlot *slot, const Batch *batch, Attempt *attempts,
                              GError **error)
 {
     const Cell *cell = &batch->job->cell;
     DeviceDelay device_delay;
-    if (!device_delay_measure(engine->context, cell, &device_delay, error))
+    if (!device_delay_measure(pool->context, cell, &device_delay, error))
         return FALSE;
-    batch_seed(batch, engine->random);
+    batch_seed(batch, pool->random);
     ClientGroup group = {.attempts = attempts,
                          .count = contention_clients(cell),
                          .busy = contention_busy(cell),
-                         .random = engine->random,
-                         .access = link_new_access(engine->context->links, cell, engine->random),
+                         .random = pool->random,
+                         .access = link_new_access(pool->context->links, cell, pool->random),
                          .backhaul = link_new_backhaul(cell)};
     for (Attempt *attempt = attempts; attempt < attempts + group.count; attempt++)
         attempt->device_delay = device_delay;
     gint64 waited_ns = read_waits_ns(slot->testbed);
     Interference start = interference_begin();
-    if (!authenticate(engine, slot, &group, error))
+    if (!authenticate(pool, slot, &group, error))
         return FALSE;
     gboolean is_spoiled = interference_spoiled(start, read_waits_ns(slot->testbed) - waited_ns);
     for (Attempt *attempt = attempts; attempt < attempts + group.count; attempt++)
         attempt->sample.measures[MEASURE_SPOILED] = is_spoiled;
-    for (Attempt *attempt = attempts; contention_is_present(cell) && attempt < attempts + group.count; attempt++)
-        contention_add_counts(&attempt->sample, attempt->counts);
-    note_shortage(engine->context, cell, attempts);
+    note_shortage(pool->context, cell, attempts);
     return TRUE;
 }
 
 /* Captures and delivers the attempts of the supplicants from `first` up to `end`. */
-static gboolean deliver(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, Attempt *attempts, guint first,
+static gboolean deliver(TestbedPool *pool, const TestbedSlot *slot, Batch *batch, Attempt *attempts, guint first,
                         guint end, GError **error)
 {
     DumpAttempt captured[WIFI_TESTBED_MOST_CLIENTS] = {0};
     for (guint i = first; i < end; i++)
         captured[i] = (DumpAttempt){attempts[i].events, attempts[i].sample.started_unix_ns};
-    gboolean delivered = wifi_capture(engine->context, captured, end, error);
+    gboolean delivered = wifi_capture(pool->context, captured, end, error);
     for (Attempt *attempt = attempts + first; delivered && attempt < attempts + end && batch->next < batch->end;
          attempt++) {
         attempt->sample.measures[MEASURE_PRIMING_NS] = attempt->priming_ns;
-        attempt->sample.failure = judge(engine->context, slot, batch->job, attempt);
+        attempt->sample.failure = judge(pool->context, slot, batch->job, attempt);
         delivered = batch->deliver(batch, &attempt->sample, attempt->events, error);
     }
     return delivered;
 }
 
-static gboolean retakes_group(TestbedEngine *engine, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
+static gboolean retakes_group(TestbedPool *pool, const TestbedSlot *slot, Batch *batch, const Attempt *attempts)
 {
     gboolean may_discard = attempts->sample.measures[MEASURE_SPOILED] == TRUE;
     for (guint i = 0; may_discard && i < contention_clients(&batch->job->cell); i++)
-        may_discard = !judge(engine->context, slot, batch->job, &attempts[i]).id;
+        may_discard = !judge(pool->context, slot, batch->job, &attempts[i]).id;
     return may_discard && batch_retake(batch, contention_count_group(batch));
 }
 
-static gboolean run_group(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, Attempt *attempts, GError **error)
+static gboolean run_group(TestbedPool *pool, TestbedSlot *slot, Batch *batch, Attempt *attempts, GError **error)
 {
     const Job *job = batch->job;
     guint size = contention_clients(&job->cell);
     for (guint i = 0; i < size; i++) {
-        attempts[i] = (Attempt){engine->context, slot->pki,
+        attempts[i] = (Attempt){pool->context, slot->pki,
                                 timers_new(&slot->parties, job->timeout_ns, wifi_is_wired(&job->cell), 0),
                                 &slot->testbed->supplicants[i]};
-        if (!prepare(engine, slot, job, &attempts[i], error))
+        if (!prepare(pool, slot, job, &attempts[i], error))
             return FALSE;
         if (!attempts[i].succeeded)
-            return deliver(engine, slot, batch, attempts, i, i + 1, error);
+            return deliver(pool, slot, batch, attempts, i, i + 1, error);
     }
-    return run_together(engine, slot, batch, attempts, error) &&
-           (retakes_group(engine, slot, batch, attempts) ||
-            deliver(engine, slot, batch, attempts, 0, contention_count_group(batch), error));
+    return run_together(pool, slot, batch, attempts, error) &&
+           (retakes_group(pool, slot, batch, attempts) ||
+            deliver(pool, slot, batch, attempts, 0, contention_count_group(batch), error));
 }
 
-static gboolean run_one(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, GError **error)
+static gboolean run_one(TestbedPool *pool, TestbedSlot *slot, Batch *batch, GError **error)
 {
     guint size = contention_clients(&batch->job->cell);
     g_autofree Attempt *attempts = g_new0(Attempt, size);
-    gboolean ran = testbed_pool_keep_running(engine->pool, slot, &batch->job->cell, error) &&
-                   run_group(engine, slot, batch, attempts, error);
+    gboolean ran = testbed_pool_keep_running(pool, slot, &batch->job->cell, error) &&
+                   run_group(pool, slot, batch, attempts, error);
     gboolean all_succeeded = TRUE;
     for (guint i = 0; i < size; i++) {
         all_succeeded &= attempts[i].succeeded;
@@ -277,21 +275,21 @@ static gboolean run_one(TestbedEngine *engine, TestbedSlot *slot, Batch *batch, 
     }
     /* After a failure the supplicant and the access point would both hold off for a minute. */
     if (!all_succeeded)
-        testbed_pool_stop(engine->pool, slot);
+        testbed_pool_stop(pool, slot);
     return ran;
 }
 
 static gboolean run(gpointer state, Batch *batch, GError **error)
 {
-    TestbedEngine *engine = state;
+    TestbedPool *pool = state;
     Job *job = batch->job;
-    TestbedSlot *slot = testbed_pool_find(engine->pool, &job->cell, error);
+    TestbedSlot *slot = testbed_pool_find(pool, &job->cell, error);
     if (!slot)
         return FALSE;
     if (!job->details)
-        job->details = wifi_describe(engine->context, &job->cell, slot->pki, &slot->parties);
+        job->details = wifi_describe(pool->context, &job->cell, slot->pki, &slot->parties);
     while (batch->next < batch->end)
-        if (!run_one(engine, slot, batch, error))
+        if (!run_one(pool, slot, batch, error))
             return FALSE;
     return TRUE;
 }
@@ -303,5 +301,5 @@ const Engine testbed_engine = {
     .estimate_s = estimate_s,
     .open = open_testbed,
     .run = run,
-    .close = close_testbed,
+    .close = (GDestroyNotify)testbed_pool_free,
 };

@@ -30,14 +30,9 @@ TestbedPool *testbed_pool_new(RunContext *context, GError **error)
     Scratch *scratch = context->keep_folder ? NULL : scratch_new(error);
     if (!scratch && !context->keep_folder)
         return NULL;
-    TestbedPool *pool = g_new(TestbedPool, 1);
-    *pool = (TestbedPool){context,
-                          scratch,
-                          processors_divide(),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_slot),
-                          G_QUEUE_INIT,
-                          count_affordable_testbeds()};
-    return pool;
+    return heap_new(TestbedPool, context, scratch, processors_divide(),
+                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_slot),
+                    .most_running = count_affordable_testbeds(), .random = g_rand_new());
 }
 
 void testbed_pool_free(TestbedPool *pool)
@@ -45,6 +40,7 @@ void testbed_pool_free(TestbedPool *pool)
     g_queue_clear(&pool->running);
     g_hash_table_unref(pool->slots);
     g_clear_pointer(&pool->scratch, scratch_free);
+    g_rand_free(pool->random);
     g_free(pool);
 }
 
@@ -73,9 +69,11 @@ TestbedSlot *testbed_pool_find(TestbedPool *pool, const Cell *cell, GError **err
     g_hash_table_insert(pool->slots, g_steal_pointer(&key), slot);
     slot->folder = name_folder(pool, cell);
     slot->pki = run_context_pki(pool->context, cell, error);
-    gboolean made = slot->pki && wifi_testbed_find_parties(pool->context, cell, &slot->parties, error) &&
-                    settings_write(pool->context, cell, slot->pki, &slot->parties, slot->folder, error);
-    return made ? slot : NULL;
+    if (!slot->pki || !wifi_testbed_find_parties(pool->context, cell, &slot->parties, error))
+        return NULL;
+    g_autoptr(GHashTable) values =
+        settings_write(pool->context, cell, slot->pki, &slot->parties, SETTINGS_MEASURING, slot->folder, error);
+    return values ? slot : NULL;
 }
 
 void testbed_pool_stop(TestbedPool *pool, TestbedSlot *slot)

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *slots; /* by the key of their cells; owns them */
     GQueue running;    /* of TestbedSlot, the last used first */
     guint most_running;
+    GRand *random; /* for their links */
 } TestbedPool;
 
 TestbedPool *testbed_pool_new(RunContext *context, GError **error);

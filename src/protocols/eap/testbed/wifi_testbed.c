@@ -12,15 +12,10 @@ enum { MTU = 9000 };
 /* One for each supplicant, and two for each other node. */
 G_STATIC_ASSERT(WIFI_TESTBED_MOST_CLIENTS + 2 * 4 <= RELAY_MOST_PORTS);
 
-const char *wifi_testbed_server_name(const Cell *cell)
-{
-    return g_str_equal(cell->own[AXIS_SERVER].text, "freeradius") ? "freeradius" : "hostapd";
-}
-
 gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error)
 {
     const char *names[ROLE_COUNT] = {
-        [ROLE_SERVER] = wifi_testbed_server_name(cell), [ROLE_SUPPLICANT] = "wpa_supplicant", [ROLE_AP] = "hostapd"};
+        [ROLE_SERVER] = cell->own[AXIS_SERVER].text, [ROLE_SUPPLICANT] = "wpa_supplicant", [ROLE_AP] = "hostapd"};
     for (Role role = 0; role < ROLE_COUNT; role++) {
         const Daemon *daemon = run_context_daemon(context, names[role], error);
         if (!daemon || !parties_choose(parties, context->software, role,
@@ -95,7 +90,7 @@ static void add_supplicant(WifiTestbed *testbed, const Daemon *daemon, guint num
 
 static gboolean add_nodes(WifiTestbed *testbed, RunContext *context, const Cell *cell, GError **error)
 {
-    const Daemon *daemon = run_context_daemon(context, wifi_testbed_server_name(cell), error);
+    const Daemon *daemon = run_context_daemon(context, cell->own[AXIS_SERVER].text, error);
     Node *above = daemon ? add_server(testbed, daemon) : NULL;
     if (!above || testbed->size == 0)
         return above != NULL;

@@ -37,6 +37,3 @@ MUST_USE gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cel
 
 /* Returns FALSE if the limit on open files is too low for the cell. */
 MUST_USE gboolean wifi_testbed_check_files(const Cell *cell, GError **error);
-
-/* Returns the name of the daemon that runs as the cell's server. */
-const char *wifi_testbed_server_name(const Cell *cell);

@@ -33,11 +33,11 @@ guint contention_count_group(Batch *batch)
     return count;
 }
 
-void contention_add_counts(Sample *sample, ChannelCounts counts)
+void contention_add_counts(Sample *sample, ChannelCounts counts, gboolean has_contention)
 {
     sample->measures[MEASURE_LINK_RETRIES] = counts.retries;
     sample->measures[MEASURE_FRAMES_LOST] = counts.lost;
-    sample->measures[MEASURE_COLLISIONS] = counts.collisions;
+    sample->measures[MEASURE_COLLISIONS] = has_contention ? (gint64)counts.collisions : UNMEASURED;
 }
 
 Failure contention_timeout(const Timers *timers, const EapTrace *trace, ChannelCounts counts, gboolean was_forgotten)

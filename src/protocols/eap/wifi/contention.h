@@ -20,7 +20,8 @@ guint *contention_order(guint size, GRand *random);
  * add load. */
 guint contention_count_group(Batch *batch);
 
-void contention_add_counts(Sample *sample, ChannelCounts counts);
+/* Collisions are measured only with contention. */
+void contention_add_counts(Sample *sample, ChannelCounts counts, gboolean has_contention);
 
 /* As timers_explain, with the causes that contention adds. */
 Failure contention_timeout(const Timers *timers, const EapTrace *trace, ChannelCounts counts, gboolean was_forgotten);

@@ -13,9 +13,9 @@ Timers timers_new(const Parties *parties, gint64 timeout_ns, gboolean is_wired, 
         timers.whole_ns = parties->whole_s[ROLE_SUPPLICANT] * NS_PER_S;
     char *waits = (char *)software_text(&parties->roles[ROLE_AP], "response_waits_s");
     for (guint i = 0; *waits && i < TIMERS_MOST_TRANSMISSIONS; i++) {
-        gint64 wait_ns = (gint64)g_ascii_strtoull(waits, &waits, 10) * NS_PER_S;
-        timers.repeats_ns += wait_ns;
-        timers.retransmit_waits_ns[i] = *waits ? wait_ns : 0;
+        guint8 wait_s = (guint8)g_ascii_strtoull(waits, &waits, 10);
+        timers.repeats_ns += wait_s * NS_PER_S;
+        timers.retransmit_waits_s[i] = *waits ? wait_s : 0;
     }
     return timers;
 }

@@ -15,7 +15,7 @@ typedef struct {
     gint64 timeout_ns; /* --timeout, or TIMERS_NEVER_NS */
     gint64 whole_ns;   /* the supplicant's timer; 0 for none */
     /* How long the access point waits before each repeat of a request; 0 ends the list. */
-    gint64 retransmit_waits_ns[TIMERS_MOST_TRANSMISSIONS];
+    guint8 retransmit_waits_s[TIMERS_MOST_TRANSMISSIONS];
     gint64 repeats_ns; /* from the first transmission until it gives up */
     gint64 began_ns;
     gint64 heard_ns;      /* when the supplicant last got a request, a repeated one too */

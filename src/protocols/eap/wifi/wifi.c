@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wire/radius.h"
 
@@ -89,7 +90,7 @@ static gint64 find_patience_ns(const RunContext *context)
     Timers timers = timers_new(&parties, 0, FALSE, 0);
     gint64 last_ns = 0;
     for (gsize i = 0; i < TIMERS_MOST_TRANSMISSIONS; i++)
-        last_ns += timers.retransmit_waits_ns[i];
+        last_ns += timers.retransmit_waits_s[i] * NS_PER_S;
     return last_ns;
 }
 

@@ -1,17 +1,48 @@
-/* The TLS client's operations in a block's workers. */
+/* The TLS client in a block's workers. In each attempt it connects, shakes hands, sends a request and reads the
+ * response. */
 #pragma once
 
-#include "protocols/tls/testbed/client_attempt.h"
+#include "protocols/tls/testbed/delayed_write.h"
 #include "protocols/tls/testbed/server.h"
 #include "testbed/ip_block.h"
+
+/* What the attempts of one process share. */
+typedef struct {
+    SSL_CTX *context;
+    const Catalog *catalog;
+    const char *server_name; /* to ask for, or NULL */
+    gsize payload_bytes;
+    const char *request;
+
+    gboolean resumes;
+    GQueue tickets;     /* of SSL_SESSION, unused */
+    SSL_SESSION *spare; /* offered again when there is no unused one */
+
+    X509 *known_leaf; /* saves naming the same key for each attempt */
+    const char *known_sig;
+
+    DeviceDelay device_delay;
+    DelayedWrites writes;
+    Pool pool;
+} TlsClient;
 
 /* IpBlock.state */
 typedef struct {
     ServerSettings server;
     TlsClient client;
-    DeviceDelay device_delay;
-    DelayedWrites writes;
-    Pool pool;
 } TlsBlock;
+
+/* AttemptResult.own */
+typedef struct {
+    guint16 version; /* 0 until the ServerHello */
+    guint16 group;
+    gboolean resumed;
+    char sig[48];
+} TlsResult;
+
+static inline TlsResult *tls_result(const AttemptResult *result)
+{
+    return result->own;
+}
 
 extern const IpClient tls_client;

@@ -46,22 +46,21 @@ static gboolean trust_file(const Contexts *contexts, const char *path, GError **
 static gboolean aim_at_target(Contexts *contexts, const Cell *cell, GError **error)
 {
     SSL_CTX *client = contexts->sides[SIDE_CLIENT];
-    const char *host = NULL;
+    const char *host = NULL, *server_name = cell->own[AXIS_SERVER_NAME].text, *ca = cell->own[AXIS_CA].text;
+    gboolean is_insecure = cell->own[AXIS_INSECURE].number == 1;
     if (!address_split(cell->target, &host, &(guint16){0}, error))
         return FALSE;
     /* RFC 6066 section 3: an address is no server name. */
-    contexts->server_name = cell->own[AXIS_SERVER_NAME].text ? cell->own[AXIS_SERVER_NAME].text
-                            : g_hostname_is_ip_address(host) ? NULL
-                                                             : host;
-    if (cell->own[AXIS_SERVER_NAME].text || cell->own[AXIS_CA].text)
-        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), cell->own[AXIS_SERVER_NAME].text, 0);
-    SSL_CTX_set_verify(client, cell->own[AXIS_INSECURE].number == 1 ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
-    if (cell->own[AXIS_CA].text)
-        return trust_file(contexts, cell->own[AXIS_CA].text, error);
-    if (contexts->pki || cell->own[AXIS_INSECURE].number == 1)
+    contexts->server_name = server_name ? server_name : g_hostname_is_ip_address(host) ? NULL : host;
+    if (server_name || ca)
+        X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), server_name, 0);
+    SSL_CTX_set_verify(client, is_insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
+    if (ca)
+        return trust_file(contexts, ca, error);
+    if (contexts->pki || is_insecure)
         return TRUE;
     /* Anyone can have a chain to one of the system's roots, so there the name is what counts. */
-    const char *name = cell->own[AXIS_SERVER_NAME].text ? cell->own[AXIS_SERVER_NAME].text : host;
+    const char *name = server_name ? server_name : host;
     if (!X509_VERIFY_PARAM_set1_ip_asc(SSL_CTX_get0_param(client), name))
         X509_VERIFY_PARAM_set1_host(SSL_CTX_get0_param(client), name, 0);
     SSL_CTX_set_default_verify_paths(client);
@@ -109,11 +108,10 @@ Contexts *contexts_new_server(RunContext *context, const Cell *cell, const GPtrA
         return NULL;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < groups->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ":" : "", ((const Algorithm *)groups->pdata[i])->tls_name);
-    if (SSL_CTX_set1_groups_list(contexts->sides[SIDE_SERVER], names->str) ||
-        error_openssl(error, "cannot set up TLS with these key exchanges"))
-        return g_steal_pointer(&contexts);
-    return NULL;
+        list_append(names, ":", ((const Algorithm *)groups->pdata[i])->tls_name);
+    if (!SSL_CTX_set1_groups_list(contexts->sides[SIDE_SERVER], names->str))
+        return error_openssl_null(error, "cannot set up TLS with these key exchanges");
+    return g_steal_pointer(&contexts);
 }
 
 void contexts_free(Contexts *contexts)

@@ -5,10 +5,11 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "engine/ip_engine.h"
+#include "protocols/tls/dissector/causes.h"
 #include "protocols/tls/scenario.h"
 #include "protocols/tls/testbed/client.h"
 #include "protocols/tls/testbed/contexts.h"
-#include "protocols/tls/testbed/samples.h"
+#include "protocols/tls/wire/tls.h"
 
 static int run_server_worker(gpointer data)
 {
@@ -40,12 +41,47 @@ static gboolean stop_server(Testbed *testbed, Node *node, GError **error)
     return TRUE;
 }
 
+static Failure judge(const Cell *cell, const Sample *sample)
+{
+    const Negotiated *used = &sample->negotiated;
+    Failure failure = sample->failure;
+    if (g_strcmp0(failure.id, FAILURE_HELLO_REFUSED) == 0)
+        failure.message =
+            intern_printf("%s The client offers only TLS 1.3 and the group %s.", failure.message, cell->kem);
+    if (failure.id)
+        return failure;
+    const char *check = "Check the server's versions, groups and certificates.";
+    TlsFixes fixes = {.version = check,
+                      .group = check,
+                      .not_resumed = "The server must issue TLS 1.3 tickets before its response, and accept them.",
+                      .resumed = check};
+    failure = tls_verify(used, cell->kem, g_str_equal(cell->session, "resumed"), &fixes);
+    if (!failure.id && cell->sig && !used->resumed && g_strcmp0(used->sig, cell->sig) != 0)
+        failure =
+            (Failure){FAILURE_DOWNGRADE,
+                      intern_printf("The server's key was %s, not %s.", used->sig ? used->sig : "unknown", cell->sig),
+                      check, BY_SERVER};
+    return failure;
+}
+
+/* Adds what was negotiated, and fails the sample unless that was asked for. */
+static void complete_sample(const IpBlock *block, const AttemptResult *result, Sample *sample)
+{
+    const TlsResult *tls = tls_result(result);
+    const Catalog *catalog = ((const TlsBlock *)block->state)->client.catalog;
+    sample->negotiated = (Negotiated){tls->version ? tls_version_name(tls->version) : NULL,
+                                      tls->group ? catalog_group_name(catalog, tls->group) : NULL,
+                                      *tls->sig ? g_intern_string(tls->sig) : NULL,
+                                      result->trace.milestones_ns[MILESTONE_HANDSHAKE] ? tls->resumed : UNMEASURED};
+    sample->failure = judge(block->cell, sample);
+}
+
 static const IpProtocol protocol = {
     .port = 443,
     .server = &(const Program){.start = start_server, .stop = stop_server},
     .client = &tls_client,
     .own_result_size = sizeof(TlsResult),
-    .complete_sample = samples_complete,
+    .complete_sample = complete_sample,
     .crossings = 6,
 };
 
@@ -109,9 +145,8 @@ static gboolean keep_certificates(const RunContext *context, const Cell *cell, c
 
 static char *write_request(const Cell *cell, const char *host)
 {
-    return g_strdup_printf("GET /%s HTTP/1.0\r\n%s\r\n",
-                           cell->own[AXIS_PAYLOAD].number > 0 ? intern_printf("%.0f", cell->own[AXIS_PAYLOAD].number)
-                                                              : "",
+    double payload = cell->own[AXIS_PAYLOAD].number;
+    return g_strdup_printf("GET /%s HTTP/1.0\r\n%s\r\n", payload > 0 ? intern_printf("%.0f", payload) : "",
                            host ? intern_printf("Host: %s\r\n", host) : "");
 }
 
@@ -130,12 +165,13 @@ static gboolean run(gpointer state, Batch *batch, GError **error)
     TlsBlock tls = {.server = {.context = contexts->sides[SIDE_SERVER], .timeout_ns = G_MAXINT64},
                     .client = {contexts->sides[SIDE_CLIENT], context->catalog, contexts->server_name,
                                (gsize)cell->own[AXIS_PAYLOAD].number, request, g_str_equal(cell->session, "resumed")}};
-    if (!device_delay_measure(context, cell, &tls.device_delay, error))
+    if (!device_delay_measure(context, cell, &tls.client.device_delay, error))
         return FALSE;
     /* A second handshake warms up the code that resumes. */
     IpBlock block = {.protocol = &protocol,
                      .state = &tls,
-                     .timeout_ns = job->timeout_ns + tls.device_delay.hello_ns + tls.device_delay.finish_ns,
+                     .timeout_ns =
+                         job->timeout_ns + tls.client.device_delay.hello_ns + tls.client.device_delay.finish_ns,
                      .warm_ups = tls.client.resumes ? 2 : 1};
     return ip_engine_run(context, batch, &block, error);
 }
