@@ -53,7 +53,7 @@ const char *ssh_locate(const ConfigFiles *files, const Setting *root, const char
 static Scope scope_of(const Setting *block)
 {
     Scope scope = TO_ALL;
-    while (!g_str_equal(block->name, scope_names[scope]))
+    while (scope < TO_SOME && !g_str_equal(block->name, scope_names[scope]))
         scope++;
     return scope;
 }
