@@ -69,10 +69,12 @@ static void forward(const Traffic *traffic, const TrafficPacket *packet, const N
     relay_forward(testbed->relay, &wire, to, due_ns);
 }
 
-static void take_from_channel(gpointer traffic, gpointer frame, gint64 arrival_ns)
+static void take_from_channel(gpointer owner, gpointer frame, gint64 arrival_ns)
 {
+    const Traffic *traffic = owner;
     g_autofree TrafficPacket *packet = frame;
-    forward(traffic, packet, packet->hop->ends[packet->direction], arrival_ns);
+    if (traffic->operations->is_wanted(traffic->data, packet))
+        forward(traffic, packet, packet->hop->ends[packet->direction], arrival_ns);
 }
 
 static void give_to_channel(Channel *channel, const TrafficPacket *packet)

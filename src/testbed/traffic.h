@@ -31,6 +31,9 @@ typedef struct {
 
     void (*on_delivered)(gpointer data, const TrafficPacket *packet);
     void (*on_lost)(gpointer data, const TrafficPacket *packet); /* may be NULL */
+
+    /* For a shared channel: whether a frame that has waited for it is still to be delivered. */
+    gboolean (*is_wanted)(gpointer data, const TrafficPacket *packet);
 } TrafficOperations;
 
 typedef struct {

@@ -177,6 +177,12 @@ static TrafficAction on_taken(gpointer run, TrafficPacket *packet)
     return is_verdict ? TRAFFIC_SEND_WITHOUT_MODEL : TRAFFIC_SEND;
 }
 
+/* The verdict overtakes the channel's queue, and a repeated request must not reach the supplicant after it. */
+static gboolean is_wanted(gpointer run, const TrafficPacket *packet)
+{
+    return find_owner(run, packet) != NULL;
+}
+
 /* Records the packet at its hop's end that lies in direction `end`. */
 static void record(Attempt *attempt, const TrafficPacket *packet, Direction end, gint64 time_ns)
 {
@@ -229,8 +235,11 @@ static gint64 next_deadline(gpointer data, gboolean is_quiet)
     return next_ns;
 }
 
-static const TrafficOperations operations = {
-    .next_deadline = next_deadline, .on_taken = on_taken, .on_delivered = on_delivered, .on_lost = on_lost};
+static const TrafficOperations operations = {.next_deadline = next_deadline,
+                                             .on_taken = on_taken,
+                                             .on_delivered = on_delivered,
+                                             .on_lost = on_lost,
+                                             .is_wanted = is_wanted};
 
 static void send_starts(const ClientGroup *group, const WifiTestbed *testbed)
 {
