@@ -5,7 +5,6 @@
 #include "base/names.h"
 #include "protocols/eap/model/fitting.h"
 #include "protocols/eap/model/forecast.h"
-#include "protocols/eap/model/script_measured.h"
 #include "protocols/eap/model/simulation.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"

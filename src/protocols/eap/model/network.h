@@ -3,7 +3,6 @@
 
 #include "protocols/eap/model/script.h"
 #include "protocols/eap/wifi/wifi.h"
-#include "protocols/tls/device_delay.h"
 
 typedef struct {
     gint64 round_ns; /* for each round trip */

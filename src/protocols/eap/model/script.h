@@ -2,9 +2,8 @@
  * first. The server's last turn has no bytes: it is the EAP-Success. */
 #pragma once
 
+#include "engine/run_context.h"
 #include "protocols/eap/methods/server.h"
-#include "record/event.h"
-#include "record/finding.h"
 
 typedef struct {
     guint bytes;
@@ -23,6 +22,11 @@ typedef struct {
 Script *script_new(gboolean resumed);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
+
+/* Returns a few scripts from real handshakes in memory, in which both ends have verified each other, with this
+ * machine's CPU times. */
+GPtrArray *script_measure(const RunContext *context, const Cell *cell, const Pki *pki, const Implementation *dialect,
+                          GError **error);
 
 static inline Direction script_direction(guint turn)
 {

@@ -2,7 +2,6 @@
  * CertificateFacts, leaf first. */
 #pragma once
 
-#include "engine/run_context.h"
 #include "protocols/eap/model/negotiation.h"
 #include "protocols/eap/model/script.h"
 
