@@ -19,6 +19,7 @@ typedef enum {
     ENDING_CAP,
 } Ending;
 
+/* Thousands are held at once, so flags are single bytes. */
 struct Flow {
     const Dissector *dissector; /* NULL for a TCP connection that none has accepted yet */
     void *shared;               /* the dissector's, for the whole capture */
@@ -35,9 +36,9 @@ struct Flow {
     guint8 client_address[IP_ADDRESS_BYTES]; /* addresses are printed only on request */
     guint8 server_address[IP_ADDRESS_BYTES];
 
-    gboolean is_open; /* else it is only remembered: it has ended, or is not yet known to be a handshake */
-    gboolean has_ended;
-    gboolean is_hidden; /* its dissector reports this handshake through another flow */
+    guint8 is_open; /* else it is only remembered: it has ended, or is not yet known to be a handshake */
+    guint8 has_ended;
+    guint8 is_hidden; /* its dissector reports this handshake through another flow */
     Ending ending;
     gint64 seen_ns;  /* the capture's time at its last packet */
     gint64 ended_ns; /* the capture's time when it ended */

@@ -32,12 +32,13 @@ typedef struct {
     guint copies;    /* how often it came */
 } LostPacket;
 
+/* Thousands are held at once, so flags are single bytes. */
 typedef struct EapSession {
     EapTrace trace;
-    Flow *flow; /* its pieces hold the first IP fragment of the last RADIUS packet */
-    Carrier carrier;
+    Flow *flow;     /* its pieces hold the first IP fragment of the last RADIUS packet */
     char *identity; /* or NULL */
     guint64 client_mac;
+    Carrier carrier;
     guint hops; /* pairs of RADIUS client and server between which it was seen */
     guint link_retries;
 
@@ -62,21 +63,21 @@ typedef struct EapSession {
     guint64 key_nonce;   /* of the 4-way handshake; 0 before it */
     Key last_request;    /* its authenticator */
     guint32 ports;
-    gboolean is_guessed; /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
-    gboolean is_lone_reply; /* all that it has is one Access-Challenge */
-    gboolean awaits_reply;
-    gboolean is_modelled; /* its requests have zeros as authenticators */
+    guint8 is_guessed;    /* its last request showed nothing that is this client's alone: only EAP ids can confirm it */
+    guint8 is_lone_reply; /* all that it has is one Access-Challenge */
+    guint8 awaits_reply;
+    guint8 is_modelled; /* its requests have zeros as authenticators */
 
     /* See hops.c. A later hop is not reported, even after its first hop has ended. */
-    gboolean is_later_hop;
     struct EapSession *first_hop;
     GSList *later_hops;
     guint hop; /* counted from 1 */
     guint proxy_states;
-    gboolean has_sent_unique;
+    guint8 is_later_hop;
+    guint8 has_sent_unique;
 
     /* See twins.c. */
-    gboolean has_twin; /* the other side's session is hidden in favour of this one */
+    guint8 has_twin; /* the other side's session is hidden in favour of this one */
     guint64 hello_digest;
 } EapSession;
 
