@@ -28,6 +28,8 @@ static void prepare_child(gpointer data)
     setpgid(0, 0);
     if (launch->settings->processors)
         sched_setaffinity(0, sizeof(cpu_set_t), launch->settings->processors);
+    if (launch->settings->prepare)
+        launch->settings->prepare(launch->settings->data);
 }
 
 Child *child_fork(const ChildSettings *settings, int (*work)(gpointer data), gpointer data, GError **error)

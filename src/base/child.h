@@ -10,9 +10,11 @@ typedef struct {
     const char *name; /* for messages */
     const char *const *arguments;
     const char *const *environment;
-    const char *folder;          /* its working folder, or NULL */
-    const char *log_path;        /* a file that its output is added to, or NULL */
-    const cpu_set_t *processors; /* or NULL */
+    const char *folder;           /* its working folder, or NULL */
+    const char *log_path;         /* a file that its output is added to, or NULL */
+    const cpu_set_t *processors;  /* or NULL */
+    GSpawnChildSetupFunc prepare; /* runs in the child before its program starts, and gets `data`; or NULL */
+    gpointer data;
 } ChildSettings;
 
 typedef struct {

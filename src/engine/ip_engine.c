@@ -75,9 +75,10 @@ static BlockTimes find_times(const SharedResults *results, const Cell *cell)
     return times;
 }
 
+/* An attempt that ran in a process of its own has its own figure. */
 static void share_usage(gint64 *measures, const SharedResults *results, Side side, Measure cpu, Measure memory)
 {
-    if (results->memory_bytes[side] == 0)
+    if (results->memory_bytes[side] == 0 || measures[cpu] != UNMEASURED)
         return;
     measures[cpu] = results->cpu_ns[side] / results->count;
     measures[memory] = results->memory_bytes[side];

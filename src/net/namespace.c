@@ -45,17 +45,21 @@ gboolean namespace_is_callers(void)
     return !has_left_callers;
 }
 
+gboolean namespace_enter_user(guint id, int flags, GError **error)
+{
+    const char *user = intern_printf("%u %u 1", id, geteuid()), *group = intern_printf("%u %u 1", id, getegid());
+    return (unshare(CLONE_NEWUSER | flags) == 0 && write_setting("/proc/self/setgroups", "deny") &&
+            write_setting("/proc/self/uid_map", user) && write_setting("/proc/self/gid_map", group)) ||
+           refuse(error);
+}
+
 gboolean namespace_gain_right(GError **error)
 {
     has_left_callers = TRUE;
     /* Ubuntu 24.04 grants the user namespace and then withholds the capabilities, so only using one tells. */
     if (unshare(CLONE_NEWNET) == 0 && interface_set_up("lo", NULL))
         return TRUE;
-    g_autofree char *user = g_strdup_printf("0 %u 1", geteuid()), *group = g_strdup_printf("0 %u 1", getegid());
-    gboolean gained = unshare(CLONE_NEWUSER | CLONE_NEWNET) == 0 && write_setting("/proc/self/setgroups", "deny") &&
-                      write_setting("/proc/self/uid_map", user) && write_setting("/proc/self/gid_map", group) &&
-                      interface_set_up("lo", NULL);
-    return gained || refuse(error);
+    return namespace_enter_user(0, CLONE_NEWNET, error) && (interface_set_up("lo", NULL) || refuse(error));
 }
 
 gboolean namespace_enter_new(GError **error)

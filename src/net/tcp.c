@@ -184,5 +184,5 @@ TcpFacts tcp_facts(int fd)
     struct tcp_info info = {0};
     getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
     return (TcpFacts){info.tcpi_total_retrans, info.tcpi_rtt * NS_PER_US, info.tcpi_last_ack_recv * NS_PER_MS,
-                      info.tcpi_unacked > 0 || info.tcpi_notsent_bytes > 0};
+                      info.tcpi_last_data_recv * NS_PER_MS, info.tcpi_unacked > 0 || info.tcpi_notsent_bytes > 0};
 }

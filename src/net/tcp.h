@@ -57,7 +57,8 @@ typedef struct {
     guint retransmissions;
     gint64 rtt_ns;
     gint64 since_ack_ns;
-    gboolean is_sending; /* bytes wait to be sent or acknowledged */
+    gint64 since_data_ns; /* from the peer */
+    gboolean is_sending;  /* bytes wait to be sent or acknowledged */
 } TcpFacts;
 
 TcpFacts tcp_facts(int fd);

@@ -12,7 +12,7 @@ enum { SETTLING_US = 2000 };
 
 static guint count_workers(const IpBlock *block)
 {
-    return MIN((guint)fmin(block->cell->workers, block->cell->clients), block->results->count);
+    return MIN((guint)fmin(fmax(block->cell->workers, 1), block->cell->clients), block->results->count);
 }
 
 /* `planned_ns` is 0 for "now". Returns whether the attempt is under way. */
