@@ -54,18 +54,22 @@ static int compare_unopened(const void *a, const void *b)
                                            : strcmp(first->name, second->name);
 }
 
+void capture_add(Capture *capture, const Frame *frame)
+{
+    capture->totals.frames++;
+    capture->now_ns = frame->time_ns;
+    flows_expire(capture);
+    layers_add(capture, frame);
+}
+
 gboolean capture_read(Capture *capture, const char *const *paths, GError **error)
 {
     CaptureTotals *totals = &capture->totals;
     g_autoptr(Series) series = series_open(paths, totals, error);
     if (!series)
         return FALSE;
-    for (const Frame *frame; !capture->error && (frame = series_next(series, &capture->error));) {
-        totals->frames++;
-        capture->now_ns = frame->time_ns;
-        flows_expire(capture);
-        layers_add(capture, frame);
-    }
+    for (const Frame *frame; !capture->error && (frame = series_next(series, &capture->error));)
+        capture_add(capture, frame);
     flows_finish(capture);
     g_clear_pointer(&capture->datagrams, datagrams_free);
     g_clear_pointer(&capture->duplicates, g_free);

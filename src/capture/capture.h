@@ -1,6 +1,7 @@
 /* Finds the handshakes in a capture, with the dissectors that it is given. Memory holds only the open flows. */
 #pragma once
 
+#include "capture/file.h"
 #include "trace/dissector.h"
 
 /* Past a cap, the flow that has been silent longest is given up. */
@@ -51,6 +52,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
  * damaged after its header, is no error: the totals say so. Damaged compressed data is an error, since what was
  * unpacked before it may be wrong. */
 MUST_USE gboolean capture_read(Capture *capture, const char *const *paths, GError **error);
+
+/* In place of capture_read, for frames that are in no file. flows_finish follows the last. */
+void capture_add(Capture *capture, const Frame *frame);
 
 /* Returns an interned list such as "12 in ESP, 3 in MACsec", or NULL if every frame could be opened. */
 const char *capture_list_unopened(const CaptureTotals *totals);

@@ -186,6 +186,8 @@ static int run_block(gpointer data)
     testbed_stop(&block->testbed, ran ? &error : NULL);
     if (run->recorder)
         recorder_close(run->recorder, error ? NULL : &error);
+    if (block->protocol->after_packets)
+        block->protocol->after_packets(block);
     block->results->wait_ns += interference_wait_ns(getpid());
     return shared_results_leave_error(block->results, error);
 }

@@ -36,6 +36,7 @@ typedef struct {
     /* Gets IpBlock.state and each packet at the client's interface, in the block's process; may be NULL. A target's
      * packets are seen only behind --upf. */
     PacketObserver on_packet;
+    void (*after_packets)(IpBlock *block); /* follows there, once all programs have ended; may be NULL */
 
     /* Adds the protocol's part to a sample that has the result's measures and failure. It runs in pqtoll's process. */
     void (*complete_sample)(const IpBlock *block, const AttemptResult *result, Sample *sample);
