@@ -136,27 +136,37 @@ static gboolean fetch(const Table *table, const char *release, const char *folde
            error_fault(error, "no daemons were unpacked into %s, for the reason above", folder);
 }
 
+/* Returns the folder for the row's release, or NULL if it has none, or the system's own program is new enough. */
+static char *release_folder(const Table *table, guint row)
+{
+    const char *release = table_text(table, row, "release");
+    g_auto(GStrv) proofs = files_find(NULL, table_text(table, row, "system_file"));
+    g_autofree char *unpacked = daemons_unpacked_folder();
+    return *release && !*proofs ? g_strdup_printf("%s-%s", unpacked, release) : NULL;
+}
+
 gboolean daemons_fetch(const char *folder, GError **error)
 {
     g_autoptr(Table) table = table_load("data/daemons.csv");
-    return fetch(table, "", folder, error);
-}
-
-static char *release_folder(const char *release)
-{
-    g_autofree char *unpacked = daemons_unpacked_folder();
-    return g_strdup_printf("%s-%s", unpacked, release);
+    gboolean fetched = fetch(table, "", folder, error);
+    /* Not every mirror has other releases, and few commands need them. */
+    for (guint row = 0; fetched && row < table->rows; row++) {
+        g_autofree char *other = release_folder(table, row);
+        if (other)
+            fetch(table, table_text(table, row, "release"), other, NULL);
+    }
+    return fetched;
 }
 
 /* Returns whether the program is in the first root. It never sees the libraries of an earlier root than its own, which
- * belong to another build. One of another release is not taken from the system, whose version may be too old. */
+ * belong to another build. One of another release is not taken from the distribution's packages. */
 static gboolean locate(Daemons *daemons, guint row)
 {
     const Table *table = daemons->table;
     const char *release = table_text(table, row, "release"), *other_name = table_text(table, row, "other_name");
-    g_autofree char *folder = *release ? release_folder(release) : NULL;
-    const char *release_roots[] = {daemons->roots[0], folder, NULL};
-    const char *const *roots = folder ? release_roots + !daemons->has_own_root : (const char *const *)daemons->roots;
+    g_autofree char *folder = release_folder(table, row);
+    const char *release_roots[] = {daemons->roots[0], folder ? folder : "/", NULL};
+    const char *const *roots = *release ? release_roots + !daemons->has_own_root : (const char *const *)daemons->roots;
     Daemon *daemon = &daemons->found[row];
     const char *name = daemon->name = table_text(table, row, "name");
     for (const char *const *root = roots; *root; root++) {
@@ -240,13 +250,13 @@ const Daemon *daemons_get(Daemons *daemons, const char *name, GError **error)
     guint row = (guint)(daemons_find(daemons, name) - daemons->found);
     const char *release = table_text(daemons->table, row, "release");
     Daemon *daemon = &daemons->found[row];
-    if (!daemon->path && *release) {
-        g_autofree char *folder = release_folder(release);
+    g_autofree char *folder = release_folder(daemons->table, row);
+    if (folder && !daemon->path)
         locate(daemons, row); /* another row's fetch may have brought it */
-        if (!daemon->path && !fetch(daemons->table, release, folder, error))
+    if (folder && !daemon->path) {
+        if (!fetch(daemons->table, release, folder, error))
             return NULL;
-        if (!daemon->path)
-            locate(daemons, row);
+        locate(daemons, row);
     }
     if (!daemon->path)
         return error_fault_null(error, "%s was not found. Run %s to unpack it, or name its folder with --daemons.",

@@ -98,6 +98,13 @@ int command_doctor(RunContext *context, const OutputSettings *output, GError **w
         ready &= add(document, names[i], SEVERITY_HIGH,
                      daemon ? intern_printf("%s at %s", daemon->version, daemon->path) : NULL, &error);
     }
+    const Table *table = context->daemons->table;
+    for (guint row = 0; row < table->rows; row++) {
+        const Daemon *daemon = &context->daemons->found[row];
+        if (*table_text(table, row, "release"))
+            add(document, daemon->name, SEVERITY_INFO,
+                daemon->path ? daemon->path : "missing until its command or --fetch-daemons unpacks it", &error);
+    }
     gboolean is_private = namespace_gain_right(&error);
     ready &= add(document, "namespaces", SEVERITY_HIGH, "private ones can be made", &error) && is_private;
     if (!processors_are_several())
