@@ -123,6 +123,11 @@ static const char *read_algorithm(const Options *options, AlgorithmKind kind, co
         if (names_equal(*name, text))
             return g_intern_string(*name);
     const Algorithm *algorithm = catalog_choose(options->catalog, kind, text, error);
+    for (char **name = own; *name && *text && error && *error; name++)
+        if (g_ascii_strncasecmp(*name, text, strlen(text)) == 0) {
+            g_clear_error(error);
+            return error_input_null(error, "\"%s\" is not a whole name. Did you mean %s?", text, *name);
+        }
     return algorithm ? algorithm->name : NULL;
 }
 
