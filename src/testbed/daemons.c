@@ -198,7 +198,7 @@ Daemons *daemons_new(const char *own_folder, GError **error)
         has_own |= locate(daemons, row);
     if (own && !has_own)
         return error_input_null(
-            error, "%s holds no freeradius, radiusd, hostapd or wpa_supplicant, nor do its sbin and usr/sbin",
+            error, "%s holds no freeradius, hostapd or other daemon that pqtoll runs, nor do its sbin and usr/sbin",
             own_folder);
     return g_steal_pointer(&daemons);
 }
@@ -251,8 +251,6 @@ const Daemon *daemons_get(Daemons *daemons, const char *name, GError **error)
     const char *release = table_text(daemons->table, row, "release");
     Daemon *daemon = &daemons->found[row];
     g_autofree char *folder = release_folder(daemons->table, row);
-    if (folder && !daemon->path)
-        locate(daemons, row); /* another row's fetch may have brought it */
     if (folder && !daemon->path) {
         if (!fetch(daemons->table, release, folder, error))
             return NULL;

@@ -1,6 +1,7 @@
 #include "testbed/ip_block.h"
 
 #include <math.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -37,6 +38,17 @@ int ip_block_listen(IpBlock *block, GError **error)
                                              "another host, run pqtoll serve there and add --target."
                                            : "");
     return listener;
+}
+
+gboolean ip_block_stop_server(Testbed *testbed, Node *node, GError **error)
+{
+    guint count = ((const IpBlock *)node->state)->first_client;
+    for (guint i = 0; i < count; i++)
+        child_signal(testbed->processes->pdata[i], SIGTERM);
+    for (guint i = 0; i < count; i++)
+        if (!child_wait(testbed->processes->pdata[i], error))
+            return FALSE;
+    return TRUE;
 }
 
 static void capture_udp(Run *run, const Endpoint *from, const Endpoint *to, Cursor datagram, Cursor ip_packet)

@@ -73,6 +73,9 @@ MUST_USE gboolean ip_block_run(IpBlock *block, GError **error);
 /* For the server's Program.start: returns a socket that listens on block->route.to, or -1. */
 int ip_block_listen(IpBlock *block, GError **error);
 
+/* For its Program.stop: sends SIGTERM to the forked processes, and waits while they add their part to the results. */
+gboolean ip_block_stop_server(Testbed *testbed, Node *node, GError **error);
+
 /* Whether the cell's packets pass the relay. */
 gboolean ip_topology_is_relayed(const Links *links, const Cell *cell);
 

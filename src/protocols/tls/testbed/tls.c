@@ -1,6 +1,5 @@
 /* The tls engine: OpenSSL clients and a server in processes of their own, over the kernel's TCP. */
 #include <math.h>
-#include <signal.h>
 
 #include "base/clock.h"
 #include "base/names.h"
@@ -27,18 +26,6 @@ static gboolean start_server(Testbed *testbed, Node *node, GError **error)
     for (guint i = 0; started && i < (guint)block->cell->workers; i++)
         started = testbed_fork(testbed, "the server process", run_server_worker, server, error) != NULL;
     return started;
-}
-
-/* Each worker adds its usage to the results as it ends. */
-static gboolean stop_server(Testbed *testbed, Node *node, GError **error)
-{
-    guint count = ((const IpBlock *)node->state)->first_client;
-    for (guint i = 0; i < count; i++)
-        child_signal(testbed->processes->pdata[i], SIGTERM);
-    for (guint i = 0; i < count; i++)
-        if (!child_wait(testbed->processes->pdata[i], error))
-            return FALSE;
-    return TRUE;
 }
 
 static Failure judge(const Cell *cell, const Sample *sample)
@@ -78,7 +65,7 @@ static void complete_sample(const IpBlock *block, const AttemptResult *result, S
 
 static const IpProtocol protocol = {
     .port = 443,
-    .server = &(const Program){.start = start_server, .stop = stop_server},
+    .server = &(const Program){.start = start_server, .stop = ip_block_stop_server},
     .client = &tls_client,
     .own_result_size = sizeof(TlsResult),
     .complete_sample = complete_sample,
