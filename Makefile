@@ -30,6 +30,7 @@ bench: all daemons
 test: all daemons
 	@scripts/packages.sh test
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
+	@$(BUILD)/pqtoll ssh --dry-run >/dev/null # unpacks OpenSSH, before tests want it side by side
 	@PQTOLL_BUILD=$(BUILD) $(PYTHON) -m pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
 
 # FUZZ takes seconds for each target, and then names: make fuzz FUZZ="600 capture"

@@ -4,6 +4,8 @@
 #include "protocols/eap/dissector/dissector.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/quic/dissector.h"
+#include "protocols/ssh/dissector.h"
+#include "protocols/ssh/scenario.h"
 #include "protocols/tls/dissector/dissector.h"
 #include "protocols/tls/scenario.h"
 #include "speed/speed.h"
@@ -15,6 +17,7 @@ const Protocol protocols[] = {
     {.name = "tls", .dissector = &tls_dissector, .scenarios = SCENARIOS(&tls_scenario)},
     {.name = "dtls", .dissector = &dtls_dissector},
     {.name = "quic", .dissector = &quic_dissector},
+    {.name = "ssh", .dissector = &ssh_dissector, .scenarios = SCENARIOS(&ssh_scenario)},
     {.name = "speed", .scenarios = SCENARIOS(&speed_scenario)},
     {0},
 };

@@ -1,4 +1,5 @@
 import captures as c
+import ssh_flights as s
 import transports as t
 
 UP, TCP = 0x80, 0x40
@@ -20,7 +21,7 @@ def seeds():
     quic = t.Quic()
     retried = [quic.client_hello(), [quic.retry()], *quic.flights()]
     return [datagrams(t.dtls_1_2()), datagrams(flight[::-1] for flight in t.dtls_1_2(60)), datagrams(t.dtls_1_3()),
-            datagrams(t.Quic(t.V2).flights()), datagrams(retried),
+            datagrams(t.Quic(t.V2).flights()), datagrams(retried), segments(s.login()),
             segments([(False, b"220\r\n"), (True, b"STARTTLS\r\n"), (False, b"220\r\n"), (True, hello), *rest]),
             segments([(True, b"\r\n\r\n\0\r\nQUIT\n\x21\0\0\0" + hello), *rest]),
             segments([(True, b"CONNECT a\r\n\r\n" + hello), (False, b"HTTP/1.1 200\r\n\r\n"), *rest])]
