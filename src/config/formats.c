@@ -50,7 +50,7 @@ static Table *load_signs(void)
 static gboolean sign_is(ConfigFiles *files, guint row, const char *column, const char *subject, gboolean wanted)
 {
     const char *pattern = table_text(files->signs, row, column);
-    return !*pattern || config_matches(files, pattern, 0, subject) == wanted;
+    return !*pattern || config_matches(files, pattern, G_REGEX_OPTIMIZE, subject) == wanted;
 }
 
 const ConfigFormat *formats_recognise(ConfigFiles *files, const char *path, const char *text)

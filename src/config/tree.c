@@ -21,8 +21,8 @@ Setting *tree_add_section(Setting *parent, const char *name, const char *label, 
 {
     Setting *section = add(parent, name, label, where);
     section->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
-    section->values = g_hash_table_new(g_str_hash, g_str_equal);
-    section->sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (parent && !parent->sections)
+        parent->sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (parent && !tree_section(parent, name))
         g_hash_table_insert(parent->sections, g_strdup(name), section);
     if (parent && label && !tree_labelled(parent, name, label))
@@ -38,30 +38,26 @@ Setting *tree_new(Location where)
 Setting *tree_add(Setting *section, const char *name, const char *value, Location where, Repeats repeats)
 {
     Setting *setting = add(section, name, value, where);
+    if (!section->values)
+        section->values = g_hash_table_new(g_str_hash, g_str_equal);
     if (repeats == LAST_COUNTS || !tree_find(section, name))
         g_hash_table_insert(section->values, setting->name, setting);
     return setting;
 }
 
-static void release_children(Setting *section)
-{
-    g_hash_table_unref(section->values);
-    g_hash_table_unref(section->sections);
-    g_ptr_array_unref(section->children);
-}
-
 void tree_share(Setting *section, const Setting *other)
 {
-    release_children(section);
-    section->values = g_hash_table_ref(other->values);
-    section->sections = g_hash_table_ref(other->sections);
+    g_ptr_array_unref(section->children);
+    section->values = other->values ? g_hash_table_ref(other->values) : NULL;
+    section->sections = other->sections ? g_hash_table_ref(other->sections) : NULL;
     section->children = g_ptr_array_ref(other->children);
 }
 
 void tree_free(Setting *setting)
 {
-    if (setting->children)
-        release_children(setting);
+    g_clear_pointer(&setting->values, g_hash_table_unref);
+    g_clear_pointer(&setting->sections, g_hash_table_unref);
+    g_clear_pointer(&setting->children, g_ptr_array_unref);
     g_free(setting->name);
     g_free(setting->value);
     g_free(setting);
@@ -74,12 +70,12 @@ Setting *tree_first(const Setting *section)
 
 Setting *tree_find(const Setting *section, const char *name)
 {
-    return section ? g_hash_table_lookup(section->values, name) : NULL;
+    return section && section->values ? g_hash_table_lookup(section->values, name) : NULL;
 }
 
 Setting *tree_section(const Setting *section, const char *name)
 {
-    return section ? g_hash_table_lookup(section->sections, name) : NULL;
+    return section && section->sections ? g_hash_table_lookup(section->sections, name) : NULL;
 }
 
 Setting *tree_labelled(const Setting *section, const char *name, const char *label)

@@ -24,7 +24,7 @@ struct Setting {
     Setting *next;        /* in the parent, or NULL */
     GPtrArray *children;  /* NULL unless it is a section */
     GHashTable *values;   /* by name; of a repeated name, the setting that takes effect */
-    GHashTable *sections; /* by name, and by name and label */
+    GHashTable *sections; /* by name, and by name and label. Both are NULL while they are empty */
 };
 
 typedef enum { FIRST_COUNTS, LAST_COUNTS } Repeats;

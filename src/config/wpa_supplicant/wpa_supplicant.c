@@ -36,7 +36,8 @@ static void add_setting(Setting *section, const char *name, char *value, Locatio
     gboolean escaped = g_str_has_prefix(value, "P\"");
     char *open = value + escaped, *close = *open ? strchr(open + 1, '"') : NULL;
     if (g_str_equal(value, "NULL")) {
-        g_hash_table_remove(section->values, name);
+        if (tree_find(section, name))
+            g_hash_table_remove(section->values, name);
         return;
     }
     if (*open == '"' && close) {
