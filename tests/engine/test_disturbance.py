@@ -12,7 +12,7 @@ from support import change_database, document, finding_ids, pqtoll, refusal
 pytestmark = pytest.mark.alone
 SLOW_SIGNATURE = ("speed", "--sig", "SLH-DSA-SHA2-128f", "--runs", 4, "--meter", "none")
 COMMANDS = [SLOW_SIGNATURE, ("tls", "--runs", 10, "--meter", "none"),
-            ("wifi", "--link", "wired", "--runs", 3, "--meter", "none")]
+            ("wifi", "--link", "wired", "--runs", 3, "--meter", "none"), ("ssh", "--runs", 3, "--meter", "none")]
 
 
 @contextlib.contextmanager

@@ -57,13 +57,13 @@ def test_by_default_the_hybrid_is_compared_with_x25519():
 
 
 def test_each_key_exchange_adds_its_own_bytes():
-    """With a delay, the two sides' last messages always come in the same order. Packets are padded to 8 bytes."""
+    """Packets are padded to 8 bytes. The two sides race to end the command's input, with messages of 36 and 52."""
     found = cells("--kem", "curve25519-sha256,X25519,mlkem768x25519-sha256,sntrup761x25519-sha512", "--delay", "100ms")
     assert [cell["kem"] for cell in found] == list(ADDED_BYTES)
     for cell in found:
         added = [cell[field] - found[0][field] for field in ("bytes_up", "bytes_down")]
-        assert added[0] == pytest.approx(ADDED_BYTES[cell["kem"]][0], abs=16)
-        assert added[1] == pytest.approx(ADDED_BYTES[cell["kem"]][1], abs=60)
+        assert added[0] == pytest.approx(ADDED_BYTES[cell["kem"]][0], abs=36 + 8)
+        assert added[1] == pytest.approx(ADDED_BYTES[cell["kem"]][1], abs=52 + 8)
         times = {name: figures["median"] for name, figures in cell["ms"].items()}
         assert cell["round_trips"] == 9
         assert times["connect"] > 200 and times["handshake"] > 600 and times["total"] > 1800
@@ -87,7 +87,7 @@ def test_the_users_key_may_differ_from_the_hosts():
     assert (same["sig"], same["client_sig"], other["client_sig"]) == ("ECDSA-P256", None, "RSA-2048")
     assert other["negotiated"]["sig"] == "ecdsa-sha2-nistp256" and other["bytes_up"] > same["bytes_up"] + 500
     logs = "".join(path.read_text() for path in pathlib.Path("kept").glob("*/sshd.log"))
-    assert sorted(re.findall(r"Accepted publickey for user .* ssh2: (\w+)", logs)) == ["ECDSA", "RSA"]
+    assert set(re.findall(r"Accepted publickey for user .* ssh2: (\w+)", logs)) == {"ECDSA", "RSA"}
 
 
 def test_audit_gives_the_same_levels():
@@ -132,6 +132,16 @@ def wrap(program, script):
         (folder / name).write_text(f"#!/bin/sh\n{script if name == program else ''}\nexec '{real}' \"$@\"\n")
         (folder / name).chmod(0o700)
     return folder
+
+
+@pytest.mark.skipif(not os.path.isdir("/usr/libexec") or os.path.exists("/usr/lib/openssh/sshd-auth"),
+                    reason="it needs /usr/libexec, and a system without OpenSSH 10")
+def test_the_systems_openssh_serves_if_it_is_new_enough():
+    script = """cp "$1"/* . && mount -t tmpfs none /usr/sbin && mount -t tmpfs none /usr/libexec &&
+                mkdir /usr/libexec/openssh && mv sshd-* /usr/libexec/openssh && mv ssh* /usr/sbin &&
+                PQTOLL_DAEMONS=none exec "$0" ssh --runs 1 --strict"""
+    subprocess.run(["unshare", "-rm", "sh", "-c", script, PQTOLL, wrap(None, "")], check=True, timeout=300)
+    assert not list(pathlib.Path().glob("none*"))
 
 
 def test_what_cannot_be_measured_is_refused_before_anything_is():

@@ -17,11 +17,12 @@
 static const char *const program_names[OPENSSH_PROGRAM_COUNT] = {"ssh", "ssh-keygen", "sshd", "sshd-session",
                                                                  "sshd-auth"};
 
-/* Returns the first match of a glob pattern below `folder`, interned, or NULL. */
+/* Returns the first match of a glob pattern below `folder`, interned, or NULL. Any ".." stays in it, since
+ * /sbin may be a link. */
 static const char *find_below(const char *folder, const char *pattern)
 {
     g_auto(GStrv) paths = files_find(folder, pattern);
-    return *paths ? intern_take(g_canonicalize_filename(*paths, NULL)) : NULL;
+    return g_intern_string(*paths);
 }
 
 /* `folder` has sshd, and may belong to a source tree, a prefix or unpacked packages. */
