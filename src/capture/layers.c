@@ -2,7 +2,7 @@
 
 #include <netinet/in.h>
 
-#include "capture/tunnels.h"
+#include "capture/tunnels/tunnels.h"
 
 static void add_content(Capture *capture, LinkFrame *link, const TunnelContent *content);
 

@@ -1,6 +1,6 @@
 /* Reads one frame as each link type and as each tunnel. Unlike a capture's buffer, the input ends where the frame
  * does. */
-#include "capture/tunnels.h"
+#include "capture/tunnels/tunnels.h"
 #include "fuzz.h"
 
 static void check_within(Cursor part, const uint8_t *data, size_t size)

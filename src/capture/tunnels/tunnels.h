@@ -27,11 +27,14 @@ typedef struct {
     guint offset;
 } TunnelContent;
 
+/* Reads a tunnel's header. A snap length may have cut `in`. */
+typedef TunnelResult TunnelOpener(Cursor in, TunnelContent *content);
+
 typedef struct {
     Numbering numbering;
     guint first, last; /* its range of numbers */
     const char *name;
-    TunnelResult (*open)(Cursor in, TunnelContent *content); /* reads its header; a snap length may have cut `in` */
+    TunnelOpener *open;
 } Tunnel;
 
 /* NULL where that number is no tunnel's. */
