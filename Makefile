@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure daemons demo test lint fuzz bench install uninstall package clean
+.PHONY: all configure daemons demo check test lint fuzz bench install uninstall package clean
 
 all: configure
 	@cmake --build $(BUILD) -j $(JOBS)
@@ -27,11 +27,19 @@ bench: all daemons
 	@for script in $(filter-out bench/harness.py,$(wildcard bench/*.py)); do \
 		echo "== $$script"; PQTOLL_BUILD=$(BUILD) $(PYTHON) $$script || exit 1; done
 
-test: all daemons
-	@scripts/packages.sh test
+# OpenSSH is unpacked before tests want it side by side. Where it cannot be had, they are skipped.
+define run_tests
+	@scripts/packages.sh $@
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
-	@$(BUILD)/pqtoll ssh --dry-run >/dev/null # unpacks OpenSSH, before tests want it side by side
-	@PQTOLL_BUILD=$(BUILD) $(PYTHON) -m pytest -n auto --maxprocesses 4 --dist loadfile $(TESTS)
+	@$(BUILD)/pqtoll ssh --dry-run >/dev/null || true
+	@PQTOLL_BUILD=$(BUILD) $(PYTHON) -m pytest -n auto --maxprocesses 4 --dist loadfile $(1) $(TESTS)
+endef
+
+check: all daemons
+	$(call run_tests,-m "(smoke or not long) and not slow")
+
+test: all daemons
+	$(call run_tests)
 
 # FUZZ takes seconds for each target, and then names: make fuzz FUZZ="600 capture"
 fuzz:

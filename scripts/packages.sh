@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the distribution's packages that a purpose needs and the machine lacks.
-# Usage: packages.sh [--list] build|openssl|test|lint|fuzz|cross, or packages.sh PACKAGE...
+# Usage: packages.sh [--list] build|openssl|check|test|lint|fuzz|cross, or packages.sh PACKAGE...
 set -euo pipefail
 
 only_list=
@@ -9,11 +9,12 @@ if [ "${1:-}" = --list ]; then
     shift
 fi
 
+quick_tests=(python3-pytest python3-pytest-xdist python3-cryptography tshark iproute2 zstd xz-utils lz4 bzip2)
 case "${1:-}" in
 build) wanted=(gcc libc6-dev cmake pkg-config libglib2.0-dev libsqlite3-dev libjansson-dev libpcap-dev zlib1g-dev libarchive-dev libmnl-dev libxml2-dev libplist-dev libpsl-dev libyaml-dev libicu-dev libunistring-dev libjs-chart.js) ;;
 openssl) wanted=(perl curl ca-certificates) ;;
-test) wanted=(python3-pytest python3-pytest-xdist tshark iproute2 valgrind chromium chromium-driver python3-selenium python3-scipy
-    man-db groff-base dpkg-dev file python3-cryptography zstd xz-utils lz4 bzip2) ;;
+check) wanted=("${quick_tests[@]}") ;;
+test) wanted=("${quick_tests[@]}" valgrind chromium chromium-driver python3-selenium python3-scipy man-db groff-base dpkg-dev file) ;;
 lint) wanted=(clang-format clang-tidy shellcheck flake8 mypy) ;;
 fuzz) wanted=(clang libclang-rt-dev python3-pytest python3-cryptography) ;;
 cross) wanted=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user) ;;

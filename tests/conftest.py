@@ -4,6 +4,8 @@ import signal
 
 import pytest
 
+from support import why_no_openssh
+
 
 def pytest_configure():
     """A shell starts a background job with SIGINT ignored, which the programs that tests interrupt would inherit."""
@@ -30,6 +32,8 @@ def pytest_runtest_protocol(item):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and os.environ.get("PQTOLL_SLOW_TESTS") != "1":
         pytest.skip("slow: set PQTOLL_SLOW_TESTS=1")
+    if item.get_closest_marker("openssh") and why_no_openssh():
+        pytest.skip(why_no_openssh())
 
 
 def pytest_unconfigure(config):

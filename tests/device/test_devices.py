@@ -7,6 +7,8 @@ from pytest import approx
 
 from support import ROOT, document, pqtoll, refusal, shared
 
+pytestmark = pytest.mark.long
+
 MODEL = ["wifi", "--engine", "model", "--runs", 3]
 CLASSICAL = ["--sig", "ECDSA-P256", "--kem", "X25519", "--baseline", "none"]
 

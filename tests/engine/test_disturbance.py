@@ -9,10 +9,11 @@ import pytest
 
 from support import change_database, document, finding_ids, pqtoll, refusal
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.long, pytest.mark.alone]
 SLOW_SIGNATURE = ("speed", "--sig", "SLH-DSA-SHA2-128f", "--runs", 4, "--meter", "none")
 COMMANDS = [SLOW_SIGNATURE, ("tls", "--runs", 10, "--meter", "none"),
-            ("wifi", "--link", "wired", "--runs", 3, "--meter", "none"), ("ssh", "--runs", 3, "--meter", "none")]
+            ("wifi", "--link", "wired", "--runs", 3, "--meter", "none"),
+            pytest.param(("ssh", "--runs", 3, "--meter", "none"), marks=pytest.mark.openssh, id="ssh")]
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Paths and command runners that all tests share."""
 import contextlib
+import functools
 import json
 import os
 import pathlib
@@ -30,6 +31,13 @@ def pqtoll(*words, status=0, **options):
     result = subprocess.run([PQTOLL, *map(str, words)], capture_output=True, text=True, timeout=600, **options)
     assert result.returncode == status, result.stdout + result.stderr
     return result
+
+
+@functools.cache
+def why_no_openssh():
+    """Why pqtoll ssh cannot run here, as on a system with neither OpenSSH 10 nor Debian's mirror; or None."""
+    result = subprocess.run([PQTOLL, "ssh", "--dry-run"], capture_output=True, text=True)
+    return result.stderr if "cannot be had from this machine's mirror" in result.stderr else None
 
 
 def document(*words, **options):

@@ -6,6 +6,8 @@ import pytest
 from daemons import (OPENSSLS, RELEASES, SECRET, TLS13, Network, authenticator_conf, certificates, freeradius_conf,
                      hostapd_server_conf, stack, stock_freeradius, supplicant_conf)
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize("on", OPENSSLS + RELEASES)
 @pytest.mark.parametrize("program", ["freeradius", "hostapd"])

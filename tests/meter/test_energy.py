@@ -12,6 +12,8 @@ from pytest import approx
 
 from support import change_database, document, finding_ids, pqtoll, refusal, shared
 
+pytestmark = pytest.mark.long
+
 ONE_CELL = ["wifi", "--sig", "ECDSA-P256", "--kem", "X25519", "--baseline", "none"]
 START = 1_700_000_000
 

@@ -15,6 +15,8 @@ import pytest
 
 from support import ROOT, change_database, document, forget_disturbance, pqtoll
 
+pytestmark = pytest.mark.long
+
 sys.path.insert(0, str(ROOT / "scripts"))
 if not shutil.which("chromedriver"):
     pytest.skip("Chromium and its driver are not installed", allow_module_level=True)

@@ -11,6 +11,8 @@ import pytest
 
 from support import BUILD, ROOT, SANITIZED, document, pqtoll
 
+pytestmark = pytest.mark.long
+
 MAINTAINER = ROOT / "packaging/maintainer.sh"
 DAEMONS = ROOT / ".deps/daemons"
 PRIVATE_OPENSSL = (BUILD / "openssl").exists()

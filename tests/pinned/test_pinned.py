@@ -29,7 +29,8 @@ def without_machine(text):
     return re.sub(r"roughly .*|(?<=wpa_supplicant-)[\d.]+", "...", text)
 
 
-@pytest.mark.parametrize("name", OUTPUTS)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[pytest.mark.openssh] * (name == "cells"))
+                                  for name in OUTPUTS])
 def test_output_is_as_pinned(name):
     with contextlib.closing(sqlite3.connect("pqtoll.db")) as database:
         database.executescript((ROOT / "tests/frozen/1/database.sql").read_text())

@@ -9,6 +9,8 @@ import pytest
 from provider.command import MODULE, OpenSSL, offered
 from support import ROOT, shared
 
+pytestmark = pytest.mark.long
+
 COMPOSITES = [name for name in offered("signature-algorithms") if name.startswith("MLDSA")]
 
 

@@ -14,7 +14,8 @@ from support import BUILD
 FOUND_A_LEAK = 99
 PROGRAMS = sorted((BUILD / "secrets").iterdir())
 
-pytestmark = pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is not installed")
+pytestmark = [pytest.mark.long,
+              pytest.mark.skipif(not shutil.which("valgrind"), reason="Valgrind is not installed")]
 
 
 def watch(program, what):

@@ -6,7 +6,10 @@ import pytest
 
 from support import BUILD, document, openssl, pqtoll, tshark, wifi
 
+pytestmark = pytest.mark.long
 
+
+@pytest.mark.smoke
 def test_each_operation_is_a_cell():
     cells = document("speed", "--sig", "Falcon-512,RSA-2048", "--kem", "P-256,ML-KEM-512", "--runs", "3")["cells"]
     assert [(cell["algorithm"], cell["operation"], cell["implementation"]) for cell in cells] == [

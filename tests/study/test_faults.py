@@ -13,6 +13,8 @@ import pytest
 
 from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal, tshark
 
+pytestmark = pytest.mark.long
+
 RUN = ("wifi", "--sig", "Ed25519,ML-DSA-44", "--baseline", "none", "--runs", "60", "--json")
 
 

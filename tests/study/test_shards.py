@@ -9,6 +9,8 @@ import pytest
 
 from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal
 
+pytestmark = pytest.mark.long
+
 STUDY = """
 runs = 3
 [wifi]

@@ -10,6 +10,8 @@ import pytest
 import daemons as d
 from audits import ids, write
 
+pytestmark = pytest.mark.long
+
 SEEDS = range(*map(int, os.environ.get("PQTOLL_TEST_SEEDS", "0:24").split(":")))
 CLASSICAL = "X25519:P-256:P-384:P-521:X448:ffdhe2048:ffdhe3072"
 POST_QUANTUM = "X25519MLKEM768:SecP256r1MLKEM768:MLKEM768:MLKEM1024"

@@ -8,6 +8,8 @@ import pytest
 from audits import PASSWORD, network, openssl_cnf, write
 from support import ROOT, document
 
+pytestmark = pytest.mark.long
+
 sys.path.insert(0, str(ROOT / "scripts"))
 if not shutil.which("chromedriver"):
     pytest.skip("Chromium and its driver are not installed", allow_module_level=True)

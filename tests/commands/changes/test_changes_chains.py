@@ -9,6 +9,8 @@ import pytest
 from daemons import OPENSSLS, TLS13, Network, freeradius_conf, hostapd_server_conf, openssl_cnf, stack, supplicant_conf
 from support import document, openssl
 
+pytestmark = pytest.mark.long
+
 KEYS = {"ECDSA": ["ec", "-pkeyopt", "group:P-256"]}
 OTHER = {"server": "client", "client": "server"}
 

@@ -9,6 +9,8 @@ from trials import (ACCEPT, STRANGER, Auditor, Trial, access_request, on_each_st
 from wire_checks import (NEW, WORDS, bare, gets_in_classically, gets_in_on_rsa, gets_in_on_tls12, has_hybrid,
                          lacks_hybrid, lacks_tls13, lets_good_clients_in, resumes, takes_secret)
 
+pytestmark = pytest.mark.long
+
 MAX13 = 'tls_max_version = "1.3"'
 UNREQUIRED = "client: require_message_authenticator = no"
 REQUIRING = ("trixie", "sid")

@@ -3,6 +3,8 @@ import hmac
 import pathlib
 import socket
 
+import pytest
+
 from changes import NEW_SECRET
 from daemons import (PASSWORD, SECRET, TLS13, USER, authenticator_conf, certificates, freeradius_conf,
                      hostapd_server_conf, supplicant_conf)
@@ -10,6 +12,8 @@ from radius_servers import attributes
 from trials import REJECT, STRANGER, Auditor, Trial, on_each_stack, run_trial
 from wire_checks import (NEW, WORDS, bare, gets_in_classically, gets_in_on_rsa, gets_in_on_tls12, has_hybrid,
                          lacks_hybrid, lacks_tls13, lets_good_clients_in, resumes, takes_secret)
+
+pytestmark = pytest.mark.long
 
 WITH13 = "tls_flags=[ENABLE-TLSv1.3]"
 

@@ -4,11 +4,15 @@ import filecmp
 import pathlib
 import shutil
 
+import pytest
+
 from changes import NEW_SECRET, Editor
 from daemons import TLS13, certificates, freeradius_conf, openssl_cnf
 from support import document
 from trials import Auditor, Bench, access_request
 from wire_checks import bare, gets_in_on_rsa
+
+pytestmark = pytest.mark.long
 
 CONFIGURATION = pathlib.Path("radiusd.conf")
 PROXIES = {"near": ("ListenUDP 127.0.0.1:1645", "udp", "tls", 2083, "server-ca", "client"),

@@ -10,6 +10,8 @@ from changes import placeholders
 from daemons import certificates, stack
 from trials import Auditor, is_row
 
+pytestmark = pytest.mark.long
+
 PEAP = ["eap=peap;", "phase2-auth=mschapv2"]
 TRUSTED = [*PEAP, "ca-cert={here}/server-ca.pem", "domain-match=radius.test"]
 # The row, the lines of [802-1x] and those of [wifi-security].

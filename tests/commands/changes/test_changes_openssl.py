@@ -1,10 +1,14 @@
 """audit's changes to an OpenSSL configuration, under a server that leaves the setting to it."""
 import pathlib
 
+import pytest
+
 from daemons import TLS13, certificates, freeradius_conf, hostapd_server_conf, openssl_cnf
 from trials import Auditor, Trial, on_each_stack, run_trial
 from wire_checks import (NEW, gets_in_classically, gets_in_on_rsa, gets_in_on_tls12, has_hybrid, lacks_hybrid,
                          lacks_tls13, lets_good_clients_in)
+
+pytestmark = pytest.mark.long
 
 BARE = "openssl_conf = main\n[main]\n"
 FREERADIUS = dict(server="freeradius")

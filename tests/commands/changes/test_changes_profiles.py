@@ -12,6 +12,8 @@ from daemons import certificates
 from support import document
 from trials import ROWS, is_row
 
+pytestmark = pytest.mark.long
+
 
 def tunnel(names="radius.test", root="ab cd", no_prompt="true"):
     method = (f"<EapTtls><ServerValidation><ServerNames>{names}</ServerNames><TrustedRootCAHash>{root}"

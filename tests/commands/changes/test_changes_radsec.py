@@ -2,10 +2,14 @@
 import pathlib
 import ssl
 
+import pytest
+
 from changes import Editor
 from daemons import SECRET, certificates, freeradius_conf, openssl_cnf
 from trials import ACCEPT, Auditor, Trial, access_request, on_each_stack, run_trial
 from wire_checks import NEW
+
+pytestmark = pytest.mark.long
 
 LISTENER = """clients radsec {{
     client peer {{

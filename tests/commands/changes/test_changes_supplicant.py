@@ -9,6 +9,8 @@ from support import openssl
 from trials import Auditor, Bench, Trial, is_row, on_each_stack, run_trial
 from wire_checks import NEW
 
+pytestmark = pytest.mark.long
+
 PROFILE = pathlib.Path("wpa_supplicant.conf")
 WITH13 = "tls_flags=[ENABLE-TLSv1.3]"
 FAST = ["pac_opaque_encr_key=" + "01" * 16, "eap_fast_a_id=" + "02" * 16, "eap_fast_a_id_info=test",

@@ -14,6 +14,8 @@ from support import document
 from analyses import analyze, findings, open_tap, read_tap
 from trials import Auditor, Bench, access_request
 
+pytestmark = pytest.mark.long
+
 STACKS = pytest.mark.parametrize("on", OPENSSLS + RELEASES)
 CONFIGURATION = pathlib.Path("radiusd.conf")
 WITH13 = ['tls_max_version = "1.3"', 'ecdh_curve = ""']

@@ -8,6 +8,8 @@ from daemons import (RELEASES, TLS13, Network, certificates, freeradius_conf, ho
                      supplicant_conf)
 from support import document, finding_ids, openssl, pqtoll, refusal, shared
 
+pytestmark = pytest.mark.long
+
 END = "-----END CERTIFICATE-----\n"
 CHAINS = ("--server-chain", "server.pem", "--client-chain", "client.pem")
 TRUSTS = ("--server-trusts", "client-ca.pem", "--client-trusts", "server-ca.pem")

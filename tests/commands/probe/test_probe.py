@@ -3,8 +3,12 @@ import json
 import pathlib
 import subprocess
 
+import pytest
+
 from radius_servers import Server, attributes, client_flights, closed_port, eap_of, relay, reply
 from support import PQTOLL, finding_ids, pqtoll, refusal
+
+pytestmark = pytest.mark.long
 
 QUICK = ["--secret-file", "secret", "--pace", "0"]
 
@@ -54,6 +58,7 @@ def test_field_report_15_selected_accepted_and_not_tested_are_three_answers():
     assert "selected: X25519\n" in text and "but selects X25519" in " ".join(text.split())
 
 
+@pytest.mark.smoke
 def test_a_server_that_stops_at_tls_1_2():
     edits = [('"1.3"', '"1.2"'), ('ecdh_curve = ""', 'ecdh_curve = "secp384r1"'),
              ("ttls {", "md5 {\n}\nmschapv2 {\n}\nttls {")]

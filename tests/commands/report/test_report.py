@@ -11,7 +11,6 @@ import subprocess
 import termios
 
 import pytest
-from scipy import stats
 
 from support import PQTOLL, change_database, document, pqtoll, refusal
 
@@ -89,7 +88,9 @@ def test_a_time_beyond_32_bits_keeps_its_place(stored):
 
 @pytest.mark.parametrize("old_count, new_count", [(4, 7), (30, 30), (50, 50), (200, 120)])
 @pytest.mark.parametrize("tolerance", [0, 5])
+@pytest.mark.long
 def test_p_values_are_scipys(stored, old_count, new_count, tolerance):
+    from scipy import stats
     generator = random.Random(old_count)
     old = [noisy(generator, old_count) for _ in range(6)]
     new = [noisy(generator, new_count, factor) for factor in (0.7, 0.9, 1, 1.04, 1.1, 1.2)]
@@ -129,7 +130,9 @@ def test_too_few_attempts_are_not_called_unchanged(stored):
     assert changes(stored, [[10, 11, 12]], [[100, 110, 120]])[0]["verdict"] == "too-few-attempts"
 
 
+@pytest.mark.long
 def test_more_failures_are_worse(stored):
+    from scipy import stats
     _, failures = changes(stored, [[10] * 39 + [None]], [[10] * 18 + [None] * 12])
     assert (failures["quantity"], failures["verdict"], failures["new"]["value"]) == ("failed_share", "worse", 0.4)
     assert failures["p"] == pytest.approx(2 * stats.fisher_exact([[12, 18], [1, 39]], alternative="greater")[1])

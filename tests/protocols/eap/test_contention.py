@@ -8,6 +8,8 @@ import pytest
 
 from support import document, pqtoll, refusal, tshark
 
+pytestmark = pytest.mark.long
+
 ECDSA = ("--suites", "ECDSA-P256/X25519")
 MODEL = ("--engine", "model")
 

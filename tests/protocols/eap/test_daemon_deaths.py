@@ -11,6 +11,8 @@ import pytest
 
 from support import PQTOLL, caps_memory, document, refusal
 
+pytestmark = pytest.mark.long
+
 LIGHT = ["--suites", "ECDSA-P256/X25519", "--baseline", "none", "--meter", "none"]
 ENDLESS = [*LIGHT, "--runs", 1000000]
 WIFI = ["wifi", *ENDLESS, "--link", "wired"]

@@ -7,9 +7,10 @@ import pathlib
 import time
 
 import pytest
-from scipy import stats
 
 from support import change_database, document, pqtoll, wifi
+
+pytestmark = pytest.mark.long
 
 MODEL = ("wifi", "--engine", "model", "--sig", "Ed25519", "--kem", "X25519", "--link", "wired")
 ALONE = (*MODEL, "--baseline", "none")
@@ -128,6 +129,7 @@ def test_the_error_is_the_programs_and_not_the_links():
 
 
 def test_completion_has_wilsons_interval_in_every_output():
+    from scipy import stats
     words = (*ALONE[:-4], "--baseline", "none", "--snr", "0,30", "--runs", 200)
     weak, strong = document(*words)["cells"]
     rows = list(csv.DictReader(io.StringIO(pqtoll("report", "--csv").stdout)))

@@ -15,6 +15,8 @@ import pytest
 from radius_servers import Server, relay
 from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal
 
+pytestmark = pytest.mark.long
+
 LIGHT = ["--sig", "ECDSA-P256", "--kem", "X25519"]
 LEAD_S = 2
 

@@ -14,6 +14,8 @@ import pytest
 from radius_servers import Server, attributes, client_flights, closed_port, eap_of, relay, reply
 from support import PQTOLL, document, finding_ids, pqtoll, refusal
 
+pytestmark = pytest.mark.long
+
 LIGHT = ["--sig", "ECDSA-P256", "--kem", "X25519"]
 
 
@@ -82,6 +84,7 @@ def test_field_report_13_rates_are_per_second_of_wall_time():
     assert cell["per_second"] < 0.5 * 1000 / (cell["cpu_ms"]["client"] + cell["cpu_ms"]["server"])
 
 
+@pytest.mark.smoke
 def test_a_closed_loop_ends_with_its_duration():
     result = own(*LIGHT, "--clients", 2, "--duration", "300ms")
     assert result["cells"][0]["wall_s"] > 0.29 and "unfinished-run" not in finding_ids(result)

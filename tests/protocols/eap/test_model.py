@@ -5,6 +5,8 @@ import pytest
 
 from support import change_database, compresses_certificates, document, pqtoll, refusal, tshark, wifi
 
+pytestmark = pytest.mark.long
+
 METHODS = "tls,ttls-pap,ttls-mschapv2,peap"
 STUDY = f"""
 [global]
@@ -59,6 +61,7 @@ def test_the_seed_fixes_the_fading():
     assert first["per_attempt"]["link_retries"] > 0
 
 
+@pytest.mark.smoke
 def test_tshark_reads_the_models_packets():
     [cell] = wifi("--engine", "model", "--method", "peap", "--pcap", "out.pcap")
     frames = tshark("out.pcap", "eap.code", "radius.code", "tls.handshake.type", "_ws.malformed")

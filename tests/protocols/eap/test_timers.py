@@ -6,6 +6,8 @@ import pytest
 from support import document, pqtoll, wifi
 from test_wifi import patched
 
+pytestmark = pytest.mark.long
+
 SMALL = ("--sig", "Ed25519", "--kem", "X25519")
 WEAK = ("--link", "wifi-5", "--snr", 0)
 MANY_ROUNDS = (*SMALL, "--intermediates", 4, "--fragment", 130)

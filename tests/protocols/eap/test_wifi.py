@@ -11,6 +11,8 @@ import pytest
 
 from support import PQTOLL, compresses_certificates, document, forget_disturbance, finding_ids, pqtoll, tshark, wifi
 
+pytestmark = pytest.mark.long
+
 PARTS = ("client", "air", "ap", "backhaul", "server")
 
 
@@ -51,6 +53,7 @@ def test_counts_agree_with_tshark(server, method, session):
     assert cell["basis"] == "emulated"
 
 
+@pytest.mark.smoke
 def test_round_trips_of_the_usual_suites():
     cells = wifi("--sig", "RSA-2048,ML-DSA-44,ML-DSA-65,ML-DSA-87")
     if cells[0]["server_version"] < "3.2.4":

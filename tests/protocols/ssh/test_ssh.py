@@ -16,6 +16,8 @@ import pytest
 
 from support import PQTOLL, ROOT, document, pqtoll, refusal, tshark
 
+pytestmark = [pytest.mark.long, pytest.mark.openssh]
+
 SID = ROOT / ".deps/releases/sid"
 needs_sid = pytest.mark.skipif(not (SID / "usr/sbin/sshd").exists(), reason="run scripts/releases.sh")
 
@@ -39,6 +41,7 @@ def rows():
     return [row for row in csv.DictReader(line for line in lines if not line.startswith("#")) if row["name"]]
 
 
+@pytest.mark.smoke
 def test_by_default_the_hybrid_is_compared_with_x25519():
     result = document("ssh", "--runs", 3, "--watts", 5, "--html", "out.html")
     base, hybrid = result["cells"]

@@ -16,6 +16,8 @@ import pytest
 
 from support import PQTOLL, ROOT, document, pqtoll, refusal, tshark
 
+pytestmark = pytest.mark.long
+
 CLASSICAL = ["--suites", "ECDSA-P256/X25519"]
 
 
@@ -30,6 +32,7 @@ def query(text):
         return database.execute(text).fetchall()
 
 
+@pytest.mark.smoke
 def test_each_session_proves_what_was_asked():
     cells = document("tls", "--session", "full,resumed", "--mutual", "--runs", 3)["cells"]
     assert {(c["sig"], c["kem"]) for c in cells if c["baseline"]} == {("ECDSA-P256", "X25519")} and len(cells) == 4

@@ -11,6 +11,8 @@ import pytest
 
 from support import PQTOLL, document, pqtoll, refusal
 
+pytestmark = pytest.mark.long
+
 SERVER = ["-cert", "certs/server.pem", "-key", "certs/server.key"]
 CA = ["--ca", "certs/server-ca.pem"]
 
