@@ -24,7 +24,7 @@ static void prepare_child(gpointer data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != launch->parent)
         _exit(1);
-    /* Ctrl-C reaches pqtoll alone, which then knows that no daemon died of itself. */
+    /* Ctrl-C reaches pqtoll alone, which then knows that no daemon crashed. */
     setpgid(0, 0);
     if (launch->settings->processors)
         sched_setaffinity(0, sizeof(cpu_set_t), launch->settings->processors);

@@ -1,5 +1,5 @@
-/* A child process whose output is collected. It dies with pqtoll, even on SIGKILL. g_spawn starts it. GSubprocess waits
- * for children in a thread, and a process with threads cannot enter a user namespace. */
+/* A child process whose output is collected. It dies with pqtoll, even on SIGKILL. It uses g_spawn, since GSubprocess
+ * waits for children in a thread, and a process with threads cannot enter a user namespace. */
 #pragma once
 
 #include <sched.h>

@@ -7,8 +7,8 @@
 /* Which existing files may be replaced. An empty file always may, and a database never. */
 typedef struct {
     const char *option; /* such as "--html", for errors */
-    const char *mark;   /* a file with this text near its start is pqtoll's output, and may be; or NULL */
-    gboolean force;     /* any other file may be too */
+    const char *mark;   /* text near a file's start that marks it as pqtoll's, and so replaceable; or NULL */
+    gboolean force;     /* files without the mark may be replaced too */
 } DestinationRule;
 
 typedef struct Destination Destination;

@@ -6,7 +6,7 @@
 
 enum { BUCKETS = 1 << 14, WAYS = 4 };
 
-/* Clocks at two points may differ. The wait can be long for a packet that no other equals by chance. */
+/* Clocks at two points may differ. A packet that cannot equal another by chance can be remembered for long. */
 enum { WAIT_S = 1, LONG_WAIT_S = 60 };
 
 /* Captures of one link that were merged into one file may lag by more than a retransmission does. */

@@ -13,7 +13,7 @@ enum { DUPLICATES_LEAST_RETRY_MS = 50 };
 typedef struct {
     guint64 digest;
     guint64 point;
-    gint64 same_point_ns; /* it is a duplicate if it came less than this ago, at the same point */
+    gint64 same_point_ns; /* a repeat at the same point within this time is a duplicate */
     gint64 other_point_ns;
 } Fingerprint;
 

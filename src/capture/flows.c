@@ -171,7 +171,7 @@ static gboolean is_idle(const Capture *capture, const GQueue *queue)
 
 void flows_expire(Capture *capture)
 {
-    /* Remembered flows have room of their own, so that a flood of SYNs pushes out no handshake. */
+    /* Remembered flows have a separate cap, so that a flood of SYNs pushes out no handshake. */
     enum { LEAST_REMEMBERED = CAPTURE_MOST_FLOWS / 4 };
     GQueue *open = &capture->open, *remembered = &capture->remembered;
     while (is_idle(capture, open))

@@ -8,7 +8,7 @@
 /* A flow can have one key of each kind. A dissector numbers its own kinds from 0. */
 enum { FLOW_KEY_KINDS = 12 };
 
-/* Why no more packets were waited for. */
+/* Why the flow was ended. */
 typedef enum {
     ENDING_VERDICT,
     ENDING_CAPTURE,

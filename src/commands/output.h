@@ -37,5 +37,5 @@ MUST_USE gboolean output_write(const char *text, GError **error);
 /* Unless --quiet. */
 void output_note(const OutputSettings *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* For the forms that print no findings: notes those that bear on the figures. */
+/* For the forms that print no findings: prints to standard error those that make the figures unreliable. */
 void output_doubts(const OutputSettings *output, const Results *results);

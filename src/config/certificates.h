@@ -3,7 +3,7 @@
 
 #include "config/facts.h"
 
-/* More than this in one place are a system's public roots, which are some 150. */
+/* A file or folder with more CAs than this is taken for a system's public roots, which number about 150. */
 enum { MOST_PRIVATE_CAS = 50 };
 
 typedef enum {
@@ -21,7 +21,7 @@ typedef enum {
     KEYS_ANY = 2 * KEY_OTHER - 1,
 } KeyKinds;
 
-/* A summary of those in one file or folder. */
+/* A summary of the certificates in one file or folder. */
 typedef struct {
     gboolean may_be_rsa; /* the first one's key */
     gboolean are_public; /* a system's bundle of public CAs, by its path or its size */

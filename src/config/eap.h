@@ -19,7 +19,7 @@ typedef enum {
     MATCH_SUBSTRING, /* anywhere in the subject */
 } NameMatch;
 
-/* As in TlsEndpoint, a Location without a file means that there is no such thing. */
+/* As in TlsEndpoint, a Location whose file is NULL means that the setting is absent. */
 typedef struct {
     Location where; /* of the methods */
     const char *methods;
@@ -43,7 +43,7 @@ typedef struct {
     TlsEndpoint endpoint;
 } ClientProfile;
 
-/* Returns one that checks nothing, with every location at `where`. */
+/* Returns a profile that checks nothing, with every location at `where`. */
 ClientProfile profile_new(Location where);
 void profile_add(ConfigFacts *facts, ClientProfile *profile);
 

@@ -1,5 +1,5 @@
 /* What one end of a TLS connection allows, and whom it trusts, whichever format said it. Texts are interned. A Location
- * without a file means that there is no such thing. */
+ * whose file is NULL means that the setting is absent. */
 #pragma once
 
 #include "config/certificates.h"
@@ -43,15 +43,15 @@ typedef struct {
     guint rsa_bits;                        /* of its own key, if that is RSA */
     Location certificate;                  /* the setting that names its own */
     gboolean no_dhe;                       /* it has no parameters for finite fields below TLS 1.3 */
-    gboolean ignores_protocol;             /* OpenSSL's command of that name */
+    gboolean ignores_protocol;             /* it overrides the "Protocol" command of OpenSSL's configuration */
     gboolean sets_ciphers_first;           /* so that their @SECLEVEL decides which certificates load */
     gboolean lowers_security_level;        /* to 0 */
     gboolean no_rsa_key;                   /* the server's key is known, and of another kind */
-    Location password;                     /* the setting by which one is sent inside TLS */
+    Location password;                     /* the setting by which a password is sent inside TLS */
     Location resumption;                   /* the setting that allows it */
 } TlsEndpoint;
 
-/* Returns one with every choice at its default, and at `where`. */
+/* Returns an endpoint with every choice at its default, and at `where`. */
 TlsEndpoint endpoint_new(Location where);
 void endpoint_add(ConfigFacts *facts, const TlsEndpoint *endpoint);
 

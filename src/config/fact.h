@@ -10,7 +10,7 @@ typedef enum {
     FACT_UNKNOWN_CERTIFICATE, /* likewise, which certificate it uses */
     FACT_ASSUMPTION,          /* text: a sentence that other facts rest on */
     FACT_FAULT,               /* the program does not start, or nobody can authenticate; text: why */
-    FACT_NO_8021X,            /* a network without it; text: a remark, or NULL */
+    FACT_NO_8021X,            /* a network without 802.1X; text: a remark, or NULL */
 
     FACT_OFFER,            /* details: `offer.count` of Asset. Where that is 0, text: why they are not known */
     FACT_TLS_ENDPOINT,     /* details: TlsEndpoint */
@@ -18,7 +18,7 @@ typedef enum {
     FACT_CLIENT_PROFILE,   /* details: ClientProfile */
     FACT_PEER_TRUST,       /* details: PeerTrust */
     FACT_CERTIFICATES,     /* see `certificates` */
-    FACT_THUMBPRINT,       /* a certificate named only by its digest; text: that, in lower-case hexadecimal */
+    FACT_THUMBPRINT,       /* a certificate named only by its digest; text: the digest in lower-case hexadecimal */
 
     FACT_EAP_METHODS,    /* text: those that may run outside a tunnel, separated by spaces */
     FACT_INNER_METHOD,   /* a method meant for the inside of a tunnel is loaded outside it; see `inner_method` */

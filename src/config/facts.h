@@ -1,4 +1,4 @@
-/* What the programs that read some configuration files would do, as a list of facts. Nothing here is described. */
+/* What the programs that read some configuration files would do, as a list of facts. commands/audit judges them. */
 #pragma once
 
 #include "config/files.h"

@@ -18,7 +18,7 @@ typedef struct {
     ConfigParser *parse; /* NULL for certificates */
     ConfigDescriber *describe;
     gboolean (*confirm)(const char *text); /* a test beside those of data/formats.csv, or NULL */
-    gboolean is_quotable;                  /* a single line marks it, so a note that quotes one matches too */
+    gboolean is_quotable;                  /* one line identifies it, so a note that quotes one matches too */
 } ConfigFormat;
 
 /* An unknown name is a bug, and aborts. */

@@ -1,4 +1,4 @@
-/* PEM text as people save it. */
+/* Normalises PEM text. */
 #pragma once
 
 #include <glib.h>

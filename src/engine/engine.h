@@ -19,7 +19,7 @@ typedef struct {
     const Engine *engine;
 } Job;
 
-/* Some consecutive attempts of one job. */
+/* One block: consecutive attempts of one job, which an engine runs in one call. */
 typedef struct Batch Batch;
 struct Batch {
     Job *job;
@@ -40,7 +40,7 @@ struct Batch {
 struct Engine {
     const char *name;
     guint block_runs;  /* how many attempts of one cell run before the next cell's */
-    gboolean is_quick; /* an attempt costs less than a commit, so a block is committed as one */
+    gboolean is_quick; /* an attempt costs less than a commit, so the database is committed once per block */
 
     /* Checks the cell and fills in what follows from it, its basis too. Nothing is started. */
     gboolean (*complete)(RunContext *context, Cell *cell, GError **error);
@@ -53,14 +53,14 @@ struct Engine {
     gboolean (*run)(gpointer state, Batch *batch, GError **error);
     void (*close)(gpointer state);
 
-    /* For --continue: sees the stored run's provenance, before that is laid over this one's. May be NULL. */
+    /* For --continue: sees the stored run's provenance, before it overrides this run's. May be NULL. */
     void (*resume)(RunContext *context, const json_t *stored);
 
-    gboolean is_virtual; /* its samples' times are not the clock's */
+    gboolean is_virtual; /* its samples' times are simulated */
     gboolean is_paced;   /* it delivers while others' attempts are being timed, so nothing may wait for the database */
 };
 
-/* Seeds the next attempt's chance events. They depend on the run's seed, the cell and the index alone. */
+/* Seeds `random` for the next attempt. The seed depends on the run's seed, the cell and the index alone. */
 void batch_seed(const Batch *batch, GRand *random);
 
 /* Returns TRUE, and counts them, if `attempts` spoiled attempts may be discarded and made again. Never for failures. */

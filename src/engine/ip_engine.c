@@ -6,7 +6,7 @@
 #include "net/interference.h"
 #include "net/namespace.h"
 
-/* A block is long enough for each client to come round several times, or for an open loop's backlog to show. */
+/* A block is long enough for each client to make several attempts, or for an open loop's backlog to show. */
 enum { LEAST_BLOCK_RUNS = 10, TURNS = 10, ROUNDS_OF_CLIENTS = 10, OPEN_LOOP_S = 30, MOST_BLOCK_RUNS = 100000 };
 
 /* A rate that may be short by more than this share brings a finding. */

@@ -6,11 +6,11 @@
 #include "trace/dissector.h"
 #include "trace/dump.h"
 
-/* Options that say the same thing in different ways. The one from the stronger source wins; equals are an error. */
+/* Options that say the same thing in different ways. The later Source wins; two from one Source are an error. */
 typedef struct {
     const char *name;
     const char *others; /* separated by spaces */
-    gboolean is_whole;  /* a stronger one of the others is an error too, since `name` cannot be changed in part */
+    gboolean is_whole;  /* overriding `name` with one of `others` is an error too: it cannot be changed in part */
 } Rivals;
 
 typedef struct Section Section; /* output/section.h */

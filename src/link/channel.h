@@ -1,5 +1,5 @@
 /* One 802.11 channel that an access point, its stations and other traffic share, with EDCA's contention and collisions.
- * Like a link it is pure, but a frame's fate depends on frames handed over later, so its owner steps it through time.
+ * Like a Link it does no I/O, but a frame's arrival depends on frames queued later, so its owner steps it through time.
  * docs/many-clients.md gives the assumptions. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Link models. They are pure: told when a packet is handed over, they say when it arrives. The testbed's relay runs
+/* Link models. They do no I/O: told when a packet is handed over, they say when it arrives. The testbed's relay runs
  * them in real time. docs/links.md gives the model and its assumptions. */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* A path carries one side's IP packets: a link of data/links.csv, with what the user changed of it. It is pure, like a
- * Link, and never reorders. */
+/* A path carries one side's IP packets: a link of data/links.csv, with what the user changed of it. It does no I/O,
+ * like a Link, and never reorders. */
 #pragma once
 
 #include "link/link.h"

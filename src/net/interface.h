@@ -11,7 +11,7 @@ typedef union {
     char bytes[8192];
 } NetlinkMessage;
 
-/* A netlink request, whose answer goes to `read_answer` if that is not NULL; and an ioctl. FALSE sets errno. */
+/* Send a netlink request (`read_answer`, or NULL, gets the answer) or an ioctl. On FALSE, errno is set. */
 gboolean interface_ask_netlink(int bus, struct nlmsghdr *request, mnl_cb_t read_answer, gpointer data);
 gboolean interface_control(const char *name, unsigned long command, struct ifreq *request);
 

@@ -7,7 +7,7 @@
 /* Enters a new user namespace as the user and group `id`, and the other new namespaces of unshare's `flags`. */
 MUST_USE gboolean namespace_enter_user(guint id, int flags, GError **error);
 
-/* Leaves the caller's network for good. A process that may not make network namespaces also gets a user namespace. */
+/* Leaves the original network namespace permanently. An unprivileged process also enters a user namespace. */
 MUST_USE gboolean namespace_gain_right(GError **error);
 
 /* Whether the process is still in the network that it was started in. */

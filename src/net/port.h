@@ -21,7 +21,7 @@ guint32 port_source_for(guint32 host);
 
 guint port_count_overflows(int port);
 
-/* Returns the next packet's size, or -1 if there is none. `sent_ns` is on the monotonic clock. */
+/* Returns the next packet's size, or -1. `sent_ns` is monotonic. `is_first` connects a UDP port to the sender. */
 gssize port_receive(int port, gboolean is_first, guint8 *buffer, gsize capacity, gint64 *sent_ns);
 
 /* A packet that cannot be sent is lost, as on a real network. */

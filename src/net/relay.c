@@ -9,7 +9,7 @@
 
 #define SPIN_BEFORE_DUE_NS (300 * NS_PER_US)
 
-/* An answer that comes within this time is met awake, which matters on a link with no delay to hide a wake-up in. */
+/* The relay spins this long for an answer, which matters on a link whose delay is shorter than a wake-up. */
 #define SPIN_FOR_ANSWER_NS (500 * NS_PER_US)
 
 enum { MOST_PACKET_BYTES = 65536 };

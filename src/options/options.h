@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 /* The options' names, in an array that ends with NULL. The caller frees the array alone. */
 const char **options_names(const Options *options);
 
-/* Sets an option, unless a stronger source has. A list that one source gives twice is joined. */
+/* Sets an option, unless a later Source has set it. A list that one source gives twice is joined. */
 void options_give(Options *options, const Option *option, Given given);
 
 /* Gives `options` each value of `other` that its command has an option for. */

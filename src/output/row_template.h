@@ -10,7 +10,7 @@ void row_template_mark(json_t *shape, const char *path, guint index);
 
 typedef struct RowTemplate RowTemplate;
 
-/* From one marked object as printed. */
+/* `printed` is the JSON or CSV text of one object with marks. */
 RowTemplate *row_template_new(const char *printed, gboolean is_csv);
 void row_template_free(RowTemplate *row_template);
 

@@ -35,7 +35,7 @@ typedef struct {
     const char *device; /* a built-in one's name, or a file's path */
 
     double clients;
-    double arrivals; /* a second */
+    double arrivals; /* per second */
     double workers;
     double duration_ns;
 

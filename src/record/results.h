@@ -42,7 +42,7 @@ const char *results_varying_axes(const GPtrArray *summaries);
 /* The summaries that differ only in their suite, each group with its baseline first. */
 Groups *results_by_conditions(const GPtrArray *summaries);
 
-/* The findings which say that a part of the results is not there. */
+/* The ids of the findings which say that part of the results is missing. */
 #define RESULTS_GAPS "missing-shards unfinished-shard absent-generator lone-generator no-overlap partial-overlap"
 
 /* Whether `finding` is such a gap or makes figures unreliable, and so must be shown with them in every format. */

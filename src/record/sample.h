@@ -82,5 +82,5 @@ typedef struct {
     Failure failure;
 } Sample;
 
-/* With nothing measured. */
+/* Returns a sample with every measure UNMEASURED. */
 Sample sample_new(void);

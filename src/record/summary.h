@@ -56,7 +56,7 @@ Tally *tally_new(const Cell *cell);
 void tally_add(const Sample *sample, gpointer tally);
 Summary *tally_finish(Tally *tally);
 
-/* As cell_suite, with what a target chose where the cell left that open. Interned. */
+/* As cell_suite, with the algorithms that a target negotiated where the cell names none. Interned. */
 const char *summary_suite(const Summary *summary);
 
 /* Whether other work on the machine spoiled its times, so that nothing may be concluded from them. */

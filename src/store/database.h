@@ -13,7 +13,7 @@ typedef struct {
     GHashTable *statements; /* by name or text */
     GError *failure;
     const CellType *const *types; /* ends with NULL; borrowed */
-    gboolean is_holding;          /* what is written goes to a temporary file */
+    gboolean is_holding;          /* samples go to a temporary file: see store_hold_sample */
 } Database;
 
 /* For writing, a file that is absent or empty is set up. One that is not ours is left untouched. */

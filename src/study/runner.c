@@ -10,7 +10,7 @@
 #include "study/metering.h"
 #include "study/provenance.h"
 
-/* A cell with no completed attempt stops once it has failed on the same limit so many times in a row. */
+/* A cell with no completed attempt stops once it has failed on the same limit this many times in a row. */
 enum { LIMIT_FAILURES_TO_STOP = 3 };
 
 /* A cell may discard as many spoiled attempts as it plans to make, or this many. */

@@ -7,7 +7,7 @@
 typedef struct {
     guint64 attempts;
     guint64 planned;
-    int clocked; /* the cells still to run that end by the clock, whose counts nobody knows */
+    int clocked; /* remaining cells that run for a set time, so their counts are unknown */
     double left_s;
 } Progress;
 

@@ -32,7 +32,7 @@ Recorder *recorder_new(const SharedResults *results, Dump *dump, PacketObserver 
     return heap_new(Recorder, results, dump, observer, data, clock_read_ns(CLOCK_REALTIME) - clock_now_ns());
 }
 
-/* The attempt is looked up only now, since a client names its port after its SYN has left. */
+/* The attempt is looked up only now, since a client records its port after its SYN has left. */
 static void pass_oldest_on(Recorder *recorder)
 {
     g_autofree HeldFrame *frame = g_queue_pop_head(&recorder->held);

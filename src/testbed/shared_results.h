@@ -5,7 +5,7 @@
 #include "crypto/pki.h"
 #include "trace/trace.h"
 
-/* A text that it points to must be a literal, since what a process interns is its own. */
+/* A text that it points to must be a literal, since interned texts are private to one process. */
 typedef struct {
     Trace trace; /* from the planned start; the client adds milestones, and sets the counts that it has */
     gint64 ended_ns;

@@ -5,7 +5,7 @@
 #include "wire/frame.h"
 #include "wire/gtpu.h"
 
-/* After so long without a packet, the processes are checked. */
+/* After this long without a packet, the processes are checked. */
 #define CHECK_AFTER_NS (50 * NS_PER_MS)
 
 /* A sleeper wakes late, so the loop spins for this long before the channel's next transmission. */

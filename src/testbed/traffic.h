@@ -26,7 +26,7 @@ typedef struct {
      * that the last step saw no packet, and that none is on its way. */
     gint64 (*next_deadline)(gpointer data, gboolean is_quiet);
 
-    /* A program has sent the packet. It may put wire.sent_ns off. */
+    /* A program has sent the packet. The callback may make wire.sent_ns later. */
     TrafficAction (*on_taken)(gpointer data, TrafficPacket *packet);
 
     void (*on_delivered)(gpointer data, const TrafficPacket *packet);

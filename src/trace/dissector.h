@@ -82,7 +82,7 @@ typedef struct {
     gboolean (*add_datagram)(FlowTable *table, const IpPacket *ip, const Segment *udp, Arrival arrival);
     void (*add_first_fragment)(FlowTable *table, const IpPacket *ip, const Segment *udp); /* the rest may be lost */
     gboolean (*is_no_tunnel)(const Segment *udp); /* TRUE for its own datagrams, which may have a tunnel's port */
-    gboolean (*is_late_copy)(FlowTable *table, const IpPacket *ip, const Segment *udp); /* nobody would resend it */
+    gboolean (*is_late_copy)(FlowTable *table, const IpPacket *ip, const Segment *udp); /* a duplicate, not a resend */
 
     /* A protocol directly on the link. `add_frame` returns FALSE for a frame that the capture has shown before. */
     guint16 ethertype;

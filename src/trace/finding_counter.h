@@ -1,4 +1,4 @@
-/* Counts the findings about a capture's handshakes. Each kind is worded once, so that memory stays flat. */
+/* Counts the findings about a capture's handshakes. Each kind keeps one message, so that memory stays flat. */
 #pragma once
 
 #include "record/finding.h"

@@ -1,6 +1,6 @@
 #include "trace/trace.h"
 
-/* Who holds the packet after an event. The wait for a lost frame's retransmission is therefore charged to the air. */
+/* Who is charged with the time after an event. The wait for a lost frame's retransmission goes to the air. */
 static const Measure holders[PLACE_COUNT][DIRECTION_COUNT] = {
     [PLACE_CLIENT] = {MEASURE_AIR_NS, MEASURE_CLIENT_NS},
     [PLACE_AP_AIR] = {MEASURE_AP_NS, MEASURE_AIR_NS},

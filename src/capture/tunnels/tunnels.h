@@ -17,7 +17,7 @@ typedef struct {
     Numbering numbering;
     guint number;
     Cursor bytes;
-    const char *name; /* what hides it, where that is not just the tunnel */
+    const char *name; /* why it cannot be read, if more is known than the tunnel's name */
     guint32 network;  /* the key, VNI, label or session that tells its links apart */
 
     /* CAPWAP has fragments of its own. */

@@ -1,12 +1,12 @@
-/* Advice ranks the suites that get through, and lays out the migration to the best that can be deployed. */
+/* Ranks the suites that can authenticate, and lists the steps of a migration to the best deployable one. */
 #pragma once
 
 #include "commands/advise/candidates.h"
 
 typedef struct {
-    GArray *candidates; /* those that get through, the fastest first, then the others */
+    GArray *candidates; /* those that can authenticate, the fastest first; then the excluded ones */
     guint ranked;
-    const Candidate *winner;  /* the fastest on stock OpenSSL, else the fastest; NULL where none gets through */
+    const Candidate *winner;  /* the fastest on stock OpenSSL, else the fastest; NULL if all are excluded */
     const char *requirements; /* as options; interned */
     GArray *findings;
 } Advice;

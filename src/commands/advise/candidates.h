@@ -1,4 +1,4 @@
-/* The suites that advice chooses among, each with its figures or the reason why it is out. */
+/* The suites that advise chooses among, each with its figures or the reason why it is excluded. */
 #pragma once
 
 #include "commands/advise/policy.h"
@@ -20,16 +20,16 @@ typedef struct {
     const char *folder; /* for the daemons' settings, or NULL */
 } AdviseSettings;
 
-/* The model's certificates are bare. Names, policies and addresses of revocation lists are taken to add so much. */
+/* The assumed size of the names, policies and revocation URLs that the model's minimal certificates lack. */
 enum { CANDIDATE_SPARE_BYTES = 600 };
 
 typedef struct {
     Cell cell;
-    const Summary *summary;         /* with the slowest supplicant; NULL where it was out before it had figures */
+    const Summary *summary;         /* with the slowest supplicant; NULL if it was excluded before it had figures */
     guint level;                    /* of its weakest algorithm */
     const char *needs_provider;     /* the first of its algorithms that needs pqtoll's provider, or NULL */
-    Failure exclusion;              /* without an id where it gets through */
-    const char *excluded_algorithm; /* the algorithm that puts it out, where one alone does */
+    Failure exclusion;              /* why it is excluded; the id is NULL if it is not */
+    const char *excluded_algorithm; /* the algorithm that excludes it, if a single one does */
     const char *limit_if_larger;    /* what larger certificates would run into, or NULL */
     const char *limit_with_issuer;  /* what the issuer would run into if a daemon added it to a lone leaf, or NULL */
     int more_cas;                   /* the least of forecast_count_more_cas, or -1 */

@@ -11,7 +11,7 @@ static gboolean check_folder(const AdviseSettings *settings, const char *folder,
     return TRUE;
 }
 
-/* The cells that are printed are those that get through, in their order. */
+/* The cells that are printed are those that can authenticate, in their order. */
 static int print(const AdviseSettings *settings, const Advice *advice, const Results *all, GError **error)
 {
     g_autoptr(Document) document = output_new(&settings->output);

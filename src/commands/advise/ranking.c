@@ -47,8 +47,8 @@ static void add_ranked(Document *document, const json_t *suites, guint top)
         g_string_append_printf(out, "%s more get through; --top or --csv shows them.\n", units_grouped(hidden));
 }
 
-/* Takes the suites that are out for one reason. It names their algorithms that are to blame, or else their signatures.
- */
+/* Takes the suites that are excluded for one reason. It names their algorithms that are to blame, or else their
+ * signatures. */
 static void print_reason(const GPtrArray *suites, GString *out)
 {
     const json_t *first = suites->pdata[0];

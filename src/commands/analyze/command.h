@@ -9,7 +9,7 @@ typedef struct {
     const char *const *paths;
     gboolean identities;
 
-    const GArray *what_ifs; /* of Value: each suite's signature, then its key exchange. The rest is for these. */
+    const GArray *what_ifs; /* of Value: each suite's signature, then its key exchange; with the options below */
     const char *server;
     const char *supplicant;
     double intermediates; /* NAN for as captured */

@@ -1,4 +1,4 @@
-/* How many certificates a side sent. Before TLS 1.3 they are counted; since, only their sizes show. */
+/* How many certificates a side sent. Before TLS 1.3 they can be counted; TLS 1.3 shows only their size. */
 #pragma once
 
 #include "crypto/catalog.h"

@@ -11,7 +11,7 @@ typedef struct {
     Fragmenter fragmenters[DIRECTION_COUNT];
     gint64 turns_ns[DIRECTION_COUNT];
 
-    /* The client's turn as a fixed time and the time of its bytes, which on a slow radio is most of it. */
+    /* The client's response time, split into a fixed part and one that grows with its bytes. */
     gint64 fixed_ns;
     gint64 byte_ns;
 

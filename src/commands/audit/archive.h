@@ -13,12 +13,12 @@ typedef struct {
     guint entries;
 } ArchiveTotals;
 
-/* By its first bytes. The error is set for PACKING_DAMAGED. */
+/* Tells from the first bytes whether it is compressed or an archive. Sets the error for PACKING_DAMAGED. */
 Packing archive_identify(GBytes *bytes, const char *path, GError **error);
 
 /* The content of a compressed file, followed by a NUL. */
 GBytes *archive_decompress(GBytes *bytes, const char *path, gsize most_bytes, GError **error);
 
-/* Into a folder from unpacked_add. It makes only folders, regular files, and links that stay inside. */
+/* Unpacks into a folder from unpacked_add. It makes only folders, regular files, and links that stay inside. */
 MUST_USE gboolean archive_unpack(GBytes *bytes, const char *path, const char *top, ArchiveTotals *totals,
                                  GError **error);

@@ -1,4 +1,4 @@
-/* What an audit has found so far. Texts are interned, so none may be a secret. */
+/* The state of an audit: what it has found so far. Texts are interned, so none may be a secret. */
 #pragma once
 
 #include "base/table.h"

@@ -79,8 +79,7 @@ static void fail_if_strict(Prediction *prediction, Location where)
              "OpenSSL refuses this line, and with config_diagnostics set no program can then use TLS.");
 }
 
-/* OpenSSL itself says what a list means. One that matches nothing is not valid, and still takes the last one's place.
- */
+/* OpenSSL itself says what a list means. One that matches nothing is invalid, but still replaces the previous list. */
 static Suites read_suites(Audit *audit, const char *list)
 {
     gpointer known = NULL;

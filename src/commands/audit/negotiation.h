@@ -1,5 +1,5 @@
-/* What a program can really negotiate on one generation of OpenSSL, given its own settings and OpenSSL's
- * configuration. tests/commands/audit/test_audit_daemons.py holds this to the real daemons. Texts are interned. */
+/* What a program can really negotiate on one generation of OpenSSL, given its own settings and OpenSSL's configuration.
+ * tests/commands/audit/test_audit_daemons.py checks it against real daemons. Texts are interned. */
 #pragma once
 
 #include "commands/audit/inventory.h"
@@ -8,7 +8,7 @@
 typedef struct {
     TlsEndpoint endpoint; /* with what OpenSSL's configuration fills in or forces */
 
-    /* Why the program does not start or no handshake completes, or NULL. The rest is then as far as it is written. */
+    /* Why the program does not start or no handshake completes, or NULL. The rest is then the settings as written. */
     const char *failure;
     Location failure_location;
     gboolean lacks_post_quantum; /* the failure is only that this OpenSSL has no ML-KEM or ML-DSA */
@@ -20,7 +20,7 @@ typedef struct {
     const char *groups_note; /* why they are not those that were written, or NULL */
     gboolean is_suite_b;     /* by the list of ciphers */
     gboolean has_rsa_transport;
-    const char *safer_ciphers; /* then a list without it that still works */
+    const char *safer_ciphers; /* in that case, a working cipher list without RSA key transport */
 } Negotiation;
 
 /* `defaults` is NULL where OpenSSL's configuration is not known. */

@@ -52,7 +52,7 @@ const Risk *risks_find(const GArray *risks, const char *part, const char *id)
 }
 
 /* By how much Mosca's inequality holds; NAN where it is not applied. An identity need not stay secret: it is safe if it
- * is replaced before the machine exists. */
+ * is replaced before a quantum computer exists. */
 static double years_late(const Risk *risk, const Horizon *horizon)
 {
     if (horizon->quantum_year == 0 || risk->effort == EFFORT_NONE || risk->effort > EFFORT_PER_SESSION)

@@ -44,5 +44,5 @@ const Risk *risks_find(const GArray *risks, const char *part, const char *id);
 /* Negative where the first is the more urgent. */
 int risk_compare(const Risk *a, const Risk *b, const Horizon *horizon);
 
-/* With no subject or location yet. */
+/* Returns the risk's finding. The caller sets its subject and location. */
 Finding risk_to_finding(const Risk *risk, const Horizon *horizon);

@@ -112,7 +112,7 @@ static gboolean is_guessable(const char *secret)
     gboolean seen[256] = {0};
     guint distinct = 0, length = 0;
     for (gsize i = 0, run = 0; i < rest->len; i++) {
-        /* A run through the alphabet or the digits counts for three at most. */
+        /* A sequence such as abcdef or 12345 counts as three characters at most. */
         run = i > 0 && rest->str[i] == rest->str[i - 1] + 1 ? run + 1 : 0;
         length += run < 3;
         distinct += !seen[(guint8)rest->str[i]];

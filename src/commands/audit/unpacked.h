@@ -14,10 +14,10 @@ void unpacked_free(Unpacked *unpacked);
 /* An empty folder for the archive at this path. Interned. */
 const char *unpacked_add(Unpacked *unpacked, const char *archive, GError **error);
 
-/* Where `path` leads if `file` names it. From a file in an archive every path leads into that archive, whose top
+/* Resolves a `path` that `file` names. If `file` is in an archive, the result stays inside that archive, whose top
  * stands for "/". Both are interned. */
 const char *unpacked_confine(const char *file, const char *path);
 
-/* Puts each archive's path in place of its folder, in every text. Takes NULL for `unpacked`, and gives `json`. */
+/* Replaces each temporary folder with its archive's path, in all texts. `unpacked` may be NULL. Returns `json`. */
 json_t *unpacked_rename(const Unpacked *unpacked, json_t *json);
 const char *unpacked_rename_text(const Unpacked *unpacked, const char *original);

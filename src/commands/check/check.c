@@ -93,7 +93,7 @@ static gboolean judge(RunContext *context, const CheckSettings *settings, const 
         g_autoptr(Forecast) forecast = make_forecast(context, g_array_index(cells, Cell, i), own, settings, error);
         if (!forecast)
             return FALSE;
-        /* A running server has shown that it is none that would refuse its own suite. */
+        /* A running server has shown that it is not a release that refuses its own suite. */
         if (is_live && forecast_negotiation(forecast).refusal.by == BY_SERVER)
             continue;
         if (may_fall_back)

@@ -1,4 +1,4 @@
-/* Will these certificate chains get through? From public certificates alone, by the model. */
+/* pqtoll check: predicts by the model, from public certificates alone, whether these chains can authenticate. */
 #pragma once
 
 #include "commands/check/own_chains.h"

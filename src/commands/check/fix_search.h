@@ -1,4 +1,4 @@
-/* The smallest change that gets a failing authentication through. */
+/* Finds the smallest change that makes a failing authentication succeed. */
 #pragma once
 
 #include "protocols/eap/model/forecast.h"

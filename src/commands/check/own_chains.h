@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnChains, own_chains_free)
 /* Sets the cell's count of intermediates, and whether a root is sent. */
 void own_chains_shape_cell(const OwnChains *own, Cell *cell);
 
-/* Gives the forecast these chains; with `sig` and `ca_sig`, reissued. */
+/* Gives the forecast these chains. If `sig` and `ca_sig` are set, they are resized for those algorithms. */
 void own_chains_apply(const OwnChains *own, const Algorithm *sig, const Algorithm *ca_sig, Forecast *forecast);
 
 /* Returns what is wrong with a certificate that the forecast sends, whatever its size: a key that TLS cannot sign with,

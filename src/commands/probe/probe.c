@@ -13,7 +13,7 @@ static const struct {
                      {"MD5", 4},       {"MSCHAPv2", EAP_MSCHAPV2}, {"GTC", 6},         {"LEAP", 17}, {"pwd", 52}};
 
 /* FreeRADIUS's EAP packets are 20 bytes under its fragment_size, which is at least 120. No server's default gives
- * smaller ones than its. */
+ * smaller packets than FreeRADIUS's. */
 enum { FRAGMENT_OVER_PACKET = 20, LEAST_PACKET_BYTES = 100, LEAST_DEFAULT_PACKET_BYTES = 1000 };
 
 /* Asks for each method with a Nak, and stops at the server's first request. Sets `taken`, by EAP type. */
@@ -137,7 +137,7 @@ static gboolean judge(Probe *probe, const Conversation *first, GError **error)
     pki_append_json(probe->certificates, SIDE_SERVER, server, TRUE);
     if (client)
         pki_append_json(probe->certificates, SIDE_CLIENT, client, TRUE);
-    /* That the sizes fit would say that clients get in which refuse this server's hello, or get half a flight. */
+    /* No verdict on sizes if clients refuse this server's hello or get half a flight: "fits" would mislead. */
     probe->has_verdict = !probe->legacy_version && !probe->cut.id;
     return probe_note_risks(probe, chain, error) &&
            (!probe->has_verdict || give_verdict(probe, (GArray *const[]){server, client}, error));

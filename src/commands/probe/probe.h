@@ -1,4 +1,4 @@
-/* What a live RADIUS server negotiates, the risks in that, and whether its chain gets through. */
+/* pqtoll probe: finds what a live RADIUS server negotiates, the risks in that, and whether its chain fits. */
 #pragma once
 
 #include "commands/output.h"

@@ -27,7 +27,7 @@ typedef struct {
 
     guint handshakes;
     guint unanswered;        /* handshakes without credentials that got no reply */
-    GPtrArray *groups;       /* of Algorithm: what an offer of everything holds */
+    GPtrArray *groups;       /* of Algorithm: the groups in the fullest ClientHello */
     guint16 legacy_version;  /* of the first ServerHello that lacked renegotiation_info; else 0 */
     guint16 highest_version; /* 0, unless the server fails every hello with a higher one */
     Failure cut;             /* the first flight of the server that was cut, or zeros */

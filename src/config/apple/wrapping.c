@@ -16,7 +16,7 @@ typedef struct {
     guint64 cost;
 } BinaryList;
 
-/* Past the end it is larger than any file. */
+/* Past the end it returns a number larger than any file. */
 static guint64 number_at(const BinaryList *list, guint64 offset, guint64 bytes)
 {
     guint64 number = 0;

@@ -9,7 +9,7 @@ typedef enum { UNINCLUDED_UNUSED, UNINCLUDED_UNSURE, UNINCLUDED_IN_USE } Uninclu
  * stock one. */
 gboolean raddb_is_overlay(const char *folder);
 
-/* Whether it is only the target of a link, which git and zip write as a file's content where they make no links. */
+/* True if `text` is just a link's target. git and zip store a link as such a file where they cannot make links. */
 gboolean raddb_is_link_text(const char *text);
 
 /* For a file in mods-enabled, sites-available or the like, the folder that holds those; else NULL. */
@@ -18,5 +18,5 @@ char *raddb_above(const char *path);
 /* Tells whether the server uses the file at `path`, which lies below `folder` and which nothing includes. */
 Unincluded raddb_classify(const char *folder, gboolean is_overlay, const char *path);
 
-/* Whether its path is that of policies, tables or other parts of FreeRADIUS in which there is nothing to describe. */
+/* Whether its path is that of policies, tables or other parts of FreeRADIUS that hold nothing to audit. */
 gboolean raddb_is_auxiliary(const char *path);

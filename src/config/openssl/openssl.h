@@ -19,7 +19,7 @@ typedef struct {
     Location no_suites;      /* without a file unless Ciphersuites is empty */
     Providers providers;
     gboolean is_strict;   /* config_diagnostics: from 3.4 a command that fails stops the program */
-    Location bad_command; /* the first that is unknown, or whose version is; else without a file */
+    Location bad_command; /* the first unknown command or TLS version; its file is NULL if there is none */
 } OpensslDefaults;
 
 /* The releases with ML-KEM and ML-DSA. */

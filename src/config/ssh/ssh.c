@@ -9,7 +9,7 @@ typedef enum { LIST_EMPTY, LIST_SAFE, LIST_MIXED, LIST_CLASSICAL, LIST_KINDS } L
 
 typedef struct {
     Implementation software;
-    gboolean stops;       /* it does not start with the file */
+    gboolean stops;       /* this release refuses the file */
     GPtrArray *host_keys; /* sshd's types of key; NULL where they are not known */
     GPtrArray *names;     /* the list that is being described; NULL where it stops */
     gboolean is_meant;    /* the statement that is being made holds for it */
@@ -46,7 +46,7 @@ static const Keyword keywords[] = {
      "upgrade-for-keys"},
 };
 
-/* Returns a sentence that names the releases that are meant; NULL where all are. */
+/* Returns a sentence that names the affected releases; NULL where all are. */
 static const char *say_releases(const Program *program)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -64,7 +64,7 @@ static const char *say_releases(const Program *program)
                                    program->is_open ? "; --server names the version in use" : "");
 }
 
-/* Where it is not known that a release that is meant will read the file, the fault is only possible. */
+/* If an affected release is not known to be the one that reads the file, the fault is only possible. */
 static void add_fault(const Program *program, Location where, const char *why)
 {
     const char *only = say_releases(program);
@@ -115,7 +115,7 @@ static ListKind classify(const Release *release, gboolean is_ordered)
                                                                                              : LIST_CLASSICAL;
 }
 
-/* Whether the fact has `name` on every release that starts. */
+/* Whether the fact has `name` on every release that accepts the file. */
 static gboolean all_have(const Program *program, const char *fact, const char *name)
 {
     for (const Release *release = program->releases; release < program->end; release++)
@@ -124,8 +124,8 @@ static gboolean all_have(const Program *program, const char *fact, const char *n
     return TRUE;
 }
 
-/* Returns a list that every release takes which starts with the file, or NULL where they share no post-quantum name.
- * Of the key exchanges in use it keeps the post-quantum ones, and with `keeps_classical` all. */
+/* Returns a list valid on every release that accepts the file, or NULL if they share no post-quantum name. Of the key
+ * exchanges in use it keeps the post-quantum ones, and with `keeps_classical` all. */
 static const char *advise(const Program *program, const Keyword *keyword, const Release *example,
                           gboolean keeps_classical)
 {
@@ -156,7 +156,7 @@ static gboolean has_host_key(const Program *program, const char *type)
     return TRUE;
 }
 
-/* `example` is the last of the releases that are meant. */
+/* `example` is the last of the affected releases. */
 static void add_offer(const Program *program, const Keyword *keyword, Location where, const Release *example,
                       ListKind kind)
 {

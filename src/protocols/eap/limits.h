@@ -62,13 +62,13 @@ FailedBy limits_side(Role role);
 /* The failure of an authentication that outlasts this party's timer for the whole of it. */
 Failure limits_explain_timer(const Parties *parties, Role role);
 
-/* Removes all limits and timers, as patches would, but for the RADIUS protocol's own. */
+/* Removes all limits and timers, as patched daemons would, except the RADIUS protocol's own. */
 void limits_lift(Parties *parties);
 
 /* `setting` is the program's fragment size, 0 for its default; `framed_mtu` is what the access point sends. */
 Fragmenter limits_fragmenter(const Implementation *program, guint setting, guint framed_mtu);
 
-/* What a whole exchange asks of each limit; 0 where that is not known. */
+/* The value that a whole exchange reaches for each Limit; 0 where that is not known. */
 typedef struct {
     guint values[LIMIT_COUNT];
 } Demand;
@@ -78,6 +78,6 @@ gboolean limits_exceeded(const Parties *parties, Limit limit, guint value);
 /* The first in the order of Limit, or LIMIT_NONE. */
 Limit limits_first_exceeded(const Parties *parties, const Demand *demand);
 
-/* Names the limit, the excess and the way out. `qualifier` goes before the number: "", "about " or "at least ".
- * `demand` may be NULL. */
+/* Returns a failure that names the limit, the excess and the fix. `qualifier` goes before the number: "", "about " or
+ * "at least ". `demand` may be NULL. */
 Failure limits_explain(const Parties *parties, Limit limit, guint needed, const char *qualifier, const Demand *demand);

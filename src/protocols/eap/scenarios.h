@@ -1,4 +1,4 @@
-/* EAP's kinds of experiment: wifi times whole authentications, and load finds what a RADIUS server can take. */
+/* EAP's kinds of experiment: wifi times whole authentications, and load measures a RADIUS server's capacity. */
 #pragma once
 
 #include "engine/scenario.h"
@@ -15,7 +15,7 @@ enum {
     AXIS_FRAGMENT,
     AXIS_LIMITS,
     AXIS_TRANSPORT,
-    AXIS_P99, /* in ns; set where the cell looks for the capacity that keeps it */
+    AXIS_P99, /* in ns: the 99th-percentile target of a capacity search */
 };
 
 /* What wifi measures on a real radio. */

@@ -27,7 +27,7 @@ static gboolean has_keys(const SshTrace *ssh)
     return ssh->readers[DIRECTION_UP].phase == SSH_ENCRYPTED && server_has_keys(ssh);
 }
 
-/* The trace has had the SYN and its answer, if the capture has. */
+/* The trace already has the SYN and its answer, if they were captured. */
 static void note_connection(Trace *trace)
 {
     if (trace->started && trace->last_direction == DIRECTION_DOWN && !trace->milestones_ns[MILESTONE_CONNECTED])

@@ -14,7 +14,7 @@ typedef struct {
     guint answers;                          /* how often the server has sent bytes after the client did */
     gint64 answered_ns[MEASURE_TIME_COUNT]; /* the trace's times at the server's last byte */
     guint key_exchange_bytes;               /* both sides' bytes in the clear */
-    gboolean is_session;                    /* it went on for longer than a log-in and one short command do */
+    gboolean is_session;                    /* the connection lasted longer than a log-in and one short command do */
 
     /* Set when the flow ends. The names are empty and the lists NULL where they are not known. */
     SshName kex;

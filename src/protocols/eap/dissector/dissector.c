@@ -2,7 +2,7 @@
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wire/radius.h"
 
-/* TLS's functions take EAP's states for their own. */
+/* The TLS dissector's functions cast EAP's states to TlsTrace and TlsShared. */
 G_STATIC_ASSERT(offsetof(EapSession, trace.tls) == offsetof(TlsTrace, tls));
 G_STATIC_ASSERT((int)KEY_COUNT <= (int)FLOW_KEY_KINDS);
 

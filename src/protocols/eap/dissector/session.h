@@ -17,7 +17,7 @@ typedef enum {
     KEY_TURN,            /* the EAP id that comes next, where packets do not name their client */
     KEY_LAST_REPLY,      /* the part of State that stays, where no requests are seen */
     KEY_MESSAGE,         /* the EAP packet of the last Access-Request, which a proxy is about to pass on */
-    KEY_OPENING,         /* the same without Calling-Station-Id: the Identity, and then the first unique one */
+    KEY_OPENING,         /* the same without Calling-Station-Id: the Identity, then the first unique response */
     KEY_COUNT,
 } EapKey;
 
@@ -100,7 +100,7 @@ typedef struct {
 
     /* Made on first use. */
     GArray *programs;      /* of Parties: each known program, as the only party that has limits */
-    GHashTable *explained; /* of Failure, by limit and amount: wording one is slow, and a broken network repeats it */
+    GHashTable *explained; /* of Failure, by limit and amount: a cache, since building the message is slow */
 } EapShared;
 
 static inline EapShared *eap_shared(const FlowTable *table)

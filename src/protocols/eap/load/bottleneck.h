@@ -1,4 +1,4 @@
-/* What held a trial back: the server's processor, a limit in its configuration, lost datagrams, or the generator. */
+/* What limited a trial: the server's processor, a limit in its configuration, lost datagrams, or the generator. */
 #pragma once
 
 #include "protocols/eap/load/generator.h"

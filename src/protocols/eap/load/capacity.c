@@ -88,7 +88,7 @@ static gboolean met_a_limit(const Trial *trial)
     return bottleneck_name(trial) || trial->went_silent;
 }
 
-/* A short burst above this rate may keep the percentile, but its queue would grow without end. */
+/* A short burst above this rate may meet the percentile target, but its queue would grow without end. */
 static gboolean find_ceiling(Search *search, guint most_clients, GError **error)
 {
     const Trial *trial = &search->trial;

@@ -1,4 +1,4 @@
-/* The search for the highest rate of arrivals that keeps a 99th percentile. docs/load.md has the method. */
+/* The search for the highest rate of arrivals that meets a 99th-percentile target. docs/load.md has the method. */
 #pragma once
 
 #include "protocols/eap/load/generator.h"

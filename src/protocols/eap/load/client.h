@@ -17,7 +17,7 @@ typedef struct {
     GByteArray *packet;
     guint open;
     guint64 counts[COUNT_KINDS];
-    gint64 turn_ns;           /* when the present turn stopped waiting */
+    gint64 turn_ns;           /* when the current client_turn stopped waiting for packets */
     gint64 idle_ns;           /* spent waiting for packets */
     gint64 heard_ns;          /* when the last reply verified; 0 before any */
     const char *radsec_group; /* of the connection that carried that reply, as OpenSSL names it; interned */

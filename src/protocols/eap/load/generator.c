@@ -154,9 +154,9 @@ static gboolean resumes(const Generator *generator, guint number)
     return floor((number + 1) * share) > floor(number * share);
 }
 
-/* Clients that start together stay in step, so that server and generator take turns to stand idle. A closed loop
- * therefore lets its N clients in evenly over the R round trips of the first: after g of those, N g / R are open, and
- * N g^2 / 2R requests have been made. */
+/* Clients that start together stay in step, so that server and generator are idle in turn. A closed loop therefore lets
+ * its N clients in evenly over the R round trips of the first: after g of those, N g / R are open, and N g^2 / 2R
+ * requests have been made. */
 static gboolean is_full(const OfferState *state)
 {
     double clients = state->offer.clients, requests = (double)state->client->counts[COUNT_REQUESTS];

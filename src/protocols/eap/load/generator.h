@@ -8,10 +8,10 @@ enum { GENERATOR_TICKETS = 64 };
 
 typedef struct {
     guint clients;   /* at most so many are open */
-    double arrivals; /* a second; NAN for a closed loop */
+    double arrivals; /* per second; NAN for a closed loop */
     guint runs;
     gint64 duration_ns; /* after which a closed loop starts no more; 0 for no bound */
-    gint64 due_unix_ns; /* a time just past, from which the offer counts; 0 for now */
+    gint64 due_unix_ns; /* the recent time from which arrivals are scheduled; 0 for now */
 
     /* Is given each sample as its attempt ends. Returning FALSE stops the offer. */
     gboolean (*sink)(Sample *sample, gpointer data, GError **error);

@@ -34,7 +34,7 @@ static char *merging_key(const Summary *summary, const char *name)
     return g_strconcat(name, "\n", key, NULL);
 }
 
-/* The run that stands for the parts' runs together. */
+/* The run that replaces the parts' runs together. */
 static gint64 find_joint_run(Results *results, const GPtrArray *parts)
 {
     g_autoptr(json_t) ids = json_array();

@@ -1,4 +1,4 @@
-/* The cells of load generators that began together, as the cell of one. docs/machines.md has the method. */
+/* Merges the cells of load generators that started together into one. docs/machines.md has the method. */
 #pragma once
 
 #include "store/store.h"

@@ -48,8 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
 /* Whether the settings hold all that this method needs to log in, and to verify the server first. */
 MUST_USE gboolean target_check_credentials(const Target *target, Method method, GError **error);
 
-/* A context that says hello as wpa_supplicant does. One that `logs_in` has the client's certificate where the method
- * needs it, and ends a handshake that does not verify; the other only notes that. */
+/* Returns a context with wpa_supplicant's ClientHello. With `logs_in` it has the client's certificate if the method
+ * needs one, and aborts a handshake that does not verify. Without, it only records that failure. */
 SSL_CTX *target_new_context(const Target *target, Method method, gboolean logs_in, GError **error);
 
 SupplicantSettings target_supplicant(const Target *target, Method method, SSL_CTX *tls_context);

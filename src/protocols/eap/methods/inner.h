@@ -14,7 +14,7 @@ typedef enum {
 
 void avp_write(GByteArray *out, AvpCode code, Cursor value);
 
-/* The value, which is overrun where it is absent. */
+/* Returns the attribute's value; the cursor is overrun if it is absent. */
 Cursor avp_find(Cursor attributes, AvpCode code);
 
 /* PEAP version 0 ends with this EAP type, holding a Result TLV that says success. */

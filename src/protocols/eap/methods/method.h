@@ -22,7 +22,7 @@ extern const MethodKind method_kinds[METHOD_COUNT];
 /* The name must be one of them. */
 Method method_find(const char *name);
 
-/* Returns the first Side that sends no chain. Only EAP-TLS has a client certificate. */
+/* Returns how many sides send a chain, the server being first. Only EAP-TLS has a client certificate. */
 static inline Side method_sides(Method method)
 {
     return method == METHOD_TLS ? SIDE_COUNT : SIDE_CLIENT;

@@ -18,8 +18,8 @@ typedef struct {
 /* From the two challenges, fills in the rest. FALSE where the password is not UTF-8. */
 MUST_USE gboolean mschap_compute(Mschap *mschap, const Account *account);
 
-/* The peer's challenge, the reserved bytes and the response, as both carriers have them. Reading computes the exchange,
- * and says whether the response is right. */
+/* The peer's challenge, the reserved bytes and the response, as both TTLS and PEAP carry them. The check fills in
+ * `mschap`, and returns whether the response is right. */
 void mschap_write_response(const Mschap *mschap, GByteArray *out);
 MUST_USE gboolean mschap_check_response(Mschap *mschap, const Account *account, Cursor *in);
 

@@ -44,5 +44,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supplicant, supplicant_clear)
  * STEP_FAILED there may be a last response, which holds or acknowledges a TLS alert. */
 Step supplicant_step(Supplicant *supplicant, const Eap *request, GByteArray *response);
 
-/* FALSE until the server has proved all that it must. */
+/* Returns FALSE until the server is fully authenticated. */
 MUST_USE gboolean supplicant_derive_key(const Supplicant *supplicant, guint8 msk[EAP_MSK_BYTES]);

@@ -41,7 +41,7 @@ static const struct {
 /* How long a fit is used. One from a busy machine serves only until a better one can be had. */
 enum { CLEAN_LIFE_S = 24 * 3600, DISTURBED_LIFE_S = 600 };
 
-/* Beyond an emulated processor on a busy host. A fit with a scale this large is taken for a damaged one. */
+/* Larger than even an emulated processor on a busy host needs, so a fit with this scale counts as damaged. */
 enum { FIT_MOST_SCALE = 10000 };
 
 #define MILLION 1e6
@@ -61,7 +61,7 @@ static int echo(gpointer data)
     return 0;
 }
 
-/* Like the testbed's relay it waits awake, where the other side has a processor of its own. */
+/* Like the testbed's relay it spins, if the other side has a processor of its own. */
 static gboolean exchange(int port, gboolean spins, gint64 until_ns)
 {
     guint8 packet[PACKET_BYTES] = {0};

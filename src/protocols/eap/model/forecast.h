@@ -79,6 +79,6 @@ json_t *forecast_unknowns(const Forecast *forecast);
 /* As packets_demand. */
 Demand forecast_demand(const Forecast *forecast, guint *fragments);
 
-/* So many attempts, always with the same seed; only one where that is refused or meets a limit.
- * The caller owns the summary. */
+/* Simulates `runs` attempts, always with the same seed; only one where that is refused or meets a limit. The caller
+ * owns the summary. */
 Summary *forecast_run(const Forecast *forecast, guint runs);

@@ -9,13 +9,13 @@
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/contention.h"
 
-/* 802.11 has so many association ids. */
+/* 802.11 has this many association ids. */
 enum { MOST_STATIONS = 2007 };
 
 /* The standard deviation of the logarithm of a daemon's time, over the attempts of a cell on a quiet testbed. */
 #define ATTEMPT_SPREAD 0.1
 
-/* In a capture, the next attempt starts so long after the start of a failed one. */
+/* In a capture, the next attempt starts this long after the start of a failed one. */
 #define FAILED_ATTEMPT_NS (60 * NS_PER_S)
 
 typedef struct {
@@ -73,7 +73,7 @@ static void close_model(gpointer state)
     g_free(model);
 }
 
-/* The handshakes in memory are those of TLS 1.3. The others go by their sizes. */
+/* The handshakes in memory are those of TLS 1.3. The others are estimated from sizes. */
 static GPtrArray *make_scripts(const RunContext *context, const Cell *cell, const Pki *pki, const Estimate *estimate,
                                GError **error)
 {
@@ -168,7 +168,7 @@ static gboolean run_group(Model *model, Batch *batch, const Pki *pki, const GPtr
     return TRUE;
 }
 
-/* A session can be resumed only if its full handshake got through. */
+/* A session can be resumed only if its full handshake succeeded. */
 static const GPtrArray *choose_scripts(Model *model, Job *job, const Pki *pki, const Forecast *forecast, GError **error)
 {
     const Cell *cell = &job->cell;

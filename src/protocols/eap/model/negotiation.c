@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "record/cell.h"
 
-/* Everyday RSA chains take up to so many, so a program whose limit is not documented is taken to allow them. */
+/* Everyday RSA chains take up to this many, so a program whose limit is not documented is taken to allow them. */
 enum { EVERYDAY_ROUND_TRIPS = 20 };
 
 /* The first post-quantum algorithm of each kind, or NULL. */

@@ -21,7 +21,7 @@ typedef struct {
 Negotiation negotiation_foresee(const Parties *parties, Method method, GArray *const chains[SIDE_COUNT],
                                 const Algorithm *kem);
 
-/* An array of {"party", "what"}: what a good verdict on an exchange of this length would have to take on trust. */
+/* An array of {"party", "what"}: the unknown facts that success in `round_trips` depends on. */
 json_t *negotiation_list_unknowns(const Negotiation *negotiation, const Parties *parties, guint round_trips);
 
 /* Adds the findings for that array, and for `staples_for` unless it is NULL. */

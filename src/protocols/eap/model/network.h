@@ -38,7 +38,7 @@ typedef struct {
     guint state_bytes;
 } Network;
 
-/* For a cell that the model's engine has completed. A bare server is the installed one, else the newest known. */
+/* For a completed cell of the model. A server with no version is the installed one, else the newest known. */
 MUST_USE gboolean network_find_parties(const RunContext *context, const Cell *cell, Parties *parties, GError **error);
 
 Network network_new(const RunContext *context, const Cell *cell, const Parties *parties);

@@ -22,6 +22,6 @@ void packets_write_eap(GByteArray *out, const Network *network, const EapPacket 
 void packets_write_radius(GByteArray *out, const Network *network, const GByteArray *eap, guint round_trip,
                           const guint8 *mac);
 
-/* Returns what the script asks of each limit, if none stopped it. `fragments` gets the most in a flight, by Direction,
- * or is NULL. */
+/* Returns the value that the script reaches for each limit, if none stops it. `fragments` gets the most in a flight, by
+ * Direction, or is NULL. */
 Demand packets_demand(const Script *script, const Network *network, guint *fragments);

@@ -1,4 +1,4 @@
-/* A script is what the two ends of one authentication say, before it is cut into packets: flights in turn, the client's
+/* A script is the messages of one authentication, before they are cut into packets: flights in turn, the client's
  * first. The server's last turn has no bytes: it is the EAP-Success. */
 #pragma once
 

@@ -11,7 +11,7 @@
 
 #define SEARCH_TIMEOUT_NS (60 * NS_PER_S)
 
-/* For the access point to let go of the station. */
+/* For the access point to remove the station's state. */
 enum { REST_US = 300000 };
 
 enum { MOST_EMPTY_SCANS = 3, POLL_MS = 100, MOST_MESSAGE_BYTES = 1 << 18 };

@@ -107,7 +107,7 @@ static gboolean run_one(Radio *radio, Batch *batch, GError **error)
         if (!join_once(radio, &join, error))
             return FALSE;
     }
-    /* After a failure the supplicant would hold off. */
+    /* After a failure the supplicant would wait before it tries again. */
     if (join.sample.failure.id)
         g_clear_pointer(&radio->station, station_free);
     radio->rejections = join.trace.base.outcome == OUTCOME_FAILURE ? radio->rejections + 1 : 0;

@@ -40,7 +40,7 @@ static void attempt_begin(Attempt *attempt, const WifiTestbed *testbed)
     }
 }
 
-/* An access point that has given up on the server begins anew, which is no longer this attempt. */
+/* An access point that has given up on the server begins anew, which is a different attempt. */
 static gboolean is_restart(const EapTrace *trace, const Event *event)
 {
     Eapol eapol;

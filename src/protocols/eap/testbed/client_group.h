@@ -22,7 +22,7 @@ typedef struct {
     gint64 session_ns; /* when the server got its first request, or 0 */
     ChannelCounts counts;
     Sample sample;      /* without a failure: that is the caller's to find */
-    gboolean succeeded; /* in the supplicant's view too */
+    gboolean succeeded; /* the supplicant also reported success */
     const char *alert;  /* what the supplicant says of a TLS alert, or NULL */
 } Attempt;
 

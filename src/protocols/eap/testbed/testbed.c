@@ -143,7 +143,7 @@ static Failure judge(RunContext *context, const TestbedSlot *slot, const Job *jo
 }
 
 /* A fresh testbed is warmed up, and a resumed attempt needs a ticket. Both take an authentication that is not counted
- * and has no link delay. If that one fails, it stands as the attempt, since its fate does not depend on the link. */
+ * and has no link delay. If that one fails, it counts as the attempt, since its outcome does not depend on the link. */
 static gboolean prepare(TestbedPool *pool, TestbedSlot *slot, const Job *job, Attempt *attempt, GError **error)
 {
     WifiClient *supplicant = attempt->supplicant;
@@ -273,7 +273,7 @@ static gboolean run_one(TestbedPool *pool, TestbedSlot *slot, Batch *batch, GErr
         all_succeeded &= attempts[i].succeeded;
         attempt_clear(&attempts[i]);
     }
-    /* After a failure the supplicant and the access point would both hold off for a minute. */
+    /* After a failure the supplicant and the access point would both wait a minute before retrying. */
     if (!all_succeeded)
         testbed_pool_stop(pool, slot);
     return ran;

@@ -32,7 +32,7 @@ WifiTestbed *wifi_testbed_start(RunContext *context, const Cell *cell, guint siz
 void wifi_testbed_free(WifiTestbed *testbed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WifiTestbed, wifi_testbed_free)
 
-/* Finds the limits of the daemons that are at hand. */
+/* Finds the limits of the daemons that the testbed would run. */
 MUST_USE gboolean wifi_testbed_find_parties(RunContext *context, const Cell *cell, Parties *parties, GError **error);
 
 /* Returns FALSE if the limit on open files is too low for the cell. */

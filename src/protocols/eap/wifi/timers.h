@@ -19,7 +19,7 @@ typedef struct {
     gint64 repeats_ns; /* from the first transmission until it gives up */
     gint64 began_ns;
     gint64 heard_ns;      /* when the supplicant last got a request, a repeated one too */
-    gint64 busy_until_ns; /* a slow client's work, which only the timer for the whole counts */
+    gint64 busy_until_ns; /* end of a slow client's work; only the timer `whole_ns` runs during it */
 } Timers;
 
 /* Borrows `parties`. */
@@ -48,5 +48,5 @@ Failure timers_explain(const Timers *timers, const EapTrace *trace, guint frames
 /* How such a message starts, as "No progress for 10s". Interned. */
 const char *timers_describe(const Timers *timers, Deadline deadline);
 
-/* Whether the server's timer for the whole authentication has run out, so long after its first request. */
+/* Whether the server's timer for the whole authentication has run out, `elapsed_ns` after its first request. */
 gboolean timers_server_has_expired(const Parties *parties, gint64 elapsed_ns);

@@ -9,7 +9,7 @@
 /* The Framed-MTU that the access point sends: its own, or more where the fragment size asks for that. */
 guint wifi_framed_mtu(const Cell *cell, const Parties *parties);
 
-/* 0 for each daemon's own. */
+/* Returns the cell's EAP fragment size, or 0 for each daemon's default. */
 guint wifi_fragment(const Cell *cell);
 
 gboolean wifi_is_resumed(const Cell *cell);

@@ -50,7 +50,7 @@ static inline gboolean radius_next_attribute(Cursor *attributes, guint8 *type, C
  * `room`, which must hold the RADIUS packet's length. */
 Cursor radius_join_eap(const Radius *radius, guint8 *room);
 
-/* The first value of this type, which is overrun where there is none. */
+/* Returns the first value of this type; the cursor is overrun if there is none. */
 Cursor radius_find(const Radius *radius, RadiusAttribute wanted);
 
 /* Replaces the contents of `out` with a header and a blank Message-Authenticator, which goes first so that no chosen

@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
     const char *paths[OPENSSH_PROGRAM_COUNT];
     const char *libraries;                /* the folder of those that were unpacked with it, or NULL */
-    const char *loader;                   /* that of its own libc, or NULL */
+    const char *loader;                   /* the dynamic loader of its own libc, or NULL */
     const char *version;                  /* as "10.0p2" */
     const char *names[ALGORITHM_KEM + 1]; /* by AlgorithmKind: what it supports, with spaces between */
     Scratch *scratch;

@@ -59,7 +59,7 @@ static int serve(SshBlock *ssh)
     return shared_results_leave_error(ssh->block->results, error);
 }
 
-/* child_fork cannot start that first process, to which its parent has no id. A pipe shows whether the parent lives. */
+/* child_fork cannot start that first process, in which getppid returns 0. A pipe shows whether the parent lives. */
 static int serve_in_namespace(gpointer data)
 {
     SshBlock *ssh = data;

@@ -25,7 +25,7 @@ typedef struct {
     Offered last;
 } TlsShared;
 
-/* For a Dissector whose states start with those two. */
+/* For a Dissector whose states start with TlsTrace and TlsShared. */
 gsize tls_held_bytes(const Flow *flow);
 void tls_clear(Flow *flow);
 void tls_clear_shared(void *shared);

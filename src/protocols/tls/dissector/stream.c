@@ -37,7 +37,7 @@ static gboolean is_finished(const TlsView *tls)
     return tls->encrypted[DIRECTION_UP] && tls->encrypted[DIRECTION_DOWN];
 }
 
-/* Whether the other side has closed where it owed more. What follows, such as OpenSSL's decode_error, is an effect. */
+/* Whether the other side closed with more left to send. What follows, such as OpenSSL's decode_error, is an effect. */
 static gboolean was_abandoned(const Trace *trace, const TlsView *tls, Direction direction)
 {
     Direction closer = trace->close_direction;

@@ -1,7 +1,7 @@
 #include "protocols/tls/dissector/view.h"
 
-/* After its ServerHello a server owes ServerHelloDone or its Finished; in TLS 1.3 encrypted records, which end with
- * Finished. */
+/* After its ServerHello a server must send ServerHelloDone or its Finished; in TLS 1.3 encrypted records, which end
+ * with Finished. */
 static gboolean owes_messages(const TlsView *tls)
 {
     enum { LEAST_FINISHED_RECORD_BYTES = 4 + 32 + 1 + 8 };

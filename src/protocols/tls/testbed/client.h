@@ -1,4 +1,4 @@
-/* The TLS client in a block's workers. In each attempt it connects, shakes hands, sends a request and reads the
+/* The TLS client in a block's workers. In each attempt it connects, runs the handshake, sends a request and reads the
  * response. */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* A client that stands for a slow device cannot write for a while before each flight. It waits without a processor, so
- * that many such clients do not slow each other. */
+/* Emulates a slow device by delaying each of the client's flights. The wait uses no processor time, so that many such
+ * clients do not slow each other. */
 #pragma once
 
 #include "protocols/tls/device_delay.h"

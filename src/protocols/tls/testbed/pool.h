@@ -24,7 +24,7 @@ typedef struct {
 
 MUST_USE gboolean pool_open(Pool *pool, GError **error);
 
-/* A connection is reported when its state changes, so its owner goes on until it would block. */
+/* Events are edge-triggered, so the owner must read and write until the connection would block. */
 void pool_add(Pool *pool, Connection *connection, int fd);
 void pool_touch(Pool *pool, Connection *connection);
 

@@ -97,7 +97,7 @@ static int send_close(Accepted *accepted)
     return 1;
 }
 
-/* The client has named its port by the time that it sends anything. */
+/* The client has recorded its port by the time that it sends anything. */
 static void record_cpu_time(const Server *server, Accepted *accepted, gint64 cpu_ns)
 {
     SharedResults *results = server->settings->results;

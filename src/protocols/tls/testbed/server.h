@@ -10,7 +10,7 @@ enum { SERVER_MOST_PAYLOAD_BYTES = 1 << 30 };
 typedef struct {
     SSL_CTX *context;
     int listener;           /* several processes may share it */
-    gint64 timeout_ns;      /* a connection that is idle for so long is closed */
+    gint64 timeout_ns;      /* a connection that is idle for this long is closed */
     SharedResults *results; /* or NULL */
 } ServerSettings;
 

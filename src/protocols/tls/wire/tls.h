@@ -58,7 +58,7 @@ typedef struct {
         guint8 count;
     } chain;
     gboolean lost_messages; /* where handshake messages start is no longer known */
-    gboolean lost_records;  /* nor is where records start */
+    gboolean lost_records;  /* where records start is no longer known */
 } TlsReader;
 
 /* Starts as zeros. A version of DTLS is given as the version of TLS with the same number. */
