@@ -105,7 +105,7 @@ static const char *describe_risk(const Rating *risk)
     if (!isnan(years))
         g_string_append_printf(text, "; %g year%s %s", years, years == 1 ? "" : "s",
                                risk->years_late > 0 ? "late" : "to spare");
-    return intern_printf("%s; loses %s", describe_effort(risk->effort), text->str);
+    return intern_printf("%s%s%s", describe_effort(risk->effort), *risk->loses ? "; loses " : "", text->str);
 }
 
 /* Not wrapped, so that it can be copied. */

@@ -321,3 +321,69 @@ def test_no_row_with_a_line_is_left_untried():
     rows = csv.DictReader((ROOT / "data/changes/ssh.csv").read_text().splitlines())
     assert {row["id"] for row in rows if any(line[0] != "#" for line in row["lines"].split("|"))} == {
         "no-gssapi", *(risk.removeprefix("ssh-") for risk in (CLASSICAL, FALLBACK, HOST_KEY, USER_KEY))}
+
+
+POLICY = "etc/crypto-policies/back-ends/openssh.config"
+
+
+@pytest.mark.parametrize("name, start", [("sshd_config", ""), ("ssh_config", "Match final all\n")])
+def test_a_copied_policy_is_read_and_is_overridden_and_not_edited(tmp_path, name, start):
+    openssh = OpenSSH("ssh")
+    policy = write(tmp_path, POLICY, "KexAlgorithms curve25519-sha256\n")
+    start += f"HostKey {openssh.make_key(tmp_path / 'key', 'ed25519')}\n" if name == "sshd_config" else ""
+    path = write(tmp_path, f"etc/ssh/{name}", f"{start}Include /{POLICY}\n")
+    assert exchange_ids(path, "--server", openssh.name) == {CLASSICAL}
+    write(tmp_path, f"etc/ssh/{name}", f"{start}Include /{POLICY[:-3]}*\n")
+    assert exchange_ids(path, "--server", openssh.name) == {CLASSICAL}
+    write(tmp_path, f"etc/ssh/{name}", f"{start}Include {policy}\n")
+    finding = by_id(findings(path, "--server", openssh.name), CLASSICAL)
+    assert finding["file"] == str(path) and f"{policy}:1 sets it" in finding["message"]
+    assert openssh.settings(path)["kexalgorithms"] == "curve25519-sha256"
+    assert apply(path, finding) and openssh.settings(path)["kexalgorithms"].startswith("sntrup")
+    assert exchange_ids(path, "--server", openssh.name) == {FALLBACK}
+
+
+def test_this_machines_files_do_not_vouch_for_a_copy(etc):
+    outside = write(etc.parent, "ssh-policy", f"KexAlgorithms {MLKEM}\n")
+    (etc / "link").symlink_to(outside)
+    for included in (outside, "link", f"{etc.parent}/*.conf"):
+        path = write(etc, "sshd_config", f"Include {included}\nKexAlgorithms {MLKEM}\n")
+        assert exchange_ids(path, "--server", "openssh-10.0") == {UNKNOWN}
+    write(etc.parent, "key.pub", f"{MLDSA} AAAA\n")
+    path = write(etc, "sshd_config", f"HostKey {etc.parent}/key\n")
+    assert "ssh-keygen" in by_id(findings(path, "--server", "openssh-10.6"), HOST_KEY)["change"]
+
+
+def test_windows_gets_no_line_that_its_build_lacks(etc):
+    write(etc, "more", "")
+    path = write(etc, "sshd_config", "Include __PROGRAMDATA__/ssh/more\r\n")
+    found = findings(path, "--server", "openssh-9.5")
+    assert exchange_ids(path, "--server", "openssh-9.5") == {CLASSICAL, UNKNOWN}
+    assert "Not assessed" not in str(found)
+    assert all(line.startswith("#") for line in by_id(found, CLASSICAL)["change"].splitlines())
+
+
+def test_a_template_gets_no_verdict(etc):
+    text = f"{{% if new %}}\nKexAlgorithms {MLKEM}\n{{% endif %}}\n"
+    write(etc, "sshd_config.j2", text)
+    assert ids(etc) == {"unassessed-file"}
+    write(etc, "sshd_config.d/a.conf", text)
+    path = write(etc, "sshd_config", "Include sshd_config.d/*.conf\n")
+    assert exchange_ids(path, "--server", "openssh-10.0") == {UNKNOWN}
+
+
+@pytest.mark.parametrize("name, text", [("ssh/sshd_config", "UsePAM yes"), ("ssh/ssh_config", "Host a\nHostName b"),
+                                        (".ssh/config", "Host a\nHostName b")])
+def test_an_included_file_is_not_also_judged_alone(tmp_path, name, text):
+    folder = write(tmp_path, name, f"Include a\nHost *\nKexAlgorithms {MLKEM}\n" if "Host" in text
+                   else f"Include a\nKexAlgorithms {MLKEM}\n").parent
+    write(folder, "a", text + "\n")
+    assert exchange_ids(folder, "--server", "openssh-10.0") == set()
+
+
+def test_the_losses_are_in_the_words_of_ssh(etc):
+    write(etc, "sshd_config", "Port 22\n")
+    write(etc, "ssh_config", "KexAlgorithms nothing\n")
+    said = " ".join(pqtoll("audit", etc).stdout.split())
+    assert "loses server identity" in said and "loses user identity" in said
+    assert "cannot-authenticate: no quantum computer is needed; needs" in said

@@ -9,7 +9,8 @@ const EFFORT_WORDS = new Map([
   ["unknown", "The files do not say how hard an attack is"],
 ]);
 const LOSS_WORDS = new Map([["keys", "the session keys"], ["password", "passwords"],
-  ["network-identity", "the network's identity"], ["device-identity", "a device's identity"]]);
+  ["network-identity", "the network's identity"], ["device-identity", "a device's identity"],
+  ["server-identity", "a server's identity"], ["user-identity", "a user's identity"]]);
 
 /** As in the text output's summary. @param {Risk} risk */
 function urgency({ effort, recorded }) {

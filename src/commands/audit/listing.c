@@ -86,11 +86,15 @@ static void list_folder(Listing *listing, Entry folder)
     }
     const char *radiusd = list_first(listing, folder.path, "radiusd.conf");
     const char *radsecproxy = list_first(listing, folder.path, "radsecproxy.conf");
+    const char *sshd = list_first(listing, folder.path, "sshd_config");
+    const char *ssh = list_first(listing, folder.path, "ssh_config");
+    const char *users_ssh = list_first(listing, folder.path, "config");
     Entry member = {NULL, FALSE, radiusd ? folder.path : folder.raddb,
                     radiusd ? raddb_is_overlay(folder.path) : folder.is_overlay};
     for (guint i = 0; i < paths->len; i++) {
         member.path = g_intern_string(paths->pdata[i]);
-        if (member.path != radiusd && member.path != radsecproxy)
+        if (member.path != radiusd && member.path != radsecproxy && member.path != sshd && member.path != ssh &&
+            member.path != users_ssh)
             list_member(listing, member);
     }
 }

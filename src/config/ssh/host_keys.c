@@ -22,9 +22,9 @@ static char *private_key_type(const char *base64)
 }
 
 /* Reads a private key in OpenSSH's format, or a public one. Returns NULL for anything else. */
-static const char *read_type(ConfigFiles *files, const char *path)
+static const char *read_type(ConfigFiles *files, const Setting *root, const char *path)
 {
-    g_autoptr(GBytes) bytes = config_open(files, path, NULL);
+    g_autoptr(GBytes) bytes = ssh_is_outside_copy(root, path) ? NULL : config_open(files, path, NULL);
     g_autofree char *text = bytes ? text_decode(bytes) : NULL;
     if (!text)
         return NULL;
@@ -35,10 +35,10 @@ static const char *read_type(ConfigFiles *files, const char *path)
 }
 
 /* Only root may read the private key, so its public half stands in. Returns whether the type was added. */
-static gboolean add_key(ConfigFiles *files, const char *path, GPtrArray *types)
+static gboolean add_key(ConfigFiles *files, const Setting *root, const char *path, GPtrArray *types)
 {
-    const char *type = path ? read_type(files, path) : NULL;
-    type = type || !path ? type : read_type(files, intern_printf("%s.pub", path));
+    const char *type = path ? read_type(files, root, path) : NULL;
+    type = type || !path ? type : read_type(files, root, intern_printf("%s.pub", path));
     if (type)
         g_ptr_array_add(types, (gpointer)type);
     return type != NULL;
@@ -50,11 +50,11 @@ GPtrArray *ssh_read_host_keys(ConfigFiles *files, const Setting *root, const Imp
     g_autoptr(GPtrArray) defaults = ssh_names(release, "host_keys");
     gboolean are_read = !root->unresolved && !ssh_is_part(root);
     for (guint i = 0; i < settings->len; i++)
-        are_read &= add_key(files, ssh_locate(files, root, ((const Setting *)settings->pdata[i])->value), types);
+        are_read &= add_key(files, root, ssh_locate(files, root, ((const Setting *)settings->pdata[i])->value), types);
     /* Without HostKey, sshd takes those of its default keys that exist. */
     for (guint i = 0; settings->len == 0 && i < defaults->len; i++) {
         const char *path = ssh_locate(files, root, intern_printf("ssh_host_%s_key", (char *)defaults->pdata[i]));
-        are_read &= add_key(files, path, types) || !g_file_test(path, G_FILE_TEST_EXISTS);
+        are_read &= add_key(files, root, path, types) || !g_file_test(path, G_FILE_TEST_EXISTS);
     }
     return are_read && types->len ? g_steal_pointer(&types) : NULL;
 }

@@ -103,6 +103,16 @@ static void keep_usable(const Program *program, Release *release)
     }
 }
 
+/* Microsoft's builds up to 9.8 are compiled without sntrup761 (issue 1927 of PowerShell/Win32-OpenSSH). */
+static void keep_built_for_windows(Release *release)
+{
+    if (names_list_has(software_text(&release->software, "kex"), "mlkem768x25519-sha256"))
+        return;
+    for (guint i = release->names->len; i-- > 0;)
+        if (g_str_has_prefix(release->names->pdata[i], "sntrup"))
+            g_ptr_array_remove_index(release->names, i);
+}
+
 /* RFC 4253 section 7.1: the client's first name that the server has is chosen. */
 static ListKind classify(const Release *release, gboolean is_ordered)
 {
@@ -157,9 +167,12 @@ static gboolean has_host_key(const Program *program, const char *type)
 }
 
 /* `example` is the last of the affected releases. */
-static void add_offer(const Program *program, const Keyword *keyword, Location where, const Release *example,
+static void add_offer(const Program *program, const Keyword *keyword, const Setting *setting, const Release *example,
                       ListKind kind)
 {
+    /* An edit of a generated file would be lost, so no line is named and the change adds one. */
+    gboolean is_policy = setting && kind != LIST_SAFE && ssh_is_replaceable_policy(program->root, setting);
+    Location where = setting && !is_policy ? setting->where : program->root->where;
     gboolean is_exchange = keyword->purpose == PURPOSE_KEY_EXCHANGE;
     gboolean needs_key = program->is_server && keyword->purpose == PURPOSE_SERVER_SIGNATURE;
     gboolean has_certificate = FALSE;
@@ -174,11 +187,16 @@ static void add_offer(const Program *program, const Keyword *keyword, Location w
     const char *advised = advise(program, keyword, example, kind == LIST_CLASSICAL);
     Fact *fact = facts_add_details(program->facts, FACT_OFFER, where, assets, example->names->len * sizeof *assets);
     fact->text = say_releases(program);
+    if (is_policy)
+        fact->text = intern_printf("%s:%u sets it; update-crypto-policies rewrites that file, so do not edit it.%s%s",
+                                   setting->where.file, setting->where.line, fact->text ? " " : "",
+                                   fact->text ? fact->text : "");
     fact->offer.purpose = keyword->purpose;
     fact->offer.count = example->names->len;
     fact->offer.is_ordered = is_exchange && !program->is_server;
     fact->offer.advised = advised;
-    fact->offer.row = !advised                                       ? keyword->upgrade
+    fact->offer.row = ssh_is_for_windows(program->root)              ? "windows-build"
+                      : !advised                                     ? keyword->upgrade
                       : needs_key && !has_host_key(program, advised) ? "new-host-key"
                                                                      : NULL;
     if (kind == LIST_SAFE && has_certificate)
@@ -201,6 +219,8 @@ static void describe_list(const Program *program, const Keyword *keyword, const 
                                           setting ? setting->value : NULL);
         if (release->names && needs_key)
             keep_usable(program, release);
+        if (release->names && ssh_is_for_windows(program->root))
+            keep_built_for_windows(release);
     }
     for (ListKind kind = 0; kind < LIST_KINDS; kind++) {
         const Release *example = NULL;
@@ -212,7 +232,7 @@ static void describe_list(const Program *program, const Keyword *keyword, const 
             example = release->is_meant ? release : example;
         }
         if (example && kind != LIST_EMPTY)
-            add_offer(program, keyword, where, example, kind);
+            add_offer(program, keyword, setting, example, kind);
         else if (example && !(keyword->purpose == PURPOSE_CLIENT_SIGNATURE && setting && *setting->value == '-'))
             add_fault(program, where, needs_key ? "No host key fits HostKeyAlgorithms." : "No algorithm is left.");
     }
@@ -292,6 +312,10 @@ void ssh_describe(ConfigFacts *facts, Setting *root)
         facts_add(
             facts, FACT_UNKNOWN_SETTING, root->where,
             "It is a part of a configuration, in which an earlier line may win. Audit the file that includes it.");
+    if (ssh_is_for_windows(root))
+        facts_add(
+            facts, FACT_UNKNOWN_SETTING, root->where,
+            "It is for Windows, whose builds may lack algorithms of their release. ssh -Q kex lists those they have.");
     facts_assume(facts, "OpenSSH is built with its usual algorithms (9.2 as in Debian 12), and no option on a command "
                         "line overrides its files.");
     if (!program.is_server)

@@ -5,6 +5,7 @@
 #define LISTS "kexalgorithms hostkeyalgorithms pubkeyacceptedalgorithms pubkeyacceptedkeytypes"
 #define KEYWORDS LISTS " hostkey hostcertificate pubkeyauthentication gssapikeyexchange ignoreunknown"
 #define IN_MATCH "pubkeyacceptedalgorithms pubkeyacceptedkeytypes pubkeyauthentication"
+#define WINDOWS_FOLDER "__PROGRAMDATA__/ssh/"
 
 /* Each list is worked out for every release. */
 enum { MOST_NAMES = 20000 };
@@ -25,6 +26,11 @@ gboolean ssh_is_server(const Setting *root)
     return g_str_equal(root->where.format, "sshd_config");
 }
 
+gboolean ssh_is_for_windows(const Setting *root)
+{
+    return tree_find(root, "windows") != NULL;
+}
+
 static char *folder_of(const Setting *root)
 {
     g_autofree char *path = g_canonicalize_filename(root->where.file, NULL);
@@ -37,16 +43,41 @@ gboolean ssh_is_part(const Setting *root)
     return g_str_has_suffix(folder, ".d");
 }
 
+/* Returns the folder that stands for "/" in a copy such as backup/etc/ssh, and otherwise the one that stands for
+ * /etc/ssh or ~/.ssh. */
+static const char *top_of(const Setting *root)
+{
+    g_autofree char *folder = folder_of(root);
+    if (ssh_is_part(root))
+        *strrchr(folder, '/') = '\0';
+    if (g_str_has_suffix(folder, "/etc/ssh"))
+        folder[strlen(folder) - strlen("/etc/ssh")] = '\0';
+    return g_intern_string(folder);
+}
+
+gboolean ssh_is_outside_copy(const Setting *root, const char *path)
+{
+    g_autofree char *file = g_canonicalize_filename(root->where.file, NULL);
+    g_autofree char *own = g_build_filename(g_get_home_dir(), ".ssh/", NULL);
+    g_autofree char *top = g_build_filename(config_real_path(top_of(root)), "/", NULL);
+    g_autofree char *real = g_build_filename(config_real_path(path), "/", NULL);
+    return !g_str_has_prefix(file, "/etc/") && !g_str_has_prefix(file, own) && !g_str_has_prefix(real, top);
+}
+
 const char *ssh_locate(const ConfigFiles *files, const Setting *root, const char *path)
 {
     g_autofree char *folder = folder_of(root), *name = g_path_get_basename(root->where.file);
     gboolean is_users = !ssh_is_server(root) && (g_str_equal(name, "config") || strstr(folder, "/.ssh"));
     const char *home = is_users ? "~/.ssh/" : "/etc/ssh/";
+    home = g_str_has_prefix(path, WINDOWS_FOLDER) ? WINDOWS_FOLDER : home;
     path += g_str_has_prefix(path, home) ? strlen(home) : 0;
     if (*path == '~' || (!ssh_is_server(root) && (strchr(path, '%') || strstr(path, "${"))))
         return NULL;
     if (*path != '/' && g_str_has_prefix(folder, "/etc/ssh/"))
         return intern_printf("/etc/ssh/%s", path);
+    g_autofree char *copied = g_strconcat(top_of(root), path, NULL), *copied_folder = g_path_get_dirname(copied);
+    if (*path == '/' && g_file_test(strpbrk(path, "*?[") ? copied_folder : copied, G_FILE_TEST_EXISTS))
+        path = copied;
     return config_locate(files, root->where, *path != '/' && ssh_is_part(root) ? intern_printf("../%s", path) : path);
 }
 
@@ -77,6 +108,17 @@ static Setting *open_block(Setting *outer, Location where, gboolean is_host, cha
 
 static gboolean parse_text(Parser *parser, Setting *outer, Location where, char *text, GError **error);
 
+static void check_inside_copy(Parser *parser, Location where, const char *path)
+{
+    if (!ssh_is_outside_copy(parser->root, path))
+        return;
+    parser->root->unresolved = TRUE;
+    config_note(parser->files, FACT_UNKNOWN_SETTING, where,
+                intern_printf("%s was read from this machine, outside the audited folder. Where the configuration is "
+                              "in use, it may differ.",
+                              config_real_path(path)));
+}
+
 /* The program passes over a file that is missing. A missing folder may only be missing from a copy. */
 static gboolean include(Parser *parser, Setting *block, Location where, const char *written, GError **error)
 {
@@ -92,11 +134,15 @@ static gboolean include(Parser *parser, Setting *block, Location where, const ch
                          : "The included file's name depends on the user, the host or a variable.");
         return TRUE;
     }
+    if (paths && paths->len == 0)
+        check_inside_copy(parser, where, folder);
     for (guint i = 0; i < (paths ? paths->len : 1); i++) {
         Location start = where;
         start.file = paths ? g_intern_string(paths->pdata[i]) : path;
         g_autofree char *text = config_include(parser->files, &parser->includes, where, start.file);
         parser->root->unresolved |= !text;
+        if (text)
+            check_inside_copy(parser, where, start.file);
         if (text && !parse_text(parser, block, start, text, error))
             return FALSE;
         parser->includes.depth -= text != NULL;
@@ -154,7 +200,11 @@ static gboolean parse_text(Parser *parser, Setting *outer, Location where, char 
         g_auto(GStrv) words = NULL;
         if (!*keyword || *keyword == '#')
             continue;
-        if (!names_list_has("host match include " KEYWORDS, keyword)) {
+        if (config_matches(parser->files, "\\A(\\{[{%]|<%)", 0, keyword)) {
+            parser->root->unresolved = TRUE;
+            config_note(parser->files, FACT_UNKNOWN_SETTING, where,
+                        "This line is a template's, and is filled in later.");
+        } else if (!names_list_has("host match include " KEYWORDS, keyword)) {
             check_spelling(parser, where, keyword);
         } else if (!g_shell_parse_argv(rest, NULL, &words, NULL)) {
             refuse(parser, where, "its value is missing, or has an open quote");
@@ -176,6 +226,8 @@ static gboolean parse_text(Parser *parser, Setting *outer, Location where, char 
 gboolean ssh_parse(ConfigFiles *files, Setting *root, char *text, GError **error)
 {
     root->where.part = "ssh";
+    if (strstr(text, "__PROGRAMDATA__"))
+        tree_add(root, "windows", "", root->where, FIRST_COUNTS);
     Parser parser = {files, {{config_real_path(root->where.file)}, 1}, root};
     return parse_text(&parser, root, root->where, text, error);
 }
@@ -202,6 +254,12 @@ static gboolean comes_last(const Setting *root, const Setting *setting)
 {
     return ssh_is_server(root) ? setting->parent == root && names_list_has(IN_MATCH, setting->name)
                                : scope_of(setting->parent) == TO_ALL_LAST;
+}
+
+gboolean ssh_is_replaceable_policy(const Setting *root, const Setting *setting)
+{
+    return setting->where.file != root->where.file && strstr(setting->where.file, "/crypto-policies/") &&
+           (ssh_is_server(root) ? setting->parent == root : comes_last(root, setting));
 }
 
 /* The first value wins. Conditions are not compared with each other, so each block may be the first that matches. */
