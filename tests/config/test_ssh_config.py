@@ -387,3 +387,13 @@ def test_the_losses_are_in_the_words_of_ssh(etc):
     said = " ".join(pqtoll("audit", etc).stdout.split())
     assert "loses server identity" in said and "loses user identity" in said
     assert "cannot-authenticate: no quantum computer is needed; needs" in said
+
+
+def test_gssapi_names_depend_on_the_build(etc):
+    openssh = OpenSSH("ssh")
+    families = "gex-sha1 group1-sha1 group14-sha1 group14-sha256 group16-sha512 nistp256-sha256 curve25519-sha256"
+    path = write(etc, "ssh_config", f"KexAlgorithms {SNTRUP}{''.join(f',gss-{one}-' for one in families.split())}\n")
+    assert openssh.settings(path)["kexalgorithms"] == SNTRUP
+    assert exchange_ids(path, "--server", openssh.name) == {UNKNOWN}
+    write(etc, "ssh_config", f"KexAlgorithms {SNTRUP},gss-nothing-\n")
+    assert not openssh.settings(path) and exchange_ids(path, "--server", openssh.name) == {STOPS}

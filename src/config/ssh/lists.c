@@ -34,6 +34,14 @@ static gboolean add_matching(GPtrArray *list, const GPtrArray *known, const char
     return any;
 }
 
+/* The families of RFC 4462 and RFC 8732 that the GSS-API patch has. A mechanism's hash may follow. */
+static gboolean is_gssapi(const char *name)
+{
+    return g_regex_match_simple(
+        "\\Agss-((gex|group1|group14)-sha1|(group14|nistp256|curve25519)-sha256|group16-sha512)-", name, G_REGEX_RAW,
+        0);
+}
+
 /* Names to remove are not checked, nor are those after an empty one. Only keys can be added by wildcard. */
 const char *ssh_find_refused(const Implementation *release, Purpose purpose, const char *value)
 {
@@ -44,7 +52,7 @@ const char *ssh_find_refused(const Implementation *release, Purpose purpose, con
     for (char **word = words; *word && **word; word++) {
         gboolean is_valid =
             purpose == PURPOSE_KEY_EXCHANGE
-                ? !strpbrk(*word, "*?") && add_matching(found, known, *word)
+                ? !strpbrk(*word, "*?") && (add_matching(found, known, *word) || is_gssapi(*word))
                 : add_matching(found, known, *word) || names_list_has(software_text(release, "short_keys"), *word);
         if (!is_valid)
             return g_intern_string(*word);

@@ -85,6 +85,10 @@ static void check_names(const Program *program, const Keyword *keyword, const Se
         if (release->is_meant)
             why = name ? intern_printf("it has no algorithm \"%s\"", name) : "it has only PubkeyAcceptedKeyTypes";
     }
+    if (!why && keyword->purpose == PURPOSE_KEY_EXCHANGE && *setting->value != '-' && strstr(setting->value, "gss-"))
+        facts_add(program->facts, FACT_UNKNOWN_SETTING, setting->where,
+                  "Only a build with GSS-API key exchange, such as Debian 12's, starts with a gss- name, and it "
+                  "ignores the name.");
     if (why)
         add_fault(program, setting->where,
                   intern_printf("%s does not start: %s.", program->is_server ? "sshd" : "ssh", why));
