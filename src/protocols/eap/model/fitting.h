@@ -1,6 +1,9 @@
 /* Fits the model to this machine. The fit is kept in the user's cache, so that repeated commands agree. */
 #pragma once
 
+#include <glib.h>
+#include <jansson.h>
+
 #include "engine/run_context.h"
 
 /* How this machine's speed compares with that of the machine that the model's tables were made on. Each scale
@@ -18,8 +21,11 @@ typedef struct {
 /* Puts this machine's fit into the run's provenance, unless that has one. */
 void fitting_ensure(RunContext *context);
 
-/* With --calibration, fits the daemons to the machine that a database's testbed runs came from. */
-MUST_USE gboolean fitting_calibrate(const Options *whole, RunContext *context, GError **error);
+/* Replaces the provenance's fit. */
+void fitting_set(RunContext *context, Fit fit);
+
+/* Returns whether `number` is within the range of a Fit's scales. */
+gboolean fitting_is_scale(double number);
 
 /* Returns the provenance's fit, or FIT_NONE. */
 Fit fitting_get(const RunContext *context);

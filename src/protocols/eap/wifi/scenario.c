@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/names.h"
 #include "protocols/eap/load/target_options.h"
-#include "protocols/eap/model/fitting.h"
+#include "protocols/eap/model/calibration.h"
 #include "protocols/eap/radio/wireless_interface.h"
 #include "protocols/eap/scenarios.h"
 #include "protocols/eap/wifi/wifi.h"
@@ -83,7 +83,7 @@ const Scenario wifi_scenario = {
     .section = &wifi_section,
     .rivals = own_pki_rivals,
     .device_baseline_sig = "ECDSA-P256", /* small devices do not use RSA */
-    .prepare = fitting_calibrate,
+    .prepare = calibration_apply,
     .imply_engine = imply_engine,
     .ignores = ignores,
     .add_cells = add_cells,
