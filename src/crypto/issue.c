@@ -1,0 +1,104 @@
+#include "crypto/issue.h"
+
+#include <openssl/bn.h>
+#include <openssl/x509v3.h>
+
+#include "crypto/keys.h"
+#include "record/cell.h"
+
+enum { DAY_S = 86400, LEAF_DAYS = 825, CA_DAYS = 3650, SERIAL_BITS = 127 };
+
+typedef struct {
+    const char *name;
+    gboolean is_ca;
+    Side side;
+    EVP_PKEY *key;
+} Subject;
+
+void issued_clear(Issued *issued)
+{
+    g_clear_pointer(&issued->chain, g_ptr_array_unref);
+    g_clear_pointer(&issued->key, EVP_PKEY_free);
+}
+
+static gboolean add_extension(X509 *certificate, X509 *issuer, int nid, const char *value)
+{
+    X509V3_CTX context;
+    X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
+    X509_EXTENSION *extension = X509V3_EXT_nconf_nid(NULL, &context, nid, value);
+    gboolean added = extension && X509_add_ext(certificate, extension, -1);
+    X509_EXTENSION_free(extension);
+    return added;
+}
+
+/* The minimum that RFC 5280 and RFC 9190 section 2.2 require. */
+static gboolean add_extensions(X509 *certificate, X509 *issuer, const Subject *subject)
+{
+    if (issuer != certificate && !add_extension(certificate, issuer, NID_authority_key_identifier, "keyid"))
+        return FALSE;
+    if (subject->is_ca)
+        return add_extension(certificate, issuer, NID_basic_constraints, "critical,CA:TRUE") &&
+               add_extension(certificate, issuer, NID_key_usage, "critical,keyCertSign,cRLSign") &&
+               add_extension(certificate, issuer, NID_subject_key_identifier, "hash");
+    if (subject->side == SIDE_CLIENT)
+        return add_extension(certificate, issuer, NID_ext_key_usage, "clientAuth");
+    return add_extension(certificate, issuer, NID_ext_key_usage, "serverAuth") &&
+           add_extension(certificate, issuer, NID_subject_alt_name, intern_printf("DNS:%s", subject->name));
+}
+
+static gboolean set_serial(X509 *certificate)
+{
+    BIGNUM *serial = BN_new();
+    gboolean set = BN_rand(serial, SERIAL_BITS, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) &&
+                   BN_to_ASN1_INTEGER(serial, X509_get_serialNumber(certificate));
+    BN_free(serial);
+    return set;
+}
+
+/* Makes a self-signed certificate if `issuer` is NULL. */
+static X509 *certify(const Library *library, const Subject *subject, X509 *issuer, EVP_PKEY *issuer_key)
+{
+    g_autoptr(X509) certificate = X509_new_ex(library->context, NULL);
+    g_autoptr(EVP_MD_CTX) signer = EVP_MD_CTX_new();
+    issuer_key = issuer ? issuer_key : subject->key;
+    issuer = issuer ? issuer : certificate;
+    gboolean made =
+        X509_set_version(certificate, X509_VERSION_3) && set_serial(certificate) &&
+        X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName, MBSTRING_UTF8,
+                                   (const guint8 *)subject->name, -1, -1, 0) &&
+        X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) &&
+        X509_gmtime_adj(X509_getm_notBefore(certificate), -DAY_S) &&
+        X509_time_adj_ex(X509_getm_notAfter(certificate), (subject->is_ca ? CA_DAYS : LEAF_DAYS) - 1, 0, NULL) &&
+        X509_set_pubkey(certificate, subject->key) && add_extensions(certificate, issuer, subject) &&
+        EVP_DigestSignInit_ex(signer, NULL, keys_digest(issuer_key), library->context, NULL, issuer_key, NULL) > 0 &&
+        X509_sign_ctx(certificate, signer) > 0;
+    return made ? g_steal_pointer(&certificate) : NULL;
+}
+
+static const char *subject_name(const PkiShape *shape, Side side, guint depth)
+{
+    if (depth == 0)
+        return intern_printf("%s root", side_names[side]);
+    if (depth <= shape->intermediates)
+        return intern_printf("%s CA %u", side_names[side], depth);
+    return side == SIDE_SERVER ? shape->server_name : PKI_USER_NAME;
+}
+
+gboolean issue_chain(const Library *library, const PkiShape *shape, Side side, Issued *issued, GError **error)
+{
+    issued->chain = chain_new();
+    for (guint depth = 0; depth <= shape->intermediates + 1; depth++) {
+        gboolean is_ca = depth <= shape->intermediates;
+        g_autoptr(EVP_PKEY) issuer_key = g_steal_pointer(&issued->key);
+        const Algorithm *algorithm = is_ca ? shape->ca_sig : shape->sig;
+        issued->key = keys_generate(library, algorithm, NULL);
+        if (!issued->key)
+            return error_openssl(error, "cannot make a %s key", algorithm->name);
+        Subject subject = {subject_name(shape, side, depth), is_ca, side, issued->key};
+        X509 *certificate = certify(library, &subject, depth > 0 ? issued->chain->pdata[0] : NULL, issuer_key);
+        if (!certificate)
+            return error_openssl(error, "cannot sign a certificate with %s", shape->ca_sig->name);
+        g_ptr_array_insert(issued->chain, 0, certificate);
+    }
+    return TRUE;
+}
