@@ -84,8 +84,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EapTrace, eap_trace_clear)
  * Identity request restarts the trace; after the outcome nothing changes it. */
 void eap_trace_add(EapTrace *trace, const Event *event);
 
-/* Returns where a side's flight would be cut if that side sent nothing more. */
-FlightCut eap_trace_find_cut(const EapTrace *trace, Direction direction);
-
 /* Returns trace_sample's figures with the TLS version and resumption. The caller adds the group and the failure. */
 Sample eap_trace_sample(const EapTrace *trace);
