@@ -34,7 +34,7 @@ static gboolean stopped_like(const EapSession *session, Limit limit)
     case LIMIT_SERVER_TAKES:
         return is_refused && trace->sides[DIRECTION_UP].fragments == 1;
     case LIMIT_AP_FRAME:
-        return session->carrier == CARRIER_ETHERNET;
+        return session->carrier == EAP_CARRIER_ETHERNET;
     default:
         return limit != LIMIT_NONE;
     }

@@ -14,11 +14,11 @@ const EapTotals *eap_totals(const Capture *capture)
     return &eap_shared(table)->totals;
 }
 
-EapSession *eap_session_start(FlowTable *table, Carrier carrier)
+EapSession *eap_session_start(FlowTable *table, EapCarrier carrier)
 {
     Flow *flow = flow_start(table);
     EapSession *session = flow->state;
-    session->trace = eap_trace_new(carrier == CARRIER_RADIUS ? PLACE_AP_BACKHAUL : PLACE_AP_AIR);
+    session->trace = eap_trace_new(carrier == EAP_CARRIER_RADIUS ? PLACE_AP_BACKHAUL : PLACE_AP_AIR);
     session->flow = flow;
     session->carrier = carrier;
     session->radio_sequences[DIRECTION_UP] = session->radio_sequences[DIRECTION_DOWN] = -1;
@@ -62,7 +62,7 @@ static void finish(Flow *flow)
     hops_end(session);
     flow->is_hidden = !is_authentication(flow) || session->is_later_hop || session->is_lone_reply ||
                       twins_is_reported_elsewhere(flow->table, session);
-    if (!is_authentication(flow) && session->carrier != CARRIER_RADIUS && flow->trace->started)
+    if (!is_authentication(flow) && session->carrier != EAP_CARRIER_RADIUS && flow->trace->started)
         eap_shared(flow->table)->totals.unanswered_identities++;
 }
 
@@ -85,9 +85,9 @@ static void clear_shared(void *state)
 static void describe(Observation *observation)
 {
     static const char *const points[][2] = {
-        [CARRIER_ETHERNET] = {"eapol", "eapol+radius"},
-        [CARRIER_RADIO] = {"802.11", "802.11+radius"},
-        [CARRIER_RADIUS] = {"radius", "radius"},
+        [EAP_CARRIER_ETHERNET] = {"eapol", "eapol+radius"},
+        [EAP_CARRIER_RADIO] = {"802.11", "802.11+radius"},
+        [EAP_CARRIER_RADIUS] = {"radius", "radius"},
     };
     const EapSession *session = observation->flow->state;
     const EapTrace *trace = &session->trace;
@@ -97,7 +97,7 @@ static void describe(Observation *observation)
     observation->hops = session->hops;
     observation->identity = session->identity;
     observation->client_mac = session->client_mac;
-    if (session->carrier == CARRIER_RADIO)
+    if (session->carrier == EAP_CARRIER_RADIO)
         observation->sample.measures[MEASURE_LINK_RETRIES] = session->link_retries;
     if (observation->sample.failure.id && (trace->base.gaps & GAP_DIRECTION) && trace->rejected)
         observation->sample.failure =

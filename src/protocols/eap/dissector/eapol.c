@@ -83,7 +83,7 @@ static void add_key(FlowTable *table, const LinkFrame *frame, Cursor in)
     Key station = key_new(KEY_STATION, frame->to);
     EapSession *session = eap_session_find(table, station);
     if (!session) {
-        session = eap_session_start(table, CARRIER_RADIO);
+        session = eap_session_start(table, EAP_CARRIER_RADIO);
         flow_set_key(session->flow, KEY_STATION, station);
     }
     gboolean follows_eap = session->trace.base.started && session->key_nonce == 0;
@@ -97,7 +97,7 @@ static EapSession *start(FlowTable *table, const LinkFrame *frame, EapSession *e
     /* A request to the group may be for another client than the last one, whose session then goes on. */
     if (earlier && (client || !earlier->client_mac))
         flow_forget(earlier->flow);
-    return eap_session_start(table, frame->is_radio ? CARRIER_RADIO : CARRIER_ETHERNET);
+    return eap_session_start(table, frame->is_radio ? EAP_CARRIER_RADIO : EAP_CARRIER_ETHERNET);
 }
 
 /* For requests that do not name their client. */

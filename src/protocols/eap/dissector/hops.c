@@ -123,7 +123,7 @@ void hops_add_request(FlowTable *table, EapSession *session, const RadiusPacket 
         earlier = earlier ? earlier : nameless;
     }
     /* An EAPOL session has the client's side, whichever hop joined it. */
-    if (earlier && session->carrier == CARRIER_RADIUS && passes_on(earlier, session, is_unique))
+    if (earlier && session->carrier == EAP_CARRIER_RADIUS && passes_on(earlier, session, is_unique))
         follow(session, earlier);
 }
 

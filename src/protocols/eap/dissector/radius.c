@@ -154,7 +154,7 @@ static EapSession *find_for_request(FlowTable *table, const RadiusPacket *packet
     if (session)
         return session;
     EapSession *namesake = eap_session_find(table, caller_key(packet));
-    session = eap_session_start(table, CARRIER_RADIUS);
+    session = eap_session_start(table, EAP_CARRIER_RADIUS);
     if (table->capture->totals.cut_frames > 0 && packet->station.size == 0 && namesake && !namesake->flow->has_ended) {
         namesake->trace.base.gaps |= GAP_MIXED;
         session->trace.base.gaps |= GAP_MIXED;

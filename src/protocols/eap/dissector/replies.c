@@ -57,7 +57,7 @@ EapSession *replies_find_session(FlowTable *table, const RadiusPacket *packet)
         session->is_lone_reply &=
             packet->radius.code == RADIUS_CHALLENGE && packet->eap.id == session->trace.request_id;
     } else if (packet->radius.code == RADIUS_CHALLENGE) {
-        session = eap_session_start(table, CARRIER_RADIUS);
+        session = eap_session_start(table, EAP_CARRIER_RADIUS);
         session->is_lone_reply = TRUE;
         session->trace.base.gaps |= GAP_DIRECTION;
         session->hops = 1;

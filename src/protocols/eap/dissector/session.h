@@ -22,7 +22,7 @@ typedef enum {
 } EapKey;
 
 /* What carried the session's first packet. */
-typedef enum { CARRIER_ETHERNET, CARRIER_RADIO, CARRIER_RADIUS } Carrier;
+typedef enum { EAP_CARRIER_ETHERNET, EAP_CARRIER_RADIO, EAP_CARRIER_RADIUS } EapCarrier;
 
 /* The last RADIUS packet, if only its first IP fragment came. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct EapSession {
     Flow *flow;     /* its pieces hold the first IP fragment of the last RADIUS packet */
     char *identity; /* or NULL */
     guint64 client_mac;
-    Carrier carrier;
+    EapCarrier carrier;
     guint hops; /* pairs of RADIUS client and server between which it was seen */
     guint link_retries;
 
@@ -108,7 +108,7 @@ static inline EapShared *eap_shared(const FlowTable *table)
     return table->shared;
 }
 
-EapSession *eap_session_start(FlowTable *table, Carrier carrier);
+EapSession *eap_session_start(FlowTable *table, EapCarrier carrier);
 EapSession *eap_session_find(const FlowTable *table, Key key);
 void eap_session_note_identity(EapSession *session, const Eap *eap);
 

@@ -19,7 +19,7 @@ void twins_note_response(EapSession *session, const Eap *eap)
 
 void twins_note_radius(EapSession *session)
 {
-    if (session->client_mac && session->carrier == CARRIER_RADIUS && !session->is_later_hop)
+    if (session->client_mac && session->carrier == EAP_CARRIER_RADIUS && !session->is_later_hop)
         flow_set_key(session->flow, KEY_CALLING_STATION, key_new(KEY_CALLING_STATION, session->client_mac));
 }
 
@@ -43,7 +43,7 @@ static gboolean is_same_log_in(const EapSession *session, const EapSession *othe
 
 gboolean twins_is_reported_elsewhere(FlowTable *table, EapSession *session)
 {
-    gboolean is_radius = session->carrier == CARRIER_RADIUS;
+    gboolean is_radius = session->carrier == EAP_CARRIER_RADIUS;
     EapKey kind = is_radius ? KEY_STATION : KEY_CALLING_STATION;
     if (!session->client_mac || table->key_counts[kind] == 0)
         return FALSE;
