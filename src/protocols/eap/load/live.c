@@ -1,42 +1,15 @@
 /* The live engine: pqtoll's RADIUS client against a target, or against the testbed's server on its own. */
 #include <errno.h>
 #include <math.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/units.h"
 #include "engine/engine.h"
 #include "net/namespace.h"
 #include "protocols/eap/load/bottleneck.h"
 #include "protocols/eap/load/capacity.h"
+#include "protocols/eap/load/client_limit.h"
 #include "protocols/eap/scenarios.h"
-
-enum { MOST_OPEN = 50000 };
-
-/* What an open conversation may hold: half as much again as make bench finds for ML-DSA-65. */
-enum { CONVERSATION_BYTES = 128 << 10 };
-
-static guint64 count_spare_bytes(void)
-{
-    struct rlimit space = {0};
-    g_autofree char *sizes = NULL;
-    getrlimit(RLIMIT_AS, &space);
-    /* proc(5): the first figure is the pages that are mapped. */
-    guint64 page_bytes = (guint64)sysconf(_SC_PAGESIZE);
-    guint64 mapped_bytes = g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL)
-                               ? g_ascii_strtoull(sizes, NULL, 10) * page_bytes
-                               : 0;
-    return MIN(space.rlim_cur - MIN(mapped_bytes, space.rlim_cur), (guint64)sysconf(_SC_PHYS_PAGES) * page_bytes);
-}
-
-/* How many conversations this process's memory and its limit on open files allow at once. */
-static guint find_most_clients(void)
-{
-    guint64 by_files = (guint64)tcp_make_room() * CLIENT_CONVERSATIONS_PER_PORT;
-    return (guint)CLAMP(MIN(by_files, count_spare_bytes() / CONVERSATION_BYTES), 1, MOST_OPEN);
-}
 
 static gboolean complete_own_server(RunContext *context, Cell *cell, GError **error)
 {
@@ -60,12 +33,8 @@ static gboolean complete(RunContext *context, Cell *cell, GError **error)
     cell->session = cell->resume == 0 ? "full" : cell->resume == 100 ? "resumed" : "mixed";
     if (isnan(cell->clients) && isnan(cell->arrivals) && isnan(cell->own[AXIS_P99].number))
         cell->clients = 1;
-    guint room = isnan(cell->clients) ? 0 : find_most_clients();
-    if (cell->clients > room)
-        return error_input(error,
-                           "--clients: there is room for %s at once, with %d KiB each and an open file for every %d. "
-                           "Lower --clients, or raise ulimit -n and ulimit -v.",
-                           units_grouped(room), CONVERSATION_BYTES >> 10, CLIENT_CONVERSATIONS_PER_PORT);
+    if (!client_limit_check(cell->clients, error))
+        return FALSE;
     return cell->target || complete_own_server(context, cell, error);
 }
 
@@ -118,7 +87,7 @@ static gboolean generate(Generator *generator, Batch *batch, GError **error)
     if (batch->job->start_unix_ns && !first.failure.id && !await_start(batch->job, error))
         return FALSE;
     gboolean seeks_capacity = !isnan(cell->own[AXIS_P99].number);
-    Offer offer = {.clients = isnan(cell->clients) ? find_most_clients() : (guint)cell->clients,
+    Offer offer = {.clients = isnan(cell->clients) ? client_limit_find() : (guint)cell->clients,
                    .arrivals = cell->arrivals,
                    .runs = seeks_capacity ? batch->job->runs : batch->end - batch->next,
                    .duration_ns = isnan(cell->duration_ns) ? 0 : MAX((gint64)cell->duration_ns - batch->spent_ns, 1),
