@@ -123,12 +123,18 @@ static const char *read_algorithm(const Options *options, AlgorithmKind kind, co
         if (names_equal(*name, text))
             return g_intern_string(*name);
     const Algorithm *algorithm = catalog_choose(options->catalog, kind, text, error);
-    for (char **name = own; *name && *text && error && *error; name++)
-        if (g_ascii_strncasecmp(*name, text, strlen(text)) == 0) {
-            g_clear_error(error);
-            return error_input_null(error, "\"%s\" is not a whole name. Did you mean %s?", text, *name);
-        }
-    return algorithm ? algorithm->name : NULL;
+    if (algorithm || !*own)
+        return algorithm ? algorithm->name : NULL;
+    /* The catalog's error points to "pqtoll list", which lacks these names. */
+    g_clear_error(error);
+    for (char **name = own; *name && *text; name++)
+        if (g_ascii_strncasecmp(*name, text, MIN(strlen(text), strlen(*name))) == 0)
+            return error_input_null(error, "\"%s\" is not %s. Did you mean %s?", text,
+                                    strlen(text) < strlen(*name) ? "a whole name" : "accepted", *name);
+    g_autofree char *names = g_strjoinv(", ", own);
+    return error_input_null(error,
+                            "\"%s\" is not accepted. Choose from %s, or a name as in \"pqtoll list\", such as %s.",
+                            text, names, kind == ALGORITHM_KEM ? "X25519MLKEM768" : "RSA-3072");
 }
 
 static gboolean read_suite(const Options *options, const Option *option, const char *text, GArray *values,

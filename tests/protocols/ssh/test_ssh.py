@@ -151,6 +151,8 @@ def test_what_cannot_be_measured_is_refused_before_anything_is():
     assert "SSH has no key type ML-DSA-65. OpenSSH 1" in refusal("ssh", "--client-sig", "ML-DSA-65")
     assert re.search("no key exchange HQC-1.* X25519MLKEM768", refusal("ssh", "--kem", "X25519,HQC-1"))
     assert "Did you mean sntrup761x25519-sha512?" in refusal("ssh", "--kem", "sntrup761")
+    assert "mean sntrup761x25519-sha512?" in refusal("ssh", "--kem", "sntrup761x25519-sha512@openssh.com")
+    assert re.search("ssh-ed25519.*RSA-3072", refusal("ssh", "--sig", "rsa-sha2-512"))
     assert "1 to 256" in refusal("ssh", "--clients", 300)
     assert not os.path.exists("pqtoll.db")
     old = wrap("ssh", '[ "$1" != -Qsig ] || exec echo ssh-ed25519')
@@ -173,6 +175,7 @@ def test_a_failure_has_its_cause_and_side(program, script, cause, side):
 def test_a_dead_link_times_out():
     [cell] = document("ssh", "--baseline", "none", "--runs", 1, "--loss", 100, "--timeout", "200ms")["cells"]
     assert cell["failure"]["id"] == "timeout" and "200ms" in cell["failure"]["message"]
+    assert "waited for the TCP connection" in cell["failure"]["message"]
 
 
 def test_the_timeout_is_for_silence_and_lost_segments_are_counted_once():

@@ -32,6 +32,7 @@ typedef struct {
 
     /* From the packets. */
     gboolean has_packets;
+    gboolean was_answered; /* a packet of the server's has come */
     Trace trace;
     SshName kex;
     SshName host_key;

@@ -22,7 +22,7 @@ static gboolean keep_flow(const Flow *flow, gpointer data, GError **error G_GNUC
     return TRUE;
 }
 
-void ssh_on_packet(gpointer state, guint attempt, Direction direction G_GNUC_UNUSED, Cursor ip_packet, gint64 time_ns)
+void ssh_on_packet(gpointer state, guint attempt, Direction direction, Cursor ip_packet, gint64 time_ns)
 {
     static const Dissector *const dissectors[] = {&ssh_dissector, NULL};
     SshBlock *ssh = state;
@@ -34,11 +34,14 @@ void ssh_on_packet(gpointer state, guint attempt, Direction direction G_GNUC_UNU
     if (!own->has_packets)
         g_hash_table_insert(ssh->attempts, GSIZE_TO_POINTER(ssh->capture->totals.frames + 1), own);
     own->has_packets = TRUE;
+    own->was_answered |= direction == DIRECTION_DOWN;
     capture_add(ssh->capture, &(Frame){.time_ns = time_ns, .link_type = LINK_RAW, .bytes = ip_packet});
 }
 
 static const char *name_awaited(const SshResult *own)
 {
+    if (!own->was_answered)
+        return "the TCP connection";
     if (own->trace.outcome == OUTCOME_SUCCESS)
         return "the log-in";
     return own->trace.bytes[DIRECTION_DOWN] > 0 ? "the key exchange" : "the server's first line";
