@@ -62,6 +62,19 @@ static inline void conclusion_add(Conclusion *conclusion, const char *id, Severi
                  (Finding){.id = id, .severity = severity, .subject = "the capture", .message = message, .fix = fix});
 }
 
+/* An algorithm of one handshake, as audit judges it. */
+typedef struct {
+    const char *name; /* NULL where the capture does not show it */
+    gboolean is_known;
+    guint level; /* NIST's security category; 0 for a classical one */
+} SeenAlgorithm;
+
+typedef struct {
+    SeenAlgorithm key_exchange;
+    SeenAlgorithm server_key;
+    gboolean offers_classical; /* the client would have taken a classical key exchange */
+} SeenAlgorithms;
+
 typedef struct {
     const char *title;         /* as "TLS", in the list of what was looked for; NULL to leave it out */
     const char *label;         /* as "(TCP)", for the text table's cells that have no method; or NULL */
@@ -102,4 +115,8 @@ typedef struct {
     void (*add_findings)(Observation *observation, FindingCounter *counter);
     void (*put_fields)(const Observation *observation, Fields *fields);
     void (*conclude)(void *shared, Conclusion *conclusion);
+
+    /* For audit, after `finish`. With neither of these, it reports each handshake's algorithms as unknown. */
+    gboolean carries_tls; /* its state starts with a TlsTrace */
+    SeenAlgorithms (*identify_algorithms)(const Flow *flow);
 } Dissector;

@@ -10,9 +10,10 @@ def packet(kind, body=b""):
     return vector(bytes([padding, kind]) + body + bytes(padding), 4)
 
 
-def kexinit(kex, host_key="ssh-ed25519", cipher="aes128-ctr", mac="hmac-sha2-256"):
+def kexinit(kex, host_key="ssh-ed25519", cipher="aes128-ctr", mac="hmac-sha2-256", guesses=False):
     lists = [kex, host_key, cipher, cipher, mac, mac, "none", "none", "", ""]
-    return packet(20, bytes(16) + b"".join(vector(names.encode("latin-1"), 4) for names in lists) + bytes(5))
+    names = b"".join(vector(names.encode("latin-1"), 4) for names in lists)
+    return packet(20, bytes(16) + names + bytes([guesses]) + bytes(4))
 
 
 def login(client=kexinit(f"{HYBRID},ext-info-c"), server=kexinit(HYBRID), greeting=b"", requests=6):

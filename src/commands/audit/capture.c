@@ -6,9 +6,8 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "capture/file.h"
-#include "protocols/dtls/dissector.h"
 #include "protocols/eap/dissector/dissector.h"
-#include "protocols/quic/dissector.h"
+#include "protocols/protocols.h"
 #include "protocols/tls/dissector/dissector.h"
 
 /* Authentications that have the same weakness for the same reason. Texts are interned. */
@@ -39,10 +38,15 @@ gboolean capture_is_one(const char *path)
     return file || (!is_other && strstr(slash ? slash : path, ".pcap"));
 }
 
+/* EAP's risks are the plain rows of data/risks.csv, so it needs no part. */
+static const char *name_part(const Dissector *dissector)
+{
+    return dissector == &eap_dissector ? NULL : g_intern_string(dissector->carries_tls ? "tls" : dissector->kind);
+}
+
 static void tally(Reading *reading, const Flow *flow, const char *id, const char *reason)
 {
-    SeenWeakness seen = {g_intern_string(id), g_intern_string(reason),
-                         flow->dissector != &eap_dissector ? g_intern_static_string("tls") : NULL, 1,
+    SeenWeakness seen = {g_intern_string(id), g_intern_string(reason), name_part(flow->dissector), 1,
                          flow->first_frame};
     for (guint i = 0; i < reading->weaknesses->len; i++) {
         SeenWeakness *known = &g_array_index(reading->weaknesses, SeenWeakness, i);
@@ -99,18 +103,16 @@ static void judge_tls13(Reading *reading, const Flow *flow, Strength strength)
         tally(reading, flow, "classical-fallback", intern_printf("%s, with classical groups on offer,", name));
 }
 
-static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUSED)
+static void judge_tls(Reading *reading, const Flow *flow)
 {
-    Reading *reading = data;
     const TlsTrace *trace = flow->state;
     guint8 type = flow->dissector == &eap_dissector ? ((const EapTrace *)flow->state)->method : 0;
     const char *method = config_method_name(type);
-    reading->authentications++;
     reading->methods[type] = TRUE;
     if (!trace->tls.version) {
         if (names_list_has(METHODS_WITH_TLS, method) || flow->dissector != &eap_dissector)
             tally(reading, flow, "unknown-key-exchange", "TLS without a ServerHello");
-        return TRUE;
+        return;
     }
     Asset group = trace->tls.group ? identify_code(reading, trace->tls.group) : (Asset){.strength = STRENGTH_UNKNOWN};
     audit_hold(reading->audit, reading->where, (Asset){ASSET_TLS, tls_version_name(trace->tls.version)});
@@ -123,6 +125,43 @@ static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUS
     if (group.strength != STRENGTH_QUANTUM_SAFE && names_list_has(METHODS_WITH_TUNNEL, method))
         tally(reading, flow, "password-in-classical-tunnel", "A tunnel, whose inner method is hidden,");
     tally(reading, flow, "unknown-certificate", "TLS, whose chains are not read from a capture,");
+}
+
+/* An unknown name stays out of the report: anybody can send new ones without end, and each would be kept. */
+static void judge_algorithm(Reading *reading, const Flow *flow, AssetKind kind, SeenAlgorithm seen)
+{
+    const char *subject = kind == ASSET_GROUP ? "key-exchange" : "server-key";
+    Strength strength = seen.level ? STRENGTH_QUANTUM_SAFE : STRENGTH_CLASSICAL;
+    if (!seen.is_known) {
+        tally(reading, flow, intern_printf("unknown-%s", subject),
+              seen.name ? "An algorithm that pqtoll does not know (analyze names it)"
+                        : "A handshake that does not show the choice");
+        return;
+    }
+    audit_hold(reading->audit, reading->where, (Asset){kind, seen.name, strength, seen.level});
+    if (strength == STRENGTH_CLASSICAL)
+        tally(reading, flow, intern_printf("classical-%s", subject), seen.name);
+}
+
+static void judge_algorithms(Reading *reading, const Flow *flow)
+{
+    const Dissector *dissector = flow->dissector;
+    SeenAlgorithms seen = dissector->identify_algorithms ? dissector->identify_algorithms(flow) : (SeenAlgorithms){0};
+    audit_hold(reading->audit, reading->where,
+               (Asset){ASSET_PROTOCOL, dissector->title ? dissector->title : dissector->kind});
+    judge_algorithm(reading, flow, ASSET_GROUP, seen.key_exchange);
+    judge_algorithm(reading, flow, ASSET_SIGNATURE, seen.server_key);
+    if (seen.key_exchange.level && seen.offers_classical)
+        tally(reading, flow, "classical-fallback",
+              intern_printf("%s, with classical ones on offer,", seen.key_exchange.name));
+    tally(reading, flow, "unknown-client-key", "An encrypted log-in");
+}
+
+static gboolean take(const Flow *flow, gpointer data, GError **error G_GNUC_UNUSED)
+{
+    Reading *reading = data;
+    reading->authentications++;
+    (flow->dissector->carries_tls ? judge_tls : judge_algorithms)(reading, flow);
     return TRUE;
 }
 
@@ -150,10 +189,7 @@ gboolean capture_audit(Audit *audit, Location where, GError **error)
     SSL_CTX *context = SSL_CTX_new_ex(audit->facts->library->context, NULL, TLS_method());
     g_autoptr(GArray) weaknesses = array_new(SeenWeakness);
     Reading reading = {audit, where, context ? SSL_new(context) : NULL, weaknesses};
-    /* Only handshakes that carry TLS are judged. */
-    static const Dissector *const dissectors[] = {&eap_dissector, &tls_dissector, &dtls_dissector, &quic_dissector,
-                                                  NULL};
-    g_autoptr(Capture) capture = capture_new(dissectors, take, &reading);
+    g_autoptr(Capture) capture = capture_new(protocols_dissectors(), take, &reading);
     gboolean read = reading.tls ? capture_read(capture, (const char *const[]){where.file, NULL}, error)
                                 : error_openssl(error, "cannot set up TLS");
     SSL_free(reading.tls);

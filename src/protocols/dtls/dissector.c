@@ -260,4 +260,5 @@ const Dissector dtls_dissector = {
     .describe = tls_describe_connection,
     .add_findings = add_findings,
     .put_fields = tls_put_fields,
+    .carries_tls = TRUE,
 };

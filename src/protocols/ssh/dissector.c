@@ -46,6 +46,7 @@ static void add_stream(void *state, const Event *event)
         note_connection(trace);
     ssh->answers += event->direction == DIRECTION_DOWN && trace->last_direction == DIRECTION_UP;
     trace->gaps |= event->missing_bytes > 0 ? GAP_CONTENT : 0;
+    ssh->lacks_segments |= event->packet.size == 0 && event->missing_bytes > 0;
     trace_add(trace, event);
     gsize encrypted_bytes = ssh_reader_add(&ssh->readers[event->direction], event->packet, event->missing_bytes);
     ssh->key_exchange_bytes += (guint)(size - encrypted_bytes);
@@ -65,12 +66,14 @@ static void add_stream(void *state, const Event *event)
         trace->outcome = has_keys(ssh) ? OUTCOME_SUCCESS : OUTCOME_FAILURE;
 }
 
-/* A server greets whoever connects, as a port scanner does. */
+/* A server greets whoever connects, a port scanner too. Some send their KEXINIT with that greeting. */
 static gboolean is_handshake(const Flow *flow)
 {
     const SshReader *readers = ((const SshTrace *)flow->state)->readers;
+    gboolean may_have_client = readers[DIRECTION_UP].phase != SSH_IN_LINES || !flow->is_synchronised[DIRECTION_UP] ||
+                               flow->pieces[DIRECTION_UP];
     return ssh_reader_software(&readers[DIRECTION_UP]) ||
-           (ssh_reader_software(&readers[DIRECTION_DOWN]) && readers[DIRECTION_DOWN].kexinit);
+           (may_have_client && ssh_reader_software(&readers[DIRECTION_DOWN]) && readers[DIRECTION_DOWN].kexinit);
 }
 
 static gsize held_bytes(const Flow *flow)
@@ -83,11 +86,47 @@ static gsize held_bytes(const Flow *flow)
 }
 
 /* Both sides send their first messages at once, so the order of those says nothing. There is one round trip for TCP,
- * one for the identification lines and KEXINITs, and one for each request of the key exchange that was answered. */
+ * one for the identification lines and KEXINITs, and one for each request of the key exchange that was answered. A
+ * right guess (RFC 4253 section 7) travels with the KEXINIT; a wrong one is a request without an answer. */
 static guint count_clear_round_trips(const SshTrace *ssh)
 {
-    return 1 + (ssh->trace.bytes[DIRECTION_DOWN] > 0) +
-           MIN(ssh->readers[DIRECTION_UP].kex_messages, ssh->readers[DIRECTION_DOWN].kex_messages);
+    guint requests = ssh->readers[DIRECTION_UP].kex_messages, replies = ssh->readers[DIRECTION_DOWN].kex_messages;
+    guint right_guesses = replies > 0 && requests == replies && ssh_reader_guesses(&ssh->readers[DIRECTION_UP]);
+    return 1 + (ssh->trace.bytes[DIRECTION_DOWN] > 0) + MIN(requests, replies) - right_guesses;
+}
+
+/* Without a SYN the lower port was taken for the server's. The client's order decides the algorithms, so a mistake is
+ * put right where the KEXINIT shows it. */
+static void correct_sides(Flow *flow)
+{
+    SshTrace *ssh = flow->state;
+    Trace *trace = &ssh->trace;
+    if (!(trace->gaps & GAP_START) || !ssh_reader_claims_client(&ssh->readers[DIRECTION_DOWN]))
+        return;
+    const SshTrace seen = *ssh;
+    for (Direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+        ssh->readers[direction] = seen.readers[direction_opposite(direction)];
+        trace->bytes[direction] = seen.trace.bytes[direction_opposite(direction)];
+    }
+    trace->close_direction = direction_opposite(trace->close_direction);
+    trace->counts &= ~(TraceCounts)COUNT_ROUND_TRIPS;
+    guint8 address[IP_ADDRESS_BYTES];
+    memcpy(address, flow->client_address, sizeof address);
+    memcpy(flow->client_address, flow->server_address, sizeof address);
+    memcpy(flow->server_address, address, sizeof address);
+}
+
+/* The capture began after a side's identification line, so that side's bytes are not all known. */
+static gboolean lacks_first_bytes(const SshTrace *ssh)
+{
+    const SshReader *client = &ssh->readers[DIRECTION_UP], *server = &ssh->readers[DIRECTION_DOWN];
+    return (client->kexinit && !client->has_identified) || (server->kexinit && !server->has_identified);
+}
+
+/* A line that is cut short could pass for another version. */
+static const char *name_software(const SshReader *reader)
+{
+    return reader->has_identified ? ssh_reader_software(reader) : NULL;
 }
 
 static char *list_algorithms(Cursor list)
@@ -116,6 +155,7 @@ static void finish(Flow *flow)
     SshTrace *ssh = flow->state;
     Trace *trace = &ssh->trace;
     const SshReader *client = &ssh->readers[DIRECTION_UP], *server = &ssh->readers[DIRECTION_DOWN];
+    correct_sides(flow);
     ssh_choose(ssh_reader_list(client, SSH_LIST_KEX), ssh_reader_list(server, SSH_LIST_KEX), ssh->kex);
     ssh_choose(ssh_reader_list(client, SSH_LIST_HOST_KEY), ssh_reader_list(server, SSH_LIST_HOST_KEY), ssh->host_key);
     shorten(ssh->kex, ssh->kex_label);
@@ -128,6 +168,10 @@ static void finish(Flow *flow)
     } else if (client->phase > SSH_ENCRYPTED || server->phase > SSH_ENCRYPTED) {
         trace->counts &= ~(TraceCounts)COUNT_ROUND_TRIPS;
     }
+    if (ssh->lacks_segments)
+        trace->counts &= ~(TraceCounts)COUNT_ROUND_TRIPS;
+    if (lacks_first_bytes(ssh))
+        trace->counts &= ~(TraceCounts)COUNT_BYTES;
     if (ssh->is_session) {
         trace->counts = 0;
         trace->times_ns[MEASURE_TOTAL_NS] = UNMEASURED;
@@ -163,12 +207,13 @@ static void put_fields(const Observation *observation, Fields *fields)
 {
     const SshTrace *ssh = observation->flow->state;
     TraceGap gaps = ssh->trace.gaps;
-    fields_put_text(fields, "ssh.client", DATUM_TEXT, ssh_reader_software(&ssh->readers[DIRECTION_UP]));
-    fields_put_text(fields, "ssh.server", DATUM_TEXT, ssh_reader_software(&ssh->readers[DIRECTION_DOWN]));
+    fields_put_text(fields, "ssh.client", DATUM_TEXT, name_software(&ssh->readers[DIRECTION_UP]));
+    fields_put_text(fields, "ssh.server", DATUM_TEXT, name_software(&ssh->readers[DIRECTION_DOWN]));
     fields_put_number(fields, "ssh.key_exchange_ms", DATUM_NS, !(gaps & GAP_START),
                       observation->sample.measures[MEASURE_HANDSHAKE_NS]);
     fields_put_number(fields, "ssh.key_exchange_bytes", DATUM_COUNT,
-                      has_keys(ssh) && ssh->readers[DIRECTION_DOWN].phase == SSH_ENCRYPTED, ssh->key_exchange_bytes);
+                      has_keys(ssh) && ssh->readers[DIRECTION_DOWN].phase == SSH_ENCRYPTED && !lacks_first_bytes(ssh),
+                      ssh->key_exchange_bytes);
 }
 
 const Dissector ssh_dissector = {
@@ -189,4 +234,5 @@ const Dissector ssh_dissector = {
     .describe = describe,
     .add_findings = ssh_add_findings,
     .put_fields = put_fields,
+    .identify_algorithms = ssh_identify_algorithms,
 };

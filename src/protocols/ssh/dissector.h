@@ -15,6 +15,7 @@ typedef struct {
     gint64 answered_ns[MEASURE_TIME_COUNT]; /* the trace's times at the server's last byte */
     guint key_exchange_bytes;               /* both sides' bytes in the clear */
     gboolean is_session;                    /* the connection lasted longer than a log-in and one short command do */
+    gboolean lacks_segments;                /* some are missing whole, so the order of the turns is unknown */
 
     /* Set when the flow ends. The names are empty and the lists NULL where they are not known. */
     SshName kex;
@@ -29,3 +30,5 @@ extern const Dissector ssh_dissector;
 Failure ssh_explain(const Flow *flow);
 
 void ssh_add_findings(Observation *observation, FindingCounter *counter);
+
+SeenAlgorithms ssh_identify_algorithms(const Flow *flow);

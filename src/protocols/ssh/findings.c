@@ -100,13 +100,13 @@ Failure ssh_explain(const Flow *flow)
         "Capture for longer. If it stalls at a large packet, check the MTU and the firewalls on the path."};
 }
 
-/* Returns the first post-quantum key exchange that a side offers, or NULL. */
-static const char *find_post_quantum(const SshReader *reader)
+/* Returns the first classical, or the first post-quantum, key exchange that a side offers; or NULL. */
+static const char *find_offer(const SshReader *reader, gboolean is_classical)
 {
     Cursor list = ssh_reader_list(reader, SSH_LIST_KEX);
     for (SshName name; ssh_list_next(&list, name);) {
         const SshAlgorithm *algorithm = ssh_algorithm_find(ALGORITHM_KEM, name);
-        if (algorithm && !ssh_algorithm_is_classical(algorithm))
+        if (algorithm && ssh_algorithm_is_classical(algorithm) == is_classical)
             return algorithm->ssh_name;
     }
     return NULL;
@@ -114,7 +114,7 @@ static const char *find_post_quantum(const SshReader *reader)
 
 static const char *choose_fix(const SshTrace *ssh, gboolean client_has_one)
 {
-    gboolean server_has_one = find_post_quantum(&ssh->readers[DIRECTION_DOWN]) != NULL;
+    gboolean server_has_one = find_offer(&ssh->readers[DIRECTION_DOWN], FALSE) != NULL;
     if (client_has_one && server_has_one)
         return "Put a post-quantum key exchange that the server has first in the client's KexAlgorithms. " HAS_HYBRID;
     if (client_has_one)
@@ -130,7 +130,7 @@ void ssh_add_findings(Observation *observation, FindingCounter *counter)
     const SshTrace *ssh = observation->flow->state;
     const SshAlgorithm *used = ssh_algorithm_find(ALGORITHM_KEM, ssh->kex);
     gboolean is_classical = used && ssh_algorithm_is_classical(used);
-    const char *offered = is_classical ? find_post_quantum(&ssh->readers[DIRECTION_UP]) : NULL;
+    const char *offered = is_classical ? find_offer(&ssh->readers[DIRECTION_UP], FALSE) : NULL;
     if (offered)
         COUNT_FINDING(counter, FAILURE_DOWNGRADE, SEVERITY_HIGH, choose_fix(ssh, TRUE),
                       "The client offered %s, but the two sides agreed on %s in SSH.", offered, ssh->kex);
@@ -145,4 +145,22 @@ void ssh_add_findings(Observation *observation, FindingCounter *counter)
                       "%s",
                       "SSH encrypts the log-in, so \"ok\" means that the key exchange completed. Round trips, bytes "
                       "and times are those of the whole connection, and are left out for a long session.");
+    if (!observation->sample.failure.id && !ssh->trace.closed && !ssh->is_session)
+        COUNT_FINDING(counter, "ssh-still-open", SEVERITY_INFO, "Capture until the connection closes.",
+                      "The connection was still open when %s, so its figures may cover only part of the log-in.",
+                      flow_describe_ending(observation->flow));
+}
+
+static SeenAlgorithm identify(AlgorithmKind kind, const char *name)
+{
+    const SshAlgorithm *known = ssh_algorithm_find(kind, name);
+    return (SeenAlgorithm){.name = *name ? name : NULL, .is_known = known != NULL, .level = known ? known->level : 0};
+}
+
+SeenAlgorithms ssh_identify_algorithms(const Flow *flow)
+{
+    const SshTrace *ssh = flow->state;
+    return (SeenAlgorithms){.key_exchange = identify(ALGORITHM_KEM, ssh->kex),
+                            .server_key = identify(ALGORITHM_SIGNATURE, ssh->host_key),
+                            .offers_classical = find_offer(&ssh->readers[DIRECTION_UP], TRUE) != NULL};
 }

@@ -6,7 +6,7 @@ static const char *const line_starts[] = {"SSH-2.0-", "SSH-1.99-"};
 /* OpenSSH's limit. The RFC asks only for 35,000. */
 enum { MOST_PACKET_BYTES = 256 << 10 };
 
-enum { COOKIE_BYTES = 16, MOST_SEARCHED_BYTES = 1500 };
+enum { COOKIE_BYTES = 16, LANGUAGE_LISTS = 2, MOST_SEARCHED_BYTES = 1500 };
 
 static char printable(guint8 byte)
 {
@@ -53,7 +53,8 @@ static void read_line_byte(SshReader *reader, Cursor *in)
         return;
     }
     guint8 byte = cursor_u8(in);
-    if (byte == '\n' && ssh_reader_software(reader))
+    reader->has_identified = byte == '\n' && ssh_reader_software(reader);
+    if (reader->has_identified)
         reader->phase = SSH_IN_PACKETS;
     else if (byte == '\n')
         reader->line_bytes = 0;
@@ -126,13 +127,26 @@ void ssh_reader_clear(SshReader *reader)
     g_clear_pointer(&reader->kexinit, g_byte_array_unref);
 }
 
-Cursor ssh_reader_list(const SshReader *reader, SshList which)
+/* Returns the KEXINIT from after its first `count` name-lists. */
+static Cursor skip_lists(const SshReader *reader, guint count)
 {
     Cursor in = reader->kexinit ? cursor_over_array(reader->kexinit) : cursor_over(NULL, 0);
     cursor_take(&in, COOKIE_BYTES);
-    for (SshList earlier = 0; earlier < which; earlier++)
+    for (guint i = 0; i < count; i++)
         cursor_vector(&in, 4);
+    return in;
+}
+
+Cursor ssh_reader_list(const SshReader *reader, SshList which)
+{
+    Cursor in = skip_lists(reader, which);
     return cursor_vector(&in, 4);
+}
+
+gboolean ssh_reader_guesses(const SshReader *reader)
+{
+    Cursor in = skip_lists(reader, SSH_LIST_COUNT + LANGUAGE_LISTS);
+    return cursor_u8(&in) != 0;
 }
 
 static gboolean take_name(Cursor *list, SshName name)
@@ -149,10 +163,20 @@ static gboolean take_name(Cursor *list, SshName name)
     return TRUE;
 }
 
+gboolean ssh_reader_claims_client(const SshReader *reader)
+{
+    Cursor list = ssh_reader_list(reader, SSH_LIST_KEX);
+    for (SshName name; take_name(&list, name);)
+        if (g_str_equal(name, "ext-info-c"))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean ssh_list_next(Cursor *list, SshName name)
 {
     while (take_name(list, name))
-        if (*name && !g_str_has_prefix(name, "ext-info-") && !g_str_has_prefix(name, "kex-strict-"))
+        if (*name && !g_str_has_prefix(name, "ext-info-") && !g_str_has_prefix(name, "kex-strict-") &&
+            !g_str_has_prefix(name, "kexguess2@"))
             return TRUE;
     return FALSE;
 }

@@ -17,6 +17,7 @@ typedef struct {
     SshPhase phase;
     char line[SSH_MOST_LINE_BYTES + 1]; /* the current one, and in the end the identification; printable ASCII */
     guint line_bytes;
+    gboolean has_identified; /* the identification was seen to its end */
 
     guint8 header[SSH_HEADER_BYTES]; /* of the current packet: its length, its padding's, and its type */
     guint header_bytes;
@@ -55,10 +56,16 @@ typedef enum {
 /* The cursor is overrun if the list was not seen whole. */
 Cursor ssh_reader_list(const SshReader *reader, SshList which);
 
+/* Whether the KEXINIT says that a guessed first message of the key exchange follows. */
+gboolean ssh_reader_guesses(const SshReader *reader);
+
+/* Whether the KEXINIT has the name that only a client may send (RFC 8308 section 2.1). */
+gboolean ssh_reader_claims_client(const SshReader *reader);
+
 typedef char SshName[SSH_MOST_NAME_BYTES + 1];
 
 /* Takes the next whole name from a list, in printable ASCII. Returns FALSE if there is none. It skips the names that
- * only announce an extension (RFC 8308, and OpenSSH's strict key exchange). */
+ * only announce an extension (RFC 8308, OpenSSH's strict key exchange, and Dropbear's way to guess). */
 gboolean ssh_list_next(Cursor *list, SshName name);
 
 typedef enum { SSH_CHOSEN, SSH_NONE_IN_COMMON, SSH_CHOICE_UNKNOWN } SshChoice;

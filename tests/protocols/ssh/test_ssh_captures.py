@@ -3,9 +3,10 @@ import csv
 
 import pytest
 
+import captures as c
 import ssh_flights as s
 import transports as t
-from analyses import analyze, findings, only
+from analyses import analyze, findings, only, save
 from support import document, pqtoll, shared
 
 FIN, RST = 1, 4
@@ -59,9 +60,9 @@ def test_neither_the_order_of_the_greetings_nor_the_segments_matter(order, size)
     turns = s.login()
     turns = [turns[index] for index in order] + turns[4:]
     found = figures(only(t.stream(cut(turns, size) + CLOSE)))
-    # A lone first byte of the server's is not taken for SSH, so what precedes the client's line goes uncounted.
-    assert found[:3] == (s.HYBRID, 9, sizes(turns)[0]) or (size, order) == (1, (1, 2, 0, 3))
-    assert found[3] == sizes(turns)[1] or (size, order[0]) == (1, 1)
+    # A lone first byte of the server's is not taken for SSH, so what precedes the client's line goes unread.
+    counts = [None, None] if (size, order[0]) == (1, 1) else sizes(turns)
+    assert found == (s.HYBRID, 9, *counts) or (size, order) == (1, (1, 2, 0, 3))
 
 
 @pytest.mark.parametrize("server_is_first", [False, True])
@@ -90,7 +91,7 @@ def test_without_its_start_a_connection_has_no_time():
     (f"{s.HYBRID},new@example", f"{s.HYBRID}0,new@example", "new@example", "unknown-key-exchange", "manual"),
 ])
 def test_the_choice_is_the_clients_first_that_the_server_has(client, server, chosen, finding, words):
-    result = analyze(t.stream(s.login(s.kexinit(client), s.kexinit(server))))
+    result = analyze(t.stream(s.login(s.kexinit(client), s.kexinit(server)) + CLOSE))
     assert result["cells"][0]["negotiated"]["kem"] == chosen
     assert set(findings(result)) == {finding, "ssh-login-encrypted"} and words in findings(result)[finding]["fix"]
 
@@ -139,8 +140,59 @@ def test_a_long_session_is_not_given_as_a_login(session):
     assert cell["ms"]["total"]["median"] is None and cell["ssh"]["key_exchange_ms"] == 8
 
 
-def test_a_greeting_that_nobody_answers_is_no_authentication():
-    assert analyze(t.stream([(False, s.SERVER_LINE), (True, RST)]))["cells"] == []
+@pytest.mark.parametrize("greeting", [s.SERVER_LINE, s.SERVER_LINE + s.kexinit(s.HYBRID)], ids=["line", "kexinit"])
+@pytest.mark.parametrize("probe", [[], [(True, b"GET / HTTP/1.0\r\n\r\n")]], ids=["silent", "http"])
+def test_a_greeting_that_nobody_answers_is_no_authentication(greeting, probe):
+    assert analyze(t.stream([(False, greeting), *probe, (True, RST)]))["cells"] == []
+
+
+@pytest.mark.parametrize("wrong_guesses, round_trips", [(0, 8), (1, 9)])
+def test_a_right_guess_saves_a_round_trip(wrong_guesses, round_trips):
+    turns = s.login(s.kexinit("other," * wrong_guesses + s.HYBRID, guesses=True))
+    turns = [turns[0], turns[3], turns[4], turns[1], turns[2], *[turns[4]] * wrong_guesses, *turns[5:]]
+    assert figures(only(t.stream(turns))) == (s.HYBRID, round_trips, *sizes(turns))
+
+
+def test_dropbears_marker_is_no_key_exchange():
+    offers = [s.kexinit(f"{name},kexguess2@matt.ucc.asn.au") for name in (s.HYBRID, s.CLASSICAL)]
+    assert failure(s.login(*offers)[:4] + CLOSE)["id"] == "no-common-algorithm"
+
+
+def test_without_a_syn_a_server_on_the_higher_port_is_still_the_server():
+    turns = s.login(s.kexinit(f"{s.CLASSICAL},{s.HYBRID},ext-info-c"), s.kexinit(f"{s.HYBRID},{s.CLASSICAL}"))
+    cell = only(t.stream([(not up, flight) for up, flight in turns])[2:])
+    assert figures(cell) == (s.CLASSICAL, None, *sizes(turns)) and cell["ssh"]["server"] == "Server_2"
+
+
+def test_what_the_capture_missed_gives_no_figure():
+    turns = s.login() + CLOSE
+    frames = t.stream(turns)
+    assert figures(only(frames[:11] + frames[13:])) == (s.HYBRID, None, *sizes(s.login()))
+    late = only(frames[3:])
+    assert figures(late) == (s.HYBRID, 9, None, None) and late["ssh"]["key_exchange_bytes"] is None
+    assert only(frames, snap=54 + 12)["ssh"]["client"] is None
+    assert "ssh-still-open" in findings(analyze(frames[:13]))
+
+
+def audit(frames, **options):
+    found = document("audit", save(c.pcap(frames, **options)))["findings"]
+    return {finding["id"] for finding in found} - {"unknown-client-key"}, found
+
+
+@pytest.mark.parametrize("offer, host_key, expected", [
+    (s.CLASSICAL, "ssh-ed25519", {"ssh-classical-key-exchange", "ssh-classical-server-key"}),
+    (f"{s.HYBRID},{s.CLASSICAL}", "ssh-rsa", {"ssh-classical-fallback", "ssh-classical-server-key"}),
+    ("new@example", "new@example", {"ssh-unknown-key-exchange", "unknown-server-key"}),
+    (s.HYBRID, "ssh-mldsa44-ed25519", set())])
+def test_audit_judges_what_was_agreed_and_never_the_hidden_login(offer, host_key, expected):
+    ids, found = audit(t.stream(s.login(s.kexinit(offer, host_key), s.kexinit(offer, host_key))))
+    assert ids == expected and len(found) == len(expected) + 1
+
+
+def test_audit_sees_ssh_beside_eap_and_guesses_nothing_that_is_cut():
+    frames = t.stream(s.login(s.kexinit(s.CLASSICAL), s.kexinit(s.CLASSICAL)))
+    assert {"ssh-classical-key-exchange", "unknown-certificate"} <= audit(c.wired(c.conversation()) + frames)[0]
+    assert audit(frames, snap=54 + 30)[0] == {"ssh-unknown-key-exchange", "unknown-server-key"}
 
 
 def test_names_from_the_wire_cannot_steer_a_terminal():

@@ -160,4 +160,5 @@ const Dissector eap_dissector = {
     .add_findings = eap_add_findings,
     .put_fields = put_fields,
     .conclude = eap_conclude,
+    .carries_tls = TRUE,
 };

@@ -170,4 +170,5 @@ const Dissector tls_dissector = {
     .describe = tls_describe_connection,
     .add_findings = tls_add_findings,
     .put_fields = tls_put_fields,
+    .carries_tls = TRUE,
 };
