@@ -80,7 +80,7 @@ sqlite3_stmt *database_bind(Database *database, const char *name, const char *ty
         if (types[i] == 'i')
             sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
         else if (types[i] == 'u')
-            sqlite3_bind_int64(statement, i + 1, va_arg(values, guint));
+            sqlite3_bind_int64(statement, i + 1, (gint64)va_arg(values, guint));
         else if (types[i] == 'j')
             sqlite3_bind_text(statement, i + 1, json_dumps(va_arg(values, json_t *), JSON_FLAGS), -1, free);
         else if (types[i] == 'f')

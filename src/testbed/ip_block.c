@@ -182,7 +182,8 @@ static int run_block(gpointer data)
 {
     IpBlock *block = data;
     g_autofree Run *run = g_new0(Run, 1);
-    g_autoptr(GByteArray) frame = run->frame = g_byte_array_new();
+    g_autoptr(GByteArray) frame = g_byte_array_new();
+    run->frame = frame;
     run->block = block;
     run->client = ip_topology_build(block);
     const Hop *beyond_access = run->client->hop_up->ends[DIRECTION_UP]->hop_up;

@@ -263,15 +263,17 @@ gboolean client_group_run(const ClientGroup *group, WifiTestbed *testbed, GError
     }
     testbed->ap_node->hop_up->link = group->backhaul;
     Run run = {group, testbed, {.testbed = &testbed->base, .operations = &operations, .data = &run}};
-    g_autofree gpointer owners = run.owners = g_malloc0_n(testbed->ap_node->index + 1, sizeof *run.owners);
+    run.owners = g_malloc0_n(testbed->ap_node->index + 1, sizeof *run.owners);
     gint64 began_ns = clock_now_ns();
     for (guint i = 0; i < group->count; i++)
         attempts[i].timers.began_ns = began_ns;
     if (group->access.radio && has_contention(group))
         traffic_share_channel(&run.traffic, (ChannelSettings){group->access, group->count, group->busy, began_ns});
-    g_autoptr(Channel) channel = run.traffic.channel;
     send_starts(group, testbed);
-    if (!traffic_run(&run.traffic, error))
+    gboolean ran = traffic_run(&run.traffic, error);
+    g_clear_pointer(&run.traffic.channel, channel_free);
+    g_free(run.owners);
+    if (!ran)
         return FALSE;
     for (guint i = 0; i < group->count; i++) {
         testbed->authentications++;
