@@ -191,8 +191,12 @@ static Finding describe(const Audit *audit, const Weakness *weakness, const Hori
     finding.risk.part = where->part ? where->part : finding.risk.part;
     finding.file = where->file;
     finding.line = where->line;
-    finding.subject = intern_printf("%s%s%s", where->file, where->line ? intern_printf(":%u", where->line) : "",
-                                    where->name ? intern_printf(" (%s)", where->name) : "");
+    GString *subject = g_string_new(where->file);
+    if (where->line)
+        g_string_append_printf(subject, ":%u", where->line);
+    if (where->name)
+        g_string_append_printf(subject, " (%s)", where->name);
+    finding.subject = intern_take(g_string_free(subject, FALSE));
     finding.detail = weakness->detail;
     finding.message = finding.detail ? intern_printf("%s %s", finding.detail, finding.message) : finding.message;
     finding.edit = weakness->change;
