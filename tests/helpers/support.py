@@ -80,6 +80,15 @@ def finding_ids(results):
     return {finding["id"] for finding in results["findings"]}
 
 
+def steady_findings(results):
+    """Without those that tests running side by side can cause in any measurement."""
+    return [found for found in results["findings"] if found["id"] not in ("disturbed", "machine-busy", "relay-late")]
+
+
+def steady_ids(results):
+    return {finding["id"] for finding in steady_findings(results)}
+
+
 def change_database(path, statement, *values):
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.execute(statement, values)

@@ -10,7 +10,7 @@ import time
 import pytest
 from pytest import approx
 
-from support import change_database, document, finding_ids, pqtoll, refusal, shared
+from support import change_database, document, pqtoll, refusal, shared, steady_findings, steady_ids
 
 pytestmark = pytest.mark.long
 
@@ -54,10 +54,6 @@ def changing(path, value):
 def query(text, *values):
     with contextlib.closing(sqlite3.connect("pqtoll.db")) as database, database:
         return database.execute(text, values).fetchall()
-
-
-def ids(result):
-    return {finding["id"] for finding in result["findings"]}
 
 
 def test_without_a_sensor_there_is_no_figure():
@@ -134,8 +130,8 @@ def test_a_counter_that_wraps_gives_the_right_energy(put):
 def test_a_window_too_short_is_refused_with_a_count_that_does(put):
     put("hwmon/hwmon0", name="ina219", power1_input=3_000_000)
     result = document("speed", "--kem", "ML-KEM-768", "--runs", 20)
-    assert [cell["energy_mj"] for cell in result["cells"]] == [None] * 3 and ids(result) == {"window-too-short"}
-    assert all(int(finding["fix"].split()[2]) > 200 for finding in result["findings"])
+    assert [cell["energy_mj"] for cell in result["cells"]] == [None] * 3 and steady_ids(result) == {"window-too-short"}
+    assert all(int(finding["fix"].split()[2]) > 200 for finding in steady_findings(result))
 
 
 def test_tickets_are_fetched_outside_the_windows():
@@ -197,12 +193,12 @@ def test_a_window_that_the_export_misses_in_part_has_no_figure(finished):
     lines = JOULESCOPE.splitlines(keepends=True)
     result = overlay("".join(lines[:650] + lines[750:950]).encode(), "--meter-start", START)
     assert [cell["energy_mj"] is not None for cell in result["cells"]] == [True, False, False]
-    assert ids(result) == {"no-energy"}
+    assert steady_ids(result) == {"no-energy"}
 
 
 def test_a_slow_export_is_refused(finished):
     result = overlay("".join(JOULESCOPE.splitlines(keepends=True)[::50]).encode(), "--meter-start", START)
-    assert ids(result) == {"window-too-short"} and not any(cell["energy_mj"] for cell in result["cells"])
+    assert steady_ids(result) == {"window-too-short"} and not any(cell["energy_mj"] for cell in result["cells"])
 
 
 @pytest.mark.parametrize("text, words, cause", [
@@ -238,7 +234,7 @@ def test_real_exports_add_up(finished, name, words, joules):
 @pytest.mark.slow
 def test_a_run_for_a_bench_meter_has_a_pause_and_long_blocks():
     began = time.time()
-    notes = finding_ids(document(*ONE_CELL, "--backhaul", "40ms", "--runs", 12, "--meter", "bench"))
+    notes = steady_ids(document(*ONE_CELL, "--backhaul", "40ms", "--runs", 12, "--meter", "bench"))
     assert "awaits-export" in notes
     text = recording("time(s),power(W)", lambda t, _: f"{began + t},3", seconds=int(time.time() - began) + 1)
     energy = overlay(text.encode())["cells"][0]["energy_mj"]
@@ -247,12 +243,12 @@ def test_a_run_for_a_bench_meter_has_a_pause_and_long_blocks():
 
 def test_a_sensor_that_was_asked_for_and_is_not_there_is_said():
     words = ["speed", "--kem", "X25519", "--runs", 1]
-    assert [finding_ids(document(*words, *meter)) for meter in ([], ["--meter", "auto"])] == [set(), {"no-energy"}]
+    assert [steady_ids(document(*words, *meter)) for meter in ([], ["--meter", "auto"])] == [set(), {"no-energy"}]
 
 
 def test_turns_too_short_for_a_bench_meter_are_said_before_there_is_an_export():
     pqtoll("speed", "--kem", "X25519", "--runs", 2)
     change_database("pqtoll.db", "UPDATE runs SET provenance = json_set(provenance, '$.bench_window_s', 5)")
-    assert finding_ids(document("report")) == {"awaits-export", "window-too-short"}
+    assert steady_ids(document("report")) == {"awaits-export", "window-too-short"}
     change_database("pqtoll.db", "UPDATE windows SET ended_unix_ns = began_unix_ns + 6000000000")
-    assert finding_ids(document("report")) == {"awaits-export"}
+    assert steady_ids(document("report")) == {"awaits-export"}

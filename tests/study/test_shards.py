@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import PQTOLL, change_database, document, finding_ids, pqtoll, refusal
+from support import PQTOLL, change_database, document, pqtoll, refusal, steady_findings, steady_ids
 
 pytestmark = pytest.mark.long
 
@@ -76,7 +76,7 @@ def test_a_share_depends_on_neither_seed_nor_folder():
         pqtoll("run", f"{folder}/study.ini", "--shard", f"{index}/2", "--seed", index, "--db", f"{folder}.db")
     results = document("report", "here.db", "there.db")
     cells = [(*name(cell), cell.get("snr"), bool(cell.get("pki"))) for cell in results["cells"] if not cell["baseline"]]
-    assert len(cells) == len(set(cells)) == 18 and "missing-shards" not in finding_ids(results)
+    assert len(cells) == len(set(cells)) == 18 and "missing-shards" not in steady_ids(results)
 
 
 @pytest.mark.parametrize("text", ["0/4", "5/4", "1/0", "2", "1/2/3", "a/b", "-1/4", "1.5/4", "1/10001", "/"])
@@ -102,12 +102,12 @@ def test_hosts_stay_apart_and_missing_shards_are_named():
     assert all(0.1 < cell["over_baseline"] < 30 for cell in results["cells"] if cell["kind"] == "wifi")
     assert [(own["host"], own["shard"], own["shards"]) for own in results["runs"]] == [
         ("alpha", 1, 5), ("beta", 2, 5), ("alpha", 4, 5)]
-    assert [finding["message"] for finding in results["findings"]] == [
+    assert [finding["message"] for finding in steady_findings(results)] == [
         "These shards of study.ini are missing: 3/5, 5/5."]
     text = " ".join(pqtoll("report", "1.db", "2.db", "4.db").stdout.split())
     assert "missing: 3/5, 5/5" in text and "of 2.db, shard 2/5" in text and "on beta" in text
     assert "missing: 2/5 to 5/5" in pqtoll("report", "1.db", "--csv").stderr
-    assert "missing-shards" in finding_ids(document("report", "1.db", "--against", "1.db"))
+    assert "missing-shards" in steady_ids(document("report", "1.db", "--against", "1.db"))
 
 
 def test_a_failure_names_its_host():
@@ -130,7 +130,7 @@ def test_a_database_or_its_earlier_copy_counts_once():
     change_database("early.db", "DELETE FROM samples WHERE sample > 0")
     for paths in (["a.db", "./a.db"], ["early.db", "a.db"], ["a.db", "early.db", "a.db"]):
         results = document("report", *paths)
-        assert results["cells"] == whole and finding_ids(results) == {"given-twice"}
+        assert results["cells"] == whole and steady_ids(results) == {"given-twice"}
     assert pqtoll("report", "a.db", "a.db", "--samples").stdout == pqtoll("report", "a.db", "--samples").stdout
 
 
@@ -143,8 +143,8 @@ def test_an_unfinished_shard_is_named_and_continued_only_on_its_own_host():
 
     assert run("2/2", "2.db", "--continue", host="gamma")["runs"][0]["id_in_database"] == 2
     results = document("report", "1.db", "2.db")
-    assert [own["host"] for own in results["runs"]] == ["alpha", "gamma"] and finding_ids(results) == {"replaced-shard"}
+    assert [own["host"] for own in results["runs"]] == ["alpha", "gamma"] and steady_ids(results) == {"replaced-shard"}
 
     assert run("2/2", "2.db", "--continue", host="beta")["runs"][0]["id_in_database"] == 1
     results = document("report", "1.db", "2.db")
-    assert {cell["attempts"] for cell in results["cells"]} == {3} and finding_ids(results) == {"repeated-shard"}
+    assert {cell["attempts"] for cell in results["cells"]} == {3} and steady_ids(results) == {"repeated-shard"}

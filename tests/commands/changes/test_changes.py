@@ -24,7 +24,7 @@ SETTINGS = {
 }
 ADVISING = ("commands", "capture", "trace", "software", "protocols/eap/dissector", "protocols/eap/methods",
             "protocols/tls/dissector")
-NOT_SETTINGS = {"wpa_supplicant", "renegotiation_info", "eapol_test"}
+NOT_SETTINGS = {"wpa_supplicant", "renegotiation_info", "eapol_test", "ssh_config", "sshd_config"}
 
 
 def texts(path):
