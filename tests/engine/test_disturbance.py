@@ -44,10 +44,11 @@ def test_spoiled_attempts_are_taken_again_and_then_flagged(words):
 
 
 @pytest.mark.slow
-def test_our_own_processes_disturb_nothing():
+@pytest.mark.parametrize("words", [*COMMANDS, ("tls", "--clients", 20, "--link", "lan", "--runs", 200)],
+                         ids=lambda words: words[0])
+def test_our_own_processes_disturb_nothing(words):
     """Of three tries one is enough, since the machine may have work that is not the tests'."""
-    for words in [*COMMANDS, ("tls", "--clients", 20, "--link", "lan", "--runs", 200)]:
-        assert any(not slowest(document(*words))["disturbed"] for _ in range(3)), words
+    assert any(not slowest(document(*words))["disturbed"] for _ in range(3))
 
 
 def test_a_disturbed_time_is_not_saved_as_a_device():
