@@ -16,6 +16,7 @@ from support import BUILD, ROOT
     ("commands/check/check.c", "void check(const Options *options);", "a struct of settings"),
     ("testbed/testbed.c", "void rig_start(void);", "use the plain name"),
 ])
+@pytest.mark.long
 def test_a_breach_fails_the_lint(path, line, message):
     shutil.copytree(ROOT / "src", "src")
     with open(f"src/{path}", "a") as source:

@@ -6,15 +6,18 @@ import pytest
 
 from support import BUILD
 
+LONG = {"glue", "aimer", "falcon", "haetae", "hqc"}
+
 
 def cases():
     programs = sorted((BUILD / "unit").iterdir())
     assert programs, "no test programs are built; run make test"
     for program in programs:
         listing = subprocess.run([program, "-l"], capture_output=True, text=True, check=True).stdout
+        marks = [pytest.mark.long] if program.name in LONG else []
         for word in listing.split():
             if word.startswith("/"):
-                yield pytest.param(program, word, id=program.name + ":" + word)
+                yield pytest.param(program, word, id=program.name + ":" + word, marks=marks)
 
 
 @pytest.mark.parametrize("program,case", cases())

@@ -351,6 +351,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.long
 def test_every_change_closes_its_finding(tmp_path):
     applied = set()
     for change, text, risks in CHANGES:

@@ -13,6 +13,8 @@ from audits import SECRET, findings, ids, by_id, write
 from daemons import OPENSSLS, RELEASES, Network, certificates, freeradius_conf, openssl_cnf, stack, supplicant_conf
 from support import document, pqtoll
 
+pytestmark = pytest.mark.long
+
 WEAK, BLAST, REFUSED, UNKNOWN = "guessable-secret", "no-message-authenticator", "cannot-authenticate", "unknown-setting"
 CLASSICAL, NAME, STRANGER = "radsec-classical", "no-server-name", "radsec-open-peer"
 UDP = ["type udp", f"secret {daemons.SECRET}"]

@@ -54,6 +54,7 @@ def test_wifi_takes_a_folder():
     assert "exclude each other" in refusal("wifi", "--pki", "my $pki", "--sig", "Ed25519")
 
 
+@pytest.mark.long
 def test_wifi_takes_files_that_openssl_made():
     openssl("req", "-x509", "-newkey", "rsa:2560", "-noenc", "-keyout", "ca.key", "-out", "ca.pem", "-subj",
             "/CN=Campus",

@@ -9,6 +9,7 @@ from support import BUILD
 
 
 @pytest.mark.parametrize("name", run.TARGETS)
+@pytest.mark.long
 def test_replay(name):
     paths = run.lay_out_inputs(name, pathlib.Path("inputs"))
     result = subprocess.run([BUILD / "fuzz" / name, *paths], capture_output=True, errors="replace", timeout=600,

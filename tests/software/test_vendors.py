@@ -7,6 +7,8 @@ import pytest
 from daemons import TLS13, Network, certificates, freeradius_conf, supplicant_conf
 from support import document, finding_ids, pqtoll, refusal, wifi
 
+pytestmark = pytest.mark.long
+
 
 def programs(server=None, supplicant=None):
     return "--server", server or "hostapd-2.10", "--supplicant", supplicant or "wpa_supplicant-2.10"

@@ -161,6 +161,7 @@ def overwrite_pages():
     (lambda: pathlib.Path("pqtoll.db").write_bytes(pathlib.Path("pqtoll.db").read_bytes()[:20000]), "is damaged"),
     (overwrite_pages, "is damaged"),
 ])
+@pytest.mark.long
 def test_a_file_that_is_not_ours_is_refused_and_untouched(spoil, text):
     run()
     spoil()
@@ -231,6 +232,7 @@ def test_a_dry_run_states_each_condition_once():
 
 
 @caps_memory
+@pytest.mark.long
 def test_a_study_of_many_sections_takes_little_memory():
     pathlib.Path("many.ini").write_text("engine = model\n" + "[same]\nsig = ML-DSA-44\n" * 20_000)
     result = pqtoll("run", "many.ini", "--dry-run",

@@ -155,6 +155,7 @@ def authenticate(folder, server, client=""):
 @pytest.mark.parametrize("server, words", [
     (FREERADIUS, ["--server", "freeradius-3.2.1"]),
     ("hostapd server.conf", ["--server", "hostapd", "--policy", "kpqc", "--method", "peap"])])
+@pytest.mark.long
 def test_the_settings_authenticate_and_pass_the_audit(tmp_path, server, words):
     folder = tmp_path / "out"
     winner = document("advise", *SOME, *words, "--out", folder)["winner"]
@@ -172,6 +173,7 @@ def test_the_settings_authenticate_and_pass_the_audit(tmp_path, server, words):
 @pytest.mark.parametrize("policy, cipher, outcome", [
     ("cnsa2", "TLS_AES_256_GCM_SHA384", "SUCCESS"), ("cnsa2", "TLS_AES_128_GCM_SHA256", "FAILURE"),
     ("nist", "TLS_AES_128_GCM_SHA256", "SUCCESS")])
+@pytest.mark.long
 def test_the_server_of_cnsa2_takes_aes_256_alone(tmp_path, policy, cipher, outcome):
     folder = tmp_path / "out"
     pqtoll("advise", "--sig", "ML-DSA-87", "--kem", "ML-KEM-1024", "--policy", policy, "--out", folder)

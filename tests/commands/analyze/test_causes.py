@@ -226,6 +226,7 @@ def test_a_repeated_request_is_never_the_clients_fault(sizes, index, options, ex
 
 
 @pytest.mark.parametrize("flights", [c.flights(server=4000, client=4000), h.old_flights()], ids=["1.3", "1.2"])
+@pytest.mark.long
 def test_a_capture_that_stops_early_or_lacks_a_frame_blames_nobody(flights):
     packets = c.conversation(flights, (1398, 1490))
     for frames in (c.backhaul(packets), c.wired(packets), c.flat(c.connection(flights[:4]))):

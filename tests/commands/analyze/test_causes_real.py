@@ -11,6 +11,8 @@ import daemons as d
 from support import PQTOLL
 from analyses import analyze, findings, open_tap, read_tap
 
+pytestmark = pytest.mark.long
+
 ALLOW_13 = ('tls_max_version = "1.3"', 'ecdh_curve = ""')
 ONLY_13 = (*ALLOW_13, 'tls_min_version = "1.3"')
 

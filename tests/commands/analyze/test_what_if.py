@@ -7,6 +7,8 @@ import pytest
 import captures as c
 from support import document, pqtoll, refusal, shared
 
+pytestmark = pytest.mark.long
+
 MIDDLE, LARGEST = "ML-DSA-65/X25519MLKEM768", "ML-DSA-87/X25519MLKEM768"
 
 

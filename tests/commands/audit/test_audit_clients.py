@@ -12,6 +12,8 @@ from audits import (PASSWORD, der, eap_config, eap_module, findings, ids, keyfil
                     by_id, wlan_profile, write)
 from support import document, openssl, pqtoll
 
+pytestmark = pytest.mark.long
+
 PUBLIC = "/etc/pki/tls/certs/ca-bundle.crt"
 CANNOT = "cannot-authenticate"
 

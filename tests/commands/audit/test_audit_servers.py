@@ -251,6 +251,7 @@ def test_a_secret_in_another_file(value, content, expected):
     "update { &Reply-Message += 'a}', &control:Tmp-Integer-0 := 1 }", "update reply {\n&Reply-Message !* ANY\n}",
     "update {\n&Reply-Message = a{b\n&Class -= 0x00 # }\n}", 'switch "%{User-Name}" {\ncase a {\nnoop\n}\ncase {\n}\n}',
     "%{md5:a b}", '"%{md5:a}"', "foreach &Class {\nbreak\n}", "noop, noop", "-absent", "redundant { noop\n}"])
+@pytest.mark.long
 def test_whatever_freeradius_starts_with_is_read(policy):
     d.certificates()
     text = d.freeradius_conf(secret="testing123", more=f"server more {{\nauthorize {{\n{policy}\n}}\n}}\n")

@@ -11,6 +11,8 @@ import captures as c
 from radius_servers import attributes, eap_of, relay, reply
 from support import document, finding_ids, pqtoll, refusal
 
+pytestmark = pytest.mark.long
+
 SECRET, ACCEPT, REJECT, CHALLENGE = "secret", 2, 3, 11
 WORDS = ["--secret-file", "secret", "--pki", "pki"]
 VERSIONS = {"1.2": ssl.TLSVersion.TLSv1_2, "1.3": ssl.TLSVersion.TLSv1_3}

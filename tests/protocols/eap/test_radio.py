@@ -9,6 +9,8 @@ import pytest
 
 from support import PQTOLL, ROOT, document, pqtoll, refusal, tshark
 
+pytestmark = pytest.mark.long
+
 GUEST = ROOT / ".deps" / "guest"
 SSID = 'lab, "5 GHz" '
 ACCESS_POINT = f"""interface=wlan1
