@@ -4,11 +4,14 @@
 #include "protocols/protocols.h"
 #include "store/store.h"
 
+enum { MOST_FIELD_BYTES = 20 }; /* a comma and the digits of a gint64 */
+
 typedef struct {
     Document *document;
     GString *cell_fields; /* what each row of the cell starts with */
     GError *failure;
     GArray *measures; /* by column: the cell's Measure, or MEASURE_COUNT where it has none */
+    char *row;        /* room for those columns */
 } Printer;
 
 static json_t *describe_cell(const Results *results, guint index)
@@ -26,11 +29,31 @@ static void add_text(GString *out, const char *text)
     csv_append_text(g_string_append_c(out, ','), text);
 }
 
+/* Writes a comma and the count, if it was measured, before `end`. Returns where they start. */
+static char *prepend_count(char *end, gint64 count)
+{
+    char *start = end;
+    for (gint64 left = count; left > 0 || (count == 0 && start == end); left /= 10)
+        *--start = (char)('0' + left % 10);
+    *--start = ',';
+    return start;
+}
+
 static void add_count(GString *out, gint64 count)
 {
-    g_string_append_c(out, ',');
-    if (count >= 0)
-        text_append_decimal(out, count, 0);
+    char field[MOST_FIELD_BYTES], *end = field + sizeof field, *start = prepend_count(end, count);
+    g_string_append_len(out, start, end - start);
+}
+
+/* In one append, since an append for each measure is slow over a million samples. */
+static void add_measures(const Printer *printer, const Sample *sample, GString *out)
+{
+    char *end = printer->row + printer->measures->len * MOST_FIELD_BYTES, *start = end;
+    for (guint i = printer->measures->len; i-- > 0;) {
+        Measure measure = g_array_index(printer->measures, Measure, i);
+        start = prepend_count(start, measure < MEASURE_COUNT ? sample->measures[measure] : UNMEASURED);
+    }
+    g_string_append_len(out, start, end - start);
 }
 
 static void print_sample(const Sample *sample, gpointer data)
@@ -51,10 +74,7 @@ static void print_sample(const Sample *sample, gpointer data)
     add_text(out, used->kem);
     add_text(out, used->sig);
     add_text(out, used->resumed == UNMEASURED ? NULL : used->resumed ? "true" : "false");
-    for (guint i = 0; i < printer->measures->len; i++) {
-        Measure measure = g_array_index(printer->measures, Measure, i);
-        add_count(out, measure < MEASURE_COUNT ? sample->measures[measure] : UNMEASURED);
-    }
+    add_measures(printer, sample, out);
     g_string_append_c(out, '\n');
     document_flush(printer->document, &printer->failure);
 }
@@ -69,7 +89,8 @@ gboolean samples_print(Document *document, GError **error)
     g_autoptr(GString) cell_fields = g_string_new(NULL);
     g_autoptr(GPtrArray) names = measure_list_names(protocols_cell_types());
     g_autoptr(GArray) measures = array_new(Measure);
-    Printer printer = {document, cell_fields, .measures = g_array_set_size(measures, names->len)};
+    g_autofree char *row = g_malloc(names->len * MOST_FIELD_BYTES);
+    Printer printer = {document, cell_fields, .measures = g_array_set_size(measures, names->len), .row = row};
     csv_append_row(out, columns, NULL);
     g_string_append(out, ",sample,started_unix_ns,completed,failure_id,failure_message,failure_by,negotiated_tls,"
                          "negotiated_kem,negotiated_sig,negotiated_resumed");
