@@ -76,9 +76,26 @@ double changes_drift(double tolerance)
     return fmin(DRIFT_PER_TOLERANCE * tolerance, MOST_DRIFT);
 }
 
+/* Returns the factor by which client, server and access point all slowed or sped up, at least 1. The access point does
+ * no public-key operation, so what moves it too is the machine. Without one nothing tells, and this is 1. */
+static double common_factor(const Change *change)
+{
+    const Distribution *was = change->before->measures, *is = change->after->measures;
+    const Measure parties[] = {MEASURE_CLIENT_NS, MEASURE_AP_NS, MEASURE_SERVER_NS};
+    double least = INFINITY, most = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(parties); i++) {
+        if (!(was[parties[i]].median > 0 && is[parties[i]].median > 0))
+            return 1;
+        least = fmin(least, is[parties[i]].median / was[parties[i]].median);
+        most = fmax(most, is[parties[i]].median / was[parties[i]].median);
+    }
+    return fmax(fmax(least, 1 / most), 1);
+}
+
 static double drift_ns(const Change *change, double tolerance)
 {
-    return changes_drift(tolerance) * fmax(fmin(programs_ns(change->before), programs_ns(change->after)), 0);
+    double drift = changes_drift(tolerance), machine = fmin(common_factor(change), 1 + drift);
+    return (machine * (1 + drift) - 1) * fmax(fmin(programs_ns(change->before), programs_ns(change->after)), 0);
 }
 
 static void compare_measure(Change change, const GArray *before, const GArray *after, double tolerance, GArray *changes)

@@ -118,7 +118,7 @@ void changes_add(Document *document, const Results *results, const GArray *chang
     findings_sort(document->results->findings);
     text_paragraph(g_string_append_c(document_text(document), '\n'),
                    "Comparisons: %s. A time counts as changed beyond %g%%, and a further %g%% of the "
-                   "programs' own part. p is corrected for the number of "
+                   "programs' own part, or more where all of them moved alike. p is corrected for the number of "
                    "comparisons, and counts from 0.05 down.",
                    counts->str, tolerance * 100, changes_drift(tolerance) * 100);
 }

@@ -165,3 +165,16 @@ def test_the_machines_drift_is_no_change_but_the_links_is(part, factor, words, v
         change_database(name, f"UPDATE samples SET {part} = total_ns")
     [change] = document("report", "new.db", "--against", "old.db", *words)["changes"]
     assert change["verdict"] == verdict
+
+
+@pytest.mark.parametrize("factors, words, verdict", [
+    ((1.9, 1.9, 1.9), [], "no-change-shown"), ((0.55, 0.55, 0.55), [], "no-change-shown"),
+    ((2.2, 1, 2.2), [], "worse"), ((2.5, 2.5, 2.5), [], "worse"), ((1.4, 1.4, 1.4), ["--tolerance", "1%"], "worse")])
+def test_what_slows_the_access_point_too_is_the_machine(factors, words, verdict):
+    for name, scales in ("old.db", (1, 1, 1)), ("new.db", factors):
+        document(*ALONE, "--db", name)
+        times = [round(1e6 * scale) for scale in scales]
+        change_database(name, "UPDATE samples SET air_ns = 0, client_ns = ?, ap_ns = ?, server_ns = ?, "
+                        "total_ns = ? + sample", *times, sum(times))
+    [change] = document("report", "new.db", "--against", "old.db", *words)["changes"]
+    assert change["verdict"] == verdict
